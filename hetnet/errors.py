@@ -1,0 +1,83 @@
+"""The errors that hetnet raises on purpose. Anything else is a bug."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class HetnetError(Exception):
+    """The root of hetnet's errors: the command line prints these without a traceback."""
+
+
+class InputError(HetnetError, ValueError):
+    """A mistake in a file, name, query or setting, with its place and its cure.
+
+    >>> print(InputError("no header", file="a.csv", line=1, cure="Add a row of column names."))
+    a.csv, line 1: no header. Add a row of column names.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        file: object = None,
+        line: int | None = None,
+        column: int | None = None,
+        cure: str = "",
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.file = None if file is None else str(file)
+        self.line = line
+        self.column = column
+        self.cure = cure
+
+    def __str__(self) -> str:
+        parts = (
+            self.file,
+            self.line and f"line {self.line}",
+            self.column and f"column {self.column}",
+        )
+        place = ", ".join(part for part in parts if part)
+        text = f"{place}: {self.problem}" if place else self.problem
+        return f"{text.rstrip('.')}. {self.cure}" if self.cure else text
+
+
+class MissingExtraError(HetnetError, ImportError):
+    """An optional part of hetnet is not installed."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a package of an extra, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs {module}, which is not installed. "
+            f"In hetnet's folder, run: pip install '.[{extra}]'"
+        ) from error
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name, listing the likeliest candidates.
+
+    >>> print(unknown_name("relation", "autor", ["author", "venue"]))
+    there is no relation 'autor'. Did you mean author? The choices are: author, venue.
+    """
+    choices = sorted(set(known))
+    close = difflib.get_close_matches(name, choices, n=3)
+    cure = f"Did you mean {' or '.join(close)}? " if close else ""
+    cure += f"The choices are: {listed(choices, 40)}." if choices else "There are none."
+    return InputError(f"there is no {kind} {name!r}", cure=cure)
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """The first few items, for a message.
+
+    >>> listed("abcd", 2)
+    'a, b and 2 more'
+    """
+    texts = [str(item) for item in items]
+    rest = len(texts) - most
+    return ", ".join(texts[:most]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,65 @@
+"""Writing files so that they appear whole or not at all, and stay harmless in a spreadsheet."""
+
+import io
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from hetnet.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+# Quotes before the formula count too, so that a cell which starts with '= also comes back whole.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@-])")
+_NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+
+
+@contextmanager
+def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only if the block ends without an error."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            if not stream.closed:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror or error}",
+            file=path,
+            cure="Check that the folder exists, is writable and has room.",
+        ) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def as_text(stream: BinaryIO) -> Iterator[TextIO]:
+    """Write UTF-8 text to a binary stream, leaving the stream open."""
+    text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+def guard_cell(cell: str) -> str:
+    """Quote a cell that a spreadsheet would run as a formula.
+
+    >>> guard_cell("=1+1"), guard_cell("-1")
+    ("'=1+1", '-1')
+    """
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unguard_cell(cell: str) -> str:
+    """Undo `guard_cell`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

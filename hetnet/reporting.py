@@ -1,0 +1,38 @@
+"""Notices and progress. The library reports; the command line decides how that looks."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Tracker = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
+
+logger = logging.getLogger("hetnet")
+_tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+
+
+def notice(message: str) -> None:
+    """Tell the user of a choice made for them, or of something left out."""
+    logger.warning(message)
+
+
+def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+    """Iterate over coarse steps of long work, with a progress bar if one is wanted."""
+    tracker = _tracker.get()
+    if tracker is None:
+        return steps
+    if total is None and isinstance(steps, Sized):
+        total = len(steps)
+    return tracker(steps, description, total)
+
+
+@contextmanager
+def tracking(tracker: Tracker) -> Iterator[None]:
+    """Send the progress of the work in this block to `tracker`."""
+    token = _tracker.set(tracker)
+    try:
+        yield
+    finally:
+        _tracker.reset(token)
