@@ -4,6 +4,7 @@ import io
 import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,23 +22,44 @@ _NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 @contextmanager
 def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only if the block ends without an error."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
-    try:
+    with _draft_of(path) as (draft, target):
         with draft.open("xb") as stream:
             yield stream
             if not stream.closed:
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(target)
+
+
+@contextmanager
+def atomic_folder(path: PathLike) -> Iterator[Path]:
+    """A folder that takes the place of `path`, which must be new or empty, when the block ends."""
+    if Path(path).is_file() or any(Path(path).glob("*")):
+        raise InputError("it exists already", file=path, cure="Remove it, or choose another name.")
+    with _draft_of(path) as (draft, target):
+        draft.mkdir()
+        yield draft
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)
+
+
+@contextmanager
+def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    try:
+        yield draft, target
     except OSError as error:
         raise InputError(
-            f"cannot be written: {error.strerror or error}",
+            f"it cannot be written: {error.strerror or error}",
             file=path,
             cure="Check that the folder exists, is writable and has room.",
         ) from error
     finally:
-        if draft.exists():
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        elif draft.exists():
             draft.unlink()
 
 

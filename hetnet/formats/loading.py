@@ -1,0 +1,63 @@
+"""From files and objects to one graph."""
+
+import codecs
+import os
+from typing import Any
+
+from hetnet.errors import InputError
+from hetnet.formats.protocol import Format, Reading, ReadOptions
+from hetnet.formats.registry import formats, readers_for
+from hetnet.formats.source import Source
+from hetnet.graph import Graph
+from hetnet.reporting import track
+
+
+def load(*inputs: Any, **options: Any) -> Graph:
+    """Read files, folders, archives, and rdflib, networkx or PyG objects into one graph.
+
+    `ReadOptions` lists the options. Loading never touches the network.
+    """
+    if not inputs:
+        raise InputError("there is nothing to load", cure="Name at least one file.")
+    reading = Reading(ReadOptions(**options))
+    builder = reading.builder
+    parts = [part for given in inputs for part in resolve(given, reading.options)]
+    for item, format in track(parts, "Reading"):
+        if format is None:
+            builder.statements(builder.include(item)[1])
+        elif isinstance(item, Source) and format.read:
+            builder.report.files.append((item.name, format.name))
+            format.read(item, reading)
+        elif format.from_object:
+            builder.report.files.append((f"a {type(item).__name__}", format.name))
+            format.from_object(item, reading)
+    graph = reading.finish()
+    if not len(graph):
+        files = ", ".join(name for name, _ in graph.report.files)
+        raise InputError("it holds no entities", file=files, cure="Check that it is complete.")
+    return graph
+
+
+def resolve(given: Any, options: ReadOptions) -> list[tuple[Any, Format | None]]:
+    """The sources or objects that one input stands for, each with the format that reads it."""
+    if isinstance(given, Graph):
+        return [(given, None)]
+    if isinstance(given, str | os.PathLike):
+        given = Source.at(given, _checked(options.encoding))
+    if isinstance(given, Source):
+        return list(readers_for(given, options.format))
+    libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
+    for format in formats().values():
+        if format.from_object and format.library in libraries:
+            return [(given, format)]
+    known = ", ".join(format.library for format in formats().values() if format.library)
+    raise InputError(
+        f"a {type(given).__name__} cannot be loaded", cure=f"Pass a path, or a graph of {known}."
+    )
+
+
+def _checked(encoding: str | None) -> str | None:
+    try:
+        return encoding and codecs.lookup(encoding).name
+    except LookupError as error:
+        raise InputError(f"there is no encoding {encoding!r}", cure="Try utf-8.") from error

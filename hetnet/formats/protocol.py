@@ -1,0 +1,118 @@
+"""What an adapter offers, and what a reader is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Protocol, TypeVar
+
+from hetnet.errors import InputError
+from hetnet.formats.source import Source
+from hetnet.graph import Class, Graph, GraphBuilder
+from hetnet.reporting import notice
+
+# How well a source fits a format. The best fit reads it; a matching suffix breaks ties.
+NO, MAYBE, LIKELY, SURE = range(4)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keyword arguments of `load`."""
+
+    # The name of the format, in place of the one that suffix and first bytes suggest.
+    format: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    # Pass over bad lines or records, and report each.
+    skip_bad: bool = False
+    # Join records that describe the same thing.
+    merge: bool = True
+    # The role of a table's column, by its name.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # The relation that will be the labels: a table's column of that name holds classes.
+    label: str | None = None
+    # A graph read earlier, whose choices of column roles and identities these files follow.
+    like: Graph | None = None
+
+
+class Collector(Protocol):
+    """Gathers from several files what must be decided for all of them together."""
+
+    def __init__(self, reading: Reading) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+C = TypeVar("C", bound=Collector)
+
+
+class Reading:
+    """One call of `load`: the graph under construction, the options and the warnings."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.builder = GraphBuilder(options.language)
+        self._collectors: dict[type, Any] = {}
+
+    def warn(self, problem: str, source: Source | None = None, line: int | None = None) -> None:
+        message = str(InputError(problem, file=source, line=line))
+        self.builder.report.warnings.append(message)
+        notice(message)
+
+    def bad(self, problem: str, source: Source, line: int | None, cure: str = "Correct it") -> None:
+        """Stop at a bad line or record; with `skip_bad`, report it and return."""
+        if not self.options.skip_bad:
+            cure = f"{cure.rstrip('.')}, or pass over it with --skip-bad."
+            raise InputError(problem, file=source, line=line, cure=cure)
+        self.warn(f"skipped: {problem}", source, line)
+
+    def collector(self, cls: type[C]) -> C:
+        """This reading's one instance of `cls`; its `finish` runs after the last file."""
+        if cls not in self._collectors:
+            self._collectors[cls] = cls(self)
+        return self._collectors[cls]
+
+    def finish(self) -> Graph:
+        while self._collectors:
+            self._collectors.pop(next(iter(self._collectors))).finish()
+        return self.builder.build(self.options.merge)
+
+
+@dataclass(frozen=True)
+class WriteBack:
+    """Predicted labels to add to the user's own records."""
+
+    graph: Graph
+    # The files that were read, each with its format.
+    sources: Sequence[tuple[Source, Format]]
+    options: ReadOptions
+    # For an entity of `graph`: its assigned classes and their scores, the best first.
+    labels: Mapping[int, Sequence[tuple[Class, float]]]
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format, with whichever of the ways in and out it has.
+
+    An entry point in the group `hetnet.adapters` names a Format, or a sequence of them.
+    """
+
+    name: str
+    description: str
+    suffixes: tuple[str, ...] = ()
+    # NO, MAYBE, LIKELY or SURE, from a file's `head` or a folder's `children`. Without it, a
+    # matching suffix is LIKELY.
+    sniff: Callable[[Source], int] | None = None
+    read: Callable[[Source, Reading], None] | None = None
+    write: Callable[[Graph, BinaryIO], None] | None = None
+    # For a format that is a folder: fill an empty one, given by its path.
+    write_folder: Callable[[Graph, Any], None] | None = None
+    write_back: Callable[[WriteBack, BinaryIO], None] | None = None
+    # For a library's objects: its top-level module, and the ways in and out.
+    library: str | None = None
+    from_object: Callable[[Any, Reading], None] | None = None
+    to_object: Callable[..., Any] | None = None
+
+    def fit(self, source: Source) -> tuple[int, bool]:
+        has_suffix = source.suffix in self.suffixes and not source.is_folder
+        return self.sniff(source) if self.sniff else LIKELY * has_suffix, has_suffix

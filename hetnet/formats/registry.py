@@ -1,0 +1,70 @@
+"""The formats that installed adapters offer, and the choice of one for a file."""
+
+import re
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from hetnet.errors import InputError, unknown_name
+from hetnet.files import PathLike
+from hetnet.formats.protocol import NO, Format
+from hetnet.formats.source import Source
+
+_WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
+
+
+@cache
+def formats() -> dict[str, Format]:
+    found = {}
+    for point in entry_points(group="hetnet.adapters"):
+        offered = point.load()
+        for format in [offered] if isinstance(offered, Format) else offered:
+            found[format.name] = format
+    return found
+
+
+def format_named(name: str) -> Format:
+    """A format by its name, or by a suffix that only it has."""
+    by_suffix = [f for f in formats().values() if f".{name.lower().lstrip('.')}" in f.suffixes]
+    if name not in formats() and len(by_suffix) != 1:
+        raise unknown_name("format", name, formats())
+    return formats().get(name) or by_suffix[0]
+
+
+def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, Format]]:
+    """The format of a source. A folder that is no format of its own stands for its files."""
+    if not source.is_folder and not source.head.strip() and len(source.bytes(20_000)) < 20_000:
+        raise InputError("the file is empty", file=source, cure="Export or download it again.")
+    readers = [format for format in formats().values() if format.read]
+    if name is not None:
+        named = format_named(name)
+        if named not in readers:
+            raise unknown_name("readable format", name, [format.name for format in readers])
+        return [(source, named)]
+    if _WEB_PAGE.match(source.head):
+        cure = "A download may have saved an error page: fetch the data again."
+        raise InputError("this is a web page, not data", file=source, line=1, cure=cure)
+    best = max(readers, key=lambda format: format.fit(source), default=None)
+    if best is not None and best.fit(source)[0] > NO:
+        return [(source, best)]
+    if source.children:
+        return [pair for child in source.children.values() for pair in readers_for(child)]
+    if source.is_folder:
+        raise InputError("the folder is empty", file=source, cure="Name one that holds the data.")
+    names = ", ".join(sorted(format.name for format in readers))
+    raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
+
+
+def writer_for(path: PathLike, *abilities: str) -> Format | None:
+    """The format with this path's suffix that has one of the abilities, such as `write`."""
+    suffix = Path(path).suffix.lower()
+    return next((f for f in _able(abilities) if suffix in f.suffixes), None)
+
+
+def suffixes(*abilities: str) -> list[str]:
+    """The usual suffix of each format that has one of the abilities."""
+    return sorted({format.suffixes[0] for format in _able(abilities) if format.suffixes})
+
+
+def _able(abilities: tuple[str, ...]) -> list[Format]:
+    return [f for f in formats().values() if any(getattr(f, name) for name in abilities)]

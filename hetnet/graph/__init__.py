@@ -1,0 +1,33 @@
+"""The graph, selections of its entities, paths through it, and tasks on it."""
+
+from hetnet.graph.assignments import label_candidates
+from hetnet.graph.builder import GraphBuilder
+from hetnet.graph.classes import Class, Classes
+from hetnet.graph.entities import Entities
+from hetnet.graph.graph import Graph
+from hetnet.graph.joining import align, join
+from hetnet.graph.labels import LabelRow, Labels
+from hetnet.graph.paths import Path, Step, distinct_steps
+from hetnet.graph.task import Task, make_task
+from hetnet.graph.terms import Vocabulary, term_counts, with_terms
+
+__all__ = [
+    "Class",
+    "Classes",
+    "Entities",
+    "Graph",
+    "GraphBuilder",
+    "LabelRow",
+    "Labels",
+    "Path",
+    "Step",
+    "Task",
+    "Vocabulary",
+    "align",
+    "distinct_steps",
+    "join",
+    "label_candidates",
+    "make_task",
+    "term_counts",
+    "with_terms",
+]

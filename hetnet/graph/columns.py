@@ -1,0 +1,167 @@
+"""The arrays that a graph is made of."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+
+# What a literal field is to a classifier. An id is never evidence.
+Kind = Literal["text", "number", "category", "id"]
+
+DEFAULT_GRAPH = -1
+
+
+class Frozen:
+    """A dataclass whose arrays cannot be written to."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+
+@register("graph.nodes")
+@dataclass(frozen=True, eq=False)
+class Nodes(Frozen):
+    """Everything with an identity. Merged nodes share a `canonical` index: the entity's."""
+
+    ids: list[str]
+    iris: list[str]
+    canonical: np.ndarray
+    # The position in `Report.files` of the file that first named the node; -1 for none.
+    origin: np.ndarray
+    type_names: dict[str, str]
+
+    @cached_property
+    def by_iri(self) -> dict[str, int]:
+        return {iri: node for node, iri in enumerate(self.iris)}
+
+
+@register("graph.literals")
+@dataclass(frozen=True, eq=False)
+class Literals(Frozen):
+    """Distinct literals. A form is a datatype's IRI, or `@` and a language tag."""
+
+    values: list[str]
+    form_codes: np.ndarray
+    forms: list[str]
+
+    def form(self, literal: int) -> str:
+        return self.forms[self.form_codes[literal]]
+
+
+@register("graph.predicate")
+@dataclass(frozen=True)
+class Predicate:
+    iri: str
+    name: str | None = None
+    kind: Kind | None = None
+
+
+@register("graph.statements")
+@dataclass(frozen=True, eq=False)
+class Statements(Frozen):
+    """One row per statement, over nodes as the source named them.
+
+    An object below zero is the literal `~object`. A context is the node that names a graph.
+    Derived statements come from mappings: they count in learning and queries, not in exports.
+    """
+
+    subject: np.ndarray
+    predicate: np.ndarray
+    object: np.ndarray
+    context: np.ndarray
+    weight: np.ndarray
+    derived: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.subject)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @classmethod
+    def stacked(cls, blocks: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(b, c.name) for b in blocks]) for c in fields(cls)))
+
+    @classmethod
+    def of(
+        cls,
+        subjects: np.ndarray,
+        predicate: int | np.ndarray,
+        objects: int | np.ndarray,
+        weights: float | np.ndarray = 1.0,
+        derived: bool = False,
+    ) -> Self:
+        """Statements in the default graph; a single value stands for a whole column."""
+        values = (subjects, predicate, objects, DEFAULT_GRAPH, weights, derived)
+        types = (np.int32, np.int32, np.int32, np.int32, np.float32, np.bool_)
+        return cls(*(np.full(len(subjects), v, t) for v, t in zip(values, types, strict=True)))
+
+    def tidied(self) -> Self:
+        """Without repeats, grouped by predicate and otherwise in the order of arrival."""
+        keys = [self.weight, self.context, self.object, self.subject, self.predicate]
+        first = first_of_each([key for key in keys if len(key) and key.min() < key.max()], self)
+        return self[first[np.argsort(self.predicate[first], kind="stable")]]
+
+
+def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:
+    """The rising positions of one statement per distinct key; stated ones win over derived."""
+    order = np.lexsort([statements.derived, *keys])
+    is_first = np.zeros(len(order), bool)
+    is_first[:1] = True
+    for key in keys:
+        ordered = key[order]
+        is_first[1:] |= ordered[1:] != ordered[:-1]
+    return np.sort(order[is_first])
+
+
+@register("graph.features")
+@dataclass(frozen=True, eq=False)
+class Features(Frozen):
+    """Given feature vectors: row i of `matrix` belongs to `entities[i]`."""
+
+    entities: np.ndarray
+    matrix: sparse.csr_array
+
+
+@register("graph.column")
+@dataclass(frozen=True)
+class Column:
+    """What became of a table's column, and why."""
+
+    file: str
+    name: str
+    role: str
+    reason: str = ""
+    separator: str | None = None
+
+
+@register("graph.merge")
+@dataclass(frozen=True)
+class Merge:
+    """Two identifiers that were found to name one entity."""
+
+    kept: str
+    merged: str
+    reason: str
+
+
+@register("graph.report")
+@dataclass
+class Report:
+    """What the readers saw and chose, for `hetnet inspect`."""
+
+    # Each file's name, with the format that it was read as.
+    files: list[tuple[str, str]] = field(default_factory=list)
+    records: int = 0
+    warnings: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)
+    # Relations that hold labels by the definition of their format.
+    label_relations: list[str] = field(default_factory=list)
+    prefixes: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,133 @@
+"""A selection of a graph's entities: the X of every classifier."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.graph.builder import GraphBuilder
+from hetnet.graph.classes import Classes
+from hetnet.graph.graph import Graph
+from hetnet.graph.hiding import Hiding
+
+
+@register("entities")
+@dataclass(frozen=True, eq=False, repr=False)
+class Entities:
+    """Entities in an order, with their graph, their task's classes and what that task hides.
+
+    >>> X = Entities.from_texts(["first text", "second text"])
+    >>> X.shape, X[[1]].texts()
+    ((2,), ['second text'])
+    """
+
+    graph: Graph
+    index: np.ndarray
+    classes: Classes = field(default_factory=Classes)
+    hiding: Hiding = field(default_factory=Hiding)
+
+    @classmethod
+    def from_texts(cls, texts: Iterable[str], language: str | None = None) -> Entities:
+        """Documents without links, numbered from 0."""
+        texts = list(texts)
+        digest = hashlib.blake2s("\0".join(texts).encode(errors="replace"), digest_size=6)
+        builder, scope = GraphBuilder(language), f"text-{digest.hexdigest()}"
+        index = [builder.entity(str(i), "document", scope=scope) for i in range(len(texts))]
+        for entity, text in zip(index, texts, strict=True):
+            builder.text(entity, "text", str(text))
+        return cls(builder.build(), np.array(index, np.int32))
+
+    @classmethod
+    def of(cls, X: Any, language: str | None = None) -> Entities:
+        """`X` itself, or the entities of a list of strings."""
+        if isinstance(X, Entities):
+            return X
+        if isinstance(X, Iterable) and not isinstance(X, str):
+            texts = list(X)
+            if all(isinstance(text, str) for text in texts):
+                return cls.from_texts(texts, language)
+        raise InputError(
+            f"X is a {type(X).__name__}, not entities or a list of strings",
+            cure="Pass task.X, graph.entities(type) or a list of texts.",
+        )
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __repr__(self) -> str:
+        return f"<Entities: {len(self):,} of {self.graph!r}>"
+
+    def __getitem__(self, rows: Any) -> Entities:
+        rows = rows[0] if isinstance(rows, tuple) else rows
+        return self.select(np.atleast_1d(self.index[rows]))
+
+    def __iter__(self) -> Iterator[Entities]:
+        return (self[row] for row in range(len(self)))
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.graph.nodes.ids[entity] for entity in self.index.tolist()]
+
+    @property
+    def iris(self) -> list[str]:
+        return [self.graph.nodes.iris[entity] for entity in self.index.tolist()]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.graph.naming.name(entity) for entity in self.index.tolist()]
+
+    def texts(self, field: str | None = None) -> list[str]:
+        """Each entity's text: of one field, or of all text fields."""
+        graph = self.graph
+        if field is None:
+            fields = graph.fields_of("text")
+        else:
+            fields = [graph.values_of(iri) for iri in graph.predicate_catalog.candidates(field)]
+        return ["\n".join(v for f in fields for v in f.values_of(e)) for e in self.index.tolist()]
+
+    def select(self, index: np.ndarray) -> Entities:
+        """Any other entities of the same graph and task."""
+        return replace(self, index=np.asarray(index, np.int32))
+
+    def row_of(self, identifier: str) -> int:
+        """The position of the entity with this id."""
+        rows = np.flatnonzero(self.index == self.graph.naming.find(identifier, self._sorted))
+        if not len(rows):
+            raise InputError(f"{identifier!r} is in the graph, but not among these entities")
+        return int(rows[0])
+
+    def rows_by_entity(self, graph: Graph) -> np.ndarray:
+        """For each entity of any graph, its position in this selection; -1 if it has none."""
+        rows = np.full(len(self.graph) + 1, -1, np.int32)
+        rows[self.index] = np.arange(len(self))
+        return rows[same_entities(graph, self.graph)]
+
+    @cached_property
+    def _sorted(self) -> np.ndarray:
+        return np.sort(self.index)
+
+
+def same_entities(graph: Graph, other: Graph) -> np.ndarray:
+    """For each entity of `graph`, the entity of `other` with its identity; -1 if there is none."""
+    if graph.nodes is other.nodes:
+        return graph.nodes.canonical
+
+    def match() -> np.ndarray:
+        known = other.nodes.by_iri
+        nodes = np.array([known.get(iri, -1) for iri in graph.nodes.iris], np.int32)
+        found = np.full(len(graph), -1, np.int32)
+        found[graph.nodes.canonical[nodes >= 0]] = other.nodes.canonical[nodes[nodes >= 0]]
+        return found
+
+    return graph.cached(("same", other.nodes), match)

@@ -1,0 +1,233 @@
+"""The immutable graph."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.graph import names
+from hetnet.graph.catalog import Catalog
+from hetnet.graph.columns import (
+    Features,
+    Kind,
+    Literals,
+    Nodes,
+    Predicate,
+    Report,
+    Statements,
+    first_of_each,
+)
+from hetnet.graph.naming import Naming
+from hetnet.graph.views import Field, Relation
+from hetnet.text import guess_language, tokenize
+
+if TYPE_CHECKING:
+    from hetnet.graph.entities import Entities
+    from hetnet.graph.task import Task
+
+T = TypeVar("T")
+
+
+@register("graph")
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """Typed entities with links, text and attributes. Make one with `load` or `GraphBuilder`.
+
+    An entity is an integer below `len(graph)`, and every matrix is indexed by those integers.
+    """
+
+    nodes: Nodes
+    literals: Literals
+    predicates: tuple[Predicate, ...]
+    statements: Statements
+    features: dict[str, Features]
+    report: Report
+    given_language: str | None = None
+    # The graph as it was read, if a task has taken statements out of this one.
+    unhidden: Graph | None = None
+
+    def __len__(self) -> int:
+        return len(self.nodes.ids)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {len(self):,} entities, {len(self.statements):,} statements>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Graph:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Parallel searches send graphs to other processes; the caches stay behind.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def whole(self) -> Graph:
+        """The graph with nothing hidden: for queries and exports, never for learning."""
+        return self if self.unhidden is None else self.unhidden
+
+    @cached_property
+    def prefixes(self) -> dict[str, str]:
+        return names.PREFIXES | self.report.prefixes | {"hn": names.HN}
+
+    @cached_property
+    def language(self) -> str:
+        """The language that was given, else a guess from a sample of the text."""
+        if self.given_language:
+            return self.given_language
+        texts = self.fields_of("text")
+        stride = max(1, sum(map(len, texts)) // 1000)
+        codes = (code for field in texts for code in field.codes[::stride])
+        return guess_language(w for c in codes for w in tokenize(self.literals.values[c][:500]))
+
+    @cached_property
+    def naming(self) -> Naming:
+        return Naming(self)
+
+    @cached_property
+    def predicate_catalog(self) -> Catalog:
+        declared = {self.predicates[code].iri: self.predicates[code].name for code in self._groups}
+        return Catalog("relation", declared, names.SCHEMA_PREDICATES, self.prefixes)
+
+    @cached_property
+    def relations(self) -> dict[str, Relation]:
+        """The links by short name. Types are not among them."""
+        found = (self.links_of(p.iri) for p in self.predicates if p.iri != names.RDF_TYPE)
+        return {relation.name: relation for relation in found if len(relation)}
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """The text fields and attributes by short name."""
+        found = (self.values_of(predicate.iri) for predicate in self.predicates)
+        return {field.name: field for field in found if len(field)}
+
+    def fields_of(self, kind: Kind) -> list[Field]:
+        return [field for field in self.fields.values() if field.kind == kind]
+
+    def relation(self, name: str) -> Relation:
+        """A relation by short name, prefixed name or IRI."""
+        relation = self.links_of(self.predicate_catalog.iri(name))
+        if not len(relation):
+            raise InputError(
+                f"{name!r} holds values, not links",
+                cure=f"The relations are: {', '.join(self.relations) or 'none'}.",
+            )
+        return relation
+
+    def links_of(self, iri: str) -> Relation:
+        """The links of a predicate; none if the graph lacks it."""
+
+        def build() -> Relation:
+            rows = self._merged(iri, literal=False)
+            name = self.predicate_catalog.names.get(iri, iri)
+            return Relation(name, iri, rows.subject, rows.object, rows.weight, len(self))
+
+        return self.cached(("links", iri), build)
+
+    def values_of(self, iri: str) -> Field:
+        """The literal values of a predicate; none if the graph lacks it."""
+
+        def build() -> Field:
+            rows = self._merged(iri, literal=True)
+            name = self.predicate_catalog.names.get(iri, iri)
+            kind = self.predicates[self.predicate_codes[iri]].kind if len(rows) else None
+            return Field(name, iri, rows.subject, ~rows.object, self.literals, len(self), kind)
+
+        return self.cached(("values", iri), build)
+
+    @cached_property
+    def predicate_codes(self) -> dict[str, int]:
+        return {predicate.iri: code for code, predicate in enumerate(self.predicates)}
+
+    @cached_property
+    def type_catalog(self) -> Catalog:
+        declared = {iri: self.nodes.type_names.get(iri) for iri in self._members}
+        return Catalog("type", declared, names.SCHEMA_TYPES, self.prefixes)
+
+    @cached_property
+    def types(self) -> dict[str, np.ndarray]:
+        """The members of each type by short name, those of its subclasses included."""
+        return {name: self._members[iri] for iri, name in self.type_catalog.names.items()}
+
+    def members_of(self, iri: str) -> np.ndarray:
+        """The members of a type; none if the graph lacks it."""
+        return self._members.get(iri, np.empty(0, np.int32))
+
+    def ancestors_of(self, type_node: int) -> list[int]:
+        """A type's node and those of all its superclasses."""
+        above = self.links_of(names.SUBCLASS_OF)
+        if not len(above):
+            return [type_node]
+        return breadth_first_order(above.matrix, type_node, return_predecessors=False).tolist()
+
+    def entities(self, type: str | None = None, ids: Iterable[str] | None = None) -> Entities:
+        """The entities with these ids, else those of a type, else all that have a description."""
+        from hetnet.graph.entities import Entities
+
+        members = None if type is None else self.members_of(self.type_catalog.iri(type))
+        if ids is not None:
+            return Entities(self, np.array([self.naming.find(i, members) for i in ids], np.int32))
+        if members is None:
+            members = np.unique(self.nodes.canonical[self.statements.subject])
+        return Entities(self, members)
+
+    def task(self, target: str | None = None, label: str | None = None, **options: Any) -> Task:
+        """Split off the labels of a type. `hetnet.graph.make_task` lists the options."""
+        from hetnet.graph.task import make_task
+
+        return make_task(self, target, label, **options)
+
+    def with_statements(self, statements: Statements) -> Graph:
+        """The same entities with other statements, remembering the whole graph."""
+        return replace(self, statements=statements, unhidden=self.whole)
+
+    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Compute something from this graph once."""
+        cache = vars(self).setdefault("_cache", {})
+        if key not in cache:
+            cache[key] = build()
+        return cache[key]
+
+    @cached_property
+    def _groups(self) -> dict[int, slice]:
+        bounds = np.searchsorted(self.statements.predicate, np.arange(len(self.predicates) + 1))
+        groups = {code: slice(*bounds[code : code + 2]) for code in range(len(self.predicates))}
+        return {code: rows for code, rows in groups.items() if rows.stop > rows.start}
+
+    def _merged(self, iri: str, literal: bool) -> Statements:
+        """A predicate's statements between entities, once each whatever their named graphs."""
+        rows = self.statements[self._groups.get(self.predicate_codes.get(iri, -1), slice(0))]
+        rows = rows[(rows.object < 0) == literal]
+        canonical = self.nodes.canonical
+        merged = replace(
+            rows,
+            subject=canonical[rows.subject],
+            object=rows.object if literal else canonical[rows.object],
+        )
+        moved = (merged.subject != rows.subject) | (merged.object != rows.object)
+        if moved.any() or (rows.context >= 0).any():
+            return merged[first_of_each([merged.weight, merged.object, merged.subject], merged)]
+        return merged
+
+    @cached_property
+    def _members(self) -> dict[str, np.ndarray]:
+        typed = self.links_of(names.RDF_TYPE)
+        by_type = typed.matrix.T.tocsr()
+        parts = defaultdict(list)
+        for node in np.unique(typed.targets).tolist():
+            for ancestor in self.ancestors_of(node):
+                parts[ancestor].append(
+                    by_type.indices[by_type.indptr[node] : by_type.indptr[node + 1]]
+                )
+        return {
+            self.nodes.iris[node]: np.unique(np.concatenate(members))
+            for node, members in parts.items()
+            # Blank superclasses are OWL restrictions, which nobody would ask for by name.
+            if not self.nodes.iris[node].startswith(names.BLANK)
+        }

@@ -1,0 +1,59 @@
+"""What a task keeps from classifiers, in a form that also applies to files read later."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hetnet.components import register
+from hetnet.graph import names
+from hetnet.graph.columns import Statements
+from hetnet.graph.graph import Graph
+
+
+@register("hiding")
+@dataclass(frozen=True)
+class Hiding:
+    """Types and predicates, by IRI."""
+
+    # The target types; none if the labelled entities have no type.
+    targets: tuple[str, ...] = ()
+    # The relation that holds labels: hidden on the targets, evidence on other types.
+    label: str | None = None
+    # Relations that repeat the labels: hidden on the targets, in both directions.
+    copies: tuple[str, ...] = ()
+    # Relations hidden everywhere, at the user's wish.
+    hidden: tuple[str, ...] = ()
+
+    def members(self, graph: Graph) -> np.ndarray:
+        """The entities of the target types."""
+        return np.unique(np.concatenate([graph.members_of(iri) for iri in ("", *self.targets)]))
+
+    def apply(self, graph: Graph, members: np.ndarray) -> Graph:
+        """The graph without the labels of `members`, hidden relations or earlier predictions."""
+        rows, canonical = graph.statements, graph.nodes.canonical
+        is_member = np.isin(canonical, members)
+        from_member = is_member[rows.subject]
+        to_member = (rows.object >= 0) & is_member[np.maximum(rows.object, 0)]
+
+        def uses(*iris: str | None) -> np.ndarray:
+            return np.array([p.iri in iris for p in graph.predicates], bool)[rows.predicate]
+
+        own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
+        dropped = uses(*self.hidden, *own_terms)
+        dropped |= uses(self.label) & from_member
+        dropped |= uses(*self.copies) & (from_member | to_member)
+        if not dropped.any():
+            return graph
+        kept = rows[~dropped]
+        if names.RDF_TYPE in (self.label, *self.copies, *self.hidden):
+            kept = Statements.stacked([kept, *self._target_types(graph)]).tidied()
+        return graph.with_statements(kept)
+
+    def _target_types(self, graph: Graph) -> list[Statements]:
+        """Where types are labels, every target gets back the target type and nothing more."""
+        code, nodes = graph.predicate_codes.get(names.RDF_TYPE, -1), graph.nodes.by_iri
+        return [
+            Statements.of(graph.members_of(iri), code, nodes[iri], derived=True)
+            for iri in self.targets
+            if iri in nodes
+        ]

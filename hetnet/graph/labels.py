@@ -1,0 +1,133 @@
+"""Labels in the one form that classifiers work with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.matrices import indicator, row_sums
+
+
+class LabelRow(NamedTuple):
+    """One row of a table of labels, with its place for messages. An empty label is no label."""
+
+    entity: str
+    label: str = ""
+    file: str | None = None
+    line: int | None = None
+
+
+@register("labels")
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A sparse 0/1 matrix of entities by `classes`. A class may have no member.
+
+    >>> labels = Labels.of([["a"], ["a", "b"]])
+    >>> labels.multilabel, labels.sizes.tolist(), labels[[1]].sets()
+    (True, [2, 1], [['a', 'b']])
+    """
+
+    matrix: sparse.csr_array
+    classes: np.ndarray
+    multilabel: bool
+
+    @classmethod
+    def of(cls, y: Any, class_ids: Sequence[str] = ()) -> Labels:
+        """From a class per entity, a set of classes per entity, or an indicator matrix.
+
+        The columns of a matrix are the first of `class_ids`, or are numbered.
+        """
+        if isinstance(y, Labels):
+            return y
+        if y is None:
+            raise InputError("there are no labels", cure="Pass y.")
+        if _is_indicator(y):
+            matrix = sparse.csr_array(y if sparse.issparse(y) else np.asarray(y), dtype=np.float32)
+            if not np.isin(matrix.data, (0, 1)).all():
+                raise InputError("a matrix of labels may hold only 0 and 1")
+            width = matrix.shape[1]
+            classes = class_ids[:width] if len(class_ids) >= width else range(width)
+            return cls(indicator(*matrix.nonzero(), matrix.shape), np.array(classes), True)
+        items = list(y.ravel() if isinstance(y, np.ndarray) else y)
+        if any(_is_collection(item) for item in items):
+            return cls.from_sets([item if _is_collection(item) else [item] for item in items], True)
+        return cls.from_sets([[item] for item in items], False)
+
+    @classmethod
+    def from_sets(cls, sets: Sequence[Iterable[Any]], multilabel: bool) -> Labels:
+        rows = [row for row, labels in enumerate(sets) for _ in labels]
+        flat = [label for labels in sets for label in labels]
+        if any(label is None or label != label for label in flat):
+            raise InputError("a label is None or NaN", cure="Leave unlabelled entities out of fit.")
+        classes, columns = np.unique(np.array(flat), return_inverse=True)
+        return cls(indicator(rows, columns, (len(sets), len(classes))), classes, multilabel)
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def __getitem__(self, rows: Any) -> Labels:
+        rows = rows[0] if isinstance(rows, tuple) else rows
+        return Labels(self.matrix[np.arange(len(self))[rows]], self.classes, self.multilabel)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.matrix.shape
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of entities in each class."""
+        return np.bincount(self.matrix.indices, minlength=len(self.classes))
+
+    @property
+    def prior(self) -> np.ndarray:
+        """The share of entities in each class."""
+        return self.sizes / max(1, len(self))
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each entity's first class, as a column."""
+        return np.asarray(self.matrix.argmax(axis=1)).ravel()
+
+    @property
+    def all_labelled(self) -> bool:
+        return bool(row_sums(self.matrix).all())
+
+    def dense(self) -> np.ndarray:
+        return self.matrix.astype(bool).toarray()
+
+    def sets(self) -> list[list[Any]]:
+        flat, bounds = self.classes[self.matrix.indices].tolist(), self.matrix.indptr.tolist()
+        return [flat[start:end] for start, end in pairwise(bounds)]
+
+    def for_sklearn(self) -> np.ndarray:
+        """An array of classes, or an indicator matrix."""
+        return self.dense().astype(np.int8) if self.multilabel else self.classes[self.codes]
+
+    def over(self, classes: Iterable[Any]) -> Labels:
+        """The same labels with `classes` as the first columns; any others follow."""
+        order = list(dict.fromkeys([*np.array(list(classes)).tolist(), *self.classes.tolist()]))
+        position = {label: column for column, label in enumerate(order)}
+        moved = np.array([position[label] for label in self.classes.tolist()], np.int32)
+        rows, columns = self.matrix.nonzero()
+        matrix = indicator(rows, moved[columns], (len(self), len(order)))
+        return Labels(matrix, np.array(order), self.multilabel)
+
+
+def _is_collection(item: Any) -> bool:
+    return isinstance(item, list | tuple | set | frozenset | np.ndarray)
+
+
+def _is_indicator(y: Any) -> bool:
+    if len(shape := getattr(y, "shape", ())) == 2:
+        return shape[1] > 1 or sparse.issparse(y)
+    if not isinstance(y, list | tuple) or not all(isinstance(row, list | tuple) for row in y):
+        return False
+    widths = {len(row) for row in y}
+    return len(widths) == 1 and widths.pop() > 1 and all(v in (0, 1) for row in y for v in row)

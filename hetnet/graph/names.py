@@ -1,0 +1,113 @@
+"""Namespaces, the bibliographic schema, and the IRIs of things whose source gave them none."""
+
+import re
+from urllib.parse import quote, unquote
+
+import pyoxigraph
+
+HN = "urn:hetnet:vocab#"
+ID = "urn:hetnet:id:"
+BLANK = "urn:hetnet:blank:"
+TYPE = "urn:hetnet:type:"
+PROPERTY = "urn:hetnet:property:"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+DCTERMS = "http://purl.org/dc/terms/"
+FOAF = "http://xmlns.com/foaf/0.1/"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+PROV = "http://www.w3.org/ns/prov#"
+SCHEMA = "http://schema.org/"
+
+PREFIXES = {
+    "hn": HN,
+    "id": ID,
+    "type": TYPE,
+    "prop": PROPERTY,
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "xsd": XSD,
+    "owl": OWL,
+    "dcterms": DCTERMS,
+    "foaf": FOAF,
+    "skos": SKOS,
+    "prov": PROV,
+    "schema": SCHEMA,
+}
+
+RDF_TYPE = RDF + "type"
+SUBCLASS_OF = RDFS + "subClassOf"
+SAME_AS = OWL + "sameAs"
+STRING = XSD + "string"
+CONCEPT = SKOS + "Concept"
+
+SCHEMA_TYPES = {
+    "paper": DCTERMS + "BibliographicResource",
+    "author": FOAF + "Person",
+    "venue": SCHEMA + "Periodical",
+    "organisation": FOAF + "Organization",
+    "class": CONCEPT,
+}
+SCHEMA_PREDICATES = {
+    "rdf:type": RDF_TYPE,
+    "author": DCTERMS + "creator",
+    "venue": DCTERMS + "isPartOf",
+    "cites": DCTERMS + "references",
+    "subject": DCTERMS + "subject",
+    "keyword": FOAF + "topic",
+    "affiliation": SCHEMA + "affiliation",
+    "broader": SKOS + "broader",
+    "title": DCTERMS + "title",
+    "abstract": DCTERMS + "abstract",
+    "year": DCTERMS + "issued",
+    "identifier": DCTERMS + "identifier",
+    "name": FOAF + "name",
+    "prefLabel": SKOS + "prefLabel",
+    "altLabel": SKOS + "altLabel",
+    "deprecated": OWL + "deprecated",
+}
+
+_IRI_START = re.compile(r"[a-zA-Z][\w+.-]*://|(?:urn|mailto|tag|info|doi):")
+
+
+def is_iri(text: str) -> bool:
+    """Whether an identifier is a valid IRI and meant as one, which `DBLP:conf/x` is not."""
+    if not _IRI_START.match(text):
+        return False
+    try:
+        pyoxigraph.NamedNode(text)
+    except ValueError:
+        return False
+    return True
+
+
+def mint(namespace: str, identifier: str, scope: str = "") -> str:
+    """The lasting IRI of an identifier that is unique within `scope`.
+
+    >>> mint(ID, "smith 2020"), mint(ID, "7", "author")
+    ('urn:hetnet:id:smith%202020', 'urn:hetnet:id:author:7')
+    """
+    prefix = f"{namespace}{quote(scope, safe='')}:" if scope else namespace
+    return prefix + quote(identifier, safe="")
+
+
+def local_name(iri: str) -> str:
+    """The last part of an IRI, which for a minted IRI is the original identifier."""
+    return unquote(re.split(r"[#/:]", iri.rstrip("#/"))[-1])
+
+
+def expand(name: str, prefixes: dict[str, str]) -> str:
+    """The IRI that `<iri>` or `prefix:name` stands for; any other text as it is."""
+    if name.startswith("<") and name.endswith(">"):
+        return name[1:-1]
+    prefix, colon, rest = name.partition(":")
+    return prefixes[prefix] + rest if colon and prefix in prefixes else name
+
+
+def abbreviate(iri: str, prefixes: dict[str, str]) -> str:
+    """`prefix:name` if a prefix fits, else the IRI."""
+    for prefix, namespace in prefixes.items():
+        if iri.startswith(namespace) and re.fullmatch(r"[\w-]+", iri[len(namespace) :]):
+            return f"{prefix}:{iri[len(namespace) :]}"
+    return iri

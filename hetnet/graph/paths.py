@@ -1,0 +1,222 @@
+"""Paths through a graph, written like SPARQL property paths, and walks along them."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.graph import names
+from hetnet.graph.graph import Graph
+from hetnet.graph.terms import with_terms
+from hetnet.matrices import Matrix, chunks, normalise_rows, row_sums
+
+TERM = names.mint(names.PROPERTY, "term")
+_TOKEN = re.compile(r"<[^>]*>|[/|^()]|[^/|^()<\s][^/|^()<]*|\S")
+
+
+@register("path.step")
+@dataclass(frozen=True)
+class Step:
+    """One relation, by IRI, followed forwards or backwards."""
+
+    relation: str
+    name: str
+    inverse: bool = False
+
+    def __str__(self) -> str:
+        name = f"<{self.relation}>" if re.search(r"[/|^()]", self.name) else self.name
+        return f"^{name}" if self.inverse else name
+
+    def __invert__(self) -> Step:
+        return Step(self.relation, self.name, not self.inverse)
+
+    def matrix(self, graph: Graph) -> sparse.csr_array:
+        """Link weights, entities by entities; all zero if the graph lacks the relation."""
+        matrix = graph.links_of(self.relation).matrix
+        return graph.cached(self, lambda: matrix.T.tocsr()) if self.inverse else matrix
+
+
+# Steps taken side by side, as in cites|^cites, and those taken one after another.
+Hop = tuple[Step, ...]
+Route = tuple[Hop, ...]
+
+
+@register("path")
+@dataclass(frozen=True)
+class Path:
+    """Routes whose walks add up. Each hop divides an entity's weight among its links."""
+
+    routes: tuple[Route, ...]
+
+    @classmethod
+    def parse(cls, text: str | Path, graph: Graph) -> Path:
+        """Read `venue`, `author/^author` or `(cites|^cites)/venue`."""
+        if isinstance(text, Path):
+            return text
+        if text in graph.predicate_catalog:
+            return cls.of(_step(text, graph))
+        return _Parser(text, graph).path()
+
+    @classmethod
+    def of(cls, *steps: Step) -> Path:
+        return cls((tuple((step,) for step in steps),))
+
+    def __str__(self) -> str:
+        def spell(hop: Hop, alone: bool) -> str:
+            text = "|".join(map(str, hop))
+            return text if alone or len(hop) == 1 else f"({text})"
+
+        return "|".join("/".join(spell(h, len(r) == 1) for h in r) for r in self.routes)
+
+    def __invert__(self) -> Path:
+        return Path(tuple(tuple(tuple(~s for s in h) for h in reversed(r)) for r in self.routes))
+
+    def there_and_back(self) -> Path:
+        """Each route followed by its reverse: `venue` becomes `venue/^venue`."""
+        return Path(tuple(a + b for a, b in zip(self.routes, (~self).routes, strict=True)))
+
+    def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
+        """P(x|d): for each start d, the weight that arrives at each entity x."""
+        arrivals = (_forward(hops, starts) for hops in self._transitions(graph))
+        return sum(arrivals, sparse.csr_array((len(starts), self._size(graph))))[:, : len(graph)]
+
+    def gather(self, graph: Graph, starts: np.ndarray, values: Matrix) -> sparse.csr_array:
+        """`walk(graph, starts) @ values`, without listing every pair that the path joins."""
+        padded = sparse.csr_array(values, dtype=float, copy=True)
+        padded.resize((self._size(graph), values.shape[1]))
+        total = sparse.csr_array((len(starts), values.shape[1]))
+        for first, *rest in self._transitions(graph):
+            # Only rows that the starts can reach are carried back.
+            hops = [first[starts]]
+            for hop in rest:
+                reached = np.flatnonzero(np.bincount(hops[-1].indices, minlength=hop.shape[0]))
+                hops[-1:] = hops[-1][:, reached], hop[reached]
+            carried = padded
+            for hop in reversed(hops):
+                carried = hop @ carried
+            total = total + carried
+        return total
+
+    def returns(self, graph: Graph, starts: np.ndarray) -> np.ndarray:
+        """P(d|d): the weight that comes back to each start."""
+        total = np.zeros(len(starts))
+        for hops in self._transitions(graph):
+            back = [hop.T.tocsr() for hop in reversed(hops)]
+            # Meet where the two half-walks are narrowest, which is at a hub if there is one.
+            out, home = _widths(hops, starts), _widths(back, starts)
+            middle = int(np.argmin(np.maximum(out, home[::-1])))
+            for rows in chunks(len(starts), 512):
+                there = _forward(hops[:middle], starts[rows], hops[0].shape[0])
+                again = _forward(back[: len(hops) - middle], starts[rows], hops[0].shape[0])
+                total[rows] += row_sums(there * again)
+        return total
+
+    def _graph(self, graph: Graph) -> Graph:
+        uses_terms = any(s.relation == TERM for r in self.routes for hop in r for s in hop)
+        return with_terms(graph) if uses_terms else graph
+
+    def _size(self, graph: Graph) -> int:
+        return len(self._graph(graph))
+
+    def _transitions(self, graph: Graph) -> Iterator[list[sparse.csr_array]]:
+        return ([transition(self._graph(graph), hop) for hop in route] for route in self.routes)
+
+
+def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
+    """The row-normalised links of a hop."""
+
+    def build() -> sparse.csr_array:
+        first, *rest = (step.matrix(graph).astype(float) for step in hop)
+        return normalise_rows(sum(rest, first))
+
+    return graph.cached(hop, build)
+
+
+def distinct_steps(graph: Graph) -> list[Step]:
+    """Every relation in both directions, less those that repeat the links of another."""
+
+    def build() -> list[Step]:
+        steps = [Step(r.iri, r.name) for r in graph.relations.values() if r.iri != names.SAME_AS]
+        found: dict[bytes, Step] = {}
+        for step in [*steps, *(~step for step in steps)]:
+            matrix = step.matrix(graph)
+            parts = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
+            found.setdefault(hashlib.blake2b(b"".join(p.tobytes() for p in parts)).digest(), step)
+        return list(found.values())
+
+    return graph.cached("steps", build)
+
+
+def _forward(hops: list[sparse.csr_array], starts: np.ndarray, size: int = 0) -> sparse.csr_array:
+    front = hops[0][starts] if hops else sparse.eye_array(size, format="csr")[starts]
+    for hop in hops[1:]:
+        front = front @ hop
+    return front
+
+
+def _widths(hops: list[sparse.csr_array], starts: np.ndarray) -> np.ndarray:
+    """The widest that a sample of walks has been after 0, 1, 2... hops."""
+    sample = starts[:: max(1, len(starts) // 8)]
+    sizes = [_forward(hops[:length], sample).nnz for length in range(1, len(hops) + 1)]
+    return np.maximum.accumulate([len(sample), *sizes])
+
+
+def _step(name: str, graph: Graph) -> Step:
+    if name == "term" and name not in graph.predicate_catalog:
+        return Step(TERM, name)
+    relation = graph.relation(name)
+    return Step(relation.iri, relation.name)
+
+
+class _Parser:
+    def __init__(self, text: str, graph: Graph) -> None:
+        self._text, self._graph = text, graph
+        self._tokens = [token.strip() for token in reversed(_TOKEN.findall(text))]
+
+    def path(self) -> Path:
+        path = self._alternatives()
+        if self._tokens:
+            raise self._error()
+        return path
+
+    def _alternatives(self) -> Path:
+        routes = self._sequence().routes
+        while self._take("|"):
+            routes += self._sequence().routes
+        single = tuple(step for route in routes if len(route) == 1 for step in route[0])
+        return Path(((single,),) * bool(single) + tuple(r for r in routes if len(r) > 1))
+
+    def _sequence(self) -> Path:
+        routes = self._element().routes
+        while self._take("/"):
+            routes = tuple(a + b for a, b in product(routes, self._element().routes))
+        return Path(routes)
+
+    def _element(self) -> Path:
+        if self._take("^"):
+            return ~self._element()
+        if self._take("("):
+            path = self._alternatives()
+            if not self._take(")"):
+                raise self._error()
+            return path
+        if not self._tokens or self._tokens[-1] in "/|)<":
+            raise self._error()
+        return Path.of(_step(self._tokens.pop(), self._graph))
+
+    def _take(self, token: str) -> bool:
+        return self._tokens[-1:] == [token] and bool(self._tokens.pop())
+
+    def _error(self) -> InputError:
+        return InputError(
+            f"{self._text!r} is not a path",
+            cure="Write it like venue, author/^author or cites|^cites, with any IRI in <>.",
+        )

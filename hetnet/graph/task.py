@@ -1,0 +1,268 @@
+"""A task: labelled entities, unlabelled ones, and a graph that does not give the labels away."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hetnet.errors import InputError, listed
+from hetnet.graph import names
+from hetnet.graph.assignments import assignments, obvious_label
+from hetnet.graph.classes import Class, Classes, concepts
+from hetnet.graph.entities import Entities
+from hetnet.graph.graph import Graph
+from hetnet.graph.hiding import Hiding
+from hetnet.graph.labels import LabelRow, Labels
+from hetnet.graph.leaks import NEARLY_ALL, overlaps
+from hetnet.graph.naming import contains
+from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
+from hetnet.reporting import notice
+
+# Rows of a table, or a mapping from an entity's id to its label or labels.
+LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
+LabelSets = dict[int, list[Class]]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`X` and its labels train a model, which then classifies `unlabelled`."""
+
+    X: Entities
+    labels: Labels
+    unlabelled: Entities
+    test: Entities | None = None
+    test_labels: Labels | None = None
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """The labels for scikit-learn: an array of classes, or an indicator matrix."""
+        return self.labels.for_sklearn()
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that classifiers see."""
+        return self.X.graph
+
+    @property
+    def classes(self) -> Classes:
+        """The columns of `y`, followed by the vocabulary's classes that have no example."""
+        return self.X.classes
+
+    @property
+    def multilabel(self) -> bool:
+        return self.labels.multilabel
+
+
+def make_task(
+    graph: Graph,
+    target: str | None = None,
+    label: str | None = None,
+    *,
+    labels: LabelTable | None = None,
+    test: LabelTable | None = None,
+    entities: Iterable[str | LabelRow] | None = None,
+    hide: Iterable[str] = (),
+    multilabel: bool | None = None,
+) -> Task:
+    """Take the labels of the `target` type out of a graph.
+
+    They come from the relation `label` or from the table `labels`. Entities in `test` never
+    train. `entities` are the ones to classify, and `hide` names more relations to take out.
+    """
+    if label is not None and labels is not None:
+        raise InputError("labels come from a relation or a table", cure="Give only one of the two.")
+    catalog = graph.predicate_catalog
+    hiding = Hiding(
+        targets=(graph.type_catalog.iri(target),) if target else (),
+        hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
+    )
+    if labels is None:
+        if label is None:
+            label = obvious_label(graph, target)
+            notice(f"Using the relation {label} as the labels.")
+        hiding, members, sets = _from_relation(graph, replace(hiding, label=catalog.iri(label)))
+    else:
+        hiding, members, sets = _from_table(graph, hiding, _rows(labels))
+
+    test_rows = [] if test is None else _rows(test)
+    tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
+    members, held_back = np.union1d(members, tested), set(tested.tolist())
+    sets = {entity: found for entity, found in sets.items() if entity not in held_back}
+    X, y = _training_set(graph, sets, multilabel)
+    rest = np.setdiff1d(members, X.index)
+
+    hiding = _hide_copies(X, y, rest, hiding)
+    classes = _with_vocabulary(graph, X.classes, hiding.label)
+    X = Entities(hiding.apply(graph, members), X.index, classes, hiding)
+    if entities is not None:
+        rows = (row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in entities)
+        rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
+    task = Task(X, y, X.select(rest))
+    return task if test is None else _with_test(task, graph, test_rows, members)
+
+
+def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, LabelSets]:
+    label = hiding.label or ""
+    entities, values = assignments(graph, label)
+    if not hiding.targets:
+        hiding = replace(hiding, targets=types_of_labelled(graph, label, np.unique(entities)))
+    members = _members(graph, hiding, entities)
+    keep = np.isin(entities, members)
+    if label == names.RDF_TYPE:
+        own = [a for iri in hiding.targets for a in graph.ancestors_of(graph.nodes.by_iri[iri])]
+        generic = [v for v in np.unique(values) if graph.nodes.iris[v].startswith(names.OWL)]
+        keep &= ~np.isin(values, own + generic)
+    classes = {value: Class.of(graph, value) for value in np.unique(values[keep]).tolist()}
+    sets = defaultdict(list)
+    for entity, value in zip(entities[keep].tolist(), values[keep].tolist(), strict=True):
+        sets[entity].append(classes[value])
+    return hiding, members, sets
+
+
+def _from_table(
+    graph: Graph, hiding: Hiding, rows: list[LabelRow]
+) -> tuple[Hiding, np.ndarray, LabelSets]:
+    hiding = replace(hiding, targets=hiding.targets or types_of_listed(graph, rows))
+    typed = hiding.members(graph)
+    found = [_find(graph, row, typed) for row in rows]
+    members = _members(graph, hiding, np.array(found, np.int32))
+    classes = {label: _class_named(graph, label) for label in {row.label for row in rows}}
+    sets = defaultdict(list)
+    for entity, row in zip(found, rows, strict=True):
+        if not contains(members, entity):
+            raise InputError(
+                f"{row.entity!r} is not of the target type",
+                file=row.file,
+                line=row.line,
+                cure="Remove the row, or choose another target.",
+            )
+        if row.label:
+            sets[entity].append(classes[row.label])
+    if not sets:
+        file = rows[0].file if rows else None
+        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+    return hiding, members, sets
+
+
+def _members(graph: Graph, hiding: Hiding, labelled: np.ndarray) -> np.ndarray:
+    if hiding.targets or not len(labelled):
+        return hiding.members(graph)
+    return untyped_peers(graph, np.unique(labelled), hiding.label)
+
+
+def _class_named(graph: Graph, label: str) -> Class:
+    """A label of a table is an entity only if it is an IRI: `3` need not mean the node 3."""
+    node = graph.nodes.by_iri.get(names.expand(label, graph.prefixes))
+    if node is None:
+        return Class(label, iri=label if names.is_iri(label) else None)
+    return replace(Class.of(graph, int(graph.nodes.canonical[node])), id=label)
+
+
+def _training_set(
+    graph: Graph, sets: LabelSets, multilabel: bool | None
+) -> tuple[Entities, Labels]:
+    if not sets:
+        raise InputError(
+            "no entity of the target type has a label to train on",
+            file=", ".join(name for name, _ in graph.report.files) or None,
+            cure="Check --target and --label; hetnet inspect lists the choices.",
+        )
+    index = sorted(sets)
+    ids = [list(dict.fromkeys(member.id for member in sets[entity])) for entity in index]
+    several = [graph.nodes.ids[e] for e, found in zip(index, ids, strict=True) if len(found) > 1]
+    if multilabel is False and several:
+        notice(f"Only the first label counts for {listed(several)}, as the task is single-label.")
+        ids = [found[:1] for found in ids]
+    y = Labels.from_sets(ids, bool(several) if multilabel is None else multilabel)
+    by_id = {member.id: member for found in sets.values() for member in found}
+    classes = Classes(tuple(by_id[label] for label in y.classes))
+    return Entities(graph, np.array(index, np.int32), classes), y
+
+
+def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding) -> Hiding:
+    catalog = X.graph.predicate_catalog
+    from_table = hiding.label is None
+    declared = [iri for name in X.graph.report.label_relations for iri in catalog.candidates(name)]
+    holders, copies = dict.fromkeys(declared if from_table else ()), {}
+    for overlap in overlaps(X, y, unlabelled):
+        if overlap.iri in (hiding.label, *hiding.hidden, *declared * from_table):
+            if overlap.inverse and overlap.recall >= NEARLY_ALL:
+                copies[overlap.iri] = None
+            continue
+        name = catalog.names[overlap.iri]
+        if from_table and overlap.speaks_of_classes and not overlap.inverse:
+            holders[overlap.iri] = None
+        elif overlap.recall >= NEARLY_ALL or overlap.renamed:
+            copies[overlap.iri] = None
+            notice(f"The relation {name} repeats the labels, so it is hidden too.")
+        elif overlap.recall >= 0.05 and overlap.precision >= 0.7:
+            notice(
+                f"The relation {name} gives away {overlap.recall:.0%} of the labels. "
+                f"It stays as evidence; --hide {name} takes it out."
+            )
+    for iri in holders:
+        notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
+    label, *more = list(holders) or [hiding.label]
+    return replace(hiding, label=label, copies=(*filter(None, more), *copies))
+
+
+def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
+    """Tie plain labels to the graph's classes, and add the concepts that have no example."""
+    vocabulary = concepts(graph)
+    values = np.union1d(vocabulary, graph.links_of(label or "").targets)
+    known = Classes(tuple(Class.of(graph, value) for value in values.tolist()))
+    tied = Classes(
+        tuple(
+            replace(match, id=member.id)
+            if not member.iri and (match := known.find(member.id))
+            else member
+            for member in seen
+        )
+    )
+    used = tied.entities(graph)
+    if not np.isin(used, vocabulary).any():
+        return tied
+    unused = np.isin(values, np.setdiff1d(vocabulary, used))
+    unseen = (m for m, free in zip(known, unused, strict=True) if free and m.id not in tied)
+    return Classes((*tied, *unseen))
+
+
+def _with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarray) -> Task:
+    sets: dict[int, list[str]] = {}
+    for row in rows:
+        if row.label:
+            match = task.classes.find(names.expand(row.label, graph.prefixes))
+            label = match.id if match and row.label not in task.classes else row.label
+            sets.setdefault(_find(graph, row, members), []).append(label)
+    file = rows[0].file if rows else None
+    if not sets:
+        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+    labels = Labels.from_sets(list(sets.values()), task.multilabel)
+    if unknown := [label for label in labels.classes if label not in task.classes]:
+        problem = f"no training entity has the labels {listed(unknown)}"
+        if len(unknown) == len(labels.classes):
+            cure = f"Spell them as in training: {listed(task.classes.ids)}."
+            raise InputError(problem, file=file, cure=cure)
+        notice(f"In the test set, {problem}.")
+    test = task.X.select(np.array(list(sets)))
+    return replace(task, test=test, test_labels=labels.over(task.labels.classes))
+
+
+def _find(graph: Graph, row: LabelRow, members: np.ndarray) -> int:
+    among = members if len(members) else None
+    return graph.naming.find(row.entity, among, file=row.file, line=row.line)
+
+
+def _rows(table: LabelTable) -> list[LabelRow]:
+    if not isinstance(table, Mapping):
+        return [LabelRow(*row) for row in table]
+    return [
+        LabelRow(str(entity), "" if label is None else str(label))
+        for entity, found in table.items()
+        for label in (found if isinstance(found, list | tuple | set | frozenset) else [found])
+    ]

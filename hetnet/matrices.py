@@ -1,0 +1,66 @@
+"""Small operations on sparse and dense matrices that many layers share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+# A NumPy array or a SciPy sparse array, with a row per entity.
+Matrix = Any
+
+
+def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
+    """Ones at the given cells, however often a cell is listed."""
+    cells = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    matrix = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def divide(numerator: Any, denominator: Any) -> np.ndarray:
+    """Division in which a zero denominator gives zero."""
+    numerator, denominator = np.broadcast_arrays(numerator, denominator)
+    return np.divide(numerator, denominator, out=np.zeros(numerator.shape), where=denominator != 0)
+
+
+def row_sums(matrix: Matrix) -> np.ndarray:
+    return np.asarray(matrix.sum(axis=1)).ravel()
+
+
+def scale_rows(matrix: Matrix, factors: np.ndarray) -> Matrix:
+    if not sparse.issparse(matrix):
+        return matrix * factors[:, None]
+    scaled = sparse.csr_array(matrix, dtype=np.result_type(matrix.dtype, np.float32), copy=True)
+    scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
+    return scaled
+
+
+def normalise_rows(matrix: Matrix) -> Matrix:
+    """Divide each row by its sum; a row of zeros stays so."""
+    return scale_rows(matrix, divide(1.0, row_sums(matrix)))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Divide each row by its Euclidean length; a row of zeros stays so."""
+    return scale_rows(matrix, divide(1.0, np.sqrt(row_sums(matrix * matrix))))
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def top_mask(scores: np.ndarray, k: int) -> np.ndarray:
+    """True at the k largest values of each row; ties go to the earlier column."""
+    mask = np.zeros(scores.shape, bool)
+    if k == 1:
+        best = scores.argmax(axis=1)[:, None]
+    else:
+        best = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    np.put_along_axis(mask, best, True, axis=1)
+    return mask
+
+
+def chunks(length: int, size: int) -> Iterator[slice]:
+    """Slices of at most `size` that cover `length` rows."""
+    return (slice(start, start + size) for start in range(0, length, size))
