@@ -1,6 +1,5 @@
 """From files and objects to one graph."""
 
-import codecs
 import os
 from typing import Any
 
@@ -43,7 +42,7 @@ def resolve(given: Any, options: ReadOptions) -> list[tuple[Any, Format | None]]
     if isinstance(given, Graph):
         return [(given, None)]
     if isinstance(given, str | os.PathLike):
-        given = Source.at(given, _checked(options.encoding))
+        given = Source.at(given, options.encoding)
     if isinstance(given, Source):
         return list(readers_for(given, options.format))
     libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
@@ -54,10 +53,3 @@ def resolve(given: Any, options: ReadOptions) -> list[tuple[Any, Format | None]]
     raise InputError(
         f"a {type(given).__name__} cannot be loaded", cure=f"Pass a path, or a graph of {known}."
     )
-
-
-def _checked(encoding: str | None) -> str | None:
-    try:
-        return encoding and codecs.lookup(encoding).name
-    except LookupError as error:
-        raise InputError(f"there is no encoding {encoding!r}", cure="Try utf-8.") from error

@@ -1,0 +1,55 @@
+"""XML as parsers want it: UTF-8, whole, and within the limits."""
+
+import re
+from xml.parsers import expat
+
+from hetnet.errors import InputError
+from hetnet.formats import limits
+from hetnet.formats.source import Source
+
+_DECLARATION = re.compile(rb"\s*<\?xml[^>]*\?>")
+
+
+def checked_xml(source: Source) -> bytes:
+    """The document in UTF-8 with no declaration, once it is known to be well formed."""
+    data = source.text().encode()
+    if declaration := _DECLARATION.match(data):
+        data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
+    parser = expat.ParserCreate()
+    depth = 0
+
+    def enter(*_: object) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > limits.NESTING:
+            problem = f"its elements are nested more than {limits.NESTING} deep"
+            raise InputError(
+                problem, file=source, line=parser.CurrentLineNumber, cure="Flatten it."
+            )
+
+    def leave(_: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    entities: dict[str, int] = {}
+
+    def declare(name: str, _: bool, value: str | None, *rest: object) -> None:
+        inner = re.findall(r"&([^;&\s]+);", value or "")
+        entities[name] = len(value or "") + sum(entities.get(used, 0) for used in inner)
+        if value is None or entities[name] > limits.XML_ENTITY:
+            problem = f"the entity {name} names another file or expands too far"
+            line = parser.CurrentLineNumber
+            raise InputError(problem, file=source, line=line, cure="Write its text in its place.")
+
+    parser.StartElementHandler, parser.EndElementHandler = enter, leave
+    parser.EntityDeclHandler = declare
+    try:
+        parser.Parse(data, True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"it is not well-formed XML ({expat.ErrorString(error.code)})",
+            file=source,
+            line=error.lineno,
+            cure="Check that it is complete, or export it again.",
+        ) from error
+    return data
