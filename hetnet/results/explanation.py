@@ -1,0 +1,220 @@
+"""Why an entity got its score for a class, in parts that add up."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+# How the sum of the parts becomes the score.
+Link = Literal["identity", "logistic", "softmax"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A term or an entity, and what it adds. `id` is a term's stem or an entity's identifier."""
+
+    name: str
+    contribution: float
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one source of evidence adds.
+
+    `terms` and `neighbours` are two ways to split the same amount: with `offset`, each of them
+    that is not empty adds up to `contribution`.
+    """
+
+    source: str
+    contribution: float
+    path: str = ""
+    terms: tuple[Evidence, ...] = ()
+    neighbours: tuple[Evidence, ...] = ()
+    offset: float = 0.0
+
+    @classmethod
+    def of(
+        cls,
+        source: str,
+        path: str = "",
+        terms: Iterable[Evidence] = (),
+        neighbours: Iterable[Evidence] = (),
+        offset: float = 0.0,
+    ) -> Contribution:
+        """The sum of the given evidence, which gets sorted, strongest first."""
+        by_term, by_neighbour = _merged(terms), _merged(neighbours)
+        total = offset + math.fsum(item.contribution for item in by_term or by_neighbour)
+        return cls(source, float(total), path, by_term, by_neighbour, float(offset))
+
+    def scaled(self, factor: float) -> Contribution:
+        def scale(items: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+            return tuple(Evidence(e.name, e.contribution * factor, e.id) for e in items)
+
+        factor = float(factor)
+        return replace(
+            self,
+            contribution=self.contribution * factor,
+            terms=scale(self.terms),
+            neighbours=scale(self.neighbours),
+            offset=self.offset * factor,
+        )
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`baseline` and the sources add up to `total`, which `link` turns into `score`.
+
+    Under "softmax" the score is exp(total - normaliser).
+
+    >>> text = Contribution.of("its text", terms=[Evidence("graph", 0.5), Evidence("of", -0.1)])
+    >>> print(Explanation("p1", "", "ml", "", 0.5, baseline=0.1, sources=(text,)))
+    p1: ml, score 0.500
+      +0.400  its text
+                terms: graph +0.500, of -0.100
+      +0.100  baseline of the class
+      +0.500  total
+    """
+
+    entity: str
+    name: str
+    label: str
+    label_name: str
+    score: float
+    baseline: float = 0.0
+    sources: tuple[Contribution, ...] = ()
+    link: Link = "identity"
+    normaliser: float = 0.0
+
+    @property
+    def total(self) -> float:
+        return self.baseline + math.fsum(source.contribution for source in self.sources)
+
+    @property
+    def terms(self) -> tuple[Evidence, ...]:
+        """The terms of all sources, strongest first."""
+        return _merged(term for source in self.sources for term in source.terms)
+
+    @property
+    def neighbours(self) -> tuple[Evidence, ...]:
+        """The neighbours of all sources, strongest first."""
+        return _merged(other for source in self.sources for other in source.neighbours)
+
+    def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        """Plain values. Past `top` items a list ends with the sum of the rest, so sums hold."""
+        sources = tuple(
+            replace(s, terms=_cut(s.terms, top), neighbours=_cut(s.neighbours, top))
+            for s in self.sources
+        )
+        return _with_lists(asdict(replace(self, sources=sources))) | {"total": self.total}
+
+    def to_json(self, top: int | None = None) -> str:
+        return json.dumps(self.to_dict(top), ensure_ascii=False, indent=2)
+
+    def to_text(self, top: int | None = 5) -> str:
+        return "\n".join(self._lines(top))
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _lines(self, top: int | None) -> Iterator[str]:
+        entity, label = _titled(self.entity, self.name), _titled(self.label, self.label_name)
+        yield f"{entity}: {label}, score {self.score:.3f}"
+        for source in sorted(self.sources, key=lambda source: -abs(source.contribution)):
+            path = f" [{source.path}]" if source.path else ""
+            yield f"{source.contribution:+8.3f}  {source.source}{path}"
+            for title, items in (("terms", source.terms), ("neighbours", source.neighbours)):
+                if items:
+                    shown = [*_cut(items, top)]
+                    if abs(source.offset) >= 5e-4:
+                        shown.append(Evidence("(offset)", source.offset))
+                    parts = (f"{_short(e.name or e.id)} {e.contribution:+.3f}" for e in shown)
+                    yield f"{'':12}{title}: {', '.join(parts)}"
+        yield f"{self.baseline:+8.3f}  baseline of the class"
+        how = {
+            "identity": "",
+            "logistic": ", whose logistic is the score",
+            "softmax": f"; the score is exp(total {-self.normaliser:+.3f})",
+        }
+        yield f"{self.total:+8.3f}  total{how[self.link]}"
+
+
+@dataclass(frozen=True)
+class SourceShare:
+    """How much of a model's scores comes from one source."""
+
+    source: str
+    share: float
+    path: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.source}{f' [{self.path}]' if self.path else ''}: {self.share:.0%}"
+
+
+class ModelSummary(tuple[SourceShare, ...]):
+    """The sources that count in a model, largest share first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"sources": [asdict(source) for source in self]}
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self)) or "No source helps: the scores are the classes' shares."
+
+
+def merge_sources(parts: Iterable[Contribution]) -> tuple[Contribution, ...]:
+    """Join the contributions that name one source and split it alike; the largest come first."""
+    groups = defaultdict(list)
+    for part in parts:
+        groups[part.source, part.path, bool(part.terms), bool(part.neighbours)].append(part)
+    joined = (
+        Contribution(
+            source,
+            math.fsum(part.contribution for part in group),
+            path,
+            _merged(term for part in group for term in part.terms),
+            _merged(other for part in group for other in part.neighbours),
+            math.fsum(part.offset for part in group),
+        )
+        for (source, path, *_), group in groups.items()
+    )
+    return tuple(sorted((p for p in joined if p.contribution), key=lambda p: -p.contribution))
+
+
+def _merged(items: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    sums: dict[tuple[str, str], float] = defaultdict(float)
+    for item in items:
+        sums[item.name, item.id] += float(item.contribution)
+    merged = (Evidence(name, value, id) for (name, id), value in sums.items() if value)
+    return tuple(sorted(merged, key=lambda item: -item.contribution))
+
+
+def _cut(items: tuple[Evidence, ...], top: int | None) -> tuple[Evidence, ...]:
+    """The items that matter most, for or against, and one for all others."""
+    if top is None or len(items) <= top + 1:
+        return items
+    ranked = sorted(items, key=lambda item: -abs(item.contribution))
+    rest = math.fsum(item.contribution for item in ranked[top:])
+    return (*_merged(ranked[:top]), Evidence(f"({len(items) - top} others)", rest))
+
+
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_lists(item) for key, item in value.items()}
+    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _titled(identifier: str, name: str) -> str:
+    return f"{identifier} ({_short(name, 70)})" if name and name != identifier else identifier
+
+
+def _short(text: str, length: int = 40) -> str:
+    # Control characters in a name must not reach a terminal.
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= length else text[: length - 1] + "…"
