@@ -1,0 +1,36 @@
+"""Label the entities of a typed graph from their text and links together.
+
+Names are imported on first use, so that the command line starts without NumPy.
+"""
+
+import importlib
+from typing import Any
+
+_MODULES = {
+    "components": "register",
+    "errors": "HetnetError InputError MissingExtraError",
+    "graph": "Entities Graph GraphBuilder Labels Task",
+    "formats": "load save to_networkx to_pyg to_rdflib",
+    "evaluate": "StratifiedFolds folds hold_out",
+    "represent": "Representation",
+    "decide": "FixedCut RCut SCut SCutFBR SharedCut",
+    "augment": "ClassDependency DocumentDependency FieldWeights "
+    "RepresentationAugmenter ScoreAugmenter",
+    "results": "Predictions query",
+    "classify": "KNN Classifier ContentClassifier HybridClassifier NaiveBayes RelationalClassifier",
+    "classify.auto": "AutoClassifier",
+    "rules": "RuleClassifier",
+    "models": "entities_for load_for load_model make_model save_model",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hetnet' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"hetnet.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,13 @@
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+import hetnet
+from hetnet.cli import main
+from hetnet.cli.demo import SAMPLE
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -29,3 +35,44 @@ def _skip_fails(report):
         report.outcome = "failed"
         report.longrepr = f"Skips are failures here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The path of the synthetic library: 160 papers, about half with a `subject`."""
+    return Path(str(SAMPLE))
+
+
+@pytest.fixture(scope="session")
+def library(sample):
+    return hetnet.load(sample)
+
+
+@pytest.fixture(scope="session")
+def task(library):
+    return library.task("paper", label="subject")
+
+
+@pytest.fixture(scope="session")
+def multilabel_task(library, task):
+    """The same papers, with a second label where a title speaks of methods or models."""
+    labels = {
+        id: [label, *["extra"] * ("methods" in text or "models" in text)]
+        for id, label, text in zip(task.X.ids, task.y.tolist(), task.X.texts(), strict=True)
+    }
+    return library.task("paper", labels=labels, hide=["subject"])
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the command line in this process: run("inspect", path) has status, out and err."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["hetnet", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ending.value.code or 0, out=out, err=err)
+
+    return run

@@ -4,6 +4,7 @@ from hetnet.graph.assignments import label_candidates
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Class, Classes
 from hetnet.graph.entities import Entities
+from hetnet.graph.evidence import known_labels, paths_to_labels
 from hetnet.graph.graph import Graph
 from hetnet.graph.joining import align, join
 from hetnet.graph.labels import LabelRow, Labels
@@ -26,8 +27,10 @@ __all__ = [
     "align",
     "distinct_steps",
     "join",
+    "known_labels",
     "label_candidates",
     "make_task",
+    "paths_to_labels",
     "term_counts",
     "with_terms",
 ]

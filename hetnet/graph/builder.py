@@ -142,6 +142,13 @@ class GraphBuilder:
             self._origins.append(len(self.report.files) - 1)
         return node
 
+    def known_node(self, iri: str) -> int | None:
+        return self._nodes.get(iri)
+
+    def knows(self, iri: str) -> bool:
+        """Whether an IRI has come up yet, as a node or a predicate."""
+        return iri in self._nodes or iri in self._predicate_codes
+
     def blank(self, label: str, scope: str = "") -> int:
         """A blank node. The same label and scope always give the same IRI."""
         return self.node(names.mint(names.BLANK, label, scope), f"_:{label}")
@@ -295,4 +302,5 @@ def _combined(first: Report, second: Report) -> Report:
         first.merges + second.merges,
         first.label_relations + second.label_relations,
         second.prefixes | first.prefixes,
+        first.restatements + second.restatements,
     )

@@ -95,6 +95,9 @@ class Classes:
 
 def concepts(graph: Graph) -> np.ndarray:
     """The SKOS concepts of a graph that are not deprecated."""
+    return np.setdiff1d(graph.members_of(CONCEPT), deprecated(graph))
+
+
+def deprecated(graph: Graph) -> np.ndarray:
     flags = graph.values_of(SCHEMA_PREDICATES["deprecated"])
-    retired = flags.entities[np.array([value in ("true", "1") for value in flags.values], bool)]
-    return np.setdiff1d(graph.members_of(CONCEPT), retired)
+    return flags.entities[np.array([value in ("true", "1") for value in flags.values], bool)]

@@ -165,3 +165,5 @@ class Report:
     # Relations that hold labels by the definition of their format.
     label_relations: list[str] = field(default_factory=list)
     prefixes: dict[str, str] = field(default_factory=dict)
+    # Pairs of predicates, by IRI, of which one repeats all or part of the other.
+    restatements: list[tuple[str, str]] = field(default_factory=list)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.components import register
 from hetnet.errors import InputError
@@ -16,6 +17,7 @@ from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
+from hetnet.matrices import indicator
 
 
 @register("entities")
@@ -95,6 +97,20 @@ class Entities:
         else:
             fields = [graph.values_of(iri) for iri in graph.predicate_catalog.candidates(field)]
         return ["\n".join(v for f in fields for v in f.values_of(e)) for e in self.index.tolist()]
+
+    def features(self, name: str, width: int) -> sparse.csr_array:
+        """The given feature vectors of that name; zeros for an entity that has none."""
+        block = self.graph.features.get(name)
+        if block is None:
+            return sparse.csr_array((len(self), width), dtype=np.float32)
+        if block.matrix.shape[1] != width:
+            raise InputError(
+                f"the features {name!r} have {block.matrix.shape[1]} numbers",
+                cure=f"The model was trained on {width}.",
+            )
+        count = len(block.entities)
+        rows = indicator(block.entities, np.arange(count), (len(self.graph), count))
+        return rows[self.index] @ block.matrix
 
     def select(self, index: np.ndarray) -> Entities:
         """Any other entities of the same graph and task."""

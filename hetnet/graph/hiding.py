@@ -1,5 +1,6 @@
 """What a task keeps from classifiers, in a form that also applies to files read later."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,9 +40,10 @@ class Hiding:
             return np.array([p.iri in iris for p in graph.predicates], bool)[rows.predicate]
 
         own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
-        dropped = uses(*self.hidden, *own_terms)
+        dropped = uses(*_restated(graph, self.hidden), *own_terms)
         dropped |= uses(self.label) & from_member
-        dropped |= uses(*self.copies) & (from_member | to_member)
+        copies = _restated(graph, [self.label or "", *self.copies]) - {self.label}
+        dropped |= uses(*self.copies, *copies) & (from_member | to_member)
         if not dropped.any():
             return graph
         kept = rows[~dropped]
@@ -57,3 +59,13 @@ class Hiding:
             for iri in self.targets
             if iri in nodes
         ]
+
+
+def _restated(graph: Graph, iris: Iterable[str]) -> set[str]:
+    """These predicates, and all that a reader declared to say the same."""
+    found = set(iris)
+    while (
+        more := {i for pair in graph.report.restatements if found & {*pair} for i in pair} - found
+    ):
+        found |= more
+    return found

@@ -36,6 +36,8 @@ def align(X: Entities, training: Entities) -> Entities:
     known = training.graph
     if X.graph is known or vars(X.graph).get("_aligned_to") is known:
         return replace(training, graph=X.graph, index=X.index)
+    if X.graph.whole is known.whole:
+        return training.select(X.index)
 
     def build() -> tuple[Graph, np.ndarray]:
         hiding, new = training.hiding, X.graph.whole
@@ -55,6 +57,21 @@ def align(X: Entities, training: Entities) -> Entities:
     outsiders = np.setdiff1d(X.index, training.hiding.members(X.graph))
     graph, moved = X.graph.cached(("aligned", known, outsiders.tobytes()), build)
     return replace(training, graph=graph, index=moved[X.index])
+
+
+def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
+    """Aligned entities as they would be if `field` were the graph's only text."""
+
+    def build() -> Graph:
+        graph = X.graph
+        others = [graph.predicate_codes[f.iri] for f in graph.fields_of("text") if f.name != field]
+        rows = graph.statements
+        kept = rows[(rows.object >= 0) | ~np.isin(rows.predicate, others)]
+        narrowed = _with_settled_kinds(graph).with_statements(kept)
+        vars(narrowed)["_aligned_to"] = training.graph
+        return narrowed
+
+    return replace(X, graph=X.graph.cached(("only text", field), build))
 
 
 def _value_keys(rows: Statements) -> np.ndarray:

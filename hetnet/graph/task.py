@@ -116,7 +116,10 @@ def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, La
     if label == names.RDF_TYPE:
         own = [a for iri in hiding.targets for a in graph.ancestors_of(graph.nodes.by_iri[iri])]
         generic = [v for v in np.unique(values) if graph.nodes.iris[v].startswith(names.OWL)]
-        keep &= ~np.isin(values, own + generic)
+        # Mappings add broad types, such as paper, that nobody gave as a label.
+        rows = graph.statements
+        stated = rows.object[(rows.predicate == graph.predicate_codes[label]) & ~rows.derived]
+        keep &= ~np.isin(values, own + generic) & np.isin(values, graph.nodes.canonical[stated])
     classes = {value: Class.of(graph, value) for value in np.unique(values[keep]).tolist()}
     sets = defaultdict(list)
     for entity, value in zip(entities[keep].tolist(), values[keep].tolist(), strict=True):
@@ -227,6 +230,8 @@ def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
     used = tied.entities(graph)
     if not np.isin(used, vocabulary).any():
         return tied
+    if lacking := [member.id for member, entity in zip(tied, used, strict=True) if entity < 0]:
+        notice(f"The vocabulary lacks {len(lacking):,} of the labels: {listed(lacking)}.")
     unused = np.isin(values, np.setdiff1d(vocabulary, used))
     unseen = (m for m, free in zip(known, unused, strict=True) if free and m.id not in tied)
     return Classes((*tied, *unseen))

@@ -1,0 +1,47 @@
+"""The two augmenter protocols."""
+
+from typing import ClassVar, Self
+
+from sklearn.base import BaseEstimator
+
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import Matrix
+from hetnet.represent.context import Context, Objective
+
+
+class Augmenter(BaseEstimator):
+    """Brings knowledge into vectors or scores, which have a row per entity.
+
+    Before `fit`, the pipeline sets `context_`, which names the columns and gives the values of
+    other entities. An augmenter with both objectives works on vectors in a `Representation` and
+    on scores in a classifier, unless its `on` says "representation".
+    """
+
+    objectives: ClassVar[tuple[Objective, ...]] = ("representation", "score")
+    context_: Context
+
+    def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
+        """Learn from the training entities. Scores given here are out-of-fold."""
+        return self
+
+    def transform(self, values: Matrix, X: Entities) -> Matrix:
+        """New values of the same shape."""
+        raise NotImplementedError
+
+
+class RepresentationAugmenter(Augmenter):
+    """Works on sparse weighted vectors, before terms are selected and vectors normalised."""
+
+    objectives = ("representation",)
+
+
+class ScoreAugmenter(Augmenter):
+    """Works on a dense array of scores, which are not negative, before decisions are made."""
+
+    objectives = ("score",)
+
+
+def augments_vectors(augmenter: object) -> bool:
+    """Whether an augmenter that was given to a classifier is meant for its vectors."""
+    objectives = getattr(augmenter, "objectives", ("score",))
+    return getattr(augmenter, "on", None) == "representation" or "score" not in objectives

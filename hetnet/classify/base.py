@@ -1,0 +1,253 @@
+"""The contract of every classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from hetnet.augment.base import augments_vectors
+from hetnet.classify.context import ScoreContext
+from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
+from hetnet.decide.certainty import fit_certainty
+from hetnet.errors import InputError, unknown_name
+from hetnet.evaluate import Outcome, folds
+from hetnet.graph import Class, Entities, Labels, align
+from hetnet.graph.revision import revise
+from hetnet.matrices import chunks, normalise_rows, top_mask
+from hetnet.reporting import track
+from hetnet.represent.context import augmented, fit_augmenters
+from hetnet.results import Explanation, Predictions
+
+_CELLS_AT_ONCE = 4_000_000
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """A scikit-learn estimator over `Entities` or a list of strings.
+
+    A subclass stores `augment`, `decide` and `random_state` with its own settings, and gives
+    `_fit` and `_scores`. Whatever needs cross-validation (`held_out_`, thresholds, certainty)
+    is computed when it is first used.
+    """
+
+    augment: Sequence[Any]
+    decide: Decider | None
+    random_state: Any
+
+    # Whether the model also scores the vocabulary's classes that have no example.
+    _scores_unseen_classes = False
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        """Learn. A class may have no member."""
+        raise NotImplementedError
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        """Entities by classes, none negative. A row of zeros means that there is no evidence."""
+        raise NotImplementedError
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        """`_scores` of the training entities, each as if its own label were unknown."""
+        scores = np.zeros(labels.shape)
+        for train, test in self._folds():
+            model = clone(self)
+            model.training_, model.labels_ = X[train], labels[train]
+            model._fit(X[train], labels[train])
+            scores[test] = model._scores(X[test])
+        return scores
+
+    def _default_decider(self) -> Decider:
+        """The thresholds of a multi-label task, unless `decide` is given."""
+        return SCutFBR()
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        """The `Explanation` of one entity's score for a class."""
+        raise InputError(f"{type(self).__name__} cannot explain its scores", cure="Use auto.")
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """`y` has a class per entity, a set of classes per entity, or is an indicator matrix."""
+        X = Entities.of(X)
+        labels = Labels.of(y, X.classes.ids)
+        if len(labels) != len(X):
+            raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
+        if not labels.matrix.nnz:
+            raise InputError("there are no labels", cure="Label some entities first.")
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        self.classes_ = labels.classes
+        if self._scores_unseen_classes and all(label in X.classes for label in labels.classes):
+            unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
+            labels = labels.over([*labels.classes, *unseen])
+        self.training_, self.labels_ = X, labels
+        self._fit(X, labels)
+        self.augmenters_: list[Any] = []
+        if on_scores := [a for a in self.augment if not augments_vectors(a)]:
+            context = ScoreContext(self, self._held_out(X, labels))
+            self.augmenters_, _ = fit_augmenters(on_scores, context, context.held_out, X, labels)
+        return self
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        """The method's own scores, after augmenters, with a column per `labels_.classes`."""
+        X = self._aligned(X)
+        if not len(X):
+            return np.zeros((0, len(self.labels_.classes)))
+        return np.maximum(augmented(self.augmenters_, self._scores(X), X), 0)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Scores from 0 to 1, a column per `classes_`. For a single label each row sums to 1."""
+        scores = self.class_scores(X)
+        probabilities = self._probabilities(scores)[:, : len(self.classes_)]
+        return probabilities if self.labels_.multilabel else normalise_rows(probabilities)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class per entity or, on a multi-label task, an indicator matrix."""
+        probabilities = self._probabilities(self.class_scores(X))
+        probabilities[:, len(self.classes_) :] = 0
+        assigned = self.decider_.decide(probabilities)[:, : len(self.classes_)]
+        if self.labels_.multilabel:
+            return assigned.astype(np.int8)
+        return self.classes_[(probabilities[:, : len(self.classes_)] + assigned).argmax(axis=1)]
+
+    def classify(
+        self, X: Any, *, top: int | None = None, min_score: float | None = None, keep: int = 10
+    ) -> Predictions:
+        """Label entities. `top` and `min_score` replace the learned thresholds.
+
+        The result keeps the scores of each entity's assigned classes and `keep` best ones.
+        """
+        X, width = self._aligned(X), len(self.labels_.classes)
+        decider = self._decider(top, min_score)
+        size = len(X) if getattr(decider, "needs_batch", False) else _CELLS_AT_ONCE // width
+        kept, chosen = [sparse.csr_array((0, width))], [sparse.csr_array((0, width), dtype=bool)]
+        classes, succession = self._classes_in(X)
+        certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
+        for rows in track(list(chunks(len(X), max(1, size))), "Classifying"):
+            raw = self.class_scores(X[rows])
+            scores = self._probabilities(raw)
+            if succession is not None:
+                scores = np.minimum(1, scores @ succession)
+            assigned = decider.decide(scores)
+            kept.append(sparse.csr_array(scores * (assigned | top_mask(scores, keep))))
+            chosen.append(sparse.csr_array(assigned))
+            evidence[rows] = raw.any(axis=1)
+            certainty[rows] = self.certainty_.certainty(scores, assigned, decider)
+        matrices = sparse.vstack(kept, format="csr"), sparse.vstack(chosen, format="csr")
+        return Predictions(X, classes, *matrices, certainty * evidence, evidence, self)
+
+    def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
+        """Why an entity, by id or as one row of `Entities`, has its score for a class."""
+        check_is_fitted(self)
+        if isinstance(entity, str):
+            graph, hiding = self.training_.graph, self.training_.hiding
+            entity = self.training_.select(
+                np.array([graph.naming.find(entity, hiding.members(graph))])
+            )
+        X = self._aligned(entity)
+        ids = self.labels_.classes.astype(str).tolist()
+        if label is None:
+            label = ids[self._probabilities(self.class_scores(X))[0].argmax()]
+        member = X.classes.find(str(label)) or X.classes[label]
+        if member.id not in ids:
+            raise unknown_name("class", member.id, ids)
+        names = {"entity": X.ids[0], "name": X.names[0], "label_name": member.name}
+        return replace(self._explain(X, ids.index(member.id)), label=member.id, **names)
+
+    def outcome(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        top: int | None = None,
+        min_score: float | None = None,
+    ) -> Outcome:
+        """Scores and decisions beside the truth: on a test set, or else cross-validated."""
+        check_is_fitted(self)
+        if X is None and top is None and min_score is None:
+            return self.held_out_
+        if X is None:
+            truth, scores = self.labels_, self.held_out_.scores
+        else:
+            truth = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
+            scores = self._probabilities(self.class_scores(X))
+        # The truth may have classes that the model has never heard of.
+        padding = (0, 0), (0, len(truth.classes) - scores.shape[1])
+        assigned = self._decider(top, min_score).decide(scores)
+        return Outcome(truth, np.pad(scores, padding), np.pad(assigned, padding))
+
+    def held_out_scores(self) -> np.ndarray:
+        """`class_scores` of the training entities, each from a model that never saw its label."""
+        check_is_fitted(self)
+        X, labels = self.training_, self.labels_
+        if len(X) < 2:
+            return np.zeros(labels.shape)
+        if not self.augmenters_:
+            return self._held_out(X, labels)
+        # Augmenters spread scores, which could hand an entity its own label: refit everything.
+        scores = np.zeros(labels.shape)
+        for train, test in self._folds():
+            scores[test] = clone(self).fit(X[train], labels[train]).class_scores(X[test])
+        return scores
+
+    @cached_property
+    def held_out_(self) -> Outcome:
+        """The cross-validated outcome. Even its thresholds come from the other folds."""
+        labels, scores = self.labels_, self._probabilities(self.held_out_scores())
+        decider = self._unfitted_decider()
+        if not labels.multilabel or len(labels) < 2:
+            return Outcome(labels, scores, decider.fit(scores, labels).decide(scores))
+        assigned = np.zeros(labels.shape, bool)
+        for train, test in folds(labels, seed=self.random_state):
+            assigned[test] = decider.fit(scores[train], labels[train]).decide(scores[test])
+        return Outcome(labels, scores, assigned)
+
+    @cached_property
+    def decider_(self) -> Decider:
+        learns = self.labels_.multilabel or self.decide is not None
+        scores = self.held_out_.scores if learns else np.empty(0)
+        return self._unfitted_decider().fit(scores, self.labels_)
+
+    @cached_property
+    def certainty_(self) -> Any:
+        return fit_certainty(self.held_out_, self.decider_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+    @property
+    def _vector_augmenters(self) -> list[Any]:
+        return [augmenter for augmenter in self.augment if augments_vectors(augmenter)]
+
+    def _aligned(self, X: Any) -> Entities:
+        check_is_fitted(self)
+        return align(Entities.of(X), self.training_)
+
+    def _classes_in(self, X: Entities) -> tuple[list[Class], sparse.csr_array | None]:
+        classes = [X.classes[label] for label in self.labels_.classes]
+        return (classes, None) if X.graph is self.training_.graph else revise(classes, X.graph)
+
+    def _folds(self) -> Any:
+        return track(folds(self.labels_, seed=self.random_state), "Cross-validating")
+
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
+        if not self.labels_.multilabel:
+            return normalise_rows(scores)
+        return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
+
+    def _unfitted_decider(self) -> Decider:
+        if self.decide is not None:
+            return clone(self.decide)
+        return self._default_decider() if self.labels_.multilabel else RCut(1)
+
+    def _decider(self, top: int | None, min_score: float | None) -> Decider:
+        return self.decider_ if top is None and min_score is None else FixedCut(top, min_score)

@@ -1,0 +1,93 @@
+"""Classifying entities by the labels that their links lead to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.classify.base import Classifier
+from hetnet.classify.context import LinkContext
+from hetnet.components import register
+from hetnet.decide import Decider
+from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
+from hetnet.matrices import row_sums, scale_rows
+from hetnet.represent.context import augmented, fit_augmenters
+
+
+@register("relational")
+class RelationalClassifier(Classifier):
+    """s(d,c) = Σ P(x|d)·label(x,c), over the entities x at the end of one or more paths.
+
+    Several paths add up, and an entity's own label never counts. A path that ends where nothing
+    is labelled turns back, so `venue` means `venue/^venue` unless venues have labels. With no
+    path, those of up to two steps that reach labels are used, or else those of up to four.
+
+    >>> from hetnet.graph import GraphBuilder
+    >>> builder = GraphBuilder()
+    >>> for paper, venue in [("p1", "kdd"), ("p2", "vldb"), ("p3", "kdd")]:
+    ...     builder.link(builder.entity(paper, "paper"), "venue", builder.entity(venue))
+    >>> task = builder.build().task(labels={"p1": "mining", "p2": "databases"})
+    >>> RelationalClassifier("venue").fit(task.X, task.y).predict(task.unlabelled).tolist()
+    ['mining']
+    """
+
+    def __init__(
+        self,
+        path: str | Path | Sequence[str | Path] | None = None,
+        *,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.path = path
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        if self.path is None:
+            self.paths_ = paths_to_labels(X, labels, 2) or paths_to_labels(X, labels, 4)
+        else:
+            given = [self.path] if isinstance(self.path, str | Path) else self.path
+            self.paths_ = [_to_labels(Path.parse(path, X.graph), X, labels) for path in given]
+        self.link_augmenters_: list[Any] = []
+        if augmenters := self._vector_augmenters:
+            context = LinkContext(self.paths_, X.graph.nodes.ids)
+            links = context.values(X)
+            self.link_augmenters_, _ = fit_augmenters(augmenters, context, links, X, labels)
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        known = known_labels(X.graph, self.training_, self.labels_)
+        if self.link_augmenters_:
+            return (self._augmented_links(X) @ known).toarray()
+        scores, own = np.zeros((len(X), known.shape[1])), known[X.index].astype(float)
+        labelled = row_sums(own) > 0
+        for path in self.paths_:
+            scores += path.gather(X.graph, X.index, known).toarray()
+            if labelled.any():
+                returning = path.returns(X.graph, X.index[labelled])
+                scores[labelled] -= scale_rows(own[labelled], returning).toarray()
+        # What rounding leaves of an entity's own label must not pass for evidence.
+        return np.where(scores > 1e-12, scores, 0)
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        return super()._held_out(X, labels) if self.link_augmenters_ else self._scores(X)
+
+    def _augmented_links(self, X: Entities) -> sparse.csr_array:
+        links = self.link_augmenters_[0].context_.values(X)
+        links = sparse.csr_array(augmented(self.link_augmenters_, links, X))
+        links.data[links.indices == np.repeat(X.index, np.diff(links.indptr))] = 0
+        links.resize((len(X), len(X.graph)))
+        return links
+
+
+def _to_labels(path: Path, X: Entities, labels: Labels) -> Path:
+    could_be_labelled = row_sums(known_labels(X.graph, X, labels)) > 0
+    could_be_labelled[X.hiding.members(X.graph)] = True
+    routes = []
+    for route in path.routes:
+        single = Path((route,))
+        arrives = single.gather(X.graph, X.index, could_be_labelled[:, None]).nnz
+        routes += (single if arrives else single.there_and_back()).routes
+    return Path(tuple(routes))

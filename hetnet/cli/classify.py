@@ -1,0 +1,39 @@
+"""hetnet classify"""
+
+import sys
+
+import typer
+
+from hetnet.cli.options import Files, Input, Limits, ModelOptions, TaskOptions, grouped
+from hetnet.cli.output import Output, quality_in_words
+from hetnet.reporting import notice
+
+app = typer.Typer()
+
+
+@app.command()
+@grouped
+def classify(
+    files: Files,
+    what: TaskOptions,
+    how: ModelOptions,
+    limits: Limits,
+    output: Output,
+    reading: Input,
+) -> None:
+    """Train, report cross-validated quality, and label the rest.
+
+    \b
+    Example:
+      hetnet classify papers.csv --label topic -o predictions.csv
+    """
+    output.check([*files, what.labels, what.entities])
+    model = how.make(what.seed)
+    task = what.task(files, reading)
+    model.fit(task.X, task.labels)
+    quality = model.outcome(**vars(limits)).quality()
+    print(quality_in_words(quality, task.multilabel), file=sys.stdout if output.out else sys.stderr)
+    if not len(task.unlabelled):
+        notice("Every entity of the target type has a label; --entities names some to label anew.")
+    predictions = model.classify(task.unlabelled, **vars(limits))
+    output.write(predictions, files, reading.options(label=what.label))

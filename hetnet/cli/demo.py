@@ -1,0 +1,46 @@
+"""hetnet demo"""
+
+from importlib.resources import files
+
+import typer
+
+from hetnet.cli.output import quality_in_words
+from hetnet.cli.query import print_answer
+from hetnet.cli.terminal import print_table
+
+app = typer.Typer()
+SAMPLE = files("hetnet") / "data" / "synthetic-library.ttl"
+_QUERY = """SELECT ?subject (COUNT(?paper) AS ?papers)
+WHERE { ?paper hn:predicted/skos:prefLabel ?subject }
+GROUP BY ?subject ORDER BY DESC(?papers) ?subject"""
+
+
+@app.command()
+def demo() -> None:
+    """Label the bundled synthetic library, and query the result.
+
+    \b
+    Example:
+      hetnet demo
+    """
+    from hetnet.formats import load
+    from hetnet.models import make_model
+    from hetnet.results import Database
+
+    graph = load(str(SAMPLE))
+    task = graph.task("paper", label="subject")
+    print(f"A synthetic library: {len(task.X)} papers have a subject, {len(task.unlabelled)} not.")
+    model = make_model().fit(task.X, task.labels)
+    print(quality_in_words(model.held_out_.quality(), task.multilabel))
+    predictions = model.classify(task.unlabelled)
+
+    rows = sorted(predictions.rows(), key=lambda row: -row["certainty"])
+    columns = ["name", "label_name", "score", "certainty"]
+    for title, some in (("The safest labels", rows[:4]), ("The ones to check first", rows[:-5:-1])):
+        print(f"\n{title}:")
+        print_table(
+            ["paper", "subject", "score", "certainty"], ([r[c] for c in columns] for r in some)
+        )
+    print(f"\nSPARQL over the graph and its predictions:\n{_QUERY}\n")
+    print_answer(Database(graph, predictions.to_graph()).run(_QUERY), "table")
+    print(f"\nDo the same yourself:\n  hetnet classify {SAMPLE} -o predictions.csv")

@@ -1,0 +1,181 @@
+"""Groups of options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from hetnet.errors import InputError
+
+if TYPE_CHECKING:
+    from hetnet.classify import Classifier
+    from hetnet.graph import Graph, LabelRow, Task
+
+Files = Annotated[
+    list[Path], Argument(metavar="FILE...", help="Files, folders, or a .gz or .zip of one.")
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL.hetnet", help="A file from hetnet train.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+EntitiesFile = Annotated[
+    Path | None, Option("--entities", metavar="FILE", help="A table of the entities to label.")
+]
+Terms = Annotated[bool, Option("--terms", help="Add the terms of the text as entities.")]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take dataclasses of options, whose fields Typer sees as parameters."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        made = {
+            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**values, **made)
+
+    flat = [
+        inner.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for p in parameters
+        for inner in (
+            inspect.signature(groups[p.name]).parameters.values() if p.name in groups else [p]
+        )
+    ]
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in flat}
+    return run
+
+
+@dataclass
+class Input:
+    """How files are read."""
+
+    source_format: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help="The files' format, if not guessed.")
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=ROLE", help="A table column's role: text, link, number, id or ignore."
+        ),
+    ] = None
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="The language of the text, if not guessed.")
+    ] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The files' encoding, if not guessed.")
+    ] = None
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Pass over bad lines, and report each.")
+    ] = False
+    no_merge: Annotated[
+        bool, Option("--no-merge", help="Keep records of the same thing apart.")
+    ] = False
+
+    def options(self, **defaults: Any) -> dict[str, Any]:
+        """The keyword arguments of `load`."""
+        pairs = [setting.rpartition("=") for setting in self.column or ()]
+        for name, _, role in pairs:
+            if not name:
+                raise InputError(
+                    f"--column {role} names no role", cure="Write it like year=number."
+                )
+        given = {
+            "format": self.source_format,
+            "columns": {name: role for name, _, role in pairs},
+            "language": self.language,
+            "encoding": self.encoding,
+        }
+        flags = {"skip_bad": self.skip_bad, "merge": not self.no_merge}
+        return defaults | flags | {key: value for key, value in given.items() if value}
+
+    def load(self, files: list[Path], **defaults: Any) -> "Graph":
+        from hetnet.formats import load
+
+        return load(*files, **self.options(**defaults))
+
+    def labels(self, path: Path) -> "list[LabelRow]":
+        from hetnet.formats.tables import read_label_rows
+
+        return read_label_rows(path, self.encoding, self.skip_bad)
+
+
+@dataclass
+class TaskOptions:
+    """Which labels to learn."""
+
+    target: Annotated[
+        str | None,
+        Option(metavar="TYPE", help="The type to label; by default, that of the labelled."),
+    ] = None
+    label: Annotated[
+        str | None, Option(metavar="RELATION", help="The relation that holds the labels.")
+    ] = None
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of entities and labels.")
+    ] = None
+    entities: EntitiesFile = None
+    hide: Annotated[
+        list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
+    ] = None
+    multi_label: Annotated[
+        bool | None,
+        Option("--multi-label/--single-label", help="Whether an entity may have several labels."),
+    ] = None
+    seed: Annotated[
+        int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")
+    ] = 0
+
+    def task(self, files: list[Path], reading: Input, test: Path | None = None) -> "Task":
+        labels = None if self.labels is None else reading.labels(self.labels)
+        tested = None if test is None else reading.labels(test)
+        entities = listed_entities(self.entities, reading)
+        return reading.load(files, label=self.label).task(
+            self.target,
+            self.label,
+            labels=labels,
+            test=tested,
+            entities=entities,
+            hide=self.hide or (),
+            multilabel=self.multi_label,
+        )
+
+
+@dataclass
+class ModelOptions:
+    """Which model to train."""
+
+    model: Annotated[
+        str, Option(metavar="NAME", help="auto, another model's name, CONFIG.toml or PROGRAM.pd.")
+    ] = "auto"
+
+    def make(self, seed: int) -> "Classifier":
+        from hetnet.models import make_model
+
+        return make_model(self.model, seed)
+
+
+@dataclass
+class Limits:
+    """Decisions in place of the learned thresholds."""
+
+    top: Annotated[
+        int | None, Option(metavar="N", min=1, help="Assign each entity's N best classes.")
+    ] = None
+    min_score: Annotated[
+        float | None,
+        Option(metavar="S", min=0, max=1, help="Assign the classes that score S or more."),
+    ] = None
+
+
+def listed_entities(path: Path | None, reading: Input) -> "list[LabelRow] | None":
+    from hetnet.formats.tables import read_entity_rows
+
+    return None if path is None else read_entity_rows(path, reading.encoding, reading.skip_bad)

@@ -1,0 +1,83 @@
+"""Where predictions go, and the words on their quality."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+
+if TYPE_CHECKING:
+    from hetnet.evaluate import Quality
+    from hetnet.formats import Format
+    from hetnet.results import Predictions
+
+
+@dataclass
+class Output:
+    """The destination of predictions."""
+
+    out: Annotated[
+        Path | None,
+        Option(
+            "-o",
+            "--out",
+            metavar="OUT",
+            help="A table, RDF or bibliographic file; by default CSV on standard output.",
+        ),
+    ] = None
+    write_back: Annotated[
+        bool, Option("--write-back", help="Write the input table again, with a column of labels.")
+    ] = False
+
+    def check(self, inputs: list[Path | None]) -> None:
+        """Refuse a destination that cannot work, before any time is spent."""
+        from hetnet.results.predictions import check_output
+
+        if self.out is not None:
+            check_destination(self.out, inputs)
+        if self._record_format() is None and self.out is not None:
+            check_output(self.out)
+
+    def write(self, predictions: "Predictions", files: list[Path], options: dict[str, Any]) -> None:
+        from hetnet.results.table import write_table
+        from hetnet.results.write_back import write_back
+
+        if blind := int((~predictions.evidence).sum()):
+            notice(f"{blind:,} entities have no evidence, and got the commonest labels.")
+        if self.out is None:
+            write_table(predictions.rows(), sys.stdout, ".csv")
+            return
+        if format := self._record_format():
+            write_back(predictions, files, self.out, format, options)
+        else:
+            predictions.save(self.out)
+        notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+
+    def _record_format(self) -> "Format | None":
+        """The format that writes the user's own records back, if that is what is asked."""
+        from hetnet.formats.registry import suffixes, writer_for
+        from hetnet.results.table import TABLE_SUFFIXES
+
+        format = writer_for(self.out or "", "write_back")
+        if self.write_back and format is None:
+            choices = ", ".join(suffixes("write_back"))
+            raise InputError("--write-back needs -o", cure=f"Name a file that ends in {choices}.")
+        is_table = Path(self.out or "").suffix.lower() in TABLE_SUFFIXES
+        return None if is_table and not self.write_back else format
+
+
+def check_destination(out: Path, inputs: list[Path | None]) -> None:
+    if not out.resolve().parent.is_dir():
+        raise InputError("its folder does not exist", file=out, cure="Make the folder first.")
+    if any(path and path.resolve() == out.resolve() for path in inputs):
+        raise InputError("this is one of the inputs", file=out, cure="Write to another file.")
+
+
+def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
+    micro = f"micro F1 {quality.micro_f1:.3f}" if multilabel else f"accuracy {quality.micro_f1:.3f}"
+    macro = f"macro F1 {quality.macro_f1:.3f}"
+    return f"{how} on {quality.entities:,} labelled entities: {micro}, {macro}."

@@ -1,0 +1,100 @@
+"""How results, notices and progress look in a terminal."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from hetnet.reporting import logger, tracking
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class _Notices(logging.Handler):
+    """Prints each notice once, however many folds repeat it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if message not in self._said:
+            self._said.add(message)
+            print(plain(message), file=sys.stderr)
+
+
+class _Bars:
+    """A bar for each piece of work under way, gone when the work is done."""
+
+    def __init__(self) -> None:
+        self._progress: Any = None
+
+    def __call__(self, steps: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        if self._progress is None:
+            console = Console(stderr=True)
+            self._progress = Progress(console=console, transient=True, redirect_stdout=False)
+            self._progress.start()
+        progress = self._progress
+        bar = progress.add_task(description, total=total if total != 1 else None)
+        try:
+            for step in steps:
+                yield step
+                progress.advance(bar)
+        finally:
+            progress.remove_task(bar)
+            if not progress.tasks:
+                self.stop()
+
+    def stop(self) -> None:
+        if self._progress is not None:
+            self._progress.stop()
+        self._progress = None
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Send notices to standard error, with progress bars if that is a terminal."""
+    notices, bars = _Notices(), _Bars()
+    logger.addHandler(notices)
+    try:
+        with tracking(bars if sys.stderr.isatty() else lambda steps, *_: steps):
+            yield
+    finally:
+        bars.stop()
+        logger.removeHandler(notices)
+
+
+def plain(value: object) -> str:
+    """Text on one line that cannot steer the terminal."""
+    return _CONTROL.sub(" ", str(value))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Iterable[Any]], file: TextIO | None = None
+) -> None:
+    """Aligned columns, numbers to the right. No cell is ever cut short."""
+    body = [list(row) for row in rows]
+    cells = [list(header), *([_cell(value) for value in row] for row in body)]
+    widths = [max(len(row[i]) for row in cells) for i in range(len(header))]
+    numeric = [any(isinstance(row[i], int | float) for row in body) for i in range(len(header))]
+    for row in cells:
+        columns = zip(row, widths, numeric, strict=True)
+        line = "  ".join(c.rjust(w) if right else c.ljust(w) for c, w, right in columns)
+        print(line.rstrip(), file=file)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if type(value) is int else plain("" if value is None else value)

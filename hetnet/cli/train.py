@@ -1,0 +1,43 @@
+"""hetnet train"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hetnet.cli.options import Files, Input, Limits, ModelOptions, TaskOptions, grouped
+from hetnet.cli.output import check_destination, quality_in_words
+from hetnet.reporting import notice
+
+app = typer.Typer()
+
+
+@app.command()
+@grouped
+def train(
+    files: Files,
+    out: Annotated[
+        Path, typer.Option("-o", "--out", metavar="MODEL.hetnet", help="Where to save.")
+    ],
+    what: TaskOptions,
+    how: ModelOptions,
+    limits: Limits,
+    reading: Input,
+) -> None:
+    """Train a model and save it, with its graph.
+
+    \b
+    Example:
+      hetnet train library.ttl --label subject -o library.hetnet
+    """
+    from hetnet.decide import FixedCut
+    from hetnet.models import save_model
+
+    check_destination(out, [*files, what.labels, what.entities])
+    model = how.make(what.seed)
+    if limits != Limits():
+        model.set_params(decide=FixedCut(**vars(limits)))
+    task = what.task(files, reading)
+    save_model(model.fit(task.X, task.labels), out)
+    print(quality_in_words(model.held_out_.quality(), task.multilabel))
+    notice(f"Saved the model to {out}.")

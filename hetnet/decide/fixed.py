@@ -1,0 +1,42 @@
+"""Decisions by limits that the user gives."""
+
+from typing import Self
+
+import numpy as np
+
+from hetnet.components import register
+from hetnet.decide.base import Decider
+from hetnet.graph import Labels
+from hetnet.matrices import top_mask
+from hetnet.settings import check_count, check_number
+
+
+@register("fixed-cut")
+class FixedCut(Decider):
+    """At most the `top` classes, and only those that reach `min_score`, on any kind of task.
+
+    >>> FixedCut(top=2, min_score=0.3).decide(np.array([[0.5, 0.25, 0.25]])).tolist()
+    [[True, False, False]]
+    """
+
+    def __init__(self, top: int | None = None, min_score: float | None = None) -> None:
+        self.top = top
+        self.min_score = min_score
+
+    def fit(self, scores: np.ndarray, labels: Labels) -> Self:
+        return self
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        assigned = np.ones(scores.shape, bool)
+        if self.top is not None:
+            check_count("top", self.top)
+            assigned &= top_mask(scores, self.top)
+        if self.min_score is not None:
+            check_number("min_score", self.min_score, 0, 1)
+            assigned &= scores >= self.min_score
+        return assigned
+
+    def thresholds(self, scores: np.ndarray) -> np.ndarray:
+        if self.top is None and self.min_score is not None:
+            return np.full((1, 1), self.min_score)
+        return super().thresholds(scores)

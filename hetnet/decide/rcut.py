@@ -1,0 +1,36 @@
+"""The top classes of each entity."""
+
+import numpy as np
+
+from hetnet.components import register
+from hetnet.decide.base import Decider
+from hetnet.evaluate.measures import mean_f1
+from hetnet.graph import Labels
+from hetnet.matrices import row_sums, top_mask
+from hetnet.settings import check_count
+
+
+@register("rcut")
+class RCut(Decider):
+    """Assigns each entity its `r` best classes; by default, as many as give the best F1.
+
+    >>> scores = np.array([[0.6, 0.3, 0.1], [0.1, 0.5, 0.4]])
+    >>> RCut().fit(scores, Labels.of([["a", "b"], ["b", "c"]])).r_
+    2
+    """
+
+    def __init__(self, r: int | None = None, *, metric: str = "micro") -> None:
+        self.r = r
+        self.metric = metric
+
+    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+        if self.r is not None:
+            check_count("r", self.r)
+        truth = labels.dense()
+        self.r_ = self.r or max(
+            range(1, max(1, int(row_sums(labels.matrix).max())) + 1),
+            key=lambda r: mean_f1(truth, top_mask(scores, r), self.metric),
+        )
+
+    def _assign(self, scores: np.ndarray) -> np.ndarray:
+        return top_mask(scores, self.r_)

@@ -1,0 +1,114 @@
+"""Precision, recall and F1 of decisions, and the measures at k of rankings."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph import Labels
+from hetnet.matrices import Matrix, divide, row_sums
+
+METRICS = ("micro", "macro")
+
+
+@dataclass(frozen=True)
+class ClassQuality:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+    assigned: int
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Measures from 0 to 1. Macro means are over the classes that occur or are assigned."""
+
+    entities: int
+    micro_f1: float
+    macro_f1: float
+    micro_precision: float
+    micro_recall: float
+    macro_precision: float
+    macro_recall: float
+    # The share of entities whose labels are exactly right.
+    accuracy: float
+    per_class: dict[str, ClassQuality]
+    # Such as "f1@5" and "ndcg@5", if scores were given.
+    at_k: dict[str, float] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
+    return divide(2 * hits, assigned + true)
+
+
+def mean_f1(truth: np.ndarray, assigned: np.ndarray, metric: str = "micro") -> float:
+    """Micro or macro F1 of two dense boolean matrices."""
+    counts = (truth & assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
+    return f1_of_counts(*counts, metric)
+
+
+def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metric: str) -> float:
+    if metric == "micro":
+        return float(f1(hits.sum(), assigned.sum(), true.sum()))
+    return float(divide(f1(hits, assigned, true).sum(), np.count_nonzero(assigned + true)))
+
+
+def measure(
+    truth: Labels, assigned: Matrix, scores: np.ndarray | None = None, ks: Iterable[int] = (1, 3, 5)
+) -> Quality:
+    """The quality of decisions, and of scores if given. Both have the columns of `truth`.
+
+    >>> measure(Labels.of(["a", "a", "b"]), np.array([[1, 0], [0, 1], [0, 1]])).macro_recall
+    0.75
+    """
+    chosen = sparse.csr_array(assigned, dtype=np.int64)
+    right = chosen * truth.matrix.astype(np.int64)
+    hits, given, true = right.sum(axis=0), chosen.sum(axis=0), truth.sizes
+    precision, recall, class_f1 = divide(hits, given), divide(hits, true), f1(hits, given, true)
+    used = np.flatnonzero(given + true)
+    per_class = {
+        str(truth.classes[c]): ClassQuality(
+            float(precision[c]), float(recall[c]), float(class_f1[c]), int(true[c]), int(given[c])
+        )
+        for c in used
+    }
+    exact = 2 * row_sums(right) == row_sums(chosen) + row_sums(truth.matrix)
+    return Quality(
+        entities=len(truth),
+        micro_f1=f1_of_counts(hits, given, true, "micro"),
+        macro_f1=f1_of_counts(hits, given, true, "macro"),
+        micro_precision=float(divide(hits.sum(), given.sum())),
+        micro_recall=float(divide(hits.sum(), true.sum())),
+        macro_precision=float(divide(precision.sum(), len(used))),
+        macro_recall=float(divide(recall.sum(), len(used))),
+        accuracy=float(exact.mean()),
+        per_class=per_class,
+        at_k={} if scores is None else measures_at_k(truth, scores, ks),
+    )
+
+
+def measures_at_k(truth: Labels, scores: np.ndarray, ks: Iterable[int]) -> dict[str, float]:
+    """Precision, recall, F1 and nDCG of each entity's k best classes, averaged over entities."""
+    ks = list(ks)
+    best = np.argsort(-scores, axis=1, kind="stable")[:, : max(ks)]
+    relevant = np.take_along_axis(truth.dense(), best, axis=1)
+    true = row_sums(truth.matrix).astype(int)
+    found = {}
+    for k in ks:
+        top = relevant[:, :k]
+        hits, width = top.sum(axis=1), top.shape[1]
+        discount = 1 / np.log2(np.arange(width) + 2)
+        ideal = np.r_[0, discount.cumsum()][np.minimum(true, width)]
+        found |= {
+            f"precision@{k}": hits / width,
+            f"recall@{k}": divide(hits, true),
+            f"f1@{k}": f1(hits, width, true),
+            f"ndcg@{k}": divide(top @ discount, ideal),
+        }
+    return {name: float(values.mean()) for name, values in found.items()}

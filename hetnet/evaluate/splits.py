@@ -1,0 +1,71 @@
+"""Stratified splits, for single and multiple labels and for classes of any size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from hetnet.errors import InputError
+from hetnet.graph import Labels
+from hetnet.settings import check_count, check_number
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+def folds(y: Any, count: int = 5, seed: Any = 0) -> list[Split]:
+    """Rows to train and test on, each row tested once. Fewer rows give fewer folds.
+
+    >>> [len(test) for _, test in folds(["a"] * 5 + ["b"], 3)]
+    [2, 2, 2]
+    """
+    check_count("the number of folds", count, 2)
+    order, _ = _by_stratum(Labels.of(y), seed)
+    if len(order) < 2:
+        raise InputError("one labelled entity is too few", cure="Label at least two.")
+    fold = np.empty(len(order), int)
+    fold[order] = np.arange(len(order)) % count
+    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(fold.max() + 1)]
+
+
+def hold_out(y: Any, test_share: float = 0.2, seed: Any = 0) -> Split:
+    """Rows to train and test on. Every class keeps an example in training.
+
+    >>> train, test = hold_out(["a"] * 8 + ["b"], 0.25)
+    >>> len(test), 8 in train
+    (2, True)
+    """
+    check_number("the test share", test_share, 0, 1)
+    order, strata = _by_stratum(Labels.of(y), seed)
+    quota = np.floor(np.arange(len(order) + 1) * test_share + 0.5)
+    tested = np.diff(quota) > 0
+    for rows in np.split(np.arange(len(order)), np.flatnonzero(np.diff(strata)) + 1):
+        if tested[rows].all():
+            tested[rows[0]] = False
+    return np.sort(order[~tested]), np.sort(order[tested])
+
+
+@dataclass(frozen=True)
+class StratifiedFolds:
+    """`folds` as the `cv` of scikit-learn's searches and scorers."""
+
+    n_splits: int = 5
+    random_state: int = 0
+
+    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
+        return iter(folds(y, self.n_splits, self.random_state))
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+
+def _by_stratum(labels: Labels, seed: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The rows, shuffled within strata. A row's stratum is its rarest class."""
+    rank = np.empty(len(labels.classes), int)
+    rank[np.argsort(labels.sizes, kind="stable")] = np.arange(len(rank))
+    rows, columns = labels.matrix.nonzero()
+    strata = np.full(len(labels), len(rank))
+    np.minimum.at(strata, rows, rank[columns])
+    order = np.lexsort((check_random_state(seed).permutation(len(labels)), strata))
+    return order, strata[order]

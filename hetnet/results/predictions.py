@@ -1,0 +1,163 @@
+"""What a model says about entities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.errors import InputError
+from hetnet.files import PathLike, as_text, atomic_output
+from hetnet.formats import save
+from hetnet.formats.registry import suffixes, writer_for
+from hetnet.graph import Class, Entities, Graph
+from hetnet.results.explanation import Explanation
+from hetnet.results.rdf import prediction_graph
+from hetnet.results.sparql import Database
+from hetnet.results.table import TABLE_SUFFIXES, write_table
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+class Suggestion(NamedTuple):
+    label: Class
+    score: float
+    assigned: bool
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One entity's best classes, in order. Without `evidence` its scores are the class prior."""
+
+    entity: str
+    name: str
+    suggestions: list[Suggestion]
+    certainty: float
+    evidence: bool
+
+    @property
+    def labels(self) -> list[str]:
+        return [suggestion.label.id for suggestion in self.suggestions if suggestion.assigned]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictions:
+    """The labels of `X`. Iterate for a `Prediction` per entity, or look one up by its id.
+
+    `scores` and `assigned` are sparse, entities by `classes`. Only the scores of assigned
+    classes and of the few next best are kept.
+    """
+
+    X: Entities
+    classes: list[Class]
+    scores: sparse.csr_array
+    assigned: sparse.csr_array
+    certainty: np.ndarray
+    evidence: np.ndarray
+    model: Any
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __repr__(self) -> str:
+        return f"<Predictions: {self.assigned.nnz:,} labels for {len(self):,} entities>"
+
+    def __iter__(self) -> Iterator[Prediction]:
+        return (self[row] for row in range(len(self)))
+
+    def __getitem__(self, entity: str | int) -> Prediction:
+        row = self.X.row_of(entity) if isinstance(entity, str) else range(len(self))[entity]
+        graph, index = self.X.graph, int(self.X.index[row])
+        return Prediction(
+            graph.nodes.ids[index],
+            graph.naming.name(index),
+            self.suggestions(row),
+            float(self.certainty[row]),
+            bool(self.evidence[row]),
+        )
+
+    def suggestions(self, row: int) -> list[Suggestion]:
+        """The kept classes of the entity at a position: assigned ones first, by falling score."""
+        cells = slice(*self.scores.indptr[row : row + 2])
+        scores = dict(
+            zip(*(a[cells].tolist() for a in (self.scores.indices, self.scores.data)), strict=True)
+        )
+        chosen = set(self.assigned.indices[slice(*self.assigned.indptr[row : row + 2])].tolist())
+        order = sorted(
+            scores.keys() | chosen, key=lambda c: (c not in chosen, -scores.get(c, 0), c)
+        )
+        return [Suggestion(self.classes[c], scores.get(c, 0.0), c in chosen) for c in order]
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The table: a row per assigned label, and one with no label for an entity without any."""
+        for prediction in self:
+            assigned = [found for found in prediction.suggestions if found.assigned]
+            for found in assigned or [None]:
+                yield {
+                    "entity": prediction.entity,
+                    "name": prediction.name,
+                    "label": found.label.id if found else "",
+                    "label_name": found.label.name if found else "",
+                    "score": float(f"{found.score:.6g}") if found else None,
+                    "certainty": float(f"{prediction.certainty:.6g}"),
+                    "evidence": prediction.evidence,
+                }
+
+    def explain(self, entity: str, label: str | None = None) -> Explanation:
+        """Why an entity has its score for a class, by default its best."""
+        return self.model.explain(self.X[self.X.row_of(entity)], label)
+
+    def save(self, path: PathLike) -> None:
+        """Write a table or RDF, as the suffix says."""
+        check_output(path)
+        suffix = Path(path).suffix.lower()
+        if suffix not in TABLE_SUFFIXES:
+            return save(self.to_graph(), path)
+        with atomic_output(path) as stream, as_text(stream) as text:
+            write_table(self.rows(), text, suffix)
+
+    def to_graph(self) -> Graph:
+        """The predictions alone, in the `hn:` vocabulary."""
+        return prediction_graph(self)
+
+    def to_rdflib(self, into: rdflib.Graph | None = None) -> rdflib.Graph:
+        """Add the predictions to an rdflib graph, or to a new one."""
+        from hetnet.results.rdflib_terms import add_to_rdflib
+
+        return add_to_rdflib(self.to_graph(), into)
+
+    def to_networkx(self, into: Any) -> Any:
+        """Give the nodes of a networkx graph the attributes `predicted` and `certainty`."""
+        nodes = {str(node): node for node in into}
+        for prediction in self:
+            if prediction.entity not in nodes:
+                raise InputError(f"the networkx graph has no node {prediction.entity!r}")
+            attributes = into.nodes[nodes[prediction.entity]]
+            attributes.update(predicted=prediction.labels, certainty=prediction.certainty)
+        return into
+
+    def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
+        """Run SPARQL over the graph and the predictions together; the answer has rdflib terms."""
+        return self._database.query(sparql, bindings)
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database(self.X.graph.whole, self.to_graph())
+
+
+def check_output(path: PathLike) -> None:
+    """Refuse a path that predictions cannot be saved to; cheap, so it can precede training."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in TABLE_SUFFIXES and not writer_for(path, "write"):
+        choices = dict.fromkeys([*TABLE_SUFFIXES, *suffixes("write")])
+        raise InputError(
+            f"predictions cannot be written as {suffix or 'a file without a suffix'}",
+            file=path,
+            cure=f"Use one of {', '.join(choices)}.",
+        )

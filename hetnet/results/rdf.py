@@ -1,0 +1,70 @@
+"""Predictions in the `hn:` vocabulary."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cache
+from typing import TYPE_CHECKING
+
+from hetnet.graph import Class, Graph, GraphBuilder
+from hetnet.graph.names import HN, ID, PROV, RDF_TYPE, XSD
+
+if TYPE_CHECKING:
+    from hetnet.results.predictions import Predictions
+
+# Classes that were not assigned are written down to this rank.
+_RANKS = 3
+
+
+def prediction_graph(predictions: Predictions) -> Graph:
+    """The label relation is never used, so reloading cannot turn a guess into a fact."""
+    builder = GraphBuilder()
+    builder.report.prefixes = {**predictions.X.graph.report.prefixes, "hn": HN, "prov": PROV}
+    run_id = _fingerprint(predictions)
+    run = builder.node(f"urn:hetnet:run:{run_id}")
+
+    def say(subject: int, predicate: str, value: int) -> None:
+        builder.statement(subject, builder.predicate(predicate), value)
+
+    def typed(value: object, datatype: str) -> int:
+        return builder.literal(str(value).lower(), XSD + datatype)
+
+    @cache
+    def class_term(label: Class) -> int:
+        if label.iri is None:
+            return builder.literal(label.id, label.form)
+        if label.iri.startswith(ID):
+            # A minted IRI says little, and the file may be read without its graph.
+            builder.text(builder.node(label.iri), "name", label.name)
+        return builder.node(label.iri)
+
+    say(run, RDF_TYPE, builder.node(HN + "Run"))
+    say(run, HN + "model", builder.literal(type(predictions.model).__name__))
+    for row, iri in enumerate(predictions.X.iris):
+        entity = builder.node(iri)
+        certainty = typed(f"{predictions.certainty[row]:.5e}", "double")
+        for rank, (label, score, assigned) in enumerate(predictions.suggestions(row), 1):
+            if assigned:
+                say(entity, HN + "predicted", class_term(label))
+            elif rank > _RANKS:
+                break
+            node = builder.blank(f"{row}-{rank}", run_id)
+            say(node, RDF_TYPE, builder.node(HN + "Prediction"))
+            say(node, HN + "entity", entity)
+            say(node, HN + "class", class_term(label))
+            say(node, HN + "score", typed(f"{score:.5e}", "double"))
+            say(node, HN + "rank", typed(rank, "integer"))
+            say(node, HN + "assigned", typed(assigned, "boolean"))
+            say(node, HN + "certainty", certainty)
+            say(node, PROV + "wasGeneratedBy", run)
+            if not predictions.evidence[row]:
+                say(node, HN + "evidence", typed(False, "boolean"))
+    return builder.build()
+
+
+def _fingerprint(predictions: Predictions) -> str:
+    """The same predictions always name the same run."""
+    digest = hashlib.blake2s("\n".join(predictions.X.iris).encode(), digest_size=8)
+    digest.update(predictions.scores.data.round(5).tobytes())
+    digest.update(predictions.assigned.indices.astype("<i8").tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,32 @@
+"""Predictions as CSV, TSV and JSON Lines."""
+
+import csv
+import json
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TextIO
+
+from hetnet.files import guard_cell
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
+COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")
+
+
+def write_table(
+    rows: Iterable[dict[str, Any]], text: TextIO, suffix: str, columns: Sequence[str] = COLUMNS
+) -> None:
+    """Write rows. The header is the first row's keys, or `columns` if there is no row."""
+    if suffix == ".jsonl":
+        text.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        return
+    rows = iter(rows)
+    first = next(rows, None)
+    writer = csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",", lineterminator="\n")
+    writer.writerow(map(_cell, first or columns))
+    writer.writerows(map(_cell, row.values()) for row in chain([first] if first else [], rows))
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return guard_cell(value) if isinstance(value, str) else value

@@ -1,0 +1,30 @@
+"""Predictions added to the user's own records."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hetnet.files import PathLike, atomic_output
+from hetnet.formats import Format, ReadOptions, WriteBack
+from hetnet.formats.loading import resolve
+from hetnet.results.predictions import Predictions
+
+
+def write_back(
+    predictions: Predictions,
+    files: Iterable[PathLike],
+    path: PathLike,
+    format: Format,
+    options: Mapping[str, Any],
+) -> None:
+    """Write the records of `files`, which were read with `options`, with their assigned labels."""
+    reading = ReadOptions(**options)
+    sources = [(s, found) for file in files for s, found in resolve(file, reading) if found]
+    labels = {
+        entity: [
+            (label, score) for label, score, assigned in predictions.suggestions(row) if assigned
+        ]
+        for row, entity in enumerate(predictions.X.index.tolist())
+    }
+    assert format.write_back is not None
+    with atomic_output(path) as stream:
+        format.write_back(WriteBack(predictions.X.graph.whole, sources, reading, labels), stream)

@@ -1,0 +1,23 @@
+"""Checks of the settings that estimators are given."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+from hetnet.errors import InputError, unknown_name
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise unknown_name(name, str(value), choices)
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} is {value!r}", cure=f"Use a whole number from {least}.")
+
+
+def check_number(name: str, value: Any, low: float = 0, high: float = float("inf")) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        bounds = f"from {low}" + (f" to {high}" if high < float("inf") else "")
+        raise InputError(f"{name} is {value!r}", cure=f"Use a number {bounds}.")
