@@ -1,0 +1,181 @@
+"""A graph, and a task on it, as the relations that programs read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph import Class, Entities, Graph, Labels, term_counts
+from hetnet.graph.assignments import assignments
+from hetnet.graph.views import Relation as Links
+from hetnet.rules.dictionary import BUILT_IN
+from hetnet.rules.relations import Column, Relation, Tuples, encode
+from hetnet.text import Analyzer
+
+
+def graph_relations(
+    graph: Graph, words: Iterable[str] = (), analyzer: Analyzer | None = None
+) -> dict[str, Relation]:
+    """The built-in relations of a graph with no task, and one for each of its own relations.
+
+    `words` are those that `stem` knows. Nothing is computed until a program asks for it.
+
+    >>> sorted(graph_relations(Entities.from_texts(["some text"]).graph))
+    ['attribute', 'relationship', 'stem', 'term', 'term_field', 'type']
+    """
+    view = GraphView(graph, analyzer)
+    everyone = np.arange(len(graph))
+    return view.relations(
+        words, term=partial(view.terms, everyone), term_field=partial(view.field_terms, everyone)
+    )
+
+
+class GraphView:
+    """A graph as tuples. An entity goes by its id, or by its IRI where the id is not its alone.
+
+    Among entities with one id, one in `preferred` keeps it.
+    """
+
+    def __init__(
+        self, graph: Graph, analyzer: Analyzer | None = None, preferred: np.ndarray | None = None
+    ) -> None:
+        self.graph, self.preferred = graph, preferred
+        self.analyzer = analyzer or Analyzer(graph.language)
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        nodes = self.graph.nodes
+        ids, names = np.array(nodes.ids, dtype=object), np.array(nodes.iris, dtype=object)
+        taken: set[str] = set()
+        for group in (self.preferred, nodes.canonical):
+            members = np.unique(group) if group is not None else np.empty(0, int)
+            uses = Counter(ids[members])
+            alone = np.array([uses[id] == 1 and id not in taken for id in ids[members]], bool)
+            names[members[alone]] = ids[members[alone]]
+            taken.update(uses)
+        return names
+
+    def relations(self, words: Iterable[str], **more: Callable[[], Tuples]) -> dict[str, Relation]:
+        loaders = more | {
+            "type": self._types,
+            "attribute": self._attributes,
+            "relationship": self._relationships,
+            "stem": partial(self._stems, sorted(words)),
+        }
+        found = {n: Relation.of_text(BUILT_IN[n].arguments, load) for n, load in loaders.items()}
+        for name, predicate in predicate_names(self.graph).items():
+            load = partial(self._links, self.graph.relations[name])
+            found[predicate] = Relation.of_text(("Subject", "Object"), load)
+        return found
+
+    def task_relations(
+        self, train: Entities, labels: Labels, test: Entities, words: Iterable[str] = ()
+    ) -> dict[str, Relation]:
+        """The relations of a classifier. Both selections must be of this graph."""
+        tested = np.unique(test.index)
+        return self.relations(
+            words,
+            term=partial(self.terms, train.index),
+            test_term=partial(self.terms, tested),
+            term_field=partial(self.field_terms, np.union1d(train.index, tested)),
+            train_doc=partial(self._members, train.index),
+            test_doc=partial(self._members, tested),
+            part_of=partial(self._labels, train.index, labels),
+            known_label=partial(self._known_labels, train, labels),
+        )
+
+    def scores(self, entities: np.ndarray, classes: Sequence[object], values: np.ndarray) -> Tuples:
+        """A matrix of entities by classes as (Class, Doc) tuples."""
+        entities, first = np.unique(entities, return_index=True)
+        rows, columns = np.indices((len(entities), len(classes))).reshape(2, -1)
+        named = Column(columns, [str(label) for label in classes])
+        return Tuples([named, self._entities(entities[rows])], values[first].ravel())
+
+    def terms(self, entities: np.ndarray, fields: Sequence[str] | None = None) -> Tuples:
+        counts = term_counts(self.graph, self.analyzer)
+        cells = sparse.coo_array(counts.of(entities, fields))
+        repeats = cells.data.astype(int)
+        terms, owners = np.repeat(cells.col, repeats), np.repeat(entities[cells.row], repeats)
+        return Tuples([Column(terms, counts.terms), self._entities(owners)], np.ones(len(terms)))
+
+    def field_terms(self, entities: np.ndarray) -> Tuples:
+        counts = term_counts(self.graph, self.analyzer)
+        parts = {field: self.terms(entities, [field]) for field in counts.fields}
+        stacked = _stacked(parts, [counts.terms, self.names])
+        field, term, owner = stacked.columns
+        return Tuples([term, field, owner], stacked.weights)
+
+    def _entities(self, index: np.ndarray) -> Column:
+        return Column(index, self.names)
+
+    def _members(self, index: np.ndarray) -> Tuples:
+        return Tuples([self._entities(index)], np.ones(len(index)))
+
+    def _links(self, links: Links) -> Tuples:
+        # A weight read as 0.1 is held in 32 bits; its shortest spelling gives 0.1 back.
+        distinct, inverse = np.unique(links.weights, return_inverse=True)
+        weights = distinct.astype(str).astype(float)[inverse]
+        return Tuples([self._entities(links.sources), self._entities(links.targets)], weights)
+
+    def _labels(self, index: np.ndarray, labels: Labels) -> Tuples:
+        rows, columns = labels.matrix.nonzero()
+        classes = Column(columns, [str(label) for label in labels.classes.tolist()])
+        return Tuples([self._entities(index[rows]), classes], np.ones(len(rows)))
+
+    def _known_labels(self, train: Entities, labels: Labels) -> Tuples:
+        entities, values = assignments(self.graph, train.hiding.label or "")
+        distinct, inverse = np.unique(values, return_inverse=True)
+        found = [Class.of(self.graph, value) for value in distinct.tolist()]
+        matches = [train.classes.find(each.iri or each.id) for each in found]
+        ids = [(match or each).id for match, each in zip(matches, found, strict=True)]
+        known = np.isin(ids, labels.classes.astype(str))[inverse]
+        columns = [self._entities(entities[known]), Column(inverse[known], ids)]
+        return Tuples(columns, np.ones(known.sum()))
+
+    def _types(self) -> Tuples:
+        parts = {name: self._members(members) for name, members in self.graph.types.items()}
+        return _stacked(parts, [self.names])
+
+    def _relationships(self) -> Tuples:
+        parts = {name: self._links(links) for name, links in self.graph.relations.items()}
+        return _stacked(parts, [self.names, self.names])
+
+    def _attributes(self) -> Tuples:
+        values = self.graph.literals.values
+        parts = {
+            name: Tuples([self._entities(f.entities), Column(f.codes, values)], np.ones(len(f)))
+            for name, f in self.graph.fields.items()
+        }
+        return _stacked(parts, [self.names, values])
+
+    def _stems(self, words: Sequence[str]) -> Tuples:
+        pairs = [(word, terms[0]) for word in words if len(terms := self.analyzer.terms(word)) == 1]
+        return Tuples([encode(pair[i] for pair in pairs) for i in (0, 1)], np.ones(len(pairs)))
+
+
+def predicate_names(graph: Graph) -> dict[str, str]:
+    """The predicate of each relation: `dc:Has Part` is dc_Has_Part, and `term` is term_link."""
+    names: dict[str, str] = {}
+    taken = set(BUILT_IN)
+    for name in sorted(graph.relations, key=lambda name: not name.isidentifier()):
+        predicate = re.sub(r"\W+", "_", name).strip("_")
+        predicate = predicate[:1].lower() + predicate[1:]
+        predicate = predicate if predicate[:1].isalpha() else f"link_{predicate}"
+        while predicate.lower() in taken:
+            predicate += "_link"
+        taken.add(predicate.lower())
+        names[name] = predicate
+    return names
+
+
+def _stacked(parts: dict[str, Tuples], axes: Sequence[Sequence[str] | np.ndarray]) -> Tuples:
+    """The parts one after another, with each part's name as a first column."""
+    sizes = np.array([len(part.weights) for part in parts.values()], int)
+    columns = [Column(np.repeat(np.arange(len(parts)), sizes), list(parts))]
+    for index, values in enumerate(axes):
+        codes = (part.columns[index].codes for part in parts.values())
+        columns.append(Column(np.concatenate([np.empty(0, np.int32), *codes]), values))
+    return Tuples(columns, np.concatenate([np.empty(0), *(p.weights for p in parts.values())]))

@@ -1,0 +1,33 @@
+"""The order in which predicates can be computed."""
+
+from collections.abc import Callable, Iterable
+
+Needs = Callable[[str], Iterable[str]]
+
+
+def reachable(roots: Iterable[str], needs: Needs) -> list[str]:
+    """The roots and all that they need, nearest first."""
+    found = list(dict.fromkeys(roots))
+    seen = set(found)
+    for name in found:
+        new = [other for other in dict.fromkeys(needs(name)) if other not in seen]
+        seen.update(new)
+        found.extend(new)
+    return found
+
+
+def strata(roots: Iterable[str], needs: Needs) -> list[list[str]]:
+    """What the roots need, in groups that need each other, each after those that it needs.
+
+    >>> strata(["c"], {"a": "", "b": "ac", "c": "b", "unused": "a"}.get)
+    [['a'], ['c', 'b']]
+    """
+    below = {name: frozenset(reachable([name], needs)) for name in reachable(roots, needs)}
+    groups: dict[frozenset[str], list[str]] = {}
+    for name, reach in below.items():
+        groups.setdefault(reach, []).append(name)
+    return [groups[reach] for reach in sorted(groups, key=len)]
+
+
+def is_cycle(group: list[str], needs: Needs) -> bool:
+    return len(group) > 1 or group[0] in needs(group[0])

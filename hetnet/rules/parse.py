@@ -1,0 +1,223 @@
+"""From text to rules and directives, or to a syntax error that says what was expected."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+from lark.exceptions import VisitError
+
+from hetnet.errors import InputError
+from hetnet.rules import syntax
+from hetnet.rules.syntax import (
+    Atom,
+    Comparison,
+    Constant,
+    Directive,
+    Expression,
+    Factor,
+    Operation,
+    Place,
+    Rule,
+    Share,
+    Term,
+    Top,
+    Variable,
+)
+
+_OPERATORS = {name: name for name in syntax.MERGES + syntax.MAPS} | {
+    "DISJOINT": "SUM",
+    "SUBSUMED": "FIRST",
+}
+_SHARES = {name: name for name in ("TF", "EUCLIDEAN", "DF", "MAX_IDF")} | {"DISJOINT": "TF"}
+_DIRECTIVES = {
+    "_import": "_import(knn);",
+    "_sort": "_sort(score);",
+    "_rounds": "_rounds(rank, 20);",
+    "_model": '_model(learned, "svm");',
+}
+_TOKENS = {
+    "SEMICOLON": "';'",
+    "AMPERSAND": "'&'",
+    "LPAR": "'('",
+    "RPAR": "')'",
+    "RSQB": "']'",
+    "COMMA": "','",
+    "NAME": "a name",
+    "CAPITAL": "a word with a capital",
+    "NUMBER": "a number",
+    "STRING": "a quoted string",
+    "COMPARISON": "a comparison",
+}
+
+
+def parse(text: str, file: str | None = None) -> list[Rule | Directive]:
+    """The statements of a program.
+
+    >>> print(*parse("0.5 h DISJOINT(X) :- a(X,Y)|(X) & !b(Y);"))
+    0.5 h SUM(X) :- a(X, Y) | (X) & !b(Y);
+    """
+    try:
+        return _Builder(file).transform(_parser().parse(text))
+    except UnexpectedInput as error:
+        raise _syntax_error(error, text, file) from None
+    except VisitError as error:
+        raise error.orig_exc from None
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """'Did you mean ...? ' if any known name is close, whatever its case."""
+    by_lower = {choice.lower(): choice for choice in sorted(known)}
+    close = difflib.get_close_matches(name.lower(), by_lower, n=2)
+    return f"Did you mean {' or '.join(by_lower[choice] for choice in close)}? " if close else ""
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(files(__package__).joinpath("grammar.lark").read_text("utf-8"), parser="lalr")
+
+
+def _syntax_error(error: UnexpectedInput, text: str, file: str | None) -> InputError:
+    place = Place(file, error.line, error.column)
+    # Asking the parser gives the tokens that really fit, where the error lists too many.
+    expected = error.interactive_parser.accepts()
+    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+    start = len(text) if at_end else error.pos_in_stream or 0
+    found = re.match(r"\w+|.?", text[start:], re.S)[0]  # type: ignore[index]
+    before = text[:start].rstrip()
+    if found == "," and "AMPERSAND" in expected:
+        cure = "Join the parts of a body with '&'."
+    elif found == "." and "SEMICOLON" in expected:
+        cure = "End a statement with ';'."
+    elif found in ('"', "'") and "STRING" in expected:
+        cure = f"Close the string with {found} on the same line."
+    elif found in ("“", "”", "‘", "’"):
+        cure = 'Use straight quotes: "like this".'
+    elif found in ("%", "/") and "DIRECTIVE" in expected:
+        cure = "A comment starts with '#'."
+    elif found[:1].isupper() and "DIRECTIVE" in expected:
+        cure = f"A predicate starts with a lower-case letter: {found[0].lower()}{found[1:]}."
+    elif found[:1].isalpha() and re.search(r"\bnot$", before):
+        cure = f"Negation is written !{found}(...)."
+    elif found.upper() in _OPERATORS and {"CAPITAL", "LPAR"} <= expected:
+        cure = f"Operators are written in capitals: {found.upper()}."
+    elif "SEMICOLON" in expected and (at_end or "\n" in text[len(before) : start]):
+        cure = "End the statement before this point with ';'."
+    else:
+        choices = " or ".join(words for token, words in _TOKENS.items() if token in expected)
+        cure = f"Expected {choices}."
+        if "COMMA" in expected and start == len(before):
+            cure += " Put a constant that is not a plain name in quotes."
+    problem = "the program ends too soon" if at_end else f"unexpected {found!r}"
+    return place.error(f"syntax error: {problem}", cure)
+
+
+@v_args(inline=True)
+class _Builder(Transformer):
+    def __init__(self, file: str | None) -> None:
+        super().__init__(visit_tokens=False)
+        self.file = file
+
+    def start(self, *statements: Rule | Directive) -> list[Rule | Directive]:
+        return list(statements)
+
+    def directive(self, name: Token, arguments: tuple[Term, ...]) -> Directive:
+        example = _DIRECTIVES[self._known(name, _DIRECTIVES, "directive")]
+        texts = tuple(term.text for term in arguments if isinstance(term, Constant))
+        if not len(texts) == len(arguments) == example.count(",") + 1:
+            raise self._at(name).error(f"{name} has the wrong arguments", f"Write it as {example}")
+        return Directive(str(name), texts, place=self._at(name))
+
+    def rule(self, weight: Constant | None, head: Atom, *body: Any) -> Rule:
+        literals = tuple(literal for literal in body if literal is not None)
+        return Rule(head, literals, float(weight.text) if weight else 1.0, place=head.place)
+
+    def negation(self, atom: Atom) -> Atom:
+        return replace(atom, negated=True)
+
+    def comparison(self, left: Expression, operator: Token, right: Expression) -> Comparison:
+        return Comparison(str(operator), left, right, place=self._at(operator))
+
+    def factor(self, value: Expression) -> Factor:
+        return Factor(value, place=value.place)
+
+    def goal(self, atom: Atom, *rest: Any) -> Atom:
+        *modifiers, weight = rest
+        return replace(atom, modifiers=tuple(modifiers), weight_as=weight and self.term(weight))
+
+    def atom(self, name: Token, operator: Token | None, terms: tuple[Term, ...]) -> Atom:
+        canonical = _OPERATORS[self._known(operator, _OPERATORS, "operator")] if operator else None
+        return Atom(str(name), terms, canonical, place=self._at(name))
+
+    def share(self, kind: Token | None, key: tuple[Term, ...]) -> Share:
+        canonical = _SHARES[self._known(kind, _SHARES, "normalisation")] if kind else "TF"
+        return Share(canonical, self._key(key))
+
+    def top(self, count: Token, key: tuple[Term, ...] | None) -> Top:
+        if not count.isdigit() or not 0 < int(count) < 2**31:
+            raise self._at(count).error(f"cannot keep {count} tuples", "Give a count such as 45.")
+        return Top(int(count), self._key(key or ()))
+
+    def arguments(self, *terms: Term) -> tuple[Term, ...]:
+        return terms
+
+    def number(self, minus: Token | None, digits: Token) -> Constant:
+        text = f"{minus or ''}{digits}"
+        if not math.isfinite(float(text)):
+            raise self._at(digits).error(f"{text} is too large", "Numbers end near 1e308.")
+        # Whole numbers keep their digits: they are often identifiers.
+        text = text if digits.isdigit() else syntax.number_text(float(text))
+        return Constant(text, numeric=True, place=self._at(digits))
+
+    def unsigned(self, digits: Token) -> Constant:
+        return self.number(None, digits)
+
+    def term(self, token: Token) -> Term:
+        place = self._at(token)
+        if token == "_":
+            return Variable(f"_{token.start_pos}", place=place)
+        if token[0].isupper():
+            return Variable(str(token), place=place)
+        if token.type == "STRING":
+            return Constant(_unquote(token), place=place)
+        return Constant(token[1:-1] if token.type == "IRI" else str(token), place=place)
+
+    def infix(self, left: Expression, operator: Token, right: Expression) -> Operation:
+        return Operation(str(operator), (left, right), place=self._at(operator))
+
+    def negative(self, minus: Token, operand: Expression) -> Operation:
+        return Operation("NEG", (operand,), place=self._at(minus))
+
+    def call(self, name: Token, *operands: Expression) -> Operation:
+        count = syntax.FUNCTIONS[self._known(name, syntax.FUNCTIONS, "function")]
+        if len(operands) != count:
+            example = f"{name}({'X, Y' if count == 2 else 'X'})"
+            raise self._at(name).error(f"{name} has the wrong arguments", f"Write {example}.")
+        return Operation(str(name), operands, place=self._at(name))
+
+    def _key(self, terms: tuple[Term, ...]) -> tuple[Variable, ...]:
+        for term in terms:
+            if isinstance(term, Constant):
+                raise term.place.error(f"{term} is a constant", "A key lists variables.")
+        return syntax.distinct_variables(terms)
+
+    def _known(self, token: Token, known: Iterable[str], kind: str) -> str:
+        if token not in known:
+            cure = f"{suggestion(token, known)}The choices are: {', '.join(known)}."
+            raise self._at(token).error(f"there is no {kind} {token}", cure)
+        return str(token)
+
+    def _at(self, token: Token) -> Place:
+        return Place(self.file, token.line, token.column)
+
+
+def _unquote(string: str) -> str:
+    escapes = {f"\\{letter}": text for letter, text in syntax.ESCAPES.items()} | {"\\'": "'"}
+    if string[0] == "'":
+        escapes["''"] = "'"
+    return re.sub(r"\\.|''", lambda match: escapes.get(match[0], match[0]), string[1:-1])

@@ -1,0 +1,247 @@
+"""How one tuple got its weight: the heaviest matches of its rules, and theirs in turn."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hetnet.errors import InputError
+from hetnet.rules.engines import Engine
+from hetnet.rules.joins import constant
+from hetnet.rules.matches import Match, Weight, find_matches
+from hetnet.rules.parse import parse
+from hetnet.rules.plan import Plan
+from hetnet.rules.relations import Layout, Relation
+from hetnet.rules.rewrite import Clause, Given, Goal, Keep, Reweigh, Union
+from hetnet.rules.run import Run, shown
+from hetnet.rules.scalars import Value
+from hetnet.rules.shapes import Kind
+from hetnet.rules.syntax import Atom, Constant, Rule, Variable
+
+_MERGES = {
+    None: "{} kept apart, adding up to this",
+    "SUM": "the sum of {}",
+    "PROD": "the product of {}",
+    "INDEPENDENT": "the chance of any of {}",
+    "FIRST": "the largest of {}",
+}
+
+
+@dataclass
+class Derivation:
+    """A line of an explanation, and the lines that support it."""
+
+    text: str
+    weight: float | None = None
+    parts: list["Derivation"] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        yield self.text
+        for part in self.parts:
+            first, rest = ("└─ ", "   ") if part is self.parts[-1] else ("├─ ", "│  ")
+            for index, line in enumerate(part.lines()):
+                yield (rest if index else first) + line
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def parse_tuple(text: str) -> Atom:
+    cure = "Write a predicate with constants, quoting any that is not a plain name: "
+    error = InputError(f"{text!r} is not a tuple", cure=cure + 'score(db, "P-1").')
+    try:
+        statements = parse(text.rstrip().removesuffix(";") + ";")
+    except InputError:
+        raise error from None
+    fact = statements[0]
+    if len(statements) > 1 or not isinstance(fact, Rule) or fact.body:
+        raise error
+    if any(isinstance(term, Variable) for term in fact.head.terms):
+        raise error
+    return fact.head
+
+
+def explain(
+    plan: Plan,
+    inputs: Mapping[str, Relation | Layout],
+    engine: Engine,
+    max_rounds: int,
+    atom: Atom,
+    depth: int,
+    width: int,
+) -> Derivation:
+    arguments = plan.columns[atom.predicate][1:]
+    if len(arguments) != len(atom.terms):
+        cure = f"Write {atom.predicate}({', '.join(arguments)})."
+        raise InputError(f"{atom} has the wrong number of arguments", cure=cure)
+    terms = [term for term in atom.terms if isinstance(term, Constant)]
+    plan = replace(plan, asked=frozenset(term.text for term in terms))
+    run = Run(plan, inputs, engine, max_rounds, store_all=True)
+    values = [constant(term, run.builder.symbols) for term in terms]
+    explainer = _Explainer(run, width)
+    weight, count = explainer.total(atom.predicate, values)
+    if not count:
+        return Derivation(f"{atom} is not derived", None, explainer.misses(atom.predicate, values))
+    return explainer.describe(atom.predicate, values, str(atom), weight, depth, ())
+
+
+class _Explainer:
+    def __init__(self, run: Run, width: int) -> None:
+        self.run, self.plan, self.width = run, run.plan, width
+        self.symbols = run.builder.symbols
+        self.rounds = {n: each.rounds for each in self.plan.strata for n in each.carried}
+
+    def describe(
+        self,
+        name: str,
+        values: Sequence[Value],
+        label: str,
+        weight: Weight,
+        depth: int,
+        above: tuple[str, ...],
+    ) -> Derivation:
+        step, node = self.plan.steps[name], Derivation(f"{label} = {weight}", float(weight))
+        if isinstance(step, Given):
+            node.text += ", in the data"
+        elif isinstance(step, Keep):
+            node = self.describe(step.source, values, label, weight, depth, above)
+        elif isinstance(step, Reweigh):
+            self._reweighed(node, step, values, label, depth, above)
+        elif label in above:
+            node.text += ", as above"
+        elif self.rounds.get(name) and name in above:
+            node.text += ", from the round before"
+        elif depth > 0 or all(clause.is_fact for clause in step.clauses):
+            self._joined(node, name, step, values, depth, (*above, label, name))
+        return node
+
+    def total(self, name: str, values: Sequence[Value]) -> tuple[Weight, int]:
+        """The summed weight of a step's tuples that fit, and how many there are."""
+        columns = tuple(Variable(f"V{index}") for index in range(len(values)))
+        matches, count = find_matches(
+            self.run, Clause(columns, (Goal(name, columns),)), values, 100_000
+        )
+        scale = max((match.weight.s for match in matches if match.weight.w), default=0.0)
+        parts = (m.weight.w * math.exp(m.weight.s - scale) for m in matches if m.weight.w)
+        return Weight(sum(parts), scale), count
+
+    def misses(self, name: str, values: Sequence[Value]) -> list[Derivation]:
+        """For each rule, the first atom at which no match is left."""
+        step, found = self.plan.steps[name], []
+        for clause in step.clauses if isinstance(step, Union) else ():
+            if not (clause.rule and clause.rule.body):
+                continue
+            reason = "its head or its comparisons do not fit"
+            goals = [goal for goal in clause.goals if not goal.negated]
+            for end, goal in enumerate(goals, 1):
+                known = {term for each in goals[:end] for term in each.terms}
+                pairs = [(t, v) for t, v in zip(clause.head, values, strict=True) if t in known]
+                part = Clause(tuple(term for term, _ in pairs), tuple(goals[:end]))
+                if not find_matches(self.run, part, [value for _, value in pairs], 1)[1]:
+                    reason = f"nothing fits {goal.written}"
+                    break
+            found.append(Derivation(f"{clause.rule.place}: {reason}"))
+        return found
+
+    def _reweighed(
+        self,
+        node: Derivation,
+        step: Reweigh,
+        values: Sequence[Value],
+        label: str,
+        depth: int,
+        above: tuple[str, ...],
+    ) -> None:
+        if step.operator in ("DF", "MAX_IDF"):
+            node.text += ", from the share of distinct values that it occurs with"
+            return
+        before, count = self.total(step.source, values)
+        if count > 1:
+            node.text += f", for one of {count} equal tuples"
+        elif step.operator in ("TF", "EUCLIDEAN") and node.weight:
+            whole = "sum" if step.operator == "TF" else "Euclidean norm"
+            total = Weight(before.w / node.weight, before.s)
+            node.text += f" = {before} / {total}, its group's {whole}"
+        elif step.operator in ("TF", "EUCLIDEAN"):
+            node.text += f", the share of {before} in its group"
+        else:
+            node.text += f" = {step.operator}({before})"
+        inner = "before that" if count == 1 else "together, before that"
+        node.parts = [self.describe(step.source, values, inner, before, depth, _fresh(above))]
+
+    def _joined(
+        self,
+        node: Derivation,
+        name: str,
+        step: Union,
+        values: Sequence[Value],
+        depth: int,
+        above: tuple[str, ...],
+    ) -> None:
+        # With thousands of facts, a query for each would take long.
+        clauses = [c for c in step.clauses if not c.is_fact or self._may_fit(c, values)]
+        if self.rounds.get(name):
+            node.text += f", after {self.rounds[name]} rounds; one more would take"
+        found = [find_matches(self.run, clause, values, self.width) for clause in clauses]
+        matches = [match for some, _ in found for match in some]
+        matches.sort(key=lambda match: -match.weight.size)
+        if step.merge == "FIRST":
+            matches.sort(key=lambda match: -float(match.weight))
+        count = sum(count for _, count in found)
+        parts = [self._match(match, depth, above) for match in matches[: self.width]]
+        if count == 1 and not self.rounds.get(name):
+            node.text += parts[0].text.removeprefix(str(matches[0].weight))
+            node.parts = parts[0].parts
+            return
+        how = _MERGES[step.merge].format(f"{count:,} match{'es' * (count != 1)}")
+        node.text += f" {how}" if self.rounds.get(name) else f", {how}"
+        node.parts = parts + [Derivation(f"and {count - len(parts):,} more")] * (count > len(parts))
+
+    def _may_fit(self, fact: Clause, values: Sequence[Value]) -> bool:
+        return all(
+            value.kind == Kind.NUMBER or self.symbols.constant(term.text) == value.sql
+            for term, value in zip(fact.head, values, strict=True)
+            if isinstance(term, Constant)
+        )
+
+    def _match(self, match: Match, depth: int, above: tuple[str, ...]) -> Derivation:
+        clause = match.clause
+        pairs = list(zip(clause.goals, match.goals, strict=True))
+        factors = [shown(clause.weight)] * (clause.weight != 1)
+        factors += [str(weight) for goal, weight in pairs if goal.weight_as is None]
+        factors += [f"{factor:.6g}" for factor in match.factors]
+        text = str(match.weight) + (f" = {' × '.join(factors)}" if len(factors) > 1 else "")
+        if clause.rule:
+            text += f", {'a fact' if clause.is_fact else 'by the rule'} at {clause.rule.place}"
+        node = Derivation(text, float(match.weight))
+        for goal, weight in pairs:
+            label = self._label(goal, match)
+            if goal.negated:
+                node.parts.append(Derivation(f"{label} = {weight}", float(weight)))
+                continue
+            values = [
+                constant(term, self.symbols) if isinstance(term, Constant) else match.stored[term]
+                for term in goal.terms
+            ]
+            deeper = depth - (clause.rule is not None)
+            node.parts.append(self.describe(goal.source, values, label, weight, deeper, above))
+        for factor, value in zip(clause.factors, match.factors, strict=True):
+            node.parts.append(Derivation(f"[{factor}] = {value:.6g}", value))
+        return node
+
+    def _label(self, goal: Goal, match: Match) -> str:
+        atom = goal.written or Atom(goal.source, goal.terms)
+        terms = tuple(
+            _as_constant(match.variables[term]) if term in match.variables else term
+            for term in atom.terms
+        )
+        return str(replace(atom, terms=terms))
+
+
+def _fresh(above: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(label for label in above if not label.endswith("before that"))
+
+
+def _as_constant(value: str | float) -> Constant:
+    if isinstance(value, str):
+        return Constant(value, numeric=value.isascii() and value.isdigit())
+    return Constant(shown(value), numeric=True)
