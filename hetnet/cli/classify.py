@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from hetnet.cli.options import Files, Input, Limits, ModelOptions, TaskOptions, grouped
+from hetnet.cli.model_options import ModelOptions
+from hetnet.cli.options import Files, Input, Limits, TaskOptions, grouped
 from hetnet.cli.output import Output, quality_in_words
 from hetnet.reporting import notice
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from hetnet.cli.options import AsJson, Files, Input, Limits, ModelOptions, TaskOptions, grouped
+from hetnet.cli.model_options import ModelOptions
+from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions, grouped
 from hetnet.cli.output import quality_in_words
 from hetnet.cli.terminal import print_json, print_table
 

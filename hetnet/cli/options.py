@@ -12,7 +12,6 @@ from typer import Argument, Option
 from hetnet.errors import InputError
 
 if TYPE_CHECKING:
-    from hetnet.classify import Classifier
     from hetnet.graph import Graph, LabelRow, Task
 
 Files = Annotated[
@@ -146,20 +145,6 @@ class TaskOptions:
             hide=self.hide or (),
             multilabel=self.multi_label,
         )
-
-
-@dataclass
-class ModelOptions:
-    """Which model to train."""
-
-    model: Annotated[
-        str, Option(metavar="NAME", help="auto, another model's name, CONFIG.toml or PROGRAM.pd.")
-    ] = "auto"
-
-    def make(self, seed: int) -> "Classifier":
-        from hetnet.models import make_model
-
-        return make_model(self.model, seed)
 
 
 @dataclass
