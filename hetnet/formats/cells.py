@@ -53,14 +53,17 @@ def separator_of(text: str) -> str | None:
     return best if scores[best][0] else None
 
 
-def delimited_rows(text: str, separator: str | None, source: Source, reading: Reading) -> list[Row]:
+def delimited_rows(
+    text: str, separator: str | None, source: Source, reading: Reading, quotes: bool = True
+) -> list[Row]:
     if "\0" in text:
         cure = "Save it as CSV or .xlsx, or name its encoding with --encoding."
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError("it holds binary data, not a table", file=source, line=line, cure=cure)
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
-    rows, broken = _split(_reader(text, separator or "\0"))
+    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    rows, broken = _split(_reader(text, separator or "\0", quoting=quoting))
     if separator == "\t" and (broken or not _is_even(rows)):
         # Many programs write tab-separated text in which a quote is an ordinary character.
         plain, _ = _split(_reader(text, separator, quoting=csv.QUOTE_NONE))
@@ -70,6 +73,11 @@ def delimited_rows(text: str, separator: str | None, source: Source, reading: Re
         cure = 'Check that the file is complete, and write a quote inside a quoted cell as ""'
         reading.bad("a quoted cell is not closed properly", source, line, cure)
     return rows
+
+
+def sample_rows(text: str, separator: str) -> list[Row]:
+    """The rows of a text that may stop anywhere."""
+    return _split(_reader(_DECLARED.sub("", text, count=1), separator, strict=False))[0]
 
 
 def _reader(text: str, separator: str, strict: bool = True, **options: Any) -> Any:

@@ -28,6 +28,7 @@ from hetnet.formats import limits
 Opener = Callable[[], Any]
 _HEAD = 16_384
 _CHUNK = 1 << 20
+_SAMPLE = 200_000
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".tgz": gzip, ".bz2": bz2, ".xz": lzma}
 _DAMAGE = (
     EOFError,
@@ -136,9 +137,7 @@ class Source:
             while block := stream.read(_CHUNK):
                 rest = stream.readline(limits.LINE)
                 if len(rest) == limits.LINE:
-                    problem = f"a line is longer than {limits.LINE >> 20} MiB"
-                    place = line + block.count(b"\n")
-                    raise InputError(problem, file=self, line=place, cure="Check its format.")
+                    raise self._long_line(line + block.count(b"\n"))
                 yield line, block + rest
                 line += block.count(b"\n") + 1
 
@@ -158,15 +157,46 @@ class Source:
     def text(self) -> str:
         """The whole text, with no byte-order mark and its line ends as they are."""
         data = self.bytes()
-        encoding = self._encoding_of(data)
         try:
-            return data.decode(encoding).removeprefix("\ufeff")
+            return data.decode(self.charset).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            cure = "Name its encoding with --encoding, or save it as UTF-8."
-            raise InputError(
-                f"it is not {encoding} text", file=self, line=line, cure=cure
-            ) from error
+            raise self._undecodable(line) from error
+
+    def lines(self) -> Iterator[str]:
+        """The lines of the text with their ends, one at a time."""
+        with self.open() as stream:
+            text = io.TextIOWrapper(stream, self.charset, newline="")
+            try:
+                for number, line in enumerate(iter(partial(text.readline, limits.LINE), ""), 1):
+                    if len(line) == limits.LINE:
+                        raise self._long_line(number)
+                    yield line if number > 1 else line.removeprefix("\ufeff")
+            except UnicodeError as error:
+                raise self._undecodable(None) from error
+
+    @cached_property
+    def charset(self) -> str:
+        """The encoding that was given, else a guess from the start and the lines beyond ASCII."""
+        if self.encoding:
+            return self.encoding
+        with self.open() as stream:
+            sample = stream.read(_HEAD) + stream.readline(_CHUNK)
+            while len(sample) < _SAMPLE and 0 not in sample and (block := stream.read(_CHUNK)):
+                block += stream.readline(_CHUNK)
+                if not block.isascii():
+                    sample += b"".join(
+                        line for line in block.splitlines(True) if not line.isascii()
+                    )
+        return "utf-8" if sample.isascii() and 0 not in sample else self._encoding_of(sample)
+
+    def _long_line(self, line: int) -> InputError:
+        problem = f"a line is longer than {limits.LINE >> 20} MiB"
+        return InputError(problem, file=self, line=line, cure="Check its format.")
+
+    def _undecodable(self, line: int | None) -> InputError:
+        cure = "Name its encoding with --encoding, or save it as UTF-8."
+        return InputError(f"it is not {self.charset} text", file=self, line=line, cure=cure)
 
     def checked_zip(self) -> io.BytesIO:
         """The bytes of a zip file that is within the limits on archives."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike, unguard_cell
@@ -39,6 +39,8 @@ class Table:
     # The sheet's name, in a workbook that has several.
     sheet: str | None = None
     separator: str | None = None
+    # For a row of several lines: the last, by the first.
+    last_lines: dict[int, int] = field(default_factory=dict)
 
     @property
     def keys(self) -> list[str]:
@@ -68,11 +70,13 @@ def read_tables(
     *,
     known: Collection[str] = _HEADER_WORDS,
     ragged: bool = False,
+    quotes: bool = True,
 ) -> list[Table]:
     """The table in delimited text, JSON Lines or a JSON array, or one per sheet of a workbook.
 
     A row near the top with one of the `known` column keys is the header. With `ragged`, rows
-    longer than the header are returned as they are, for the caller to mend.
+    longer than the header are returned as they are, for the caller to mend. Without `quotes`, a
+    quote is an ordinary character.
     """
     reading = reading or Reading(ReadOptions())
     if source.suffix in WORKBOOKS or source.bytes(4) == b"PK\x03\x04":
@@ -91,10 +95,20 @@ def read_tables(
     separator = cells.separator_of(text)
     if column_key(re.split(r"[\r\n]", text.lstrip()[:100])[0].strip('"')) in known:
         separator = None
-    rows = _tidy(cells.delimited_rows(text, separator, source, reading))
-    if not rows:
+    raw = cells.delimited_rows(text, separator, source, reading, quotes)
+    last = {line: line + breaks for line, row in raw if (breaks := "".join(row).count("\n"))}
+    if not (rows := _tidy(raw)):
         return []
-    return [_table(source, rows, reading, known, ragged=ragged, separator=separator)]
+    table = _table(source, rows, reading, known, ragged=ragged, separator=separator)
+    return [replace(table, last_lines=last)]
+
+
+def header_keys(source: Source, known: Collection[str] = _HEADER_WORDS) -> list[str]:
+    """The column keys of delimited text, from its start alone: for telling formats apart."""
+    text = source.head
+    separator = cells.separator_of(text)
+    rows = [row for _, row in _tidy(cells.sample_rows(text, separator))] if separator else []
+    return list(map(column_key, rows[_header_position(rows, known)])) if rows else []
 
 
 def read_table(
@@ -103,9 +117,10 @@ def read_table(
     *,
     known: Collection[str] = _HEADER_WORDS,
     ragged: bool = False,
+    quotes: bool = True,
 ) -> Table:
     """The one table of a file. Of several sheets, the first that has a `known` column."""
-    tables = read_tables(source, reading, known=known, ragged=ragged)
+    tables = read_tables(source, reading, known=known, ragged=ragged, quotes=quotes)
     if not tables:
         raise InputError("the table is empty", file=source, cure="Export or download it again.")
     table = next((t for t in tables if any(key in known for key in t.keys)), tables[0])
