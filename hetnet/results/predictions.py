@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +16,7 @@ from hetnet.files import PathLike, as_text, atomic_output
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
+from hetnet.matrices import indicator, scale_rows
 from hetnet.results.explanation import Explanation
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database
@@ -31,6 +32,14 @@ class Suggestion(NamedTuple):
     assigned: bool
 
 
+class Decision(NamedTuple):
+    """The labels that a person gave or confirmed. `time` is in ISO 8601."""
+
+    labels: tuple[Class, ...]
+    reviewer: str
+    time: str
+
+
 @dataclass(frozen=True)
 class Prediction:
     """One entity's best classes, in order. Without `evidence` its scores are the class prior."""
@@ -40,6 +49,7 @@ class Prediction:
     suggestions: list[Suggestion]
     certainty: float
     evidence: bool
+    decision: Decision | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -61,6 +71,8 @@ class Predictions:
     certainty: np.ndarray
     evidence: np.ndarray
     model: Any
+    # After a review: people's decisions, by row.
+    decisions: Mapping[int, Decision] | None = None
 
     def __len__(self) -> int:
         return len(self.X)
@@ -80,6 +92,39 @@ class Predictions:
             self.suggestions(row),
             float(self.certainty[row]),
             bool(self.evidence[row]),
+            (self.decisions or {}).get(row),
+        )
+
+    def with_decisions(self, decided: Mapping[int, Decision]) -> Predictions:
+        """Put decisions, keyed by the graph's entities, in the place of predictions.
+
+        They have a score and a certainty of 1. Entities that are not here yet are added.
+        """
+        added = np.setdiff1d(np.array(list(decided), np.int32), self.X.index)
+        X = self.X.select(np.r_[self.X.index, added])
+        rows = X.rows_by_entity(X.graph)
+        by_row = {int(rows[entity]): decision for entity, decision in decided.items()}
+        classes = {c.id: c for c in self.classes}
+        classes |= {c.id: c for d in decided.values() for c in d.labels if c.id not in classes}
+        columns = {label: column for column, label in enumerate(classes)}
+        cells = [(row, columns[c.id]) for row, found in by_row.items() for c in found.labels]
+        given = indicator(*np.reshape(cells, (-1, 2)).T, shape=(len(X), len(classes)))
+        is_decided = np.isin(np.arange(len(X)), list(by_row))
+
+        def overruled(matrix: sparse.csr_array) -> sparse.csr_array:
+            grown = matrix.copy()
+            grown.resize(given.shape)
+            return scale_rows(grown, ~is_decided) + given
+
+        return replace(
+            self,
+            X=X,
+            classes=list(classes.values()),
+            scores=overruled(self.scores),
+            assigned=overruled(self.assigned).astype(bool),
+            certainty=np.where(is_decided, 1.0, np.pad(self.certainty, (0, len(added)))),
+            evidence=is_decided | np.pad(self.evidence, (0, len(added))),
+            decisions={**(self.decisions or {}), **by_row},
         )
 
     def suggestions(self, row: int) -> list[Suggestion]:
@@ -98,6 +143,13 @@ class Predictions:
         """The table: a row per assigned label, and one with no label for an entity without any."""
         for prediction in self:
             assigned = [found for found in prediction.suggestions if found.assigned]
+            origin = {}
+            if self.decisions is not None:
+                decision = prediction.decision
+                origin = {
+                    "origin": "person" if decision else "model",
+                    "reviewer": decision.reviewer if decision else "",
+                }
             for found in assigned or [None]:
                 yield {
                     "entity": prediction.entity,
@@ -107,7 +159,7 @@ class Predictions:
                     "score": float(f"{found.score:.6g}") if found else None,
                     "certainty": float(f"{prediction.certainty:.6g}"),
                     "evidence": prediction.evidence,
-                }
+                } | origin
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""

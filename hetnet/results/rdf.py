@@ -42,6 +42,16 @@ def prediction_graph(predictions: Predictions) -> Graph:
     say(run, HN + "model", builder.literal(type(predictions.model).__name__))
     for row, iri in enumerate(predictions.X.iris):
         entity = builder.node(iri)
+        if decision := (predictions.decisions or {}).get(row):
+            node = builder.blank(f"{row}-decision", run_id)
+            say(node, RDF_TYPE, builder.node(HN + "Decision"))
+            say(node, HN + "entity", entity)
+            say(node, HN + "reviewer", builder.literal(decision.reviewer))
+            say(node, PROV + "generatedAtTime", builder.literal(decision.time, XSD + "dateTime"))
+            for label in decision.labels:
+                say(entity, HN + "decided", class_term(label))
+                say(node, HN + "class", class_term(label))
+            continue
         certainty = typed(f"{predictions.certainty[row]:.5e}", "double")
         for rank, (label, score, assigned) in enumerate(predictions.suggestions(row), 1):
             if assigned:
