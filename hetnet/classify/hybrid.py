@@ -1,15 +1,18 @@
 """Combining classifiers of content and of links."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
+from hetnet.classify.explaining import additive
 from hetnet.classify.relational import RelationalClassifier
 from hetnet.components import register
 from hetnet.decide import Decider
@@ -18,6 +21,7 @@ from hetnet.evaluate import folds
 from hetnet.graph import Entities, Labels, paths_to_labels
 from hetnet.matrices import normalise_rows
 from hetnet.reporting import track
+from hetnet.results.explanation import Contribution, Explanation, ModelSummary, SourceShare
 from hetnet.settings import check_choice, check_number
 
 
@@ -89,6 +93,36 @@ class HybridClassifier(Classifier):
             if self.weights_[name]:
                 scores += self.weights_[name] * self._part(member, member.class_scores(X))
         return normalise_rows(scores)
+
+    def summary(self) -> ModelSummary:
+        """The members by weight."""
+        check_is_fitted(self)
+        shares = (SourceShare(name, weight) for name, weight in self.weights_.items())
+        return ModelSummary(sorted(shares, key=lambda member: -member.share))
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        members = {name: m for name, m in self.members_.items() if self.weights_[name]}
+        amounts = {
+            name: self.weights_[name] * self._part(member, member.class_scores(X))[0]
+            for name, member in members.items()
+        }
+        total, parts, baseline = sum(map(np.sum, amounts.values())), [], 0.0
+        for name, member in members.items():
+            if not amounts[name][column]:
+                continue
+            amount = float(amounts[name][column] / total)
+            explains = type(member)._explain is not Classifier._explain
+            inner = member._explain(X, column) if explains else None
+            # Log-odds do not split a probability into parts.
+            if inner is None or inner.link != "identity":
+                parts.append(Contribution(name, amount))
+                continue
+            baseline += inner.baseline * amount / inner.score
+            for part in inner.sources:
+                parts.append(
+                    replace(part, source=f"{name}: {part.source}").scaled(amount / inner.score)
+                )
+        return additive(parts, self, X, column, baseline)
 
     def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
         parts = self.held_out_parts_

@@ -8,11 +8,13 @@ from scipy import sparse
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.context import LinkContext
+from hetnet.classify.explaining import additive, neighbours
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.matrices import row_sums, scale_rows
 from hetnet.represent.context import augmented, fit_augmenters
+from hetnet.results.explanation import Contribution, Explanation
 
 
 @register("relational")
@@ -70,6 +72,23 @@ class RelationalClassifier(Classifier):
                 scores[labelled] -= scale_rows(own[labelled], returning).toarray()
         # What rounding leaves of an entity's own label must not pass for evidence.
         return np.where(scores > 1e-12, scores, 0)
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        known = known_labels(X.graph, self.training_, self.labels_)[:, [column]].toarray()[:, 0]
+        known[X.index] = 0
+        if self.link_augmenters_:
+            walks = {"": self._augmented_links(X)}
+        else:
+            walks = {str(path): path.walk(X.graph, X.index) for path in self.paths_}
+        parts = (
+            Contribution.of(
+                "the labels of linked entities",
+                path,
+                neighbours=neighbours(X.graph, walk.indices, walk.data * known[walk.indices]),
+            )
+            for path, walk in walks.items()
+        )
+        return additive(parts, self, X, column)
 
     def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
         return super()._held_out(X, labels) if self.link_augmenters_ else self._scores(X)

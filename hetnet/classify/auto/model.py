@@ -1,0 +1,86 @@
+"""The ensemble over all classes of a task, those without an example included."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from hetnet.classify.auto.class_names import UNNAMED, NameMatch
+from hetnet.classify.auto.ensemble import Ensemble
+from hetnet.classify.auto.stack import probabilities
+from hetnet.components import register
+from hetnet.graph import Entities, Graph
+from hetnet.matrices import chunks
+from hetnet.results.explanation import Contribution, Evidence, Explanation
+
+_CELLS_A_BATCH = 4_000_000
+
+
+@register("auto.model")
+@dataclass(frozen=True, eq=False)
+class Model:
+    ensemble: Ensemble
+    training: Entities
+    relations: tuple[str, ...]
+    multilabel: bool
+    # Which classes have an example. The others are known by `names` alone.
+    seen: np.ndarray
+    names: NameMatch | None
+    odds_when_named: float
+
+    def probabilities(self, X: Entities) -> np.ndarray:
+        result = np.empty((len(X), len(self.seen)), np.float32)
+        for rows in chunks(len(X), min(4000, _CELLS_A_BATCH // len(self.seen) + 1)):
+            result[rows] = probabilities(self.logits(X[rows]), self.multilabel)
+        return result
+
+    def logits(self, X: Entities) -> np.ndarray:
+        linked = has_links(X.graph, self.relations)[X.index]
+        known = self.ensemble.logits(lambda view, rows: view.rows(X.graph, rows), X.index, linked)
+        return self.over_all_classes(known, X)
+
+    def over_all_classes(self, known: np.ndarray, X: Entities) -> np.ndarray:
+        if self.seen.all():
+            return known
+        logits = np.full((len(X), len(self.seen)), self._unseen_baseline, np.float32)
+        logits[:, self.seen] = known
+        if self.names is not None:
+            rows, columns = self.names.rows(X.graph, X.index).nonzero()
+            logits[rows, np.flatnonzero(~self.seen)[columns]] += self.odds_when_named - UNNAMED
+        return logits
+
+    def explain(self, X: Entities, column: int) -> Explanation:
+        """Of one entity. The names of the entity and the class are left for the caller."""
+        logits = self.logits(X).astype(float)
+        if self.seen[column]:
+            linked = has_links(X.graph, self.relations)[X.index[0]]
+            place = int(self.seen[:column].sum())
+            baseline, parts = self.ensemble.explain(X.graph, X.index, linked, place, self.training)
+        else:
+            baseline, parts = self._unseen_baseline, ()
+            if self.names is not None and logits[0, column] > baseline + 1e-3:
+                title = self.names.titles[int((~self.seen[:column]).sum())]
+                name = Evidence(title, self.odds_when_named - UNNAMED)
+                parts = (Contribution.of(self.names.description, terms=[name]),)
+        score = float(probabilities(logits, self.multilabel)[0, column])
+        if self.multilabel:
+            return Explanation("", "", "", "", score, baseline, parts, "logistic")
+        return Explanation("", "", "", "", score, baseline, parts, "softmax", logsumexp(logits))
+
+    @property
+    def _unseen_baseline(self) -> float:
+        """Under a softmax, odds are against all seen classes of an entity without evidence."""
+        rivals = 0.0 if self.multilabel else float(logsumexp(self.ensemble.linked.stack.bias))
+        return rivals + UNNAMED
+
+
+def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
+    def build() -> np.ndarray:
+        linked = np.zeros(len(graph), bool)
+        for relation in map(graph.links_of, relations):
+            linked[relation.sources] = linked[relation.targets] = True
+        return linked
+
+    return graph.cached(("auto.linked", relations), build)

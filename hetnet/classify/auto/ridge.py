@@ -1,0 +1,153 @@
+"""Ridge regression on class indicators, with exact leave-one-out scores in closed form.
+
+A score is the prediction less the mean label, and leaving an entity out leaves it out of that
+mean and of the intercept too. Otherwise its own label would show through.
+
+>>> rows = np.array([[1, 0], [0.9, 0.1], [0, 1], [0.1, 0.9]], np.float32)
+>>> truth = np.array([[1, 0], [1, 0], [0, 1], [0, 1]], np.float32)
+>>> primal_ridge(rows, truth).held_out.argmax(axis=1).tolist()
+[0, 0, 1, 1]
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from hetnet.classify.auto.predictors import Likeness, Linear, gaussian
+from hetnet.matrices import Matrix
+
+# Penalties, in units of the rows' variance.
+PENALTIES = (0.1, 0.5, 2.5, 12.0)
+_SHARPNESS = 1.5
+# Below this a score is rounding error, which follows the entity's own label.
+_ROUNDING = 2e-5
+
+
+class Fit(NamedTuple):
+    """A predictor, and the scores that each training entity gets when it is left out."""
+
+    predictor: Linear | Likeness
+    held_out: np.ndarray
+
+
+class _Solution(NamedTuple):
+    weights: np.ndarray
+    held_out: np.ndarray
+
+
+def agreement(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The correlation of scores with labels, once each class's mean is taken from both."""
+    scores, truth = scores - scores.mean(axis=0), truth - truth.mean(axis=0)
+    spread = np.sqrt(float(np.vdot(scores, scores)) * float(np.vdot(truth, truth)))
+    return float(np.vdot(scores, truth) / spread) if spread else 0.0
+
+
+def primal_ridge(
+    rows: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+) -> Fit | None:
+    """For dense rows with few columns; linear in the number of entities."""
+    mean = rows.mean(axis=0, dtype=float).astype(np.float32)
+    centred = rows - mean
+    values, axes = np.linalg.eigh((centred.T @ centred).astype(float))
+    variance = values.sum() / len(rows)
+    if variance < 1e-7:
+        return None
+    axes = axes.astype(np.float32)
+    rotated = centred @ axes
+    targets = truth - truth.mean(axis=0)
+    projected, squared = rotated.T @ targets, rotated * rotated
+
+    def solve(penalty: float) -> _Solution:
+        inverse = (1 / (np.maximum(values, 0) + penalty * variance)).astype(np.float32)
+        weights = projected * inverse[:, None]
+        slack = 1 - 1 / len(rows) - squared @ inverse
+        return _Solution(axes @ weights, _left_out(targets, targets - rotated @ weights, slack))
+
+    best = _best(solve, truth, penalties)
+    return Fit(Linear(best.weights, -mean @ best.weights), best.held_out)
+
+
+def dual_ridge(
+    rows: Matrix, products: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+) -> Fit | None:
+    """For few entities with any number of columns, given `rows @ rows.T`."""
+    if (best := _kernel_ridge(products, truth, penalties)) is None:
+        return None
+    offset = -products.mean(axis=0) @ best.weights
+    return Fit(Linear(rows.T @ best.weights, offset), best.held_out)
+
+
+def gaussian_ridge(
+    rows: Matrix, products: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+) -> Fit | None:
+    """With a Gaussian kernel as wide as the rows are spread."""
+    lengths = products.diagonal()
+    mean_distance = 2 * float(lengths.mean(dtype=float) - products.mean(dtype=float))
+    if mean_distance < 1e-4 * lengths.mean() or not lengths.any():
+        return None
+    sharpness = _SHARPNESS / mean_distance
+    kernel = gaussian(products, lengths, lengths, sharpness)
+    if (best := _kernel_ridge(kernel, truth, penalties)) is None:
+        return None
+    offset = -kernel.mean(axis=0) @ best.weights
+    return Fit(Likeness(rows, sharpness, best.weights, offset), best.held_out)
+
+
+def _kernel_ridge(
+    kernel: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...]
+) -> _Solution | None:
+    size, means = len(kernel), kernel.mean(axis=0, dtype=float)
+    variance = float(kernel.diagonal().mean(dtype=float) - means.mean())
+    if variance <= 1e-3 * kernel.diagonal().mean():
+        return None
+    centred = kernel - means.astype(np.float32)
+    centred -= (means - means.mean()).astype(np.float32)[:, None]
+    centred /= np.float32(variance)
+    targets = truth - truth.mean(axis=0)
+
+    def solve(penalty: float) -> _Solution:
+        # Inverting a Cholesky factor costs a tenth of an eigendecomposition.
+        matrix = centred.copy().T
+        matrix[np.diag_indices(size)] += penalty
+        factor, failed = lapack.spotrf(matrix, lower=True, overwrite_a=True)
+        if failed:
+            return _Solution(np.zeros_like(targets), np.zeros_like(targets))
+        root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
+        weights = root.T @ (root @ targets)
+        weights -= weights.mean(axis=0)
+        slack = np.einsum("ij,ij->j", root, root) - 1 / (penalty * size)
+        return _Solution(weights / np.float32(variance), _left_out(targets, weights, slack))
+
+    return _best(solve, truth, penalties)
+
+
+def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
+    size = len(targets)
+    scores = targets * np.float32(size / (size - 1))
+    scores -= residuals / np.maximum(slack, 1e-9)[:, None]
+    scores[np.abs(scores) < _ROUNDING] = 0
+    return scores
+
+
+def _best(
+    solve: Callable[[float], _Solution], truth: np.ndarray, penalties: tuple[float, ...]
+) -> _Solution:
+    """Climb from the middle penalty while leave-one-out agreement improves."""
+    middle = len(penalties) // 2
+    best = solve(penalties[middle])
+    record = agreement(best.held_out, truth)
+    for direction in (penalties[:middle][::-1], penalties[middle + 1 :]):
+        start = record
+        for penalty in direction:
+            solution = solve(penalty)
+            gain = agreement(solution.held_out, truth) - record
+            if gain > 0:
+                best, record = solution, record + gain
+            if gain < 0.005:
+                break
+        if record > start:
+            break
+    return best

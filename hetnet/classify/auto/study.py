@@ -1,0 +1,102 @@
+"""One run of training: survey the graph, choose sources, and estimate how well that works."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from hetnet.classify.auto.budget import Budget
+from hetnet.classify.auto.candidates import Candidate, Survey
+from hetnet.classify.auto.class_names import NameMatch, odds_when_named
+from hetnet.classify.auto.members import Member, OtherLabels
+from hetnet.classify.auto.model import Model, has_links
+from hetnet.classify.auto.selection import Rows, Selection
+from hetnet.classify.auto.stack import probabilities
+from hetnet.classify.auto.training import stratified_folds
+from hetnet.classify.auto.views import Peers, View
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import Matrix
+
+# With so few labels the choice of sources can fit noise, so the estimate repeats that choice.
+_MAX_NESTED = 500
+
+
+class Study:
+    def __init__(
+        self,
+        X: Entities,
+        labels: Labels,
+        budget: Budget,
+        depth: int,
+        given: Callable[[Entities, Labels], list[Candidate]],
+        without: Collection[str],
+        rng: np.random.Generator,
+    ) -> None:
+        self.X, self.without, self.rng = X, without, rng
+        seen = labels.sizes > 0 if labels.matrix.nnz else np.ones(len(labels.classes), bool)
+        self.labels = Labels(labels.matrix[:, seen], labels.classes[seen], labels.multilabel)
+        self._made: dict[View, Matrix] = {}
+
+        survey = Survey(X.graph, X.index, without, budget, rng)
+        names, other_names = self._names(labels.classes[seen]), self._names(labels.classes[~seen])
+        found = survey.candidates(depth, names, OtherLabels.of(X, self.labels))
+        self.candidates = given(X, self.labels) + found
+        self.budget = copy(budget)
+        self.selection = Selection(
+            self._rows_of(np.arange(len(X))), self.labels, without, budget, rng
+        )
+        ensemble = self.selection.choose(self.candidates)
+
+        odds = 0.0
+        if other_names and (all_names := self._names(labels.classes)):
+            odds = odds_when_named(all_names.rows(X.graph, X.index), labels)
+        self.model = Model(
+            ensemble, X, survey.relations, labels.multilabel, seen, other_names, odds
+        )
+
+    def held_out(self) -> np.ndarray:
+        """Each training entity's probabilities, as if its labels had been unknown."""
+        linked = has_links(self.X.graph, self.model.relations)[self.X.index]
+        logits = (
+            self.selection.held_out(linked) if len(self.X) > _MAX_NESTED else self._nested(linked)
+        )
+        return probabilities(self.model.over_all_classes(logits, self.X), self.labels.multilabel)
+
+    def _nested(self, linked: np.ndarray) -> np.ndarray:
+        logits = np.zeros(self.labels.shape, np.float32)
+        folds = stratified_folds(self.labels, 10 if len(self.X) <= 100 else 5, self.rng)
+        for fold in np.unique(folds) if len(self.X) > 1 else ():
+            kept, out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            selection = Selection(
+                self._rows_of(kept), self.labels[kept], self.without, copy(self.budget), self.rng
+            )
+            ensemble = selection.choose(self.candidates, quiet=True)
+            logits[out] = ensemble.logits(
+                lambda view, rows, kept=kept: self._rows(view, rows, kept), out, linked[out]
+            )
+        return logits
+
+    def _rows_of(self, kept: np.ndarray) -> Rows:
+        return lambda candidate, rows: self._rows(candidate.view, kept[rows], kept)
+
+    def _rows(self, view: View, rows: np.ndarray, kept: np.ndarray) -> Matrix:
+        """A view of the training entities at `rows`, when those at `kept` have their labels."""
+        graph, index = self.X.graph, self.X.index
+        if isinstance(view, Peers):
+            return replace(view, training=index[kept]).rows(graph, index[rows])
+        if isinstance(view, Member) and view not in self._made:
+            self._made[view] = view.held_out()
+        if len(index) > 2 * _MAX_NESTED and view not in self._made:
+            return view.rows(graph, index[rows])
+        if view not in self._made:
+            self._made[view] = view.rows(graph, index)
+        return self._made[view][rows]
+
+    def _names(self, classes: np.ndarray) -> NameMatch | None:
+        graph = self.X.graph
+        if "names" in self.without or not graph.fields_of("text"):
+            return None
+        return NameMatch.of([self.X.classes[label] for label in classes], graph.language)

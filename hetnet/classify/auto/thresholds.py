@@ -1,0 +1,41 @@
+"""Thresholds for calibrated probabilities."""
+
+import numpy as np
+
+from hetnet.components import register
+from hetnet.decide.base import ThresholdDecider
+from hetnet.graph import Labels
+from hetnet.settings import check_number
+
+# A class's F1 is drawn towards the mean of all classes, as if by this many more decisions.
+_SHRINKAGE = 10
+
+
+@register("calibrated-cut")
+class CalibratedCut(ThresholdDecider):
+    """The thresholds that maximise the expected micro F1 plus `macro` times the macro F1.
+
+    Assigning a class raises an F1 if its probability is above half of that F1. Each threshold is
+    therefore a mean of half the overall F1 and half the class's own, which weighs more the rarer
+    the class is. Nothing is searched for, so a class with two examples is not fitted to them.
+
+    >>> scores = np.array([[0.9, 0.6], [0.2, 0.8]])
+    >>> CalibratedCut().fit(scores, Labels.of([["a", "b"], ["b"]])).thresholds_.tolist()
+    [0.5, 0.5]
+    """
+
+    def __init__(self, macro: float = 0.3) -> None:
+        self.macro = macro
+
+    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+        check_number("macro", self.macro)
+        sizes, seen, cells = labels.sizes, labels.sizes > 0, labels.matrix.nonzero()
+        self.thresholds_ = np.full(len(sizes), 0.35)
+        for _ in range(3 if seen.any() else 0):
+            assigned = self.decide(scores)
+            hits = 2 * np.bincount(cells[1], assigned[cells], len(sizes))
+            totals = sizes + assigned.sum(axis=0)
+            overall, mean = hits.sum() / totals.sum(), np.mean(hits[seen] / totals[seen])
+            own = (hits + _SHRINKAGE * mean) / (totals + _SHRINKAGE)
+            weight = seen * self.macro * totals[seen].mean() / np.maximum(totals, 1)
+            self.thresholds_ = np.maximum((overall + weight * own) / (1 + weight) / 2, 0.05)

@@ -1,0 +1,125 @@
+"""Fitting one candidate, by the learner that its size allows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
+from hetnet.classify.auto.candidates import Method
+from hetnet.classify.auto.predictors import Linear, inner_products
+from hetnet.classify.auto.ridge import Fit, dual_ridge, gaussian_ridge, primal_ridge
+from hetnet.classify.auto.sparse_learners import complement_bayes, label_votes, support_vectors
+from hetnet.graph import Labels
+from hetnet.matrices import Matrix, dense
+
+# Up to this many entities, ridge regression works on their table of similarities.
+_MAX_DUAL = 2500
+# Below this many, folds cost an SVM more than its loss gains over ridge regression.
+_MIN_SVM = 500
+_MAX_PRIMAL = 300
+_FOLDS = 5
+_NEGATIVES = (np.inf, 8000, 4000, 2000, 1000, 500)
+_SVM_CALL, _SVM_VALUE = 1.5e-3, 20e-9
+
+
+def stratified_folds(labels: Labels, count: int, rng: np.random.Generator) -> np.ndarray:
+    """A fold for each entity, dealt out in the order of each one's rarest class."""
+    rarity = labels.matrix * (1 / (labels.sizes + 1))
+    order = np.lexsort([rng.random(len(labels)), sparse.csr_array(rarity).argmax(axis=1)])
+    folds = np.empty(len(labels), int)
+    folds[order] = np.arange(len(labels)) % count
+    return folds
+
+
+class Trainer:
+    def __init__(
+        self, labels: Labels, without: Collection[str], budget: Budget, rng: np.random.Generator
+    ) -> None:
+        self.labels, self.without, self.budget, self.rng = labels, without, budget, rng
+        self.size, self.classes = labels.shape
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return self.labels.matrix.toarray()
+
+    @cached_property
+    def folds(self) -> np.ndarray:
+        return stratified_folds(self.labels, _FOLDS, self.rng)
+
+    def fit(self, rows: Matrix, methods: tuple[Method, ...], needed: bool) -> Iterator[Fit]:
+        """The fits that the budget allows. A `needed` candidate gets one even if it does not."""
+        wanted = [method for method in methods if method not in self.without]
+        if "votes" in wanted and self._spend(0, needed):
+            yield label_votes(rows, self.labels.matrix)
+        elif "given" in wanted and self._spend(0, needed):
+            same = sparse.eye_array(self.classes, dtype=np.float32, format="csr")
+            yield Fit(Linear(same, np.zeros(self.classes, np.float32)), dense(rows))
+        elif "bayes" in wanted and self.size >= 4 * _FOLDS:
+            yield from self._bayes(rows, needed)
+        elif "linear" in wanted:
+            yield from filter(None, self._regressions(rows, wanted, needed))
+
+    def _regressions(
+        self, rows: Matrix, wanted: list[Method], needed: bool
+    ) -> Iterator[Fit | None]:
+        size, is_sparse = self.size, sparse.issparse(rows)
+        used = np.flatnonzero(np.bincount(rows.indices)) if is_sparse else np.arange(rows.shape[1])
+        if not len(used):
+            return
+        dual, products = size <= _MAX_DUAL, None
+        factoring = size**2 * (3 * (size + 4 * self.classes) * DENSE_PRODUCT + 6 * CELL)
+        comparing = size**2 * (min(len(used), 1000) * DENSE_PRODUCT + 2 * CELL)
+        if len(used) <= min(_MAX_PRIMAL, size / 2) or not (dual or is_sparse):
+            work = size * len(used) * (4 * len(used) + 8 * self.classes) * DENSE_PRODUCT
+            if self._spend(work + 8 * size * self.classes * CELL, needed):
+                yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
+        elif dual and self._spend(comparing + factoring, False):
+            products = inner_products(rows, rows)
+            yield dual_ridge(rows, products, self.truth)
+        elif is_sparse:
+            fit = self._svm(rows) if size >= _MIN_SVM else None
+            yield from (
+                [fit] if fit else self._bayes(abs(rows), needed) if rows.data.min() >= 0 else []
+            )
+            return
+        if dual and "gaussian" in wanted and self._spend(comparing + factoring, False):
+            products = inner_products(rows, rows) if products is None else products
+            yield gaussian_ridge(rows, products, self.truth)
+        if "svm" in wanted and size >= _MIN_SVM and self.classes >= 10:
+            yield self._svm(rows)
+
+    def _svm(self, rows: sparse.csr_array) -> Fit | None:
+        """With as many negatives as half of the remaining work pays for."""
+        for negatives in _NEGATIVES if "svm" not in self.without else ():
+            pools = np.minimum(
+                self.labels.sizes + np.maximum(negatives, 2 * self.labels.sizes), self.size
+            )
+            values = pools.sum() * rows.nnz / self.size
+            work = (_FOLDS + 1) * (self.classes * _SVM_CALL + values * _SVM_VALUE)
+            if work <= self.budget.work / 2 and self._spend(work, False):
+                limit = int(min(negatives, self.size))
+                return support_vectors(rows, self.labels.matrix, self.folds, limit, self.rng)
+        return None
+
+    def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Fit]:
+        if self._spend(
+            rows.nnz * (2 * _FOLDS + min(self.classes, 200) / 8) * SPARSE_PRODUCT, needed
+        ):
+            yield complement_bayes(rows, self.labels.matrix, self.folds)
+
+    def _spend(self, work: float, needed: bool) -> bool:
+        cells = self.size * self.classes
+        return self.budget.spend(work + 4 * cells * CELL, 2 * cells) or needed
+
+
+def _widened(fit: Fit | None, used: np.ndarray, width: int) -> Fit | None:
+    """Give the columns that training left empty a weight of zero."""
+    if fit is None or len(used) == width:
+        return fit
+    place = sparse.eye_array(width, dtype=np.float32, format="csc")[:, used]
+    weights = sparse.csr_array(place @ sparse.csr_array(fit.predictor.weights))
+    return Fit(Linear(weights, fit.predictor.offset), fit.held_out)
