@@ -11,6 +11,7 @@ from hetnet.rules.parse import suggestion
 from hetnet.rules.syntax import Atom, Comparison, Constant, Factor, Operation, Place, Rule, Share
 
 Columns = Mapping[str, Sequence[str]]
+_OF_A_TASK = ("part_of", "test_term", "train_doc", "test_doc", "known_label")
 
 
 def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
@@ -52,7 +53,9 @@ def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputEr
     known = [other for other in [*linked.rules, *given] if "'" not in other]
     homes = [entry.file for entry in dictionary() if entry.name == name and entry.rules]
     asked = [entry for entry in dictionary() if entry.name == name and not entry.rules]
-    if name in ("part_of", "test_term", "test_doc") and "term" in given:
+    if name in linked.models:
+        cure = f"It is declared as a model: give it under the name {name}."
+    elif name in _OF_A_TASK and "term" in given:
         cure = "It comes from a task: give --label or --labels."
     elif name in BUILT_IN:
         cure = "It comes from the data: name the files to read, or state it as facts."

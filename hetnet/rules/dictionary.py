@@ -13,7 +13,7 @@ from hetnet.rules.syntax import Rule
 
 _BUILT_IN = """
 ## term(Term, Doc): One tuple for each occurrence of a term in a training entity; with no task,
-##   in any entity.
+##   in any entity. In a task, categories, ranges of numbers and given features count as terms.
 ## test_term(Term, Doc): The same for the entities to classify.
 ## term_field(Term, Field, Doc): The occurrences of both kinds, with the field that they lie in.
 ## train_doc(Doc): The training entities, with or without text.
@@ -46,6 +46,9 @@ class Entry:
     @property
     def needs(self) -> list[str]:
         return sorted({atom.predicate for rule in self.rules for atom in rule.atoms})
+
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | {"rules": list(map(str, self.rules)), "needs": self.needs}
 
 
 def _entries(text: str, file: str, rules: list[Rule]) -> list[Entry]:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from hetnet.rules.run import MAX_ROUNDS, Run
 from hetnet.rules.scalars import Symbols
 from hetnet.rules.script import render, script
 from hetnet.rules.sql import Builder
-from hetnet.rules.syntax import Rule
+from hetnet.rules.syntax import Constant, Rule
 from hetnet.rules.why import Derivation, explain, parse_tuple
 
 Relations = Mapping[str, Any]
@@ -90,10 +91,21 @@ class Program:
         names = self.linked.own + ["score"] * ("score" in self.linked.rules)
         return list(dict.fromkeys(names or self.linked.rules))
 
+    @cached_property
+    def constants(self) -> set[str]:
+        """The constants in its heads and atoms."""
+        rules = (rule for each in self.linked.rules.values() for rule in each)
+        terms = (term for rule in rules for atom in (rule.head, *rule.atoms) for term in atom.terms)
+        return {term.text for term in terms if isinstance(term, Constant)}
+
     def check(self, *predicates: str, relations: Relations | None = None) -> None:
         """Raise `InputError` for whatever would be refused in a run with these relations."""
         with _engine("duckdb") as engine:
             self._compile(predicates or self.default_predicates, relations, engine)
+
+    def check_alone(self, *predicates: str) -> None:
+        """The checks that need no data: any predicate without rules is taken to be given."""
+        check(self.linked, predicates or self.default_predicates, None)
 
     def run(
         self,
@@ -156,7 +168,7 @@ class Program:
         for name in predicates:
             if name not in self.linked.rules:
                 raise unknown_name("predicate", name, self.linked.rules)
-        check(self.linked, predicates or self.default_predicates, None)
+        self.check_alone(*predicates)
         return formulas.render(self.rules(*predicates), self.linked.rounds, latex)
 
     def _compile(

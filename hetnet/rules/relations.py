@@ -63,7 +63,7 @@ class Relation:
         if len(given) != len(rows) or not np.isfinite(given).all():
             raise InputError("a relation needs one finite weight for each row")
         cells = [[each[index] for each in rows] for index in range(len(names))]
-        numeric = [all(isinstance(cell, Real) for cell in column) for column in cells]
+        numeric = [rows and all(isinstance(cell, Real) for cell in column) for column in cells]
         kinds = tuple(Kind.NUMERAL if is_numeric else Kind.TEXT for is_numeric in numeric)
         tuples = Tuples([encode(map(as_text, column)) for column in cells], given)
         return cls(Schema(names, kinds), lambda: tuples)
@@ -163,6 +163,32 @@ def as_source(value: Source | PathLike | Iterable[Sequence[object]]) -> Source:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return File(str(value))
     return Relation.from_rows(value, value.values() if isinstance(value, dict) else None)
+
+
+def split_files(paths: Iterable[Path], needed: Iterable[str]) -> tuple[dict[str, str], list[Path]]:
+    """The files that are relations, by name, and the rest, which make a graph.
+
+    Parquet is always a relation. A CSV or TSV file is one if a needed predicate has its name,
+    and a folder stands for its files if any of them is one.
+    """
+    needed = set(needed)
+
+    def is_relation(path: Path) -> bool:
+        return path.suffix.lower() in (SUFFIXES if path.stem in needed else (".parquet",))
+
+    tables: dict[str, str] = {}
+    rest = []
+    for path in paths:
+        inside = sorted(path.iterdir()) if path.is_dir() else []
+        found = [each for each in inside if is_relation(each)]
+        is_whole = is_relation(path) and (path.stem in needed or not found)
+        if not found and not is_whole:
+            rest.append(path)
+        for each in [path] if is_whole else found:
+            if tables.setdefault(each.stem, str(each)) != str(each):
+                cure = "Rename one, or name it with --relation NAME=PATH."
+                raise InputError(f"{tables[each.stem]} is also {each.stem}", file=each, cure=cure)
+    return tables, rest
 
 
 def encode(texts: Iterable[str]) -> Column:

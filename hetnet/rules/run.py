@@ -11,16 +11,18 @@ from sqlglot import exp
 
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike, as_text, atomic_output, guard_cell
-from hetnet.reporting import track
+from hetnet.reporting import notice, track
 from hetnet.rules.engines import Engine
 from hetnet.rules.joins import table, weight_of
+from hetnet.rules.link import LIBRARY
+from hetnet.rules.parse import suggestion
 from hetnet.rules.plan import Plan
-from hetnet.rules.relations import Layout, Relation
+from hetnet.rules.relations import Layout, Relation, Tuples
 from hetnet.rules.rewrite import Union
 from hetnet.rules.script import Repeat, Store, script
 from hetnet.rules.shapes import Kind
 from hetnet.rules.sql import Builder
-from hetnet.rules.syntax import Place
+from hetnet.rules.syntax import Constant, Place
 
 MAX_ROUNDS = 1000
 OUTPUTS = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -40,6 +42,7 @@ class Run:
         self.plan, self.engine, self.max_rounds = plan, engine, max_rounds
         tables = {plan.tables[name]: inputs[relation] for name, relation in plan.given.items()}
         loaded = {name: i.load() if isinstance(i, Relation) else i for name, i in tables.items()}
+        _notice_idle_constants(plan, loaded)
         self.builder = Builder(plan, engine.load(loaded, sorted(plan.constants)))
         for statement in track(script(self.builder, store_all), "Running rules"):
             if isinstance(statement, Store):
@@ -104,7 +107,8 @@ class Run:
 
     def _largest(self, name: str) -> float | None:
         query = exp.select(exp.Max(this=exp.column("w"))).from_(table(name)).limit(1)
-        return list(self.engine.rows(query))[0][0]
+        ((largest,),) = self.engine.rows(query)
+        return largest
 
     def _unsettled(self, loop: Repeat, how: str) -> InputError:
         steps = (self.plan.steps[name] for name in loop.stratum.carried)
@@ -118,6 +122,23 @@ class Run:
             "Weights above 1 in a cycle, or values computed in it, can grow for ever. "
             f"State the rounds with _rounds({names[0]}, 10); or raise --max-rounds.",
         )
+
+
+def _notice_idle_constants(plan: Plan, loaded: Mapping[str, Tuples | Layout]) -> None:
+    """A misspelt constant makes no error, only a rule that never fires."""
+    unions = (step for step in plan.steps.values() if isinstance(step, Union))
+    goals = (goal for step in unions for clause in step.clauses for goal in clause.goals)
+    for goal in goals:
+        tuples = loaded.get(plan.tables[goal.source])
+        for index, term in enumerate(goal.terms if isinstance(tuples, Tuples) else ()):
+            if not isinstance(term, Constant) or (term.place.file or "").startswith(LIBRARY):
+                continue
+            assert isinstance(tuples, Tuples)
+            column = tuples.columns[index]
+            if term.text not in column.values:
+                held = [column.values[code] for code in np.unique(column.codes)[:50_000].tolist()]
+                cure = suggestion(term.text, held) or f"It has {listed(held, 3) or 'no tuples'}."
+                notice(f"{term.place}: {term} never occurs in {goal.source}. {cure}".strip())
 
 
 def output_suffix(path: PathLike) -> str:

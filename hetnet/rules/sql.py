@@ -47,7 +47,7 @@ class Builder:
     def matches(self, clauses: Sequence[Clause], shape: Shape) -> exp.Query:
         parts = [self.join(clause).select(shape) for clause in clauses if not clause.is_fact]
         facts = [clause for clause in clauses if clause.is_fact]
-        return append(parts + [self._facts(facts, shape)] if facts else parts)
+        return append([*parts, self._facts(facts, shape)] if facts else parts)
 
     def merge(self, matches: exp.Query, name: str) -> exp.Query:
         step, shape = self.plan.steps[name], self.unmerged(name)

@@ -33,6 +33,7 @@ class Derivation:
     text: str
     weight: float | None = None
     parts: list["Derivation"] = field(default_factory=list)
+    rule: Rule | None = None
 
     def lines(self) -> Iterator[str]:
         yield self.text
@@ -190,7 +191,7 @@ class _Explainer:
         parts = [self._match(match, depth, above) for match in matches[: self.width]]
         if count == 1 and not self.rounds.get(name):
             node.text += parts[0].text.removeprefix(str(matches[0].weight))
-            node.parts = parts[0].parts
+            node.parts, node.rule = parts[0].parts, parts[0].rule
             return
         how = _MERGES[step.merge].format(f"{count:,} match{'es' * (count != 1)}")
         node.text += f" {how}" if self.rounds.get(name) else f", {how}"
@@ -212,7 +213,7 @@ class _Explainer:
         text = str(match.weight) + (f" = {' × '.join(factors)}" if len(factors) > 1 else "")
         if clause.rule:
             text += f", {'a fact' if clause.is_fact else 'by the rule'} at {clause.rule.place}"
-        node = Derivation(text, float(match.weight))
+        node = Derivation(text, float(match.weight), rule=clause.rule)
         for goal, weight in pairs:
             label = self._label(goal, match)
             if goal.negated:

@@ -95,14 +95,14 @@ def test_a_long_product_does_not_underflow_before_it_is_normalised():
 
 @pytest.mark.parametrize("weight", [2, 1e200])
 def test_recursion_that_does_not_settle_stops_and_says_so(weight):
-    with pytest.raises(InputError, match="line 2.*recursion of p does not settle") as error:
+    with pytest.raises(InputError, match=r"line 2.*recursion of p does not settle") as error:
         run(f"p FIRST(a);\n{weight} p FIRST(X) :- p(X);", max_rounds=5)
     assert ("limit of 5 rounds" if weight == 2 else "past the largest number") in str(error.value)
 
 
 def test_constants_stay_data_in_the_printed_sql_too():
-    text = r"""a("x'); DROP TABLE a; --"); a('it''s'); a("\"q\" \\ ; # not a comment"); a(<urn:a#b>);
-        p(X) :- a(X) & X != "' OR 1=1";"""
+    text = r"""a("x'); DROP TABLE a; --"); a('it''s'); a("\"q\" \\ ; # not a comment");
+        a(<urn:a#b>); p(X) :- a(X) & X != "' OR 1=1";"""
     expected = {"x'); DROP TABLE a; --", "it's", '"q" \\ ; # not a comment', "urn:a#b"}
     assert {row[1] for row in run(text).rows} == expected
     assert {

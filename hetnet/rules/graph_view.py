@@ -1,4 +1,4 @@
-"""A graph, and a task on it, as the relations that programs read."""
+"""A graph as the relations that programs read."""
 
 import re
 from collections import Counter
@@ -8,8 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
-from hetnet.graph import Class, Entities, Graph, Labels, term_counts
-from hetnet.graph.assignments import assignments
+from hetnet.graph import Graph, term_counts
 from hetnet.graph.views import Relation as Links
 from hetnet.rules.dictionary import BUILT_IN
 from hetnet.rules.relations import Column, Relation, Tuples, encode
@@ -23,6 +22,7 @@ def graph_relations(
 
     `words` are those that `stem` knows. Nothing is computed until a program asks for it.
 
+    >>> from hetnet.graph import Entities
     >>> sorted(graph_relations(Entities.from_texts(["some text"]).graph))
     ['attribute', 'relationship', 'stem', 'term', 'term_field', 'type']
     """
@@ -71,35 +71,12 @@ class GraphView:
             found[predicate] = Relation.of_text(("Subject", "Object"), load)
         return found
 
-    def task_relations(
-        self, train: Entities, labels: Labels, test: Entities, words: Iterable[str] = ()
-    ) -> dict[str, Relation]:
-        """The relations of a classifier. Both selections must be of this graph."""
-        tested = np.unique(test.index)
-        return self.relations(
-            words,
-            term=partial(self.terms, train.index),
-            test_term=partial(self.terms, tested),
-            term_field=partial(self.field_terms, np.union1d(train.index, tested)),
-            train_doc=partial(self._members, train.index),
-            test_doc=partial(self._members, tested),
-            part_of=partial(self._labels, train.index, labels),
-            known_label=partial(self._known_labels, train, labels),
-        )
-
-    def scores(self, entities: np.ndarray, classes: Sequence[object], values: np.ndarray) -> Tuples:
-        """A matrix of entities by classes as (Class, Doc) tuples."""
-        entities, first = np.unique(entities, return_index=True)
-        rows, columns = np.indices((len(entities), len(classes))).reshape(2, -1)
-        named = Column(columns, [str(label) for label in classes])
-        return Tuples([named, self._entities(entities[rows])], values[first].ravel())
-
     def terms(self, entities: np.ndarray, fields: Sequence[str] | None = None) -> Tuples:
         counts = term_counts(self.graph, self.analyzer)
         cells = sparse.coo_array(counts.of(entities, fields))
         repeats = cells.data.astype(int)
         terms, owners = np.repeat(cells.col, repeats), np.repeat(entities[cells.row], repeats)
-        return Tuples([Column(terms, counts.terms), self._entities(owners)], np.ones(len(terms)))
+        return Tuples([Column(terms, counts.terms), self.column(owners)], np.ones(len(terms)))
 
     def field_terms(self, entities: np.ndarray) -> Tuples:
         counts = term_counts(self.graph, self.analyzer)
@@ -108,35 +85,20 @@ class GraphView:
         field, term, owner = stacked.columns
         return Tuples([term, field, owner], stacked.weights)
 
-    def _entities(self, index: np.ndarray) -> Column:
+    def column(self, index: np.ndarray) -> Column:
         return Column(index, self.names)
 
-    def _members(self, index: np.ndarray) -> Tuples:
-        return Tuples([self._entities(index)], np.ones(len(index)))
+    def members(self, index: np.ndarray) -> Tuples:
+        return Tuples([self.column(index)], np.ones(len(index)))
 
     def _links(self, links: Links) -> Tuples:
         # A weight read as 0.1 is held in 32 bits; its shortest spelling gives 0.1 back.
         distinct, inverse = np.unique(links.weights, return_inverse=True)
         weights = distinct.astype(str).astype(float)[inverse]
-        return Tuples([self._entities(links.sources), self._entities(links.targets)], weights)
-
-    def _labels(self, index: np.ndarray, labels: Labels) -> Tuples:
-        rows, columns = labels.matrix.nonzero()
-        classes = Column(columns, [str(label) for label in labels.classes.tolist()])
-        return Tuples([self._entities(index[rows]), classes], np.ones(len(rows)))
-
-    def _known_labels(self, train: Entities, labels: Labels) -> Tuples:
-        entities, values = assignments(self.graph, train.hiding.label or "")
-        distinct, inverse = np.unique(values, return_inverse=True)
-        found = [Class.of(self.graph, value) for value in distinct.tolist()]
-        matches = [train.classes.find(each.iri or each.id) for each in found]
-        ids = [(match or each).id for match, each in zip(matches, found, strict=True)]
-        known = np.isin(ids, labels.classes.astype(str))[inverse]
-        columns = [self._entities(entities[known]), Column(inverse[known], ids)]
-        return Tuples(columns, np.ones(known.sum()))
+        return Tuples([self.column(links.sources), self.column(links.targets)], weights)
 
     def _types(self) -> Tuples:
-        parts = {name: self._members(members) for name, members in self.graph.types.items()}
+        parts = {name: self.members(members) for name, members in self.graph.types.items()}
         return _stacked(parts, [self.names])
 
     def _relationships(self) -> Tuples:
@@ -146,7 +108,7 @@ class GraphView:
     def _attributes(self) -> Tuples:
         values = self.graph.literals.values
         parts = {
-            name: Tuples([self._entities(f.entities), Column(f.codes, values)], np.ones(len(f)))
+            name: Tuples([self.column(f.entities), Column(f.codes, values)], np.ones(len(f)))
             for name, f in self.graph.fields.items()
         }
         return _stacked(parts, [self.names, values])

@@ -1,0 +1,266 @@
+"""hetnet rules"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from hetnet.cli.options import Input, ModelFile, TaskOptions, grouped
+from hetnet.cli.output import check_destination
+from hetnet.cli.terminal import plain, print_json
+from hetnet.errors import InputError, listed, unknown_name
+from hetnet.reporting import notice
+
+if TYPE_CHECKING:
+    from hetnet.rules import Program
+
+app = typer.Typer(help="Run, check and read programs of weighted rules.", no_args_is_help=True)
+
+ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.pd", help="A file of rules.")]
+Show = Annotated[
+    list[str] | None,
+    Option(metavar="PREDICATE", help="The predicate to look at; by default, all of the program's."),
+]
+EngineName = Annotated[str, Option("--engine", metavar="duckdb|spark", help="The SQL engine.")]
+
+
+@dataclass
+class Data:
+    """Where a program's relations come from."""
+
+    files: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[FILE...]",
+            help="A graph; or Parquet, CSV and TSV files named after predicates, or their folder.",
+        ),
+    ] = None
+    relation: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=PATH", help="A file that holds a predicate; for Spark, any URI."),
+    ] = None
+
+    def relations(
+        self, program: "Program", wanted: list[str], reading: Input, setup: TaskOptions
+    ) -> dict[str, Any]:
+        from hetnet.models.programs import declared_models, program_relations
+        from hetnet.rules.relations import split_files
+
+        needed = program.needs(*program.linked.own, *wanted)
+        tables, rest = split_files(self.files or [], needed)
+        for setting in self.relation or ():
+            name, _, path = setting.partition("=")
+            if not path:
+                raise InputError(f"--relation {name} names no file", cure="Write it as NAME=PATH.")
+            tables[name] = path
+        if not rest and (setup.label or setup.labels):
+            cure = "For relations in Parquet or CSV files, use _import(labels); in the program."
+            raise InputError("a task needs the files of a graph", cure=cure)
+        if not rest:
+            return tables
+        models = declared_models(program, setup.seed)
+        missing = set(needed) - tables.keys()
+        if setup.label or setup.labels or missing & {"part_of"}:
+            return program_relations(program, setup.task(rest, reading), models) | tables
+        return program_relations(program, reading.load(rest), models) | tables
+
+
+@app.command()
+@grouped
+def run(
+    program_file: ProgramFile,
+    data: Data,
+    reading: Input,
+    setup: TaskOptions,
+    show: Annotated[
+        str | None, Option(metavar="PREDICATE", help="The predicate to write; by default score.")
+    ] = None,
+    out: Annotated[
+        str | None,
+        Option("-o", "--out", metavar="OUT", help="A .csv, .tsv, .jsonl or .parquet file."),
+    ] = None,
+    why: Annotated[
+        str | None, Option(metavar="TUPLE", help="Show how a tuple's weight came about.")
+    ] = None,
+    depth: Annotated[int, Option(metavar="N", min=1, help="Rules that --why goes down.")] = 3,
+    width: Annotated[int, Option(metavar="N", min=1, help="Matches that --why shows of each.")] = 3,
+    engine: EngineName = "duckdb",
+    master: Annotated[
+        str | None, Option(metavar="URL", help="The Spark cluster; by default this machine.")
+    ] = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="The engine's memory, such as 4g.")
+    ] = None,
+    max_rounds: Annotated[
+        int, Option(metavar="N", min=1, help="Where a recursion that does not settle stops.")
+    ] = 1000,
+) -> None:
+    """Compute a predicate, and write its weights and arguments as CSV.
+
+    \b
+    Examples:
+      hetnet rules run grades.pd --show expects
+      hetnet rules run knn.pd library.bib --label subject --why 'score(databases, smith2020)'
+    """
+    from hetnet.rules import Program
+    from hetnet.rules.engines import engine_named
+    from hetnet.rules.run import output_suffix
+    from hetnet.rules.why import parse_tuple
+
+    program, opened = Program.from_file(program_file), engine_named(engine, master, memory)
+    if why and out:
+        raise InputError("--why prints its answer", cure="Leave out -o.")
+    wanted = parse_tuple(why).predicate if why else show or _only_choice(program)
+    if out:
+        output_suffix(out)
+        if "://" not in out:
+            check_destination(Path(out), [program_file, *(data.files or ())])
+    program.check_alone(wanted)
+    relations = data.relations(program, [wanted], reading, setup)
+    if why:
+        for line in program.why(why, relations, opened, max_rounds, depth, width).lines():
+            print(plain(line))
+        return
+    with program.running([wanted], relations, opened, max_rounds) as result:
+        if out:
+            result.write(wanted, out)
+        else:
+            result.write_table(wanted, sys.stdout)
+
+
+@app.command()
+@grouped
+def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOptions) -> None:
+    """Find a program's mistakes without running it.
+
+    Without files, it knows the built-in relations and those of bibliographic records.
+
+    \b
+    Example:
+      hetnet rules check venue.pd library.bib
+    """
+    program, relations = _program_and_schema(program_file, [], data, reading, setup)
+    program.check(relations=relations)
+    needs = program.needs(*program.default_predicates)
+    print(f"{program_file} is sound." + (f" It reads {listed(needs, 20)}." if needs else ""))
+
+
+@app.command()
+@grouped
+def sql(
+    program_file: ProgramFile,
+    data: Data,
+    reading: Input,
+    setup: TaskOptions,
+    show: Show = None,
+    engine: EngineName = "duckdb",
+) -> None:
+    """Print the SQL of a program.
+
+    \b
+    Example:
+      hetnet rules sql knn.pd --show score --engine spark
+    """
+    program, relations = _program_and_schema(program_file, show or [], data, reading, setup)
+    print(program.sql(*show or (), relations=relations, dialect=engine))
+
+
+@app.command()
+def math(
+    program_file: ProgramFile,
+    show: Show = None,
+    latex: Annotated[bool, Option("--latex", help="Print LaTeX, for amsmath.")] = False,
+) -> None:
+    """Print a program as formulas.
+
+    \b
+    Example:
+      hetnet rules math knn.pd --show knn_score --latex
+    """
+    from hetnet.rules import Program
+
+    print(Program.from_file(program_file).math(*show or (), latex=latex))
+
+
+@app.command("list")
+def list_predicates(
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="A file or predicate, to see its rules too.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Describe the predicates of the library, and the built-in ones.
+
+    \b
+    Example:
+      hetnet rules list knn
+    """
+    from itertools import groupby
+
+    from hetnet.rules.dictionary import dictionary, summary
+
+    entries = [entry for entry in dictionary() if name in (None, entry.file, entry.name)]
+    if not entries:
+        known = [word for entry in dictionary() for word in (entry.file, entry.name)]
+        raise unknown_name("file or predicate", str(name), known)
+    if as_json:
+        print_json([entry.to_dict() for entry in entries])
+        return
+    for file, group in groupby(entries, lambda entry: entry.file):
+        print(f"{file}: {summary(file)}")
+        for entry in group:
+            print(f"  {entry.signature}\n      {entry.meaning}")
+            if entry.needs:
+                print(f"      Needs {', '.join(entry.needs)}.")
+            for rule in entry.rules if name else ():
+                print(f"      {rule}")
+        print()
+
+
+@app.command()
+def export(
+    model_file: ModelFile,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="PROGRAM.pd", help="By default, it is printed.")
+    ] = None,
+) -> None:
+    """Write a trained relational or hybrid model as a program to edit.
+
+    \b
+    Example:
+      hetnet rules export hybrid.hetnet -o hybrid.pd
+    """
+    from hetnet.files import atomic_output
+    from hetnet.models.programs import export_file
+
+    if out is None:
+        print(export_file(model_file), end="")
+        return
+    check_destination(out, [model_file])
+    text = export_file(model_file, out.parent)
+    with atomic_output(out) as stream:
+        stream.write(text.encode())
+    notice(f"Wrote {out}. Use it with --model {out}.")
+
+
+def _only_choice(program: "Program") -> str:
+    choices = ["score"] if "score" in program.linked.rules else program.default_predicates
+    if len(choices) != 1:
+        cure = f"Add --show with one of: {listed(choices, 30)}." if choices else "Add --show."
+        raise InputError("which predicate should be shown?", file=program.file, cure=cure)
+    return choices[0]
+
+
+def _program_and_schema(
+    path: Path, wanted: list[str], data: Data, reading: Input, setup: TaskOptions
+) -> tuple["Program", dict[str, Any]]:
+    from hetnet.models.programs import usual_relations
+    from hetnet.rules import Program
+
+    program = Program.from_file(path)
+    program.check_alone(*wanted)
+    given = data.relations(program, wanted or program.default_predicates, reading, setup)
+    return program, given if data.files else usual_relations(program) | given

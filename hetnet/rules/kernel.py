@@ -1,0 +1,68 @@
+"""A support vector machine on a kernel that rules compute."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.svm import SVC
+
+from hetnet.classify import Classifier
+from hetnet.components import register
+from hetnet.decide import Decider
+from hetnet.graph import Entities, Labels
+from hetnet.rules.program import Program
+from hetnet.rules.task_view import TaskView
+
+
+@register("rule-kernel-svm")
+class RuleKernelSVM(Classifier):
+    """One SVM for each class, on the program's `kernel(Doc, Train)`. The kernel is held densely.
+
+    >>> rules = "_import(kernels); kernel(D, T) :- polynomial_kernel(D, T);"
+    >>> model = RuleKernelSVM(rules).fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    >>> model.predict(["a barking dog"]).tolist()
+    ['dog']
+    """
+
+    def __init__(
+        self,
+        program: str = "_import(kernels);",
+        C: float = 1.0,
+        *,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.program = program
+        self.C = C
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        self.imports_ = Program(self.program).linked.imports
+        kernel = self._kernel(X)
+        self.coefficients_ = np.zeros(labels.shape)
+        # A class with all entities, or none, leaves nothing to learn.
+        self.intercepts_ = np.where(labels.sizes > 0, np.inf, -np.inf)
+        for column, members in enumerate(labels.dense().T):
+            if 0 < members.sum() < len(members):
+                machine = SVC(C=self.C, kernel="precomputed").fit(kernel, members)
+                self.coefficients_[machine.support_, column] = machine.dual_coef_[0]
+                self.intercepts_[column] = machine.intercept_[0]
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        # Margins end near ±1, where a gentle slope would call a sure decision doubtful.
+        return expit(4 * (self._kernel(X) @ self.coefficients_ + self.intercepts_))
+
+    def _kernel(self, X: Entities) -> np.ndarray:
+        program, view = (
+            Program(self.program, None, self.imports_),
+            TaskView(self.training_, self.labels_, X),
+        )
+        names, rows = np.unique(np.array(view.test_names, object), return_inverse=True)
+        with program.running(["kernel"], view.relations(program.constants)) as run:
+            return run.matrix("kernel", names.tolist(), view.view.names[view.train.index].tolist())[
+                rows
+            ]

@@ -1,0 +1,108 @@
+"""A task as relations: training entities with labels, entities to classify, and models."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph import Entities, Labels, join, known_labels
+from hetnet.graph.entities import same_entities
+from hetnet.represent.content import Content
+from hetnet.rules.graph_view import GraphView
+from hetnet.rules.relations import Column, Relation, Tuples
+from hetnet.text import Analyzer
+
+
+class TaskView:
+    """Training entities and those to classify, in one graph. `test` must be aligned to `train`."""
+
+    def __init__(
+        self, train: Entities, labels: Labels, test: Entities, analyzer: Analyzer | None = None
+    ) -> None:
+        self._given = test
+        known, graph = train.graph, test.graph
+        index = same_entities(known, graph)[train.index]
+        if (index < 0).any():
+            graph, moved = graph.cached(("rules", known), lambda: join(known, self._given.graph))
+            index, test = train.index, replace(test, graph=graph, index=moved[test.index])
+        self.train, self.labels, self.test = replace(test, index=index), labels, test
+        self.view = GraphView(graph, analyzer, np.union1d(index, test.index))
+        self.classes = [str(label) for label in labels.classes.tolist()]
+
+    @property
+    def test_names(self) -> list[str]:
+        """What the rules call each entity to classify."""
+        return self.view.names[self.test.index].tolist()
+
+    def relations(
+        self, words: Iterable[str] = (), models: Mapping[str, Any] | None = None
+    ) -> dict[str, Relation]:
+        """The built-in relations, the graph's own, and the scores of each fitted model."""
+        view, trained, tested = self.view, self.train.index, np.unique(self.test.index)
+        found = view.relations(
+            words,
+            term=partial(self._terms, trained),
+            test_term=partial(self._terms, tested),
+            term_field=partial(view.field_terms, np.union1d(trained, tested)),
+            train_doc=partial(view.members, trained),
+            test_doc=partial(view.members, tested),
+            part_of=partial(self._labelled, trained, self.labels.matrix),
+            known_label=self._other_labels,
+        )
+        found.setdefault("term_link", Relation.of_text(("Subject", "Object"), self._term_links))
+        for name, model in (models or {}).items():
+            found[name] = model_relation(model, self._given, self.test_names)
+        return found
+
+    @cached_property
+    def _content(self) -> Content:
+        return Content(self.train, self.view.analyzer, None)
+
+    def _terms(self, entities: np.ndarray) -> Tuples:
+        """The words, and then whatever else the Python classifiers treat like a term."""
+        words, graph = self.view.terms(entities), self.view.graph
+        if not (graph.features or graph.fields_of("category") or graph.fields_of("number")):
+            return words
+        start, (terms, owners) = len(self._content.vocabulary), words.columns
+        cells = sparse.coo_array(self._content.counts(self.train.select(entities))[:, start:])
+        cells.eliminate_zeros()
+        values = [*terms.values, *self._content.columns[start:]]
+        columns = [
+            Column(np.r_[terms.codes, len(terms.values) + cells.col], values),
+            self.view.column(np.r_[owners.codes, entities[cells.row]]),
+        ]
+        return Tuples(columns, np.r_[words.weights, cells.data])
+
+    def _term_links(self) -> Tuples:
+        occurrences = self.view.terms(np.arange(len(self.view.graph)))
+        return Tuples(occurrences.columns[::-1], occurrences.weights)
+
+    def _labelled(self, entities: np.ndarray, matrix: sparse.csr_array) -> Tuples:
+        rows, columns = matrix.nonzero()
+        pairs = [self.view.column(entities[rows]), Column(columns, self.classes)]
+        return Tuples(pairs, np.ones(len(rows)))
+
+    def _other_labels(self) -> Tuples:
+        others = np.setdiff1d(np.arange(len(self.view.graph)), self.train.index)
+        return self._labelled(
+            others, known_labels(self.view.graph, self.train, self.labels)[others]
+        )
+
+
+def model_relation(model: Any, X: Entities, names: Iterable[str] | None = None) -> Relation:
+    """A fitted classifier's scores for some entities, as tuples (Class, Doc).
+
+    Scores of 0 are left out. `names` are what the rules call the entities; by default their ids.
+    """
+
+    def load() -> Tuples:
+        called, first = np.unique(np.array(list(names or X.ids), object), return_index=True)
+        scores = model.class_scores(X[first])
+        rows, columns = scores.nonzero()
+        classes = [str(label) for label in model.labels_.classes.tolist()]
+        return Tuples([Column(columns, classes), Column(rows, called)], scores[rows, columns])
+
+    return Relation.of_text(("Class", "Doc"), load)
