@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -19,6 +19,7 @@ from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate import Outcome, folds
+from hetnet.evaluate.splits import Split
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.revision import revise
 from hetnet.matrices import chunks, normalise_rows, top_mask
@@ -235,8 +236,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         classes = [X.classes[label] for label in self.labels_.classes]
         return (classes, None) if X.graph is self.training_.graph else revise(classes, X.graph)
 
-    def _folds(self) -> Any:
-        return track(folds(self.labels_, seed=self.random_state), "Cross-validating")
+    def _folds(self) -> Iterable[Split]:
+        """No folds for a single entity, which then has no evidence."""
+        splits = folds(self.labels_, seed=self.random_state) if len(self.labels_) > 1 else []
+        return track(splits, "Cross-validating")
 
     def _probabilities(self, scores: np.ndarray) -> np.ndarray:
         scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
