@@ -86,6 +86,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
             labels = labels.over([*labels.classes, *unseen])
         self.training_, self.labels_ = X, labels
+        # A decider that does not fit the classes is refused before any time is spent.
+        self._unfitted_decider()
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
         if on_scores := [a for a in self.augment if not augments_vectors(a)]:
@@ -124,7 +126,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         X, width = self._aligned(X), len(self.labels_.classes)
         decider = self._decider(top, min_score)
-        size = len(X) if getattr(decider, "needs_batch", False) else _CELLS_AT_ONCE // width
+        size = len(X) if decider.needs_batch else _CELLS_AT_ONCE // width
         kept, chosen = [sparse.csr_array((0, width))], [sparse.csr_array((0, width), dtype=bool)]
         classes, succession = self._classes_in(X)
         certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
@@ -178,8 +180,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             scores = self._probabilities(self.class_scores(X))
         # The truth may have classes that the model has never heard of.
         padding = (0, 0), (0, len(truth.classes) - scores.shape[1])
-        assigned = self._decider(top, min_score).decide(scores)
-        return Outcome(truth, np.pad(scores, padding), np.pad(assigned, padding))
+        decider = self._decider(top, min_score)
+        assigned = np.pad(decider.decide(scores), padding)
+        return Outcome(truth, np.pad(scores, padding), assigned, decider.measures(truth, assigned))
 
     def held_out_scores(self) -> np.ndarray:
         """`class_scores` of the training entities, each from a model that never saw its label."""
@@ -200,12 +203,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The cross-validated outcome. Even its thresholds come from the other folds."""
         labels, scores = self.labels_, self._probabilities(self.held_out_scores())
         decider = self._unfitted_decider()
-        if not labels.multilabel or len(labels) < 2:
-            return Outcome(labels, scores, decider.fit(scores, labels).decide(scores))
-        assigned = np.zeros(labels.shape, bool)
-        for train, test in folds(labels, seed=self.random_state):
-            assigned[test] = decider.fit(scores[train], labels[train]).decide(scores[test])
-        return Outcome(labels, scores, assigned)
+        if not labels.multilabel or len(labels) < 2 or decider.needs_batch:
+            assigned = decider.fit(scores, labels).decide(scores)
+        else:
+            assigned = np.zeros(labels.shape, bool)
+            for train, test in folds(labels, seed=self.random_state):
+                assigned[test] = decider.fit(scores[train], labels[train]).decide(scores[test])
+        return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
     @cached_property
     def decider_(self) -> Decider:
@@ -249,7 +253,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _unfitted_decider(self) -> Decider:
         if self.decide is not None:
-            return clone(self.decide)
+            return clone(self.decide).prepare(self.training_, self.labels_)
         return self._default_decider() if self.labels_.multilabel else RCut(1)
 
     def _decider(self, top: int | None, min_score: float | None) -> Decider:

@@ -13,16 +13,10 @@ from hetnet.errors import InputError
 from hetnet.graph import Graph, with_terms
 from hetnet.graph.names import SAME_AS
 from hetnet.graph.quads import quads
+from hetnet.query_check import TOKEN, check_query
 
 if TYPE_CHECKING:
     import rdflib
-
-_ESCAPE = re.compile(r"\\u(00[4-7][0-9a-fA-F])|\\U0000(00[4-7][0-9a-fA-F])")
-_SERVICE = re.compile(r"(?i)(servic)e")
-_TOKEN = re.compile(
-    r"""\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-    r"""|<[^<>"{}|^`\\\s]*>|#.*|\\.|[?$](?P<variable>\w+)"""
-)
 
 
 class Database:
@@ -33,7 +27,7 @@ class Database:
         self.prefixes: dict[str, str] = {}
         for graph in graphs:
             self.prefixes = graph.prefixes | self.prefixes
-            self.store.bulk_extend(_queryable(with_terms(graph) if terms else graph))
+            self.store.bulk_extend(queryable_quads(with_terms(graph) if terms else graph))
 
     def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
         """The answer in rdflib's terms. `bindings` give values to variables, by name."""
@@ -55,7 +49,7 @@ class Database:
 
         if bindings:
             # The engine substitutes only the variables that a query returns.
-            sparql = _TOKEN.sub(bound, sparql)
+            sparql = TOKEN.sub(bound, sparql)
             check_query(sparql, self.prefixes, file)
         returned = {ox.Variable(name): bindings[name] for name in projected if name in bindings}
         try:
@@ -71,50 +65,8 @@ def query(
     return graph.cached("database", lambda: Database(graph)).query(sparql, bindings)
 
 
-def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = None) -> list[str]:
-    """Refuse a query that is invalid or uses SERVICE; return the variables that it selects.
-
-    The engine cannot turn SERVICE off, so its own parser is asked about a copy in which that
-    word is misspelt. A copy that still parses had the word only in names, strings and comments.
-    """
-
-    def misspelt(text: str) -> str:
-        return _SERVICE.sub(r"\1ẹ", text)
-
-    plain = _ESCAPE.sub(_unescaped_letter, sparql)
-    try:
-        answer = ox.Store().query(
-            misspelt(plain), prefixes={misspelt(name): iri for name, iri in prefixes.items()}
-        )
-    except (SyntaxError, ValueError) as error:
-        raise _syntax_error(plain, str(error), file) from error
-    except RuntimeError as error:
-        raise InputError(f"the query cannot be run: {error}", file=file) from error
-    selected = answer.variables if isinstance(answer, ox.QuerySolutions) else []
-    return [variable.value.replace("ẹ", "e") for variable in selected]
-
-
-def _unescaped_letter(escape: re.Match[str]) -> str:
-    character = chr(int(escape[1] or escape[2], 16))
-    return character if character.isalpha() else escape[0]
-
-
-def _syntax_error(sparql: str, message: str, file: str | None) -> InputError:
-    place = re.search(r"at (\d+):(\d+)", message)
-    line, column = (int(place[1]), int(place[2])) if place else (None, None)
-    code = _TOKEN.sub(" ", sparql)
-    if re.search(r"(?i)(?<![\w:])service(?:silent)?(?![\w:])", code):
-        problem, cure = "SERVICE is not allowed", "hetnet never calls out: load the data as a file."
-    elif re.search(r"(?i)(?<![\w:])(insert|delete|load|clear|drop|create)(?![\w:])", code):
-        problem, cure = "this is an update", "Use SELECT, ASK, CONSTRUCT or DESCRIBE."
-    elif "Prefix not found" in message:
-        problem, cure = "a prefix is unknown", "Declare it with PREFIX."
-    else:
-        problem, cure = "this is not valid SPARQL", "Check the spelling, braces and dots there."
-    return InputError(problem, file=file or "the query", line=line, column=column, cure=cure)
-
-
-def _queryable(graph: Graph) -> Iterator[ox.Quad]:
+def queryable_quads(graph: Graph) -> Iterator[ox.Quad]:
+    """All that a query may see: derived statements and merges too, and no blank node."""
     for quad in quads(graph, derived=True, skolemise=True):
         yield quad
         if not isinstance(quad.graph_name, ox.DefaultGraph):
