@@ -1,1 +1,29 @@
-FORMATS = ()
+"""Bibliographic exports. Every reader yields `Record`s, which one `Library` merges."""
+
+from hetnet_adapters.bibliographic import (
+    bibtex,
+    csl,
+    dblp,
+    linked_data,
+    marc,
+    medline,
+    openalex,
+    pubmed_xml,
+    ris,
+    spreadsheets,
+    wos,
+)
+
+FORMATS = (
+    bibtex.FORMAT,
+    ris.FORMAT,
+    medline.FORMAT,
+    pubmed_xml.FORMAT,
+    *wos.FORMATS,
+    *spreadsheets.FORMATS,
+    openalex.FORMAT,
+    csl.FORMAT,
+    dblp.FORMAT,
+    *marc.FORMATS,
+    *linked_data.FORMATS,
+)

@@ -32,6 +32,9 @@ def read_rdf(syntax: ox.RdfFormat, source: Source, reading: Reading) -> None:
 
 def apply_vocabularies(reading: Reading) -> None:
     """Once every file is read, add what well-known vocabularies imply."""
+    from hetnet_adapters.bibliographic.vocabularies import RdfRecords
+
+    reading.collector(RdfRecords)
 
 
 def parse_rdf(

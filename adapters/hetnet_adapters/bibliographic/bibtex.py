@@ -1,0 +1,209 @@
+"""BibTeX and BibLaTeX."""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from hetnet.errors import listed
+from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
+from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
+from hetnet_adapters.bibliographic.identifiers import issns_in
+from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.merging.references import citations_in
+from hetnet_adapters.bibliographic.names import author, body, organisations
+from hetnet_adapters.bibliographic.record import Author, Record, is_marked, marked
+from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
+from hetnet_adapters.bibliographic.syntax.latex import decode, encode
+from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
+
+_ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*(?:[^,={}\n]*,\s*)?[\w-]+\s*=", re.MULTILINE)
+_AND = re.compile(r"[{}]|\s+and\s+", re.IGNORECASE)
+_KINDS = {
+    "conference": "inproceedings",
+    "inbook": "incollection",
+    "thesis": "phdthesis",
+    "report": "techreport",
+    "online": "misc",
+}
+# A child takes these from the entry that it cross-references; never a DOI or keywords.
+_INHERITED = ("booktitle", "journal", "journaltitle", "year", "date", "series", "author", "volume")
+_KEYWORDS = ("author_keywords", "keywords", "keyword", "keywords-plus", "mendeley-tags")
+
+
+def sniff(source: Source) -> int:
+    if source.suffix in (".bib", ".bibtex", ".biblatex"):
+        return SURE if "@" in source.head else LIKELY
+    is_text = source.suffix not in (".csv", ".tsv", ".ttl", ".md", ".ris")
+    return LIKELY if is_text and _ENTRY.search(source.head) else NO
+
+
+def parse(source: Source, reading: Reading) -> Iterator[Record]:
+    entries = list(Scanner(source.text(), source, reading).entries())
+    by_key = {entry.key.lower(): entry for entry in reversed(entries)}
+    missing: dict[str, None] = {}
+    for position, entry in enumerate(entries):
+        for key in split(
+            f"{entry.fields.get('crossref', '')},{entry.fields.get('xdata', '')}", ","
+        ):
+            if parent := by_key.get(key.lower()):
+                _inherit(entry, parent)
+            else:
+                missing[key] = None
+        # BibLaTeX's containers of shared fields and of other entries describe no work.
+        if entry.type not in ("xdata", "set", "control"):
+            record = _record(entry, reading.options.label)
+            record.position = position
+            yield record
+    if missing:
+        reading.warn(f"no entry has the cross-referenced keys {listed(missing)}", source)
+
+
+def _inherit(entry: Entry, parent: Entry) -> None:
+    for name in parent.fields if parent.type == "xdata" else _INHERITED:
+        if name in parent.fields:
+            entry.fields.setdefault(name, parent.fields[name])
+    if "title" in parent.fields:
+        entry.fields.setdefault("booktitle", parent.fields["title"])
+
+
+def _record(entry: Entry, label: str | None) -> Record:
+    fields = entry.fields
+
+    def text(*names: str) -> str:
+        return next((decode(fields[name]) for name in names if fields.get(name)), "")
+
+    def verbatim(name: str) -> str:
+        return re.sub(r"[\\{}]", "", fields[name]) if name in fields else ""
+
+    record = Record(entry.line, entry.key, _KINDS.get(entry.type, entry.type))
+    record.title = ": ".join(filter(None, (text("title"), text("subtitle"))))
+    record.abstract, record.year = text("abstract"), year_in(text("year", "date"))
+    record.volume, record.pages = text("volume"), text("pages")
+    record.identify("doi", verbatim("doi"))
+    record.identify("pmid", verbatim("pmid"))
+    record.identify_by(entry.key, *map(verbatim, ("url", "biburl", "unique-id", "pmcid")))
+    archive = text("eprinttype", "archiveprefix").lower()
+    if archive == "pubmed" or (archive == "arxiv" and not record.doi):
+        record.identify_by(f"{archive.replace('pubmed', 'pmid')}:{verbatim('eprint')}")
+    record.authors = [found for name in _names(fields.get("author", "")) for found in _author(name)]
+    places = text("affiliations", "affiliation", "school", "institution")
+    record.organisations = organisations(re.split(r";|\.\s*\n", places))
+    venue = text("journal", "journaltitle", "booktitle", "eventtitle")
+    record.set_venue(
+        venue, text("shortjournal", "abbrev_source_title"), issns=issns_in(text("issn"))
+    )
+    for name in _KEYWORDS:
+        record.keywords += _items(fields.get(name, ""))
+    record.cite(citations_in(text("references")))
+    record.cite(
+        decode(line).rstrip(".") for line in fields.get("cited-references", "").splitlines()
+    )
+    record.cite(f"key:{key}" for key in split(fields.get("cites", ""), ","))
+    record.note_screening(fields.get("note", "") + fields.get("annote", ""))
+    record.categories += [("groups", group) for group in _items(fields.get("groups", ""))]
+    record.note_label(label, _items(fields.get((label or "").lower(), "")))
+    return record
+
+
+def _items(value: str) -> list[str]:
+    return [plain(decode(item)) for item in _raw_items(value)] if value else []
+
+
+def _raw_items(value: str) -> list[str]:
+    # The \; and \, of LaTeX are spaces, and Web of Science doubles its braces.
+    value = re.sub(r"\\[;,]", " ", re.sub(r"^\{([^{}]*;[^{}]*)\}$", r"\1", value))
+    return split(value, ";,")
+
+
+def _names(value: str) -> Iterator[str]:
+    depth = start = 0
+    for found in _AND.finditer(value):
+        depth += (found[0] == "{") - (found[0] == "}")
+        if not depth and len(found[0]) > 1:
+            yield value[start : found.start()].strip()
+            start = found.end()
+    yield value[start:].strip()
+
+
+def _author(name: str) -> list[Author]:
+    if re.fullmatch(r"\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}", name):
+        return body(decode(name))
+    if "family=" in name:
+        parts = dict(re.findall(r"(\w+)=([^,]*)", name))
+        name = f"{parts.get('prefix', '')} {parts.get('family', '')}, {parts.get('given', '')}"
+    return author(decode(name))
+
+
+def write_back(job: WriteBack, stream: BinaryIO) -> None:
+    labelled = Labelled(job, "bibtex")
+    texts = [(s, _patched(s, labels, labelled.reading)) for s, labels in labelled.own.items()]
+    write_texts(stream, texts, (_rendered(record, labels) for record, labels in labelled.others))
+
+
+def _patched(source: Source, labels: dict[int, Labels], reading: Reading) -> str:
+    text, pieces, done = source.text(), [], 0
+    newline = newline_of(text)
+    for position, entry in enumerate(Scanner(text, source, reading).entries()):
+        if position not in labels:
+            continue
+        added = [encode(marked(label.name)) for label, _ in labels[position]]
+        if entry.keywords_span:
+            start, end = entry.keywords_span
+            new = _with_keywords(text[start:end], entry.fields["keywords"], added)
+        else:
+            start = end = entry.end
+            last_line = text[max(text.rfind(newline, 0, end), 0) : end].lstrip("\r\n")
+            indent = "\t" if last_line.startswith("\t") else "  "
+            new = f",{newline}{indent}keywords = {{{', '.join(added)}}}" if added else ""
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _with_keywords(written: str, value: str, added: list[str]) -> str:
+    """The field as written, less earlier predictions, with the new ones at its end."""
+    separator = "; " if ";" in re.sub(r"\\;|&\w+;", "", value) else ", "
+    if written[-1:] not in ("}", '"'):
+        return (
+            f"{written} # {{{separator}{separator.join(added)}}}" if added and written else written
+        )
+    inside = written[1:-1]
+    if any(map(is_marked, items := _raw_items(inside))):
+        inside = separator.join(item for item in items if not is_marked(item))
+    added = [f"{{{label}}}" if '"' in label else label for label in added]
+    return written[0] + separator.join(filter(None, [inside.rstrip(" ,;"), *added])) + written[-1]
+
+
+def _rendered(record: Record, labels: Labels) -> str:
+    people = (author.person for author in record.authors)
+    names = (
+        f"{encode(p.family)}, {encode(p.given)}" if p.given else f"{{{encode(p.family)}}}"
+        for p in people
+    )
+    keywords = [f"{{{encode(k)}}}" if re.search("[,;]", k) else encode(k) for k in record.keywords]
+    venue = record.venue.name if record.venue else ""
+    fields = {
+        "author": " and ".join(names),
+        "title": encode(record.title),
+        "journal" if record.kind == "article" else "booktitle": encode(venue),
+        "year": str(record.year or ""),
+        "volume": encode(record.volume),
+        "pages": encode(record.pages),
+        "doi": re.sub("[{}]", "", record.doi),
+        "pmid": record.identifier("pmid"),
+        "abstract": encode(record.abstract),
+        "keywords": ", ".join(keywords + [encode(marked(label.name)) for label, _ in labels]),
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    key = re.sub(r"""[\s,={}()"'#%~\\]""", "_", record.id)
+    return f"\n@{record.kind}{{{key},\n{lines}}}\n"
+
+
+FORMAT = Format(
+    "bibtex",
+    "BibTeX or BibLaTeX",
+    (".bib", ".bibtex", ".biblatex"),
+    sniff,
+    reader(parse),
+    write_back=write_back,
+)

@@ -1,0 +1,71 @@
+"""What the exports that are tables share: their headers, and columns that the user added."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import combinations
+
+from hetnet.formats import Reading, Source
+from hetnet.formats.tables import Table, column_key
+from hetnet.graph import names
+from hetnet.graph.columns import Column
+from hetnet_adapters.bibliographic.cleaning import split
+
+# The column that write-back adds.
+PREDICTED = "hetnet_predicted"
+_SCREENING = re.compile(
+    r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
+)
+_LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|relevant")
+
+
+def header_keys(source: Source) -> list[set[str]]:
+    """The column keys of each of the first lines, one of which may be a header."""
+    return _keys_in(source.head)
+
+
+@lru_cache(maxsize=1)
+def _keys_in(head: str) -> list[set[str]]:
+    if head.lstrip()[:1] in ("{", "[", "<"):
+        return []
+    lines = [line for line in head.splitlines() if line.strip(",;\t ")][:12]
+    return [{column_key(cell.strip(' "')) for cell in re.split("[,;\t|]", line)} for line in lines]
+
+
+def is_screening(key: str) -> bool:
+    return bool(_SCREENING.fullmatch(key))
+
+
+class UserColumns:
+    """The columns that hold the user's own labels: named so, asked for, or after the `last`."""
+
+    def __init__(self, table: Table, reading: Reading, used: Mapping[int, str], last: str) -> None:
+        options, report, keys = reading.options, reading.builder.report, table.keys
+        wanted = {column_key(options.label or "")} - set(names.SCHEMA_PREDICATES)
+        if options.like:
+            wanted |= {column_key(field.name) for field in options.like.whole.fields_of("category")}
+        end = keys.index(last) if last in keys else len(keys)
+        self._columns: list[tuple[int, str, bool]] = []
+        for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
+            is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)
+            if name and key != PREDICTED and (key in wanted or (is_own and position not in used)):
+                self._columns.append((position, name, is_screening(key)))
+                role, reason = "category", "not part of the export, or asked for"
+            elif position in used:
+                role, reason = used[position], "part of the export"
+            else:
+                role, reason = "ignored", "--label reads it as labels"
+            report.columns.append(Column(table.source.name, name, role, reason))
+        # One stage of screening gives away the next.
+        stages = [name for _, name, screening in self._columns if screening]
+        report.restatements += combinations([names.mint(names.PROPERTY, s) for s in stages], 2)
+        report.label_relations += [name for name in stages if "included" in name.lower()] or stages
+
+    def values(self, row: list[str]) -> list[tuple[str, str]]:
+        """ASReview writes -1 for a record that nobody has screened, and pandas 1.0 for 1."""
+        return [
+            (name, value.removesuffix(".0") if screening else value)
+            for position, name, screening in self._columns
+            for value in split(row[position], ";|")
+            if not (screening and value.startswith("-1"))
+        ]

@@ -1,0 +1,60 @@
+"""dblp XML: the whole dump, an excerpt, or a person's page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from hetnet.formats import NO, SURE, Format, Reading, Source
+from hetnet_adapters.bibliographic.cleaning import year_in
+from hetnet_adapters.bibliographic.identifiers import orcids_in
+from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.names import author, organisations
+from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.syntax.xml import elements, root_name, text_of
+
+_KINDS = (
+    *("article", "inproceedings", "proceedings", "book", "incollection"),
+    *("phdthesis", "mastersthesis", "data", "www"),
+)
+
+
+def sniff(source: Source) -> int:
+    return SURE if root_name(source) in ("dblp", "dblpperson") else NO
+
+
+def parse(source: Source, reading: Reading) -> Iterator[Record]:
+    people = 0
+    for element in elements(source, _KINDS):
+        if element.get("key", "").startswith("homepages/"):
+            people += 1
+        else:
+            yield _record(element)
+    if people:
+        reading.warn(f"passed over {people:,} home pages, which are people and not works", source)
+
+
+def _record(element: Any) -> Record:
+    kind = "misc" if element.tag in ("data", "www") else element.tag
+    record = Record(element.sourceline, element.get("key", ""), kind)
+    fields = defaultdict(list)
+    for child in element.iterchildren("*"):
+        fields[child.tag].append(text := text_of(child))
+        if child.tag == "author":
+            # In dblp a name is an identifier: namesakes are numbered.
+            record.authors += author(text, (f"dblp:{text}", *orcids_in(child.get("orcid", ""))))
+
+    def first(*tags: str) -> str:
+        return next((text for tag in tags for text in fields[tag]), "")
+
+    record.title, record.year = first("title"), year_in(first("year"))
+    record.volume, record.pages = first("volume"), first("pages")
+    record.identify("dblp", record.id)
+    record.identify_by(*fields["ee"])
+    record.set_venue(first("journal", "booktitle"))
+    record.organisations = organisations(fields["school"])
+    # Three dots stand for a work that dblp does not have.
+    record.cite(f"dblp:{key}" for key in fields["cite"] if key != "...")
+    return record
+
+
+FORMAT = Format("dblp-xml", "dblp XML", (), sniff, reader(parse))

@@ -1,0 +1,61 @@
+"""Identifiers in one spelling, `scheme:value`, however an export writes them."""
+
+import re
+from urllib.parse import unquote
+
+_DOI = re.compile(r"(?<!\d)10\.\d{4,9}/[^\s\"]+")
+_ISSN = re.compile(r"(?<![\d-])(\d{4})-?(\d{3}[\dxX])(?![\d-])")
+_ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
+_OF_WORKS = re.compile(
+    r"(?:pmid:? ?|pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(?P<pmid>\d+)"
+    r"|\b(?P<pmcid>pmc\d{4,})\b"
+    r"|(?P<scopus>2-s2\.0-\d+)"
+    r"|\b(?:wos|isi):(?P<wos>\w{15})"
+    r"|(?:openalex\.org/(?:works/)?|openalex:)(?P<openalex>w\d+)"
+    r"|\b(?P<lens>(?:\d{3}-){4}\d\d[\dx])\b"
+    r"|(?:arxiv\.org/(?:abs|pdf)/|arxiv[:.] ?)(?P<arxiv>\d{4}\.\d{4,5}|[a-z-]+/\d{7})"
+    r"|(?:dblp:|dblp\.(?:org|uni-trier\.de)/rec/(?:bib/)?)(?P<dblp>\w+/[\w/-]+)"
+)
+# A quick test, as most references hold none of the above.
+_HINT = re.compile(r"pm[ic]|pubmed|2-s2|wos:|isi:|openalex|\d-\d{3}-\d|arxiv|dblp")
+
+
+def doi_in(text: str) -> str:
+    """The first DOI, in its own capitals; empty if there is none.
+
+    >>> doi_in("https://doi.org/10.1002%2FAR.25209."), doi_in("(doi:10.1016/S0048(02)1-4)")
+    ('10.1002/AR.25209', '10.1016/S0048(02)1-4')
+    """
+    if "10." not in text:
+        return ""
+    found = _DOI.search(unquote(text) if "%" in text else text)
+    doi = found[0].rstrip(".,;]") if found else ""
+    return doi[:-1] if doi.endswith(")") and doi.count(")") > doi.count("(") else doi
+
+
+def identifiers_in(text: str) -> list[str]:
+    """The identifiers of works in a text, but for DOIs.
+
+    >>> identifiers_in("PMID: 123; arXiv:2101.00001v2")
+    ['pmid:123', 'arxiv:2101.00001']
+    """
+    text = text.lower()
+    if not _HINT.search(text):
+        return []
+    return [f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text)]
+
+
+def issns_in(text: str) -> tuple[str, ...]:
+    """
+    >>> issns_in("03064530 (ISSN); 1553-734x")
+    ('issn:0306-4530', 'issn:1553-734X')
+    """
+    return tuple(f"issn:{first}-{last.upper()}" for first, last in _ISSN.findall(text))
+
+
+def orcids_in(text: str) -> tuple[str, ...]:
+    return tuple("orcid:" + "-".join(parts) for parts in _ORCID.findall(text))
+
+
+def scheme_of(identifier: str) -> str:
+    return identifier.partition(":")[0]

@@ -1,0 +1,161 @@
+"""What MARC's fields mean, in either of its syntaxes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from hetnet.graph import names
+from hetnet_adapters.bibliographic.cleaning import plain, year_in
+from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.names import author, body
+from hetnet_adapters.bibliographic.record import MARK, Author, Heading, Record
+from hetnet_adapters.bibliographic.writing import Labels
+
+_PROCESS = "hetnet"
+_SUBJECTS = ("600", "610", "611", "630", "647", "650", "651")
+_OTHER_ROLE = re.compile(r"ed(?:itor|t|\b)|tr(?:ansl|l|\b)|ill|publisher|pbl|former owner")
+
+
+class Field(NamedTuple):
+    """A control field has one subfield, with no code."""
+
+    tag: str
+    indicators: str
+    subfields: list[tuple[str, str]]
+
+    def all(self, codes: str) -> list[str]:
+        return [value for code, value in self.subfields if code in codes]
+
+    def text(self, codes: str) -> str:
+        return unpunctuated(" ".join(self.all(codes)))
+
+    @property
+    def links(self) -> set[str]:
+        return {re.split(r"[.\\]", link)[0] for link in self.all("8")}
+
+
+def unpunctuated(text: str) -> str:
+    """Less the punctuation that cataloguers put before the next subfield.
+
+    >>> unpunctuated("Programming Perl /"), unpunctuated("Art."), unpunctuated("Wall, L.")
+    ('Programming Perl', 'Art', 'Wall, L.')
+    """
+    text = plain(text.replace("\x98", "").replace("\x9c", "")).rstrip(" /:;,=")
+    return text if re.search(r"(?:\b[A-Z]|\.\.|\betc)\.$", text) else text.removesuffix(".")
+
+
+def predictions(fields: list[Field]) -> list[int]:
+    """The places of the fields that hetnet added: its 883s, and the fields linked to them."""
+    ours = [field for field in fields if field.tag == "883" and _PROCESS in field.all("a")]
+    links = {link for field in ours for link in field.links}
+    return [i for i, field in enumerate(fields) if links and field.links & links]
+
+
+def record_of(fields: list[Field], leader: str, label: str | None) -> Record:
+    predicted, by_tag = set(predictions(fields)), defaultdict(list)
+    record = Record(kind="article" if leader[7:8] in ("a", "b") else "book")
+    for place, field in enumerate(fields):
+        if place not in predicted:
+            by_tag[field.tag].append(field)
+        elif field.tag != "883":
+            record.subjects.append(Heading(MARK))
+
+    def texts(tag: str, codes: str) -> list[str]:
+        return [text for field in by_tag[tag] if (text := field.text(codes))]
+
+    def first(codes: str, *tags: str) -> str:
+        return next((text for tag in tags for text in texts(tag, codes)), "")
+
+    record.id = " ".join(first("", "001").split())
+    record.title = first("anp", "245") or first("k", "245")
+    record.subtitle = first("b", "245")
+    record.abstract = " ".join(part for field in by_tag["520"] for part in field.all("ab"))
+    record.abstract = record.abstract or " ".join(texts("505", "at"))
+    fixed = "".join(value for field in by_tag["008"] for _, value in field.subfields)
+    record.year = year_in(fixed[7:11]) or year_in(first("c", "264", "260"))
+    record.identify_by(*texts("024", "a"), *(u for field in by_tag["856"] for u in field.all("u")))
+    record.identify("lccn", first("a", "010").replace(" ", ""))
+    for number in texts("035", "a"):
+        if number.startswith("(OCoLC)"):
+            record.identify("oclc", re.sub(r"^\D*0*", "", number))
+    for tag in ("100", "110", "111", "700", "710", "711"):
+        record.authors += [found for field in by_tag[tag] for found in _author(field)]
+    issns = issns_in(first("x", "773"))
+    record.set_venue(first("t", "773") or first("a", "830", "440", "490"), issns=issns)
+    record.keywords = [unpunctuated(term) for field in by_tag["653"] for term in field.all("a")]
+    record.subjects += [_heading(field) for tag in _SUBJECTS for field in by_tag[tag]]
+    record.note_label(label, texts(label or "", "a"))
+    return record
+
+
+def _author(field: Field) -> list[Author]:
+    roles = field.all("e4")
+    # With a title, an added entry names another work.
+    if field.all("t") or (roles and all(map(_OTHER_ROLE.match, roles))):
+        return []
+    if not field.tag.endswith("00"):
+        return body(field.text("ab"))
+    codes = list(orcids_in(" ".join(code for code in field.all("01") if "orcid" in code.lower())))
+    codes += [f"authority:{code}" for code in field.all("0")[:1] if not codes]
+    # Cataloguers tell namesakes apart by their years of birth.
+    if born := year_in(field.text("d")):
+        codes.append(f"born:{field.text('a')} {born}")
+    return author(field.text("a"), tuple(codes), tuple(field.all("u")))
+
+
+def _heading(field: Field) -> Heading:
+    label = field.text("a" if field.tag in ("650", "651") else "abcdt")
+    divisions = [unpunctuated(part) for part in field.all("vxyz")]
+    codes = [code.removeprefix("(uri)").strip().rstrip(".") for code in field.all("0")]
+    authority = next(filter(names.is_iri, codes), codes[0] if codes else "")
+    return Heading(label, authority, subdivided="--".join([label, *divisions]) * bool(divisions))
+
+
+def label_fields(labels: Labels, kept: Iterable[Field]) -> list[Field]:
+    """For each label a 650, linked to an 883 that says a machine made it, and how surely."""
+    taken = [int(link) for field in kept for link in field.links if link.isdecimal()]
+    added = []
+    for number, (label, score) in enumerate(labels, max(taken, default=0) + 1):
+        link, iri = ("8", f"{number}\\p"), label.iri or ""
+        uri = [("0", iri)] if iri and not iri.startswith("urn:hetnet:") else []
+        added.append(Field("650", " 4", [link, ("a", _printable(label.name)), *uri]))
+        sureness, today = f"{min(max(score, 0), 1):.3f}", date.today().strftime("%Y%m%d")
+        added.append(Field("883", "0 ", [link, ("a", _PROCESS), ("c", sureness), ("d", today)]))
+    return added
+
+
+def fields_of(record: Record) -> list[Field]:
+    """A brief catalogue record, for one that came in another format."""
+    fixed = f"{date.today():%y%m%d}s{record.year or 'uuuu'}    xx {'|' * 17}und d"
+    people = [f"{a.person.family}, {a.person.given}".rstrip(", ") for a in record.authors]
+    fields = [
+        Field("001", "", [("", record.id)]),
+        Field("008", "", [("", fixed)]),
+        Field("024", "7 ", [("a", record.doi), ("2", "doi")]),
+        *(Field("100", "1 ", [("a", name)]) for name in people[:1]),
+        Field("245", "10" if people else "00", [("a", record.title)]),
+        # A field holds 9,999 bytes, and a character may take four.
+        *(
+            Field("520", "3 ", [("a", part)])
+            for part in re.findall(r".{1,2400}(?:\s|$)|.{2400}", record.abstract)
+        ),
+        *(Field("650", " 4", [("a", subject.label)]) for subject in record.subjects),
+        *(Field("653", "  ", [("a", keyword)]) for keyword in record.keywords),
+        *(Field("700", "1 ", [("a", name)]) for name in people[1:]),
+        Field("773", "0 ", [("t", record.venue.name if record.venue else "")]),
+    ]
+    return [
+        field._replace(subfields=[(code, _printable(value)) for code, value in field.subfields])
+        for field in fields
+        if field.subfields[0][1]
+    ]
+
+
+def leader_of(record: Record) -> str:
+    return f"00000na{'m' if record.kind == 'book' else 'a'} a22000007u 4500"
+
+
+def _printable(text: str) -> str:
+    return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)

@@ -1,0 +1,93 @@
+"""PubMed's MEDLINE text, which it saves as .nbib or .txt."""
+
+import re
+from collections.abc import Iterator
+
+from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
+from hetnet_adapters.bibliographic.cleaning import year_in
+from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.names import author, body
+from hetnet_adapters.bibliographic.record import Author, Heading, Record
+from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, Dialect, Entry, entries
+
+_DIALECT = Dialect(re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-"), "PMID", None)
+_START = re.compile(r"(?:^|[\r\n])PMID- ?\d")
+
+
+def sniff(source: Source) -> int:
+    if _START.search(source.head[:2000]) and source.suffix not in (".csv", ".tsv"):
+        return SURE
+    return LIKELY if source.suffix == ".nbib" else NO
+
+
+def parse(source: Source, reading: Reading) -> Iterator[Record]:
+    for entry in entries(source, reading, _DIALECT):
+        is_last = not entry.last_line
+        if not entry.first("PMID").isdigit():
+            reading.bad("this record does not start with a PMID", source, entry.line)
+        elif is_last and "SO" not in entry.fields and _is_cut_short(entry, source):
+            reading.bad("the file ends inside this record", source, entry.line, CUT_SHORT)
+        else:
+            yield _record(entry)
+
+
+def _is_cut_short(entry: Entry, source: Source) -> bool:
+    """PubMed ends an article with SO and a book with its dates; a trimmed file has neither."""
+    if "BTI" in entry.fields:
+        return "OWN" in entry.fields and "EDAT" not in entry.fields
+    return "OWN" in entry.fields or any(line.startswith("SO  -") for line in source.lines())
+
+
+def _record(entry: Entry) -> Record:
+    record = Record(entry.line, entry.first("PMID"))
+    book, title = entry.first("BTI"), entry.first("TI")
+    if book:
+        record.kind = "incollection" if title else "book"
+    record.title = title or book or entry.first("TT")
+    record.abstract, record.year = entry.first("AB", "OAB"), year_in(entry.first("DP", "DEP"))
+    record.volume, record.pages = entry.first("VI"), entry.first("PG")
+    record.identify("pmid", record.id)
+    record.identify("pmcid", entry.first("PMC"))
+    record.identify("doi", next((i for i in entry.all("AID", "LID") if i.endswith("[doi]")), ""))
+    record.authors = _authors(entry)
+    venue = entry.first("JT") or (book if title else entry.first("CTI"))
+    record.set_venue(venue, entry.first("TA"), issns=issns_in(" ".join(entry.all("IS"))))
+    record.keywords = [keyword.lstrip("*") for keyword in entry.all("OT")]
+    record.subjects = [mesh_heading(heading) for heading in entry.all("MH")]
+    return record
+
+
+def mesh_heading(text: str) -> Heading:
+    """A star on the descriptor, or on any of its qualifiers, marks a major topic.
+
+    >>> mesh_heading("Sequence Alignment/*methods")[:3]
+    ('Sequence Alignment', '', True)
+    """
+    return Heading(text.partition("/")[0].strip("* "), major="*" in text)
+
+
+def _authors(entry: Entry) -> list[Author]:
+    """Identifiers and addresses follow their author; in old records one address comes first."""
+    name_tag = "FAU" if "FAU" in entry.fields else "AU"
+    people: list[tuple[str, str, list[str], list[str]]] = []
+    orcids: list[str] = []
+    addresses: list[str] = []
+    for tag, lines, _ in entry.order:
+        if tag in (name_tag, "CN"):
+            orcids, addresses = [], [] if people else addresses
+            people.append((tag, " ".join(lines), orcids, addresses))
+        elif tag in ("FIR", "IR", "FED", "ED"):
+            orcids, addresses = [], []
+        elif tag == "AUID" and "ORCID" in lines[0]:
+            orcids += orcids_in(lines[0])
+        elif tag == "AD":
+            addresses.append(" ".join(lines))
+    return [
+        found
+        for tag, name, ids, places in people
+        for found in (body(name) if tag == "CN" else author(name, tuple(ids), tuple(places)))
+    ]
+
+
+FORMAT = Format("medline", "PubMed's MEDLINE text", (".nbib",), sniff, reader(parse))

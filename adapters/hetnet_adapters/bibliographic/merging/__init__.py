@@ -1,0 +1,1 @@
+"""Deciding which records, authors, venues, headings and references are one and the same."""

@@ -1,0 +1,67 @@
+"""The papers, authors and venues of a graph read earlier, for new records to join."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from hetnet.graph import Graph, names
+from hetnet_adapters.bibliographic.cleaning import year_in
+from hetnet_adapters.bibliographic.record import Author, Person, Record, Venue
+
+
+@dataclass(frozen=True)
+class Earlier:
+    records: list[Record] = field(default_factory=list)
+    people: list[Person] = field(default_factory=list)
+    venues: list[Venue] = field(default_factory=list)
+    # The citations, in words, of the works that are not among the records.
+    citations: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, graph: Graph | None) -> "Earlier":
+        return graph.cached("bibliography", lambda: _read(graph.whole)) if graph else cls()
+
+
+def _read(graph: Graph) -> Earlier:
+    def values(name: str) -> dict[int, list[str]]:
+        found, column = defaultdict(list), graph.values_of(_iri(name))
+        for node, value in zip(column.entities.tolist(), column.values, strict=True):
+            found[node].append(value)
+        return found
+
+    def members(type: str) -> list[int]:
+        return graph.members_of(names.SCHEMA_TYPES.get(type, names.TYPE + type)).tolist()
+
+    iris, name, other_names = graph.nodes.iris, values("name"), values("altLabel")
+    identifiers = values("identifier")
+    people = {
+        node: Person("".join(name[node][:1]), "", tuple(identifiers[node]), iris[node])
+        for node in members("author")
+    }
+    venues = [
+        Venue((*name[node], *other_names[node]), tuple(identifiers[node]), iris[node])
+        for node in members("venue")
+    ]
+    title, year, volume, pages = map(values, ("title", "year", "volume", "pages"))
+    records = {
+        node: Record(
+            id=graph.nodes.ids[node],
+            title="".join(title[node][:1]),
+            year=year_in(" ".join(year[node])),
+            volume="".join(volume[node][:1]),
+            pages="".join(pages[node][:1]),
+            doi=next((i[4:] for i in identifiers[node] if i.startswith("doi:")), ""),
+            identifiers=identifiers[node],
+            iri=iris[node],
+        )
+        for node in members("paper")
+    }
+    written = graph.links_of(_iri("author"))
+    for paper, author in zip(written.sources.tolist(), written.targets.tolist(), strict=True):
+        if paper in records and author in people:
+            records[paper].authors.append(Author(people[author]))
+    citations = [text for node in members("reference") for text in name.get(node, ())]
+    return Earlier(list(records.values()), list(people.values()), venues, citations)
+
+
+def _iri(name: str) -> str:
+    return names.SCHEMA_PREDICATES.get(name, names.PROPERTY + name)

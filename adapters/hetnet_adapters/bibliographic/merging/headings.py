@@ -1,0 +1,133 @@
+"""From subject headings to classes: those of a loaded vocabulary, where there is one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from hetnet.errors import listed
+from hetnet.formats import Reading
+from hetnet.graph import Graph, names
+from hetnet.graph.classes import concepts
+from hetnet_adapters.bibliographic.cleaning import label_key
+from hetnet_adapters.bibliographic.emitter import Emitter
+from hetnet_adapters.bibliographic.record import Heading
+
+_LABELS = ("skos:prefLabel", "rdfs:label", "skos:altLabel", "skos:hiddenLabel")
+
+
+class Headings:
+    """Matches a heading by its URI or authority number, else a preferred label, else another.
+
+    Make it once all vocabularies have been read. `headings` are all those that will be asked for.
+    """
+
+    def __init__(self, reading: Reading, headings: Iterable[Heading]) -> None:
+        self._reading = reading
+        self._by_authority: dict[str, str] = {}
+        self._by_label: dict[str, str] = {}
+        self._retired: set[str] = set()
+        self._successors: dict[str, str] = {}
+        self._nodes: dict[tuple[Heading, bool], tuple[int, str]] = {}
+        self._minted: dict[str, int] = {}
+        self._trouble: dict[str, Counter[str]] = {"missing": Counter(), "retired": Counter()}
+        distinct = dict.fromkeys(headings)
+        if distinct and reading.builder.knows(names.CONCEPT):
+            self._index(reading.builder.build())
+        self._has_vocabulary = bool(self._by_authority)
+        self._like = reading.options.like and reading.options.like.whole
+        if distinct and self._like:
+            self._index(self._like)
+        # MEDLINE text names a heading that PubMed XML also gives a URI.
+        self._uris: dict[str, str] = {}
+        for heading in distinct:
+            if heading.label and names.is_iri(heading.authority) and not heading.subdivided:
+                self._uris.setdefault(label_key(heading.label), heading.authority)
+
+    def node(self, heading: Heading, out: Emitter) -> int:
+        if (heading, out.derived) not in self._nodes:
+            self._nodes[heading, out.derived] = self._resolve(heading, out)
+        node, trouble = self._nodes[heading, out.derived]
+        if trouble:
+            self._trouble[trouble][heading.label or heading.authority] += 1
+        return node
+
+    def report(self) -> None:
+        for trouble, problem in (
+            ("missing", "the vocabulary lacks {}; they are kept as classes of their own"),
+            ("retired", "the vocabulary marks as deprecated, with no replacement, {}"),
+        ):
+            if found := self._trouble[trouble]:
+                examples = listed(label for label, _ in found.most_common())
+                labels, uses = _counted(len(found), "label"), _counted(found.total(), "time")
+                self._reading.warn(problem.format(f"{labels}, used {uses} ({examples})"))
+
+    def _resolve(self, heading: Heading, out: Emitter) -> tuple[int, str]:
+        builder = out.builder
+        if iri := self._match(heading):
+            iri = self._successors.get(iri, iri)
+            is_earlier = self._like is not None and not builder.knows(iri)
+            if self._like is not None and is_earlier:
+                node = builder.node(iri, self._like.nodes.ids[self._like.nodes.by_iri[iri]])
+                out.type(node, "class")
+                return node, ""
+            return builder.node(iri), "retired" * (iri in self._retired)
+        key = label_key(heading.label or heading.authority)
+        iri = heading.authority if names.is_iri(heading.authority) else self._uris.get(key, "")
+        if (iri or key) not in self._minted:
+            minted = iri or names.mint(names.ID, key, "class")
+            node = builder.node(minted, iri or heading.label or heading.authority)
+            self._minted[iri or key] = node
+            out.type(node, "class")
+            out.text(node, "prefLabel", (iri and heading.subdivided) or heading.label)
+            if heading.broader:
+                out.link(node, "broader", self._resolve(heading.broader, out)[0])
+        return self._minted[iri or key], "missing" * self._has_vocabulary
+
+    def _match(self, heading: Heading) -> str | None:
+        if heading.authority and (iri := self._by_authority.get(_authority_key(heading.authority))):
+            return iri
+        # Among earlier headings, one label under two URIs is two classes.
+        if names.is_iri(heading.authority) and not self._has_vocabulary:
+            iri = self._by_label.get(label_key(heading.label), "")
+            return iri if iri.startswith(names.ID) else None
+        keys = (label_key(label) for label in (heading.subdivided, heading.label) if label)
+        return next((self._by_label[key] for key in keys if key in self._by_label), None)
+
+    def _index(self, graph: Graph) -> None:
+        iris, canonical = graph.nodes.iris, graph.nodes.canonical.tolist()
+        members, current = (
+            set(graph.members_of(names.CONCEPT).tolist()),
+            set(concepts(graph).tolist()),
+        )
+        self._retired |= {iris[node] for node in members - current}
+        replaced = graph.links_of(names.DCTERMS + "isReplacedBy")
+        for old, new in zip(replaced.sources.tolist(), replaced.targets.tolist(), strict=True):
+            if old not in current and new in current:
+                self._successors.setdefault(iris[old], iris[new])
+        for node, entity in enumerate(canonical):
+            if entity in members:
+                for spelling in (iris[node], names.local_name(iris[node])):
+                    self._by_authority.setdefault(_authority_key(spelling), iris[entity])
+        language = f"@{graph.language}"
+        labels = []
+        for rank, name in enumerate(_LABELS):
+            field = graph.values_of(names.expand(name, names.PREFIXES))
+            for node, code in zip(field.entities.tolist(), field.codes.tolist(), strict=True):
+                if node in members:
+                    is_foreign = graph.literals.form(code) != language
+                    label = label_key(graph.literals.values[code])
+                    labels.append((node not in current, rank, is_foreign, label, iris[node]))
+        for *_, label, iri in sorted(labels):
+            self._by_label.setdefault(label, iri)
+
+
+def _authority_key(authority: str) -> str:
+    """
+    >>> _authority_key("(DLC)sh 85-1"), _authority_key("https://id.example/sh1")
+    ('sh85-1', '//id.example/sh1')
+    """
+    return re.sub(r"^\(OCoLC\)fst0*|^\([^()]*\)|^https?:|\s", "", authority)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

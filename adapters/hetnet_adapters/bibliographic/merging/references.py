@@ -1,0 +1,119 @@
+"""From a citation to the paper that it means, or to the same citation elsewhere."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from hetnet.graph import names
+from hetnet_adapters.bibliographic.cleaning import words
+from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
+from hetnet_adapters.bibliographic.merging.authors import surname
+from hetnet_adapters.bibliographic.merging.papers import title_key
+from hetnet_adapters.bibliographic.record import Record
+
+_YEARS = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
+# Volume and first page, as Web of Science, Scopus and MEDLINE write them.
+_PLACE = re.compile(
+    r", V(\d+), P(\w+)|, (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. (\w+)|;\s?(\d+)(?:\([^()]*\))?:(\w+)"
+)
+_NAME_ONLY = re.compile(r"[^\d,]{1,40}(?:, [^\d,]{1,15})?")
+_SHORTEST_TITLE = 15
+
+
+def citations_in(text: str) -> list[str]:
+    """Cut a list of references at its semicolons, which may also stand between authors.
+
+    >>> citations_in("Li A.; Wu B., Graphs, (2020); Kay C., Trees, (1999)")
+    ['Li A.; Wu B., Graphs, (2020)', 'Kay C., Trees, (1999)']
+    """
+    found, start = [], []
+    for piece in re.split(r";\s+", text.strip().rstrip(";")):
+        start.append(piece)
+        if not _NAME_ONLY.fullmatch(piece):
+            found.append("; ".join(start))
+            start = []
+    return found + start
+
+
+def reference_iri(identifier: str) -> str:
+    scheme, _, value = identifier.partition(":")
+    if scheme == "openalex":
+        return f"https://openalex.org/{value.upper()}"
+    return names.mint(names.ID, identifier, "reference")
+
+
+class Citations:
+    """Finds what citations mean. `papers` pairs each record with the number of its paper."""
+
+    def __init__(self, papers: Iterable[tuple[Record, int]]) -> None:
+        self._by_identifier: dict[str, int] = {}
+        self._by_start: dict[tuple[str, str], list[tuple[Record, int]]] = defaultdict(list)
+        self._identifier_at: dict[str, str] = {}
+        for record, paper in papers:
+            for identifier in (*record.identifiers, record.iri, f"key:{record.id}"):
+                self._by_identifier.setdefault(identifier, paper)
+            if record.authors and record.year:
+                start = surname(record.authors[0].person), str(record.year)
+                self._by_start[start].append((record, paper))
+        self._titles: dict[Record, str] = {}
+
+    def learn(self, text: str) -> None:
+        """A citation with a DOI lends it to those that give only the same volume and page."""
+        if (doi := doi_in(text)) and (place := _place(text)):
+            self._identifier_at.setdefault(place, f"doi:{doi.lower()}")
+
+    def meaning(self, text: str) -> int | str:
+        """A paper's number, else a key that other citations of the same work share."""
+        if text in self._by_identifier:
+            return self._by_identifier[text]
+        doi = doi_in(text)
+        identifiers = [f"doi:{doi.lower()}"] * bool(doi) + identifiers_in(text)
+        place = "" if doi else _place(text)
+        if place in self._identifier_at:
+            identifiers.insert(0, self._identifier_at[place])
+        for identifier in identifiers:
+            if identifier in self._by_identifier:
+                return self._by_identifier[identifier]
+        if (paper := self._described(text, doi)) is not None:
+            return paper
+        if identifiers or place or text.startswith("key:"):
+            return (*identifiers, place or text)[0]
+        return (
+            "text:" + hashlib.blake2b((title_key(text) or text).encode(), digest_size=8).hexdigest()
+        )
+
+    def _described(self, text: str, doi: str) -> int | None:
+        """The paper of this first author and year whose title, or volume and page, is cited."""
+        starts = [
+            (word, year)
+            for year in _YEARS.findall(text)[:6]
+            for word in words(text[:40].replace("-", ""))[:3]
+        ]
+        candidates = [found for start in starts for found in self._by_start.get(start, ())[:200]]
+        if not candidates:
+            return None
+        letters, place = title_key(text), _volume_and_page(text)
+        best, longest = None, _SHORTEST_TITLE - 1
+        for record, paper in candidates:
+            if doi and record.doi:
+                continue
+            if place and place == (record.volume, re.split(r"\W", record.pages.lower())[0]):
+                return paper
+            if record not in self._titles:
+                self._titles[record] = title_key(record.title)
+            if len(title := self._titles[record]) > longest and title in letters:
+                best, longest = paper, len(title)
+        return best
+
+
+def _volume_and_page(text: str) -> tuple[str, ...]:
+    found = _PLACE.search(text)
+    return tuple(part.lower() for part in found.groups() if part) if found else ()
+
+
+def _place(text: str) -> str:
+    """The first word, year, volume and page, if a citation has them all."""
+    place, first = _volume_and_page(text), words(text[:30])
+    year = re.search(r"(?:\(|[,.] )((?:1[6-9]|20)\d\d)[),; ]", text)
+    return f"at:{first[0]}-{year[1]}-{'-'.join(place)}" if place and first and year else ""

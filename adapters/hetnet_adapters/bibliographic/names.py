@@ -1,0 +1,160 @@
+"""People and organisations, from the many ways in which exports write them."""
+
+import re
+from functools import lru_cache
+
+from hetnet_adapters.bibliographic.cleaning import plain, split, words
+from hetnet_adapters.bibliographic.record import Author, Organisation, Person
+
+_NOBODY = re.compile(r"\[?(?:others|et\.? al\.?|anonymous|anon\.?|no author.*|n/?a)\]?", re.I)
+_SUFFIX = re.compile(r"(?:,\s*|\s+)(?:Jr|JR|Sr|II|III|IV|2nd|3rd)\b\.?(?=,|$|\s+[A-Z]\.)")
+_NAMESAKE = re.compile(r"\s+(0\d{3})\b")
+_INITIALS = re.compile(r"(?:-?[^\W\d_]{1,2}\.-?)+[^\W\d_]?|[^\W\d_]{1,3}|[^\W\d_](?:-[^\W\d_])+")
+_PARTICLES = {
+    "van",
+    "von",
+    "de",
+    "der",
+    "den",
+    "del",
+    "della",
+    "di",
+    "da",
+    "dos",
+    "la",
+    "le",
+    "ter",
+}
+# The part of an address that names the institution, the likeliest first.
+_INSTITUTIONS = (
+    re.compile(r"\buniv|yliopisto|polyte[ck]hni|politecni|hochschule", re.IGNORECASE),
+    re.compile(r"\b(?:hosp|coll|acad|inst|clinic|klinik|muse|inc\b|ltd|corp|gmbh)", re.IGNORECASE),
+)
+_SUBUNIT = re.compile(r"(?:the )?(?:dep|div|fac|sch|lab|unit |section|chair)|\d", re.IGNORECASE)
+_EMAIL = re.compile(r"(?:Electronic address: )?(?<!\S)[^\s@]+@\S+")
+
+
+@lru_cache(maxsize=50_000)
+def person(name: str) -> Person | None:
+    """A name in any of the usual orders; None for a stand-in such as "et al.".
+
+    >>> [person(n).name for n in ("Powell, WW", "Kalé L.", "Zaidat OO", "van Dijk, Jr., Ada")]
+    ['W. W. Powell', 'L. Kalé', 'O. O. Zaidat', 'Ada van Dijk']
+    >>> person("Wei Wang 0001").family
+    'Wang 0001'
+    """
+    name = plain(name).strip(" ,;")
+    if not words(name) or _NOBODY.fullmatch(name):
+        return None
+    number = _NAMESAKE.search(name)
+    name = _SUFFIX.sub("", _NAMESAKE.sub("", name))
+    family, comma, given = (part.strip() for part in name.partition(","))
+    if not comma:
+        family, given = _without_comma(name.split())
+    given = " ".join(_spaced(word, family) for word in given.replace(",", " ").split())
+    return Person(f"{family} {number[1]}" if number else family, given)
+
+
+def _without_comma(parts: list[str]) -> tuple[str, str]:
+    cut = len(parts)
+    while cut > 1 and _is_initials(parts[cut - 1]):
+        cut -= 1
+    # In "Wei LI" and "JOHN LEE" the capitals are a surname; "Li WE" cannot be told from them.
+    is_surname = "." not in parts[-1] and len(parts[-1]) > 2 and parts[0].isupper()
+    if cut < len(parts) and not is_surname and "." not in parts[0]:
+        return " ".join(parts[:cut]), " ".join(parts[cut:])
+    cut = next((i for i, part in enumerate(parts[1:-1], 1) if part in _PARTICLES), len(parts) - 1)
+    return " ".join(parts[cut:]), " ".join(parts[:cut])
+
+
+def _is_initials(word: str) -> bool:
+    return bool(_INITIALS.fullmatch(word)) and (
+        word.isupper() or (word[0].isupper() and "." in word)
+    )
+
+
+def _spaced(word: str, family: str) -> str:
+    """Initials in one spelling: `WW` and `W.W.` become `W. W.`."""
+    if not word.isupper() or "-" in word or not _INITIALS.fullmatch(word):
+        return word
+    if word.isalpha() and len(word) == 3 and family.isupper() and set(word) & set("AEIOU"):
+        return word
+    return " ".join(f"{letter}." for letter in word if letter != ".")
+
+
+def author(
+    name: str, identifiers: tuple[str, ...] = (), addresses: tuple[str, ...] = ()
+) -> list[Author]:
+    """The author with this name, or none."""
+    found = person(name)
+    if found is None:
+        return []
+    if identifiers:
+        found = found._replace(identifiers=identifiers)
+    return [Author(found, tuple(organisations(addresses)))]
+
+
+def body(name: str) -> list[Author]:
+    """A group or an institution as an author."""
+    return [Author(Person(text))] if words(text := plain(name)) else []
+
+
+def authors(names: list[str]) -> list[Author]:
+    return [found for name in names for found in author(name)]
+
+
+def with_orcids(found: list[Author], orcids: list[tuple[str, tuple[str, ...]]]) -> list[Author]:
+    """Give each ORCID to the one author who has the surname and initial that stand beside it."""
+
+    def start(named: Person) -> tuple[str, str]:
+        return "".join(words(named.family)), "".join(words(named.given))[:1]
+
+    places: dict[tuple[str, str], int | None] = {}
+    for place, (named, _) in enumerate(found if orcids else ()):
+        places[start(named)] = None if start(named) in places else place
+    for name, codes in orcids:
+        if codes and (owner := person(name)) and (at := places.get(start(owner))) is not None:
+            found[at] = found[at]._replace(person=found[at].person._replace(identifiers=codes[:1]))
+    return found
+
+
+def name_list(text: str) -> list[str]:
+    """The names in one cell.
+
+    >>> name_list("Phillips J.C., Braun R."), name_list("Ricard, N"), name_list("Li, A., Wu, B.")
+    (['Phillips J.C.', 'Braun R.'], ['Ricard, N'], ['Li, A.', 'Wu, B.'])
+    """
+    if quoted := re.fullmatch(r"""\[(['"].*['"])\]""", text):
+        return re.split(r"""['"], *['"]""", quoted[1][1:-1])
+    if ";" in text or "|" in text:
+        return split(text, ";|")
+    if " and " in text:
+        return [name for part in text.split(" and ") for name in name_list(part.strip(" ,"))]
+    parts = split(_SUFFIX.sub("", text), ",")
+    if len(parts) % 2 == 0 and all(_is_given(*parts[i : i + 2]) for i in range(0, len(parts), 2)):
+        return [f"{parts[i]}, {parts[i + 1]}" for i in range(0, len(parts), 2)]
+    return parts
+
+
+def _is_given(before: str, part: str) -> bool:
+    if " " in before and _is_initials(before.split()[-1]):
+        return False
+    return " " not in before or " " not in part or all(map(_is_initials, part.split()))
+
+
+def organisations(addresses: tuple[str, ...] | list[str]) -> list[Organisation]:
+    return [found for address in addresses if (found := _institution(address))]
+
+
+@lru_cache(maxsize=50_000)
+def _institution(address: str) -> Organisation | None:
+    """
+    >>> _institution("Dept of Geology, University of Campinas (Unicamp), Campinas, Brazil").name
+    'University of Campinas'
+    """
+    address = _EMAIL.sub("", re.sub(r"\([^()]*\)", "", plain(address)))
+    parts = [part for piece in re.split("[,;]", address) if words(part := piece.strip(" ."))]
+    whole = [part for part in parts if not _SUBUNIT.match(part)] or parts
+    named = (part for pattern in _INSTITUTIONS for part in whole if pattern.search(part))
+    name = next(named, whole[0] if whole else "")
+    return Organisation(name.removeprefix("From the ")) if name else None

@@ -1,0 +1,152 @@
+"""A bibliographic record, whatever format it came in."""
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hetnet.graph.names import SCHEMA_PREDICATES
+from hetnet_adapters.bibliographic.cleaning import plain
+from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
+
+# Starts a keyword that hetnet predicted. Such a keyword is never read as a fact.
+MARK = "hetnet:"
+_ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
+
+
+class Person(NamedTuple):
+    """An author as one record names them. A body has no given name."""
+
+    family: str
+    given: str = ""
+    identifiers: tuple[str, ...] = ()
+    # The node of an RDF source or of an earlier graph; so also in the classes below.
+    iri: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.given} {self.family}".strip()
+
+
+class Organisation(NamedTuple):
+    name: str
+    iri: str = ""
+
+
+class Author(NamedTuple):
+    person: Person
+    organisations: tuple[Organisation, ...] = ()
+
+
+class Venue(NamedTuple):
+    # The full name first, then any abbreviations.
+    names: tuple[str, ...]
+    identifiers: tuple[str, ...] = ()
+    iri: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.names[0] if self.names else ""
+
+
+class Heading(NamedTuple):
+    """A subject, by its label, its URI or other authority number, or both."""
+
+    label: str
+    authority: str = ""
+    major: bool = False
+    # The heading with its subdivisions, which a vocabulary may hold as one concept.
+    subdivided: str = ""
+    broader: "Heading | None" = None
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    """Readers fill in what their format holds; `Library.add` tidies the text."""
+
+    line: int | None = None
+    # The id that the source gives, such as a citation key.
+    id: str = ""
+    # A BibTeX entry type.
+    kind: str = "article"
+    title: str = ""
+    abstract: str = ""
+    subtitle: str = ""
+    year: int | None = None
+    volume: str = ""
+    pages: str = ""
+    doi: str = ""
+    identifiers: list[str] = field(default_factory=list)
+    authors: list[Author] = field(default_factory=list)
+    # Those that the source does not tie to an author.
+    organisations: list[Organisation] = field(default_factory=list)
+    venue: Venue | None = None
+    keywords: list[str] = field(default_factory=list)
+    subjects: list[Heading] = field(default_factory=list)
+    # Each is a citation in words, an identifier or an IRI.
+    references: list[str] = field(default_factory=list)
+    # The user's own groupings and decisions, as pairs of a name and a value.
+    categories: list[tuple[str, str]] = field(default_factory=list)
+    iri: str = ""
+    # The place of its file among those that were read; -1 for a record of an earlier graph.
+    file: int = -1
+    # Its place among the items of its file, for a format that can be written back.
+    position: int = -1
+    # Whether it restates RDF statements, which are in the graph already.
+    derived: bool = False
+
+    def identify(self, scheme: str, value: object) -> None:
+        """Note an identifier, if there is one."""
+        text = str(value or "").strip()
+        if scheme == "doi":
+            self.doi = self.doi or doi_in(text)
+        elif scheme == "pmid":
+            self.identifiers += [f"pmid:{number}" for number in re.findall(r"[1-9]\d*", text)[:1]]
+        elif text:
+            self.identifiers.append(f"{scheme}:{text.lower()}")
+
+    def identify_by(self, *texts: str) -> None:
+        """Note the identifiers in links or notes that speak of this very work."""
+        for text in filter(None, texts):
+            self.identifiers += identifiers_in(text)
+            if "doi.org/" in text or text[:3].lower() in ("doi", "10."):
+                self.identify("doi", text)
+
+    def set_venue(self, *names: str, issns: tuple[str, ...] = ()) -> None:
+        """Only a journal goes by its ISSN: a book series holds many conferences under one."""
+        spellings = tuple(dict.fromkeys(filter(None, map(plain, names))))
+        if spellings:
+            is_journal = self.kind == "article"
+            self.venue = Venue(spellings, issns) if is_journal else Venue(spellings[:1])
+
+    def cite(self, references: Iterable[str]) -> None:
+        # Much-cited works would otherwise be held once for every citation.
+        self.references += [sys.intern(text) for r in references if (text := r.strip())]
+
+    def identifier(self, scheme: str) -> str:
+        prefix = f"{scheme}:"
+        return next((i.removeprefix(prefix) for i in self.identifiers if i.startswith(prefix)), "")
+
+    def note_label(self, field: str | None, values: list[str]) -> None:
+        """The values of the field that `--label` names, if the schema has no such relation."""
+        if field and field not in SCHEMA_PREDICATES:
+            self.categories += [(field, value) for value in values if not is_marked(value)]
+
+    def note_screening(self, text: str) -> None:
+        """ASReview keeps its decisions in notes and tags."""
+        if found := _ASREVIEW.search(text):
+            self.categories.append(("included", "1" if found[1] == "relevant" else "0"))
+
+
+def marked(label: str) -> str:
+    """A predicted label as a keyword. No program may cut it in two and so lose the mark.
+
+    >>> marked("Databases, Protein")
+    'hetnet: Databases - Protein'
+    """
+    return f"{MARK} " + re.sub(r"\s*[,;]\s*", " - ", " ".join(label.split()))
+
+
+def is_marked(keyword: str) -> bool:
+    return keyword.lstrip(" {*")[: len(MARK)].lower() == MARK

@@ -1,0 +1,140 @@
+"""The syntax of BibTeX: entries, macros and `#`, with each field's place for writing back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from hetnet.errors import listed
+from hetnet.formats import Reading, Source
+
+# An entry starts a line or follows another; an @ elsewhere is part of a comment.
+_START = re.compile(r"(?:^|(?<=[})\r\ufeff]))[ \t]*@[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)", re.M)
+_KEY = re.compile(r"\s*([^,={}\r\n]*?)\s*(?=,|[})])")
+_GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
+_NAME = re.compile(r'([^\s=,{}"#@][^=,{}"#\r\n]{0,60}?)\s*=\s*')
+_FLAT = re.compile(r'\{([^{}]*+)\}|"([^{}"\\]*+)"')
+_WORD = re.compile(r'[^\s,#{}()"=]+')
+_JOIN = re.compile(r"\s*#\s*")
+_DELIMITER = re.compile(r'\\"|[{}"]|[\r\n]@[A-Za-z]+[ \t]*\{[^\s,{}]*,[ \t]*[\r\n]')
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+@dataclass
+class Entry:
+    type: str
+    key: str
+    line: int
+    # Values by lower-case name, with macros expanded and LaTeX as it is.
+    fields: dict[str, str] = field(default_factory=dict)
+    # Where the value of `keywords` lies, delimiters included.
+    keywords_span: tuple[int, int] | None = None
+    # Where the last field, or the key, ends.
+    end: int = 0
+
+
+class _Malformed(Exception):
+    pass
+
+
+class Scanner:
+    """
+    >>> from hetnet.formats import ReadOptions
+    >>> text = '@string{j = "Acta"}\\n@Article{a1, journal = j # { Inf.}, year = 1983}'
+    >>> source = Source.of_bytes(b"", "a.bib")
+    >>> [entry.fields for entry in Scanner(text, source, Reading(ReadOptions())).entries()]
+    [{'journal': 'Acta Inf.', 'year': '1983'}]
+    """
+
+    def __init__(self, text: str, source: Source, reading: Reading) -> None:
+        self._text, self._source, self._reading = text, source, reading
+        self._macros = {month: month for month in _MONTHS}
+        self._undefined: dict[str, None] = {}
+        self._position = 0
+
+    def entries(self) -> Iterator[Entry]:
+        text, line, counted = self._text, 1, 0
+        newline = "\n" if "\n" in text else "\r"
+        while start := _START.search(text, self._position):
+            line, counted = line + text.count(newline, counted, start.end(1)), start.end(1)
+            self._position = start.end()
+            try:
+                entry = self._block(start[1].lower(), start[2], line)
+            except _Malformed as error:
+                self._reading.bad(f"in this @{start[1]}, {error}", self._source, line)
+                self._position = start.end()
+            else:
+                if entry:
+                    yield entry
+        if self._undefined:
+            problem = f"no @string defines {listed(self._undefined)}; each stands for itself"
+            self._reading.warn(problem, self._source)
+
+    def _block(self, type: str, opening: str, line: int) -> Entry | None:
+        if type in ("comment", "preamble"):
+            if opening == "{":
+                self._position = self._closing(self._position, "}", is_comment=True)
+            return None
+        entry = Entry(type, "", line, end=self._position)
+        if type != "string" and (key := _KEY.match(self._text, self._position)):
+            entry.key, entry.end = key[1], key.end(1)
+        self._fields(entry, "}" if opening == "{" else ")")
+        if type == "string":
+            self._macros |= entry.fields
+            return None
+        return entry
+
+    def _fields(self, entry: Entry, closing: str) -> None:
+        text = self._text
+        while True:
+            position = _GAP.match(text, entry.end).end()  # type: ignore[union-attr]
+            if text.startswith(closing, position):
+                self._position = position + 1
+                return
+            found = _NAME.match(text, position)
+            if not found:
+                excerpt = text[position : position + 30].splitlines()[:1]
+                if not excerpt or text.find(closing, position) < 0:
+                    raise _Malformed("the file ends too soon")
+                raise _Malformed(f"{excerpt[0]!r} stands where a field or {closing} should")
+            name = found[1].lower()
+            value, entry.end = self._value(found.end(), name)
+            if name == "keywords":
+                entry.keywords_span = found.end(), entry.end
+                # Some publishers repeat the field for each keyword.
+                value = f"{entry.fields[name]};{value}" if name in entry.fields else value
+                entry.fields[name] = value
+            else:
+                entry.fields.setdefault(name, value)
+
+    def _value(self, position: int, name: str) -> tuple[str, int]:
+        text, parts = self._text, []
+        while True:
+            if flat := _FLAT.match(text, position):
+                part, position = flat[1] or flat[2] or "", flat.end()
+            elif (opening := text[position : position + 1]) in ("{", '"'):
+                end = self._closing(position + 1, "}" if opening == "{" else '"')
+                part, position = text[position + 1 : end - 1], end
+            elif word := _WORD.match(text, position):
+                part, position = self._macros.get(word[0].lower(), word[0]), word.end()
+                if word[0].lower() not in self._macros and word[0][0].isalpha() and name != "month":
+                    self._undefined[word[0]] = None
+            else:
+                part = ""
+            parts.append(part)
+            if not (joined := _JOIN.match(text, position)):
+                return "".join(parts), position
+            position = joined.end()
+
+    def _closing(self, position: int, wanted: str, is_comment: bool = False) -> int:
+        """Just past the delimiter that ends a value. A value never runs into the next entry."""
+        depth = 0
+        for found in _DELIMITER.finditer(self._text, position):
+            token = found[0]
+            if token == wanted and not depth:
+                return found.end()
+            if len(token) > 2 and not is_comment:
+                raise _Malformed("a brace or quote is never closed")
+            depth += ("{" in token) - (token == "}")
+            if depth < 0:
+                raise _Malformed("a quote is never closed")
+        raise _Malformed("a brace or quote is still open where the file ends")

@@ -1,0 +1,69 @@
+"""From LaTeX to plain text, and back."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+_ACCENTS = dict(zip("`'^~=u.\"rHvckdb", "̧̨̣̱̀́̂̃̄̆̇̈̊̋̌", strict=True))
+_ACCENTED = re.compile(
+    r"""\\([`'^~=."]|[urHvckdb](?![a-zA-Z]))\s*(?:\{\s*(?:\\([ij])|(\w))\s*\}|\\([ij])\b ?|(\w))"""
+)
+# Escaped characters wait as private-use ones while braces and commands are removed.
+_SPECIALS = "%&_$#{}\\~^"
+_HIDE = {character: chr(0xF8E0 + i) for i, character in enumerate(_SPECIALS)}
+_RESTORE = str.maketrans({hidden: character for character, hidden in _HIDE.items()})
+_ESCAPED = re.compile(r"\\([%&_$#{}])|\\text(backslash|asciitilde|asciicircum)\b|([%&#])")
+_NAMED = {"backslash": "\\", "asciitilde": "~", "asciicircum": "^"}
+_MATH = re.compile(r"\$([^\s$](?:[^$]{0,80}[^\s$])?)\$(?!\d)")
+_STYLE = re.compile(
+    r"\\(?:emph|text(?:it|bf|sc|tt|rm|sf|superscript|subscript)|mkbib\w+|mbox|url|it|em|bf|sc)\b ?"
+)
+_LOGO = re.compile(r"\\((?:La|Bib)?TeX)\b")
+_ENCODE = str.maketrans(
+    {c: f"\\{c}" for c in "%&_$#"}
+    | {c: f"\\text{name}{{}}" for name, c in _NAMED.items()}
+    # BibTeX counts even escaped braces.
+    | {"{": "\\textbraceleft{}", "}": "\\textbraceright{}"}
+)
+
+
+def decode(text: str) -> str:
+    r"""
+    >>> decode(r"{G}{\"o}del's 50% of \emph{Erd\H{o}s} \& $\alpha$")
+    "Gödel's 50% of Erdős & α"
+    """
+    has_commands = "\\" in text
+    if has_commands:
+        text = text.replace("\\textbraceleft", "\\{").replace("\\textbraceright", "\\}")
+        text = _ESCAPED.sub(lambda m: _HIDE[m[1] or m[3] or _NAMED[m[2]]], text)
+        text = _LOGO.sub(r"\1", _STYLE.sub("", _ACCENTED.sub(_accented, text)))
+    if "\\" in text:
+        text = _expanded(text)
+    elif "$" in text:
+        text = _MATH.sub(r"\1", text)
+    text = text.replace("{", "").replace("}", "").replace("~", " ")
+    text = text.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")
+    return unicodedata.normalize("NFC", text.translate(_RESTORE)) if has_commands else text
+
+
+def encode(text: str) -> str:
+    return text.translate(_ENCODE)
+
+
+def _accented(match: re.Match[str]) -> str:
+    return next(filter(None, match.groups()[1:])) + _ACCENTS[match[1]]
+
+
+def _expanded(text: str) -> str:
+    try:
+        return _converter().latex_to_text(text.replace("$", "") if text.count("$") % 2 else text)
+    except Exception:  # pylatexenc fails in many ways on a command without its arguments.
+        return re.sub(r"\\[a-zA-Z]*", "", text)
+
+
+@cache
+def _converter() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return LatexNodes2Text()

@@ -1,0 +1,103 @@
+"""Tagged lines, as in RIS, MEDLINE text and Web of Science."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from hetnet.errors import listed
+from hetnet.formats import Reading, Source
+
+CUT_SHORT = "Download the file again"
+_WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # Matches a line with a tag, giving the tag and the value.
+    line: re.Pattern[str]
+    first: str
+    # None where a record ends only as the next one starts.
+    last: str | None
+    # Tags that belong to the file, not to a record.
+    framing: tuple[str, ...] = ()
+
+
+@dataclass
+class Entry:
+    """A record. A tag has one list of lines for each time that it occurs."""
+
+    line: int
+    last_line: int = 0
+    fields: dict[str, list[list[str]]] = field(default_factory=dict)
+    # The tags in their order, each with its lines and the number of the first.
+    order: list[tuple[str, list[str], int]] = field(default_factory=list)
+
+    def all(self, *tags: str) -> list[str]:
+        """Each value, with its lines joined."""
+        return [" ".join(lines) for tag in tags for lines in self.fields.get(tag, ())]
+
+    def first(self, *tags: str) -> str:
+        return next(filter(None, map(str.strip, self.all(*tags))), "")
+
+    def items(self, *tags: str) -> list[str]:
+        """Each line, for fields in which a line is an item."""
+        return [
+            item for tag in tags for lines in self.fields.get(tag, ()) for item in lines if item
+        ]
+
+
+def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entry]:
+    """The records of a file. Counters and headings between them are passed over."""
+    entry: Entry | None = None
+    strays: list[int] = []
+    for number, text in enumerate(source.lines(), 1):
+        # Files that were joined keep their byte-order marks.
+        text = text.rstrip().lstrip("\ufeff")
+        found = dialect.line.match(text)
+        if not found:
+            if "<" in text[:8] and _WEB_PAGE.match(text):
+                reading.bad(
+                    "a web page starts here, in place of records", source, number, CUT_SHORT
+                )
+                return
+            if entry and text:
+                entry.order[-1][1].append(text.strip())
+            continue
+        tag = found[1]
+        if tag == dialect.last:
+            if entry:
+                entry.last_line = number
+                yield entry
+            else:
+                reading.bad(f"a record ends here with {tag}, but none has begun", source, number)
+            entry = None
+            continue
+        if tag == dialect.first and entry:
+            if dialect.first in entry.fields or _has_title(entry):
+                if dialect.last:
+                    problem = f"this record has no closing {dialect.last}, and may be incomplete"
+                    reading.warn(problem, source, entry.line)
+                entry.last_line = number - 1
+                yield entry
+            elif dialect.last:
+                strays.append(entry.line)
+            entry = None
+        if entry is None and tag in dialect.framing:
+            continue
+        entry = entry or Entry(number)
+        lines = [text[found.end() :].strip()]
+        entry.fields.setdefault(tag, []).append(lines)
+        entry.order.append((tag, lines, number))
+    if entry and not dialect.last:
+        yield entry
+    elif entry and (dialect.first in entry.fields or _has_title(entry)):
+        problem = f"the file ends inside this record, before its {dialect.last}"
+        reading.bad(problem, source, entry.line, CUT_SHORT)
+    elif entry:
+        strays.append(entry.line)
+    if strays:
+        reading.warn(f"passed over tags outside any record, on line {listed(strays)}", source)
+
+
+def _has_title(entry: Entry) -> bool:
+    return "TI" in entry.fields or "T1" in entry.fields

@@ -1,0 +1,232 @@
+"""RDF in bibliographic vocabularies, restated on the one schema by mappings written in Turtle."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from hetnet.formats import Reading
+from hetnet.graph import Graph, names
+from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
+from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.library import Library
+from hetnet_adapters.bibliographic.mappings import (
+    MAP,
+    Mapping,
+    Path,
+    built_in_triples,
+    mappings_of,
+    triples_in,
+)
+from hetnet_adapters.bibliographic.names import person
+from hetnet_adapters.bibliographic.record import (
+    Author,
+    Heading,
+    Organisation,
+    Person,
+    Record,
+    Venue,
+)
+
+_MEMBER = names.RDFS + "member"
+# What each term of a mapping becomes.
+_RESTATED = {
+    term: names.SCHEMA_PREDICATES[term]
+    for term in ("title", "abstract", "year", "author", "venue", "keyword", "subject", "cites")
+}
+
+
+class RdfRecords:
+    """Finds the records among all the RDF that was read, and hands them to the library."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        # Records must reach the library before it merges, whichever of the two finishes first.
+        self._library = reading.collector(Library)
+        self._library.latecomers.append(self._add_records)
+
+    def finish(self) -> None:
+        """The library has called `_add_records`, or will."""
+
+    def _add_records(self) -> None:
+        builder = self._reading.builder
+        is_extended = any(builder.knows(MAP + term) for term in ("recordType", "recordProperty"))
+        if not is_extended and not any(map(builder.knows, _signs())):
+            return
+        graph = builder.build(merge=False)
+        walker = _Walker(graph)
+        mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
+        for node, mapping in walker.records(mappings).items():
+            self._library.add([walker.record(node, mapping)], max(0, graph.nodes.origin[node]))
+        for source, term in walker.used:
+            if source != _RESTATED[term]:
+                builder.report.restatements.append((source, _RESTATED[term]))
+        for iri in walker.repeated_fields():
+            builder.predicate(iri, "id")
+
+
+@cache
+def _signs() -> set[str]:
+    """Types and properties of which a graph must have one, to hold any record."""
+    mappings = mappings_of(built_in_triples())
+    return {p[0][0] for m in mappings for t in ("recordType", "recordProperty") for p in m[t]}
+
+
+class _Walker:
+    """Follows the paths of mappings. A value below zero is a literal."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._iris, self._texts = graph, graph.nodes.iris, graph.literals.values
+        self._steps: dict[tuple[str, bool], dict[int, list[int]]] = {}
+        self._codes = defaultdict(list)
+        below = graph.links_of(names.RDFS + "subPropertyOf")
+        for code, predicate in enumerate(graph.predicates):
+            is_member = predicate.iri.startswith(names.RDF + "_")
+            self._codes[_MEMBER if is_member else predicate.iri].append(code)
+        for child, parent in zip(below.sources.tolist(), below.targets.tolist(), strict=True):
+            if self._iris[child] in graph.predicate_codes:
+                self._codes[self._iris[parent]].append(graph.predicate_codes[self._iris[child]])
+        # Pairs of a source's predicate and the term that restates it.
+        self.used: dict[tuple[str, str], None] = {}
+        self._restated_texts: dict[str, set[int]] = defaultdict(set)
+
+    def records(self, mappings: list[Mapping]) -> dict[int, Mapping]:
+        """Each record's node, with the first mapping that claims it."""
+        graph, found = self._graph, {}
+        for term in ("recordType", "recordProperty"):
+            for mapping in mappings:
+                claimed: set[int] = set()
+                for (iri, _), *_ in mapping[term]:
+                    holders = self._step(iri) if term == "recordProperty" else ()
+                    claimed.update(holders or graph.members_of(iri).tolist())
+                for (iri, _), *_ in mapping["exceptType"]:
+                    claimed.difference_update(graph.members_of(iri).tolist())
+                if mapping["needsTitle"]:
+                    claimed = {node for node in claimed if self._values(node, mapping["title"])}
+                    claimed -= {v for n in claimed for v in self._values(n, mapping["venue"])}
+                for node in claimed:
+                    found.setdefault(node, mapping)
+        return dict(sorted(found.items()))
+
+    def record(self, node: int, mapping: Mapping) -> Record:
+        def values(term: str) -> list[int]:
+            return self._restated(node, mapping[term], term)
+
+        iri = self._iris[node]
+        record = Record(id=self._graph.nodes.ids[node], iri=iri, derived=True)
+        record.title, record.abstract = self._text(values("title")), self._text(values("abstract"))
+        record.year = year_in(self._text(values("year")))
+        record.identify_by(iri, *map(self._spelling, self._values(node, mapping["identifier"])))
+        record.authors = list(self._authors(values("author"), mapping))
+        for value in values("venue"):
+            if (name := self._name(value, mapping)) or self._is_named(value):
+                codes = self._values(value, mapping["identifier"])
+                issns = issns_in(" ".join(map(self._spelling, codes)))
+                record.venue = Venue((name,) * bool(name), issns, self._iri(value))
+                # Zotero gives each article a journal of its own, which holds the article's DOI.
+                if len(self._step(_RESTATED["venue"], True).get(value, ())) == 1:
+                    record.identify_by(
+                        *(t for c in codes if (t := self._spelling(c))[:4] == "DOI ")
+                    )
+                break
+        for value in values("keyword"):
+            name = self._name(value, mapping)
+            record.keywords += (
+                split(name, ";,") if mapping["keywordLists"] and value < 0 else [name]
+            )
+        stated = self._step(_RESTATED["subject"]).get(node, ())
+        for value in values("subject"):
+            if value not in stated:
+                uri = self._iris[value] if self._is_named(value) else ""
+                record.subjects.append(Heading(self._name(value, mapping), uri))
+        record.cite(map(self._spelling, values("cites")))
+        return record
+
+    def repeated_fields(self) -> Iterator[str]:
+        """Predicates whose every literal has been restated, and would count twice as evidence."""
+        for iri, codes in self._restated_texts.items():
+            field = self._graph.values_of(iri)
+            is_whole = len(field) and codes.issuperset((~field.codes).tolist())
+            if is_whole and iri not in names.SCHEMA_PREDICATES.values():
+                yield iri
+
+    def _authors(self, values: list[int], mapping: Mapping) -> Iterator[Author]:
+        for value in values:
+            if self._step(_MEMBER).get(value) or self._step(names.RDF + "first").get(value):
+                continue
+            family = plain(self._text(self._values(value, mapping["familyName"])))
+            given = plain(self._text(self._values(value, mapping["givenName"])))
+            found = person(f"{family}, {given}" if family else self._name(value, mapping))
+            if found or self._is_named(value):
+                codes = [value, *self._values(value, mapping["identifier"])]
+                links = " ".join(
+                    text for code in codes if "orcid" in (text := self._spelling(code))
+                )
+                places = self._values(value, mapping["affiliation"])
+                yield Author(
+                    Person(*(found or ("", ""))[:2], orcids_in(links)[:1], self._iri(value)),
+                    tuple(
+                        Organisation(name, self._iris[place] if self._is_named(place) else "")
+                        for place in places
+                        if (name := self._name(place, mapping))
+                    ),
+                )
+
+    def _restated(self, node: int, paths: list[Path], term: str) -> list[int]:
+        found: dict[int, None] = {}
+        for path in paths:
+            if values := self._values(node, [path]):
+                found.update(dict.fromkeys(values))
+                for code in self._codes[path[0][0]]:
+                    iri = self._graph.predicates[code].iri
+                    self.used[iri, term] = None
+                    if term in ("title", "abstract"):
+                        self._restated_texts[iri].update(values)
+        return list(found)
+
+    def _values(self, node: int, paths: Iterable[Path]) -> list[int]:
+        found = []
+        for path in paths:
+            reached = [node]
+            for iri, inverse in path:
+                step = self._step(iri, inverse)
+                reached = [value for start in reached for value in step.get(start, ())]
+            found += reached
+        return found
+
+    def _step(self, iri: str, inverse: bool = False) -> dict[int, list[int]]:
+        if (iri, inverse) not in self._steps:
+            step = self._steps[iri, inverse] = {}
+            statements = self._graph.statements
+            for code in self._codes[iri]:
+                rows = statements[slice(*statements.predicate.searchsorted([code, code + 1]))]
+                ends = (rows.object, rows.subject) if inverse else (rows.subject, rows.object)
+                for start, end in zip(ends[0].tolist(), ends[1].tolist(), strict=True):
+                    step.setdefault(start, []).append(end)
+            if iri == _MEMBER and not inverse:
+                step.update(self._lists())
+        return self._steps[iri, inverse]
+
+    def _lists(self) -> Iterator[tuple[int, list[int]]]:
+        """The members of each RDF list, by its first cell."""
+        first, rest = self._step(names.RDF + "first"), self._step(names.RDF + "rest")
+        for head in first.keys() - {cell for cells in rest.values() for cell in cells}:
+            cells, cell = {}, head
+            while cell in first and cell not in cells:
+                cells[cell] = first[cell][0]
+                cell = rest.get(cell, [head])[0]
+            yield head, list(cells.values())
+
+    def _text(self, values: list[int]) -> str:
+        return next((self._texts[~value] for value in values if value < 0), "")
+
+    def _name(self, value: int, mapping: Mapping) -> str:
+        return plain(self._text([value] if value < 0 else self._values(value, mapping["name"])))
+
+    def _spelling(self, value: int) -> str:
+        return self._texts[~value] if value < 0 else self._iris[value]
+
+    def _iri(self, value: int) -> str:
+        return "" if value < 0 else self._iris[value]
+
+    def _is_named(self, value: int) -> bool:
+        return value >= 0 and not self._iris[value].startswith(names.BLANK)

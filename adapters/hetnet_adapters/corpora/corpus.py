@@ -1,0 +1,71 @@
+"""Documents with subjects, which join a vocabulary once all files are read."""
+
+from dataclasses import dataclass, field
+
+from hetnet.formats import Reading, Source
+from hetnet.graph import names
+from hetnet_adapters.bibliographic.emitter import Emitter
+from hetnet_adapters.bibliographic.merging.headings import Headings
+from hetnet_adapters.bibliographic.record import Heading
+
+
+@dataclass(slots=True)
+class Document:
+    # Empty where the source gives none; the document then goes by its number.
+    id: str
+    text: str
+    subjects: list[Heading]
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+class Corpus:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._subjects: list[tuple[int, list[Heading]]] = []
+        self._ids: set[str] = set()
+        self._has_numbers = False
+        reading.builder.report.label_relations.append("subject")
+
+    def add(self, documents: list[Document], source: Source) -> None:
+        builder, like = self._reading.builder, self._reading.options.like
+        # Numbers start again in each file, so those of later files carry the file's name.
+        prefix = f"{source.filename}:" * self._has_numbers
+        repeated = 0
+        for number, document in enumerate(documents, 1):
+            id = document.id or f"{prefix}{number}"
+            repeated += id in self._ids
+            self._ids.add(id)
+            self._has_numbers |= not document.id
+            is_local = not document.id or (like and id.isdigit())
+            scope = source.digest if is_local and not source.is_folder else ""
+            node = builder.entity(id, "document", scope=scope)
+            if document.text:
+                builder.text(node, "text", document.text)
+            for name, value in document.metadata.items():
+                if value:
+                    builder.statement(node, builder.predicate(name), builder.literal(value))
+            self._subjects.append((node, document.subjects))
+        builder.report.records += len(documents)
+        if repeated:
+            problem = (
+                f"{repeated:,} documents repeat an id, and are one with the earlier of that id"
+            )
+            self._reading.warn(problem, source)
+
+    def finish(self) -> None:
+        out = Emitter(self._reading.builder)
+        headings = Headings(self._reading, (s for _, found in self._subjects for s in found))
+        for node, subjects in self._subjects:
+            for subject in subjects:
+                out.link(node, "subject", headings.node(subject, out))
+        headings.report()
+
+
+def uri_in(text: str) -> str:
+    """A URI, with or without angle brackets; empty if the text is anything else.
+
+    >>> uri_in("<urn:x:sea>"), uri_in("http://example.org/sea"), uri_in("<urn:x:se")
+    ('urn:x:sea', 'http://example.org/sea', '')
+    """
+    uri = text[1:-1] if text[:1] + text[-1:] == "<>" else text
+    return uri if names.is_iri(uri) else ""
