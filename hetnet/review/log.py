@@ -136,16 +136,20 @@ class DecisionLog:
             skips = (entry for entry in self._live.values() if entry.action == "skip")
             return {entry.iri for entry in skips if reviewer in (None, entry.reviewer)}
 
-    def disagreements(self) -> list[list[Entry]]:
-        """For each entity on which reviewers differ, their last words; the final one stands."""
+    def opinions(self) -> dict[str, dict[str, Entry]]:
+        """By an entity's IRI, the last decision of each reviewer."""
         views: dict[str, dict[str, Entry]] = {}
         with self._current():
             for entry in self._live.values():
                 if entry.action != "skip":
                     views.setdefault(entry.iri, {})[entry.reviewer] = entry
+        return views
+
+    def disagreements(self) -> list[list[Entry]]:
+        """For each entity on which reviewers differ, their last words; the final one stands."""
         return [
             sorted(view.values(), key=lambda entry: entry.number)
-            for view in views.values()
+            for view in self.opinions().values()
             if len({frozenset(entry.labels) for entry in view.values()}) > 1
         ]
 

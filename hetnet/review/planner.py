@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
-from sklearn.isotonic import IsotonicRegression
+from scipy.special import chdtrc, expit, logit, ndtri
+from sklearn.linear_model import Ridge
 
-from hetnet.evaluate import Outcome
-from hetnet.matrices import divide
-from hetnet.settings import check_number
+from hetnet.decide.certainty_fitting import fit_logistic
+from hetnet.evaluate.error_reduction import Mistakes
+from hetnet.matrices import divide, row_sums
+from hetnet.results import Predictions
+from hetnet.settings import check_count, check_number
 
-# An entity's hits, false positives and false negatives.
-Counts = tuple[int, int, int]
-
-_COVERAGE = 0.9
-_DRAWS = 200
-# How far the log-odds of an error may be off, without and with signs of a shift.
-_DOUBT, _DOUBT_AFTER_SHIFT = 0.2, 0.8
+_Z = ndtri(0.95)
+# How far the log-odds of an error may be from what the folds say, without and with a shift.
+_DOUBT, _DOUBT_AFTER_SHIFT = 0.15, 0.5
+# Differences that are both too large to be chance and large enough to matter.
+_SIGNIFICANT_Z, _SIGNIFICANT_P, _CERTAINTY_DROP, _CLASS_SHIFT = 3, 1e-3, 0.02, 0.15
+_ADVICE = (
+    "Cross-validation may promise too much; checks from the queue 'random' correct the forecast."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,13 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Plan:
-    """The forecast for every number of further checks, from none to all."""
+    """The forecast for every number of further checks, from none to all.
+
+    >>> curve = np.array([0.8, 0.9, 0.95, 1])
+    >>> plan = Plan(curve, curve**2, curve**0.5)
+    >>> plan.after(1).micro_f1, plan.checks_for(0.94)
+    (0.9, (2, 1, 3))
+    """
 
     micro_f1: np.ndarray
     low: np.ndarray
@@ -42,7 +51,7 @@ class Plan:
     warnings: tuple[str, ...] = ()
 
     def after(self, checks: int) -> Forecast:
-        check_number("the number of checks", checks, 0, np.inf)
+        check_count("the number of checks", checks, 0)
         n = min(checks, len(self.micro_f1) - 1)
         return Forecast(n, float(self.micro_f1[n]), float(self.low[n]), float(self.high[n]))
 
@@ -57,41 +66,106 @@ class Plan:
 
 
 class Planner:
-    """Learns from held-out folds how errors depend on certainty, and corrects that by checks.
+    """Forecasts from each entity's chance of being wrong, and corrects that chance by checks.
 
-    `certainty` and `assigned`, the number of labels, describe the entities to check.
+    `held_out` are the model's cross-validated predictions. The rows in `trained_on` have since
+    become training entities, so what the model says of them proves nothing.
     """
 
     def __init__(
-        self,
-        held_out: Outcome,
-        held_out_certainty: np.ndarray,
-        certainty: np.ndarray,
-        assigned: np.ndarray,
+        self, predictions: Predictions, held_out: Predictions, trained_on: Collection[int] = ()
     ) -> None:
-        truth = held_out.truth.dense()
-        extra = (held_out.assigned & ~truth).sum(axis=1)
-        missed = (truth & ~held_out.assigned).sum(axis=1)
-        wrong = extra + missed > 0
-        floor = 0.5 / (len(wrong) + 1)
-        curve = IsotonicRegression(
-            y_min=floor, y_max=1 - floor, increasing=False, out_of_bounds="clip"
-        ).fit(held_out_certainty, wrong)
-        self._order = np.argsort(certainty, kind="stable")
-        self._odds = special.logit(curve.predict(certainty)) if len(certainty) else certainty
-        self._assigned = np.asarray(assigned, float)
-        self._extra = np.full(len(certainty), (extra.sum() + 1) / (wrong.sum() + 1))
-        self._missed = np.full(len(certainty), (missed.sum() + 1) / (wrong.sum() + 1))
+        mistakes = Mistakes.of(held_out.model.held_out_)
+        (_, extra, missed), wrong = mistakes.by_entity(), mistakes.wrong
+        self._fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
+        self._order = np.argsort(predictions.certainty, kind="stable")
+        self._assigned = row_sums(predictions.assigned)
+        # An entity without evidence has a certainty of 0, though the prior is sometimes right.
+        certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
+        self._odds = -logit(np.clip(certainty, 1e-4, 1 - 1e-3))
+        # The wrong and the missing labels to expect of an entity that has any.
+        self._damage = np.ones((2, len(predictions)))
+        if held_out.model.labels_.multilabel and wrong.any() and len(predictions):
+            known = np.c_[held_out.certainty, row_sums(held_out.assigned)]
+            line = Ridge().fit(known[wrong], np.c_[extra, missed][wrong])
+            self._damage = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
+            self._damage[0] = np.minimum(self._damage[0], self._assigned)
+        sizes = (extra + missed)[wrong]
+        self._unevenness = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
 
-    def plan(self, checked: Mapping[int, Counts] | None = None) -> Plan:
-        """`checked` has the counts that people found, by the entity's position."""
+        self._shifts = _shifts(predictions, held_out, self._fresh)
+        doubt = _DOUBT_AFTER_SHIFT if self._shifts else _DOUBT
+        sampling = 1 / (wrong.sum() + 1) + 1 / ((~wrong).sum() + 1)
+        self._spread = np.sqrt(doubt**2 + sampling) * np.array([1, 0.4])
+        # The correction moves all odds, and tilts them about those of a typical error.
+        pivot = divide(self._odds @ expit(self._odds), expit(self._odds).sum())
+        self._features = np.c_[np.ones(len(predictions)), self._odds - pivot]
+
+    def plan(self, checked: Mapping[int, tuple[int, bool]] | None = None) -> Plan:
+        """For each row that is checked: its number of true labels, and whether it was wrong."""
         checked = checked or {}
+        rows = np.array([row for row in checked if self._fresh[row]], int)
+        wrong = np.array([checked[row][1] for row in rows], float)
+        shift, covariance = fit_logistic(
+            self._features[rows], wrong, self._odds[rows], self._spread
+        )
         rest = self._order[~np.isin(self._order, list(checked))]
-        done = sum(hits + missed for hits, _, missed in checked.values())
-        chance = special.expit(self._odds[rest])
-        extra, missed = chance * self._extra[rest], chance * self._missed[rest]
-        true = done + (self._assigned[rest] - extra + missed).sum()
-        extra, missed = (np.r_[v[::-1].cumsum()[::-1], 0] for v in (extra, missed))
-        f1 = 1 - divide(extra + missed, 2 * true + extra - missed)
-        spread = 1.645 * divide(np.sqrt(2 * (extra + missed)), 2 * true)
-        return Plan(f1, np.maximum(0, f1 - spread), np.minimum(1, f1 + spread))
+        settled = sum(size for size, _ in checked.values())
+
+        error, variance = self._error(rest, settled, shift)
+        for step in np.linalg.cholesky(covariance).T:
+            up, down = (self._error(rest, settled, shift + sign * step)[0] for sign in (1, -1))
+            variance += ((up - down) / 2) ** 2
+        # The quantiles of a gamma distribution, after Wilson and Hilferty.
+        ninth = np.minimum(divide(variance, 9 * error**2), 0.5)
+        most, least = (error * np.maximum(0, 1 - ninth + z * ninth**0.5) ** 3 for z in (_Z, -_Z))
+        low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
+        high = np.maximum.accumulate(1 - least)
+        return Plan(1 - error, low, high, self._shifts + _surprise(wrong, expit(self._odds[rows])))
+
+    def _error(
+        self, rest: np.ndarray, settled: int, shift: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """1 − F1 after each number of checks, and its variance by chance alone."""
+        chance = expit(self._odds[rest] + self._features[rest] @ shift)
+        damage = self._damage[:, rest]
+        extra, missed = (_left(chance * part) for part in damage)
+        true = settled + self._assigned[rest].sum() - extra[0] + missed[0]
+        variance = _left(chance * (self._unevenness - chance) * damage.sum(axis=0) ** 2)
+        labels = 2 * true + extra - missed
+        return divide(extra + missed, labels), divide(variance, labels**2)
+
+
+def _left(values: np.ndarray) -> np.ndarray:
+    """The sum without the first n values, for every n."""
+    return np.r_[values[::-1].cumsum()[::-1], 0]
+
+
+def _shifts(predictions: Predictions, held_out: Predictions, fresh: np.ndarray) -> tuple[str, ...]:
+    """Signs that the entities to label are not like the labelled ones."""
+    new, old = predictions.certainty[fresh], held_out.certainty
+    if len(new) < 2:
+        return ()
+    signs = []
+    noise = np.sqrt(new.var() / len(new) + old.var() / len(old))
+    if old.mean() - new.mean() > max(_CERTAINTY_DROP, _SIGNIFICANT_Z * noise):
+        signs.append(f"their mean certainty is {new.mean():.2f}, against {old.mean():.2f}")
+
+    table = np.array([row_sums(predictions.assigned[fresh].T), row_sums(held_out.assigned.T)])
+    table = np.c_[table[:, (common := table.sum(axis=0) >= 20)], table[:, ~common].sum(axis=1)]
+    moved = np.abs(np.diff(divide(table, table.sum(axis=1, keepdims=True)), axis=0)).sum() / 2
+    even = divide(np.outer(table.sum(axis=1), table.sum(axis=0)), table.sum())
+    chi2 = divide((table - even) ** 2, even).sum()
+    if moved > _CLASS_SHIFT and chdtrc(max(1, common.sum()), chi2) < _SIGNIFICANT_P:
+        signs.append(f"{moved:.0%} of their labels fall in other classes")
+    lead = "The entities to label differ from the labelled ones"
+    return (f"{lead}: {', and '.join(signs)}. {_ADVICE}",) if signs else ()
+
+
+def _surprise(wrong: np.ndarray, chance: np.ndarray) -> tuple[str, ...]:
+    if wrong.sum() - chance.sum() <= _SIGNIFICANT_Z * np.sqrt(chance @ (1 - chance)) + 0.5:
+        return ()
+    return (
+        f"Of {len(wrong):,} checked entities {wrong.sum():,.0f} were wrong, where "
+        f"{chance.sum():,.0f} were expected. The forecast now allows for that.",
+    )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,21 +10,24 @@ from scipy import sparse
 
 from hetnet.classify import Classifier
 from hetnet.errors import unknown_name
+from hetnet.evaluate import Outcome
 from hetnet.graph import Entities
-from hetnet.matrices import row_sums, top_mask
+from hetnet.matrices import chunks, top_mask
 from hetnet.results import Predictions
+from hetnet.review.doubts import doubtful_rows
 from hetnet.review.planner import Planner
 
 QUEUES = ("uncertain", "random", "doubtful")
+_KEPT = 10
 
 
-@dataclass(frozen=True, eq=False)
 class Queues:
     """What one model says about the entities under review, and the orders that follow from it."""
 
-    model: Classifier
-    predictions: Predictions
-    _orders: dict[str, list[str]] = field(default_factory=dict)
+    def __init__(self, model: Classifier, X: Entities) -> None:
+        self.model = model
+        self.predictions = model.classify(X)
+        self._orders: dict[str, list[str]] = {}
 
     def order(self, queue: str) -> list[str]:
         """The IRIs of a queue, first to last."""
@@ -36,23 +38,13 @@ class Queues:
     @cached_property
     def held_out(self) -> Predictions:
         """The training entities, each classified as if its label were unknown."""
-        model, outcome = self.model, self.model.held_out_
-        kept = outcome.assigned | top_mask(outcome.scores, 10) | outcome.truth.dense()
-        return Predictions(
-            model.training_,
-            [model.training_.classes[label] for label in model.labels_.classes],
-            sparse.csr_array(outcome.scores * kept),
-            sparse.csr_array(outcome.assigned),
-            model.certainty_.certainty(outcome.scores, outcome.assigned, model.decider_),
-            np.ones(len(outcome.scores), bool),
-            model,
-        )
+        return as_predictions(self.model, self.model.held_out_, self.model.training_)
 
     @cached_property
     def planner(self) -> Planner:
-        predictions = self.predictions
-        sizes = row_sums(predictions.assigned)
-        return Planner(self.model.held_out_, self.held_out.certainty, predictions.certainty, sizes)
+        X = self.predictions.X
+        trained_on = np.flatnonzero(self.model.training_.rows_by_entity(X.graph)[X.index] >= 0)
+        return Planner(self.predictions, self.held_out, trained_on)
 
     def _entities(self, queue: str) -> Entities:
         X = self.predictions.X
@@ -62,8 +54,36 @@ class Queues:
             # By hash, so that every run and every reviewer draws the same sample.
             return X[np.argsort([hashlib.blake2s(iri.encode()).hexdigest() for iri in X.iris])]
         if queue == "doubtful":
-            outcome = self.model.held_out_
-            wrong = outcome.truth.dense() != outcome.assigned
-            rows = np.flatnonzero(wrong.any(axis=1))
-            return self.model.training_[rows[np.argsort(-self.held_out.certainty[rows])]]
+            return self.model.training_[doubtful_rows(self.model)]
         raise unknown_name("queue", queue, QUEUES)
+
+
+def outcome_certainty(model: Classifier, outcome: Outcome) -> np.ndarray:
+    """The model's certainty of each entity of an outcome."""
+    # A test set may have further classes, of which the model knows nothing.
+    width = len(model.labels_.classes)
+    scores, assigned = outcome.scores[:, :width], outcome.assigned[:, :width]
+    size = len(scores) if getattr(model.decider_, "needs_batch", False) else 4_000_000 // width + 1
+    parts = (
+        model.certainty_.certainty(scores[rows], assigned[rows], model.decider_)
+        for rows in chunks(len(scores), size)
+    )
+    return np.concatenate(list(parts))
+
+
+def as_predictions(model: Classifier, outcome: Outcome, X: Entities) -> Predictions:
+    """An outcome on `X` as predictions, which keep the scores of the true classes too."""
+    blocks = []
+    for rows in chunks(len(X), 1000):
+        scores = outcome.scores[rows]
+        kept = outcome.assigned[rows] | top_mask(scores, _KEPT) | outcome.truth[rows].dense()
+        blocks.append(sparse.csr_array(scores * kept))
+    return Predictions(
+        X,
+        [X.classes[label] for label in outcome.truth.classes],
+        sparse.vstack(blocks, format="csr"),
+        sparse.csr_array(outcome.assigned),
+        outcome_certainty(model, outcome),
+        np.ones(len(X), bool),
+        model,
+    )

@@ -72,7 +72,7 @@ class Review:
         X: Entities | None = None,
     ) -> None:
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
-        self._queues = Queues(model, model.classify(_unlabelled(model) if X is None else X))
+        self._queues = Queues(model, _unlabelled(model) if X is None else X)
         self._training = threading.Lock()
         # For each reviewer, the entity in hand by its queue.
         self._in_hand: dict[str, dict[str, str]] = {}
@@ -189,10 +189,11 @@ class Review:
     def plan(self) -> Plan:
         """The quality to expect from further checks, given those made so far."""
         queues = self._queues
+        assigned, classes = queues.predictions.assigned, queues.predictions.classes
         checked = {}
         for row, entry in self._decided(queues.predictions.X).items():
-            given, true = set(queues.predictions[row].labels), set(entry.labels)
-            checked[row] = len(given & true), len(given - true), len(true - given)
+            columns = assigned.indices[assigned.indptr[row] : assigned.indptr[row + 1]]
+            checked[row] = len(entry.labels), {classes[c].id for c in columns} != {*entry.labels}
         return queues.planner.plan(checked)
 
     def progress(self) -> Progress:
@@ -227,8 +228,7 @@ class Review:
         with self._training:
             X = self.predictions.X
             model = train_again(self.model, self.log, X)
-            X = replace(X, classes=model.training_.classes)
-            self._queues = Queues(model, model.classify(X))
+            self._queues = Queues(model, X)
             return model
 
     def _decided(self, X: Entities) -> dict[int, Entry]:

@@ -8,7 +8,8 @@ from sklearn.base import clone
 
 from hetnet.classify import Classifier
 from hetnet.errors import InputError, listed
-from hetnet.graph import Classes, Entities, Graph, Labels, Task
+from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
+from hetnet.graph.entities import same_entities
 from hetnet.reporting import notice
 from hetnet.review.log import DecisionLog, Entry
 
@@ -30,8 +31,8 @@ def located(graph: Graph, entries: Iterable[Entry]) -> dict[int, Entry]:
 
 def with_decisions(task: Task, log: DecisionLog) -> Task:
     """A task in which the log's decisions add to the labels, or replace them."""
-    X, labels = task.X, task.labels
     entries = log.decisions().values()
+    X, labels = _with_texts(task.X, entries), task.labels
     decided = located(X.graph, entries)
     used = {entry.number for entry in decided.values()}
     if absent := [entry.entity for entry in entries if entry.number not in used]:
@@ -70,5 +71,32 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
     `X` brings in entities from other files than the model's own.
     """
-    task = with_decisions(Task(model.training_, model.labels_, model.training_[:0]), log)
+    training = model.training_
+    if X is not None and (same_entities(X.graph, training.graph)[X.index] < 0).any():
+        training = _grown(training, X.graph.whole, X.index)
+    task = with_decisions(Task(training, model.labels_, training[:0]), log)
     return clone(model).fit(task.X, task.labels)
+
+
+def _with_texts(X: Entities, entries: Iterable[Entry]) -> Entities:
+    """`X` in a graph that also has the documents which only the log holds."""
+    graph = X.graph
+    texts = {e.iri: e.text for e in entries if e.text is not None}
+    texts = {iri: text for iri, text in texts.items() if iri not in graph.nodes.by_iri}
+    if not texts:
+        return X
+    fields = graph.fields_of("text")
+    usual = max(fields, key=lambda f: np.isin(X.index, f.entities).sum(), default=None)
+    builder = GraphBuilder(graph.language)
+    added = [builder.entity(iri, *X.hiding.targets[:1]) for iri in texts]
+    for entity, text in zip(added, texts.values(), strict=True):
+        builder.text(entity, usual.iri if usual else "text", text)
+    return _grown(X, builder.build(), np.array(added))
+
+
+def _grown(X: Entities, other: Graph, targets: np.ndarray) -> Entities:
+    """`X` in its graph joined with another, whose `targets` have their labels hidden too."""
+    whole, moved = join(X.graph.whole, other)
+    old = whole.nodes.canonical[X.index]
+    members = np.unique(np.r_[X.hiding.members(whole), old, moved[targets]])
+    return replace(X, graph=X.hiding.apply(whole, members), index=old)
