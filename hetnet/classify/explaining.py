@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from hetnet.graph import Entities, Graph
-from hetnet.results.explanation import Contribution, Evidence, Explanation, merge_sources
+from hetnet.results.explanation import REST, Contribution, Evidence, Explanation, merge_sources
 
 if TYPE_CHECKING:
     from hetnet.classify.base import Classifier
@@ -30,7 +30,7 @@ def neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) -> list[
         Evidence(graph.naming.name(entity) or ids[entity], amount, ids[entity])
         for entity, amount in zip(entities[top].tolist(), amounts[top].tolist(), strict=True)
     ]
-    return [*named, Evidence("(weaker neighbours)", float(amounts[rest].sum()))]
+    return [*named, Evidence(REST, float(amounts[rest].sum()))]
 
 
 def reconciled(draft: Explanation, model: Classifier, X: Entities, column: int) -> Explanation:
@@ -73,7 +73,7 @@ def explain_content(model: ContentClassifier, X: Entities, column: int) -> Expla
     gains = _gains(vector, lambda rows: learner.scores(rows)[:, column], prior)
     named = np.argsort(-np.abs(vector.data), kind="stable")[:_NAMED_TERMS]
     terms = [Evidence(words[columns[i]], gains[i], ids[columns[i]]) for i in named]
-    terms.append(Evidence("(slighter terms)", np.delete(gains, named).sum()))
+    terms.append(Evidence(REST, np.delete(gains, named).sum()))
     return additive([Contribution.of("its own content", terms=terms)], model, X, column, prior)
 
 

@@ -11,6 +11,8 @@ from typing import Any, Literal
 
 # How the sum of the parts becomes the score.
 Link = Literal["identity", "logistic", "softmax"]
+# The name of the item that stands for all evidence too slight to list.
+REST = "(the rest)"
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,16 @@ class Explanation:
 
     @property
     def terms(self) -> tuple[Evidence, ...]:
-        """The terms of all sources, strongest first."""
-        return _merged(term for source in self.sources for term in source.terms)
+        """The named terms of all sources, strongest first."""
+        return _merged(
+            term for source in self.sources for term in source.terms if term.name != REST
+        )
 
     @property
     def neighbours(self) -> tuple[Evidence, ...]:
-        """The neighbours of all sources, strongest first."""
-        return _merged(other for source in self.sources for other in source.neighbours)
+        """The named neighbours of all sources but the entity itself, strongest first."""
+        others = (other for source in self.sources for other in source.neighbours)
+        return _merged(other for other in others if other.id not in ("", self.entity))
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         """Plain values. Past `top` items a list ends with the sum of the rest, so sums hold."""
@@ -124,18 +129,26 @@ class Explanation:
     def __repr__(self) -> str:
         return self.to_text()
 
+    def _called(self, item: Evidence) -> str:
+        itself = self.entity and item.id == self.entity and item.name == (self.name or self.entity)
+        return "itself" if itself else _short(item.name or item.id)
+
     def _lines(self, top: int | None) -> Iterator[str]:
         entity, label = _titled(self.entity, self.name), _titled(self.label, self.label_name)
         yield f"{entity}: {label}, score {self.score:.3f}"
-        for source in sorted(self.sources, key=lambda source: -abs(source.contribution)):
+        ranked = sorted(self.sources, key=lambda source: -abs(source.contribution))
+        if top is not None and len(slight := ranked[top + 1 :]) > 1:
+            amount = math.fsum(source.contribution for source in slight)
+            ranked[top + 1 :] = [Contribution(f"{len(slight)} other sources", amount)]
+        for source in ranked:
             path = f" [{source.path}]" if source.path else ""
-            yield f"{source.contribution:+8.3f}  {source.source}{path}"
+            yield f"{source.contribution:+8.3f}  {_short(source.source + path, 300)}"
             for title, items in (("terms", source.terms), ("neighbours", source.neighbours)):
-                if items:
+                if any(item.name != REST for item in items):
                     shown = [*_cut(items, top)]
                     if abs(source.offset) >= 5e-4:
                         shown.append(Evidence("(offset)", source.offset))
-                    parts = (f"{_short(e.name or e.id)} {e.contribution:+.3f}" for e in shown)
+                    parts = (f"{self._called(e)} {e.contribution:+.3f}" for e in shown)
                     yield f"{'':12}{title}: {', '.join(parts)}"
         yield f"{self.baseline:+8.3f}  baseline of the class"
         how = {
@@ -197,11 +210,10 @@ def _merged(items: Iterable[Evidence]) -> tuple[Evidence, ...]:
 
 def _cut(items: tuple[Evidence, ...], top: int | None) -> tuple[Evidence, ...]:
     """The items that matter most, for or against, and one for all others."""
-    if top is None or len(items) <= top + 1:
-        return items
-    ranked = sorted(items, key=lambda item: -abs(item.contribution))
-    rest = math.fsum(item.contribution for item in ranked[top:])
-    return (*_merged(ranked[:top]), Evidence(f"({len(items) - top} others)", rest))
+    ranked = sorted(items, key=lambda item: (item.name == REST, -abs(item.contribution)))
+    count = min(sum(item.name != REST for item in items), len(items) if top is None else top)
+    rest = Evidence(REST, math.fsum(item.contribution for item in ranked[count:]))
+    return (*_merged(ranked[:count]), *_merged([rest]))
 
 
 def _with_lists(value: Any) -> Any:

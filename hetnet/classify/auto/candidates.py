@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from hetnet.classify.auto.attributes import Attributes, Numbers
-from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, Budget
+from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.class_names import NameMatch
-from hetnet.classify.auto.content import Content, widths
+from hetnet.classify.auto.content import Content, rarity, widths
 from hetnet.classify.auto.features import Counts, Measurements, feature_contents
 from hetnet.classify.auto.members import OtherLabels
 from hetnet.classify.auto.routes import Route, find_routes
@@ -21,6 +21,7 @@ from hetnet.classify.auto.tokens import tokens_of
 from hetnet.classify.auto.topics import Topics
 from hetnet.classify.auto.views import Gathered, Identities, Own, Peers, Tallied, View
 from hetnet.graph import Graph, distinct_steps
+from hetnet.graph.paths import Hop, transition
 
 # What `AutoClassifier(without=...)` can leave out.
 PARTS = (
@@ -49,7 +50,9 @@ _RANK = 64
 _BROAD = 16
 _STOPS = (2, 5)
 _EIGEN = (8, 32, 128)
-_MAX_VALUES_A_ROW = 2000
+_MAX_VALUES_A_ROW = {"near": 1500, "far": 100}
+_MIN_COVERAGE = 0.03
+_CHEAP = 0.15
 # Texts of more words than this gain little from runs of letters, at a high price.
 _SHORT_TEXT = 40
 
@@ -144,25 +147,36 @@ class Survey:
             given = Gathered(f"the given labels of {route.phrase}", path, others, False)
             yield Candidate(given, ("given",), "near" if length <= 2 else "far", width, length == 1)
         if "identities" not in self.without:
-            ends = Identities.of(route.phrase, path, self.graph, self.training)
+            ends = Identities(route.phrase, path, self._rarity(route.hops[-1]))
             direct = length <= 2 and not route.turns_back
             yield Candidate(ends, ("linear",), "near" if direct else "far", width, length == 1)
         for content, sizes in self.sizes.items():
-            if route.coverage(sizes > 0) < 0.03 or (
-                values := route.width(sizes)
-            ) > _MAX_VALUES_A_ROW * (4 if length == 1 else 1):
-                continue
-            description = f"the {content.noun} of {route.phrase}"
-            view = Gathered(
-                description, path, content, not isinstance(content, Numbers | Measurements)
-            )
-            if not isinstance(content, Attributes):
-                yield Candidate(view, ("linear",), near, values)
-            elif len(np.unique(content.matrix(self.graph)[route.reach.indices].indices)) > 1:
-                yield Candidate(view, ("linear", "gaussian"), near, values)
-            if isinstance(content, Attributes) and "tallies" not in self.without and width > 1:
+            if route.coverage(sizes > 0) >= _MIN_COVERAGE:
+                yield from self._gathered(route, content, route.width(sizes), near)
+
+    def _gathered(
+        self, route: Route, content: Content, values: float, tier: Tier
+    ) -> Iterator[Candidate]:
+        description, path = f"the {content.noun} of {route.phrase}", route.path
+        if isinstance(content, Numbers | Measurements):
+            view = Gathered(description, path, content, normalise=False)
+            yield Candidate(view, ("linear", "gaussian"), tier, values)
+        elif isinstance(content, Attributes):
+            if len(np.unique(content.matrix(self.graph)[route.reach.indices].indices)) > 1:
+                view = Gathered(description, path, content)
+                yield Candidate(view, ("linear", "gaussian"), tier, values)
+            if "tallies" not in self.without and route.width() > route.coverage():
                 tally = Tallied(f"the count of {route.phrase}, by kind", path, content)
-                yield Candidate(tally, ("linear", "gaussian"), near, values)
+                yield Candidate(tally, ("linear", "gaussian"), tier, values)
+        elif values <= _MAX_VALUES_A_ROW[tier]:
+            yield Candidate(Gathered(description, path, content), ("linear",), tier, values)
+        elif topics := self._topics_of(content):
+            # The mean of many texts keeps little but their topics.
+            width = route.width() * topics.rank * MIXED_PRODUCT / SPARSE_PRODUCT
+            yield Candidate(Gathered(description, path, topics), ("linear",), tier, width)
+
+    def _rarity(self, hop: Hop) -> np.ndarray:
+        return self.graph.cached(("auto.rarity", hop), lambda: rarity(transition(self.graph, hop)))
 
     def _diffusions(self, home: Route, routes: list[Route]) -> Iterator[Candidate]:
         if "diffusion" in self.without:
@@ -187,11 +201,13 @@ class Survey:
                 continue
             diffusion = Diffusion(relations, topics, _STOPS)
             broad = np.flatnonzero(np.concatenate([np.arange(t.rank) < _BROAD for t in topics]))
-            kinds = "" if relations == self.relations else " by links among its kind"
+            kinds = "" if relations == self.relations else " among its own kind"
             description = f"the content around {home.phrase}{kinds}"
             for steps in _STOPS:
                 view = Surroundings(description, diffusion, steps, np.arange(rank))
-                yield Candidate(view, ("linear", "gaussian"), "essential", 0)
+                yield Candidate(
+                    view, ("linear", "gaussian")[: 1 + (steps == _STOPS[0])], "essential", 0
+                )
                 if len(broad) < rank:
                     yield Candidate(replace(view, columns=broad), ("linear",), "essential", 0)
 
@@ -201,7 +217,8 @@ class Survey:
             work = (rank + 8) * (
                 21 * links * MIXED_PRODUCT + size * (10 * CELL + 24 * rank * DENSE_PRODUCT)
             )
-            if work <= self.budget.work / 3 and self.budget.spend(work, size * rank * 4):
+            worthwhile = self.budget.work / 3 if rank < max(_EIGEN) else _CHEAP
+            if work <= worthwhile and self.budget.spend(work, size * rank * 4):
                 spectrum = Spectrum.of(self.graph, self.relations, rank, self.rng)
                 for width in sorted({min(width, len(spectrum.values)) for width in _EIGEN} - {0}):
                     view = Position(f"{home.phrase}'s place in the whole graph", spectrum, width)

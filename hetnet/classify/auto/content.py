@@ -8,10 +8,11 @@ from scipy import sparse
 
 from hetnet.classify.auto.memo import remembered
 from hetnet.graph import Graph
-from hetnet.matrices import Matrix, chunks, dense, unit_rows
-from hetnet.results.explanation import Evidence
+from hetnet.matrices import Matrix, chunks, dense
+from hetnet.results.explanation import REST, Evidence
 
 _BATCH = 20_000
+_NAMED_TERMS = 150
 
 
 class Content(ABC):
@@ -43,9 +44,12 @@ class Content(ABC):
         return list(self.terms((shares @ self.rows(graph, entities)) * weights))
 
     def terms(self, amounts: np.ndarray) -> Iterator[Evidence]:
-        for column in np.flatnonzero(amounts).tolist():
+        order = np.flatnonzero(amounts)
+        order = order[np.argsort(-np.abs(amounts[order]), kind="stable")]
+        for column in order[:_NAMED_TERMS].tolist():
             name, identifier = self.spell(column)
             yield Evidence(name, amounts[column], identifier)
+        yield Evidence(REST, amounts[order[_NAMED_TERMS:]].sum())
 
 
 def stacked(parts: list[Matrix]) -> Matrix:
@@ -77,7 +81,11 @@ def weighted(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
 def unit(matrix: Matrix) -> Matrix:
     """Rows of length 1 in single precision."""
     if sparse.issparse(matrix):
-        return unit_rows(matrix).astype(np.float32, copy=False)
+        rows = sparse.csr_array(matrix, dtype=np.float32)
+        squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)
+        lengths = np.maximum(np.sqrt(squares.sum(axis=1)), 1e-18)
+        squares.data = rows.data / np.repeat(lengths, np.diff(rows.indptr))
+        return squares
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
     return (matrix / np.maximum(lengths, 1e-18)).astype(np.float32, copy=False)
 

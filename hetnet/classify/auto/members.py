@@ -14,7 +14,7 @@ from hetnet.classify.auto.views import Split, View
 from hetnet.classify.base import Classifier
 from hetnet.components import register
 from hetnet.graph import Entities, Graph, Labels, known_labels
-from hetnet.results.explanation import Evidence
+from hetnet.results.explanation import REST, Evidence
 
 
 @register("auto.other_labels")
@@ -57,7 +57,7 @@ class Member(View):
         return _log_odds(self.model.held_out_scores())
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
-        return [Evidence("(all terms)", self.rows(graph, entity)[0] @ weights)], []
+        return [Evidence(REST, self.rows(graph, entity)[0] @ weights)], []
 
     @property
     def _task(self) -> tuple:

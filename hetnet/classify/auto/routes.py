@@ -11,13 +11,16 @@ from scipy import sparse
 
 from hetnet.classify.auto.content import spaced
 from hetnet.graph import Graph, Path, distinct_steps
+from hetnet.graph.names import SCHEMA_PREDICATES, SCHEMA_TYPES
 from hetnet.graph.paths import Hop, transition
 
 _PROBES = 200
 _MIN_COVERAGE = 0.03
 # Wider paths pass through hubs; the identity of the hub says the same for less.
 _MAX_WIDTH = 600
-_MAX_ROUTES_A_LEVEL = 40
+_MAX_ROUTES_A_LEVEL = 30
+# The vocabularies' own names for these types read badly in a sentence.
+_PLAIN = {SCHEMA_TYPES[name]: name for name in ("paper", "venue")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def _hops(graph: Graph, route: Route) -> Iterator[Hop]:
         if both_ways and not step.inverse:
             yield (step, ~step)
         # Direction is tried near the entity only, or each hop would treble the routes.
-        if not both_ways or len(route.hops) < 2:
+        if not both_ways or not route.hops:
             yield (step,)
 
 
@@ -99,6 +102,8 @@ def _fingerprint(reach: sparse.csr_array, marks: np.ndarray) -> bytes:
 def _phrase(graph: Graph, before: Route, hop: Hop, reach: sparse.csr_array) -> str:
     noun, step = _noun(graph, reach.indices), hop[0]
     relation = _words(step.name)
+    if step.relation == SCHEMA_PREDICATES["author"] and not step.inverse:
+        noun = "author"
     if not noun or noun == _noun(graph, before.reach.indices):
         ends = _plural(noun or "entity")
         if len(hop) > 1:
@@ -120,11 +125,14 @@ def _noun(graph: Graph, entities: np.ndarray) -> str:
         and np.sum(members[np.minimum(members.searchsorted(sample), len(members) - 1)] == sample)
         > 0.7 * len(sample)
     ]
-    return _words(min(fitting)[1]) if fitting else ""
+    if not fitting:
+        return ""
+    name = min(fitting)[1]
+    return _PLAIN.get(graph.type_catalog.iri(name)) or _words(name)
 
 
 def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name.rpartition(":")[2]).lower()
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", name.rpartition(":")[2]).lower()
 
 
 def _plural(noun: str) -> str:

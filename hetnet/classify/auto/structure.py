@@ -15,6 +15,7 @@ from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Graph
 from hetnet.matrices import divide, row_sums
+from hetnet.results.explanation import REST, Evidence
 
 
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
@@ -51,7 +52,7 @@ class Diffusion:
         return balanced(adjacency(graph, self.relations) + itself)
 
     def start(self, graph: Graph) -> np.ndarray:
-        return np.hstack([topics.matrix(graph) for topics in self.topics])
+        return np.hstack([t.project(t.content.matrix(graph)) for t in self.topics])
 
     def after(self, graph: Graph, steps: int) -> np.ndarray:
         def build() -> dict[int, np.ndarray]:
@@ -82,9 +83,15 @@ class Surroundings(View):
         shares[entity] = 1
         for _ in range(self.steps):
             shares = step @ shares
-        start = self.diffusion.start(graph)[:, self.columns]
-        amounts = divide(shares * (start @ weights), np.linalg.norm(shares @ start))
-        return [], neighbours(graph, np.arange(len(graph)), amounts)
+        reached, start = np.flatnonzero(shares), self.diffusion.start(graph)
+        start, everywhere = start[reached][:, self.columns], np.zeros(start.shape[1])
+        shares = divide(shares[reached], np.linalg.norm(shares[reached] @ start))
+        everywhere[self.columns] = weights
+        topics = self.diffusion.topics
+        parts = np.split(everywhere, np.cumsum([t.rank for t in topics])[:-1])
+        splits = (t.split(graph, reached, shares, w) for t, w in zip(topics, parts, strict=True))
+        terms = [term for split in splits for term in split]
+        return terms, neighbours(graph, reached, shares * (start @ weights))
 
 
 @register("auto.spectrum")
@@ -148,6 +155,4 @@ class Position(View):
         return unit(self.spectrum.extended(graph)[entities, : self.rank])
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
-        return [], neighbours(
-            graph, entity, np.array([first_row(self.rows(graph, entity)) @ weights])
-        )
+        return [Evidence(REST, first_row(self.rows(graph, entity)) @ weights)], []

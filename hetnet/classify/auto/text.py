@@ -17,6 +17,7 @@ _MAX_COLUMNS = 200_000
 # Statistics of a larger graph come from this many of its texts.
 _SAMPLE = 50_000
 _GRAM = 4
+_LEAD_WEIGHT, _LEAD_LENGTH = 4, 15
 
 
 @register("auto.words")
@@ -56,7 +57,7 @@ class Words(Content):
 
     def counts(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         rows, places, columns = self.stream(graph, entities)
-        emphasis = (1 + 4 * np.exp(-places / 15)).astype(np.float32)
+        emphasis = (1 + _LEAD_WEIGHT * np.exp(-places / _LEAD_LENGTH)).astype(np.float32)
         return sparse.csr_array((emphasis, (rows, columns)), (len(entities), len(self.vocabulary)))
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:

@@ -8,10 +8,11 @@ import numpy as np
 from scipy import linalg, sparse
 
 from hetnet.classify.auto.content import Content, spaced, widths
+from hetnet.classify.auto.memo import remembered
 from hetnet.components import register
 from hetnet.graph import Graph
 from hetnet.matrices import Matrix
-from hetnet.results.explanation import Evidence
+from hetnet.results.explanation import REST, Evidence
 
 _MAX_COLUMNS = 20_000
 _MAX_VALUES = 400_000
@@ -58,10 +59,12 @@ class Topics(Content):
         return self.project(self.content.rows(graph, entities))
 
     def matrix(self, graph: Graph) -> np.ndarray:
-        return self.project(self.content.matrix(graph))
+        return remembered(graph, self, lambda: self.project(self.content.matrix(graph)))
 
     def project(self, rows: Matrix) -> np.ndarray:
-        projected = rows[:, self.columns] @ self.basis
+        projected = (
+            rows if len(self.columns) == rows.shape[1] else rows[:, self.columns]
+        ) @ self.basis
         np.subtract(projected, self.mean, out=projected, where=widths(rows)[:, None] > 0)
         return projected
 
@@ -71,11 +74,14 @@ class Topics(Content):
     def split(
         self, graph: Graph, entities: np.ndarray, shares: np.ndarray, weights: np.ndarray
     ) -> list[Evidence]:
-        rows = self.content.rows(graph, entities)
+        several = len(entities) > 1
+        rows = (
+            self.content.matrix(graph)[entities] if several else self.content.rows(graph, entities)
+        )
         amounts = np.zeros(rows.shape[1])
         amounts[self.columns] = (shares @ rows)[self.columns] * (self.basis @ weights)
         typical = shares @ (widths(rows) > 0) * (self.mean @ weights)
-        return [*self.content.terms(amounts), Evidence("(what is typical)", -typical)]
+        return [*self.content.terms(amounts), Evidence(REST, -typical)]
 
 
 def orthonormal(vectors: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Bud
 from hetnet.classify.auto.candidates import Method
 from hetnet.classify.auto.predictors import Linear, inner_products
 from hetnet.classify.auto.ridge import Fit, dual_ridge, gaussian_ridge, primal_ridge
-from hetnet.classify.auto.sparse_learners import complement_bayes, label_votes, support_vectors
+from hetnet.classify.auto.svm import support_vectors
+from hetnet.classify.auto.votes import complement_bayes, label_votes
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, dense
 
@@ -23,7 +24,8 @@ _MIN_SVM = 500
 _MAX_PRIMAL = 300
 _FOLDS = 5
 _NEGATIVES = (np.inf, 8000, 4000, 2000, 1000, 500)
-_SVM_CALL, _SVM_VALUE = 1.5e-3, 20e-9
+# The work of an SVM and its held-out scores, for a class and for a value of its rows.
+_SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
 
 
 def stratified_folds(labels: Labels, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -78,8 +80,9 @@ class Trainer:
             if self._spend(work + 8 * size * self.classes * CELL, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
         elif dual and self._spend(comparing + factoring, False):
-            products = inner_products(rows, rows)
-            yield dual_ridge(rows, products, self.truth)
+            narrow = rows[:, used]
+            products = inner_products(narrow, narrow)
+            yield _widened(dual_ridge(narrow, products, self.truth), used, rows.shape[1])
         elif is_sparse:
             fit = self._svm(rows) if size >= _MIN_SVM else None
             yield from (
@@ -99,7 +102,7 @@ class Trainer:
                 self.labels.sizes + np.maximum(negatives, 2 * self.labels.sizes), self.size
             )
             values = pools.sum() * rows.nnz / self.size
-            work = (_FOLDS + 1) * (self.classes * _SVM_CALL + values * _SVM_VALUE)
+            work = self.classes * _SVM_CLASS + values * _SVM_VALUE
             if work <= self.budget.work / 2 and self._spend(work, False):
                 limit = int(min(negatives, self.size))
                 return support_vectors(rows, self.labels.matrix, self.folds, limit, self.rng)
@@ -120,6 +123,9 @@ def _widened(fit: Fit | None, used: np.ndarray, width: int) -> Fit | None:
     """Give the columns that training left empty a weight of zero."""
     if fit is None or len(used) == width:
         return fit
-    place = sparse.eye_array(width, dtype=np.float32, format="csc")[:, used]
-    weights = sparse.csr_array(place @ sparse.csr_array(fit.predictor.weights))
+    small = fit.predictor.weights
+    counts = np.zeros(width + 1, int)
+    counts[used + 1] = small.shape[1]
+    columns = np.tile(np.arange(small.shape[1], dtype=np.int32), len(used))
+    weights = sparse.csr_array((small.ravel(), columns, np.cumsum(counts)), (width, small.shape[1]))
     return Fit(Linear(weights, fit.predictor.offset), fit.held_out)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import Content, first_row, rarity, unit
+from hetnet.classify.auto.content import Content, first_row, unit
 from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Graph, Path
@@ -103,25 +104,20 @@ class Identities(View):
     """Which entities lie at the end of a path; those that few reach weigh more."""
 
     path: Path
-    ends: np.ndarray
+    # One for each entity of the training graph.
     weights: np.ndarray
 
-    @classmethod
-    def of(cls, description: str, path: Path, graph: Graph, training: np.ndarray) -> Identities:
-        reach = walk(path, graph, training)
-        ends = np.flatnonzero(np.bincount(reach.indices))
-        return cls(description, path, ends, rarity(reach)[ends])
-
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        reach = walk(self.path, graph, entities)
-        # Ends that no training entity reaches count in the length, as they do in leave-one-out.
-        weights = np.full(len(graph), self.weights.max(initial=1), np.float32)
-        weights[self.ends] = self.weights
-        reach.data *= weights[reach.indices]
-        return unit(reach)[:, self.ends]
+        reach, known = walk(self.path, graph, entities), len(self.weights)
+        # New ends count in the length, as one that a left-out entity alone reaches does.
+        weights = np.pad(self.weights, (0, len(graph) - known), mode="maximum")
+        values = reach.data * weights[reach.indices]
+        rows = unit(sparse.csr_array((values, reach.indices, reach.indptr), reach.shape))
+        return rows if known == len(graph) else rows[:, :known]
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
-        return [], neighbours(graph, self.ends, first_row(self.rows(graph, entity)) * weights)
+        amounts = first_row(self.rows(graph, entity)) * weights
+        return [], neighbours(graph, np.arange(len(amounts)), amounts)
 
 
 @register("auto.peers")
@@ -133,7 +129,7 @@ class Peers(View):
     training: np.ndarray
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        reach = walk(self.path, graph, entities)
+        reach = walk(self.path, graph, entities).copy()
         reach.data[reach.indices == np.repeat(entities, np.diff(reach.indptr))] = 0
         reach.eliminate_zeros()
         reach = reach[:, self.training]
@@ -145,4 +141,11 @@ class Peers(View):
 
 
 def walk(path: Path, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array(path.walk(graph, entities), dtype=np.float32)
+    """The last walk is kept, as the views of one path come one after another."""
+    last: list[Any] = graph.cached("auto.walk", lambda: [(None, None)])
+    wanted, (key, reach) = (path, entities.dtype, entities.tobytes()), last[0]
+    if key != wanted:
+        reach = sparse.csr_array(path.walk(graph, entities), dtype=np.float32)
+        reach.sort_indices()
+        last[0] = wanted, reach
+    return reach

@@ -1,47 +1,21 @@
-"""Learners for many entities with many sparse columns. Their weights stay sparse too."""
+"""A linear SVM for each class, with held-out scores for little more than the cost of one fit."""
 
 import warnings
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 
-from hetnet.classify.auto.predictors import Linear
+from hetnet.classify.auto.predictors import Linear, inner_products
 from hetnet.classify.auto.ridge import Fit
-from hetnet.matrices import divide, row_sums, scale_rows
+from hetnet.matrices import chunks, divide
 
 _NEGLIGIBLE_WEIGHT = 0.005
 # Entities further beyond the margin than this do not become support vectors in a fold.
 _MARGIN = 1.1
-_SMOOTHING = 0.1
-
-
-def label_votes(shares: sparse.csr_array, labels: sparse.csr_array) -> Fit:
-    """The labels of training entities, weighted by `shares`, less what chance would give."""
-    size = labels.shape[0]
-    prior = (labels.sum(axis=0) / size).astype(np.float32)
-    votes = Linear(labels, np.zeros_like(prior), -prior)
-    # Chance is the prior among the other entities.
-    own = (labels.toarray() - prior) * (row_sums(shares)[:, None] / np.float32(size - 1))
-    held_out = votes.scores(shares) + own
-    held_out[np.abs(held_out) < 2e-5] = 0
-    return Fit(votes, held_out)
-
-
-def complement_bayes(rows: sparse.csr_array, labels: sparse.csr_array, folds: np.ndarray) -> Fit:
-    """Naive Bayes that scores a class by how badly all the others explain a row."""
-
-    def fit(rows: sparse.csr_array, labels: sparse.csr_array) -> Linear:
-        inside, overall = sparse.csr_array(rows.T @ labels), rows.sum(axis=0) + _SMOOTHING
-        drift = np.log1p(-inside.sum(axis=0) / overall.sum())
-        weights = scale_rows(inside, 1 / overall)
-        weights.data = -np.log1p(-np.minimum(weights.data, 0.9999))
-        return Linear(weights, np.zeros(len(drift), np.float32), drift.astype(np.float32))
-
-    held_out = np.zeros(labels.shape, np.float32)
-    for fold in np.unique(folds):
-        out = folds == fold
-        held_out[out] = fit(rows[~out], labels[~out]).scores(rows[out])
-    return Fit(fit(rows, labels), held_out)
+# With more support vectors than this, folds are cheaper than leave-one-out.
+_MAX_SUPPORT = 1000
+_C = 1.0
 
 
 def support_vectors(
@@ -51,33 +25,58 @@ def support_vectors(
     negatives: int,
     rng: np.random.Generator,
 ) -> Fit:
-    """A linear SVM for each class, trained against at most `negatives` other entities."""
-    members = labels.T.tocsr()
+    """Each class is trained against at most `negatives` other entities."""
+    members, by_column = labels.T.tocsr(), rows.T.tocsr()
     precise = sparse.csr_array(rows, dtype=float)
-    by_column = rows.T.tocsr()
-    # One table of weights for each fold, and one for all entities.
-    tables: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in range(folds.max() + 2)]
-    offsets = np.zeros((len(tables), labels.shape[1]), np.float32)
+    everything = _compact(precise, np.arange(len(folds)))
+    table, offsets, left_out = [], np.zeros(labels.shape[1], np.float32), []
     for column in range(labels.shape[1]):
-        truth = members[[column]].toarray()[0] > 0
+        truth = np.zeros(len(folds), bool)
+        truth[members.indices[members.indptr[column] : members.indptr[column + 1]]] = True
         pool = _pool(rows, by_column, truth, negatives, rng)
-        candidates, used = _compact(precise, pool)
-        weights, offsets[-1, column] = _svm(candidates, truth[pool], rng)
-        tables[-1].append(_pruned(used, weights))
-        near = truth[pool] | (candidates @ weights + offsets[-1, column] > -_MARGIN)
-        candidates, used = _compact(precise, pool := pool[near])
-        for fold, table in enumerate(tables[:-1]):
-            kept = folds[pool] != fold
-            weights, offsets[fold, column] = _svm(candidates[kept], truth[pool][kept], rng)
-            table.append(_pruned(used, weights))
-    *partial, whole = (
-        Linear(_as_matrix(table, rows.shape[1]), offset)
-        for table, offset in zip(tables, offsets, strict=True)
-    )
-    held_out = np.zeros(labels.shape, np.float32)
-    for fold, predictor in enumerate(partial):
-        held_out[folds == fold] = predictor.scores(rows[folds == fold])
-    return Fit(whole, held_out)
+        part, used = everything if len(pool) == len(truth) else _compact(precise, pool)
+        weights, offsets[column] = _svm(part, truth[pool], rng)
+        table.append(_pruned(used, weights))
+        # Leaving out an entity that is no support vector changes nothing.
+        margins = np.where(truth[pool], 1, -1) * (part @ weights + offsets[column])
+        if len(support := pool[margins < 1]) <= _MAX_SUPPORT:
+            left_out.append((support, _leave_one_out(precise, support, truth[support])))
+        else:
+            near = pool[truth[pool] | (margins < _MARGIN)]
+            left_out.append((near, _fold_scores(precise, near, truth[near], folds[near], rng)))
+    predictor = Linear(_as_matrix(table, rows.shape[1]), offsets)
+    held_out = np.vstack([predictor.scores(rows[s]) for s in chunks(len(folds), 4000)])
+    for column, (entities, scores) in enumerate(left_out):
+        held_out[entities, column] = scores
+    return Fit(predictor, held_out)
+
+
+def _leave_one_out(rows: sparse.csr_array, support: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """On its support vectors, an SVM with a squared hinge is a ridge regression."""
+    if truth.all() or not truth.any():
+        return np.where(truth, 1.0, -1.0)
+    part = _compact(rows, support)[0].astype(np.float32)
+    kernel = inner_products(part, part) + 1
+    kernel[np.diag_indices(len(support))] += 1 / (2 * _C)
+    factor = lapack.spotrf(kernel.T, lower=True, overwrite_a=True)[0]
+    root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
+    signs = np.where(truth, 1, -1).astype(np.float32)
+    return signs - root.T @ (root @ signs) / np.einsum("ij,ij->j", root, root)
+
+
+def _fold_scores(
+    rows: sparse.csr_array,
+    near: np.ndarray,
+    truth: np.ndarray,
+    folds: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    part, scores = _compact(rows, near)[0], np.zeros(len(near))
+    for fold in np.unique(folds):
+        out = folds == fold
+        weights, offset = _svm(part[~out], truth[~out], rng)
+        scores[out] = part[out] @ weights + offset
+    return scores
 
 
 def _pool(
@@ -120,7 +119,9 @@ def _svm(
     if truth.all() or not truth.any() or not rows.nnz:
         return np.zeros(rows.shape[1]), 1.0 if truth.any() and truth.all() else -1.0
     # A loose tolerance ranks as well as a tight one, in a third of the time.
-    machine = LinearSVC(dual=True, tol=0.3, max_iter=50, random_state=int(rng.integers(2**31)))
+    machine = LinearSVC(
+        C=_C, dual=True, tol=0.3, max_iter=50, random_state=int(rng.integers(2**31))
+    )
     with config_context(assume_finite=True, skip_parameter_validation=True):  # noqa: SIM117
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             machine.fit(rows, truth)

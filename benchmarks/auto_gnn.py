@@ -1,0 +1,138 @@
+"""AutoClassifier beside a PyG model on one HGB set, in one process. Needs torch_geometric.
+
+Loading is timed for neither. The network stops early on a fifth of the training labels, and
+its settings were chosen on that fifth; the time of that choice is not counted against it.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from torch import nn
+from torch.nn import functional
+from torch_geometric.nn import HeteroConv, HGTConv, SAGEConv
+
+from hetnet import AutoClassifier, Task, hold_out
+from hetnet.evaluate import measure
+from hetnet.graph import distinct_steps
+from hetnet.matrices import top_mask
+from hetnet_adapters.datasets import load_benchmark
+
+HIDDEN, PATIENCE, MAX_EPOCHS = 64, 15, 200
+
+
+class Network(nn.Module):
+    def __init__(self, task: Task, kind: str, layers: int, inputs: str) -> None:
+        super().__init__()
+        graph = task.graph
+        names = [n for n, members in graph.types.items() if linked(task, members)]
+        type_of, self.place = np.zeros(len(graph), int), np.zeros(len(graph), int)
+        for number, name in enumerate(names):
+            type_of[graph.types[name]] = number
+            self.place[graph.types[name]] = np.arange(len(graph.types[name]))
+        self.target = names[type_of[task.X.index[0]]]
+        self.features = {
+            names[type_of[block.entities[0]]]: torch.tensor(block.matrix.toarray())
+            for block in graph.features.values()
+            if inputs == "all" or names[type_of[block.entities[0]]] == self.target
+        }
+        self.edges = {}
+        for number, step in enumerate(distinct_steps(graph)):
+            sources, targets = step.matrix(graph).nonzero()
+            key = names[type_of[sources[0]]], f"r{number}", names[type_of[targets[0]]]
+            self.edges[key] = torch.tensor(self.place[np.stack([sources, targets])])
+        self.first = nn.ModuleDict(
+            {
+                f"{name}_": nn.Linear(self.features[name].shape[1], HIDDEN)
+                if name in self.features
+                else nn.Embedding(len(graph.types[name]), HIDDEN)
+                for name in names
+            }
+        )
+        for name in set(names) - set(self.features):
+            nn.init.normal_(self.first[f"{name}_"].weight, std=len(graph.types[name]) ** -0.5 * 4)
+        self.layers = nn.ModuleList(
+            HeteroConv({key: SAGEConv(HIDDEN, HIDDEN) for key in self.edges}, aggr="mean")
+            if kind == "sage"
+            else HGTConv(HIDDEN, HIDDEN, (names, list(self.edges)), heads=2)
+            for _ in range(layers)
+        )
+        self.last = nn.Linear(HIDDEN, len(task.labels.classes))
+
+    def forward(self) -> torch.Tensor:
+        states = {
+            key[:-1]: layer(self.features[key[:-1]]) if key[:-1] in self.features else layer.weight
+            for key, layer in self.first.items()
+        }
+        for layer in self.layers:
+            states = {k: functional.dropout(v, 0.5, self.training) for k, v in states.items()}
+            states = {k: functional.elu(v) for k, v in layer(states, self.edges).items()}
+        return self.last(states[self.target])
+
+
+def linked(task: Task, members: np.ndarray) -> bool:
+    return any(step.matrix(task.graph)[members].nnz for step in distinct_steps(task.graph))
+
+
+def run_network(task: Task, settings: argparse.Namespace) -> tuple[np.ndarray, str]:
+    torch.manual_seed(0)
+    network = Network(task, settings.model, settings.layers, settings.inputs)
+    optimiser = torch.optim.Adam(network.parameters(), 0.005, weight_decay=1e-3)
+    loss_of = (
+        functional.binary_cross_entropy_with_logits if task.multilabel else functional.cross_entropy
+    )
+    truth, rows = torch.tensor(task.labels.matrix.toarray()), network.place[task.X.index]
+    train, check = hold_out(task.labels, 0.2)
+    best_loss, best_epoch, best = np.inf, 0, torch.empty(0)
+    for epoch in range(MAX_EPOCHS):
+        optimiser.zero_grad()
+        loss_of(network.train()()[rows[train]], truth[train]).backward()
+        optimiser.step()
+        with torch.no_grad():
+            logits = network.eval()()
+        if (loss := loss_of(logits[rows[check]], truth[check]).item()) < best_loss - 1e-3:
+            best_loss, best_epoch, best = loss, epoch, logits
+        if epoch - best_epoch >= PATIENCE:
+            break
+    scores = best.numpy()
+    assigned = top_mask(scores, 1) | ((scores > 0) & task.multilabel)
+    checked = measure(task.labels[check], assigned[rows[check]]).micro_f1
+    note = f"{epoch + 1} epochs, validation loss {best_loss:.3f} and micro F1 {checked:.1%}"
+    return assigned[network.place[task.test.index]], note
+
+
+def run_auto(task: Task, settings: argparse.Namespace) -> tuple[np.ndarray, str]:
+    return AutoClassifier().fit(task.X, task.labels).outcome(
+        task.test, task.test_labels
+    ).assigned, ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("set", choices=["hgb-dblp", "hgb-acm", "hgb-imdb"])
+    parser.add_argument("--model", choices=["sage", "hgt"], default="sage")
+    parser.add_argument("--layers", type=int, default=2)
+    parser.add_argument("--inputs", choices=["all", "target"], default="all")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--validate", action="store_true", help="the network only, with no test")
+    settings = parser.parse_args()
+    task = load_benchmark(settings.set, settings.data)
+    torch.set_num_threads(settings.threads)
+    print(settings.set, settings.model, settings.layers, settings.inputs)
+    runs = {"auto": run_auto, settings.model: run_network}
+    for name, run in list(runs.items())[settings.validate :]:
+        with threadpool_limits(settings.threads):
+            wall, cpu = time.perf_counter(), time.process_time()
+            assigned, note = run(task, settings)
+            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        quality = measure(task.test_labels, assigned)
+        tested = "" if settings.validate else f"F1 {quality.macro_f1:.2%}/{quality.micro_f1:.2%}"
+        print(f"  {name:5} {tested} {cpu:.1f} s CPU, {wall:.1f} s wall {note}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
