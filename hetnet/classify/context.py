@@ -2,63 +2,126 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 
 from hetnet.components import register
+from hetnet.evaluate import folds
 from hetnet.graph import Entities, Path
 from hetnet.graph.joining import with_only_text
-from hetnet.represent.context import Objective
+from hetnet.represent.context import Context
 
 if TYPE_CHECKING:
     from hetnet.classify.base import Classifier
 
+# Each of these folds may be cross-validated in turn, so they are few.
+_FOLDS = 3
+
 
 @register("score-context")
-@dataclass(frozen=True, eq=False, repr=False)
-class ScoreContext:
+class ScoreContext(Context):
     """A classifier's scores before any augmenter; out-of-fold for its training entities."""
 
-    model: Classifier
-    held_out: np.ndarray
-    objective: Objective = "score"
+    objective = "score"
+
+    def __init__(self, model: Classifier, held_out: np.ndarray | None = None) -> None:
+        self.model = model
+        self._held_out = held_out
+        self._held_out_fields: dict[str, np.ndarray] = {}
+        self._folds: list[tuple[np.ndarray, ScoreContext]] = []
+        self._fitting = True
 
     @property
     def columns(self) -> list[str]:
         return self.model.labels_.classes.astype(str).tolist()
 
+    @property
+    def held_out(self) -> np.ndarray:
+        X, labels = self.model.training_, self.model.labels_
+        if self._held_out is None:
+            self._held_out = (
+                self.model._held_out(X, labels) if len(X) > 1 else np.zeros(labels.shape)
+            )
+        return self._held_out
+
     def values(self, X: Entities) -> np.ndarray:
+        return self._scores(X, lambda: self.held_out)
+
+    def fields(self, X: Entities) -> dict[str, np.ndarray]:
+        return {field.name: self._field(X, field.name) for field in X.graph.fields_of("text")}
+
+    def apart(self, X: Entities) -> Iterator[tuple[np.ndarray, Context]]:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]
-        scores = self.held_out[rows]
+        rest = np.ones(len(X), bool)
+        for test, context in self._without_each_fold() if self._fitting else ():
+            inside = np.isin(rows, test)
+            rest &= ~inside
+            if inside.any():
+                yield np.flatnonzero(inside), context
+        if rest.any():
+            yield np.flatnonzero(rest), self
+
+    def settle(self) -> None:
+        self._folds, self._fitting = [], False
+
+    def _scores(self, X: Entities, held_out: Callable[[], np.ndarray]) -> np.ndarray:
+        rows = self.model.training_.rows_by_entity(X.graph)[X.index]
+        scores = np.zeros((len(X), len(self.model.labels_.classes)))
+        if (rows >= 0).any():
+            scores[rows >= 0] = held_out()[rows[rows >= 0]]
         if (rows < 0).any():
             scores[rows < 0] = self.model._scores(X[rows < 0])
         return scores
 
-    def fields(self, X: Entities) -> dict[str, np.ndarray]:
-        return {
-            field.name: self.model._scores(with_only_text(X, field.name, self.model.training_))
-            for field in X.graph.fields_of("text")
-        }
+    def _field(self, X: Entities, name: str) -> np.ndarray:
+        training = self.model.training_
+
+        def held_out() -> np.ndarray:
+            if name not in self._held_out_fields:
+                scores = np.zeros(self.model.labels_.shape)
+                if name in training.graph.fields:
+                    narrowed = with_only_text(training, name, training)
+                    for test, context in self._without_each_fold():
+                        scores[test] = context.model._scores(narrowed[test])
+                self._held_out_fields[name] = scores
+            return self._held_out_fields[name]
+
+        return self._scores(with_only_text(X, name, training), held_out)
+
+    def _without_each_fold(self) -> list[tuple[np.ndarray, ScoreContext]]:
+        X, labels = self.model.training_, self.model.labels_
+        if not self._folds and len(X) > 1:
+            for train, test in folds(labels, _FOLDS, self.model.random_state):
+                model = clone(self.model)
+                model.training_, model.labels_ = X[train], labels[train]
+                model._fit(X[train], labels[train])
+                self._folds.append((test, ScoreContext(model)))
+        return self._folds
 
 
 @register("link-context")
 @dataclass(frozen=True, eq=False)
-class LinkContext:
+class LinkContext(Context):
     """A relational classifier's vectors: the weights of the entities that its paths reach."""
 
     paths: list[Path]
-    columns: list[str]
-    objective: Objective = "representation"
+    ids: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.ids
 
     def values(self, X: Entities) -> sparse.csr_array:
-        return sum(self.fields(X).values(), sparse.csr_array((len(X), len(self.columns))))
+        return sum(self.fields(X).values(), sparse.csr_array((len(X), len(self.ids))))
 
     def fields(self, X: Entities) -> dict[str, sparse.csr_array]:
         walks = {str(path): path.walk(X.graph, X.index) for path in self.paths}
         for walk in walks.values():
             # The columns stay those of the training graph.
-            walk.resize((len(X), len(self.columns)))
+            walk.resize((len(X), len(self.ids)))
         return walks

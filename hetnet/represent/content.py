@@ -9,6 +9,8 @@ from hetnet.components import register
 from hetnet.graph import Entities, Graph, Vocabulary, term_counts
 from hetnet.graph.views import Field
 from hetnet.matrices import indicator
+from hetnet.represent.phrases import without_chance_runs
+from hetnet.represent.weighting import document_frequency
 from hetnet.text import Analyzer
 
 _BINS = 8
@@ -22,12 +24,17 @@ class Content:
     gets a second column for them.
     """
 
-    def __init__(self, X: Entities, analyzer: Analyzer, fields: Collection[str] | None) -> None:
+    def __init__(
+        self, X: Entities, analyzer: Analyzer, fields: Collection[str] | None, min_df: int = 1
+    ) -> None:
         graph = X.graph
         self.analyzer = analyzer
         self.only = None if fields is None else _short_names(graph, fields)
         counts = term_counts(graph, analyzer)
-        used = np.unique(counts.of(X.index, self.only).indices).tolist()
+        frequency = document_frequency(counts.of(X.index, self.only))
+        used = np.flatnonzero(frequency >= min_df).tolist()
+        if analyzer.phrases:
+            used = without_chance_runs(used, counts.terms, frequency, len(X), analyzer)
         self.vocabulary = Vocabulary([counts.terms[column] for column in used])
         self.text_fields = [
             field.name for field in self._allowed(graph, "text") if _values(field, X.index).any()
@@ -58,15 +65,19 @@ class Content:
     def fields(self) -> list[str]:
         return [*self.text_fields, *self.categories, *self.bounds, *self.features]
 
+    @property
+    def read_texts(self) -> list[str] | None:
+        """The text fields that count, in any graph; None for all."""
+        if self.only is None or "text" in self.fields:
+            return self.only
+        return [*self.only, "text"]
+
     def counts(self, X: Entities, fields: Collection[str] | None = None) -> sparse.csr_array:
         """Entities by columns, from all fields or from some.
 
         Text counts whatever its field is called, so a model of titles can read a plain string.
         """
-        graph = X.graph
-        texts = fields
-        if fields is None and self.only is not None:
-            texts = [*self.only, "text"] if "text" not in self.fields else self.only
+        graph, texts = X.graph, self.read_texts if fields is None else fields
         blocks = [term_counts(graph, self.analyzer).of(X.index, texts, self.vocabulary)]
 
         def wanted(name: str) -> bool:
@@ -102,7 +113,7 @@ class Content:
 
 
 def _short_names(graph: Graph, fields: Collection[str]) -> list[str]:
-    catalog = graph.predicate_catalog
+    catalog, fields = graph.predicate_catalog, [fields] if isinstance(fields, str) else fields
     return [name if name in graph.features else catalog.names[catalog.iri(name)] for name in fields]
 
 

@@ -1,9 +1,9 @@
-"""Entities as sparse vectors: count, weight, augment, select, normalise."""
+"""Entities as sparse vectors: count, weight, augment, select, normalise, boost."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +16,12 @@ from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import unit_rows
 from hetnet.represent.content import Content
-from hetnet.represent.context import Objective, augmented, fit_augmenters
-from hetnet.represent.selection import best_terms
-from hetnet.represent.weighting import Weighting
-from hetnet.settings import check_count
+from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
+from hetnet.represent.selection import COMBINATIONS, SCORES, best_terms, term_scores
+from hetnet.represent.space import TermSpace
+from hetnet.represent.style import Style
+from hetnet.represent.weighting import WEIGHTINGS, Weighting, document_frequency
+from hetnet.settings import check_choice, check_count, check_number
 from hetnet.text import Analyzer
 
 
@@ -27,8 +29,12 @@ from hetnet.text import Analyzer
 class Representation(TransformerMixin, BaseEstimator):
     """The content of entities as weighted vectors.
 
-    `terms` keeps that many columns, by χ². `fields` limits the content to some text fields,
-    attributes or feature blocks. The language defaults to the graph's.
+    `weighting` is "count", "tfc", "ltc" or "bm25"; `binary` makes a text a set of words, and
+    `supervised` names a selection score to multiply the weights by. `terms` keeps that many
+    columns, by the score `select`, whose values for the classes are joined as `combine` says.
+    `phrases` is True to find phrases, or a list of them. `style` is the weight of style features
+    beside the terms. `fields` limits the content to some text fields, attributes or feature
+    blocks. The language defaults to the graph's.
 
     >>> representation = Representation("ltc").fit(["graph theory", "graph mining"])
     >>> representation.get_feature_names_out().tolist()
@@ -43,21 +49,39 @@ class Representation(TransformerMixin, BaseEstimator):
         *,
         augment: Sequence[Any] = (),
         terms: int | None = None,
+        select: str = "chi2",
+        combine: str = "max",
+        min_df: int = 1,
+        supervised: str | None = None,
+        binary: bool = False,
+        k1: float = 1.2,
+        b: float = 0.75,
         fields: Sequence[str] | None = None,
         language: str | None = None,
         stop: bool = True,
         stem: bool = True,
         ngrams: int = 1,
+        phrases: bool | Sequence[str] = False,
+        style: float = 0.0,
         normalise: bool = True,
     ) -> None:
         self.weighting = weighting
         self.augment = augment
         self.terms = terms
+        self.select = select
+        self.combine = combine
+        self.min_df = min_df
+        self.supervised = supervised
+        self.binary = binary
+        self.k1 = k1
+        self.b = b
         self.fields = fields
         self.language = language
         self.stop = stop
         self.stem = stem
         self.ngrams = ngrams
+        self.phrases = phrases
+        self.style = style
         self.normalise = normalise
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -66,62 +90,109 @@ class Representation(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_array:
         X = Entities.of(X, self.language)
-        check_count("ngrams", self.ngrams)
-        if y is None and (self.terms is not None or self.augment):
-            raise InputError("selecting terms and augmenting need labels", cure="Pass y.")
-        labels = Labels.of([[]] * len(X) if y is None else y, X.classes.ids)
-
-        analyzer = Analyzer(self.language or X.graph.language, self.stop, self.stem, self.ngrams)
+        labels = self._checked_labels(X, y)
+        analyzer = self._analyzer(X)
         # An augmenter may bring in the terms of any other entity.
-        everyone = X.select(X.graph.entities().index) if self.augment else None
-        content = Content(X if everyone is None else everyone, analyzer, self.fields)
+        everyone = X.select(np.union1d(X.graph.entities().index, X.index)) if self.augment else None
+        content = Content(X if everyone is None else everyone, analyzer, self.fields, self.min_df)
         counts = content.counts(X)
         background = None if everyone is None else content.counts(everyone)
-        self.space_ = TermSpace(content, Weighting(self.weighting, counts, background))
-        weights = self.space_.weighting.apply(counts)
-        self.augmenters_, weights = fit_augmenters(self.augment, self.space_, weights, X, labels)
+        weighting = Weighting(
+            self.weighting, counts, background, binary=self.binary, k1=self.k1, b=self.b
+        )
+        if self.supervised:
+            scores = term_scores(counts, labels, self.supervised, self.combine)
+            weighting.idf = weighting.idf * np.maximum(scores, 0)
+        self.space_ = TermSpace(content, weighting)
 
-        weights = sparse.csr_array(weights)
-        self.columns_ = np.union1d(counts.indices, weights.indices)
-        if self.terms is not None:
-            check_count("terms", self.terms)
-            present = (counts + abs(weights))[:, self.columns_]
-            self.columns_ = self.columns_[best_terms(present, labels, self.terms)]
-        return self._finished(weights)
+        late = [a for a in self.augment if getattr(a, "after_normalising", False)]
+        early = [a for a in self.augment if a not in late]
+        self.augmenters_, weights = fit_augmenters(
+            early, self.space_, weighting.apply(counts), X, labels
+        )
+        self.columns_ = self._selected(counts + abs(weights) if early else counts, labels)
+        self.style_ = Style(X, analyzer.language, content.read_texts) if self.style else None
+        self.boosts_, vectors = fit_augmenters(
+            late, self.space_, self._normalised(weights, X), X, labels
+        )
+        return _for_solvers(vectors)
 
     def transform(self, X: Any) -> sparse.csr_array:
         check_is_fitted(self)
         X = Entities.of(X, self.space_.content.analyzer.language)
-        return self._finished(augmented(self.augmenters_, self.space_.values(X), X))
+        weights = augmented(self.augmenters_, self.space_.values(X), X)
+        return _for_solvers(augmented(self.boosts_, self._normalised(weights, X), X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array(self.space_.columns, object)[self.columns_]
-
-    def _finished(self, weights: Any) -> sparse.csr_array:
-        selected = sparse.csr_array(weights)[:, self.columns_]
-        vectors = unit_rows(selected) if self.normalise else selected
-        # scikit-learn's solvers take 32-bit indices only.
-        vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors)
-        return vectors
-
-
-@register("term-space")
-@dataclass(frozen=True, eq=False)
-class TermSpace:
-    """Weighted content: the `Context` of a representation's augmenters."""
-
-    content: Content
-    weighting: Weighting
-    objective: Objective = "representation"
+        return np.array(self._of_output(self.space_.columns), object)
 
     @property
-    def columns(self) -> list[str]:
-        return self.content.columns
+    def words_(self) -> list[str]:
+        """What each column is, spelt for people."""
+        return self._of_output(self.space_.content.words)
 
-    def values(self, X: Entities) -> sparse.csr_array:
-        return self.weighting.apply(self.content.counts(X))
+    @property
+    def boosted_(self) -> bool:
+        """Whether the lengths of the vectors carry a boost, which a learner must not undo."""
+        return bool(self.boosts_)
 
-    def fields(self, X: Entities) -> dict[str, sparse.csr_array]:
-        names = dict.fromkeys([*self.content.fields, *(f.name for f in X.graph.fields_of("text"))])
-        allowed = (n for n in names if self.content.only is None or n in self.content.only)
-        return {name: self.weighting.apply(self.content.counts(X, [name])) for name in allowed}
+    def _checked_labels(self, X: Entities, y: Any) -> Labels:
+        check_choice("weighting", self.weighting, WEIGHTINGS)
+        check_choice("selection score", self.select, SCORES)
+        check_choice("way to combine scores", self.combine, COMBINATIONS)
+        check_count("ngrams", self.ngrams)
+        check_count("min_df", self.min_df)
+        check_number("style", self.style)
+        if self.supervised is not None:
+            check_choice("supervised weighting", self.supervised, SCORES)
+        if self.terms is not None:
+            check_count("terms", self.terms, 0 if self.style else 1)
+        elif self.select != "chi2":
+            raise InputError(f"select is {self.select!r}, but terms is not set", cure="Set it.")
+        if y is None and (self.supervised or self.augment or (self.terms and self.select != "df")):
+            problem = "selecting terms, supervised weighting and augmenting need labels"
+            raise InputError(problem, cure="Pass y.")
+        labels = Labels.of([[]] * len(X) if y is None else y, X.classes.ids)
+        if len(labels) != len(X):
+            raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
+        check_augmenters(self.augment, X, labels)
+        return labels
+
+    def _analyzer(self, X: Entities) -> Analyzer:
+        analyzer = Analyzer(self.language or X.graph.language, self.stop, self.stem, self.ngrams)
+        if isinstance(self.phrases, bool):
+            return replace(analyzer, phrases=self.phrases)
+        if not isinstance(self.phrases, list | tuple | set):
+            raise InputError(f"phrases is {self.phrases!r}", cure="Give true, or a list of them.")
+        given = {analyzer.phrase(str(phrase)) for phrase in self.phrases}
+        return replace(analyzer, phrases=tuple(sorted(p for p in given if " " in p)) or False)
+
+    def _selected(self, present: sparse.csr_array, labels: Labels) -> np.ndarray:
+        columns = np.flatnonzero(document_frequency(present) >= self.min_df)
+        if self.terms is None or self.terms >= len(columns):
+            return columns
+        present = _columns(present, columns)
+        return columns[best_terms(present, labels, self.terms, self.select, self.combine)]
+
+    def _normalised(self, weights: sparse.csr_array, X: Entities) -> sparse.csr_array:
+        scaled = unit_rows if self.normalise else lambda vectors: vectors
+        vectors = scaled(_columns(weights, self.columns_))
+        if self.style_ is None:
+            return vectors
+        return scaled(sparse.hstack([vectors, self.style * self.style_.vectors(X)], format="csr"))
+
+    def _of_output(self, names: list[str]) -> list[str]:
+        style = self.style_.names if self.style_ else []
+        return [names[column] for column in self.columns_.tolist()] + style
+
+
+def _columns(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
+    return matrix if len(columns) == matrix.shape[1] else matrix[:, columns]
+
+
+def _for_solvers(vectors: sparse.csr_array) -> sparse.csr_array:
+    """scikit-learn's solvers take sorted 32-bit indices only."""
+    vectors.eliminate_zeros()
+    vectors.sort_indices()
+    vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors)
+    return vectors

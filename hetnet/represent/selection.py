@@ -1,33 +1,70 @@
 """Choosing the terms that tell classes apart."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
 from hetnet.graph import Labels
-from hetnet.matrices import chunks, divide
+from hetnet.matrices import chunks
+from hetnet.represent.term_scores import PER_CLASS, Table
+from hetnet.represent.weighting import document_frequency
+
+SCORES = ("df", *PER_CLASS)
+COMBINATIONS = ("max", "sum", "weighted-sum", "round-robin")
+_CELLS_AT_ONCE = 500_000
 
 
-def chi2(both: np.ndarray, term: np.ndarray, label: np.ndarray) -> np.ndarray:
-    """χ² over N, from P(t,c), P(t) and P(c)."""
-    return divide((both - term * label) ** 2, term * (1 - term) * label * (1 - label))
-
-
-def term_scores(vectors: sparse.csr_array, labels: Labels) -> np.ndarray:
-    """Each term's greatest χ² over the classes.
+def term_scores(
+    vectors: sparse.csr_array, labels: Labels, score: str = "chi2", combine: str = "max"
+) -> np.ndarray:
+    """One score for each term. Round robin, which only ranks, counts as max here.
 
     >>> vectors = sparse.csr_array([[1.0, 1], [0, 1]])
     >>> term_scores(vectors, Labels.of(["a", "b"])).tolist()
     [2.0, 0.0]
     """
-    present = (vectors != 0).astype(float)
-    term, best = present.mean(axis=0), np.zeros(vectors.shape[1])
-    together = (labels.matrix.T @ present).tocsr() / len(labels)
-    for rows in chunks(len(labels.classes), 32):
-        scores = chi2(together[rows].toarray(), term, labels.prior[rows, None])
-        best = np.maximum(best, scores.max(axis=0))
-    return len(labels) * best
+    if score == "df":
+        return document_frequency(vectors).astype(float)
+    combine = "sum" if score == "global-ig" else combine
+    adds = combine in ("sum", "weighted-sum")
+    combined = np.full(vectors.shape[1], 0.0 if adds else -np.inf)
+    for prior, scores in _by_class(vectors, labels, score):
+        if adds:
+            combined += scores.sum(axis=0) if combine == "sum" else prior @ scores
+        else:
+            np.maximum(combined, scores.max(axis=0), out=combined)
+    return np.nan_to_num(combined, neginf=0)
 
 
-def best_terms(vectors: sparse.csr_array, labels: Labels, count: int) -> np.ndarray:
-    """The rising columns of the `count` best terms."""
-    return np.sort(np.argsort(-term_scores(vectors, labels), kind="stable")[:count])
+def best_terms(
+    vectors: sparse.csr_array, labels: Labels, count: int, score: str = "chi2", combine: str = "max"
+) -> np.ndarray:
+    """The rising columns of the `count` best terms. Ties go to the more frequent term.
+
+    In a round robin, every class's best term comes first, then every class's second, and so on.
+    """
+    frequency = document_frequency(vectors)
+    # Rounding keeps the last bits of a sum from deciding between equal terms.
+    keys = [-frequency, -term_scores(vectors, labels, score, combine).round(12)]
+    if combine == "round-robin" and score not in ("df", "global-ig"):
+        rounds, by_frequency = np.full(len(frequency), count), np.argsort(keys[0], kind="stable")
+        for _, scores in _by_class(vectors, labels, score):
+            for order in np.argsort(-scores[:, by_frequency].round(12), axis=1, kind="stable"):
+                best = by_frequency[order[:count]]
+                rounds[best] = np.minimum(rounds[best], np.arange(len(best)))
+        keys.append(rounds)
+    return np.sort(np.lexsort(keys)[:count])
+
+
+def _by_class(
+    vectors: sparse.csr_array, labels: Labels, score: str
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The priors of a few classes that have members, with their scores for every term."""
+    parts = np.ones(vectors.nnz), vectors.indices, vectors.indptr
+    together = labels.matrix.T.tocsr() @ sparse.csr_array(parts, shape=vectors.shape)
+    term, sizes = document_frequency(vectors).astype(float), labels.sizes.astype(float)
+    used = np.flatnonzero(sizes)
+    for rows in chunks(len(used), 1 + _CELLS_AT_ONCE // max(1, len(term))):
+        table = Table(together[used[rows]].toarray(), term, sizes[used[rows], None], len(labels))
+        yield sizes[used[rows]] / len(labels), PER_CLASS[score](table)

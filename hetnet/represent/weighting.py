@@ -4,21 +4,28 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.components import register
-from hetnet.matrices import divide
-from hetnet.settings import check_choice
+from hetnet.matrices import divide, row_sums
+from hetnet.settings import check_choice, check_number
 
-WEIGHTINGS = ("count", "tfc", "ltc")
+WEIGHTINGS = ("count", "tfc", "ltc", "bm25")
+
+
+def document_frequency(counts: sparse.csr_array) -> np.ndarray:
+    """The number of rows that use each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
 def inverse_document_frequency(counts: sparse.csr_array) -> np.ndarray:
     """log(N/df) for each column; 0 for one that never occurs."""
-    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log(np.maximum(divide(counts.shape[0], frequency), 1))
+    return np.log(np.maximum(divide(counts.shape[0], document_frequency(counts)), 1))
 
 
 @register("weighting")
 class Weighting:
-    """tfc is n·log(N/df) and ltc is (1 + log n)·log(N/df), before any normalising.
+    """A count n becomes a weight, before any normalising. With `binary`, n is 1 at most.
+
+    tfc is n·log(N/df) and ltc is (1 + log n)·log(N/df). BM25 is
+    n·(k1 + 1)/(n + k1·(1 − b + b·length/mean length))·log(1 + (N − df + 0.5)/(df + 0.5)).
 
     >>> counts = sparse.csr_array([[4.0, 1], [0, 1]])
     >>> Weighting("tfc", counts).apply(counts).toarray().round(2).tolist()
@@ -26,23 +33,49 @@ class Weighting:
     """
 
     def __init__(
-        self, scheme: str, counts: sparse.csr_array, background: sparse.csr_array | None = None
+        self,
+        scheme: str,
+        counts: sparse.csr_array,
+        background: sparse.csr_array | None = None,
+        *,
+        binary: bool = False,
+        k1: float = 1.2,
+        b: float = 0.75,
     ) -> None:
         """`background` gives frequencies to the columns that `counts` never uses."""
         check_choice("weighting", scheme, WEIGHTINGS)
-        self.scheme = scheme
-        self.idf = inverse_document_frequency(counts)
+        check_number("k1", k1)
+        check_number("b", b, 0, 1)
+        self.scheme, self.binary, self.k1, self.b = scheme, binary, k1, b
+        frequency = document_frequency(counts)
+        self.mean_length = float(counts.nnz if binary else counts.sum()) / max(1, counts.shape[0])
+        # Each column's factor; supervised weighting multiplies it by a selection score.
+        self.idf = self.rarity(frequency, counts.shape[0])
         if background is not None:
-            unused = np.bincount(counts.indices, minlength=counts.shape[1]) == 0
-            self.idf[unused] = inverse_document_frequency(background)[unused]
+            elsewhere = self.rarity(document_frequency(background), background.shape[0])
+            self.idf = np.where(frequency > 0, self.idf, elsewhere)
 
-    def apply(self, counts: sparse.csr_array) -> sparse.csr_array:
+    def rarity(self, frequency: np.ndarray, total: int) -> np.ndarray:
+        """The factor of columns that `frequency` of `total` entities use."""
+        if self.scheme == "bm25":
+            return np.log1p((total - frequency + 0.5) / (frequency + 0.5))
+        if self.scheme == "count":
+            return np.ones(len(frequency))
+        return np.log(np.maximum(divide(total, frequency), 1))
+
+    def apply(self, counts: sparse.csr_array, idf: np.ndarray | None = None) -> sparse.csr_array:
+        """The weights of counts. `idf` gives the factors, if the columns are other ones."""
         weights = counts.astype(float)
+        n = weights.data
+        if self.binary:
+            n[:] = n > 0
         if self.scheme == "ltc":
             # Given features may be fractions, whose logarithm would turn them negative.
-            repeated = weights.data > 1
-            weights.data[repeated] = 1 + np.log(weights.data[repeated])
-        if self.scheme != "count":
-            weights.data *= self.idf[weights.indices]
+            repeated = n > 1
+            n[repeated] = 1 + np.log(n[repeated])
+        elif self.scheme == "bm25":
+            damping = self.k1 * (1 - self.b + self.b * divide(row_sums(weights), self.mean_length))
+            n[:] = divide(n * (self.k1 + 1), n + np.repeat(damping, np.diff(weights.indptr)))
+        n *= (self.idf if idf is None else idf)[weights.indices]
         weights.eliminate_zeros()
         return weights
