@@ -67,8 +67,8 @@ def explain_content(model: ContentClassifier, X: Entities, column: int) -> Expla
     if model.learner_ is None or not vector.nnz:
         return additive([], model, X, column)
     learner, representation = model.learner_, model.representation_
-    columns = representation.columns_[vector.indices].tolist()
-    words, ids = representation.space_.content.words, representation.space_.columns
+    columns = vector.indices.tolist()
+    words, ids = representation.words_, representation.get_feature_names_out()
     prior = float(model.labels_.prior[column])
     gains = _gains(vector, lambda rows: learner.scores(rows)[:, column], prior)
     named = np.argsort(-np.abs(vector.data), kind="stable")[:_NAMED_TERMS]

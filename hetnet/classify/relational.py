@@ -107,6 +107,7 @@ def _to_labels(path: Path, X: Entities, labels: Labels) -> Path:
     routes = []
     for route in path.routes:
         single = Path((route,))
-        arrives = single.gather(X.graph, X.index, could_be_labelled[:, None]).nnz
+        starts = np.union1d(X.index, X.hiding.members(X.graph))
+        arrives = single.gather(X.graph, starts, could_be_labelled[:, None]).nnz
         routes += (single if arrives else single.there_and_back()).routes
     return Path(tuple(routes))

@@ -168,7 +168,8 @@ class SourceShare:
     path: str = ""
 
     def __str__(self) -> str:
-        return f"{self.source}{f' [{self.path}]' if self.path else ''}: {self.share:.0%}"
+        path = f" [{self.path}]" if self.path else ""
+        return f"{_short(self.source + path, 300)}: {self.share:.0%}"
 
 
 class ModelSummary(tuple[SourceShare, ...]):
@@ -223,7 +224,8 @@ def _with_lists(value: Any) -> Any:
 
 
 def _titled(identifier: str, name: str) -> str:
-    return f"{identifier} ({_short(name, 70)})" if name and name != identifier else identifier
+    named = f" ({_short(name, 70)})" if name and name != identifier else ""
+    return _short(identifier, 500) + named
 
 
 def _short(text: str, length: int = 40) -> str:

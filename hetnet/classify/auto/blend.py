@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hetnet.classify.auto.cells import MAX_ROWS
-from hetnet.classify.auto.content import spaced
+from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.rivalry import Rivalry
 from hetnet.classify.auto.stack import Stack, fit_stack
 from hetnet.components import register
@@ -39,7 +39,7 @@ class Blend:
         """Fit on some rows. `basic` marks the sources to fall back on when labels are very few."""
         known = labels[rows]
         evidence = np.count_nonzero(known.matrix @ (known.sizes > 1))
-        rows = spaced(rows, min(MAX_ROWS, _MAX_CELLS // labels.shape[1]))
+        rows = some_of(rows, min(MAX_ROWS, _MAX_CELLS // labels.shape[1]))
         scores, labels = (
             [part[rows].astype(np.float32, copy=False) for part in scores],
             labels[rows],

@@ -146,10 +146,9 @@ class Survey:
         if "labels" not in self.without and route.coverage(widths(others.matrix(self.graph))):
             given = Gathered(f"the given labels of {route.phrase}", path, others, False)
             yield Candidate(given, ("given",), "near" if length <= 2 else "far", width, length == 1)
-        if "identities" not in self.without:
+        if "identities" not in self.without and not route.turns_back:
             ends = Identities(route.phrase, path, self._rarity(route.hops[-1]))
-            direct = length <= 2 and not route.turns_back
-            yield Candidate(ends, ("linear",), "near" if direct else "far", width, length == 1)
+            yield Candidate(ends, ("linear",), "near" if length <= 2 else "far", width, length == 1)
         for content, sizes in self.sizes.items():
             if route.coverage(sizes > 0) >= _MIN_COVERAGE:
                 yield from self._gathered(route, content, route.width(sizes), near)

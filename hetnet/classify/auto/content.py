@@ -94,8 +94,8 @@ def first_row(matrix: Matrix) -> np.ndarray:
     return dense(matrix[:1])[0].astype(float)
 
 
-def spaced(entities: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` of them, evenly spread."""
+def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
+    """At most `limit` of them, in their order; always the same ones."""
     if len(entities) <= limit:
         return entities
-    return entities[np.linspace(0, len(entities) - 1, limit).astype(int)]
+    return entities[np.sort(np.random.default_rng(0).choice(len(entities), limit, replace=False))]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import Content, rarity, spaced, unit, weighted
+from hetnet.classify.auto.content import Content, rarity, some_of, unit, weighted
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Graph
@@ -121,7 +121,7 @@ def feature_contents(graph: Graph) -> Iterator[Content]:
         if not block.matrix.nnz:
             continue
         width = block.matrix.shape[1]
-        sample = block.matrix[spaced(np.arange(len(block.entities)), 20_000)]
+        sample = block.matrix[some_of(np.arange(len(block.entities)), 20_000)]
         filled = np.bincount(sample.indices, minlength=width) / sample.shape[0]
         uncounted = (sample.data < 0) | (sample.data % 1 != 0) | (sample.data > 30)
         measured = (filled > 0.5) & (np.bincount(sample.indices[uncounted], minlength=width) > 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import spaced
+from hetnet.classify.auto.content import some_of
 from hetnet.graph import Graph, Path, distinct_steps
 from hetnet.graph.names import SCHEMA_PREDICATES, SCHEMA_TYPES
 from hetnet.graph.paths import Hop, transition
@@ -53,7 +53,7 @@ class Route:
 
 def find_routes(graph: Graph, training: np.ndarray, depth: int) -> Iterator[Route]:
     """The empty path, then ever longer ones that reach enough entities and repeat no other."""
-    probes = spaced(training, _PROBES)
+    probes = some_of(training, _PROBES)
     cells = np.arange(len(probes)), probes
     start = sparse.csr_array((np.ones(len(probes)), cells), (len(probes), len(graph)))
     level = [Route((), f"the {_noun(graph, probes) or 'entity'}", start)]
@@ -117,7 +117,7 @@ def _phrase(graph: Graph, before: Route, hop: Hop, reach: sparse.csr_array) -> s
 
 def _noun(graph: Graph, entities: np.ndarray) -> str:
     """The narrowest type that most of the entities have."""
-    sample = spaced(entities, 50)
+    sample = some_of(entities, 50)
     fitting = [
         (len(members), name)
         for name, members in graph.types.items()

@@ -10,7 +10,7 @@ import numpy as np
 from hetnet.classify.auto.blend import Blend
 from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate
-from hetnet.classify.auto.content import spaced
+from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.ensemble import Ensemble, Source
 from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.training import Trainer, stratified_folds
@@ -46,15 +46,15 @@ class Selection:
         self.sources: list[Source] = []
         self.scores: list[np.ndarray] = []
         self.basic: list[bool] = []
-        self.sample = spaced(np.arange(len(labels)), min(6000, max(1000, 10 * labels.shape[1])))
+        self.sample = some_of(np.arange(len(labels)), min(6000, max(1000, 10 * labels.shape[1])))
 
-    def choose(self, candidates: list[Candidate], quiet: bool = False) -> Ensemble:
+    def choose(self, candidates: list[Candidate], quiet: bool = False) -> None:
         essential, near, far = (
             [c for c in candidates if c.tier == tier] for tier in ("essential", "near", "far")
         )
         if len(self.labels) < _MIN_SCREENED:
             self._fit(essential + near[: 2 * _NEAR])
-            return self._ensemble()
+            return
         truth = self.labels[self.sample].matrix.toarray()
         chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
         # If the budget runs out, it should do so on the sources of the whole graph.
@@ -66,7 +66,6 @@ class Selection:
             )
             errors = truth - probabilities(logits, self.labels.multilabel)
             self._fit(self._screen(rest, errors, _FAR_SIGNAL)[:_FAR])
-        return self._ensemble()
 
     def held_out(self, linked: np.ndarray) -> np.ndarray:
         """Log-odds from blends that did not see the entity, of scores that did not either."""
@@ -129,7 +128,7 @@ class Selection:
         rows = np.arange(len(self.labels))[rows]
         return Blend.fit(self.scores, self.labels, rows, allowed, basic, self.rivalry)
 
-    def _ensemble(self) -> Ensemble:
+    def ensemble(self, for_unlinked: bool = True) -> Ensemble:
         blend = self._blend(slice(None))
         shares = self._shares(blend)
         # Slight sources would only slow down prediction and clutter explanations.
@@ -137,7 +136,8 @@ class Selection:
             blend = self._blend_of(slice(None), shares >= _MIN_SHARE)
             shares = self._shares(blend)
         relational = np.array([source.view.relational for source in self.sources], bool)
-        alone = self._blend(slice(None), False) if (relational & blend.stack.used).any() else blend
+        differs = for_unlinked and (relational & blend.stack.used).any()
+        alone = self._blend(slice(None), False) if differs else blend
         used = blend.stack.used | alone.stack.used
 
         def trimmed(blend: Blend) -> Blend:
@@ -160,10 +160,11 @@ class Selection:
 def _centroid_signal(rows: Matrix, targets: np.ndarray) -> float:
     """How well the class centroids of each half of the rows foretell the other half's targets."""
     scores = np.zeros_like(targets)
-    halves = np.arange(0, len(targets), 2), np.arange(1, len(targets), 2)
-    for learn, test in (halves, halves[::-1]):
-        part = rows[test] @ (rows[learn].T @ (targets[learn] - targets[learn].mean(axis=0)))
-        scores[test] = part - part.mean(axis=0)
+    first = (np.random.default_rng(0).permutation(len(targets)) % 2 == 0)[:, None]
+    sides = [(targets - targets[half[:, 0]].mean(axis=0)) * half for half in (first, ~first)]
+    foretold = np.hsplit(rows @ (rows.T @ np.hstack(sides)), 2)
+    for half, part in zip((~first, first), foretold, strict=True):
+        scores += (part - part[half[:, 0]].mean(axis=0)) * half
     return _signal(scores, targets) / np.sqrt(2)
 
 

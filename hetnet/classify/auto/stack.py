@@ -14,6 +14,8 @@ from hetnet.components import register
 from hetnet.graph import Labels
 
 _PENALTY = 4.0
+# In standard errors of a correlation; the best of many useless sources reaches about 4.
+_CLEAR = 7
 _BIAS_PENALTY = 1.5
 # Scores that hardly vary when held out must not be blown up, as those of new entities may vary.
 _MIN_SPREAD = 0.02
@@ -62,7 +64,7 @@ def fit_stack(
     if not len(chosen):
         return prior
     # No source is trusted in full until it stands clear of what chance gives.
-    trust = (merit[chosen] / max(merit.max(), 4 / np.sqrt(truth.size))) ** 2
+    trust = (merit[chosen] / max(merit.max(), _CLEAR / np.sqrt(truth.size))) ** 2
     spread = np.array([max(scores[i].std(), _MIN_SPREAD * truth.std()) for i in chosen])
     guess = sum(
         np.float32(t / s) * scores[i] for i, t, s in zip(chosen, trust, spread, strict=True)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from copy import copy
-from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.classify.auto.budget import Budget
 from hetnet.classify.auto.candidates import Candidate, Survey
@@ -16,12 +16,13 @@ from hetnet.classify.auto.model import Model, has_links
 from hetnet.classify.auto.selection import Rows, Selection
 from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.training import stratified_folds
-from hetnet.classify.auto.views import Peers, View
+from hetnet.classify.auto.views import Peers, View, peer_shares
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
 
 # With so few labels the choice of sources can fit noise, so the estimate repeats that choice.
 _MAX_NESTED = 500
+_SMALL_TABLE = 100_000
 
 
 class Study:
@@ -48,7 +49,8 @@ class Study:
         self.selection = Selection(
             self._rows_of(np.arange(len(X))), self.labels, without, budget, rng
         )
-        ensemble = self.selection.choose(self.candidates)
+        self.selection.choose(self.candidates)
+        ensemble = self.selection.ensemble()
 
         odds = 0.0
         if other_names and (all_names := self._names(labels.classes)):
@@ -67,13 +69,17 @@ class Study:
 
     def _nested(self, linked: np.ndarray) -> np.ndarray:
         logits = np.zeros(self.labels.shape, np.float32)
-        folds = stratified_folds(self.labels, 10 if len(self.X) <= 100 else 5, self.rng)
+        for candidate in self.candidates:
+            if candidate.methods[0] == "linear" and candidate.view in self._made:
+                self._made[candidate.view] = _narrowed(self._made[candidate.view])
+        folds = stratified_folds(self.labels, 5, self.rng)
         for fold in np.unique(folds) if len(self.X) > 1 else ():
             kept, out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             selection = Selection(
                 self._rows_of(kept), self.labels[kept], self.without, copy(self.budget), self.rng
             )
-            ensemble = selection.choose(self.candidates, quiet=True)
+            selection.choose(self.candidates, quiet=True)
+            ensemble = selection.ensemble(for_unlinked=not linked[out].all())
             logits[out] = ensemble.logits(
                 lambda view, rows, kept=kept: self._rows(view, rows, kept), out, linked[out]
             )
@@ -86,7 +92,11 @@ class Study:
         """A view of the training entities at `rows`, when those at `kept` have their labels."""
         graph, index = self.X.graph, self.X.index
         if isinstance(view, Peers):
-            return replace(view, training=index[kept]).rows(graph, index[rows])
+            if len(index) > _MAX_NESTED:
+                return view.rows(graph, index[rows])
+            if view not in self._made:
+                self._made[view] = view.reach(graph, index).toarray()
+            return peer_shares(self._made[view][np.ix_(rows, kept)])
         if isinstance(view, Member) and view not in self._made:
             self._made[view] = view.held_out()
         if len(index) > 2 * _MAX_NESTED and view not in self._made:
@@ -100,3 +110,11 @@ class Study:
         if "names" in self.without or not graph.fields_of("text"):
             return None
         return NameMatch.of([self.X.classes[label] for label in classes], graph.language)
+
+
+def _narrowed(rows: Matrix) -> Matrix:
+    """Without empty columns, and dense if small, which is quicker to refit."""
+    if not sparse.issparse(rows):
+        return rows
+    used = np.flatnonzero(np.bincount(rows.indices))
+    return rows[:, used].toarray() if len(used) * rows.shape[0] <= _SMALL_TABLE else rows[:, used]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import Content, rarity, spaced, weighted
+from hetnet.classify.auto.content import Content, rarity, some_of, weighted
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
 from hetnet.components import register
@@ -17,7 +17,7 @@ _MAX_COLUMNS = 200_000
 # Statistics of a larger graph come from this many of its texts.
 _SAMPLE = 50_000
 _GRAM = 4
-_LEAD_WEIGHT, _LEAD_LENGTH = 4, 15
+_LEAD_WEIGHT, _LEAD_LENGTH = 6, 25
 
 
 @register("auto.words")
@@ -40,7 +40,7 @@ class Words(Content):
         for code in commonest[:_MAX_COLUMNS]:
             spelling.setdefault(tokens.stems[code], tokens.words[code])
         draft = cls(Vocabulary(list(spelling)), list(spelling.values()), np.empty(0))
-        counts = draft.counts(graph, spaced(np.flatnonzero(tokens.lengths), _SAMPLE))
+        counts = draft.counts(graph, some_of(np.flatnonzero(tokens.lengths), _SAMPLE))
         return cls(draft.vocabulary, draft.spellings, rarity(counts))
 
     def stream(self, graph: Graph, entities: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -79,7 +79,7 @@ class Phrases(Content):
 
     @classmethod
     def of(cls, words: Words, graph: Graph, entities: np.ndarray) -> Phrases | None:
-        rows, _, columns = words.stream(graph, spaced(entities, _SAMPLE))
+        rows, _, columns = words.stream(graph, some_of(entities, _SAMPLE))
         rows, keys = _pairs(rows, columns, len(words.vocabulary))
         once_a_text = np.sort(keys * _SAMPLE + rows)
         once_a_text = once_a_text[np.diff(once_a_text, prepend=-1) > 0]
@@ -121,7 +121,7 @@ class Letters(Content):
 
     @classmethod
     def of(cls, graph: Graph, entities: np.ndarray) -> Letters:
-        tokens, sample = tokens_of(graph), spaced(entities, _SAMPLE)
+        tokens, sample = tokens_of(graph), some_of(entities, _SAMPLE)
         used = np.unique(tokens.of(sample)[2]).tolist()
         runs = dict.fromkeys(run for code in used for run in _runs(tokens.words[code]))
         vocabulary = Vocabulary(list(runs))

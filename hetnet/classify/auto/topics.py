@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, sparse
 
-from hetnet.classify.auto.content import Content, spaced, widths
+from hetnet.classify.auto.content import Content, some_of, widths
 from hetnet.classify.auto.memo import remembered
 from hetnet.components import register
 from hetnet.graph import Graph
@@ -33,7 +33,7 @@ class Topics(Content):
         matrix = content.matrix(graph)
         sizes = widths(matrix)
         holders = np.flatnonzero(sizes)
-        sample = matrix[spaced(holders, max(1000, int(_MAX_VALUES / sizes[holders].mean())))]
+        sample = matrix[some_of(holders, max(1000, int(_MAX_VALUES / sizes[holders].mean())))]
         columns = np.arange(matrix.shape[1])
         if sparse.issparse(sample):
             frequencies = np.bincount(sample.indices, minlength=len(columns))

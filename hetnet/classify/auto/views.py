@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import Content, first_row, unit
+from hetnet.classify.auto.content import Content, first_row, unit, widths
 from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Graph, Path
@@ -129,15 +129,21 @@ class Peers(View):
     training: np.ndarray
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
+        return peer_shares(self.reach(graph, entities))
+
+    def reach(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         reach = walk(self.path, graph, entities).copy()
         reach.data[reach.indices == np.repeat(entities, np.diff(reach.indptr))] = 0
         reach.eliminate_zeros()
-        reach = reach[:, self.training]
-        found = np.diff(reach.indptr)
-        return scale_rows(reach, divide(found / (found + 1), row_sums(reach)))
+        return reach[:, self.training]
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         return [], neighbours(graph, self.training, first_row(self.rows(graph, entity)) * weights)
+
+
+def peer_shares(reach: Matrix) -> Matrix:
+    found = widths(reach)
+    return scale_rows(reach, divide(found / (found + 1), row_sums(reach)).astype(np.float32))
 
 
 def walk(path: Path, graph: Graph, entities: np.ndarray) -> sparse.csr_array:

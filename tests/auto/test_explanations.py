@@ -1,0 +1,109 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from hetnet import (
+    KNN,
+    AutoClassifier,
+    ClassDependency,
+    ContentClassifier,
+    HybridClassifier,
+    RelationalClassifier,
+    save_model,
+)
+from hetnet.classify.auto.study import Study
+from hetnet.results.explanation import REST, Contribution, Evidence, Explanation
+
+MODELS = {
+    "auto": AutoClassifier(),
+    "auto, augmented": AutoClassifier(max_depth=0, augment=[ClassDependency()]),
+    "svm": ContentClassifier(),
+    "knn": ContentClassifier(KNN(5)),
+    "relational": RelationalClassifier(),
+    "hybrid": HybridClassifier(weights="equal"),
+}
+
+
+def check_sums(record, expected):
+    total = record["baseline"] + sum(source["contribution"] for source in record["sources"])
+    links = {"identity": float, "logistic": expit}
+    score = links.get(record["link"], lambda total: math.exp(total - record["normaliser"]))(total)
+    assert record["total"] == pytest.approx(total)
+    assert score == pytest.approx(expected, rel=1e-3, abs=1e-6)
+    assert record["score"] == pytest.approx(expected, rel=1e-3, abs=1e-6)
+    for source in record["sources"]:
+        for items in filter(None, (source["terms"], source["neighbours"])):
+            parts = source["offset"] + sum(item["contribution"] for item in items)
+            assert parts == pytest.approx(source["contribution"], abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["task", "multilabel_task"])
+@pytest.mark.parametrize("name", MODELS)
+def test_the_parts_add_up_to_the_probability(name, kind, request):
+    task = request.getfixturevalue(kind)
+    model = MODELS[name].fit(task.X, task.labels)
+    for X in (task.unlabelled[[0]], task.X[[0]], ["ranking a query"]):
+        for label, expected in zip(model.classes_[:2], model.predict_proba(X)[0], strict=False):
+            check_sums(json.loads(model.explain(X, label).to_json(3)), expected)
+
+
+def test_every_source_splits_its_score_exactly(task, papers, split):
+    for given in (task, split(*papers(60), 50)):
+        study: Study = AutoClassifier().fit(given.X, given.labels)._study
+        entity, graph = given.unlabelled.index[:1], given.graph
+        assert len({type(source.view) for source in study.selection.sources}) >= 5
+        for source in study.selection.sources:
+            score = source.predictor.scores(source.view.rows(graph, entity))[0, 1]
+            part = source.explain(graph, entity, 1, given.X)
+            for items in filter(None, (part.terms, part.neighbours)):
+                total = part.offset + sum(item.contribution for item in items)
+                assert total == pytest.approx(score, abs=1e-4), source.view.description
+
+
+def test_names_the_venue_and_the_words_that_decide(papers, split):
+    task = split(*papers(words=0, venues=1), 150)
+    explanation = AutoClassifier(without=["eigenvectors"]).fit(task.X, task.y).explain("p200")
+    assert explanation.label == "c2"
+    assert explanation.neighbours[0].id.startswith("v2")
+    texts, labels = ["cats purr", "a cat naps", "dogs bark", "a dog digs"], list("aabb")
+    for model in (AutoClassifier(), ContentClassifier()):
+        assert model.fit(texts, labels).explain(["a nap of owls"]).terms[0].name == "naps"
+
+
+def test_a_short_list_keeps_strong_evidence_against():
+    amounts = {"a": 2, "b": 0.25, "c": 0.5, "d": -3}
+    part = Contribution.of("text", terms=[Evidence(*item) for item in amounts.items()])
+    record = Explanation("e", "", "c", "", -0.25, sources=(part,)).to_dict(2)
+    shown = [(term["name"], term["contribution"]) for term in record["sources"][0]["terms"]]
+    assert shown == [("a", 2), ("d", -3), (REST, 0.75)]
+
+
+def test_names_cannot_steer_a_terminal():
+    part = Contribution.of("by \x1b[2J", neighbours=[Evidence("\x1b[31m", 1, "x")])
+    assert "\x1b" not in str(Explanation("e\x1b", "\x1b", "c\x1b", "", 1, sources=(part,)))
+
+
+def test_command(run, task, tmp_path):
+    model, path = AutoClassifier().fit(task.X, task.y), tmp_path / "model.hetnet"
+    save_model(model, path)
+    entity = task.unlabelled.ids[0]
+    expected = model.predict_proba(task.unlabelled[[0]])[0]
+    check_sums(json.loads(run("explain", path, entity, "--json").out), expected.max())
+    worst = model.classes_[np.argmin(expected)]
+    other = run("explain", path, entity, "--json", "--label", worst)
+    check_sums(json.loads(other.out), expected.min())
+    assert "terms:" in run("explain", path, entity).out
+    assert "the paper's own text: " in run("explain", path).out
+    shares = json.loads(run("explain", path, "--json").out)["sources"]
+    assert sum(source["share"] for source in shares) == pytest.approx(1)
+    assert run("explain", path, "nobody").status == 2
+
+    new = tmp_path / "new.ttl"
+    new.write_text(
+        "@prefix d: <http://purl.org/dc/terms/> ."
+        '<urn:x:new> a d:BibliographicResource ; d:title "Ranking for search" .'
+    )
+    assert "ranking" in run("explain", path, "urn:x:new", "--in", new).out
