@@ -1,7 +1,8 @@
 """The two augmenter protocols."""
 
-from typing import ClassVar, Self
+from typing import Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 from hetnet.graph import Entities, Labels
@@ -17,15 +18,18 @@ class Augmenter(BaseEstimator):
     on scores in a classifier, unless its `on` says "representation".
     """
 
-    objectives: ClassVar[tuple[Objective, ...]] = ("representation", "score")
+    objectives: tuple[Objective, ...] = ("representation", "score")
     context_: Context
+
+    def check(self, X: Entities, y: Labels) -> None:
+        """Raise an `InputError` for settings that make no sense. This runs before any training."""
 
     def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
         """Learn from the training entities. Scores given here are out-of-fold."""
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
-        """New values of the same shape."""
+        """New values of the same shape. A training entity's must not depend on its own label."""
         raise NotImplementedError
 
 
@@ -41,7 +45,17 @@ class ScoreAugmenter(Augmenter):
     objectives = ("score",)
 
 
+def objectives_of(augmenter: object) -> tuple[Objective, ...]:
+    """What an augmenter may work on, as it is set."""
+    on = getattr(augmenter, "on", None)
+    return (on,) if on else getattr(augmenter, "objectives", ("score",))
+
+
 def augments_vectors(augmenter: object) -> bool:
     """Whether an augmenter that was given to a classifier is meant for its vectors."""
-    objectives = getattr(augmenter, "objectives", ("score",))
-    return getattr(augmenter, "on", None) == "representation" or "score" not in objectives
+    return "score" not in objectives_of(augmenter)
+
+
+def population(X: Entities) -> Entities:
+    """`X` and all other entities of the task's type, for statistics that use no label."""
+    return X.select(np.union1d(X.hiding.members(X.graph), X.index))

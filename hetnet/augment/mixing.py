@@ -1,40 +1,81 @@
 """Mixing values with those of related elements."""
 
 from collections.abc import Callable
+from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from hetnet.graph import Labels
-from hetnet.matrices import Matrix, dense, normalise_rows, row_sums, unit_rows
-from hetnet.represent.context import Objective
-from hetnet.settings import check_number
-
-_STRENGTHS = (0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-
-
-def choose_strength(
-    strength: float | str, mix: Callable[[float], Matrix], labels: Labels, objective: Objective
-) -> float:
-    """The given λ or, for "learned", the one whose mixture ranks the true classes best."""
-    if not isinstance(strength, str) or strength != "learned":
-        check_number("strength", strength, 0, 1)
-        return float(strength)
-    return max(_STRENGTHS, key=lambda value: ranking_quality(mix(value), labels, objective))
+from hetnet.augment.base import Augmenter
+from hetnet.augment.learning import learn_strength
+from hetnet.errors import InputError
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import Matrix, normalise_rows, row_sums, scale_rows
 
 
-def ranking_quality(values: Matrix, labels: Labels, objective: Objective) -> float:
-    """The mean reciprocal rank of the true classes; vectors are scored by class centroids."""
-    scores = normalise_rows(values) if objective == "score" else _centroid_scores(values, labels)
-    rows, columns = labels.matrix.nonzero()
-    true = scores[rows, columns][:, None]
-    rivals = np.where(labels.dense(), -np.inf, scores)[rows]
-    return float(np.mean(1 / (1 + (rivals > true).sum(axis=1) + (rivals == true).sum(axis=1) / 2)))
+class Dependency(Augmenter):
+    """(1 − λ)·x + λ·(what related elements give), where `strength` is λ or "learned".
+
+    A subclass gives `_learn`, and either `_related` or `_mixer`.
+    """
+
+    strength: float | str
+
+    def check(self, X: Entities, y: Labels) -> None:
+        value = self.strength
+        is_number = isinstance(value, int | float | np.number)
+        if value != "learned" and not (is_number and 0 <= float(value) <= 1):
+            cure = 'Use a number from 0 to 1, or "learned".'
+            raise InputError(f"strength is {value!r}", cure=cure)
+
+    def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
+        self._learn(values, X, y)
+        if self.strength == "learned":
+            self.strength_ = learn_strength(self._mixer(values, X), y, self.context_.objective)
+        else:
+            self.strength_ = float(self.strength)
+        return self
+
+    def transform(self, values: Matrix, X: Entities) -> Matrix:
+        return self._mixer(values, X)(self.strength_) if self.strength_ else values
+
+    def _learn(self, values: Matrix, X: Entities, y: Labels) -> None:
+        raise NotImplementedError
+
+    def _related(self, values: Matrix, X: Entities) -> Matrix:
+        """What each entity is given; a row of zeros if it has nothing related."""
+        raise NotImplementedError
+
+    def _mixer(self, values: Matrix, X: Entities) -> Callable[[float], Matrix]:
+        """The mixture as a function of λ."""
+        related = self._related(values, X)
+        moves = row_sums(abs(related)) > 0
+        return lambda strength: scale_rows(values, 1 - strength * moves) + strength * related
 
 
-def _centroid_scores(vectors: Matrix, labels: Labels) -> np.ndarray:
-    """The cosine with each class's centroid, from which the entity itself is left out."""
-    unit, member = unit_rows(vectors), labels.dense()
-    sums = labels.matrix.T @ unit
-    dots, own = dense(unit @ sums.T), member * row_sums(unit * unit)[:, None]
-    lengths = row_sums(sums * sums) - 2 * dots * member + own
-    return (dots - own) / np.sqrt(np.maximum(lengths, 1e-9))
+def heaviest(matrix: Matrix, count: int) -> sparse.csr_array:
+    """The `count` greatest values of each row; ties go to the earlier column.
+
+    >>> heaviest(np.array([[1.0, 3, 1]]), 2).toarray().tolist()
+    [[1.0, 3.0, 0.0]]
+    """
+    kept = sparse.csr_array(matrix, copy=True)
+    kept.sort_indices()
+    for row in np.flatnonzero(np.diff(kept.indptr) > count).tolist():
+        values = kept.data[kept.indptr[row] : kept.indptr[row + 1]]
+        values[np.argsort(-values, kind="stable")[count:]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def scale_columns(matrix: Matrix, factors: np.ndarray) -> sparse.csr_array:
+    scaled = sparse.csr_array(matrix, dtype=float, copy=True)
+    scaled.data *= factors[scaled.indices]
+    scaled.eliminate_zeros()
+    return scaled
+
+
+def as_heavy_as(distributions: Matrix, vectors: Matrix, usual: float) -> Matrix:
+    """Each distribution with the total weight of its vector; `usual` if that is empty."""
+    totals = row_sums(vectors)
+    return scale_rows(normalise_rows(distributions), np.where(totals > 0, totals, usual))

@@ -1,0 +1,56 @@
+"""Class × score: special classes score higher."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+
+from hetnet.augment.base import ScoreAugmenter
+from hetnet.augment.knowledge import class_columns, entries
+from hetnet.components import register
+from hetnet.graph import Entities, Labels
+from hetnet.settings import check_number
+
+
+@register("class-boost")
+class ClassBoost(ScoreAugmenter):
+    """s(c)·s(d,c). By default s(c) favours rare classes: (largest size / size of c) ** `power`.
+
+    `source` maps classes to other factors; `file` is a table with the columns `class` and `weight`.
+
+    >>> from hetnet.classify import ContentClassifier, NaiveBayes
+    >>> model = ContentClassifier(NaiveBayes(), augment=[ClassBoost(power=0.5)])
+    >>> model.fit(["pet"] * 5, ["cat"] * 4 + ["dog"]).class_scores(["pet"]).round(2).tolist()
+    [[0.8, 0.4]]
+    """
+
+    def __init__(
+        self,
+        source: Mapping[str, float] | None = None,
+        *,
+        file: str | None = None,
+        power: float = 0.25,
+    ) -> None:
+        self.source = source
+        self.file = file
+        self.power = power
+
+    def check(self, X: Entities, y: Labels) -> None:
+        check_number("power", self.power, -10, 10)
+        self._factors(X, y)
+
+    def fit(self, values: np.ndarray, X: Entities, y: Labels) -> Self:
+        self.factors_ = self._factors(X, y)
+        return self
+
+    def transform(self, values: np.ndarray, X: Entities) -> np.ndarray:
+        return values * self.factors_
+
+    def _factors(self, X: Entities, y: Labels) -> np.ndarray:
+        if self.source is None and self.file is None:
+            sizes = np.maximum(y.sizes, 1)
+            return (sizes.max() / sizes) ** self.power
+        found, factors = entries(self.source, self.file, ("class",)), np.ones(len(y.classes))
+        columns, weights = class_columns(found, 0, X, y), np.array([e.weight for e in found])
+        factors[columns[columns >= 0]] = weights[columns >= 0]
+        return factors

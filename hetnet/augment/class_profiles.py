@@ -1,0 +1,79 @@
+"""Class × representation: an entity takes in the terms of the classes that it seems to be in."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from hetnet.augment.held_out import CrossFitted, in_order
+from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import normalise_rows, row_sums, unit_rows
+from hetnet.settings import check_count
+
+
+@register("class-profiles")
+class ClassProfiles(Dependency):
+    """(1 − λ)·w(t,d) + λ·Σ P(t|c)·P(c|d), that sum scaled to the total weight of d.
+
+    P(t|c) covers the `terms` heaviest terms of c's centroid. P(c|d) covers the best `classes`
+    classes of a first pass: the classifier `first_pass`, or else the cosine with those terms. For
+    a training entity, both are learned without its fold.
+
+    >>> from hetnet.represent import Representation
+    >>> plain = Representation("count", augment=[ClassProfiles(0.5)], normalise=False)
+    >>> plain.fit(["cats purr", "dogs"], ["a", "b"]).transform(["purrs"]).toarray().tolist()
+    [[0.25, 0.0, 0.75]]
+    """
+
+    objectives = ("representation",)
+
+    def __init__(
+        self,
+        strength: float | str = 0.3,
+        *,
+        first_pass: Any = None,
+        classes: int = 2,
+        terms: int = 100,
+    ) -> None:
+        self.strength = strength
+        self.first_pass = first_pass
+        self.classes = classes
+        self.terms = terms
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_count("classes", self.classes)
+        check_count("terms", self.terms)
+        if self.first_pass is not None and not hasattr(self.first_pass, "held_out_scores"):
+            cure = "Give one of hetnet's classifiers, such as a ContentClassifier."
+            raise InputError(f"first_pass is {self.first_pass!r}", cure=cure)
+
+    def _learn(self, values: sparse.csr_array, X: Entities, y: Labels) -> None:
+        unit = unit_rows(values)
+
+        def profiles(rows: np.ndarray) -> sparse.csr_array:
+            return normalise_rows(heaviest(y.matrix[rows].T @ unit[rows], self.terms))
+
+        self.profiles_, self.usual_ = CrossFitted(X, profiles), float(row_sums(values).mean())
+        if self.first_pass is not None:
+            self.first_pass_ = clone(self.first_pass).fit(X, y)
+            self.held_out_ = self.first_pass_.held_out_scores()
+
+    def _related(self, values: sparse.csr_array, X: Entities) -> sparse.csr_array:
+        groups = []
+        for rows, profiles in self.profiles_.groups(X):
+            if self.first_pass is None:
+                scores = values[rows] @ unit_rows(profiles).T
+            else:
+                scores = self._first_scores(X[rows])[:, : profiles.shape[0]]
+            groups.append((rows, heaviest(scores, self.classes) @ profiles))
+        return as_heavy_as(in_order(groups), values, self.usual_) if groups else values
+
+    def _first_scores(self, X: Entities) -> np.ndarray:
+        """The entities are all of one fold, or none of them has trained."""
+        rows = self.profiles_.training.rows_by_entity(X.graph)[X.index]
+        return self.held_out_[rows] if rows[0] >= 0 else self.first_pass_.class_scores(X)

@@ -1,0 +1,96 @@
+"""Document × representation or score: special entities count for more."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+
+from hetnet.augment.base import Augmenter
+from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
+from hetnet.augment.neighbours import without
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.graph import Entities, Labels, Path
+from hetnet.matrices import Matrix, chunks, divide, row_sums, scale_rows
+from hetnet.settings import check_number
+
+
+@register("document-boost")
+class DocumentBoost(Augmenter):
+    """s(d)·x(d). Vectors are boosted after they are normalised, which would undo it.
+
+    s(d) is given in `source`, by entity; or in `file`, a table with the columns `entity` and
+    `weight`; or is a numeric `attribute`; or is 1 + log(1 + n) for the n other entities that `path`
+    reaches. It is raised to `power`. An entity that has no such number keeps its values.
+
+    >>> from hetnet.represent import Representation
+    >>> boosted = Representation(augment=[DocumentBoost({"1": 3})])
+    >>> boosted.fit_transform(["cat", "dog"], ["a", "b"]).toarray().tolist()
+    [[1.0, 0.0], [0.0, 3.0]]
+    """
+
+    after_normalising = True
+
+    def __init__(
+        self,
+        source: Mapping[str, float] | None = None,
+        *,
+        file: str | None = None,
+        attribute: str | None = None,
+        path: str | None = None,
+        power: float = 1.0,
+        on: str | None = None,
+    ) -> None:
+        self.source = source
+        self.file = file
+        self.attribute = attribute
+        self.path = path
+        self.power = power
+        self.on = on
+
+    def check(self, X: Entities, y: Labels) -> None:
+        sources = {name: getattr(self, name) for name in ("source", "file", "attribute", "path")}
+        check_one_source(required=True, **sources)
+        check_number("power", self.power, -10, 10)
+        if self.path is not None:
+            Path.parse(self.path, X.graph)
+        elif self.attribute is None:
+            NamedEntities(entries(self.source, self.file, ("entity",)), 0, X)
+        else:
+            field = X.graph.values_of(X.graph.predicate_catalog.iri(self.attribute))
+            if not np.isfinite(field.numbers).any() or (field.numbers < 0).any():
+                problem = f"{self.attribute!r} does not hold numbers from 0"
+                raise InputError(problem, cure="Name another attribute; for links, set `path`.")
+
+    def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
+        if self.path is not None:
+            self.path_ = Path.parse(self.path, X.graph)
+        elif self.attribute is not None:
+            self.attribute_ = X.graph.predicate_catalog.iri(self.attribute)
+        else:
+            found = entries(self.source, self.file, ("entity",))
+            self.named_ = NamedEntities(found, 0, X)
+            self.weights_ = np.array([entry.weight for entry in found])
+        return self
+
+    def transform(self, values: Matrix, X: Entities) -> Matrix:
+        weights = self._weights(X)
+        return scale_rows(values, np.where(weights > 0, weights, 1) ** self.power * (weights > 0))
+
+    def _weights(self, X: Entities) -> np.ndarray:
+        graph = X.graph
+        if self.path is not None:
+            reached = np.zeros(len(X))
+            for rows in chunks(len(X), 1024):
+                starts = X.index[rows]
+                reached[rows] = np.diff(without(self.path_.walk(graph, starts), starts).indptr)
+            return 1 + np.log1p(reached)
+        if self.attribute is not None:
+            field = graph.values_of(self.attribute_)
+            has = field.numbers >= 0
+            totals = np.bincount(field.entities[has], field.numbers[has], len(graph))[X.index]
+            counts = np.bincount(field.entities[has], minlength=len(graph))[X.index]
+        else:
+            listed = self.named_.matrix(graph)[X.index]
+            totals, counts = listed @ self.weights_, row_sums(listed)
+        return np.where(counts > 0, divide(totals, counts), 1)

@@ -1,0 +1,109 @@
+"""Document × representation or score: an entity takes after related ones."""
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.augment.base import population
+from hetnet.augment.held_out import in_order
+from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
+from hetnet.augment.mixing import Dependency, heaviest, scale_columns
+from hetnet.augment.neighbours import greatest_products, without
+from hetnet.components import register
+from hetnet.graph import Entities, Labels, Path
+from hetnet.matrices import Matrix, chunks, dense, normalise_rows, row_sums, unit_rows
+from hetnet.represent.context import Context
+from hetnet.represent.space import TermSpace
+from hetnet.settings import check_count
+
+_COLUMNS = ("entity", "related")
+
+
+@register("document-dependency")
+class DocumentDependency(Dependency):
+    """(1 − λ)·x(d) + λ·Σ P(d′|d)·x(d′), over the other entities d′ that have values.
+
+    P comes from a `path`; or from `file`, a table with the columns `entity`, `related` and perhaps
+    `weight`; or else from the cosines of the `neighbours` entities with the most similar content.
+    A vector takes in only the `terms` heaviest terms of that sum.
+
+    >>> from hetnet.represent import Representation
+    >>> similar = DocumentDependency(strength=0.25)
+    >>> plain = Representation("count", augment=[similar], normalise=False)
+    >>> plain.fit(["cats purr", "dogs"], ["a", "b"]).transform(["purrs"]).toarray().tolist()
+    [[0.25, 0.0, 1.0]]
+    """
+
+    def __init__(
+        self,
+        path: str | None = None,
+        strength: float | str = 0.3,
+        *,
+        file: str | None = None,
+        neighbours: int = 10,
+        terms: int = 500,
+        on: str | None = None,
+    ) -> None:
+        self.path = path
+        self.strength = strength
+        self.file = file
+        self.neighbours = neighbours
+        self.terms = terms
+        self.on = on
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_one_source(path=self.path, file=self.file)
+        check_count("neighbours", self.neighbours)
+        check_count("terms", self.terms)
+        if self.path is not None:
+            Path.parse(self.path, X.graph)
+        elif self.file is not None:
+            found = entries(None, self.file, _COLUMNS)
+            for place in (0, 1):
+                NamedEntities(found, place, X)
+
+    def _learn(self, values: Matrix, X: Entities, y: Labels) -> None:
+        if self.path is not None:
+            self.path_ = Path.parse(self.path, X.graph)
+        elif self.file is not None:
+            found = entries(None, self.file, _COLUMNS)
+            self.ends_ = [NamedEntities(found, place, X) for place in (0, 1)]
+            self.weights_ = np.array([entry.weight for entry in found])
+        else:
+            self.pool_ = population(X)
+            self.space_ = TermSpace.of(self.pool_)
+            self.vectors_ = unit_rows(self.space_.values(self.pool_))
+
+    def _related(self, values: Matrix, X: Entities) -> Matrix:
+        if not len(X):
+            return values
+        groups = [
+            (rows[part], self._gathered(X[rows[part]], context, values.shape[1]))
+            for rows, context in self.context_.apart(X)
+            for part in chunks(len(rows), 2048)
+        ]
+        return in_order(groups) if sparse.issparse(values) else dense(in_order(groups))
+
+    def _gathered(self, X: Entities, context: Context, width: int) -> Matrix:
+        links, candidates = self._links(X)
+        reached = np.unique(links.indices)
+        if not len(reached):
+            return sparse.csr_array((len(X), width))
+        theirs = context.values(candidates[reached])
+        weights = scale_columns(links[:, reached], row_sums(abs(theirs)) > 0)
+        total = normalise_rows(weights) @ theirs
+        return heaviest(total, self.terms) if sparse.issparse(total) else total
+
+    def _links(self, X: Entities) -> tuple[sparse.csr_array, Entities]:
+        """The weight of each entity's link to each candidate, and those candidates."""
+        graph = X.graph
+        if self.path is not None:
+            links = self.path_.walk(graph, X.index)
+        elif self.file is not None:
+            starts, ends = (named.matrix(graph) for named in self.ends_)
+            links = scale_columns(starts[X.index], self.weights_) @ ends.T
+        else:
+            vectors, own = unit_rows(self.space_.values(X)), self.pool_.rows_by_entity(graph)
+            similar = greatest_products(vectors, self.vectors_, self.neighbours, own[X.index])
+            return similar, self.pool_
+        return without(sparse.csr_array(links), X.index), X.select(np.arange(len(graph)))

@@ -1,0 +1,161 @@
+"""Knowledge from outside the training data: given in the settings, or read from a file."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+from hetnet.errors import InputError, listed, unknown_name
+from hetnet.files import PathLike
+from hetnet.formats import Source, load
+from hetnet.formats.tables import read_table
+from hetnet.graph import Entities, Graph, Labels
+from hetnet.matrices import indicator
+
+
+class Entry(NamedTuple):
+    """One or two names with a weight, and their place for messages."""
+
+    names: tuple[str, ...]
+    weight: float
+    file: PathLike | None = None
+    line: int | None = None
+
+
+def check_one_source(*, required: bool = False, **sources: Any) -> None:
+    given = [name for name, value in sources.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(f"both {given[0]} and {given[1]} are set", cure="Keep one of them.")
+    if required and not given:
+        raise InputError("it has no source", cure=f"Set one of: {', '.join(sources)}.")
+
+
+def entries(
+    given: Any, file: PathLike | None, columns: tuple[str, ...], weight: float = 1.0
+) -> list[Entry]:
+    """From a table with these columns and perhaps `weight`, or from nested mappings and lists.
+
+    >>> [entry[:2] for entry in entries({"a": ["x"], "b": {"y": 3}}, None, ("class", "term"))]
+    [(('a', 'x'), 1.0), (('b', 'y'), 3.0)]
+    """
+    check_one_source(source=given, file=file)
+    found = list(_given(given, columns, weight) if file is None else _read(file, columns, weight))
+    if not found:
+        raise InputError(f"no {columns[0]} is listed", file=file, cure="List at least one.")
+    return found
+
+
+def _given(
+    value: Any, columns: tuple[str, ...], weight: float, names: tuple[str, ...] = ()
+) -> Iterator[Entry]:
+    missing = len(columns) - len(names)
+    if not missing:
+        yield Entry(names, _weight(value, names))
+    elif isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from _given(inner, columns, weight, (*names, str(name)))
+    elif missing == 1 and (names or isinstance(value, list | tuple | set)):
+        items = value if isinstance(value, list | tuple | set) else [value]
+        yield from (Entry((*names, str(name)), weight) for name in items)
+    else:
+        cure = f"Give a mapping from {' to '.join(columns)} to weight, or a file."
+        raise InputError(f"the source is {value!r}", cure=cure)
+
+
+def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[Entry]:
+    table = read_table(Source.at(file), known=columns)
+    places, weights = [p for c in columns if (p := table.position(c)) is not None], None
+    if len(table.header) > len(columns):
+        weights = table.position("weight")
+    if len(places) < len(columns) or (len(table.header) > len(columns) and weights is None):
+        problem = f"its columns are {listed(table.header)}"
+        cure = f"Name them {', '.join(columns)} and, if there are weights, weight."
+        raise InputError(problem, file=file, line=table.header_line, cure=cure)
+    for row, line in zip(table.rows, table.lines, strict=True):
+        names = tuple(row[place] for place in places)
+        if not all(names):
+            problem = f"the {columns[names.index('')]} is missing"
+            raise InputError(problem, file=file, line=line, cure="Fill it in.")
+        cell = "" if weights is None else row[weights]
+        if table.separator != ",":
+            cell = cell.replace(",", ".")
+        yield Entry(names, _weight(cell or weight, names, file, line), file, line)
+
+
+def _weight(value: Any, names: Sequence[str], file: Any = None, line: int | None = None) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 <= number < math.inf:
+        problem = f"the weight of {' and '.join(names)} is {value!r}"
+        raise InputError(problem, file=file, line=line, cure="Use a number from 0.")
+    return number
+
+
+def class_columns(found: Iterable[Entry], place: int, X: Entities, y: Labels) -> np.ndarray:
+    """The column of each entry's class; -1 for a class of the task that is not being scored."""
+    position = {str(label): column for column, label in enumerate(y.classes.tolist())}
+
+    def column(entry: Entry) -> int:
+        name = entry.names[place]
+        if name in position:
+            return position[name]
+        if member := X.classes.find(name):
+            return position.get(member.id, -1)
+        error = unknown_name("class", name, (X.classes[label].name for label in position))
+        raise InputError(error.problem, file=entry.file, line=entry.line, cure=error.cure)
+
+    return np.array([column(entry) for entry in found], int)
+
+
+def class_names(X: Entities, y: Labels, weight: float) -> list[Entry]:
+    """Each class with each of its names."""
+    members = (X.classes[label] for label in y.classes.tolist())
+    return [Entry((m.id, name), weight) for m in members for name in m.names or [m.name]]
+
+
+@register("named-entities")
+class NamedEntities:
+    """The entities that entries name. Those that training lacks may come in a later file."""
+
+    def __init__(self, found: Sequence[Entry], place: int, X: Entities) -> None:
+        graph, members = X.graph, X.hiding.members(X.graph)
+        iris = {
+            name: graph.nodes.iris[graph.naming.find(name, members, file=e.file and str(e.file))]
+            for e in found
+            if graph.naming.candidates(name := e.names[place])
+        }
+        if not iris:
+            first = found[0]
+            file = None if first.file is None else str(first.file)
+            graph.naming.find(first.names[place], X.index, file=file, line=first.line)
+        self.names = tuple(iris.get(entry.names[place], entry.names[place]) for entry in found)
+
+    def matrix(self, graph: Graph) -> sparse.csr_array:
+        """The graph's entities by the entries."""
+
+        def build() -> sparse.csr_array:
+            found = [graph.naming.candidates(name) for name in self.names]
+            columns = np.repeat(np.arange(len(found)), [len(entities) for entities in found])
+            rows = [entity for entities in found for entity in entities]
+            return indicator(rows, columns, (len(graph), len(found)))
+
+        return graph.cached(("named", self.names), build)
+
+
+def graph_in(file: PathLike) -> Graph:
+    """A file that `hetnet.load` reads, read once for all folds unless it changes."""
+    path = Path(file)
+    parts = [path, *sorted(path.rglob("*"))] if path.exists() else []
+    return _loaded(str(file), tuple((p.resolve(), p.stat().st_mtime_ns) for p in parts))
+
+
+@lru_cache(maxsize=2)
+def _loaded(file: str, version: object) -> Graph:
+    return load(file)

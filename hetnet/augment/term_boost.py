@@ -1,0 +1,60 @@
+"""Term × representation: special terms weigh more."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.augment.base import RepresentationAugmenter
+from hetnet.augment.knowledge import Entry, class_names, entries
+from hetnet.augment.mixing import scale_columns
+from hetnet.augment.term_columns import columns_of
+from hetnet.components import register
+from hetnet.graph import Entities, Labels
+from hetnet.settings import check_number
+
+
+@register("term-boost")
+class TermBoost(RepresentationAugmenter):
+    """s(t)·w(t,d). By default s is `factor` for the terms in the names of classes.
+
+    `source` lists other terms, or maps them to their own factors; `file` is a table with the
+    columns `term` and perhaps `weight`. A term that is listed twice takes its greater factor.
+
+    >>> from hetnet.represent import Representation
+    >>> plain = Representation("count", augment=[TermBoost(factor=3)], normalise=False)
+    >>> plain.fit_transform(["cats purr"], ["cat"]).toarray().tolist()
+    [[3.0, 1.0]]
+    """
+
+    def __init__(
+        self,
+        source: Sequence[str] | Mapping[str, float] | None = None,
+        factor: float = 2.0,
+        *,
+        file: str | None = None,
+    ) -> None:
+        self.source = source
+        self.factor = factor
+        self.file = file
+
+    def check(self, X: Entities, y: Labels) -> None:
+        check_number("factor", self.factor)
+        self._entries(X, y)
+
+    def fit(self, values: sparse.csr_array, X: Entities, y: Labels) -> Self:
+        found = self._entries(X, y)
+        rows, columns = columns_of([entry.names[-1] for entry in found], self.context_).nonzero()
+        self.factors_ = np.ones(values.shape[1])
+        self.factors_[columns] = 0
+        np.maximum.at(self.factors_, columns, np.array([entry.weight for entry in found])[rows])
+        return self
+
+    def transform(self, values: sparse.csr_array, X: Entities) -> sparse.csr_array:
+        return scale_columns(values, self.factors_)
+
+    def _entries(self, X: Entities, y: Labels) -> list[Entry]:
+        if self.source is None and self.file is None:
+            return class_names(X, y, self.factor)
+        return entries(self.source, self.file, ("term",), self.factor)
