@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="*", default=GRAPHS + TEXTS)
     parser.add_argument("--runs", type=int, help="fewer seeds or draws")
-    settings = parser.parse_args()
+    settings = parser.parse_intermixed_args()
     print("| Set | Macro F1 | Micro F1 | Estimate | Own content | ECE | CPU s | Peak MiB so far |")
     for name in settings.sets:
         found = tasks(name, settings.data, settings.runs)

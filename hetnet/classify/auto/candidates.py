@@ -111,7 +111,18 @@ class Survey:
             description = f"{home.phrase}'s own {content.noun}"
             textual = isinstance(content, Words | Counts)
             methods: tuple[Method, ...] = ("linear", "gaussian", *("svm",) * textual)
-            yield Candidate(Own(description, content), methods, "essential", width, basic=True)
+            shared = (
+                sum(np.isin(self.training, m).all() for m in self.graph.types.values())
+                if isinstance(content, Attributes)
+                else 0
+            )
+            yield Candidate(
+                Own(description, content, False, int(shared)),
+                methods,
+                "essential",
+                width,
+                basic=True,
+            )
             if isinstance(content, Counts):
                 yield Candidate(
                     Own(description, content.unweighted()), ("linear",), "essential", width

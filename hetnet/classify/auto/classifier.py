@@ -21,7 +21,7 @@ from hetnet.classify.auto.thresholds import CalibratedCut
 from hetnet.classify.auto.views import Own
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
-from hetnet.classify.explaining import reconciled
+from hetnet.classify.explaining import additive, reconciled
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.graph import Entities, Labels
@@ -100,6 +100,8 @@ class AutoClassifier(Classifier):
         return CalibratedCut() if calibrated else SharedCut()
 
     def _explain(self, X: Entities, column: int) -> Explanation:
+        if not self._scores(X).any():
+            return additive([], self, X, column)
         return reconciled(self.model_.explain(X, column), self, X, column)
 
     @property

@@ -8,11 +8,13 @@ import numpy as np
 from scipy.special import logsumexp
 
 from hetnet.classify.auto.class_names import UNNAMED, NameMatch
+from hetnet.classify.auto.content import widths
 from hetnet.classify.auto.ensemble import Ensemble
 from hetnet.classify.auto.stack import probabilities
+from hetnet.classify.auto.views import View
 from hetnet.components import register
 from hetnet.graph import Entities, Graph
-from hetnet.matrices import chunks
+from hetnet.matrices import Matrix, chunks
 from hetnet.results.explanation import Contribution, Evidence, Explanation
 
 _CELLS_A_BATCH = 4_000_000
@@ -31,15 +33,25 @@ class Model:
     odds_when_named: float
 
     def probabilities(self, X: Entities) -> np.ndarray:
+        """A row of zeros for an entity about which no source has anything to say."""
         result = np.empty((len(X), len(self.seen)), np.float32)
         for rows in chunks(len(X), min(4000, _CELLS_A_BATCH // len(self.seen) + 1)):
-            result[rows] = probabilities(self.logits(X[rows]), self.multilabel)
+            logits, evidence = self.logits(X[rows])
+            result[rows] = probabilities(logits, self.multilabel) * evidence[:, None]
         return result
 
-    def logits(self, X: Entities) -> np.ndarray:
-        linked = has_links(X.graph, self.relations)[X.index]
-        known = self.ensemble.logits(lambda view, rows: view.rows(X.graph, rows), X.index, linked)
-        return self.over_all_classes(known, X)
+    def logits(self, X: Entities) -> tuple[np.ndarray, np.ndarray]:
+        """Log-odds, and whether there is any evidence on each entity."""
+        linked, informed = has_links(X.graph, self.relations)[X.index], [X.index[:0]]
+
+        def rows_of(view: View, entities: np.ndarray) -> Matrix:
+            rows = view.rows(X.graph, entities)
+            informed.append(entities[widths(rows) > getattr(view, "commonplace", 0)])
+            return rows
+
+        logits = self.over_all_classes(self.ensemble.logits(rows_of, X.index, linked), X)
+        named = (logits[:, ~self.seen] > self._unseen_baseline + 1e-3).any(axis=1)
+        return logits, linked | named | np.isin(X.index, np.concatenate(informed))
 
     def over_all_classes(self, known: np.ndarray, X: Entities) -> np.ndarray:
         if self.seen.all():
@@ -53,7 +65,7 @@ class Model:
 
     def explain(self, X: Entities, column: int) -> Explanation:
         """Of one entity. The names of the entity and the class are left for the caller."""
-        logits = self.logits(X).astype(float)
+        logits = self.logits(X)[0].astype(float)
         if self.seen[column]:
             linked = has_links(X.graph, self.relations)[X.index[0]]
             place = int(self.seen[:column].sum())

@@ -48,6 +48,8 @@ class Own(View):
 
     content: Content
     normalise: bool = False
+    # How many values every entity has, by its type, even if nothing is known of it.
+    commonplace: int = 0
     relational = False
 
     def rows(self, graph: Graph, entities: np.ndarray) -> Matrix:
