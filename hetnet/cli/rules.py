@@ -17,7 +17,15 @@ from hetnet.reporting import notice
 if TYPE_CHECKING:
     from hetnet.rules import Program
 
-app = typer.Typer(help="Run, check and read programs of weighted rules.", no_args_is_help=True)
+app = typer.Typer(
+    help="""Run, check and read programs of weighted rules.
+
+    \b
+    Example:
+      hetnet rules run grades.pd --show expects
+    """,
+    no_args_is_help=True,
+)
 
 ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.pd", help="A file of rules.")]
 Show = Annotated[
@@ -101,7 +109,7 @@ def run(
     """Compute a predicate, and write its weights and arguments as CSV.
 
     \b
-    Examples:
+    Example:
       hetnet rules run grades.pd --show expects
       hetnet rules run knn.pd library.bib --label subject --why 'score(databases, smith2020)'
     """

@@ -66,6 +66,7 @@ LINKS = "".join(f"link({name}, D, X) :- {name}(D, X);" for name in RELATIONS)
     [
         ("_import(naive_bayes);", ContentClassifier(NaiveBayes())),
         ("_import(naive_bayes); 0.1 smoothing();", ContentClassifier(NaiveBayes(0.1))),
+        ("_import(bayes_product);", ContentClassifier(NaiveBayes())),
         ("_import(knn);", ContentClassifier(KNN(45))),
         ("_import(tfc); _import(knn);", ContentClassifier(KNN(45), Representation("tfc"))),
         (
