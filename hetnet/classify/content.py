@@ -1,18 +1,23 @@
 """Classifying entities by what they say about themselves."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.svm import LinearSVC
+from sklearn.utils.metaestimators import available_if
 
 from hetnet.classify.base import Classifier
-from hetnet.classify.learner import Learner, ScikitLearner
+from hetnet.classify.explaining import additive, explain_content, neighbours
+from hetnet.classify.learners import KNN, SVM, Learner
+from hetnet.classify.learners.scikit import as_learner
 from hetnet.components import register
 from hetnet.decide import Decider
+from hetnet.errors import InputError, listed
 from hetnet.graph import Entities, Labels
+from hetnet.matrices import divide, row_sums
 from hetnet.represent import Representation
+from hetnet.results.explanation import Contribution, Evidence, Explanation
 
 
 @register("content-classifier")
@@ -41,15 +46,32 @@ class ContentClassifier(Classifier):
         self.decide = decide
         self.random_state = random_state
 
+    @available_if(lambda self: isinstance(self.learner, Learner) and self.learner.partial_fit)
+    def partial_fit(self, X: Any, y: Any, classes: Sequence[Any] = ()) -> Self:
+        """Learn from one more batch, with an incremental learner such as `Perceptron`.
+
+        The first batch settles the vocabulary, the thresholds and, with `classes`, the classes.
+        """
+        X = Entities.of(X)
+        if not hasattr(self, "learner_"):
+            return self.fit(X, Labels.of(y, X.classes.ids).over(classes))
+        labels = Labels.of(y, self.classes_.tolist()).over(self.classes_)
+        if len(new := labels.classes[len(self.classes_) :]):
+            cure = "Name every class in the first call, with classes=."
+            raise InputError(f"the classes {listed(new)} are new", cure=cure)
+        if self.learner_ is None:
+            raise InputError("the first batch had no terms", cure="Start with a larger one.")
+        learner: Any = self.learner_
+        learner.partial_fit(self.representation_.transform(self._aligned(X)), labels)
+        return self
+
     def _fit(self, X: Entities, labels: Labels) -> None:
-        learner = LinearSVC() if self.learner is None else clone(self.learner)
-        if not isinstance(learner, Learner):
-            learner = ScikitLearner(learner, self.random_state)
-        given = self.representation
+        learner, given = self._new_learner(), self.representation
         self.representation_ = learner.representation() if given is None else clone(given)
         if extra := self._vector_augmenters:
             self.representation_.set_params(augment=[*self.representation_.augment, *extra])
         vectors = self.representation_.fit_transform(X, labels)
+        learner.boosted = self.representation_.boosted_
         self.learner_ = learner.fit(vectors, labels) if vectors.nnz else None
 
     def _scores(self, X: Entities) -> np.ndarray:
@@ -57,3 +79,34 @@ class ContentClassifier(Classifier):
             return np.zeros((len(X), len(self.labels_.classes)))
         vectors = self.representation_.transform(X)
         return self.learner_.scores(vectors) * (np.diff(vectors.indptr) > 0)[:, None]
+
+    def _default_decider(self) -> Decider:
+        return self._new_learner().decider()
+
+    def _new_learner(self) -> Learner:
+        return as_learner(SVM() if self.learner is None else self.learner, self.random_state)
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        if isinstance(self.learner_, KNN) and self.learner_.vote != "signed":
+            return additive([self._votes(self.learner_, X, column)], self, X, column)
+        return explain_content(self, X, column)
+
+    def _votes(self, knn: KNN, X: Entities, column: int) -> Contribution:
+        """Each neighbour's vote, which also splits among the terms that it shares."""
+        representation = self.representation_
+        vector = representation.transform(X)
+        votes = knn.votes(vector)
+        amounts = votes.data * knn.members_[votes.indices][:, [column]].toarray().ravel()
+        if knn.normalise:
+            amounts = divide(amounts, votes.data.sum())
+        shared = knn.index_[vector.indices][:, votes.indices].toarray() * vector.data[:, None]
+        by_term = shared @ divide(amounts, row_sums(shared.T))
+        words, ids = representation.words_, representation.get_feature_names_out()
+        columns = vector.indices.tolist()
+        return Contribution.of(
+            "training entities with similar content",
+            terms=[Evidence(words[c], a, ids[c]) for c, a in zip(columns, by_term, strict=True)],
+            neighbours=neighbours(
+                self.training_.graph, self.training_.index[votes.indices], amounts
+            ),
+        )

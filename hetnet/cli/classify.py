@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hetnet.cli.model_options import ModelOptions
+from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions, grouped
 from hetnet.cli.output import Output, quality_in_words
 from hetnet.reporting import notice
@@ -28,10 +28,13 @@ def classify(
     Example:
       hetnet classify papers.csv --label topic -o predictions.csv
     """
-    output.check([*files, what.labels, what.entities])
+    output.check([*files, what.labels, what.entities, how.costs])
+    how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading)
-    model.fit(task.X, task.labels)
+    if len(task.labels.classes) == 1:
+        notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
+    print_summary(model.fit(task.X, task.labels))
     quality = model.outcome(**vars(limits)).quality()
     print(quality_in_words(quality, task.multilabel), file=sys.stdout if output.out else sys.stderr)
     if not len(task.unlabelled):

@@ -1,23 +1,140 @@
-"""The options that say which model to train."""
+"""The options that say which model to train, and for what kind of problem."""
 
+import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from hetnet.cli.terminal import plain
+from hetnet.errors import InputError, unknown_name
+
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
+    from hetnet.cli.options import Limits
+
+Folds = Annotated[
+    str | None, Option(metavar="N|loo", help="The number of folds, or loo for leave-one-out.")
+]
 
 
 @dataclass
-class ModelOptions:
+class ProblemOptions:
+    """How scores become decisions, whichever the model."""
+
+    metric: Annotated[
+        str | None, Option(metavar="micro|macro", help="The F1 to tune decisions for.")
+    ] = None
+    decide: Annotated[
+        str | None,
+        Option(metavar="NAME", help="scut-fbr, scut, shared-cut, rcut, pcut or proportional."),
+    ] = None
+    costs: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of what each mistake costs.")
+    ] = None
+    hierarchy: Annotated[
+        str | None,
+        Option(metavar="RELATION|FILE", help="The parents of the classes, such as broader."),
+    ] = None
+    fall_back: Annotated[
+        float | None,
+        Option(metavar="S", min=0, max=1, help="Under this score, prefer an ancestor (0.5)."),
+    ] = None
+    close_labels: Annotated[
+        bool, Option("--close-labels", help="Add each label's ancestors, in training and output.")
+    ] = False
+    primary: Annotated[
+        str | None, Option(metavar="RELATION", help="The relation that holds the primary labels.")
+    ] = None
+
+    def applied(self, model: "Classifier") -> "Classifier":
+        from hetnet.classify import HierarchicalClassifier, PreferentialClassifier
+
+        if self.metric or self.decide or self.costs:
+            model.set_params(decide=self._decider(model))
+        is_hierarchical = self.hierarchy or self.close_labels or self.fall_back is not None
+        if is_hierarchical and self.primary:
+            raise InputError("--primary does not go with a hierarchy", cure="Leave one out.")
+        if is_hierarchical:
+            return HierarchicalClassifier(
+                model,
+                self.hierarchy or "broader",
+                close=self.close_labels,
+                fall_back=0.5 if self.fall_back is None else self.fall_back,
+                random_state=model.random_state,
+            )
+        if self.primary:
+            return PreferentialClassifier(model, self.primary, random_state=model.random_state)
+        return model
+
+    def check(self, limits: "Limits") -> None:
+        """Refuse what `--top` and `--min-score` would silently override."""
+        if limits.top is not None or limits.min_score is not None:
+            for name in ("metric", "decide", "costs", "fall_back"):
+                if getattr(self, name) is not None:
+                    problem = f"--top and --min-score replace what --{name.replace('_', '-')} does"
+                    raise InputError(problem, cure="Leave one out.")
+
+    def _decider(self, model: "Classifier") -> Any:
+        from hetnet.components import components
+        from hetnet.decide import Decider, MinimumCost, SharedCut
+
+        if self.costs:
+            if self.metric or self.decide:
+                problem = "--costs makes the decisions, so --metric and --decide cannot"
+                raise InputError(problem, cure="Leave them out.")
+            return MinimumCost(str(self.costs.resolve()))
+        decider = model.decide
+        if self.decide:
+            needs_more = ("fall-back", "fixed-cut", "minimum-cost")
+            choices = {n: c for n, c in components(Decider).items() if n not in needs_more}
+            if self.decide not in choices:
+                raise unknown_name("way to decide", self.decide, choices)
+            decider = choices[self.decide]()
+        if decider is None:
+            decider = model._default_decider()
+            if not hasattr(decider, "metric") or isinstance(decider, SharedCut):
+                decider = SharedCut()
+        if self.metric:
+            if not hasattr(decider, "metric"):
+                problem = f"{type(decider).__name__} is not tuned for a --metric"
+                raise InputError(problem, cure="Use scut-fbr, shared-cut, rcut or pcut.")
+            decider.set_params(metric=self.metric).check()
+        return decider
+
+
+@dataclass
+class ModelOptions(ProblemOptions):
     """Which model to train."""
 
     model: Annotated[
         str, Option(metavar="NAME", help="auto, another model's name, CONFIG.toml or PROGRAM.pd.")
     ] = "auto"
+    embeddings: Annotated[
+        str | None, Option(metavar="NAME", help="For auto: a sentence model's name or folder.")
+    ] = None
+    max_work: Annotated[
+        float | None, Option(metavar="N", min=0, help="For auto: billions of operations to spend.")
+    ] = None
+    max_memory: Annotated[
+        float | None, Option(metavar="GIB", min=0, help="For auto: memory to use beside the graph.")
+    ] = None
 
     def make(self, seed: int) -> "Classifier":
         from hetnet.models import make_model
 
-        return make_model(self.model, seed)
+        model = make_model(self.model, seed)
+        for name in ("embeddings", "max_work", "max_memory"):
+            if (value := getattr(self, name)) is not None:
+                if name not in model.get_params(deep=False):
+                    problem = f"the model {self.model} has no --{name.replace('_', '-')}"
+                    raise InputError(problem, cure="Use it with --model auto.")
+                model.set_params(**{name: value})
+        return self.applied(model)
+
+
+def print_summary(model: "Classifier") -> None:
+    """The sources that count most, if the model can tell."""
+    if sources := getattr(model, "summary", lambda: None)():
+        print(plain(f"Evidence: {'; '.join(map(str, sources[:4]))}."), file=sys.stderr)

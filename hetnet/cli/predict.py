@@ -1,7 +1,13 @@
 """hetnet predict"""
 
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from hetnet.cli.find import check_table, write_ranking
 from hetnet.cli.options import (
     EntitiesFile,
     Files,
@@ -11,7 +17,8 @@ from hetnet.cli.options import (
     grouped,
     listed_entities,
 )
-from hetnet.cli.output import Output
+from hetnet.cli.output import Output, check_destination
+from hetnet.errors import InputError
 
 app = typer.Typer()
 
@@ -25,19 +32,59 @@ def predict(
     output: Output,
     reading: Input,
     entities: EntitiesFile = None,
+    rank: Annotated[
+        str | None,
+        typer.Option(metavar="CLASS", help="Rank the entities for this class; --top counts them."),
+    ] = None,
 ) -> None:
     """Label the unlabelled entities of files with a saved model.
+
+    With - for FILE, answer each JSON Lines record on standard input with a line of JSON.
 
     \b
     Example:
       hetnet predict library.hetnet new.ttl -o predictions.csv
+      tail -f news.jsonl | hetnet predict news.hetnet -
     """
+    from hetnet.classify import rank_entities
     from hetnet.formats import load
     from hetnet.models import entities_for, load_model
     from hetnet.models.newcomers import read_options_for
 
-    output.check([model_file, *files, entities])
+    if Path("-") in files:
+        if len(files) > 1 or entities or rank or output.write_back:
+            problem = "standard input goes with no other FILE, --entities, --rank or --write-back"
+            raise InputError(problem, cure="Save the records as a .jsonl file.")
+        return _filter(model_file, output.out, reading.options() | vars(limits))
+    if rank is None:
+        output.check([model_file, *files, entities])
+    else:
+        check_table(output.out, [model_file, *files, entities])
     model = load_model(model_file)
     options = reading.options(**read_options_for(model))
     X = entities_for(model, load(*files, **options), listed_entities(entities, reading))
-    output.write(model.classify(X, **vars(limits)), files, options)
+    if rank is None:
+        return output.write(model.classify(X, **vars(limits)), files, options)
+    found = rank_entities(model, X, rank, top=limits.top)
+    write_ranking([one for one in found if one.score >= (limits.min_score or 0)], output.out)
+
+
+def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None:
+    from hetnet.files import as_text, atomic_output
+    from hetnet.models import RecordFilter, load_model
+    from hetnet.results.table import write_table
+
+    if out is not None:
+        check_destination(out, [model_file])
+    if options.pop("format", "jsonl") != "jsonl" or (out and out.suffix.lower() != ".jsonl"):
+        raise InputError("a stream is read and written as JSON Lines", cure="Use a .jsonl file.")
+    stream: Any = sys.stdin.buffer
+    found = RecordFilter(load_model(model_file), name="standard input", **options).json_lines(
+        stream
+    )
+    if out is None:
+        for row in found:
+            print(json.dumps(row, ensure_ascii=False), flush=True)
+    else:
+        with atomic_output(out) as written, as_text(written) as text:
+            write_table(found, text, ".jsonl")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hetnet.cli.model_options import ModelOptions
+from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions, grouped
 from hetnet.cli.output import check_destination, quality_in_words
 from hetnet.reporting import notice
@@ -34,11 +34,13 @@ def train(
     from hetnet.decide import FixedCut
     from hetnet.models import save_model
 
-    check_destination(out, [*files, what.labels, what.entities])
+    check_destination(out, [*files, what.labels, what.entities, how.costs])
+    how.check(limits)
     model = how.make(what.seed)
     if limits != Limits():
         model.set_params(decide=FixedCut(**vars(limits)))
     task = what.task(files, reading)
     save_model(model.fit(task.X, task.labels), out)
-    print(quality_in_words(model.held_out_.quality(), task.multilabel))
+    print_summary(model)
+    print(quality_in_words(model.outcome().quality(), task.multilabel))
     notice(f"Saved the model to {out}.")

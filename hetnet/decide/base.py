@@ -1,13 +1,14 @@
 """What all ways from scores to decisions share."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from hetnet.evaluate.measures import METRICS
-from hetnet.graph import Labels
+from hetnet.evaluate.measures import METRICS, mean_f1
+from hetnet.graph import Entities, Labels
 from hetnet.matrices import top_mask
+from hetnet.reporting import notice
 from hetnet.settings import check_choice
 
 
@@ -15,27 +16,54 @@ class Decider(BaseEstimator):
     """Turns scores into decisions. Subclasses give `_assign`, and `_fit` if they learn.
 
     A single-label task gets exactly one class. A multi-label task gets at least one if every
-    training entity has one.
+    training entity has one. With `metric="macro"`, a single-label task's scores are divided by
+    the power of the class's share that gives the best macro F1.
     """
+
+    # Whether naming this decider for a single-label task is likely a mistake.
+    for_several_labels = False
+
+    @property
+    def needs_batch(self) -> bool:
+        """Whether an entity's classes depend on the others that are classified with it."""
+        return False
+
+    def check(self) -> None:
+        """Refuse senseless settings."""
+        check_choice("metric", getattr(self, "metric", "micro"), METRICS)
+
+    def prepare(self, X: Entities, labels: Labels) -> Self:
+        """Meet the task before any training, and refuse what does not fit it."""
+        self.check()
+        if self.for_several_labels and not labels.multilabel:
+            notice(f"{type(self).__name__} has nothing to share out: each entity gets one class.")
+        return self
 
     def fit(self, scores: np.ndarray, labels: Labels) -> Self:
         """Learn from out-of-fold scores."""
-        check_choice("metric", getattr(self, "metric", "micro"), METRICS)
+        self.check()
         self.multilabel_ = labels.multilabel
         self.at_least_one_ = labels.all_labelled
+        self.class_weights_: Any = 1
         if labels.multilabel:
             self._fit(scores, labels)
+        elif getattr(self, "metric", None) == "macro":
+            self.class_weights_ = _weights_for_macro_f1(scores, labels)
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """True where a class is assigned."""
         if not self.multilabel_:
-            return top_mask(scores, 1)
+            return top_mask(scores * self.class_weights_, 1)
         return self._completed(self._assign(scores), scores)
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         """Where a decision would turn, in a shape that broadcasts against the scores."""
         return midpoints(scores, self.decide(scores))
+
+    def measures(self, truth: Labels, assigned: np.ndarray) -> dict[str, float]:
+        """Figures of its own by which to judge the decisions."""
+        return {}
 
     def _fit(self, scores: np.ndarray, labels: Labels) -> None:
         pass
@@ -60,6 +88,12 @@ class ThresholdDecider(Decider):
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
         return scores >= self.thresholds_
+
+
+def _weights_for_macro_f1(scores: np.ndarray, labels: Labels) -> np.ndarray:
+    truth, sizes = labels.dense(), np.maximum(labels.sizes, 1)
+    choices = (sizes**-power for power in np.linspace(0, 1, 11))
+    return max(choices, key=lambda weights: mean_f1(truth, top_mask(scores * weights, 1), "macro"))
 
 
 def midpoints(scores: np.ndarray, assigned: np.ndarray) -> np.ndarray:

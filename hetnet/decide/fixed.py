@@ -23,16 +23,21 @@ class FixedCut(Decider):
         self.top = top
         self.min_score = min_score
 
+    def check(self) -> None:
+        if self.top is not None:
+            check_count("top", self.top)
+        if self.min_score is not None:
+            check_number("min_score", self.min_score, 0, 1)
+
     def fit(self, scores: np.ndarray, labels: Labels) -> Self:
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
+        self.check()
         assigned = np.ones(scores.shape, bool)
         if self.top is not None:
-            check_count("top", self.top)
             assigned &= top_mask(scores, self.top)
         if self.min_score is not None:
-            check_number("min_score", self.min_score, 0, 1)
             assigned &= scores >= self.min_score
         return assigned
 

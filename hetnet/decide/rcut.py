@@ -23,9 +23,12 @@ class RCut(Decider):
         self.r = r
         self.metric = metric
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+    def check(self) -> None:
+        super().check()
         if self.r is not None:
             check_count("r", self.r)
+
+    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
         truth = labels.dense()
         self.r_ = self.r or max(
             range(1, max(1, int(row_sums(labels.matrix).max())) + 1),

@@ -74,11 +74,15 @@ class SCutFBR(ThresholdDecider):
         self.fbr = fbr
         self.metric = metric
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+    def check(self) -> None:
+        super().check()
+        if self.fbr is not None:
+            check_number("fbr", self.fbr, 0, 1)
         if self.variant not in (0, 1):
             raise InputError(f"SCutFBR has no variant {self.variant!r}", cure="Use 0 or 1.")
+
+    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
         self.fbr_ = self._tuned_fbr(scores, labels) if self.fbr is None else self.fbr
-        check_number("fbr", self.fbr_, 0, 1)
         self.thresholds_ = self._guarded(best_cuts(scores, labels.dense()), self.fbr_)
 
     def _guarded(self, cuts: Cuts, fbr: float) -> np.ndarray:

@@ -7,11 +7,12 @@ from hetnet.decide.base import ThresholdDecider
 from hetnet.evaluate.measures import f1_of_counts
 from hetnet.graph import Labels
 from hetnet.matrices import top_mask
+from hetnet.settings import check_number
 
 
 @register("shared-cut")
 class SharedCut(ThresholdDecider):
-    """The single threshold with the best F1.
+    """The single threshold that is given, or else the one with the best F1.
 
     It suits probabilities, and unlike a threshold per class it serves classes with no example.
 
@@ -20,10 +21,19 @@ class SharedCut(ThresholdDecider):
     [[True, True], [False, True]]
     """
 
-    def __init__(self, *, metric: str = "micro") -> None:
+    def __init__(self, threshold: float | None = None, *, metric: str = "micro") -> None:
+        self.threshold = threshold
         self.metric = metric
 
+    def check(self) -> None:
+        super().check()
+        if self.threshold is not None:
+            check_number("threshold", self.threshold, 0, 1)
+
     def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+        if self.threshold is not None:
+            self.thresholds_ = np.full(scores.shape[1], float(self.threshold))
+            return
         truth, width = labels.dense(), scores.shape[1]
         # The best class is assigned whatever the threshold, if every entity must have one.
         reach = np.where(top_mask(scores, 1), np.inf, scores) if self.at_least_one_ else scores

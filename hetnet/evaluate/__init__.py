@@ -1,7 +1,21 @@
 """Measures and splits."""
 
-from hetnet.evaluate.measures import Quality, measure, measures_at_k
+from hetnet.evaluate.measures import Quality, break_even, measure, measures_at_k
 from hetnet.evaluate.outcome import Outcome
-from hetnet.evaluate.splits import StratifiedFolds, folds, hold_out
+from hetnet.evaluate.significance import paired_test
+from hetnet.evaluate.splits import StratifiedFolds, folds, hold_out, leave_one_out
+from hetnet.evaluate.tiers import preferential_f1
 
-__all__ = ["Outcome", "Quality", "StratifiedFolds", "folds", "hold_out", "measure", "measures_at_k"]
+__all__ = [
+    "Outcome",
+    "Quality",
+    "StratifiedFolds",
+    "break_even",
+    "folds",
+    "hold_out",
+    "leave_one_out",
+    "measure",
+    "measures_at_k",
+    "paired_test",
+    "preferential_f1",
+]

@@ -38,9 +38,13 @@ class Quality:
     per_class: dict[str, ClassQuality]
     # Such as "f1@5" and "ndcg@5", if scores were given.
     at_k: dict[str, float] = field(default_factory=dict)
+    # "micro" and "macro", if scores were given.
+    break_even: dict[str, float] = field(default_factory=dict)
+    # The figures of a special kind of problem, such as "mean_cost".
+    extra: dict[str, float] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if key != "extra"} | self.extra
 
 
 def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
@@ -90,7 +94,31 @@ def measure(
         accuracy=float(exact.mean()),
         per_class=per_class,
         at_k={} if scores is None else measures_at_k(truth, scores, ks),
+        break_even={} if scores is None else break_even(truth, scores),
     )
+
+
+def break_even(truth: Labels, scores: np.ndarray) -> dict[str, float]:
+    """Precision where it equals recall: over all scores ("micro"), and by class ("macro").
+
+    That is where as many labels are assigned as are true. Tied scores share the last places.
+
+    >>> break_even(Labels.of([["a"], ["a"], []]), np.array([[0.9], [0.2], [0.5]]))["micro"]
+    0.5
+    """
+    dense = truth.dense()
+    by_class = [_precision_at_size(dense[:, c], scores[:, c]) for c in np.flatnonzero(truth.sizes)]
+    if not by_class:
+        return {"micro": 0.0, "macro": 0.0}
+    micro = _precision_at_size(dense.ravel(), scores.ravel())
+    return {"micro": micro, "macro": float(np.mean(by_class))}
+
+
+def _precision_at_size(truth: np.ndarray, scores: np.ndarray) -> float:
+    size = int(truth.sum())
+    last = np.partition(scores, -size)[-size]
+    above = truth[scores > last]
+    return float((above.sum() + (size - len(above)) * truth[scores == last].mean()) / size)
 
 
 def measures_at_k(truth: Labels, scores: np.ndarray, ks: Iterable[int]) -> dict[str, float]:

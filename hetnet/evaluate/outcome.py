@@ -1,7 +1,7 @@
 """What a model said about entities whose labels are known and that it did not train on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class Outcome:
     truth: Labels
     scores: np.ndarray
     assigned: np.ndarray
+    # The figures of a special kind of problem, such as "mean_cost".
+    extra: dict[str, float] = field(default_factory=dict)
 
     def quality(self, ks: Iterable[int] = (1, 3, 5)) -> Quality:
-        return measure(self.truth, self.assigned, self.scores, ks)
+        return replace(measure(self.truth, self.assigned, self.scores, ks), extra=self.extra)

@@ -29,6 +29,16 @@ def folds(y: Any, count: int = 5, seed: Any = 0) -> list[Split]:
     return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(fold.max() + 1)]
 
 
+def leave_one_out(y: Any) -> list[Split]:
+    """Each row tested alone, after training on all the others.
+
+    >>> [train.tolist() for train, _ in leave_one_out(["a", "a", "b"])]
+    [[1, 2], [0, 2], [0, 1]]
+    """
+    labels = Labels.of(y)
+    return sorted(folds(labels, max(2, len(labels))), key=lambda split: split[1][0])
+
+
 def hold_out(y: Any, test_share: float = 0.2, seed: Any = 0) -> Split:
     """Rows to train and test on. Every class keeps an example in training.
 

@@ -1,7 +1,21 @@
-"""Models by name, and model files."""
+"""Models by name and from TOML, comparisons of them, and model files."""
 
 from hetnet.models.catalog import make_model
+from hetnet.models.comparison import Comparison, compare, cross_validate
+from hetnet.models.config import model_from
 from hetnet.models.files import load_model, save_model
 from hetnet.models.newcomers import entities_for, load_for
+from hetnet.models.stream import RecordFilter
 
-__all__ = ["entities_for", "load_for", "load_model", "make_model", "save_model"]
+__all__ = [
+    "Comparison",
+    "RecordFilter",
+    "compare",
+    "cross_validate",
+    "entities_for",
+    "load_for",
+    "load_model",
+    "make_model",
+    "model_from",
+    "save_model",
+]

@@ -3,33 +3,67 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from hetnet.classify import (
-    KNN,
-    Classifier,
-    ContentClassifier,
-    HybridClassifier,
-    NaiveBayes,
-    RelationalClassifier,
-)
-from hetnet.components import component
+from hetnet import classify as c
+from hetnet.classify import Classifier, ContentClassifier
+from hetnet.components import component, components
 from hetnet.errors import unknown_name
+from hetnet.files import PathLike
+from hetnet.represent import Representation
 
 MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": lambda: component("auto")(),
-    "hybrid": HybridClassifier,
-    "relational": RelationalClassifier,
-    "knn": lambda: ContentClassifier(KNN()),
-    "naive-bayes": lambda: ContentClassifier(NaiveBayes()),
-    "svm": ContentClassifier,
+    "hybrid": c.HybridClassifier,
+    "relational": c.RelationalClassifier,
+    "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.1)),
+    "bernoulli-naive-bayes": lambda: ContentClassifier(
+        c.BernoulliNaiveBayes(0.1), Representation("count", terms=3000, normalise=False)
+    ),
+    "mixture-naive-bayes": lambda: ContentClassifier(c.NaiveBayes(mixture=0.2)),
+    "knn": lambda: ContentClassifier(c.KNN()),
+    "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN()),
+    "delta-knn": c.DeltaKNN,
+    "rocchio": lambda: ContentClassifier(c.Rocchio()),
+    "perceptron": lambda: ContentClassifier(c.Perceptron()),
+    "svm": lambda: ContentClassifier(c.SVM()),
+    "kernel-svm": lambda: ContentClassifier(c.KernelSVM()),
+    "logistic-regression": lambda: ContentClassifier(c.LogisticRegression()),
+    "tf-icf": lambda: ContentClassifier(c.TfIcf()),
+    "language-model": lambda: ContentClassifier(c.LanguageModel()),
+    "name-matching": c.NameMatching,
+    "one-vs-rest": lambda: ContentClassifier(c.OneVsRest()),
+    "power-set": lambda: ContentClassifier(c.PowerSet()),
+    "chain": lambda: ContentClassifier(c.Chain()),
+    "majority-vote": c.MajorityVote,
+    "weighted-vote": c.WeightedVote,
+    "dynamic-selection": c.DynamicSelection,
+    "adaptive-combination": c.AdaptiveCombination,
+    "bagging": lambda: ContentClassifier(c.Bagging()),
+    "boosting": lambda: ContentClassifier(c.Boosting()),
+    "stacking": c.Stacking,
 }
 
 
-def make_model(spec: str = "auto", seed: int = 0) -> Classifier:
-    """An untrained model, from a name or a rule program."""
-    if Path(spec).suffix.lower() == ".pd":
-        from hetnet.rules import RuleClassifier
+def make_model(spec: PathLike = "auto", seed: int = 0) -> Classifier:
+    """An untrained model: by name, from a TOML file, or from a rule program.
 
-        return RuleClassifier.from_file(spec).set_params(random_state=seed)
-    if spec not in MODELS:
-        raise unknown_name("model", spec, MODELS)
-    return MODELS[spec]().set_params(random_state=seed)
+    >>> make_model("rocchio")
+    ContentClassifier(learner=Rocchio())
+    """
+    # Both kinds of file may name models, so their readers import this module.
+    suffix = Path(spec).suffix.lower()
+    if suffix == ".pd":
+        from hetnet.models.programs import load_program
+
+        return load_program(spec, seed)
+    from hetnet.models.config import load_config, model_from
+
+    if suffix == ".toml":
+        return load_config(spec, seed)
+    if str(spec) not in MODELS and str(spec) not in (names := model_names()):
+        raise unknown_name("model", str(spec), names)
+    return model_from({"type": str(spec)}, seed)
+
+
+def model_names() -> list[str]:
+    """The built-in names, and those of all registered classifiers and learners."""
+    return sorted({*MODELS, *components(Classifier), *components(c.Learner)})

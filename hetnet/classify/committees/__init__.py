@@ -1,0 +1,16 @@
+"""Committees of classifiers."""
+
+from hetnet.classify.committees.base import Committee
+from hetnet.classify.committees.local import AdaptiveCombination, DynamicSelection
+from hetnet.classify.committees.majority import MajorityVote
+from hetnet.classify.committees.stacking import Stacking
+from hetnet.classify.committees.weighted import WeightedVote
+
+__all__ = [
+    "AdaptiveCombination",
+    "Committee",
+    "DynamicSelection",
+    "MajorityVote",
+    "Stacking",
+    "WeightedVote",
+]

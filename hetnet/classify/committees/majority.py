@@ -1,0 +1,41 @@
+"""Majority vote."""
+
+import numpy as np
+
+from hetnet.classify.committees.base import Committee
+from hetnet.components import register
+from hetnet.decide import Decider, SharedCut
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import divide
+
+# Small enough that scores only ever settle a tie.
+_TIE_BREAK = 0.001
+
+
+@register("majority-vote")
+class MajorityVote(Committee):
+    """A class's score is the share of members that assign it. Those without evidence abstain.
+
+    >>> model = MajorityVote().fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    >>> model.predict_proba(["a dog"]).round(2).tolist()
+    [[0.0, 1.0]]
+    """
+
+    def _parts(self, X: Entities) -> np.ndarray:
+        members, scores, votes = self.members_.values(), [], []
+        for member in members:
+            scores.append(self._opinion(member, member.class_scores(X)))
+            votes.append(member.decider_.decide(scores[-1]))
+        return _shares(self._stacked(scores), self._stacked(votes))
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        return _shares(*self._validation).sum(axis=2)
+
+    def _default_decider(self) -> Decider:
+        return SharedCut(0.5)
+
+
+def _shares(scores: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    voting = scores.any(axis=1, keepdims=True)
+    ballots = (1 - _TIE_BREAK) * votes * voting + _TIE_BREAK * scores
+    return divide(ballots, voting.sum(axis=2, keepdims=True))

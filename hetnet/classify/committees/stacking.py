@@ -1,0 +1,91 @@
+"""Stacking."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from hetnet.classify.committees.base import Committee, Members
+from hetnet.components import register
+from hetnet.decide import Decider, SharedCut
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import divide
+
+
+@register("stacking")
+class Stacking(Committee):
+    """A logistic model of the members' out-of-fold scores, with weights shared by all classes.
+
+    With `indicators`, a member's score also counts in proportion to signs of its reliability:
+    its lead over the runner-up, how far the members agree, and the length of the text.
+
+    >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
+    >>> Stacking(indicators=True).fit(texts, labels).predict(["a dog"]).tolist()
+    ['dog']
+    """
+
+    def __init__(
+        self,
+        members: Members | None = None,
+        *,
+        indicators: bool = False,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(members, augment=augment, decide=decide, random_state=random_state)
+        self.indicators = indicators
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        super()._fit(X, labels)
+        self.weights_ = _learn(self._features(self._validation[0], X), labels)
+
+    def _parts(self, X: Entities) -> np.ndarray:
+        """The score is shared among the members as their own scores are."""
+        opinions = self._opinions(X)
+        scores = self._combined(opinions, self._features(opinions, X), self.weights_)
+        padded = opinions + 1e-12
+        return scores[:, :, None] * divide(padded, padded.sum(axis=2, keepdims=True))
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        opinions, scores = self._validation[0], np.zeros(labels.shape)
+        features = self._features(opinions, X)
+        for train, test in self._folds():
+            weights = _learn(features[train], labels[train])
+            scores[test] = self._combined(opinions[test], features[test], weights)
+        return scores
+
+    def _default_decider(self) -> Decider:
+        return SharedCut()
+
+    def _combined(
+        self, opinions: np.ndarray, features: np.ndarray, weights: np.ndarray | None
+    ) -> np.ndarray:
+        if weights is None:
+            return opinions.mean(axis=2)
+        known = opinions.any(axis=(1, 2))[:, None] & (self.labels_.sizes > 0)
+        return expit(features @ weights[:-1] + weights[-1]) * known
+
+    def _features(self, opinions: np.ndarray, X: Entities) -> np.ndarray:
+        """Entities by classes by features."""
+        opinions = opinions.astype(np.float32)
+        features = [opinions, np.log1p(100 * opinions) / 4]
+        if self.indicators:
+            ordered = np.sort(opinions, axis=1)
+            lead = ordered[:, -1:] - ordered[:, -2:][:, :1]
+            best = opinions.argmax(axis=1)
+            agreement = (best[:, :, None] == best[:, None, :]).mean(axis=2)[:, None, :]
+            length = np.log1p([len(text) for text in X.texts()])[:, None, None] / 8
+            features += [opinions * sign for sign in (lead, agreement, length)]
+        return np.concatenate(features, axis=2, dtype=np.float32)
+
+
+def _learn(features: np.ndarray, labels: Labels) -> np.ndarray | None:
+    """The weights and then the bias; none if the members' scores leave nothing to learn."""
+    cells, truth = features.reshape(-1, features.shape[2]), labels.dense().ravel()
+    if truth.all() or not cells[truth].any():
+        return None
+    model = LogisticRegression(C=10, solver="newton-cholesky").fit(cells.astype(float), truth)
+    return np.r_[model.coef_[0], model.intercept_]

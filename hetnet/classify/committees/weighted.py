@@ -1,0 +1,31 @@
+"""A sum weighted by quality."""
+
+import numpy as np
+
+from hetnet.classify.committees.base import Committee
+from hetnet.components import register
+from hetnet.evaluate.measures import mean_f1
+from hetnet.graph import Entities, Labels
+
+
+@register("weighted-vote")
+class WeightedVote(Committee):
+    """The mean of the members' scores, weighted by their cross-validated micro F1.
+
+    >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
+    >>> WeightedVote().fit(texts, labels).weights_.round(2).tolist()
+    [0.33, 0.33, 0.33]
+    """
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        super()._fit(X, labels)
+        decisions = np.moveaxis(self._validation[1], 2, 0)
+        # Members that are never right still count, and equally.
+        quality = np.array([mean_f1(labels.dense(), assigned) for assigned in decisions]) + 1e-9
+        self.weights_ = quality / quality.sum()
+
+    def _parts(self, X: Entities) -> np.ndarray:
+        return self._opinions(X) * self.weights_
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        return self._validation[0] @ self.weights_

@@ -1,0 +1,173 @@
+"""δk-NN: a number of neighbours for each class."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from hetnet.classify.base import Classifier
+from hetnet.classify.explaining import additive, neighbours
+from hetnet.classify.learners.adaptive_knn import sums_by_class
+from hetnet.classify.learners.knn import nearest, places, reweighted, searchable
+from hetnet.components import register
+from hetnet.decide import Decider
+from hetnet.decide.scut import best_cuts
+from hetnet.errors import InputError
+from hetnet.evaluate import Outcome
+from hetnet.evaluate.measures import f1
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import divide, row_sums, top_mask
+from hetnet.represent import Representation
+from hetnet.results.explanation import Contribution, Explanation
+from hetnet.settings import check_count, check_number
+
+
+@register("delta-knn")
+class DeltaKNN(Classifier):
+    """Each class takes the k of `ks` with its best cross-validated F1; `k_` has them.
+
+    Its score is the similarity of its members among those neighbours, divided by k or, with
+    `normalise`, by the similarity of them all. Similarities are raised to `power`. Where each
+    entity has one class, scores count in multiples of their class's threshold.
+
+    >>> texts, labels = ["cats purr", "cats nap", "dogs bark", "dogs dig"] * 2, [0, 0, 1, 1] * 2
+    >>> model = DeltaKNN(ks=[1, 3]).fit(texts, labels)
+    >>> model.k_.tolist(), model.predict(["a dog"]).tolist()
+    ([1, 1], [1])
+    """
+
+    def __init__(
+        self,
+        ks: Sequence[int] = tuple(range(5, 201, 5)),
+        representation: Representation | None = None,
+        *,
+        normalise: bool = False,
+        power: float = 1.0,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.ks = ks
+        self.representation = representation
+        self.normalise = normalise
+        self.power = power
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def oracle(self, X: Any, y: Any) -> Outcome:
+        """The outcome if each class took the k that is best on these very labels.
+
+        It is an upper bound on what choosing k can give, and no measure of a predictor.
+        """
+        found, known = self._neighbours(self._aligned(X)), self.labels_
+        truth = Labels.of(y, self.classes_.tolist()).over(known.classes)
+        actual, width = truth.dense()[:, : len(known.classes)], len(known.classes)
+        best, scores, assigned = (
+            np.full(width, -1.0),
+            np.zeros(truth.shape),
+            np.zeros(truth.shape, bool),
+        )
+        for held_out, tested in zip(self._by_k(self.neighbours_), self._by_k(found), strict=True):
+            chosen = tested >= best_cuts(held_out, known.dense()).thresholds
+            quality = f1((chosen & actual).sum(axis=0), chosen.sum(axis=0), actual.sum(axis=0))
+            better = np.flatnonzero(quality > best)
+            best[better] = quality[better]
+            scores[:, better], assigned[:, better] = tested[:, better], chosen[:, better]
+        if not known.multilabel:
+            # An entity still gets one class: one that claims it, if any does.
+            assigned = top_mask(scores + assigned, 1)
+        return Outcome(truth, scores, assigned)
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        if not isinstance(self.ks, Sequence | np.ndarray) or not len(self.ks):
+            raise InputError(f"ks is {self.ks!r}", cure="List some numbers of neighbours.")
+        for k in self.ks:
+            check_count("each of ks", k)
+        check_number("power", self.power)
+        self.representation_, self.index_ = self._indexed(X, labels)
+        parts, order = [sparse.csr_array((0, len(X)))], []
+        for train, test in self._folds():
+            representation, index = self._indexed(X[train], labels[train])
+            found = nearest(representation.transform(X[test]), index, max(self.ks))
+            cells = found.data**self.power, train[found.indices], found.indptr
+            parts.append(sparse.csr_array(cells, shape=(len(test), len(X))))
+            order += test.tolist()
+        # One search serves every k. Each entity's neighbours are from the other folds.
+        stacked = sparse.vstack(parts, format="csr")
+        self.neighbours_ = stacked[np.argsort(order)] if order else sparse.csr_array((1, 1))
+        self.k_, self.scale_ = self._choose(np.arange(len(X)))
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        return self._scored(self._neighbours(X), self.k_, self.scale_)
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        return self._scored(self.neighbours_, self.k_, self.scale_)
+
+    @cached_property
+    def held_out_(self) -> Outcome:
+        """The cross-validated outcome. Even k and the thresholds come from the other folds."""
+        labels, decider = self.labels_, self._unfitted_decider()
+        if self.augmenters_ or len(labels) < 2 or decider.needs_batch:
+            return super().held_out_
+        scores, assigned = np.zeros(labels.shape), np.zeros(labels.shape, bool)
+        for train, test in self._folds():
+            every = self._probabilities(self._scored(self.neighbours_, *self._choose(train)))
+            scores[test] = every[test]
+            assigned[test] = decider.fit(every[train], labels[train]).decide(every[test])
+        return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
+
+    @cached_property
+    def decider_(self) -> Decider:
+        scores = self._probabilities(self.held_out_scores())
+        return self._unfitted_decider().fit(scores, self.labels_)
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        found = self._neighbours(X)
+        rows = found.indices[: self.k_[column]]
+        votes = found.data[: len(rows)] * self.labels_.matrix[rows][:, [column]].toarray().ravel()
+        amounts = divide(votes, votes.sum()) * self._scores(X)[0, column]
+        named = neighbours(self.training_.graph, self.training_.index[rows], amounts)
+        part = Contribution.of("training entities with similar content", neighbours=named)
+        return additive([part], self, X, column)
+
+    def _indexed(self, X: Entities, labels: Labels) -> tuple[Representation, sparse.csr_array]:
+        made = Representation() if self.representation is None else clone(self.representation)
+        made.set_params(augment=[*made.augment, *self._vector_augmenters])
+        return made, searchable(made.fit_transform(X, labels), made.boosted_)
+
+    def _neighbours(self, X: Entities) -> sparse.csr_array:
+        found = nearest(self.representation_.transform(X), self.index_, max(self.ks))
+        return reweighted(found, found.data**self.power)
+
+    def _choose(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From these rows, each class's k and what its scores are divided by."""
+        truth = self.labels_[rows].dense()
+        cuts = [best_cuts(scores, truth) for scores in self._by_k(self.neighbours_[rows])]
+        best = np.argmax([cut.f1 for cut in cuts], axis=0)
+        scale = np.array([cut.thresholds for cut in cuts])[best, np.arange(len(best))]
+        finite = np.isfinite(scale)
+        if self.labels_.multilabel or not finite.any():
+            return np.sort(self.ks)[best], np.ones(len(best))
+        return np.sort(self.ks)[best], np.where(finite, scale, np.median(scale[finite]))
+
+    def _by_k(self, found: sparse.csr_array) -> Iterator[np.ndarray]:
+        """The scores under each k in rising order."""
+        place, done = places(found), 0
+        rows = np.repeat(np.arange(found.shape[0]), np.diff(found.indptr))
+        inside = np.zeros((found.shape[0], len(self.labels_.classes)), order="F")
+        total = np.zeros((found.shape[0], 1))
+        for k in sorted(self.ks):
+            new = np.flatnonzero((place >= done) & (place < k))
+            more = sparse.csr_array((found.data[new], (rows[new], found.indices[new])), found.shape)
+            added = (more @ self.labels_.matrix).tocoo()
+            inside[added.coords] += added.data
+            total, done = total + row_sums(more)[:, None], k
+            yield inside * (divide(1.0, total) if self.normalise else 1 / k)
+
+    def _scored(self, found: sparse.csr_array, k: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        inside, total = sums_by_class(found, self.labels_.matrix, k)
+        return divide(inside, total if self.normalise else k) / scale

@@ -1,0 +1,222 @@
+"""Primary and secondary labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.classify.base import Classifier
+from hetnet.classify.wrapper import Wrapper
+from hetnet.components import register
+from hetnet.decide import Decider
+from hetnet.decide.scut import best_cuts
+from hetnet.errors import InputError
+from hetnet.evaluate import Outcome, preferential_f1
+from hetnet.graph import Class, Entities, Graph, GraphBuilder, Labels
+from hetnet.graph.assignments import assignments
+from hetnet.graph.names import HN
+from hetnet.matrices import chunks, indicator, row_sums, top_mask
+from hetnet.results import Explanation, Predictions
+from hetnet.settings import check_number
+
+
+@register("preferential")
+class PreferentialClassifier(Wrapper):
+    """Assigns labels as its classifier does, and says of each whether it is primary.
+
+    `primary` is the relation that holds the primary labels, which is then hidden, or a mapping
+    from entity ids to them; all other labels are secondary. A class's preference is learned
+    with the weight 1 for a primary label and `secondary_weight` for a secondary one.
+
+    >>> from hetnet.classify import KNN, ContentClassifier
+    >>> texts, labels = ["oil price", "wheat price"] * 3, [["oil", "trade"], ["wheat", "trade"]] * 3
+    >>> primary = {str(row): own[0] for row, own in enumerate(labels)}
+    >>> model = PreferentialClassifier(ContentClassifier(KNN()), primary).fit(texts, labels)
+    >>> model.classify(["oil"]).tiers(0)
+    {'oil': 'primary', 'trade': 'secondary'}
+    """
+
+    def __init__(
+        self,
+        classifier: Classifier | None = None,
+        primary: str | Mapping[str, Any] = "major_subject",
+        *,
+        secondary_weight: float = 0.5,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.classifier = classifier
+        self.primary = primary
+        self.secondary_weight = secondary_weight
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """A primary label counts as a label even if `y` lacks it."""
+        check_number("secondary_weight", self.secondary_weight, 0, 1)
+        X = Entities.of(X)
+        labels = Labels.of(y, X.classes.ids)
+        if len(labels) == len(X):
+            labels, primary = self._with_primary(X, labels)
+            if not primary.matrix.nnz:
+                where = f" in {self.primary}" if isinstance(self.primary, str) else ""
+                cure = "Name the relation that holds them."
+                raise InputError(f"no training entity has a primary label{where}", cure=cure)
+        super().fit(self._hidden(X), labels)
+        self.threshold_ = _threshold(
+            self.held_out_preferences_, self.held_out_.assigned, self.primary_
+        )
+        return self
+
+    def preferences(self, X: Any) -> np.ndarray:
+        """Entities by classes: the expected weight of each label, from 0 to 1."""
+        X = self._aligned(X)
+        return self._graded(self.class_scores(X), self.primary_model_.class_scores(X))
+
+    def classify(self, X: Any, **options: Any) -> "TieredPredictions":
+        found, width = super().classify(X, **options), len(self.labels_.classes)
+        parts = [sparse.csr_array((0, width), dtype=bool)]
+        for rows in chunks(len(found), 2000):
+            assigned = found.assigned[rows].toarray()
+            primary = self._promoted(self.preferences(found.X[rows]), assigned, self.threshold_)
+            parts.append(sparse.csr_array(primary))
+        values = {field.name: getattr(found, field.name) for field in fields(found)}
+        return TieredPredictions(**values, primary=sparse.vstack(parts, format="csr"))
+
+    def outcome(self, X: Any = None, y: Any = None, **limits: Any) -> Outcome:
+        """With the preferential F1 in `extra`. A test set's tiers also come from `primary`."""
+        if X is None:
+            found, primary = super().outcome(**limits), self.primary_
+            promoted = np.zeros(primary.shape, bool)
+            for train, test in self._folds():
+                graded = self.held_out_preferences_
+                threshold = _threshold(graded[train], found.assigned[train], primary[train])
+                promoted[test] = self._promoted(graded[test], found.assigned[test], threshold)
+        else:
+            X = Entities.of(X)
+            given = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
+            labels, primary = self._with_primary(X, given)
+            found, graded = super().outcome(X, labels, **limits), self.preferences(X)
+            graded = np.pad(graded, ((0, 0), (0, primary.shape[1] - graded.shape[1])))
+            promoted = self._promoted(graded, found.assigned, self.threshold_)
+        truth = found.truth.dense().astype(int) + primary.dense()
+        extra = preferential_f1(truth, found.assigned.astype(int) + promoted)
+        return replace(found, extra=found.extra | extra)
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        self.primary_ = self._with_primary(X, labels)[1]
+        self.model_ = self._new_model().fit(X, labels)
+        self.primary_model_ = self._new_model().set_params(decide=None).fit(X, self.primary_)
+        self.always_primary_ = self.primary_.all_labelled
+        self.one_primary_ = bool(row_sums(self.primary_.matrix).max() == 1)
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        return self.model_.class_scores(X)[:, : len(self.labels_.classes)]
+
+    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+        return self.model_.held_out_scores()[:, : len(labels.classes)]
+
+    def _unfitted_decider(self) -> Decider:
+        given = self._inner_decider(self.training_, self.labels_)
+        return given or self._new_model()._default_decider()
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        return self.model_._explain(X, column)
+
+    @cached_property
+    def held_out_preferences_(self) -> np.ndarray:
+        return self._graded(self.held_out_.scores, self.primary_model_.held_out_scores())
+
+    def _graded(self, scores: np.ndarray, primary_scores: np.ndarray) -> np.ndarray:
+        """A label's weight is `secondary_weight`, and the rest of 1 on top if it is primary."""
+        primary = self.primary_model_._probabilities(primary_scores)[:, : scores.shape[1]]
+        weight = self.secondary_weight
+        return weight * self._probabilities(scores) + (1 - weight) * primary
+
+    def _promoted(self, graded: np.ndarray, assigned: np.ndarray, threshold: float) -> np.ndarray:
+        best, primary = top_mask(np.where(assigned, graded, -1), 1), graded >= threshold
+        if self.one_primary_:
+            primary &= best
+        return assigned & (primary | best if self.always_primary_ else primary)
+
+    def _with_primary(self, X: Entities, labels: Labels) -> tuple[Labels, Labels]:
+        """All labels and the primary ones, in the same columns."""
+        sets = [[_id(X, label) for label in own] for own in self._primary_labels(X)]
+        new = [label for own in sets for label in own]
+        labels = labels.over([*labels.classes.tolist(), *new])
+        column = {label: place for place, label in enumerate(labels.classes.tolist())}
+        rows = [row for row, own in enumerate(sets) for _ in own]
+        primary = indicator(rows, [column[label] for label in new], labels.shape)
+        every = indicator(*(labels.matrix + primary).nonzero(), labels.shape)
+        return Labels(every, labels.classes, True), Labels(primary, labels.classes, True)
+
+    def _primary_labels(self, X: Entities) -> list[list[Any]]:
+        if isinstance(self.primary, Mapping):
+            found = (self.primary.get(entity, []) for entity in X.ids)
+            return [list(own) if isinstance(own, list | tuple | set) else [own] for own in found]
+        graph, sets = X.graph.whole, defaultdict(list)
+        entities, values = assignments(graph, graph.predicate_catalog.iri(self.primary))
+        wanted = np.isin(entities, X.index)
+        ids = {value: Class.of(graph, value).id for value in np.unique(values[wanted]).tolist()}
+        for entity, value in zip(entities[wanted].tolist(), values[wanted].tolist(), strict=True):
+            sets[entity].append(ids[value])
+        return [sets[entity] for entity in X.index.tolist()]
+
+    def _hidden(self, X: Entities) -> Entities:
+        """As evidence, the primary labels would give the answers away."""
+        if not isinstance(self.primary, str):
+            return X
+        iri = X.graph.whole.predicate_catalog.iri(self.primary)
+        hiding, graph = replace(X.hiding, copies=(*X.hiding.copies, iri)), X.graph
+        members = hiding.members(graph) if hiding.targets else np.arange(len(graph))
+        hidden = graph.cached(hiding, lambda: hiding.apply(graph, members))
+        return replace(X, hiding=hiding, graph=hidden)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TieredPredictions(Predictions):
+    """`primary` marks some of the assigned labels; tables get the column `tier`."""
+
+    primary: sparse.csr_array
+
+    def tiers(self, entity: str | int) -> dict[str, str]:
+        """Each assigned label of an entity, with "primary" or "secondary"."""
+        row = self.X.row_of(entity) if isinstance(entity, str) else entity
+        primary = {self.classes[column].id for column in self.primary[[row]].indices}
+        labels = sorted(self[row].labels, key=lambda label: label not in primary)
+        return {label: "primary" if label in primary else "secondary" for label in labels}
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
+        primary = {(ids[row], self.classes[column].id) for row, column in cells}
+        for row in super().rows():
+            tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
+            yield row | {"tier": tier if row["label"] else ""}
+
+    def to_graph(self) -> Graph:
+        builder, iris = GraphBuilder(), self.X.iris
+        builder.statements(builder.include(super().to_graph())[1])
+        for row, column in zip(*self.primary.nonzero(), strict=True):
+            label, predicate = self.classes[column], builder.predicate(HN + "predictedPrimary")
+            term = builder.node(label.iri) if label.iri else builder.literal(label.id, label.form)
+            builder.statement(builder.node(iris[row]), predicate, term)
+        return builder.build()
+
+
+def _id(X: Entities, label: Any) -> Any:
+    member = X.classes.find(str(label))
+    return member.id if member else label
+
+
+def _threshold(graded: np.ndarray, assigned: np.ndarray, primary: Labels) -> float:
+    """The preference from which an assigned label is best called primary."""
+    if not assigned.any():
+        return np.inf
+    cuts = best_cuts(graded[assigned][:, None], primary.dense()[assigned][:, None])
+    return float(cuts.thresholds[0])

@@ -1,0 +1,56 @@
+"""hetnet compare"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hetnet.cli.model_options import Folds, ProblemOptions
+from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions, grouped
+from hetnet.cli.terminal import print_json
+from hetnet.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+@grouped
+def compare(
+    files: Files,
+    specs: Annotated[
+        list[str],
+        typer.Option("--model", metavar="NAME", help="A name, CONFIG.toml or PROGRAM.pd; repeat."),
+    ],
+    what: TaskOptions,
+    problem: ProblemOptions,
+    limits: Limits,
+    reading: Input,
+    folds: Folds = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labels to test on, in place of folds.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run models on the same folds, and test each against the first.
+
+    \b
+    Example:
+      hetnet compare library.ttl --label subject --model knn --model augmented.toml
+    """
+    from hetnet import models
+
+    if folds and test:
+        raise InputError("--test takes the place of --folds", cure="Leave one out.")
+    problem.check(limits)
+    made = {
+        f"{spec} ({number + 1})" if spec in specs[:number] else spec: problem.applied(
+            models.make_model(spec, what.seed)
+        )
+        for number, spec in enumerate(specs)
+    }
+    task = what.task(files, reading, test)
+    found = models.compare(made, task, folds=folds or 5, seed=what.seed, **vars(limits))
+    if as_json:
+        print_json(found.to_json())
+    else:
+        print(found)

@@ -1,0 +1,124 @@
+"""hetnet find"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from hetnet.cli.options import Files, Input, grouped, listed_entities
+from hetnet.cli.output import check_destination
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from hetnet.classify.finding import Ranked
+    from hetnet.graph import Entities, Graph
+
+app = typer.Typer()
+
+
+@app.command()
+@grouped
+def find(
+    files: Files,
+    reading: Input,
+    like: Annotated[
+        list[str] | None, Option(metavar="ENTITY", help="An example; repeat for more.")
+    ] = None,
+    examples: Annotated[Path | None, Option(metavar="FILE", help="A table of examples.")] = None,
+    query: Annotated[str | None, Option(metavar="TEXT", help="Words to search for.")] = None,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="For --query: tf-idf or language-model.")
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="TYPE", help="The type to rank; by default, the examples'.")
+    ] = None,
+    hide: Annotated[
+        list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
+    ] = None,
+    top: Annotated[int | None, Option(metavar="N", min=1, help="List only the N best.")] = None,
+    out: Annotated[
+        Path | None,
+        Option("-o", "--out", metavar="OUT", help="A table; by default CSV on standard output."),
+    ] = None,
+) -> None:
+    """Rank entities by likeness to some examples, or for a query.
+
+    \b
+    Example:
+      hetnet find library.bib --like smith2020 --like lee2019 --top 20
+      hetnet find library.bib --query "sparse graphs" --top 20
+    """
+    import numpy as np
+
+    from hetnet.classify import more_like, search
+    from hetnet.graph import LabelRow
+
+    if bool(like or examples) == (query is not None):
+        cure = "Give either examples (--like ENTITY, --examples FILE) or --query TEXT."
+        raise InputError("it is not clear what to find", cure=cure)
+    if method and query is None:
+        raise InputError("--method is for --query", cure="Leave it out.")
+    check_table(out, [*files, examples])
+    rows = [*map(LabelRow, like or ()), *(listed_entities(examples, reading) or ())]
+    graph = reading.load(files)
+    among = np.sort(graph.entities(target).index) if target else None
+    given = [graph.naming.find(row.entity, among, file=row.file, line=row.line) for row in rows]
+    X = _candidates(graph, target, np.array(given, np.int32), hide or [])
+    if query is None:
+        found = more_like(X, X.select(np.array(given)), top=top)
+    else:
+        found = search(X, query, top=top, method=method or "tf-idf")
+    if not found:
+        notice(f"None of the {len(X):,} entities has anything in common with that.")
+    write_ranking(found, out)
+
+
+def check_table(out: Path | None, inputs: list[Path | None]) -> None:
+    from hetnet.results.table import TABLE_SUFFIXES
+
+    if out is not None:
+        check_destination(out, inputs)
+        if out.suffix.lower() not in TABLE_SUFFIXES:
+            cure = f"Use one of {', '.join(TABLE_SUFFIXES)}."
+            raise InputError("this can only be written as a table", file=out, cure=cure)
+
+
+def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
+    from hetnet.files import as_text, atomic_output
+    from hetnet.results.table import write_table
+
+    columns = ("entity", "name", "score", "rank")
+    rows = (
+        dict(zip(columns, (id, name, float(f"{score:.6g}"), rank), strict=True))
+        for rank, (id, name, score) in enumerate(found, 1)
+    )
+    if out is None:
+        return write_table(rows, sys.stdout, ".csv", columns)
+    with atomic_output(out) as stream, as_text(stream) as text:
+        write_table(rows, text, out.suffix.lower(), columns)
+    notice(f"Wrote {len(found):,} entities to {out}.")
+
+
+def _candidates(
+    graph: "Graph", target: str | None, examples: "np.ndarray", hide: list[str]
+) -> "Entities":
+    """The target type; else that of the examples, or the one that has the most text."""
+    from hetnet.graph import Entities, term_counts
+    from hetnet.graph.assignments import covering_type
+    from hetnet.graph.hiding import Hiding
+
+    hidden = tuple(map(graph.predicate_catalog.iri, hide))
+    visible = Hiding(hidden=hidden).apply(graph, examples)
+    if not target and len(examples):
+        target = covering_type(graph, examples)
+    elif not target:
+        sizes = {name: term_counts(visible).of(m).sum() for name, m in graph.types.items()}
+        target = max(filter(sizes.get, sizes), key=sizes.__getitem__, default=None)
+        if target and len(sizes) > 1:
+            notice(f"Searching the type {target}; --target names another.")
+    return Entities(visible, graph.entities(target).index)

@@ -1,0 +1,143 @@
+"""Costs as people give them, checked against a task's classes."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hetnet.errors import InputError, listed, unknown_name
+from hetnet.files import PathLike, unguard_cell
+from hetnet.formats import Reading, ReadOptions, Source
+from hetnet.formats.cells import delimited_rows, separator_of
+from hetnet.formats.tables import column_key
+from hetnet.graph import Classes, Labels
+
+# The cells of a class's 2×2 matrix, as (predicted, true).
+_CELLS = {
+    "true_negative": (0, 0),
+    "false_negative": (0, 1),
+    "false_positive": (1, 0),
+    "true_positive": (1, 1),
+}
+
+
+class _Cost(NamedTuple):
+    predicted: Any
+    # The true class or, in a multi-label task, a cell of the class's matrix.
+    case: Any
+    amount: Any
+    line: int | None = None
+
+
+def cost_array(costs: Any, labels: Labels, classes: Classes | None = None) -> np.ndarray:
+    """Predicted by true classes or, for several labels, a 2×2 matrix for each class."""
+    width = len(labels.classes)
+    array = np.tile(1 - np.eye(2), (width, 1, 1)) if labels.multilabel else 1 - np.eye(width)
+    is_file = isinstance(costs, str | os.PathLike)
+    if not is_file and not isinstance(costs, Mapping):
+        return _filled(array, costs, labels)
+    columns = {str(label): column for column, label in enumerate(labels.classes.tolist())}
+    given = set()
+    for cost in list(_from_table(costs) if is_file else _from_mapping(costs)):
+        try:
+            cell = _cell(cost, columns, classes or Classes(), labels.multilabel)
+            if cell in given:
+                raise InputError(f"the cost of {cost.predicted}, {cost.case} is given twice")
+            given.add(cell)
+            array[cell] = _amount(cost.amount)
+        except InputError as error:
+            error.file, error.line = (str(costs), cost.line) if is_file else (None, None)
+            raise
+    if not given:
+        raise InputError("no cost is given", file=costs if is_file else None, cure="Add some.")
+    return array
+
+
+def _filled(array: np.ndarray, costs: Any, labels: Labels) -> np.ndarray:
+    given = np.array(costs, object)
+    # Classes of the vocabulary that have no example come last, and need no costs.
+    seen = len(array) if len(given.shape) < 2 else max(len(given), *labels.matrix.indices + 1)
+    part = array[:seen] if labels.multilabel else array[:seen, :seen]
+    if given.shape != part.shape and not (labels.multilabel and given.shape == (2, 2)):
+        raise InputError(
+            f"the cost matrix has the shape {given.shape}",
+            cure=f"The classes {listed(labels.classes[:seen])} need {part.shape}.",
+        )
+    part[...] = np.vectorize(_amount, otypes=[float])(given)
+    return array
+
+
+def _cell(cost: _Cost, columns: dict[str, int], classes: Classes, multilabel: bool) -> Any:
+    def column(label: Any) -> int:
+        member = classes.find(str(label))
+        name = member.id if member and str(label) not in columns else str(label)
+        if name not in columns:
+            error = unknown_name("class", name, columns)
+            raise InputError(f"the costs name {name!r}, which is no class", cure=error.cure)
+        return columns[name]
+
+    cell = _CELLS.get(str(cost.case).strip().lower().replace(" ", "_"))
+    if multilabel and cell is None:
+        raise InputError(
+            f"the task is multi-label, so its costs cannot be for {cost.case!r}",
+            cure="Give each class a false_positive and a false_negative cost.",
+        )
+    if multilabel and cell:
+        return column(cost.predicted), *cell
+    if cell and str(cost.case) not in columns:
+        raise InputError(
+            f"the task is single-label, so it has no {cost.case} cost",
+            cure="Give costs by predicted and true class.",
+        )
+    return column(cost.predicted), column(cost.case)
+
+
+def _amount(value: Any) -> float:
+    try:
+        amount = float(value)
+    except (TypeError, ValueError):
+        amount = math.nan
+    if not math.isfinite(amount):
+        raise InputError(f"the cost {value!r} is not a number", cure="Write it like 2.5.")
+    return amount
+
+
+def _from_mapping(costs: Mapping[Any, Any]) -> Iterator[_Cost]:
+    for key, value in costs.items():
+        if isinstance(key, tuple) and len(key) == 2:
+            yield _Cost(key[0], key[1], value)
+        elif isinstance(value, Mapping):
+            yield from (_Cost(key, case, amount) for case, amount in value.items())
+        elif np.array(value, object).shape == (2, 2):
+            yield from (_Cost(key, case, value[i][j]) for case, (i, j) in _CELLS.items())
+        else:
+            raise InputError(
+                f"the costs of {key!r} are {value!r}",
+                cure="Give a mapping by true class, or a 2×2 matrix.",
+            )
+
+
+def _from_table(path: PathLike) -> Iterator[_Cost]:
+    """A row for each pair of classes, or else a row for each predicted class."""
+    source = Source.at(path)
+    # A matrix has an empty corner and a header of data, which a table of records may not have.
+    text = source.text()
+    rows = [
+        (line, [unguard_cell(cell.strip()) for cell in row])
+        for line, row in delimited_rows(text, separator_of(text), source, Reading(ReadOptions()))
+        if any(map(str.strip, row))
+    ]
+    header = rows[0][1] if rows else []
+    keys = [column_key(name) for name in header]
+    for line, row in rows[1:]:
+        if len(row) != len(header):
+            problem = f"this row has {len(row)} cells and the header {len(header)}"
+            raise InputError(problem, file=source, line=line, cure="Make them equal.")
+        if {"predicted", "true", "cost"} <= set(keys):
+            predicted, true, amount = (row[keys.index(k)] for k in ("predicted", "true", "cost"))
+            yield _Cost(predicted, true, amount, line)
+        else:
+            cells = zip(header[1:], row[1:], strict=True)
+            yield from (_Cost(row[0], case, amount, line) for case, amount in cells if amount)

@@ -1,0 +1,66 @@
+"""Whether two models really differ on the same entities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.evaluate.measures import f1
+from hetnet.graph import Labels
+from hetnet.matrices import Matrix, chunks, divide
+
+
+def paired_test(
+    truth: Labels, first: Matrix, second: Matrix, rounds: int = 9_999, seed: int = 0
+) -> dict[str, float]:
+    """Two-sided p-values for the differences in "micro" and "macro" F1.
+
+    A paired randomisation test: if the models are equally good, swapping their decisions on
+    any entities changes nothing. It is exact where few entities differ.
+
+    >>> truth = Labels.of(["a", "a", "b", "b"])
+    >>> paired_test(truth, truth.dense(), ~truth.dense())["micro"]
+    0.125
+    """
+    first, second = (sparse.csr_array(m, dtype=np.float32) for m in (first, second))
+    change = second - first
+    change.eliminate_zeros()
+    differing = np.flatnonzero(np.diff(change.indptr))
+    right, change = (change * truth.matrix)[differing], change[differing]
+    counts = [((m * truth.matrix).sum(axis=0), m.sum(axis=0)) for m in (first, second)]
+
+    def gaps(swaps: np.ndarray) -> np.ndarray:
+        hits, given = swaps @ right, swaps @ change
+        one = _f1s(counts[0][0] + hits, counts[0][1] + given, truth.sizes)
+        return np.abs(one - _f1s(counts[1][0] - hits, counts[1][1] - given, truth.sizes))
+
+    size, random = len(differing), np.random.default_rng(seed)
+    exact = size < 32 and 2**size <= rounds
+    total = 2**size if exact else rounds
+    observed, extreme = gaps(np.zeros((1, size))) - 1e-12, np.zeros(2)
+    for part in chunks(total, 500):
+        numbers = np.arange(total)[part, None]
+        if exact:
+            swaps = numbers >> np.arange(size) & 1
+        else:
+            swaps = random.integers(2, size=(len(numbers), size), dtype=np.int8)
+        extreme += (gaps(swaps.astype(float)) >= observed).sum(axis=0)
+    micro, macro = (extreme / total if exact else (extreme + 1) / (total + 1)).tolist()
+    return {"micro": micro, "macro": macro}
+
+
+def _f1s(hits: np.ndarray, given: np.ndarray, true: np.ndarray) -> np.ndarray:
+    micro = f1(hits.sum(axis=1), given.sum(axis=1), true.sum())
+    macro = divide(f1(hits, given, true).sum(axis=1), np.count_nonzero(given + true, axis=1))
+    return np.c_[micro, macro]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """p-values corrected for the number of tests, by Holm's method.
+
+    >>> holm([0.04, 0.01, 0.03])
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(p_values)
+    raised = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(1, raised)[np.argsort(order)].tolist()

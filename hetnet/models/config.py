@@ -1,0 +1,284 @@
+"""Models from TOML. A table has a `type`, and its other keys are that type's settings."""
+
+import inspect
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from hetnet.classify import Classifier, ContentClassifier, Learner
+from hetnet.classify.learners.scikit import as_learner
+from hetnet.components import components, name_of
+from hetnet.decide import Decider
+from hetnet.errors import InputError, listed, unknown_name
+from hetnet.files import PathLike
+from hetnet.formats import Source
+from hetnet.models.catalog import MODELS, make_model, model_names
+from hetnet.represent import Representation
+
+# The keys that lead to a table or a value; a number is a place in an array.
+Place = tuple[str | int, ...]
+
+
+def load_config(path: PathLike, seed: int = 0) -> Classifier:
+    """The untrained model that a TOML file describes. Its paths start from the file's folder."""
+    return _Reader(seed, Path(path)).read({})
+
+
+def model_from(settings: Mapping[str, Any], seed: int = 0) -> Classifier:
+    """The untrained model that a mapping describes, as a TOML file would.
+
+    >>> model_from({"type": "knn", "k": 5, "decide": "pcut"})
+    ContentClassifier(decide=PCut(), learner=KNN(k=5))
+    """
+    return _Reader(seed).classifier(settings, ())
+
+
+class _Reader:
+    def __init__(self, seed: int, file: Path | None = None, outer: tuple[Path, ...] = ()) -> None:
+        self.seed, self.file, self.outer = seed, file, outer
+        self.folder = file.parent if file else Path()
+        self.text = ""
+
+    def read(self, changes: Mapping[str, Any]) -> Classifier:
+        self.text = Source.at(self.file or "").text()
+        try:
+            table = tomllib.loads(self.text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
+            raise InputError(
+                f"it is not valid TOML: {found[1] if found else error}",
+                file=self.file,
+                line=int(found[2]) if found else None,
+                cure='Write settings like type = "knn".',
+            ) from error
+        return self.classifier(table | dict(changes), ())
+
+    def classifier(self, given: Any, place: Place) -> Classifier:
+        with self._at(place):
+            settings = _table(given)
+            implied = (
+                "content-classifier" if settings.keys() & {"learner", "representation"} else ""
+            )
+            name = _type(settings, "hybrid" if "members" in settings else implied, model_names)
+        with self._at((*place, "type")):
+            model = self._named_model(name)
+        if "learner" in settings and isinstance(model, ContentClassifier):
+            learner = settings.pop("learner") if not _takes(model.learner, "learner") else None
+            if learner is not None:
+                model.learner = self._learner(learner, (*place, "learner"))
+        # A learner's settings stand beside those of the content classifier that holds it.
+        if isinstance(model, ContentClassifier) and model.learner is not None:
+            own = _parameters(type(model)).keys() - {"learner"}
+            inner = {key: settings.pop(key) for key in list(settings) if key not in own}
+            model.learner = self._changed(model.learner, inner, place, also=own)
+        return self._changed(model, settings, place)
+
+    def _named_model(self, name: str) -> Classifier:
+        suffix, path = Path(name).suffix.lower(), self.folder / name
+        if suffix == ".pd":
+            return make_model(path, self.seed)
+        if suffix == ".toml":
+            chain = (*self.outer, *([self.file.resolve()] if self.file else []))
+            if path.resolve() in chain:
+                raise InputError(f"{name} includes itself", cure="Name another model.")
+            return _Reader(self.seed, path, chain).read({})
+        if name in MODELS:
+            model = MODELS[name]()
+        elif name in components(Classifier):
+            model = _blank(components(Classifier)[name])
+        else:
+            model = ContentClassifier(_blank(_learner_class(name, "model", model_names())))
+        model.random_state = self.seed
+        return model
+
+    def _learner(self, given: Any, place: Place) -> Any:
+        with self._at(place):
+            settings = _table(given)
+            name = _type(settings, "", lambda: components(Learner))
+            blank = _blank(_learner_class(name, "learner", components(Learner)))
+        return self._changed(blank, settings, place)
+
+    def _part(self, given: Any, place: Place, kind: str, choices: dict[str, type]) -> Any:
+        with self._at(place):
+            settings = _table(given)
+            name = _type(settings, "", lambda: choices)
+            if name not in choices:
+                raise unknown_name(kind, name, choices)
+        return self._made(choices[name], {}, settings, place)
+
+    def _changed(self, part: Any, settings: dict[str, Any], place: Place, also: Any = ()) -> Any:
+        return self._made(type(part), part.get_params(deep=False), settings, place, also, part)
+
+    def _made(
+        self,
+        cls: type,
+        start: dict[str, Any],
+        settings: dict[str, Any],
+        place: Place,
+        also: Any = (),
+        owner: Any = None,
+    ) -> Any:
+        parameters, values = _parameters(cls), dict(start)
+        signature = inspect.signature(cls).parameters.values()
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
+        for key, value in settings.items():
+            with self._at((*place, key)):
+                if key not in parameters and not takes_any:
+                    raise unknown_name("key", key, ["type", *parameters, *also])
+                values[key] = self._setting(value, (*place, key), parameters.get(key), owner)
+        with self._at(place, settings):
+            for key, parameter in parameters.items():
+                if values.get(key, parameter.default) is parameter.empty:
+                    raise InputError(f"{name_of(cls) or cls.__name__} needs the key {key!r}")
+            made = cls(**values)
+            if isinstance(made, Decider | Learner):
+                made.check()
+            elif cls.__module__.startswith("sklearn.") and hasattr(made, "predict"):
+                as_learner(made)
+        return made
+
+    def _setting(self, value: Any, place: Place, parameter: Any, owner: Any) -> Any:
+        key, default = place[-1], getattr(parameter, "default", inspect.Parameter.empty)
+        if value == "none" and default is None:
+            return None
+        if getattr(parameter, "annotation", None) in (bool, "bool") and not isinstance(value, bool):
+            raise InputError(f"{key} is {value!r}", cure="Use true or false, without quotes.")
+        if key == "file" and isinstance(value, str) and self.file:
+            return str((self.folder / value).resolve())
+        if key in ("learner", "estimator"):
+            return self._learner(value, place)
+        if key in ("classifier", "first_pass"):
+            return self.classifier(value, place)
+        if key == "members" and isinstance(owner, Classifier):
+            return self._members(value, place)
+        if key == "representation":
+            return self._representation(value, place, owner)
+        if key == "decide":
+            return self._part(value, place, "way to decide", components(Decider))
+        if key in ("augment", "augmenters"):
+            items = value if isinstance(value, list) else [value]
+            choices = {n: c for n, c in components().items() if _is_augmenter(c)}
+            return [self._part(v, (*place, i), "augmenter", choices) for i, v in enumerate(items)]
+        return self._value(value, place, "Path" in str(getattr(parameter, "annotation", "")))
+
+    def _members(self, given: Any, place: Place) -> list[tuple[str, Classifier]]:
+        if isinstance(given, Mapping) and given:
+            return [(name, self.classifier(v, (*place, name))) for name, v in given.items()]
+        if not isinstance(given, list) or not given:
+            raise InputError("members has none", cure="Add a table [members.NAME] for each.")
+        tables = list(map(_table, given))
+        names = [str(t.pop("name", t.get("type", n))) for n, t in enumerate(tables, 1)]
+        return [(names[i], self.classifier(table, (*place, i))) for i, table in enumerate(tables)]
+
+    def _representation(self, given: Any, place: Place, owner: Any) -> Any:
+        """Changes to the representation that the model would have had."""
+        settings = {"weighting": given} if isinstance(given, str) else _table(given)
+        if settings.get("type", "representation") != "representation":
+            choices = {n: c for n, c in components().items() if hasattr(c, "fit_transform")}
+            return self._part(settings, place, "representation", choices)
+        settings.pop("type", None)
+        start, learner = getattr(owner, "representation", None), getattr(owner, "learner", None)
+        if start is None:
+            start = learner.representation() if isinstance(learner, Learner) else Representation()
+        return self._changed(start, settings, place)
+
+    def _value(self, value: Any, place: Place, may_be_path: bool) -> Any:
+        if isinstance(value, list):
+            return [self._value(v, (*place, i), may_be_path) for i, v in enumerate(value)]
+        if isinstance(value, Mapping):
+            if isinstance(value.get("type"), str):
+                choices = {n: c for n, c in components().items() if issubclass(c, BaseEstimator)}
+                is_model = issubclass(choices.get(value["type"], Classifier), Classifier | Learner)
+                if is_model:
+                    return self.classifier(value, place)
+                return self._part(value, place, "component", choices)
+            return {k: self._value(v, (*place, k), may_be_path) for k, v in value.items()}
+        if isinstance(value, str) and self.file and 0 < len(value) < 256 and value.isprintable():
+            # A bare word is a relation or a choice, unless the setting is known to take a path.
+            looks_like_one = re.search(r"\.[A-Za-z]\w*$|^\.\.?/", value)
+            if (looks_like_one or may_be_path) and (self.folder / value).exists():
+                return str((self.folder / value).resolve())
+        return value
+
+    @contextmanager
+    def _at(self, place: Place, settings: Mapping[str, Any] | None = None) -> Iterator[None]:
+        """Give an error its place: this one, or the setting there that its message starts with."""
+        try:
+            yield
+        except InputError as error:
+            if error.file is None and self.file:
+                named = [key for key in settings or () if key in error.problem.split()[:5]]
+                error.file, error.line = str(self.file), _line(self.text, (*place, *named[:1]))
+            raise
+
+
+def _line(text: str, place: Place) -> int | None:
+    """Where a key stands: the first line with which the file, cut off there, has it."""
+    lines = text.split("\n")
+    for end in range(1, min(len(lines), 500) + 1) if place else ():
+        try:
+            found: Any = tomllib.loads("\n".join(lines[:end]) + "\n")
+            for key in place:
+                found = found[key] if not isinstance(found, str) else found
+        except (tomllib.TOMLDecodeError, LookupError, TypeError):
+            continue
+        return end
+    return None
+
+
+def _table(given: Any) -> dict[str, Any]:
+    if isinstance(given, str):
+        return {"type": given}
+    if not isinstance(given, Mapping):
+        raise InputError(f"{given!r} is no component", cure="Give a name, or a table with a type.")
+    return dict(given)
+
+
+def _type(settings: dict[str, Any], implied: str, choices: Any) -> str:
+    name = settings.pop("type", implied)
+    if not name or not isinstance(name, str):
+        found = f", only {listed(settings)}" if settings else ""
+        cure = f'Add type = "NAME". The choices are: {listed(sorted(choices()), 60)}.'
+        raise InputError(f"the table has no type{found}", cure=cure)
+    return name
+
+
+def _parameters(cls: type) -> dict[str, inspect.Parameter]:
+    parameters = inspect.signature(cls).parameters.values()
+    return {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
+def _takes(part: Any, key: str) -> bool:
+    return part is not None and key in _parameters(type(part))
+
+
+def _blank(cls: type) -> Any:
+    """An instance whose required settings are marked as missing, for `_made` to ask for."""
+    return cls(**{key: p.empty for key, p in _parameters(cls).items() if p.default is p.empty})
+
+
+def _is_augmenter(cls: type) -> bool:
+    is_other = issubclass(cls, Classifier | Learner | Representation)
+    return hasattr(cls, "fit") and hasattr(cls, "transform") and not is_other
+
+
+def _learner_class(name: str, kind: str, choices: Any) -> type:
+    """A registered learner, or a scikit-learn classifier. No module is imported by its name."""
+    known = components().get(name)
+    if known and (issubclass(known, Learner) or hasattr(known, "predict")):
+        return known
+    from sklearn.utils import all_estimators
+
+    classes = dict(all_estimators(type_filter="classifier"))
+    short = name.rpartition(".")[2] if name.startswith("sklearn.") else name
+    if short in classes:
+        return classes[short]
+    if name.startswith("sklearn."):
+        raise unknown_name("scikit-learn classifier", short, classes)
+    error = unknown_name(kind, name, choices)
+    raise InputError(error.problem, cure=f"{error.cure} Or one like sklearn.RidgeClassifier.")

@@ -1,0 +1,162 @@
+"""Filtering: labelling an endless stream of records."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from io import BufferedIOBase
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hetnet.classify import Classifier, ContentClassifier
+from hetnet.errors import InputError
+from hetnet.formats import Source, load
+from hetnet.formats.cells import parse_json
+from hetnet.formats.tables import column_key
+from hetnet.graph import Entities
+from hetnet.models.newcomers import read_options_for
+from hetnet.reporting import notice
+
+_BLOCK = 1 << 16
+_LONGEST_LINE = 1 << 26
+_ID_KEYS = ("entity", "id", "@id", "_id")
+# For a record without an id, which must not be taken for a known entity of the same number.
+_UNNAMED = "urn:hetnet:record:"
+
+
+class _Record(NamedTuple):
+    line: int
+    id: str
+    values: dict[str, Any]
+
+
+class RecordFilter:
+    """Labels records, which are rows of a table like the one that the model was trained on.
+
+    Each is joined to the model's graph alone and then forgotten. `options` are those of `load`.
+
+    >>> model = ContentClassifier().fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    >>> [found["labels"] for found in RecordFilter(model).records([{"text": "a dog"}])]
+    [['dog']]
+    """
+
+    def __init__(
+        self,
+        model: Classifier,
+        *,
+        top: int | None = None,
+        min_score: float | None = None,
+        name: str = "the stream",
+        **options: Any,
+    ) -> None:
+        if top is None and min_score is None and model.decider_.needs_batch:
+            raise InputError(
+                "this model's decisions need a batch, and a stream comes record by record",
+                cure="Give --top or --min-score, or train with --decide proportional.",
+            )
+        self._model, self._name = model, name
+        self._limits: dict[str, Any] = {"top": top, "min_score": min_score}
+        self._options = read_options_for(model) | options | {"format": "jsonl"}
+        self._encoding = self._options.pop("encoding", None) or "utf-8-sig"
+        self._roles = {column_key(k): v for k, v in self._options.pop("columns", {}).items()}
+        earlier = model.training_.graph.whole.report.columns
+        self._id_keys = [
+            *(key for key, role in self._roles.items() if role == "id"),
+            *_ID_KEYS,
+            *(column_key(column.name) for column in earlier[:1] if column.role == "id"),
+        ]
+
+    def records(self, records: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+        """For each record, as soon as it comes: its best label's table row, with all `labels`."""
+        for number, values in enumerate(records, 1):
+            yield from self._labelled([self._record(number, values)])
+
+    def json_lines(self, stream: BufferedIOBase) -> Iterator[dict[str, Any]]:
+        """`records` of JSON Lines. It never waits for more input while an answer is due."""
+        number, rest = 0, b""
+        while (block := stream.read1(_BLOCK)) or rest:
+            *lines, rest = (rest + (block or b"\n")).split(b"\n")
+            waiting: dict[str, _Record] = {}
+            for line in lines:
+                number += 1
+                try:
+                    record = self._parsed(number, line) if line.strip() else None
+                except InputError as error:
+                    yield from self._labelled(list(waiting.values()))
+                    waiting, record = {}, None
+                    self._bad(error, number)
+                if record and record.id in waiting:
+                    yield from self._labelled(list(waiting.values()))
+                    waiting = {}
+                if record:
+                    waiting[record.id] = record
+            yield from self._labelled(list(waiting.values()))
+            if len(rest) > _LONGEST_LINE:
+                problem = f"the line is longer than {_LONGEST_LINE >> 20} MiB"
+                cure = "Put one object on each line."
+                raise InputError(problem, file=self._name, line=number + 1, cure=cure)
+
+    def _parsed(self, number: int, line: bytes) -> _Record:
+        try:
+            text = line.decode(self._encoding)
+        except (UnicodeError, LookupError) as error:
+            cure = "Send UTF-8, or name the encoding with --encoding."
+            raise InputError(f"it cannot be read as text ({error})", cure=cure) from error
+        # Numbers stay as they were written: a long id must not pass through a float.
+        values = parse_json(text, Source(self._name, ""), parse_int=str, parse_float=str)
+        return self._record(number, values)
+
+    def _record(self, number: int, values: Any) -> _Record:
+        if not isinstance(values, Mapping):
+            raise InputError("this is not a JSON object", cure='Write it like {"text": "…"}.')
+        keys = {column_key(str(key)): key for key in values}
+        key = next((keys[key] for key in self._id_keys if key in keys), None)
+        id = "" if key is None or values[key] is None else str(values[key]).strip()
+        rest = {name: value for name, value in values.items() if name != key}
+        return _Record(number, id or f"{_UNNAMED}{number}", rest)
+
+    def _labelled(self, batch: list[_Record]) -> Iterator[dict[str, Any]]:
+        """Records go together, which is faster, only where they cannot affect each other."""
+        if not batch:
+            return
+        try:
+            X = self._entities(batch)
+        except InputError as error:
+            if len(batch) == 1:
+                return self._bad(error, batch[0].line)
+            X = None
+        if X is None or (len(batch) > 1 and X.graph.relations and not self._ignores_links):
+            for record in batch:
+                yield from self._labelled([record])
+            return
+        predictions = self._model.classify(X, **self._limits)
+        rows = predictions.rows()
+        for record, prediction in zip(batch, predictions, strict=True):
+            own = [next(rows) for _ in prediction.labels or [None]]
+            found = own[0] | {"entity": record.id.removeprefix(_UNNAMED)}
+            found |= {"labels": prediction.labels}
+            for key in own[0].keys() & {"score", "tier"}:
+                found[f"{key}s"] = [row[key] for row in own if row["label"]]
+            yield found
+
+    @property
+    def _ignores_links(self) -> bool:
+        model = self._model
+        return type(model) is ContentClassifier and not (
+            model.augment or model.representation_.augment
+        )
+
+    def _entities(self, batch: list[_Record]) -> Entities:
+        lines = (json.dumps({"entity": r.id} | r.values, default=str) + "\n" for r in batch)
+        source = Source.of_bytes("".join(lines).encode(), f"{self._name} from line {batch[0].line}")
+        present = {column_key(str(key)) for record in batch for key in record.values}
+        roles = {key: role for key, role in self._roles.items() if key in present}
+        graph = load(source, **self._options, columns={"entity": "id"} | roles)
+        members = self._model.training_.hiding.members(graph)
+        among = members if len(members) else np.unique(graph.statements.subject)
+        return Entities(graph, np.array([graph.naming.find(r.id, among) for r in batch], np.int32))
+
+    def _bad(self, error: InputError, line: int) -> None:
+        if not self._options.get("skip_bad"):
+            cure = f"{error.cure} --skip-bad passes over such lines.".strip()
+            raise InputError(error.problem, file=self._name, line=line, cure=cure) from error
+        notice(f"{self._name}, line {line}: skipped: {error.problem}")
