@@ -4,6 +4,7 @@ from hetnet_adapters.bibliographic import (
     bibtex,
     csl,
     dblp,
+    labelled_table,
     linked_data,
     marc,
     medline,
@@ -26,4 +27,5 @@ FORMATS = (
     dblp.FORMAT,
     *marc.FORMATS,
     *linked_data.FORMATS,
+    *labelled_table.FORMATS,
 )

@@ -170,7 +170,8 @@ def _with_keywords(written: str, value: str, added: list[str]) -> str:
     inside = written[1:-1]
     if any(map(is_marked, items := _raw_items(inside))):
         inside = separator.join(item for item in items if not is_marked(item))
-    added = [f"{{{label}}}" if '"' in label else label for label in added]
+    if written[-1] == '"':
+        added = [f"{{{label}}}" if '"' in label else label for label in added]
     return written[0] + separator.join(filter(None, [inside.rstrip(" ,;"), *added])) + written[-1]
 
 

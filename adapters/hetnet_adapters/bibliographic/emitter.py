@@ -1,15 +1,18 @@
 """Statements on the bibliographic schema, either as read or as derived from RDF."""
 
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 
 from hetnet.graph import GraphBuilder, names
 from hetnet.graph.columns import Kind
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Emitter:
     builder: GraphBuilder
     derived: bool = False
+    # For each field, the nodes whose RDF states it already: a query must not find it twice.
+    stated: Mapping[str, Container[int]] = field(default_factory=dict)
 
     def type(self, node: int, type: str) -> None:
         self.builder.add_type(node, type, derived=self.derived)
@@ -21,7 +24,7 @@ class Emitter:
         self, node: int, field: str, value: str, kind: Kind = "text", form: str = names.STRING
     ) -> None:
         """A literal, unless it is empty."""
-        if value:
+        if value and node not in self.stated.get(field, ()):
             builder = self.builder
             code, literal = builder.predicate(field, kind), builder.literal(value, form)
             builder.statement(node, code, literal, derived=self.derived)

@@ -1,23 +1,13 @@
 """The records of all files, which become entities together once the last file is read."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable
 
-from hetnet.errors import InputError, listed
+from hetnet.errors import InputError
 from hetnet.formats import Reading, Source
-from hetnet.graph import names
-from hetnet.graph.columns import Merge
-from hetnet_adapters.bibliographic.cleaning import label_key, plain
+from hetnet_adapters.bibliographic.cleaning import plain
 from hetnet_adapters.bibliographic.emitter import Emitter
-from hetnet_adapters.bibliographic.merging.authors import cluster_people
-from hetnet_adapters.bibliographic.merging.earlier import Earlier
-from hetnet_adapters.bibliographic.merging.entities import Mentioned
-from hetnet_adapters.bibliographic.merging.headings import Headings
-from hetnet_adapters.bibliographic.merging.papers import cluster_records, similar_titles, title_key
-from hetnet_adapters.bibliographic.merging.references import Citations, reference_iri
-from hetnet_adapters.bibliographic.merging.venues import cluster_venues, organisation_key
-from hetnet_adapters.bibliographic.record import Author, Organisation, Record, is_marked
+from hetnet_adapters.bibliographic.merging.assembly import Assembly
+from hetnet_adapters.bibliographic.record import Record, is_marked
 
 Parser = Callable[[Source, Reading], Iterable[Record]]
 
@@ -44,6 +34,10 @@ class Library:
         self.latecomers: list[Callable[[], None]] = []
         # After `finish`: the IRI of each record's entity.
         self.placed: dict[Record, str] = {}
+        # For write-back to a corpus, which has no records: the IRI of the row on each line.
+        self.rows: dict[Source, dict[int, str]] = {}
+        # States what records from RDF imply.
+        self.deriving = Emitter(reading.builder, derived=True)
         self._reading = reading
         self._predictions = 0
 
@@ -69,212 +63,4 @@ class Library:
             problem = f"{self._predictions:,} labels are marked as hetnet's predictions"
             self._reading.warn(f"{problem}, and are not taken for facts")
         if self.records:
-            self.placed = _Assembly(self._reading, self.records).build()
-
-
-class _Assembly:
-    """One paper per cluster of records, with what they say of it."""
-
-    def __init__(self, reading: Reading, records: list[Record]) -> None:
-        self._reading, self._builder = reading, reading.builder
-        self._earlier = Earlier.of(reading.options.like)
-        self._all = [*self._earlier.records, *records]
-        self._doubts: dict[str, None] = {}
-        self._clusters = cluster_records(self._all, reading.options.merge, self._doubt)
-        self._nodes: dict[int, int] = {}
-        self._placed: dict[Record, str] = {}
-        self._taken: dict[str, int] = {}
-        self._renamed: list[str] = []
-        self._known = {record.iri: record for record in self._earlier.records}
-
-    def build(self) -> dict[Record, str]:
-        reading, first_new = self._reading, len(self._earlier.records)
-        papers: dict[int, list[Record]] = {}
-        for item, record in enumerate(self._all[first_new:], first_new):
-            papers.setdefault(self._clusters.root(item), []).append(record)
-            self._place(item, record)
-        if self._doubts:
-            problem = "records that share an identifier, but no title or author, stay apart"
-            reading.warn(f"{problem}: {listed(self._doubts)}")
-        if self._renamed:
-            reading.warn(f"different records share an id, so they are now {listed(self._renamed)}")
-        self._add_descriptions(papers)
-        self._add_authors(papers)
-        self._add_labels(papers)
-        self._add_references(papers)
-        return self._placed
-
-    def _doubt(self, first: Record, second: Record, identifier: str) -> None:
-        self._doubts[identifier] = None
-
-    def _place(self, item: int, record: Record) -> None:
-        """Give a record its node, and merge that with the others of its paper."""
-        builder, root = self._builder, self._clusters.root(item)
-        id = base = record.id or record.doi or _fallback_id(record)
-        iri, count = record.iri or self._iri(id, record, root), 1
-        while not record.iri and self._taken.setdefault(iri, root) != root:
-            count += 1
-            iri = self._iri(id := f"{base}~{count}", record, root)
-        if count > 1 and not builder.knows(iri):
-            self._renamed.append(id)
-        node = builder.node(iri, id)
-        record.id, self._placed[record] = id, iri
-        if (kept := self._nodes.setdefault(root, node)) != node:
-            # As a statement, the other id also survives conversion to RDF.
-            Emitter(builder, record.derived).link(kept, names.SAME_AS, node)
-        if root != item:
-            first = self._all[root]
-            builder.report.merges.append(Merge(first.id, id, self._clusters.reasons[item]))
-            if first.file < 0:
-                builder.merge(node, builder.node(first.iri, first.id))
-
-    def _iri(self, id: str, record: Record, root: int) -> str:
-        iri = id if names.is_iri(id) else names.mint(names.ID, id)
-        known = self._known.get(iri)
-        if known is None or known is self._all[root] or names.is_iri(id):
-            return iri
-        if record.title and similar_titles(known, record) and not id.isdigit():
-            return iri
-        # The earlier graph has another paper under this id, as where both files count from 1.
-        return names.mint(names.ID, id, _fallback_id(record))
-
-    def _each(self, papers: dict[int, list[Record]]) -> Iterator[tuple[int, Record, Emitter]]:
-        emitters = Emitter(self._builder), Emitter(self._builder, derived=True)
-        for root, records in papers.items():
-            for record in records:
-                yield self._nodes[root], record, emitters[record.derived]
-
-    def _add_descriptions(self, papers: dict[int, list[Record]]) -> None:
-        """Each field comes from the first of a paper's records that has it."""
-        builder, like = self._builder, self._reading.options.like
-        mentions = [record.venue for _, record, _ in self._each(papers) if record.venue]
-        venues = Mentioned(self._reading, "venue", self._earlier.venues, mentions, cluster_venues)
-        done: set[tuple[str, bool]] = set()
-        last = -1
-        for node, record, out in self._each(papers):
-            if node != last:
-                done, last = set(), node
-            out.type(node, "paper")
-            for field in ("title", "subtitle", "abstract", "year", "volume", "pages", "venue"):
-                if not (value := getattr(record, field)) or (field, out.derived) in done:
-                    continue
-                done.add((field, out.derived))
-                if field == "venue":
-                    out.link(node, field, venues.node(value, out))
-                elif field == "year":
-                    out.text(node, field, str(value), "number", names.XSD + "integer")
-                else:
-                    out.text(node, field, value, "id" if field in ("volume", "pages") else "text")
-            for name, value in record.categories:
-                out.text(node, name, value, "category")
-            for identifier in record.identifiers:
-                out.text(node, "identifier", identifier, "id")
-                # Papers of the earlier graph may have cited this one before it was known.
-                if like and (iri := reference_iri(identifier)) in like.nodes.by_iri:
-                    builder.merge(node, builder.node(iri))
-
-    def _add_authors(self, papers: dict[int, list[Record]]) -> None:
-        """Duplicates spell their authors differently, so only the best list counts."""
-        best = {
-            root: [r for r in records if r.derived and r.authors] or [max(records, key=_richness)]
-            for root, records in papers.items()
-        }
-        mentions = (author.person for _, r, _ in self._each(best) for author in r.authors)
-        people = Mentioned(self._reading, "author", self._earlier.people, mentions, cluster_people)
-        named: set[int] = set()
-
-        @cache
-        def organisation(found: Organisation, out: Emitter) -> int:
-            iri = found.iri or names.mint(names.ID, organisation_key(found.name), "organisation")
-            node = self._builder.node(iri, found.iri or found.name)
-            out.type(node, "organisation")
-            if node not in named:
-                named.add(node)
-                out.text(node, "name", found.name)
-            return node
-
-        for node, record, out in self._each(best):
-            for author in record.authors:
-                person = people.node(author.person, out)
-                out.link(node, "author", person)
-                for found in author.organisations:
-                    out.link(person, "affiliation", organisation(found, out))
-        for node, record, out in self._each(papers):
-            for found in dict.fromkeys([*record.organisations, *_organisations(record.authors)]):
-                out.link(node, "affiliation", organisation(found, out))
-
-    def _add_labels(self, papers: dict[int, list[Record]]) -> None:
-        builder = self._builder
-        subjects = (subject for _, r, _ in self._each(papers) for subject in r.subjects)
-        headings = Headings(self._reading, subjects)
-        spellings: dict[str, str] = {}
-
-        @cache
-        def keyword(text: str, out: Emitter) -> int:
-            iri, like = names.mint(names.ID, label_key(text), "keyword"), self._reading.options.like
-            if like and iri in like.nodes.by_iri:
-                text = like.nodes.ids[like.nodes.by_iri[iri]]
-            node = builder.node(iri, text)
-            out.type(node, "keyword")
-            out.text(node, "name", spellings.setdefault(iri, text))
-            return node
-
-        for node, record, out in self._each(papers):
-            for text in record.keywords:
-                out.link(node, "keyword", keyword(text, out))
-            for subject in record.subjects:
-                out.link(node, "subject", found := headings.node(subject, out))
-                if subject.major:
-                    out.link(node, "major_subject", found)
-        headings.report()
-        if builder.knows(major := names.PROPERTY + "major_subject"):
-            builder.report.restatements.append((major, names.SCHEMA_PREDICATES["subject"]))
-
-    def _add_references(self, papers: dict[int, list[Record]]) -> None:
-        builder, root = self._builder, self._clusters.root
-        targets = {text: -1 for _, record, _ in self._each(papers) for text in record.references}
-        if not targets:
-            return
-        citations = Citations((record, root(item)) for item, record in enumerate(self._all))
-        for texts in (self._earlier.citations, targets):
-            for text in texts:
-                citations.learn(text)
-
-        def target(text: str, out: Emitter) -> int:
-            meaning = citations.meaning(text)
-            if isinstance(meaning, int):
-                if meaning in self._nodes:
-                    return self._nodes[meaning]
-                return builder.node(self._all[meaning].iri, self._all[meaning].id)
-            iri = text if out.derived and names.is_iri(text) else reference_iri(meaning)
-            is_new = not builder.knows(iri)
-            node = builder.node(iri, meaning if iri.startswith(names.ID) else iri)
-            out.type(node, "reference")
-            if is_new and " " in text:
-                out.text(node, "name", text, "text")
-            return node
-
-        for node, record, out in self._each(papers):
-            for text in record.references:
-                if targets[text] < 0:
-                    targets[text] = target(text, out)
-                if targets[text] != node:
-                    out.link(node, "cites", targets[text])
-
-
-def _fallback_id(record: Record) -> str:
-    """For a record with no id: one that does not depend on its place in the file."""
-    if record.identifiers:
-        return record.identifiers[0].partition(":")[2]
-    first = record.authors[0].person.family if record.authors else ""
-    text = f"{title_key(record.title or record.abstract)} {record.year} {title_key(first)}"
-    return "record-" + hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
-
-
-def _richness(record: Record) -> tuple[int, int, int]:
-    people = [author.person for author in record.authors]
-    return len(people), sum(bool(p.identifiers) for p in people), sum(len(p.given) for p in people)
-
-
-def _organisations(authors: list[Author]) -> Iterator[Organisation]:
-    return (found for author in authors for found in author.organisations)
+            self.placed = Assembly(self._reading, self.records, self.deriving).build()

@@ -20,7 +20,7 @@ Mapping = dict[str, list[Path]]
 _CHOICE = ("recordType", "recordProperty", "needsTitle", "keywordLists", "extends")
 _PATHS = (
     *("exceptType", "title", "abstract", "year", "identifier", "author", "venue", "keyword"),
-    *("subject", "cites", "name", "familyName", "givenName", "affiliation"),
+    *("subject", "cites", "collection", "name", "familyName", "givenName", "affiliation"),
 )
 _FIRST, _REST, _INVERSE = names.RDF + "first", names.RDF + "rest", names.OWL + "inverseOf"
 

@@ -66,7 +66,10 @@ def _record(entry: Entry) -> Record:
         record.authors += body(name[:-1]) if name.endswith(",") else authors(split(name))
     orcids = [(text.partition(";")[0], orcids_in(text)) for text in entry.all("AI")]
     record.authors = with_orcids(record.authors, orcids)
-    record.organisations = organisations([a.rpartition(": ")[2] for a in entry.items("AD")])
+    # Ovid starts an address with an author's name.
+    people = tuple(f"{found.person.family}, " for found in record.authors)
+    addresses = [a.partition(": ")[2] if a.startswith(people) else a for a in entry.items("AD")]
+    record.organisations = organisations(addresses)
     if kind != "book":
         names = entry.first("JF", "T2", "JO", "BT", "JA", "J2"), *entry.all("JO", "JA", "J2")
         record.set_venue(*names, issns=issns_in(" ".join(entry.all("SN"))))

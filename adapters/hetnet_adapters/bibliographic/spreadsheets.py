@@ -13,6 +13,7 @@ from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.merging.references import citations_in
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
@@ -35,7 +36,7 @@ _ROLES = {
     "orcids": "authorships.author.orcid author_orcids",
     "addresses": "authors_with_affiliations",
     "affiliations": "affiliations author_affiliations author_addresses author_institution_names "
-    "authorships.institutions.display_name institution",
+    "authorships.institutions.display_name institution correspondence_address",
     "venue": "source_title publication_title journal journal_name journal/book secondary_title "
     "primary_location.source.display_name primary_location_display_name host_venue_display_name "
     "conference_name",
@@ -43,10 +44,11 @@ _ROLES = {
     "issn": "issn issns primary_location.source.issn",
     "citation": "source",
     "keywords": "author_keywords keywords keyword manual_tags automatic_tags keywords.display_name",
-    "subjects": "index_keywords indexed_keywords mesh_terms fields_of_study ieee_terms subject "
+    "subjects": "index_keywords indexed_keywords fields_of_study ieee_terms subject "
     "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name",
     "major_subjects": "emtree_drug_index_terms_(major_focus) "
     "emtree_medical_index_terms_(major_focus)",
+    "mesh": "mesh_terms",
     "subject_ids": "topics.id",
     "references": "references referenced_works",
     "notes": "notes",
@@ -77,7 +79,7 @@ class Layout:
 
 
 _LABELS = ("label_included", "included", "final_included", "asreview_label", "asreview_ranking")
-_LAYOUTS = (
+LAYOUTS = (
     Layout(
         "scopus",
         "Scopus",
@@ -122,6 +124,7 @@ _LAYOUTS = (
         ("pmid title journal/book", "publication_id title pubyear", "document_title ieee_terms"),
     ),
 )
+KNOWN_COLUMNS = {key for layout in LAYOUTS for sign in layout.signs for key in sign.split()}
 
 
 def _sniff(layout: Layout, source: Source) -> int:
@@ -130,8 +133,7 @@ def _sniff(layout: Layout, source: Source) -> int:
 
 
 def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]:
-    known = {key for sign in layout.signs for key in sign.split()}
-    table = read_table(source, reading, known=known, ragged=True)
+    table = read_table(source, reading, known=KNOWN_COLUMNS, ragged=True)
     keys = table.keys
     roles = {
         role: [keys.index(k) for k in found.split() if k in keys] for role, found in _ROLES.items()
@@ -144,7 +146,7 @@ def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]
     roles |= {role: [] for role in layout.lacks}
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last)
-    for line, row in _mended(table, reading):
+    for line, row in mended(table, reading):
         cells = {
             role: [row[p] for p in found if row[p] and not _ABSENT.fullmatch(row[p])]
             for role, found in roles.items()
@@ -156,9 +158,9 @@ def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]
         yield record
 
 
-def _mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
+def mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
     """Scopus gives each funding text a cell, but heads only as many as its first record has."""
-    keys, mended = table.keys, []
+    keys, realigned = table.keys, []
     funding = max((i for i, key in enumerate(keys) if key.startswith("funding_text")), default=None)
     eid = table.position("eid")
     for line, row in zip(table.lines, table.rows, strict=True):
@@ -166,7 +168,7 @@ def _mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
             extra = len(row) - len(keys)
             if eid is not None and funding is not None and _EID.fullmatch(row[eid + extra]):
                 del row[funding + 1 : funding + 1 + extra]
-                mended.append(line)
+                realigned.append(line)
             elif any(row[len(keys) :]):
                 problem = f"the header has {len(keys)} cells, and this row has {len(row)}"
                 reading.bad(problem, table.source, line, "Put quotes around cells with a separator")
@@ -178,13 +180,13 @@ def _mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
                 continue
             # A spreadsheet has padded the header to the longest row.
             row[:] = row[: funding + 1] + row[funding + 1 + shift :] + [""] * shift
-            mended.append(line)
+            realigned.append(line)
         yield line, row
-    if mended:
+    if realigned:
         problem = (
-            f"{len(mended):,} rows have more funding texts than the header, and were realigned"
+            f"{len(realigned):,} rows have more funding texts than the header, and were realigned"
         )
-        reading.warn(f"{problem} (lines {listed(mended)})", table.source)
+        reading.warn(f"{problem} (lines {listed(realigned)})", table.source)
 
 
 def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
@@ -206,7 +208,9 @@ def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
     for link in cells["links"]:
         record.identify("doi", link.partition("id=doi:")[2].partition("&")[0])
     record.authors = _authors(first)
-    record.organisations = organisations(split(first["affiliations"], "|;"))
+    # An address for correspondence starts with the name of an author.
+    places = re.sub(r"^(?:\w\.-? ?)+ [^,;]+[,;]|email:.*", "", first["affiliations"])
+    record.organisations = organisations(split(places, "|;"))
     venue = first["venue"]
     if not venue and (source := _EMBASE_SOURCE.match(first["citation"])):
         venue, record.volume = source[1], record.volume or source[3] or ""
@@ -223,6 +227,7 @@ def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
     record.subjects += [
         Heading(_unqualified(s, separators), major=True) for s in items("major_subjects")
     ]
+    record.subjects += map(mesh_heading, items("mesh"))
     references = first["references"]
     record.cite(references.split("|") if separators == "|" else citations_in(references))
     record.note_screening(first["notes"])
@@ -270,5 +275,5 @@ FORMATS = tuple(
         sniff=partial(_sniff, layout),
         read=reader(partial(_parse, layout)),
     )
-    for layout in _LAYOUTS
+    for layout in LAYOUTS
 )

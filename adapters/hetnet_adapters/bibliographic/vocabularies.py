@@ -7,6 +7,7 @@ from functools import cache
 from hetnet.formats import Reading
 from hetnet.graph import Graph, names
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
+from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.mappings import (
@@ -32,7 +33,7 @@ _MEMBER = names.RDFS + "member"
 _RESTATED = {
     term: names.SCHEMA_PREDICATES[term]
     for term in ("title", "abstract", "year", "author", "venue", "keyword", "subject", "cites")
-}
+} | {"collection": names.PROPERTY + "collection"}
 
 
 class RdfRecords:
@@ -54,6 +55,11 @@ class RdfRecords:
             return
         graph = builder.build(merge=False)
         walker = _Walker(graph)
+        fields = ("title", "abstract", "year", "identifier", "name", "prefLabel", "altLabel")
+        stated = {
+            f: set(graph.values_of(names.SCHEMA_PREDICATES[f]).entities.tolist()) for f in fields
+        }
+        self._library.deriving = Emitter(builder, True, stated)
         mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
         for node, mapping in walker.records(mappings).items():
             self._library.add([walker.record(node, mapping)], max(0, graph.nodes.origin[node]))
@@ -138,6 +144,8 @@ class _Walker:
             if value not in stated:
                 uri = self._iris[value] if self._is_named(value) else ""
                 record.subjects.append(Heading(self._name(value, mapping), uri))
+        groups = (self._name(value, mapping) for value in values("collection"))
+        record.categories = [("collection", name) for name in groups]
         record.cite(map(self._spelling, values("cites")))
         return record
 

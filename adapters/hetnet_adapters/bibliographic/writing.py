@@ -25,6 +25,7 @@ class Labelled:
         self.reading = _Rereading(job.options)
         self._job = job
         library = self.reading.collector(Library)
+        self.rows = library.rows
         for source, format in job.sources:
             self.reading.builder.report.files.append((source.name, format.name))
             if format.read:
@@ -51,6 +52,9 @@ class Labelled:
             foreign[entity] = Record(id=ids[entity], kind="misc", title=naming.name(entity))
         # The records to convert, by entity: one for each that no patched file has.
         self.foreign = {e: record for e, record in sorted(foreign.items()) if e not in patched}
+
+    def knows(self, iri: str) -> bool:
+        return iri in self._job.graph.nodes.by_iri
 
     def entity(self, iri: str) -> int:
         nodes = self._job.graph.nodes

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hetnet.formats import Reading, Source
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.emitter import Emitter
+from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.merging.headings import Headings
 from hetnet_adapters.bibliographic.record import Heading
 
@@ -16,6 +17,7 @@ class Document:
     text: str
     subjects: list[Heading]
     metadata: dict[str, str] = field(default_factory=dict)
+    line: int = 0
 
 
 class Corpus:
@@ -30,7 +32,7 @@ class Corpus:
         builder, like = self._reading.builder, self._reading.options.like
         # Numbers start again in each file, so those of later files carry the file's name.
         prefix = f"{source.filename}:" * self._has_numbers
-        repeated = 0
+        repeated, rows = 0, self._reading.collector(Library).rows.setdefault(source, {})
         for number, document in enumerate(documents, 1):
             id = document.id or f"{prefix}{number}"
             repeated += id in self._ids
@@ -38,7 +40,9 @@ class Corpus:
             self._has_numbers |= not document.id
             is_local = not document.id or (like and id.isdigit())
             scope = source.digest if is_local and not source.is_folder else ""
-            node = builder.entity(id, "document", scope=scope)
+            iri = rows[document.line] = id if names.is_iri(id) else names.mint(names.ID, id, scope)
+            node = builder.node(iri, id)
+            builder.add_type(node, "document")
             if document.text:
                 builder.text(node, "text", document.text)
             for name, value in document.metadata.items():

@@ -77,7 +77,7 @@ def _parse_csv(source: Source, reading: Reading) -> Iterator[Document]:
         except ValueError as error:
             reading.bad(str(error), source, line, _CURE)
         else:
-            yield Document(cells.get("document_id", ""), cells["text"], subjects, metadata)
+            yield Document(cells.get("document_id", ""), cells["text"], subjects, metadata, line)
 
 
 def _sniff_json(source: Source) -> int:

@@ -89,6 +89,9 @@ def write_back(job: WriteBack, stream: BinaryIO) -> None:
 def _patch(record: Any, labels: Labels) -> None:
     children = list(record.iterchildren(*_FIELDS))
     for place in predictions(_fields(record)):
+        # The tail of the last field indents the record's end.
+        if (before := children[place].getprevious()) is not None:
+            before.tail = children[place].tail
         record.remove(children[place])
     for field in label_fields(labels, _fields(record)):
         _insert(record, field)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hetnet.graph import Graph, names
 from hetnet_adapters.bibliographic.cleaning import year_in
+from hetnet_adapters.bibliographic.identifiers import doi_in
 from hetnet_adapters.bibliographic.record import Author, Person, Record, Venue
 
 
@@ -33,6 +34,9 @@ def _read(graph: Graph) -> Earlier:
 
     iris, name, other_names = graph.nodes.iris, values("name"), values("altLabel")
     identifiers = values("identifier")
+    for found in identifiers.values():
+        # An RDF source may have stated them in a spelling of its own.
+        found[:] = [f"doi:{doi.lower()}" if (doi := doi_in(text)) else text for text in found]
     people = {
         node: Person("".join(name[node][:1]), "", tuple(identifiers[node]), iris[node])
         for node in members("author")

@@ -53,7 +53,7 @@ class Headings:
 
     def report(self) -> None:
         for trouble, problem in (
-            ("missing", "the vocabulary lacks {}; they are kept as classes of their own"),
+            ("missing", "the vocabulary lacks {}; each is kept as a class of its own"),
             ("retired", "the vocabulary marks as deprecated, with no replacement, {}"),
         ):
             if found := self._trouble[trouble]:

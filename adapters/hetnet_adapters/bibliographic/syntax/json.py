@@ -61,7 +61,7 @@ def text(value: Any) -> str:
 
 def _is_line_by_line(source: Source) -> bool:
     lines = list(islice(filter(None, map(str.strip, source.lines())), 2))
-    return len(lines) == 2 and lines[0][0] + lines[0][-1] == "{}" and lines[1][0] == "{"
+    return len(lines) == 2 and lines[0][0] + lines[0][-1] == "{}" and lines[1][:2] in ('{"', "{ ")
 
 
 def _in_text(content: str, source: Source) -> Iterator[tuple[int, Any]]:

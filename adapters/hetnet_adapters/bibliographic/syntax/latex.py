@@ -5,7 +5,24 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-_ACCENTS = dict(zip("`'^~=u.\"rHvckdb", "̧̨̣̱̀́̂̃̄̆̇̈̊̋̌", strict=True))
+_ACCENTS = {
+    "`": "\N{COMBINING GRAVE ACCENT}",
+    "'": "\N{COMBINING ACUTE ACCENT}",
+    "^": "\N{COMBINING CIRCUMFLEX ACCENT}",
+    "~": "\N{COMBINING TILDE}",
+    "=": "\N{COMBINING MACRON}",
+    ".": "\N{COMBINING DOT ABOVE}",
+    '"': "\N{COMBINING DIAERESIS}",
+    "u": "\N{COMBINING BREVE}",
+    "r": "\N{COMBINING RING ABOVE}",
+    "H": "\N{COMBINING DOUBLE ACUTE ACCENT}",
+    "v": "\N{COMBINING CARON}",
+    "c": "\N{COMBINING CEDILLA}",
+    "k": "\N{COMBINING OGONEK}",
+    "d": "\N{COMBINING DOT BELOW}",
+    "b": "\N{COMBINING MACRON BELOW}",
+}
+# The common commands are decoded here, as pylatexenc takes a millisecond for each text.
 _ACCENTED = re.compile(
     r"""\\([`'^~=."]|[urHvckdb](?![a-zA-Z]))\s*(?:\{\s*(?:\\([ij])|(\w))\s*\}|\\([ij])\b ?|(\w))"""
 )
