@@ -123,7 +123,7 @@ def _language_form(literal: Any) -> str:
 
 def _add_skos(rows: Statements, predicates: dict[str, int], builder: GraphBuilder) -> None:
     typed = rows[rows.predicate == predicates.get(names.RDF_TYPE, -1)]
-    concept = builder._nodes.get(names.CONCEPT)
+    concept = builder.known_node(names.CONCEPT)
     if concept is not None:
         builder.report.records += len(np.unique(typed.subject[typed.object == concept]))
     narrower = rows[

@@ -1,1 +1,96 @@
-FORMATS = ()
+"""Tables as graphs: CSV, TSV, JSON Lines and .xlsx."""
+
+import re
+from functools import partial
+
+from hetnet.errors import InputError
+from hetnet.formats import MAYBE, NO, Format, Reading, Source
+from hetnet.formats.cells import sample_rows, separator_of
+from hetnet.formats.tables import WORKBOOKS, Table, read_tables
+from hetnet_adapters.tables.assembly import TableSet, row_iris
+from hetnet_adapters.tables.headings import KNOWN
+from hetnet_adapters.tables.roles import ROLES
+from hetnet_adapters.tables.writing import write_delimited, write_json_lines
+
+__all__ = ["FORMATS", "ROLES", "TableSet", "row_iris"]
+
+_OLD_WORKBOOKS = (".xls", ".ods", ".numbers")
+
+
+def _read(source: Source, reading: Reading) -> None:
+    if source.suffix in _OLD_WORKBOOKS:
+        cure = "Save it as .xlsx or CSV."
+        raise InputError(f"{source.suffix} workbooks are not read", file=source, cure=cure)
+    tables = [table for table in read_tables(source, reading, known=KNOWN) if table.rows]
+    if not tables:
+        raise InputError("the table has no rows", file=source, cure="Check that it is complete.")
+    for table in tables:
+        _check_header(table)
+        reading.builder.report.records += len(table.rows)
+        reading.collector(TableSet).add(table)
+
+
+def _check_header(table: Table) -> None:
+    names = table.header
+    recurs = any(name and name in table.column(i) for i, name in enumerate(names[:50]))
+    if KNOWN.isdisjoint(table.keys) and (recurs or all(name.isdigit() for name in names)):
+        raise InputError(
+            "the first row looks like data, not like a header",
+            file=table.source,
+            line=table.header_line,
+            cure="Add a row of column names, such as id,text,label or source,target.",
+        )
+
+
+def _sniff_delimited(separators: str, suffixes: tuple[str, ...], source: Source) -> int:
+    if source.is_folder or source.suffix in suffixes:
+        return NO if source.is_folder else MAYBE
+    separator = separator_of(source.head) if source.suffix in ("", ".txt", ".dat") else None
+    if not separator or separator not in separators:
+        return NO
+    widths = [len(row) for _, row in sample_rows(source.head, separator)[:-1] if len(row) > 1]
+    return MAYBE if widths and len(set(widths[-20:])) == 1 else NO
+
+
+def _sniff_json(source: Source) -> int:
+    looks_so = re.match(r"\s*\[\s*\{|\s*\{.*\}\s*(?:\{|$)", source.head)
+    return (
+        MAYBE
+        if looks_so or (source.suffix in (".jsonl", ".ndjson") and not source.is_folder)
+        else NO
+    )
+
+
+FORMATS = (
+    Format(
+        "csv",
+        "a table, or node and edge tables, as CSV",
+        (".csv",),
+        sniff=partial(_sniff_delimited, ",;|", (".csv", ".psv")),
+        read=_read,
+        write=partial(write_delimited, ","),
+    ),
+    Format(
+        "tsv",
+        "a table with tabs between its cells",
+        (".tsv", ".tab"),
+        sniff=partial(_sniff_delimited, "\t", (".tsv", ".tab")),
+        read=_read,
+        write=partial(write_delimited, "\t"),
+    ),
+    Format(
+        "jsonl",
+        "a table as JSON Lines, or as a JSON array of objects",
+        (".jsonl", ".ndjson"),
+        sniff=_sniff_json,
+        read=_read,
+        write=write_json_lines,
+    ),
+    Format(
+        "xlsx",
+        "an Excel workbook, with a table on each sheet",
+        WORKBOOKS,
+        sniff=lambda source: MAYBE if source.suffix in WORKBOOKS + _OLD_WORKBOOKS else NO,
+        read=_read,
+    ),
+)

@@ -1,0 +1,90 @@
+"""GraphML, as Gephi, yEd, igraph, TinkerPop and networkx write it."""
+
+from collections import defaultdict
+from typing import Any, BinaryIO
+
+from hetnet.errors import InputError, listed
+from hetnet.formats import Reading, Source
+from hetnet.formats.xml import checked_xml
+from hetnet.graph import Graph
+from hetnet.reporting import notice
+from hetnet_adapters.networks.nx import to_networkx
+from hetnet_adapters.networks.records import Record, add_network
+from hetnet_adapters.rdf.writing import NOT_XML
+
+
+def read_graphml(source: Source, reading: Reading) -> None:
+    # networkx's reader ignores defaults, and fails on values with spaces around them.
+    from lxml import etree
+
+    parser = etree.XMLParser(no_network=True, huge_tree=True, remove_comments=True)
+    try:
+        root = etree.fromstring(checked_xml(source), parser)
+    except etree.XMLSyntaxError as error:
+        problem = f"it is not well-formed XML ({error.msg})"
+        raise InputError(
+            problem, file=source, line=error.lineno, cure="Export it again."
+        ) from error
+    if etree.QName(root).localname != "graphml":
+        raise InputError("it is not GraphML", file=source, cure="Name its format with --from.")
+    keys = {key.get("id"): key for key in root.iterfind("{*}key")}
+    found: dict[str, list[Record]] = defaultdict(list)
+    for kind, ends in (("node", ("id",)), ("edge", ("source", "target"))):
+        own = (key for key in keys.values() if key.get("for", "all") in (kind, "all"))
+        defaults = {_name(k): _value(d, k) for k in own for d in k.iterfind("{*}default")}
+        for element in root.iter("{*}" + kind):
+            ids = tuple(element.get(end, "").strip() for end in ends)
+            data = [(item, keys.get(item.get("key"))) for item in element.iterfind("{*}data")]
+            if not all(ids):
+                reading.bad(f"the {kind} needs {' and '.join(ends)}", source, element.sourceline)
+            elif any(key is None for _, key in data):
+                reading.bad("no <key> declares this <data>", source, element.sourceline)
+            else:
+                cells = {_name(key): _value(item, key) for item, key in data}
+                found[kind].append((element.sourceline, ids, defaults | cells))
+    for element in root.iter("{*}hyperedge"):
+        reading.bad("hyperedges are not read", source, element.sourceline, "Make it a node")
+    add_network(found["node"], found["edge"], source, reading)
+
+
+def _name(key: Any) -> str:
+    return key.get("attr.name") or ("label" if key.get("yfiles.type") else key.get("id", ""))
+
+
+def _value(element: Any, key: Any) -> str:
+    # yEd keeps a node's caption among its drawing instructions.
+    parts = list(element.iter("{*}NodeLabel", "{*}EdgeLabel")) if len(element) else [element]
+    text = " ".join(part.text or "" for part in parts).strip()
+    if key.get("attr.type") == "boolean" and text:
+        return "true" if text.lower() in ("true", "1") else "false"
+    return "" if text == "NaN" and key.get("attr.type") in ("double", "float") else text
+
+
+def write_graphml(graph: Graph, stream: BinaryIO) -> None:
+    import networkx
+
+    if graph.features:
+        notice(
+            f"GraphML has no feature vectors, so those of {listed(graph.features)} are left out."
+        )
+    network = to_networkx(graph, features=False)
+    replaced = 0
+    for _, attributes in network.nodes(data=True):
+        for name, value in attributes.items():
+            if isinstance(value, list | str):
+                text = value if isinstance(value, str) else "|".join(map(str, value))
+                attributes[name], count = NOT_XML.subn(" ", text)
+                replaced += count
+    if replaced:
+        notice(f"XML cannot hold control characters, so {replaced:,} became spaces.")
+    # An edge's key becomes its id, which must be unique in the file.
+    numbered = networkx.MultiDiGraph()
+    numbered.add_nodes_from(network.nodes(data=True))
+    numbered.add_edges_from(
+        (u, v, f"e{n}", d) for n, (u, v, d) in enumerate(network.edges(data=True))
+    )
+    try:
+        networkx.write_graphml(numbered, stream, infer_numeric_types=True)
+    except ValueError as error:
+        problem = "XML cannot hold the control characters in an id or a name"
+        raise InputError(problem, cure="Write Turtle (.ttl), which can.") from error

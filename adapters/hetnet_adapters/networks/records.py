@@ -1,0 +1,25 @@
+"""Nodes and edges with attributes, which get their roles as the columns of tables do."""
+
+from hetnet.formats import Reading, Source
+from hetnet.formats.cells import check_size
+from hetnet.formats.tables import Table
+from hetnet_adapters.tables import TableSet
+
+# A line, the id of a node or the two ends of an edge, and the attributes.
+Record = tuple[int, tuple[str, ...], dict[str, str]]
+
+
+def add_network(nodes: list[Record], edges: list[Record], source: Source, reading: Reading) -> None:
+    reading.builder.report.records += len(nodes)
+    if nodes:
+        # Links with no relation of their own are called "link", whatever the file's name.
+        unnamed = Source(source.name, "", source.opener)
+        tables = _table(nodes, ["entity"], source), _table(edges, ["source", "target"], unnamed)
+        reading.collector(TableSet).add_network(*tables)
+
+
+def _table(records: list[Record], first: list[str], source: Source) -> Table:
+    names = list(dict.fromkeys(name for _, _, cells in records for name in cells))
+    check_size(len(names) * len(records), len(names), source)
+    rows = [[*ids, *(cells.get(name, "") for name in names)] for _, ids, cells in records]
+    return Table(source, first + names, rows, [line for line, _, _ in records])

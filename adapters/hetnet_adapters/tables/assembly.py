@@ -1,0 +1,156 @@
+"""All the tables of one reading as one graph."""
+
+from dataclasses import replace
+
+from hetnet.errors import listed, unknown_name
+from hetnet.formats import Reading
+from hetnet.formats.tables import Table, column_key
+from hetnet.graph import names
+from hetnet.graph.columns import Column
+from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.edges import add_edges, ends_of
+from hetnet_adapters.tables.filling import Cells, weights_of
+from hetnet_adapters.tables.grouping import grouped, referred_to
+from hetnet_adapters.tables.nodes import NodeTables, place_of
+from hetnet_adapters.tables.roles import Role, given_roles, inferred_role
+
+
+class TableSet:
+    """Decides after the last file, as a column may name rows of a table that comes later."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._nodes: list[Table] = []
+        self._edges: list[tuple[Table, tuple[int, int]]] = []
+        self._groups: list[NodeTables] = []
+
+    def add(self, table: Table) -> None:
+        table = _with_names(table)
+        if ends := ends_of(table, self._reading):
+            self._edges.append((table, ends))
+        else:
+            self._nodes.append(table)
+
+    def add_network(self, nodes: Table, edges: Table) -> None:
+        """A table whose first column is `entity`, and one that starts with the links' ends."""
+        self._nodes.append(_with_names(nodes))
+        self._edges.append((_with_names(edges), (0, 1)))
+
+    def finish(self) -> None:
+        reading = self._reading
+        keys = {key for table in self._nodes + [t for t, _ in self._edges] for key in table.keys}
+        for key in given_roles(reading.options):
+            if key not in keys:
+                raise unknown_name("column", key, keys)
+        self._groups = grouped(self._nodes, reading, bool(self._edges))
+        entities = [[group.add_entities(table) for table in group.tables] for group in self._groups]
+        for group, found in zip(self._groups, entities, strict=True):
+            roles = {key: self._role(group, key) for key in group.names}
+            for table, rows in zip(group.tables, found, strict=True):
+                self._fill(group, table, rows, roles)
+        for table, ends in self._edges:
+            add_edges(table, ends, self._groups, reading)
+
+    def _role(self, group: NodeTables, key: str) -> Role:
+        options, values = self._reading.options, group.columns[key]
+        if group.naming and key == group.naming[0]:
+            return Role("id", group.naming[1])
+        if given := given_roles(options).get(key):
+            separator = values.separator if given in ("link", "type", "vector") else None
+            return Role("identifier" if given == "id" else given, "set by --column", separator)
+        if (column := group.earlier.columns.get(key)) and column.reason != "empty":
+            is_list = column.role == "link" and not column.separator and values.separator == "|"
+            return Role(column.role, "as in the earlier file", "|" if is_list else column.separator)
+        if group.extends and len(group.names) == 3 and key in headings.WEIGHT:
+            return Role("weight", "by its name")
+        if self._edges and key in headings.LAYOUT and {"r", "g", "b"} <= group.names.keys():
+            return Role("ignore", "the layout of a drawing")
+        role = inferred_role(key, values, options, bool(self._edges))
+        if role.name not in ("ignore", "type") and (
+            other := referred_to(group, key, self._groups, options)
+        ):
+            return Role(
+                "link", f"ids of rows in {place_of(other.tables[0])}", values.class_separator
+            )
+        return role
+
+    def _fill(
+        self, group: NodeTables, table: Table, entities: list[int], roles: dict[str, Role]
+    ) -> None:
+        builder = self._reading.builder
+        ordered = [roles[key] for key in table.keys]
+        kinds = [role.name for role in ordered]
+        weights = weights_of(
+            table, kinds.index("weight") if "weight" in kinds else None, self._reading
+        )
+        if "type" not in kinds and not group.extends:
+            for entity in entities:
+                builder.add_type(entity, group.type)
+        for position, (key, role) in enumerate(zip(table.keys, ordered, strict=True)):
+            cells = Cells(table, position, entities, self._reading)
+            column = Column(place_of(table), cells.name, role.name, role.reason, role.separator)
+            builder.report.columns.append(column)
+            if role.name == "link":
+                self._link(group, key, cells, role, weights)
+            elif role.name == "text":
+                # Where a node's "label" is its name, it must not pass for a class.
+                cells.add_literals(
+                    "text", builder.predicate("name", "text") if key == "label" else None
+                )
+            elif role.name == "identifier":
+                cells.add_literals("id")
+            elif role.name == "number":
+                cells.add_numbers()
+            elif role.name == "vector":
+                cells.add_vectors(role.separator)
+            elif role.name == "type":
+                cells.add_types(role.separator, group.type)
+            elif role.name == "id" and key == "name" and group.ids.words > 1.5:
+                cells.add_literals("text")
+
+    def _link(
+        self, group: NodeTables, key: str, cells: Cells, role: Role, weights: list[float]
+    ) -> None:
+        builder, options = self._reading.builder, self._reading.options
+        rows, earlier = referred_to(group, key, self._groups, options), group.earlier.targets(key)
+        subject = headings.subject_of(key)
+        if any(subject == other.type for other in self._groups):
+            subject += "_value"
+        type, scope = earlier or (subject, subject)
+        unknown = []
+
+        def find(value: str) -> int:
+            if rows and value in rows.entities:
+                return rows.entities[value]
+            if rows and not earlier:
+                unknown.append(value)
+                return builder.entity(value, scope=rows.scope)
+            if names.is_iri(value) or (earlier and scope != subject):
+                return builder.entity(value, scope=scope)
+            has_words = any(map(str.isalpha, value)) and not headings.IDENTIFIER.fullmatch(key)
+            return builder.entity(value, type, name=value if has_words else None, scope=scope)
+
+        cells.add_links(role.separator, find, weights)
+        if unknown:
+            problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"
+            self._reading.warn(problem, cells.table.source)
+
+
+def _with_names(table: Table) -> Table:
+    """A name of its own for every column."""
+    header: dict[str, str] = {}
+    for position, name in enumerate(table.header, 1):
+        name = name if column_key(name) else f"column {position}"
+        while column_key(name) in header:
+            name = f"{name} {position}"
+        header[column_key(name)] = name
+    return replace(table, header=list(header.values()))
+
+
+def row_iris(table: Table, reading: Reading) -> list[str]:
+    """The IRI that each row of a table gets when it is loaded with the reading's options."""
+    table = _with_names(table)
+    group = NodeTables([table], reading)
+    group.follow_earlier()
+    pairs = group.identities(table)
+    return [id if names.is_iri(id) else names.mint(names.ID, id, scope) for id, scope in pairs]

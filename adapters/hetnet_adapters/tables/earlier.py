@@ -1,0 +1,53 @@
+"""The choices made for a graph read earlier, which a few new rows are too few to repeat."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+import numpy as np
+
+from hetnet.formats.tables import column_key
+from hetnet.graph import Graph, names
+from hetnet.graph.assignments import assignments, covering_type
+from hetnet.graph.columns import Column
+from hetnet_adapters.tables.headings import predicate_iri
+
+
+class Earlier:
+    """The earlier table that shares the most columns with a new one."""
+
+    def __init__(self, graph: Graph | None, keys: Iterable[str]) -> None:
+        self._graph = None if graph is None else graph.whole
+        files: dict[str, dict[str, Column]] = defaultdict(dict)
+        for column in self._graph.report.columns if self._graph else ():
+            files[column.file][column_key(column.name)] = column
+        wanted = set(keys)
+        shared = [{k: c for k, c in file.items() if k in wanted} for file in files.values()]
+        self.columns = max(shared, key=len, default={})
+        if all(column.role == "id" for column in self.columns.values()):
+            self.columns = {}
+
+    def rows(self) -> tuple[str | None, str] | None:
+        """The type of its rows, and the scope of their ids."""
+        if self._graph is None or not self.columns:
+            return None
+        iris = (predicate_iri(column.name, key) for key, column in self.columns.items())
+        holders = [np.unique(assignments(self._graph, iri)[0]) for iri in iris]
+        entities, counts = np.unique(np.concatenate(holders), return_counts=True)
+        return self._kind_of(entities[counts == counts.max(initial=0)])
+
+    def targets(self, key: str) -> tuple[str | None, str] | None:
+        """The type and the scope of what a column links to."""
+        if self._graph is None or key not in self.columns:
+            return None
+        return self._kind_of(
+            self._graph.links_of(predicate_iri(self.columns[key].name, key)).targets
+        )
+
+    def _kind_of(self, entities: np.ndarray) -> tuple[str | None, str] | None:
+        if self._graph is None or not len(entities):
+            return None
+        type, nodes = covering_type(self._graph, entities), self._graph.nodes
+        minted = (nodes.iris[e] for e in entities.tolist() if nodes.iris[e].startswith(names.ID))
+        scope = unquote(next(minted, "").removeprefix(names.ID).rpartition(":")[0])
+        return nodes.type_names.get(type or "", type), scope

@@ -1,0 +1,119 @@
+"""Tables whose rows are links."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+
+from hetnet.errors import InputError, listed
+from hetnet.formats import Reading
+from hetnet.formats.tables import Table, column_key
+from hetnet.graph import names
+from hetnet.graph.columns import Column
+from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.filling import weights_of
+from hetnet_adapters.tables.nodes import NodeTables, bare, place_of, stem_of
+from hetnet_adapters.tables.roles import given_roles
+from hetnet_adapters.tables.values import Values
+
+_DIRECTIONS = {"directed", "undirected", "mixed", ""}
+_PLAIN_STEMS = ("", "edge", "link", "edgelist", "edge_list", "relation", "relationship")
+
+
+def ends_of(table: Table, reading: Reading) -> tuple[int, int] | None:
+    """The columns of a link's two ends, if that is what the rows are."""
+    keys, given = table.keys, given_roles(reading.options)
+    label = column_key(reading.options.label or "")
+    for pair in headings.ENDS:
+        if all(key in keys and key != label and key not in given for key in pair):
+            ends = keys.index(pair[0]), keys.index(pair[1])
+            # Messages also go from and to, and news also has a source.
+            others = (i for i, key in enumerate(keys) if i not in ends and key not in given)
+            if all(Values(table.column(i)[:200]).words < 5 for i in others):
+                return ends
+    return None
+
+
+def add_edges(
+    table: Table, ends: tuple[int, int], groups: list[NodeTables], reading: Reading
+) -> None:
+    builder, given = reading.builder, given_roles(reading.options)
+    free = [key for key in table.keys if given.get(key) != "ignore"]
+    weight = table.position(*(key for key in headings.WEIGHT if key in free))
+    kinds = (table.keys.index(key) for key in headings.RELATION if key in free)
+    relation = next(
+        (i for i in kinds if not {c.lower() for c in table.column(i)} <= _DIRECTIONS), None
+    )
+    stem = stem_of(table)
+    default = "link" if headings.subject_of(stem) in _PLAIN_STEMS else stem
+    types = [table.position(f"{table.keys[end]}_type") for end in ends]
+    unknown: list[str] = []
+    finders = [_finder(table, end, groups, reading, unknown) for end in ends]
+
+    @cache
+    def predicate(name: str) -> str:
+        iri = headings.predicate_iri(name, column_key(name))
+        builder.predicate(name, iri=iri)
+        return iri
+
+    for line, row, value in zip(
+        table.lines, table.rows, weights_of(table, weight, reading), strict=True
+    ):
+        if not all(row[end] for end in ends):
+            reading.bad("the link lacks one of its ends", table.source, line, "Fill it in")
+        elif not math.isnan(value):
+            source, target = (
+                find(bare(row[end]), "" if type is None else row[type])
+                for find, end, type in zip(finders, ends, types, strict=True)
+            )
+            name = (relation is not None and bare(row[relation])) or default
+            builder.link(source, predicate(name), target, value)
+    if unknown and groups:
+        reading.warn(
+            f"links name ids that no node has: {listed(dict.fromkeys(unknown))}", table.source
+        )
+
+    roles = {ends[0]: "source", ends[1]: "target", relation: "relation", weight: "weight"}
+    roles |= dict.fromkeys(types, "type")
+    for position, name in enumerate(table.header):
+        role = roles.get(position, "ignore")
+        reason = "by its name" if position in roles else "a link has only a relation and a weight"
+        builder.report.columns.append(Column(place_of(table), name, role, reason))
+    unused = [
+        table.header[i]
+        for i, key in enumerate(table.keys)
+        if i not in roles and key in free and key not in ("id", "type") and any(table.column(i))
+    ]
+    if unused:
+        reading.warn(
+            f"links keep only a relation and a weight, and not {listed(unused)}", table.source
+        )
+
+
+def _finder(
+    table: Table, end: int, groups: list[NodeTables], reading: Reading, unknown: list[str]
+) -> Callable[[str, str], int]:
+    builder, like = reading.builder, reading.options.like
+
+    @cache
+    def find(id: str, type: str) -> int:
+        holders = [group for group in groups if id in group.entities]
+        if len({group.entities[id] for group in holders}) > 1:
+            holders = [g for g in holders if headings.subject_of(column_key(type)) in g.subjects]
+            if len(holders) != 1:
+                key = table.keys[end]
+                raise InputError(
+                    f"the id {id!r} names a row in several tables",
+                    file=table.source,
+                    line=table.lines[[bare(cell) for cell in table.column(end)].index(id)],
+                    cure=f"Add a column {key}_type with the table's name, or call this column "
+                    "after the table, as in paper_id.",
+                )
+        if holders:
+            return holders[0].entities[id]
+        iri = id if names.is_iri(id) else names.mint(names.ID, id)
+        if builder.knows(iri) or (like is not None and iri in like.nodes.by_iri):
+            return builder.entity(id, type or None)
+        unknown.append(id)
+        return builder.entity(id, type or (None if groups else "node"))
+
+    return find

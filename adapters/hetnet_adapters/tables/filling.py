@@ -1,0 +1,132 @@
+"""From the cells of a column to statements about the rows' entities."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from hetnet.errors import listed
+from hetnet.formats import Reading
+from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.tables import Table
+from hetnet.graph import names
+from hetnet.graph.columns import Kind
+from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.nodes import bare
+from hetnet_adapters.tables.numbers import MISSING, notation_of, number
+from hetnet_adapters.tables.values import split
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of one table, with the entity of each row."""
+
+    table: Table
+    position: int
+    entities: list[int]
+    reading: Reading
+
+    @property
+    def name(self) -> str:
+        return self.table.header[self.position]
+
+    def filled(self) -> Iterator[tuple[int, int, str]]:
+        """The line, the entity and the text of each cell that is not empty."""
+        cells = self.table.column(self.position)
+        return (
+            found for found in zip(self.table.lines, self.entities, cells, strict=True) if found[2]
+        )
+
+    def predicate(self, kind: Kind | None = None) -> int:
+        iri = headings.predicate_iri(self.name, self.table.keys[self.position])
+        return self.reading.builder.predicate(self.name, kind, iri=iri)
+
+    def add_literals(self, kind: Kind, predicate: int | None = None) -> None:
+        builder = self.reading.builder
+        code = self.predicate(kind) if predicate is None else predicate
+        for _, entity, cell in self.filled():
+            for value in split(cell, None):
+                builder.statement(entity, code, builder.literal(value))
+
+    def add_types(self, separator: str | None, default: str) -> None:
+        for entity, cell in zip(self.entities, self.table.column(self.position), strict=True):
+            for type in split(cell, separator) or [default]:
+                self.reading.builder.add_type(entity, bare(type))
+
+    def add_links(
+        self, separator: str | None, find: Callable[[str], int], weights: list[float]
+    ) -> None:
+        target, iri = cache(find), headings.predicate_iri(self.name, self.table.keys[self.position])
+        self.predicate()
+        rows = zip(self.entities, self.table.column(self.position), weights, strict=True)
+        for entity, cell, weight in rows:
+            for value in () if math.isnan(weight) else split(cell, separator):
+                self.reading.builder.link(entity, iri, target(bare(value)), weight)
+
+    def add_numbers(self) -> None:
+        builder, source, code = self.reading.builder, self.table.source, self.predicate("number")
+        cells = dict.fromkeys(cell for _, _, cell in self.filled())
+        notation, unclear = notation_of(cells, self.table.separator)
+        odd = []
+
+        @cache
+        def literal(cell: str) -> int | None:
+            value = notation.value(cell)
+            if isinstance(value, str):
+                return builder.literal(value, names.XSD + "date")
+            if value is not None and value.is_integer():
+                return builder.literal(
+                    cell if cell.isdigit() else str(int(value)), names.XSD + "integer"
+                )
+            return None if value is None else builder.literal(repr(value), names.XSD + "double")
+
+        for line, entity, cell in self.filled():
+            if cell == unclear:
+                problem = f"{cell} in the column {self.name!r} can be read two ways"
+                self.reading.warn(
+                    f"{problem}, and is taken for {notation.value(cell)}", source, line
+                )
+                unclear = None
+            value = literal(cell)
+            if value is None and cell.casefold() not in MISSING:
+                odd.append(line)
+                value = builder.literal(cell.replace(LIST_SEPARATOR, " ").strip())
+            if value is not None:
+                builder.statement(entity, code, value)
+        if odd:
+            problem = f"the column {self.name!r} holds numbers, except on lines {listed(odd)}"
+            self.reading.warn(problem, source)
+
+    def add_vectors(self, separator: str | None) -> None:
+        entities: list[int] = []
+        vectors: list[np.ndarray] = []
+        for line, entity, cell in self.filled():
+            values = [number(item) for item in split(cell, separator)]
+            if None in values or (vectors and len(values) != len(vectors[0])):
+                problem = f"{self.name!r} is not a list of numbers as long as the others"
+                self.reading.bad(problem, self.table.source, line)
+            else:
+                entities.append(entity)
+                vectors.append(np.array(values, np.float32))
+        if vectors:
+            self.reading.builder.features(self.name, entities, np.array(vectors))
+
+
+def weights_of(table: Table, position: int | None, reading: Reading) -> list[float]:
+    """Each row's weight: 1 where it has none, and NaN for a bad one that is passed over."""
+    if position is None:
+        return [1.0] * len(table.rows)
+    cells = table.column(position)
+    notation, _ = notation_of(dict.fromkeys(cells), table.separator)
+    weights = []
+    for line, cell in zip(table.lines, cells, strict=True):
+        weight = number(cell, notation.mark) if cell else 1.0
+        if weight is None or not 0 <= weight < 1e38:
+            problem = f"the weight {cell!r} is not a number from 0 up"
+            cure = f"Correct it, or set --column {table.header[position]}=ignore"
+            reading.bad(problem, table.source, line, cure)
+            weight = math.nan
+        weights.append(weight)
+    return weights

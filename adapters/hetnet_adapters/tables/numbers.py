@@ -1,0 +1,82 @@
+"""Numbers and dates as people write them."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?", ".", "\\n"})
+_ORNAMENT = re.compile(r"^[$€£¥]\s*|(?<=^-)[$€£¥]|\s*[%$€£¥]$|(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_PATTERN = r"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:G\d{3})+)(?:D\d*)?|D\d+)(?:[eE][+-]?\d+)?"
+_NUMBER = {
+    ".": re.compile(_PATTERN.replace("G", ",").replace("D", r"\."), re.ASCII),
+    ",": re.compile(_PATTERN.replace("G", r"\.").replace("D", ","), re.ASCII),
+}
+_TIME = r"(?:[T ]\d\d?:\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", re.ASCII)
+
+
+def number(cell: str, mark: str = ".") -> float | None:
+    """The value of a cell with this decimal mark. `007` is a code, not a number.
+
+    >>> number("1.234,5", ","), number("$1,200"), number("007")
+    (1234.5, 1200.0, None)
+    """
+    text = cell if cell.isdigit() else _ORNAMENT.sub("", cell.replace("−", "-"))
+    if not _NUMBER[mark].fullmatch(text):
+        return None
+    value = float(text.replace("," if mark == "." else ".", "").replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+def date(cell: str, day_first: bool) -> str | None:
+    """A date in ISO form."""
+    if found := _YEAR_FIRST.fullmatch(cell):
+        year, month, day = found.groups()
+    elif found := _YEAR_LAST.fullmatch(cell):
+        month, day, year = found.group(2, 1, 3) if day_first else found.groups()
+    else:
+        return None
+    try:
+        return datetime.date(int(year), int(month), int(day)).isoformat()
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one column writes its values."""
+
+    mark: str
+    day_first: bool
+
+    def value(self, cell: str) -> float | str | None:
+        found = number(cell, self.mark)
+        return date(cell, self.day_first) if found is None else found
+
+
+def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, str | None]:
+    """The notation that reads the most cells, and a cell that another would read otherwise."""
+    unclear = [cell for cell in cells if not cell.isdigit()]
+    # Where commas are decimal marks, spreadsheets put semicolons between cells.
+    continental = separator == ";" and any("," in cell for cell in unclear)
+    dotted = any(cell.count(".") == 2 for cell in unclear)
+    marks = {m: [number(cell, m) for cell in unclear] for m in (",." if continental else ".,")}
+    orders = {first: [date(cell, first) for cell in unclear] for first in (dotted, not dotted)}
+    mark = min(marks, key=lambda m: marks[m].count(None))
+    day_first = min(orders, key=lambda first: orders[first].count(None))
+    for one, other in (marks.values(), orders.values()):
+        if one.count(None) == other.count(None):
+            for cell, first, second in zip(unclear, one, other, strict=True):
+                is_usual = "," not in cell and separator != ";" and isinstance(first, float)
+                if first != second and not is_usual and not dotted:
+                    return Notation(mark, day_first), cell
+    return Notation(mark, day_first), None
+
+
+def share_of_numbers(cells: list[str]) -> float:
+    present = [cell for cell in cells if cell.casefold() not in MISSING]
+    notation, _ = notation_of(present, None)
+    return sum(notation.value(cell) is not None for cell in present) / max(1, len(present))

@@ -1,0 +1,116 @@
+"""The role of a column: from the user's word, an earlier graph, or its name and its values."""
+
+import re
+from dataclasses import dataclass
+
+from hetnet.errors import unknown_name
+from hetnet.formats import ReadOptions
+from hetnet.formats.tables import column_key
+from hetnet.graph.names import is_iri
+from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.values import Values
+
+# An `id` names the rows. An `identifier`, such as a DOI, is kept but is never evidence.
+ROLES = ("id", "text", "link", "number", "vector", "type", "identifier", "ignore")
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    reason: str
+    separator: str | None = None
+
+
+def given_roles(options: ReadOptions) -> dict[str, str]:
+    """The roles that the user set, by column key."""
+    for role in options.columns.values():
+        if role.strip().lower() not in ROLES:
+            raise unknown_name("column role", role, ROLES)
+    return {column_key(name): role.strip().lower() for name, role in options.columns.items()}
+
+
+def is_label(key: str, options: ReadOptions) -> bool:
+    return key == column_key(options.label or "") or bool(headings.LABEL.fullmatch(key))
+
+
+def naming_column(columns: dict[str, Values], options: ReadOptions) -> tuple[str, str] | None:
+    """The column whose values name the rows, and why."""
+    given = given_roles(options)
+    for key in columns:
+        if given.get(key) == "id":
+            return key, "set by --column"
+    free = [key for key in columns if key not in given and not is_label(key, options)]
+    for key in headings.ROW_ID:
+        if key in free and columns[key].cells:
+            return key, "by its name"
+    for position, key in enumerate(columns):
+        if key in free and len(columns) > 1 and _could_name(key, columns[key], position):
+            return key, "the first column of unique values"
+    return None
+
+
+def _could_name(key: str, values: Values, position: int) -> bool:
+    if not values.is_full or values.variety < 1 or values.words >= 3 or values.separator:
+        return False
+    if headings.IDENTIFIER.fullmatch(key):
+        return True
+    if values.are_digits:
+        widths = {len(cell) for cell in values.cells}
+        is_count = values.distinct == {str(row + 1) for row in range(len(values.cells))}
+        return key != "year" and (
+            not position or is_count or (len(widths) == 1 and min(widths) > 4)
+        )
+    is_content = key != "name" and (headings.TEXT.fullmatch(key) or headings.LINK.fullmatch(key))
+    return not is_content and not values.are_numbers
+
+
+def is_shared_identifier(key: str, values: Values) -> bool:
+    """Whether two rows with one value here describe one thing: a DOI, or nearly unique addresses."""
+    are_addresses = values.variety >= 0.95 and values.is_full and all(map(is_iri, values.sample))
+    return are_addresses or (key == "doi" and all("10." in cell for cell in values.distinct))
+
+
+def inferred_role(key: str, values: Values, options: ReadOptions, in_network: bool) -> Role:
+    """The role that a column's name and values suggest.
+
+    >>> inferred_role("cast", Values(["Ann|Bo", "Bo", "Cy|Ann"]), ReadOptions(), False)
+    Role(name='link', reason='lists of short values', separator='|')
+    """
+    if not values.cells:
+        return Role("ignore", "empty")
+    if key == column_key(options.label or "") and key != "rdf:type":
+        return Role("link", "the labels", values.class_separator)
+    if key.startswith(headings.PREDICTED):
+        return Role("ignore", "earlier predictions")
+    if headings.ALWAYS_TYPE.fullmatch(key) or (in_network and key in ("type", "kind")):
+        return Role("type", "by its name", values.separator)
+    if in_network and key == "label" and values.is_full and values.variety > 0.9:
+        return Role("text", "a name for each node")
+    is_measure = (
+        values.are_numbers
+        and key != "label"
+        and re.search(r"[.,]\d*[1-9]", " ".join(values.sample))
+    )
+    if headings.LABEL.fullmatch(key) and not is_measure:
+        return Role("link", "classes, by its name", values.class_separator)
+    if values.are_vectors:
+        return Role("vector", "lists of numbers, all of one length", values.separator)
+    if headings.TEXT.fullmatch(key):
+        return Role("text", "by its name")
+    if headings.IDENTIFIER.fullmatch(key) or all(map(is_iri, values.sample)):
+        if values.variety <= 0.9 or values.are_lists:
+            return Role(
+                "link", "identifiers that repeat", values.separator if values.are_lists else None
+            )
+        return Role("identifier", "identifiers")
+    if values.are_numbers:
+        return Role("number", "numbers or dates")
+    if values.are_lists:
+        return Role("link", "lists of short values", values.separator)
+    if headings.LINK.fullmatch(key):
+        return Role("link", "by its name", values.separator)
+    if values.variety <= (0.9 if values.words < 3 else 0.5) and values.words < 15:
+        return Role("link", "repeated values")
+    if values.words < 1.2 and all(any(map(str.isdigit, cell)) for cell in values.sample):
+        return Role("identifier", "codes that do not repeat")
+    return Role("text", "prose" if values.words >= 3 else "words that do not repeat")
