@@ -207,7 +207,7 @@ def _excerpt(row: list[str]) -> str:
 
 
 def read_label_rows(
-    path: PathLike, encoding: str | None = None, *, skip_bad: bool = False
+    path: PathLike, encoding: str | None = None, skip_bad: bool = False
 ) -> list[LabelRow]:
     """The entity is in the column `entity`, else the first; the label in `label`, else the last."""
     table = _listing(path, encoding, skip_bad)
@@ -233,7 +233,7 @@ def read_label_rows(
 
 
 def read_entity_rows(
-    path: PathLike, encoding: str | None = None, *, skip_bad: bool = False
+    path: PathLike, encoding: str | None = None, skip_bad: bool = False
 ) -> list[LabelRow]:
     """The entities in the column `entity`, else the first."""
     table = _listing(path, encoding, skip_bad)

@@ -142,9 +142,7 @@ def to_pyg(graph: Graph) -> Any:
             if (relation.weights != 1).any():
                 store.edge_weight = torch.from_numpy(relation.weights[rows])
     if left := [name for name, field in graph.fields.items() if field.kind in ("text", "category")]:
-        notice(
-            f"HeteroData leaves out the fields {listed(left)}; terms=True adds their words as nodes."
-        )
+        notice(f"HeteroData leaves out {listed(left)}; terms=True adds their words as nodes.")
     return data
 
 

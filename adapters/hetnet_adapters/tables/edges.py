@@ -67,6 +67,8 @@ def add_edges(
             )
             name = (relation is not None and bare(row[relation])) or default
             builder.link(source, predicate(name), target, value)
+    if repeats := len(table.rows) - len(set(map(tuple, table.rows))):
+        reading.warn(f"repeated links count once: {repeats:,} of them", table.source)
     if unknown and groups:
         reading.warn(
             f"links name ids that no node has: {listed(dict.fromkeys(unknown))}", table.source

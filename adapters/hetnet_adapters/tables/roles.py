@@ -65,7 +65,7 @@ def _could_name(key: str, values: Values, position: int) -> bool:
 
 
 def is_shared_identifier(key: str, values: Values) -> bool:
-    """Whether two rows with one value here describe one thing: a DOI, or nearly unique addresses."""
+    """Whether two rows with one value here describe one thing: a DOI, or near-unique addresses."""
     are_addresses = values.variety >= 0.95 and values.is_full and all(map(is_iri, values.sample))
     return are_addresses or (key == "doi" and all("10." in cell for cell in values.distinct))
 
