@@ -14,7 +14,7 @@ from hetnet import AutoClassifier, Task
 from hetnet.classify.auto import PARTS
 from hetnet_adapters.datasets import load_benchmark
 
-TEXT_PARTS = ("phrases", "letters", "names", "svm", "rivalry")
+TEXT_PARTS = ("phrases", "letters", "names", "svm", "centroids", "rivalry")
 
 
 def cross_validated(task: Task, without: list[str]) -> tuple[float, float]:

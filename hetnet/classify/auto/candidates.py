@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.classify.auto.attributes import Attributes, Numbers
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, SPARSE_PRODUCT, Budget
@@ -14,13 +15,13 @@ from hetnet.classify.auto.class_names import NameMatch
 from hetnet.classify.auto.content import Content, rarity, widths
 from hetnet.classify.auto.features import Counts, Measurements, feature_contents
 from hetnet.classify.auto.members import OtherLabels
-from hetnet.classify.auto.routes import Route, find_routes
+from hetnet.classify.auto.routes import Route, find_routes, opposites, undirected_relations
 from hetnet.classify.auto.structure import Diffusion, Position, Spectrum, Surroundings, adjacency
 from hetnet.classify.auto.text import Letters, Phrases, Words
 from hetnet.classify.auto.tokens import tokens_of
 from hetnet.classify.auto.topics import Topics
 from hetnet.classify.auto.views import Gathered, Identities, Own, Peers, Tallied, View
-from hetnet.graph import Graph, distinct_steps
+from hetnet.graph import Entities, Graph
 from hetnet.graph.paths import Hop, transition
 
 # What `AutoClassifier(without=...)` can leave out.
@@ -28,8 +29,8 @@ PARTS = (
     "phrases",
     "letters",
     "names",
-    "bayes",
     "svm",
+    "centroids",
     "gaussian",
     "topics",
     "paths",
@@ -41,7 +42,7 @@ PARTS = (
     "eigenvectors",
     "rivalry",
 )
-Method = Literal["linear", "gaussian", "svm", "bayes", "votes", "given"]
+Method = Literal["linear", "gaussian", "svm", "centroids", "bayes", "votes", "given"]
 # Essential sources are always tried, near ones if they agree with the labels at all, and far ones
 # if they agree with what the others still get wrong.
 Tier = Literal["essential", "near", "far"]
@@ -66,6 +67,8 @@ class Candidate:
     width: float
     # Whether it is a safe guess when there are too few labels to judge it.
     basic: bool = False
+    # From the view's columns to the classes, for the method "given", unless they are the same.
+    weights: sparse.csr_array | None = None
 
 
 class Survey:
@@ -83,7 +86,7 @@ class Survey:
         self.budget, self.rng = budget, rng
         found = Words.of(graph), *feature_contents(graph), Attributes.of(graph), Numbers.of(graph)
         self.sizes = {c: self._sizes(c) for c in found if c is not None}
-        self.relations = tuple(dict.fromkeys(step.relation for step in distinct_steps(graph)))
+        self.relations = undirected_relations(graph)
         self._topics: dict[Content, Topics | None] = {}
         self.rank = self._affordable_rank()
 
@@ -110,7 +113,7 @@ class Survey:
                 continue
             description = f"{home.phrase}'s own {content.noun}"
             textual = isinstance(content, Words | Counts)
-            methods: tuple[Method, ...] = ("linear", "gaussian", *("svm",) * textual)
+            methods: tuple[Method, ...] = ("linear", "gaussian", *("svm", "centroids") * textual)
             shared = (
                 sum(np.isin(self.training, m).all() for m in self.graph.types.values())
                 if isinstance(content, Attributes)
@@ -137,14 +140,22 @@ class Survey:
     ) -> Iterator[Candidate]:
         if names and "names" not in self.without:
             yield Candidate(names, ("given",), "essential", width)
-            yield Candidate(replace(names, early=True), ("given",), "essential", width)
+            for early in (False, True):
+                view = replace(names, loose=True, early=early)
+                yield Candidate(view, ("given",), "essential", width)
         if "phrases" not in self.without and (
             phrases := Phrases.of(words, self.graph, self.training)
         ):
             yield Candidate(Own(description, phrases), ("bayes",), "essential", 2 * width)
         if "letters" not in self.without and width <= _SHORT_TEXT:
             letters = Letters.of(self.graph, self.training)
-            yield Candidate(Own(description, letters), ("linear",), "near", 6 * width)
+            methods: tuple[Method, ...] = ("linear", "centroids")
+            yield Candidate(Own(description, letters), methods, "near", 6 * width)
+            if names and "names" not in self.without:
+                titles = Entities.from_texts(names.titles, self.graph.language)
+                spelt = letters.rows(titles.graph, titles.index).T.tocsr()
+                alike = Own(names.description, letters)
+                yield Candidate(alike, ("given",), "essential", 6 * width, weights=spelt)
 
     def _along(self, route: Route, others: OtherLabels) -> Iterator[Candidate]:
         path, length, width = route.path, len(route.hops), route.width()
@@ -193,9 +204,11 @@ class Survey:
             return
         topics = tuple(filter(None, map(self._topics_of, self._spreadable())))
         among_peers = tuple(
-            route.hops[0][0].relation
-            for route in routes
-            if len(route.hops) == 1 and len(route.hops[0]) == 2
+            dict.fromkeys(
+                hop[0].relation
+                for hop in (route.hops[0] for route in routes if len(route.hops) == 1)
+                if opposites(self.graph)[hop[0]] in hop
+            )
         )
         for relations in dict.fromkeys([self.relations, among_peers]):
             if relations != self.relations:

@@ -10,16 +10,18 @@ from scipy import sparse
 from scipy.special import logit
 
 from hetnet.classify.auto.content import first_row
-from hetnet.classify.auto.text import Words
+from hetnet.classify.auto.memo import remembered
+from hetnet.classify.auto.tokens import tokens_of
 from hetnet.classify.auto.views import Split, View
 from hetnet.components import register
 from hetnet.graph import Class, Graph, Labels, Vocabulary
-from hetnet.matrices import normalise_rows
+from hetnet.matrices import indicator, normalise_rows
 from hetnet.results.explanation import Evidence
 from hetnet.text import Analyzer
 
 # The log-odds of a class that has no example and is not named.
 UNNAMED = -12.0
+_SHORTEST_START = 3
 
 
 @register("auto.name_match")
@@ -27,14 +29,16 @@ UNNAMED = -12.0
 class NameMatch(View):
     """A column for each class: 1 if all words of one of its names occur in the text.
 
-    With `early`, each word counts by itself, and for less the later it first stands.
+    With `loose`, a word of a name may be the start of a longer one, as in abbreviations and
+    compounds. With `early`, each word counts by itself, and for less the later it first stands.
     """
 
-    words: Words
+    terms: Vocabulary
     # Words by names, each name's column adding up to 1.
     shares: sparse.csr_array
     owners: np.ndarray
     titles: list[str]
+    loose: bool = False
     early: bool = False
     relational = False
 
@@ -49,14 +53,16 @@ class NameMatch(View):
         counted = Analyzer(language).count(name for _, name in named)
         if not counted.terms:
             return None
-        words = Words(Vocabulary(counted.terms), counted.words, np.empty(0))
+        terms = Vocabulary(counted.terms)
         shares = normalise_rows(counted.matrix.sign()).T.tocsr()
         owners = np.array([column for column, _ in named])
         titles = [member.name for member in classes]
-        return cls("the class's name in the text", words, shares, owners, titles)
+        return cls("the class's name in the text", terms, shares, owners, titles)
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        rows, places, columns = self.words.stream(graph, entities)
+        rows, places, codes = tokens_of(graph).of(entities)
+        hits = remembered(graph, self, lambda: self._terms_in_words(graph))[codes].tocoo()
+        rows, places, columns = rows[hits.row], places[hits.row], hits.col
         width = self.shares.shape[0]
         first = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
         values = 1 / (1 + places[first] / 10) if self.early else np.ones(len(first))
@@ -74,6 +80,19 @@ class NameMatch(View):
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         amounts = first_row(self.rows(graph, entity)) * weights
         return [Evidence(self.titles[c], amounts[c]) for c in np.flatnonzero(amounts)], []
+
+    def _terms_in_words(self, graph: Graph) -> sparse.csr_array:
+        tokens, position = tokens_of(graph), self.terms.position
+        pairs = [(code, position[s]) for code, s in enumerate(tokens.stems) if s in position]
+        if self.loose:
+            pairs += [
+                (code, position[word[:end]])
+                for code, word in enumerate(tokens.words)
+                for end in range(_SHORTEST_START, min(len(word), 40) + 1)
+                if word[:end] in position
+            ]
+        codes, columns = np.array(pairs, int).reshape(-1, 2).T
+        return indicator(codes, columns, (len(tokens.words), len(position)))
 
 
 def odds_when_named(matches: sparse.csr_array | None, labels: Labels) -> float:

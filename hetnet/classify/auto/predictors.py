@@ -45,6 +45,11 @@ class Likeness:
         return gaussian(products, squares(rows), squares(self.examples), self.sharpness)
 
 
+def packed(weights: sparse.csr_array) -> Matrix:
+    """Dense if that takes little more room, since dense weights are several times faster."""
+    return weights.toarray() if weights.nnz > 0.2 * np.prod(weights.shape) else weights
+
+
 def squares(rows: Matrix) -> np.ndarray:
     return row_sums(rows * rows)
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.content import some_of
-from hetnet.graph import Graph, Path, distinct_steps
+from hetnet.graph import Graph, Path, Step, distinct_steps
 from hetnet.graph.names import SCHEMA_PREDICATES, SCHEMA_TYPES
 from hetnet.graph.paths import Hop, transition
 
@@ -30,15 +30,12 @@ class Route:
     hops: tuple[Hop, ...]
     phrase: str
     reach: sparse.csr_array
+    # Whether some hop undoes the one before it, as in author/^author.
+    turns_back: bool = False
 
     @property
     def path(self) -> Path:
         return Path((self.hops,))
-
-    @property
-    def turns_back(self) -> bool:
-        """Whether some hop undoes the one before it, as in author/^author."""
-        return any(~a[0] in b for a, b in zip(self.hops, self.hops[1:], strict=False))
 
     def coverage(self, ends: np.ndarray | None = None) -> float:
         """The share of entities that get anywhere, or to one of the marked `ends`."""
@@ -68,13 +65,34 @@ def find_routes(graph: Graph, training: np.ndarray, depth: int) -> Iterator[Rout
                 reach = route.reach @ transition(graph, hop)
                 if (mark := _fingerprint(reach, marks)) not in seen:
                     seen.add(mark)
-                    found.append(
-                        Route((*route.hops, hop), _phrase(graph, route, hop, reach), reach)
-                    )
+                    back = any(opposites(graph)[hop[0]] in last for last in route.hops[-1:])
+                    phrase = _phrase(graph, route, hop, reach)
+                    found.append(Route((*route.hops, hop), phrase, reach, route.turns_back or back))
         found = [route for route in found if route.coverage() >= _MIN_COVERAGE]
         found.sort(key=lambda route: (route.turns_back, -round(route.coverage(), 1)))
         level = found[:_MAX_ROUTES_A_LEVEL]
         yield from level
+
+
+def opposites(graph: Graph) -> dict[Step, Step]:
+    """The step that undoes each one. It may be the step itself, or a relation of another name."""
+
+    def build() -> dict[Step, Step]:
+        left, right = np.random.default_rng(0).random((2, len(graph)))
+        steps = distinct_steps(graph)
+        marks = np.array([left @ (step.matrix(graph) @ right) for step in steps])
+        reversed_marks = (right @ (step.matrix(graph) @ left) for step in steps)
+        nearest = (steps[np.abs(marks - mark).argmin()] for mark in reversed_marks)
+        return dict(zip(steps, nearest, strict=True))
+
+    return graph.cached("auto.opposites", build)
+
+
+def undirected_relations(graph: Graph) -> tuple[str, ...]:
+    """The relations by IRI, less those that are another one reversed."""
+    order = {step: place for place, step in enumerate(distinct_steps(graph))}
+    firsts = (min(pair, key=order.__getitem__) for pair in opposites(graph).items())
+    return tuple(dict.fromkeys(step.relation for step in firsts))
 
 
 def _hops(graph: Graph, route: Route) -> Iterator[Hop]:
@@ -87,9 +105,10 @@ def _hops(graph: Graph, route: Route) -> Iterator[Hop]:
         if 0 < (bounds[ends + 1] - bounds[ends]).sum() <= limit:
             usable.append(step)
     for step in usable:
-        both_ways = ~step in usable
-        if both_ways and not step.inverse:
-            yield (step, ~step)
+        opposite = opposites(graph)[step]
+        both_ways = opposite != step and opposite in usable
+        if both_ways and usable.index(step) < usable.index(opposite):
+            yield (step, opposite)
         # Direction is tried near the entity only, or each hop would treble the routes.
         if not both_ways or not route.hops:
             yield (step,)
@@ -105,12 +124,10 @@ def _phrase(graph: Graph, before: Route, hop: Hop, reach: sparse.csr_array) -> s
     if step.relation == SCHEMA_PREDICATES["author"] and not step.inverse:
         noun = "author"
     if not noun or noun == _noun(graph, before.reach.indices):
-        ends = _plural(noun or "entity")
-        if len(hop) > 1:
-            return f"the {ends} linked with {before.phrase} by “{relation}”"
-        if step.inverse:
-            return f"the {ends} that link to {before.phrase} by “{relation}”"
-        return f"the {ends} linked from {before.phrase} by “{relation}”"
+        if before.hops:
+            return f"the {_plural(noun or 'entity')} linked with {before.phrase}"
+        how = "linked with" if len(hop) > 1 else "that link to" if step.inverse else "linked from"
+        return f"the {_plural(noun or 'entity')} {how} {before.phrase} by “{relation}”"
     ends = _plural(noun) if np.diff(reach.indptr).max() > 1 else noun
     return f"the {ends} of {before.phrase}" if before.hops else f"{before.phrase}'s {ends}"
 

@@ -88,7 +88,7 @@ class Selection:
             if not ((room and self.budget.spend(work)) or needed):
                 continue
             rows = self.rows(candidate, self.training)
-            for number, fit in enumerate(self.trainer.fit(rows, candidate.methods, needed)):
+            for number, fit in enumerate(self.trainer.fit(rows, candidate, needed)):
                 self.sources.append(Source(candidate.view, fit.predictor))
                 self.scores.append(
                     fit.held_out.astype(np.float16 if fit.held_out.size > 1e6 else np.float32)

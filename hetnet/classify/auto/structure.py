@@ -17,6 +17,8 @@ from hetnet.graph import Graph
 from hetnet.matrices import divide, row_sums
 from hetnet.results.explanation import REST, Evidence
 
+_ROUNDS = 5
+
 
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     """The links of these relations, by IRI, in both directions and with a mean weight of 1."""
@@ -112,7 +114,7 @@ class Spectrum:
         matrix = balanced(links, links.sum() / np.count_nonzero(np.diff(links.indptr)))
         vectors = rng.standard_normal((len(graph), min(rank + 8, len(graph))), np.float32)
         vectors[np.diff(links.indptr) == 0] = 0
-        for _ in range(5):
+        for _ in range(_ROUNDS):
             for _ in range(4):
                 # The shift favours the positive end of the spectrum.
                 moved = matrix @ vectors

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from hetnet.classify.auto.predictors import Linear, inner_products
+from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit
 from hetnet.matrices import chunks, divide
 
@@ -44,7 +44,7 @@ def support_vectors(
         else:
             near = pool[truth[pool] | (margins < _MARGIN)]
             left_out.append((near, _fold_scores(precise, near, truth[near], folds[near], rng)))
-    predictor = Linear(_as_matrix(table, rows.shape[1]), offsets)
+    predictor = Linear(packed(_as_matrix(table, rows.shape[1])), offsets)
     held_out = np.vstack([predictor.scores(rows[s]) for s in chunks(len(folds), 4000)])
     for column, (entities, scores) in enumerate(left_out):
         held_out[entities, column] = scores

@@ -9,11 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
-from hetnet.classify.auto.candidates import Method
-from hetnet.classify.auto.predictors import Linear, inner_products
+from hetnet.classify.auto.candidates import Candidate, Method
+from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit, dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
-from hetnet.classify.auto.votes import complement_bayes, label_votes
+from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, dense
 
@@ -21,6 +21,8 @@ from hetnet.matrices import Matrix, dense
 _MAX_DUAL = 2500
 # Below this many, folds cost an SVM more than its loss gains over ridge regression.
 _MIN_SVM = 500
+# With this many classes some are rare, which ridge regression serves badly.
+_MANY_CLASSES = 10
 _MAX_PRIMAL = 300
 _FOLDS = 5
 _NEGATIVES = (np.inf, 8000, 4000, 2000, 1000, 500)
@@ -50,20 +52,25 @@ class Trainer:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        return stratified_folds(self.labels, _FOLDS, self.rng)
+        return stratified_folds(self.labels, _FOLDS if self.size < 15_000 else 3, self.rng)
 
-    def fit(self, rows: Matrix, methods: tuple[Method, ...], needed: bool) -> Iterator[Fit]:
+    def fit(self, rows: Matrix, candidate: Candidate, needed: bool) -> Iterator[Fit]:
         """The fits that the budget allows. A `needed` candidate gets one even if it does not."""
-        wanted = [method for method in methods if method not in self.without]
+        wanted = [method for method in candidate.methods if method not in self.without]
         if "votes" in wanted and self._spend(0, needed):
             yield label_votes(rows, self.labels.matrix)
         elif "given" in wanted and self._spend(0, needed):
             same = sparse.eye_array(self.classes, dtype=np.float32, format="csr")
-            yield Fit(Linear(same, np.zeros(self.classes, np.float32)), dense(rows))
+            weights = same if candidate.weights is None else candidate.weights
+            given = Linear(weights, np.zeros(self.classes, np.float32))
+            yield Fit(given, given.scores(rows))
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
             yield from filter(None, self._regressions(rows, wanted, needed))
+        many = self.size >= _MIN_SVM and self.classes >= _MANY_CLASSES
+        if "centroids" in wanted and many and self._spend(self._counting(rows), False):
+            yield centroids(rows, self.labels.matrix)
 
     def _regressions(
         self, rows: Matrix, wanted: list[Method], needed: bool
@@ -92,7 +99,7 @@ class Trainer:
         if dual and "gaussian" in wanted and self._spend(comparing + factoring, False):
             products = inner_products(rows, rows) if products is None else products
             yield gaussian_ridge(rows, products, self.truth)
-        if "svm" in wanted and size >= _MIN_SVM and self.classes >= 10:
+        if "svm" in wanted and size >= _MIN_SVM and self.classes >= _MANY_CLASSES:
             yield self._svm(rows)
 
     def _svm(self, rows: sparse.csr_array) -> Fit | None:
@@ -101,7 +108,9 @@ class Trainer:
             pools = np.minimum(
                 self.labels.sizes + np.maximum(negatives, 2 * self.labels.sizes), self.size
             )
-            values = pools.sum() * rows.nnz / self.size
+            # Large classes have too many support vectors for leave-one-out, and need folds.
+            fits = np.where(self.labels.sizes > 300, 4, 1)
+            values = pools @ fits * rows.nnz / self.size
             work = self.classes * _SVM_CLASS + values * _SVM_VALUE
             if work <= self.budget.work / 2 and self._spend(work, False):
                 limit = int(min(negatives, self.size))
@@ -109,10 +118,11 @@ class Trainer:
         return None
 
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Fit]:
-        if self._spend(
-            rows.nnz * (2 * _FOLDS + min(self.classes, 200) / 8) * SPARSE_PRODUCT, needed
-        ):
+        if self._spend(self._counting(rows), needed):
             yield complement_bayes(rows, self.labels.matrix, self.folds)
+
+    def _counting(self, rows: sparse.csr_array) -> float:
+        return rows.nnz * (2 * _FOLDS + min(self.classes, 200) / 8) * SPARSE_PRODUCT
 
     def _spend(self, work: float, needed: bool) -> bool:
         cells = self.size * self.classes
@@ -128,4 +138,4 @@ def _widened(fit: Fit | None, used: np.ndarray, width: int) -> Fit | None:
     counts[used + 1] = small.shape[1]
     columns = np.tile(np.arange(small.shape[1], dtype=np.int32), len(used))
     weights = sparse.csr_array((small.ravel(), columns, np.cumsum(counts)), (width, small.shape[1]))
-    return Fit(Linear(weights, fit.predictor.offset), fit.held_out)
+    return Fit(Linear(packed(weights), fit.predictor.offset), fit.held_out)

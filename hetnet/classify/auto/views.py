@@ -10,9 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.content import Content, first_row, unit, widths
+from hetnet.classify.auto.memo import remembered
 from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Graph, Path
+from hetnet.graph.paths import transition
 from hetnet.matrices import Matrix, divide, row_sums, scale_rows
 from hetnet.results.explanation import Evidence
 
@@ -134,10 +136,15 @@ class Peers(View):
         return peer_shares(self.reach(graph, entities))
 
     def reach(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        reach = walk(self.path, graph, entities).copy()
-        reach.data[reach.indices == np.repeat(entities, np.diff(reach.indptr))] = 0
+        *first, last = self.path.routes[0]
+        # Most ends have no label, so the last hop leaves them out from the start.
+        arrival = remembered(graph, self, lambda: transition(graph, last)[:, self.training])
+        reach = (
+            walk(Path((tuple(first),)), graph, entities) @ arrival if first else arrival[entities]
+        )
+        reach.data[self.training[reach.indices] == np.repeat(entities, np.diff(reach.indptr))] = 0
         reach.eliminate_zeros()
-        return reach[:, self.training]
+        return reach.astype(np.float32)
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         return [], neighbours(graph, self.training, first_row(self.rows(graph, entity)) * weights)

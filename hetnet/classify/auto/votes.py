@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.predictors import Linear
+from hetnet.classify.auto.predictors import Linear, packed, squares
 from hetnet.classify.auto.ridge import Fit
-from hetnet.matrices import row_sums, scale_rows
+from hetnet.matrices import divide, row_sums, scale_rows
 
 _SMOOTHING = 0.1
 
@@ -22,6 +22,20 @@ def label_votes(shares: sparse.csr_array, labels: sparse.csr_array) -> Fit:
     return Fit(votes, held_out)
 
 
+def centroids(rows: sparse.csr_array, labels: sparse.csr_array) -> Fit:
+    """The cosine with each class's mean row, which is steady even for two examples."""
+    sums = sparse.csr_array(rows.T @ labels)
+    squared = (sums * sums).sum(axis=0)
+    weights = sparse.csr_array(sums * divide(1.0, np.sqrt(squared)), dtype=np.float32)
+    predictor = Linear(packed(weights), np.zeros(len(squared), np.float32))
+    held_out, (members, classes) = predictor.scores(rows), labels.nonzero()
+    products, own = held_out[members, classes] * np.sqrt(squared[classes]), squares(rows)[members]
+    rest = squared[classes] - 2 * products + own
+    held_out[members, classes] = (rest > 1e-3) * (products - own) / np.sqrt(np.maximum(rest, 1e-3))
+    held_out[np.abs(held_out) < 2e-5] = 0
+    return Fit(predictor, held_out)
+
+
 def complement_bayes(rows: sparse.csr_array, labels: sparse.csr_array, folds: np.ndarray) -> Fit:
     """Naive Bayes that scores a class by how badly all the others explain a row."""
 
@@ -30,7 +44,7 @@ def complement_bayes(rows: sparse.csr_array, labels: sparse.csr_array, folds: np
         drift = np.log1p(-inside.sum(axis=0) / overall.sum())
         weights = scale_rows(inside, 1 / overall)
         weights.data = -np.log1p(-np.minimum(weights.data, 0.9999))
-        return Linear(weights, np.zeros(len(drift), np.float32), drift.astype(np.float32))
+        return Linear(packed(weights), np.zeros(len(drift), np.float32), drift.astype(np.float32))
 
     held_out = np.zeros(labels.shape, np.float32)
     for fold in np.unique(folds):
