@@ -1,0 +1,43 @@
+"""The socket, and the server on it."""
+
+import contextlib
+import errno
+import os
+import socket
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from hetnet.errors import InputError
+from hetnet.server.settings import Settings
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the name is unknown"
+        of_port = error.errno in (errno.EADDRINUSE, errno.EACCES)
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {cause}",
+            cure="Choose another --port." if of_port else "Give an address of this machine.",
+        ) from error
+    # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address(listener: socket.socket, settings: Settings) -> str:
+    """Where a browser finds the page."""
+    host = socket.gethostname() if settings.host in ("", "0.0.0.0", "::") else settings.host
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until Ctrl-C or a signal to end."""
+    config = uvicorn.Config(
+        app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=3
+    )
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,117 @@
+"""Worker processes for SPARQL, started on demand and killed when a query passes a limit."""
+
+import asyncio
+import contextlib
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from typing import Any, Self
+
+import psutil
+
+from hetnet.errors import HetnetError, InputError
+from hetnet.server.settings import QueryLimits
+
+_WATCH_EVERY = 0.02
+Message = tuple[dict[str, Any], bytes]
+
+
+class QueryStopped(HetnetError):
+    """A query took more than it may."""
+
+
+class Worker:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        self.process = process
+        self._layers: list[bytes] = []
+
+    @classmethod
+    async def start(cls) -> Self:
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "hetnet.server.query_worker"),
+            stdin=pipe,
+            stdout=pipe,
+            env={name: value for name, value in os.environ.items() if name != "HETNET_TOKEN"},
+            # Ctrl-C is for the server, which then stops its workers.
+            start_new_session=True,
+        )
+        return cls(process)
+
+    async def load(self, layers: Sequence[bytes]) -> None:
+        """Send the first layer that differs from what the worker has, and those above it."""
+        for level, data in enumerate(layers):
+            if level >= len(self._layers) or self._layers[level] is not data:
+                await self._exchange({"level": level}, data)
+                self._layers[level:] = [data]
+
+    async def run(self, job: dict[str, Any], limits: QueryLimits) -> Message:
+        memory = psutil.Process(self.process.pid).memory_info
+        ceiling = memory().rss + limits.megabytes * 2**20
+        deadline = time.monotonic() + limits.seconds
+        reply = asyncio.ensure_future(self._exchange(job))
+        try:
+            while not (await asyncio.wait([reply], timeout=_WATCH_EVERY))[0]:
+                if time.monotonic() > deadline:
+                    raise _past(f"time limit of {limits.seconds:g} seconds")
+                if memory().rss > ceiling:
+                    raise _past(f"memory limit of {limits.megabytes:,} MB")
+            return reply.result()
+        finally:
+            reply.cancel()
+
+    async def stop(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            self.process.kill()
+        await self.process.communicate()
+
+    async def _exchange(self, head: dict[str, Any], body: bytes = b"") -> Message:
+        requests, replies = self.process.stdin, self.process.stdout
+        assert requests and replies
+        requests.write(json.dumps(head | {"size": len(body)}).encode() + b"\n")
+        requests.write(body)
+        await requests.drain()
+        reply = json.loads(await replies.readuntil())
+        return reply, await replies.readexactly(reply["size"])
+
+
+class QueryPool:
+    """Each worker has its own copy of the data, so a second starts only if the first is busy."""
+
+    def __init__(self, limits: QueryLimits) -> None:
+        self._limits = limits
+        self._turns = asyncio.Semaphore(limits.workers)
+        self._idle: list[Worker] = []
+
+    async def answer(self, layers: Sequence[bytes], job: dict[str, Any]) -> tuple[str, bytes]:
+        """The media type and body of an answer over `layers` of N-Quads; the first is fixed."""
+        async with self._turns:
+            self._idle = [worker for worker in self._idle if worker.process.returncode is None]
+            worker = self._idle.pop() if self._idle else await Worker.start()
+            try:
+                await worker.load(layers)
+                reply, body = await worker.run(job | {"rows": self._limits.rows}, self._limits)
+            except BaseException as error:
+                # The cancelled exchange must let go of the pipe first.
+                await asyncio.sleep(0)
+                await worker.stop()
+                if isinstance(error, EOFError | ConnectionError | psutil.NoSuchProcess):
+                    cause = "The query was stopped: it is nested too deeply, or too large."
+                    raise QueryStopped(cause) from error
+                raise
+            self._idle.append(worker)
+        if "too_many_rows" in reply:
+            raise _past(f"limit of {self._limits.rows:,} rows")
+        if "error" in reply:
+            raise InputError(reply["error"])
+        return reply["media_type"], body
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().stop()
+
+
+def _past(limit: str) -> QueryStopped:
+    return QueryStopped(f"The query was stopped at the {limit}. Narrow it, or add LIMIT.")

@@ -1,0 +1,127 @@
+"""A process that answers SPARQL queries. The engine cannot be interrupted, but a process can.
+
+A message, in either direction, is a line of JSON followed by the `size` bytes that it announces.
+"""
+
+import io
+import json
+import os
+import queue
+import sys
+import threading
+from itertools import islice
+from typing import Any
+
+import pyoxigraph as ox
+
+from hetnet.errors import InputError
+from hetnet.query_check import check_query
+
+
+class TooManyRows(Exception):
+    pass
+
+
+class Layers:
+    """A store whose upper layers can be replaced without touching what lies below."""
+
+    def __init__(self, graph: bytes) -> None:
+        self.store = ox.Store()
+        self.store.bulk_load(graph, ox.RdfFormat.N_QUADS, lenient=True)
+        self._added: list[list[ox.Quad]] = [[]]
+
+    def replace_from(self, level: int, data: bytes) -> None:
+        while len(self._added) > level:
+            for quad in self._added.pop():
+                self.store.remove(quad)
+        quads = ox.parse(data, ox.RdfFormat.N_QUADS, lenient=True)
+        self._added.append([quad for quad in quads if quad not in self.store])
+        self.store.extend(self._added[-1])
+
+
+class _Lines(io.BytesIO):
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self._left = most
+
+    def write(self, data: Any) -> int:
+        self._left -= bytes(data).count(b"\n")
+        if self._left < 0:
+            raise TooManyRows
+        return super().write(data)
+
+
+def answer(store: ox.Store, job: dict[str, Any]) -> tuple[str, bytes]:
+    """The media type and the bytes of a query's answer."""
+    sparql, prefixes, rows = job["query"], job["prefixes"], job["rows"]
+    check_query(sparql, prefixes)
+    dataset: dict[str, Any] = {}
+    if job["default_graphs"] or job["named_graphs"]:
+        dataset["default_graph"] = [ox.NamedNode(iri) for iri in job["default_graphs"]]
+        dataset["named_graphs"] = [ox.NamedNode(iri) for iri in job["named_graphs"]]
+    found: Any = store.query(sparql, prefixes=prefixes, **dataset)
+    if isinstance(found, ox.QueryTriples):
+        triples = list(islice(found, rows + 1))
+        if len(triples) > rows:
+            raise TooManyRows
+        syntax = ox.RdfFormat.from_media_type(job["graph_type"])
+        return job["graph_type"], ox.serialize(triples, format=syntax, prefixes=prefixes) or b""
+    if isinstance(found, ox.QuerySolutions):
+        # Solutions can be written only as a stream, and TSV has exactly one line for each.
+        lines = _Lines(rows + 1)
+        found.serialize(lines, ox.QueryResultsFormat.TSV)
+        found = ox.parse_query_results(lines.getvalue(), ox.QueryResultsFormat.TSV)
+    table = ox.QueryResultsFormat.from_media_type(job["table_type"])
+    return job["table_type"], found.serialize(format=table)
+
+
+def _read(messages: "queue.SimpleQueue[tuple[dict[str, Any], bytes]]") -> None:
+    """The pipe closes however the server ends, and this process then ends too, even mid-query."""
+    try:
+        for line in sys.stdin.buffer:
+            head = json.loads(line)
+            messages.put((head, sys.stdin.buffer.read(head["size"])))
+    finally:
+        os._exit(0)
+
+
+def _send(head: dict[str, Any], body: bytes = b"") -> None:
+    sys.stdout.buffer.write(json.dumps(head | {"size": len(body)}).encode() + b"\n")
+    sys.stdout.buffer.write(body)
+    sys.stdout.buffer.flush()
+
+
+def _forbid_files_and_sockets() -> None:
+    """A second line of defence: with no descriptor to spare, nothing can be opened."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
+
+
+def main() -> None:
+    messages: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
+    threading.Thread(target=_read, args=[messages], daemon=True).start()
+    layers = Layers(messages.get()[1])
+    _forbid_files_and_sockets()
+    _send({})
+    while True:
+        job, data = messages.get()
+        if "level" in job:
+            layers.replace_from(job["level"], data)
+            _send({})
+            continue
+        try:
+            media_type, body = answer(layers.store, job)
+            _send({"media_type": media_type}, body)
+        except TooManyRows:
+            _send({"too_many_rows": True})
+        except InputError as error:
+            _send({"error": str(error)[:2000]})
+        except (OSError, RuntimeError, SyntaxError, ValueError) as error:
+            _send({"error": f"the query cannot be run: {error}"[:2000]})
+
+
+if __name__ == "__main__":
+    main()

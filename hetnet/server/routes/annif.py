@@ -1,0 +1,230 @@
+"""Annif's REST API, for the library systems that speak it."""
+
+from collections import Counter
+from datetime import datetime
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+
+from hetnet.components import name_of
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+from hetnet.server.forms import FORM, media_type, parameters
+from hetnet.server.records import entities_of, usual_fields
+from hetnet.server.schemas import Record, Text
+from hetnet.server.service import Served, Service
+from hetnet.server.vocabulary import Vocabulary
+from hetnet.text import stop_words, tokenize
+
+router = APIRouter(prefix="/v1", tags=["Annif"])
+
+
+class Options(BaseModel):
+    limit: int = Field(10, ge=0)
+    threshold: float = Field(0, ge=0, le=1)
+    language: str | None = None
+
+
+class SuggestForm(Options):
+    """A field `metadata_NAME` fills the model's field of that name, if it has one."""
+
+    text: str
+
+
+class Document(BaseModel):
+    text: Text
+    document_id: Text | None = None
+    metadata: dict[Text, Text] = {}
+
+
+class Batch(BaseModel):
+    documents: list[Document] = Field(max_length=32)
+
+
+class Subject(BaseModel):
+    uri: Text
+    label: Text | None = None
+
+
+class Example(BaseModel):
+    text: Text | None = None
+    subjects: list[Subject] | None = None
+    metadata: dict[Text, Text] = {}
+
+
+class Detection(BaseModel):
+    text: Text
+    languages: list[Annotated[str, Field(min_length=2, max_length=3)]] = Field(
+        min_length=1, max_length=5
+    )
+
+
+class Hit(BaseModel):
+    uri: str
+    label: str
+    notation: str | None
+    score: float
+
+
+class Hits(BaseModel):
+    results: list[Hit]
+
+
+class DocumentHits(Hits):
+    document_id: str | None
+
+
+class Vocab(BaseModel):
+    vocab_id: str
+    languages: list[str]
+    size: int
+    loaded: bool = True
+
+
+class Project(BaseModel):
+    project_id: str
+    name: str
+    language: str
+    backend: dict[str, str]
+    vocab: Vocab
+    vocab_language: str
+    is_trained: bool = True
+    modification_time: datetime
+
+
+async def _existing(project_id: str, service: Served) -> Service:
+    if project_id != service.settings.project:
+        detail = f"Project {project_id!r} not found. This server has {service.settings.project!r}."
+        raise HTTPException(404, detail)
+    return service
+
+
+Existing = Annotated[Service, Depends(_existing)]
+_FORM = {"required": True, "content": {FORM: {"schema": SuggestForm.model_json_schema()}}}
+
+
+@router.get("/")
+def information() -> dict[str, str]:
+    return {"title": "hetnet: Annif REST API", "version": version("hetnet")}
+
+
+@router.get("/vocabs")
+def vocabs(service: Served) -> dict[str, list[Vocab]]:
+    return {"vocabs": [project(service).vocab]}
+
+
+@router.get("/projects")
+def projects(service: Served) -> dict[str, list[Project]]:
+    """The one project, which is the model."""
+    return {"projects": [project(service)]}
+
+
+@router.get("/projects/{project_id}")
+def project(service: Existing) -> Project:
+    model, name = service.review.model, service.settings.project
+    vocabulary = Vocabulary.of(model.training_)
+    return Project(
+        project_id=name,
+        name=name,
+        language=model.training_.graph.language,
+        backend={"backend_id": f"hetnet-{name_of(type(model))}"},
+        vocab=Vocab(
+            vocab_id=name, languages=vocabulary.languages, size=len(service.review.classes)
+        ),
+        vocab_language=vocabulary.language,
+        modification_time=service.training.trained,
+    )
+
+
+@router.post("/projects/{project_id}/suggest", openapi_extra={"requestBody": _FORM})
+async def suggest(request: Request, service: Existing) -> Hits:
+    """The best subjects of a text; none if the model knows none of its words."""
+    if media_type(request) != FORM:
+        raise HTTPException(400, f"Send the text in a form, as {FORM}.")
+    given = {name: values[-1] for name, values in parameters(await request.body()).items()}
+    try:
+        form = SuggestForm.model_validate(given)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
+    metadata = {k.removeprefix("metadata_"): v for k, v in given.items() if "metadata_" in k}
+    document = Document(text=form.text, metadata=metadata)
+    return Hits(results=(await run_in_threadpool(_hits, service, [document], form))[0])
+
+
+@router.post("/projects/{project_id}/suggest-batch")
+def suggest_batch(
+    batch: Batch, options: Annotated[Options, Query()], service: Existing
+) -> list[DocumentHits]:
+    found = zip(batch.documents, _hits(service, batch.documents, options), strict=True)
+    return [DocumentHits(results=hits, document_id=sent.document_id) for sent, hits in found]
+
+
+@router.post("/projects/{project_id}/learn", status_code=204)
+def learn(documents: list[Example], service: Existing) -> None:
+    """Write texts with their subjects to the decision log. They count once you train again."""
+    if not service.settings.allow_learn:
+        raise HTTPException(403, "Learning is not allowed. Start the server with --allow-learn.")
+    fields = usual_fields(service.review.model.training_)
+    texts = [name for name, field in fields.items() if field.kind == "text"]
+    complete = [
+        (
+            "\n".join([*(d.metadata[name] for name in texts if name in d.metadata), d.text]),
+            [subject.uri for subject in d.subjects],
+        )
+        for d in documents
+        if d.text is not None and d.subjects is not None
+    ]
+    service.review.learn(complete, "Annif API")
+    if ignored := len(documents) - len(complete):
+        notice(f"learn: passed over {ignored:,} documents that lack text or subjects.")
+
+
+@router.post("/detect-language")
+def detect_language(asked: Detection) -> dict[str, list[dict[str, Any]]]:
+    """Each language's share of the text's function words; a null language if there are none."""
+    words, found = Counter(tokenize(asked.text)), Counter[str]()
+    for language in asked.languages:
+        if not stop_words(language):
+            raise InputError(f"the language {language!r} is not supported")
+        found[language] = sum(words[word] for word in stop_words(language) & words.keys())
+    scores = [(language, n / (found.total() or 1)) for language, n in found.most_common()]
+    results = sorted([*scores, (None, float(not found.total()))], key=lambda pair: -pair[1])
+    return {"results": [{"language": language, "score": score} for language, score in results]}
+
+
+def _hits(service: Service, documents: list[Document], options: Options) -> list[list[Hit]]:
+    model = service.review.model
+    vocabulary, fields = Vocabulary.of(model.training_), usual_fields(model.training_)
+    language = options.language or vocabulary.language
+    if language not in vocabulary.languages:
+        raise InputError(
+            f"the vocabulary has no labels in the language {language!r}",
+            cure=f"It has {', '.join(vocabulary.languages)}.",
+        )
+    if not documents:
+        return []
+    records = [
+        Record(text=sent.text, fields={k: v for k, v in sent.metadata.items() if k in fields})
+        for sent in documents
+    ]
+    X, _ = entities_of(records, model.training_)
+    predictions = model.classify(X, keep=min(max(1, options.limit), len(model.labels_.classes)))
+
+    def hits(row: int) -> list[Hit]:
+        found = predictions.suggestions(row) if predictions.evidence[row] else []
+        return [
+            Hit(
+                uri=label.id,
+                label=vocabulary.name(label, language),
+                notation=vocabulary.notation(label),
+                score=min(1, score),
+            )
+            for label, score, _ in sorted(found, key=lambda one: -one.score)[: options.limit]
+            if score > 0 and score >= options.threshold
+        ]
+
+    return [hits(row) for row in range(len(documents))]

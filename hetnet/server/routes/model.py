@@ -1,0 +1,81 @@
+"""What the model says: about new records, about known entities, and about itself."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from hetnet.server import answers, schemas
+from hetnet.server.examples import examples
+from hetnet.server.reasons import reasons
+from hetnet.server.records import entities_of, usual_fields, usual_relations
+from hetnet.server.service import Served
+
+router = APIRouter(prefix="/api", tags=["Model"])
+_HEALTH = schemas.Health(version=version("hetnet"))
+Identifier = Annotated[str, Query(min_length=1, max_length=2000)]
+
+
+@router.get("/health")
+async def health() -> schemas.Health:
+    return _HEALTH
+
+
+@router.get("/model")
+def about(service: Served) -> schemas.About:
+    model = service.review.model
+    training = model.training_
+    return schemas.About(
+        project=service.settings.project,
+        multilabel=model.labels_.multilabel,
+        language=training.graph.language,
+        classes=len(service.review.classes),
+        training=len(training),
+        fields={name: field.kind for name, field in usual_fields(training).items()},
+        relations=list(usual_relations(training)),
+        examples=examples(training),
+    )
+
+
+@router.post("/classify")
+def classify(asked: schemas.Records, service: Served) -> schemas.Answers:
+    """Label records that have text, fields and links. Nothing is stored."""
+    model = service.review.model
+    X, warnings = entities_of(asked.records, model.training_)
+    predictions = model.classify(X, top=asked.top, min_score=asked.min_score)
+    return schemas.Answers(results=list(map(answers.classified, predictions)), warnings=warnings)
+
+
+@router.get("/explain")
+def explain(
+    service: Served, entity: Identifier, label: Annotated[str | None, Query(max_length=2000)] = None
+) -> schemas.Reasons:
+    """Why an entity of the graph has its score for a class, by default its best."""
+    review = service.review
+    return reasons(review.model, review.item(entity).X, label)
+
+
+@router.post("/explain")
+def explain_record(asked: schemas.RecordToExplain, service: Served) -> schemas.Reasons:
+    """The same for a new record."""
+    model = service.review.model
+    return reasons(model, entities_of([asked.record], model.training_)[0], asked.label)
+
+
+@router.get("/vocabulary")
+def search_vocabulary(
+    service: Served,
+    text: Annotated[str, Query(max_length=200)] = "",
+    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+) -> list[schemas.Found]:
+    """The classes with these words in a name, a synonym or the id."""
+    return [
+        schemas.Found(id=label.id, name=label.name, synonyms=list(label.names[1:]))
+        for label in service.review.search(text, limit)
+    ]
+
+
+@router.post("/train", status_code=202)
+def train_again(service: Served) -> schemas.Training:
+    """Learn from the decisions in the background, while the old model serves."""
+    return service.train_again()

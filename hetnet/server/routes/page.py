@@ -1,0 +1,50 @@
+"""The page's files, the quality report, and signing in."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+
+from hetnet.server.guard import CHALLENGE, admits, cookie_name
+from hetnet.server.service import Served
+
+router = APIRouter(include_in_schema=False)
+
+STATIC = Path(__file__).parents[1] / "static"
+# Python's own table of media types follows the Windows registry, which is often wrong on .js.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'self'"
+)
+
+
+@router.get("/")
+def page(request: Request, service: Served) -> Response:
+    """Without the token this is the same page, which then asks for it."""
+    html = (STATIC / "index.html").read_bytes()
+    if admits(service.settings, request):
+        return HTMLResponse(html)
+    return HTMLResponse(html, 401, CHALLENGE)
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in _FILES:
+        raise HTTPException(404, "There is no such file.")
+    return Response(_FILES[name].read_bytes(), media_type=_MEDIA_TYPES[_FILES[name].suffix])
+
+
+@router.get("/report")
+def report(service: Served) -> Response:
+    return HTMLResponse(service.report(), headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@router.post("/api/sign-in", status_code=204)
+def sign_in(request: Request, response: Response, service: Served) -> None:
+    """Only a request with the token gets here. The cookie lets downloads and frames carry it."""
+    if token := service.settings.token:
+        secure = request.headers.get("origin", "").startswith("https:")
+        name = cookie_name(request)
+        response.set_cookie(name, token, secure=secure, httponly=True, samesite="strict")

@@ -1,0 +1,193 @@
+"""The requests and answers of hetnet's own routes."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
+
+from hetnet.results import Explanation
+from hetnet.review.review import Progress
+
+# A constraint makes pydantic refuse half of a surrogate pair, which JSON can spell.
+Text = Annotated[str, StringConstraints(min_length=0)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
+Reviewer = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+Queue = Literal["uncertain", "random", "doubtful"]
+Value = Text | bool | FiniteFloat
+
+
+class Strict(BaseModel):
+    """A misspelt key is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Record(Strict):
+    """An entity that is not in the graph. Links name entities by id, IRI or name."""
+
+    id: Name | None = None
+    text: Text = ""
+    fields: dict[Name, Value | list[Value]] = {}
+    links: dict[Name, Name | list[Name]] = {}
+
+
+class Records(Strict):
+    records: list[Record] = Field(min_length=1, max_length=1000)
+    top: int | None = Field(None, ge=1, le=100_000, description="Assign this many classes.")
+    min_score: float | None = Field(None, ge=0, le=1, description="Assign from this score up.")
+
+
+class RecordToExplain(Strict):
+    record: Record
+    label: Name | None = None
+
+
+class ByReviewer(Strict):
+    reviewer: Reviewer
+
+
+class Turn(ByReviewer):
+    queue: Queue = "uncertain"
+
+
+class Skip(ByReviewer):
+    entity: Name
+
+
+class Decide(Skip):
+    labels: list[Name] = Field(max_length=1000, description="Ids or names; none if no class fits.")
+
+
+class Label(BaseModel):
+    id: str
+    name: str
+
+
+class Suggested(Label):
+    score: float
+    assigned: bool
+
+
+class Found(Label):
+    synonyms: list[str]
+
+
+class Counted(Label):
+    training: int = Field(description="Training entities with this class.")
+    assigned: int = Field(description="Entities that the model or a reviewer gave it.")
+
+
+class Logged(BaseModel):
+    number: int
+    action: Literal["accept", "correct", "skip", "undo"]
+    reviewer: str
+    time: str
+    entity: str
+    iri: str
+    name: str
+    labels: list[Label]
+
+
+class Classified(BaseModel):
+    entity: str
+    name: str
+    labels: list[Label]
+    suggestions: list[Suggested]
+    certainty: float
+    evidence: bool = Field(description="If false, the scores are only the classes' shares.")
+
+
+class Answers(BaseModel):
+    results: list[Classified]
+    warnings: list[str]
+
+
+class Item(Classified):
+    """`labels` are the standing decision, else the training labels, else the model's."""
+
+    iri: str
+    in_training: bool
+    decision: Logged | None
+
+
+class Piece(BaseModel):
+    text: str
+    weight: float = Field(0, description="From -1 to 1: how much it tells for the class.")
+
+
+class Passage(BaseModel):
+    field: str
+    pieces: list[Piece]
+
+
+class Fact(BaseModel):
+    name: str
+    values: list[str]
+    more: int
+
+
+class Neighbour(Label):
+    type: str
+    via: str
+    labels: list[str]
+    contribution: float
+
+
+class Reasons(BaseModel):
+    """An entity as the page shows it, and why it has its score for one class."""
+
+    passages: list[Passage]
+    facts: list[Fact]
+    neighbours: list[Neighbour]
+    explanation: Explanation | None
+    note: str = Field("", description="Why there is no explanation.")
+
+
+class Training(BaseModel):
+    running: bool
+    trained: datetime
+    rounds: int = Field(description="How often this server has trained again.")
+    error: str | None = None
+
+
+class Status(BaseModel):
+    progress: Progress
+    training: Training
+
+
+class Next(Status):
+    item: Item | None
+
+
+class Row(BaseModel):
+    entity: str
+    iri: str
+    name: str
+    score: float
+    reviewer: str | None
+
+
+class Rows(BaseModel):
+    total: int
+    rows: list[Row]
+
+
+class Example(BaseModel):
+    title: str
+    query: str
+
+
+class About(BaseModel):
+    project: str
+    multilabel: bool
+    language: str
+    classes: int
+    training: int
+    fields: dict[str, str] = Field(description="The fields that records may have, with kinds.")
+    relations: list[str] = Field(description="The links that records may have.")
+    examples: list[Example]
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    version: str

@@ -1,0 +1,45 @@
+// How far the review is, the quality to expect, and training again.
+
+import { get, post } from "./api.js";
+import { attempt, byId, count, percent, say } from "./dom.js";
+
+let training = null;
+let timer;
+
+export function startStatus(model) {
+  byId("measure").textContent = model.multilabel ? "Expected micro F1" : "Expected accuracy";
+  byId("train").onclick = attempt(async () => {
+    showTraining(await post("train"));
+    say("Training has started. You can go on reviewing.");
+  });
+}
+
+export function showStatus({ progress, training: now }) {
+  const { total, remaining, accepted, corrected, skipped, expected, warnings } = progress;
+  const tally = Object.entries({ accepted, corrected, skipped }).filter(([, number]) => number);
+  byId("checked").textContent = `${count(total - remaining)} of ${count(total)} checked`;
+  byId("tally").textContent = tally.map(([what, number]) => `· ${count(number)} ${what}`).join(" ");
+  Object.assign(byId("progress"), { max: total || 1, value: total - remaining });
+  byId("expected").textContent = total ? percent(expected.micro_f1, 1) : "–";
+  byId("interval").textContent = remaining
+    ? `(${percent(expected.low)} to ${percent(expected.high)})`
+    : "";
+  byId("warnings").textContent = warnings.join(" ");
+  showTraining(now);
+}
+
+function showTraining(now) {
+  if (training?.running && now.error) byId("error").textContent = now.error;
+  if (training && now.rounds > training.rounds) say("The new model is in use.");
+  training = now;
+  byId("train").textContent = now.running ? "Training…" : "Train again";
+  byId("train").ariaDisabled = String(now.running);
+  watch();
+}
+
+/** Colleagues decide and train too. A failed look is not news: the next action reports it. */
+function watch() {
+  clearTimeout(timer);
+  const look = () => (document.hidden ? watch() : get("progress").then(showStatus, watch));
+  timer = setTimeout(look, training.running ? 500 : 10000);
+}

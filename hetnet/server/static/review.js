@@ -1,0 +1,129 @@
+// One entity at a time: from the queue, or the one that the address names.
+
+import { get, post } from "./api.js";
+import { chosenLabels, showChoice, startChoice } from "./choice.js";
+import { attempt, byId, count, element, fill, latestOnly, say } from "./dom.js";
+import { startKeys } from "./keys.js";
+import { showStatus, startStatus } from "./progress.js";
+import { entityView, reasonsView } from "./reasons.js";
+import { askReviewer, reviewer, showReviewer } from "./reviewer.js";
+
+const latest = latestOnly();
+let item = null;
+let busy = false;
+
+export function start(model) {
+  showReviewer();
+  startStatus(model);
+  startChoice(model, attempt(explain));
+  startKeys();
+  const actions = { save, skip, undo, "undo-last": undo, "look-again": next };
+  for (const [id, action] of Object.entries(actions)) byId(id).onclick = oneAtATime(action);
+  byId("queue").onchange = attempt(() => next({ focus: false }));
+  byId("reviewer").onclick = attempt(changeReviewer);
+}
+
+export async function show(parameters) {
+  if (!reviewer) await askReviewer();
+  if (!reviewer) throw new Error("To review, give your name with the button at the top.");
+  if (!parameters.has("entity")) return next();
+  showStatus(await get("progress"));
+  await present(await get("entity", { entity: parameters.get("entity") }));
+}
+
+/** A second key press must not decide an entity that the reviewer has not seen yet. */
+function oneAtATime(action) {
+  return attempt(async () => {
+    if (busy) return;
+    busy = true;
+    byId("workspace").ariaBusy = "true";
+    try {
+      await action();
+    } finally {
+      busy = false;
+      byId("workspace").ariaBusy = "false";
+    }
+  });
+}
+
+async function changeReviewer() {
+  const before = reviewer;
+  await askReviewer();
+  if (reviewer === before) return;
+  if (before) await post("queue/release", { reviewer: before });
+  if (!byId("view-review").hidden) await next();
+}
+
+async function save() {
+  const entry = await post("decide", { reviewer, entity: item.iri, labels: chosenLabels() });
+  const labels = entry.labels.map((label) => label.name).join(", ") || "no class";
+  say(entry.action === "accept" ? `Accepted: ${labels}` : `Corrected to: ${labels}`);
+  await next();
+}
+
+async function skip() {
+  await post("skip", { reviewer, entity: item.iri });
+  say("Skipped");
+  await next();
+}
+
+async function undo() {
+  const entry = await post("undo", { reviewer });
+  say(`Undone: ${entry.name || entry.entity}`);
+  await next();
+}
+
+async function next({ focus = true } = {}) {
+  const status = await post("queue/next", { reviewer, queue: byId("queue").value });
+  if (location.hash.startsWith("#review?")) history.replaceState(null, "", "#review");
+  if (status.item) await present(status.item, focus);
+  else finish(status.progress, focus);
+  showStatus(status);
+}
+
+async function present(found, focus = true) {
+  const label = found.labels[0]?.id;
+  await latest(get("explain", { entity: found.iri, label }), (reasons) => {
+    item = found;
+    byId("finished").hidden = true;
+    byId("workspace").hidden = false;
+    showChoice(item);
+    showReasons(reasons);
+    if (focus) byId("entity").querySelector("h1").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  });
+}
+
+async function explain(label) {
+  if (!busy) await latest(get("explain", { entity: item.iri, label }), showReasons);
+}
+
+function showReasons(reasons) {
+  const note = item.decision
+    ? `decided by ${item.decision.reviewer}`
+    : item.in_training && "a training label";
+  const tag = note && [" ", element("span", { class: "tag" }, note)];
+  const hadFocus = ["entity", "why"].find((id) => byId(id).contains(document.activeElement));
+  const eyebrow = element("p", { class: "eyebrow" }, item.entity, tag);
+  fill(byId("entity"), eyebrow, entityView(reasons, item.name || item.entity));
+  fill(byId("why"), reasonsView(reasons, item, attempt(explain)));
+  if (hadFocus) byId(hadFocus).querySelector("h1, select")?.focus({ preventScroll: true });
+}
+
+function finish({ total, remaining }, focus) {
+  item = null;
+  const [heading, text] = byId("finished").children;
+  if (byId("queue").value === "doubtful") {
+    heading.textContent = "No doubtful training label is left";
+    text.textContent = "The model agrees with all that you have not checked or skipped.";
+  } else if (remaining) {
+    heading.textContent = "Nothing is left for you";
+    text.textContent = `${count(remaining)} remain: you skipped them, or a colleague has them open.`;
+  } else {
+    heading.textContent = total ? "Everything is checked" : "There is nothing to review";
+    text.textContent = total ? "Every entity has a decision." : "Every entity already has a label.";
+  }
+  byId("workspace").hidden = true;
+  byId("finished").hidden = false;
+  if (focus) heading.focus();
+}
