@@ -4,6 +4,7 @@ python benchmarks/bibliographic_annif.py DATA [--annif PATH/TO/annif] [--validat
 """
 
 import argparse
+import csv
 import json
 import math
 import random
@@ -41,11 +42,11 @@ def split(folder: Path, validate: bool) -> tuple[list[Document], list[Document]]
 
 
 def write(path: Path, documents: list[Document], labelled: bool) -> Path:
-    with path.open("w", encoding="utf-8") as stream:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["document_id", "text", "subject_uris"])
         for number, (text, uris) in enumerate(documents):
-            subjects = [{"uri": uri} for uri in sorted(uris) if labelled]
-            item = {"document_id": f"{path.stem}{number}", "text": text, "subjects": subjects}
-            print(json.dumps(item), file=stream)
+            writer.writerow([f"{path.stem}{number}", text, " ".join(sorted(uris)) * labelled])
     return path
 
 
@@ -120,8 +121,8 @@ def main() -> None:
         kept = [(text, uris - unseen) for text, uris in training if uris - unseen]
         print(f"{len(kept)} to train, {len(testing)} to test, {len(unseen)} subjects taken out")
         with TemporaryDirectory() as work:
-            train = write(Path(work) / "train.jsonl", kept, True)
-            test = write(Path(work) / "test.jsonl", testing, False)
+            train = write(Path(work) / "train.csv", kept, True)
+            test = write(Path(work) / "test.csv", testing, False)
             start = time.process_time()
             answers = {"hetnet": run_hetnet(train, test, vocabulary)}
             print(f"hetnet took {time.process_time() - start:.0f} s of CPU time", flush=True)
