@@ -24,7 +24,7 @@ from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.revision import revise
 from hetnet.matrices import chunks, normalise_rows, top_mask
 from hetnet.reporting import track
-from hetnet.represent.context import augmented, fit_augmenters
+from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
 from hetnet.results import Explanation, Predictions
 
 _CELLS_AT_ONCE = 4_000_000
@@ -86,8 +86,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
             labels = labels.over([*labels.classes, *unseen])
         self.training_, self.labels_ = X, labels
-        # A decider that does not fit the classes is refused before any time is spent.
+        # Settings that do not fit the data are refused before any time is spent.
         self._unfitted_decider()
+        check_augmenters(self.augment, X, labels)
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
         if on_scores := [a for a in self.augment if not augments_vectors(a)]:
