@@ -12,15 +12,23 @@ _MODULES = {
     "graph": "Entities Graph GraphBuilder Labels Task",
     "formats": "load save to_networkx to_pyg to_rdflib",
     "evaluate": "StratifiedFolds folds hold_out",
-    "represent": "Representation",
-    "decide": "FixedCut RCut SCut SCutFBR SharedCut",
-    "augment": "ClassDependency DocumentDependency FieldWeights "
-    "RepresentationAugmenter ScoreAugmenter",
-    "results": "Predictions query",
-    "classify": "KNN Classifier ContentClassifier HybridClassifier NaiveBayes RelationalClassifier",
+    "represent": "Embeddings Representation",
+    "decide": "FixedCut MinimumCost PCut ProportionalCut RCut SCut SCutFBR SharedCut",
+    "augment": """
+        Augmenter ClassBoost ClassDependency ClassProfiles ClassTermBoost CollectionScores
+        CollectionTerms DocumentBoost DocumentDependency FieldWeights Mixture
+        RepresentationAugmenter ScoreAugmenter TermBoost TermDependency TermScores Unchanged""",
+    "results": "Explanation Predictions query",
+    "classify": """
+        KNN SVM AdaptiveCombination Bagging BernoulliNaiveBayes Boosting Chain Classifier
+        ContentClassifier DeltaKNN DynamicSelection HierarchicalClassifier HybridClassifier
+        KernelSVM LanguageModel Learner LogisticRegression MajorityVote NaiveBayes NameMatching
+        OneVsRest Perceptron PowerSet PreferentialClassifier RelationalClassifier Rocchio
+        SizeAdaptiveKNN Stacking TfIcf WeightedVote more_like rank_classes rank_entities search""",
     "classify.auto": "AutoClassifier",
     "rules": "RuleClassifier",
-    "models": "entities_for load_for load_model make_model save_model",
+    "review": "DecisionLog Review",
+    "models": "compare cross_validate entities_for load_for load_model make_model save_model",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

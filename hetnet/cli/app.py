@@ -1,7 +1,6 @@
 """The program: its commands, and how it ends."""
 
 import importlib
-import importlib.util
 import io
 import os
 import sys
@@ -36,9 +35,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _name in (*_COMMANDS, *_GROUPS):
-    if importlib.util.find_spec(f"hetnet.cli.{_name}"):
-        _module = importlib.import_module(f"hetnet.cli.{_name}")
-        app.add_typer(_module.app, name=_name if _name in _GROUPS else None)
+    _module = importlib.import_module(f"hetnet.cli.{_name}")
+    app.add_typer(_module.app, name=_name if _name in _GROUPS else None)
 
 
 def _show_version(wanted: bool) -> None:
