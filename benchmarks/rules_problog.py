@@ -58,8 +58,8 @@ def main() -> None:
         assert ours.keys() == theirs.keys()
         print(
             f"{len(facts):,} facts, {len(ours):,} answers: "
-            f"hetnet {our_wall:.2f} s ({our_cpu:.2f} s CPU), ProbLog {wall:.2f} s ({cpu:.2f} s CPU), "
-            f"ratio {wall / our_wall:.1f}; "
+            f"hetnet {our_wall:.2f} s ({our_cpu:.2f} s CPU), "
+            f"ProbLog {wall:.2f} s ({cpu:.2f} s CPU), ratio {wall / our_wall:.1f}; "
             f"largest difference {max(abs(ours[key] - theirs[key]) for key in ours):.1e}",
             flush=True,
         )

@@ -71,7 +71,8 @@ class Data:
             return tables
         models = declared_models(program, setup.seed)
         missing = set(needed) - tables.keys()
-        if setup.label or setup.labels or missing & {"part_of"}:
+        classifies = "part_of" in missing or ("score" in wanted and "test_term" in missing)
+        if classifies or setup != TaskOptions(seed=setup.seed):
             return program_relations(program, setup.task(rest, reading), models) | tables
         return program_relations(program, reading.load(rest), models) | tables
 
@@ -137,6 +138,10 @@ def run(
             result.write(wanted, out)
         else:
             result.write_table(wanted, sys.stdout)
+        if result.is_empty(wanted):
+            notice(
+                f"{wanted} has no tuples. --why with a tuple that you expected shows what fails."
+            )
 
 
 @app.command()

@@ -43,6 +43,7 @@ _FORMS = {
     "⊎": ("{0} ⊎ {1}", r"{0} \uplus {1}"),
     "()": ("({0})", r"\left({0}\right)"),
     "test": ("[{0}]", r"\left[{0}\right]"),
+    "exists": ("[∃ {0}]", r"\left[\exists\, {0}\right]"),
     "count": ("#{{{0} : {1}}}", r"\#\{{{0} : {1}\}}"),
     "note": ("{0}    ({1})", r"{0} \quad \text{{({1})}}"),
     "equation": ("{0} = {1}", "{0} &= {1}"),
@@ -95,7 +96,7 @@ class _Writer:
                 lines[_MOST_FACTS - 1 :] = [self.form("note", lines[_MOST_FACTS - 1], more)]
             return lines
         head = _common_head(rules)
-        parts = [self.rule(rule, head, merge) for rule in rules]
+        parts = [self.rule(rule, head, merge, alone=len(rules) == 1) for rule in rules]
         whole = parts[0]
         for part in parts[1:]:
             if merge == "FIRST":
@@ -107,7 +108,7 @@ class _Writer:
         line = self.equation(head, self.complement(whole) if merge == "INDEPENDENT" else whole)
         return [self.form("note", line, note) if note else line]
 
-    def rule(self, rule: Rule, head: Atom, merge: str | None) -> _Piece:
+    def rule(self, rule: Rule, head: Atom, merge: str | None, alone: bool) -> _Piece:
         # Rules of one head may name its arguments differently, or fix them.
         names: dict[Variable, Variable] = {}
         fixed = []
@@ -129,14 +130,16 @@ class _Writer:
                 factors.append(self.term(literal.value, names))
             elif not literal.weight_as:
                 factors.append(self.atom(literal, names))
+            elif literal.weight_as.anonymous:
+                factors.append(_Piece(self.form("exists", self.atom(literal, names).text)))
         self.weights = {}
         if rule.head.operator in syntax.MAPS:
             factors = [self.mapped(rule.head.operator, self.times(factors))]
         body = self.times([self.number(rule.weight)] * (rule.weight != 1) + factors)
         over = [names.get(variable, variable) for variable in free]
         if merge == "INDEPENDENT":
-            return self.big("PROD", over, self.complement(body))
-        return self.big(merge or "BAG", over, body)
+            return self.big("PROD", over, self.complement(body), always=alone)
+        return self.big(merge or "BAG", over, body, always=alone and bool(merge))
 
     def atom(self, atom: Atom, names: Mapping[Variable, Variable]) -> _Piece:
         def named(variables: Sequence[Variable]) -> list[Variable]:

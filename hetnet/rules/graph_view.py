@@ -59,7 +59,8 @@ class GraphView:
         return names
 
     def relations(self, words: Iterable[str], **more: Callable[[], Tuples]) -> dict[str, Relation]:
-        loaders = more | {
+        loaders: dict[str, Callable[[], Tuples]] = {
+            **more,
             "type": self._types,
             "attribute": self._attributes,
             "relationship": self._relationships,

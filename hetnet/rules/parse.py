@@ -148,7 +148,8 @@ class _Builder(Transformer):
 
     def goal(self, atom: Atom, *rest: Any) -> Atom:
         *modifiers, weight = rest
-        return replace(atom, modifiers=tuple(modifiers), weight_as=weight and self.term(weight))
+        weight_as = self._variable(weight) if weight else None
+        return replace(atom, modifiers=tuple(modifiers), weight_as=weight_as)
 
     def atom(self, name: Token, operator: Token | None, terms: tuple[Term, ...]) -> Atom:
         canonical = _OPERATORS[self._known(operator, _OPERATORS, "operator")] if operator else None
@@ -179,10 +180,8 @@ class _Builder(Transformer):
 
     def term(self, token: Token) -> Term:
         place = self._at(token)
-        if token == "_":
-            return Variable(f"_{token.start_pos}", place=place)
-        if token[0].isupper():
-            return Variable(str(token), place=place)
+        if token == "_" or token[0].isupper():
+            return self._variable(token)
         if token.type == "STRING":
             return Constant(_unquote(token), place=place)
         return Constant(token[1:-1] if token.type == "IRI" else str(token), place=place)
@@ -199,6 +198,11 @@ class _Builder(Transformer):
             example = f"{name}({'X, Y' if count == 2 else 'X'})"
             raise self._at(name).error(f"{name} has the wrong arguments", f"Write {example}.")
         return Operation(str(name), operands, place=self._at(name))
+
+    def _variable(self, token: Token) -> Variable:
+        """Each `_` gets a name of its own, so that two of them never join."""
+        name = f"_{token.start_pos}" if token == "_" else str(token)
+        return Variable(name, place=self._at(token))
 
     def _key(self, terms: tuple[Term, ...]) -> tuple[Variable, ...]:
         for term in terms:

@@ -18,7 +18,7 @@ from hetnet.rules.link import LIBRARY
 from hetnet.rules.parse import suggestion
 from hetnet.rules.plan import Plan
 from hetnet.rules.relations import Layout, Relation, Tuples
-from hetnet.rules.rewrite import Union
+from hetnet.rules.rewrite import Clause, Union
 from hetnet.rules.script import Repeat, Store, script
 from hetnet.rules.shapes import Kind
 from hetnet.rules.sql import Builder
@@ -58,6 +58,10 @@ class Run:
         """The weight and arguments of each tuple: in order of arguments, or as `_sort` asks."""
         return self.engine.rows(self.builder.output(predicate, ordered=True))
 
+    def is_empty(self, predicate: str) -> bool:
+        first = exp.select("w").from_(table(self.plan.tables[predicate])).limit(1)
+        return not list(self.engine.rows(first))
+
     def cells(self, predicate: str, *axes: Sequence[str]) -> list[np.ndarray]:
         """For each argument, its position in its axis or -1; then the weights."""
         shape = self.plan.shapes[predicate]
@@ -94,7 +98,7 @@ class Run:
         writer.writerows(map(_cells, self.rows(predicate)))
 
     def _repeat(self, loop: Repeat) -> None:
-        for _ in range(loop.stratum.rounds or self.max_rounds):
+        for done in range(1, (loop.stratum.rounds or self.max_rounds) + 1):
             for statement in loop.body:
                 self.engine.store(statement.table, statement.query, repeated=True)
             largest = [weight for weight in map(self._largest, loop.changes) if weight is not None]
@@ -102,8 +106,27 @@ class Run:
                 return
             if not np.isfinite(largest).all():
                 raise self._unsettled(loop, "its weights grew past the largest number")
+            if loop.changes and done % 8 == 0 and self._feeds_itself(loop, done):
+                how = f"after {done} rounds a cycle still multiplies its own weights"
+                raise self._unsettled(
+                    loop, f"{how}, and would until the limit of {self.max_rounds}"
+                )
         if loop.changes:
             raise self._unsettled(loop, f"it stopped at the limit of {self.max_rounds} rounds")
+
+    def _feeds_itself(self, loop: Repeat, rounds: int) -> bool:
+        """More rounds than tuples: one improved itself. Under mere products, it always will."""
+        cycle = loop.stratum.carried
+        goals = (goal for clause in self._clauses(loop) for goal in clause.goals)
+        if any(goal.weight_as and goal.source in cycle for goal in goals):
+            return False
+        count = exp.select(exp.Count(this=exp.Star())).limit(1)
+        sizes = (self.engine.rows(count.from_(table(self.plan.tables[name]))) for name in cycle)
+        return rounds > sum(size for rows in sizes for (size,) in rows)
+
+    def _clauses(self, loop: Repeat) -> list[Clause]:
+        steps = (self.plan.steps[name] for name in loop.stratum.carried)
+        return [clause for step in steps if isinstance(step, Union) for clause in step.clauses]
 
     def _largest(self, name: str) -> float | None:
         query = exp.select(exp.Max(this=exp.column("w"))).from_(table(name)).limit(1)
@@ -111,10 +134,7 @@ class Run:
         return largest
 
     def _unsettled(self, loop: Repeat, how: str) -> InputError:
-        steps = (self.plan.steps[name] for name in loop.stratum.carried)
-        rules = [
-            c.rule for step in steps if isinstance(step, Union) for c in step.clauses if c.rule
-        ]
+        rules = [clause.rule for clause in self._clauses(loop) if clause.rule]
         names = list(dict.fromkeys(rule.head.predicate for rule in rules))
         inner = (r for r in rules if any(atom.predicate in names for atom in r.atoms))
         return next((rule.place for rule in inner), Place()).error(

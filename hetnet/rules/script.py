@@ -137,7 +137,7 @@ def _fixpoint(builder: Builder, stratum: Stratum) -> list[Store | Repeat]:
         old = [value.sql for value in columns_of(shape, "known")]
         weight, before = exp.column("w", "derived"), exp.column("w", "known")
         margin = exp.Abs(this=before.copy()) * double(TOLERANCE)
-        same = exp.and_(*[a.eq(b) for a, b in zip(new, old, strict=True)] or [exp.true()])
+        same = exp.and_(*(a.eq(b) for a, b in zip(new, old, strict=True))) if new else exp.true()
         improved = (
             row(new, weight)
             .from_(builder.merge(append(parts), name).subquery("derived"))

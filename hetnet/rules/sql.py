@@ -54,7 +54,8 @@ class Builder:
         assert isinstance(step, Union)
         if step.merge is None:
             return matches
-        source, key = matches.subquery("m", copy=False), range(len(shape.kinds))
+        source: Sql = matches.subquery("m", copy=False)
+        key = range(len(shape.kinds))
         scale: Sql | None = None
         if step.merge == "FIRST" and shape.scaled:
             return self._keep(source, shape, 1, key)
@@ -146,7 +147,7 @@ def _frequency(source: Sql, arity: int, key: Sequence[int], idf: bool) -> exp.Se
     rest = [index for index in range(arity) if index not in key]
     total = exp.select(count.as_("total")).from_(distinct(rest)).subquery("whole")
     counts = _grouped(row(_columns(key), count).from_(distinct(range(arity))), key)
-    share = W / exp.column("total")
+    share: Sql = W / exp.column("total")
     if idf:
         share = divide(exp.Ln(this=share), exp.Ln(this=_over(exp.Min(this=share.copy()), [])))
     select = row(_columns(range(len(key))), share).from_(counts.subquery("counts"))

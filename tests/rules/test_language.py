@@ -93,11 +93,23 @@ def test_a_long_product_does_not_underflow_before_it_is_normalised():
     assert "1e-6000" in str(Program(text).why("likelihood(yes)", {"token": [("t",)] * 2000}))
 
 
-@pytest.mark.parametrize("weight", [2, 1e200])
-def test_recursion_that_does_not_settle_stops_and_says_so(weight):
-    with pytest.raises(InputError, match=r"line 2.*recursion of p does not settle") as error:
-        run(f"p FIRST(a);\n{weight} p FIRST(X) :- p(X);", max_rounds=5)
-    assert ("limit of 5 rounds" if weight == 2 else "past the largest number") in str(error.value)
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("p FIRST(N) :- p(M) & N = M + 1;", "limit of 20 rounds"),
+        ("1.5 p FIRST(X) :- p(X);", "after 8 rounds a cycle still multiplies"),
+        ("1e200 p FIRST(X) :- p(X);", "past the largest number"),
+    ],
+)
+def test_recursion_that_does_not_settle_stops_and_says_so(rule, words):
+    with pytest.raises(InputError, match=f"line 2.*recursion of p does not settle.*{words}"):
+        run(f"p FIRST(1);\n{rule}", max_rounds=20)
+
+
+def test_slow_recursion_settles():
+    assert len(run("p FIRST(0); p FIRST(N) :- p(M) & N = M + 1 & N < 20;").rows) == 20
+    halving = "0 p FIRST(x); p FIRST(X) :- p(X) @ W & [(1 + W) / 2];"
+    assert run(halving).rows[0][0] == pytest.approx(1)
 
 
 def test_constants_stay_data_in_the_printed_sql_too():
@@ -137,6 +149,7 @@ def test_formulas():
         "s(C, D) = Σ_{T} (n(T, D) / (Σ_{T′} n(T′, D))) · l(T, C) · (1 − min(1, o(C)))",
         "t(D) = Π_{T} ln(n(T, D))",
     ]
+    assert Program("n SUM(T) :- a(T, D) @ _;").math() == "n(T) = Σ_{D} [∃ a(T, D)]"
     assert r"\frac{\textrm{n}(T, D)}{\sum_{T'} \textrm{n}(T', D)}" in program.math(latex=True)
 
 

@@ -83,3 +83,11 @@ def test_a_broken_parquet_file(tmp_path):
     (tmp_path / "e.parquet").write_bytes(b"PAR1 and then nothing")
     with pytest.raises(InputError, match=r"e\.parquet: cannot be read"):
         Program("p(X) :- e(X, _);").run("p", {"e": tmp_path / "e.parquet"})
+
+
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
+    path = tmp_path / "my [1] table.csv"
+    path.write_bytes('\ufeffWeight,id,note\r\n 0.5 ,007,NA\r\n1e-1,"a\r\nb",\r\n\r\n'.encode())
+    result = Program("").run("e", {"e": path})
+    assert result.columns == ["weight", "id", "note"]
+    assert result.rows == [(0.5, "007", "NA"), (0.1, "a\r\nb", "")]

@@ -11,7 +11,8 @@ from hetnet.errors import InputError
 from hetnet.rules import Program, Spark
 
 pytest.importorskip("pyspark")
-SEEDS = range(int(os.environ.get("HETNET_SPARK_SEEDS", 5)))
+# Few, since each takes seconds: 9, 11 and 15 have recursion of three kinds.
+SEEDS = range(int(os.environ.get("HETNET_SPARK_SEEDS", 0))) or [0, 1, 2, 4, 9, 11, 15]
 
 
 @pytest.fixture(scope="module")

@@ -118,9 +118,8 @@ class DuckDB(Engine):
         return Codes(dict(zip(constants, constant_codes.tolist(), strict=True)))
 
     def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
-        create = exp.Create(this=table(name), kind="TABLE", replace=True, expression=query)
         with _running():
-            self.connection.execute(self.sql(create))
+            self.connection.execute(self._creation(name, query))
 
     def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
         with _running(), self.connection.cursor() as cursor:
@@ -153,6 +152,9 @@ class DuckDB(Engine):
             connection.close()
             folder.cleanup()
 
+    def _creation(self, name: str, query: exp.Query) -> str:
+        return self.sql(exp.Create(this=table(name), kind="TABLE", replace=True, expression=query))
+
     def _parquet(self, file: File) -> duckdb.DuckDBPyRelation:
         pattern = glob.escape(file.path)
         return self.connection.read_parquet(
@@ -178,7 +180,9 @@ class DuckDB(Engine):
             source.set(
                 "alias", exp.TableAlias(this="f", columns=list(map(exp.to_identifier, names)))
             )
-            scan.query("_file", self.sql(layout.select().from_(source))).create(name)
+            scan.create_view("_file")
+            select = layout.select().from_(source)
+            self.connection.execute(self._creation(name, select))
         self.refuse_missing_numbers(name, layout)
 
     def _register(self, name: str, axes: Sequence[Sequence[str] | np.ndarray]) -> exp.Select:
@@ -216,6 +220,7 @@ class DuckDB(Engine):
         select = row(cells, exp.column("w")).from_(table(f"_raw_{name}", "raw"))
         select.set("joins", joins)
         self.store(name, select)
+        # Replacing the text frees its memory.
         self.store(f"_raw_{name}", exp.select("1"))
 
 

@@ -92,7 +92,9 @@ class Spark(Engine):
     def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
         with _running():
             frame = self.spark.sql(self.sql(query))
-            if repeated:
+            if isinstance(query, exp.Select) and query.is_star:
+                frame.createOrReplaceTempView(name)
+            elif repeated:
                 # A checkpoint keeps Spark's guess at its size, and guesses that multiply each
                 # round soon have millions of digits. Caching first puts the true size there.
                 frame.persist().count()
