@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -81,6 +82,10 @@ class NameMatch(View):
         amounts = first_row(self.rows(graph, entity)) * weights
         return [Evidence(self.titles[c], amounts[c]) for c in np.flatnonzero(amounts)], []
 
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {term[:_SHORTEST_START] for term in self.terms.terms}
+
     def _terms_in_words(self, graph: Graph) -> sparse.csr_array:
         tokens, position = tokens_of(graph), self.terms.position
         pairs = [(code, position[s]) for code, s in enumerate(tokens.stems) if s in position]
@@ -88,6 +93,7 @@ class NameMatch(View):
             pairs += [
                 (code, position[word[:end]])
                 for code, word in enumerate(tokens.words)
+                if word[:_SHORTEST_START] in self._openings
                 for end in range(_SHORTEST_START, min(len(word), 40) + 1)
                 if word[:end] in position
             ]

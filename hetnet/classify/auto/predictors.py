@@ -19,8 +19,11 @@ class Linear:
     drift: np.ndarray | None = None
 
     def scores(self, rows: Matrix) -> np.ndarray:
-        scores = dense(rows @ self.weights) + self.offset
-        return scores if self.drift is None else scores + np.outer(row_sums(rows), self.drift)
+        scores = dense(rows @ self.weights)
+        scores += self.offset
+        if self.drift is not None:
+            scores += np.outer(row_sums(rows), self.drift)
+        return scores
 
     def weights_of(self, column: int) -> np.ndarray:
         weights = dense(self.weights[:, [column]])[:, 0].astype(float)

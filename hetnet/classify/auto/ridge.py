@@ -45,7 +45,7 @@ def agreement(scores: np.ndarray, truth: np.ndarray) -> float:
 
 
 def primal_ridge(
-    rows: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+    rows: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES, bar: float = -1
 ) -> Fit | None:
     """For dense rows with few columns; linear in the number of entities."""
     mean = rows.mean(axis=0, dtype=float).astype(np.float32)
@@ -65,22 +65,30 @@ def primal_ridge(
         slack = 1 - 1 / len(rows) - squared @ inverse
         return _Solution(axes @ weights, _left_out(targets, targets - rotated @ weights, slack))
 
-    best = _best(solve, truth, penalties)
+    best = _best(solve, truth, penalties, bar)
     return Fit(Linear(best.weights, -mean @ best.weights), best.held_out)
 
 
 def dual_ridge(
-    rows: Matrix, products: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+    rows: Matrix,
+    products: np.ndarray,
+    truth: np.ndarray,
+    penalties: tuple[float, ...] = PENALTIES,
+    bar: float = -1,
 ) -> Fit | None:
     """For few entities with any number of columns, given `rows @ rows.T`."""
-    if (best := _kernel_ridge(products, truth, penalties)) is None:
+    if (best := _kernel_ridge(products, truth, penalties, bar)) is None:
         return None
     offset = -products.mean(axis=0) @ best.weights
     return Fit(Linear(rows.T @ best.weights, offset), best.held_out)
 
 
 def gaussian_ridge(
-    rows: Matrix, products: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES
+    rows: Matrix,
+    products: np.ndarray,
+    truth: np.ndarray,
+    penalties: tuple[float, ...] = PENALTIES,
+    bar: float = -1,
 ) -> Fit | None:
     """With a Gaussian kernel as wide as the rows are spread."""
     lengths = products.diagonal()
@@ -89,14 +97,14 @@ def gaussian_ridge(
         return None
     sharpness = _SHARPNESS / mean_distance
     kernel = gaussian(products, lengths, lengths, sharpness)
-    if (best := _kernel_ridge(kernel, truth, penalties)) is None:
+    if (best := _kernel_ridge(kernel, truth, penalties, bar)) is None:
         return None
     offset = -kernel.mean(axis=0) @ best.weights
     return Fit(Likeness(rows, sharpness, best.weights, offset), best.held_out)
 
 
 def _kernel_ridge(
-    kernel: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...]
+    kernel: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...], bar: float
 ) -> _Solution | None:
     size, means = len(kernel), kernel.mean(axis=0, dtype=float)
     variance = float(kernel.diagonal().mean(dtype=float) - means.mean())
@@ -120,7 +128,7 @@ def _kernel_ridge(
         slack = np.einsum("ij,ij->j", root, root) - 1 / (penalty * size)
         return _Solution(weights / np.float32(variance), _left_out(targets, weights, slack))
 
-    return _best(solve, truth, penalties)
+    return _best(solve, truth, penalties, bar)
 
 
 def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
@@ -133,12 +141,14 @@ def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> 
 
 
 def _best(
-    solve: Callable[[float], _Solution], truth: np.ndarray, penalties: tuple[float, ...]
+    solve: Callable[[float], _Solution], truth: np.ndarray, penalties: tuple[float, ...], bar: float
 ) -> _Solution:
-    """Climb from the middle penalty while leave-one-out agreement improves."""
+    """Climb from the middle penalty while leave-one-out agreement improves, if it is over `bar`."""
     middle = len(penalties) // 2
     best = solve(penalties[middle])
     record = agreement(best.held_out, truth)
+    if record < bar:
+        return best
     for direction in (penalties[:middle][::-1], penalties[middle + 1 :]):
         start = record
         for penalty in direction:

@@ -18,7 +18,7 @@ _PROBES = 200
 _MIN_COVERAGE = 0.03
 # Wider paths pass through hubs; the identity of the hub says the same for less.
 _MAX_WIDTH = 600
-_MAX_ROUTES_A_LEVEL = 30
+_MAX_ROUTES_A_LEVEL = 24
 # The vocabularies' own names for these types read badly in a sentence.
 _PLAIN = {SCHEMA_TYPES[name]: name for name in ("paper", "venue")}
 

@@ -46,7 +46,7 @@ class Selection:
         self.sources: list[Source] = []
         self.scores: list[np.ndarray] = []
         self.basic: list[bool] = []
-        self.sample = some_of(np.arange(len(labels)), min(6000, max(1000, 10 * labels.shape[1])))
+        self.sample = some_of(np.arange(len(labels)), min(6000, max(800, 10 * labels.shape[1])))
 
     def choose(self, candidates: list[Candidate], quiet: bool = False) -> None:
         essential, near, far = (

@@ -17,7 +17,7 @@ from hetnet.graph import Graph
 from hetnet.matrices import divide, row_sums
 from hetnet.results.explanation import REST, Evidence
 
-_ROUNDS = 5
+_ROUNDS = 10
 
 
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:

@@ -11,7 +11,7 @@ from scipy import sparse
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate, Method
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
-from hetnet.classify.auto.ridge import Fit, dual_ridge, gaussian_ridge, primal_ridge
+from hetnet.classify.auto.ridge import Fit, agreement, dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
 from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
 from hetnet.graph import Labels
@@ -23,6 +23,8 @@ _MAX_DUAL = 2500
 _MIN_SVM = 500
 # With this many classes some are rare, which ridge regression serves badly.
 _MANY_CLASSES = 10
+# Where fits are costly, only sources this close to the best so far get their penalty tuned.
+_CONTENDER = 0.85
 _MAX_PRIMAL = 300
 _FOLDS = 5
 _NEGATIVES = (np.inf, 8000, 4000, 2000, 1000, 500)
@@ -45,6 +47,7 @@ class Trainer:
     ) -> None:
         self.labels, self.without, self.budget, self.rng = labels, without, budget, rng
         self.size, self.classes = labels.shape
+        self._bar = -1.0
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -67,7 +70,10 @@ class Trainer:
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
-            yield from filter(None, self._regressions(rows, wanted, needed))
+            for fit in filter(None, self._regressions(rows, wanted, needed)):
+                if _MIN_SVM < self.size <= _MAX_DUAL:
+                    self._bar = max(self._bar, _CONTENDER * agreement(fit.held_out, self.truth))
+                yield fit
         many = self.size >= _MIN_SVM and self.classes >= _MANY_CLASSES
         if "centroids" in wanted and many and self._spend(self._counting(rows), False):
             yield centroids(rows, self.labels.matrix)
@@ -84,12 +90,15 @@ class Trainer:
         comparing = size**2 * (min(len(used), 1000) * DENSE_PRODUCT + 2 * CELL)
         if len(used) <= min(_MAX_PRIMAL, size / 2) or not (dual or is_sparse):
             work = size * len(used) * (4 * len(used) + 8 * self.classes) * DENSE_PRODUCT
-            if self._spend(work + 8 * size * self.classes * CELL, needed):
+            fits = needed or size * (7 * self.classes + 4 * len(used)) * 4 <= self.budget.memory
+            if fits and self._spend(work + 8 * size * self.classes * CELL, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
         elif dual and self._spend(comparing + factoring, False):
             narrow = rows[:, used]
             products = inner_products(narrow, narrow)
-            yield _widened(dual_ridge(narrow, products, self.truth), used, rows.shape[1])
+            yield _widened(
+                dual_ridge(narrow, products, self.truth, bar=self._bar), used, rows.shape[1]
+            )
         elif is_sparse:
             fit = self._svm(rows) if size >= _MIN_SVM else None
             yield from (
@@ -98,7 +107,7 @@ class Trainer:
             return
         if dual and "gaussian" in wanted and self._spend(comparing + factoring, False):
             products = inner_products(rows, rows) if products is None else products
-            yield gaussian_ridge(rows, products, self.truth)
+            yield gaussian_ridge(rows, products, self.truth, bar=self._bar)
         if "svm" in wanted and size >= _MIN_SVM and self.classes >= _MANY_CLASSES:
             yield self._svm(rows)
 

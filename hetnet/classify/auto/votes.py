@@ -5,7 +5,7 @@ from scipy import sparse
 
 from hetnet.classify.auto.predictors import Linear, packed, squares
 from hetnet.classify.auto.ridge import Fit
-from hetnet.matrices import divide, row_sums, scale_rows
+from hetnet.matrices import dense, divide, row_sums, scale_rows
 
 _SMOOTHING = 0.1
 
@@ -16,8 +16,10 @@ def label_votes(shares: sparse.csr_array, labels: sparse.csr_array) -> Fit:
     prior = (labels.sum(axis=0) / size).astype(np.float32)
     votes = Linear(labels, np.zeros_like(prior), -prior)
     # Chance is the prior among the other entities.
-    own = (labels.toarray() - prior) * (row_sums(shares)[:, None] / np.float32(size - 1))
-    held_out = votes.scores(shares) + own
+    totals, (members, classes) = row_sums(shares) / np.float32(size - 1), labels.nonzero()
+    held_out = dense(shares @ labels).astype(np.float32, copy=False)
+    held_out -= np.outer(totals, prior * size)
+    held_out[members, classes] += totals[members]
     held_out[np.abs(held_out) < 2e-5] = 0
     return Fit(votes, held_out)
 
