@@ -1,16 +1,55 @@
 """hetnet evaluate"""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
 from hetnet.cli.model_options import ModelOptions
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions, grouped
-from hetnet.cli.output import quality_in_words
+from hetnet.cli.output import check_destination, quality_in_words
 from hetnet.cli.terminal import print_json, print_table
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+
+if TYPE_CHECKING:
+    from hetnet.classify import Classifier
+    from hetnet.evaluate import Outcome, Quality
+    from hetnet.evaluate.near_misses import NearMissQuality
+    from hetnet.graph import Entities, Task
 
 app = typer.Typer()
+
+
+@dataclass
+class NearMisses:
+    """Credit for classes close to the true ones."""
+
+    near_misses: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SOURCE",
+            help="Credit close classes, by overlap, dice, jaccard, cosine, hierarchy or a table.",
+        ),
+    ] = None
+    tolerance: Annotated[
+        float, Option(metavar="T", min=0, max=1, help="The closeness that F1_U must pass.")
+    ] = 0.4
+
+    def measure(
+        self, model: "Classifier", outcome: "Outcome", encoding: str | None
+    ) -> "dict[str, NearMissQuality]":
+        from hetnet.evaluate.near_misses import measure_near_misses
+        from hetnet.review.closeness import class_closeness
+
+        return {
+            source: measure_near_misses(
+                outcome, class_closeness(model, outcome, source, encoding), self.tolerance
+            )
+            for source in self.near_misses or ()
+        }
 
 
 @app.command()
@@ -20,9 +59,16 @@ def evaluate(
     what: TaskOptions,
     how: ModelOptions,
     limits: Limits,
+    near: NearMisses,
     reading: Input,
     test: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Labels to test on; these never train.")
+        Path | None, Option(metavar="FILE", help="Labels to test on; these never train.")
+    ] = None,
+    folds: Annotated[
+        str | None, Option(metavar="N|loo", help="Train anew for each of N folds, or each entity.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="OUT.html", help="Also write a report for a browser.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -32,17 +78,66 @@ def evaluate(
     Example:
       hetnet evaluate graph.nt --labels train.tsv --test test.tsv --json
     """
+    from hetnet.files import atomic_output
+    from hetnet.review import report_html
+    from hetnet.review.closeness import check_closeness_source
+
+    if test and folds:
+        raise InputError("--test takes the place of --folds", cure="Give only one of the two.")
+    for source in near.near_misses or ():
+        check_closeness_source(source)
+    if report:
+        tables = map(Path, near.near_misses or ())
+        check_destination(report, [*files, what.labels, what.entities, what.log, test, *tables])
     model = how.make(what.seed)
     task = what.task(files, reading, test)
     model.fit(task.X, task.labels)
-    quality = model.outcome(task.test, task.test_labels, **vars(limits)).quality()
+    X, outcome = _outcome(model, task, folds, what.seed, limits)
+    quality, misses = outcome.quality(), near.measure(model, outcome, reading.encoding)
+    if report:
+        page = report_html(
+            model, outcome, X, tested=test is not None, near_misses=misses, **vars(limits)
+        )
+        with atomic_output(report) as stream:
+            stream.write(page.encode(errors="replace"))
+        notice(f"Wrote the report to {report}.")
     if as_json:
         method = "cross-validation" if test is None else "test"
-        print_json({"method": method, "multilabel": task.multilabel} | quality.to_json())
+        extra = {"near_misses": {s: asdict(found) for s, found in misses.items()}} if misses else {}
+        print_json({"method": method, "multilabel": task.multilabel} | quality.to_json() | extra)
         return
     print(quality_in_words(quality, task.multilabel, "Tested" if test else "Cross-validated"))
+    _print_details(task, quality, misses)
+
+
+def _outcome(
+    model: "Classifier", task: "Task", folds: str | None, seed: int, limits: Limits
+) -> "tuple[Entities, Outcome]":
+    """An outcome, with its entities in its order."""
+    from hetnet import evaluate
+    from hetnet.models import cross_validate
+
+    if folds is None:
+        X = task.X if task.test is None else task.test
+        return X, model.outcome(task.test, task.test_labels, **vars(limits))
+    if not folds.isdecimal():
+        return task.X, cross_validate(model, task.X, task.labels, folds, **vars(limits))
+    splits = evaluate.folds(task.labels, int(folds), seed)
+    X = task.X[[row for _, rows in splits for row in rows]]
+    return X, cross_validate(model, task.X, task.labels, splits, **vars(limits))
+
+
+def _print_details(task: "Task", quality: "Quality", misses: "dict[str, NearMissQuality]") -> None:
     if task.multilabel:
-        print(", ".join(f"{k} {v:.3f}" for k, v in quality.at_k.items() if k.endswith("@5")))
+        figures = {name: value for name, value in quality.at_k.items() if name.endswith("@5")}
+        figures |= {f"{kind} break-even": value for kind, value in quality.break_even.items()}
+        print(", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
+    if misses:
+        print()
+        print_table(
+            ["near misses by", "micro F1_U", "macro F1_U", "micro ES", "macro ES"],
+            ([s, q.micro_f1_u, q.macro_f1_u, q.micro_es, q.macro_es] for s, q in misses.items()),
+        )
     print()
     by_size = sorted(quality.per_class.items(), key=lambda item: -item[1].support)
     print_table(

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +13,7 @@ from hetnet.errors import InputError
 
 if TYPE_CHECKING:
     from hetnet.graph import Graph, LabelRow, Task
+    from hetnet.results import Predictions
 
 Files = Annotated[
     list[Path], Argument(metavar="FILE...", help="Files, folders, or a .gz or .zip of one.")
@@ -120,6 +121,9 @@ class TaskOptions:
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="A table of entities and labels.")
     ] = None
+    log: Annotated[
+        Path | None, Option(metavar="FILE", help="A decision log, whose decisions count as labels.")
+    ] = None
     entities: EntitiesFile = None
     hide: Annotated[
         list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
@@ -136,7 +140,7 @@ class TaskOptions:
         labels = None if self.labels is None else reading.labels(self.labels)
         tested = None if test is None else reading.labels(test)
         entities = listed_entities(self.entities, reading)
-        return reading.load(files, label=self.label).task(
+        task = reading.load(files, label=self.label).task(
             self.target,
             self.label,
             labels=labels,
@@ -145,6 +149,26 @@ class TaskOptions:
             hide=self.hide or (),
             multilabel=self.multi_label,
         )
+        if self.log is None:
+            return task
+        from hetnet.review import DecisionLog, with_decisions
+
+        with DecisionLog(self.log, create=False) as log:
+            decided = with_decisions(task, log)
+        # The same entities are labelled as without the log; see `overruled`.
+        return replace(decided, unlabelled=decided.X.select(task.unlabelled.index))
+
+    def overruled(self, predictions: "Predictions") -> "Predictions":
+        """The predictions, with the log's decisions in their place."""
+        if self.log is None:
+            return predictions
+        from hetnet.review import DecisionLog
+        from hetnet.review.training import decisions_in
+
+        with DecisionLog(self.log, create=False) as log:
+            decided = decisions_in(predictions.X, log)
+        wanted = decided.keys() & set(predictions.X.index.tolist())
+        return predictions.with_decisions({entity: decided[entity] for entity in wanted})
 
 
 @dataclass

@@ -33,6 +33,10 @@ class Output:
         bool, Option("--write-back", help="Write the input table again, with a column of labels.")
     ] = False
 
+    @property
+    def writes_back(self) -> bool:
+        return self._record_format() is not None
+
     def check(self, inputs: list[Path | None]) -> None:
         """Refuse a destination that cannot work, before any time is spent."""
         from hetnet.results.predictions import check_output
@@ -80,4 +84,5 @@ def check_destination(out: Path, inputs: list[Path | None]) -> None:
 def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
     micro = f"micro F1 {quality.micro_f1:.3f}" if multilabel else f"accuracy {quality.micro_f1:.3f}"
     macro = f"macro F1 {quality.macro_f1:.3f}"
-    return f"{how} on {quality.entities:,} labelled entities: {micro}, {macro}."
+    extra = "".join(f", {k.replace('_', ' ')} {value:.3f}" for k, value in quality.extra.items())
+    return f"{how} on {quality.entities:,} labelled entities: {micro}, {macro}{extra}."

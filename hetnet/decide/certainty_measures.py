@@ -119,7 +119,7 @@ class UtilityRanking:
 
 @register("expected-errors")
 class ExpectedErrors:
-    """exp(−E), for E wrong or missing labels expected under calibrated probabilities.
+    """By the wrong and missing labels to expect, under calibrated probabilities.
 
     A logistic model calibrates each entity's best scores. With few examples it leaves them be.
     """
@@ -140,8 +140,9 @@ class ExpectedErrors:
 
     def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
         chances = self.probabilities(scores, assigned)
-        hits = row_sums(chances * assigned)
-        return np.exp(2 * hits - assigned.sum(axis=1) - row_sums(chances))
+        errors = assigned.sum(axis=1) + row_sums(chances) - 2 * row_sums(chances * assigned)
+        # A wrong single label is two errors at once.
+        return np.exp(-errors) if self.multilabel_ else np.clip(1 - errors / 2, 0, 1)
 
     def _cells(self, scores: np.ndarray, assigned: np.ndarray) -> tuple[np.ndarray, ...]:
         count = min(_CANDIDATES, scores.shape[1])

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify import Classifier
+from hetnet.decide import Decider
 from hetnet.errors import unknown_name
 from hetnet.evaluate import Outcome
 from hetnet.graph import Entities
@@ -58,14 +59,17 @@ class Queues:
         raise unknown_name("queue", queue, QUEUES)
 
 
-def outcome_certainty(model: Classifier, outcome: Outcome) -> np.ndarray:
-    """The model's certainty of each entity of an outcome."""
+def outcome_certainty(
+    model: Classifier, outcome: Outcome, decider: Decider | None = None
+) -> np.ndarray:
+    """The model's certainty of each entity of an outcome, by default under its own decider."""
+    decider = decider or model.decider_
     # A test set may have further classes, of which the model knows nothing.
     width = len(model.labels_.classes)
     scores, assigned = outcome.scores[:, :width], outcome.assigned[:, :width]
-    size = len(scores) if getattr(model.decider_, "needs_batch", False) else 4_000_000 // width + 1
+    size = len(scores) if getattr(decider, "needs_batch", False) else 4_000_000 // width + 1
     parts = (
-        model.certainty_.certainty(scores[rows], assigned[rows], model.decider_)
+        model.certainty_.certainty(scores[rows], assigned[rows], decider)
         for rows in chunks(len(scores), size)
     )
     return np.concatenate(list(parts))

@@ -17,11 +17,11 @@ from hetnet.files import PathLike
 from hetnet.graph import Class, Classes, Entities
 from hetnet.graph.targets import untyped_peers
 from hetnet.results import Explanation, Predictions, Suggestion
-from hetnet.results.predictions import Decision
+from hetnet.review.active import next_batch
 from hetnet.review.log import DecisionLog, Entry
-from hetnet.review.planner import Forecast, Plan
+from hetnet.review.planner import Forecast, Plan, Planner
 from hetnet.review.queues import Queues
-from hetnet.review.training import located, train_again
+from hetnet.review.training import decisions_in, located, train_again
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,11 @@ class Review:
         return self._queues.predictions
 
     @property
+    def planner(self) -> Planner:
+        """For forecasts from checks that are not in the log."""
+        return self._queues.planner
+
+    @property
     def classes(self) -> Classes:
         """The classes to choose from."""
         known = self.model.training_.classes
@@ -130,12 +135,36 @@ class Review:
         iris = [iri for iri in self._queues.order(queue) if iri not in decided][:count]
         return [self._item(iri, decided) for iri in iris]
 
+    def batch(self, size: int, strategy: str = "uncertainty") -> list[Item]:
+        """Undecided entities whose labels would teach the model most; see `next_batch`."""
+        X = self.predictions.X
+        pool = X[~np.isin(np.arange(len(X)), list(self._decided(X)))]
+        rows = next_batch(self.model, pool, size, strategy)
+        return [self._item(iri, {}) for iri in pool[rows].iris]
+
     def item(self, entity: str) -> Item:
         """Any entity under review or in training, by id or IRI."""
         return self._item(entity, self.log.decisions())
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         return self.model.explain(self.item(entity).X, label)
+
+    def reasons(self, item: Item) -> list[str]:
+        """A few short lines on what speaks for the model's best class."""
+        if not item.evidence or not item.suggestions:
+            return ["nothing is known of it, so these are the commonest classes"]
+        best = item.suggestions[0].label
+        try:
+            why = self.model.explain(item.X, best.id)
+        except InputError:
+            # Not every kind of model explains itself.
+            return []
+        parts = {
+            "terms": [e.name for e in why.terms[:5] if e.contribution > 0],
+            "neighbours": [e.name or e.id for e in why.neighbours[:3] if e.contribution > 0],
+            "evidence": [s.source for s in why.sources if s.contribution > 0][:2],
+        }
+        return [f"{kind} for {best.name}: {', '.join(x)}" for kind, x in parts.items() if x]
 
     def accept(self, entity: str, reviewer: str) -> Entry:
         """Confirm the `labels` of the entity's item."""
@@ -214,14 +243,8 @@ class Review:
 
     def results(self) -> Predictions:
         """The predictions with people's decisions in their place, and any on training entities."""
-        predictions, classes = self.predictions, self.classes
-        decided = located(predictions.X.graph, self.log.decisions().values())
-        return predictions.with_decisions(
-            {
-                entity: Decision(tuple(classes[c] for c in e.labels), e.reviewer, e.time)
-                for entity, e in decided.items()
-            }
-        )
+        predictions = self.predictions
+        return predictions.with_decisions(decisions_in(predictions.X, self.log))
 
     def train_again(self) -> Classifier:
         """Learn from the log. The old model serves until the new one is ready."""

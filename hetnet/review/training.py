@@ -11,6 +11,7 @@ from hetnet.errors import InputError, listed
 from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
 from hetnet.graph.entities import same_entities
 from hetnet.reporting import notice
+from hetnet.results.predictions import Decision
 from hetnet.review.log import DecisionLog, Entry
 
 
@@ -27,6 +28,14 @@ def located(graph: Graph, entries: Iterable[Entry]) -> dict[int, Entry]:
         if len(candidates) == 1:
             found[candidates[0]] = entry
     return found
+
+
+def decisions_in(X: Entities, log: DecisionLog) -> dict[int, Decision]:
+    """The standing decisions on any entity in the graph of `X`, for `Predictions`."""
+    return {
+        entity: Decision(tuple(X.classes[c] for c in entry.labels), entry.reviewer, entry.time)
+        for entity, entry in located(X.graph, log.decisions().values()).items()
+    }
 
 
 def with_decisions(task: Task, log: DecisionLog) -> Task:

@@ -1,0 +1,86 @@
+"""What the review commands share."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from hetnet.cli.options import EntitiesFile, Input, listed_entities
+from hetnet.errors import InputError
+
+if TYPE_CHECKING:
+    from hetnet.review import Forecast, Review
+
+NewFiles = Annotated[
+    list[Path] | None,
+    Argument(metavar="[FILE...]", help="Files to label; by default, the model's own graph."),
+]
+LogFile = Annotated[
+    Path | None,
+    Option("--log", metavar="FILE", help="The decision log; by default MODEL.decisions.sqlite."),
+]
+Reviewer = Annotated[
+    str | None, Option(metavar="NAME", help="Who decides; by default, your login name.")
+]
+Queue = Annotated[
+    Literal["uncertain", "random", "doubtful"],
+    Option(help="Least certain first, a random sample, or doubtful training labels."),
+]
+Strategy = Annotated[
+    Literal["uncertainty", "relevance", "error-reduction", "committee"] | None,
+    Option(help="In place of a queue: a varied batch that teaches the model most."),
+]
+NewClasses = Annotated[bool, Option("--new-classes", help="Allow classes that the model lacks.")]
+Sheet = Annotated[Path, Option("-o", "--out", metavar="SHEET", help="A .xlsx, .csv or .tsv file.")]
+
+
+@dataclass
+class Scope:
+    """Which entities are under review, and where the decisions are."""
+
+    files: NewFiles = None
+    entities: EntitiesFile = None
+    log: LogFile = None
+
+    @contextmanager
+    def review(
+        self, model_file: Path, reading: Input, *, writing: bool = False
+    ) -> "Iterator[Review]":
+        """Only `writing` makes a log that is not there."""
+        from hetnet.formats import load
+        from hetnet.models import entities_for, load_model
+        from hetnet.models.newcomers import read_options_for
+        from hetnet.review import DecisionLog, Review, log_beside
+
+        model, listed, X = load_model(model_file), listed_entities(self.entities, reading), None
+        if self.files:
+            graph = load(*self.files, **reading.options(**read_options_for(model)))
+            X = entities_for(model, graph, listed)
+        elif listed is not None:
+            X = entities_for(model, model.training_.graph, listed)
+        path = self.log or log_beside(model_file)
+        needed = writing or self.log is not None or path.exists()
+        with DecisionLog(path if needed else None, create=writing) as log:
+            yield Review(model, log, X)
+
+    def inputs(self, model_file: Path) -> list[Path | None]:
+        return [model_file, *(self.files or ()), self.entities, self.log]
+
+
+def reviewer_name(given: str | None) -> str:
+    try:
+        name = getpass.getuser() if given is None else given.strip()
+    except (KeyError, OSError):
+        name = ""
+    if not name:
+        raise InputError("the reviewer has no name", cure="Give one with --reviewer.")
+    return name
+
+
+def forecast_in_words(forecast: "Forecast", review: "Review") -> str:
+    measure = "micro F1" if review.model.labels_.multilabel else "accuracy"
+    return f"{measure} {forecast.micro_f1:.3f} ({forecast.low:.3f} to {forecast.high:.3f})"
