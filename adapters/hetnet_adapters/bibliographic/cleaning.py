@@ -71,6 +71,8 @@ def split(text: str, separators: str = ";") -> list[str]:
     >>> split("cyst (diagnosis, surgery), adult", ";,")
     ['cyst (diagnosis, surgery)', 'adult']
     """
+    if not text:
+        return []
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     masked = _BRACKETED.sub(lambda match: "_" * len(match[0]), text)

@@ -29,7 +29,6 @@ _ACCENTED = re.compile(
 # Escaped characters wait as private-use ones while braces and commands are removed.
 _SPECIALS = "%&_$#{}\\~^"
 _HIDE = {character: chr(0xF8E0 + i) for i, character in enumerate(_SPECIALS)}
-_RESTORE = str.maketrans({hidden: character for character, hidden in _HIDE.items()})
 _ESCAPED = re.compile(r"\\([%&_$#{}])|\\text(backslash|asciitilde|asciicircum)\b|([%&#])")
 _NAMED = {"backslash": "\\", "asciitilde": "~", "asciicircum": "^"}
 _MATH = re.compile(r"\$([^\s$](?:[^$]{0,80}[^\s$])?)\$(?!\d)")
@@ -61,7 +60,9 @@ def decode(text: str) -> str:
         text = _MATH.sub(r"\1", text)
     text = text.replace("{", "").replace("}", "").replace("~", " ")
     text = text.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")
-    return unicodedata.normalize("NFC", text.translate(_RESTORE)) if has_commands else text
+    for character, hidden in _HIDE.items() if has_commands else ():
+        text = text.replace(hidden, character)
+    return unicodedata.normalize("NFC", text)
 
 
 def encode(text: str) -> str:
