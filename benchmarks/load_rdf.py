@@ -1,6 +1,6 @@
 """Time and memory to load N-Triples: `hetnet inspect` against rdflib, each in a new process.
 
-python benchmarks/load_rdf.py [--triples N]
+python benchmarks/load_rdf.py [--triples N] [--vocabulary dublin-core]
 """
 
 import argparse
@@ -13,12 +13,13 @@ import tempfile
 import time
 from pathlib import Path
 
-TERMS = "http://purl.org/dc/terms/"
+# Dublin Core costs more, as hetnet also maps it to its bibliographic schema.
+VOCABULARIES = {"plain": "http://example.org/terms/", "dublin-core": "http://purl.org/dc/terms/"}
 TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 RDFLIB = "import rdflib, sys; print(len(rdflib.Graph().parse(sys.argv[1], format='nt')))"
 
 
-def write_library(path: Path, triples: int) -> None:
+def write_library(path: Path, triples: int, terms: str) -> None:
     """Synthetic papers of ten statements each, with titles, authors, venues and citations."""
     draw, papers = random.Random(0), triples // 10
     words = ["".join(draw.choices("abcdefghilmnoprstu", k=7)) for _ in range(20_000)]
@@ -37,7 +38,7 @@ def write_library(path: Path, triples: int) -> None:
             ]
             subject = node("paper", paper)
             file.write(f"{subject} {TYPE} <http://example.org/Paper> .\n")
-            file.writelines(f"{subject} <{TERMS}{name}> {value} .\n" for name, value in values)
+            file.writelines(f"{subject} <{terms}{name}> {value} .\n" for name, value in values)
 
 
 def measured(*command: object) -> tuple[bytes, float, float, float]:
@@ -56,10 +57,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="not needed: the input is generated")
     parser.add_argument("--triples", type=int, default=1_000_000)
-    triples = parser.parse_args().triples
+    parser.add_argument("--vocabulary", choices=VOCABULARIES, default="plain")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "library.nt")
-        write_library(path, triples)
+        write_library(path, arguments.triples, VOCABULARIES[arguments.vocabulary])
         summary, *ours = measured(
             Path(sys.executable).with_name("hetnet"), "inspect", path, "--json"
         )

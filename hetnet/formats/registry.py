@@ -5,12 +5,14 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from hetnet.errors import InputError, unknown_name
+from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
 from hetnet.formats.protocol import NO, Format
 from hetnet.formats.source import Source
+from hetnet.reporting import notice
 
 _WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
+_NOTES = re.compile(r"readme|licen[cs]e|manifest", re.IGNORECASE)
 
 
 @cache
@@ -48,11 +50,30 @@ def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, F
     if best is not None and best.fit(source)[0] > NO:
         return [(source, best)]
     if source.children:
-        return [pair for child in source.children.values() for pair in readers_for(child)]
+        return _readers_inside(source)
     if source.is_folder:
         raise InputError("the folder is empty", file=source, cure="Name one that holds the data.")
     names = ", ".join(sorted(format.name for format in readers))
     raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
+
+
+def _readers_inside(folder: Source) -> list[tuple[Source, Format]]:
+    """A folder of data often holds a read-me file or a picture too."""
+    found, others = [], []
+    for child in folder.children.values():
+        is_data = child.is_folder or any(f.fit(child)[0] for f in formats().values() if f.read)
+        if is_data and not _NOTES.fullmatch(child.stem):
+            found += readers_for(child)
+        else:
+            others.append(child.filename)
+    if not found:
+        cure = "Name the files, and their format with --from."
+        raise InputError(
+            f"no file in it has a known format: {listed(others)}", file=folder, cure=cure
+        )
+    if others:
+        notice(f"{folder}: passed over {listed(others)}, which hetnet does not take for data.")
+    return found
 
 
 def writer_for(path: PathLike, *abilities: str) -> Format | None:

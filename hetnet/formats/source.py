@@ -307,7 +307,15 @@ def _decompressed(source: Source) -> Iterator[IO[bytes]]:
 
 def _zip_members(source: Source) -> dict[str, Opener]:
     archive = zipfile.ZipFile(source.checked_zip())
-    return {e.filename: partial(archive.open, e) for e in archive.infolist() if not e.is_dir()}
+
+    def open_member(entry: zipfile.ZipInfo) -> IO[bytes]:
+        try:
+            return archive.open(entry)
+        except ValueError as error:
+            raise zipfile.BadZipFile(error) from error
+
+    entries = (entry for entry in archive.infolist() if not entry.filename.endswith("/"))
+    return {entry.filename: partial(open_member, entry) for entry in entries}
 
 
 def _tar_members(source: Source) -> dict[str, Opener]:

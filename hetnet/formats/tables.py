@@ -1,7 +1,8 @@
 """Tables with a header, which read the same however they were saved."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field, replace
 
 from hetnet.errors import InputError, listed
@@ -19,6 +20,8 @@ _HEADER_WORDS = frozenset({"entity", "id", "label"})
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 # How far down a header may lie.
 _TOP = 30
+# Not LIST_SEPARATOR, which Python also takes for a space.
+_SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,11 @@ def read_tables(
             for n, rows in filled.items()
         ]
     text = source.text()
+    if not source.encoding and not source.charset.lower().startswith("utf"):
+        notice(f"{source} is read as {source.charset}. If accents look wrong, set --encoding.")
     if _JSON.match(text) or source.suffix in (".jsonl", ".ndjson"):
         (_, header), *rows = cells.json_rows(text, source, reading)
-        rows = [(line, row) for line, row in rows if any(row)]
+        rows = _tidy(rows)
         return (
             [Table(source, header, [row for _, row in rows], [n for n, _ in rows])] if rows else []
         )
@@ -131,8 +136,30 @@ def read_table(
 
 def _tidy(rows: list[Row]) -> list[Row]:
     for _, row in rows:
-        row[:] = [unguard_cell(c.strip()) if "'" in c[:2] else c.strip() for c in row]
-    return [(line, row) for line, row in rows if any(row)]
+        row[:] = map(_clean, row)
+    # A code fence is what a table keeps when it is copied from a web page.
+    return [(line, row) for line, row in rows if any(row) and (row[1:] or row[0][:3] != "```")]
+
+
+def _clean(cell: str) -> str:
+    """macOS saves an accent as a character of its own; an IRI must stay as it is."""
+    if not cell.isascii() and not is_iri(cell):
+        cell = unicodedata.normalize("NFC", cell)
+    return unguard_cell(cell.strip()).strip(" ") if cell[:1] == "'" else cell.strip(_SPACES)
+
+
+def spelling_twins(values: Collection[str], table: Table, position: int) -> str | None:
+    """A warning if some values of a column differ only in case, spaces or a final full stop."""
+    seen: dict[str, str] = {}
+    twins = []
+    for value in values:
+        loose = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
+        if (first := seen.setdefault(loose, value)) != value:
+            twins.append(f"{first!r} and {value!r}")
+    name = table.header[position]
+    return (
+        f"in the column {name!r}, these count as two values: {listed(twins, 3)}" if twins else None
+    )
 
 
 def _table(
@@ -159,6 +186,8 @@ def _table(
     for line, row in body:
         if row[:named] == header[:named] and named > 1:
             reading.warn("passed over a repeat of the header", source, line)
+        elif line == body[-1][0] and _is_total(row):
+            reading.warn("passed over a row of totals", source, line)
         elif (len(row) < named and not padded) or (any(row[width:]) and not ragged):
             problem = f"the header has {named} cells, and this row has {len(row)}: {_excerpt(row)}"
             cure = f"Put quotes around a cell that holds {separator!r}"
@@ -197,6 +226,12 @@ def _omits_empty_ends(rows: list[Row], width: int) -> bool:
     return short > 1 and all(row[-1] for _, row in rows)
 
 
+def _is_total(row: list[str]) -> bool:
+    rest = "".join(row[1:])
+    is_named = column_key(row[0]).rstrip(":") in ("total", "totals", "grand_total")
+    return is_named and len(row) > 2 and not any(map(str.isalpha, rest))
+
+
 def _used_width(row: list[str]) -> int:
     return max((position + 1 for position, cell in enumerate(row) if cell), default=0)
 
@@ -224,11 +259,13 @@ def read_label_rows(
     if label is None:
         label = max(position for position in range(len(table.header)) if position != entity)
     rows = _data_rows(table, entity, label)
-    plain = {row[label] for _, row in rows}
+    plain = dict.fromkeys(row[label] for _, row in rows)
+    if problem := spelling_twins(plain, table, label):
+        notice(f"{path}: {problem}")
     return [
         LabelRow(row[entity], value, str(path), line)
         for line, row in rows
-        for value in _labels_in(row[label], plain)
+        for value in _labels_in(row[label], plain.keys())
     ]
 
 
@@ -277,7 +314,7 @@ def _header_is_data(table: Table, entity: int, label: int | None) -> bool:
     )
 
 
-def _labels_in(cell: str, plain: set[str]) -> list[str]:
+def _labels_in(cell: str, plain: Set[str]) -> list[str]:
     """A JSON list, or labels joined by | or ; where one of them also stands alone."""
     for separator in (LIST_SEPARATOR, "|", ";"):
         if separator in cell:

@@ -1,6 +1,7 @@
 """A folder of text files, with a folder for each class."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -58,7 +59,7 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
     level = int(all(map(_SPLIT.fullmatch, tops)) and any(len(f) > 1 for f, _ in files))
     others, empty = [], []
     for folders, file in files:
-        id = "/".join((*folders, file.filename))
+        id = unicodedata.normalize("NFC", "/".join((*folders, file.filename)))
         if not _TEXT_SUFFIX.fullmatch(file.suffix) and source.is_folder:
             others.append(id)
             continue
@@ -71,7 +72,7 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
             empty.append(id)
         if level and folders and (split := _SPLIT.fullmatch(folders[0])):
             builder.attribute(entity, "split", split[1].lower(), "id")
-        if len(folders) > level and not _UNLABELLED.fullmatch(name := folders[level]):
+        if len(folders) > level and not _UNLABELLED.fullmatch(name := id.split("/")[level]):
             builder.link(entity, LABEL, class_entity(builder, name, name))
     if others:
         reading.warn(f"left out files that are not plain text: {listed(others)}", source)

@@ -1,5 +1,7 @@
 """Nodes and edges with attributes, which get their roles as the columns of tables do."""
 
+from dataclasses import replace
+
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import check_size
 from hetnet.formats.tables import Table
@@ -12,10 +14,8 @@ Record = tuple[int, tuple[str, ...], dict[str, str]]
 def add_network(nodes: list[Record], edges: list[Record], source: Source, reading: Reading) -> None:
     reading.builder.report.records += len(nodes)
     if nodes:
-        # Links with no relation of their own are called "link", whatever the file's name.
-        unnamed = Source(source.name, "", source.opener)
-        tables = _table(nodes, ["entity"], source), _table(edges, ["source", "target"], unnamed)
-        reading.collector(TableSet).add_network(*tables)
+        links = replace(_table(edges, ["source", "target"], source), sheet="edges")
+        reading.collector(TableSet).add_network(_table(nodes, ["entity"], source), links)
 
 
 def _table(records: list[Record], first: list[str], source: Source) -> Table:

@@ -39,7 +39,13 @@ def write_quads(
     rows = statements if syntax.supports_datasets else map(triple, statements)
     # A JSON-LD prefix may not be empty, and one like "urn" would capture whole IRIs.
     usable = {} if syntax == ox.RdfFormat.JSON_LD else dict(prefixes)
-    ox.serialize(rows, stream, syntax, prefixes=usable)
+    if syntax == ox.RdfFormat.RDF_XML:
+        # An XML parser would turn a bare carriage return into a line feed.
+        stream.write(
+            (ox.serialize(rows, None, syntax, prefixes=usable) or b"").replace(b"\r", b"&#13;")
+        )
+    else:
+        ox.serialize(rows, stream, syntax, prefixes=usable)
     if named - {ox.DefaultGraph()}:
         notice(
             f"{syntax.name} has no named graphs, so they are merged. TriG and N-Quads keep them."

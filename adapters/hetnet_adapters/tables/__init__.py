@@ -25,6 +25,9 @@ def _read(source: Source, reading: Reading) -> None:
     if not tables:
         raise InputError("the table has no rows", file=source, cure="Check that it is complete.")
     for table in tables:
+        if len(table.header) == 1 and any(len(other.header) > 1 for other in tables):
+            reading.warn(f"passed over the sheet {table.sheet}, which has one column", source)
+            continue
         _check_header(table)
         reading.builder.report.records += len(table.rows)
         reading.collector(TableSet).add(table)

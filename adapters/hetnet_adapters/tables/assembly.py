@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hetnet.errors import listed, unknown_name
 from hetnet.formats import Reading
-from hetnet.formats.tables import Table, column_key
+from hetnet.formats.tables import Table, column_key, spelling_twins
 from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet_adapters.tables import headings
@@ -66,7 +66,7 @@ class TableSet:
         if self._edges and key in headings.LAYOUT and {"r", "g", "b"} <= group.names.keys():
             return Role("ignore", "the layout of a drawing")
         role = inferred_role(key, values, options, bool(self._edges))
-        if role.name not in ("ignore", "type") and (
+        if role.name not in ("ignore", "type", "vector") and (
             other := referred_to(group, key, self._groups, options)
         ):
             return Role(
@@ -130,7 +130,9 @@ class TableSet:
             has_words = any(map(str.isalpha, value)) and not headings.IDENTIFIER.fullmatch(key)
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
-        cells.add_links(role.separator, find, weights)
+        values = cells.add_links(role.separator, find, weights)
+        if not rows and (problem := spelling_twins(values, cells.table, cells.position)):
+            self._reading.warn(problem, cells.table.source)
         if unknown:
             problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"
             self._reading.warn(problem, cells.table.source)

@@ -22,7 +22,8 @@ class Earlier:
         for column in self._graph.report.columns if self._graph else ():
             files[column.file][column_key(column.name)] = column
         wanted = set(keys)
-        shared = [{k: c for k, c in file.items() if k in wanted} for file in files.values()]
+        of_nodes = (f for f in files.values() if all(c.role != "source" for c in f.values()))
+        shared = [{k: c for k, c in file.items() if k in wanted} for file in of_nodes]
         self.columns = max(shared, key=len, default={})
         if all(column.role == "id" for column in self.columns.values()):
             self.columns = {}

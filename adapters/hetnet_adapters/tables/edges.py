@@ -16,7 +16,7 @@ from hetnet_adapters.tables.roles import given_roles
 from hetnet_adapters.tables.values import Values
 
 _DIRECTIONS = {"directed", "undirected", "mixed", ""}
-_PLAIN_STEMS = ("", "edge", "link", "edgelist", "edge_list", "relation", "relationship")
+_PLAIN_STEMS = ("edge", "link", "edgelist", "edge_list", "relation", "relationship")
 
 
 def ends_of(table: Table, reading: Reading) -> tuple[int, int] | None:

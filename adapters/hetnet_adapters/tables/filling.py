@@ -57,13 +57,18 @@ class Cells:
 
     def add_links(
         self, separator: str | None, find: Callable[[str], int], weights: list[float]
-    ) -> None:
-        target, iri = cache(find), headings.predicate_iri(self.name, self.table.keys[self.position])
+    ) -> list[str]:
+        """Link each row to what `find` gives for its values, and return the distinct values."""
+        iri = headings.predicate_iri(self.name, self.table.keys[self.position])
         self.predicate()
+        targets: dict[str, int] = {}
         rows = zip(self.entities, self.table.column(self.position), weights, strict=True)
         for entity, cell, weight in rows:
             for value in () if math.isnan(weight) else split(cell, separator):
-                self.reading.builder.link(entity, iri, target(bare(value)), weight)
+                if value not in targets:
+                    targets[value] = find(bare(value))
+                self.reading.builder.link(entity, iri, targets[value], weight)
+        return list(targets)
 
     def add_numbers(self) -> None:
         builder, source, code = self.reading.builder, self.table.source, self.predicate("number")
@@ -78,7 +83,8 @@ class Cells:
                 return builder.literal(value, names.XSD + "date")
             if value is not None and value.is_integer():
                 return builder.literal(
-                    cell if cell.isdigit() else str(int(value)), names.XSD + "integer"
+                    cell if cell.isascii() and cell.isdigit() else str(int(value)),
+                    names.XSD + "integer",
                 )
             return None if value is None else builder.literal(repr(value), names.XSD + "double")
 

@@ -93,7 +93,9 @@ def referred_to(
             says_so = says_so and (values.separator or not is_count)
             fits = share > 0 and (is_named or says_so)
         else:
-            fits = share >= 0.5 or (share > 0 and (is_named or says_so))
+            fits = (share >= 0.5 and not values.are_numbers) or (
+                share > 0 and (is_named or says_so)
+            )
         if fits and share + is_named > best_share:
             best, best_share = other, share + is_named
     return best

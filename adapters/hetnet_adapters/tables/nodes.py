@@ -19,7 +19,7 @@ _NUMBERED = "row-"
 
 
 def place_of(table: Table) -> str:
-    return f"{table.source}, sheet {table.sheet}" if table.sheet else table.source.name
+    return f"{table.source} ({table.sheet})" if table.sheet else table.source.name
 
 
 def stem_of(table: Table) -> str:

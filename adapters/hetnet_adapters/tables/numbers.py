@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,6 +17,10 @@ _NUMBER = {
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", re.ASCII)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAY, _MONTH = r"(?P<day>\d\d?)", r"(?P<month>[A-Za-z]{3})[a-z]*\.?"
+_DAY_MONTH = re.compile(rf"{_DAY}[ -]{_MONTH}[ -](?P<year>\d{{4}})")
+_MONTH_DAY = re.compile(rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})")
 
 
 def number(cell: str, mark: str = ".") -> float | None:
@@ -24,7 +29,7 @@ def number(cell: str, mark: str = ".") -> float | None:
     >>> number("1.234,5", ","), number("$1,200"), number("007")
     (1234.5, 1200.0, None)
     """
-    text = cell if cell.isdigit() else _ORNAMENT.sub("", cell.replace("−", "-"))
+    text = _ORNAMENT.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not _NUMBER[mark].fullmatch(text):
         return None
     value = float(text.replace("," if mark == "." else ".", "").replace(",", "."))
@@ -37,6 +42,9 @@ def date(cell: str, day_first: bool) -> str | None:
         year, month, day = found.groups()
     elif found := _YEAR_LAST.fullmatch(cell):
         month, day, year = found.group(2, 1, 3) if day_first else found.groups()
+    elif found := _DAY_MONTH.fullmatch(cell) or _MONTH_DAY.fullmatch(cell):
+        year, day, name = found["year"], found["day"], found["month"].lower()
+        month = str(_MONTHS.index(name) + 1 if name in _MONTHS else 0)
     else:
         return None
     try:
@@ -79,4 +87,6 @@ def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, 
 def share_of_numbers(cells: list[str]) -> float:
     present = [cell for cell in cells if cell.casefold() not in MISSING]
     notation, _ = notation_of(present, None)
-    return sum(notation.value(cell) is not None for cell in present) / max(1, len(present))
+    found = sum(notation.value(cell) is not None for cell in present)
+    # One slip does not make a short column text.
+    return min(1, (found + (found > 3)) / max(1, len(present)))
