@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -66,6 +67,8 @@ def main() -> None:
     """Run a command. A user's mistake ends with one message and the status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # Unwinding removes half-written files and stops worker processes.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         try:
             with reporting():

@@ -1,12 +1,15 @@
 """hetnet demo"""
 
 from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from hetnet.cli.output import quality_in_words
 from hetnet.cli.query import print_answer
 from hetnet.cli.terminal import print_table
+from hetnet.files import atomic_output
 
 app = typer.Typer()
 SAMPLE = files("hetnet") / "data" / "synthetic-library.ttl"
@@ -16,13 +19,22 @@ GROUP BY ?subject ORDER BY DESC(?papers) ?subject"""
 
 
 @app.command()
-def demo() -> None:
+def demo(
+    save_sample: Annotated[
+        Path | None, typer.Option(metavar="FILE.ttl", help="Only write the sample to this file.")
+    ] = None,
+) -> None:
     """Label the bundled synthetic library, and query the result.
 
     \b
     Example:
       hetnet demo
     """
+    if save_sample is not None:
+        with atomic_output(save_sample) as stream:
+            stream.write(SAMPLE.read_bytes())
+        return
+
     from hetnet.formats import load
     from hetnet.models import make_model
     from hetnet.results import Database
@@ -43,4 +55,6 @@ def demo() -> None:
         )
     print(f"\nSPARQL over the graph and its predictions:\n{_QUERY}\n")
     print_answer(Database(graph, predictions.to_graph()).run(_QUERY), "table")
-    print(f"\nDo the same yourself:\n  hetnet classify {SAMPLE} -o predictions.csv")
+    print("\nDo the same yourself:")
+    print("  hetnet demo --save-sample library.ttl")
+    print("  hetnet classify library.ttl -o predictions.csv")

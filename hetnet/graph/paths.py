@@ -85,8 +85,10 @@ class Path:
 
     def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
         """P(x|d): for each start d, the weight that arrives at each entity x."""
-        arrivals = (_forward(hops, starts) for hops in self._transitions(graph))
-        return sum(arrivals, sparse.csr_array((len(starts), self._size(graph))))[:, : len(graph)]
+        first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
+        total = sum(rest, first)
+        total.eliminate_zeros()
+        return total if total.shape[1] == len(graph) else total[:, : len(graph)]
 
     def gather(self, graph: Graph, starts: np.ndarray, values: Matrix) -> sparse.csr_array:
         """`walk(graph, starts) @ values`, without listing every pair that the path joins."""

@@ -10,8 +10,7 @@ from hetnet.errors import InputError
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
-from hetnet.graph.entities import same_entities
-from hetnet.graph.targets import untyped_peers
+from hetnet.graph.names import CONCEPT, RDF_TYPE
 from hetnet.reporting import notice
 
 
@@ -53,29 +52,9 @@ def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> n
 
 
 def _targets(model: Classifier, graph: Graph) -> np.ndarray:
-    training = model.training_
-    members = training.hiding.members(graph)
-    if len(members):
-        return members
-    # With no type to go by: whatever has the text or links that the training entities have.
-    known = training.graph
-    shared = np.flatnonzero(training.rows_by_entity(graph) >= 0)
-    if len(shared):
-        return untyped_peers(graph, shared, training.hiding.label)
-    usual = {f.iri for f in known.fields.values() if np.isin(training.index, f.entities).any()}
-    usual |= {r.iri for r in known.relations.values() if np.isin(training.index, r.sources).any()}
-    described = np.unique(np.concatenate([assignments(graph, iri)[0] for iri in ("", *usual)]))
-    if not len(described):
-        described = np.unique(
-            np.concatenate([described, *(f.entities for f in graph.fields_of("text"))])
-        )
-    linked_to = np.concatenate([described[:0], *(r.targets for r in graph.relations.values())])
-    is_source = np.isin(
-        described, np.concatenate([described[:0], *(r.sources for r in graph.relations.values())])
-    )
-    members = described[
-        (is_source | ~np.isin(described, linked_to)) & (same_entities(graph, known)[described] < 0)
-    ]
+    members = model.training_.hiding.members(graph)
+    if not len(members):
+        members = np.setdiff1d(_described_like(model.training_, graph), graph.members_of(CONCEPT))
     if not len(members):
         raise InputError(
             "it has nothing of the kind that the model classifies",
@@ -83,3 +62,26 @@ def _targets(model: Classifier, graph: Graph) -> np.ndarray:
             cure="List the entities with --entities FILE.",
         )
     return members
+
+
+def _described_like(training: Entities, graph: Graph) -> np.ndarray:
+    """With no type to go by: what has the links or fields of the training entities, or any text.
+
+    What is linked to as no training entity is, such as a paper's named author, is left out.
+    """
+    known = training.graph
+    usual = (
+        assignments(graph, iri)[0]
+        for iri in known.predicate_catalog.names
+        if iri != RDF_TYPE and np.isin(training.index, assignments(known, iri)[0]).any()
+    )
+    described = _union(usual)
+    if not len(described):
+        described = _union(field.entities for field in graph.fields_of("text"))
+    links = (r for r in graph.relations.values() if r.iri in known.predicate_codes)
+    foreign = (r for r in links if not np.isin(training.index, known.links_of(r.iri).targets).any())
+    return np.setdiff1d(described, _union(relation.targets for relation in foreign))
+
+
+def _union(groups: Iterable[np.ndarray]) -> np.ndarray:
+    return np.unique(np.concatenate([np.empty(0, np.int32), *groups]))

@@ -142,3 +142,14 @@ def test_help_does_not_import_numpy():
     command = [sys.executable, "-X", "importtime", "-m", "hetnet", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "typer" in result.stderr and "numpy" not in result.stderr
+
+
+def test_predict_finds_untyped_entities_by_their_description(run, tmp_path):
+    prefix = "@prefix : <http://e.org/> . :x :name 'Writer X' . "
+    (tmp_path / "old.ttl").write_text(
+        prefix + ":a :name 'cat' ; :by :x ; :topic 'c' . :b :name 'eel' ; :cites :a ; :topic 'e' ."
+    )
+    (tmp_path / "new.ttl").write_text(prefix + ":n :name 'an eel' ; :by :x ; :cites :a .")
+    run("train", tmp_path / "old.ttl", "--model", "svm", "-o", tmp_path / "m.hetnet")
+    found = rows(run("predict", tmp_path / "m.hetnet", tmp_path / "new.ttl").out)
+    assert [(row["entity"], row["label"]) for row in found] == [("http://e.org/n", "e")]
