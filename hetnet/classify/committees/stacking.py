@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from hetnet.classify.committees.base import Committee, Members
 from hetnet.components import register
@@ -78,14 +78,27 @@ class Stacking(Committee):
             best = opinions.argmax(axis=1)
             agreement = (best[:, :, None] == best[:, None, :]).mean(axis=2)[:, None, :]
             length = np.log1p([len(text) for text in X.texts()])[:, None, None] / 8
-            features += [opinions * sign for sign in (lead, agreement, length)]
+            features += [opinions * sign for sign in (lead, agreement, length, 1 / (1 + length))]
         return np.concatenate(features, axis=2, dtype=np.float32)
 
 
 def _learn(features: np.ndarray, labels: Labels) -> np.ndarray | None:
-    """The weights and then the bias; none if the members' scores leave nothing to learn."""
-    cells, truth = features.reshape(-1, features.shape[2]), labels.dense().ravel()
+    """The weights and then the bias; none if the members' scores leave nothing to learn.
+
+    No weight is negative: out-of-fold scores of noise lean away from the truth, and a negative
+    weight would turn that into a promise of quality.
+    """
+    cells, truth = features.reshape(-1, features.shape[2]).astype(float), labels.dense().ravel()
     if truth.all() or not cells[truth].any():
         return None
-    model = LogisticRegression(C=10, solver="newton-cholesky").fit(cells.astype(float), truth)
-    return np.r_[model.coef_[0], model.intercept_]
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = parameters[:-1]
+        odds = cells @ weights + parameters[-1]
+        error = expit(odds) - truth
+        value = np.logaddexp(0, odds).sum() - odds[truth].sum() + 0.05 * weights @ weights
+        return value, np.r_[error @ cells + 0.1 * weights, error.sum()]
+
+    count = cells.shape[1]
+    bounds = [(1e-3, None)] * count + [(None, None)]
+    return minimize(loss, np.r_[np.ones(count), -5], jac=True, bounds=bounds, tol=1e-6).x
