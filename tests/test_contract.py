@@ -107,8 +107,9 @@ def test_works_inside_scikit_learn(name):
 
 def test_shuffled_labels_give_an_estimate_near_chance(name):
     task = colours()[0].task("item", label="colour")
-    shuffled = np.random.default_rng(0).permutation(task.y)
-    assert hetnet.make_model(name).fit(task.X, shuffled).held_out_.quality().micro_f1 < 0.56
+    shuffles = (np.random.default_rng(seed).permutation(task.y) for seed in range(4))
+    models = (hetnet.make_model(name).fit(task.X, y) for y in shuffles)
+    assert np.mean([model.held_out_.quality().micro_f1 for model in models]) < 0.48
 
 
 @pytest.mark.parametrize("labels", [["a", "b"], ["a", "a"], [0, 0, 1], [{"a"}, {"a", "b"}, set()]])

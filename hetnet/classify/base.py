@@ -103,15 +103,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
             return np.zeros((0, len(self.labels_.classes)))
         return np.maximum(augmented(self.augmenters_, self._scores(X), X), 0)
 
+    def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """`class_scores` brought between 0 and 1; a row without evidence gets the prior."""
+        scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
+        if not self.labels_.multilabel:
+            return normalise_rows(scores)
+        return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Scores from 0 to 1, a column per `classes_`. For a single label each row sums to 1."""
         scores = self.class_scores(X)
-        probabilities = self._probabilities(scores)[:, : len(self.classes_)]
+        probabilities = self.as_probabilities(scores)[:, : len(self.classes_)]
         return probabilities if self.labels_.multilabel else normalise_rows(probabilities)
 
     def predict(self, X: Any) -> np.ndarray:
         """A class per entity or, on a multi-label task, an indicator matrix."""
-        probabilities = self._probabilities(self.class_scores(X))
+        probabilities = self.as_probabilities(self.class_scores(X))
         probabilities[:, len(self.classes_) :] = 0
         assigned = self.decider_.decide(probabilities)[:, : len(self.classes_)]
         if self.labels_.multilabel:
@@ -133,7 +140,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
         for rows in track(list(chunks(len(X), max(1, size))), "Classifying"):
             raw = self.class_scores(X[rows])
-            scores = self._probabilities(raw)
+            scores = self.as_probabilities(raw)
             if succession is not None:
                 scores = np.minimum(1, scores @ succession)
             assigned = decider.decide(scores)
@@ -155,7 +162,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         X = self._aligned(entity)
         ids = self.labels_.classes.astype(str).tolist()
         if label is None:
-            label = ids[self._probabilities(self.class_scores(X))[0].argmax()]
+            label = ids[self.as_probabilities(self.class_scores(X))[0].argmax()]
         member = X.classes.find(str(label)) or X.classes[label]
         if member.id not in ids:
             raise unknown_name("class", member.id, ids)
@@ -178,7 +185,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             truth, scores = self.labels_, self.held_out_.scores
         else:
             truth = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
-            scores = self._probabilities(self.class_scores(X))
+            scores = self.as_probabilities(self.class_scores(X))
         # The truth may have classes that the model has never heard of.
         padding = (0, 0), (0, len(truth.classes) - scores.shape[1])
         decider = self._decider(top, min_score)
@@ -202,7 +209,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @cached_property
     def held_out_(self) -> Outcome:
         """The cross-validated outcome. Even its thresholds come from the other folds."""
-        labels, scores = self.labels_, self._probabilities(self.held_out_scores())
+        labels, scores = self.labels_, self.as_probabilities(self.held_out_scores())
         decider = self._unfitted_decider()
         if not labels.multilabel or len(labels) < 2 or decider.needs_batch:
             assigned = decider.fit(scores, labels).decide(scores)
@@ -246,11 +253,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         splits = folds(self.labels_, seed=self.random_state) if len(self.labels_) > 1 else []
         return track(splits, "Cross-validating")
 
-    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
-        scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
-        if not self.labels_.multilabel:
-            return normalise_rows(scores)
-        return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
+    _probabilities = as_probabilities
 
     def _unfitted_decider(self) -> Decider:
         if self.decide is not None:

@@ -27,7 +27,10 @@ class Hiding:
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
-        return np.unique(np.concatenate([graph.members_of(iri) for iri in ("", *self.targets)]))
+        if len(self.targets) == 1:
+            return graph.members_of(self.targets[0])
+        groups = [np.empty(0, np.int32), *map(graph.members_of, self.targets)]
+        return np.unique(np.concatenate(groups))
 
     def apply(self, graph: Graph, members: np.ndarray) -> Graph:
         """The graph without the labels of `members`, hidden relations or earlier predictions."""

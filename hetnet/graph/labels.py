@@ -54,7 +54,8 @@ class Labels:
                 raise InputError("a matrix of labels may hold only 0 and 1")
             width = matrix.shape[1]
             classes = class_ids[:width] if len(class_ids) >= width else range(width)
-            return cls(indicator(*matrix.nonzero(), matrix.shape), np.array(classes), True)
+            rows, columns = matrix.nonzero()
+            return cls(indicator(rows, columns, matrix.shape), np.array(classes), True)
         items = list(y.ravel() if isinstance(y, np.ndarray) else y)
         if any(_is_collection(item) for item in items):
             return cls.from_sets([item if _is_collection(item) else [item] for item in items], True)
@@ -125,8 +126,8 @@ def _is_collection(item: Any) -> bool:
 
 
 def _is_indicator(y: Any) -> bool:
-    if len(shape := getattr(y, "shape", ())) == 2:
-        return shape[1] > 1 or sparse.issparse(y)
+    if getattr(y, "ndim", 0) == 2:
+        return y.shape[1] > 1 or sparse.issparse(y)
     if not isinstance(y, list | tuple) or not all(isinstance(row, list | tuple) for row in y):
         return False
     widths = {len(row) for row in y}

@@ -22,6 +22,8 @@ def types_of_listed(graph: Graph, rows: list[LabelRow]) -> tuple[str, ...]:
         chosen.append(iri)
         members = set(graph.members_of(iri).tolist())
         pending = [found for found in pending if members.isdisjoint(found)]
+    if chosen:
+        notice(f"The target is {' and '.join(graph.type_catalog.names[iri] for iri in chosen)}.")
     return tuple(chosen)
 
 

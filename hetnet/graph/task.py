@@ -191,7 +191,8 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
     catalog = X.graph.predicate_catalog
     from_table = hiding.label is None
     declared = [iri for name in X.graph.report.label_relations for iri in catalog.candidates(name)]
-    holders, copies = dict.fromkeys(declared if from_table else ()), {}
+    holders = dict.fromkeys(declared if from_table else ())
+    copies: dict[str, None] = {}
     for overlap in overlaps(X, y, unlabelled):
         if overlap.iri in (hiding.label, *hiding.hidden, *declared * from_table):
             if overlap.inverse and overlap.recall >= NEARLY_ALL:
@@ -210,8 +211,8 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
             )
     for iri in holders:
         notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
-    label, *more = list(holders) or [hiding.label]
-    return replace(hiding, label=label, copies=(*filter(None, more), *copies))
+    label = next(iter(holders), hiding.label)
+    return replace(hiding, label=label, copies=(*list(holders)[1:], *copies))
 
 
 def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
