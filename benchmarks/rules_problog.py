@@ -1,9 +1,10 @@
-"""hetnet's rules beside ProbLog (pip install problog), on a program that means the same to both.
+"""hetnet's rules beside ProbLog, on a program that means the same to both.
 
 A paper has a topic if any paper that it may cite may be about it. No two proofs of one answer share
 a fact, so INDEPENDENT gives ProbLog's exact probability. The data are synthetic, and both systems
 read them as facts in the program's text.
 
+pip install problog pysdd
 python benchmarks/rules_problog.py [PAPERS...]
 """
 
@@ -38,7 +39,7 @@ def by_hetnet(facts: Facts) -> Answers:
 def by_problog(facts: Facts) -> Answers:
     lines = [f"{weight}::{atom}." for weight, atom in facts]
     lines += ["topic(P, C) :- cites(P, Q), about(Q, C).", "query(topic(_, _))."]
-    answers = get_evaluatable().create_from(PrologString("\n".join(lines))).evaluate()
+    answers = get_evaluatable("sdd").create_from(PrologString("\n".join(lines))).evaluate()
     return {tuple(map(str, term.args)): weight for term, weight in answers.items()}
 
 
@@ -49,9 +50,8 @@ def timed(solve: Callable[[Facts], Answers], facts: Facts) -> tuple[Answers, flo
 
 
 def main() -> None:
-    print(f"ProbLog's back end: {get_evaluatable().create_from(PrologString('a.')).__class__}")
     by_hetnet(make_facts(5))
-    for papers in map(int, sys.argv[1:] or (30, 300)):
+    for papers in map(int, sys.argv[1:] or (30, 300, 3000)):
         facts = make_facts(papers)
         ours, our_wall, our_cpu = timed(by_hetnet, facts)
         theirs, wall, cpu = timed(by_problog, facts)

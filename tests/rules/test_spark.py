@@ -17,9 +17,10 @@ SEEDS = range(int(os.environ.get("HETNET_SPARK_SEEDS", 0))) or [0, 1, 2, 4, 9, 1
 
 @pytest.fixture(scope="module")
 def spark():
-    engine = Spark("local[1]")
-    session = engine.spark and engine.session
     # On a few rows, planning and compiling are all that takes time.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        session = Spark("local[1]").spark
     session.conf.set("spark.sql.shuffle.partitions", "1")
     session.conf.set("spark.sql.codegen.wholeStage", "false")
     session.conf.set("spark.sql.adaptive.enabled", "false")
