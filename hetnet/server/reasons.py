@@ -89,26 +89,34 @@ def word_weights(
     return dict(weights)
 
 
+def _links(graph: Graph, entity: int) -> dict[str, list[int]]:
+    """The entities one step away, by relation."""
+    return {
+        mark + name: ends
+        for name, relation in graph.relations.items()
+        for mark, here, there in (
+            ("", relation.sources, relation.targets),
+            ("^", relation.targets, relation.sources),
+        )
+        if (ends := there[here == entity].tolist())
+    }
+
+
 def _facts(graph: Graph, entity: int) -> Iterator[Fact]:
-    for name, relation in graph.relations.items():
-        for title, here, there in (
-            (name, relation.sources, relation.targets),
-            (f"^{name}", relation.targets, relation.sources),
-        ):
-            if ends := there[here == entity].tolist():
-                names = [graph.naming.name(end) or graph.nodes.ids[end] for end in ends[:_VALUES]]
-                yield Fact(name=title, values=names, more=len(ends) - len(names))
+    for name, ends in _links(graph, entity).items():
+        names = [graph.naming.name(end) or graph.nodes.ids[end] for end in ends[:_VALUES]]
+        yield Fact(name=name, values=names, more=len(ends) - len(names))
     for name, field in graph.fields.items():
         if field.kind != "text" and (values := field.values_of(entity)):
             yield Fact(name=name, values=values[:_VALUES], more=max(0, len(values) - _VALUES))
 
 
 def _neighbours(model: Classifier, X: Entities, why: Explanation) -> list[Neighbour]:
-    training, found = model.training_, []
+    training, found, links = model.training_, [], _links(X.graph, int(X.index[0]))
     others = [other for other in why.neighbours if other.id and other.id != why.entity]
     for other in sorted(others, key=lambda other: -abs(other.contribution))[:_NEIGHBOURS]:
         _, via = max(
-            (abs(same.contribution), source.path or "similar")
+            (abs(same.contribution), source.path)
             for source in why.sources
             for same in source.neighbours
             if same.id == other.id
@@ -119,6 +127,8 @@ def _neighbours(model: Classifier, X: Entities, why: Explanation) -> list[Neighb
             for entity in graph.naming.candidates(other.id):
                 if graph.naming.name(entity) in (other.name, ""):
                     kind = _narrowest_type(graph, entity)
+                    if graph is X.graph:
+                        via = next((name for name, ends in links.items() if entity in ends), via)
                     if graph is training.graph:
                         rows = np.flatnonzero(training.index == entity)
                         labels = [c for classes in model.labels_[rows].sets() for c in classes]

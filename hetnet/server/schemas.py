@@ -128,7 +128,7 @@ class Fact(BaseModel):
 
 class Neighbour(Label):
     type: str
-    via: str
+    via: str = Field(description="The path to it; empty if it counts by being alike.")
     labels: list[str]
     contribution: float
 

@@ -13,7 +13,7 @@ from hetnet.graph import Graph
 from hetnet.reporting import logger
 from hetnet.results import Predictions
 from hetnet.results.sparql import queryable_quads
-from hetnet.review import Review
+from hetnet.review import Review, report_html
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
 from hetnet.server.settings import Settings
@@ -50,7 +50,7 @@ class Service:
         wholes = review.model.training_.graph.whole, review.predictions.X.graph.whole
         self.prefixes = wholes[1].prefixes | wholes[0].prefixes
         self.results: Latest[Predictions] = Latest(review.results, version)
-        self.report = Latest(self._report, lambda: review.predictions)
+        self.report = Latest(lambda: report_html(review.model), lambda: review.model)
         self._layers = (
             Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes)))),
             Latest(lambda: _n_quads(self.results().to_graph()), version),
@@ -81,12 +81,6 @@ class Service:
 
     def _update(self, **changes: Any) -> None:
         self.training = self.training.model_copy(update=changes)
-
-    def _report(self) -> str:
-        from hetnet.review.report import report_html
-
-        predictions = self.review.predictions
-        return report_html(predictions.model, X=predictions.X)
 
 
 def _n_quads(graph: Graph) -> bytes:

@@ -5,6 +5,7 @@ from datetime import datetime
 from importlib.metadata import version
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
@@ -150,7 +151,9 @@ async def suggest(request: Request, service: Existing) -> Hits:
         form = SuggestForm.model_validate(given)
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    metadata = {k.removeprefix("metadata_"): v for k, v in given.items() if "metadata_" in k}
+    metadata = {
+        k.removeprefix("metadata_"): v for k, v in given.items() if k.startswith("metadata_")
+    }
     document = Document(text=form.text, metadata=metadata)
     return Hits(results=(await run_in_threadpool(_hits, service, [document], form))[0])
 
@@ -211,20 +214,18 @@ def _hits(service: Service, documents: list[Document], options: Options) -> list
         Record(text=sent.text, fields={k: v for k, v in sent.metadata.items() if k in fields})
         for sent in documents
     ]
-    X, _ = entities_of(records, model.training_)
-    predictions = model.classify(X, keep=min(max(1, options.limit), len(model.labels_.classes)))
+    # Annif's answer has no thresholds and no certainty, so `classify` would do needless work.
+    raw = model.class_scores(entities_of(records, model.training_)[0])
+    classes, ids = model.training_.classes, model.labels_.classes
 
-    def hits(row: int) -> list[Hit]:
-        found = predictions.suggestions(row) if predictions.evidence[row] else []
+    def hits(scores: np.ndarray) -> list[Hit]:
+        best = np.argsort(-scores, kind="stable")[: min(options.limit, len(scores))]
         return [
-            Hit(
-                uri=label.id,
-                label=vocabulary.name(label, language),
-                notation=vocabulary.notation(label),
-                score=min(1, score),
-            )
-            for label, score, _ in sorted(found, key=lambda one: -one.score)[: options.limit]
+            Hit(uri=label.id, label=name, notation=notation, score=score)
+            for column, score in zip(best.tolist(), scores[best].tolist(), strict=True)
             if score > 0 and score >= options.threshold
+            for label in [classes[ids[column]]]
+            for name, notation in [vocabulary.describe(label, language)]
         ]
 
-    return [hits(row) for row in range(len(documents))]
+    return list(map(hits, model._probabilities(raw) * raw.any(axis=1, keepdims=True)))

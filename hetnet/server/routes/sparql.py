@@ -29,12 +29,13 @@ _GRAPH_TYPES = (
 )
 _QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
 
-_TEXT = {"type": "string", "examples": ["SELECT * { ?entity hn:predicted ?class } LIMIT 10"]}
+_TEXT = {"type": "string"}
+_EXAMPLE = "SELECT * { ?entity hn:predicted ?class } LIMIT 10"
 _GRAPHS = [
     {"name": name, "in": "query", "schema": {"type": "array", "items": {"type": "string"}}}
     for name in ("default-graph-uri", "named-graph-uri")
 ]
-_QUERY = {"name": "query", "in": "query", "required": True, "schema": _TEXT}
+_QUERY = {"name": "query", "in": "query", "required": True, "schema": _TEXT, "example": _EXAMPLE}
 _FORM = {"type": "object", "properties": {"query": _TEXT}, "required": ["query"]}
 _BODY = {"required": True, "content": {FORM: {"schema": _FORM}, _DIRECT: {"schema": _TEXT}}}
 _ANSWER: dict[str, Any] = {

@@ -21,9 +21,14 @@ export function fill(parent, ...children) {
 }
 
 export const count = (number) => number.toLocaleString("en");
-export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const signed = (number) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(2);
-export const relationName = (name) => (name.startsWith("^") ? `${name.slice(1)} (incoming)` : name);
+export const relationName = (name) => name.replace(/^\^(.*)/, "$1 (incoming)");
+
+/** Rounding must not turn a high score into a promise. */
+export function percent(share, digits = 0) {
+  const shown = share < 1 ? Math.min(100 * share, 100 - 10 ** -digits) : 100;
+  return `${shown.toFixed(digits)}%`;
+}
 
 export function bar(size) {
   const kind = size < 0 ? "bar against" : "bar";

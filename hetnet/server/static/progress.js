@@ -18,7 +18,7 @@ export function showStatus({ progress, training: now }) {
   const { total, remaining, accepted, corrected, skipped, expected, warnings } = progress;
   const tally = Object.entries({ accepted, corrected, skipped }).filter(([, number]) => number);
   byId("checked").textContent = `${count(total - remaining)} of ${count(total)} checked`;
-  byId("tally").textContent = tally.map(([what, number]) => `· ${count(number)} ${what}`).join(" ");
+  byId("tally").textContent = tally.map(([what, number]) => `·\u00a0${count(number)}\u00a0${what}`).join(" ");
   Object.assign(byId("progress"), { max: total || 1, value: total - remaining });
   byId("expected").textContent = total ? percent(expected.micro_f1, 1) : "–";
   byId("interval").textContent = remaining

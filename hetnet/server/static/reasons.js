@@ -71,9 +71,9 @@ function picture(neighbours) {
 }
 
 function neighbourRow({ name, type, via, labels, contribution }) {
-  const route = via === "similar" ? "similar" : `via ${via.replaceAll("/", " › ")}`;
+  const route = via ? `via ${via.split("/").map(relationName).join(" › ")}` : "alike";
   const known = labels.length && `labelled ${labels.join(", ")}`;
-  const detail = [known, type !== via && type, route].filter(Boolean).join(" · ");
+  const detail = [known, route, !known && type !== via && type].filter(Boolean).join(" · ");
   return element(
     "li",
     { title: `${name}\n${detail}` },

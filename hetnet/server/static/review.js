@@ -8,7 +8,7 @@ import { showStatus, startStatus } from "./progress.js";
 import { entityView, reasonsView } from "./reasons.js";
 import { askReviewer, reviewer, showReviewer } from "./reviewer.js";
 
-const latest = latestOnly();
+const [latest, latestReasons] = [latestOnly(), latestOnly()];
 let item = null;
 let busy = false;
 
@@ -95,7 +95,9 @@ async function present(found, focus = true) {
 }
 
 async function explain(label) {
-  if (!busy) await latest(get("explain", { entity: item.iri, label }), showReasons);
+  const asked = item;
+  const show = (reasons) => asked === item && showReasons(reasons);
+  await latestReasons(get("explain", { entity: item.iri, label }), show);
 }
 
 function showReasons(reasons) {

@@ -1,0 +1,194 @@
+"""The page, in a real browser."""
+
+import csv
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import hetnet
+from hetnet.review import DecisionLog
+
+QUIET = "gpu", "quic", "background-networking", "component-update", "sync"
+MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        flags = [f"--disable-{name}" for name in QUIET]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page as a new person. A script error or a breach of the policy fails the test."""
+    faults, pages = [], []
+
+    def visit(url, reviewer=None, **options):
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda note: "Content Security" in note.text and faults.append(note))
+        page.goto(url)
+        if reviewer:
+            answer(page, "Your name", reviewer)
+            expect(page.locator("#workspace")).to_be_visible()
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def answer(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def shown(page):
+    return page.locator("#entity .eyebrow").inner_text().split()[0]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator("#workspace")).to_have_attribute("aria-busy", "false")
+
+
+def test_a_whole_review_with_two_reviewers_an_undo_and_a_restart(command, visit, task, tmp_path):
+    papers = task.unlabelled.ids[:6]
+    (tmp_path / "six.csv").write_text("\n".join(["entity", *papers]))
+    server = command("--entities", tmp_path / "six.csv")
+    first, second = visit(server.url, "first"), visit(server.url, "second")
+    accepted, corrected = shown(first), shown(second)
+    assert accepted != corrected
+    expect(first.locator("#entity mark").first).to_be_visible()
+    expect(first.get_by_role("list", name="Neighbours").get_by_role("listitem")).to_have_count(6)
+
+    press(first, "Enter")
+    expect(first.locator("#checked")).to_have_text("1 of 6 checked")
+    other = second.locator("#options label").nth(1).locator("span").first.inner_text()
+    second.keyboard.type(f"/{other[:-2]}\n")
+    expect(second.get_by_role("button", name="Save correction")).to_be_focused()
+    press(second, "Enter")
+    expect(second.locator("#said")).to_have_text(f"Corrected to: {other}")
+
+    undone = shown(first)
+    press(first, "2", "a")
+    assert shown(first) not in (undone, shown(second))
+    press(first, "u")
+    assert shown(first) == undone
+    expect(first.locator("#checked")).to_have_text("2 of 6 checked")
+    press(first, "s")
+
+    server.kill()
+    server.wait()
+    press(first, "a")
+    expect(first.get_by_role("alert")).to_contain_text("does not answer")
+    command("--entities", tmp_path / "six.csv", port=server.url.rpartition(":")[2])
+    for page in (first, second):
+        page.reload()
+        expect(page.locator("#checked")).to_have_text("2 of 6 checked")
+    assert shown(first) not in (undone, shown(second))
+
+    for page in (first, second):
+        while page.locator("#workspace").is_visible():
+            press(page, "a")
+    expect(second.get_by_role("heading", name="Everything is checked")).to_be_focused()
+    expect(second.locator("#expected")).to_have_text("100.0%")
+    with second.expect_download() as download:
+        second.get_by_role("link", name="Download the results").click()
+    lines = download.value.path().read_text().splitlines()
+    rows = {row["entity"]: row for row in csv.DictReader(lines)}
+    assert sorted(rows) == sorted(papers)
+    assert {row["origin"] for row in rows.values()} == {"person"}
+    assert [rows[id]["reviewer"] for id in (accepted, undone)] == ["first", "second"]
+    assert rows[corrected]["label_name"] == other
+    with DecisionLog(tmp_path / "log") as log:
+        actions = [entry.action for entry in log.entries()]
+    assert actions == ["accept", "correct", "correct", "undo", "skip", *["accept"] * 4]
+
+
+def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
+    server = serve(token="a-token-for-tests")
+    page = visit(server.url, viewport={"width": 360, "height": 740})
+    answer(page, "Token", "not the token")
+    expect(page.get_by_text("That is not the token")).to_be_visible()
+    answer(page, "Token", "a-token-for-tests")
+    answer(page, "Your name", "first")
+
+    def check_then_open(view):
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
+        controls = {"button", "link", "textbox", "searchbox", "combobox", "radio", "progressbar"}
+        named = [n["name"]["value"] for n in tree if n.get("role", {}).get("value") in controls]
+        assert len(named) > 5 and all(named)
+        page.get_by_role("navigation").get_by_role("link", name=view).click()
+
+    expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
+    check_then_open("Browse")
+    page.get_by_role("link", name="Databases").click()
+    expect(page.get_by_role("heading", name="Databases")).to_be_focused()
+    title = page.locator("#members a").first.inner_text()
+    page.locator("#members a").first.click()
+    expect(page.get_by_role("heading", name=title)).to_be_focused()
+    expect(page.get_by_role("radio", name="Databases")).to_be_checked()
+
+    check_then_open("Try a text")
+    page.get_by_label("Paste a title").fill("Shading a mesh")
+    page.get_by_role("button", name="Suggest labels").click()
+    expect(page.locator("#try-labels li").first).to_contain_text("Computer graphics")
+    expect(page.locator("#try-why mark")).to_have_text(["Shading", "mesh"])
+
+    check_then_open("SPARQL")
+    page.get_by_role("button", name="Least certain").click()
+    expect(page.locator("#answer tbody tr")).to_have_count(20)
+    page.get_by_label("Query the graph").fill("SELECT nonsense")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not valid SPARQL")
+
+    check_then_open("Quality")
+    expect(page.frame_locator("#report").locator("body")).to_contain_text("Machine learning")
+
+
+def test_markup_stays_text_in_a_multi_label_review(serve, visit):
+    builder = hetnet.GraphBuilder()
+    for number in range(8):
+        builder.text(builder.entity(f"d{number}", "text"), "title", f"{MARKUP} w{number % 2}")
+    labels = {f"d{number}": [MARKUP, "odd"] if number % 2 else [MARKUP] for number in range(6)}
+    task = builder.build().task("text", labels=labels)
+    server = serve(hetnet.make_model("naive-bayes").fit(task.X, task.labels))
+    page = visit(server.url, MARKUP)
+    expect(page.locator("#entity h1")).to_contain_text(MARKUP)
+    press(page, "0", "1", "2", "a")
+    [entry] = server.review.log.entries()
+    assert (set(entry.labels), entry.reviewer) == ({MARKUP, "odd"}, MARKUP)
+
+    page.get_by_role("button", name="Train again").click()
+    expect(page.locator("#said")).to_have_text("The new model is in use.")
+    page.get_by_role("link", name="Browse").click()
+    expect(page.locator("#members")).to_contain_text(MARKUP)
+    page.get_by_role("link", name="SPARQL").click()
+    page.get_by_role("button", name="Least certain").click()
+    expect(page.locator("#answer")).to_contain_text(MARKUP)
+    page.get_by_role("link", name="Quality").click()
+    expect(page.frame_locator("#report").locator("body")).to_contain_text(MARKUP)
+    for frame in page.frames:
+        expect(frame.locator("img[src=x], b:text-is('bold')")).to_have_count(0)
+
+
+def test_a_page_of_another_site_can_neither_read_nor_decide(server, visit, other_site):
+    page = visit(other_site.url)
+    script = """async ([url, entity]) => {
+        const body = new Blob([JSON.stringify({reviewer: "other", entity, labels: []})]);
+        await fetch(url + "/api/decide", {method: "POST", mode: "no-cors", body}).catch(() => {});
+        return fetch(url + "/api/queue").then(() => "read", () => "refused");
+    }"""
+    arguments = [server.url, server.review.predictions.X.iris[0]]
+    assert page.evaluate(script, arguments) == "refused"
+    assert len(server.review.log) == 0

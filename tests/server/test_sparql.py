@@ -1,0 +1,167 @@
+import contextlib
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+import pytest
+import rdflib
+import SPARQLWrapper as wrapper
+
+from hetnet.server.settings import QueryLimits
+
+LIB = "http://example.org/library/"
+PREDICTED = "SELECT ?paper ?class { ?paper hn:predicted ?class } ORDER BY ?paper"
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+
+
+def post(server, query, **options):
+    return server.http.post("/sparql", data={"query": query}, **options)
+
+
+def values(server, query):
+    rows = post(server, query).json()["results"]["bindings"]
+    return [tuple(term["value"] for _, term in sorted(row.items())) for row in rows]
+
+
+def test_sparqlwrapper_with_every_method_and_format(server):
+    expected = sorted((found.entity, found.labels[0]) for found in server.review.predictions)
+    client = wrapper.SPARQLWrapper(f"{server.url}/sparql")
+    client.setQuery(PREDICTED)
+
+    def answer(format):
+        client.setReturnFormat(format)
+        return client.queryAndConvert()
+
+    methods = ("GET", "urlencoded"), ("POST", "urlencoded"), ("POST", wrapper.POSTDIRECTLY)
+    for method, encoding in methods:
+        client.setMethod(method)
+        client.setRequestMethod(encoding)
+        rows = answer(wrapper.JSON)["results"]["bindings"]
+        assert [(row["paper"]["value"], row["class"]["value"]) for row in rows] == expected
+    assert answer(wrapper.CSV).decode().split() == ["paper,class", *map(",".join, expected)]
+    assert answer(wrapper.TSV).decode().splitlines()[1:] == [f"<{p}>\t<{c}>" for p, c in expected]
+    assert len(answer(wrapper.XML).getElementsByTagName("result")) == len(expected)
+
+    client.setQuery("CONSTRUCT WHERE { ?paper hn:predicted ?class }")
+    turtle = rdflib.Graph().parse(data=answer(wrapper.TURTLE), format="turtle")
+    for graph in (turtle, answer(wrapper.RDFXML)):
+        assert sorted((str(paper), str(label)) for paper, _, label in graph) == expected
+    client.setQuery("ASK { lib:paper1 dcterms:creator/foaf:name ?name }")
+    assert answer(wrapper.JSON)["boolean"] is True
+
+
+def test_queries_see_decisions_and_their_undoing(server):
+    query = "SELECT ?a ?b { [] a hn:Decision ; hn:reviewer ?a ; hn:entity/hn:decided ?b }"
+    before = values(server, PREDICTED)
+    assert values(server, query) == []
+    server.review.correct(LIB + "paper159", ["Databases"], "first")
+    assert values(server, query) == [("first", LIB + "databases")]
+    for example in server.http.get("/api/model").json()["examples"]:
+        assert values(server, example["query"]), example["title"]
+    server.review.undo("first")
+    assert values(server, query) == []
+    assert values(server, PREDICTED) == before
+
+
+def test_nothing_calls_out_reads_a_file_or_writes(server, other_site, tmp_path):
+    url, file = f"{other_site.url}/x", tmp_path / "secret.nt"
+    file.write_text('<urn:s> <urn:p> "secret" .\n')
+    words = "SERVICE ", "service", "SERVICESILENT", "SERVICE SILENT ", "SERVICE#\n", r"\u0053ERVICE"
+    refused = [
+        *(f"SELECT * {{ {word}<{url}> {{ ?s ?p ?o }} }}" for word in words),
+        f"ASK {{ FILTER EXISTS {{ VALUES ?u {{ <{url}> }} SERVICE ?u {{}} }} }}",
+        f"PREFIX : <{url}> PREFIX trueSERVICe: <urn:x> ASK {{ ?s ?p trueSERVICE:x {{}} }}",
+        f"LOAD <{url}>",
+        f"LOAD <{file.as_uri()}>",
+        "INSERT DATA { <urn:s> <urn:p> 1 }",
+    ]
+    for query in refused:
+        assert post(server, query).status_code == 400, query
+    for source in (url, file.as_uri()):
+        assert values(server, f"SELECT * FROM <{source}> {{ ?s ?p ?o }}") == []
+        assert values(server, f"SELECT * FROM NAMED <{source}> {{ GRAPH ?g {{ ?s ?p ?o }} }}") == []
+        answer = post(server, "ASK { ?s ?p ?o }", params={"default-graph-uri": source})
+        assert answer.json()["boolean"] is False
+    assert "read-only" in server.http.post("/sparql", data={"update": "CLEAR ALL"}).text
+    assert values(server, 'SELECT ("SERVICE" AS ?service) {}') == [("SERVICE",)]
+    assert other_site.asked == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no resource limits")
+def test_a_worker_is_light_and_could_not_call_out_even_unchecked(other_site):
+    script = f"""
+import sys
+from hetnet.server import query_worker as worker
+assert "numpy" not in sys.modules and "fastapi" not in sys.modules
+for path in ("before", "after"):
+    try:
+        list(worker.ox.Store().query("SELECT * {{ SERVICE <{other_site.url}/%s> {{}} }}" % path))
+    except (OSError, RuntimeError):
+        pass
+    worker._forbid_files_and_sockets()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert other_site.asked == ["/before"]
+
+
+def test_malformed_requests(server):
+    assert "line 2" in post(server, "SELECT *\n{ ?s ?p }").json()["detail"]
+    assert server.http.get("/sparql").status_code == 400
+    assert server.http.get("/sparql?query=ASK{}&query=ASK{}").status_code == 400
+    assert "UTF-8" in server.http.get("/sparql?query=%ff").json()["detail"]
+    assert server.http.post("/sparql", json={"query": "ASK {}"}).status_code == 415
+    assert post(server, "ASK {}", params={"named-graph-uri": "no iri"}).status_code == 400
+    assert post(server, "ASK " + "{" * 200_000 + "}" * 200_000).status_code == 422
+    assert post(server, "ASK {}").status_code == 200
+
+
+def test_limits_of_rows_and_memory(serve):
+    server = serve(query_limits=QueryLimits(seconds=60, megabytes=20, rows=100))
+    for form in ("SELECT *", "CONSTRUCT"):
+        assert post(server, f"{form} WHERE {{ ?s ?p ?o }} LIMIT 100").status_code == 200
+        answer = post(server, f"{form} WHERE {{ ?s ?p ?o }} LIMIT 101")
+        assert (answer.status_code, "100 rows" in answer.text) == (422, True)
+    answer = post(server, "SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i } ORDER BY ?c ?f ?i")
+    assert (answer.status_code, "memory limit of 20 MB" in answer.text) == (422, True)
+    assert post(server, "ASK {}").status_code == 200
+
+
+def busy_worker(process):
+    for _ in range(600):
+        for child in process.children():
+            if "hetnet.server.query_worker" in child.cmdline() and child.cpu_times().user > 0.4:
+                return child
+        time.sleep(0.05)
+    raise AssertionError("no worker got busy")
+
+
+def test_a_slow_query_is_stopped_while_others_go_on(serve):
+    server = serve(query_limits=QueryLimits(seconds=3))
+    with ThreadPoolExecutor() as threads:
+        slow = threads.submit(post, server, ENDLESS)
+        worker = busy_worker(psutil.Process())
+        assert values(server, PREDICTED)
+        # Had the second query waited its turn, the first one's worker would be gone by now.
+        assert worker.is_running()
+        assert "time limit of 3 seconds" in slow.result().json()["detail"]
+    assert not worker.is_running()
+
+
+def test_a_worker_ends_with_a_server_that_is_killed(command):
+    process = command("--query-seconds", 600)
+    with ThreadPoolExecutor() as threads:
+        threads.submit(httpx.post, f"{process.url}/sparql", data={"query": ENDLESS}, timeout=60)
+        try:
+            worker = busy_worker(psutil.Process(process.pid))
+        finally:
+            process.kill()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for _ in range(200):
+            if worker.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
+        worker.kill()
+        pytest.fail("the worker outlived the server")
