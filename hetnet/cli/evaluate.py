@@ -89,6 +89,7 @@ def evaluate(
     if report:
         tables = map(Path, near.near_misses or ())
         check_destination(report, [*files, what.labels, what.entities, what.log, test, *tables])
+    how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading, test)
     model.fit(task.X, task.labels)

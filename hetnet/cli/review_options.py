@@ -64,7 +64,7 @@ class Scope:
             X = entities_for(model, model.training_.graph, listed)
         path = self.log or log_beside(model_file)
         needed = writing or self.log is not None or path.exists()
-        with DecisionLog(path if needed else None, create=writing) as log:
+        with DecisionLog(path, create=writing) if needed else DecisionLog() as log:
             yield Review(model, log, X)
 
     def inputs(self, model_file: Path) -> list[Path | None]:

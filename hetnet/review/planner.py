@@ -18,6 +18,7 @@ from hetnet.settings import check_count, check_number
 _Z = ndtri(0.95)
 # How far the log-odds of an error may be from what the folds say, without and with a shift.
 _DOUBT, _DOUBT_AFTER_SHIFT = 0.15, 0.5
+_FAR_OFF = np.array([1, 0.5])
 # Differences that are both too large to be chance and large enough to matter.
 _SIGNIFICANT_Z, _SIGNIFICANT_P, _CERTAINTY_DROP, _CLASS_SHIFT = 3, 1e-3, 0.02, 0.15
 _ADVICE = (
@@ -106,9 +107,7 @@ class Planner:
         checked = checked or {}
         rows = np.array([row for row in checked if self._fresh[row]], int)
         wrong = np.array([checked[row][1] for row in rows], float)
-        shift, covariance = fit_logistic(
-            self._features[rows], wrong, self._odds[rows], self._spread
-        )
+        shift, covariance = self._correction(rows, wrong)
         rest = self._order[~np.isin(self._order, list(checked))]
         settled = sum(size for size, _ in checked.values())
 
@@ -122,6 +121,17 @@ class Planner:
         low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
         high = np.maximum.accumulate(1 - least)
         return Plan(1 - error, low, high, self._shifts + _surprise(wrong, expit(self._odds[rows])))
+
+    def _correction(self, rows: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A small one, unless the checks speak clearly for a large one."""
+        features, offset, fits = self._features[rows], self._odds[rows], []
+        for spread, prior in ((self._spread, 1), (np.maximum(self._spread, _FAR_OFF), 0.2)):
+            shift, covariance = fit_logistic(features, wrong, offset, spread)
+            odds = offset + features @ shift
+            fit = odds @ wrong - np.logaddexp(0, odds).sum() - ((shift / spread) ** 2).sum() / 2
+            width = np.sqrt(np.linalg.det(covariance)) / spread.prod()
+            fits.append((fit + np.log(prior * width), shift, covariance))
+        return max(fits, key=lambda found: found[0])[1:]
 
     def _error(
         self, rest: np.ndarray, settled: int, shift: np.ndarray

@@ -80,11 +80,15 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
     `X` brings in entities from other files than the model's own.
     """
-    training = model.training_
+    # An earlier round's decisions may have been undone since, so start from the first labels.
+    index, labels = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
+    training = model.training_.select(index)
     if X is not None and (same_entities(X.graph, training.graph)[X.index] < 0).any():
         training = _grown(training, X.graph.whole, X.index)
-    task = with_decisions(Task(training, model.labels_, training[:0]), log)
-    return clone(model).fit(task.X, task.labels)
+    task = with_decisions(Task(training, labels, training[:0]), log)
+    trained = clone(model).fit(task.X, task.labels)
+    trained.labels_before_log_ = training.index, labels
+    return trained
 
 
 def _with_texts(X: Entities, entries: Iterable[Entry]) -> Entities:
