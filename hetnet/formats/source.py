@@ -221,7 +221,7 @@ class Source:
     def digest(self) -> str:
         """A short fingerprint of the bytes: the scope of ids that mean nothing outside the file."""
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:12]  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:12]  # type: ignore[call-overload]
 
     def _encoding_of(self, data: Any) -> str:
         if self.encoding:

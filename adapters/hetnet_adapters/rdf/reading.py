@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import chain
 from typing import IO, Any
@@ -44,33 +45,34 @@ def parse_rdf(
 
     `data` is UTF-8 to parse in place of the file's own bytes, for a reader that has mended them.
     """
-    if data is not None:
-        quads = _quads(data, syntax, source, reading)
-    elif syntax in _LINE_BASED:
-        quads = chain.from_iterable(_quads_by_lines(syntax, source, reading))
-    elif syntax == ox.RdfFormat.RDF_XML:
-        quads = _quads(checked_xml(source), syntax, source, reading)
-    elif syntax == ox.RdfFormat.JSON_LD:
-        quads = _quads(_checked_json_ld(source, reading), syntax, source, reading)
+    by_lines = data is None and syntax in _LINE_BASED
+    if by_lines:
+        blocks = source.line_blocks()
+        quads: Iterable[Any] = chain.from_iterable(
+            _block_quads(*b, syntax, source, reading) for b in blocks
+        )
     else:
-        quads = _streamed_quads(syntax, source, reading)
+        quads = _document_quads(syntax, source, reading, data)
     try:
-        rows = add_quads(quads, reading.builder, lambda: source.digest, syntax in _LINE_BASED)
+        rows = _coded(quads, reading.builder, lambda: source.digest, labelled=by_lines)
     except InputError as error:
         error.file = error.file or source.name
         raise
+    _add(rows, reading.builder)
     if not len(rows):
         reading.warn("it holds no statements", source)
     return rows
 
 
-def add_quads(
-    quads: Iterable[Any],
-    builder: GraphBuilder,
-    scope: Callable[[], str] = str,
-    labelled: bool = True,
+def add_quads(quads: Iterable[Any], builder: GraphBuilder) -> None:
+    """Add pyoxigraph quads."""
+    _add(_coded(quads, builder, str, labelled=True), builder)
+
+
+def _coded(
+    quads: Iterable[Any], builder: GraphBuilder, scope: Callable[[], str], labelled: bool
 ) -> Statements:
-    """Add pyoxigraph quads. Unless all blank nodes are `labelled`, the others get numbers."""
+    """Quads in the builder's codes. Unless all blank nodes are `labelled`, some get numbers."""
     numbered: dict[str, str] = {}
 
     def other_node(term: Any) -> int:
@@ -91,9 +93,11 @@ def add_quads(
     predicates: dict[Any, int] = {}
     contexts: dict[Any, int] = {ox.DefaultGraph(): DEFAULT_GRAPH}
     codes = array("i")
+    last, subject = None, 0
     for quad in quads:
         s, p, o, g = quad.subject, quad.predicate, quad.object, quad.graph_name
-        subject = node(s.value) if type(s) is named_node else other_node(s)
+        if s != last:
+            last, subject = s, node(s.value) if type(s) is named_node else other_node(s)
         predicate = predicates.get(p)
         if predicate is None:
             predicate = predicates[p] = builder.predicate(p.value, iri=p.value)
@@ -108,10 +112,7 @@ def add_quads(
             context = contexts[g] = node(g.value) if type(g) is named_node else other_node(g)
         codes.extend((subject, predicate, value, context))
     columns = np.frombuffer(codes, np.int32).reshape(-1, 4).T
-    rows = replace(Statements.of(*columns[:3]), context=columns[3].copy())
-    builder.statements(rows)
-    _add_skos(rows, {p.value: code for p, code in predicates.items()}, builder)
-    return rows
+    return replace(Statements.of(*columns[:3]), context=columns[3].copy())
 
 
 def _language_form(literal: Any) -> str:
@@ -121,34 +122,45 @@ def _language_form(literal: Any) -> str:
     return f"@{literal.language}"
 
 
-def _add_skos(rows: Statements, predicates: dict[str, int], builder: GraphBuilder) -> None:
-    typed = rows[rows.predicate == predicates.get(names.RDF_TYPE, -1)]
-    concept = builder.known_node(names.CONCEPT)
-    if concept is not None:
+def _add(rows: Statements, builder: GraphBuilder) -> None:
+    """Add statements, count their SKOS concepts, and let `narrower` imply `broader`."""
+    builder.statements(rows)
+
+    def links(iri: str) -> Statements:
+        code = builder.predicate(iri) if builder.knows(iri) else -1
+        return rows[(rows.predicate == code) & (rows.object >= 0)]
+
+    if (concept := builder.known_node(names.CONCEPT)) is not None:
+        typed = links(names.RDF_TYPE)
         builder.report.records += len(np.unique(typed.subject[typed.object == concept]))
-    narrower = rows[
-        (rows.predicate == predicates.get(names.SKOS + "narrower", -1)) & (rows.object >= 0)
-    ]
-    if len(narrower):
+    if len(narrower := links(names.SKOS + "narrower")):
         broader = builder.predicate(names.SKOS + "broader")
         builder.statements(Statements.of(narrower.object, broader, narrower.subject, derived=True))
 
 
-def _quads_by_lines(syntax: ox.RdfFormat, source: Source, reading: Reading) -> Iterator[list[Any]]:
-    for first, block in source.line_blocks():
+def _block_quads(
+    first: int, block: bytes, syntax: ox.RdfFormat, source: Source, reading: Reading
+) -> list[Any]:
+    with suppress(SyntaxError, MemoryError):
+        return list(ox.parse(block, syntax))
+    quads = []
+    for line, content in enumerate(block.splitlines(), first):
         try:
-            yield list(ox.parse(block, syntax))
-        except (SyntaxError, MemoryError):
-            for line, content in enumerate(block.splitlines(), first):
-                try:
-                    yield list(ox.parse(content + b"\n", syntax))
-                except (SyntaxError, MemoryError) as error:
-                    reading.bad(_problem(error, syntax), source, line, _cure(error))
+            quads += list(ox.parse(content + b"\n", syntax))
+        except (SyntaxError, MemoryError) as error:
+            reading.bad(_problem(error, syntax), source, line, _cure(error))
+    return quads
 
 
-def _streamed_quads(syntax: ox.RdfFormat, source: Source, reading: Reading) -> Iterator[Any]:
-    with source.open_utf8() as stream:
-        yield from _quads(stream, syntax, source, reading)
+def _document_quads(
+    syntax: ox.RdfFormat, source: Source, reading: Reading, data: bytes | None
+) -> Iterator[Any]:
+    if data is None and syntax == ox.RdfFormat.RDF_XML:
+        data = checked_xml(source)
+    elif data is None and syntax == ox.RdfFormat.JSON_LD:
+        data = _checked_json_ld(source, reading)
+    with source.open_utf8() if data is None else nullcontext(data) as content:
+        yield from _quads(content, syntax, source, reading)
 
 
 def _quads(
@@ -172,7 +184,7 @@ def _problem(error: Exception, syntax: ox.RdfFormat) -> str:
 def _cure(error: Exception) -> str:
     if "UTF-8" in str(error):
         return "Name the file's encoding with --encoding"
-    return "Correct it, check that the file is complete, or name another format with --from"
+    return "Correct it, after checking that the file is complete and in this syntax"
 
 
 def _checked_json_ld(source: Source, reading: Reading) -> bytes:

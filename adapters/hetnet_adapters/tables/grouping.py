@@ -90,8 +90,7 @@ def referred_to(
         if values.are_digits:
             # A column of counts may be called citations, too.
             is_count = key in ("citations", "cited_by", "references", "refs", "links")
-            says_so = says_so and (values.separator or not is_count)
-            fits = share > 0 and (is_named or says_so)
+            fits = share > 0 and (is_named or (says_so and (values.separator or not is_count)))
         else:
             fits = (share >= 0.5 and not values.are_numbers) or (
                 share > 0 and (is_named or says_so)

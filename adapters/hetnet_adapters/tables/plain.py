@@ -15,7 +15,8 @@ class PlainGraph:
         self._graph = graph
         parts = [np.empty(0, np.int32), graph.links_of(names.RDF_TYPE).sources]
         parts += [end for r in graph.relations.values() for end in (r.sources, r.targets)]
-        parts += [holder.entities for holder in (*graph.fields.values(), *graph.features.values())]
+        parts += [field.entities for field in graph.fields.values()]
+        parts += [block.entities for block in graph.features.values()]
         ids, iris = graph.nodes.ids, graph.nodes.iris
         entities = np.unique(np.concatenate(parts)).tolist()
         uses = Counter(ids[entity] for entity in entities)
