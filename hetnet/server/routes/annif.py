@@ -228,4 +228,4 @@ def _hits(service: Service, documents: list[Document], options: Options) -> list
             for name, notation in [vocabulary.describe(label, language)]
         ]
 
-    return list(map(hits, model._probabilities(raw) * raw.any(axis=1, keepdims=True)))
+    return list(map(hits, model.as_probabilities(raw) * raw.any(axis=1, keepdims=True)))
