@@ -9,9 +9,10 @@ import pytest
 import hetnet
 from hetnet.errors import InputError
 
-TSV = "Tide tables\t<urn:x:sea> urn:x:ship\nNo subjects yet\n"
+TSV = "Tide tables\t<urn:x:sea> urn:x:ship\nNo subjects yet\t\n"
 CORPORA = {
     "a.tsv": TSV,
+    "quoted.tsv": '"Tide tables"\t"<urn:x:sea> urn:x:ship"\n"Other"\t""\n',
     "a.tsv.gz": gzip.compress(TSV.encode("utf-8-sig")),
     "a.csv": "document_id,text,subject_uris\nd7,Tide tables,urn:x:sea <urn:x:ship>\nd8,Other,\n",
     "a.jsonl": '{"metadata": {"title": "Tide tables"}, "subjects": [{"label": "Sea"}, '

@@ -50,6 +50,13 @@ def test_when_papers_merge(shelf, ours, theirs, reason):
         assert shelf.count(apart, "paper") == 2 and not apart.report.merges
 
 
+def test_numbers_that_a_spreadsheet_formatted_merge_the_right_papers(shelf):
+    cells = ['"27,106,171"', '"27,106,172"', "27106171.0", "2.71E+07", "2.71E+07"]
+    rows = [f"T{i},{pmid},2-s2.0-{i}" for i, pmid in enumerate(cells)]
+    graph = shelf.load({"a.csv": "\n".join(["Title,PubMed ID,EID", *rows])})
+    assert graph.entities("paper").names == ["T0", "T1", "T3", "T4"]
+
+
 def test_inspect_says_what_merged_and_a_flag_turns_it_off(shelf, run):
     path = shelf.put("a.bib", bib(("a", PAPER), ("b", PAPER)))
     assert "same title, year and authors" in run("inspect", path).out

@@ -2,9 +2,11 @@
 
 import json
 
+import openpyxl
 import pymarc
 import pytest
 
+import hetnet
 from hetnet.errors import InputError
 
 BIBLATEX = r"""Mail me@example.org (not an entry)
@@ -150,6 +152,25 @@ def test_missing_openalex_pages_and_error_replies_are_reported(shelf):
 
 
 SCOPUS = "Authors,Title,Year,Source title,EID,Shelf\nLi A.,One,2020,Graphs,2-s2.0-1,left\n"
+
+
+def test_an_export_saved_as_a_workbook(shelf):
+    book = openpyxl.Workbook()
+    for line in SCOPUS.splitlines():
+        book.active.append(line.split(","))
+    book.save(shelf.folder / "a.xlsx")
+    assert shelf.linked(hetnet.load(shelf.folder / "a.xlsx"), "2-s2.0-1", "venue") == ["Graphs"]
+
+
+def test_embase_with_a_field_to_a_row(shelf):
+    record = '"TITLE","{}"\n"AUTHOR NAMES","Li A.","Wu B."\n"SOURCE","Graphs (2004) 10:4"\n\n'
+    graph = shelf.load({"a.csv": '"SEARCH QUERY","x"\n\n' + "".join(map(record.format, "AB"))})
+    assert graph.entities("paper").names == ["A", "B"]
+    assert graph.entities("author").names == ["A. Li", "B. Wu"]
+    assert (graph.entities("venue").names, graph.fields["year"].values) == (
+        ["Graphs"],
+        ["2004"] * 2,
+    )
 
 
 def test_a_column_that_the_user_added_holds_labels(shelf):

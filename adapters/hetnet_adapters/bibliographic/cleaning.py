@@ -11,6 +11,8 @@ _INLINE = re.compile(
 _BLOCK = re.compile(r"</?(?:p|br|div|h\d|jats:[\w-]+)(?:\s+[\w:-]+=[^<>]*)?\s?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=\d{4}$)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.'\s]\d{3})+")
+_FLOAT = re.compile(r"\d{1,15}\.0+|\d(?:\.\d+)?E\+0\d")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f\ufe20-\ufe2f\u02b9-\u02bf'’]")
 # Letters that have no decomposition, as exports in ASCII spell them.
@@ -61,8 +63,19 @@ def year_in(text: object) -> int | None:
     >>> year_in("2021/03//"), year_in("c1998."), year_in("in press")
     (2021, 1998, None)
     """
-    found = _YEAR.search(str(text))
+    found = _YEAR.search(whole_number(str(text)))
     return int(found[0]) if found else None
+
+
+def whole_number(text: str) -> str:
+    """A number as it was before a spreadsheet or pandas formatted it; other text as it is.
+
+    >>> [whole_number(text) for text in ("27,106,171", "14.0", "1.2E+01", "e1003", "12.5")]
+    ['27106171', '14', '12', 'e1003', '12.5']
+    """
+    if _GROUPED.fullmatch(text):
+        return re.sub(r"\D", "", text)
+    return str(int(float(text))) if _FLOAT.fullmatch(text) and float(text).is_integer() else text
 
 
 def split(text: str, separators: str = ";") -> list[str]:

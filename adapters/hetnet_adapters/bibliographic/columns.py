@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 from hetnet.formats import Reading, Source
-from hetnet.formats.tables import Table, column_key
+from hetnet.formats.cells import sheets
+from hetnet.formats.tables import WORKBOOKS, Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column
-from hetnet_adapters.bibliographic.cleaning import split
+from hetnet_adapters.bibliographic.cleaning import split, whole_number
 
 # The column that write-back adds.
 PREDICTED = "hetnet_predicted"
@@ -17,19 +18,27 @@ _SCREENING = re.compile(
     r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
 )
 _LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|relevant")
+_TOP = 12
+# Many formats ask for the header of one file.
+_HEADERS: WeakKeyDictionary[Source, list[set[str]]] = WeakKeyDictionary()
 
 
 def header_keys(source: Source) -> list[set[str]]:
-    """The column keys of each of the first lines, one of which may be a header."""
-    return _keys_in(source.head)
+    """The column keys of each of the first rows, one of which may be a header."""
+    if source not in _HEADERS:
+        rows = _first_rows(source)
+        _HEADERS[source] = [{column_key(cell.strip(' "')) for cell in row} for row in rows]
+    return _HEADERS[source]
 
 
-@lru_cache(maxsize=1)
-def _keys_in(head: str) -> list[set[str]]:
-    if head.lstrip()[:1] in ("{", "[", "<"):
+def _first_rows(source: Source) -> list[list[str]]:
+    if source.suffix in WORKBOOKS and not source.is_folder:
+        filled = [rows for rows in sheets(source).values() if rows]
+        return [row for _, row in filled[0][:_TOP]] if len(filled) == 1 else []
+    if source.head.lstrip()[:1] in ("{", "[", "<"):
         return []
-    lines = [line for line in head.splitlines() if line.strip(",;\t ")][:12]
-    return [{column_key(cell.strip(' "')) for cell in re.split("[,;\t|]", line)} for line in lines]
+    lines = [line for line in source.head.splitlines() if line.strip(",;\t ")]
+    return [re.split("[,;\t|]", line) for line in lines[:_TOP]]
 
 
 def is_screening(key: str) -> bool:
@@ -44,7 +53,8 @@ class UserColumns:
         wanted = {column_key(options.label or "")} - set(names.SCHEMA_PREDICATES)
         if options.like:
             wanted |= {column_key(field.name) for field in options.like.whole.fields_of("category")}
-        end = keys.index(last) if last in keys else len(keys)
+        # Many columns after the last one mean that they were put in another order.
+        end = keys.index(last) if last in keys[-4:] else len(keys)
         self._columns: list[tuple[int, str, bool]] = []
         for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
             is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)
@@ -64,7 +74,7 @@ class UserColumns:
     def values(self, row: list[str]) -> list[tuple[str, str]]:
         """ASReview writes -1 for a record that nobody has screened, and pandas 1.0 for 1."""
         return [
-            (name, value.removesuffix(".0") if screening else value)
+            (name, whole_number(value) if screening else value)
             for position, name, screening in self._columns
             for value in split(row[position], ";|")
             if not (screening and value.startswith("-1"))

@@ -11,8 +11,9 @@ from hetnet.formats import Format, Source, WriteBack
 from hetnet.formats.tables import Table, column_key, read_table
 from hetnet_adapters import tables
 from hetnet_adapters.bibliographic.columns import PREDICTED
+from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.spreadsheets import KNOWN_COLUMNS, LAYOUTS, mended
+from hetnet_adapters.bibliographic.spreadsheets import mended
 from hetnet_adapters.bibliographic.writing import Labelled, write_texts
 from hetnet_adapters.tables.headings import KNOWN
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from hetnet.errors import InputError
 from hetnet.formats import Reading, Source
-from hetnet_adapters.bibliographic.cleaning import plain
+from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
 from hetnet_adapters.bibliographic.record import Record, is_marked
@@ -44,6 +44,7 @@ class Library:
     def add(self, records: Iterable[Record], file: int) -> None:
         for record in records:
             record.title, record.abstract = plain(record.title), plain(record.abstract)
+            record.volume, record.pages = whole_number(record.volume), whole_number(record.pages)
             keywords = [text for keyword in record.keywords if (text := plain(keyword))]
             subjects = [s for s in record.subjects if s.label or s.authority]
             record.keywords = [keyword for keyword in keywords if not is_marked(keyword)]

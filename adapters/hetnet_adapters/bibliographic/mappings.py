@@ -29,7 +29,7 @@ _FIRST, _REST, _INVERSE = names.RDF + "first", names.RDF + "rest", names.OWL + "
 def built_in_triples() -> list[Triple]:
     folder = files("hetnet_ontology") / "mappings"
     return [
-        (quad.subject.value, quad.predicate.value, quad.object.value)  # type: ignore[union-attr]
+        (quad.subject.value, quad.predicate.value, quad.object.value)
         for file in sorted(folder.iterdir(), key=str)
         if file.name.endswith(".ttl")
         for quad in ox.parse(file.read_bytes(), ox.RdfFormat.TURTLE)

@@ -93,7 +93,7 @@ def abstract_of(index: dict[str, Any] | None) -> str:
     """
     places = (index or {}).get("InvertedIndex")
     places = places if isinstance(places, dict) else index or {}
-    ordered = sorted((place, word) for word, found in places.items() for place in found)
+    ordered = sorted((int(place), word) for word, found in places.items() for place in found)
     return " ".join(word for _, word in ordered)
 
 

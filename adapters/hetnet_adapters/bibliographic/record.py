@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hetnet.graph.names import SCHEMA_PREDICATES
-from hetnet_adapters.bibliographic.cleaning import plain
+from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
 
 # Starts a keyword that hetnet predicted. Such a keyword is never read as a fact.
@@ -102,7 +102,9 @@ class Record:
         if scheme == "doi":
             self.doi = self.doi or doi_in(text)
         elif scheme == "pmid":
-            self.identifiers += [f"pmid:{number}" for number in re.findall(r"[1-9]\d*", text)[:1]]
+            # A number that a spreadsheet has rounded would merge different papers.
+            if "E+" not in text and (found := re.search(r"[1-9]\d*(?=/?$)", whole_number(text))):
+                self.identifiers.append(f"pmid:{found[0]}")
         elif text:
             self.identifiers.append(f"{scheme}:{text.lower()}")
 

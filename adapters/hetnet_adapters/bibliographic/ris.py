@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import BinaryIO
 
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
@@ -15,7 +16,7 @@ from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, 
 
 # Some programs put one space before the hyphen, or indent; prose such as "CO - a gas" stays prose.
 _USUAL = "TY|ER|ID|T[I123]|A[UB1-4DN]|KW|PY|Y[12]|N[12]|J[OFA2]|DO|VL|IS|[SE]P|SN|UR|PB|LA|D[AB]"
-_LINE = re.compile(rf"\s*([A-Z][A-Z0-9](?=  -)|{_USUAL}(?=\s+-))\s+-(?:\s|$|(?<=  -))")
+_LINE = re.compile(rf"\s*([A-Z][A-Z0-9](?=\s\s[-–])|{_USUAL}(?=\s+-))\s+[-–](?:\s|$|(?<=  -))")
 _DIALECT = Dialect(_LINE, "TY", "ER")
 _START = re.compile(r"(?:^|[\r\n])[ \t]*TY\s+- ?[A-Za-z]")
 _TYPES = {
@@ -69,6 +70,9 @@ def _record(entry: Entry) -> Record:
     # Ovid starts an address with an author's name.
     people = tuple(f"{found.person.family}, " for found in record.authors)
     addresses = [a.partition(": ")[2] if a.startswith(people) else a for a in entry.items("AD")]
+    # OpenAlex gives addresses as C1, right after their author.
+    if any((tag, after) == ("AU", "C1") for (tag, *_), (after, *_) in pairwise(entry.order)):
+        addresses = addresses or [a for a in entry.all("C1") if "," in a]
     record.organisations = organisations(addresses)
     if kind != "book":
         names = entry.first("JF", "T2", "JO", "BT", "JA", "J2"), *entry.all("JO", "JA", "J2")

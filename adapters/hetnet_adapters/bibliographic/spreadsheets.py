@@ -1,9 +1,8 @@
-"""CSV exports. Their layouts differ mostly in the names of their columns."""
+"""Exports with a record in each row, as CSV or as a workbook."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from hetnet.errors import InputError, listed
@@ -12,47 +11,13 @@ from hetnet.formats.tables import Table, read_table
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.merging.references import citations_in
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 
-# For each role, the keys of the columns that may hold it, the best first.
-_ROLES = {
-    "id": "eid lens_id key record_id id work_id publication_id pui embase_accession_id",
-    "title": "title titles primary_title document_title article_title display_name original_title",
-    "abstract": "abstract abstract_note notes_abstract original_abstract",
-    "year": "year publication_year pubyear date date_published date_of_publication",
-    "kind": "item_type document_type publication_type type_of_reference type",
-    "volume": "volume biblio.volume",
-    "pages": "pages page_start start_page first_page biblio.first_page",
-    "doi": "doi",
-    "pmid": "pubmed_id pubmedid pmid medline_pmid ids.pmid",
-    "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra",
-    "authors": "author_full_names authors author author/s author_names first_authors "
-    "authorships.author.display_name",
-    "author_ids": "author(s)_id authorships.author.id author_ids",
-    "orcids": "authorships.author.orcid author_orcids",
-    "addresses": "authors_with_affiliations",
-    "affiliations": "affiliations author_affiliations author_addresses author_institution_names "
-    "authorships.institutions.display_name institution correspondence_address",
-    "venue": "source_title publication_title journal journal_name journal/book secondary_title "
-    "primary_location.source.display_name primary_location_display_name host_venue_display_name "
-    "conference_name",
-    "short_venue": "abbreviated_source_title journal_abbreviation",
-    "issn": "issn issns primary_location.source.issn",
-    "citation": "source",
-    "keywords": "author_keywords keywords keyword manual_tags automatic_tags keywords.display_name",
-    "subjects": "index_keywords indexed_keywords fields_of_study ieee_terms subject "
-    "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name",
-    "major_subjects": "emtree_drug_index_terms_(major_focus) "
-    "emtree_medical_index_terms_(major_focus)",
-    "mesh": "mesh_terms",
-    "subject_ids": "topics.id",
-    "references": "references referenced_works",
-    "notes": "notes",
-}
 _BOOKISH = (
     (re.compile("conf|proceed", re.IGNORECASE), "inproceedings"),
     (re.compile("chap|section", re.IGNORECASE), "incollection"),
@@ -64,69 +29,6 @@ _EID = re.compile(r"2-s2\.0-\d+")
 _EMBASE_SOURCE = re.compile(r"(.+?) \(((?:1[89]|20)\d\d)\)(?: (\d+))?")
 
 
-@dataclass(frozen=True)
-class Layout:
-    name: str
-    description: str
-    # A header has all the keys of one of these.
-    signs: tuple[str, ...]
-    # What may separate the items of a list; the first that a cell has counts.
-    separators: str = ";"
-    # The last column of the export: any after it are the user's own.
-    last: str = ""
-    # Roles whose column means something else here.
-    lacks: tuple[str, ...] = ()
-
-
-_LABELS = ("label_included", "included", "final_included", "asreview_label", "asreview_ranking")
-LAYOUTS = (
-    Layout(
-        "scopus",
-        "Scopus",
-        ("title eid", "titles eid", "title author(s)_id", "title authors source_title cited_by"),
-        last="eid",
-        lacks=("citation",),
-    ),
-    Layout(
-        "zotero-csv",
-        "Zotero",
-        ("key item_type title",),
-        last="legislative_body",
-        lacks=("references",),
-    ),
-    Layout("lens", "Lens", ("lens_id title",), last="citing_works_count"),
-    Layout(
-        "embase",
-        "Embase",
-        ("title emtree_medical_index_terms", "title author_names source", "title pui"),
-        separators=";,",
-    ),
-    Layout(
-        "openalex-csv",
-        "OpenAlex",
-        (
-            "id authorships.author.display_name",
-            "id primary_location.source.display_name",
-            "id display_name publication_year",
-            "work_id title doi",
-        ),
-        separators="|",
-    ),
-    Layout(
-        "asreview",
-        "ASReview",
-        tuple(f"{t} {label}" for t in ("title abstract", "primary_title") for label in _LABELS),
-        separators=";,",
-    ),
-    Layout(
-        "citations-csv",
-        "PubMed, Dimensions or IEEE Xplore",
-        ("pmid title journal/book", "publication_id title pubyear", "document_title ieee_terms"),
-    ),
-)
-KNOWN_COLUMNS = {key for layout in LAYOUTS for sign in layout.signs for key in sign.split()}
-
-
 def _sniff(layout: Layout, source: Source) -> int:
     signs = [set(sign.split()) for sign in layout.signs]
     return SURE if any(sign <= keys for keys in header_keys(source) for sign in signs) else NO
@@ -134,9 +36,14 @@ def _sniff(layout: Layout, source: Source) -> int:
 
 def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]:
     table = read_table(source, reading, known=KNOWN_COLUMNS, ragged=True)
+    return records_of(table, layout, reading)
+
+
+def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Record]:
+    source = table.source
     keys = table.keys
     roles = {
-        role: [keys.index(k) for k in found.split() if k in keys] for role, found in _ROLES.items()
+        role: [keys.index(k) for k in found.split() if k in keys] for role, found in ROLES.items()
     }
     if not roles["title"]:
         cure = f"Export it from {layout.description} again, or read it with --from csv."
@@ -215,10 +122,10 @@ def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
     if not venue and (source := _EMBASE_SOURCE.match(first["citation"])):
         venue, record.volume = source[1], record.volume or source[3] or ""
         record.year = record.year or int(source[2])
-    elif not venue and separators == "|":
+    elif not venue:
         venue = first["citation"]
     record.set_venue(venue, first["short_venue"], issns=issns_in(first["issn"]))
-    record.keywords = items("keywords")
+    record.keywords = [keyword.lstrip("*") for keyword in items("keywords")]
     subjects, uris = items("subjects"), items("subject_ids")
     uris = uris if len(uris) == len(subjects) else [""] * len(subjects)
     record.subjects = [

@@ -97,7 +97,8 @@ class _Walker:
 
     def records(self, mappings: list[Mapping]) -> dict[int, Mapping]:
         """Each record's node, with the first mapping that claims it."""
-        graph, found = self._graph, {}
+        graph = self._graph
+        found: dict[int, Mapping] = {}
         for term in ("recordType", "recordProperty"):
             for mapping in mappings:
                 claimed: set[int] = set()

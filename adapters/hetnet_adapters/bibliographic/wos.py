@@ -14,7 +14,7 @@ from hetnet_adapters.bibliographic.names import author, body, organisations, wit
 from hetnet_adapters.bibliographic.record import Heading, Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
 
-_DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?: |$)"), "PT", "ER", ("FN", "VR", "EF"))
+_DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")
 # In these fields of the plain text, each line is an item.
 _LISTS = frozenset({"AU", "AF", "BA", "BF", "CA", "GP", "C1", "CR"})

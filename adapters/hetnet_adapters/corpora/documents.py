@@ -9,8 +9,8 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import column_key, read_table
 from hetnet_adapters.bibliographic.columns import PREDICTED, header_keys
 from hetnet_adapters.bibliographic.record import Heading
-from hetnet_adapters.bibliographic.syntax.json import text, values
-from hetnet_adapters.corpora.corpus import Corpus, Document, uri_in
+from hetnet_adapters.bibliographic.syntax.json import is_json, text, values
+from hetnet_adapters.corpora.corpus import Corpus, Document, first_rows, tab_cells, uri_in
 
 _KEYS = {"text", "metadata", "document_id", "subjects"}
 _OBJECT = re.compile(r'\s*\{\s*"(?:text|metadata|document_id|subjects)"\s*:')
@@ -33,25 +33,30 @@ def _subjects(cell: str) -> list[Heading]:
 
 def _sniff_tsv(source: Source) -> int:
     """There is no header: each line is a text, a tab and URIs."""
-    lines = [line.rstrip("\t ").split("\t") for line in source.head.splitlines() if line.strip()][
-        :50
-    ]
+    lines = first_rows(source)
     labelled = [cells for cells in lines if len(cells) > 1]
-    fitting = [c for c in labelled if len(c) == 2 and uri_in(c[1].split()[0]) and not uri_in(c[0])]
+    fitting = [
+        c for c in labelled if len(c) == 2 and uri_in(c[1].partition(" ")[0]) and not uri_in(c[0])
+    ]
     if not fitting or len(fitting) < 0.8 * len(labelled) or labelled[0] is not fitting[0]:
         return NO
     return LIKELY if len(lines[0]) == 2 or source.suffix == ".tsv" else NO
 
 
 def _parse_tsv(source: Source, reading: Reading) -> Iterator[Document]:
+    bare, has_tabs = [], False
     for number, line in enumerate(source.lines(), 1):
         if not line.strip():
             continue
-        content, _, subjects = line.partition("\t")
+        content, *subjects = tab_cells(line)
+        has_tabs |= "\t" in line
+        bare += [number] * ("\t" not in line)
         try:
-            yield Document("", content.strip(), _subjects(subjects))
+            yield Document("", content, _subjects(" ".join(subjects)))
         except ValueError as error:
             reading.bad(str(error), source, number, _CURE)
+    if bare and has_tabs:
+        reading.warn(f"a line without a tab is a document without subjects: {listed(bare)}", source)
 
 
 def _sniff_csv(source: Source) -> int:
@@ -82,7 +87,7 @@ def _parse_csv(source: Source, reading: Reading) -> Iterator[Document]:
 
 def _sniff_json(source: Source) -> int:
     head = source.head
-    if head.lstrip()[:1] != "{":
+    if not is_json(source):
         return NO
     if _SUBJECTS.search(head) and re.search(r'"(?:text|metadata)"\s*:', head):
         return SURE

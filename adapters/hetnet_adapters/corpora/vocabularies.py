@@ -7,16 +7,14 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.columns import header_keys
-from hetnet_adapters.corpora.corpus import uri_in
+from hetnet_adapters.corpora.corpus import first_rows, tab_cells, uri_in
 
 _LABEL = re.compile(r"label_([a-z]{2,3}(?:-[a-z0-9]{2,8})*)")
 
 
 def _sniff_tsv(source: Source) -> int:
     """There is no header: each line is a URI, a tab, a label and perhaps a notation."""
-    lines = [line.rstrip("\t ").split("\t") for line in source.head.splitlines() if line.strip()][
-        :50
-    ]
+    lines = first_rows(source)
     fitting = [cells for cells in lines if len(cells) <= 3 and uri_in(cells[0].strip())]
     labels = [cells[1] for cells in fitting if len(cells) > 1]
     if not labels or fitting[0] is not lines[0] or len(fitting) < 0.8 * len(lines):
@@ -27,7 +25,7 @@ def _sniff_tsv(source: Source) -> int:
 def _read_tsv(source: Source, reading: Reading) -> None:
     for number, line in enumerate(source.lines(), 1):
         if line.strip():
-            uri, label, notation, *_ = *map(str.strip, line.split("\t")), "", ""
+            uri, label, notation, *_ = *tab_cells(line), "", ""
             _add(uri, {reading.builder.language or "": label}, notation, source, number, reading)
 
 

@@ -79,7 +79,7 @@ def _decoded(data: bytes, to_unicode: bool = True) -> Any:
             f"it has {len(data)} bytes, and its leader says {data[:5].decode('latin-1')!r}"
         )
     try:
-        return pymarc.Record(data, to_unicode=to_unicode, force_utf8=to_unicode and _is_utf8(data))  # type: ignore[arg-type]
+        return pymarc.Record(data, to_unicode=to_unicode, force_utf8=to_unicode and _is_utf8(data))
     except (pymarc.PymarcException, IndexError) as error:
         raise ValueError(error) from error
 

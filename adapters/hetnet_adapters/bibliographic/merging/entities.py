@@ -1,6 +1,7 @@
 """The entities behind the authors and venues that records mention."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Generic, TypeVar
 
 from hetnet.formats import Reading
@@ -25,7 +26,7 @@ class Mentioned(Generic[M]):
         cluster: Callable[[Sequence[M], bool], Clusters],
     ) -> None:
         self._reading, self._type, self._earlier = reading, type, len(earlier)
-        self._mentions: list[M] = list(dict.fromkeys([*earlier, *mentions]))
+        self._mentions: list[M] = list(dict.fromkeys(chain(earlier, mentions)))
         self._items: dict[M, int] = {mention: item for item, mention in enumerate(self._mentions)}
         self._clusters = cluster(self._mentions, reading.options.merge)
         self._groups = self._clusters.groups()

@@ -1,0 +1,115 @@
+"""The layouts of CSV exports, which differ mostly in the names of their columns."""
+
+from dataclasses import dataclass
+
+# For each role, the keys of the columns that may hold it, the best first.
+ROLES = {
+    "id": "eid lens_id key record_id id work_id publication_id pui embase_accession_id central_id "
+    "covidence_#",
+    "title": "title titles primary_title document_title article_title display_name original_title",
+    "abstract": "abstract abstract_note notes_abstract original_abstract",
+    "year": "year publication_year pubyear published_year date date_published "
+    "date_of_publication publication_date",
+    "kind": "item_type document_type publication_type type_of_reference type",
+    "volume": "volume biblio.volume",
+    "pages": "pages page_start start_page first_page biblio.first_page",
+    "doi": "doi",
+    "pmid": "pubmed_id pubmedid pmid medline_pmid ids.pmid",
+    "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra",
+    "authors": "author_full_names authors author author/s author(s) author_names first_authors "
+    "authorships.author.display_name",
+    "author_ids": "author(s)_id authorships.author.id author_ids",
+    "orcids": "authorships.author.orcid author_orcids",
+    "addresses": "authors_with_affiliations",
+    "affiliations": "affiliations author_affiliations author_addresses author_institution_names "
+    "authorships.institutions.display_name institution correspondence_address",
+    "venue": "source_title publication_title journal journal_name journal/book secondary_title "
+    "primary_location.source.display_name primary_location_display_name host_venue_display_name "
+    "journal_title publication conference_name",
+    "short_venue": "abbreviated_source_title journal_abbreviation",
+    "issn": "issn issns primary_location.source.issn",
+    "citation": "source",
+    "keywords": "author_keywords keywords keyword manual_tags automatic_tags tags "
+    "keywords.display_name",
+    "subjects": "index_keywords indexed_keywords fields_of_study ieee_terms subject "
+    "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name",
+    "major_subjects": "emtree_drug_index_terms_(major_focus) "
+    "emtree_medical_index_terms_(major_focus)",
+    "mesh": "mesh_terms",
+    "subject_ids": "topics.id",
+    "references": "references referenced_works cites",
+    "notes": "notes",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    description: str
+    # A header has all the keys of one of these.
+    signs: tuple[str, ...]
+    # What may separate the items of a list; the first that a cell has counts.
+    separators: str = ";"
+    # The last column of the export: any after it are the user's own.
+    last: str = ""
+    # Roles whose column means something else here.
+    lacks: tuple[str, ...] = ()
+
+
+_LABELS = ("label_included", "included", "final_included", "asreview_label", "asreview_ranking")
+LAYOUTS = (
+    Layout(
+        "scopus",
+        "Scopus",
+        ("title eid", "titles eid", "title author(s)_id", "title authors source_title cited_by"),
+        last="eid",
+        lacks=("citation",),
+    ),
+    Layout(
+        "zotero-csv",
+        "Zotero",
+        ("key item_type title",),
+        last="legislative_body",
+        lacks=("references",),
+    ),
+    Layout("lens", "Lens", ("lens_id title",), last="citing_works_count"),
+    Layout(
+        "embase",
+        "Embase",
+        ("title emtree_medical_index_terms", "title author_names source", "title pui"),
+        separators=";,",
+    ),
+    Layout(
+        "openalex-csv",
+        "OpenAlex",
+        (
+            "id authorships.author.display_name",
+            "id primary_location.source.display_name",
+            "id display_name publication_year",
+            "work_id title doi",
+        ),
+        separators="|",
+    ),
+    Layout(
+        "asreview",
+        "ASReview",
+        tuple(f"{t} {label}" for t in ("title abstract", "primary_title") for label in _LABELS),
+        separators=";,",
+        lacks=("citation", "references"),
+    ),
+    Layout(
+        "citations-csv",
+        "PubMed, Cochrane, EBSCO, Covidence, Rayyan, Dimensions, IEEE Xplore or Google Scholar",
+        (
+            "pmid title journal/book",
+            "central_id title",
+            "article_title plink",
+            "title covidence_#",
+            "key title pubmed_id pmc_id",
+            "publication_id title pubyear",
+            "document_title ieee_terms",
+            "authors title publication volume number pages publisher",
+        ),
+    ),
+)
+KNOWN_COLUMNS = {key for layout in LAYOUTS for sign in layout.signs for key in sign.split()}
