@@ -12,6 +12,7 @@ from hetnet.classify.explaining import additive, neighbours
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
+from hetnet.graph.paths import Route
 from hetnet.matrices import row_sums, scale_rows
 from hetnet.represent.context import augmented, fit_augmenters
 from hetnet.results.explanation import Contribution, Explanation
@@ -104,7 +105,7 @@ class RelationalClassifier(Classifier):
 def _to_labels(path: Path, X: Entities, labels: Labels) -> Path:
     could_be_labelled = row_sums(known_labels(X.graph, X, labels)) > 0
     could_be_labelled[X.hiding.members(X.graph)] = True
-    routes = []
+    routes: list[Route] = []
     for route in path.routes:
         single = Path((route,))
         starts = np.union1d(X.index, X.hiding.members(X.graph))

@@ -13,7 +13,8 @@ from hetnet.classify.auto.cells import Cells
 from hetnet.classify.auto.predictors import inner_products
 from hetnet.classify.auto.ridge import dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
-from hetnet.classify.auto.votes import complement_bayes, label_votes
+from hetnet.classify.auto.tables import Sketch
+from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
 
 
 @pytest.fixture
@@ -88,6 +89,19 @@ def test_sampled_cells_estimate_the_whole_loss(multilabel, rng):
     whole = spread - logits[labels.dense()].sum()
     assert len(cells.columns) < 30
     assert cells.loss(cells.take(logits))[0] == pytest.approx(whole, rel=0.03)
+
+
+def test_a_sketch_keeps_the_top_scores_and_the_class_means(rng):
+    scores = rng.normal(size=(50, 300)).astype(np.float32)
+    kept = Sketch(scores.shape, scores.__getitem__)[np.arange(50)]
+    np.testing.assert_array_equal(np.sort(kept)[:, -20:], np.sort(scores)[:, -20:])
+    np.testing.assert_allclose(kept.mean(axis=0), scores.mean(axis=0), atol=1e-5)
+
+
+def test_centroids_leave_each_entity_out(rng, truth):
+    rows, labels = sparse.csr_array(rng.random((30, 6), np.float32)), sparse.csr_array(truth)
+    without_first = centroids(rows[1:], labels[1:]).predictor.scores(rows[:1])
+    np.testing.assert_allclose(centroids(rows, labels).held_out[:1], without_first, atol=1e-4)
 
 
 def test_a_rare_hard_class_gets_a_lower_threshold(rng):

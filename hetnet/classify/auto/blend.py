@@ -11,6 +11,7 @@ from hetnet.classify.auto.cells import MAX_ROWS
 from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.rivalry import Rivalry
 from hetnet.classify.auto.stack import Stack, fit_stack
+from hetnet.classify.auto.tables import Table
 from hetnet.components import register
 from hetnet.graph import Labels
 
@@ -29,7 +30,7 @@ class Blend:
     @classmethod
     def fit(
         cls,
-        scores: Sequence[np.ndarray],
+        tables: Sequence[Table],
         labels: Labels,
         rows: np.ndarray,
         allowed: np.ndarray,
@@ -41,7 +42,7 @@ class Blend:
         evidence = np.count_nonzero(known.matrix @ (known.sizes > 1))
         rows = some_of(rows, min(MAX_ROWS, _MAX_CELLS // labels.shape[1]))
         scores, labels = (
-            [part[rows].astype(np.float32, copy=False) for part in scores],
+            [table[rows] for table in tables],
             labels[rows],
         )
         stack = fit_stack(scores, labels, Stack.of_prior(known, len(scores)), allowed)
@@ -56,7 +57,7 @@ class Blend:
         return cls(stack, Rivalry.fit(cls(stack).logits(scores.__getitem__, len(rows)), labels))
 
     def plain_logits(self, scores_of: Callable[[int], np.ndarray], size: int) -> np.ndarray:
-        return self.stack.logits(map(scores_of, np.flatnonzero(self.stack.used)), size)
+        return self.stack.logits(map(scores_of, np.flatnonzero(self.stack.used).tolist()), size)
 
     def logits(self, scores_of: Callable[[int], np.ndarray], size: int) -> np.ndarray:
         logits = self.plain_logits(scores_of, size)

@@ -47,13 +47,15 @@ Method = Literal["linear", "gaussian", "svm", "centroids", "bayes", "votes", "gi
 # if they agree with what the others still get wrong.
 Tier = Literal["essential", "near", "far"]
 
+_BOTH: tuple[Method, ...] = ("linear", "gaussian")
 _RANK = 64
 _BROAD = 16
 _STOPS = (2, 5)
 _EIGEN = (8, 32, 128)
 _MAX_VALUES_A_ROW = {"near": 1500, "far": 100}
 _MIN_COVERAGE = 0.03
-_CHEAP = 0.15
+# The most eigenvectors help small graphs alone, and get no more work than this.
+_CHEAP = 0.3
 # Texts of more words than this gain little from runs of letters, at a high price.
 _SHORT_TEXT = 40
 
@@ -114,18 +116,8 @@ class Survey:
             description = f"{home.phrase}'s own {content.noun}"
             textual = isinstance(content, Words | Counts)
             methods: tuple[Method, ...] = ("linear", "gaussian", *("svm", "centroids") * textual)
-            shared = (
-                sum(np.isin(self.training, m).all() for m in self.graph.types.values())
-                if isinstance(content, Attributes)
-                else 0
-            )
-            yield Candidate(
-                Own(description, content, False, int(shared)),
-                methods,
-                "essential",
-                width,
-                basic=True,
-            )
+            view = Own(description, content, commonplace=self._commonplace(content))
+            yield Candidate(view, methods, "essential", width, basic=True)
             if isinstance(content, Counts):
                 yield Candidate(
                     Own(description, content.unweighted()), ("linear",), "essential", width
@@ -134,6 +126,10 @@ class Survey:
                 yield from self._wordings(description, content, width, names)
             if textual and len(self.training) < 2000 and (broad := self._broad(content)):
                 yield Candidate(Own(description, broad, True), ("linear",), "essential", width)
+
+    def _commonplace(self, content: Content) -> int:
+        types = self.graph.types.values() if isinstance(content, Attributes) else ()
+        return sum(bool(np.isin(self.training, members).all()) for members in types)
 
     def _wordings(
         self, description: str, words: Words, width: float, names: NameMatch | None
@@ -181,14 +177,14 @@ class Survey:
         description, path = f"the {content.noun} of {route.phrase}", route.path
         if isinstance(content, Numbers | Measurements):
             view = Gathered(description, path, content, normalise=False)
-            yield Candidate(view, ("linear", "gaussian"), tier, values)
+            yield Candidate(view, _BOTH, tier, values)
         elif isinstance(content, Attributes):
             if len(np.unique(content.matrix(self.graph)[route.reach.indices].indices)) > 1:
                 view = Gathered(description, path, content)
-                yield Candidate(view, ("linear", "gaussian"), tier, values)
+                yield Candidate(view, _BOTH, tier, values)
             if "tallies" not in self.without and route.width() > route.coverage():
                 tally = Tallied(f"the count of {route.phrase}, by kind", path, content)
-                yield Candidate(tally, ("linear", "gaussian"), tier, values)
+                yield Candidate(tally, _BOTH, tier, values)
         elif values <= _MAX_VALUES_A_ROW[tier]:
             yield Candidate(Gathered(description, path, content), ("linear",), tier, values)
         elif topics := self._topics_of(content):
@@ -228,9 +224,7 @@ class Survey:
             description = f"the content around {home.phrase}{kinds}"
             for steps in _STOPS:
                 view = Surroundings(description, diffusion, steps, np.arange(rank))
-                yield Candidate(
-                    view, ("linear", "gaussian")[: 1 + (steps == _STOPS[0])], "essential", 0
-                )
+                yield Candidate(view, _BOTH if steps == _STOPS[0] else ("linear",), "essential", 0)
                 if len(broad) < rank:
                     yield Candidate(replace(view, columns=broad), ("linear",), "essential", 0)
 
@@ -238,18 +232,18 @@ class Survey:
         links, size = adjacency(self.graph, self.relations).nnz, len(self.graph)
         for rank in _EIGEN[::-1] if "eigenvectors" not in self.without else ():
             work = (rank + 8) * (
-                21 * links * MIXED_PRODUCT + size * (10 * CELL + 24 * rank * DENSE_PRODUCT)
+                41 * links * MIXED_PRODUCT + size * (20 * CELL + 44 * rank * DENSE_PRODUCT)
             )
             worthwhile = self.budget.work / 3 if rank < max(_EIGEN) else _CHEAP
             if work <= worthwhile and self.budget.spend(work, size * rank * 4):
                 spectrum = Spectrum.of(self.graph, self.relations, rank, self.rng)
                 for width in sorted({min(width, len(spectrum.values)) for width in _EIGEN} - {0}):
                     view = Position(f"{home.phrase}'s place in the whole graph", spectrum, width)
-                    yield Candidate(view, ("linear", "gaussian"), "essential", 0)
+                    yield Candidate(view, _BOTH, "essential", 0)
                 return
 
     def _spreadable(self) -> list[Content]:
-        """The contents that most entities have; types alone say nothing that links do not."""
+        """The contents that most entities have."""
         contents = [
             c for c, sizes in self.sizes.items() if sizes.any() and not isinstance(c, Numbers)
         ]

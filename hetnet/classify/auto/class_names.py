@@ -8,20 +8,17 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
 
 from hetnet.classify.auto.content import first_row
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
 from hetnet.classify.auto.views import Split, View
 from hetnet.components import register
-from hetnet.graph import Class, Graph, Labels, Vocabulary
+from hetnet.graph import Class, Graph, Vocabulary
 from hetnet.matrices import indicator, normalise_rows
 from hetnet.results.explanation import Evidence
 from hetnet.text import Analyzer
 
-# The log-odds of a class that has no example and is not named.
-UNNAMED = -12.0
 _SHORTEST_START = 3
 
 
@@ -45,12 +42,7 @@ class NameMatch(View):
 
     @classmethod
     def of(cls, classes: Sequence[Class], language: str) -> NameMatch | None:
-        named = [
-            (column, name)
-            for column, member in enumerate(classes)
-            for name in member.names or [member.name]
-            if sum(map(str.isalpha, name)) > 1
-        ]
+        named = names_of(classes)
         counted = Analyzer(language).count(name for _, name in named)
         if not counted.terms:
             return None
@@ -70,13 +62,7 @@ class NameMatch(View):
         found = sparse.csr_array((values, (rows[first], columns[first])), (len(entities), width))
         matches = (found @ self.shares).tocoo()
         strengths = matches.data if self.early else matches.data > 0.999
-        # A class has the strength of its best name.
-        order = np.argsort(-strengths.astype(float), kind="stable")[: np.count_nonzero(strengths)]
-        rows, columns = matches.row[order], self.owners[matches.col[order]]
-        best = np.unique(rows.astype(np.int64) * len(self.titles) + columns, return_index=True)[1]
-        cells = rows[best], columns[best]
-        values = strengths[order][best].astype(np.float32)
-        return sparse.csr_array((values, cells), (len(entities), len(self.titles)))
+        return best_of_each_class(matches, strengths, self.owners, len(self.titles))
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         amounts = first_row(self.rows(graph, entity)) * weights
@@ -101,15 +87,23 @@ class NameMatch(View):
         return indicator(codes, columns, (len(tokens.words), len(position)))
 
 
-def odds_when_named(matches: sparse.csr_array | None, labels: Labels) -> float:
-    """The log-odds that a named class is right although no other entity has it.
+def names_of(classes: Sequence[Class]) -> list[tuple[int, str]]:
+    """Each name with its class's column. Codes such as 3 or A are no names."""
+    return [
+        (column, name)
+        for column, member in enumerate(classes)
+        for name in member.names or [member.name]
+        if sum(map(str.isalpha, name)) > 1
+    ]
 
-    Classes with one example show how that goes, as do those with none; failing these, all do.
-    """
-    if matches is None:
-        return float(logit(0.7))
-    hits, named = (matches * labels.matrix).sum(axis=0), matches.sum(axis=0)
-    overall = (hits.sum() + 0.7 * 4) / (named.sum() + 4)
-    lone_hits = hits[labels.sizes == 1].sum()
-    lone_misses = named[labels.sizes == 0].sum()
-    return float(logit((lone_hits + 8 * overall) / (lone_hits + lone_misses + 8)))
+
+def best_of_each_class(
+    matches: sparse.coo_array, strengths: np.ndarray, owners: np.ndarray, width: int
+) -> sparse.csr_array:
+    """From the cells of entities by names to entities by classes."""
+    order = np.flatnonzero(strengths)
+    order = order[np.argsort(-strengths[order].astype(float), kind="stable")]
+    rows, columns = matches.row[order], owners[matches.col[order]]
+    best = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
+    values = strengths[order][best].astype(np.float32)
+    return sparse.csr_array((values, (rows[best], columns[best])), (matches.shape[0], width))

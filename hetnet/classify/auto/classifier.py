@@ -86,7 +86,7 @@ class AutoClassifier(Classifier):
             check_choice("part", part, PARTS)
         self.seed_ = int(check_random_state(self.random_state).randint(2**31))
         for cache in ("_study", "_estimate"):
-            vars(self).pop(cache, None)
+            self.__dict__.pop(cache, None)
         self.model_ = self._study.model
 
     def _scores(self, X: Entities) -> np.ndarray:

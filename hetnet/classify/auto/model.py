@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logsumexp
 
-from hetnet.classify.auto.class_names import UNNAMED, NameMatch
 from hetnet.classify.auto.content import widths
 from hetnet.classify.auto.ensemble import Ensemble
 from hetnet.classify.auto.stack import probabilities
+from hetnet.classify.auto.unseen import UNNAMED, UnseenClasses
 from hetnet.classify.auto.views import View
 from hetnet.components import register
 from hetnet.graph import Entities, Graph
@@ -27,18 +28,20 @@ class Model:
     training: Entities
     relations: tuple[str, ...]
     multilabel: bool
-    # Which classes have an example. The others are known by `names` alone.
+    # Which classes have an example.
     seen: np.ndarray
-    names: NameMatch | None
-    odds_when_named: float
+    unseen: UnseenClasses | None
 
     def probabilities(self, X: Entities) -> np.ndarray:
         """A row of zeros for an entity about which no source has anything to say."""
         result = np.empty((len(X), len(self.seen)), np.float32)
-        for rows in chunks(len(X), min(4000, _CELLS_A_BATCH // len(self.seen) + 1)):
+        for rows in self.batches(len(X)):
             logits, evidence = self.logits(X[rows])
             result[rows] = probabilities(logits, self.multilabel) * evidence[:, None]
         return result
+
+    def batches(self, size: int) -> Iterator[slice]:
+        return chunks(size, min(4000, _CELLS_A_BATCH // len(self.seen) + 1))
 
     def logits(self, X: Entities) -> tuple[np.ndarray, np.ndarray]:
         """Log-odds, and whether there is any evidence on each entity."""
@@ -58,9 +61,8 @@ class Model:
             return known
         logits = np.full((len(X), len(self.seen)), self._unseen_baseline, np.float32)
         logits[:, self.seen] = known
-        if self.names is not None:
-            rows, columns = self.names.rows(X.graph, X.index).nonzero()
-            logits[rows, np.flatnonzero(~self.seen)[columns]] += self.odds_when_named - UNNAMED
+        if self.unseen is not None:
+            logits[:, ~self.seen] += self.unseen.evidence(X.graph, X.index)
         return logits
 
     def explain(self, X: Entities, column: int) -> Explanation:
@@ -72,10 +74,10 @@ class Model:
             baseline, parts = self.ensemble.explain(X.graph, X.index, linked, place, self.training)
         else:
             baseline, parts = self._unseen_baseline, ()
-            if self.names is not None and logits[0, column] > baseline + 1e-3:
-                title = self.names.titles[int((~self.seen[:column]).sum())]
-                name = Evidence(title, self.odds_when_named - UNNAMED)
-                parts = (Contribution.of(self.names.description, terms=[name]),)
+            if self.unseen is not None and (gain := logits[0, column] - baseline) > 1e-3:
+                names = self.unseen.mentions.words
+                name = Evidence(names.titles[int((~self.seen[:column]).sum())], gain)
+                parts = (Contribution.of(names.description, terms=[name]),)
         score = float(probabilities(logits, self.multilabel)[0, column])
         if self.multilabel:
             return Explanation("", "", "", "", score, baseline, parts, "logistic")

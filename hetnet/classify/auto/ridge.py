@@ -16,6 +16,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from hetnet.classify.auto.predictors import Likeness, Linear, gaussian
+from hetnet.classify.auto.tables import Table
 from hetnet.matrices import Matrix
 
 # Penalties, in units of the rows' variance.
@@ -29,7 +30,7 @@ class Fit(NamedTuple):
     """A predictor, and the scores that each training entity gets when it is left out."""
 
     predictor: Linear | Likeness
-    held_out: np.ndarray
+    held_out: Table
 
 
 class _Solution(NamedTuple):
@@ -136,6 +137,10 @@ def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> 
     size = len(targets)
     scores = targets * np.float32(size / (size - 1))
     scores -= residuals / np.maximum(slack, 1e-9)[:, None]
+    return without_rounding(scores)
+
+
+def without_rounding(scores: np.ndarray) -> np.ndarray:
     scores[np.abs(scores) < _ROUNDING] = 0
     return scores
 

@@ -13,6 +13,7 @@ from hetnet.classify.auto.candidates import Candidate
 from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.ensemble import Ensemble, Source
 from hetnet.classify.auto.stack import probabilities
+from hetnet.classify.auto.tables import Table
 from hetnet.classify.auto.training import Trainer, stratified_folds
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, chunks, dense
@@ -26,6 +27,7 @@ _NEAR, _FAR = 16, 4
 _NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
 _MIN_SCREENED = 30
 _SKETCH = 32
+_MAX_CELLS = 4_000_000
 _MIN_SHARE = 0.01
 
 
@@ -44,9 +46,10 @@ class Selection:
         self.budget, self.rng, self.rivalry = budget, rng, "rivalry" not in without
         self.trainer = Trainer(labels, without, budget, rng)
         self.sources: list[Source] = []
-        self.scores: list[np.ndarray] = []
+        self.scores: list[Table] = []
         self.basic: list[bool] = []
-        self.sample = some_of(np.arange(len(labels)), min(6000, max(800, 10 * labels.shape[1])))
+        width = labels.shape[1]
+        self.sample = some_of(self.training, min(max(800, 10 * width), _MAX_CELLS // width + 1))
 
     def choose(self, candidates: list[Candidate], quiet: bool = False) -> None:
         essential, near, far = (
@@ -75,7 +78,7 @@ class Selection:
             for has_links in np.unique(linked[folds == fold]):
                 blend = self._blend(np.flatnonzero(folds != fold), has_links)
                 out = np.flatnonzero((folds == fold) & (linked == has_links))
-                for part in (out[s] for s in chunks(len(out), 2000)):
+                for part in (out[s] for s in chunks(len(out), len(self.sample))):
                     scores = [table[part] for table in self.scores]
                     logits[part] = blend.logits(scores.__getitem__, len(part))
         return logits
@@ -90,9 +93,7 @@ class Selection:
             rows = self.rows(candidate, self.training)
             for number, fit in enumerate(self.trainer.fit(rows, candidate, needed)):
                 self.sources.append(Source(candidate.view, fit.predictor))
-                self.scores.append(
-                    fit.held_out.astype(np.float16 if fit.held_out.size > 1e6 else np.float32)
-                )
+                self.scores.append(fit.held_out)
                 self.basic.append(candidate.basic and number == 0)
 
     def _screen(
@@ -149,7 +150,7 @@ class Selection:
     def _shares(self, blend: Blend) -> np.ndarray:
         """Each source's part in the spread of the log-odds."""
         parts = (
-            table[self.sample].astype(np.float32) * weights
+            table[self.sample] * weights.astype(np.float32)
             for table, weights in zip(self.scores, blend.stack.weights, strict=True)
         )
         spreads = np.array([np.sqrt(part.var(axis=0).mean()) for part in parts])

@@ -37,7 +37,7 @@ class Stack:
 
     @property
     def used(self) -> np.ndarray:
-        return self.weights.any(axis=1)
+        return np.asarray(self.weights.any(axis=1))
 
     def logits(self, scores: Iterable[np.ndarray], size: int) -> np.ndarray:
         """From the scores of the used sources."""
@@ -60,8 +60,8 @@ def fit_stack(
     """
     truth = labels.matrix.toarray()
     merit = np.array([ok and agreement(s, truth) for s, ok in zip(scores, allowed, strict=True)])
-    chosen = np.flatnonzero(merit > 0.1 * merit.max(initial=0))
-    if not len(chosen):
+    chosen = np.flatnonzero(merit > 0.1 * merit.max(initial=0)).tolist()
+    if not chosen:
         return prior
     # No source is trusted in full until it stands clear of what chance gives.
     trust = (merit[chosen] / max(merit.max(), _CLEAR / np.sqrt(truth.size))) ** 2

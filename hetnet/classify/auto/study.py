@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from copy import copy
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.budget import Budget
 from hetnet.classify.auto.candidates import Candidate, Survey
-from hetnet.classify.auto.class_names import NameMatch, odds_when_named
+from hetnet.classify.auto.class_names import NameMatch
 from hetnet.classify.auto.members import Member, OtherLabels
 from hetnet.classify.auto.model import Model, has_links
 from hetnet.classify.auto.selection import Rows, Selection
 from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.training import stratified_folds
+from hetnet.classify.auto.unseen import UnseenClasses
 from hetnet.classify.auto.views import Peers, View, peer_shares
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
@@ -42,7 +44,7 @@ class Study:
         self._made: dict[View, Matrix] = {}
 
         survey = Survey(X.graph, X.index, without, budget, rng)
-        names, other_names = self._names(labels.classes[seen]), self._names(labels.classes[~seen])
+        names = self._names(self.labels.classes)
         found = survey.candidates(depth, names, OtherLabels.of(X, self.labels))
         self.candidates = given(X, self.labels) + found
         self.budget = copy(budget)
@@ -52,12 +54,8 @@ class Study:
         self.selection.choose(self.candidates)
         ensemble = self.selection.ensemble()
 
-        odds = 0.0
-        if other_names and (all_names := self._names(labels.classes)):
-            odds = odds_when_named(all_names.rows(X.graph, X.index), labels)
-        self.model = Model(
-            ensemble, X, survey.relations, labels.multilabel, seen, other_names, odds
-        )
+        unseen = None if "names" in without else UnseenClasses.of(X, labels)
+        self.model = Model(ensemble, X, survey.relations, labels.multilabel, seen, unseen)
 
     def held_out(self) -> np.ndarray:
         """Each training entity's probabilities, as if its labels had been unknown."""
@@ -65,7 +63,12 @@ class Study:
         logits = (
             self.selection.held_out(linked) if len(self.X) > _MAX_NESTED else self._nested(linked)
         )
-        return probabilities(self.model.over_all_classes(logits, self.X), self.labels.multilabel)
+        seen = self.model.seen
+        result = logits if seen.all() else np.empty((len(logits), len(seen)), np.float32)
+        for rows in self.model.batches(len(logits)):
+            widened = self.model.over_all_classes(logits[rows], self.X[rows])
+            result[rows] = probabilities(widened, self.labels.multilabel)
+        return result
 
     def _nested(self, linked: np.ndarray) -> np.ndarray:
         logits = np.zeros(self.labels.shape, np.float32)
@@ -80,9 +83,7 @@ class Study:
             )
             selection.choose(self.candidates, quiet=True)
             ensemble = selection.ensemble(for_unlinked=not linked[out].all())
-            logits[out] = ensemble.logits(
-                lambda view, rows, kept=kept: self._rows(view, rows, kept), out, linked[out]
-            )
+            logits[out] = ensemble.logits(partial(self._rows, kept=kept), out, linked[out])
         return logits
 
     def _rows_of(self, kept: np.ndarray) -> Rows:

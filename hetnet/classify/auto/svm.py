@@ -8,7 +8,8 @@ from scipy.linalg import lapack
 
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit
-from hetnet.matrices import chunks, divide
+from hetnet.classify.auto.tables import collect
+from hetnet.matrices import divide
 
 _NEGLIGIBLE_WEIGHT = 0.005
 # Entities further beyond the margin than this do not become support vectors in a fold.
@@ -45,10 +46,18 @@ def support_vectors(
             near = pool[truth[pool] | (margins < _MARGIN)]
             left_out.append((near, _fold_scores(precise, near, truth[near], folds[near], rng)))
     predictor = Linear(packed(_as_matrix(table, rows.shape[1])), offsets)
-    held_out = np.vstack([predictor.scores(rows[s]) for s in chunks(len(folds), 4000)])
-    for column, (entities, scores) in enumerate(left_out):
-        held_out[entities, column] = scores
-    return Fit(predictor, held_out)
+    entities, scores = map(np.concatenate, zip(*left_out, strict=True))
+    classes = np.repeat(np.arange(len(left_out)), [len(part) for part, _ in left_out])
+
+    def held_out(part: slice) -> np.ndarray:
+        table, inside = (
+            predictor.scores(rows[part]),
+            (part.start <= entities) & (entities < part.stop),
+        )
+        table[entities[inside] - part.start, classes[inside]] = scores[inside]
+        return table
+
+    return Fit(predictor, collect(labels.shape, held_out))
 
 
 def _leave_one_out(rows: sparse.csr_array, support: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -135,6 +144,6 @@ def _pruned(columns: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def _as_matrix(table: list[tuple[np.ndarray, np.ndarray]], height: int) -> sparse.csr_array:
     columns, weights = zip(*table, strict=True)
-    bounds = np.cumsum([0, *map(len, columns)])
+    bounds = np.cumsum([0, *map(len, columns)], dtype=np.int32)
     arrays = np.concatenate(weights), np.concatenate(columns), bounds
     return sparse.csc_array(arrays, (height, len(table))).tocsr()

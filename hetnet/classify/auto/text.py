@@ -125,16 +125,16 @@ class Letters(Content):
         used = np.unique(tokens.of(sample)[2]).tolist()
         runs = dict.fromkeys(run for code in used for run in _runs(tokens.words[code]))
         vocabulary = Vocabulary(list(runs))
-        return cls(vocabulary, rarity(cls(vocabulary, np.empty(0))._counts(graph, sample)))
+        return cls(vocabulary, rarity(cls(vocabulary, np.empty(0)).counts(graph, sample)))
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        return weighted(self._counts(graph, entities), self.weights)
+        return weighted(self.counts(graph, entities), self.weights)
 
     def spell(self, column: int) -> tuple[str, str]:
         run = self.vocabulary.terms[column]
         return f"…{run}…".replace("… ", "").replace(" …", ""), ""
 
-    def _counts(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
+    def counts(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         tokens, position = tokens_of(graph), self.vocabulary.position
         rows, _, codes = tokens.of(entities)
         used, columns = np.unique(codes, return_inverse=True)

@@ -5,15 +5,16 @@ import numpy as np
 from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
 from hetnet.graph import Labels
-from hetnet.settings import check_number
 
 # A class's F1 is drawn towards the mean of all classes, as if by this many more decisions.
 _SHRINKAGE = 10
+# Even for micro F1 the macro F1 counts a little: rare classes gain, at next to no cost.
+_MACRO_WEIGHT = {"micro": 0.3, "macro": 30.0}
 
 
 @register("calibrated-cut")
 class CalibratedCut(ThresholdDecider):
-    """The thresholds that maximise the expected micro F1 plus `macro` times the macro F1.
+    """The thresholds that maximise a mix of expected micro and macro F1, led by `metric`.
 
     Assigning a class raises an F1 if its probability is above half of that F1. Each threshold is
     therefore a mean of half the overall F1 and half the class's own, which weighs more the rarer
@@ -24,11 +25,10 @@ class CalibratedCut(ThresholdDecider):
     [0.5, 0.5]
     """
 
-    def __init__(self, macro: float = 0.3) -> None:
-        self.macro = macro
+    def __init__(self, *, metric: str = "micro") -> None:
+        self.metric = metric
 
     def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        check_number("macro", self.macro)
         sizes, seen, cells = labels.sizes, labels.sizes > 0, labels.matrix.nonzero()
         self.thresholds_ = np.full(len(sizes), 0.35)
         for _ in range(3 if seen.any() else 0):
@@ -37,5 +37,5 @@ class CalibratedCut(ThresholdDecider):
             totals = sizes + assigned.sum(axis=0)
             overall, mean = hits.sum() / totals.sum(), np.mean(hits[seen] / totals[seen])
             own = (hits + _SHRINKAGE * mean) / (totals + _SHRINKAGE)
-            weight = seen * self.macro * totals[seen].mean() / np.maximum(totals, 1)
+            weight = seen * _MACRO_WEIGHT[self.metric] * totals[seen].mean() / np.maximum(totals, 1)
             self.thresholds_ = np.maximum((overall + weight * own) / (1 + weight) / 2, 0.05)

@@ -13,6 +13,7 @@ from hetnet.classify.auto.candidates import Candidate, Method
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit, agreement, dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
+from hetnet.classify.auto.tables import collect, is_sketched, table_bytes
 from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, dense
@@ -66,20 +67,25 @@ class Trainer:
             same = sparse.eye_array(self.classes, dtype=np.float32, format="csr")
             weights = same if candidate.weights is None else candidate.weights
             given = Linear(weights, np.zeros(self.classes, np.float32))
-            yield Fit(given, given.scores(rows))
+            yield Fit(given, collect(self.labels.shape, lambda part: given.scores(rows[part])))
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
-            for fit in filter(None, self._regressions(rows, wanted, needed)):
+            for fit in filter(
+                None, self._regressions(rows, wanted, needed, candidate.view.relational)
+            ):
                 if _MIN_SVM < self.size <= _MAX_DUAL:
-                    self._bar = max(self._bar, _CONTENDER * agreement(fit.held_out, self.truth))
+                    self._bar = max(
+                        self._bar,
+                        _CONTENDER * agreement(fit.held_out[np.arange(self.size)], self.truth),
+                    )
                 yield fit
         many = self.size >= _MIN_SVM and self.classes >= _MANY_CLASSES
         if "centroids" in wanted and many and self._spend(self._counting(rows), False):
             yield centroids(rows, self.labels.matrix)
 
     def _regressions(
-        self, rows: Matrix, wanted: list[Method], needed: bool
+        self, rows: Matrix, wanted: list[Method], needed: bool, relational: bool
     ) -> Iterator[Fit | None]:
         size, is_sparse = self.size, sparse.issparse(rows)
         used = np.flatnonzero(np.bincount(rows.indices)) if is_sparse else np.arange(rows.shape[1])
@@ -90,9 +96,12 @@ class Trainer:
         comparing = size**2 * (min(len(used), 1000) * DENSE_PRODUCT + 2 * CELL)
         if len(used) <= min(_MAX_PRIMAL, size / 2) or not (dual or is_sparse):
             work = size * len(used) * (4 * len(used) + 8 * self.classes) * DENSE_PRODUCT
-            fits = needed or size * (7 * self.classes + 4 * len(used)) * 4 <= self.budget.memory
+            memory = size * (7 * self.classes + 4 * len(used)) * 4
+            fits = needed or (memory <= self.budget.memory and not is_sketched(self.labels.shape))
             if fits and self._spend(work + 8 * size * self.classes * CELL, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
+            elif is_sparse and rows.data.min() >= 0:
+                yield from self._bayes(rows, needed)
         elif dual and self._spend(comparing + factoring, False):
             narrow = rows[:, used]
             products = inner_products(narrow, narrow)
@@ -100,10 +109,8 @@ class Trainer:
                 dual_ridge(narrow, products, self.truth, bar=self._bar), used, rows.shape[1]
             )
         elif is_sparse:
-            fit = self._svm(rows) if size >= _MIN_SVM else None
-            yield from (
-                [fit] if fit else self._bayes(abs(rows), needed) if rows.data.min() >= 0 else []
-            )
+            fit = self._svm(rows, relational) if size >= _MIN_SVM else None
+            yield from ([fit] if fit else self._bayes(rows, needed) if rows.data.min() >= 0 else [])
             return
         if dual and "gaussian" in wanted and self._spend(comparing + factoring, False):
             products = inner_products(rows, rows) if products is None else products
@@ -111,9 +118,14 @@ class Trainer:
         if "svm" in wanted and size >= _MIN_SVM and self.classes >= _MANY_CLASSES:
             yield self._svm(rows)
 
-    def _svm(self, rows: sparse.csr_array) -> Fit | None:
-        """With as many negatives as half of the remaining work pays for."""
-        for negatives in _NEGATIVES if "svm" not in self.without else ():
+    def _svm(self, rows: sparse.csr_array, relational: bool = False) -> Fit | None:
+        """With as many negatives as half of the remaining work pays for.
+
+        There are many relational sources, so each gets an SVM only if that comes cheap.
+        """
+        for negatives in (
+            _NEGATIVES[: 1 if relational else None] if "svm" not in self.without else ()
+        ):
             pools = np.minimum(
                 self.labels.sizes + np.maximum(negatives, 2 * self.labels.sizes), self.size
             )
@@ -121,7 +133,7 @@ class Trainer:
             fits = np.where(self.labels.sizes > 300, 4, 1)
             values = pools @ fits * rows.nnz / self.size
             work = self.classes * _SVM_CLASS + values * _SVM_VALUE
-            if work <= self.budget.work / 2 and self._spend(work, False):
+            if work <= self.budget.work / (20 if relational else 2) and self._spend(work, False):
                 limit = int(min(negatives, self.size))
                 return support_vectors(rows, self.labels.matrix, self.folds, limit, self.rng)
         return None
@@ -135,7 +147,7 @@ class Trainer:
 
     def _spend(self, work: float, needed: bool) -> bool:
         cells = self.size * self.classes
-        return self.budget.spend(work + 4 * cells * CELL, 2 * cells) or needed
+        return self.budget.spend(work + 4 * cells * CELL, table_bytes(self.labels.shape)) or needed
 
 
 def _widened(fit: Fit | None, used: np.ndarray, width: int) -> Fit | None:
@@ -146,5 +158,7 @@ def _widened(fit: Fit | None, used: np.ndarray, width: int) -> Fit | None:
     counts = np.zeros(width + 1, int)
     counts[used + 1] = small.shape[1]
     columns = np.tile(np.arange(small.shape[1], dtype=np.int32), len(used))
-    weights = sparse.csr_array((small.ravel(), columns, np.cumsum(counts)), (width, small.shape[1]))
+    weights = sparse.csr_array(
+        (small.ravel(), columns, np.cumsum(counts, dtype=np.int32)), (width, small.shape[1])
+    )
     return Fit(Linear(packed(weights), fit.predictor.offset), fit.held_out)
