@@ -69,6 +69,26 @@ def test_node_and_edge_tables_make_one_graph(write, links):
     )
 
 
+def test_an_edge_list_needs_only_a_few_labels(write):
+    edges = write("edges.tsv", "source\ttarget\n1\t2\n2\t3\n")
+    graph = load(edges, write("known.csv", "id,label\n1,a\n2,b\n"))
+    assert (graph.task().unlabelled.ids, graph.report.warnings) == (["3"], [])
+
+
+def test_node_tables_are_named_after_their_files(write):
+    graph = load(
+        write("movies.csv", "id,name\nm1,Up\n"),
+        write("actors.csv", "id,name\na1,Ann\n"),
+        write("edges.csv", "source,target\nm1,a1\n"),
+    )
+    assert list(graph.types) == ["movie", "actor"]
+
+
+def test_short_texts_are_not_taken_for_ids(write):
+    graph = load(write("a.csv", "review,label\ngreat stuff,5\nawful thing,1\n"))
+    assert roles(graph) == {"review": "text", "label": "link"}
+
+
 def test_a_folder_stands_for_its_data_files(write, links, caplog):
     write("net/edges.csv", "source,target\na,b\n")
     write("net/nodes.csv", "id,name\na,Ann\nb,Bo\n")

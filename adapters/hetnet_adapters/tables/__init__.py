@@ -51,6 +51,8 @@ def _sniff_delimited(separators: str, suffixes: tuple[str, ...], source: Source)
     separator = separator_of(source.head) if source.suffix in ("", ".txt", ".dat") else None
     if not separator or separator not in separators:
         return NO
+    if source.head.count(f"{separator} ") > source.head.count(separator) / 2:
+        return NO  # Prose has a space after its commas.
     widths = [len(row) for _, row in sample_rows(source.head, separator)[:-1] if len(row) > 1]
     return MAYBE if widths and len(set(widths[-20:])) == 1 else NO
 

@@ -12,7 +12,7 @@ from hetnet.graph.columns import Column
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.filling import weights_of
 from hetnet_adapters.tables.nodes import NodeTables, bare, place_of, stem_of
-from hetnet_adapters.tables.roles import given_roles
+from hetnet_adapters.tables.roles import given_roles, is_label
 from hetnet_adapters.tables.values import Values
 
 _DIRECTIONS = {"directed", "undirected", "mixed", ""}
@@ -69,7 +69,7 @@ def add_edges(
             builder.link(source, predicate(name), target, value)
     if repeats := len(table.rows) - len(set(map(tuple, table.rows))):
         reading.warn(f"repeated links count once: {repeats:,} of them", table.source)
-    if unknown and groups:
+    if unknown and _default_type(groups, reading) is None:
         reading.warn(
             f"links name ids that no node has: {listed(dict.fromkeys(unknown))}", table.source
         )
@@ -91,10 +91,19 @@ def add_edges(
         )
 
 
+def _default_type(groups: list[NodeTables], reading: Reading) -> str | None:
+    """The type of a node that only links name, unless some table should have described it."""
+    for group in groups:
+        if sum(not is_label(key, reading.options) for key in group.names) > 1:
+            return None
+    return groups[0].type if groups else "node"
+
+
 def _finder(
     table: Table, end: int, groups: list[NodeTables], reading: Reading, unknown: list[str]
 ) -> Callable[[str, str], int]:
     builder, like = reading.builder, reading.options.like
+    default = _default_type(groups, reading)
 
     @cache
     def find(id: str, type: str) -> int:
@@ -116,6 +125,6 @@ def _finder(
         if builder.knows(iri) or (like is not None and iri in like.nodes.by_iri):
             return builder.entity(id, type or None)
         unknown.append(id)
-        return builder.entity(id, type or (None if groups else "node"))
+        return builder.entity(id, type or default)
 
     return find

@@ -11,7 +11,10 @@ from hetnet_adapters.tables.roles import is_label
 
 def grouped(tables: list[Table], reading: Reading, in_network: bool) -> list[NodeTables]:
     """The tables in groups, each with its type and with the scope of its ids."""
-    groups = [NodeTables(alike, reading) for alike in _with_same_columns(tables, reading.options)]
+    groups = [
+        NodeTables(alike, reading)
+        for alike in _with_same_columns(tables, reading.options, in_network)
+    ]
     for group in groups:
         _attach(group, groups, reading.options)
     own = [group for group in groups if not group.extends]
@@ -30,14 +33,19 @@ def grouped(tables: list[Table], reading: Reading, in_network: bool) -> list[Nod
     return groups
 
 
-def _with_same_columns(tables: list[Table], options: ReadOptions) -> list[list[Table]]:
+def _with_same_columns(
+    tables: list[Table], options: ReadOptions, in_network: bool
+) -> list[list[Table]]:
     """Labels aside. A table that a column is named after, such as authors, stays apart."""
     mentioned = {headings.subject_of(key) for table in tables for key in table.keys}
     groups: dict[object, list[Table]] = {}
     for table in tables:
         subject = headings.subject_of(stem_of(table))
         keys = frozenset(key for key in table.keys if not is_label(key, options))
-        groups.setdefault((keys, subject if subject in mentioned else None), []).append(table)
+        # In a network, so do tables whose ids run a1, a2... and v1, v2...
+        series = {id.rstrip("0123456789") for id in table.column(0)} if in_network else set()
+        marks = subject in mentioned and subject, series.pop() if len(series) == 1 else None
+        groups.setdefault((keys, marks), []).append(table)
     return list(groups.values())
 
 

@@ -58,7 +58,10 @@ def subject_of(key: str) -> str:
     ['actor', 'actor', 'actor', 'category', 'class']
     """
     stem = re.sub(r"(?<=.)(?:_?\d+)?(?:[_.](?:names?|ids?))?$", "", key, count=1)
-    return re.sub(r"(?<=ss)es$|(?<=\w[^sui])s$", "", re.sub(r"(?<=\w\w)ies$", "y", stem))
+    if stem.endswith(("series", "species", "news")):
+        return stem
+    stem = re.sub(r"(?<=\w\w)(?<!mov)ies$", "y", stem)
+    return re.sub(r"(?<=ss)es$|(?<=\w[^sui])s$", "", stem)
 
 
 def predicate_iri(name: str, key: str) -> str:

@@ -43,6 +43,9 @@ def naming_column(columns: dict[str, Values], options: ReadOptions) -> tuple[str
     for key in headings.ROW_ID:
         if key in free and columns[key].cells:
             return key, "by its name"
+    if len(free) == 1 and columns[free[0]].words > 1.2 and free[0] != "name":
+        # However short its texts are, they are all that there is to learn from.
+        return None
     for position, key in enumerate(columns):
         if key in free and len(columns) > 1 and _could_name(key, columns[key], position):
             return key, "the first column of unique values"
@@ -84,7 +87,8 @@ def inferred_role(key: str, values: Values, options: ReadOptions, in_network: bo
         return Role("ignore", "earlier predictions")
     if headings.ALWAYS_TYPE.fullmatch(key) or (in_network and key in ("type", "kind")):
         return Role("type", "by its name", values.separator)
-    if in_network and key == "label" and values.is_full and values.variety > 0.9:
+    are_names = values.is_full and values.variety > 0.9 and len(values.cells) > 4
+    if in_network and key == "label" and are_names:
         return Role("text", "a name for each node")
     is_measure = (
         values.are_numbers
