@@ -98,7 +98,8 @@ def referred_to(
         if values.are_digits:
             # A column of counts may be called citations, too.
             is_count = key in ("citations", "cited_by", "references", "refs", "links")
-            fits = share > 0 and (is_named or (says_so and (values.separator or not is_count)))
+            is_meant = is_named or bool(says_so and (values.separator or not is_count))
+            fits = share > 0 and is_meant
         else:
             fits = (share >= 0.5 and not values.are_numbers) or (
                 share > 0 and (is_named or says_so)
