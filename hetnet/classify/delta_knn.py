@@ -115,14 +115,14 @@ class DeltaKNN(Classifier):
             return super().held_out_
         scores, assigned = np.zeros(labels.shape), np.zeros(labels.shape, bool)
         for train, test in self._folds():
-            every = self._probabilities(self._scored(self.neighbours_, *self._choose(train)))
+            every = self.as_probabilities(self._scored(self.neighbours_, *self._choose(train)))
             scores[test] = every[test]
             assigned[test] = decider.fit(every[train], labels[train]).decide(every[test])
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
     @cached_property
     def decider_(self) -> Decider:
-        scores = self._probabilities(self.held_out_scores())
+        scores = self.as_probabilities(self.held_out_scores())
         return self._unfitted_decider().fit(scores, self.labels_)
 
     def _explain(self, X: Entities, column: int) -> Explanation:

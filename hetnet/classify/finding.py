@@ -108,7 +108,7 @@ def rank_classes(model: Classifier, X: Any, *, top: int | None = None) -> list[l
 
 
 def _scores(model: Classifier, X: Entities) -> Iterator[np.ndarray]:
-    return (model._probabilities(model.class_scores(X[rows])) for rows in chunks(len(X), 2000))
+    return (model.as_probabilities(model.class_scores(X[rows])) for rows in chunks(len(X), 2000))
 
 
 def _ranked(X: Entities, scores: np.ndarray, top: int | None, zeros: bool = False) -> list[Ranked]:

@@ -101,7 +101,7 @@ class HierarchicalClassifier(Wrapper):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A parent's score holds its children's, so a row may sum to more than 1."""
-        return self._probabilities(self.class_scores(X))
+        return self.as_probabilities(self.class_scores(X))
 
     def outcome(self, X: Any = None, y: Any = None, **limits: Any) -> Any:
         if X is not None:
@@ -122,8 +122,8 @@ class HierarchicalClassifier(Wrapper):
     def _own(self, scores: np.ndarray) -> np.ndarray:
         return scores[:, : len(self.classes_)] * (self.labels_.sizes > 0)
 
-    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
-        own, tree = super()._probabilities(scores), self._tree
+    def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
+        own, tree = super().as_probabilities(scores), self._tree
         has_examples = self.labels_.sizes > 0
         if not self.labels_.multilabel:
             rolled = tree.summed(own).clip(max=1)
@@ -146,7 +146,7 @@ class HierarchicalClassifier(Wrapper):
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         scores = self.class_scores(X)
-        own, score = super()._probabilities(scores)[0], self._probabilities(scores)[0, column]
+        own, score = super().as_probabilities(scores)[0], self.as_probabilities(scores)[0, column]
         if self.labels_.sizes[column] and np.isclose(own[column], score) and not self.augmenters_:
             return self.model_._explain(X, column)
         family = [column, *self._tree.steps[:, [column]].nonzero()[0]]
@@ -159,7 +159,8 @@ class HierarchicalClassifier(Wrapper):
         self, X: Entities, labels: Labels
     ) -> tuple[dict[str, list[str]], dict[str, Class]]:
         """The parents of each class by id, and the classes that the graph adds."""
-        given, members = self.hierarchy, {}
+        given = self.hierarchy
+        members: dict[str, Class] = {}
         known = Classes((*X.classes, *(Class(c) for c in labels.classes if c not in X.classes)))
 
         def id_of(name: Any) -> str:
@@ -172,7 +173,7 @@ class HierarchicalClassifier(Wrapper):
             pairs = [(id_of(child), id_of(parent)) for child, parent in _table_pairs(given)]
         else:
             pairs, members = _graph_pairs(X, given, known)
-        parents = defaultdict(list)
+        parents: dict[str, list[str]] = defaultdict(list)
         for child, parent in dict.fromkeys(pairs):
             parents[child] += [parent] * (parent != child)
         return parents, members

@@ -52,7 +52,7 @@ class NameMatching(Classifier):
         self.analyzer_ = Analyzer(X.graph.language)
         members = (X.classes[label] for label in labels.classes)
         self.names_ = [list(member.names or [member.name]) for member in members]
-        vars(self).pop("_phrases", None)
+        self.__dict__.pop("_phrases", None)
 
     def _scores(self, X: Entities) -> np.ndarray:
         scores = np.zeros((len(X), len(self.names_)))

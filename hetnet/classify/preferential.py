@@ -19,7 +19,7 @@ from hetnet.evaluate import Outcome, preferential_f1
 from hetnet.graph import Class, Entities, Graph, GraphBuilder, Labels
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import HN
-from hetnet.matrices import chunks, indicator, row_sums, top_mask
+from hetnet.matrices import chunks, indicator, row_sums, scale_rows, top_mask
 from hetnet.results import Explanation, Predictions
 from hetnet.settings import check_number
 
@@ -135,9 +135,9 @@ class PreferentialClassifier(Wrapper):
 
     def _graded(self, scores: np.ndarray, primary_scores: np.ndarray) -> np.ndarray:
         """A label's weight is `secondary_weight`, and the rest of 1 on top if it is primary."""
-        primary = self.primary_model_._probabilities(primary_scores)[:, : scores.shape[1]]
+        primary = self.primary_model_.as_probabilities(primary_scores)[:, : scores.shape[1]]
         weight = self.secondary_weight
-        return weight * self._probabilities(scores) + (1 - weight) * primary
+        return weight * self.as_probabilities(scores) + (1 - weight) * primary
 
     def _promoted(self, graded: np.ndarray, assigned: np.ndarray, threshold: float) -> np.ndarray:
         best, primary = top_mask(np.where(assigned, graded, -1), 1), graded >= threshold
@@ -153,7 +153,7 @@ class PreferentialClassifier(Wrapper):
         column = {label: place for place, label in enumerate(labels.classes.tolist())}
         rows = [row for row, own in enumerate(sets) for _ in own]
         primary = indicator(rows, [column[label] for label in new], labels.shape)
-        every = indicator(*(labels.matrix + primary).nonzero(), labels.shape)
+        every = indicator(*(labels.matrix + primary).nonzero(), shape=labels.shape)
         return Labels(every, labels.classes, True), Labels(primary, labels.classes, True)
 
     def _primary_labels(self, X: Entities) -> list[list[Any]]:
@@ -192,12 +192,21 @@ class TieredPredictions(Predictions):
         labels = sorted(self[row].labels, key=lambda label: label not in primary)
         return {label: "primary" if label in primary else "secondary" for label in labels}
 
+    def with_decisions(self, decided: Mapping[int, Any]) -> Predictions:
+        """A person's decision has no tiers."""
+        found: Any = super().with_decisions(decided)
+        primary = self.primary.copy()
+        primary.resize(found.assigned.shape)
+        kept = scale_rows(primary, ~np.isin(found.X.index, list(decided))) > 0
+        return replace(found, primary=kept)
+
     def rows(self) -> Iterator[dict[str, Any]]:
         ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
         primary = {(ids[row], self.classes[column].id) for row, column in cells}
+        decided = {ids[row] for row in self.decisions or ()}
         for row in super().rows():
             tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
-            yield row | {"tier": tier if row["label"] else ""}
+            yield row | {"tier": tier if row["label"] and row["entity"] not in decided else ""}
 
     def to_graph(self) -> Graph:
         builder, iris = GraphBuilder(), self.X.iris

@@ -28,7 +28,7 @@ def classify(
     Example:
       hetnet classify papers.csv --label topic -o predictions.csv
     """
-    output.check([*files, what.labels, what.entities, how.costs])
+    output.check([*files, what.labels, what.entities, what.log, how.costs])
     how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading)
@@ -39,5 +39,5 @@ def classify(
     print(quality_in_words(quality, task.multilabel), file=sys.stdout if output.out else sys.stderr)
     if not len(task.unlabelled):
         notice("Every entity of the target type has a label; --entities names some to label anew.")
-    predictions = model.classify(task.unlabelled, **vars(limits))
+    predictions = what.overruled(model.classify(task.unlabelled, **vars(limits)))
     output.write(predictions, files, reading.options(label=what.label))

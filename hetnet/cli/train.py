@@ -34,7 +34,7 @@ def train(
     from hetnet.decide import FixedCut
     from hetnet.models import save_model
 
-    check_destination(out, [*files, what.labels, what.entities, how.costs])
+    check_destination(out, [*files, what.labels, what.entities, what.log, how.costs])
     how.check(limits)
     model = how.make(what.seed)
     if limits != Limits():

@@ -57,7 +57,7 @@ class Hierarchy:
         """With all the ancestors of each label. Columns past the hierarchy's stay as they are."""
         above = self.ancestors
         above.resize((len(labels.classes),) * 2)
-        matrix = indicator(*(labels.matrix + labels.matrix @ above).nonzero(), labels.shape)
+        matrix = indicator(*(labels.matrix + labels.matrix @ above).nonzero(), shape=labels.shape)
         return Labels(matrix, labels.classes, True)
 
     def summed(self, scores: np.ndarray) -> np.ndarray:
@@ -135,7 +135,7 @@ class FallBack(Decider):
 
     def measures(self, truth: Labels, assigned: np.ndarray) -> dict[str, float]:
         """F1 once truth and decisions both have their ancestors, which credits a right parent."""
-        given = Labels(indicator(*assigned.nonzero(), truth.shape), truth.classes, True)
+        given = Labels(sparse.csr_array(assigned, dtype=np.float32), truth.classes, True)
         true, chosen = (self.hierarchy.closed(labels).matrix for labels in (truth, given))
         quality = 2 * (true * chosen).nnz / max(1, true.nnz + chosen.nnz)
         return {"hierarchical_f1": quality} | self.inner.measures(truth, assigned)
@@ -146,6 +146,6 @@ class FallBack(Decider):
     def _fall_back(self, scores: np.ndarray, assigned: np.ndarray, level: float) -> None:
         chosen = np.flatnonzero(assigned) if assigned.any() else [(scores * self.known_).argmax()]
         for column in chosen:
-            ancestor = self.hierarchy.confident_ancestor(scores, column, level)
+            ancestor = self.hierarchy.confident_ancestor(scores, int(column), level)
             if ancestor is not None:
                 assigned[column], assigned[ancestor] = False, True

@@ -127,7 +127,7 @@ def measures_at_k(truth: Labels, scores: np.ndarray, ks: Iterable[int]) -> dict[
     best = np.argsort(-scores, axis=1, kind="stable")[:, : max(ks)]
     relevant = np.take_along_axis(truth.dense(), best, axis=1)
     true = row_sums(truth.matrix).astype(int)
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for k in ks:
         top = relevant[:, :k]
         hits, width = top.sum(axis=1), top.shape[1]

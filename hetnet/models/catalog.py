@@ -14,7 +14,7 @@ MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": lambda: component("auto")(),
     "hybrid": c.HybridClassifier,
     "relational": c.RelationalClassifier,
-    "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.1)),
+    "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.01), Representation("ltc")),
     "bernoulli-naive-bayes": lambda: ContentClassifier(
         c.BernoulliNaiveBayes(0.1), Representation("count", terms=3000, normalise=False)
     ),

@@ -1,6 +1,8 @@
 """Filtering: labelling an endless stream of records."""
 
+import gc
 import json
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from io import BufferedIOBase
 from typing import Any, NamedTuple
@@ -53,9 +55,9 @@ class RecordFilter:
                 "this model's decisions need a batch, and a stream comes record by record",
                 cure="Give --top or --min-score, or train with --decide proportional.",
             )
-        self._model, self._name = model, name
+        self._model, self._name, self._swept = model, name, time.monotonic()
         self._limits: dict[str, Any] = {"top": top, "min_score": min_score}
-        self._options = read_options_for(model) | options | {"format": "jsonl"}
+        self._options: dict[str, Any] = read_options_for(model) | options | {"format": "jsonl"}
         self._encoding = self._options.pop("encoding", None) or "utf-8-sig"
         self._roles = {column_key(k): v for k, v in self._options.pop("columns", {}).items()}
         earlier = model.training_.graph.whole.report.columns
@@ -131,12 +133,16 @@ class RecordFilter:
         predictions = self._model.classify(X, **self._limits)
         rows = predictions.rows()
         for record, prediction in zip(batch, predictions, strict=True):
-            own = [next(rows) for _ in prediction.labels or [None]]
+            own = [next(rows) for _ in range(len(prediction.labels) or 1)]
             found = own[0] | {"entity": record.id.removeprefix(_UNNAMED)}
             found |= {"labels": prediction.labels}
-            for key in own[0].keys() & {"score", "tier"}:
+            for key in filter(own[0].__contains__, ("score", "tier")):
                 found[f"{key}s"] = [row[key] for row in own if row["label"]]
             yield found
+        # A joined graph is a few large arrays in a cycle, which Python is slow to notice.
+        if time.monotonic() - self._swept > 1:
+            gc.collect()
+            self._swept = time.monotonic()
 
     @property
     def _ignores_links(self) -> bool:

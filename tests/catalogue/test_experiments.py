@@ -64,8 +64,10 @@ def test_a_file_describes_a_whole_pipeline(config, task):
 
 
 def test_a_name_keeps_its_defaults_under_changes(config):
-    model = make_model(config('\ufefftype = "naive-bayes"\r\n[representation]\r\nterms = 9\r\n'))
-    assert repr(model.learner) == repr(make_model("naive-bayes").learner)
+    model = make_model(
+        config('\ufefftype = "mixture-naive-bayes"\r\n[representation]\r\nterms = 9\r\n')
+    )
+    assert repr(model.learner) == repr(make_model("mixture-naive-bayes").learner)
     assert model.representation.terms == 9
     assert model.representation.weighting == "count"
 

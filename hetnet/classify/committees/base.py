@@ -15,6 +15,7 @@ from hetnet.decide import Decider
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.reporting import track
+from hetnet.represent import Representation
 from hetnet.results.explanation import Contribution, Explanation
 
 Members = Sequence[tuple[str, Classifier]]
@@ -55,8 +56,8 @@ class Committee(Classifier):
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         members = self.members or [
-            (name, ContentClassifier(learner, random_state=self.random_state))
-            for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.1)))
+            (name, ContentClassifier(learner, Representation(), random_state=self.random_state))
+            for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
         ]
         if len(dict(members)) < len(members):
             raise InputError("two members of the committee share a name", cure="Rename one.")
@@ -64,7 +65,7 @@ class Committee(Classifier):
         for name, member in track(members, "Training"):
             augment = [*member.augment, *self._vector_augmenters]
             self.members_[name] = clone(member).set_params(augment=augment).fit(X, labels)
-        vars(self).pop("_validation", None)
+        self.__dict__.pop("_validation", None)
 
     def _parts(self, X: Entities) -> np.ndarray:
         raise NotImplementedError
@@ -82,7 +83,7 @@ class Committee(Classifier):
         return self._stacked([self._opinion(m, m.class_scores(X)) for m in members])
 
     def _opinion(self, member: Classifier, scores: np.ndarray) -> np.ndarray:
-        return member._probabilities(scores) * scores.any(axis=1, keepdims=True)
+        return member.as_probabilities(scores) * scores.any(axis=1, keepdims=True)
 
     @cached_property
     def _validation(self) -> tuple[np.ndarray, np.ndarray]:

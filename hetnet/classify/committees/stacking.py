@@ -65,7 +65,7 @@ class Stacking(Committee):
     ) -> np.ndarray:
         if weights is None:
             return opinions.mean(axis=2)
-        known = opinions.any(axis=(1, 2))[:, None] & (self.labels_.sizes > 0)
+        known = (opinions.sum(axis=(1, 2)) > 0)[:, None] & (self.labels_.sizes > 0)
         return expit(features @ weights[:-1] + weights[-1]) * known
 
     def _features(self, opinions: np.ndarray, X: Entities) -> np.ndarray:

@@ -38,4 +38,4 @@ class Bagging(MetaLearner):
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
-        return sum(model.scores(vectors) for model in self.models_) / np.float64(self.rounds)
+        return np.mean([model.scores(vectors) for model in self.models_], axis=0)
