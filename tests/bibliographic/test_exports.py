@@ -83,6 +83,18 @@ def test_two_exports_of_one_library_give_one_graph(export, shelf, first, second)
         assert len(counts) == 1 and counts != {0}, type
 
 
+def test_a_library_comes_back_from_rdf_the_same(export, tmp_path):
+    graph = export("pubmed/medline-old.txt", "ris/endnote.ris", "other-csv/zotero.csv")
+    hetnet.save(graph, tmp_path / "a.ttl")
+    again = hetnet.load(tmp_path / "a.ttl")
+    for part in ("types", "relations", "fields"):
+        sizes = [
+            {name: len(found) for name, found in getattr(g, part).items()} for g in (graph, again)
+        ]
+        assert sizes[0] == sizes[1]
+    assert "major_subject" not in again.task("paper", label="subject").graph.relations
+
+
 def test_mesh_major_topics_are_marked_and_never_leak(export, shelf):
     graph = export("pubmed/medline-old.txt")
     assert "Programming Languages" in shelf.linked(graph, "16403221", "subject")

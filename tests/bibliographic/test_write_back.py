@@ -117,8 +117,12 @@ def test_other_formats_are_converted_with_each_paper_once(shared, tmp_path, shel
     again = hetnet.load(out)
     assert again.report.records == shelf.count(graph, "paper") == 19
     assert out.read_text("utf-8").count("Ünï") == 19
-    for type in ("author", "keyword"):
-        assert shelf.count(again, type) == shelf.count(graph, type)
+    assert shelf.count(again, "author") == shelf.count(graph, "author")
+    for type in ("keyword", "class"):
+        kept = {
+            n.lower() for t in {"keyword", type} & {*again.types} for n in again.entities(t).names
+        }
+        assert kept >= {name.lower() for name in graph.entities(type).names}
     titles = [{name.rstrip(".") for name in g.entities("paper").names} for g in (graph, again)]
     assert titles[0] == titles[1]
 

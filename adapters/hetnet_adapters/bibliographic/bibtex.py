@@ -181,7 +181,7 @@ def _rendered(record: Record, labels: Labels) -> str:
         f"{encode(p.family)}, {encode(p.given)}" if p.given else f"{{{encode(p.family)}}}"
         for p in people
     )
-    keywords = [f"{{{encode(k)}}}" if re.search("[,;]", k) else encode(k) for k in record.keywords]
+    keywords = [f"{{{encode(k)}}}" if re.search("[,;]", k) else encode(k) for k in record.terms]
     venue = record.venue.name if record.venue else ""
     fields = {
         "author": " and ".join(names),

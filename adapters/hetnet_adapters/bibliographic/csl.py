@@ -135,6 +135,7 @@ def _item(record: Record) -> dict[str, Any]:
         "DOI": record.doi,
         "PMID": record.identifier("pmid"),
         "abstract": record.abstract,
+        "categories": [subject.label for subject in record.subjects],
         "keyword": "; ".join([*record.keywords, ""]).strip()
         if has_commas
         else ", ".join(record.keywords),

@@ -96,6 +96,11 @@ class Record:
     # Whether it restates RDF statements, which are in the graph already.
     derived: bool = False
 
+    @property
+    def terms(self) -> list[str]:
+        """Keywords and subjects, for a format that has one field for both."""
+        return list(dict.fromkeys([*self.keywords, *(subject.label for subject in self.subjects)]))
+
     def identify(self, scheme: str, value: object) -> None:
         """Note an identifier, if there is one."""
         text = str(value or "").strip()

@@ -124,7 +124,7 @@ def _rendered(record: Record, labels: Labels) -> str:
         ("DO", record.doi),
         ("AN", record.identifier("pmid") and f"PMID:{record.identifier('pmid')}"),
         ("AB", record.abstract),
-        *(("KW", keyword) for keyword in record.keywords),
+        *(("KW", keyword) for keyword in record.terms),
         *(("KW", marked(label.name)) for label, _ in labels),
     ]
     lines = (f"{tag}  - {' '.join(value.split())}\n" for tag, value in fields if value)

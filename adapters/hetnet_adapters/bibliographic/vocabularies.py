@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from hetnet.formats import Reading
-from hetnet.graph import Graph, names
+from hetnet.graph import Graph, GraphBuilder, names
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
@@ -53,6 +53,8 @@ class RdfRecords:
         is_extended = any(builder.knows(MAP + term) for term in ("recordType", "recordProperty"))
         if not is_extended and not any(map(builder.knows, _signs())):
             return
+        if builder.knows(names.SCHEMA_TYPES["paper"]):
+            _restore_names(builder)
         graph = builder.build(merge=False)
         walker = _Walker(graph)
         fields = ("title", "abstract", "year", "identifier", "name", "prefLabel", "altLabel")
@@ -68,6 +70,19 @@ class RdfRecords:
                 builder.report.restatements.append((source, _RESTATED[term]))
         for iri in walker.repeated_fields():
             builder.predicate(iri, "id")
+
+
+def _restore_names(builder: GraphBuilder) -> None:
+    """RDF that hetnet wrote gets back the short names and kinds that it had."""
+    for name in ("keyword", "year", "cites", "subject"):
+        if builder.knows(names.SCHEMA_PREDICATES[name]):
+            builder.predicate(name)
+    for name in ("volume", "pages"):
+        if builder.knows(names.PROPERTY + name):
+            builder.predicate(name, "id")
+    for name in ("organisation", "class"):
+        if builder.knows(names.SCHEMA_TYPES[name]):
+            builder.type(name)
 
 
 @cache

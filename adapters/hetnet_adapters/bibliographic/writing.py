@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from hetnet.formats import Reading, Source, WriteBack
-from hetnet.graph import Class
+from hetnet.graph import Class, names
 from hetnet.reporting import notice
 from hetnet_adapters.bibliographic.library import Library
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.record import Heading, Record
 
 Labels = Sequence[tuple[Class, float]]
 
@@ -52,6 +52,18 @@ class Labelled:
             foreign[entity] = Record(id=ids[entity], kind="misc", title=naming.name(entity))
         # The records to convert, by entity: one for each that no patched file has.
         self.foreign = {e: record for e, record in sorted(foreign.items()) if e not in patched}
+        self._name_subjects()
+
+    def _name_subjects(self) -> None:
+        """Converted records keep their subjects, under the names that the graph has for them."""
+        graph = self._job.graph
+        links = graph.links_of(names.SCHEMA_PREDICATES["subject"])
+        for record in self.foreign.values():
+            record.subjects = []
+        for entity, subject in zip(links.sources.tolist(), links.targets.tolist(), strict=True):
+            if entity in self.foreign:
+                label = Class.of(graph, subject)
+                self.foreign[entity].subjects.append(Heading(label.name, label.iri or ""))
 
     def knows(self, iri: str) -> bool:
         return iri in self._job.graph.nodes.by_iri

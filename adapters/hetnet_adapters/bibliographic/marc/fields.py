@@ -118,12 +118,16 @@ def label_fields(labels: Labels, kept: Iterable[Field]) -> list[Field]:
     taken = [int(link) for field in kept for link in field.links if link.isdecimal()]
     added = []
     for number, (label, score) in enumerate(labels, max(taken, default=0) + 1):
-        link, iri = ("8", f"{number}\\p"), label.iri or ""
-        uri = [("0", iri)] if iri and not iri.startswith("urn:hetnet:") else []
-        added.append(Field("650", " 4", [link, ("a", _printable(label.name)), *uri]))
+        link = ("8", f"{number}\\p")
+        added.append(Field("650", " 4", [link, *_heading_parts(label.name, label.iri or "")]))
         sureness, today = f"{min(max(score, 0), 1):.3f}", date.today().strftime("%Y%m%d")
         added.append(Field("883", "0 ", [link, ("a", _PROCESS), ("c", sureness), ("d", today)]))
     return added
+
+
+def _heading_parts(label: str, iri: str) -> list[tuple[str, str]]:
+    is_public = bool(iri) and not iri.startswith("urn:hetnet:")
+    return [("a", _printable(label)), *[("0", iri)] * is_public]
 
 
 def fields_of(record: Record) -> list[Field]:
@@ -141,7 +145,10 @@ def fields_of(record: Record) -> list[Field]:
             Field("520", "3 ", [("a", part)])
             for part in re.findall(r".{1,2400}(?:\s|$)|.{2400}", record.abstract)
         ),
-        *(Field("650", " 4", [("a", subject.label)]) for subject in record.subjects),
+        *(
+            Field("650", " 4", _heading_parts(subject.label, subject.authority))
+            for subject in record.subjects
+        ),
         *(Field("653", "  ", [("a", keyword)]) for keyword in record.keywords),
         *(Field("700", "1 ", [("a", name)]) for name in people[1:]),
         Field("773", "0 ", [("t", record.venue.name if record.venue else "")]),
