@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hetnet.results import Predictions
 
 Files = Annotated[
-    list[Path], Argument(metavar="FILE...", help="Files, folders, or a .gz or .zip of one.")
+    list[Path], Argument(metavar="FILE", help="Files, folders, or a .gz or .zip of one.")
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL.hetnet", help="A file from hetnet train.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

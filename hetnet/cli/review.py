@@ -117,7 +117,7 @@ def import_sheet(
     reviewer: Reviewer = None,
     new_classes: NewClasses = False,
 ) -> None:
-    """Record the decisions in a returned spreadsheet: all of them, or none.
+    """Record a returned spreadsheet's decisions: all, or none.
 
     \b
     Example:
@@ -139,7 +139,7 @@ def import_sheet(
 @app.command()
 @grouped
 def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input) -> None:
-    """Write the labels, with people's decisions in the place of predictions.
+    """Write the labels, with decisions in the place of predictions.
 
     \b
     Example:
@@ -165,7 +165,7 @@ def retrain(
     ],
     reading: Input,
 ) -> None:
-    """Train a model again, with the log's decisions as further labels.
+    """Train again, with the log's decisions as further labels.
 
     \b
     Example:
@@ -238,7 +238,7 @@ def start(
         int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")
     ] = 0,
 ) -> None:
-    """With no labels yet: write a varied first batch to label, for --labels.
+    """With no labels yet, write a varied first batch to label.
 
     \b
     Example:

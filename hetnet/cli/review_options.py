@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 NewFiles = Annotated[
     list[Path] | None,
-    Argument(metavar="[FILE...]", help="Files to label; by default, the model's own graph."),
+    Argument(metavar="FILE", help="Files to label; by default, the model's own graph."),
 ]
 LogFile = Annotated[
     Path | None,

@@ -28,7 +28,7 @@ def plan(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn a number of checks into an expected quality, or the reverse.
+    """Turn a number of checks into a quality, or the reverse.
 
     \b
     Example:
@@ -77,7 +77,7 @@ def measures(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Compare the measures of certainty, and the predictors of each entity's F1.
+    """Compare measures of certainty and predictors of quality.
 
     \b
     Example:

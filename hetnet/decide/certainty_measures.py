@@ -61,7 +61,7 @@ class DDF:
         return self
 
     def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
-        evidence, classes, aggregation = self.variant
+        evidence, classes, aggregation = tuple(self.variant)
         thresholds, counted = thresholds_of(scores, decider)
         values = scores
         if evidence != "S":

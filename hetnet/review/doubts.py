@@ -26,7 +26,8 @@ def label_doubts(model: Classifier) -> np.ndarray:
     usual = divide(row_sums((chances * truth.matrix).T), truth.sizes)
     shortfall = sparse.csr_array(mistakes.missed * usual) - mistakes.missed * chances
     rival = chances * mistakes.extra
-    return sum(np.maximum(0, m.max(axis=1).toarray().ravel()) for m in (shortfall, rival)) / 2
+    worst = [cells.max(axis=1).toarray().ravel() for cells in (shortfall, rival)]
+    return np.maximum(0, worst).mean(axis=0)
 
 
 def doubtful_rows(model: Classifier) -> np.ndarray:

@@ -218,8 +218,8 @@ class DecisionLog:
             query = "SELECT * FROM entries WHERE number > ? ORDER BY number"
             for row in self._db.execute(query, (last,)).fetchall():
                 values = dict(zip(_COLUMNS, row, strict=True))
-                lists = {key: tuple(json.loads(values[key])) for key in ("labels", "proposed")}
-                entry = Entry(**values | lists)
+                values |= {key: tuple(json.loads(values[key])) for key in ("labels", "proposed")}
+                entry = Entry(**values)
                 self._entries.append(entry)
                 if entry.undoes is None:
                     self._live[entry.number] = entry

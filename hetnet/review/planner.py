@@ -86,11 +86,11 @@ class Planner:
         self._odds = -logit(np.clip(certainty, 1e-4, 1 - 1e-3))
         # The wrong and the missing labels to expect of an entity that has any.
         self._damage = np.ones((2, len(predictions)))
-        if held_out.model.labels_.multilabel and wrong.any() and len(predictions):
+        if wrong.any() and len(predictions):
             known = np.c_[held_out.certainty, row_sums(held_out.assigned)]
             line = Ridge().fit(known[wrong], np.c_[extra, missed][wrong])
             self._damage = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
-            self._damage[0] = np.minimum(self._damage[0], self._assigned)
+        self._damage[0] = np.minimum(self._damage[0], self._assigned)
         sizes = (extra + missed)[wrong]
         self._unevenness = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
 

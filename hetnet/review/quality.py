@@ -57,7 +57,7 @@ class TDP:
         return self
 
     def predict(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
-        quality, evidence, normalisation = self.variant
+        quality, evidence, normalisation = tuple(self.variant)
         thresholds, counted = thresholds_of(scores, decider)
         distance = np.abs(scores - thresholds) / (thresholds if evidence == "R" else 1)
         if evidence == "B":

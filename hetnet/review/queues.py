@@ -12,7 +12,7 @@ from hetnet.classify import Classifier
 from hetnet.decide import Decider
 from hetnet.errors import unknown_name
 from hetnet.evaluate import Outcome
-from hetnet.graph import Entities
+from hetnet.graph import Classes, Entities
 from hetnet.matrices import chunks, top_mask
 from hetnet.results import Predictions
 from hetnet.review.doubts import doubtful_rows
@@ -35,6 +35,13 @@ class Queues:
         if queue not in self._orders:
             self._orders[queue] = self._entities(queue).iris
         return self._orders[queue]
+
+    @cached_property
+    def classes(self) -> Classes:
+        """The model's classes, and the rest of their vocabulary."""
+        known = self.model.training_.classes
+        ids = dict.fromkeys([*map(str, self.model.labels_.classes), *known.ids])
+        return Classes(tuple(known[label] for label in ids))
 
     @cached_property
     def held_out(self) -> Predictions:

@@ -117,8 +117,8 @@ def _confusions(mistakes: Mistakes, names: list[str]) -> dict[str, Any]:
     hits, extra, missed = mistakes.by_class()
     swaps = sparse.csr_array(mistakes.missed.T @ mistakes.extra)
     involved = row_sums(swaps) + row_sums(swaps.T)
-    shown = np.lexsort((-hits, -involved))[:_MATRIX_CLASSES]
-    shown = sorted(shown[(hits + extra + missed)[shown] > 0], key=lambda c: names[c])
+    worst = np.lexsort((-hits, -involved))[:_MATRIX_CLASSES]
+    shown = sorted(worst[(hits + extra + missed)[worst] > 0], key=lambda c: names[c])
     counts = swaps[shown][:, shown].toarray() if shown else np.zeros((0, 0))
     shades = np.sqrt(divide(counts, counts.max(initial=0)))
     cells = swaps.tocoo()
@@ -136,7 +136,7 @@ def _confusions(mistakes: Mistakes, names: list[str]) -> dict[str, Any]:
 
 def _sources(model: Classifier) -> list[SourceShare]:
     if hasattr(model, "summary"):
-        sources = list(model.summary())
+        sources = list(model.summary() or ())
     else:
         weights = getattr(model, "weights_", None)
         pairs = weights.items() if isinstance(weights, Mapping) else ()

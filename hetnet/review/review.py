@@ -94,10 +94,10 @@ class Review:
     @property
     def classes(self) -> Classes:
         """The classes to choose from."""
-        known = self.model.training_.classes
+        known = self._queues.classes
         used = (label for entry in self.log.decisions().values() for label in entry.labels)
-        ids = dict.fromkeys([*map(str, self.model.labels_.classes), *known.ids, *used])
-        return Classes(tuple(known[label] for label in ids))
+        added = [Class(label) for label in dict.fromkeys(used) if label not in known]
+        return Classes((*known, *added)) if added else known
 
     def search(self, text: str, limit: int = 10) -> list[Class]:
         """The classes with these words in a name or the id; failing that, a similar name."""
@@ -283,7 +283,7 @@ class Review:
         )
 
     def _label_ids(self, labels: Iterable[str], new: bool) -> tuple[str, ...]:
-        classes, ids = self.classes, {}
+        classes, ids = self.classes, dict[str, None]()
         for label in [labels] if isinstance(labels, str) else labels:
             member = classes.find(label)
             if member is None and not (new and label.strip()):

@@ -90,7 +90,7 @@ class _Selective(Classifier):
         answers = []
         for number, member in enumerate(self.members_):
             raw = member.class_scores(X)
-            scores = member._probabilities(raw)
+            scores = member.as_probabilities(raw)
             found = self._answers(number, scores, member.decider_.decide(scores))
             evidence = raw.any(axis=1)
             answers.append(_Answers(found.scores * evidence[:, None], found.predicted * evidence))

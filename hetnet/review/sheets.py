@@ -35,6 +35,7 @@ _WIDTHS = {
 _YES = frozenset({"x", "y", "yes", "ok", "true", "1", "1.0", "a", "accept", "✓", "✔"})
 _NO = frozenset({"", "n", "no", "false", "0", "0.0"})
 _LONGEST_TEXT = 600
+_MOST_FAULTS = 50
 
 
 def check_sheet_name(path: PathLike) -> None:
@@ -106,10 +107,12 @@ def read_sheet(
                 unmarked.append(line)
         except InputError as error:
             faults.append(f"\n  line {line}: {error}")
+            if len(faults) == _MOST_FAULTS:
+                faults.append("\n  The rows below were not looked at.")
+                break
     if faults:
-        more = f"\n  and {len(faults) - 50:,} more" if len(faults) > 50 else ""
         problem = "nothing was recorded. Mend these rows, and import the sheet again:"
-        raise InputError(problem + "".join(faults[:50]) + more, file=path)
+        raise InputError(problem + "".join(faults), file=path)
     if unmarked:
         notice(
             f"{path}: 'proposed' is not what the model now says on the lines {listed(unmarked)}. "

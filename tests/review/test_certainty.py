@@ -12,6 +12,7 @@ from hetnet.evaluate import Outcome, measure
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.graph import Labels
 from hetnet.models import load_model, make_model
+from hetnet.review import Review
 from hetnet.review.planner import Planner
 
 
@@ -140,6 +141,13 @@ def test_the_forecast_holds_on_like_entities():
     checks, fewest, most = plan.checks_for(0.95)
     assert fewest < checks < most
     assert plan.micro_f1[checks - 1] < 0.95 <= plan.micro_f1[checks]
+
+
+def test_a_model_that_abstains_has_a_sound_forecast(task):
+    model = make_model("knn").set_params(decide=FixedCut(min_score=0.9)).fit(task.X, task.labels)
+    forecast = Review(model).plan().after(0)
+    assert 0 <= forecast.low <= forecast.micro_f1 <= forecast.high <= 1
+    assert forecast.micro_f1 == pytest.approx(model.held_out_.quality().micro_f1, abs=0.1)
 
 
 def test_less_certain_entities_bring_a_warning():
