@@ -184,9 +184,7 @@ class Assembly:
         if not targets:
             return
         citations = Citations((record, root(item)) for item, record in enumerate(self._all))
-        for texts in (self._earlier.citations, targets):
-            for text in texts:
-                citations.learn(text)
+        citations.learn([*self._earlier.citations, *targets])
 
         def target(text: str, out: Emitter) -> int:
             meaning = citations.meaning(text)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.cleaning import words
@@ -58,10 +58,12 @@ class Citations:
                 self._by_start[start].append((record, paper))
         self._titles: dict[Record, str] = {}
 
-    def learn(self, text: str) -> None:
+    def learn(self, texts: Sequence[str]) -> None:
         """A citation with a DOI lends it to those that give only the same volume and page."""
-        if (doi := doi_in(text)) and (place := _place(text)):
-            self._identifier_at.setdefault(place, f"doi:{doi.lower()}")
+        wanted = {_place(text) for text in texts if not doi_in(text)} - {""}
+        for text in texts if wanted else ():
+            if (doi := doi_in(text)) and (place := _place(text)) in wanted:
+                self._identifier_at.setdefault(place, f"doi:{doi.lower()}")
 
     def meaning(self, text: str) -> int | str:
         """A paper's number, else a key that other citations of the same work share."""
@@ -114,6 +116,8 @@ def _volume_and_page(text: str) -> tuple[str, ...]:
 
 def _place(text: str) -> str:
     """The first word, year, volume and page, if a citation has them all."""
-    place, first = _volume_and_page(text), words(text[:30])
+    if not (place := _volume_and_page(text)):
+        return ""
+    first = words(text[:30])
     year = re.search(r"(?:\(|[,.] )((?:1[6-9]|20)\d\d)[),; ]", text)
-    return f"at:{first[0]}-{year[1]}-{'-'.join(place)}" if place and first and year else ""
+    return f"at:{first[0]}-{year[1]}-{'-'.join(place)}" if first and year else ""
