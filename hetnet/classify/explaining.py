@@ -37,7 +37,7 @@ def reconciled(draft: Explanation, model: Classifier, X: Entities, column: int) 
     """An explanation in log-odds, with one more part for what score augmenters change."""
     if not model.augmenters_:
         return draft
-    score = float(model._probabilities(model.class_scores(X))[0, column])
+    score = float(model.as_probabilities(model.class_scores(X))[0, column])
     bounded = min(max(score, 1e-15), 1 - 1e-15)
     total = logit(bounded) if draft.link == "logistic" else np.log(bounded) + draft.normaliser
     change = Contribution("the augmenters", float(total - draft.total))
@@ -49,14 +49,14 @@ def additive(
 ) -> Explanation:
     """From parts that add up, with `baseline`, to a classifier's own score before augmenters."""
     parts, scores = list(parts), model.class_scores(X)
-    score = float(model._probabilities(scores)[0, column])
+    score = float(model.as_probabilities(scores)[0, column])
     if not scores.any():
         return Explanation("", "", "", "", score, baseline=score)
     if model.augmenters_:
         change = scores[0, column] - model._scores(X)[0, column]
         parts.append(Contribution("the augmenters", float(change)))
     # Scores become probabilities by one factor for all of an entity's classes.
-    factor = float(model._probabilities(scores).max() / scores.max())
+    factor = float(model.as_probabilities(scores).max() / scores.max())
     sources = merge_sources(part.scaled(factor) for part in parts)
     return Explanation("", "", "", "", score, baseline * factor, sources)
 

@@ -20,7 +20,7 @@ def explain(
     reading: Input,
     entity: Annotated[
         str | None,
-        Argument(metavar="[ENTITY]", help="An entity's id. Without one, the model is explained."),
+        Argument(metavar="ENTITY", help="An entity's id. Without one, the model is explained."),
     ] = None,
     label: Annotated[
         str | None,

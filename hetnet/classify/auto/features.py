@@ -130,7 +130,7 @@ def feature_contents(graph: Graph) -> Iterator[Content]:
         numeric, counted = np.flatnonzero(measured), np.flatnonzero(~measured)
         if len(counted):
             yield Counts(name, width, counted, rarity(block.matrix)[counted])
-        values = sample[:, numeric].toarray()
+        values = sample[:, numeric].toarray().astype(float)
         if len(numeric) > _MEASUREMENTS:
             yield Vectors(name, width, numeric, values.mean(0), 1 / (values.std(0) + 1e-9))
         elif len(numeric):
