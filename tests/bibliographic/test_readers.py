@@ -41,6 +41,11 @@ def test_biblatex(shelf):
     assert graph.fields["year"].values == ["2019", "2001", "2001"]
 
 
+def test_an_entry_may_start_anywhere_on_a_line(shelf):
+    text = "Exported 2023@misc{a, title={A}}, @misc{b, title={B}}@misc{c, title={C}} % @misc{d}"
+    assert shelf.load({"a.bib": text}).entities("paper").ids == ["a", "b", "c"]
+
+
 def test_a_broken_entry_is_named_by_line_and_spoils_no_other(shelf):
     text = "@misc{a,\n title={A}}\n@misc{b,\n title={B {open},\n}\n@misc{c,\n title={C}}\n"
     with pytest.raises(InputError, match=r"line 3: .*--skip-bad"):

@@ -32,8 +32,9 @@ class Assembly:
         self._clusters = cluster_records(self._all, reading.options.merge, self._doubt)
         self._nodes: dict[int, int] = {}
         self._placed: dict[Record, str] = {}
-        self._taken: dict[str, int] = {}
-        self._renamed: list[str] = []
+        # For each id, the papers that have it, with their ranks.
+        self._holders: dict[str, dict[int, int]] = {}
+        self._renamed: dict[str, None] = {}
         self._known = {record.iri: record for record in self._earlier.records}
 
     def build(self) -> dict[Record, str]:
@@ -59,13 +60,13 @@ class Assembly:
     def _place(self, item: int, record: Record) -> None:
         """Give a record its node, and merge that with the others of its paper."""
         builder, root = self._builder, self._clusters.root(item)
-        id = base = record.id or record.doi or _fallback_id(record)
-        iri, count = record.iri or self._iri(id, record, root), 1
-        while not record.iri and self._taken.setdefault(iri, root) != root:
-            count += 1
-            iri = self._iri(id := f"{base}~{count}", record, root)
-        if count > 1 and not builder.knows(iri):
-            self._renamed.append(id)
+        id = record.id or record.doi or _fallback_id(record)
+        while not record.iri:
+            holders = self._holders.setdefault(id, {})
+            if (rank := holders.setdefault(root, len(holders) + 1)) == 1:
+                break
+            self._renamed[id := f"{id}~{rank}"] = None
+        iri = record.iri or self._iri(id, record, root)
         node = builder.node(iri, id)
         record.id, self._placed[record] = id, iri
         if (kept := self._nodes.setdefault(root, node)) != node:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from hetnet.errors import listed
 from hetnet.formats import Reading, Source
 
-# An entry starts a line or follows another; an @ elsewhere is part of a comment.
-_START = re.compile(r"(?:^|(?<=[})\r\ufeff]))[ \t]*@[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)", re.M)
+# A comment line, or the start of an entry. An e-mail address starts none.
+_START = re.compile(r"%[^\r\n]*|(?:(?<!\w)@|@(?=\w+\{))[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)")
 _KEY = re.compile(r"\s*([^,={}\r\n]*?)\s*(?=,|[})])")
 _GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
 _NAME = re.compile(r'([^\s=,{}"#@][^=,{}"#\r\n]{0,60}?)\s*=\s*')
@@ -55,8 +55,10 @@ class Scanner:
         text, line, counted = self._text, 1, 0
         newline = "\n" if "\n" in text else "\r"
         while start := _START.search(text, self._position):
-            line, counted = line + text.count(newline, counted, start.end(1)), start.end(1)
             self._position = start.end()
+            if not start[1]:
+                continue
+            line, counted = line + text.count(newline, counted, start.end(1)), start.end(1)
             try:
                 entry = self._block(start[1].lower(), start[2], line)
             except _Malformed as error:
