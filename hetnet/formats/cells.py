@@ -80,8 +80,14 @@ def sample_rows(text: str, separator: str) -> list[Row]:
     return _split(_reader(_DECLARED.sub("", text, count=1), separator, strict=False))[0]
 
 
+def _lines(text: str) -> Iterator[str]:
+    """StringIO would copy the text at four bytes a character."""
+    data = io.BytesIO(text.encode(errors="surrogatepass"))
+    return io.TextIOWrapper(data, "utf-8", "surrogatepass")
+
+
 def _reader(text: str, separator: str, strict: bool = True, **options: Any) -> Any:
-    lines = io.StringIO(text, newline=None)
+    lines = _lines(text)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict, **options)
 
 
@@ -160,7 +166,7 @@ def _json_values(text: str, source: Source, reading: Reading) -> Iterator[tuple[
     if text.lstrip().startswith("["):
         yield from enumerate(parse_json(text, source, **options), 1)
         return
-    for line, content in enumerate(io.StringIO(text, newline=None), 1):
+    for line, content in enumerate(_lines(text), 1):
         try:
             if content.strip():
                 yield line, parse_json(content, source, **options)

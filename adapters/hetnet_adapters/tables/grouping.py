@@ -1,5 +1,6 @@
 """Which tables hold the same kind of thing, and which columns name another table's rows."""
 
+import re
 from itertools import combinations
 
 from hetnet.formats import Reading, ReadOptions
@@ -92,9 +93,7 @@ def referred_to(
             continue
         share = len(values.items & other.ids.distinct) / max(1, len(values.items))
         is_named = headings.subject_of(key) in other.subjects and not is_self
-        says_so = is_self and headings.REFERENCE.fullmatch(
-            key.removesuffix("_ids").removesuffix("_id")
-        )
+        says_so = is_self and bool(headings.REFERENCE.fullmatch(re.sub(r"_ids?$", "", key)))
         if values.are_digits:
             # A column of counts may be called citations, too.
             is_count = key in ("citations", "cited_by", "references", "refs", "links")
