@@ -11,7 +11,7 @@ _MODULES = {
     "errors": "HetnetError InputError MissingExtraError",
     "graph": "Entities Graph GraphBuilder Labels Task",
     "formats": "load save to_networkx to_pyg to_rdflib",
-    "evaluate": "StratifiedFolds folds hold_out",
+    "evaluate": "StratifiedFolds folds hold_out leave_one_out",
     "represent": "Embeddings Representation",
     "decide": "FixedCut MinimumCost PCut ProportionalCut RCut SCut SCutFBR SharedCut",
     "augment": """
@@ -28,7 +28,9 @@ _MODULES = {
     "classify.auto": "AutoClassifier",
     "rules": "RuleClassifier",
     "review": "DecisionLog Review",
-    "models": "compare cross_validate entities_for load_for load_model make_model save_model",
+    "models": """
+        RecordFilter compare cross_validate entities_for load_for load_model make_model model_from
+        save_model""",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

@@ -63,8 +63,10 @@ class Classes:
 
     def find(self, text: str) -> Class | None:
         """The class with this id or IRI, else the only one with this name."""
-        text = expand(text, {})
-        return self._by_id.get(text) or self._by_alias.get(text.casefold())
+        for spelling in (text, expand(text, {})):
+            if found := self._by_id.get(spelling) or self._by_alias.get(spelling.casefold()):
+                return found
+        return None
 
     def entities(self, graph: Graph) -> np.ndarray:
         """Each class's entity in a graph; -1 where it has none."""

@@ -161,9 +161,9 @@ class Graph:
 
     def ancestors_of(self, type_node: int) -> list[int]:
         """A type's node and those of all its superclasses."""
-        above = self.links_of(names.SUBCLASS_OF)
-        if not len(above):
+        if names.SUBCLASS_OF not in self.predicate_codes:
             return [type_node]
+        above = self.links_of(names.SUBCLASS_OF)
         return breadth_first_order(above.matrix, type_node, return_predecessors=False).tolist()
 
     def entities(self, type: str | None = None, ids: Iterable[str] | None = None) -> Entities:
@@ -204,6 +204,8 @@ class Graph:
         """A predicate's statements between entities, once each whatever their named graphs."""
         rows = self.statements[self._groups.get(self.predicate_codes.get(iri, -1), slice(0))]
         rows = rows[(rows.object < 0) == literal]
+        if not len(rows):
+            return rows
         canonical = self.nodes.canonical
         merged = replace(
             rows,
@@ -218,13 +220,14 @@ class Graph:
     @cached_property
     def _members(self) -> dict[str, np.ndarray]:
         typed = self.links_of(names.RDF_TYPE)
-        by_type = typed.matrix.T.tocsr()
+        order = np.argsort(typed.targets, kind="stable")
+        nodes, starts = np.unique(typed.targets[order], return_index=True)
         parts = defaultdict(list)
-        for node in np.unique(typed.targets).tolist():
+        for node, members in zip(
+            nodes.tolist(), np.split(typed.sources[order], starts)[1:], strict=True
+        ):
             for ancestor in self.ancestors_of(node):
-                parts[ancestor].append(
-                    by_type.indices[by_type.indptr[node] : by_type.indptr[node + 1]]
-                )
+                parts[ancestor].append(members)
         return {
             self.nodes.iris[node]: np.unique(np.concatenate(members))
             for node, members in parts.items()

@@ -43,9 +43,9 @@ class Hiding:
             return np.array([p.iri in iris for p in graph.predicates], bool)[rows.predicate]
 
         own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
-        dropped = uses(*_restated(graph, self.hidden), *own_terms)
+        dropped = uses(*restated(graph, self.hidden), *own_terms)
         dropped |= uses(self.label) & from_member
-        copies = _restated(graph, [self.label or "", *self.copies]) - {self.label}
+        copies = restated(graph, [self.label or "", *self.copies]) - {self.label}
         dropped |= uses(*self.copies, *copies) & (from_member | to_member)
         if not dropped.any():
             return graph
@@ -64,7 +64,7 @@ class Hiding:
         ]
 
 
-def _restated(graph: Graph, iris: Iterable[str]) -> set[str]:
+def restated(graph: Graph, iris: Iterable[str]) -> set[str]:
     """These predicates, and all that a reader declared to say the same."""
     found = set(iris)
     while (

@@ -16,7 +16,7 @@ from hetnet.graph.assignments import assignments, obvious_label
 from hetnet.graph.classes import Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
-from hetnet.graph.hiding import Hiding
+from hetnet.graph.hiding import Hiding, restated
 from hetnet.graph.labels import LabelRow, Labels
 from hetnet.graph.leaks import NEARLY_ALL, overlaps
 from hetnet.graph.naming import contains
@@ -193,8 +193,9 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
     declared = [iri for name in X.graph.report.label_relations for iri in catalog.candidates(name)]
     holders = dict.fromkeys(declared if from_table else ())
     copies: dict[str, None] = {}
+    gone = restated(X.graph, [hiding.label or "", *hiding.hidden, *holders])
     for overlap in overlaps(X, y, unlabelled):
-        if overlap.iri in (hiding.label, *hiding.hidden, *declared * from_table):
+        if overlap.iri in gone:
             if overlap.inverse and overlap.recall >= NEARLY_ALL:
                 copies[overlap.iri] = None
             continue
