@@ -6,7 +6,6 @@ from pathlib import Path
 from hetnet import classify as c
 from hetnet.classify import Classifier, ContentClassifier
 from hetnet.components import component, components
-from hetnet.errors import unknown_name
 from hetnet.files import PathLike
 from hetnet.represent import Representation
 
@@ -21,7 +20,7 @@ MODELS: dict[str, Callable[[], Classifier]] = {
     "mixture-naive-bayes": lambda: ContentClassifier(c.NaiveBayes(mixture=0.2)),
     "knn": lambda: ContentClassifier(c.KNN()),
     "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN()),
-    "delta-knn": c.DeltaKNN,
+    "delta-knn": lambda: c.DeltaKNN(normalise=True),
     "rocchio": lambda: ContentClassifier(c.Rocchio()),
     "perceptron": lambda: ContentClassifier(c.Perceptron()),
     "svm": lambda: ContentClassifier(c.SVM()),
@@ -59,8 +58,6 @@ def make_model(spec: PathLike = "auto", seed: int = 0) -> Classifier:
 
     if suffix == ".toml":
         return load_config(spec, seed)
-    if str(spec) not in MODELS and str(spec) not in (names := model_names()):
-        raise unknown_name("model", str(spec), names)
     return model_from({"type": str(spec)}, seed)
 
 

@@ -14,7 +14,7 @@ from hetnet.errors import InputError
 from hetnet.formats import Source, load
 from hetnet.formats.cells import parse_json
 from hetnet.formats.tables import column_key
-from hetnet.graph import Entities
+from hetnet.graph import Entities, Graph
 from hetnet.models.newcomers import read_options_for
 from hetnet.reporting import notice
 
@@ -61,6 +61,8 @@ class RecordFilter:
         self._encoding = self._options.pop("encoding", None) or "utf-8-sig"
         self._roles = {column_key(k): v for k, v in self._options.pop("columns", {}).items()}
         earlier = model.training_.graph.whole.report.columns
+        self._graph, self._columns = model.training_.graph, {column_key(c.name) for c in earlier}
+        self._ends: dict[str, dict[str, str | None]] = {}
         self._id_keys = [
             *(key for key, role in self._roles.items() if role == "id"),
             *_ID_KEYS,
@@ -113,8 +115,19 @@ class RecordFilter:
         keys = {column_key(str(key)): key for key in values}
         key = next((keys[key] for key in self._id_keys if key in keys), None)
         id = "" if key is None or values[key] is None else str(values[key]).strip()
-        rest = {name: value for name, value in values.items() if name != key}
-        return _Record(number, id or f"{_UNNAMED}{number}", rest)
+        rest = (self._linked(name, value) for name, value in values.items() if name != key)
+        return _Record(number, id or f"{_UNNAMED}{number}", dict(rest))
+
+    def _linked(self, key: str, value: Any) -> tuple[str, Any]:
+        """For a relation that came from no table: the IRIs of the ends that are known by name."""
+        relation = self._graph.relations.get(key)
+        if relation is None or column_key(key) in self._columns:
+            return key, value
+        self._roles.setdefault(column_key(key), "link")
+        if key not in self._ends:
+            self._ends[key] = _by_name(self._graph, np.unique(relation.targets))
+        ends, names = self._ends[key], value if isinstance(value, list) else [value]
+        return key, [ends.get(str(name).casefold()) or name for name in names]
 
     def _labelled(self, batch: list[_Record]) -> Iterator[dict[str, Any]]:
         """Records go together, which is faster, only where they cannot affect each other."""
@@ -166,3 +179,12 @@ class RecordFilter:
             cure = f"{error.cure} --skip-bad passes over such lines.".strip()
             raise InputError(error.problem, file=self._name, line=line, cure=cure) from error
         notice(f"{self._name}, line {line}: skipped: {error.problem}")
+
+
+def _by_name(graph: Graph, entities: np.ndarray) -> dict[str, str | None]:
+    """The IRI for each id and name; none where it could mean several entities."""
+    found: dict[str, str | None] = {}
+    for entity in entities.tolist():
+        for name in {n.casefold() for n in (graph.nodes.ids[entity], *graph.naming.names(entity))}:
+            found[name] = None if name in found else graph.nodes.iris[entity]
+    return found

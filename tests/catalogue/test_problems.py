@@ -258,3 +258,14 @@ def test_a_stream_leaves_nothing_behind(hybrid, name):
         return sum(type(thing) is Graph for thing in gc.get_objects())
 
     assert graphs_after(3) == graphs_after(12)
+
+
+def test_a_record_may_name_the_venue_of_an_rdf_graph(task):
+    model = hetnet.RelationalClassifier("venue").fit(task.X, task.y)
+    paper, venues = task.unlabelled[[0]], task.graph.relation("venue")
+    venue = paper.select(venues.targets[venues.sources == paper.index[0]])
+    records = [{"venue": venue.iris[0]}, {"venue": venue.names[0]}, {"venue": "Unheard of"}]
+    by_iri, by_name, stranger = RecordFilter(model).records(records)
+    expected = pytest.approx(model.predict_proba(paper).max(), abs=1e-5)
+    assert by_iri["score"] == by_name["score"] == expected
+    assert (by_name["evidence"], stranger["evidence"]) == (True, False)
