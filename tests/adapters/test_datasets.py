@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from hetnet.errors import InputError
-from hetnet.formats import load
+from hetnet.formats import Reading, ReadOptions, Source, load
 from hetnet_adapters.datasets import load_benchmark
 
 
@@ -64,3 +66,13 @@ def test_folder_of_texts(write, links):
     assert links(graph, "label") == [("food/1.txt", "food"), ("sport/1.txt", "sport")]
     assert graph.task().unlabelled.ids == ["new.txt"]
     assert "photo.jpg" in graph.report.warnings[0]
+
+
+def test_the_manual_s_new_format_works(write):
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
+    scope = {}
+    exec(page.partition("## Adding a format")[2].split("```")[1].removeprefix("python"), scope)
+    reading = Reading(ReadOptions(skip_bad=True))
+    scope["FORMAT"].read(Source.at(write("a.titles", "p1: On graphs\nno colon\n")), reading)
+    graph = reading.finish()
+    assert (graph.entities("paper").names, len(graph.report.warnings)) == (["On graphs"], 1)
