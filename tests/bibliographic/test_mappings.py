@@ -1,5 +1,7 @@
 """RDF vocabularies. All records here are synthetic."""
 
+from pathlib import Path
+
 import pytest
 
 import hetnet
@@ -60,6 +62,17 @@ def test_the_source_of_a_restated_label_is_hidden_with_it(shelf):
     task = shelf.load({"a.ttl": PREFIXES + text}).task(label="keyword")
     assert sorted(task.classes.ids) == ["all", "k0", "k1", "k2"]
     assert "keywords" not in task.graph.fields
+
+
+def test_the_mapping_in_the_manual(shelf):
+    page = (Path(__file__).resolve().parents[2] / "docs/bibliographic.md").read_text("utf-8")
+    mapping = page.partition("```turtle")[2].partition("```")[0]
+    data = ':r a s:Report ; s:name "R" . :m a :Memo ; :heading "M" ; :credit [ :who "Ann Li" ] .'
+    graph = shelf.load({"a.ttl": PREFIXES + data, "mapping.ttl": mapping})
+    assert (graph.entities("paper").names, graph.entities("author").names) == (
+        ["R", "M"],
+        ["Ann Li"],
+    )
 
 
 def test_other_rdf_is_left_alone(shelf):

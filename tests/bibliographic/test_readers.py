@@ -113,6 +113,11 @@ def test_pubmed_books_references_and_headings_across_both_forms(shelf):
     assert graph.entities("class").ids == ["http://id.nlm.nih.gov/mesh/D1"]
 
 
+def test_a_medline_file_cut_in_its_first_record_gets_a_warning(shelf):
+    graph = shelf.load({"a.nbib": "PMID- 9\nOWN - NLM\nTI  - Half a ti"})
+    assert "line 1: the file may end inside" in graph.report.warnings[0]
+
+
 def test_xml_never_reads_another_file(shelf):
     secret = shelf.put("other.txt", "kept out")
     text = f'<!DOCTYPE dblp [<!ENTITY x SYSTEM "{secret}">]><dblp><book key="k"><title>&x;'

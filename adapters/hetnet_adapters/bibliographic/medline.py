@@ -22,21 +22,20 @@ def sniff(source: Source) -> int:
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
+    ends_with_source = False
     for entry in entries(source, reading, _DIALECT):
-        is_last = not entry.last_line
+        # PubMed ends an article with SO, and gives a book its EDAT near the end.
+        is_book = "BTI" in entry.fields
+        is_open = not entry.last_line and ("EDAT" if is_book else "SO") not in entry.fields
         if not entry.first("PMID").isdigit():
             reading.bad("this record does not start with a PMID", source, entry.line)
-        elif is_last and "SO" not in entry.fields and _is_cut_short(entry, source):
+        elif is_open and ends_with_source and not is_book:
             reading.bad("the file ends inside this record", source, entry.line, CUT_SHORT)
         else:
+            if is_open and not entry.fields.keys().isdisjoint(("OWN", "STAT")):
+                reading.warn("the file may end inside this record", source, entry.line)
             yield _record(entry)
-
-
-def _is_cut_short(entry: Entry, source: Source) -> bool:
-    """PubMed ends an article with SO and a book with its dates; a trimmed file has neither."""
-    if "BTI" in entry.fields:
-        return "OWN" in entry.fields and "EDAT" not in entry.fields
-    return "OWN" in entry.fields or any(line.startswith("SO  -") for line in source.lines())
+        ends_with_source |= "SO" in entry.fields
 
 
 def _record(entry: Entry) -> Record:
