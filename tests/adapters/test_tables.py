@@ -143,6 +143,11 @@ def test_a_written_table_reads_back(write, tmp_path, links, suffix):
     assert again.task().unlabelled.ids == ["p4"]
 
 
+def test_classes_may_have_rows_of_their_own(write):
+    graph = load(write("a.csv", "id,name,label\np1,On nets,ml\np2,On trees,ml\nml,Learning,\n"))
+    assert graph.naming.name(graph.relation("label").targets[0]) == "Learning"
+
+
 def test_repeated_movies_count_once(shared):
     graph = load(shared / "data/imdb-5000/movie_metadata.csv")
     assert (graph.report.records, len(graph.types["row"])) == (5043, 4919)

@@ -89,9 +89,11 @@ def referred_to(
     best, best_share = None, 0.0
     for other in groups:
         is_self = other is (group.extends or group)
-        if other.extends or not other.ids.cells or (is_self and is_label(key, options)):
+        if other.extends or not other.ids.cells:
             continue
         share = len(values.items & other.ids.distinct) / max(1, len(values.items))
+        if is_self and is_label(key, options) and (share < 1 or values.are_digits):
+            continue
         is_named = headings.subject_of(key) in other.subjects and not is_self
         says_so = is_self and bool(headings.REFERENCE.fullmatch(re.sub(r"_ids?$", "", key)))
         if values.are_digits:
