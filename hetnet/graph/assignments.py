@@ -68,7 +68,7 @@ def label_candidates(graph: Graph, target: str | None = None) -> list[LabelCandi
         members = graph.members_of(type_iri) if type_iri else np.unique(entities)
         inside = np.isin(entities, members)
         labelled, classes = len(np.unique(entities[inside])), len(np.unique(values[inside]))
-        if classes >= 2 and (is_named or classes <= inside.sum() / 2):
+        if (is_named and classes) or 2 <= classes <= inside.sum() / 2:
             type_name = graph.type_catalog.names.get(type_iri or "")
             found.append(
                 LabelCandidate(name, type_name, labelled, len(members) - labelled, classes)
