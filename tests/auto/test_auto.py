@@ -213,3 +213,14 @@ def test_embeddings_are_a_source(papers, split):
 def test_bad_settings_are_named(settings, words, task):
     with pytest.raises(InputError, match=words):
         fitted(task, **settings)
+
+
+@pytest.mark.parametrize("max_work", [None, 0.5])
+def test_the_learners_for_many_labels_and_classes(max_work, papers, split, monkeypatch):
+    monkeypatch.setattr("hetnet.classify.auto.training._MAX_DUAL", 100)
+    monkeypatch.setattr("hetnet.classify.auto.tables._MAX_CELLS", 1000)
+    task = split(*papers(900, classes=130, words=0.5, venues=0.7), 650)
+    model = fitted(task, max_work=max_work, max_depth=2)
+    reached = accuracy(model, task)
+    assert reached > 0.85
+    assert model.outcome().quality().micro_f1 == pytest.approx(reached, abs=0.06)
