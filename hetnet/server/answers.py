@@ -32,7 +32,9 @@ def classified(found: Prediction) -> schemas.Classified:
 
 
 def logged(entry: Entry, classes: Classes) -> schemas.Logged:
-    return schemas.Logged(**vars(entry) | {"labels": labels(classes[c] for c in entry.labels)})
+    return schemas.Logged.model_validate(
+        vars(entry) | {"labels": labels(classes[c] for c in entry.labels)}
+    )
 
 
 def item(found: Item) -> schemas.Item:
@@ -41,4 +43,4 @@ def item(found: Item) -> schemas.Item:
         "suggestions": suggested(found.suggestions),
         "decision": found.decision and logged(found.decision, found.X.classes),
     }
-    return schemas.Item(**vars(found) | converted)
+    return schemas.Item.model_validate(vars(found) | converted)

@@ -17,8 +17,9 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the name is unknown"
-        of_port = error.errno in (errno.EADDRINUSE, errno.EACCES)
+        code = error.errno or 0
+        cause = os.strerror(code) if code > 0 else "the name is unknown"
+        of_port = code in (errno.EADDRINUSE, errno.EACCES)
         raise InputError(
             f"cannot listen on {host}, port {port}: {cause}",
             cure="Choose another --port." if of_port else "Give an address of this machine.",
@@ -37,7 +38,13 @@ def address(listener: socket.socket, settings: Settings) -> str:
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until Ctrl-C or a signal to end."""
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=3
+        app,
+        # Unlike httptools, h11 limits the size of a request's address and headers.
+        http="h11",
+        ws="none",
+        log_level="warning",
+        server_header=False,
+        timeout_graceful_shutdown=3,
     )
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -23,7 +23,7 @@ _EXPLANATION = TypeAdapter(Explanation)
 def reasons(model: Classifier, X: Entities, label: str | None = None) -> Reasons:
     """For the one entity of `X` and a class, by default its best."""
     X = align(X, model.training_)
-    if label is not None and X.classes.find(label) is None:
+    if label is not None and not (X.classes.find(label) or label in map(str, model.classes_)):
         raise InputError(f"there is no class {label!r}", cure="Use a class's name or id.")
     facts = list(_facts(X.graph, int(X.index[0])))
     try:

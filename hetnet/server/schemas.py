@@ -112,7 +112,7 @@ class Item(Classified):
 
 class Piece(BaseModel):
     text: str
-    weight: float = Field(0, description="From -1 to 1: how much it tells for the class.")
+    weight: float = Field(default=0, description="From -1 to 1: how much it tells for the class.")
 
 
 class Passage(BaseModel):
@@ -140,7 +140,7 @@ class Reasons(BaseModel):
     facts: list[Fact]
     neighbours: list[Neighbour]
     explanation: Explanation | None
-    note: str = Field("", description="Why there is no explanation.")
+    note: str = Field(default="", description="Why there is no explanation.")
 
 
 class Training(BaseModel):

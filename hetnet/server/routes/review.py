@@ -26,7 +26,7 @@ def next_entity(turn: schemas.Turn, service: Served) -> schemas.Next:
     """Reserve an entity for a reviewer. Asking again gives the same one until it is decided."""
     item = service.review.next(turn.reviewer, turn.queue)
     return schemas.Next(
-        item=item and answers.item(item),
+        item=answers.item(item) if item else None,
         progress=service.review.progress(),
         training=service.training,
     )
