@@ -152,3 +152,8 @@ def test_compare_from_the_command_line(run, sample, config, task):
     found = json.loads(run(*start, "--model", "svm", "--test", test, "--json").out)
     assert (found["entities"], [m["model"] for m in found["models"]]) == (9, ["knn", "svm"])
     assert "loo" in run(*start, "--folds", "many").err
+
+
+def test_scikit_learn_s_complaints_become_messages():
+    with pytest.raises(InputError, match="KNeighborsClassifier cannot learn this"):
+        make_model("sklearn.KNeighborsClassifier").fit(["red", "blue"], ["a", "b"])

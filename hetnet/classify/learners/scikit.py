@@ -56,6 +56,8 @@ class ScikitLearner(Learner):
             self.models_ = [
                 seeded(model, self.random_state).fit(given, t.astype(int)) for t in targets
             ]
+            # Some, such as nearest neighbours, only notice too few entities when they are asked.
+            self.scores(vectors[:1])
         except ValueError as error:
             raise InputError(f"{type(model).__name__} cannot learn this: {error}") from error
         return self
