@@ -15,7 +15,7 @@ from hetnet.classify import KNN, ContentClassifier, HybridClassifier, Relational
 from hetnet.components import name_of
 from hetnet.formats import load
 from hetnet.graph import Entities, Labels, Task
-from hetnet.matrices import Matrix, dense, indicator, normalise_rows, row_sums
+from hetnet.matrices import Matrix, dense, normalise_rows, row_sums
 from hetnet.models import load_model, save_model
 from hetnet.represent.context import Context, Objective, check_augmenters, fitted_copy
 from hetnet.represent.space import TermSpace
@@ -42,9 +42,10 @@ def check_augmenter(augmenter: Any, task: Task | None = None) -> None:
         context = _context(objective, task.X, labels)
         _check_values(augmenter, context, task, labels)
         _check_own_label(augmenter, context, task.X, labels)
-    takes_on = "on" in augmenter.get_params(deep=False)
-    for objective in objectives_of(augmenter) if takes_on else [None]:
-        _check_models(clone(augmenter).set_params(on=objective) if takes_on else augmenter, task)
+        if "on" in augmenter.get_params(deep=False):
+            _check_models(clone(augmenter).set_params(on=objective), task)
+    if "on" not in augmenter.get_params(deep=False):
+        _check_models(augmenter, task)
 
 
 def _require(holds: Any, augmenter: Any, rule: str) -> None:
@@ -92,7 +93,7 @@ def _check_own_label(augmenter: Any, context: Context, X: Entities, labels: Labe
     given, truth = context.values(X), labels.dense()
 
     def values(truth: np.ndarray) -> Matrix:
-        y = Labels(indicator(*truth.nonzero(), truth.shape), labels.classes, labels.multilabel)
+        y = Labels(sparse.csr_array(truth, dtype=float), labels.classes, labels.multilabel)
         return fitted_copy(augmenter, context, given, X, y).transform(given.copy(), X)
 
     before, own, usual = values(truth), 0.0, 0.0
@@ -116,8 +117,8 @@ def _check_models(augmenter: Any, task: Task) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 save_model(fitted, Path(folder, "model.hetnet"))
                 loaded = load_model(Path(folder, "model.hetnet"))
-            scores = [m.class_scores(task.unlabelled) for m in (fitted, loaded)]
-            _require(np.allclose(*scores), augmenter, "give the same scores once saved and loaded")
+            old, new = (m.class_scores(task.unlabelled) for m in (fitted, loaded))
+            _require(np.allclose(old, new), augmenter, "give the same scores once saved and loaded")
 
 
 def _context(objective: Objective, X: Entities, labels: Labels) -> Context:

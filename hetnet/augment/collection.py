@@ -5,6 +5,7 @@ from pathlib import PurePath
 import numpy as np
 from scipy import sparse
 
+from hetnet.augment.base import population
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.components import register
 from hetnet.errors import InputError
@@ -37,7 +38,7 @@ class Collections:
         else:
             self.attribute = None if by is None else catalog.iri(by)
             self.values = Vocabulary(self._values(graph)[1])
-            if by is None and len(self.values) < 2:
+            if by is None and len(np.unique(self.of(population(X)).indices)) < 2:
                 cure = "Set `by` to a relation or an attribute, or load several files."
                 raise InputError("all entities come from one file", cure=cure)
 

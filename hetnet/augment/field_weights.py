@@ -62,8 +62,8 @@ class FieldWeights(Augmenter):
             self.weights_ = weights if weights.keys() & fields.keys() else {}
         else:
             parts = {name: part for name, part in context.fields(X).items() if abs(part).sum()}
-            priors = learn_priors(list(parts.values()), y, context.objective) if parts else []
-            self.weights_ = {name: float(p) for name, p in zip(parts, priors, strict=True)}
+            priors = learn_priors(list(parts.values()), y, context.objective)
+            self.weights_ = dict(zip(parts, priors.tolist(), strict=True))
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:

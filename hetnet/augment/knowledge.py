@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from hetnet.augment.base import population
 from hetnet.components import register
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
@@ -125,16 +126,14 @@ class NamedEntities:
     """The entities that entries name. Those that training lacks may come in a later file."""
 
     def __init__(self, found: Sequence[Entry], place: int, X: Entities) -> None:
-        graph, members = X.graph, X.hiding.members(X.graph)
-        iris = {
-            name: graph.nodes.iris[graph.naming.find(name, members, file=e.file and str(e.file))]
-            for e in found
-            if graph.naming.candidates(name := e.names[place])
-        }
-        if not iris:
-            first = found[0]
-            file = None if first.file is None else str(first.file)
-            graph.naming.find(first.names[place], X.index, file=file, line=first.line)
+        graph, members = X.graph, population(X).index
+        known = [entry for entry in found if graph.naming.candidates(entry.names[place])]
+        iris = {}
+        # If none is known, looking for the first raises the error that says how to name them.
+        for entry in known or found[:1]:
+            name, file = entry.names[place], None if entry.file is None else str(entry.file)
+            entity = graph.naming.find(name, members, file=file, line=entry.line)
+            iris[name] = graph.nodes.iris[entity]
         self.names = tuple(iris.get(entry.names[place], entry.names[place]) for entry in found)
 
     def matrix(self, graph: Graph) -> sparse.csr_array:

@@ -29,7 +29,7 @@ def learn_strength(
 
 def learn_priors(parts: Sequence[Matrix], labels: Labels, objective: Objective) -> np.ndarray:
     """Priors that start equal, and move towards each part in turn as far as that clearly helps."""
-    priors = np.full(len(parts), 1 / len(parts))
+    priors = np.ones(len(parts)) / max(1, len(parts))
     for _ in range(3):
         before = priors
         for corner in np.eye(len(parts)):

@@ -87,7 +87,17 @@ class Embeddings(TransformerMixin, BaseEstimator):
         return np.array([known[key] for key in keys])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array([f"embedding {column}" for column in range(self.width_)], object)
+        return np.array(self.words_, object)
+
+    @property
+    def words_(self) -> list[str]:
+        """What each column is, as for a `Representation`."""
+        return [f"embedding {column}" for column in range(self.width_)]
+
+    @property
+    def boosted_(self) -> bool:
+        check_is_fitted(self)
+        return False
 
     def _texts(self, X: Entities) -> list[str]:
         graph = X.graph
