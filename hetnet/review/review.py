@@ -21,6 +21,7 @@ from hetnet.review.active import next_batch
 from hetnet.review.log import DecisionLog, Entry
 from hetnet.review.planner import Forecast, Plan, Planner
 from hetnet.review.queues import Queues
+from hetnet.review.reasons import reasons_for
 from hetnet.review.training import decisions_in, located, train_again
 
 
@@ -153,18 +154,7 @@ class Review:
         """A few short lines on what speaks for the model's best class."""
         if not item.evidence or not item.suggestions:
             return ["nothing is known of it, so these are the commonest classes"]
-        best = item.suggestions[0].label
-        try:
-            why = self.model.explain(item.X, best.id)
-        except InputError:
-            # Not every kind of model explains itself.
-            return []
-        parts = {
-            "terms": [e.name for e in why.terms[:5] if e.contribution > 0],
-            "neighbours": [e.name or e.id for e in why.neighbours[:3] if e.contribution > 0],
-            "evidence": [s.source for s in why.sources if s.contribution > 0][:2],
-        }
-        return [f"{kind} for {best.name}: {', '.join(x)}" for kind, x in parts.items() if x]
+        return reasons_for(self.model, item.X, item.suggestions[0].label)
 
     def accept(self, entity: str, reviewer: str) -> Entry:
         """Confirm the `labels` of the entity's item."""

@@ -12,7 +12,7 @@ from typing import Any
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike, as_text, atomic_output, guard_cell
 from hetnet.formats import Source
-from hetnet.formats.tables import read_table
+from hetnet.formats.tables import read_table, read_tables
 from hetnet.graph import Class, Classes, Entities
 from hetnet.reporting import notice, track
 from hetnet.results.table import write_table
@@ -47,6 +47,7 @@ def check_sheet_name(path: PathLike) -> None:
 def write_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
     """A row per item. People mark `accept`, or put the right labels in `label`."""
     check_sheet_name(path)
+    _keep_answers(path, {entry.entity for entry in review.log.entries()})
     classes = review.classes
     rows = [
         {
@@ -70,6 +71,7 @@ def write_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
 def write_first_sheet(X: Entities, path: PathLike) -> None:
     """Entities with an empty column `label`. Filled in, it is a table of labels."""
     check_sheet_name(path)
+    _keep_answers(path, set())
     rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": excerpt(e)} for e in X]
     _write(rows, ["entity", "name", "label", "text"], path)
 
@@ -112,6 +114,8 @@ def read_sheet(
                 break
     if faults:
         problem = "nothing was recorded. Mend these rows, and import the sheet again:"
+        if not found and "no entity" in faults[0]:
+            faults.append("\nIf it was exported for other files, name them after the sheet.")
         raise InputError(problem + "".join(faults), file=path)
     if unmarked:
         notice(
@@ -147,6 +151,19 @@ def excerpt(X: Entities, length: int = _LONGEST_TEXT) -> str:
     """The start of one entity's text, after its name."""
     text = " ".join(X.texts()[0][: 8 * length].split()).replace(X.names[0], "", 1).strip()
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _keep_answers(path: PathLike, recorded: set[str]) -> None:
+    """Refuse to write over somebody's work."""
+    tables = read_tables(Source.at(path)) if Path(path).is_file() else []
+    for table in tables:
+        for line, cells in zip(table.lines, table.rows, strict=True):
+            row = dict(zip(table.keys, cells, strict=True))
+            if (row.get("accept") or row.get("label")) and row.get("entity") not in recorded:
+                cure = "Import or move this file first, or write to another."
+                raise InputError(
+                    "it has answers that no log holds", file=path, line=line, cure=cure
+                )
 
 
 def _decision(

@@ -137,6 +137,13 @@ def test_a_spoilt_label_is_the_most_doubtful():
     assert (item.entity, item.labels[0].id, item.suggestions[0].label.id) == ("7", "owl", "dog")
 
 
+def test_reasons_name_the_telling_words():
+    model = make_model("svm").fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    review = Review(model, X=["barking at zebras", "zebras"])
+    assert review.reasons(review.item("0"))[0] == "terms for dog: bark"
+    assert "nothing is known" in review.reasons(review.item("1"))[0]
+
+
 def test_labels_that_are_numbers_stay_numbers():
     X = hetnet.graph.Entities.from_texts(["cat", "dog", "cats", "dogs", "owl"])
     review = Review(make_model("knn").fit(X[:4], [1, 2, 1, 2]))

@@ -64,6 +64,15 @@ def test_every_bad_row_is_named_and_nothing_changes(review, fill):
     assert len(review.log) == 0
 
 
+def test_answers_are_not_written_over_until_they_are_recorded(review, fill):
+    path = fill({}, {"accept": "x"})
+    with pytest.raises(InputError, match="line 3: it has answers"):
+        write_sheet(review, [], path)
+    read_sheet(review, path, "a")
+    write_sheet(review, [], path)
+    assert len(path.read_text().splitlines()) == 1
+
+
 def test_an_edit_that_is_not_marked_is_pointed_out(review, fill, caplog):
     assert read_sheet(review, fill({}, {"proposed": "(none)"}), "a") == []
     assert "on the lines 3." in caplog.text
