@@ -164,6 +164,17 @@ def test_missing_openalex_pages_and_error_replies_are_reported(shelf):
 SCOPUS = "Authors,Title,Year,Source title,EID,Shelf\nLi A.,One,2020,Graphs,2-s2.0-1,left\n"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Key,Item Type,Title,Author\nK1,book,T,"Dos Santos, Ana Maria"\n',
+        'Author full names,Title,EID\n"Dos Santos, Ana Maria (7)",T,2-s2.0-1\n',
+    ],
+)
+def test_a_sole_author_with_a_long_name_stays_one(shelf, text):
+    assert shelf.load({"a.csv": text}).entities("author").names == ["Ana Maria Dos Santos"]
+
+
 def test_an_export_saved_as_a_workbook(shelf):
     book = openpyxl.Workbook()
     for line in SCOPUS.splitlines():

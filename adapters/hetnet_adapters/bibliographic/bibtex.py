@@ -16,8 +16,8 @@ from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import decode, encode
 from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
 
-_ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*(?:[^,={}\n]*,\s*)?[\w-]+\s*=", re.MULTILINE)
-_AND = re.compile(r"[{}]|\s+and\s+", re.IGNORECASE)
+_ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*+(?:[^,={}\n]*+,\s*+)?[\w-]+\s*=", re.MULTILINE)
+_AND = re.compile(r"[{}]|(?<=\s)and\s", re.IGNORECASE)
 _KINDS = {
     "conference": "inproceedings",
     "inbook": "incollection",

@@ -54,6 +54,8 @@ class Layout:
     last: str = ""
     # Roles whose column means something else here.
     lacks: tuple[str, ...] = ()
+    # Whether a comma may stand between two authors, and not only inside a name.
+    comma_between_names: bool = True
 
 
 _LABELS = ("label_included", "included", "final_included", "asreview_label", "asreview_ranking")
@@ -71,8 +73,11 @@ LAYOUTS = (
         ("key item_type title",),
         last="legislative_body",
         lacks=("references",),
+        comma_between_names=False,
     ),
-    Layout("lens", "Lens", ("lens_id title",), last="citing_works_count"),
+    Layout(
+        "lens", "Lens", ("lens_id title",), last="citing_works_count", comma_between_names=False
+    ),
     Layout(
         "embase",
         "Embase",
@@ -89,6 +94,7 @@ LAYOUTS = (
             "work_id title doi",
         ),
         separators="|",
+        comma_between_names=False,
     ),
     Layout(
         "asreview",

@@ -59,7 +59,7 @@ def _without_comma(parts: list[str]) -> tuple[str, str]:
     cut = len(parts)
     while cut > 1 and _is_initials(parts[cut - 1]):
         cut -= 1
-    # In "Wei LI" and "JOHN LEE" the capitals are a surname; "Li WE" cannot be told from them.
+    # The capitals are a surname in "JOHN LEE", and initials in "Li WE".
     is_surname = "." not in parts[-1] and len(parts[-1]) > 2 and parts[0].isupper()
     if cut < len(parts) and not is_surname and "." not in parts[0]:
         return " ".join(parts[:cut]), " ".join(parts[cut:])
@@ -126,7 +126,8 @@ def name_list(text: str) -> list[str]:
     """
     if quoted := re.fullmatch(r"""\[(['"].*['"])\]""", text):
         return re.split(r"""['"], *['"]""", quoted[1][1:-1])
-    if ";" in text or "|" in text:
+    # Scopus ends each full name with the author's number.
+    if ";" in text or "|" in text or re.search(r"\(\d+\)$", text):
         return split(text, ";|")
     if " and " in text:
         return [name for part in text.split(" and ") for name in name_list(part.strip(" ,"))]

@@ -58,7 +58,7 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
             role: [row[p] for p in found if row[p] and not _ABSENT.fullmatch(row[p])]
             for role, found in roles.items()
         }
-        record = _record(cells, layout.separators)
+        record = _record(cells, layout)
         record.line = line
         record.categories += own.values(row)
         row.clear()
@@ -96,7 +96,8 @@ def mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
         reading.warn(f"{problem} (lines {listed(realigned)})", table.source)
 
 
-def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
+def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
+    separators = layout.separators
     first = defaultdict(str, {role: found[0] for role, found in cells.items() if found})
 
     def items(role: str) -> list[str]:
@@ -114,7 +115,7 @@ def _record(cells: Mapping[str, list[str]], separators: str) -> Record:
     record.identify_by(*cells["links"])
     for link in cells["links"]:
         record.identify("doi", link.partition("id=doi:")[2].partition("&")[0])
-    record.authors = _authors(first)
+    record.authors = _authors(first, layout)
     # An address for correspondence starts with the name of an author.
     places = re.sub(r"^(?:\w\.-? ?)+ [^,;]+[,;]|email:.*", "", first["affiliations"])
     record.organisations = organisations(split(places, "|;"))
@@ -152,8 +153,9 @@ def _unqualified(term: str, separators: str) -> str:
     return plain(re.sub(r" \([a-z, ]+\)$", "", term) if "," in separators else term)
 
 
-def _authors(first: Mapping[str, str]) -> list[Author]:
-    names = name_list(first["authors"])
+def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
+    cell = first["authors"]
+    names = name_list(cell) if layout.comma_between_names else split(cell, layout.separators)
 
     def aligned(role: str) -> list[str]:
         found = [item.strip() for item in re.split(r"[;|]", first[role].rstrip(";"))]

@@ -9,7 +9,7 @@ from hetnet.formats import Reading, Source
 
 # A comment line, or the start of an entry. An e-mail address starts none.
 _START = re.compile(r"%[^\r\n]*|(?:(?<!\w)@|@(?=\w+\{))[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)")
-_KEY = re.compile(r"\s*([^,={}\r\n]*?)\s*(?=,|[})])")
+_KEY = re.compile(r"\s*+((?:[ \t]*+[^\s,={}])*)\s*+(?=,|[})])")
 _GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
 _NAME = re.compile(r'([^\s=,{}"#@][^=,{}"#\r\n]{0,60}?)\s*=\s*')
 _FLAT = re.compile(r'\{([^{}]*+)\}|"([^{}"\\]*+)"')
