@@ -28,6 +28,8 @@ _SMALL_TABLE = 100_000
 
 
 class Study:
+    """Trains `model`. `given` makes the candidates that the user's settings add."""
+
     def __init__(
         self,
         X: Entities,

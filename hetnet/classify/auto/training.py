@@ -20,7 +20,7 @@ from hetnet.matrices import Matrix, dense
 
 # Up to this many entities, ridge regression works on their table of similarities.
 _MAX_DUAL = 2500
-# Below this many, folds cost an SVM more than its loss gains over ridge regression.
+# Below this many, ridge regression alone does.
 _MIN_SVM = 500
 # With this many classes some are rare, which ridge regression serves badly.
 _MANY_CLASSES = 10
@@ -43,6 +43,8 @@ def stratified_folds(labels: Labels, count: int, rng: np.random.Generator) -> np
 
 
 class Trainer:
+    """Fits candidates to one set of labels, and pays for each from the budget."""
+
     def __init__(
         self, labels: Labels, without: Collection[str], budget: Budget, rng: np.random.Generator
     ) -> None:
@@ -71,18 +73,18 @@ class Trainer:
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
-            for fit in filter(
-                None, self._regressions(rows, wanted, needed, candidate.view.relational)
-            ):
-                if _MIN_SVM < self.size <= _MAX_DUAL:
-                    self._bar = max(
-                        self._bar,
-                        _CONTENDER * agreement(fit.held_out[np.arange(self.size)], self.truth),
-                    )
+            fits = self._regressions(rows, wanted, needed, candidate.view.relational)
+            for fit in filter(None, fits):
+                self._raise_bar(fit)
                 yield fit
         many = self.size >= _MIN_SVM and self.classes >= _MANY_CLASSES
         if "centroids" in wanted and many and self._spend(self._counting(rows), False):
             yield centroids(rows, self.labels.matrix)
+
+    def _raise_bar(self, fit: Fit) -> None:
+        if _MIN_SVM < self.size <= _MAX_DUAL:
+            merit = agreement(fit.held_out[np.arange(self.size)], self.truth)
+            self._bar = max(self._bar, _CONTENDER * merit)
 
     def _regressions(
         self, rows: Matrix, wanted: list[Method], needed: bool, relational: bool
@@ -100,17 +102,16 @@ class Trainer:
             fits = needed or (memory <= self.budget.memory and not is_sketched(self.labels.shape))
             if fits and self._spend(work + 8 * size * self.classes * CELL, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
-            elif is_sparse and rows.data.min() >= 0:
+            elif is_sparse:
                 yield from self._bayes(rows, needed)
         elif dual and self._spend(comparing + factoring, False):
             narrow = rows[:, used]
             products = inner_products(narrow, narrow)
-            yield _widened(
-                dual_ridge(narrow, products, self.truth, bar=self._bar), used, rows.shape[1]
-            )
+            fit = dual_ridge(narrow, products, self.truth, bar=self._bar)
+            yield _widened(fit, used, rows.shape[1])
         elif is_sparse:
             fit = self._svm(rows, relational) if size >= _MIN_SVM else None
-            yield from ([fit] if fit else self._bayes(rows, needed) if rows.data.min() >= 0 else [])
+            yield from [fit] if fit else self._bayes(rows, needed)
             return
         if dual and "gaussian" in wanted and self._spend(comparing + factoring, False):
             products = inner_products(rows, rows) if products is None else products
@@ -123,14 +124,13 @@ class Trainer:
 
         There are many relational sources, so each gets an SVM only if that comes cheap.
         """
-        for negatives in (
-            _NEGATIVES[: 1 if relational else None] if "svm" not in self.without else ()
-        ):
-            pools = np.minimum(
-                self.labels.sizes + np.maximum(negatives, 2 * self.labels.sizes), self.size
-            )
+        if "svm" in self.without:
+            return None
+        sizes = self.labels.sizes
+        for negatives in _NEGATIVES[:1] if relational else _NEGATIVES:
+            pools = np.minimum(sizes + np.maximum(negatives, 2 * sizes), self.size)
             # Large classes have too many support vectors for leave-one-out, and need folds.
-            fits = np.where(self.labels.sizes > 300, 4, 1)
+            fits = np.where(sizes > 300, 4, 1)
             values = pools @ fits * rows.nnz / self.size
             work = self.classes * _SVM_CLASS + values * _SVM_VALUE
             if work <= self.budget.work / (20 if relational else 2) and self._spend(work, False):
@@ -139,7 +139,7 @@ class Trainer:
         return None
 
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Fit]:
-        if self._spend(self._counting(rows), needed):
+        if rows.data.min(initial=0) >= 0 and self._spend(self._counting(rows), needed):
             yield complement_bayes(rows, self.labels.matrix, self.folds)
 
     def _counting(self, rows: sparse.csr_array) -> float:
