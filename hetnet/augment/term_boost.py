@@ -11,7 +11,10 @@ from hetnet.augment.knowledge import Entry, class_names, entries
 from hetnet.augment.mixing import scale_columns
 from hetnet.augment.term_columns import columns_of
 from hetnet.components import register
+from hetnet.errors import listed
 from hetnet.graph import Entities, Labels
+from hetnet.reporting import notice
+from hetnet.represent.space import TermSpace
 from hetnet.settings import check_number
 
 
@@ -46,6 +49,7 @@ class TermBoost(RepresentationAugmenter):
     def fit(self, values: sparse.csr_array, X: Entities, y: Labels) -> Self:
         found = self._entries(X, y)
         rows, columns = columns_of([entry.names[-1] for entry in found], self.context_).nonzero()
+        self._mention_absent(found, rows, X)
         self.factors_ = np.ones(values.shape[1])
         self.factors_[columns] = 0
         np.maximum.at(self.factors_, columns, np.array([entry.weight for entry in found])[rows])
@@ -53,6 +57,13 @@ class TermBoost(RepresentationAugmenter):
 
     def transform(self, values: sparse.csr_array, X: Entities) -> sparse.csr_array:
         return scale_columns(values, self.factors_)
+
+    def _mention_absent(self, found: list[Entry], matched: np.ndarray, X: Entities) -> None:
+        if isinstance(self.context_, TermSpace) and (self.source or self.file):
+            absent = (found[i].names[0] for i in np.setdiff1d(np.arange(len(found)), matched))
+            # In a hybrid, an entity's id is meant for a relational member.
+            if terms := [term for term in absent if not X.graph.naming.candidates(term)]:
+                notice(f"TermBoost: no entity has the terms {listed(terms)}.")
 
     def _entries(self, X: Entities, y: Labels) -> list[Entry]:
         if self.source is None and self.file is None:

@@ -51,7 +51,8 @@ class Embeddings(TransformerMixin, BaseEstimator):
         graph = Entities.of(X).graph
         names = [self.fields] if isinstance(self.fields, str) else self.fields
         self.fields_ = None if names is None else [graph.predicate_catalog.iri(n) for n in names]
-        self.fingerprint_ = sentence_model(str(self.model)).fingerprint
+        self.place_ = _place(self.model) or str(self.model)
+        self.fingerprint_ = sentence_model(self.place_).fingerprint
         self.width_ = self.encode(["width"]).shape[1]
         return self
 
@@ -66,7 +67,8 @@ class Embeddings(TransformerMixin, BaseEstimator):
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """The vectors of one or more plain texts, such as the names of classes."""
-        model = sentence_model(str(self.model))
+        # A folder is looked for from here and then where it was in training, never on the hub.
+        model = sentence_model(_place(self.model) or getattr(self, "place_", str(self.model)))
         if model.fingerprint != getattr(self, "fingerprint_", model.fingerprint):
             raise InputError(
                 f"the sentence model {str(self.model)!r} has changed since training",
@@ -117,3 +119,8 @@ class Embeddings(TransformerMixin, BaseEstimator):
             return None
         folder = default_folder() if self.cache is True else Path(self.cache).expanduser()
         return VectorCache(folder / f"embeddings-{fingerprint[:32]}.sqlite")
+
+
+def _place(model: str) -> str | None:
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else None

@@ -133,8 +133,9 @@ def _downloaded(name: str) -> Path:
     hub = import_extra("huggingface_hub", "embeddings")
     try:
         for network in _NETWORKS:
-            if isinstance(cached := hub.try_to_load_from_cache(name, network), str):
-                return Path(cached).parents[network.count("/")]
+            cached, depth = hub.try_to_load_from_cache(name, network), network.count("/")
+            if isinstance(cached, str) and _is_complete(Path(cached).parents[depth]):
+                return Path(cached).parents[depth]
         hub.utils.validate_repo_id(name)
         notice(f"Downloading the sentence model {name}.")
         # The network comes last, so that its presence means that the download was finished.

@@ -35,6 +35,11 @@ def test_term_boost(papers, write):
     assert papers.vectors(TermBoost(file=file))[0] == {"cat": 4, "fur": 1.5}
 
 
+def test_term_boost_names_the_terms_that_it_cannot_find(papers, caplog):
+    papers.vectors(TermBoost(["fur", "furr"]))
+    assert caplog.messages == ["TermBoost: no entity has the terms furr."]
+
+
 def test_term_dependency_by_co_occurrence(papers):
     # Only cat and fur, and dog and bone, meet twice. Nothing leads to milk.
     vectors = papers.vectors(TermDependency(strength=0.25))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hetnet import AutoClassifier, load_model, save_model
 from hetnet.errors import InputError, MissingExtraError
 from hetnet.graph import GraphBuilder
 from hetnet.represent import Embeddings
@@ -82,6 +83,18 @@ def test_a_folder_serves_as_a_name_and_a_changed_one_is_refused(folder, tmp_path
     with pytest.raises(InputError, match="changed since training"):
         embeddings.transform(TEXTS)
     assert not np.allclose(Embeddings(str(copy)).fit_transform(TEXTS), by_name, atol=0.01)
+
+
+def test_a_saved_model_finds_its_folder_from_elsewhere(folder, tmp_path, monkeypatch):
+    shutil.copytree(folder, tmp_path / "small", copy_function=os.symlink)
+    monkeypatch.chdir(tmp_path)
+    model = AutoClassifier(embeddings="small").fit(TEXTS, ["pets", "pets", "money"])
+    save_model(model, tmp_path / "model.hetnet")
+    assert (tmp_path / "model.hetnet").stat().st_size < 1_000_000
+    expected = model.predict_proba(["A puppy dozes."])
+    monkeypatch.chdir(tmp_path / "cache")
+    loaded = load_model(tmp_path / "model.hetnet")
+    assert loaded.predict_proba(["A puppy dozes."]) == pytest.approx(expected)
 
 
 def test_what_is_no_model_is_refused(tmp_path):
