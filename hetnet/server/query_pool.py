@@ -26,6 +26,7 @@ class Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self.process = process
         self._layers: list[bytes] = []
+        self._resting_memory = 0
 
     @classmethod
     async def start(cls) -> Self:
@@ -46,17 +47,17 @@ class Worker:
             if level >= len(self._layers) or self._layers[level] is not data:
                 await self._exchange({"level": level}, data)
                 self._layers[level:] = [data]
+                self._resting_memory = self._memory()
 
     async def run(self, job: dict[str, Any], limits: QueryLimits) -> Message:
-        memory = psutil.Process(self.process.pid).memory_info
-        ceiling = memory().rss + limits.megabytes * 2**20
+        ceiling = self._resting_memory + limits.megabytes * 2**20
         deadline = time.monotonic() + limits.seconds
         reply = asyncio.ensure_future(self._exchange(job))
         try:
             while not (await asyncio.wait([reply], timeout=_WATCH_EVERY))[0]:
                 if time.monotonic() > deadline:
                     raise _past(f"time limit of {limits.seconds:g} seconds")
-                if memory().rss > ceiling:
+                if self._memory() > ceiling:
                     raise _past(f"memory limit of {limits.megabytes:,} MB")
             return reply.result()
         finally:
@@ -66,6 +67,9 @@ class Worker:
         with contextlib.suppress(ProcessLookupError):
             self.process.kill()
         await self.process.communicate()
+
+    def _memory(self) -> int:
+        return psutil.Process(self.process.pid).memory_info().rss
 
     async def _exchange(self, head: dict[str, Any], body: bytes = b"") -> Message:
         requests, replies = self.process.stdin, self.process.stdout

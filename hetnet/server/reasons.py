@@ -15,8 +15,8 @@ from hetnet.server.schemas import Fact, Neighbour, Passage, Piece, Reasons
 from hetnet.text import Analyzer
 
 _NEIGHBOURS, _VALUES, _EVIDENCE = 6, 12, 20
-# A term is marked if it counts at least this share of what the strongest does.
-_TELLING = 0.15
+# So many terms are marked at most, each counting at least this share of what the strongest does.
+_MARKED, _TELLING = 10, 0.15
 _EXPLANATION = TypeAdapter(Explanation)
 
 
@@ -49,12 +49,13 @@ def _passages(X: Entities, terms: dict[str, float]) -> list[Passage]:
     fields = sorted(graph.fields_of("text"), key=lambda field: field.iri not in titles)
     texts = [(field.name, text) for field in fields for text in field.values_of(entity)]
     weighed = [word_weights(text, terms, Analyzer(graph.language)) for _, text in texts]
-    strongest = max((abs(weight) for words in weighed for weight in words.values()), default=0)
+    top = sorted({abs(weight) for words in weighed for weight in words.values()})[-_MARKED:] or [0]
+    strongest, least = top[-1], max(top[0], _TELLING * top[-1])
     passages = []
     for (field, text), words in zip(texts, weighed, strict=True):
         pieces, done = [], 0
         for (start, end), weight in words.items():
-            if abs(weight) > _TELLING * strongest:
+            if weight and abs(weight) >= least:
                 marked = Piece(text=text[start:end], weight=weight / strongest)
                 pieces += [Piece(text=text[done:start]), marked]
                 done = end
@@ -132,6 +133,7 @@ def _neighbours(model: Classifier, X: Entities, why: Explanation) -> list[Neighb
                     if graph is training.graph:
                         rows = np.flatnonzero(training.index == entity)
                         labels = [c for classes in model.labels_[rows].sets() for c in classes]
+        labels.sort(key=lambda label: str(label) != why.label)
         found.append(
             Neighbour(
                 id=other.id,

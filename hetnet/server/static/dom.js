@@ -21,7 +21,7 @@ export function fill(parent, ...children) {
 }
 
 export const count = (number) => number.toLocaleString("en");
-export const signed = (number) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(2);
+export const signed = (number) => (number <= -0.005 ? "−" : "+") + Math.abs(number).toFixed(2);
 export const relationName = (name) => name.replace(/^\^(.*)/, "$1 (incoming)");
 
 /** Rounding must not turn a high score into a promise. */

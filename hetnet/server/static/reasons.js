@@ -72,7 +72,7 @@ function picture(neighbours) {
 
 function neighbourRow({ name, type, via, labels, contribution }) {
   const route = via ? `via ${via.split("/").map(relationName).join(" › ")}` : "alike";
-  const known = labels.length && `labelled ${labels.join(", ")}`;
+  const known = labels.length && `labelled ${labels.join("; ")}`;
   const detail = [known, route, !known && type !== via && type].filter(Boolean).join(" · ");
   return element(
     "li",
