@@ -51,7 +51,7 @@ def timed(solve: Callable[[Facts], Answers], facts: Facts) -> tuple[Answers, flo
 
 def main() -> None:
     by_hetnet(make_facts(5))
-    for papers in map(int, sys.argv[1:] or (30, 300, 3000)):
+    for papers in map(int, sys.argv[1:] or (30, 300)):
         facts = make_facts(papers)
         ours, our_wall, our_cpu = timed(by_hetnet, facts)
         theirs, wall, cpu = timed(by_problog, facts)

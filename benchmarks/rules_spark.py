@@ -64,13 +64,15 @@ def compare(spark: Spark, documents: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--master", default="local-cluster[2,1,2048]")
-    parser.add_argument("--documents", type=int, default=20_000, help="the smaller size")
+    parser.add_argument("--documents", type=int, default=4_000, help="the smaller size")
     arguments = parser.parse_args()
     if arguments.master.startswith("local"):
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     spark = Spark(arguments.master, memory="2g")
     try:
-        print("warming up:", compare(spark, 100), flush=True)
+        start = time.perf_counter()
+        spark.spark.range(1000, numPartitions=8).count()
+        print(f"started in {time.perf_counter() - start:.1f} s", flush=True)
         for documents in (arguments.documents, 10 * arguments.documents):
             print(compare(spark, documents), flush=True)
         processes = spark.session.sparkContext._jsc.sc().getExecutorMemoryStatus().size()

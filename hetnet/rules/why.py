@@ -110,9 +110,11 @@ class _Explainer:
         elif label in above:
             node.text += ", as above"
         elif self.rounds.get(name) and name in above:
-            node.text += ", from the round before"
+            node.text += ", after the last round"
         elif depth > 0 or all(clause.is_fact for clause in step.clauses):
             self._joined(node, name, step, values, depth, (*above, label, name))
+        else:
+            node.text += " …"
         return node
 
     def total(self, name: str, values: Sequence[Value]) -> tuple[Weight, int]:

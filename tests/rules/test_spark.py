@@ -76,3 +76,11 @@ def test_a_ragged_table_is_refused(spark, tmp_path):
 def test_why(spark):
     program = Program("0.5 a(x, 1); 0.25 a(x, 2); p PROD(X) :- a(X, _);")
     assert str(program.why("p(x)", engine=spark, depth=1)) == str(program.why("p(x)", depth=1))
+
+
+def test_the_command_line(spark, run, tmp_path, sample):
+    program = tmp_path / "p.pd"
+    program.write_text("p SUM(V) :- venue(_, V) | ();")
+    on_spark = run("rules", "run", program, sample, "--engine", "spark")
+    assert on_spark.out.count("\n") > 3
+    assert on_spark.out == run("rules", "run", program, sample).out
