@@ -1,7 +1,7 @@
 """Making a graph, one statement or one array at a time."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -141,6 +141,11 @@ class GraphBuilder:
             self._ids.append(iri if id is None else id)
             self._origins.append(len(self.report.files) - 1)
         return node
+
+    def set_origin(self, nodes: Iterable[int], file: int) -> None:
+        """Credit nodes to a place in `report.files`, for readers that add them after the last."""
+        for node in nodes:
+            self._origins[node] = min(self._origins[node], file)
 
     def known_node(self, iri: str) -> int | None:
         return self._nodes.get(iri)
