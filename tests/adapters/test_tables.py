@@ -46,6 +46,7 @@ def test_rows_with_no_id_go_by_number_and_count_once(write):
     rows = "text,label\nsome good words,a\nother fine words,b\nsome good words,a\n"
     graph = load(write("a.csv", rows), write("b.csv", "text\nquite new words\n"))
     assert graph.entities("row").ids == ["1", "2", "1"]
+    assert graph.nodes.origin[graph.types["row"]].tolist() == [0, 0, 1]
     assert "lines 4" in graph.report.warnings[0]
 
 

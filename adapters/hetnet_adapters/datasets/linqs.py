@@ -20,14 +20,16 @@ def _sniff(source: Source) -> int:
 
 
 def _read(source: Source, reading: Reading) -> None:
-    reading.collector(_Sets).files += _files(source)
+    place = len(reading.builder.report.files) - 1
+    reading.collector(_Sets).files |= dict.fromkeys(_files(source), place)
 
 
 class _Sets:
     """Links are read after all content, in whatever order the files were named."""
 
     def __init__(self, reading: Reading) -> None:
-        self.files: list[Source] = []
+        # Each file, with its place among those that were read.
+        self.files: dict[Source, int] = {}
         self._reading = reading
         self._feature_names: dict[int, str] = {}
 
@@ -59,6 +61,7 @@ class _Sets:
         name = self._feature_names.setdefault(vectors.width, fresh)
         builder.features(name, vectors.entities, vectors.matrix())
         builder.report.records += len(entities)
+        builder.set_origin(entities.values(), self.files[source])
         return entities
 
     def _links(self, source: Source, entities: dict[str, int]) -> None:

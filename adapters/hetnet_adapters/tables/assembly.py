@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hetnet.errors import listed, unknown_name
-from hetnet.formats import Reading
+from hetnet.formats import Reading, Source
 from hetnet.formats.tables import Table, column_key, spelling_twins
 from hetnet.graph import names
 from hetnet.graph.columns import Column
@@ -23,9 +23,12 @@ class TableSet:
         self._nodes: list[Table] = []
         self._edges: list[tuple[Table, tuple[int, int]]] = []
         self._groups: list[NodeTables] = []
+        # Each source's place among the files that were read.
+        self._files: dict[Source, int] = {}
 
     def add(self, table: Table) -> None:
         table = _with_names(table)
+        self._files[table.source] = len(self._reading.builder.report.files) - 1
         if ends := ends_of(table, self._reading):
             self._edges.append((table, ends))
         else:
@@ -33,6 +36,7 @@ class TableSet:
 
     def add_network(self, nodes: Table, edges: Table) -> None:
         """A table whose first column is `entity`, and one that starts with the links' ends."""
+        self._files[nodes.source] = len(self._reading.builder.report.files) - 1
         self._nodes.append(_with_names(nodes))
         self._edges.append((_with_names(edges), (0, 1)))
 
@@ -47,6 +51,7 @@ class TableSet:
         for group, found in zip(self._groups, entities, strict=True):
             roles = {key: self._role(group, key) for key in group.names}
             for table, rows in zip(group.tables, found, strict=True):
+                reading.builder.set_origin(rows, self._files[table.source])
                 self._fill(group, table, rows, roles)
         for table, ends in self._edges:
             add_edges(table, ends, self._groups, reading)
