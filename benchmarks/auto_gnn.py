@@ -1,7 +1,7 @@
 """AutoClassifier beside a PyG model on one HGB set, in one process. Needs torch_geometric.
 
 Loading is timed for neither. The network stops early on a fifth of the training labels, and
-its settings were chosen on that fifth; the time of that choice is not counted against it.
+`--validate` compares its settings on that fifth; no such search counts in its time.
 """
 
 import argparse
@@ -122,6 +122,8 @@ def main() -> None:
     settings = parser.parse_args()
     task = load_benchmark(settings.set, settings.data)
     torch.set_num_threads(settings.threads)
+    # Imports and word lists are not timed, any more than PyTorch's are.
+    AutoClassifier().fit(["the cats purr", "the dogs bark"], [0, 1])
     print(settings.set, settings.model, settings.layers, settings.inputs)
     runs = {"auto": run_auto, settings.model: run_network}
     for name, run in list(runs.items())[settings.validate :]:

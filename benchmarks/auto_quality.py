@@ -4,6 +4,7 @@ A set with a fixed split gets 5 seeds; any other gets 10 draws of its training l
 """
 
 import argparse
+import gc
 import resource
 import time
 from collections.abc import Iterator
@@ -46,6 +47,7 @@ def tasks(name: str, data: Path, runs: int | None) -> Iterator[tuple[int, Task]]
 
 
 def figures(task: Task, seed: int, content_too: bool) -> list[float]:
+    gc.collect()
     start = time.process_time()
     model = AutoClassifier(random_state=seed).fit(task.X, task.labels)
     outcome = model.outcome(task.test, task.test_labels)
