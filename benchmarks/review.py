@@ -49,7 +49,7 @@ def planner(review: Review, outcome: Outcome, sample: int = 100, draws: int = 50
             f"({100 * found.low:.1f} to {100 * found.high:.1f}), true {100 * true.after(share):.1f}"
         )
     sizes, wrong = outcome.truth.dense().sum(axis=1), Mistakes.of(outcome).wrong
-    gaps, covered = [], []
+    sample, gaps, covered = min(sample, count // 2), [], []
     for seed in range(draws):
         rows = np.random.default_rng(seed).choice(count, sample, replace=False)
         plan = review.planner.plan({row: (sizes[row], wrong[row]) for row in rows})
