@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.metaestimators import available_if
 
@@ -62,23 +63,30 @@ class ContentClassifier(Classifier):
         if self.learner_ is None:
             raise InputError("the first batch had no terms", cure="Start with a larger one.")
         learner: Any = self.learner_
-        learner.partial_fit(self.representation_.transform(self._aligned(X)), labels)
+        learner.partial_fit(self._vectors(self._aligned(X)), labels)
         return self
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         learner, given = self._new_learner(), self.representation
         self.representation_ = learner.representation() if given is None else clone(given)
         if extra := self._vector_augmenters:
+            if not hasattr(self.representation_, "augment"):
+                name = type(self.representation_).__name__
+                raise InputError(f"{name} has no terms to augment", cure="Augment the scores.")
             self.representation_.set_params(augment=[*self.representation_.augment, *extra])
-        vectors = self.representation_.fit_transform(X, labels)
-        learner.boosted = self.representation_.boosted_
+        vectors = sparse.csr_array(self.representation_.fit_transform(X, labels), dtype=float)
+        learner.boosted = getattr(self.representation_, "boosted_", False)
         self.learner_ = learner.fit(vectors, labels) if vectors.nnz else None
 
     def _scores(self, X: Entities) -> np.ndarray:
         if self.learner_ is None:
             return np.zeros((len(X), len(self.labels_.classes)))
-        vectors = self.representation_.transform(X)
+        vectors = self._vectors(X)
         return self.learner_.scores(vectors) * (np.diff(vectors.indptr) > 0)[:, None]
+
+    def _vectors(self, X: Entities) -> sparse.csr_array:
+        """A representation such as embeddings may be dense."""
+        return sparse.csr_array(self.representation_.transform(X), dtype=float)
 
     def _default_decider(self) -> Decider:
         return self._new_learner().decider()
@@ -94,7 +102,7 @@ class ContentClassifier(Classifier):
     def _votes(self, knn: KNN, X: Entities, column: int) -> Contribution:
         """Each neighbour's vote, which also splits among the terms that it shares."""
         representation = self.representation_
-        vector = representation.transform(X)
+        vector = self._vectors(X)
         votes = knn.votes(vector)
         amounts = votes.data * knn.members_[votes.indices][:, [column]].toarray().ravel()
         if knn.normalise:

@@ -136,7 +136,8 @@ class DeltaKNN(Classifier):
 
     def _indexed(self, X: Entities, labels: Labels) -> tuple[Representation, sparse.csr_array]:
         made = Representation() if self.representation is None else clone(self.representation)
-        made.set_params(augment=[*made.augment, *self._vector_augmenters])
+        if extra := self._vector_augmenters:
+            made.set_params(augment=[*made.augment, *extra])
         return made, searchable(made.fit_transform(X, labels), made.boosted_)
 
     def _neighbours(self, X: Entities) -> sparse.csr_array:

@@ -153,7 +153,7 @@ class PreferentialClassifier(Wrapper):
         column = {label: place for place, label in enumerate(labels.classes.tolist())}
         rows = [row for row, own in enumerate(sets) for _ in own]
         primary = indicator(rows, [column[label] for label in new], labels.shape)
-        every = indicator(*(labels.matrix + primary).nonzero(), shape=labels.shape)
+        every = labels.matrix.maximum(primary)
         return Labels(every, labels.classes, True), Labels(primary, labels.classes, True)
 
     def _primary_labels(self, X: Entities) -> list[list[Any]]:

@@ -14,7 +14,6 @@ from hetnet.components import register
 from hetnet.decide.base import Decider
 from hetnet.errors import InputError
 from hetnet.graph import Labels
-from hetnet.matrices import indicator
 
 
 @register("hierarchy")
@@ -57,7 +56,7 @@ class Hierarchy:
         """With all the ancestors of each label. Columns past the hierarchy's stay as they are."""
         above = self.ancestors
         above.resize((len(labels.classes),) * 2)
-        matrix = indicator(*(labels.matrix + labels.matrix @ above).nonzero(), shape=labels.shape)
+        matrix = (labels.matrix + labels.matrix @ above).sign().astype(np.float32)
         return Labels(matrix, labels.classes, True)
 
     def summed(self, scores: np.ndarray) -> np.ndarray:

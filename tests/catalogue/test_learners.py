@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn import linear_model, naive_bayes, svm
+from sklearn.preprocessing import FunctionTransformer
 
 import hetnet
 from hetnet import InputError, Labels
@@ -163,6 +164,18 @@ def test_name_matching_reaches_a_class_without_examples():
     predictions = c.NameMatching().fit(task.X, task.y).classify(task.unlabelled)
     assert predictions["p2"].labels == ["c2"]
     assert not predictions["p3"].evidence
+
+
+def test_a_representation_may_be_dense_and_signed():
+    signs = FunctionTransformer(lambda X: np.array([[len(t) - 4.0, 1] for t in X.texts()]))
+    texts, y = ["ab", "abcdef"], ["short", "long"]
+    for learner in (c.SVM(), c.KNN(), c.Perceptron()):
+        assert c.ContentClassifier(learner, signs).fit(texts, y).predict(["a"]).tolist() == [
+            "short"
+        ]
+    for learner in (c.NaiveBayes(), c.LanguageModel(), c.TfIcf(), c.Boosting()):
+        with pytest.raises(InputError, match="negative"):
+            c.ContentClassifier(learner, signs).fit(texts, y)
 
 
 @register("test-lookup")

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 
 from hetnet.decide import Decider, SCutFBR
+from hetnet.errors import InputError
 from hetnet.graph import Labels
 from hetnet.represent import Representation
 
@@ -46,6 +47,12 @@ def seeded(estimator: Any, seed: Any) -> Any:
 def learnable(labels: Labels) -> np.ndarray:
     """The classes that have some of the entities, but not all."""
     return np.flatnonzero((labels.sizes > 0) & (labels.sizes < len(labels)))
+
+
+def check_counts(learner: Learner, vectors: sparse.csr_array) -> None:
+    if (vectors.data < 0).any():
+        problem = f"{type(learner).__name__} counts terms, and these vectors have negative values"
+        raise InputError(problem, cure="Use another learner, such as svm or knn.")
 
 
 def narrow(vectors: Any) -> sparse.csr_array:

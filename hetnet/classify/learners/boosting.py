@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.learners.base import check_counts
 from hetnet.classify.learners.linear import LinearLearner
 from hetnet.components import register
 from hetnet.graph import Labels
@@ -40,6 +41,7 @@ class Boosting(LinearLearner):
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         self.check()
+        check_counts(self, vectors)
         holders, truth = (vectors != 0).T.tocsr().astype(np.float32), labels.dense()
         members = labels.matrix.tocoo()
         columns, smoothing = np.arange(truth.shape[1]), 1 / len(labels)

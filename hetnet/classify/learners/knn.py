@@ -16,12 +16,13 @@ from hetnet.settings import check_choice, check_count, check_number
 
 def searchable(known: sparse.csr_array, boosted: bool = False) -> sparse.csr_array:
     """Terms by known vectors of length 1 unless boosted: the form that `nearest` searches."""
-    return narrow((known if boosted else unit_rows(known)).astype(float).T)
+    known = sparse.csr_array(known, dtype=float)
+    return narrow((known if boosted else unit_rows(known)).T)
 
 
 def nearest(queries: sparse.csr_array, index: sparse.csr_array, k: int) -> sparse.csr_array:
     """Queries by known vectors: the k greatest cosines in each row, the greatest first."""
-    left = sparse.csr_matrix(narrow(unit_rows(queries.astype(float))))
+    left = sparse.csr_matrix(narrow(unit_rows(sparse.csr_array(queries, dtype=float))))
     threads = os.cpu_count() if queries.shape[0] > 100 else None
     found = sp_matmul_topn(
         left, sparse.csr_matrix(index), top_n=k, threshold=0, sort=True, n_threads=threads

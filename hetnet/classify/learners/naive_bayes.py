@@ -6,9 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit, softmax
 
-from hetnet.classify.learners.base import Learner
+from hetnet.classify.learners.base import Learner, check_counts
 from hetnet.components import register
-from hetnet.errors import InputError
 from hetnet.graph import Labels
 from hetnet.matrices import divide, row_sums
 from hetnet.represent import Representation
@@ -46,8 +45,7 @@ class NaiveBayes(Learner):
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         self.check()
-        if (vectors.data < 0).any():
-            raise InputError("Naive Bayes cannot count negative weights", cure="Use svm.")
+        check_counts(self, vectors)
         sizes = labels.sizes if self.prior == "learned" else np.sign(labels.sizes)
         with np.errstate(divide="ignore"):
             self.bias_ = np.log(divide(sizes, sizes.sum()))

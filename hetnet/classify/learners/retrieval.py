@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from hetnet.classify.learners.base import Learner
+from hetnet.classify.learners.base import Learner, check_counts
 from hetnet.components import register
 from hetnet.graph import Labels
 from hetnet.matrices import divide, normalise_rows, unit_rows
@@ -27,6 +27,7 @@ class TfIcf(Learner):
         return Representation("count", normalise=False)
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        check_counts(self, vectors)
         documents = sparse.csr_array(labels.matrix.T @ vectors)
         frequency = np.bincount(documents.indices, minlength=vectors.shape[1])
         self.icf_ = np.log(np.maximum(divide(np.count_nonzero(labels.sizes), frequency), 1))
@@ -63,6 +64,7 @@ class LanguageModel(Learner):
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         self.check()
+        check_counts(self, vectors)
         documents = sparse.csr_array(labels.matrix.T @ vectors)
         self.weights_ = likelihood_gains(documents, vectors.sum(axis=0), self.smoothing).T.tocsr()
         self.known_ = labels.sizes > 0
