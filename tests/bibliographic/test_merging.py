@@ -120,6 +120,11 @@ def test_references_resolve_or_stay_as_shared_entities(shelf):
     assert (shelf.count(graph, "paper"), shelf.count(graph, "reference")) == (3, 1)
 
 
+def test_a_paper_is_credited_to_its_own_file(shelf):
+    graph = shelf.load({"a.ris": ris(TI="One"), "b.ris": ris(TI="Two")})
+    assert graph.nodes.origin[graph.types["paper"]].tolist() == [0, 1]
+
+
 def test_an_id_does_not_depend_on_the_place_in_the_file(shelf):
     first, second = ris(TI="One"), ris(TI="Two")
     ids = shelf.load({"a.ris": first + second}).entities("paper").ids

@@ -68,6 +68,7 @@ class Assembly:
             self._renamed[id := f"{id}~{rank}"] = None
         iri = record.iri or self._iri(id, record, root)
         node = builder.node(iri, id)
+        builder.set_origin([node], record.file)
         record.id, self._placed[record] = id, iri
         if (kept := self._nodes.setdefault(root, node)) != node:
             # As a statement, the other id also survives conversion to RDF.
