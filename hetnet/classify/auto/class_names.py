@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.auto.compressed import rows_of_cells, spans, summed
 from hetnet.classify.auto.content import first_row
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
 from hetnet.classify.auto.views import Split, View
 from hetnet.components import register
 from hetnet.graph import Class, Graph, Vocabulary
-from hetnet.matrices import indicator, normalise_rows
+from hetnet.matrices import normalise_rows
 from hetnet.results.explanation import Evidence
 from hetnet.text import Analyzer
 
@@ -54,13 +55,13 @@ class NameMatch(View):
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         rows, places, codes = tokens_of(graph).of(entities)
-        hits = remembered(graph, self, lambda: self._terms_in_words(graph))[codes].tocoo()
-        rows, places, columns = rows[hits.row], places[hits.row], hits.col
+        words, terms = remembered(graph, self, lambda: self._terms_in_words(graph))
+        which, hits = spans(words.searchsorted(codes), words.searchsorted(codes, "right"))
+        rows, places, columns = rows[which], places[which], terms[hits]
         width = self.shares.shape[0]
         first = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
         values = 1 / (1 + places[first] / 10) if self.early else np.ones(len(first))
-        found = sparse.csr_array((values, (rows[first], columns[first])), (len(entities), width))
-        matches = (found @ self.shares).tocoo()
+        matches = summed(rows[first], columns[first], values, (len(entities), width)) @ self.shares
         strengths = matches.data if self.early else matches.data > 0.999
         return best_of_each_class(matches, strengths, self.owners, len(self.titles))
 
@@ -72,7 +73,8 @@ class NameMatch(View):
     def _openings(self) -> set[str]:
         return {term[:_SHORTEST_START] for term in self.terms.terms}
 
-    def _terms_in_words(self, graph: Graph) -> sparse.csr_array:
+    def _terms_in_words(self, graph: Graph) -> np.ndarray:
+        """The codes of words in order, and below each a term that it matches."""
         tokens, position = tokens_of(graph), self.terms.position
         pairs = [(code, position[s]) for code, s in enumerate(tokens.stems) if s in position]
         if self.loose:
@@ -83,8 +85,7 @@ class NameMatch(View):
                 for end in range(_SHORTEST_START, min(len(word), 40) + 1)
                 if word[:end] in position
             ]
-        codes, columns = np.array(pairs, int).reshape(-1, 2).T
-        return indicator(codes, columns, (len(tokens.words), len(position)))
+        return np.array(sorted(pairs), np.int32).reshape(-1, 2).T.copy()
 
 
 def names_of(classes: Sequence[Class]) -> list[tuple[int, str]]:
@@ -98,12 +99,11 @@ def names_of(classes: Sequence[Class]) -> list[tuple[int, str]]:
 
 
 def best_of_each_class(
-    matches: sparse.coo_array, strengths: np.ndarray, owners: np.ndarray, width: int
+    matches: sparse.csr_array, strengths: np.ndarray, owners: np.ndarray, width: int
 ) -> sparse.csr_array:
     """From the cells of entities by names to entities by classes."""
     order = np.flatnonzero(strengths)
     order = order[np.argsort(-strengths[order].astype(float), kind="stable")]
-    rows, columns = matches.row[order], owners[matches.col[order]]
+    rows, columns = rows_of_cells(matches)[order], owners[matches.indices[order]]
     best = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
-    values = strengths[order][best].astype(np.float32)
-    return sparse.csr_array((values, (rows[best], columns[best])), (matches.shape[0], width))
+    return summed(rows[best], columns[best], strengths[order][best], (matches.shape[0], width))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.auto.compressed import rows_of_cells
 from hetnet.classify.auto.memo import remembered
 from hetnet.graph import Graph
 from hetnet.matrices import Matrix, chunks, dense
@@ -75,17 +76,22 @@ def weighted(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     size = np.abs(counts.data)
     damped = np.where(size > 1, np.sign(counts.data) * (1 + np.log(size + 1e-30)), counts.data)
     values = (damped * weights[counts.indices]).astype(np.float32)
-    return unit(sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape))
+    return _unit_with(values, counts)
+
+
+def _unit_with(values: np.ndarray, pattern: sparse.csr_array) -> sparse.csr_array:
+    rows = rows_of_cells(pattern)
+    lengths = np.maximum(np.sqrt(np.bincount(rows, values**2)), 1e-18).astype(np.float32)
+    return sparse.csr_array(
+        (values / lengths[rows], pattern.indices, pattern.indptr), pattern.shape
+    )
 
 
 def unit(matrix: Matrix) -> Matrix:
     """Rows of length 1 in single precision."""
     if sparse.issparse(matrix):
         rows = sparse.csr_array(matrix, dtype=np.float32)
-        squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)
-        lengths = np.maximum(np.sqrt(squares.sum(axis=1)), 1e-18)
-        squares.data = rows.data / np.repeat(lengths, np.diff(rows.indptr))
-        return squares
+        return _unit_with(rows.data, rows)
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
     return (matrix / np.maximum(lengths, 1e-18)).astype(np.float32, copy=False)
 

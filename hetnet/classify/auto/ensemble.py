@@ -88,6 +88,6 @@ class Ensemble:
     def _scorer(
         self, rows_of: Callable[[View, np.ndarray], Matrix], entities: np.ndarray
     ) -> Callable[[int], np.ndarray]:
-        # The sources of one view stand together.
-        rows = lru_cache(1)(lambda view: rows_of(view, entities))
+        # The sources of one view mostly stand together, so a large batch keeps only the last.
+        rows = lru_cache(1 if len(entities) > 100 else None)(lambda view: rows_of(view, entities))
         return lambda i: self.sources[i].predictor.scores(rows(self.sources[i].view))

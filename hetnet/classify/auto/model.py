@@ -93,7 +93,7 @@ class Model:
 def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
     def build() -> np.ndarray:
         linked = np.zeros(len(graph), bool)
-        for relation in map(graph.links_of, relations):
+        for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
             linked[relation.sources] = linked[relation.targets] = True
         return linked
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.auto.compressed import spans, summed
 from hetnet.classify.auto.content import Content, rarity, some_of, weighted
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
@@ -58,7 +59,7 @@ class Words(Content):
     def counts(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         rows, places, columns = self.stream(graph, entities)
         emphasis = (1 + _LEAD_WEIGHT * np.exp(-places / _LEAD_LENGTH)).astype(np.float32)
-        return sparse.csr_array((emphasis, (rows, columns)), (len(entities), len(self.vocabulary)))
+        return summed(rows, columns, emphasis, (len(entities), len(self.vocabulary)))
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         return weighted(self.counts(graph, entities), self.weights)
@@ -97,9 +98,12 @@ class Phrases(Content):
         pair_rows, keys = _pairs(rows, columns, width)
         found = np.minimum(self.pairs.searchsorted(keys), len(self.pairs) - 1).astype(np.int32)
         known = self.pairs[found] == keys
-        cells = np.r_[rows, pair_rows[known]], np.r_[columns, found[known] + width]
-        ones = np.ones(len(cells[0]), np.float32)
-        counts = sparse.csr_array((ones, cells), (len(entities), len(self.weights)))
+        rows = np.concatenate([rows, pair_rows[known]])
+        order = np.argsort(rows, kind="stable")
+        columns = np.concatenate([columns, found[known] + width])[order]
+        counts = summed(
+            rows[order], columns, np.ones(len(rows)), (len(entities), len(self.weights))
+        )
         return weighted(counts, self.weights)
 
     def spell(self, column: int) -> tuple[str, str]:
@@ -141,14 +145,10 @@ class Letters(Content):
         runs = [[position[r] for r in _runs(tokens.words[c]) if r in position] for c in used]
         flat = np.array([column for word in runs for column in word], np.int32)
         bounds = np.cumsum([0, *map(len, runs)], dtype=np.int32)
-        spelt = sparse.csr_array(
-            (np.ones(len(flat), np.float32), flat, bounds), (len(used), len(position))
+        which, places = spans(bounds[columns], bounds[columns + 1])
+        return summed(
+            rows[which], flat[places], np.ones(len(which)), (len(entities), len(position))
         )
-        cells = rows, columns.astype(np.int32)
-        words = sparse.csr_array(
-            (np.ones(len(rows), np.float32), cells), (len(entities), len(used))
-        )
-        return words @ spelt
 
 
 def _pairs(rows: np.ndarray, columns: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -45,7 +45,9 @@ class Mentions:
 
     def grades(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         """Entities by classes, from 1 to 5 where there is a match."""
-        found = (self.letters.counts(graph, entities).sign() @ self.shares).tocoo()
+        present = self.letters.counts(graph, entities)
+        present.data[:] = 1
+        found = present @ self.shares
         grades = _SHARES.searchsorted(found.data, "right")
         partly = best_of_each_class(found, grades, self.words.owners, len(self.words.titles))
         return partly.maximum(self.words.rows(graph, entities) * len(_FIRST_GUESS)).astype(int)
