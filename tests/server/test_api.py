@@ -66,18 +66,28 @@ def test_explain_marks_terms_for_and_against(server):
     assert reasons["neighbours"][0]["id"] == next(other.id for other in why.neighbours if other.id)
 
 
-def test_twenty_reviewers_share_the_queue_and_lose_nothing(server):
+def trained(server):
+    while (training := server.http.get("/api/progress").json()["training"])["running"]:
+        time.sleep(0.05)
+    return training
+
+
+def test_twenty_reviewers_lose_nothing_while_models_change(serve, task):
+    server = serve(hetnet.make_model("naive-bayes").fit(task.X, task.labels))
+
     def review(reviewer):
         done = []
         while item := server.http.post("/api/queue/next", json=reviewer).json()["item"]:
             decision = {"entity": item["iri"], "labels": ["Databases"]}
             server.http.post("/api/decide", json=reviewer | decision).raise_for_status()
             done.append((item["iri"], reviewer["reviewer"]))
+            server.http.post("/api/train").raise_for_status()
         return done
 
     with ThreadPoolExecutor(20) as threads:
         shares = threads.map(review, [{"reviewer": f"r{n}"} for n in range(20)])
         confirmed = sorted(pair for share in shares for pair in share)
+    assert trained(server)["error"] is None
     assert [iri for iri, _ in confirmed] == sorted(server.review.predictions.X.iris)
     with DecisionLog(server.review.log.path) as log:
         assert sorted((entry.iri, entry.reviewer) for entry in log.entries()) == confirmed
@@ -107,8 +117,7 @@ def test_the_old_model_serves_while_a_new_one_trains(serve, task, monkeypatch, t
     assert server.http.post("/api/queue/next", json={"reviewer": "first"}).json()["item"]
     assert server.review.model is old
     go_on.set()
-    while (training := server.http.get("/api/progress").json()["training"])["running"]:
-        time.sleep(0.05)
+    training = trained(server)
     assert (training["rounds"], training["error"]) == (1, None)
     (tmp_path / "new.hetnet").write_bytes(server.http.get("/api/download?format=hetnet").content)
     assert len(hetnet.load_model(tmp_path / "new.hetnet").training_) == len(task.X) + 1
