@@ -63,12 +63,13 @@ def additive(
 
 def explain_content(model: ContentClassifier, X: Entities, column: int) -> Explanation:
     """For any learner: each term gets what the score gains when it joins the others."""
-    vector = model.representation_.transform(X)
+    vector = model._vectors(X)
     if model.learner_ is None or not vector.nnz:
         return additive([], model, X, column)
     learner, representation = model.learner_, model.representation_
     columns = vector.indices.tolist()
-    words, ids = representation.words_, representation.get_feature_names_out()
+    ids = representation.get_feature_names_out()
+    words = getattr(representation, "words_", ids)
     prior = float(model.labels_.prior[column])
     gains = _gains(vector, lambda rows: learner.scores(rows)[:, column], prior)
     named = np.argsort(-np.abs(vector.data), kind="stable")[:_NAMED_TERMS]

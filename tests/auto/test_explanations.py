@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.preprocessing import FunctionTransformer
 
 from hetnet import (
     KNN,
@@ -107,3 +108,14 @@ def test_command(run, task, tmp_path):
         '<urn:x:new> a d:BibliographicResource ; d:title "Ranking for search" .'
     )
     assert "ranking" in run("explain", path, "urn:x:new", "--in", new).out
+
+
+def test_a_dense_representation_is_explained():
+    lengths = FunctionTransformer(
+        lambda X: np.array([[len(text) / 5, 1] for text in X.texts()]),
+        feature_names_out=lambda *_: ["length", "constant"],
+    )
+    model = ContentClassifier(representation=lengths).fit(["a", "b", "long text"], list("ssl"))
+    explanation = model.explain(["a much longer text"], "l")
+    assert explanation.terms[0].name == "length"
+    check_sums(explanation.to_dict(), model.predict_proba(["a much longer text"])[0, 0])
