@@ -18,6 +18,7 @@ _OF_WORKS = re.compile(
 )
 # A quick test, as most references hold none of the above.
 _HINT = re.compile(r"pm[ic]|pubmed|2-s2|wos:|isi:|openalex|\d-\d{3}-\d|arxiv|dblp")
+_LENS_HINT = re.compile(r"-\d{3}-\d")
 
 
 def doi_in(text: str) -> str:
@@ -43,6 +44,13 @@ def identifiers_in(text: str) -> list[str]:
     if not _HINT.search(text):
         return []
     return [f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text)]
+
+
+def may_identify(text: str) -> bool:
+    """A quick test of much text: false only if it has no identifier of a work or a person."""
+    text = text.lower()
+    words = ("doi", "orcid", "pmid", "pmc", "pubmed", "2-s2", "wos:", "isi:", "openalex", "arxiv")
+    return any(word in text for word in (*words, "dblp")) or bool(_LENS_HINT.search(text))
 
 
 def issns_in(text: str) -> tuple[str, ...]:

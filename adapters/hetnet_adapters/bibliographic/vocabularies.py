@@ -19,6 +19,7 @@ from hetnet_adapters.bibliographic.mappings import (
     triples_in,
 )
 from hetnet_adapters.bibliographic.names import person
+from hetnet_adapters.bibliographic.native import add_types, is_native
 from hetnet_adapters.bibliographic.record import (
     Author,
     Heading,
@@ -56,13 +57,17 @@ class RdfRecords:
         if builder.knows(names.SCHEMA_TYPES["paper"]):
             _restore_names(builder)
         graph = builder.build(merge=False)
+        mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
+        is_alone = not (is_extended or self._library.records or self._reading.options.like)
+        if is_alone and is_native(graph, mappings):
+            add_types(builder, graph, mappings)
+            return
         walker = _Walker(graph)
         fields = ("title", "abstract", "year", "identifier", "name", "prefLabel", "altLabel")
         stated = {
             f: set(graph.values_of(names.SCHEMA_PREDICATES[f]).entities.tolist()) for f in fields
         }
         self._library.deriving = Emitter(builder, True, stated)
-        mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
         for node, mapping in walker.records(mappings).items():
             self._library.add([walker.record(node, mapping)], max(0, graph.nodes.origin[node]))
         for source, term in walker.used:
