@@ -253,8 +253,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         splits = folds(self.labels_, seed=self.random_state) if len(self.labels_) > 1 else []
         return track(splits, "Cross-validating")
 
-    _probabilities = as_probabilities
-
     def _unfitted_decider(self) -> Decider:
         if self.decide is not None:
             return clone(self.decide).prepare(self.training_, self.labels_)

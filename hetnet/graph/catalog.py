@@ -28,6 +28,7 @@ class Catalog:
 
     def candidates(self, name: str) -> list[str]:
         """The IRIs that a name may mean, by the first way of reading it that finds any."""
+        name = str(name)  # An rdflib term is text that equals no plain text.
         if name in self._iris:
             return [self._iris[name]]
         if (iri := expand(name, self._prefixes)) in self.names:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.graph import names
 from hetnet.graph.assignments import assignments
@@ -28,17 +29,29 @@ class Overlap:
     precision: float
     # Whether its values are the classes, whatever it assigns them to.
     speaks_of_classes: bool
-    # Whether it is the labels under other names, and is missing where they are missing.
-    renamed: bool
+    # Whether its values match the classes one to one, whatever they are called.
+    one_to_one: bool
+    # Whether it is missing where the labels are missing.
+    only_on_labelled: bool
+    # Whether it leads to nodes that only state the labels, as reified statements do.
+    states_labels: bool
+
+    @property
+    def is_copy(self) -> bool:
+        renamed = self.one_to_one and self.only_on_labelled
+        return self.recall >= NEARLY_ALL or renamed or self.states_labels
 
 
-def overlaps(X: Entities, labels: Labels, unlabelled: np.ndarray) -> Iterator[Overlap]:
-    """The overlap of each predicate that touches the labelled entities `X`."""
+def overlaps(
+    X: Entities, labels: Labels, unlabelled: np.ndarray, label: str | None
+) -> Iterator[Overlap]:
+    """The overlap of each predicate that touches `X`, whose labels are in the relation `label`."""
     graph = X.graph
     classes = Classes(tuple(X.classes[label] for label in labels.classes))
     class_of = _class_of_values(graph, classes)
-    numbered = all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
+    numbered = _are_numbers(classes)
     row_of = X.rows_by_entity(graph)
+    stated = _classes_stated(graph, class_of, len(classes), label, np.r_[X.index, unlabelled])
     for iri in graph.predicate_catalog.names:
         for inverse in (False, True):
             entities, values = assignments(graph, iri, inverse)
@@ -50,6 +63,10 @@ def overlaps(X: Entities, labels: Labels, unlabelled: np.ndarray) -> Iterator[Ov
             pairs = indicator(rows[columns >= 0], columns[columns >= 0], labels.shape)
             right = (pairs * labels.matrix).sum()
             precision = right / max(1, pairs.nnz)
+            # A value that all have, such as the target type, tells no class from another.
+            distinct, counts = np.unique(given, return_counts=True)
+            shared = distinct[counts >= len(labels)]
+            telling, holders = ~np.isin(given, shared), entities[~np.isin(values, shared)]
             yield Overlap(
                 iri,
                 inverse,
@@ -57,10 +74,37 @@ def overlaps(X: Entities, labels: Labels, unlabelled: np.ndarray) -> Iterator[Ov
                 precision,
                 # Any count or flag may take the values 0 and 1, so numbers must also agree.
                 (columns >= 0).mean() >= NEARLY_ALL and (not numbered or precision >= NEARLY_ALL),
-                len(unlabelled) > 0
-                and np.isin(unlabelled, entities).mean() <= 1 - NEARLY_ALL
-                and _one_to_one(rows, given, labels),
+                _one_to_one(rows[telling], given[telling], labels),
+                len(unlabelled) > 0 and np.isin(unlabelled, holders).mean() <= 1 - NEARLY_ALL,
+                _state_labels(rows, given, stated, labels),
             )
+
+
+def _classes_stated(
+    graph: Graph, class_of: np.ndarray, width: int, label: str | None, targets: np.ndarray
+) -> sparse.csr_array:
+    """Nodes by the classes that they point to, leaving out targets and other types' labels."""
+    rows, canonical = graph.statements, graph.nodes.canonical
+    rows = rows[class_of[rows.object] >= 0]
+    rows = rows[rows.predicate != graph.predicate_codes.get(label or "", -1)]
+    rows = rows[~np.isin(canonical[rows.subject], targets)]
+    return indicator(canonical[rows.subject], class_of[rows.object], (len(graph), width))
+
+
+def _state_labels(
+    rows: np.ndarray, values: np.ndarray, stated: sparse.csr_array, labels: Labels
+) -> bool:
+    """Whether nodes that each belong to one entity give that entity's labels, and no others."""
+    rows, nodes = rows[values >= 0], values[values >= 0]
+    if not stated.nnz or len(labels.classes) < 2 or len(np.unique(nodes)) < max(len(nodes), 10):
+        return False
+    positions, columns = stated[nodes].nonzero()
+    pairs = indicator(rows[positions], columns, labels.shape)
+    return (pairs * labels.matrix).sum() >= NEARLY_ALL * max(labels.matrix.nnz, pairs.nnz)
+
+
+def _are_numbers(classes: Classes) -> bool:
+    return all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
 
 
 def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
@@ -77,6 +121,10 @@ def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
         return np.fromiter(found, np.int32, len(texts))
 
     of_literal, of_node = match(graph.literals.values), match(graph.nodes.ids)
+    if any(not member.iri for member in classes) and not _are_numbers(classes):
+        # A table of labels may give just the last part of each class's IRI.
+        ends = [text.rpartition("/")[2].rpartition("#")[2] for text in graph.nodes.iris]
+        of_node = np.where(of_node >= 0, of_node, match(ends))
     for field in graph.naming.name_fields:
         named = of_literal[field.codes] >= 0
         of_node[field.entities[named]] = of_literal[field.codes[named]]

@@ -29,7 +29,8 @@ class Naming:
 
     def candidates(self, identifier: str) -> list[int]:
         """The entities with this IRI, prefixed name or id; ids may repeat between types."""
-        nodes = self._graph.nodes
+        # An rdflib term, or a networkx node that is a number, equals no plain text.
+        nodes, identifier = self._graph.nodes, str(identifier)
         if identifier in nodes.by_iri:
             found = [nodes.by_iri[identifier]]
         elif identifier in self._by_plain_id:
@@ -60,7 +61,7 @@ class Naming:
         else:
             pool = range(len(nodes.ids)) if among is None else among
             ids = [nodes.ids[entity] for entity in pool[:5000]]
-            close = difflib.get_close_matches(identifier, ids, n=3) or ids[:3]
+            close = difflib.get_close_matches(str(identifier), ids, n=3) or ids[:3]
             problem = f"there is no entity {identifier!r}"
             cure = f"Name it as its source does, for instance {listed(close)}."
         raise InputError(problem, file=file, line=line, cure=cure)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -100,7 +101,8 @@ def make_task(
     classes = _with_vocabulary(graph, X.classes, hiding.label)
     X = Entities(hiding.apply(graph, members), X.index, classes, hiding)
     if entities is not None:
-        rows = (row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in entities)
+        given = [entities] if isinstance(entities, str) else entities
+        rows = (row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given)
         rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
     task = Task(X, y, X.select(rest))
     return task if test is None else _with_test(task, graph, test_rows, members)
@@ -194,7 +196,7 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
     holders = dict.fromkeys(declared if from_table else ())
     copies: dict[str, None] = {}
     gone = restated(X.graph, [hiding.label or "", *hiding.hidden, *holders])
-    for overlap in overlaps(X, y, unlabelled):
+    for overlap in overlaps(X, y, unlabelled, hiding.label):
         if overlap.iri in gone:
             if overlap.inverse and overlap.recall >= NEARLY_ALL:
                 copies[overlap.iri] = None
@@ -202,13 +204,18 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
         name = catalog.names[overlap.iri]
         if from_table and overlap.speaks_of_classes and not overlap.inverse:
             holders[overlap.iri] = None
-        elif overlap.recall >= NEARLY_ALL or overlap.renamed:
+        elif overlap.is_copy:
             copies[overlap.iri] = None
             notice(f"The relation {name} repeats the labels, so it is hidden too.")
         elif overlap.recall >= 0.05 and overlap.precision >= 0.7:
             notice(
                 f"The relation {name} gives away {overlap.recall:.0%} of the labels. "
                 f"It stays as evidence; --hide {name} takes it out."
+            )
+        elif overlap.one_to_one:
+            notice(
+                f"The relation {name} matches the labels one to one. It stays as evidence; "
+                f"if it is the labels under other names, --hide {name} takes it out."
             )
     for iri in holders:
         notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
@@ -266,10 +273,14 @@ def _find(graph: Graph, row: LabelRow, members: np.ndarray) -> int:
 
 
 def _rows(table: LabelTable) -> list[LabelRow]:
-    if not isinstance(table, Mapping):
-        return [LabelRow(*row) for row in table]
+    if isinstance(table, str | os.PathLike):
+        cure = "Pass a mapping, or read the file with hetnet.formats.tables.read_label_rows."
+        raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
+    # A pandas Series has items, and marks a missing label with NaN.
+    pairs = table.items() if hasattr(table, "items") else table
+    several = list | tuple | set | frozenset | np.ndarray
     return [
-        LabelRow(str(entity), "" if label is None else str(label))
-        for entity, found in table.items()
-        for label in (found if isinstance(found, list | tuple | set | frozenset) else [found])
+        LabelRow(str(entity), "" if label is None or label != label else str(label), *place)
+        for entity, found, *place in pairs
+        for label in (found if isinstance(found, several) else [found])
     ]

@@ -7,10 +7,11 @@ import numpy as np
 
 from hetnet.classify import Classifier
 from hetnet.errors import InputError
+from hetnet.errors import listed as listed_names
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
-from hetnet.graph.names import CONCEPT, RDF_TYPE
+from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
 from hetnet.reporting import notice
 
 
@@ -30,6 +31,7 @@ def entities_for(
 ) -> Entities:
     """The listed entities of a graph, or else those of the model's target type without labels."""
     members = _targets(model, graph)
+    _report_unknown(model.training_.graph.whole, graph, members)
     if listed is not None:
         found = (graph.naming.find(r.entity, members, file=r.file, line=r.line) for r in listed)
         return Entities(graph, np.array(list(dict.fromkeys(found)), np.int32))
@@ -39,6 +41,19 @@ def entities_for(
     if labelled.all():
         notice(f"All {len(members):,} entities have labels already; classifying them all the same.")
     return Entities(graph, members if labelled.all() else members[~labelled])
+
+
+def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
+    """Name the relations and fields of the targets that can be no evidence, being new."""
+    unknown = [
+        name
+        for iri, name in graph.predicate_catalog.names.items()
+        if iri not in known.predicate_codes and iri != RDF_TYPE and not iri.startswith(HN)
+        if len(links := graph.links_of(iri)) or graph.values_of(iri).kind not in ("id", "text")
+        if np.isin(np.r_[assignments(graph, iri)[0], links.targets], members).any()
+    ]
+    if unknown:
+        notice(f"The model was trained without {listed_names(unknown)}, and may make no use of it.")
 
 
 def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> np.ndarray:
@@ -53,6 +68,9 @@ def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> n
 
 def _targets(model: Classifier, graph: Graph) -> np.ndarray:
     members = model.training_.hiding.members(graph)
+    if not len(members):
+        # A table given to a model of another format: its rows, and not the values in their cells.
+        members = graph.members_of(mint(TYPE, "row"))
     if not len(members):
         members = np.setdiff1d(_described_like(model.training_, graph), graph.members_of(CONCEPT))
     if not len(members):

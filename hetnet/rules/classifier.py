@@ -136,7 +136,7 @@ class RuleClassifier(Classifier):
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         """The score, split among the rules for `score`. `why` goes deeper."""
-        score = float(self._probabilities(self.class_scores(X))[0, column])
+        score = float(self.as_probabilities(self.class_scores(X))[0, column])
         root = self.why(X, self.labels_.classes[column], depth=1, width=10_000)
         shares: dict[str, float] = {}
         for match in [root] if root.rule else root.parts:

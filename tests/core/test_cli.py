@@ -153,3 +153,40 @@ def test_predict_finds_untyped_entities_by_their_description(run, tmp_path):
     run("train", tmp_path / "old.ttl", "--model", "svm", "-o", tmp_path / "m.hetnet")
     found = rows(run("predict", tmp_path / "m.hetnet", tmp_path / "new.ttl").out)
     assert [(row["entity"], row["label"]) for row in found] == [("http://e.org/n", "e")]
+
+
+def test_a_new_edge_table_continues_the_models_whatever_it_is_called(run, tmp_path):
+    files = {
+        "nodes.csv": "id,label\n" + "".join(f"n{n},{'ab'[n % 2]}\n" for n in range(20)),
+        "cites.csv": "source,target\n" + "".join(f"n{n},n{(n + 2) % 20}\n" for n in range(20)),
+        "march.csv": "source,target\nx,n0\ny,n1\n",
+        "other.csv": "source,target,relation\nx,n0,likes\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    model = tmp_path / "m.hetnet"
+    run(
+        "train",
+        tmp_path / "nodes.csv",
+        tmp_path / "cites.csv",
+        "--model",
+        "relational",
+        "-o",
+        model,
+    )
+    found = rows(run("predict", model, tmp_path / "march.csv").out)
+    assert [(row["entity"], row["label"]) for row in found] == [("x", "a"), ("y", "b")]
+    assert "trained without likes" in run("predict", model, tmp_path / "other.csv").err
+
+
+def test_a_model_of_rdf_labels_the_rows_of_a_table_and_not_their_cells(run, tmp_path):
+    papers = (
+        f'<{c}{n}> a <P>; <title> "{t}"; <topic> <{c}> .'
+        for n in range(5)
+        for c, t in TOPICS.items()
+    )
+    (tmp_path / "g.ttl").write_text("\n".join(papers))
+    (tmp_path / "new.csv").write_text("id,title,venue\nx,,Big Hall\ny,the cup final,Big Hall\n")
+    run("train", tmp_path / "g.ttl", "--model", "knn", "-o", tmp_path / "m.hetnet")
+    found = rows(run("predict", tmp_path / "m.hetnet", tmp_path / "new.csv").out)
+    assert [row["entity"] for row in found] == ["x", "y"]

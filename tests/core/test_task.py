@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+import rdflib
 
 from hetnet import GraphBuilder, InputError, RelationalClassifier, load, query
 from hetnet.formats import Source
@@ -139,3 +141,55 @@ def test_earlier_predictions_are_neither_labels_nor_evidence():
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=message):
         papers().task(**options)
+
+
+def stated(pattern, labelled=30):
+    """Forty papers, the first ones with `pattern` filled in."""
+    text = "".join(f':p{n} a :Paper; :title "paper {n}" .' for n in range(40))
+    return turtle(
+        text + "".join(pattern.format(p=f":p{n}", c="abc"[n % 3]) for n in range(labelled))
+    )
+
+
+def test_a_table_may_name_the_classes_by_the_ends_of_their_iris():
+    graph = stated("{p} :topic :{c} . :{c} :has {p} .", 40)
+    task = graph.task(labels={f":p{n}": "abc"[n % 3] for n in range(20)})
+    assert task.classes.ids == ["a", "b", "c"]
+    assert set(task.graph.relations) <= {"rdf:type"}
+
+
+def test_types_that_are_the_labels_under_other_names_are_hidden():
+    task = stated("{p} :topic :{c}; a :Kind_{c} .").task(label="topic")
+    assert list(task.graph.types) == ["Paper"]
+
+
+@pytest.mark.parametrize("statement", ["[] :via {p}; :value :{c} .", "{p} :via [ :value :{c} ] ."])
+def test_statements_about_the_labels_are_cut_off(statement):
+    assert "via" not in stated("{p} :topic :{c} ." + statement).task(label="topic").graph.relations
+
+
+def test_the_labels_of_another_type_stay_even_where_each_serves_one_entity():
+    graph = stated("{p} :topic :{c}; :via [ :topic :{c} ] .")
+    assert "via" in graph.task("Paper", label="topic").graph.relations
+
+
+def test_a_perfect_match_on_all_entities_stays_with_a_notice(caplog):
+    task = stated("{p} :topic :{c}; :shelf :s{c} .", 40).task(label="topic")
+    assert "shelf" in task.graph.relations
+    assert "--hide shelf" in caplog.text
+
+
+def test_names_may_be_rdflib_terms():
+    e = rdflib.Namespace("http://e.org/")
+    graph = stated("{p} :topic :{c}; :shelf :s .")
+    task = graph.task(e.Paper, label=e.topic, hide=[e.shelf], entities=e.p35)
+    assert (len(task.X), task.unlabelled.ids) == (30, ["http://e.org/p35"])
+    assert graph.naming.find(e.p35) == task.unlabelled.index[0]
+
+
+def test_labels_from_python_may_be_numbers_arrays_or_missing():
+    given = {"p0": 0, "p1": np.array([1]), "p2": float("nan"), "p3": None}
+    for labels in (given, list(given.items())):
+        assert papers().task(labels=labels).y.tolist() == ["0", "1"]
+    with pytest.raises(InputError, match="read_label_rows"):
+        papers().task(labels="labels.csv")

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from pathlib import PurePath
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column
+from hetnet.reporting import notice
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.filling import weights_of
 from hetnet_adapters.tables.nodes import NodeTables, bare, place_of, stem_of
@@ -43,8 +45,9 @@ def add_edges(
     relation = next(
         (i for i in kinds if not {c.lower() for c in table.column(i)} <= _DIRECTIONS), None
     )
-    stem = stem_of(table)
-    default = "link" if headings.subject_of(stem) in _PLAIN_STEMS else stem
+    default = (
+        _default_relation(table, reading) if relation is None else _named_after(stem_of(table))
+    )
     types = [table.position(f"{table.keys[end]}_type") for end in ends]
     unknown: list[str] = []
     finders = [_finder(table, end, groups, reading, unknown) for end in ends]
@@ -89,6 +92,26 @@ def add_edges(
         reading.warn(
             f"links keep only a relation and a weight, and not {listed(unused)}", table.source
         )
+
+
+def _named_after(stem: str) -> str:
+    return "link" if headings.subject_of(stem) in _PLAIN_STEMS else stem
+
+
+def _default_relation(table: Table, reading: Reading) -> str:
+    """The file's name; but `new_edges.csv` continues the `edges.csv` of an earlier graph."""
+    stem, like = stem_of(table), reading.options.like
+    if like is None or _named_after(stem) in like.whole.predicate_catalog:
+        return _named_after(stem)
+    files = {column.file for column in like.whole.report.columns if column.role == "source"}
+    stems = {column_key(PurePath(file).name.partition(".")[0]) for file in files}
+    known = [other for other in stems if _named_after(other) in like.whole.predicate_catalog]
+    alike = [other for other in known if other in stem] or (known if len(files) == 1 else [])
+    if len(alike) != 1:
+        return _named_after(stem)
+    name = _named_after(alike[0])
+    notice(f"The rows of {table.source} count as the model's relation {name}.")
+    return name
 
 
 def _default_type(groups: list[NodeTables], reading: Reading) -> str | None:
