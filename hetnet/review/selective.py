@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.linear_model import Ridge
 
 from hetnet.classify import KNN, Classifier, ContentClassifier, NaiveBayes
 from hetnet.components import register
@@ -140,11 +141,16 @@ class BestPerEntity(_Selective):
         seed = self.random_state
         return list(self.members or [ContentClassifier(x, random_state=seed) for x in learners])
 
-    def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> list[RisingCurve]:
-        return [RisingCurve(*pair) for pair in zip(predicted, quality, strict=True)]
+    def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> Any:
+        # What is hard for one member tends to be hard for all, however sure another one is. So
+        # each member's F1 is estimated from what all of them predict.
+        curves = [RisingCurve(*pair) for pair in zip(predicted, quality, strict=True)]
+        line = Ridge(0.1).fit(_mapped(curves, predicted), quality.T)
+        return curves, np.atleast_2d(line.coef_), np.atleast_1d(line.intercept_)
 
-    def _choose(self, choice: list[RisingCurve], predicted: np.ndarray) -> np.ndarray:
-        return np.argmax([curve(row) for curve, row in zip(choice, predicted, strict=True)], axis=0)
+    def _choose(self, choice: Any, predicted: np.ndarray) -> np.ndarray:
+        curves, weights, intercepts = choice
+        return (_mapped(curves, predicted) @ weights.T + intercepts).argmax(axis=1)
 
 
 @register("augment-hard")
@@ -201,3 +207,7 @@ class AugmentHard(_Selective):
 
 def _picked(answers: list[_Answers], chosen: np.ndarray) -> np.ndarray:
     return np.array([found.scores for found in answers])[chosen, np.arange(len(chosen))]
+
+
+def _mapped(curves: list[RisingCurve], predicted: np.ndarray) -> np.ndarray:
+    return np.column_stack([curve(row) for curve, row in zip(curves, predicted, strict=True)])
