@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.evaluate.abridged import stored
 from hetnet.evaluate.measures import METRICS, f1
 from hetnet.evaluate.outcome import Outcome
 from hetnet.matrices import divide, row_sums
@@ -22,7 +23,7 @@ class Mistakes:
     @classmethod
     def of(cls, outcome: Outcome) -> "Mistakes":
         truth = outcome.truth.matrix.astype(np.int32)
-        assigned = sparse.csr_array(outcome.assigned).astype(np.int32)
+        assigned = stored(outcome.assigned).astype(np.int32)
         hits = truth * assigned
         return cls(hits, assigned - hits, truth - hits)
 

@@ -1,8 +1,11 @@
+import itertools
+import random
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -17,6 +20,24 @@ for n in range(100_000):
     log.append(Entry("accept", name, f"{name}{n}", f"urn:{name}{n}", labels=("a",)))
     print(f"urn:{name}{n}", flush=True)
     time.sleep(0.005)
+"""
+CRAMPED = """
+import os, resource, sys
+from hetnet.review.log import DecisionLog, Entry
+log = DecisionLog(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize(sys.argv[1]) + 6000,) * 2)
+for n in range(100):
+    print(log.append(Entry("accept", "b", "e", "urn:e", text="x" * 1000)).number)
+"""
+# The transaction outgrows SQLite's cache, so the file itself has changed by the end.
+HALFWAY = """
+import os, sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+db.execute("PRAGMA cache_size = 1")
+columns = "time, reviewer, action, entity, iri, name, labels, proposed"
+for n in range(5):
+    db.execute(f"INSERT INTO entries ({columns}) SELECT {columns} FROM entries")
+os._exit(9)
 """
 
 
@@ -81,7 +102,14 @@ def test_entries_are_added_all_or_none():
         assert len(log) == 0
 
 
-@pytest.mark.parametrize("change", ["DELETE FROM entries", "UPDATE entries SET reviewer = 'b'"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "DELETE FROM entries",
+        "UPDATE entries SET reviewer = 'b'",
+        "REPLACE INTO entries SELECT * FROM entries",
+    ],
+)
 def test_the_file_refuses_changes(tmp_path, change):
     with DecisionLog(tmp_path / "log") as log:
         log.append(entry("a", "1", "x"))
@@ -109,3 +137,126 @@ def test_another_file_is_refused_and_left_alone(tmp_path):
     with pytest.raises(InputError, match=r"labels\.csv"):
         DecisionLog(path)
     assert path.read_text() == "entity,label\n1,a\n"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"labels": (1,)},
+        {"labels": "ab"},
+        {"action": "undo"},
+        {"action": "undo", "undoes": 7},
+        {"undoes": 1},
+        {"action": "reject"},
+        {"name": "\ud800"},
+    ],
+)
+def test_what_could_not_be_read_back_is_not_recorded(wrong):
+    with DecisionLog() as log:
+        with pytest.raises(InputError):
+            log.extend([entry("a", "1", "x"), replace(entry("a", "2", "x"), **wrong)])
+        assert log.entries() == []
+
+
+@pytest.fixture
+def filled(tmp_path):
+    """A log of several pages."""
+    with DecisionLog(tmp_path / "log") as log:
+        log.extend(entry("a", f"entity-{n}", "label") for n in range(200))
+    return tmp_path / "log"
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: data[:60],
+        lambda data: data[:-4096],
+        lambda data: data[:-9],
+        lambda data: data[:-4096] + bytes(4096),
+        lambda data: bytes(100) + data[100:],
+        lambda data: data.replace(b'["label"]', b'["label"}', 1),
+        lambda data: data.replace(b"entity-17", b"entity\xff17", 1),
+    ],
+)
+def test_a_damaged_log_is_refused_and_left_alone(filled, spoil):
+    filled.write_bytes(spoilt := spoil(filled.read_bytes()))
+    with pytest.raises(InputError, match=r"log: .*damaged"):
+        DecisionLog(filled)
+    assert filled.read_bytes() == spoilt
+
+
+def test_a_missing_entry_counts_as_damage(filled):
+    with closing(sqlite3.connect(filled)) as db:
+        db.executescript("DROP TRIGGER no_delete; DELETE FROM entries WHERE number = 5")
+    with pytest.raises(InputError, match="damaged"):
+        DecisionLog(filled)
+
+
+def test_any_spoilt_byte_gives_entries_or_a_clear_error(filled):
+    whole, draw, refused = filled.read_bytes(), random.Random(0), 0
+    for _ in range(150):
+        data = bytearray(whole)
+        data[draw.randrange(len(data))] ^= draw.randrange(1, 256)
+        filled.write_bytes(data)
+        try:
+            with DecisionLog(filled) as log:
+                assert len(log.entries()) == 200
+        except InputError:
+            refused += 1
+    assert refused > 30
+
+
+def test_a_full_disk_records_nothing_and_is_not_the_end(filled):
+    many = [entry("b", f"new-{n}", "label") for n in range(500)]
+    with DecisionLog(filled) as log:
+        with log._file.reading() as db:
+            # SQLite then fails as on a full disk, on any system.
+            db.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(InputError, match="disk is full"):
+            log.extend(many)
+        assert len(log) == 200
+        db.execute("PRAGMA max_page_count = 1000")
+        assert log.extend(many)[0].number == 201
+
+
+def test_a_write_that_the_system_refuses_leaves_the_log_whole(filled):
+    pytest.importorskip("resource")
+    run = subprocess.run([sys.executable, "-c", CRAMPED, filled], capture_output=True, text=True)
+    assert "Make room" in run.stderr
+    with DecisionLog(filled) as log:
+        assert len(log) == 200 + len(run.stdout.split()) > 200
+
+
+def test_a_kill_in_the_middle_of_a_write_is_rolled_back(filled):
+    before = filled.stat().st_size
+    assert subprocess.run([sys.executable, "-c", HALFWAY, filled]).returncode == 9
+    assert filled.stat().st_size > before
+    with DecisionLog(filled, create=False) as log:
+        assert len(log) == 200
+    assert filled.stat().st_size == before
+
+
+def test_ctrl_c_at_any_line_leaves_all_of_a_write_or_none():
+    def interrupt(frame, event, _):
+        if frame.f_globals["__name__"] == DecisionLog.__module__:
+            if event == "line" and next(lines) == 0:
+                raise KeyboardInterrupt
+            return interrupt
+
+    tracer = sys.gettrace()
+    for stop in itertools.count():
+        with DecisionLog() as log:
+            log.extend([entry("a", "0", "x"), entry("a", "1", "x")])
+            log.undo("a")
+            lines = itertools.count(stop, -1)
+            sys.settrace(interrupt)
+            try:
+                log.extend([entry("a", "2", "x"), entry("a", "3", "x")])
+                break
+            except KeyboardInterrupt:
+                pass
+            finally:
+                sys.settrace(tracer)
+            log.append(entry("a", "4", "x"))
+            assert "".join(e.entity for e in log.decisions().values()) in ("04", "0234")
+    assert stop > 30
