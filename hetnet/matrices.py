@@ -9,6 +9,8 @@ from scipy import sparse
 # A NumPy array or a SciPy sparse array, with a row per entity.
 Matrix = Any
 
+_CELLS_AT_ONCE = 4_000_000
+
 
 def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
     """Ones at the given cells, however often a cell is listed."""
@@ -53,14 +55,37 @@ def dense(matrix: Matrix) -> np.ndarray:
 def top_mask(scores: np.ndarray, k: int) -> np.ndarray:
     """True at the k largest values of each row; ties go to the earlier column."""
     mask = np.zeros(scores.shape, bool)
-    if k == 1:
-        best = scores.argmax(axis=1)[:, None]
-    else:
-        best = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-    np.put_along_axis(mask, best, True, axis=1)
+    np.put_along_axis(mask, best_columns(scores, k), True, axis=1)
     return mask
+
+
+def best_columns(scores: np.ndarray, k: int) -> np.ndarray:
+    """The columns of each row's k largest values, best first; ties go to the earlier column.
+
+    >>> best_columns(np.array([[0.2, 0.5, 0.2, 0.1] + [0] * 200]), 2).tolist()
+    [[1, 0]]
+    """
+    count, width = scores.shape
+    if k == 1:
+        return scores.argmax(axis=1)[:, None]
+    if not count or not 0 < k < width / 8:
+        return np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    last = np.partition(scores, -k, axis=1)[:, -k, None]
+    mask = scores >= last
+    if len(tied := np.flatnonzero(np.count_nonzero(mask, axis=1) > k)):
+        above, level = scores[tied] > last[tied], scores[tied] == last[tied]
+        room = k - np.count_nonzero(above, axis=1)[:, None]
+        mask[tied] = above | level & (level.cumsum(axis=1, dtype=np.int32) <= room)
+    best = (np.flatnonzero(mask) % width).reshape(count, k)
+    order = np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(best, order, axis=1)
 
 
 def chunks(length: int, size: int) -> Iterator[slice]:
     """Slices of at most `size` that cover `length` rows."""
     return (slice(start, start + size) for start in range(0, length, size))
+
+
+def row_chunks(shape: tuple[int, ...]) -> Iterator[slice]:
+    """Slices that cover the rows of a table, each with a few million cells."""
+    return chunks(shape[0], _CELLS_AT_ONCE // max(1, shape[1]) + 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -19,15 +19,14 @@ from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate import Outcome, folds
+from hetnet.evaluate.abridged import Table, gather, mapped, some_rows
 from hetnet.evaluate.splits import Split
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.revision import revise
-from hetnet.matrices import chunks, normalise_rows, top_mask
+from hetnet.matrices import normalise_rows, row_chunks, top_mask
 from hetnet.reporting import track
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
 from hetnet.results import Explanation, Predictions
-
-_CELLS_AT_ONCE = 4_000_000
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -53,15 +52,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Entities by classes, none negative. A row of zeros means that there is no evidence."""
         raise NotImplementedError
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
         """`_scores` of the training entities, each as if its own label were unknown."""
-        scores = np.zeros(labels.shape)
-        for train, test in self._folds():
+
+        def scorer(train: np.ndarray) -> Callable[[Entities], np.ndarray]:
             model = clone(self)
             model.training_, model.labels_ = X[train], labels[train]
             model._fit(X[train], labels[train])
-            scores[test] = model._scores(X[test])
-        return scores
+            return model._scores
+
+        return self._by_folds(scorer)
 
     def _default_decider(self) -> Decider:
         """The thresholds of a multi-label task, unless `decide` is given."""
@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
         if on_scores := [a for a in self.augment if not augments_vectors(a)]:
-            context = ScoreContext(self, self._held_out(X, labels))
+            context = ScoreContext(self, np.asarray(self._held_out(X, labels)))
             self.augmenters_, _ = fit_augmenters(on_scores, context, context.held_out, X, labels)
         return self
 
@@ -134,11 +134,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         X, width = self._aligned(X), len(self.labels_.classes)
         decider = self._decider(top, min_score)
-        size = len(X) if decider.needs_batch else _CELLS_AT_ONCE // width
+        parts = [slice(None)] if decider.needs_batch and len(X) else row_chunks((len(X), width))
         kept, chosen = [sparse.csr_array((0, width))], [sparse.csr_array((0, width), dtype=bool)]
         classes, succession = self._classes_in(X)
         certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
-        for rows in track(list(chunks(len(X), max(1, size))), "Classifying"):
+        for rows in track(list(parts), "Classifying"):
             raw = self.class_scores(X[rows])
             scores = self.as_probabilities(raw)
             if succession is not None:
@@ -181,42 +181,48 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if X is None and top is None and min_score is None:
             return self.held_out_
+        decider, width = self._decider(top, min_score), len(self.labels_.classes)
         if X is None:
             truth, scores = self.labels_, self.held_out_.scores
         else:
             truth = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
-            scores = self.as_probabilities(self.class_scores(X))
-        # The truth may have classes that the model has never heard of.
-        padding = (0, 0), (0, len(truth.classes) - scores.shape[1])
-        decider = self._decider(top, min_score)
-        assigned = np.pad(decider.decide(scores), padding)
-        return Outcome(truth, np.pad(scores, padding), assigned, decider.measures(truth, assigned))
+            X = self._aligned(X)
+            if len(truth) != len(X):
+                raise InputError(f"there are {len(X):,} entities but {len(truth):,} rows of labels")
+            parts = (
+                (rows, _widened(self.as_probabilities(self.class_scores(X[rows])), truth))
+                for rows in track(list(row_chunks(truth.shape)), "Testing")
+            )
+            scores = gather(truth.shape, parts)
+
+        def decide(part: np.ndarray) -> np.ndarray:
+            return _widened(decider.decide(part[:, :width]), truth)
+
+        assigned = mapped(decide, np.asarray(scores) if decider.needs_batch else scores)
+        return Outcome(truth, scores, assigned, decider.measures(truth, assigned))
 
     def held_out_scores(self) -> np.ndarray:
         """`class_scores` of the training entities, each from a model that never saw its label."""
         check_is_fitted(self)
-        X, labels = self.training_, self.labels_
-        if len(X) < 2:
-            return np.zeros(labels.shape)
-        if not self.augmenters_:
-            return self._held_out(X, labels)
-        # Augmenters spread scores, which could hand an entity its own label: refit everything.
-        scores = np.zeros(labels.shape)
-        for train, test in self._folds():
-            scores[test] = clone(self).fit(X[train], labels[train]).class_scores(X[test])
-        return scores
+        return np.asarray(self._held_out_table())
 
     @cached_property
     def held_out_(self) -> Outcome:
         """The cross-validated outcome. Even its thresholds come from the other folds."""
-        labels, scores = self.labels_, self.as_probabilities(self.held_out_scores())
+        labels, scores = self.labels_, mapped(self.as_probabilities, self._held_out_table())
         decider = self._unfitted_decider()
-        if not labels.multilabel or len(labels) < 2 or decider.needs_batch:
-            assigned = decider.fit(scores, labels).decide(scores)
-        else:
-            assigned = np.zeros(labels.shape, bool)
+
+        def decisions() -> Iterator[tuple[np.ndarray, np.ndarray]]:
             for train, test in folds(labels, seed=self.random_state):
-                assigned[test] = decider.fit(scores[train], labels[train]).decide(scores[test])
+                decider.fit(some_rows(scores, train), labels[train])
+                for rows in row_chunks((len(test), labels.shape[1])):
+                    yield test[rows], decider.decide(scores[test[rows]])
+
+        if labels.multilabel and len(labels) > 1 and not decider.needs_batch:
+            assigned = gather(labels.shape, decisions())
+        else:
+            whole = np.asarray(scores) if decider.needs_batch else scores
+            assigned = mapped(decider.fit(whole, labels).decide, whole)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
     @cached_property
@@ -253,6 +259,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
         splits = folds(self.labels_, seed=self.random_state) if len(self.labels_) > 1 else []
         return track(splits, "Cross-validating")
 
+    def _held_out_table(self) -> Table:
+        X, labels = self.training_, self.labels_
+        if len(X) < 2:
+            return np.zeros(labels.shape)
+        if not self.augmenters_:
+            return self._held_out(X, labels)
+        # Augmenters spread scores, which could hand an entity its own label: refit everything.
+        return self._by_folds(lambda train: clone(self).fit(X[train], labels[train]).class_scores)
+
+    def _by_folds(self, scorer: Callable[[np.ndarray], Callable[[Entities], np.ndarray]]) -> Table:
+        """Each fold's scores, by what `scorer` makes of the positions of the other entities."""
+
+        def parts() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            for train, test in self._folds():
+                scores = scorer(train)
+                for rows in row_chunks((len(test), self.labels_.shape[1])):
+                    yield test[rows], np.asarray(scores(self.training_[test[rows]]), float)
+
+        return gather(self.labels_.shape, parts())
+
     def _unfitted_decider(self) -> Decider:
         if self.decide is not None:
             return clone(self.decide).prepare(self.training_, self.labels_)
@@ -260,3 +286,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _decider(self, top: int | None, min_score: float | None) -> Decider:
         return self.decider_ if top is None and min_score is None else FixedCut(top, min_score)
+
+
+def _widened(table: np.ndarray, truth: Labels) -> np.ndarray:
+    """The truth may have classes that the model has never heard of."""
+    return np.pad(table, ((0, 0), (0, truth.shape[1] - table.shape[1])))

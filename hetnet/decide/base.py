@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from hetnet.evaluate.abridged import Table, mapped
 from hetnet.evaluate.measures import METRICS, mean_f1
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import top_mask
@@ -22,6 +23,8 @@ class Decider(BaseEstimator):
 
     # Whether naming this decider for a single-label task is likely a mistake.
     for_several_labels = False
+    # Whether `_fit` takes `Abridged` scores as they are; if not, they are made an array.
+    fits_in_parts = False
 
     @property
     def needs_batch(self) -> bool:
@@ -39,14 +42,14 @@ class Decider(BaseEstimator):
             notice(f"{type(self).__name__} has nothing to share out: each entity gets one class.")
         return self
 
-    def fit(self, scores: np.ndarray, labels: Labels) -> Self:
+    def fit(self, scores: Table, labels: Labels) -> Self:
         """Learn from out-of-fold scores."""
         self.check()
         self.multilabel_ = labels.multilabel
         self.at_least_one_ = labels.all_labelled
         self.class_weights_: Any = 1
         if labels.multilabel:
-            self._fit(scores, labels)
+            self._fit(scores if self.fits_in_parts else np.asarray(scores), labels)
         elif getattr(self, "metric", None) == "macro":
             self.class_weights_ = _weights_for_macro_f1(scores, labels)
         return self
@@ -65,7 +68,7 @@ class Decider(BaseEstimator):
         """Figures of its own by which to judge the decisions."""
         return {}
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+    def _fit(self, scores: Any, labels: Labels) -> None:
         pass
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
@@ -90,10 +93,13 @@ class ThresholdDecider(Decider):
         return scores >= self.thresholds_
 
 
-def _weights_for_macro_f1(scores: np.ndarray, labels: Labels) -> np.ndarray:
-    truth, sizes = labels.dense(), np.maximum(labels.sizes, 1)
-    choices = (sizes**-power for power in np.linspace(0, 1, 11))
-    return max(choices, key=lambda weights: mean_f1(truth, top_mask(scores * weights, 1), "macro"))
+def _weights_for_macro_f1(scores: Table, labels: Labels) -> np.ndarray:
+    def quality(weights: np.ndarray) -> float:
+        assigned = mapped(lambda part: top_mask(part * weights, 1), scores)
+        return mean_f1(labels.matrix, assigned, "macro")
+
+    sizes = np.maximum(labels.sizes, 1)
+    return max((sizes**-power for power in np.linspace(0, 1, 11)), key=quality)
 
 
 def midpoints(scores: np.ndarray, assigned: np.ndarray) -> np.ndarray:

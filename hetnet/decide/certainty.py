@@ -18,8 +18,6 @@ from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 
 DEFAULT = "expected errors"
-# Fitting and choosing look at a sample of the held-out entities, of about this many scores.
-_MOST_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2_000_000, 500, 10_000
 # With fewer wrong or right entities than this, the best measure would be a matter of luck.
 _ENOUGH_TO_CHOOSE = 30
 
@@ -56,7 +54,7 @@ class Certainty:
 
 def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     """Try every measure on held-out folds, and keep the one that finds errors soonest."""
-    sample = _sample(held_out)
+    sample = held_out.sample()
     mistakes, candidates = Mistakes.of(sample), measures()
     calibration, right = candidates[DEFAULT], ~mistakes.wrong
     assert isinstance(calibration, ExpectedErrors)
@@ -68,12 +66,3 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     can_choose = min(right.sum(), (~right).sum()) >= _ENOUGH_TO_CHOOSE
     best = max(ener, key=ener.__getitem__) if can_choose else DEFAULT
     return Certainty(best, candidates[best], RisingCurve(values[best], right), calibration, ener)
-
-
-def _sample(outcome: Outcome) -> Outcome:
-    count, width = outcome.scores.shape
-    size = int(np.clip(_MOST_CELLS // width, _FEWEST_ROWS, _MOST_ROWS))
-    if count <= size:
-        return outcome
-    rows = np.sort(np.random.default_rng(0).choice(count, size, replace=False))
-    return Outcome(outcome.truth[rows], outcome.scores[rows], outcome.assigned[rows])

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from hetnet.evaluate.abridged import Abridged, Table, columns, stored
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, divide, row_sums
+from hetnet.matrices import Matrix, best_columns, divide, row_chunks, row_sums
 
 METRICS = ("micro", "macro")
 
@@ -51,9 +51,11 @@ def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
     return divide(2 * hits, assigned + true)
 
 
-def mean_f1(truth: np.ndarray, assigned: np.ndarray, metric: str = "micro") -> float:
-    """Micro or macro F1 of two dense boolean matrices."""
-    counts = (truth & assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
+def mean_f1(truth: Matrix, assigned: Matrix, metric: str = "micro") -> float:
+    """Micro or macro F1 of two matrices of decisions: dense, sparse or abridged."""
+    if not (isinstance(truth, np.ndarray) and isinstance(assigned, np.ndarray)):
+        truth, assigned = stored(truth).astype(bool), stored(assigned)
+    counts = (truth * assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
     return f1_of_counts(*counts, metric)
 
 
@@ -64,14 +66,14 @@ def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metri
 
 
 def measure(
-    truth: Labels, assigned: Matrix, scores: np.ndarray | None = None, ks: Iterable[int] = (1, 3, 5)
+    truth: Labels, assigned: Matrix, scores: Table | None = None, ks: Iterable[int] = (1, 3, 5)
 ) -> Quality:
     """The quality of decisions, and of scores if given. Both have the columns of `truth`.
 
     >>> measure(Labels.of(["a", "a", "b"]), np.array([[1, 0], [0, 1], [0, 1]])).macro_recall
     0.75
     """
-    chosen = sparse.csr_array(assigned, dtype=np.int64)
+    chosen = stored(assigned).astype(np.int64)
     right = chosen * truth.matrix.astype(np.int64)
     hits, given, true = right.sum(axis=0), chosen.sum(axis=0), truth.sizes
     precision, recall, class_f1 = divide(hits, given), divide(hits, true), f1(hits, given, true)
@@ -98,7 +100,7 @@ def measure(
     )
 
 
-def break_even(truth: Labels, scores: np.ndarray) -> dict[str, float]:
+def break_even(truth: Labels, scores: Table) -> dict[str, float]:
     """Precision where it equals recall: over all scores ("micro"), and by class ("macro").
 
     That is where as many labels are assigned as are true. Tied scores share the last places.
@@ -106,26 +108,34 @@ def break_even(truth: Labels, scores: np.ndarray) -> dict[str, float]:
     >>> break_even(Labels.of([["a"], ["a"], []]), np.array([[0.9], [0.2], [0.5]]))["micro"]
     0.5
     """
-    dense = truth.dense()
-    by_class = [_precision_at_size(dense[:, c], scores[:, c]) for c in np.flatnonzero(truth.sizes)]
+    pairs = zip(columns(truth.matrix), columns(scores), truth.sizes, strict=True)
+    by_class = [_precision_at_size(true, column, size) for true, column, size in pairs if size]
     if not by_class:
         return {"micro": 0.0, "macro": 0.0}
-    micro = _precision_at_size(dense.ravel(), scores.ravel())
+    if isinstance(scores, Abridged):
+        cells = scores.cells.tocoo()
+        true, values = truth.matrix[cells.coords], cells.data
+    else:
+        true, values = truth.dense().ravel(), scores.ravel()
+    micro = _precision_at_size(true, values, min(truth.matrix.nnz, len(values)))
     return {"micro": micro, "macro": float(np.mean(by_class))}
 
 
-def _precision_at_size(truth: np.ndarray, scores: np.ndarray) -> float:
-    size = int(truth.sum())
+def _precision_at_size(truth: np.ndarray, scores: np.ndarray, size: int) -> float:
     last = np.partition(scores, -size)[-size]
     above = truth[scores > last]
     return float((above.sum() + (size - len(above)) * truth[scores == last].mean()) / size)
 
 
-def measures_at_k(truth: Labels, scores: np.ndarray, ks: Iterable[int]) -> dict[str, float]:
+def measures_at_k(truth: Labels, scores: Table, ks: Iterable[int]) -> dict[str, float]:
     """Precision, recall, F1 and nDCG of each entity's k best classes, averaged over entities."""
     ks = list(ks)
-    best = np.argsort(-scores, axis=1, kind="stable")[:, : max(ks)]
-    relevant = np.take_along_axis(truth.dense(), best, axis=1)
+    relevant = np.vstack(
+        [
+            np.take_along_axis(truth[rows].dense(), best_columns(scores[rows], max(ks)), axis=1)
+            for rows in row_chunks(truth.shape)
+        ]
+    )
     true = row_sums(truth.matrix).astype(int)
     found: dict[str, np.ndarray] = {}
     for k in ks:

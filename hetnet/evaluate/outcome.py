@@ -1,25 +1,48 @@
 """What a model said about entities whose labels are known and that it did not train on."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from hetnet.components import register
 from hetnet.evaluate.measures import Quality, measure
 from hetnet.graph import Labels
+from hetnet.matrices import row_chunks
+
+_SAMPLE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2_000_000, 500, 10_000
 
 
 @register("outcome")
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Scores and decisions beside the truth, from held-out folds or from a test set."""
+    """Scores and decisions beside the truth, from held-out folds or from a test set.
+
+    Both are arrays, or `Abridged` if they have over 20 million cells. The outcomes that indexing,
+    `parts` and `sample` give always hold arrays.
+    """
 
     truth: Labels
-    scores: np.ndarray
-    assigned: np.ndarray
+    scores: Any
+    assigned: Any
     # The figures of a special kind of problem, such as "mean_cost".
     extra: dict[str, float] = field(default_factory=dict)
 
+    def __getitem__(self, rows: slice | np.ndarray) -> Outcome:
+        return Outcome(self.truth[rows], self.scores[rows], self.assigned[rows])
+
     def quality(self, ks: Iterable[int] = (1, 3, 5)) -> Quality:
         return replace(measure(self.truth, self.assigned, self.scores, ks), extra=self.extra)
+
+    def parts(self) -> Iterator[Outcome]:
+        """All entities in order, a few million cells at a time."""
+        return (self[rows] for rows in row_chunks(self.truth.shape))
+
+    def sample(self) -> Outcome:
+        """Enough entities to fit a few numbers on; always the same ones."""
+        count, width = self.truth.shape
+        size = min(count, int(np.clip(_SAMPLE_CELLS // width, _FEWEST_ROWS, _MOST_ROWS)))
+        return self[np.sort(np.random.default_rng(0).choice(count, size, replace=False))]

@@ -24,6 +24,7 @@ from hetnet.classify.content import ContentClassifier
 from hetnet.classify.explaining import additive, reconciled
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
+from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import Explanation, ModelSummary
 from hetnet.settings import check_choice, check_count, check_number
@@ -92,7 +93,7 @@ class AutoClassifier(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         return self.model_.probabilities(X)
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
         return self._estimate
 
     def _default_decider(self) -> Decider:
@@ -118,7 +119,7 @@ class AutoClassifier(Classifier):
         return Study(X, labels, budget, self.max_depth, self._given, self._left_out, rng)
 
     @cached_property
-    def _estimate(self) -> np.ndarray:
+    def _estimate(self) -> Table:
         scores = self._study.held_out()
         del self._study
         return scores

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -70,18 +70,16 @@ class Selection:
             errors = truth - probabilities(logits, self.labels.multilabel)
             self._fit(self._screen(rest, errors, _FAR_SIGNAL)[:_FAR])
 
-    def held_out(self, linked: np.ndarray) -> np.ndarray:
-        """Log-odds from blends that did not see the entity, of scores that did not either."""
+    def held_out(self, linked: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Positions and their log-odds, from blends and scores that did not see those labels."""
         folds = stratified_folds(self.labels, 5 if len(self.labels) < 4000 else 3, self.rng)
-        logits = np.zeros(self.labels.shape, np.float32)
         for fold in np.unique(folds):
             for has_links in np.unique(linked[folds == fold]):
                 blend = self._blend(np.flatnonzero(folds != fold), has_links)
                 out = np.flatnonzero((folds == fold) & (linked == has_links))
                 for part in (out[s] for s in chunks(len(out), len(self.sample))):
                     scores = [table[part] for table in self.scores]
-                    logits[part] = blend.logits(scores.__getitem__, len(part))
-        return logits
+                    yield part, blend.logits(scores.__getitem__, len(part))
 
     def _fit(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
 from functools import partial
 
@@ -19,6 +19,7 @@ from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.training import stratified_folds
 from hetnet.classify.auto.unseen import UnseenClasses
 from hetnet.classify.auto.views import Peers, View, peer_shares
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
 
@@ -59,21 +60,20 @@ class Study:
         unseen = None if "names" in without else UnseenClasses.of(X, labels)
         self.model = Model(ensemble, X, survey.relations, labels.multilabel, seen, unseen)
 
-    def held_out(self) -> np.ndarray:
+    def held_out(self) -> Table:
         """Each training entity's probabilities, as if its labels had been unknown."""
         linked = has_links(self.X.graph, self.model.relations)[self.X.index]
-        logits = (
-            self.selection.held_out(linked) if len(self.X) > _MAX_NESTED else self._nested(linked)
-        )
-        seen = self.model.seen
-        result = logits if seen.all() else np.empty((len(logits), len(seen)), np.float32)
-        for rows in self.model.batches(len(logits)):
-            widened = self.model.over_all_classes(logits[rows], self.X[rows])
-            result[rows] = probabilities(widened, self.labels.multilabel)
-        return result
+        estimate = self.selection.held_out if len(self.X) > _MAX_NESTED else self._nested
 
-    def _nested(self, linked: np.ndarray) -> np.ndarray:
-        logits = np.zeros(self.labels.shape, np.float32)
+        def parts() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            for rows, logits in estimate(linked):
+                for batch in self.model.batches(len(rows)):
+                    widened = self.model.over_all_classes(logits[batch], self.X[rows[batch]])
+                    yield rows[batch], probabilities(widened, self.labels.multilabel)
+
+        return gather((len(self.X), len(self.model.seen)), parts())
+
+    def _nested(self, linked: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for candidate in self.candidates:
             if candidate.methods[0] == "linear" and candidate.view in self._made:
                 self._made[candidate.view] = _narrowed(self._made[candidate.view])
@@ -85,8 +85,7 @@ class Study:
             )
             selection.choose(self.candidates, quiet=True)
             ensemble = selection.ensemble(for_unlinked=not linked[out].all())
-            logits[out] = ensemble.logits(partial(self._rows, kept=kept), out, linked[out])
-        return logits
+            yield out, ensemble.logits(partial(self._rows, kept=kept), out, linked[out])
 
     def _rows_of(self, kept: np.ndarray) -> Rows:
         return lambda candidate, rows: self._rows(candidate.view, kept[rows], kept)

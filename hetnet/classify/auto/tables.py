@@ -4,23 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hetnet.matrices import chunks
-
-_MAX_CELLS = 20_000_000
-_CELLS_AT_ONCE = 4_000_000
-_KEPT = 64
+from hetnet.evaluate import abridged
+from hetnet.matrices import row_chunks
 
 
 class Sketch:
     """Each entity's highest scores; any other reads as the mean of its class's other scores."""
 
     def __init__(self, shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> None:
-        self._columns = np.empty((shape[0], _KEPT), np.int32)
-        self._values = np.empty((shape[0], _KEPT), np.float32)
+        self._columns = np.empty((shape[0], abridged.KEPT), np.int32)
+        self._values = np.empty((shape[0], abridged.KEPT), np.float32)
         sums, self._rest = np.zeros(shape[1]), np.zeros(shape[1], np.float32)
-        for rows in chunks(shape[0], _CELLS_AT_ONCE // shape[1] + 1):
+        for rows in row_chunks(shape):
             scores = part(rows)
-            self._columns[rows] = np.argpartition(-scores, _KEPT, axis=1)[:, :_KEPT]
+            self._columns[rows] = np.argpartition(-scores, abridged.KEPT, axis=1)[
+                :, : abridged.KEPT
+            ]
             self._values[rows] = np.take_along_axis(scores, self._columns[rows], axis=1)
             sums += scores.sum(axis=0, dtype=float)
         sums -= np.bincount(self._columns.ravel(), self._values.ravel(), shape[1])
@@ -36,19 +35,15 @@ class Sketch:
 Table = np.ndarray | Sketch
 
 
-def is_sketched(shape: tuple[int, int]) -> bool:
-    return shape[0] * shape[1] > _MAX_CELLS and shape[1] > 2 * _KEPT
-
-
 def table_bytes(shape: tuple[int, int]) -> int:
-    return shape[0] * (8 * _KEPT if is_sketched(shape) else 4 * shape[1])
+    return shape[0] * (8 * abridged.KEPT if abridged.is_large(shape) else 4 * shape[1])
 
 
 def collect(shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> Table:
     """A table from a function that gives some of its rows."""
-    if is_sketched(shape):
+    if abridged.is_large(shape):
         return Sketch(shape, part)
     table = np.empty(shape, np.float32)
-    for rows in chunks(shape[0], _CELLS_AT_ONCE // shape[1] + 1):
+    for rows in row_chunks(shape):
         table[rows] = part(rows)
     return table

@@ -4,6 +4,7 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
+from hetnet.evaluate.abridged import Table, mapped, stored
 from hetnet.graph import Labels
 
 # A class's F1 is drawn towards the mean of all classes, as if by this many more decisions.
@@ -25,15 +26,17 @@ class CalibratedCut(ThresholdDecider):
     [0.5, 0.5]
     """
 
+    fits_in_parts = True
+
     def __init__(self, *, metric: str = "micro") -> None:
         self.metric = metric
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        sizes, seen, cells = labels.sizes, labels.sizes > 0, labels.matrix.nonzero()
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        sizes, seen = labels.sizes, labels.sizes > 0
         self.thresholds_ = np.full(len(sizes), 0.35)
         for _ in range(3 if seen.any() else 0):
-            assigned = self.decide(scores)
-            hits = 2 * np.bincount(cells[1], assigned[cells], len(sizes))
+            assigned = stored(mapped(self.decide, scores))
+            hits = 2 * (assigned * labels.matrix).sum(axis=0, dtype=float)
             totals = sizes + assigned.sum(axis=0)
             overall, mean = hits.sum() / totals.sum(), np.mean(hits[seen] / totals[seen])
             own = (hits + _SHRINKAGE * mean) / (totals + _SHRINKAGE)

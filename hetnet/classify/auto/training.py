@@ -13,8 +13,9 @@ from hetnet.classify.auto.candidates import Candidate, Method
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit, agreement, dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
-from hetnet.classify.auto.tables import collect, is_sketched, table_bytes
+from hetnet.classify.auto.tables import collect, table_bytes
 from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
+from hetnet.evaluate.abridged import is_large
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, dense
 
@@ -99,7 +100,7 @@ class Trainer:
         if len(used) <= min(_MAX_PRIMAL, size / 2) or not (dual or is_sparse):
             work = size * len(used) * (4 * len(used) + 8 * self.classes) * DENSE_PRODUCT
             memory = size * (7 * self.classes + 4 * len(used)) * 4
-            fits = needed or (memory <= self.budget.memory and not is_sketched(self.labels.shape))
+            fits = needed or (memory <= self.budget.memory and not is_large(self.labels.shape))
             if fits and self._spend(work + 8 * size * self.classes * CELL, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
             elif is_sparse:

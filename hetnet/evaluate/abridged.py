@@ -1,0 +1,114 @@
+"""Tables of entities by classes that are too large to hold whole.
+
+A `Table` is an array or, with many entities and many classes, `Abridged`. Code that reads a few
+rows at a time, or uses the functions here, need not tell the two apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+from hetnet.matrices import best_columns, row_chunks
+
+MOST_CELLS = 20_000_000
+KEPT = 64
+
+
+@register("abridged")
+@dataclass(frozen=True, eq=False)
+class Abridged:
+    """Each entity's decisions, or its best scores; any other score reads as the mean of those.
+
+    `table[rows]` is an array.
+    """
+
+    cells: sparse.csr_array
+    rest: np.ndarray
+
+    @classmethod
+    def of(cls, block: np.ndarray) -> Abridged:
+        if block.dtype == bool:
+            return cls(sparse.csr_array(block), np.zeros(len(block), bool))
+        columns = np.sort(best_columns(block, KEPT)).astype(np.int32)
+        values = np.take_along_axis(block, columns, axis=1).astype(np.float32)
+        others = block.sum(axis=1, dtype=float) - values.sum(axis=1, dtype=float)
+        rest = np.clip(others / (block.shape[1] - KEPT), 0, values.min(axis=1))
+        bounds = np.arange(len(block) + 1, dtype=np.int32) * KEPT
+        cells = sparse.csr_array((values.ravel(), columns.ravel(), bounds), block.shape)
+        return cls(cells, rest.astype(np.float32))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.cells.shape
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        cells = self.cells[rows].tocoo()
+        block = np.repeat(self.rest[rows, None], self.shape[1], axis=1)
+        block[cells.coords] = cells.data
+        return block
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
+
+
+Table = np.ndarray | Abridged
+
+
+def is_large(shape: tuple[int, ...]) -> bool:
+    return shape[0] * shape[1] > MOST_CELLS and shape[1] > 2 * KEPT
+
+
+def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> Table:
+    """A table from blocks of rows, each with its positions. They cover every row once."""
+    if not is_large(shape):
+        table = None
+        for rows, block in parts:
+            table = np.empty(shape, block.dtype) if table is None else table
+            table[rows] = block
+        return np.zeros(shape) if table is None else table
+    everything = np.arange(shape[0])
+    places, blocks = zip(*((everything[r], Abridged.of(block)) for r, block in parts), strict=True)
+    cells = sparse.vstack([block.cells for block in blocks], format="csr")
+    order = np.argsort(np.concatenate(places))
+    return Abridged(cells[order], np.concatenate([block.rest for block in blocks])[order])
+
+
+def mapped(function: Callable[[np.ndarray], np.ndarray], table: Table) -> Table:
+    """Apply a function that treats each row by itself and keeps its width."""
+    if not isinstance(table, Abridged):
+        return function(table)
+    return gather(table.shape, ((rows, function(table[rows])) for rows in row_chunks(table.shape)))
+
+
+def some_rows(table: Table, rows: np.ndarray) -> Table:
+    """Like `table[rows]`, but what is abridged stays so."""
+    if isinstance(table, Abridged):
+        return Abridged(table.cells[rows], table.rest[rows])
+    return table[rows]
+
+
+def stored(table: Any) -> sparse.csr_array:
+    """Decisions as a sparse matrix; of abridged scores, those that were kept."""
+    return table.cells if isinstance(table, Abridged) else sparse.csr_array(table)
+
+
+def columns(table: Table | sparse.csr_array) -> Iterator[np.ndarray]:
+    """Each class's column in turn."""
+    if isinstance(table, np.ndarray):
+        yield from table.T
+        return
+    cells = stored(table).tocsc()
+    rest = table.rest if isinstance(table, Abridged) else np.zeros(cells.shape[0], cells.dtype)
+    for start, end in zip(cells.indptr[:-1], cells.indptr[1:], strict=True):
+        column = rest.copy()
+        column[cells.indices[start:end]] = cells.data[start:end]
+        yield column

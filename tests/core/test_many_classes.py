@@ -1,0 +1,67 @@
+"""With many entities and many classes, no table of both is ever made whole."""
+
+import numpy as np
+import pytest
+
+from hetnet import Labels, load_model, save_model
+from hetnet.evaluate import abridged
+from hetnet.evaluate.abridged import Abridged, columns, gather, some_rows
+from hetnet.matrices import best_columns
+from hetnet.models import make_model
+
+CLASSES = 40
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    def never(*_, **__):
+        raise AssertionError("an abridged table was made whole")
+
+    monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
+    monkeypatch.setattr(abridged, "KEPT", 12)
+    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 3000)
+    monkeypatch.setattr(Abridged, "__array__", never)
+
+
+def corpus(multilabel, size=600, seed=0):
+    rng = np.random.default_rng(seed)
+    sets = [rng.choice(CLASSES, 1 + multilabel * n % 2, replace=False) for n in range(size)]
+    words = [[*found, *found, *rng.integers(CLASSES, size=3)] for found in sets]
+    texts = [" ".join(f"w{word}x{rng.integers(2)}" for word in row) for row in words]
+    return texts, Labels.from_sets([found.tolist() for found in sets], multilabel)
+
+
+def test_the_best_columns_are_those_of_a_stable_sort():
+    scores = np.random.default_rng(0).integers(30, size=(50, 200)).astype(float)
+    assert (best_columns(scores, 9) == np.argsort(-scores, kind="stable")[:, :9]).all()
+
+
+def test_an_abridged_table_keeps_the_best_scores_and_each_sum(small_limits):
+    scores = np.random.default_rng(0).random((50, CLASSES))
+    scores[7] = 0
+    odd = np.arange(1, 50, 2)
+    table = gather(scores.shape, [(odd, scores[odd]), (slice(0, 50, 2), scores[::2])])
+    read, best = table[:], best_columns(scores, 12)
+    assert table.cells.nnz == 50 * 12
+    assert np.allclose(np.take_along_axis(read, best, 1), np.take_along_axis(scores, best, 1))
+    assert np.allclose(read.sum(axis=1), scores.sum(axis=1))
+    assert (np.column_stack(list(columns(table))) == read).all()
+    assert (some_rows(table, odd)[:] == read[odd]).all()
+
+
+@pytest.mark.parametrize(("name", "multilabel"), [("auto", False), ("auto", True), ("knn", False)])
+def test_abridged_scores_give_the_same_quality(name, multilabel, request, tmp_path):
+    test = corpus(multilabel, 200, seed=1)
+    whole = make_model(name).fit(*corpus(multilabel))
+    expected = whole.outcome().quality(), whole.outcome(*test).quality()
+
+    request.getfixturevalue("small_limits")
+    save_model(make_model(name).fit(*corpus(multilabel)), tmp_path / "m.hetnet")
+    model = load_model(tmp_path / "m.hetnet")
+    for outcome, quality in zip((model.outcome(), model.outcome(*test)), expected, strict=True):
+        assert isinstance(outcome.scores, Abridged) and isinstance(outcome.assigned, Abridged)
+        found = outcome.quality()
+        assert found.micro_f1 == pytest.approx(quality.micro_f1, abs=0.02)
+        assert found.at_k == pytest.approx(quality.at_k, abs=0.02)
+        assert found.break_even == pytest.approx(quality.break_even, abs=0.02)
+    assert model.classify(test[0]).assigned.nnz == model.outcome(*test).assigned.cells.nnz
