@@ -10,7 +10,7 @@ import numpy as np
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike, unguard_cell
 from hetnet.formats import Reading, ReadOptions, Source
-from hetnet.formats.cells import delimited_rows, separator_of
+from hetnet.formats.delimited import delimited_rows, separator_of
 from hetnet.formats.tables import column_key
 from hetnet.graph import Classes, Labels
 

@@ -274,7 +274,7 @@ def _find(graph: Graph, row: LabelRow, members: np.ndarray) -> int:
 
 def _rows(table: LabelTable) -> list[LabelRow]:
     if isinstance(table, str | os.PathLike):
-        cure = "Pass a mapping, or read the file with hetnet.formats.tables.read_label_rows."
+        cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
         raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
     # A pandas Series has items, and marks a missing label with NaN.
     pairs = table.items() if hasattr(table, "items") else table

@@ -12,7 +12,7 @@ import numpy as np
 from hetnet.classify import Classifier, ContentClassifier
 from hetnet.errors import InputError
 from hetnet.formats import Source, load
-from hetnet.formats.cells import parse_json
+from hetnet.formats.json import parse_json
 from hetnet.formats.tables import column_key
 from hetnet.graph import Entities, Graph
 from hetnet.models.newcomers import read_options_for

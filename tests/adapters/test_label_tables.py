@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from hetnet.errors import InputError
-from hetnet.formats.tables import read_entity_rows, read_label_rows
+from hetnet.formats import read_entity_rows, read_label_rows
 
 CLEAN = "entity,label\n007,NA\n008,café au lait\n009,NA\n"
 EXPECTED = [("007", "NA"), ("008", "café au lait"), ("009", "NA")]

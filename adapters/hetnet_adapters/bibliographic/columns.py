@@ -6,8 +6,8 @@ from itertools import combinations
 from weakref import WeakKeyDictionary
 
 from hetnet.formats import Reading, Source
-from hetnet.formats.cells import sheets
-from hetnet.formats.tables import WORKBOOKS, Table, column_key
+from hetnet.formats.tables import Table, column_key
+from hetnet.formats.workbooks import WORKBOOKS, sheets
 from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet_adapters.bibliographic.cleaning import split, whole_number

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
-from hetnet.formats.cells import delimited_rows
+from hetnet.formats.delimited import delimited_rows
 from hetnet.formats.tables import Table
 from hetnet_adapters.bibliographic.layouts import LAYOUTS
 from hetnet_adapters.bibliographic.library import reader

@@ -15,6 +15,7 @@ from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.spreadsheets import mended
 from hetnet_adapters.bibliographic.writing import Labelled, write_texts
+from hetnet_adapters.tables.assembly import row_iris
 from hetnet_adapters.tables.headings import KNOWN
 
 _EXPORTS = (*(layout.name for layout in LAYOUTS), "wos-table")
@@ -75,7 +76,7 @@ def _generic_table(
     if format not in tables.FORMATS:
         return None
     table = read_table(source, labelled.reading, known=KNOWN)
-    rows = zip(table.lines, tables.row_iris(table, labelled.reading), strict=True)
+    rows = zip(table.lines, row_iris(table, labelled.reading), strict=True)
     # The rows of a table of edges are no entities.
     return table, {line: labelled.entity(iri) for line, iri in rows if labelled.knows(iri)}
 

@@ -9,7 +9,7 @@ from pyoxigraph import RdfFormat
 
 from hetnet.errors import InputError
 from hetnet.formats import NO, SURE, Format, Reading, Source
-from hetnet.formats.cells import parse_json
+from hetnet.formats.json import parse_json
 from hetnet.formats.xml import checked_xml
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.syntax.json import is_json

@@ -10,8 +10,7 @@ import numpy as np
 
 from hetnet.errors import InputError, unknown_name
 from hetnet.files import PathLike
-from hetnet.formats import Reading, ReadOptions, Source, load
-from hetnet.formats.tables import read_label_rows
+from hetnet.formats import Reading, ReadOptions, Source, load, read_label_rows
 from hetnet.graph import Graph, LabelRow, Task
 from hetnet_adapters.datasets import hgb, reuters
 from hetnet_adapters.datasets.common import LABEL

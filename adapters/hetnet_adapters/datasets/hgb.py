@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
-from hetnet.formats.cells import parse_json
+from hetnet.formats.json import parse_json
 from hetnet.graph import LabelRow
 from hetnet_adapters.datasets.common import LABEL, class_entity, member, rows
 from hetnet_adapters.datasets.vectors import SparseRows

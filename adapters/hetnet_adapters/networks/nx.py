@@ -4,7 +4,7 @@ from typing import Any
 
 from hetnet.errors import InputError
 from hetnet.formats import Reading, Source
-from hetnet.formats.cells import flat_cells
+from hetnet.formats.json import flat_cells
 from hetnet.graph import Graph
 from hetnet_adapters.networks.records import add_network
 from hetnet_adapters.tables.plain import PlainGraph

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import check_size
 from hetnet.formats.tables import Table
-from hetnet_adapters.tables import TableSet
+from hetnet_adapters.tables.assembly import TableSet
 
 # A line, the id of a node or the two ends of an edge, and the attributes.
 Record = tuple[int, tuple[str, ...], dict[str, str]]

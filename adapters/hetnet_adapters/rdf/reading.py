@@ -13,7 +13,7 @@ import pyoxigraph as ox
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading, Source
-from hetnet.formats.cells import parse_json
+from hetnet.formats.json import parse_json
 from hetnet.formats.xml import checked_xml
 from hetnet.graph import GraphBuilder, names
 from hetnet.graph.columns import DEFAULT_GRAPH, Statements

@@ -5,22 +5,17 @@ from functools import partial
 
 from hetnet.errors import InputError
 from hetnet.formats import MAYBE, NO, Format, Reading, Source
-from hetnet.formats.cells import sample_rows, separator_of
-from hetnet.formats.tables import WORKBOOKS, Table, read_tables
-from hetnet_adapters.tables.assembly import TableSet, row_iris
+from hetnet.formats.delimited import sample_rows, separator_of
+from hetnet.formats.tables import Table, read_tables
+from hetnet.formats.workbooks import OTHER_WORKBOOKS, WORKBOOKS
+from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.headings import KNOWN
-from hetnet_adapters.tables.roles import ROLES
 from hetnet_adapters.tables.writing import write_delimited, write_json_lines
 
-__all__ = ["FORMATS", "ROLES", "TableSet", "row_iris"]
-
-_OLD_WORKBOOKS = (".xls", ".ods", ".numbers")
+__all__ = ["FORMATS"]
 
 
 def _read(source: Source, reading: Reading) -> None:
-    if source.suffix in _OLD_WORKBOOKS:
-        cure = "Save it as .xlsx or CSV."
-        raise InputError(f"{source.suffix} workbooks are not read", file=source, cure=cure)
     tables = [table for table in read_tables(source, reading, known=KNOWN) if table.rows]
     if not tables:
         raise InputError("the table has no rows", file=source, cure="Check that it is complete.")
@@ -95,7 +90,7 @@ FORMATS = (
         "xlsx",
         "an Excel workbook, with a table on each sheet",
         WORKBOOKS,
-        sniff=lambda source: MAYBE if source.suffix in WORKBOOKS + _OLD_WORKBOOKS else NO,
+        sniff=lambda source: MAYBE if source.suffix in WORKBOOKS + OTHER_WORKBOOKS else NO,
         read=_read,
     ),
 )

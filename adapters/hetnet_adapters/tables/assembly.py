@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from hetnet.errors import listed, unknown_name
 from hetnet.formats import Reading, Source
-from hetnet.formats.tables import Table, column_key, spelling_twins
+from hetnet.formats.cells import spelling_twins
+from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet_adapters.tables import headings
@@ -136,7 +137,7 @@ class TableSet:
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
         values = cells.add_links(role.separator, find, weights)
-        if not rows and (problem := spelling_twins(values, cells.table, cells.position)):
+        if not rows and (problem := spelling_twins(values, cells.name)):
             self._reading.warn(problem, cells.table.source)
         if unknown:
             problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"

@@ -1,0 +1,92 @@
+"""Where a table lies among the rows of a file: below any title, and above any totals."""
+
+from collections.abc import Collection
+
+from hetnet.formats.cells import Row, check_size, column_key
+from hetnet.formats.protocol import Reading
+from hetnet.formats.source import Source
+
+# How far down a header may lie.
+_TOP = 30
+
+
+def header_and_body(
+    source: Source,
+    rows: list[Row],
+    reading: Reading,
+    known: Collection[str],
+    *,
+    padded: bool = False,
+    ragged: bool = False,
+    separator: str | None = None,
+) -> list[Row]:
+    """The header, then the rows of data, each with a cell for every column that is in use.
+
+    `padded` says that a short row is no mistake. With `ragged`, a long one is kept as it is.
+    """
+    start = _header_position([row for _, row in rows[:200]], known)
+    for line, row in rows[:start]:
+        reading.warn(f"passed over {_excerpt(row)}, above the header", source, line)
+    (header_line, header), body = rows[start], rows[start + 1 :]
+    width = max(len(row) for _, row in rows[start:]) if padded else len(header)
+    check_size(width * len(body), width, source)
+    header = [" ".join(name.split()) for name in header] + [""] * (width - len(header))
+    named = _used_width(header)
+    padded = padded or _omits_empty_ends(body, named)
+    kept, lines = [], []
+    for line, row in body:
+        if row[:named] == header[:named] and named > 1:
+            reading.warn("passed over a repeat of the header", source, line)
+        elif line == body[-1][0] and _is_total(row):
+            reading.warn("passed over a row of totals", source, line)
+        elif (len(row) < named and not padded) or (any(row[width:]) and not ragged):
+            problem = f"the header has {named} cells, and this row has {len(row)}: {_excerpt(row)}"
+            cure = f"Put quotes around a cell that holds {separator!r}"
+            reading.bad(problem, source, line, "Complete the row" if len(row) < named else cure)
+        else:
+            row += [""] * (width - len(row))
+            kept.append(row if len(row) == width or ragged else row[:width])
+            lines.append(line)
+    used = [i for i, name in enumerate(header) if name or any(row[i] for row in kept)]
+    if len(used) < width:
+        header, kept = [header[i] for i in used], [[r[i] for i in used] + r[width:] for r in kept]
+    return [(header_line, header), *zip(lines, kept, strict=True)]
+
+
+def _header_position(rows: list[list[str]], known: Collection[str]) -> int:
+    """The first row that spans the table, unless one just below has the expected names."""
+    spans = sorted(sum(map(bool, row)) for row in rows)
+    full, end = spans[-1 - len(spans) // 10], sorted(map(_used_width, rows))[-1 - len(rows) // 10]
+    for position, row in enumerate(rows[:_TOP]):
+        filled = sum(map(bool, row))
+        if _names_known(row, known) and filled >= min(2, full):
+            return position
+        is_title = (filled <= full / 2 and _used_width(row) < end) or row[0].startswith("# ")
+        if not is_title and not any(_names_known(r, known) > 1 for r in rows[position:][1:4]):
+            return position
+    return 0
+
+
+def _names_known(row: list[str], known: Collection[str]) -> int:
+    return len({key for cell in row if len(cell) < 80 and (key := column_key(cell)) in known})
+
+
+def _omits_empty_ends(rows: list[Row], width: int) -> bool:
+    """Some programs leave out a row's empty last cells: many rows are short, and none is padded."""
+    short = sum(len(row) < width for _, row in rows[:-1])
+    return short > 1 and all(row[-1] for _, row in rows)
+
+
+def _is_total(row: list[str]) -> bool:
+    rest = "".join(row[1:])
+    is_named = column_key(row[0]).rstrip(":") in ("total", "totals", "grand_total")
+    return is_named and len(row) > 2 and not any(map(str.isalpha, rest))
+
+
+def _used_width(row: list[str]) -> int:
+    return max((position + 1 for position, cell in enumerate(row) if cell), default=0)
+
+
+def _excerpt(row: list[str]) -> str:
+    text = ", ".join(filter(None, row))
+    return repr(text if len(text) <= 60 else text[:59] + "…")
