@@ -1,5 +1,6 @@
 """Writing files so that they appear whole or not at all, and stay harmless in a spreadsheet."""
 
+import csv
 import io
 import os
 import re
@@ -8,7 +9,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from types import SimpleNamespace
+from typing import Any, BinaryIO, TextIO
 
 from hetnet.errors import InputError
 
@@ -23,11 +25,16 @@ _NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only if the block ends without an error."""
     with _draft_of(path) as (draft, target):
+        # Renaming would put a file in the place of a device or a pipe.
+        if target.exists() and not target.is_file():
+            raise InputError("it is not an ordinary file", file=path, cure="Choose another name.")
         with draft.open("xb") as stream:
             yield stream
             if not stream.closed:
                 stream.flush()
                 os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
 
 
@@ -47,7 +54,7 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
     target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    draft = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.part"
     try:
         yield draft, target
     except OSError as error:
@@ -71,6 +78,13 @@ def as_text(stream: BinaryIO) -> Iterator[TextIO]:
         yield text
     finally:
         text.detach()
+
+
+def csv_writer(text: TextIO, delimiter: str = ",") -> Any:
+    """A `csv.writer` whose lines end in a line feed alone."""
+    # Before Python 3.13, a carriage return in a cell is quoted only if lines end with one.
+    lines = SimpleNamespace(write=lambda line: text.write(line.removesuffix("\r\n") + "\n"))
+    return csv.writer(lines, delimiter=delimiter)
 
 
 def guard_cell(cell: str) -> str:

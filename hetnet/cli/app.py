@@ -3,13 +3,14 @@
 import importlib
 import io
 import os
-import signal
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from hetnet.cli.terminal import reporting
+from hetnet.cli.command import CLOSED_PIPE, Command
+from hetnet.cli.signals import unwind_on_signals
+from hetnet.cli.terminal import plain, reporting
 from hetnet.errors import HetnetError
 
 # Each of these modules has a Typer named `app`. A group gets its module's name.
@@ -34,9 +35,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     no_args_is_help=True,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in (*_COMMANDS, *_GROUPS):
     _module = importlib.import_module(f"hetnet.cli.{_name}")
+    for _command in _module.app.registered_commands:
+        _command.cls = Command
     app.add_typer(_module.app, name=_name if _name in _GROUPS else None)
 
 
@@ -66,9 +70,8 @@ def _hetnet(
 def main() -> None:
     """Run a command. A user's mistake ends with one message and the status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    # Unwinding removes half-written files and stops worker processes.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    unwind_on_signals()
     try:
         try:
             with reporting():
@@ -76,15 +79,17 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except HetnetError as error:
-        print(f"hetnet: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
     except MemoryError:
-        print("hetnet: there is not enough memory for this input.", file=sys.stderr)
-        sys.exit(2)
+        _fail("there is not enough memory for this input.")
     except OSError as error:
         # Python would try standard output again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
-            sys.exit(141)
-        print(f"hetnet: {error}", file=sys.stderr)
-        sys.exit(2)
+            sys.exit(CLOSED_PIPE)
+        _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}.")
+
+
+def _fail(message: str) -> NoReturn:
+    print("hetnet:", "\n".join(map(plain, message.split("\n"))), file=sys.stderr)
+    sys.exit(2)

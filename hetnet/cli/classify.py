@@ -4,8 +4,9 @@ import sys
 
 import typer
 
+from hetnet.cli.command import grouped
 from hetnet.cli.model_options import ModelOptions, print_summary
-from hetnet.cli.options import Files, Input, Limits, TaskOptions, grouped
+from hetnet.cli.options import Files, Input, Limits, TaskOptions
 from hetnet.cli.output import Output, quality_in_words
 from hetnet.reporting import notice
 

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
-from hetnet.cli.options import Files, Input, Terms, grouped
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Files, Input, Terms
 from hetnet.cli.output import check_destination
+from hetnet.reporting import notice
 
 app = typer.Typer()
 
@@ -28,6 +30,9 @@ def convert(
       hetnet convert nodes.csv edges.csv -o graph.ttl
     """
     from hetnet.formats import save
+    from hetnet.formats.registry import writer_for
 
-    check_destination(out, list(files))
+    format = writer_for(out, "write", "write_folder")
+    check_destination(out, list(files), folder=bool(format and format.write_folder))
     save(reading.load(files), out, terms=terms)
+    notice(f"Wrote the graph to {out}.")

@@ -10,6 +10,7 @@ from hetnet.cli.output import quality_in_words
 from hetnet.cli.query import print_answer
 from hetnet.cli.terminal import print_table
 from hetnet.files import atomic_output
+from hetnet.reporting import notice
 
 app = typer.Typer()
 SAMPLE = files("hetnet") / "data" / "synthetic-library.ttl"
@@ -33,11 +34,12 @@ def demo(
     if save_sample is not None:
         with atomic_output(save_sample) as stream:
             stream.write(SAMPLE.read_bytes())
+        notice(f"Wrote the sample to {save_sample}.")
         return
 
     from hetnet.formats import load
     from hetnet.models import make_model
-    from hetnet.results import Database
+    from hetnet.results.sparql import Database
 
     graph = load(str(SAMPLE))
     task = graph.task("paper", label="subject")

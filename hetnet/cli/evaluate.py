@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from hetnet.cli.command import grouped
 from hetnet.cli.model_options import ModelOptions
-from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions, grouped
+from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination, quality_in_words
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.errors import InputError

@@ -1,13 +1,14 @@
 """hetnet explain"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from hetnet.cli.options import AsJson, Input, ModelFile, grouped
+from hetnet.cli.command import grouped
+from hetnet.cli.options import AsJson, Input, ModelFile
+from hetnet.cli.terminal import print_json
 from hetnet.errors import InputError
 
 app = typer.Typer()
@@ -24,7 +25,7 @@ def explain(
     ] = None,
     label: Annotated[
         str | None,
-        Option("--label", "--class", metavar="CLASS", help="The class; by default the best."),
+        Option("--class", metavar="CLASS", help="The class; by default the best."),
     ] = None,
     files: Annotated[
         list[Path] | None,
@@ -38,22 +39,24 @@ def explain(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the terms, neighbours and paths behind a score, or the sources of a model.
+    """Show the reasons for a score, or the sources of a model.
 
     \b
     Example:
       hetnet explain library.hetnet smith2020
+      hetnet explain library.hetnet lee2025 --in new.bib --class Databases
     """
     from hetnet.models import load_model
     from hetnet.models.newcomers import read_options_for
 
+    if entity is None and (label or files):
+        raise InputError("--class and --in are about an entity", cure="Name one after the model.")
     model = load_model(model_file)
     if entity is None:
         if not hasattr(model, "summary"):
             raise InputError("this kind of model has no summary", cure="Name an entity.")
         summary = model.summary()
-        print(json.dumps(summary.to_dict(), ensure_ascii=False, indent=2) if as_json else summary)
-        return
+        return print_json(summary.to_dict()) if as_json else print(summary)
     if files:
         graph = reading.load(files, **read_options_for(model))
         found = graph.naming.find(entity, model.training_.hiding.members(graph))

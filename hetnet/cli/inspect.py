@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from hetnet.cli.options import AsJson, Files, Input, grouped
+from hetnet.cli.command import grouped
+from hetnet.cli.options import AsJson, Files, Input
 from hetnet.cli.terminal import print_json, print_table
 
 if TYPE_CHECKING:

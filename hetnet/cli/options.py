@@ -1,9 +1,6 @@
 """Groups of options that several commands share."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass, replace
-from functools import wraps
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -26,33 +23,6 @@ EntitiesFile = Annotated[
 Terms = Annotated[bool, Option("--terms", help="Add the terms of the text as entities.")]
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take dataclasses of options, whose fields Typer sees as parameters."""
-    parameters = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
-    }
-
-    @wraps(command)
-    def run(**values: Any) -> None:
-        made = {
-            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**values, **made)
-
-    flat = [
-        inner.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for p in parameters
-        for inner in (
-            inspect.signature(groups[p.name]).parameters.values() if p.name in groups else [p]
-        )
-    ]
-    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in flat}
-    return run
-
-
 @dataclass
 class Input:
     """How files are read."""
@@ -62,9 +32,7 @@ class Input:
     ] = None
     column: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME=ROLE", help="A table column's role: text, link, number, id or ignore."
-        ),
+        Option(metavar="NAME=ROLE", help="A column's role, such as text, link, number or ignore."),
     ] = None
     language: Annotated[
         str | None, Option(metavar="CODE", help="The language of the text, if not guessed.")
@@ -99,10 +67,14 @@ class Input:
     def load(self, files: list[Path], **defaults: Any) -> "Graph":
         from hetnet.formats import load
 
+        for file in files:
+            if file.suffix == ".hetnet" and file.is_file():
+                cure = "Give the files that it was made from, or use it with hetnet predict."
+                raise InputError("this is a model file", file=file, cure=cure)
         return load(*files, **self.options(**defaults))
 
     def labels(self, path: Path) -> "list[LabelRow]":
-        from hetnet.formats.tables import read_label_rows
+        from hetnet.formats import read_label_rows
 
         return read_label_rows(path, self.encoding, self.skip_bad)
 
@@ -173,7 +145,7 @@ class TaskOptions:
 
 @dataclass
 class Limits:
-    """Decisions in place of the learned thresholds."""
+    """In place of the learned thresholds."""
 
     top: Annotated[
         int | None, Option(metavar="N", min=1, help="Assign each entity's N best classes.")
@@ -185,6 +157,6 @@ class Limits:
 
 
 def listed_entities(path: Path | None, reading: Input) -> "list[LabelRow] | None":
-    from hetnet.formats.tables import read_entity_rows
+    from hetnet.formats import read_entity_rows
 
     return None if path is None else read_entity_rows(path, reading.encoding, reading.skip_bad)

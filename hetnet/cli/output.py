@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Output:
-    """The destination of predictions."""
+    """Where the labels go."""
 
     out: Annotated[
         Path | None,
@@ -74,10 +74,13 @@ class Output:
         return None if is_table and not self.write_back else format
 
 
-def check_destination(out: Path, inputs: list[Path | None]) -> None:
+def check_destination(out: Path, inputs: list[Path | None], *, folder: bool = False) -> None:
+    """`folder` says that the output is one."""
     if not out.resolve().parent.is_dir():
         raise InputError("its folder does not exist", file=out, cure="Make the folder first.")
-    if any(path and path.resolve() == out.resolve() for path in inputs):
+    if out.is_dir() and not folder:
+        raise InputError("this is a folder", file=out, cure="Name a file.")
+    if out.exists() and any(path and path.exists() and path.samefile(out) for path in inputs):
         raise InputError("this is one of the inputs", file=out, cure="Write to another file.")
 
 

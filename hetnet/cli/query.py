@@ -1,14 +1,17 @@
 """hetnet query"""
 
-import signal
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from hetnet.cli.options import Files, Input, Terms, grouped
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Files, Input, Terms
+from hetnet.cli.signals import ended_at_once
 from hetnet.cli.terminal import print_json, print_table
+from hetnet.errors import InputError
 
 app = typer.Typer()
 
@@ -22,28 +25,27 @@ def query(
     ],
     reading: Input,
     format: Annotated[
-        Literal["table", "csv", "json"], typer.Option(help="How to print the answer.")
+        Literal["table", "csv", "json"],
+        typer.Option(metavar="table|csv|json", help="How to print the answer."),
     ] = "table",
     terms: Terms = False,
 ) -> None:
-    """Run a SPARQL query over files, such as a graph and its predictions.
+    """Run SPARQL over files, such as a graph and its predictions.
 
     \b
     Example:
       hetnet query library.ttl predictions.ttl --sparql 'SELECT * { ?p hn:predicted ?c }'
     """
     from hetnet.formats import Source
-    from hetnet.results import Database
+    from hetnet.results.sparql import Database
 
+    if os.path.isfile(sparql):
+        raise InputError("--sparql names a file", cure=f"Write it as @{sparql}.")
     file = sparql[1:] if sparql.startswith("@") else None
     text = Source.at(Path(file)).text() if file else sparql
-    database = Database(reading.load(files), terms=terms)
-    # The engine never returns to Python mid-query, so Ctrl-C must end the process directly.
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        print_answer(database.run(text, file=file), format)
-    finally:
-        signal.signal(signal.SIGINT, interrupt)
+    graph = reading.load(files)
+    with ended_at_once():
+        print_answer(Database(graph, terms=terms).run(text, file=file), format)
 
 
 def print_answer(answer: Any, format: str) -> None:

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from hetnet.cli.command import grouped
 from hetnet.cli.model_options import ModelOptions, print_summary
-from hetnet.cli.options import Files, Input, Limits, TaskOptions, grouped
+from hetnet.cli.options import Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination, quality_in_words
+from hetnet.errors import InputError
 from hetnet.reporting import notice
 
 app = typer.Typer()
@@ -32,8 +34,12 @@ def train(
       hetnet train library.ttl --label subject -o library.hetnet
     """
     from hetnet.decide import FixedCut
+    from hetnet.formats.registry import writer_for
     from hetnet.models import save_model
 
+    if writer_for(out, "write", "write_back"):
+        cure = "Name it like MODEL.hetnet; hetnet classify writes labels."
+        raise InputError(f"a model is not a {out.suffix} file", file=out, cure=cure)
     check_destination(out, [*files, what.labels, what.entities, what.log, how.costs])
     how.check(limits)
     model = how.make(what.seed)

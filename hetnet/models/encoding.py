@@ -1,11 +1,14 @@
 """Objects as JSON and arrays, and back, without running any code from a file."""
 
-from dataclasses import fields, is_dataclass
+import inspect
+import os
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from hetnet.components import component, name_of
 from hetnet.errors import InputError
@@ -30,6 +33,8 @@ class Encoder:
             return value.item()
         if isinstance(value, _SCALARS):
             return value
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
         if id(value) in self._seen:
             return self._seen[id(value)][1]
         if type(value) is list:
@@ -101,7 +106,7 @@ class Decoder:
             case {"estimator": number}:
                 return self._estimators[number]
             case {"record": name, "values": values}:
-                return tuple.__new__(component(name), self.decode(values))
+                return tuple.__new__(_class(name), self.decode(values))
             case {"keys": keys, "values": values}:
                 return dict(zip(self.decode(keys), self.decode(values), strict=True))
             case {"items": items, "shape": shape}:
@@ -117,10 +122,38 @@ class Decoder:
 
     def _object(self, number: int) -> Any:
         entry = self._objects[number]
-        made: Any = object.__new__(component(entry["class"]))
+        made: Any = object.__new__(_class(entry["class"]))
         self._made[number] = made
-        for key, tree in entry["state"].items():
-            object.__setattr__(made, key, self.decode(tree))
+        state = {key: self.decode(tree) for key, tree in entry["state"].items()}
+        for key, value in (state | _added_since(type(made), state)).items():
+            object.__setattr__(made, key, value)
         if isinstance(made, Frozen):
             Frozen.__post_init__(made)
         return made
+
+
+def _class(name: str) -> type:
+    try:
+        return component(name)
+    except InputError as error:
+        raise InputError(
+            f"it holds a {name!r}, which is no component here",
+            cure="Upgrade hetnet, or install or import the package that registers that name.",
+        ) from error
+
+
+def _added_since(cls: type, state: dict[str, Any]) -> dict[str, Any]:
+    """The defaults of the settings and fields that a class has gained since the file was saved."""
+    added = {}
+    if is_dataclass(cls):
+        for field in fields(cls):
+            if field.name not in state:
+                made = field.default_factory
+                added[field.name] = field.default if made is MISSING else made()
+    elif issubclass(cls, BaseEstimator):
+        for name, setting in inspect.signature(cls).parameters.items():
+            if name not in state and setting.default is not setting.empty:
+                added[name] = setting.default
+    if any(value is MISSING for value in added.values()):
+        raise ValueError(f"a {cls.__name__} lacks a field")
+    return added

@@ -1,12 +1,10 @@
-"""Model files: a zip of a JSON manifest, JSON objects and NumPy arrays."""
+"""Saving and loading models."""
 
-import json
-import zipfile
-import zlib
 from importlib.metadata import version
+from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
+import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,20 +12,10 @@ from hetnet.classify import Classifier
 from hetnet.components import name_of
 from hetnet.errors import HetnetError, InputError
 from hetnet.files import PathLike, atomic_output
+from hetnet.models.archive import Stored, read_archive, write_archive
 from hetnet.models.encoding import Decoder, Encoder
-
-FORMAT_VERSION = 1
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    RuntimeError,
-)
-# Parts of scikit-learn's own estimators that skops does not vouch for by itself.
-_TRUSTED_PACKAGES = ("sklearn.", "scipy.sparse.")
+from hetnet.models.estimators import pack_estimators, unpack_estimators
+from hetnet.models.migrations import format_version, migrate
 
 
 def save_model(model: Classifier, path: PathLike) -> None:
@@ -39,95 +27,51 @@ def save_model(model: Classifier, path: PathLike) -> None:
     root = encoder.encode(model)
     manifest = {
         "format": "hetnet model",
-        "format_version": FORMAT_VERSION,
+        "format_version": format_version(),
         "hetnet_version": version("hetnet"),
+        "scikit_learn_version": sklearn.__version__,
         "model": name_of(type(model)),
         "settings": {k: _setting(v) for k, v in model.get_params(deep=False).items()},
         "classes": model.labels_.classes.tolist(),
         "multilabel": model.labels_.multilabel,
         "quality": {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1},
-        "arrays": len(encoder.arrays),
     }
-    with (
-        atomic_output(path) as stream,
-        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-
-        def member(name: str) -> IO[bytes]:
-            return archive.open(name, "w", force_zip64=True)
-
-        with member("manifest.json") as out:
-            out.write(json.dumps(manifest, indent=1).encode())
-        with member("objects.json") as out:
-            out.write(json.dumps({"root": root, "objects": encoder.objects}).encode())
-        for number, array in enumerate(encoder.arrays):
-            with member(f"arrays/{number}.npy") as out:
-                np.save(out, array, allow_pickle=False)
-        if encoder.estimators:
-            import skops.io
-
-            packed = skops.io.dumps(encoder.estimators)
-            _trusted_types(packed)
-            with member("estimators.skops") as out:
-                out.write(packed)
+    estimators = pack_estimators(encoder.estimators)
+    with atomic_output(path) as stream:
+        write_archive(Stored(manifest, root, encoder.objects, encoder.arrays, estimators), stream)
 
 
 def load_model(path: PathLike) -> Classifier:
     """Read a model file. Nothing in it is run as code."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _read(archive)
-    except HetnetError as error:
-        if isinstance(error, InputError):
-            error.file = str(path)
-        raise
+        stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         cure = "Check the name; hetnet train makes a model file."
         raise InputError(f"it cannot be read: {error.strerror}", file=path, cure=cure) from error
-    except _DAMAGE as error:
+    try:
+        with stream:
+            return _read(stream)
+    except InputError as error:
+        error.file = str(path)
+        raise
+    except (HetnetError, MemoryError):
+        raise
+    except Exception as error:
+        # Damage makes zipfile, zlib, json, NumPy and skops raise errors of nearly every kind.
+        problem = "this is not a model file, or it is damaged"
         cure = "Copy it again, or make a new one with hetnet train."
-        raise InputError(
-            "this is not a model file, or it is damaged", file=path, cure=cure
-        ) from error
+        raise InputError(problem, file=path, cure=cure) from error
 
 
-def _read(archive: zipfile.ZipFile) -> Classifier:
-    manifest = json.loads(archive.read("manifest.json"))
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"it has format version {manifest['format_version']}, and this hetnet reads up to "
-            f"{FORMAT_VERSION}",
-            cure="Upgrade hetnet to a newer release.",
-        )
-    arrays = []
-    for number in range(manifest["arrays"]):
-        with archive.open(f"arrays/{number}.npy") as stream:
-            arrays.append(np.lib.format.read_array(stream, allow_pickle=False))
-    estimators = []
-    if "estimators.skops" in archive.namelist():
-        import skops.io
-
-        packed = archive.read("estimators.skops")
-        estimators = skops.io.loads(packed, trusted=_trusted_types(packed))
-    content = json.loads(archive.read("objects.json"))
-    model = Decoder(content["objects"], arrays, estimators).decode(content["root"])
+def _read(stream: IO[bytes]) -> Classifier:
+    stored = read_archive(stream, format_version())
+    migrate(stored)
+    estimators = unpack_estimators(stored.estimators, stored.manifest["scikit_learn_version"])
+    model = Decoder(stored.objects, stored.arrays, estimators).decode(stored.root)
     if not isinstance(model, Classifier):
         raise TypeError("the root is no classifier")
+    check_is_fitted(model, ["training_", "labels_"])
     return model
-
-
-def _trusted_types(packed: bytes) -> list[str]:
-    import skops.io
-
-    types = skops.io.get_untrusted_types(data=packed)
-    for name in types:
-        is_class = name.rpartition(".")[2].lstrip("_")[:1].isupper() or "sparse" in name
-        if not (name.startswith(_TRUSTED_PACKAGES) and is_class):
-            raise InputError(
-                f"the model holds a {name}, which a model file may not contain",
-                cure="Use only scikit-learn's own estimators inside one another.",
-            )
-    return types
 
 
 def _setting(value: Any) -> Any:

@@ -1,7 +1,24 @@
 """Predictions, their explanations, and queries over them."""
 
-from hetnet.results.explanation import Explanation
-from hetnet.results.predictions import Prediction, Predictions, Suggestion
-from hetnet.results.sparql import Database, query
+from hetnet.results.explanation import (
+    Contribution,
+    Evidence,
+    Explanation,
+    ModelSummary,
+    SourceShare,
+)
+from hetnet.results.predictions import Decision, Prediction, Predictions, Suggestion
+from hetnet.results.sparql import query
 
-__all__ = ["Database", "Explanation", "Prediction", "Predictions", "Suggestion", "query"]
+__all__ = [
+    "Contribution",
+    "Decision",
+    "Evidence",
+    "Explanation",
+    "ModelSummary",
+    "Prediction",
+    "Predictions",
+    "SourceShare",
+    "Suggestion",
+    "query",
+]

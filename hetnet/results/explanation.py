@@ -142,21 +142,21 @@ class Explanation:
             ranked[top + 1 :] = [Contribution(f"{len(slight)} other sources", amount)]
         for source in ranked:
             path = f" [{source.path}]" if source.path else ""
-            yield f"{source.contribution:+8.3f}  {_short(source.source + path, 300)}"
+            yield f"{source.contribution:+z8.3f}  {_short(source.source + path, 300)}"
             for title, items in (("terms", source.terms), ("neighbours", source.neighbours)):
                 if any(item.name != REST for item in items):
                     shown = [*_cut(items, top)]
                     if abs(source.offset) >= 5e-4:
                         shown.append(Evidence("(offset)", source.offset))
-                    parts = (f"{self._called(e)} {e.contribution:+.3f}" for e in shown)
+                    parts = (f"{self._called(e)} {e.contribution:+z.3f}" for e in shown)
                     yield f"{'':12}{title}: {', '.join(parts)}"
-        yield f"{self.baseline:+8.3f}  baseline of the class"
+        yield f"{self.baseline:+z8.3f}  baseline of the class"
         how = {
             "identity": "",
             "logistic": ", whose logistic is the score",
-            "softmax": f"; the score is exp(total {-self.normaliser:+.3f})",
+            "softmax": f"; the score is exp(total {-self.normaliser:+z.3f})",
         }
-        yield f"{self.total:+8.3f}  total{how[self.link]}"
+        yield f"{self.total:+z8.3f}  total{how[self.link]}"
 
 
 @dataclass(frozen=True)

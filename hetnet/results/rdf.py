@@ -6,6 +6,7 @@ import hashlib
 from functools import cache
 from typing import TYPE_CHECKING
 
+from hetnet.components import name_of
 from hetnet.graph import Class, Graph, GraphBuilder
 from hetnet.graph.names import HN, ID, PROV, RDF_TYPE, XSD
 
@@ -39,7 +40,8 @@ def prediction_graph(predictions: Predictions) -> Graph:
         return builder.node(label.iri)
 
     say(run, RDF_TYPE, builder.node(HN + "Run"))
-    say(run, HN + "model", builder.literal(type(predictions.model).__name__))
+    kind = type(predictions.model)
+    say(run, HN + "model", builder.literal(name_of(kind) or kind.__name__))
     for row, iri in enumerate(predictions.X.iris):
         entity = builder.node(iri)
         if decision := (predictions.decisions or {}).get(row):

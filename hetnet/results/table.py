@@ -1,12 +1,11 @@
 """Predictions as CSV, TSV and JSON Lines."""
 
-import csv
 import json
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, TextIO
 
-from hetnet.files import guard_cell
+from hetnet.files import csv_writer, guard_cell
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
 COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")
@@ -21,7 +20,7 @@ def write_table(
         return
     rows = iter(rows)
     first = next(rows, None)
-    writer = csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",", lineterminator="\n")
+    writer = csv_writer(text, "\t" if suffix == ".tsv" else ",")
     writer.writerow(map(_cell, first or columns))
     writer.writerows(map(_cell, row.values()) for row in chain([first] if first else [], rows))
 

@@ -5,9 +5,6 @@ import subprocess
 import sys
 
 import pytest
-import typer
-
-from hetnet.cli.app import app
 
 TOPICS = {"cooking": "bake the bread in a hot oven", "sport": "the team won the cup final"}
 
@@ -120,6 +117,12 @@ def test_inspect(run, table):
         ("classify notes.csv --language english!", "not a language code"),
         ("predict notes.csv notes.csv", "notes.csv: this is not a model file"),
         ("query notes.csv --sparql SELECT{", "line 1, column"),
+        ("query notes.csv --sparql labels.csv", "Write it as @labels.csv"),
+        ("train notes.csv -o labels.csv", "a model is not a .csv file"),
+        ("train notes.csv -o .", "this is a folder"),
+        ("explain m.hetnet --class a", "are about an entity"),
+        ("explain m.hetnet", "m.hetnet: it cannot be read"),
+        ("inspect notes\x1b[2J.csv", "notes [2J.csv: there is no such file"),
         ("convert notes.csv -o out.docx", "cannot be written as .docx"),
     ],
 )
@@ -133,9 +136,22 @@ def test_a_mistake_exits_with_2_and_writes_nothing(run, table, monkeypatch, argu
     assert len(list(table.parent.iterdir())) == 3
 
 
-@pytest.mark.parametrize("command", list(typer.main.get_command(app).commands))
-def test_help_shows_an_example(run, command):
-    assert f"hetnet {command}" in run(command, "--help").out.partition("Example")[2]
+def test_a_model_is_not_taken_for_data(run, table, tmp_path):
+    run("train", table, "--model", "knn", "-o", tmp_path / "m.hetnet")
+    assert "use it with hetnet predict" in run("classify", tmp_path / "m.hetnet").err
+
+
+def test_help_shows_an_example(run, commands):
+    for name in commands:
+        example = run(*name.split()[1:], "--help").out.partition("Example")[2]
+        # `check` is what `hetnet review` does by itself.
+        assert name.replace("review check", "review") in example, name
+
+
+def test_help_shows_plain_arguments_and_groups_the_options(run):
+    text = run("predict", "-h").out
+    assert text.startswith("Usage: hetnet predict [OPTIONS] MODEL.hetnet FILE...\n")
+    assert "\nHow files are read:\n  --from FORMAT" in text
 
 
 def test_help_does_not_import_numpy():

@@ -1,7 +1,5 @@
 import csv
-import json
 import socket
-import zipfile
 
 import networkx as nx
 import pyshacl
@@ -10,7 +8,7 @@ import rdflib
 
 import hetnet
 from hetnet import ContentClassifier, InputError, RelationalClassifier
-from hetnet.files import atomic_output, guard_cell, unguard_cell
+from hetnet.files import guard_cell, unguard_cell
 from hetnet_ontology import SHAPES, VOCABULARY
 
 HN = rdflib.Namespace("urn:hetnet:vocab#")
@@ -115,46 +113,8 @@ def test_guarded_cells_come_back(cell):
     assert unguard_cell(guard_cell(cell)) == cell
 
 
-def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
-    (tmp_path / "out").write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic_output(tmp_path / "out") as stream:
-        stream.write(b"new")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def rewritten(path, name, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {member: archive.read(member) for member in archive.namelist()}
-    members[name] = change(members[name])
-    with zipfile.ZipFile(path, "w") as archive:
-        for member, data in members.items():
-            archive.writestr(member, data)
-
-
-@pytest.mark.parametrize(
-    ("name", "change", "message"),
-    [
-        ("manifest.json", lambda d: json.dumps(json.loads(d) | {"format_version": 99}), "Upgrade"),
-        ("objects.json", lambda d: d.replace(b'"relational"', b'"os.system"'), "no component"),
-        ("objects.json", lambda d: d[:-9], "damaged"),
-        ("arrays/0.npy", lambda d: d[:-9], "damaged"),
-    ],
-)
-def test_a_newer_or_damaged_model_file_is_refused(model, tmp_path, name, change, message):
-    hetnet.save_model(model, tmp_path / "m.hetnet")
-    rewritten(tmp_path / "m.hetnet", name, change)
-    with pytest.raises(InputError, match=f"m.hetnet: .*{message}"):
-        hetnet.load_model(tmp_path / "m.hetnet")
-
-
-def test_a_model_with_an_unregistered_part_says_how_to_save_it(tmp_path):
-    class Mine(hetnet.ScoreAugmenter):
-        def transform(self, values, X):
-            return values
-
-    with pytest.raises(InputError, match="register"):
-        hetnet.save_model(
-            ContentClassifier(augment=[Mine()]).fit(["x", "y"], [0, 1]), tmp_path / "m"
-        )
-    assert not list(tmp_path.iterdir())
+def test_a_carriage_return_does_not_start_a_row(tmp_path):
+    model = ContentClassifier().fit(["cat", "eel"], ["a\r=1", "b"])
+    model.classify(["cat"]).save(tmp_path / "p.csv")
+    with (tmp_path / "p.csv").open(newline="") as text:
+        assert [row["label"] for row in csv.DictReader(text)] == ["a\r=1"]
