@@ -94,7 +94,7 @@ def test_command(run, task, tmp_path):
     expected = model.predict_proba(task.unlabelled[[0]])[0]
     check_sums(json.loads(run("explain", path, entity, "--json").out), expected.max())
     worst = model.classes_[np.argmin(expected)]
-    other = run("explain", path, entity, "--json", "--label", worst)
+    other = run("explain", path, entity, "--json", "--class", worst)
     check_sums(json.loads(other.out), expected.min())
     assert "terms:" in run("explain", path, entity).out
     assert "the paper's own text: " in run("explain", path).out
