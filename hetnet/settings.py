@@ -1,5 +1,6 @@
 """Checks of the settings that estimators are given."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -13,11 +14,12 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} is {value!r}", cure=f"Use a whole number from {least}.")
 
 
-def check_number(name: str, value: Any, low: float = 0, high: float = float("inf")) -> None:
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        bounds = f"from {low}" + (f" to {high}" if high < float("inf") else "")
+def check_number(name: str, value: Any, low: float = 0, high: float = math.inf) -> None:
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not is_number or not low <= float(value) <= high:
+        bounds = f"from {low}" + (f" to {high}" if high < math.inf else "")
         raise InputError(f"{name} is {value!r}", cure=f"Use a number {bounds}.")

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from hetnet.augment.base import population
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
+from hetnet.augment.neighbours import bounded_walk
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Graph, Path, Vocabulary
@@ -47,7 +48,7 @@ class Collections:
         if self.named is not None:
             return self.named.matrix(X.graph)[X.index] @ self.listed
         if self.path is not None:
-            walk = self.path.walk(X.graph, X.index)
+            walk = bounded_walk(self.path, X.graph, X.index)
             walk.resize((len(X), self.width))
             return walk
         holders, values = self._values(X.graph)

@@ -81,7 +81,7 @@ class DocumentBoost(Augmenter):
         graph = X.graph
         if self.path is not None:
             reached = np.zeros(len(X))
-            for rows in chunks(len(X), 1024):
+            for rows in chunks(len(X), 128):
                 starts = X.index[rows]
                 reached[rows] = np.diff(without(self.path_.walk(graph, starts), starts).indptr)
             return 1 + np.log1p(reached)

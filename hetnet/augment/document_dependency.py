@@ -7,7 +7,7 @@ from hetnet.augment.base import population
 from hetnet.augment.held_out import in_order
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.mixing import Dependency, heaviest, scale_columns
-from hetnet.augment.neighbours import greatest_products, without
+from hetnet.augment.neighbours import bounded_walk, greatest_products, without
 from hetnet.components import register
 from hetnet.graph import Entities, Labels, Path
 from hetnet.matrices import Matrix, chunks, dense, normalise_rows, row_sums, unit_rows
@@ -98,7 +98,7 @@ class DocumentDependency(Dependency):
         """The weight of each entity's link to each candidate, and those candidates."""
         graph = X.graph
         if self.path is not None:
-            links = self.path_.walk(graph, X.index)
+            links = bounded_walk(self.path_, graph, X.index)
         elif self.file is not None:
             starts, ends = (named.matrix(graph) for named in self.ends_)
             links = scale_columns(starts[X.index], self.weights_) @ ends.T

@@ -13,7 +13,7 @@ from hetnet.classify.explaining import additive, neighbours
 from hetnet.classify.learners.adaptive_knn import sums_by_class
 from hetnet.classify.learners.knn import nearest, places, reweighted, searchable
 from hetnet.components import register
-from hetnet.decide import Decider
+from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
 from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
@@ -106,6 +106,10 @@ class DeltaKNN(Classifier):
 
     def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
         return self._scored(self.neighbours_, self.k_, self.scale_)
+
+    def _default_decider(self) -> Decider:
+        # The best of many k flatters a small class's F1, which misleads the tuning of fbr.
+        return SCutFBR(fbr=0.3)
 
     @cached_property
     def held_out_(self) -> Outcome:

@@ -93,9 +93,9 @@ class ProblemOptions:
                 raise unknown_name("way to decide", self.decide, choices)
             decider = choices[self.decide]()
         if decider is None:
-            decider = model._default_decider()
-            if not hasattr(decider, "metric") or isinstance(decider, SharedCut):
-                decider = SharedCut()
+            # A default may have settings of its own, which would leave nothing to tune.
+            default = model._default_decider()
+            decider = type(default)() if hasattr(default, "metric") else SharedCut()
         if self.metric:
             if not hasattr(decider, "metric"):
                 problem = f"{type(decider).__name__} is not tuned for a --metric"

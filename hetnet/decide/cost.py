@@ -7,6 +7,7 @@ import numpy as np
 from hetnet.components import register
 from hetnet.decide.base import Decider
 from hetnet.decide.cost_tables import cost_array
+from hetnet.evaluate.abridged import Table, stored
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide, top_mask
 
@@ -24,6 +25,8 @@ class MinimumCost(Decider):
     [[True, False]]
     """
 
+    fits_in_parts = True
+
     def __init__(self, costs: Any) -> None:
         self.costs = costs
 
@@ -31,7 +34,7 @@ class MinimumCost(Decider):
         self.costs_ = cost_array(self.costs, labels, X.classes)
         return self
 
-    def fit(self, scores: np.ndarray, labels: Labels) -> Self:
+    def fit(self, scores: Table, labels: Labels) -> Self:
         if not hasattr(self, "costs_"):
             self.costs_ = cost_array(self.costs, labels)
         self.known_ = labels.sizes > 0
@@ -50,15 +53,18 @@ class MinimumCost(Decider):
         false_alarm, miss = self._regrets()
         return divide(false_alarm, false_alarm + miss)[None, :]
 
-    def measures(self, truth: Labels, assigned: np.ndarray) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
         """The mean cost for an entity. A class that training lacked costs 1 when it is missed."""
-        width, dense = len(self.costs_), truth.dense()
-        actual, chosen = dense[:, :width], assigned[:, :width]
+        width = len(self.costs_)
+        actual, chosen = truth.matrix[:, :width], stored(assigned)[:, :width].astype(float)
         if self.multilabel_:
-            total = self.costs_[np.arange(width), chosen.astype(int), actual.astype(int)].sum()
+            hits, given = (chosen * actual).sum(axis=0), chosen.sum(axis=0)
+            missed = truth.sizes[:width] - hits
+            counts = np.array([[len(truth) - given - missed, missed], [given - hits, hits]])
+            total = (np.moveaxis(counts, 2, 0) * self.costs_).sum()
         else:
-            total = (chosen @ self.costs_)[actual].sum()
-        return {"mean_cost": float(total + dense[:, width:].sum()) / max(1, len(truth))}
+            total = ((chosen.T @ actual) * self.costs_).sum()
+        return {"mean_cost": float(total + truth.sizes[width:].sum()) / max(1, len(truth))}
 
     def _regrets(self) -> tuple[np.ndarray, np.ndarray]:
         """What each kind of mistake costs beyond the right decision."""

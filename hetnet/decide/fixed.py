@@ -6,6 +6,7 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.decide.base import Decider
+from hetnet.evaluate.abridged import Table
 from hetnet.graph import Labels
 from hetnet.matrices import top_mask
 from hetnet.settings import check_count, check_number
@@ -29,7 +30,7 @@ class FixedCut(Decider):
         if self.min_score is not None:
             check_number("min_score", self.min_score, 0, 1)
 
-    def fit(self, scores: np.ndarray, labels: Labels) -> Self:
+    def fit(self, scores: Table, labels: Labels) -> Self:
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:

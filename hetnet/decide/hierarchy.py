@@ -13,6 +13,7 @@ from scipy import sparse
 from hetnet.components import register
 from hetnet.decide.base import Decider
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table, mapped, stored
 from hetnet.graph import Labels
 
 
@@ -114,9 +115,9 @@ class FallBack(Decider):
     def needs_batch(self) -> bool:
         return self.inner.needs_batch
 
-    def fit(self, scores: np.ndarray, labels: Labels) -> Self:
+    def fit(self, scores: Table, labels: Labels) -> Self:
         self.known_ = labels.sizes > 0
-        self.inner.fit(self._own(scores), labels)
+        self.inner.fit(mapped(self._own, scores), labels)
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
@@ -132,9 +133,9 @@ class FallBack(Decider):
         # Each class keeps the distance from its threshold that its own score has.
         return self.inner.thresholds(own) + scores - own
 
-    def measures(self, truth: Labels, assigned: np.ndarray) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
         """F1 once truth and decisions both have their ancestors, which credits a right parent."""
-        given = Labels(sparse.csr_array(assigned, dtype=np.float32), truth.classes, True)
+        given = Labels(stored(assigned).astype(np.float32), truth.classes, True)
         true, chosen = (self.hierarchy.closed(labels).matrix for labels in (truth, given))
         quality = 2 * (true * chosen).nnz / max(1, true.nnz + chosen.nnz)
         return {"hierarchical_f1": quality} | self.inner.measures(truth, assigned)

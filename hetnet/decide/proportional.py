@@ -4,6 +4,7 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
+from hetnet.evaluate.abridged import Table, columns
 from hetnet.graph import Labels
 
 
@@ -17,9 +18,10 @@ class ProportionalCut(ThresholdDecider):
     """
 
     for_several_labels = True
+    fits_in_parts = True
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        self.thresholds_ = np.array(list(map(_threshold, scores.T, labels.sizes)))
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        self.thresholds_ = np.array(list(map(_threshold, columns(scores), labels.sizes)))
 
 
 def _threshold(scores: np.ndarray, size: int) -> float:

@@ -4,6 +4,7 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.decide.base import Decider
+from hetnet.evaluate.abridged import Table, mapped
 from hetnet.evaluate.measures import mean_f1
 from hetnet.graph import Labels
 from hetnet.matrices import row_sums, top_mask
@@ -19,6 +20,8 @@ class RCut(Decider):
     2
     """
 
+    fits_in_parts = True
+
     def __init__(self, r: int | None = None, *, metric: str = "micro") -> None:
         self.r = r
         self.metric = metric
@@ -28,12 +31,13 @@ class RCut(Decider):
         if self.r is not None:
             check_count("r", self.r)
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        truth = labels.dense()
-        self.r_ = self.r or max(
-            range(1, max(1, int(row_sums(labels.matrix).max())) + 1),
-            key=lambda r: mean_f1(truth, top_mask(scores, r), self.metric),
-        )
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        def quality(r: int) -> float:
+            assigned = mapped(lambda part: top_mask(part, r), scores)
+            return mean_f1(labels.matrix, assigned, self.metric)
+
+        most = max(1, int(row_sums(labels.matrix).max()))
+        self.r_ = self.r or max(range(1, most + 1), key=quality)
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
         return top_mask(scores, self.r_)

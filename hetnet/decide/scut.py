@@ -8,8 +8,10 @@ from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
 from hetnet.errors import InputError
 from hetnet.evaluate import folds
-from hetnet.evaluate.measures import f1, mean_f1
+from hetnet.evaluate.abridged import Table, columns, some_rows
+from hetnet.evaluate.measures import f1, f1_of_counts
 from hetnet.graph import Labels
+from hetnet.matrices import Matrix, row_chunks
 from hetnet.settings import check_number
 
 _FBR_CHOICES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -23,22 +25,22 @@ class Cuts(NamedTuple):
     top: np.ndarray
 
 
-def best_cuts(scores: np.ndarray, truth: np.ndarray) -> Cuts:
+def best_cuts(scores: Table, truth: Matrix) -> Cuts:
     """Thresholds lie halfway between two scores, and are infinite for a class with no member."""
-    found = np.array([_best_cut(*pair) for pair in zip(scores.T, truth.T, strict=True)])
-    return Cuts(found[:, 0], found[:, 1], scores.max(axis=0))
+    pairs = zip(columns(scores), columns(truth), strict=True)
+    return Cuts(*np.array([(*_best_cut(s, true > 0), s.max()) for s, true in pairs]).T)
 
 
 def _best_cut(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     # The best cut always lies just under the score of a member.
-    ordered, positives = np.sort(scores), np.sort(scores[truth & (scores > 0)])[::-1]
+    positives = np.sort(scores[truth & (scores > 0)])[::-1]
     if not len(positives):
         return np.inf, 0.0
-    below = ordered.searchsorted(positives)
+    ordered = np.sort(scores[scores >= positives[-1]])
     hits = len(positives) - positives[::-1].searchsorted(positives)
-    quality = f1(hits, len(ordered) - below, truth.sum())
+    quality = f1(hits, len(ordered) - ordered.searchsorted(positives), np.count_nonzero(truth))
     best = quality.argmax()
-    next_lower = ordered[below[best] - 1] if below[best] else 0.0
+    next_lower = (scores * (scores < positives[best])).max()
     return (positives[best] + next_lower) / 2, quality[best]
 
 
@@ -51,8 +53,10 @@ class SCut(ThresholdDecider):
     [0.7, 0.2]
     """
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        self.thresholds_ = best_cuts(scores, labels.dense()).thresholds
+    fits_in_parts = True
+
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        self.thresholds_ = best_cuts(scores, labels.matrix).thresholds
 
 
 @register("scut-fbr")
@@ -66,6 +70,8 @@ class SCutFBR(ThresholdDecider):
     >>> SCutFBR(fbr=0.6).fit(scores, Labels.of([[], [], ["a"]])).thresholds_.tolist()
     [0.9]
     """
+
+    fits_in_parts = True
 
     def __init__(
         self, variant: int = 1, fbr: float | None = None, *, metric: str = "micro"
@@ -81,24 +87,26 @@ class SCutFBR(ThresholdDecider):
         if self.variant not in (0, 1):
             raise InputError(f"SCutFBR has no variant {self.variant!r}", cure="Use 0 or 1.")
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
+    def _fit(self, scores: Table, labels: Labels) -> None:
         self.fbr_ = self._tuned_fbr(scores, labels) if self.fbr is None else self.fbr
-        self.thresholds_ = self._guarded(best_cuts(scores, labels.dense()), self.fbr_)
+        self.thresholds_ = self._guarded(best_cuts(scores, labels.matrix), self.fbr_)
 
     def _guarded(self, cuts: Cuts, fbr: float) -> np.ndarray:
         distrusted = np.where((self.variant == 1) & (cuts.top > 0), cuts.top, np.inf)
         return np.where(cuts.f1 >= fbr, cuts.thresholds, distrusted)
 
-    def _tuned_fbr(self, scores: np.ndarray, labels: Labels) -> float:
+    def _tuned_fbr(self, scores: Table, labels: Labels) -> float:
         if len(labels) < 2:
             return 0.0
-        truth, splits = labels.dense(), folds(labels)
-        cuts = [best_cuts(scores[train], truth[train]) for train, _ in splits]
-
-        def quality(fbr: float) -> float:
-            assigned = np.zeros_like(truth)
-            for (_, test), cut in zip(splits, cuts, strict=True):
-                assigned[test] = scores[test] >= self._guarded(cut, fbr)
-            return mean_f1(truth, self._completed(assigned, scores), self.metric)
-
-        return max(_FBR_CHOICES, key=quality)
+        hits, given = np.zeros((2, len(_FBR_CHOICES), len(labels.classes)))
+        for train, test in folds(labels):
+            cuts = best_cuts(some_rows(scores, train), labels.matrix[train])
+            for rows in row_chunks((len(test), len(labels.classes))):
+                part, true = scores[test[rows]], labels.matrix[test[rows]].nonzero()
+                for choice, fbr in enumerate(_FBR_CHOICES):
+                    assigned = self._completed(part >= self._guarded(cuts, fbr), part)
+                    hits[choice] += np.bincount(true[1], assigned[true], len(labels.classes))
+                    given[choice] += assigned.sum(axis=0)
+        pairs = zip(hits, given, strict=True)
+        quality = [f1_of_counts(*pair, labels.sizes, self.metric) for pair in pairs]
+        return _FBR_CHOICES[np.argmax(quality)]

@@ -4,9 +4,10 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
+from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.measures import f1_of_counts
 from hetnet.graph import Labels
-from hetnet.matrices import top_mask
+from hetnet.matrices import row_chunks, top_mask
 from hetnet.settings import check_number
 
 
@@ -21,6 +22,8 @@ class SharedCut(ThresholdDecider):
     [[True, True], [False, True]]
     """
 
+    fits_in_parts = True
+
     def __init__(self, threshold: float | None = None, *, metric: str = "micro") -> None:
         self.threshold = threshold
         self.metric = metric
@@ -30,26 +33,29 @@ class SharedCut(ThresholdDecider):
         if self.threshold is not None:
             check_number("threshold", self.threshold, 0, 1)
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        if self.threshold is not None:
-            self.thresholds_ = np.full(scores.shape[1], float(self.threshold))
-            return
-        truth, width = labels.dense(), scores.shape[1]
-        # The best class is assigned whatever the threshold, if every entity must have one.
-        reach = np.where(top_mask(scores, 1), np.inf, scores) if self.at_least_one_ else scores
-        positives = scores[truth & (scores > 0)]
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        given = self.threshold
+        threshold = self._tuned(scores, labels) if given is None else float(given)
+        self.thresholds_ = np.full(scores.shape[1], threshold)
+
+    def _tuned(self, scores: Table, labels: Labels) -> float:
+        parts = list(row_chunks(scores.shape))
+        members = np.concatenate([scores[rows][labels[rows].dense()] for rows in parts])
         quantiles = np.linspace(0, 1, 101)
-        levels = np.unique(np.quantile(np.r_[positives, 1.0], quantiles, method="lower"))
-        rows, columns = np.nonzero(reach >= levels[0])
-        values, right = reach[rows, columns], truth[rows, columns]
-
-        def quality(level: float) -> float:
-            hits = np.bincount(columns[right & (values >= level)], minlength=width)
-            assigned = np.bincount(columns[values >= level], minlength=width)
-            return f1_of_counts(hits, assigned, labels.sizes, self.metric)
-
-        qualities = np.array([quality(level) for level in levels])
+        levels = np.unique(np.quantile(np.r_[members[members > 0], 1], quantiles, method="lower"))
+        counts = sum(self._counts(scores[rows], labels[rows].dense(), levels) for rows in parts)
+        pairs = zip(*np.asarray(counts), strict=True)
+        qualities = np.array([f1_of_counts(*pair, labels.sizes, self.metric) for pair in pairs])
         ties = levels[qualities == qualities.max()]
         best = ties[np.abs(ties - 0.5).argmin()]
-        next_lower = scores.max(where=scores < best, initial=0)
-        self.thresholds_ = np.full(width, (best + next_lower) / 2)
+        blocks = (scores[rows] for rows in parts)
+        return (best + max(block.max(where=block < best, initial=0) for block in blocks)) / 2
+
+    def _counts(self, scores: np.ndarray, truth: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """The right decisions and then all decisions, each as levels by classes."""
+        # The best class is assigned whatever the threshold, if every entity must have one.
+        reach = np.where(top_mask(scores, 1), np.inf, scores) if self.at_least_one_ else scores
+        cells, width = np.nonzero(reach >= levels[0]), scores.shape[1]
+        bins = (levels.searchsorted(reach[cells], side="right") - 1) * width + cells[1]
+        counts = [np.bincount(b, minlength=len(levels) * width) for b in (bins[truth[cells]], bins)]
+        return np.reshape(counts, (2, len(levels), width))[:, ::-1].cumsum(axis=1)[:, ::-1]

@@ -17,6 +17,7 @@ from hetnet.graph import Entities, Labels
 from hetnet.matrices import unit_rows
 from hetnet.represent.content import Content
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
+from hetnet.represent.products import narrow
 from hetnet.represent.selection import COMBINATIONS, SCORES, best_terms, term_scores
 from hetnet.represent.space import TermSpace
 from hetnet.represent.style import Style
@@ -191,8 +192,7 @@ def _columns(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
 
 
 def _for_solvers(vectors: sparse.csr_array) -> sparse.csr_array:
-    """scikit-learn's solvers take sorted 32-bit indices only."""
+    """scikit-learn's solvers take sorted indices only."""
     vectors.eliminate_zeros()
     vectors.sort_indices()
-    vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors)
-    return vectors
+    return narrow(vectors)

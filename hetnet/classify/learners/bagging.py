@@ -38,4 +38,4 @@ class Bagging(MetaLearner):
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
-        return np.mean([model.scores(vectors) for model in self.models_], axis=0)
+        return np.divide(sum(model.scores(vectors) for model in self.models_), len(self.models_))

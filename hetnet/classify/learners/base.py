@@ -53,10 +53,3 @@ def check_counts(learner: Learner, vectors: sparse.csr_array) -> None:
     if (vectors.data < 0).any():
         problem = f"{type(learner).__name__} counts terms, and these vectors have negative values"
         raise InputError(problem, cure="Use another learner, such as svm or knn.")
-
-
-def narrow(vectors: Any) -> sparse.csr_array:
-    """With 32-bit indices, the only kind that scikit-learn's solvers take."""
-    vectors = sparse.csr_array(vectors)
-    vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors)
-    return vectors

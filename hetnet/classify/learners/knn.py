@@ -1,16 +1,15 @@
 """k nearest neighbours."""
 
-import os
 from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
-from hetnet.classify.learners.base import Learner, narrow
+from hetnet.classify.learners.base import Learner
 from hetnet.components import register
 from hetnet.graph import Labels
 from hetnet.matrices import divide, row_sums, unit_rows
+from hetnet.represent.products import narrow, top_products
 from hetnet.settings import check_choice, check_count, check_number
 
 
@@ -22,12 +21,7 @@ def searchable(known: sparse.csr_array, boosted: bool = False) -> sparse.csr_arr
 
 def nearest(queries: sparse.csr_array, index: sparse.csr_array, k: int) -> sparse.csr_array:
     """Queries by known vectors: the k greatest cosines in each row, the greatest first."""
-    left = sparse.csr_matrix(narrow(unit_rows(sparse.csr_array(queries, dtype=float))))
-    threads = os.cpu_count() if queries.shape[0] > 100 else None
-    found = sp_matmul_topn(
-        left, sparse.csr_matrix(index), top_n=k, threshold=0, sort=True, n_threads=threads
-    )
-    return sparse.csr_array(found)
+    return top_products(unit_rows(sparse.csr_array(queries, dtype=float)), index, k)
 
 
 def places(neighbours: sparse.csr_array) -> np.ndarray:

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from hetnet.classify.learners.base import Learner, learnable, narrow
+from hetnet.classify.learners.base import Learner, learnable
 from hetnet.graph import Labels
 from hetnet.matrices import dense
+from hetnet.represent.products import narrow
 
 # Margins end near ±1, where a gentle slope would call a sure decision doubtful.
 MARGIN_SLOPE = 4.0

@@ -1,6 +1,6 @@
 """Naive Bayes."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -55,26 +55,36 @@ class NaiveBayes(Learner):
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
         if np.isinf(self.bias_).all():
             return np.zeros((vectors.shape[0], len(self.bias_)))
-        return softmax(self._events(vectors) @ self.weights_ + self.bias_, axis=1)
+        events = self._events(vectors)
+        shared = np.outer(row_sums(events), self.unseen_)
+        return softmax((events @ self.weights_).toarray() + shared + self.bias_, axis=1)
 
     def _events(self, vectors: sparse.csr_array) -> sparse.csr_array:
         return vectors
 
     def _count(self, vectors: sparse.csr_array, labels: Labels) -> None:
-        counts, overall = (vectors.T @ labels.matrix).toarray(), vectors.sum(axis=0)
-        totals = counts.sum(axis=0)
-        shares = self._smoothed(counts, totals, len(counts), divide(overall, overall.sum()))
-        self.weights_ = np.log(shares)
+        """`weights_` has what a term adds to `unseen_`, the weight of one that its class lacks."""
+        counts, overall = (vectors.T @ labels.matrix).tocoo(), vectors.sum(axis=0)
+        shares = self._smoothed(
+            counts, counts.sum(axis=0), len(overall), divide(overall, overall.sum())
+        )
+        self.weights_ = _like(counts, np.log(shares.seen) - np.log(shares.unseen))
+        self.unseen_ = np.log(shares.by_class)
 
     def _smoothed(
-        self, counts: np.ndarray, totals: np.ndarray, outcomes: int, overall: np.ndarray
-    ) -> np.ndarray:
-        """P(t|c), terms by classes."""
+        self, counts: sparse.coo_array, totals: np.ndarray, outcomes: int, overall: np.ndarray
+    ) -> "_Shares":
+        terms, classes = counts.coords
         if self.mixture is None:
-            return (counts + self.alpha) / (totals + self.alpha * outcomes)
-        mixed = (1 - self.mixture) * divide(counts, totals) + self.mixture * overall[:, None]
-        # A term that never occurs, or always, must count alike for every class.
-        return np.clip(mixed, 1e-300, 1 - 1e-12)
+            by_class = self.alpha / (totals + self.alpha * outcomes)
+            return _Shares(
+                by_class[classes] * (1 + counts.data / self.alpha), by_class[classes], by_class
+            )
+        unseen = self.mixture * overall[terms]
+        seen = (1 - self.mixture) * counts.data / totals[classes] + unseen
+        # What is left depends on the term alone, and so counts alike for every class.
+        bounded = (np.clip(shares, 1e-300, 1 - 1e-12) for shares in (seen, unseen))
+        return _Shares(*bounded, np.full(len(totals), 0.5))
 
 
 @register("bernoulli-naive-bayes")
@@ -92,7 +102,21 @@ class BernoulliNaiveBayes(NaiveBayes):
 
     def _count(self, vectors: sparse.csr_array, labels: Labels) -> None:
         present = self._events(vectors)
-        counts = (present.T @ labels.matrix).toarray()
-        shares = self._smoothed(counts, labels.sizes, 2, row_sums(present.T) / len(labels))
-        self.weights_ = logit(shares)
-        self.bias_ += np.log1p(-shares).sum(axis=0)
+        counts, overall = (present.T @ labels.matrix).tocoo(), row_sums(present.T) / len(labels)
+        shares = self._smoothed(counts, labels.sizes, 2, overall)
+        self.weights_ = _like(counts, logit(shares.seen) - logit(shares.unseen))
+        self.unseen_ = logit(shares.by_class)
+        absent = _like(counts, np.log1p(-shares.seen) - np.log1p(-shares.unseen)).sum(axis=0)
+        self.bias_ += absent + len(overall) * np.log1p(-shares.by_class)
+
+
+class _Shares(NamedTuple):
+    """P(t|c) for the pairs that occur, what it would be if they did not, and that by class."""
+
+    seen: np.ndarray
+    unseen: np.ndarray
+    by_class: np.ndarray
+
+
+def _like(counts: sparse.coo_array, values: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((values, counts.coords), shape=counts.shape)

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn import linear_model
 
-from hetnet.classify.learners.base import narrow
 from hetnet.classify.learners.linear import LinearLearner
 from hetnet.components import register
+from hetnet.evaluate.abridged import columns
 from hetnet.graph import Labels
+from hetnet.represent.products import narrow
 from hetnet.settings import check_count
 
 
@@ -37,11 +38,11 @@ class Perceptron(LinearLearner):
             self.multilabel_, self.bias_ = labels.multilabel, np.zeros(len(labels.classes))
             self.weights_ = sparse.csr_array((vectors.shape[1], len(labels.classes)))
         vectors, by_class, rows = narrow(vectors), self.weights_.T.tocsr(), []
-        for column, members in enumerate(labels.dense().T):
+        for column, members in enumerate(columns(labels.matrix)):
             model = linear_model.Perceptron(shuffle=False)
             model.coef_ = by_class[[column]].toarray().astype(vectors.dtype)
             model.intercept_ = np.nan_to_num(self.bias_[[column]], posinf=0, neginf=0)
-            model.partial_fit(vectors, members, classes=[False, True])
+            model.partial_fit(vectors, members > 0, classes=[False, True])
             rows.append(sparse.csr_array(model.coef_, dtype=np.float32))
             self.bias_[column] = model.intercept_[0]
         self.weights_ = sparse.vstack(rows).T.tocsr()

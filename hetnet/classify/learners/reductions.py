@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.learners.base import Learner, learnable, narrow
+from hetnet.classify.learners.base import Learner, learnable
 from hetnet.classify.learners.scikit import as_learner
 from hetnet.classify.learners.svm import SVM
 from hetnet.components import register
@@ -13,6 +13,7 @@ from hetnet.decide import Decider, SharedCut
 from hetnet.graph import Labels
 from hetnet.matrices import indicator, normalise_rows, row_sums
 from hetnet.represent import Representation
+from hetnet.represent.products import narrow
 
 
 class MetaLearner(Learner):
@@ -29,7 +30,9 @@ class MetaLearner(Learner):
         return self._new().representation()
 
     def _new(self) -> Learner:
-        return as_learner(SVM() if self.learner is None else self.learner, self.random_state)
+        learner = as_learner(SVM() if self.learner is None else self.learner, self.random_state)
+        learner.boosted = self.boosted
+        return learner
 
 
 @register("one-vs-rest")
@@ -43,13 +46,14 @@ class OneVsRest(MetaLearner):
     """
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
-        columns, truth = learnable(labels), labels.dense()
+        columns, by_class = learnable(labels), labels.matrix.tocsc()
         self.prior_, self.models_ = labels.prior, []
         self.order_ = columns[np.argsort(-labels.sizes[columns], kind="stable")]
         for column in self.order_:
-            sides = indicator(np.arange(len(labels)), truth[:, column], (len(labels), 2))
+            members = by_class[:, [column]].toarray().ravel() > 0
+            sides = indicator(np.arange(len(labels)), members, (len(labels), 2))
             self.models_.append(self._new().fit(vectors, Labels(sides, np.arange(2), False)))
-            vectors = self._extended(vectors, truth[:, column])
+            vectors = self._extended(vectors, members)
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
@@ -95,9 +99,10 @@ class PowerSet(MetaLearner):
         return SharedCut(0.5)
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
-        sets, codes = np.unique(labels.dense(), axis=0, return_inverse=True)
-        self.sets_, self.multilabel_ = sparse.csr_array(sets, dtype=float), labels.multilabel
-        self.model_ = self._new().fit(vectors, Labels.of(codes.ravel()))
+        sets = [str(sorted(own)) for own in labels.sets()]
+        _, examples, codes = np.unique(sets, return_index=True, return_inverse=True)
+        self.sets_, self.multilabel_ = labels.matrix[examples].astype(float), labels.multilabel
+        self.model_ = self._new().fit(vectors, Labels.of(codes))
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Any scikit-learn classifier as a learner."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -8,11 +9,14 @@ from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import get_tags
 
-from hetnet.classify.learners.base import Learner, learnable, narrow, seeded
+from hetnet.classify.learners.base import Learner, learnable, seeded
 from hetnet.classify.learners.linear import MARGIN_SLOPE
 from hetnet.components import register
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import columns
 from hetnet.graph import Labels
+from hetnet.matrices import row_chunks
+from hetnet.represent.products import narrow
 
 
 @register("scikit-learn")
@@ -48,7 +52,7 @@ class ScikitLearner(Learner):
         self.prior_, self.multilabel_ = labels.prior, labels.multilabel
         self.learned_, given = learnable(labels), self._input(vectors)
         if labels.multilabel:
-            targets = list(labels.dense().T[self.learned_])
+            targets: Iterable[np.ndarray] = columns(labels.matrix[:, self.learned_])
         else:
             targets = [labels.codes] if len(self.learned_) else []
         model = self._estimator()
@@ -63,7 +67,10 @@ class ScikitLearner(Learner):
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
-        vectors = self._input(vectors)
+        parts = [slice(None)] if self._takes_sparse else row_chunks(vectors.shape)
+        return np.vstack([self._scores(self._input(vectors[rows])) for rows in parts])
+
+    def _scores(self, vectors: Any) -> np.ndarray:
         scores = np.tile(self.prior_, (vectors.shape[0], 1))
         if self.multilabel_:
             for column, model in zip(self.learned_, self.models_, strict=True):
@@ -75,9 +82,12 @@ class ScikitLearner(Learner):
     def _estimator(self) -> Any:
         return self.estimator
 
+    @property
+    def _takes_sparse(self) -> bool:
+        return get_tags(self._estimator()).input_tags.sparse
+
     def _input(self, vectors: sparse.csr_array) -> Any:
-        takes_sparse = get_tags(self._estimator()).input_tags.sparse
-        return narrow(vectors) if takes_sparse else vectors.toarray()
+        return narrow(vectors) if self._takes_sparse else vectors.toarray()
 
 
 def as_learner(given: Any, seed: Any = 0) -> Learner:
