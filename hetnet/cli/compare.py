@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from hetnet.cli.command import grouped
 from hetnet.cli.model_options import Folds, ProblemOptions
-from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions, grouped
+from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.terminal import print_json
 from hetnet.errors import InputError
 

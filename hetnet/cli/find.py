@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from hetnet.cli.options import Files, Input, grouped, listed_entities
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Files, Input, listed_entities
 from hetnet.cli.output import check_destination
 from hetnet.errors import InputError
 from hetnet.reporting import notice
