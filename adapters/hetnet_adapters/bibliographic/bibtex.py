@@ -6,18 +6,19 @@ from typing import BinaryIO
 
 from hetnet.errors import listed
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
+from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.merging.references import citations_in
-from hetnet_adapters.bibliographic.names import author, body, organisations
-from hetnet_adapters.bibliographic.record import Author, Record, is_marked, marked
+from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
+from hetnet_adapters.bibliographic.record import Author, Heading, Record, is_marked, marked
 from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import decode, encode
 from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
 
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*+(?:[^,={}\n]*+,\s*+)?[\w-]+\s*=", re.MULTILINE)
 _AND = re.compile(r"[{}]|(?<=\s)and\s", re.IGNORECASE)
+_NAMES_FIRST = re.compile(r"^(?:[^,;]+, [^,;]+; )*[^,;]+, [^,;]+, ")
 _KINDS = {
     "conference": "inproceedings",
     "inbook": "incollection",
@@ -38,7 +39,10 @@ def sniff(source: Source) -> int:
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
-    entries = list(Scanner(source.text(), source, reading).entries())
+    scanner = Scanner(source.text(), source, reading)
+    entries = list(scanner.entries())
+    if scanner.defined and not entries:
+        reading.warn("it holds only @strings, which serve the files after it", source)
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     missing: dict[str, None] = {}
     for position, entry in enumerate(entries):
@@ -77,7 +81,8 @@ def _record(entry: Entry, label: str | None) -> Record:
 
     record = Record(entry.line, entry.key, _KINDS.get(entry.type, entry.type))
     record.title = ": ".join(filter(None, (text("title"), text("subtitle"))))
-    record.abstract, record.year = text("abstract"), year_in(text("year", "date"))
+    record.abstract = text("abstract")
+    record.year = year_in(text("year", "date", "earlyaccessdate"))
     record.volume, record.pages = text("volume"), text("pages")
     record.identify("doi", verbatim("doi"))
     record.identify("pmid", verbatim("pmid"))
@@ -86,12 +91,19 @@ def _record(entry: Entry, label: str | None) -> Record:
     if archive == "pubmed" or (archive == "arxiv" and not record.doi):
         record.identify_by(f"{archive.replace('pubmed', 'pmid')}:{verbatim('eprint')}")
     record.authors = [found for name in _names(fields.get("author", "")) for found in _author(name)]
+    orcids = text("orcid-numbers").splitlines()
+    record.authors = with_orcids(record.authors, orcids)
     places = text("affiliations", "affiliation", "school", "institution")
-    record.organisations = organisations(re.split(r";|\.\s*\n", places))
-    venue = text("journal", "journaltitle", "booktitle", "eventtitle")
+    # Web of Science gives each address a line, with its authors' names first.
+    is_by_line = "unique-id" in fields and "affiliations" not in fields
+    addresses = [_NAMES_FIRST.sub("", line) for line in re.split(r"\.\s*\n\s*", places)]
+    record.organisations = organisations(addresses if is_by_line else places.split(";"))
     record.set_venue(
-        venue, text("shortjournal", "abbrev_source_title"), issns=issns_in(text("issn"))
+        text("journal", "journaltitle", "booktitle", "eventtitle"),
+        text("shortjournal", "abbrev_source_title", "journal-iso"),
+        issns=issns_in(f"{text('issn')} {text('eissn')}"),
     )
+    record.subjects = [Heading(plain(name)) for name in split(text("web-of-science-categories"))]
     for name in _KEYWORDS:
         record.keywords += _items(fields.get(name, ""))
     record.cite(citations_in(text("references")))
@@ -185,7 +197,7 @@ def _rendered(record: Record, labels: Labels) -> str:
     venue = record.venue.name if record.venue else ""
     fields = {
         "author": " and ".join(names),
-        "title": encode(record.title),
+        "title": encode(record.full_title),
         "journal" if record.kind == "article" else "booktitle": encode(venue),
         "year": str(record.year or ""),
         "volume": encode(record.volume),

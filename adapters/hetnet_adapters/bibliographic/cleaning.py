@@ -30,7 +30,9 @@ def plain(text: str) -> str:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     if "<" in text:
         text = _BLOCK.sub(" ", _INLINE.sub("", text))
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def folded(text: str) -> str:
@@ -88,6 +90,9 @@ def split(text: str, separators: str = ";") -> list[str]:
         return []
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    if "(" not in text and "[" not in text and "{" not in text:
+        separator = next((found for found in separators if found in text), separators[0])
+        return [item for piece in text.split(separator) if (item := piece.strip())]
     masked = _BRACKETED.sub(lambda match: "_" * len(match[0]), text)
     separator = next((candidate for candidate in separators if candidate in masked), separators[0])
     items, start = [], 0

@@ -54,7 +54,7 @@ class UserColumns:
         if options.like:
             wanted |= {column_key(field.name) for field in options.like.whole.fields_of("category")}
         # Many columns after the last one mean that they were put in another order.
-        end = keys.index(last) if last in keys[-4:] else len(keys)
+        end = max((keys.index(key) for key in last.split() if key in keys[-4:]), default=len(keys))
         self._columns: list[tuple[int, str, bool]] = []
         for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
             is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)

@@ -16,7 +16,7 @@ from hetnet_adapters.bibliographic.writing import Labelled, Labels
 
 _SIGN = re.compile(
     r'"(?:date-parts|container-title)"\s*:|"author"\s*:\s*\[\s*\{[^{}]*"(?:family|literal)"\s*:'
-    r'|"type"\s*:\s*"(?:article-journal|paper-conference)"'
+    r'|"type"\s*:\s*"(?:article-journal|paper-conference)"|"issued"\s*:\s*\{|"citation-key"\s*:'
 )
 _TYPES = {
     "article": "article-journal",
@@ -123,7 +123,7 @@ def _item(record: Record) -> dict[str, Any]:
     item = {
         "id": record.id,
         "type": _TYPES.get(record.kind, "document"),
-        "title": record.title,
+        "title": record.full_title,
         "author": [
             {"family": p.family, "given": p.given} if p.given else {"literal": p.family}
             for p in people

@@ -23,7 +23,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
     found: dict[int, dict[str, str]] = {}
     # What comes before the first title describes the search.
     fields: dict[str, str] = {}
-    for line, row in delimited_rows(source.text(), start[1] if start else ",", source, reading):
+    for line, row in delimited_rows(source, start[1] if start else ",", reading):
         name, *values = [cell.strip() for cell in row] or [""]
         if name == "TITLE":
             fields = found[line] = {}

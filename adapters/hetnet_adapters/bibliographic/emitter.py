@@ -1,6 +1,6 @@
 """Statements on the bibliographic schema, either as read or as derived from RDF."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from hetnet.graph import GraphBuilder, names
@@ -19,6 +19,12 @@ class Emitter:
 
     def link(self, node: int, relation: str, target: int) -> None:
         self.builder.statement(node, self.builder.predicate(relation), target, derived=self.derived)
+
+    def links(self, node: int, relation: str, targets: Iterable[int]) -> None:
+        if found := list(targets):
+            code, state = self.builder.predicate(relation), self.builder.statement
+            for target in found:
+                state(node, code, target, derived=self.derived)
 
     def text(
         self, node: int, field: str, value: str, kind: Kind = "text", form: str = names.STRING

@@ -7,7 +7,7 @@ _DOI = re.compile(r"(?<!\d)10\.\d{4,9}/[^\s\"]+")
 _ISSN = re.compile(r"(?<![\d-])(\d{4})-?(\d{3}[\dxX])(?![\d-])")
 _ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _OF_WORKS = re.compile(
-    r"(?:pmid:? ?|pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(?P<pmid>\d+)"
+    r"(?:pmid:? ?|pubmed:? |pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(?P<pmid>\d+)"
     r"|\b(?P<pmcid>pmc\d{4,})\b"
     r"|(?P<scopus>2-s2\.0-\d+)"
     r"|\b(?:wos|isi):(?P<wos>\w{15})"

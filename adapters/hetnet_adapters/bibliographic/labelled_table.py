@@ -125,7 +125,7 @@ def _row(record: Record) -> dict[str, str]:
     people = (author.person for author in record.authors)
     return {
         "id": record.id,
-        "title": record.title,
+        "title": record.full_title,
         "author": "; ".join(f"{p.family}, {p.given}".rstrip(", ") for p in people),
         "year": str(record.year or ""),
         "venue": record.venue.name if record.venue else "",

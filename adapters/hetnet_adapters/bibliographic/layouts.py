@@ -11,8 +11,9 @@ ROLES = {
     "year": "year publication_year pubyear published_year date date_published "
     "date_of_publication publication_date",
     "kind": "item_type document_type publication_type type_of_reference type",
-    "volume": "volume biblio.volume",
-    "pages": "pages page_start start_page first_page biblio.first_page",
+    "volume": "volume biblio.volume biblio_volume",
+    "pages": "pages page_start start_page first_page biblio.first_page biblio_first_page",
+    "last_page": "page_end end_page last_page biblio.last_page biblio_last_page",
     "doi": "doi",
     "pmid": "pubmed_id pubmedid pmid medline_pmid ids.pmid",
     "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra",
@@ -22,7 +23,8 @@ ROLES = {
     "orcids": "authorships.author.orcid author_orcids",
     "addresses": "authors_with_affiliations",
     "affiliations": "affiliations author_affiliations author_addresses author_institution_names "
-    "authorships.institutions.display_name institution correspondence_address",
+    "authorships.institutions.display_name institution "
+    "authorships.raw_affiliation_strings correspondence_address",
     "venue": "source_title publication_title journal journal_name journal/book secondary_title "
     "primary_location.source.display_name primary_location_display_name host_venue_display_name "
     "journal_title publication conference_name",
@@ -35,6 +37,8 @@ ROLES = {
     "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name",
     "major_subjects": "emtree_drug_index_terms_(major_focus) "
     "emtree_medical_index_terms_(major_focus)",
+    "primary_subject": "primary_topic.display_name",
+    "primary_subject_id": "primary_topic.id",
     "mesh": "mesh_terms",
     "subject_ids": "topics.id",
     "references": "references referenced_works cites",
@@ -50,7 +54,7 @@ class Layout:
     signs: tuple[str, ...]
     # What may separate the items of a list; the first that a cell has counts.
     separators: str = ";"
-    # The last column of the export: any after it are the user's own.
+    # The columns with which the export may end: any after them are the user's own.
     last: str = ""
     # Roles whose column means something else here.
     lacks: tuple[str, ...] = ()
@@ -58,12 +62,21 @@ class Layout:
     comma_between_names: bool = True
 
 
-_LABELS = ("label_included", "included", "final_included", "asreview_label", "asreview_ranking")
+_ASREVIEW = (
+    *("label_included", "included", "final_included"),
+    *("asreview_label", "asreview_ranking", "type_of_reference"),
+)
 LAYOUTS = (
     Layout(
         "scopus",
         "Scopus",
-        ("title eid", "titles eid", "title author(s)_id", "title authors source_title cited_by"),
+        (
+            "title eid",
+            "titles eid",
+            "title author(s)_id",
+            "title authors source_title cited_by",
+            "title authors source_title year",
+        ),
         last="eid",
         lacks=("citation",),
     ),
@@ -76,7 +89,11 @@ LAYOUTS = (
         comma_between_names=False,
     ),
     Layout(
-        "lens", "Lens", ("lens_id title",), last="citing_works_count", comma_between_names=False
+        "lens",
+        "Lens",
+        ("lens_id title",),
+        last="citing_works_count is_open_access open_access_license open_access_colour",
+        comma_between_names=False,
     ),
     Layout(
         "embase",
@@ -99,7 +116,7 @@ LAYOUTS = (
     Layout(
         "asreview",
         "ASReview",
-        tuple(f"{t} {label}" for t in ("title abstract", "primary_title") for label in _LABELS),
+        tuple(f"{t} {sign}" for t in ("title abstract", "primary_title") for sign in _ASREVIEW),
         separators=";,",
         lacks=("citation", "references"),
     ),

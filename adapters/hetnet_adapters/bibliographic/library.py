@@ -9,6 +9,7 @@ from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
 from hetnet_adapters.bibliographic.record import Record, is_marked
 
+_ARXIV = "10.48550/"
 Parser = Callable[[Source, Reading], Iterable[Record]]
 
 
@@ -53,6 +54,8 @@ class Library:
             self._predictions += len(subjects) - len(record.subjects)
             if record.doi:
                 record.identifiers.insert(0, f"doi:{record.doi.lower()}")
+            if record.doi.startswith(_ARXIV):
+                record.identify_by(record.doi)
             record.identifiers, record.file = list(dict.fromkeys(record.identifiers)), file
             self.records.append(record)
             self._reading.builder.report.records += 1

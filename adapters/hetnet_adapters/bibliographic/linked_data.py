@@ -15,7 +15,7 @@ from hetnet.graph import names
 from hetnet_adapters.bibliographic.syntax.json import is_json
 from hetnet_adapters.bibliographic.syntax.xml import root_name
 from hetnet_adapters.bibliographic.vocabularies import RdfRecords
-from hetnet_adapters.rdf import parse_rdf
+from hetnet_adapters.rdf.reading import parse_rdf
 
 _ZOTERO = "http://www.zotero.org/namespaces/export#"
 _REFERENCE = re.compile(r'(\srdf:(?:about|resource)=")([^"]*)')

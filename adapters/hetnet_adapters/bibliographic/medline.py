@@ -11,8 +11,9 @@ from hetnet_adapters.bibliographic.names import author, body
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, Dialect, Entry, entries
 
-_DIALECT = Dialect(re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-"), "PMID", None)
-_START = re.compile(r"(?:^|[\r\n])PMID- ?\d")
+_LINE = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-")
+# PubMed Central and ERIC use these tags too, and start a record with others.
+_START = re.compile(r"(?:^|[\r\n])(PMID(?=- ?\d)|PMC(?= - PMC)|OWN(?= - ERIC))")
 
 
 def sniff(source: Source) -> int:
@@ -23,11 +24,13 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     ends_with_source = False
-    for entry in entries(source, reading, _DIALECT):
+    start = _START.search(source.head)
+    dialect = Dialect(_LINE, start[1] if start else "PMID", None)
+    for entry in entries(source, reading, dialect):
         # PubMed ends an article with SO, and gives a book its EDAT near the end.
         is_book = "BTI" in entry.fields
         is_open = not entry.last_line and ("EDAT" if is_book else "SO") not in entry.fields
-        if not entry.first("PMID").isdigit():
+        if dialect.first == "PMID" and not entry.first("PMID").isdigit():
             reading.bad("this record does not start with a PMID", source, entry.line)
         elif is_open and ends_with_source and not is_book:
             reading.bad("the file ends inside this record", source, entry.line, CUT_SHORT)
@@ -39,14 +42,14 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
 
 
 def _record(entry: Entry) -> Record:
-    record = Record(entry.line, entry.first("PMID"))
+    record = Record(entry.line, entry.first("PMID", "PMC", "OID"))
     book, title = entry.first("BTI"), entry.first("TI")
     if book:
         record.kind = "incollection" if title else "book"
     record.title = title or book or entry.first("TT")
     record.abstract, record.year = entry.first("AB", "OAB"), year_in(entry.first("DP", "DEP"))
     record.volume, record.pages = entry.first("VI"), entry.first("PG")
-    record.identify("pmid", record.id)
+    record.identify("pmid", entry.first("PMID"))
     record.identify("pmcid", entry.first("PMC"))
     record.identify("doi", next((i for i in entry.all("AID", "LID") if i.endswith("[doi]")), ""))
     record.authors = _authors(entry)

@@ -4,33 +4,23 @@ import re
 from functools import lru_cache
 
 from hetnet_adapters.bibliographic.cleaning import plain, split, words
+from hetnet_adapters.bibliographic.identifiers import orcids_in
 from hetnet_adapters.bibliographic.record import Author, Organisation, Person
 
 _NOBODY = re.compile(r"\[?(?:others|et\.? al\.?|anonymous|anon\.?|no author.*|n/?a)\]?", re.I)
 _SUFFIX = re.compile(r"(?:,\s*|\s+)(?:Jr|JR|Sr|II|III|IV|2nd|3rd)\b\.?(?=,|$|\s+[A-Z]\.)")
 _NAMESAKE = re.compile(r"\s+(0\d{3})\b")
 _INITIALS = re.compile(r"(?:-?[^\W\d_]{1,2}\.-?)+[^\W\d_]?|[^\W\d_]{1,3}|[^\W\d_](?:-[^\W\d_])+")
-_PARTICLES = {
-    "van",
-    "von",
-    "de",
-    "der",
-    "den",
-    "del",
-    "della",
-    "di",
-    "da",
-    "dos",
-    "la",
-    "le",
-    "ter",
-}
+_PARTICLE = re.compile("v[ao]n|de[rnl]?|della|d[ia]|dos|l[ae]|ter")
 # The part of an address that names the institution, the likeliest first.
 _INSTITUTIONS = (
     re.compile(r"\buniv|yliopisto|polyte[ck]hni|politecni|hochschule", re.IGNORECASE),
     re.compile(r"\b(?:hosp|coll|acad|inst|clinic|klinik|muse|inc\b|ltd|corp|gmbh)", re.IGNORECASE),
 )
+_BARE = re.compile(r"univ(?:ersit\w+)?", re.IGNORECASE)
 _SUBUNIT = re.compile(r"(?:the )?(?:dep|div|fac|sch|lab|unit |section|chair)|\d", re.IGNORECASE)
+# As Web of Science and Ovid write them.
+_NAMED_ORCID = re.compile(r"([^/;\d]{1,80})(?:/|;[ A-Za-z:/.]{0,40})(\d{4}-\d{4}-\d{4}-\d{3}[\dX])")
 _EMAIL = re.compile(r"(?:Electronic address: )?(?<!\S)[^\s@]+@\S+")
 
 
@@ -48,6 +38,9 @@ def person(name: str) -> Person | None:
         return None
     number = _NAMESAKE.search(name)
     name = _SUFFIX.sub("", _NAMESAKE.sub("", name))
+    # Scopus has also written "J., Smith, John".
+    if name.count(",") == 2 and re.match(r"(?:-?\w\. ?)+,", name):
+        name = name.partition(",")[2]
     family, comma, given = (part.strip() for part in name.partition(","))
     if not comma:
         family, given = _without_comma(name.split())
@@ -63,7 +56,8 @@ def _without_comma(parts: list[str]) -> tuple[str, str]:
     is_surname = "." not in parts[-1] and len(parts[-1]) > 2 and parts[0].isupper()
     if cut < len(parts) and not is_surname and "." not in parts[0]:
         return " ".join(parts[:cut]), " ".join(parts[cut:])
-    cut = next((i for i, part in enumerate(parts[1:-1], 1) if part in _PARTICLES), len(parts) - 1)
+    particles = (i for i, part in enumerate(parts[1:-1], 1) if _PARTICLE.fullmatch(part))
+    cut = next(particles, len(parts) - 1)
     return " ".join(parts[cut:]), " ".join(parts[:cut])
 
 
@@ -103,18 +97,25 @@ def authors(names: list[str]) -> list[Author]:
     return [found for name in names for found in author(name)]
 
 
-def with_orcids(found: list[Author], orcids: list[tuple[str, tuple[str, ...]]]) -> list[Author]:
-    """Give each ORCID to the one author who has the surname and initial that stand beside it."""
+def with_orcids(found: list[Author], texts: list[str]) -> list[Author]:
+    """Each text names authors and their ORCIDs. Give each to the one author whom its name fits.
+
+    >>> with_orcids(authors(["Li, Ann"]), ["Li, A/0000-0001-2345-6789"])[0].person.identifiers
+    ('orcid:0000-0001-2345-6789',)
+    """
 
     def start(named: Person) -> tuple[str, str]:
         return "".join(words(named.family)), "".join(words(named.given))[:1]
 
     places: dict[tuple[str, str], int | None] = {}
-    for place, (named, _) in enumerate(found if orcids else ()):
+    for place, (named, _) in enumerate(found if texts else ()):
         places[start(named)] = None if start(named) in places else place
-    for name, codes in orcids:
-        if codes and (owner := person(name)) and (at := places.get(start(owner))) is not None:
-            found[at] = found[at]._replace(person=found[at].person._replace(identifiers=codes[:1]))
+    for name, code in (pair for text in texts for pair in _NAMED_ORCID.findall(text)):
+        owner = person(name)
+        if owner and (at := places.get(start(owner))) is not None:
+            found[at] = found[at]._replace(
+                person=found[at].person._replace(identifiers=orcids_in(code))
+            )
     return found
 
 
@@ -158,4 +159,7 @@ def _institution(address: str) -> Organisation | None:
     whole = [part for part in parts if not _SUBUNIT.match(part)] or parts
     named = (part for pattern in _INSTITUTIONS for part in whole if pattern.search(part))
     name = next(named, whole[0] if whole else "")
+    # As in "Univ., Karlsruhe", where the place is all that names it.
+    if _BARE.fullmatch(name):
+        name = " ".join(whole[whole.index(name) :][:2])
     return Organisation(name.removeprefix("From the ")) if name else None

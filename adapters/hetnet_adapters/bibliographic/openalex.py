@@ -72,7 +72,8 @@ def _record(work: dict[str, Any]) -> Record:
     venue = (work.get("primary_location") or {}).get("source") or work.get("host_venue") or {}
     record.set_venue(text(venue.get("display_name")), issns=issns_in(str(venue.get("issn"))))
     for keyword in work.get("keywords") or ():
-        record.keywords.append(text(keyword.get("display_name") or keyword.get("keyword")))
+        names = keyword if isinstance(keyword, dict) else {"keyword": keyword}
+        record.keywords.append(text(names.get("display_name") or names.get("keyword")))
     # Topics have taken the place of concepts, which only older works go by.
     primary = (work.get("primary_topic") or {}).get("id")
     for topic in work.get("topics" if "topics" in work else "concepts") or ():

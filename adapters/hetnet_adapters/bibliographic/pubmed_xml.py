@@ -43,7 +43,10 @@ def _record(element: Any, citation: Any) -> Record:
 
     record = Record(element.sourceline, text_of(citation.find("PMID")))
     record.title = text("ArticleTitle", "Book/BookTitle", "VernacularTitle")
-    record.abstract = " ".join(map(_section, work.iterfind("Abstract/AbstractText")))
+    sections = work.findall("Abstract/AbstractText") or citation.findall(
+        "OtherAbstract[1]/AbstractText"
+    )
+    record.abstract = " ".join(map(_section, sections))
     date = work.find("Book/PubDate" if is_book else "Journal/JournalIssue/PubDate")
     record.year = year_in("" if date is None else " ".join(date.itertext()))
     record.volume = text("Journal/JournalIssue/Volume")
@@ -84,6 +87,9 @@ def _section(part: Any) -> str:
 
 def _author(element: Any) -> list[Author]:
     parts = {child.tag: child for child in element}
+    # PubMed keeps a misspelt name beside its correction.
+    if element.get("ValidYN") == "N":
+        return []
     if "CollectiveName" in parts:
         return body(text_of(parts["CollectiveName"]))
     given = parts.get("ForeName", parts.get("Initials"))

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hetnet.graph.names import SCHEMA_PREDICATES
+from hetnet_adapters.bibliographic.citations import names_a_work
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
 
 # Starts a keyword that hetnet predicted. Such a keyword is never read as a fact.
 MARK = "hetnet:"
+_PMID = re.compile(r"(?:^|[\s:/])0*([1-9]\d*)/?$")
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
 
 
@@ -97,6 +99,10 @@ class Record:
     derived: bool = False
 
     @property
+    def full_title(self) -> str:
+        return ": ".join(filter(None, (self.title, self.subtitle)))
+
+    @property
     def terms(self) -> list[str]:
         """Keywords and subjects, for a format that has one field for both."""
         return list(dict.fromkeys([*self.keywords, *(subject.label for subject in self.subjects)]))
@@ -107,9 +113,9 @@ class Record:
         if scheme == "doi":
             self.doi = self.doi or doi_in(text)
         elif scheme == "pmid":
-            # A number that a spreadsheet has rounded would merge different papers.
-            if "E+" not in text and (found := re.search(r"[1-9]\d*(?=/?$)", whole_number(text))):
-                self.identifiers.append(f"pmid:{found[0]}")
+            # A number that a spreadsheet has rounded, as 2.71E+07, would merge different papers.
+            if "E+" not in text and (found := _PMID.search(whole_number(text))):
+                self.identifiers.append(f"pmid:{found[1]}")
         elif text:
             self.identifiers.append(f"{scheme}:{text.lower()}")
 
@@ -129,7 +135,7 @@ class Record:
 
     def cite(self, references: Iterable[str]) -> None:
         # Much-cited works would otherwise be held once for every citation.
-        self.references += [sys.intern(text) for r in references if (text := r.strip())]
+        self.references += map(sys.intern, filter(names_a_work, map(str.strip, references)))
 
     def identifier(self, scheme: str) -> str:
         prefix = f"{scheme}:"

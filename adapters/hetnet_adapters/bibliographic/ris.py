@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.cleaning import split, year_in
-from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import authors, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Record, is_marked, marked
@@ -28,9 +28,17 @@ _TYPES = {
     "techreport": "RPRT",
     "proceedings": "CONF",
 }
-_KINDS = {tag: kind for kind, tag in _TYPES.items()} | {"CONF": "inproceedings", "EJOUR": "article"}
+_KINDS = {tag: kind for kind, tag in _TYPES.items()} | {
+    "CONF": "inproceedings",
+    "ECHAP": "incollection",
+    **dict.fromkeys(("EBOOK", "EDBOOK"), "book"),
+    **dict.fromkeys(("EJOUR", "JFULL", "INPR", "ABST", "MGZN", "JOURNAL ARTICLE"), "article"),
+}
+_PMID_TAGS = {"scopus": "C2", "embase": "C5"}
 # Ovid stars major headings and adds subheadings, as in "*Stroke/th [Therapy]".
-_DECORATION = re.compile(r"^\*|/\*?[a-z]{2}(?: \[[^\]]*\])?$(?<=\])|/\*.*| \[\*[^\]]*\]$")
+_DECORATION = re.compile(
+    r"^\*|/\*?[a-z]{2}(?: \[[^\]]*\])?$(?<=\])|(?:/[a-z &]+)*/\*.*| \[\*[^\]]*\]$"
+)
 
 
 def sniff(source: Source) -> int:
@@ -51,22 +59,21 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
 def _record(entry: Entry) -> Record:
     kind = _KINDS.get(entry.first("TY").upper(), "misc")
     record = Record(entry.line, entry.first("ID"), kind)
-    record.title = entry.first("TI", "T1", "CT") or entry.first("BT") * (kind == "book")
+    record.title = entry.first("TI", "T1", "CT", *["BT"] * (kind == "book"), "TT", "ST")
     record.abstract = " ".join(entry.all("AB")) or " ".join(entry.all("N2"))
     record.year = year_in(" ".join(entry.all("PY", "Y1", "DA")))
     record.volume, record.pages = entry.first("VL"), "-".join(entry.items("SP", "EP")[:2])
     record.identify("doi", entry.first("DO", "DI"))
-    record.identify_by(*entry.items("UR", "AN", "C2", "M3", "L3"))
+    record.identify_by(*entry.items("UR", "AN", "C2", "C3", "M3", "L3"))
     database, number = " ".join(entry.all("DB", "DP")).lower(), entry.first("AN", "ID")
     if re.search("pubmed|nlm|ovid medline", database) and re.fullmatch(r"\d{6,9}", number):
         record.identify("pmid", number)
-    elif database.startswith("scopus") and entry.first("C2").isdigit():
-        record.identify("pmid", entry.first("C2"))
+    elif (pmid := entry.first(_PMID_TAGS.get(database[:6], ""))).isdigit():
+        record.identify("pmid", pmid)
     for name in entry.items("AU", "A1"):
         # EndNote marks a body with a comma at the end.
         record.authors += body(name[:-1]) if name.endswith(",") else authors(split(name))
-    orcids = [(text.partition(";")[0], orcids_in(text)) for text in entry.all("AI")]
-    record.authors = with_orcids(record.authors, orcids)
+    record.authors = with_orcids(record.authors, entry.all("AI"))
     # Ovid starts an address with an author's name.
     people = tuple(f"{found.person.family}, " for found in record.authors)
     addresses = [a.partition(": ")[2] if a.startswith(people) else a for a in entry.items("AD")]
@@ -98,14 +105,26 @@ def _patched(source: Source, labels: dict[int, Labels], reading: Reading) -> str
     for position, entry in enumerate(entries(source, reading, _DIALECT)):
         if position not in labels:
             continue
-        for tag, values, number in entry.order:
-            if tag == "KW" and all(map(is_marked, values)) and len(values) == 1:
-                lines[number - 1] = ""
+        ends = [number - 1 for *_, number in entry.order[1:]] + [entry.last_line]
+        for (tag, values, number), end in zip(entry.order, ends, strict=True):
+            if tag == "KW" and any(map(is_marked, values)):
+                lines[number - 1 : end] = _unmarked(lines[number - 1 : end])
         added = "".join(f"KW  - {marked(label.name)}{newline}" for label, _ in labels[position])
         last = lines[entry.last_line - 1]
         is_closed = last.lstrip().startswith("ER")
         lines[entry.last_line - 1] = added + last if is_closed else last + added
     return "".join(lines)
+
+
+def _unmarked(lines: list[str]) -> list[str]:
+    """A KW field less its predictions, line for line. EndNote tags only its first keyword."""
+    tag, _, first = lines[0].partition("-")
+    kept = ["" if is_marked(line) else line for line in (first, *lines[1:])]
+    for place, line in enumerate(kept):
+        if line.strip() and (not place or not _LINE.match(line)):
+            kept[place] = f"{tag}- {line}" if place else lines[0]
+            break
+    return kept
 
 
 def _rendered(record: Record, labels: Labels) -> str:
@@ -114,7 +133,7 @@ def _rendered(record: Record, labels: Labels) -> str:
     fields = [
         ("TY", _TYPES.get(record.kind, "GEN")),
         ("ID", record.id),
-        ("TI", record.title),
+        ("TI", record.full_title),
         *(("AU", f"{person.family}, {person.given}") for person in people),
         ("T2", record.venue.name if record.venue else ""),
         ("PY", str(record.year or "")),

@@ -8,13 +8,13 @@ from functools import partial
 from hetnet.errors import InputError, listed
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import Table, read_table
-from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
+from hetnet_adapters.bibliographic.citations import citations_in
+from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
 from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
-from hetnet_adapters.bibliographic.merging.references import citations_in
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 
@@ -25,6 +25,7 @@ _BOOKISH = (
     (re.compile("thes|dissert", re.IGNORECASE), "phdthesis"),
 )
 _ABSENT = re.compile(r"\[No [\w ]+ (?:available|found)\]|N/?A|nan|None|\[\]")
+_INITIALS = re.compile(r"(?:-?\w{1,2}\. ?)+")
 _EID = re.compile(r"2-s2\.0-\d+")
 _EMBASE_SOURCE = re.compile(r"(.+?) \(((?:1[89]|20)\d\d)\)(?: (\d+))?")
 
@@ -105,11 +106,9 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
 
     kind = next((kind for pattern, kind in _BOOKISH if pattern.search(first["kind"])), "article")
     record = Record(None, first["id"], kind, first["title"], first["abstract"])
-    record.year, record.volume, record.pages = (
-        year_in(first["year"]),
-        first["volume"],
-        first["pages"],
-    )
+    record.year, record.volume = year_in(first["year"]), first["volume"]
+    start, end = whole_number(first["pages"]), whole_number(first["last_page"])
+    record.pages = f"{start}-{end}" if start.isalnum() and end else start
     record.identify("doi", first["doi"])
     record.identify("pmid", first["pmid"])
     record.identify_by(*cells["links"])
@@ -135,6 +134,9 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
     record.subjects += [
         Heading(_unqualified(s, separators), major=True) for s in items("major_subjects")
     ]
+    if topic := plain(first["primary_subject"]):
+        uri = first["primary_subject_id"] or dict(zip(subjects, uris, strict=True)).get(topic, "")
+        record.subjects.append(Heading(topic, uri, major=True))
     record.subjects += map(mesh_heading, items("mesh"))
     references = first["references"]
     record.cite(references.split("|") if separators == "|" else citations_in(references))
@@ -171,8 +173,11 @@ def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
             codes += (f"scopus:{code}",)
         elif "openalex.org/" in code:
             codes += (f"openalex:{code.rpartition('/')[2]}",)
-        # The address starts with the name, with or without a comma before the initials.
-        address = re.sub(r"^[^,]*,(?:\s*(?:-?\w{1,2}\.)+,)?", "", address)
+        # The address starts with the name, with or without a comma before the given names.
+        surname, _, address = address.partition(",")
+        given, _, rest = address.strip().partition(",")
+        if name == f"{surname.strip()}, {given}" or _INITIALS.fullmatch(given):
+            address = rest
         authors += author(name, codes, (address,))
     return authors
 

@@ -155,6 +155,7 @@ class _Walker:
                         *(t for c in codes if (t := self._spelling(c))[:4] == "DOI ")
                     )
                 break
+        record.kind = "article" if record.venue else "misc"
         for value in values("keyword"):
             name = self._name(value, mapping)
             record.keywords += (

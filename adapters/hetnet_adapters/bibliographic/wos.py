@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet_adapters.bibliographic.cleaning import split, year_in
 from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
-from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Heading, Record
@@ -67,7 +68,9 @@ def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
         record.note_label(label, split(fields.get(label or "", "")))
         last_line = entry.last_line
         yield record
-    if last_line and not any(line.startswith("EF") for line in source.lines()):
+    if last_line and not any(
+        line.startswith("EF") for line in islice(source.lines(), last_line, None)
+    ):
         reading.warn("it has no closing EF, so later records may be missing", source, last_line)
 
 
@@ -75,7 +78,9 @@ def parse_table(source: Source, reading: Reading) -> Iterator[Record]:
     table = read_table(source, reading, known={"pt", "au", "ti", "ut", "article_title"})
     tags = [_COLUMNS.get(key, key.upper()) for key in table.keys]
     used = {position: tag for position, tag in enumerate(tags) if tag in _COLUMNS.values()}
-    own = UserColumns(table, reading, used, last="ut")
+    own = UserColumns(
+        table, reading, used, last="ut pm oa hc hp da ut_(unique_wos_id) web_of_science_record"
+    )
     for line, row in zip(table.lines, table.rows, strict=True):
         fields = defaultdict(str, zip(tags, row, strict=True))
         record = _record(fields, line, fields["CR"].split("; "))
@@ -92,7 +97,7 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
     record.volume, record.pages = fields["VL"], "-".join(filter(None, (fields["BP"], fields["EP"])))
     record.identify("doi", fields["DI"])
     record.identify("pmid", fields["PM"])
-    record.identify_by(record.id)
+    record.identify_by(record.id.replace("MEDLINE:", "pmid:"))
     addresses = defaultdict(list)
     for address in split(fields["C1"]):
         people, _, place = address.removeprefix("[").rpartition("] ")
@@ -102,8 +107,7 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
     for name in split(fields["AF"] or fields["AU"] or fields["BF"] or fields["BA"]):
         record.authors += author(name, (), tuple(addresses.get(name, ())))
     record.authors += [found for name in split(fields["CA"]) for found in body(name)]
-    orcids = [(text.rpartition("/")[0], orcids_in(text)) for text in split(fields["OI"])]
-    record.authors = with_orcids(record.authors, orcids)
+    record.authors = with_orcids(record.authors, split(fields["OI"]))
     issns = issns_in(f"{fields['SN']} {fields['EI']}")
     record.set_venue(fields["SO"], fields["J9"], issns=issns)
     record.keywords = split(fields["DE"]) + split(fields["ID"])

@@ -13,6 +13,7 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.marc.fields import (
     Field,
+    fault_of,
     fields_of,
     label_fields,
     leader_of,
@@ -22,7 +23,7 @@ from hetnet_adapters.bibliographic.marc.fields import (
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.writing import Labelled, Labels
 
-_LEADER = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{3}[ \d]{2}\d{5}[ -~]{7}\d{12}")
+_LEADER = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{3}[ \d]{2}\d{5}[ -~]{10}\d{9}")
 _END = b"\x1d"
 _LONGEST = 99_999
 _SUFFIXES = (".mrc", ".marc")
@@ -40,8 +41,8 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         try:
             with _complaints() as heard:
                 fields = _fields(_decoded(data))
-            if data[6:7] in b"zuvxyqw":
-                raise ValueError("it is an authority or holdings record, not a bibliographic one")
+            if fault := fault_of(fields, data[:24].decode()):
+                raise ValueError(fault)
         except ValueError as error:
             reading.bad(
                 f"record {position + 1} cannot be read: {error}", source, None, "Export it again"

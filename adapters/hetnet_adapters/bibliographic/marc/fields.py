@@ -53,6 +53,16 @@ def predictions(fields: list[Field]) -> list[int]:
     return [i for i, field in enumerate(fields) if links and field.links & links]
 
 
+def fault_of(fields: list[Field], leader: str) -> str:
+    """Why this is no bibliographic record in MARC 21; empty if it is one."""
+    tags = {field.tag for field in fields}
+    if leader[6:7] in set("zuvxyqw"):
+        return "it is an authority or holdings record, not a bibliographic one"
+    if "200" in tags and "245" not in tags:
+        return "it is UNIMARC, with its title in field 200, and not MARC 21"
+    return "" if fields else "it has no fields"
+
+
 def record_of(fields: list[Field], leader: str, label: str | None) -> Record:
     predicted, by_tag = set(predictions(fields)), defaultdict(list)
     record = Record(kind="article" if leader[7:8] in ("a", "b") else "book")
@@ -69,21 +79,23 @@ def record_of(fields: list[Field], leader: str, label: str | None) -> Record:
         return next((text for tag in tags for text in texts(tag, codes)), "")
 
     record.id = " ".join(first("", "001").split())
-    record.title = first("anp", "245") or first("k", "245")
-    record.subtitle = first("b", "245")
+    record.title = first("a", "245") or first("k", "245")
+    record.subtitle = first("bnp", "245")
     record.abstract = " ".join(part for field in by_tag["520"] for part in field.all("ab"))
     record.abstract = record.abstract or " ".join(texts("505", "at"))
     fixed = "".join(value for field in by_tag["008"] for _, value in field.subfields)
     record.year = year_in(fixed[7:11]) or year_in(first("c", "264", "260"))
-    record.identify_by(*texts("024", "a"), *(u for field in by_tag["856"] for u in field.all("u")))
+    # The second indicator 2 marks a link to a related work.
+    links = (u for field in by_tag["856"] if field.indicators[1:] != "2" for u in field.all("u"))
+    record.identify_by(*texts("024", "a"), *links)
     record.identify("lccn", first("a", "010").replace(" ", ""))
     for number in texts("035", "a"):
         if number.startswith("(OCoLC)"):
             record.identify("oclc", re.sub(r"^\D*0*", "", number))
     for tag in ("100", "110", "111", "700", "710", "711"):
         record.authors += [found for field in by_tag[tag] for found in _author(field)]
-    issns = issns_in(first("x", "773"))
-    record.set_venue(first("t", "773") or first("a", "830", "440", "490"), issns=issns)
+    series = first("a", "830", "440", "490").partition(" ; ")[0]
+    record.set_venue(first("t", "773") or series, issns=issns_in(first("x", "773")))
     record.keywords = [unpunctuated(term) for field in by_tag["653"] for term in field.all("a")]
     record.subjects += [_heading(field) for tag in _SUBJECTS for field in by_tag[tag]]
     record.note_label(label, texts(label or "", "a"))
@@ -139,7 +151,7 @@ def fields_of(record: Record) -> list[Field]:
         Field("008", "", [("", fixed)]),
         Field("024", "7 ", [("a", record.doi), ("2", "doi")]),
         *(Field("100", "1 ", [("a", name)]) for name in people[:1]),
-        Field("245", "10" if people else "00", [("a", record.title)]),
+        Field("245", "10" if people else "00", [("a", record.title), ("b", record.subtitle)]),
         # A field holds 9,999 bytes, and a character may take four.
         *(
             Field("520", "3 ", [("a", part)])
@@ -154,7 +166,9 @@ def fields_of(record: Record) -> list[Field]:
         Field("773", "0 ", [("t", record.venue.name if record.venue else "")]),
     ]
     return [
-        field._replace(subfields=[(code, _printable(value)) for code, value in field.subfields])
+        field._replace(
+            subfields=[(code, _printable(text)) for code, text in field.subfields if text]
+        )
         for field in fields
         if field.subfields[0][1]
     ]

@@ -9,6 +9,7 @@ from hetnet.formats import NO, SURE, Format, Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.marc.fields import (
     Field,
+    fault_of,
     fields_of,
     label_fields,
     leader_of,
@@ -31,9 +32,8 @@ def sniff(source: Source) -> int:
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     for position, element in enumerate(_records(source)):
         leader, fields = element.findtext("{*}leader") or "", _fields(element)
-        if not fields or leader[6:7] in set("zuvxyqw"):
-            problem = "this is not a bibliographic record, or it has no fields"
-            reading.bad(problem, source, element.sourceline)
+        if fault := fault_of(fields, leader):
+            reading.bad(f"this record cannot be read: {fault}", source, element.sourceline)
             continue
         record = record_of(fields, leader, reading.options.label)
         record.line, record.position = element.sourceline, position

@@ -206,8 +206,8 @@ class Assembly:
             for text in record.references:
                 if targets[text] < 0:
                     targets[text] = target(text, out)
-                if targets[text] != node:
-                    out.link(node, "cites", targets[text])
+            cited = (found for text in record.references if (found := targets[text]) != node)
+            out.links(node, "cites", cited)
 
 
 def _fallback_id(record: Record) -> str:

@@ -40,7 +40,8 @@ def cluster_people(people: Sequence[Person], merge: bool) -> Clusters:
     if not merge:
         clusters.join_namesakes((((p.name, p.identifiers), i) for i, p in enumerate(people)), "")
         return clusters
-    clusters.join_by_identifier()
+    # dblp files the namesakes whom it has not told apart yet under their bare name.
+    clusters.join_by_identifier(weak="dblp")
     keys = [(name_key(person.name), item) for item, person in enumerate(people) if person.name]
     clusters.join_namesakes(keys, "same name")
     blocks: dict[NameKey, dict[NameKey, list[int]]] = defaultdict(lambda: defaultdict(list))

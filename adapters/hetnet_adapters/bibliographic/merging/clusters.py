@@ -57,11 +57,16 @@ class Clusters:
         large |= small
         self._gathered[kept], self._parents[lost], self.reasons[lost] = large, kept, reason
 
-    def join_by_identifier(self) -> None:
+    def join_by_identifier(self, weak: str = "") -> None:
+        """An identifier of the `weak` scheme counts only where no other tells its holders apart."""
         holders: dict[str, int] = {}
         for item, identifiers in enumerate(self.identifiers):
             for identifier in identifiers:
-                self.join(holders.setdefault(identifier, item), item, f"same {identifier}")
+                holder = holders.setdefault(identifier, item)
+                if holder != item and not (
+                    scheme_of(identifier) == weak and self.differ(holder, item)
+                ):
+                    self.join(holder, item, f"same {identifier}")
 
     def join_namesakes(self, keys: Iterable[tuple[Hashable, int]], reason: str) -> None:
         """Join the items of each key. If some of them differ, only those with no identifier."""

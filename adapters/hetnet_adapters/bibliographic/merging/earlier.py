@@ -45,11 +45,14 @@ def _read(graph: Graph) -> Earlier:
         Venue((*name[node], *other_names[node]), tuple(identifiers[node]), iris[node])
         for node in members("venue")
     ]
-    title, year, volume, pages = map(values, ("title", "year", "volume", "pages"))
+    title, subtitle, year, volume, pages = map(
+        values, ("title", "subtitle", "year", "volume", "pages")
+    )
     records = {
         node: Record(
             id=graph.nodes.ids[node],
             title="".join(title[node][:1]),
+            subtitle="".join(subtitle[node][:1]),
             year=year_in(" ".join(year[node])),
             volume="".join(volume[node][:1]),
             pages="".join(pages[node][:1]),

@@ -40,7 +40,7 @@ def cluster_records(
                 clusters.join(holder, item, f"same {identifier}")
     namesakes = defaultdict(list)
     for item, record in enumerate(records):
-        namesakes[title_key(record.title), record.year].append(item)
+        namesakes[title_key(record.full_title), record.year].append(item)
     for (title, _), items in namesakes.items():
         for position, item in enumerate(items if title and len(items) <= _CROWD else ()):
             for other in items[:position]:

@@ -17,23 +17,8 @@ _YEARS = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
 _PLACE = re.compile(
     r", V(\d+), P(\w+)|, (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. (\w+)|;\s?(\d+)(?:\([^()]*\))?:(\w+)"
 )
-_NAME_ONLY = re.compile(r"[^\d,]{1,40}(?:, [^\d,]{1,15})?")
+_CITED_YEAR = re.compile(r"(?:\(|[,.] )((?:1[6-9]|20)\d\d)[),; ]")
 _SHORTEST_TITLE = 15
-
-
-def citations_in(text: str) -> list[str]:
-    """Cut a list of references at its semicolons, which may also stand between authors.
-
-    >>> citations_in("Li A.; Wu B., Graphs, (2020); Kay C., Trees, (1999)")
-    ['Li A.; Wu B., Graphs, (2020)', 'Kay C., Trees, (1999)']
-    """
-    found, start = [], []
-    for piece in re.split(r";\s+", text.strip().rstrip(";")):
-        start.append(piece)
-        if not _NAME_ONLY.fullmatch(piece):
-            found.append("; ".join(start))
-            start = []
-    return found + start
 
 
 def reference_iri(identifier: str) -> str:
@@ -56,14 +41,16 @@ class Citations:
             if record.authors and record.year:
                 start = surname(record.authors[0].person), str(record.year)
                 self._by_start[start].append((record, paper))
+        self._first_authors = {name for name, _ in self._by_start}
         self._titles: dict[Record, str] = {}
 
     def learn(self, texts: Sequence[str]) -> None:
         """A citation with a DOI lends it to those that give only the same volume and page."""
-        wanted = {_place(text) for text in texts if not doi_in(text)} - {""}
-        for text in texts if wanted else ():
-            if (doi := doi_in(text)) and (place := _place(text)) in wanted:
-                self._identifier_at.setdefault(place, f"doi:{doi.lower()}")
+        identified = [text for text in texts if " " in text and doi_in(text)]
+        wanted = {_place(text) for text in texts if not doi_in(text)} - {""} if identified else ()
+        for text in identified if wanted else ():
+            if (place := _place(text)) in wanted:
+                self._identifier_at.setdefault(place, f"doi:{doi_in(text).lower()}")
 
     def meaning(self, text: str) -> int | str:
         """A paper's number, else a key that other citations of the same work share."""
@@ -87,11 +74,8 @@ class Citations:
 
     def _described(self, text: str, doi: str) -> int | None:
         """The paper of this first author and year whose title, or volume and page, is cited."""
-        starts = [
-            (word, year)
-            for year in _YEARS.findall(text)[:6]
-            for word in words(text[:40].replace("-", ""))[:3]
-        ]
+        first = self._first_authors.intersection(words(text[:40].replace("-", ""))[:3])
+        starts = [(name, year) for name in sorted(first) for year in _YEARS.findall(text)[:6]]
         candidates = [found for start in starts for found in self._by_start.get(start, ())[:200]]
         if not candidates:
             return None
@@ -111,7 +95,7 @@ class Citations:
 
 def _volume_and_page(text: str) -> tuple[str, ...]:
     found = _PLACE.search(text)
-    return tuple(part.lower() for part in found.groups() if part) if found else ()
+    return tuple(map(str.lower, filter(None, found.groups()))) if found else ()
 
 
 def _place(text: str) -> str:
@@ -119,5 +103,5 @@ def _place(text: str) -> str:
     if not (place := _volume_and_page(text)):
         return ""
     first = words(text[:30])
-    year = re.search(r"(?:\(|[,.] )((?:1[6-9]|20)\d\d)[),; ]", text)
+    year = _CITED_YEAR.search(text)
     return f"at:{first[0]}-{year[1]}-{'-'.join(place)}" if first and year else ""

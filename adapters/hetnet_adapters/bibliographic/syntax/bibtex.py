@@ -1,4 +1,7 @@
-"""The syntax of BibTeX: entries, macros and `#`, with each field's place for writing back."""
+"""The syntax of BibTeX: entries, macros and `#`.
+
+bibtexparser gives neither `#` nor the place of a field, which writing back needs.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +9,21 @@ from dataclasses import dataclass, field
 
 from hetnet.errors import listed
 from hetnet.formats import Reading, Source
+from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, WEB_PAGE
 
-# A comment line, or the start of an entry. An e-mail address starts none.
-_START = re.compile(r"%[^\r\n]*|(?:(?<!\w)@|@(?=\w+\{))[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)")
+# A comment line, the start of an entry (an e-mail address starts none), or what is out of place.
+_START = re.compile(
+    r"%[^\r\n]*|(?:(?<!\w)@|@(?=\w+\{))[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)"
+    r"|(?<![^\r\n])[ \t]*+(?i:(?P<field>(?:title|author|year|journal|abstract|keywords)[ \t]*=)"
+    r"|(?P<page><!doctype html|<html))"
+)
 _KEY = re.compile(r"\s*+((?:[ \t]*+[^\s,={}])*)\s*+(?=,|[})])")
 _GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
 _NAME = re.compile(r'([^\s=,{}"#@][^=,{}"#\r\n]{0,60}?)\s*=\s*')
-_FLAT = re.compile(r'\{([^{}]*+)\}|"([^{}"\\]*+)"')
+_FLAT = re.compile(r'\{([^{}]*+)(?<!\\)\}|"([^{}"\\]*+)"')
 _WORD = re.compile(r'[^\s,#{}()"=]+')
 _JOIN = re.compile(r"\s*#\s*")
-_DELIMITER = re.compile(r'\\"|[{}"]|[\r\n]@[A-Za-z]+[ \t]*\{[^\s,{}]*,[ \t]*[\r\n]')
+_DELIMITER = re.compile(r'\\["{}]|[{}"]|[\r\n]@[A-Za-z]+[ \t]*\{[^\s,{}]*,[ \t]*[\r\n]')
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -36,6 +44,16 @@ class _Malformed(Exception):
     pass
 
 
+class _Macros(dict[str, str]):
+    """As in BibTeX, a file may use the @strings of the files before it."""
+
+    def __init__(self, reading: Reading) -> None:
+        super().__init__({month: month for month in _MONTHS})
+
+    def finish(self) -> None:
+        """Macros leave nothing in the graph."""
+
+
 class Scanner:
     """
     >>> from hetnet.formats import ReadOptions
@@ -47,29 +65,46 @@ class Scanner:
 
     def __init__(self, text: str, source: Source, reading: Reading) -> None:
         self._text, self._source, self._reading = text, source, reading
-        self._macros = {month: month for month in _MONTHS}
+        self._macros = reading.collector(_Macros)
         self._undefined: dict[str, None] = {}
+        # The number of @strings so far.
+        self.defined = 0
         self._position = 0
+        self._skips_escaped = False
 
     def entries(self) -> Iterator[Entry]:
         text, line, counted = self._text, 1, 0
         newline = "\n" if "\n" in text else "\r"
+        is_reported = False
         while start := _START.search(text, self._position):
             self._position = start.end()
-            if not start[1]:
-                continue
-            line, counted = line + text.count(newline, counted, start.end(1)), start.end(1)
-            try:
-                entry = self._block(start[1].lower(), start[2], line)
-            except _Malformed as error:
-                self._reading.bad(f"in this @{start[1]}, {error}", self._source, line)
-                self._position = start.end()
-            else:
-                if entry:
-                    yield entry
+            line, counted = line + text.count(newline, counted, start.start()), start.start()
+            if start["page"]:
+                self._reading.bad(WEB_PAGE, self._source, line, CUT_SHORT)
+            elif start["field"] and not is_reported:
+                problem = "this field is outside any entry, as an @ or a { is missing before it"
+                self._reading.bad(problem, self._source, line)
+                is_reported = True
+            elif start[1]:
+                try:
+                    entry, is_reported = self._lenient_block(start, line), False
+                except _Malformed as error:
+                    self._reading.bad(f"in this @{start[1]}, {error}", self._source, line)
+                    self._position, is_reported = start.end(), True
+                else:
+                    yield from filter(None, [entry])
         if self._undefined:
             problem = f"no @string defines {listed(self._undefined)}; each stands for itself"
             self._reading.warn(problem, self._source)
+
+    def _lenient_block(self, start: re.Match[str], line: int) -> Entry | None:
+        r"""BibTeX counts \{ as a brace. Web of Science and JabRef do not, and leave it unpaired."""
+        self._skips_escaped = False
+        try:
+            return self._block(start[1].lower(), start[2], line)
+        except _Malformed:
+            self._position, self._skips_escaped = start.end(), True
+            return self._block(start[1].lower(), start[2], line)
 
     def _block(self, type: str, opening: str, line: int) -> Entry | None:
         if type in ("comment", "preamble"):
@@ -82,6 +117,7 @@ class Scanner:
         self._fields(entry, "}" if opening == "{" else ")")
         if type == "string":
             self._macros |= entry.fields
+            self.defined += 1
             return None
         return entry
 
@@ -132,6 +168,10 @@ class Scanner:
         depth = 0
         for found in _DELIMITER.finditer(self._text, position):
             token = found[0]
+            if token in ("\\{", "\\}") and not self._skips_escaped:
+                token = token[1]
+            elif token[0] == "\\":
+                continue
             if token == wanted and not depth:
                 return found.end()
             if len(token) > 2 and not is_comment:

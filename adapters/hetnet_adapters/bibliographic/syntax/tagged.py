@@ -8,7 +8,10 @@ from hetnet.errors import listed
 from hetnet.formats import Reading, Source
 
 CUT_SHORT = "Download the file again"
-_WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+WEB_PAGE = "a web page starts here, in place of records"
+_HTML = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+# Cochrane heads each record so.
+_COUNTER = re.compile(r"Record #(\d{1,9}) of (\d{1,9})")
 
 
 @dataclass(frozen=True)
@@ -50,18 +53,20 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
     """The records of a file. Counters and headings between them are passed over."""
     entry: Entry | None = None
     strays: list[int] = []
+    number, last_text, counter = 0, "", None
     for number, text in enumerate(source.lines(), 1):
         # Files that were joined keep their byte-order marks.
         text = text.rstrip().lstrip("\ufeff")
         found = dialect.line.match(text)
+        last_text = text or last_text
         if not found:
-            if "<" in text[:8] and _WEB_PAGE.match(text):
-                reading.bad(
-                    "a web page starts here, in place of records", source, number, CUT_SHORT
-                )
+            if "<" in text[:8] and _HTML.match(text):
+                reading.bad(WEB_PAGE, source, number, CUT_SHORT)
                 return
             if entry and text:
                 entry.order[-1][1].append(text.strip())
+            else:
+                counter = _COUNTER.match(text) or counter
             continue
         tag = found[1]
         if tag == dialect.last:
@@ -73,15 +78,17 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
             entry = None
             continue
         if tag == dialect.first and entry:
-            if dialect.first in entry.fields or _has_title(entry):
+            if dialect.first in entry.fields or (_has_title(entry) and not dialect.last):
                 if dialect.last:
                     problem = f"this record has no closing {dialect.last}, and may be incomplete"
                     reading.warn(problem, source, entry.line)
                 entry.last_line = number - 1
                 yield entry
-            elif dialect.last:
-                strays.append(entry.line)
-            entry = None
+                entry = None
+            # Tags that come with a title belong to this record, whose first tag is merely late.
+            elif not _has_title(entry):
+                strays += [entry.line] * bool(dialect.last)
+                entry = None
         if entry is None and tag in dialect.framing:
             continue
         entry = entry or Entry(number)
@@ -95,6 +102,10 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
         reading.bad(problem, source, entry.line, CUT_SHORT)
     elif entry:
         strays.append(entry.line)
+    if last_text and dialect.first.startswith(last_text):
+        reading.bad("the file ends at the start of a record", source, number, CUT_SHORT)
+    if counter and int(counter[1]) < int(counter[2]):
+        reading.warn(f"its last record is number {counter[1]} of {counter[2]}", source, number)
     if strays:
         reading.warn(f"passed over tags outside any record, on line {listed(strays)}", source)
 
