@@ -16,6 +16,8 @@ from hetnet.models import make_model
 from hetnet.review import BestPerEntity, Review, doubtful_rows
 from hetnet.review.closeness import class_closeness
 from hetnet.review.comparison import compare_certainty, compare_predictors
+from hetnet.review.outcomes import held_out_predictions
+from hetnet.review.planner import Planner
 from hetnet_adapters.datasets import load_benchmark
 
 SHARES = (0, 0.05, 0.1, 0.2)
@@ -49,10 +51,11 @@ def planner(review: Review, outcome: Outcome, sample: int = 100, draws: int = 50
             f"({100 * found.low:.1f} to {100 * found.high:.1f}), true {100 * true.after(share):.1f}"
         )
     sizes, wrong = outcome.truth.dense().sum(axis=1), Mistakes.of(outcome).wrong
+    forecaster = Planner(review.predictions, held_out_predictions(review.model))
     sample, gaps, covered = min(sample, count // 2), [], []
     for seed in range(draws):
         rows = np.random.default_rng(seed).choice(count, sample, replace=False)
-        plan = review.planner.plan({row: (sizes[row], wrong[row]) for row in rows})
+        plan = forecaster.plan({row: (sizes[row], wrong[row]) for row in rows})
         first = np.where(np.isin(np.arange(count), rows), -1, certainty)
         at = [round(share * count) for share in SHARES]
         f1 = ErrorReduction.of(outcome, first).f1[sample:][at]

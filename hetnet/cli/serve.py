@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from hetnet.cli.options import EntitiesFile, Input, ModelFile, grouped, listed_entities
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Input, ModelFile
+from hetnet.cli.review.options import Scope
 from hetnet.errors import import_extra
 from hetnet.reporting import notice
 from hetnet.server.settings import QueryLimits, Settings
@@ -19,7 +20,7 @@ app = typer.Typer()
 
 @dataclass
 class Access:
-    """Who may use the server, and for what."""
+    """Access."""
 
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen; any but loopback needs a token.")
@@ -42,7 +43,7 @@ class Access:
 
 @dataclass
 class Queries:
-    """The limits of SPARQL."""
+    """Limits of SPARQL."""
 
     query_seconds: Annotated[
         float, Option(metavar="S", min=0.01, help="The time that a SPARQL query may take.")
@@ -62,18 +63,10 @@ class Queries:
 @grouped
 def serve(
     model_file: ModelFile,
+    scope: Scope,
     access: Access,
     queries: Queries,
     reading: Input,
-    files: Annotated[
-        list[Path] | None,
-        Argument(metavar="[FILE]...", help="Records to review, if not the model's own."),
-    ] = None,
-    entities: EntitiesFile = None,
-    log: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The decision log; by default MODEL.decisions.sqlite."),
-    ] = None,
     project: Annotated[
         str | None,
         Option(metavar="ID", help="The project in Annif's API; by default the model's name."),
@@ -87,10 +80,6 @@ def serve(
     """
     for module in ("fastapi", "uvicorn", "psutil"):
         import_extra(module, "serve")
-    from hetnet.formats import load
-    from hetnet.models import entities_for, load_model
-    from hetnet.models.newcomers import read_options_for
-    from hetnet.review import DecisionLog, Review, log_beside
     from hetnet.server.app import create_app
     from hetnet.server.listening import address, listen, run
 
@@ -103,19 +92,16 @@ def serve(
         allow_learn=access.allow_learn,
         query_limits=QueryLimits(*vars(queries).values()),
     )
-    with listen(access.host, access.port) as listener:
-        model, X = load_model(model_file), None
+    with (
+        listen(access.host, access.port) as listener,
+        scope.review(model_file, reading, writing=True) as review,
+    ):
         trained = datetime.fromtimestamp(model_file.stat().st_mtime, UTC)
-        if files or entities:
-            options = reading.options(**read_options_for(model))
-            graph = load(*files, **options) if files else model.training_.graph.whole
-            X = entities_for(model, graph, listed_entities(entities, reading))
-        with DecisionLog(log or log_beside(model_file)) as decisions:
-            application = create_app(Review(model, decisions, X), settings, trained)
-            url = address(listener, settings)
-            print(f"Review page  {url}")
-            print(f"SPARQL       {url}sparql")
-            print(f"Annif API    {url}v1/ (project {settings.project})")
-            print(f"OpenAPI      {url}openapi.json", flush=True)
-            notice(f"Decisions go to {decisions.path}. Press Ctrl-C to stop.")
-            run(application, listener)
+        application = create_app(review, settings, trained=trained)
+        url = address(listener, settings)
+        print(f"Review page  {url}")
+        print(f"SPARQL       {url}sparql")
+        print(f"Annif API    {url}v1/ (project {settings.project})")
+        print(f"OpenAPI      {url}openapi.json", flush=True)
+        notice(f"Decisions go to {review.log.path}. Press Ctrl-C to stop.")
+        run(application, listener)

@@ -11,6 +11,8 @@ from hetnet.evaluate.outcome import Outcome
 from hetnet.matrices import divide, row_sums
 from hetnet.settings import check_choice, check_number
 
+__all__ = ["ErrorReduction"]
+
 
 @dataclass(frozen=True)
 class Mistakes:

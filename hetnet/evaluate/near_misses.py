@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.errors import InputError, unknown_name
+from hetnet.evaluate.abridged import stored
 from hetnet.evaluate.outcome import Outcome
 from hetnet.files import PathLike
 from hetnet.formats import Source
@@ -18,6 +19,15 @@ from hetnet.graph import Class, Classes, Graph, Labels
 from hetnet.graph.names import RDFS, SKOS
 from hetnet.matrices import Matrix, divide, indicator, row_sums, unit_rows
 from hetnet.settings import check_choice, check_number
+
+__all__ = [
+    "NearMissQuality",
+    "closeness_by_centroids",
+    "closeness_by_hierarchy",
+    "closeness_by_members",
+    "measure_near_misses",
+    "read_closeness",
+]
 
 SHARED_MEMBERS = ("overlap", "dice", "jaccard")
 _PARENT, _CHILD, _SIBLING = 0.75, 0.5, 0.25
@@ -51,7 +61,7 @@ def measure_near_misses(
     (1.0, 0.5, 0.75)
     """
     check_number("the tolerance", tolerance, 0, 1)
-    truth, (rows, columns) = outcome.truth, outcome.assigned.nonzero()
+    truth, (rows, columns) = outcome.truth, stored(outcome.assigned).nonzero()
     width = len(truth.classes)
     closeness = sparse.csr_array(closeness, dtype=float)
     if closeness.shape != (width, width):

@@ -10,19 +10,18 @@ from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.graph import Entities, LabelRow, Labels
+from hetnet.review.outcomes import outcome_certainty, rated
 from hetnet.review.quality import Correlations, correlations, score_predictors, text_predictors
-from hetnet.review.queues import outcome_certainty
 
 
 def compare_certainty(
     model: Classifier, outcome: Outcome, shares: Iterable[float] = (0.05, 0.1, 0.2)
 ) -> dict[str, dict[str, float]]:
     """Each measure's ENER on an outcome, under keys such as "micro 0.1"."""
-    width, decider = len(model.labels_.classes), model.decider_
-    scores, assigned = outcome.scores[:, :width], outcome.assigned[:, :width]
+    sample = model.held_out_.sample()
     mistakes, shares, found = Mistakes.of(outcome), list(shares), {}
     for name, measure in measures().items():
-        certainty = measure.fit(model.held_out_, decider).certainty(scores, assigned, decider)
+        certainty = rated(model, outcome, measure.fit(sample, model.decider_).certainty)
         found[name] = {
             f"{metric} {share:g}": reduction.ener(share)
             for metric in ("micro", "macro")

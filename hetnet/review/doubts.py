@@ -5,7 +5,7 @@ from scipy import sparse
 
 from hetnet.classify import Classifier
 from hetnet.evaluate.error_reduction import Mistakes
-from hetnet.matrices import chunks, divide, row_sums
+from hetnet.matrices import divide, row_sums
 
 _WORTH_A_LOOK = 0.3
 
@@ -18,11 +18,8 @@ def label_doubts(model: Classifier) -> np.ndarray:
     """
     outcome, calibration = model.held_out_, model.certainty_.calibration
     mistakes, truth = Mistakes.of(outcome), outcome.truth
-    blocks = (
-        calibration.probabilities(outcome.scores[rows], outcome.assigned[rows])
-        for rows in chunks(len(truth), 1000)
-    )
-    chances = sparse.vstack(list(blocks), format="csr")
+    blocks = [calibration.probabilities(part.scores, part.assigned) for part in outcome.parts()]
+    chances = sparse.vstack(blocks, format="csr")
     usual = divide(row_sums((chances * truth.matrix).T), truth.sizes)
     shortfall = sparse.csr_array(mistakes.missed * usual) - mistakes.missed * chances
     rival = chances * mistakes.extra

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, expit, logit, ndtri
@@ -36,14 +37,22 @@ class Forecast:
     high: float
 
 
-@dataclass(frozen=True)
+class ChecksNeeded(NamedTuple):
+    """The checks that reach a target: expected, and the ends of a 90% interval."""
+
+    expected: int
+    fewest: int
+    most: int
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     """The forecast for every number of further checks, from none to all.
 
     >>> curve = np.array([0.8, 0.9, 0.95, 1])
     >>> plan = Plan(curve, curve**2, curve**0.5)
     >>> plan.after(1).micro_f1, plan.checks_for(0.94)
-    (0.9, (2, 1, 3))
+    (0.9, ChecksNeeded(expected=2, fewest=1, most=3))
     """
 
     micro_f1: np.ndarray
@@ -56,14 +65,14 @@ class Plan:
         n = min(checks, len(self.micro_f1) - 1)
         return Forecast(n, float(self.micro_f1[n]), float(self.low[n]), float(self.high[n]))
 
-    def checks_for(self, target: float) -> tuple[int, int, int]:
-        """The checks that reach a micro F1: expected, with luck, and to be safe."""
+    def checks_for(self, target: float) -> ChecksNeeded:
+        """The checks that reach a micro F1."""
         check_number("the target", target, 0, 1)
-        expected, fewest, most = (
+        checks = (
             int(np.r_[curve[:-1] >= target, True].argmax())
             for curve in (self.micro_f1, self.high, self.low)
         )
-        return expected, fewest, most
+        return ChecksNeeded(*checks)
 
 
 class Planner:

@@ -20,6 +20,7 @@ from hetnet.matrices import divide, row_sums, unit_rows
 from hetnet.represent import Representation
 from hetnet.represent.selection import term_scores
 from hetnet.represent.weighting import Weighting
+from hetnet.review.outcomes import rated
 from hetnet.settings import check_choice
 
 TDP_VARIANTS = tuple(map("".join, product("BF", "BAR", "LFS")))
@@ -85,13 +86,10 @@ def correlations(predicted: np.ndarray, true: np.ndarray) -> Correlations:
 
 def score_predictors(model: Classifier, outcome: Outcome) -> dict[str, np.ndarray]:
     """What every TDP variant predicts for the entities of an outcome."""
-    width, fitted = len(model.labels_.classes), TDP().fit(model.held_out_)
-    found = {}
-    for fitted.variant in TDP_VARIANTS:
-        found[f"TDP {fitted.variant}"] = fitted.predict(
-            outcome.scores[:, :width], outcome.assigned[:, :width], model.decider_
-        )
-    return found
+    return {
+        f"TDP {variant}": rated(model, outcome, TDP(variant).fit(model.held_out_).predict)
+        for variant in TDP_VARIANTS
+    }
 
 
 def text_predictors(

@@ -6,28 +6,25 @@ import hashlib
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from hetnet.classify import Classifier
-from hetnet.decide import Decider
 from hetnet.errors import unknown_name
-from hetnet.evaluate import Outcome
 from hetnet.graph import Classes, Entities
-from hetnet.matrices import chunks, top_mask
+from hetnet.graph.targets import untyped_peers
 from hetnet.results import Predictions
 from hetnet.review.doubts import doubtful_rows
+from hetnet.review.outcomes import held_out_predictions
 from hetnet.review.planner import Planner
 
 QUEUES = ("uncertain", "random", "doubtful")
-_KEPT = 10
 
 
 class Queues:
     """What one model says about the entities under review, and the orders that follow from it."""
 
-    def __init__(self, model: Classifier, X: Entities) -> None:
+    def __init__(self, model: Classifier, X: Entities | None) -> None:
         self.model = model
-        self.predictions = model.classify(X)
+        self.predictions = model.classify(_unlabelled(model) if X is None else X)
         self._orders: dict[str, list[str]] = {}
 
     def order(self, queue: str) -> list[str]:
@@ -46,7 +43,7 @@ class Queues:
     @cached_property
     def held_out(self) -> Predictions:
         """The training entities, each classified as if its label were unknown."""
-        return as_predictions(self.model, self.model.held_out_, self.model.training_)
+        return held_out_predictions(self.model)
 
     @cached_property
     def planner(self) -> Planner:
@@ -66,35 +63,9 @@ class Queues:
         raise unknown_name("queue", queue, QUEUES)
 
 
-def outcome_certainty(
-    model: Classifier, outcome: Outcome, decider: Decider | None = None
-) -> np.ndarray:
-    """The model's certainty of each entity of an outcome, by default under its own decider."""
-    decider = decider or model.decider_
-    # A test set may have further classes, of which the model knows nothing.
-    width = len(model.labels_.classes)
-    scores, assigned = outcome.scores[:, :width], outcome.assigned[:, :width]
-    size = len(scores) if getattr(decider, "needs_batch", False) else 4_000_000 // width + 1
-    parts = (
-        model.certainty_.certainty(scores[rows], assigned[rows], decider)
-        for rows in chunks(len(scores), size)
-    )
-    return np.concatenate(list(parts))
-
-
-def as_predictions(model: Classifier, outcome: Outcome, X: Entities) -> Predictions:
-    """An outcome on `X` as predictions, which keep the scores of the true classes too."""
-    blocks = []
-    for rows in chunks(len(X), 1000):
-        scores = outcome.scores[rows]
-        kept = outcome.assigned[rows] | top_mask(scores, _KEPT) | outcome.truth[rows].dense()
-        blocks.append(sparse.csr_array(scores * kept))
-    return Predictions(
-        X,
-        [X.classes[label] for label in outcome.truth.classes],
-        sparse.vstack(blocks, format="csr"),
-        sparse.csr_array(outcome.assigned),
-        outcome_certainty(model, outcome),
-        np.ones(len(X), bool),
-        model,
-    )
+def _unlabelled(model: Classifier) -> Entities:
+    X = model.training_
+    members = X.hiding.members(X.graph)
+    if not len(members):
+        members = untyped_peers(X.graph.whole, np.unique(X.index), X.hiding.label)
+    return X.select(np.setdiff1d(members, X.index))

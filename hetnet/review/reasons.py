@@ -1,4 +1,4 @@
-"""An explanation cut down to what a reviewer can take in at a glance."""
+"""An entity and its explanation, cut down to what a reviewer can take in at a glance."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,12 @@ from hetnet.classify import Classifier
 from hetnet.errors import InputError
 from hetnet.graph import Class, Entities
 from hetnet.results.explanation import Evidence
+
+
+def excerpt(X: Entities, length: int = 600) -> str:
+    """The start of one entity's text, after its name."""
+    text = " ".join(X.texts()[0][: 8 * length].split()).replace(X.names[0], "", 1).strip()
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def reasons_for(model: Classifier, X: Entities, best: Class) -> list[str]:

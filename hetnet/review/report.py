@@ -21,8 +21,8 @@ from hetnet.evaluate.near_misses import NearMissQuality
 from hetnet.graph import Entities
 from hetnet.matrices import divide, row_sums
 from hetnet.results.explanation import SourceShare
-from hetnet.review.queues import outcome_certainty
-from hetnet.review.sheets import excerpt
+from hetnet.review.outcomes import outcome_certainty
+from hetnet.review.reasons import excerpt
 
 _MATRIX_CLASSES, _PAIRS, _WORST, _SOURCES = 20, 8, 15, 12
 _SHARES = (0, 0.05, 0.1, 0.2, 0.5)
@@ -93,10 +93,14 @@ def _checks(mistakes: Mistakes, certainty: np.ndarray) -> dict[str, Any]:
 
 
 def _calibration(outcome: Outcome, mistakes: Mistakes, certainty: np.ndarray) -> dict[str, Any]:
-    # Most scores are next to 0, and would drown the rest.
-    cells = (outcome.scores >= 0.05) | outcome.assigned
+    scores, true = [], []
+    for part in outcome.parts():
+        # Most scores are next to 0, and would drown the rest.
+        cells = (part.scores >= 0.05) | part.assigned
+        scores.append(part.scores[cells])
+        true.append(part.truth.dense()[cells])
     return {
-        "scores": _reliability(outcome.scores[cells], outcome.truth.dense()[cells]),
+        "scores": _reliability(np.concatenate(scores), np.concatenate(true)),
         "certainty": _reliability(certainty, ~mistakes.wrong),
     }
 

@@ -1,7 +1,6 @@
 """Classifiers that use predicted quality to choose a model for each entity."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,15 @@ from hetnet.decide import Decider, FixedCut
 from hetnet.decide.certainty_fitting import RisingCurve
 from hetnet.decide.certainty_measures import thresholds_of
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide
+from hetnet.matrices import divide, row_chunks
 from hetnet.reporting import track
 from hetnet.results import Explanation
+from hetnet.review.outcomes import Rating, rated
 from hetnet.review.quality import TDP
 from hetnet.settings import check_number
-
-
-@dataclass(frozen=True)
-class _Answers:
-    """One member's scores, and the quality that is predicted for them."""
-
-    scores: np.ndarray
-    predicted: np.ndarray
 
 
 class _Selective(Classifier):
@@ -48,8 +41,9 @@ class _Selective(Classifier):
 
     def chosen(self, X: Any) -> np.ndarray:
         """For each entity, the position in `members_` of the model that answers."""
-        answers = self._answers_about(self._aligned(X))
-        return self._choose(self.choice_, np.array([found.predicted for found in answers]))
+        X = self._aligned(X)
+        parts = row_chunks((len(X), len(self.labels_.classes)))
+        return np.concatenate([np.empty(0, int), *(self._answers(X[rows])[0] for rows in parts)])
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         self.members_ = []
@@ -59,20 +53,28 @@ class _Selective(Classifier):
         self.predictors_ = [
             TDP(self.predictor).fit(m.held_out_) if self.predictor else None for m in self.members_
         ]
-        self.choice_ = self._learn_choice(*self._held_out_evidence()[1:])
+        self.choice_ = self._learn_choice(*self._held_out_evidence())
 
     def _scores(self, X: Entities) -> np.ndarray:
-        answers = self._answers_about(X)
-        chosen = self._choose(self.choice_, np.array([found.predicted for found in answers]))
-        return _picked(answers, chosen)
+        return _picked(*self._answers(X))
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        answers, predicted, quality = self._held_out_evidence()
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        predicted, quality = self._held_out_evidence()
         chosen = np.zeros(len(X), int)
         for train, test in self._folds():
             choice = self._learn_choice(predicted[:, train], quality[:, train])
             chosen[test] = self._choose(choice, predicted[:, test])
-        return _picked(answers, chosen)
+
+        def picked(rows: slice) -> np.ndarray:
+            scores = [
+                self._comparable(m, m.held_out_.scores[rows], m.held_out_.assigned[rows])
+                for m in self.members_
+            ]
+            return _picked(chosen[rows], scores)
+
+        needs_batch = any(member.decider_.needs_batch for member in self.members_)
+        parts = [slice(None)] if needs_batch else row_chunks(labels.shape)
+        return gather(labels.shape, ((rows, picked(rows)) for rows in parts))
 
     def _default_decider(self) -> Decider:
         return FixedCut(min_score=0.5)
@@ -81,32 +83,35 @@ class _Selective(Classifier):
         member = self.members_[self.chosen(X)[0]]
         return member.explain(X, str(self.labels_.classes[column]))
 
-    def _held_out_evidence(self) -> tuple[list[_Answers], np.ndarray, np.ndarray]:
-        outcomes = [member.held_out_ for member in self.members_]
-        answers = [self._answers(n, o.scores, o.assigned) for n, o in enumerate(outcomes)]
-        quality = np.array([Mistakes.of(outcome).entity_f1 for outcome in outcomes])
-        return answers, np.array([found.predicted for found in answers]), quality
+    def _ratings(self) -> Iterator[tuple[Classifier, Rating]]:
+        for member, predictor in zip(self.members_, self.predictors_, strict=True):
+            yield member, predictor.predict if predictor else member.certainty_.certainty
 
-    def _answers_about(self, X: Entities) -> list[_Answers]:
-        answers = []
-        for number, member in enumerate(self.members_):
+    def _held_out_evidence(self) -> tuple[np.ndarray, np.ndarray]:
+        predicted = [rated(member, member.held_out_, rating) for member, rating in self._ratings()]
+        quality = [Mistakes.of(member.held_out_).entity_f1 for member in self.members_]
+        return np.array(predicted), np.array(quality)
+
+    def _answers(self, X: Entities) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Which member answers for each entity, and every member's scores."""
+        predicted, answers = [], []
+        for member, rating in self._ratings():
             raw = member.class_scores(X)
-            scores = member.as_probabilities(raw)
-            found = self._answers(number, scores, member.decider_.decide(scores))
-            evidence = raw.any(axis=1)
-            answers.append(_Answers(found.scores * evidence[:, None], found.predicted * evidence))
-        return answers
+            scores, evidence = member.as_probabilities(raw), raw.any(axis=1)
+            assigned = member.decider_.decide(scores)
+            predicted.append(rating(scores, assigned, member.decider_) * evidence)
+            answers.append(self._comparable(member, scores, assigned) * evidence[:, None])
+        return self._choose(self.choice_, np.array(predicted)), answers
 
-    def _answers(self, number: int, scores: np.ndarray, assigned: np.ndarray) -> _Answers:
-        member, predictor = self.members_[number], self.predictors_[number]
-        predict = predictor.predict if predictor else member.certainty_.certainty
-        predicted = predict(scores, assigned, member.decider_)
+    def _comparable(
+        self, member: Classifier, scores: np.ndarray, assigned: np.ndarray
+    ) -> np.ndarray:
+        """Members have thresholds of their own; this moves them all to one half."""
         if self.labels_.multilabel:
-            # Members have thresholds of their own; this moves them all to one half.
             cut = thresholds_of(scores, member.decider_)[0]
             above = 0.5 + np.clip(divide(scores - cut, 1 - cut), 0, 1) / 2
             scores = np.where(assigned, above, np.minimum(scores / cut, 0.999) / 2)
-        return _Answers(scores[:, : len(self.labels_.classes)], predicted)
+        return scores[:, : len(self.labels_.classes)]
 
 
 @register("best-per-entity")
@@ -205,8 +210,8 @@ class AugmentHard(_Selective):
         return (predicted[0] < choice).astype(int)
 
 
-def _picked(answers: list[_Answers], chosen: np.ndarray) -> np.ndarray:
-    return np.array([found.scores for found in answers])[chosen, np.arange(len(chosen))]
+def _picked(chosen: np.ndarray, scores: list[np.ndarray]) -> np.ndarray:
+    return np.array(scores)[chosen, np.arange(len(chosen))]
 
 
 def _mapped(curves: list[RisingCurve], predicted: np.ndarray) -> np.ndarray:

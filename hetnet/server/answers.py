@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from hetnet.graph import Class, Classes
 from hetnet.results import Prediction, Suggestion
-from hetnet.review.log import Entry
-from hetnet.review.review import Item
+from hetnet.review import Entry, Item
 from hetnet.server import schemas
 
 
@@ -13,15 +12,15 @@ def labels(classes: Iterable[Class]) -> list[schemas.Label]:
     return [schemas.Label(id=label.id, name=label.name) for label in classes]
 
 
-def suggested(suggestions: Iterable[Suggestion]) -> list[schemas.Suggested]:
+def suggested(suggestions: Iterable[Suggestion]) -> list[schemas.ScoredLabel]:
     return [
-        schemas.Suggested(id=label.id, name=label.name, score=score, assigned=assigned)
+        schemas.ScoredLabel(id=label.id, name=label.name, score=score, assigned=assigned)
         for label, score, assigned in suggestions
     ]
 
 
-def classified(found: Prediction) -> schemas.Classified:
-    return schemas.Classified(
+def classified(found: Prediction) -> schemas.Prediction:
+    return schemas.Prediction(
         entity=found.entity,
         name=found.name,
         labels=labels(one.label for one in found.suggestions if one.assigned),
@@ -31,8 +30,8 @@ def classified(found: Prediction) -> schemas.Classified:
     )
 
 
-def logged(entry: Entry, classes: Classes) -> schemas.Logged:
-    return schemas.Logged.model_validate(
+def logged(entry: Entry, classes: Classes) -> schemas.LogEntry:
+    return schemas.LogEntry.model_validate(
         vars(entry) | {"labels": labels(classes[c] for c in entry.labels)}
     )
 

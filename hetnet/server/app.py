@@ -12,17 +12,19 @@ from fastapi.security import HTTPBearer
 from hetnet.review import Review
 from hetnet.server.guard import Guard
 from hetnet.server.problems import DOCUMENTED, answer_with_problems
-from hetnet.server.routes import annif, model, page, results, review, sparql
+from hetnet.server.routes import ROUTERS
 from hetnet.server.service import Service
 from hetnet.server.settings import Settings
 
+__all__ = ["create_app"]
+
 
 def create_app(
-    reviewed: Review, settings: Settings | None = None, trained: datetime | None = None
+    review: Review, settings: Settings | None = None, *, trained: datetime | None = None
 ) -> FastAPI:
     """An ASGI application over a review. `trained` is when its model was made."""
     settings = settings or Settings()
-    service = Service(reviewed, settings, trained or datetime.now(UTC))
+    service = Service(review, settings, trained or datetime.now(UTC))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -35,6 +37,8 @@ def create_app(
         summary="Classify, explain, review and query the entities of a graph.",
         lifespan=lifespan,
         responses=DOCUMENTED,
+        # Generated clients name their methods after these.
+        generate_unique_id_function=lambda route: route.name,
         # This only describes the token; the guard checks it.
         dependencies=[Security(HTTPBearer(auto_error=False))] if settings.token else [],
         # FastAPI's viewers load their scripts from another host.
@@ -42,8 +46,8 @@ def create_app(
         redoc_url=None,
     )
     app.state.service = service
-    for routes in (annif, model, review, results, sparql, page):
-        app.include_router(routes.router)
+    for router in ROUTERS:
+        app.include_router(router)
     answer_with_problems(app)
     app.add_middleware(Guard, settings=settings)
     if settings.allow_origins:

@@ -1,7 +1,10 @@
 """The socket, and the server on it."""
 
+import asyncio
 import contextlib
 import errno
+import gc
+import logging
 import os
 import socket
 
@@ -46,5 +49,13 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=3,
     )
+    logging.getLogger("uvicorn.error").addFilter(_is_news)
+    # The model lives as long as the server, so no request should wait for a search through it.
+    gc.freeze()
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A request that is cut off as the server stops is no fault, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from hetnet.errors import HetnetError
+from hetnet.review.log_file import LogError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -23,10 +24,14 @@ class Problem(BaseModel):
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    "4XX": {
-        "description": "The request was refused; `detail` says why.",
+    status: {
+        "description": meaning,
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
     }
+    for status, meaning in {
+        "4XX": "The request was refused; `detail` says why.",
+        "503": "The decision log cannot be used, and nothing was recorded; `detail` says why.",
+    }.items()
 }
 
 
@@ -42,7 +47,7 @@ def answer_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HetnetError)
     async def mistaken(_: Request, error: HetnetError) -> Response:
-        return problem(400, str(error))
+        return problem(503 if isinstance(error, LogError) else 400, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

@@ -27,6 +27,8 @@ class Worker:
         self.process = process
         self._layers: list[bytes] = []
         self._resting_memory = 0
+        # On Windows, `process` may be only the launcher of a virtual environment.
+        self._pid = process.pid
 
     @classmethod
     async def start(cls) -> Self:
@@ -45,7 +47,8 @@ class Worker:
         """Send the first layer that differs from what the worker has, and those above it."""
         for level, data in enumerate(layers):
             if level >= len(self._layers) or self._layers[level] is not data:
-                await self._exchange({"level": level}, data)
+                reply, _ = await self._exchange({"level": level}, data)
+                self._pid = reply.get("pid", self._pid)
                 self._layers[level:] = [data]
                 self._resting_memory = self._memory()
 
@@ -69,7 +72,7 @@ class Worker:
         await self.process.communicate()
 
     def _memory(self) -> int:
-        return psutil.Process(self.process.pid).memory_info().rss
+        return psutil.Process(self._pid).memory_info().rss
 
     async def _exchange(self, head: dict[str, Any], body: bytes = b"") -> Message:
         requests, replies = self.process.stdin, self.process.stdout

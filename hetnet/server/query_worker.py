@@ -3,10 +3,12 @@
 A message, in either direction, is a line of JSON followed by the `size` bytes that it announces.
 """
 
+import faulthandler
 import io
 import json
 import os
 import queue
+import signal
 import sys
 import threading
 from itertools import islice
@@ -16,27 +18,13 @@ import pyoxigraph as ox
 
 from hetnet.errors import InputError
 from hetnet.query_check import check_query
+from hetnet.server.query_store import Layers
+
+_PARSING_SECONDS = 5
 
 
 class TooManyRows(Exception):
     pass
-
-
-class Layers:
-    """A store whose upper layers can be replaced without touching what lies below."""
-
-    def __init__(self, graph: bytes) -> None:
-        self.store = ox.Store()
-        self.store.bulk_load(graph, ox.RdfFormat.N_QUADS, lenient=True)
-        self._added: list[list[ox.Quad]] = [[]]
-
-    def replace_from(self, level: int, data: bytes) -> None:
-        while len(self._added) > level:
-            for quad in self._added.pop():
-                self.store.remove(quad)
-        quads = ox.parse(data, ox.RdfFormat.N_QUADS, lenient=True)
-        self._added.append([quad for quad in quads if quad not in self.store])
-        self.store.extend(self._added[-1])
 
 
 class _Lines(io.BytesIO):
@@ -52,9 +40,8 @@ class _Lines(io.BytesIO):
 
 
 def answer(store: ox.Store, job: dict[str, Any]) -> tuple[str, bytes]:
-    """The media type and the bytes of a query's answer."""
+    """The media type and the bytes of a checked query's answer."""
     sparql, prefixes, rows = job["query"], job["prefixes"], job["rows"]
-    check_query(sparql, prefixes)
     dataset: dict[str, Any] = {}
     if job["default_graphs"] or job["named_graphs"]:
         dataset["default_graph"] = [ox.NamedNode(iri) for iri in job["default_graphs"]]
@@ -85,6 +72,18 @@ def _read(messages: "queue.SimpleQueue[tuple[dict[str, Any], bytes]]") -> None:
         os._exit(0)
 
 
+def _check(job: dict[str, Any], nowhere: int) -> None:
+    """The parser keeps `_read` from running, and can take for ever on nested calls.
+
+    The timer of faulthandler needs no turn from Python, so it ends this process even then.
+    """
+    faulthandler.dump_traceback_later(_PARSING_SECONDS, exit=True, file=nowhere)
+    try:
+        check_query(job["query"], job["prefixes"])
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def _send(head: dict[str, Any], body: bytes = b"") -> None:
     sys.stdout.buffer.write(json.dumps(head | {"size": len(body)}).encode() + b"\n")
     sys.stdout.buffer.write(body)
@@ -101,11 +100,14 @@ def _forbid_files_and_sockets() -> None:
 
 
 def main() -> None:
+    # Windows sends Ctrl-C to every process of a console.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
     messages: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
     threading.Thread(target=_read, args=[messages], daemon=True).start()
     layers = Layers(messages.get()[1])
     _forbid_files_and_sockets()
-    _send({})
+    _send({"pid": os.getpid()})
     while True:
         job, data = messages.get()
         if "level" in job:
@@ -113,6 +115,7 @@ def main() -> None:
             _send({})
             continue
         try:
+            _check(job, nowhere)
             media_type, body = answer(layers.store, job)
             _send({"media_type": media_type}, body)
         except TooManyRows:

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
 
 from hetnet.results import Explanation
-from hetnet.review.review import Progress
+from hetnet.review import Progress
 
 # A constraint makes pydantic refuse half of a surrogate pair, which JSON can spell.
 Text = Annotated[str, StringConstraints(min_length=0)]
@@ -14,6 +15,7 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 Reviewer = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Queue = Literal["uncertain", "random", "doubtful"]
 Value = Text | bool | FiniteFloat
+Identifier = Annotated[str, Query(min_length=1, max_length=2000)]
 
 
 class Strict(BaseModel):
@@ -31,30 +33,31 @@ class Record(Strict):
     links: dict[Name, Name | list[Name]] = {}
 
 
-class Records(Strict):
+class ClassifyRequest(Strict):
     records: list[Record] = Field(min_length=1, max_length=1000)
     top: int | None = Field(None, ge=1, le=100_000, description="Assign this many classes.")
     min_score: float | None = Field(None, ge=0, le=1, description="Assign from this score up.")
 
 
-class RecordToExplain(Strict):
+class ExplainRequest(Strict):
     record: Record
     label: Name | None = None
 
 
-class ByReviewer(Strict):
+class ReviewerRequest(Strict):
     reviewer: Reviewer
 
 
-class Turn(ByReviewer):
+class QueueRequest(ReviewerRequest):
     queue: Queue = "uncertain"
 
 
-class Skip(ByReviewer):
+class SkipRequest(ReviewerRequest):
     entity: Name
 
 
-class Decide(Skip):
+class DecideRequest(ReviewerRequest):
+    entity: Name
     labels: list[Name] = Field(max_length=1000, description="Ids or names; none if no class fits.")
 
 
@@ -63,21 +66,21 @@ class Label(BaseModel):
     name: str
 
 
-class Suggested(Label):
+class ScoredLabel(Label):
     score: float
     assigned: bool
 
 
-class Found(Label):
+class VocabularyMatch(Label):
     synonyms: list[str]
 
 
-class Counted(Label):
+class ClassCounts(Label):
     training: int = Field(description="Training entities with this class.")
     assigned: int = Field(description="Entities that the model or a reviewer gave it.")
 
 
-class Logged(BaseModel):
+class LogEntry(BaseModel):
     number: int
     action: Literal["accept", "correct", "skip", "undo"]
     reviewer: str
@@ -88,26 +91,26 @@ class Logged(BaseModel):
     labels: list[Label]
 
 
-class Classified(BaseModel):
+class Prediction(BaseModel):
     entity: str
     name: str
     labels: list[Label]
-    suggestions: list[Suggested]
+    suggestions: list[ScoredLabel]
     certainty: float
     evidence: bool = Field(description="If false, the scores are only the classes' shares.")
 
 
-class Answers(BaseModel):
-    results: list[Classified]
+class Classification(BaseModel):
+    results: list[Prediction]
     warnings: list[str]
 
 
-class Item(Classified):
+class Item(Prediction):
     """`labels` are the standing decision, else the training labels, else the model's."""
 
     iri: str
     in_training: bool
-    decision: Logged | None
+    decision: LogEntry | None
 
 
 class Piece(BaseModel):
@@ -155,11 +158,11 @@ class Status(BaseModel):
     training: Training
 
 
-class Next(Status):
+class NextItem(Status):
     item: Item | None
 
 
-class Row(BaseModel):
+class Member(BaseModel):
     entity: str
     iri: str
     name: str
@@ -167,9 +170,9 @@ class Row(BaseModel):
     reviewer: str | None
 
 
-class Rows(BaseModel):
+class Members(BaseModel):
     total: int
-    rows: list[Row]
+    rows: list[Member]
 
 
 class Example(BaseModel):
@@ -177,7 +180,7 @@ class Example(BaseModel):
     query: str
 
 
-class About(BaseModel):
+class ModelDescription(BaseModel):
     project: str
     multilabel: bool
     language: str

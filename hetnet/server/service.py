@@ -14,6 +14,7 @@ from hetnet.reporting import logger
 from hetnet.results import Predictions
 from hetnet.results.sparql import queryable_quads
 from hetnet.review import Review, report_html
+from hetnet.review.training import decisions_in
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
 from hetnet.server.settings import Settings
@@ -50,14 +51,16 @@ class Service:
         wholes = review.model.training_.graph.whole, review.predictions.X.graph.whole
         self.prefixes = wholes[1].prefixes | wholes[0].prefixes
         self.results: Latest[Predictions] = Latest(review.results, version)
+        self.progress = Latest(review.progress, version)
         self.report = Latest(lambda: report_html(review.model), lambda: review.model)
         self._layers = (
             Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes)))),
-            Latest(lambda: _n_quads(self.results().to_graph()), version),
+            Latest(lambda: _n_quads(review.predictions.to_graph()), lambda: review.predictions),
+            Latest(lambda: _decision_quads(review), lambda: len(review.log)),
         )
 
     def layers(self) -> list[bytes]:
-        """The graph, then the predictions with the decisions, as N-Quads."""
+        """The graph, the predictions and the decisions, as N-Quads."""
         return [layer() for layer in self._layers]
 
     def train_again(self) -> Training:
@@ -85,6 +88,14 @@ class Service:
 
 def _n_quads(graph: Graph) -> bytes:
     return ox.serialize(queryable_quads(graph), format=ox.RdfFormat.N_QUADS) or b""
+
+
+def _decision_quads(review: Review) -> bytes:
+    X = review.predictions.X
+    graph = review.model.classify(X[:0]).with_decisions(decisions_in(X, review.log)).to_graph()
+    # The run that made the predictions is in their layer.
+    quads = (q for q in queryable_quads(graph) if not str(q.subject).startswith("<urn:hetnet:run:"))
+    return ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
 
 
 async def _service(request: Request) -> Service:

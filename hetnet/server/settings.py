@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from hetnet.errors import InputError
 
+__all__ = ["QueryLimits", "Settings"]
+
 _TOKEN = re.compile(r"[\w.~+/=-]{8,}", re.ASCII)
 
 
@@ -21,7 +23,7 @@ class QueryLimits:
     workers: int = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """`allow_hosts` are further names of the server; `allow_origins` are sites that may call it."""
 

@@ -59,7 +59,7 @@ def test_training_commands_take_the_log(run, answer, sample, model_file, tmp_pat
 def test_sheets_and_disagreements(run, model_file, tmp_path):
     sheet = tmp_path / "sheet.csv"
     run("review", "export", model_file, "-o", sheet, "--count", 4, "--strategy", "uncertainty")
-    first, *others = table(sheet.read_text())
+    first, *others = table(sheet.read_text("utf-8-sig"))
     assert len(others) == 3 and not log_beside(model_file).exists()
     for name, label, status in (("a", "Databases", 0), ("b", "(none)", 0), ("c", "Alchemy", 2)):
         sheet.write_text(f"entity,label\n{first['entity']},{label}\n")
@@ -89,8 +89,8 @@ def test_from_no_labels_to_a_model(run, sample, tmp_path):
     assert (
         run("review", "start", sample, "--target", "paper", "--count", 6, "-o", sheet).status == 0
     )
-    rows = table(sheet.read_text())
-    with sheet.open("w") as text:
+    rows = table(sheet.read_text("utf-8-sig"))
+    with sheet.open("w", encoding="utf-8", newline="") as text:
         writer = csv.DictWriter(text, rows[0])
         writer.writeheader()
         writer.writerows(row | {"label": "ab"[n % 2]} for n, row in enumerate(rows))

@@ -68,7 +68,7 @@ def test_results_tell_decisions_from_predictions(review):
     label, trained = other_class(review, corrected), review.model.training_.ids[0]
     review.correct(corrected.entity, [label.name], "a")
     review.correct(emptied.entity, [], "b")
-    review.correct(invented.entity, ["Robotics"], "b", new=True)
+    review.correct(invented.entity, ["Robotics"], "b", new_classes=True)
     review.accept(trained, "b")
     results = review.results()
     rows = {row["entity"]: (row["label"], row["origin"], row["reviewer"]) for row in results.rows()}

@@ -1,3 +1,4 @@
+import codecs
 import csv
 
 import openpyxl
@@ -6,7 +7,7 @@ import pytest
 from hetnet.errors import InputError
 from hetnet.graph import Entities
 from hetnet.models import make_model
-from hetnet.review import Review, read_sheet, write_sheet
+from hetnet.review import Review, export_sheet, import_sheet
 
 
 @pytest.fixture
@@ -15,8 +16,8 @@ def fill(review, tmp_path):
 
     def fill(*changes, review=review):
         path = tmp_path / "sheet.csv"
-        write_sheet(review, review.pending(len(changes)), path)
-        with path.open(encoding="utf-8") as text:
+        export_sheet(review, review.pending(len(changes)), path)
+        with path.open(encoding="utf-8-sig") as text:
             rows = [row | new for row, new in zip(csv.DictReader(text), changes, strict=True)]
         with path.open("w", encoding="utf-8-sig", newline="") as text:
             writer = csv.DictWriter(text, rows[0], delimiter=";")
@@ -31,18 +32,18 @@ def test_a_round_trip(review, fill):
     items = review.pending(4)
     label = next(c for c in review.classes if c not in items[1].labels)
     path = fill({"accept": "X"}, {"label": label.name.upper()}, {"label": "(none)"}, {})
-    assert [(e.entity, e.action, e.labels) for e in read_sheet(review, path, "a")] == [
+    assert [(e.entity, e.action, e.labels) for e in import_sheet(review, path, "a")] == [
         (items[0].entity, "accept", (items[0].labels[0].id,)),
         (items[1].entity, "correct", (label.id,)),
         (items[2].entity, "correct", ()),
     ]
     review.correct(items[0].entity, [], "b")
-    assert read_sheet(review, path, "a") == []
+    assert import_sheet(review, path, "a") == []
 
 
 def test_several_labels_in_a_cell(multilabel_model, fill):
     review = Review(multilabel_model)
-    (entry,) = read_sheet(review, fill({"label": "databases; extra"}, review=review), "a")
+    (entry,) = import_sheet(review, fill({"label": "databases; extra"}, review=review), "a")
     assert entry.labels == ("http://example.org/library/databases", "extra")
 
 
@@ -59,22 +60,23 @@ def test_every_bad_row_is_named_and_nothing_changes(review, fill):
         {"entity": first.entity, "name": first.name, "label": "(none)"},
     )
     with pytest.raises(InputError) as refusal:
-        read_sheet(review, path, "a")
+        import_sheet(review, path, "a")
     assert [n for n in range(1, 11) if f"line {n}:" in str(refusal.value)] == [3, 4, 5, 6, 7, 8, 9]
     assert len(review.log) == 0
 
 
 def test_answers_are_not_written_over_until_they_are_recorded(review, fill):
     path = fill({}, {"accept": "x"})
+    review.skip(review.pending(2)[1].entity, "b")
     with pytest.raises(InputError, match="line 3: it has answers"):
-        write_sheet(review, [], path)
-    read_sheet(review, path, "a")
-    write_sheet(review, [], path)
+        export_sheet(review, [], path)
+    import_sheet(review, path, "a")
+    export_sheet(review, [], path)
     assert len(path.read_text().splitlines()) == 1
 
 
 def test_an_edit_that_is_not_marked_is_pointed_out(review, fill, caplog):
-    assert read_sheet(review, fill({}, {"proposed": "(none)"}), "a") == []
+    assert import_sheet(review, fill({}, {"proposed": "(none)"}), "a") == []
     assert "on the lines 3." in caplog.text
 
 
@@ -82,11 +84,11 @@ def test_an_edit_that_is_not_marked_is_pointed_out(review, fill, caplog):
 def test_formulas_stay_text(tmp_path, suffix):
     X = Entities.from_texts(["cat", "dog", "=HYPERLINK(cat)"])
     review = Review(make_model("knn").fit(X[:2], ["=1+1", "b"]))
-    write_sheet(review, review.pending(), path := tmp_path / f"sheet{suffix}")
+    export_sheet(review, review.pending(), path := tmp_path / f"sheet{suffix}")
     if suffix == ".csv":
-        header, row = path.read_text().splitlines()
+        header, row = path.read_text("utf-8-sig").splitlines()
         assert row.startswith("2,'=HYPERLINK(cat),'=1+1,,")
-        path.write_text(f"{header}\n{row.replace(',,', ',x,', 1)}\n")
+        path.write_text(f"{header}\n{row.replace(',,', ',x,', 1)}\n", "utf-8")
     else:
         book = openpyxl.load_workbook(path)
         assert [(c.value, c.data_type) for c in book.active[2][1:3]] == [
@@ -95,4 +97,44 @@ def test_formulas_stay_text(tmp_path, suffix):
         ]
         book.active["D2"] = "x"
         book.save(path)
-    assert read_sheet(review, path, "a")[0].labels == ("=1+1",)
+    assert import_sheet(review, path, "a")[0].labels == ("=1+1",)
+
+
+@pytest.fixture
+def accented():
+    X = Entities.from_texts(["café crème", "Bücher öl", "café über crème", "öl für Bücher"])
+    return Review(make_model("knn").fit(X[:2], ["Société", "4"]))
+
+
+def test_a_csv_sheet_as_excel_opens_and_saves_it(accented, tmp_path):
+    export_sheet(accented, accented.pending(), path := tmp_path / "sheet.csv")
+    data = path.read_bytes()
+    opened = data.decode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "cp1252")
+    header, *rows = csv.reader(opened.splitlines())
+    rows.sort()
+    assert rows[0][2] == "Société"
+    rows[0][3], rows[1][4] = "TRUE", "société "
+    with path.open("w", encoding="cp1252", newline="") as text:
+        csv.writer(text, delimiter=";").writerows([header, *rows, [""] * len(header)])
+    entries = import_sheet(accented, path, "a")
+    assert [(e.action, *e.labels) for e in entries] == [
+        ("accept", "Société"),
+        ("correct", "Société"),
+    ]
+
+
+def test_a_workbook_with_numbers_truth_values_and_a_sheet_of_notes(accented, tmp_path):
+    items = [accented.item("2"), accented.item("3")]
+    export_sheet(accented, items, path := tmp_path / "sheet.xlsx")
+    book = openpyxl.load_workbook(path)
+    book.active["A2"], book.active["E2"], book.active["D3"] = 2, 4.0, True
+    book.active["J1"], book.active["J2"] = "my notes", "ask again"
+    notes = book.create_sheet("Notes", 0)
+    notes.append(["name", "date"])
+    notes.append(["cataloguing", "Monday"])
+    book.save(path)
+    entries = import_sheet(accented, path, "a")
+    assert [(e.entity, e.action, *e.labels) for e in entries] == [
+        ("2", "correct", "4"),
+        ("3", "accept", "4"),
+    ]

@@ -106,6 +106,17 @@ def test_bad_decisions_change_nothing(server):
     assert len(server.review.log) == 0
 
 
+def test_a_full_disk_is_no_confirmation(server):
+    with server.review.log._file.reading() as db:
+        db.execute("PRAGMA max_page_count = 1")
+    decision = {"reviewer": "r" * 100, "entity": LIB + "paper159", "labels": ["Databases"]}
+    answers = [server.http.post("/api/decide", json=decision) for _ in range(20)]
+    assert (answers[-1].status_code, "disk is full" in answers[-1].text) == (503, True)
+    with DecisionLog(server.review.log.path) as log:
+        assert len(log) == sum(answer.is_success for answer in answers) > 0
+    assert server.http.get("/api/progress").json()["progress"]["reviewers"] == {"r" * 100: 1}
+
+
 def test_the_old_model_serves_while_a_new_one_trains(serve, task, monkeypatch, tmp_path):
     old = hetnet.make_model("naive-bayes").fit(task.X, task.labels)
     server, go_on, fit = serve(old), threading.Event(), type(old).fit

@@ -1,4 +1,5 @@
 import contextlib
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from hetnet.server.settings import QueryLimits
 LIB = "http://example.org/library/"
 PREDICTED = "SELECT ?paper ?class { ?paper hn:predicted ?class } ORDER BY ?paper"
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+ENDLESS_TO_PARSE = f"ASK {{ FILTER({'SUBSTR(' * 60}?a{', 1)' * 60}) }}"
 
 
 def post(server, query, **options):
@@ -59,11 +61,17 @@ def test_queries_see_decisions_and_their_undoing(server):
     assert values(server, query) == []
     server.review.correct(LIB + "paper159", ["Databases"], "first")
     assert values(server, query) == [("first", LIB + "databases")]
+    kept = [row for row in before if LIB + "paper159" not in row]
+    assert values(server, PREDICTED) == kept != before
+    about = "SELECT ?kind { [] hn:entity lib:paper159 ; a ?kind }"
+    assert values(server, about) == [("urn:hetnet:vocab#Decision",)]
+    assert len(values(server, "SELECT * { ?run a hn:Run }")) == 1
     for example in server.http.get("/api/model").json()["examples"]:
         assert values(server, example["query"]), example["title"]
     server.review.undo("first")
     assert values(server, query) == []
     assert values(server, PREDICTED) == before
+    assert set(values(server, about)) == {("urn:hetnet:vocab#Prediction",)}
 
 
 def test_nothing_calls_out_reads_a_file_or_writes(server, other_site, tmp_path):
@@ -150,16 +158,23 @@ def test_a_slow_query_is_stopped_while_others_go_on(serve):
     assert not worker.is_running()
 
 
-def test_a_worker_ends_with_a_server_that_is_killed(command):
+@pytest.mark.parametrize(
+    ("query", "ending"),
+    [(ENDLESS, "SIGKILL"), (ENDLESS, "SIGINT"), (ENDLESS_TO_PARSE, "SIGKILL")],
+    ids=["killed", "interrupted", "killed while parsing"],
+)
+def test_a_worker_ends_with_its_server(command, query, ending, capfd):
     process = command("--query-seconds", 600)
     with ThreadPoolExecutor() as threads:
-        threads.submit(httpx.post, f"{process.url}/sparql", data={"query": ENDLESS}, timeout=60)
+        threads.submit(httpx.post, f"{process.url}/sparql", data={"query": query}, timeout=60)
         try:
             worker = busy_worker(psutil.Process(process.pid))
         finally:
-            process.kill()
+            process.send_signal(getattr(signal, ending, signal.SIGTERM))
+    process.wait()
+    assert "Traceback" not in capfd.readouterr().err
     with contextlib.suppress(psutil.NoSuchProcess):
-        for _ in range(200):
+        for _ in range(400):
             if worker.status() == psutil.STATUS_ZOMBIE:
                 return
             time.sleep(0.05)

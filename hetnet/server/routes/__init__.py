@@ -1,1 +1,5 @@
-"""One module for each group of routes."""
+"""One module for each group of routes. A function's name is its route's public operation id."""
+
+from hetnet.server.routes import annif, model, page, results, review, sparql
+
+ROUTERS = [module.router for module in (annif, model, review, results, sparql, page)]

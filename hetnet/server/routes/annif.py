@@ -1,100 +1,41 @@
 """Annif's REST API, for the library systems that speak it."""
 
 from collections import Counter
-from datetime import datetime
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from hetnet.components import name_of
 from hetnet.errors import InputError
+from hetnet.matrices import best_columns
 from hetnet.reporting import notice
+from hetnet.server.annif_schemas import (
+    Batch,
+    Detection,
+    Document,
+    DocumentHits,
+    Hit,
+    Hits,
+    LanguageScore,
+    LearnDocument,
+    Project,
+    SuggestForm,
+    SuggestOptions,
+    Vocab,
+)
 from hetnet.server.forms import FORM, media_type, parameters
 from hetnet.server.records import entities_of, usual_fields
-from hetnet.server.schemas import Record, Text
+from hetnet.server.schemas import Record
 from hetnet.server.service import Served, Service
 from hetnet.server.vocabulary import Vocabulary
 from hetnet.text import stop_words, tokenize
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
-
-
-class Options(BaseModel):
-    limit: int = Field(10, ge=0)
-    threshold: float = Field(0, ge=0, le=1)
-    language: str | None = None
-
-
-class SuggestForm(Options):
-    """A field `metadata_NAME` fills the model's field of that name, if it has one."""
-
-    text: str
-
-
-class Document(BaseModel):
-    text: Text
-    document_id: Text | None = None
-    metadata: dict[Text, Text] = {}
-
-
-class Batch(BaseModel):
-    documents: list[Document] = Field(max_length=32)
-
-
-class Subject(BaseModel):
-    uri: Text
-    label: Text | None = None
-
-
-class Example(BaseModel):
-    text: Text | None = None
-    subjects: list[Subject] | None = None
-    metadata: dict[Text, Text] = {}
-
-
-class Detection(BaseModel):
-    text: Text
-    languages: list[Annotated[str, Field(min_length=2, max_length=3)]] = Field(
-        min_length=1, max_length=5
-    )
-
-
-class Hit(BaseModel):
-    uri: str
-    label: str
-    notation: str | None
-    score: float
-
-
-class Hits(BaseModel):
-    results: list[Hit]
-
-
-class DocumentHits(Hits):
-    document_id: str | None
-
-
-class Vocab(BaseModel):
-    vocab_id: str
-    languages: list[str]
-    size: int
-    loaded: bool = True
-
-
-class Project(BaseModel):
-    project_id: str
-    name: str
-    language: str
-    backend: dict[str, str]
-    vocab: Vocab
-    vocab_language: str
-    is_trained: bool = True
-    modification_time: datetime
 
 
 async def _existing(project_id: str, service: Served) -> Service:
@@ -109,7 +50,7 @@ _FORM = {"required": True, "content": {FORM: {"schema": SuggestForm.model_json_s
 
 
 @router.get("/")
-def information() -> dict[str, str]:
+def annif_information() -> dict[str, str]:
     return {"title": "hetnet: Annif REST API", "version": version("hetnet")}
 
 
@@ -160,14 +101,14 @@ async def suggest(request: Request, service: Existing) -> Hits:
 
 @router.post("/projects/{project_id}/suggest-batch")
 def suggest_batch(
-    batch: Batch, options: Annotated[Options, Query()], service: Existing
+    batch: Batch, options: Annotated[SuggestOptions, Query()], service: Existing
 ) -> list[DocumentHits]:
     found = zip(batch.documents, _hits(service, batch.documents, options), strict=True)
     return [DocumentHits(results=hits, document_id=sent.document_id) for sent, hits in found]
 
 
 @router.post("/projects/{project_id}/learn", status_code=204)
-def learn(documents: list[Example], service: Existing) -> None:
+def learn(documents: list[LearnDocument], service: Existing) -> None:
     """Write texts with their subjects to the decision log. They count once you train again."""
     if not service.settings.allow_learn:
         raise HTTPException(403, "Learning is not allowed. Start the server with --allow-learn.")
@@ -187,7 +128,7 @@ def learn(documents: list[Example], service: Existing) -> None:
 
 
 @router.post("/detect-language")
-def detect_language(asked: Detection) -> dict[str, list[dict[str, Any]]]:
+def detect_language(asked: Detection) -> dict[str, list[LanguageScore]]:
     """Each language's share of the text's function words; a null language if there are none."""
     words, found = Counter(tokenize(asked.text)), Counter[str]()
     for language in asked.languages:
@@ -196,10 +137,12 @@ def detect_language(asked: Detection) -> dict[str, list[dict[str, Any]]]:
         found[language] = sum(words[word] for word in stop_words(language) & words.keys())
     scores = [(language, n / (found.total() or 1)) for language, n in found.most_common()]
     results = sorted([*scores, (None, float(not found.total()))], key=lambda pair: -pair[1])
-    return {"results": [{"language": language, "score": score} for language, score in results]}
+    return {
+        "results": [LanguageScore(language=language, score=score) for language, score in results]
+    }
 
 
-def _hits(service: Service, documents: list[Document], options: Options) -> list[list[Hit]]:
+def _hits(service: Service, documents: list[Document], options: SuggestOptions) -> list[list[Hit]]:
     model = service.review.model
     vocabulary, fields = Vocabulary.of(model.training_), usual_fields(model.training_)
     language = options.language or vocabulary.language
@@ -219,7 +162,7 @@ def _hits(service: Service, documents: list[Document], options: Options) -> list
     classes, ids = model.training_.classes, model.labels_.classes
 
     def hits(scores: np.ndarray) -> list[Hit]:
-        best = np.argsort(-scores, kind="stable")[: min(options.limit, len(scores))]
+        best = best_columns(scores[None], min(options.limit, len(scores)))[0]
         return [
             Hit(uri=label.id, label=name, notation=notation, score=score)
             for column, score in zip(best.tolist(), scores[best].tolist(), strict=True)

@@ -13,7 +13,6 @@ from hetnet.server.service import Served
 
 router = APIRouter(prefix="/api", tags=["Model"])
 _HEALTH = schemas.Health(version=version("hetnet"))
-Identifier = Annotated[str, Query(min_length=1, max_length=2000)]
 
 
 @router.get("/health")
@@ -22,10 +21,10 @@ async def health() -> schemas.Health:
 
 
 @router.get("/model")
-def about(service: Served) -> schemas.About:
+def describe_model(service: Served) -> schemas.ModelDescription:
     model = service.review.model
     training = model.training_
-    return schemas.About(
+    return schemas.ModelDescription(
         project=service.settings.project,
         multilabel=model.labels_.multilabel,
         language=training.graph.language,
@@ -38,17 +37,21 @@ def about(service: Served) -> schemas.About:
 
 
 @router.post("/classify")
-def classify(asked: schemas.Records, service: Served) -> schemas.Answers:
+def classify(asked: schemas.ClassifyRequest, service: Served) -> schemas.Classification:
     """Label records that have text, fields and links. Nothing is stored."""
     model = service.review.model
     X, warnings = entities_of(asked.records, model.training_)
     predictions = model.classify(X, top=asked.top, min_score=asked.min_score)
-    return schemas.Answers(results=list(map(answers.classified, predictions)), warnings=warnings)
+    return schemas.Classification(
+        results=list(map(answers.classified, predictions)), warnings=warnings
+    )
 
 
 @router.get("/explain")
 def explain(
-    service: Served, entity: Identifier, label: Annotated[str | None, Query(max_length=2000)] = None
+    service: Served,
+    entity: schemas.Identifier,
+    label: Annotated[str | None, Query(max_length=2000)] = None,
 ) -> schemas.Reasons:
     """Why an entity of the graph has its score for a class, by default its best."""
     review = service.review
@@ -56,7 +59,7 @@ def explain(
 
 
 @router.post("/explain")
-def explain_record(asked: schemas.RecordToExplain, service: Served) -> schemas.Reasons:
+def explain_record(asked: schemas.ExplainRequest, service: Served) -> schemas.Reasons:
     """The same for a new record."""
     model = service.review.model
     return reasons(model, entities_of([asked.record], model.training_)[0], asked.label)
@@ -67,10 +70,10 @@ def search_vocabulary(
     service: Served,
     text: Annotated[str, Query(max_length=200)] = "",
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
-) -> list[schemas.Found]:
+) -> list[schemas.VocabularyMatch]:
     """The classes with these words in a name, a synonym or the id."""
     return [
-        schemas.Found(id=label.id, name=label.name, synonyms=list(label.names[1:]))
+        schemas.VocabularyMatch(id=label.id, name=label.name, synonyms=list(label.names[1:]))
         for label in service.review.search(text, limit)
     ]
 

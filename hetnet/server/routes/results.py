@@ -12,7 +12,6 @@ from fastapi import APIRouter, Query, Response
 from hetnet.errors import InputError
 from hetnet.models import save_model
 from hetnet.server import schemas
-from hetnet.server.routes.model import Identifier
 from hetnet.server.service import Served
 
 router = APIRouter(prefix="/api", tags=["Results"])
@@ -27,13 +26,13 @@ _MEDIA_TYPES = {
 
 
 @router.get("/classes")
-def classes(service: Served) -> list[schemas.Counted]:
+def classes(service: Served) -> list[schemas.ClassCounts]:
     """Every class, those that are assigned most often first."""
     results, labels = service.results(), service.review.model.labels_
     assigned = Counter(results.classes[column].id for column in results.assigned.nonzero()[1])
     training = dict(zip(map(str, labels.classes), labels.sizes.tolist(), strict=True))
     counted = [
-        schemas.Counted(
+        schemas.ClassCounts(
             id=c.id, name=c.name, training=training.get(c.id, 0), assigned=assigned[c.id]
         )
         for c in service.review.classes
@@ -44,10 +43,10 @@ def classes(service: Served) -> list[schemas.Counted]:
 @router.get("/members")
 def members(
     service: Served,
-    label: Identifier,
+    label: schemas.Identifier,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
-) -> schemas.Rows:
+) -> schemas.Members:
     """The entities that the model or a reviewer gave a class, by falling score."""
     results, member = service.results(), service.review.classes.find(label)
     if member is None:
@@ -55,10 +54,10 @@ def members(
     column = np.array([known.id == member.id for known in results.classes], float)
     rows, scores = np.flatnonzero(results.assigned @ column), results.scores @ column
     rows = rows[np.argsort(-scores[rows], kind="stable")]
-    return schemas.Rows(
+    return schemas.Members(
         total=len(rows),
         rows=[
-            schemas.Row(
+            schemas.Member(
                 entity=found.entity,
                 iri=results.X[row].iris[0],
                 name=found.name,

@@ -40,7 +40,7 @@ Sheet = Annotated[Path, Option("-o", "--out", metavar="SHEET", help="A .xlsx, .c
 
 @dataclass
 class Scope:
-    """Which entities are under review, and where the decisions are."""
+    """What is under review."""
 
     files: NewFiles = None
     entities: EntitiesFile = None
@@ -61,7 +61,7 @@ class Scope:
             graph = load(*self.files, **reading.options(**read_options_for(model)))
             X = entities_for(model, graph, listed)
         elif listed is not None:
-            X = entities_for(model, model.training_.graph, listed)
+            X = entities_for(model, model.training_.graph.whole, listed)
         path = self.log or log_beside(model_file)
         needed = writing or self.log is not None or path.exists()
         with DecisionLog(path, create=writing) if needed else DecisionLog() as log:

@@ -3,13 +3,14 @@
 import shutil
 import textwrap
 
-from hetnet.cli.review_options import forecast_in_words
+from hetnet.cli.review.options import forecast_in_words
 from hetnet.cli.terminal import plain
 from hetnet.errors import InputError
 from hetnet.graph import Class
 from hetnet.reporting import notice
 from hetnet.review import Item, Review
-from hetnet.review.sheets import excerpt, split_labels
+from hetnet.review.choices import split_labels
+from hetnet.review.reasons import excerpt
 
 _KEYS = """a accept   2 or 1 3: choose by number   c NAME | NAME: correct   n no class fits
 /WORDS search the classes   e explain   s skip   u undo   t train again   q quit"""
@@ -110,7 +111,7 @@ class Dialogue:
                 print("Trained again, for this sitting; hetnet review retrain saves a model.")
                 return True
             case ("e" | "explain", ""):
-                print(review.explain(item.iri))
+                print("\n".join(map(plain, str(review.explain(item.iri)).splitlines())))
             case ("q" | "quit", ""):
                 raise EOFError
             case _ if answer.startswith("/"):
@@ -120,7 +121,7 @@ class Dialogue:
         return False
 
     def _decide(self, item: Item, labels: list[str]) -> bool:
-        self.review.correct(item.iri, labels, self.reviewer, new=self.new)
+        self.review.correct(item.iri, labels, self.reviewer, new_classes=self.new)
         self._made += 1
         return True
 

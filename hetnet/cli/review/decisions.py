@@ -1,0 +1,104 @@
+"""hetnet review results, retrain and log"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hetnet.cli.command import grouped
+from hetnet.cli.options import AsJson, Input, ModelFile
+from hetnet.cli.output import Output, check_destination, quality_in_words
+from hetnet.cli.review.options import (
+    Scope,
+)
+from hetnet.cli.terminal import print_json, print_table
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+
+
+@grouped
+def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input) -> None:
+    """Write the labels, with decisions in the place of predictions.
+
+    \b
+    Example:
+      hetnet review results library.hetnet -o labels.csv
+    """
+    from hetnet.models.newcomers import read_options_for
+
+    output.check(scope.inputs(model_file))
+    if output.writes_back and not scope.files:
+        raise InputError("writing records back needs their files", cure="Name them after MODEL.")
+    with scope.review(model_file, reading) as review:
+        options = reading.options(**read_options_for(review.model))
+        output.write(review.results(), scope.files or [], options)
+
+
+@grouped
+def retrain(
+    model_file: ModelFile,
+    scope: Scope,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="MODEL.hetnet", help="Where to save; may be the same.")
+    ],
+    reading: Input,
+) -> None:
+    """Train again, with the log's decisions as further labels.
+
+    \b
+    Example:
+      hetnet review retrain library.hetnet -o library.hetnet
+    """
+    from hetnet.models import save_model
+    from hetnet.review import log_beside, train_again
+
+    check_destination(out, [*scope.inputs(model_file)[1:], log_beside(model_file)])
+    with scope.review(model_file, reading) as review:
+        if not review.log.decisions():
+            cure = "Review some entities first, or name their log with --log."
+            raise InputError("there are no decisions to learn from", cure=cure)
+        model = train_again(review.model, review.log, review.predictions.X)
+    save_model(model, out)
+    print(quality_in_words(model.held_out_.quality(), model.labels_.multilabel))
+    moved = log_beside(out) != review.log.path
+    notice(f"Saved the model to {out}." + f" Review it with --log {review.log.path}." * moved)
+
+
+def log(
+    file: Annotated[Path, Argument(metavar="LOG|MODEL.hetnet", help="A log, or its model.")],
+    disagreements: Annotated[
+        bool, Option("--disagreements", help="Only the entities on which reviewers differ.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show who decided what, and when.
+
+    \b
+    Example:
+      hetnet review log library.hetnet --disagreements
+    """
+    from hetnet.review import DecisionLog, log_beside
+
+    with DecisionLog(log_beside(file) if file.suffix == ".hetnet" else file, create=False) as found:
+        groups = found.disagreements() if disagreements else [found.entries()]
+        standing = {entry.number for entry in found.decisions().values()}
+    entries = [entry for group in groups for entry in group]
+    if as_json:
+        print_json([asdict(entry) | {"stands": entry.number in standing} for entry in entries])
+        return
+    print_table(
+        ["number", "time", "reviewer", "action", "entity", "labels", "stands"],
+        (
+            [
+                e.number,
+                e.time,
+                e.reviewer,
+                f"{e.action} {e.undoes or ''}".strip(),
+                e.entity,
+                " | ".join(e.labels),
+                "yes" * (e.number in standing),
+            ]
+            for e in entries
+        ),
+    )

@@ -1,0 +1,115 @@
+"""hetnet review export, import and start"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Files, Input, ModelFile
+from hetnet.cli.output import check_destination
+from hetnet.cli.review.options import (
+    NewClasses,
+    Queue,
+    Reviewer,
+    Scope,
+    Sheet,
+    Strategy,
+    forecast_in_words,
+    reviewer_name,
+)
+from hetnet.errors import InputError
+from hetnet.reporting import notice
+
+
+@grouped
+def export(
+    model_file: ModelFile,
+    scope: Scope,
+    out: Sheet,
+    reading: Input,
+    count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 100,
+    queue: Queue = "uncertain",
+    strategy: Strategy = None,
+) -> None:
+    """Write the start of a queue as a spreadsheet.
+
+    \b
+    Example:
+      hetnet review export library.hetnet --count 120 -o sheet.xlsx
+    """
+    from hetnet.review.sheet_export import check_sheet_name, export_sheet
+
+    if strategy and queue != "uncertain":
+        raise InputError("--strategy takes the place of --queue", cure="Give only one of the two.")
+    check_destination(out, scope.inputs(model_file))
+    check_sheet_name(out)
+    with scope.review(model_file, reading) as review:
+        items = review.batch(count, strategy) if strategy else review.pending(count, queue)
+        export_sheet(review, items, out)
+    notice(
+        f"Wrote {len(items):,} rows to {out}. Put x under accept, or the right labels under "
+        "label; hetnet review import reads them."
+    )
+
+
+@grouped
+def import_(
+    model_file: ModelFile,
+    sheet: Annotated[Path, Argument(metavar="SHEET", help="A sheet from export, filled in.")],
+    scope: Scope,
+    reading: Input,
+    reviewer: Reviewer = None,
+    new_classes: NewClasses = False,
+) -> None:
+    """Record a returned spreadsheet's decisions: all, or none.
+
+    \b
+    Example:
+      hetnet review import library.hetnet sheet.xlsx --reviewer cataloguing
+    """
+    from hetnet.review.sheet_import import import_sheet
+
+    name = reviewer_name(reviewer)
+    with scope.review(model_file, reading, writing=True) as review:
+        entries = import_sheet(
+            review, sheet, name, new_classes=new_classes, encoding=reading.encoding
+        )
+        corrected = sum(entry.action == "correct" for entry in entries)
+        print(
+            f"Recorded {len(entries):,} new decisions in {review.log.path}: "
+            f"{len(entries) - corrected:,} accepted, {corrected:,} corrected.\n"
+            f"Expected {forecast_in_words(review.plan().after(0), review)}."
+        )
+
+
+@grouped
+def start(
+    files: Files,
+    out: Sheet,
+    reading: Input,
+    target: Annotated[str | None, Option(metavar="TYPE", help="The type to label.")] = None,
+    count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 50,
+    seed: Annotated[
+        int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")
+    ] = 0,
+) -> None:
+    """With no labels yet, write a varied first batch to label.
+
+    \b
+    Example:
+      hetnet review start library.bib --target paper -o first.xlsx
+    """
+    from hetnet.review import cold_start
+    from hetnet.review.sheet_export import check_sheet_name, export_first_sheet
+
+    check_destination(out, list(files))
+    check_sheet_name(out)
+    graph = reading.load(files)
+    if target is None and len(graph.types) > 1:
+        cure = f"Choose one with --target: {', '.join(graph.types)}."
+        raise InputError("the graph has several types", cure=cure)
+    pool = graph.entities(target or next(iter(graph.types), None))
+    batch = pool[cold_start(pool, count, seed)]
+    export_first_sheet(batch, out)
+    notice(f"Wrote {len(batch):,} rows to {out}. Fill in label, then train with --labels {out}.")

@@ -1,0 +1,53 @@
+"""What a model makes of an outcome, worked out a few entities at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.classify import Classifier
+from hetnet.decide import Decider
+from hetnet.evaluate import Outcome
+from hetnet.evaluate.abridged import stored
+from hetnet.matrices import top_mask
+from hetnet.results import Predictions
+
+_KEPT = 10
+# From scores, decisions and their decider to a number for each entity.
+Rating = Callable[[np.ndarray, np.ndarray, Decider], np.ndarray]
+
+
+def rated(
+    model: Classifier, outcome: Outcome, rating: Rating, decider: Decider | None = None
+) -> np.ndarray:
+    """A rating of each entity, by default under the model's own decider."""
+    decider = decider or model.decider_
+    # A test set may have further classes, of which the model knows nothing.
+    width = len(model.labels_.classes)
+    parts = [outcome[:]] if decider.needs_batch else outcome.parts()
+    return np.concatenate(
+        [rating(part.scores[:, :width], part.assigned[:, :width], decider) for part in parts]
+    )
+
+
+def outcome_certainty(
+    model: Classifier, outcome: Outcome, decider: Decider | None = None
+) -> np.ndarray:
+    return rated(model, outcome, model.certainty_.certainty, decider)
+
+
+def held_out_predictions(model: Classifier) -> Predictions:
+    """The training entities, each as if unlabelled. The scores of their true classes are kept."""
+    outcome, X, blocks = model.held_out_, model.training_, []
+    for part in outcome.parts():
+        kept = part.assigned | top_mask(part.scores, _KEPT) | part.truth.dense()
+        blocks.append(sparse.csr_array(part.scores * kept))
+    return Predictions(
+        X,
+        [X.classes[label] for label in outcome.truth.classes],
+        sparse.vstack(blocks, format="csr"),
+        stored(outcome.assigned),
+        outcome_certainty(model, outcome),
+        np.ones(len(X), bool),
+        model,
+    )

@@ -1,0 +1,124 @@
+"""Entities to check or label, as a spreadsheet."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hetnet.errors import InputError
+from hetnet.files import PathLike, as_text, atomic_output, guard_cell
+from hetnet.formats import Source
+from hetnet.formats.tables import read_tables
+from hetnet.graph import Entities
+from hetnet.reporting import track
+from hetnet.results.table import write_table
+from hetnet.review.choices import NO_CLASS, spelt
+from hetnet.review.items import Item
+from hetnet.review.reasons import excerpt
+from hetnet.review.review import Review
+
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_WIDTHS = {
+    "entity": 18,
+    "name": 44,
+    "proposed": 26,
+    "accept": 9,
+    "label": 26,
+    "certainty": 11,
+    "suggestions": 36,
+    "reasons": 44,
+    "text": 90,
+}
+
+
+def check_sheet_name(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in SHEET_SUFFIXES:
+        cure = f"Use one of {', '.join(SHEET_SUFFIXES)}."
+        raise InputError("a sheet cannot have this suffix", file=path, cure=cure)
+
+
+def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
+    """A row per item. People mark `accept`, or put the right labels in `label`."""
+    check_sheet_name(path)
+    _keep_answers(
+        path, {e.entity for e in review.log.entries() if e.action in ("accept", "correct")}
+    )
+    classes = review.classes
+    rows = [
+        {
+            "entity": item.entity,
+            "name": item.name,
+            "proposed": " | ".join(spelt(c, classes) for c in item.labels) or NO_CLASS,
+            "accept": "",
+            "label": "",
+            "certainty": round(item.certainty, 3),
+            "suggestions": " | ".join(
+                f"{spelt(s.label, classes)} ({s.score:.2f})" for s in item.suggestions[:4]
+            ),
+            "reasons": "; ".join(review.reasons(item)),
+            "text": excerpt(item.X),
+        }
+        for item in track(items, "Explaining")
+    ]
+    _write(rows, list(_WIDTHS), path)
+
+
+def export_first_sheet(X: Entities, path: PathLike) -> None:
+    """Entities with an empty column `label`. Filled in, it is a table of labels."""
+    check_sheet_name(path)
+    _keep_answers(path, set())
+    rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": excerpt(e)} for e in X]
+    _write(rows, ["entity", "name", "label", "text"], path)
+
+
+def _keep_answers(path: PathLike, recorded: set[str]) -> None:
+    """Refuse to write over somebody's work."""
+    tables = read_tables(Source.at(path)) if Path(path).is_file() else []
+    for table in tables:
+        for line, cells in zip(table.lines, table.rows, strict=True):
+            row = dict(zip(table.keys, cells, strict=True))
+            if (row.get("accept") or row.get("label")) and row.get("entity") not in recorded:
+                cure = "Import or move this file first, or write to another."
+                raise InputError(
+                    "it has answers that no log holds", file=path, line=line, cure=cure
+                )
+
+
+def _write(rows: Iterable[dict[str, Any]], columns: list[str], path: PathLike) -> None:
+    suffix = Path(path).suffix.lower()
+    with atomic_output(path) as stream:
+        if suffix == ".xlsx":
+            _workbook(rows, columns).save(stream)
+        else:
+            # Without this mark Excel reads UTF-8 in the system's legacy encoding.
+            stream.write(codecs.BOM_UTF8)
+            with as_text(stream) as text:
+                write_table(rows, text, suffix, columns)
+
+
+def _workbook(rows: Iterable[dict[str, Any]], columns: list[str]) -> Any:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font, PatternFill
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "review", "C2"
+    for line, row in enumerate([{name: name for name in columns}, *rows], 1):
+        for column, (name, value) in enumerate(row.items(), 1):
+            cell = sheet.cell(line, column)
+            if isinstance(value, str):
+                text = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+                cell.value = (guard_cell(text) if text.startswith("'") else text) or None
+                cell.data_type, cell.number_format = "s", "@"
+            else:
+                cell.value = value
+            cell.alignment = Alignment(vertical="top", wrap_text=True)
+            if line == 1:
+                cell.font = Font(bold=True)
+                sheet.column_dimensions[cell.column_letter].width = _WIDTHS[name]
+            if name in ("accept", "label"):
+                cell.fill = PatternFill("solid", fgColor="FFF6D5")
+    return book

@@ -1,0 +1,53 @@
+"""Reviews and reports never make a table of entities by classes whole."""
+
+import numpy as np
+import pytest
+
+from hetnet.evaluate import abridged
+from hetnet.evaluate.near_misses import measure_near_misses
+from hetnet.graph import Entities, Labels
+from hetnet.models import make_model
+from hetnet.review import (
+    BestPerEntity,
+    Review,
+    compare_certainty,
+    compare_predictors,
+    doubtful_rows,
+    report_html,
+)
+
+CLASSES, SIZE = 40, 400
+
+
+def figures(multilabel):
+    rng = np.random.default_rng(0)
+    sets = [rng.choice(CLASSES, 1 + multilabel * n % 2, replace=False) for n in range(SIZE + 100)]
+    words = [[*found, *found, *rng.integers(CLASSES, size=3)] for found in sets]
+    X = Entities.from_texts(" ".join(f"w{w}x{rng.integers(2)}" for w in row) for row in words)
+    labels = Labels.from_sets([found.tolist() for found in sets[:SIZE]], multilabel)
+    model = make_model("knn").fit(X[:SIZE], labels)
+    review, outcome = Review(model), model.held_out_
+    assert f"{outcome.quality().micro_f1:.1%}" in report_html(model)
+    chooser = BestPerEntity([make_model("knn"), make_model("rocchio")]).fit(X[:SIZE], labels)
+    return type(outcome.scores), [
+        review.progress().expected.micro_f1,
+        review.item("0").certainty,
+        len(doubtful_rows(model)) / SIZE,
+        compare_certainty(model, outcome)["DDF SPA"]["micro 0.1"],
+        compare_predictors(model, outcome, X[:SIZE])["TDP FRS"].pearson,
+        measure_near_misses(outcome, np.eye(CLASSES)).micro_es,
+        chooser.held_out_.quality().micro_f1,
+    ]
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_abridged_scores_give_the_same_figures(multilabel, monkeypatch):
+    kind, expected = figures(multilabel)
+    assert kind is np.ndarray
+    monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
+    monkeypatch.setattr(abridged, "KEPT", 18)
+    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 3000)
+    monkeypatch.setattr(abridged.Abridged, "__array__", lambda *_, **__: pytest.fail("made whole"))
+    kind, found = figures(multilabel)
+    assert kind is abridged.Abridged
+    assert found == pytest.approx(expected, abs=0.03)
