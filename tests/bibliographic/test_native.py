@@ -3,7 +3,7 @@ import pytest
 import hetnet
 from hetnet.formats import Source
 from hetnet.graph.quads import quads
-from hetnet_adapters.bibliographic import vocabularies
+from hetnet_adapters.bibliographic.rdf import records
 
 LIBRARY = """@prefix dct: <http://purl.org/dc/terms/> . @prefix : <http://e.org/> .
 :a dct:title "One" ; dct:creator :x , :y ; dct:isPartOf :v ; dct:references :b , :far .
@@ -31,11 +31,11 @@ def test_the_quick_way_is_taken_only_where_it_gives_the_same_graph(monkeypatch, 
     def load():
         return described(hetnet.load(Source.of_bytes((LIBRARY + more).encode(), "library.ttl")))
 
-    verdicts, is_native = [], vocabularies.is_native
+    verdicts, is_native = [], records.is_native
     monkeypatch.setattr(
-        vocabularies, "is_native", lambda *a: verdicts.append(is_native(*a)) or verdicts[-1]
+        records, "is_native", lambda *a: verdicts.append(is_native(*a)) or verdicts[-1]
     )
     quick = load()
-    monkeypatch.setattr(vocabularies, "is_native", lambda *_: False)
+    monkeypatch.setattr(records, "is_native", lambda *_: False)
     assert quick == load()
     assert verdicts == [native]

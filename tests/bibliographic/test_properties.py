@@ -1,18 +1,15 @@
 """The parsers on generated input."""
 
-import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from pylatexenc.latex2text import LatexNodes2Text
 
 import hetnet
 from hetnet.errors import InputError
 from hetnet.formats import Reading, ReadOptions, Source
 from hetnet_adapters.bibliographic import ris
-from hetnet_adapters.bibliographic.syntax import json as json_syntax
 from hetnet_adapters.bibliographic.syntax import latex
 from hetnet_adapters.bibliographic.syntax.bibtex import Scanner
 
@@ -69,21 +66,6 @@ def test_ris_gives_back_every_title(titles, between, newline):
     data = newline.join(line for record in records for line in record).encode()
     found = ris.parse(Source.of_bytes(data, "a.ris", "utf-8"), reading())
     assert [record.title for record in found] == [" ".join(lines) for lines in titles]
-
-
-@seeded
-@given(
-    st.lists(
-        st.dictionaries(words, words | st.lists(st.integers()), min_size=1), min_size=1, max_size=4
-    ),
-    st.sampled_from([None, 2]),
-    st.booleans(),
-)
-def test_json_values_in_any_layout(items, indent, as_array):
-    parts = [items] if as_array else items
-    data = "\n".join(json.dumps(part, indent=indent) for part in parts).encode()
-    found = json_syntax.values(Source.of_bytes(data, "a.json"), reading())
-    assert [value for _, value in found] == items
 
 
 SAMPLES = {

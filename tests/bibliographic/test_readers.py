@@ -54,7 +54,7 @@ def test_a_broken_entry_is_named_by_line_and_spoils_no_other(shelf):
     assert graph.entities("paper").ids == ["a", "c"] and "line 3" in graph.report.warnings[0]
 
 
-COCHRANE = """Record #1 of 2
+COCHRANE = """Record #1 of 1
 Provider: Example Press
 Content: text/plain; charset="UTF-8"
 

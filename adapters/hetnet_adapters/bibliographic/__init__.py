@@ -4,17 +4,15 @@ from hetnet_adapters.bibliographic import (
     bibtex,
     csl,
     dblp,
-    embase_fields,
-    labelled_table,
-    linked_data,
     marc,
     medline,
     openalex,
     pubmed_xml,
     ris,
-    spreadsheets,
     wos,
 )
+from hetnet_adapters.bibliographic.rdf import exports as rdf_exports
+from hetnet_adapters.bibliographic.tables import embase_fields, exports as table_exports, write_back
 
 FORMATS = (
     bibtex.FORMAT,
@@ -22,12 +20,12 @@ FORMATS = (
     medline.FORMAT,
     pubmed_xml.FORMAT,
     *wos.FORMATS,
-    *spreadsheets.FORMATS,
+    *table_exports.FORMATS,
     embase_fields.FORMAT,
     openalex.FORMAT,
     csl.FORMAT,
     dblp.FORMAT,
     *marc.FORMATS,
-    *linked_data.FORMATS,
-    *labelled_table.FORMATS,
+    *rdf_exports.FORMATS,
+    *write_back.FORMATS,
 )

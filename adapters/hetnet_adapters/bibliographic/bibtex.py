@@ -10,8 +10,9 @@ from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
-from hetnet_adapters.bibliographic.record import Author, Heading, Record, is_marked, marked
+from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import decode, encode
 from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts

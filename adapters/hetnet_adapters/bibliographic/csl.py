@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from hetnet.formats import NO, SURE, Format, Reading, Source, WriteBack
+from hetnet.formats.json import json_values
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import author, body
-from hetnet_adapters.bibliographic.record import Author, Heading, Record, is_marked, marked
-from hetnet_adapters.bibliographic.syntax.json import is_json, records, text, values
+from hetnet_adapters.bibliographic.record import Author, Heading, Record
+from hetnet_adapters.bibliographic.syntax.json import is_json, records, text
 from hetnet_adapters.bibliographic.writing import Labelled, Labels
 
 _SIGN = re.compile(
@@ -44,7 +46,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
 
 
 def _items(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
-    for line, value in values(source, reading):
+    for line, value in json_values(source, reading):
         for wrapper in ("message", "items", "references"):
             if isinstance(value, dict) and wrapper in value and "title" not in value:
                 value = value[wrapper]

@@ -6,8 +6,9 @@ from hetnet.errors import InputError
 from hetnet.formats import Reading, Source
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.emitter import Emitter
+from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
-from hetnet_adapters.bibliographic.record import Record, is_marked
+from hetnet_adapters.bibliographic.record import Record
 
 _ARXIV = "10.48550/"
 Parser = Callable[[Source, Reading], Iterable[Record]]

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
+from hetnet.formats.json import json_values
 from hetnet_adapters.bibliographic.cleaning import plain, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Organisation, Record
-from hetnet_adapters.bibliographic.syntax.json import is_json, records, text, values
+from hetnet_adapters.bibliographic.syntax.json import is_json, records, text
 
 _SIGN = re.compile(
     r'"id"\s*:\s*"https:\\?/\\?/openalex\.org\\?/W\d|"(?:abstract_inverted_index|authorships)"\s*:'
@@ -44,7 +45,7 @@ class _Pages:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     def works() -> Iterator[tuple[int, Any]]:
-        for line, value in values(source, reading):
+        for line, value in json_values(source, reading):
             if isinstance(value, dict) and isinstance(value.get("results"), list):
                 if isinstance(meta := value.get("meta"), dict) and type(meta.get("count")) is int:
                     reading.collector(_Pages).works_by_total[meta["count"]] += len(value["results"])

@@ -10,9 +10,8 @@ from hetnet.graph.names import SCHEMA_PREDICATES
 from hetnet_adapters.bibliographic.citations import names_a_work
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
+from hetnet_adapters.bibliographic.marks import is_marked
 
-# Starts a keyword that hetnet predicted. Such a keyword is never read as a fact.
-MARK = "hetnet:"
 _PMID = re.compile(r"(?:^|[\s:/])0*([1-9]\d*)/?$")
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
 
@@ -150,16 +149,3 @@ class Record:
         """ASReview keeps its decisions in notes and tags."""
         if found := _ASREVIEW.search(text):
             self.categories.append(("included", "1" if found[1] == "relevant" else "0"))
-
-
-def marked(label: str) -> str:
-    """A predicted label as a keyword. No program may cut it in two and so lose the mark.
-
-    >>> marked("Databases, Protein")
-    'hetnet: Databases - Protein'
-    """
-    return f"{MARK} " + re.sub(r"\s*[,;]\s*", " - ", " ".join(label.split()))
-
-
-def is_marked(keyword: str) -> bool:
-    return keyword.lstrip(" {*")[: len(MARK)].lower() == MARK

@@ -9,8 +9,9 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.cleaning import split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import authors, body, organisations, with_orcids
-from hetnet_adapters.bibliographic.record import Record, is_marked, marked
+from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
 from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
 

@@ -8,12 +8,12 @@ from itertools import islice
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet_adapters.bibliographic.cleaning import split, year_in
-from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Heading, Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
+from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys
 
 _DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")

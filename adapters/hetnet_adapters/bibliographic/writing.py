@@ -24,6 +24,7 @@ class Labelled:
     def __init__(self, job: WriteBack, *formats: str) -> None:
         self.reading = _Rereading(job.options)
         self._job = job
+        self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
         self.rows = library.rows
         for source, format in job.sources:

@@ -6,10 +6,12 @@ from typing import Any
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
+from hetnet.formats.json import json_values
 from hetnet.formats.tables import column_key, read_table
-from hetnet_adapters.bibliographic.columns import PREDICTED, header_keys
+from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Heading
-from hetnet_adapters.bibliographic.syntax.json import is_json, text, values
+from hetnet_adapters.bibliographic.syntax.json import is_json, text
+from hetnet_adapters.bibliographic.tables.columns import header_keys
 from hetnet_adapters.corpora.corpus import Corpus, Document, first_rows, tab_cells, uri_in
 
 _KEYS = {"text", "metadata", "document_id", "subjects"}
@@ -99,7 +101,7 @@ def _sniff_json(source: Source) -> int:
 
 def _parse_json(source: Source, reading: Reading, id: str = "") -> Iterator[Document]:
     unknown: dict[str, None] = {}
-    for line, item in values(source, reading):
+    for line, item in json_values(source, reading):
         try:
             yield _document(item, id)
         except (AttributeError, TypeError, ValueError) as error:

@@ -6,7 +6,7 @@ from hetnet.errors import InputError
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import names
-from hetnet_adapters.bibliographic.columns import header_keys
+from hetnet_adapters.bibliographic.tables.columns import header_keys
 from hetnet_adapters.corpora.corpus import first_rows, tab_cells, uri_in
 
 _LABEL = re.compile(r"label_([a-z]{2,3}(?:-[a-z0-9]{2,8})*)")

@@ -1,5 +1,24 @@
 """MARC 21 bibliographic records, binary or as MARCXML."""
 
-from hetnet_adapters.bibliographic.marc import binary, marcxml
+from hetnet.formats import Format
+from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marc import binary, marcxml, write_back
 
-FORMATS = (binary.FORMAT, marcxml.FORMAT)
+FORMATS = (
+    Format(
+        "marc",
+        "MARC 21",
+        binary.SUFFIXES,
+        binary.sniff,
+        reader(binary.parse),
+        write_back=write_back.as_binary,
+    ),
+    Format(
+        "marcxml",
+        "MARCXML",
+        (".xml", ".marcxml"),
+        marcxml.sniff,
+        reader(marcxml.parse),
+        write_back=write_back.as_xml,
+    ),
+)

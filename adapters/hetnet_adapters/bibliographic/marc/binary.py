@@ -6,41 +6,33 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
-from typing import Any, BinaryIO
+from typing import Any
 
 from hetnet.errors import InputError, listed
-from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
-from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.marc.fields import (
-    Field,
-    fault_of,
-    fields_of,
-    label_fields,
-    leader_of,
-    predictions,
-    record_of,
-)
+from hetnet.formats import LIKELY, NO, SURE, Reading, Source
+from hetnet_adapters.bibliographic.marc.composing import label_fields, place_for
+from hetnet_adapters.bibliographic.marc.fields import Field, fault_of, predictions, record_of
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.writing import Labelled, Labels
+from hetnet_adapters.bibliographic.writing import Labels
 
 _LEADER = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{3}[ \d]{2}\d{5}[ -~]{10}\d{9}")
 _END = b"\x1d"
 _LONGEST = 99_999
-_SUFFIXES = (".mrc", ".marc")
+SUFFIXES = (".mrc", ".marc")
 
 
 def sniff(source: Source) -> int:
     if not source.is_folder and _LEADER.match(source.bytes(64)):
         return SURE
-    return LIKELY if source.suffix in _SUFFIXES else NO
+    return LIKELY if source.suffix in SUFFIXES else NO
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     odd = []
-    for position, data in enumerate(_chunks(source)):
+    for position, data in enumerate(chunks(source)):
         try:
             with _complaints() as heard:
-                fields = _fields(_decoded(data))
+                fields = _fields(_parsed(data))
             if fault := fault_of(fields, data[:24].decode()):
                 raise ValueError(fault)
         except ValueError as error:
@@ -57,7 +49,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         reading.warn(f"read in spite of faults: record {listed(odd, 3)}", source)
 
 
-def _chunks(source: Source) -> Iterator[bytes]:
+def chunks(source: Source) -> Iterator[bytes]:
     """Cut at the terminators, so that one bad length does not spoil the records after it."""
     rest = b""
     with source.open() as stream:
@@ -70,7 +62,7 @@ def _chunks(source: Source) -> Iterator[bytes]:
         yield rest
 
 
-def _decoded(data: bytes, to_unicode: bool = True) -> Any:
+def _parsed(data: bytes, to_unicode: bool = True) -> Any:
     import pymarc
 
     if not data.endswith(_END):
@@ -116,48 +108,49 @@ def _fields(marc: Any) -> list[Field]:
     ]
 
 
-def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    import pymarc
-
-    labelled = Labelled(job, "marc")
-    for source, labels in labelled.own.items():
-        for position, data in enumerate(_chunks(source)):
-            with _complaints():
-                stream.write(_patched(data, labels[position]) if position in labels else data)
-    for record, found in labelled.others:
-        fields = fields_of(record)
-        marc = pymarc.Record(leader=leader_of(record))
-        stream.write(_encoded(marc, fields + label_fields(found, fields)))
+def decoded(data: bytes) -> tuple[str, list[Field]]:
+    """A record's leader and fields."""
+    with _complaints():
+        return data[:24].decode(), _fields(_parsed(data))
 
 
-def _patched(data: bytes, labels: Labels) -> bytes:
+def patched(data: bytes, labels: Labels) -> bytes:
     """The other fields keep their bytes, unless a label needs a MARC-8 record to be UTF-8."""
-    fields = _fields(_decoded(data))
+    _, fields = decoded(data)
     earlier = predictions(fields)
     added = label_fields(labels, (f for place, f in enumerate(fields) if place not in earlier))
+    if not added and not earlier:
+        return data
     is_ascii = all(value.isascii() for field in added for _, value in field.subfields)
-    marc = _decoded(data, to_unicode=not is_ascii and not _is_utf8(data))
+    with _complaints():
+        marc = _parsed(data, to_unicode=not is_ascii and not _is_utf8(data))
     marc.fields = [field for place, field in enumerate(marc.fields) if place not in earlier]
-    return _encoded(marc, added) if added or earlier else data
+    for field in added:
+        marc.fields.insert(place_for(field.tag, [other.tag for other in marc.fields]), _raw(field))
+    return _checked(marc)
 
 
-def _encoded(marc: Any, added: list[Field]) -> bytes:
+def encoded(leader: str, fields: list[Field]) -> bytes:
+    """A record in UTF-8."""
     import pymarc
 
-    for tag, indicators, subfields in added:
-        parts: Any = [pymarc.Subfield(code, value.encode()) for code, value in subfields]  # type: ignore[arg-type]
-        if indicators:
-            field = pymarc.RawField(tag, pymarc.Indicators(*indicators), parts)
-        else:
-            field = pymarc.RawField(tag, data=parts[0].value)
-        place = max((i + 1 for i, other in enumerate(marc.fields) if other.tag <= tag), default=0)
-        marc.fields.insert(place, field)
+    return _checked(pymarc.Record(leader=leader, fields=list(map(_raw, fields))))
+
+
+def _raw(field: Field) -> Any:
+    import pymarc
+
+    parts: Any = [(code or "a", value.encode()) for code, value in field.subfields]
+    if field.tag.isdigit() and field.tag < "010":
+        return pymarc.RawField(field.tag, data=b"".join(value for _, value in parts))  # type: ignore[arg-type]
+    indicators = pymarc.Indicators(*field.indicators.ljust(2))
+    return pymarc.RawField(field.tag, indicators, [pymarc.Subfield(*part) for part in parts])
+
+
+def _checked(marc: Any) -> bytes:
     data = marc.as_marc()
     # A field that is too long for the directory makes the directory itself too long.
     if len(data) > _LONGEST or int(data[12:17]) != 25 + 12 * len(marc.fields):
         problem = f"the record {marc.get('001')} is too long for binary MARC"
         raise InputError(problem, cure="Write MARCXML, with the suffix .xml.")
     return data
-
-
-FORMAT = Format("marc", "MARC 21", _SUFFIXES, sniff, reader(parse), write_back=write_back)

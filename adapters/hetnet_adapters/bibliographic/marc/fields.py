@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import date
 from typing import NamedTuple
 
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.cleaning import plain, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.names import author, body
-from hetnet_adapters.bibliographic.record import MARK, Author, Heading, Record
-from hetnet_adapters.bibliographic.writing import Labels
+from hetnet_adapters.bibliographic.record import Author, Heading, Record
 
-_PROCESS = "hetnet"
+# Names hetnet in an 883.
+PROCESS = "hetnet"
 _SUBJECTS = ("600", "610", "611", "630", "647", "650", "651")
 _OTHER_ROLE = re.compile(r"ed(?:itor|t|\b)|tr(?:ansl|l|\b)|ill|publisher|pbl|former owner")
 
@@ -48,7 +47,7 @@ def unpunctuated(text: str) -> str:
 
 def predictions(fields: list[Field]) -> list[int]:
     """The places of the fields that hetnet added: its 883s, and the fields linked to them."""
-    ours = [field for field in fields if field.tag == "883" and _PROCESS in field.all("a")]
+    ours = [field for field in fields if field.tag == "883" and PROCESS in field.all("a")]
     links = {link for field in ours for link in field.links}
     return [i for i, field in enumerate(fields) if links and field.links & links]
 
@@ -123,60 +122,3 @@ def _heading(field: Field) -> Heading:
     codes = [code.removeprefix("(uri)").strip().rstrip(".") for code in field.all("0")]
     authority = next(filter(names.is_iri, codes), codes[0] if codes else "")
     return Heading(label, authority, subdivided="--".join([label, *divisions]) * bool(divisions))
-
-
-def label_fields(labels: Labels, kept: Iterable[Field]) -> list[Field]:
-    """For each label a 650, linked to an 883 that says a machine made it, and how surely."""
-    taken = [int(link) for field in kept for link in field.links if link.isdecimal()]
-    added = []
-    for number, (label, score) in enumerate(labels, max(taken, default=0) + 1):
-        link = ("8", f"{number}\\p")
-        added.append(Field("650", " 4", [link, *_heading_parts(label.name, label.iri or "")]))
-        sureness, today = f"{min(max(score, 0), 1):.3f}", date.today().strftime("%Y%m%d")
-        added.append(Field("883", "0 ", [link, ("a", _PROCESS), ("c", sureness), ("d", today)]))
-    return added
-
-
-def _heading_parts(label: str, iri: str) -> list[tuple[str, str]]:
-    is_public = bool(iri) and not iri.startswith("urn:hetnet:")
-    return [("a", _printable(label)), *[("0", iri)] * is_public]
-
-
-def fields_of(record: Record) -> list[Field]:
-    """A brief catalogue record, for one that came in another format."""
-    fixed = f"{date.today():%y%m%d}s{record.year or 'uuuu'}    xx {'|' * 17}und d"
-    people = [f"{a.person.family}, {a.person.given}".rstrip(", ") for a in record.authors]
-    fields = [
-        Field("001", "", [("", record.id)]),
-        Field("008", "", [("", fixed)]),
-        Field("024", "7 ", [("a", record.doi), ("2", "doi")]),
-        *(Field("100", "1 ", [("a", name)]) for name in people[:1]),
-        Field("245", "10" if people else "00", [("a", record.title), ("b", record.subtitle)]),
-        # A field holds 9,999 bytes, and a character may take four.
-        *(
-            Field("520", "3 ", [("a", part)])
-            for part in re.findall(r".{1,2400}(?:\s|$)|.{2400}", record.abstract)
-        ),
-        *(
-            Field("650", " 4", _heading_parts(subject.label, subject.authority))
-            for subject in record.subjects
-        ),
-        *(Field("653", "  ", [("a", keyword)]) for keyword in record.keywords),
-        *(Field("700", "1 ", [("a", name)]) for name in people[1:]),
-        Field("773", "0 ", [("t", record.venue.name if record.venue else "")]),
-    ]
-    return [
-        field._replace(
-            subfields=[(code, _printable(text)) for code, text in field.subfields if text]
-        )
-        for field in fields
-        if field.subfields[0][1]
-    ]
-
-
-def leader_of(record: Record) -> str:
-    return f"00000na{'m' if record.kind == 'book' else 'a'} a22000007u 4500"
-
-
-def _printable(text: str) -> str:
-    return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.delimited import delimited_rows
 from hetnet.formats.tables import Table
-from hetnet_adapters.bibliographic.layouts import LAYOUTS
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.spreadsheets import records_of
+from hetnet_adapters.bibliographic.tables.exports import records_of
+from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
 
 _START = re.compile(r'^"?TITLE"?([,;\t]).*\n(?:.*\n){0,3}"?(?:AUTHOR NAMES|SOURCE)"?\1', re.M)
 

@@ -11,9 +11,8 @@ from hetnet.formats.workbooks import WORKBOOKS, sheets
 from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet_adapters.bibliographic.cleaning import split, whole_number
+from hetnet_adapters.bibliographic.marks import PREDICTED
 
-# The column that write-back adds.
-PREDICTED = "hetnet_predicted"
 _SCREENING = re.compile(
     r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
 )

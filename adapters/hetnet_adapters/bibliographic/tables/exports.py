@@ -10,13 +10,13 @@ from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import Table, read_table
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
-from hetnet_adapters.bibliographic.columns import UserColumns, header_keys
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
-from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
+from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys
+from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
 
 _BOOKISH = (
     (re.compile("conf|proceed", re.IGNORECASE), "inproceedings"),

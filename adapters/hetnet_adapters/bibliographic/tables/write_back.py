@@ -10,10 +10,10 @@ from hetnet.files import as_text, guard_cell
 from hetnet.formats import Format, Source, WriteBack
 from hetnet.formats.tables import Table, column_key, read_table
 from hetnet_adapters import tables
-from hetnet_adapters.bibliographic.columns import PREDICTED
-from hetnet_adapters.bibliographic.layouts import KNOWN_COLUMNS, LAYOUTS
+from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.spreadsheets import mended
+from hetnet_adapters.bibliographic.tables.exports import mended
+from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS
 from hetnet_adapters.bibliographic.writing import Labelled, write_texts
 from hetnet_adapters.tables.assembly import row_iris
 from hetnet_adapters.tables.headings import KNOWN

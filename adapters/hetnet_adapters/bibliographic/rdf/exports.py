@@ -12,9 +12,9 @@ from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.json import parse_json
 from hetnet.formats.xml import checked_xml
 from hetnet.graph import names
+from hetnet_adapters.bibliographic.rdf.records import RdfRecords
 from hetnet_adapters.bibliographic.syntax.json import is_json
 from hetnet_adapters.bibliographic.syntax.xml import root_name
-from hetnet_adapters.bibliographic.vocabularies import RdfRecords
 from hetnet_adapters.rdf.reading import parse_rdf
 
 _ZOTERO = "http://www.zotero.org/namespaces/export#"

@@ -5,7 +5,7 @@ import numpy as np
 from hetnet.graph import Graph, GraphBuilder, names
 from hetnet.graph.columns import Statements
 from hetnet_adapters.bibliographic.identifiers import may_identify
-from hetnet_adapters.bibliographic.mappings import Mapping
+from hetnet_adapters.bibliographic.rdf.mappings import Mapping
 
 _IRI = names.SCHEMA_PREDICATES
 _PAPER = names.SCHEMA_TYPES["paper"]

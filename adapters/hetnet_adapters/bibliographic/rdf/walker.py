@@ -1,25 +1,16 @@
-"""RDF in bibliographic vocabularies, restated on the one schema by mappings written in Turtle."""
+"""From the statements of an RDF graph to records, along the paths of mappings."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 
-from hetnet.formats import Reading
-from hetnet.graph import Graph, GraphBuilder, names
+from hetnet.graph import Graph, names
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
-from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
-from hetnet_adapters.bibliographic.library import Library
-from hetnet_adapters.bibliographic.mappings import (
-    MAP,
+from hetnet_adapters.bibliographic.names import person
+from hetnet_adapters.bibliographic.rdf.mappings import (
     Mapping,
     Path,
-    built_in_triples,
-    mappings_of,
-    triples_in,
 )
-from hetnet_adapters.bibliographic.names import person
-from hetnet_adapters.bibliographic.native import add_types, is_native
 from hetnet_adapters.bibliographic.record import (
     Author,
     Heading,
@@ -31,73 +22,13 @@ from hetnet_adapters.bibliographic.record import (
 
 _MEMBER = names.RDFS + "member"
 # What each term of a mapping becomes.
-_RESTATED = {
+RESTATED = {
     term: names.SCHEMA_PREDICATES[term]
     for term in ("title", "abstract", "year", "author", "venue", "keyword", "subject", "cites")
 } | {"collection": names.PROPERTY + "collection"}
 
 
-class RdfRecords:
-    """Finds the records among all the RDF that was read, and hands them to the library."""
-
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        # Records must reach the library before it merges, whichever of the two finishes first.
-        self._library = reading.collector(Library)
-        self._library.latecomers.append(self._add_records)
-
-    def finish(self) -> None:
-        """The library has called `_add_records`, or will."""
-
-    def _add_records(self) -> None:
-        builder = self._reading.builder
-        is_extended = any(builder.knows(MAP + term) for term in ("recordType", "recordProperty"))
-        if not is_extended and not any(map(builder.knows, _signs())):
-            return
-        if builder.knows(names.SCHEMA_TYPES["paper"]):
-            _restore_names(builder)
-        graph = builder.build(merge=False)
-        mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
-        is_alone = not (is_extended or self._library.records or self._reading.options.like)
-        if is_alone and is_native(graph, mappings):
-            add_types(builder, graph, mappings)
-            return
-        walker = _Walker(graph)
-        fields = ("title", "abstract", "year", "identifier", "name", "prefLabel", "altLabel")
-        stated = {
-            f: set(graph.values_of(names.SCHEMA_PREDICATES[f]).entities.tolist()) for f in fields
-        }
-        self._library.deriving = Emitter(builder, True, stated)
-        for node, mapping in walker.records(mappings).items():
-            self._library.add([walker.record(node, mapping)], max(0, graph.nodes.origin[node]))
-        for source, term in walker.used:
-            if source != _RESTATED[term]:
-                builder.report.restatements.append((source, _RESTATED[term]))
-        for iri in walker.repeated_fields():
-            builder.predicate(iri, "id")
-
-
-def _restore_names(builder: GraphBuilder) -> None:
-    """RDF that hetnet wrote gets back the short names and kinds that it had."""
-    for name in ("keyword", "year", "cites", "subject"):
-        if builder.knows(names.SCHEMA_PREDICATES[name]):
-            builder.predicate(name)
-    for name in ("volume", "pages"):
-        if builder.knows(names.PROPERTY + name):
-            builder.predicate(name, "id")
-    for name in ("organisation", "class"):
-        if builder.knows(names.SCHEMA_TYPES[name]):
-            builder.type(name)
-
-
-@cache
-def _signs() -> set[str]:
-    """Types and properties of which a graph must have one, to hold any record."""
-    mappings = mappings_of(built_in_triples())
-    return {p[0][0] for m in mappings for t in ("recordType", "recordProperty") for p in m[t]}
-
-
-class _Walker:
+class Walker:
     """Follows the paths of mappings. A value below zero is a literal."""
 
     def __init__(self, graph: Graph) -> None:
@@ -150,7 +81,7 @@ class _Walker:
                 issns = issns_in(" ".join(map(self._spelling, codes)))
                 record.venue = Venue((name,) * bool(name), issns, self._iri(value))
                 # Zotero gives each article a journal of its own, which holds the article's DOI.
-                if len(self._step(_RESTATED["venue"], True).get(value, ())) == 1:
+                if len(self._step(RESTATED["venue"], True).get(value, ())) == 1:
                     record.identify_by(
                         *(t for c in codes if (t := self._spelling(c))[:4] == "DOI ")
                     )
@@ -161,7 +92,7 @@ class _Walker:
             record.keywords += (
                 split(name, ";,") if mapping["keywordLists"] and value < 0 else [name]
             )
-        stated = self._step(_RESTATED["subject"]).get(node, ())
+        stated = self._step(RESTATED["subject"]).get(node, ())
         for value in values("subject"):
             if value not in stated:
                 uri = self._iris[value] if self._is_named(value) else ""

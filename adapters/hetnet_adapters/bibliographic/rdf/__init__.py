@@ -1,0 +1,1 @@
+"""Records in RDF vocabularies, which mappings written in Turtle put on the schema."""

@@ -1,0 +1,1 @@
+"""Exports that are tables, and tables written back with their predictions."""
