@@ -16,6 +16,7 @@ from hetnet.errors import InputError
 from hetnet.files import PathLike
 from hetnet.review.log_file import LogFile
 
+DECIDING = ("accept", "correct")
 _CLAIM_SECONDS = 15 * 60
 
 
@@ -232,7 +233,7 @@ def _parsed(row: sqlite3.Row | dict, number: int) -> Entry:
         raise TypeError("its names and labels must be text")
     if not entry.reviewer.strip():
         raise ValueError("the reviewer has no name")
-    if entry.action not in ("accept", "correct", "skip", "undo"):
+    if entry.action not in (*DECIDING, "skip", "undo"):
         raise ValueError(f"there is no action {entry.action!r}")
     if entry.undoes not in (range(1, number) if entry.action == "undo" else [None]):
         raise ValueError("an undo, and only an undo, names an earlier entry")

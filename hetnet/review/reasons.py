@@ -20,15 +20,19 @@ def reasons_for(model: Classifier, X: Entities, best: Class) -> list[str]:
     except InputError:
         # Not every kind of model explains itself.
         return []
+    # Terms can come from the neighbours too, but a reviewer looks for them in the text.
+    text, terms = X.texts()[0].casefold(), [t for t in _telling(why.terms) if "…" not in t]
     parts = {
-        "terms": _telling(why.terms, 5, whole=True),
-        "neighbours": _telling(why.neighbours, 3),
+        "terms": ([term for term in terms if term.casefold() in text] or terms)[:5],
+        "neighbours": [f"“{n}”" for n in _telling(n for n in why.neighbours if n.id != why.entity)][
+            :3
+        ],
         "evidence": [s.source for s in why.sources if s.contribution > 0][:2],
     }
     return [f"{kind} for {best.name}: {', '.join(x)}" for kind, x in parts.items() if x]
 
 
-def _telling(evidence: Iterable[Evidence], count: int, whole: bool = False) -> list[str]:
-    """Names that speak for a class, less sums like "(the rest)" and, if `whole`, parts of words."""
+def _telling(evidence: Iterable[Evidence]) -> list[str]:
+    """Names that speak for a class, less sums like "(the rest)"."""
     names = (found.name or found.id for found in evidence if found.contribution > 0)
-    return [n for n in names if not n.startswith("(") and not (whole and "…" in n)][:count]
+    return [name for name in names if not name.startswith("(")]

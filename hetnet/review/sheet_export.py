@@ -16,6 +16,7 @@ from hetnet.reporting import track
 from hetnet.results.table import write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.items import Item
+from hetnet.review.log import DECIDING
 from hetnet.review.reasons import excerpt
 from hetnet.review.review import Review
 
@@ -42,9 +43,7 @@ def check_sheet_name(path: PathLike) -> None:
 def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
     """A row per item. People mark `accept`, or put the right labels in `label`."""
     check_sheet_name(path)
-    _keep_answers(
-        path, {e.entity for e in review.log.entries() if e.action in ("accept", "correct")}
-    )
+    _keep_answers(path, {e.entity for e in review.log.entries() if e.action in DECIDING})
     classes = review.classes
     rows = [
         {
@@ -75,7 +74,13 @@ def export_first_sheet(X: Entities, path: PathLike) -> None:
 
 def _keep_answers(path: PathLike, recorded: set[str]) -> None:
     """Refuse to write over somebody's work."""
-    tables = read_tables(Source.at(path)) if Path(path).is_file() else []
+    if not Path(path).is_file() or not Path(path).stat().st_size:
+        return
+    try:
+        tables = read_tables(Source.at(path))
+    except InputError as error:
+        problem = "it exists, and cannot be read to see whether it has answers"
+        raise InputError(problem, file=path, cure="Remove it, or write to another file.") from error
     for table in tables:
         for line, cells in zip(table.lines, table.rows, strict=True):
             row = dict(zip(table.keys, cells, strict=True))

@@ -12,7 +12,7 @@ from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, j
 from hetnet.graph.entities import same_entities
 from hetnet.reporting import notice
 from hetnet.results.predictions import Decision
-from hetnet.review.log import DecisionLog, Entry
+from hetnet.review.log import DECIDING, DecisionLog, Entry
 
 
 def located(graph: Graph, entries: Iterable[Entry]) -> dict[int, Entry]:
@@ -80,15 +80,34 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
     `X` brings in entities from other files than the model's own.
     """
-    # An earlier round's decisions may have been undone since, so start from the first labels.
-    index, labels = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
-    training = model.training_.select(index)
+    first = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
+    training, labels = _without_decisions(model, *first, log)
     if X is not None and (same_entities(X.graph, training.graph)[X.index] < 0).any():
         training = _grown(training, X.graph.whole, X.index)
     task = with_decisions(Task(training, labels, training[:0]), log)
     trained = clone(model).fit(task.X, task.labels)
-    trained.labels_before_log_ = training.index, labels
+    trained.labels_before_log_ = first
     return trained
+
+
+def _without_decisions(
+    model: Classifier, index: np.ndarray, labels: Labels, log: DecisionLog
+) -> tuple[Entities, Labels]:
+    """The model's labels, with the first ones back wherever this log has had a decision.
+
+    That decision may have been undone since. What other logs have taught the model stays.
+    """
+    X = model.training_
+    if labels is model.labels_:
+        return X, labels
+    first = dict(zip(index.tolist(), labels.sets(), strict=True))
+    sets = dict(zip(X.index.tolist(), model.labels_.sets(), strict=True))
+    for entity in located(X.graph, (e for e in log.entries() if e.action in DECIDING)):
+        if entity in first:
+            sets[entity] = first[entity]
+        else:
+            sets.pop(entity, None)
+    return X.select(np.array(list(sets))), Labels.from_sets(list(sets.values()), labels.multilabel)
 
 
 def _with_texts(X: Entities, entries: Iterable[Entry]) -> Entities:

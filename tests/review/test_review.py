@@ -104,6 +104,17 @@ def test_training_again_learns_decisions_and_texts(review):
     assert dropped in relearned and item.entity not in relearned
 
 
+def test_a_second_log_adds_to_what_the_first_one_taught(model):
+    taught = {}
+    for _ in range(2):
+        review = Review(model)
+        item = review.next("a")
+        taught[item.entity] = list(review.correct(item.entity, ["Databases"], "a").labels)
+        model = review.train_again()
+    assert len(taught) == 2
+    assert [model.labels_.sets()[model.training_.row_of(e)] for e in taught] == [*taught.values()]
+
+
 def test_entities_of_another_file_are_reviewed_and_learned(model, tmp_path):
     (path := tmp_path / "new.ttl").write_text(
         "<urn:x:1> a <{}> ; <http://purl.org/dc/terms/title> 'wombat burrows' .".format(

@@ -75,6 +75,14 @@ def test_answers_are_not_written_over_until_they_are_recorded(review, fill):
     assert len(path.read_text().splitlines()) == 1
 
 
+def test_an_empty_file_is_written_over_and_an_unreadable_one_is_not(review, tmp_path):
+    (path := tmp_path / "sheet.xlsx").touch()
+    export_sheet(review, [], path)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(InputError, match="whether it has answers"):
+        export_sheet(review, [], path)
+
+
 def test_an_edit_that_is_not_marked_is_pointed_out(review, fill, caplog):
     assert import_sheet(review, fill({}, {"proposed": "(none)"}), "a") == []
     assert "on the lines 3." in caplog.text
