@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 
 import pyoxigraph as ox
 
@@ -14,6 +15,10 @@ TOKEN = re.compile(
     r"""\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"""|<[^<>"{}|^`\\\s]*>|#.*|\\.|[?$](?P<variable>\w+)"""
 )
+# The engine recurses into brackets and along chains of operators, until its stack overflows.
+_MOST_NESTING = 100
+_MOST_MARKS = 2000
+_NAME_OR_DATA = re.compile(r"(?i):[\w.-]*[\w-]|\bvalues\b[^{}]{0,1000}\{[^{}]*\}")
 
 
 def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = None) -> list[str]:
@@ -23,6 +28,7 @@ def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = Non
     word is misspelt. A copy that still parses had the word only in names, strings and comments.
     """
     plain = _ESCAPE.sub(_unescaped_letter, sparql)
+    _check_size(plain, file or "the query")
     # Letters that the query lacks, so that names which differ still differ in the copy.
     used = set(plain).union(*prefixes)
     spare = (letter for letter in map(chr, range(0x4E00, 0xD7FF)) if letter not in used)
@@ -44,6 +50,16 @@ def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = Non
     selected = answer.variables if isinstance(answer, ox.QuerySolutions) else []
     restored = {ord(mark): letter for letter, mark in marks.items()}
     return [variable.value.translate(restored) for variable in selected]
+
+
+def _check_size(sparql: str, file: str) -> None:
+    marks = re.findall(r"[][(){}+*/!|&^.,;<-]", _NAME_OR_DATA.sub(" ", TOKEN.sub(" ", sparql)))
+    if len(marks) > _MOST_MARKS:
+        problem = f"it has more than {_MOST_MARKS:,} brackets, operators and separators"
+        raise InputError(problem, file=file, cure="Put long lists in VALUES, or split the query.")
+    if max(accumulate((m in "([{") - (m in ")]}") for m in marks), default=0) > _MOST_NESTING:
+        problem = f"its brackets are nested more than {_MOST_NESTING} deep"
+        raise InputError(problem, file=file, cure="Flatten them.")
 
 
 def _unescaped_letter(escape: re.Match[str]) -> str:

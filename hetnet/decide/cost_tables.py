@@ -123,10 +123,9 @@ def _from_table(path: PathLike) -> Iterator[_Cost]:
     """A row for each pair of classes, or else a row for each predicted class."""
     source = Source.at(path)
     # A matrix has an empty corner and a header of data, which a table of records may not have.
-    text = source.text()
     rows = [
         (line, [unguard_cell(cell.strip()) for cell in row])
-        for line, row in delimited_rows(text, separator_of(text), source, Reading(ReadOptions()))
+        for line, row in delimited_rows(source, separator_of(source), Reading(ReadOptions()))
         if any(map(str.strip, row))
     ]
     header = rows[0][1] if rows else []

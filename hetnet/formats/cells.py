@@ -3,10 +3,8 @@
 import unicodedata
 from collections.abc import Iterable
 
-from hetnet.errors import InputError, listed
+from hetnet.errors import listed
 from hetnet.files import unguard_cell
-from hetnet.formats import limits
-from hetnet.formats.source import Source
 from hetnet.graph.names import is_iri
 
 # The line on which a row starts, and its cells.
@@ -14,8 +12,8 @@ Row = tuple[int, list[str]]
 
 # Joins the items of a JSON list in one cell. People do not type it.
 LIST_SEPARATOR = "\x1f"
-# Not LIST_SEPARATOR, which Python also takes for a space.
-_SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+# Not LIST_SEPARATOR, which Python also takes for a space. The last ends a DOS file.
+_SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\x1a"
 
 
 def column_key(name: str) -> str:
@@ -53,9 +51,3 @@ def spelling_twins(values: Iterable[str], column: str) -> str | None:
     if not twins:
         return None
     return f"in the column {column!r}, these count as two values: {listed(twins, 3)}"
-
-
-def check_size(cells: int, columns: int, source: Source) -> None:
-    if columns > limits.COLUMNS or cells > limits.CELLS:
-        problem = f"it has more than {limits.COLUMNS:,} columns or {limits.CELLS:,} cells"
-        raise InputError(problem, file=source, cure="Leave out columns, or split the file.")

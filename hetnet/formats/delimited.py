@@ -9,28 +9,40 @@ from itertools import islice
 from typing import Any
 
 from hetnet.errors import InputError
+from hetnet.formats import limits
 from hetnet.formats.cells import Row
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 
+_SAMPLE = 1_000_000
 _SEPARATORS = "\t,;|"
-_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_DECLARED = re.compile(r'^"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 # The default refuses a cell of more than 128 KiB, and a document's text may be longer.
 csv.field_size_limit(2**31 - 1)
 
 
-def separator_of(text: str) -> str | None:
+def separator_of(source: Source) -> str | None:
+    """The separator of a file, from its first rows."""
+    start = io.StringIO()
+    for line in _lines(source):
+        start.write(line)
+        if start.tell() > _SAMPLE:
+            break
+    return separator_in(start.getvalue()[:_SAMPLE])
+
+
+def separator_in(text: str) -> str | None:
     """The separator that cuts the first rows most evenly; None for a single column.
 
-    >>> separator_of("id;price\\na;1,5\\nb;2,5\\n")
+    >>> separator_in("id;price\\na;1,5\\nb;2,5\\n")
     ';'
     """
     if declared := _DECLARED.match(text):
         return declared[1]
 
     def evenness(separator: str) -> tuple[float, float, int]:
-        reader = _reader(_lines(text[:1_000_000]), separator, strict=False)
+        reader = _reader(io.StringIO(text, newline=None), separator, strict=False)
         rows = [row for row in islice(reader, 200) if "".join(row).strip()]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
@@ -48,20 +60,14 @@ def separator_of(text: str) -> str | None:
 
 
 def delimited_rows(
-    text: str, separator: str | None, source: Source, reading: Reading, quotes: bool = True
+    source: Source, separator: str | None, reading: Reading, quotes: bool = True
 ) -> list[Row]:
-    """Every row, the empty ones too. With no separator, a row is one cell."""
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        cure = "Remove it, or save the file again as CSV or .xlsx. UTF-16 may need --encoding."
-        raise InputError("it holds a NUL character", file=source, line=line, cure=cure)
-    if declared := _DECLARED.match(text):
-        text = text[declared.end() :]
+    """The rows that are not blank lines. With no separator, a row is one cell."""
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    rows, broken = _split(text, separator or "\0", quoting=quoting)
-    if separator == "\t" and (broken or not _is_even(rows)):
+    rows, broken = _split(source, separator or "\0", quoting)
+    if separator == "\t" and quotes and (broken or not _is_even(rows)):
         # Many programs write tab-separated text in which a quote is an ordinary character.
-        plain, _ = _split(text, separator, quoting=csv.QUOTE_NONE)
+        plain, _ = _split(source, separator, csv.QUOTE_NONE)
         if _is_even(plain):
             return plain
     for line in broken:
@@ -70,46 +76,69 @@ def delimited_rows(
     return rows
 
 
-def sample_rows(text: str, separator: str) -> list[Row]:
+def sample_rows(text: str, separator: str) -> list[list[str]]:
     """The rows of a text that may stop anywhere."""
-    return _split(_DECLARED.sub("", text, count=1), separator, strict=False)[0]
+    lines = io.StringIO(_DECLARED.sub("", text, count=1), newline=None)
+    return list(_reader(lines, separator, strict=False))
 
 
-def _lines(text: str) -> Iterator[str]:
-    """StringIO would copy the text at four bytes a character."""
-    data = io.BytesIO(text.encode(errors="surrogatepass"))
-    return io.TextIOWrapper(data, "utf-8", "surrogatepass")
+def _lines(source: Source) -> Iterator[str]:
+    """The lines, each ending in a line feed alone."""
+    limits.check_whole_file(source.size, source)
+    for number, line in enumerate(source.lines(), 1):
+        if "\0" in line:
+            cure = "Remove it, or save the file again as CSV or .xlsx."
+            raise InputError("it holds a NUL character", file=source, line=number, cure=cure)
+        yield line.rstrip("\r\n") + "\n"
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = True, **options: Any) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict, **options)
 
 
-def _split(text: str, separator: str, **options: Any) -> tuple[list[Row], list[int]]:
-    """The rows, and the lines whose quotes do not close."""
-    rows: list[Row] = []
-    broken: list[int] = []
+def _split(source: Source, separator: str, quoting: int) -> tuple[list[Row], list[int]]:
+    rows, broken, cells = [], [], 0
+    for line, row in _parsed(_lines(source), separator, quoting):
+        if row is None:
+            broken.append(line)
+        elif row:
+            cells += len(row)
+            limits.check_table(cells, len(row), source)
+            rows.append((line, row))
+    return rows, broken
+
+
+def _parsed(
+    lines: Iterable[str], separator: str, quoting: int
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each row with its first line; None for a line whose quotes do not close."""
     taken: list[str] = []
 
-    def remembered(line: str) -> str:
-        taken.append(line)
-        return line
+    def remembered() -> Iterator[str]:
+        for number, line in enumerate(lines):
+            taken.append(line if number else _DECLARED.sub("", line, count=1))
+            yield taken[-1]
 
-    reader = _reader(map(remembered, _lines(text)), separator, **options)
+    reader = _reader(remembered(), separator, quoting=quoting)
     while True:
         first = reader.line_num + 1
         taken.clear()
         try:
-            rows.append((first, next(reader)))
+            yield first, next(reader)
         except StopIteration:
-            return rows, broken
+            return
         except csv.Error:
             # An open quote swallows the lines below it, which are rows of their own.
-            for line, content in enumerate(taken, first):
-                try:
-                    rows.append((line, next(_reader([content], separator, **options))))
-                except csv.Error:
-                    broken.append(line)
+            yield from enumerate((_row_alone(line, separator) for line in taken), first)
+
+
+def _row_alone(line: str, separator: str) -> list[str] | None:
+    # Columns aligned by hand have spaces after a closing quote.
+    line = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line)
+    try:
+        return next(_reader([line], separator))
+    except csv.Error:
+        return None
 
 
 def _is_even(rows: list[Row]) -> bool:

@@ -7,14 +7,14 @@ from typing import Any
 
 from hetnet.errors import InputError
 from hetnet.formats import limits
-from hetnet.formats.cells import LIST_SEPARATOR, Row, check_size
+from hetnet.formats.cells import LIST_SEPARATOR, Row
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # A whole object on the first line, or the start of one on the second.
-_BY_LINES = re.compile(r'\s*+(?:\{[^\r\n]*\}[ \t]*(?:[\r\n]|$)|[^\[\r\n][^\r\n]*+[\r\n]+\{")')
+_BY_LINES = re.compile(r'\s*+(?:\{[^\r\n]*\}[ \t]*[\r\n]|[^\[\r\n][^\r\n]*+[\r\n]+\{")')
 
 
 def parse_json(text: str, source: Source, **options: Any) -> Any:
@@ -28,11 +28,9 @@ def parse_json(text: str, source: Source, **options: Any) -> Any:
 def json_values(source: Source, reading: Reading, **options: Any) -> Iterator[tuple[int, Any]]:
     """The values of JSON Lines, of an array, or one after another; each with its line."""
     decoder = json.JSONDecoder(**options)
-    start = source.head
     # The first line may be longer than the head.
-    if start.lstrip()[:1] == "{" and not re.search(r"[\r\n]", start.lstrip()):
-        start = next(filter(str.strip, source.lines()))
-    if not _BY_LINES.match(start):
+    is_long = source.head[:1] == "{" and "\n" not in source.head
+    if not (_BY_LINES.match(source.head) or (is_long and b"\n{" in source.bytes(limits.LINE))):
         yield from _values_in(source.text(), decoder, source)
         return
     for line, text in enumerate(source.lines(), 1):
@@ -104,6 +102,7 @@ def _is_container(value: Any) -> bool:
 
 def json_rows(source: Source, reading: Reading) -> list[Row]:
     """A header of all the keys, and a row for each object."""
+    limits.check_whole_file(source.size, source)
     records = []
     # Numbers stay as they were written: a long id must not pass through a float.
     for line, value in json_values(source, reading, parse_int=str, parse_float=str):
@@ -112,7 +111,7 @@ def json_rows(source: Source, reading: Reading) -> list[Row]:
         else:
             reading.bad("this is not a JSON object", source, line, 'Write each row as {"a": 1}')
     header = list(dict.fromkeys(name for _, record in records for name in record))
-    check_size(len(header) * len(records), len(header), source)
+    limits.check_table(len(header) * len(records), len(header), source)
     return [(1, header), *((n, [record.get(name, "") for name in header]) for n, record in records)]
 
 

@@ -18,7 +18,7 @@ def read_label_rows(
 ) -> list[LabelRow]:
     """The entity is in the column `entity`, else the first; the label in `label`, else the last."""
     table = _listing(path, encoding, skip_bad)
-    entity, label = table.position("entity") or 0, table.position("label", "labels")
+    entity, label = _entity_column(table), table.position("label", "labels")
     if len(table.header) < 2:
         raise InputError(
             "the table has only one column",
@@ -26,14 +26,17 @@ def read_label_rows(
             line=table.header_line,
             cure="Give it the columns entity and label, separated by commas or tabs.",
         )
+    if table.keys.count("label") > 1:
+        problem, cure = "two columns are called label", "Keep one, with a row for each label."
+        raise InputError(problem, file=path, line=table.header_line, cure=cure)
     if label == entity:
         entity = table.position("id") or 1
     if label is None:
         label = max(position for position in range(len(table.header)) if position != entity)
     rows = _data_rows(table, entity, label)
     plain = dict.fromkeys(row[label] for _, row in rows)
-    if problem := spelling_twins(plain, table.header[label]):
-        notice(f"{path}: {problem}")
+    if twins := spelling_twins(plain, table.header[label]):
+        notice(f"{path}: {twins}")
     return [
         LabelRow(row[entity], value, str(path), line)
         for line, row in rows
@@ -46,24 +49,35 @@ def read_entity_rows(
 ) -> list[LabelRow]:
     """The entities in the column `entity`, else the first."""
     table = _listing(path, encoding, skip_bad)
-    entity = table.position("entity") or 0
+    entity = _entity_column(table)
     return [LabelRow(row[entity], "", str(path), line) for line, row in _data_rows(table, entity)]
 
 
 def _listing(path: PathLike, encoding: str | None, skip_bad: bool) -> Table:
-    return read_table(Source.at(path, encoding), Reading(ReadOptions(skip_bad=skip_bad)))
+    table = read_table(Source.at(path, encoding), Reading(ReadOptions(skip_bad=skip_bad)))
+    is_one_object = table.source.head.lstrip().startswith("{") and len(table.rows) == 1
+    if is_one_object and HEADER_WORDS.isdisjoint(table.keys):
+        cure = 'Write an object for each row, such as {"entity": "p1", "label": "x"}.'
+        raise InputError("its one object has no key called entity", file=path, cure=cure)
+    return table
+
+
+def _entity_column(table: Table) -> int:
+    # A first column with no name is the index that pandas and R write.
+    names = ("entity",) if table.header[0] else ("entity", "id")
+    return table.position(*names) or 0
 
 
 def _data_rows(table: Table, entity: int, label: int | None = None) -> list[Row]:
     """The rows, the first included if it is no header. Each must name an entity."""
-    rows, header = list(zip(table.lines, table.rows, strict=True)), table.header
-    if not HEADER_WORDS & set(table.keys) or table.position("entity") is None:
-        if not HEADER_WORDS & set(table.keys) and _header_is_data(table, entity, label):
-            notice(f"{table.source} has no header, so its first row counts as data.")
-            rows.insert(0, (table.header_line, header))
-        elif table.keys[entity] != "id":
-            labels = "" if label is None else f" and labels from {header[label]!r}"
-            notice(f"{table.source}: taking entities from the column {header[entity]!r}{labels}.")
+    rows, header, keys = list(zip(table.lines, table.rows, strict=True)), table.header, table.keys
+    is_label_clear = label is None or len(keys) == 2 or keys[label] in ("label", "labels")
+    if HEADER_WORDS.isdisjoint(keys) and _header_is_data(table, entity, label):
+        notice(f"{table.source} has no header, so its first row counts as data.")
+        rows.insert(0, (table.header_line, header))
+    elif keys[entity] not in ("entity", "id") or not is_label_clear:
+        labels = "" if label is None else f" and labels from {header[label]!r}"
+        notice(f"{table.source}: taking entities from the column {header[entity]!r}{labels}.")
     if not rows:
         raise InputError(
             "the table has no rows", file=table.source, cure="Add some below its header."

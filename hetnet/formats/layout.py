@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from hetnet.formats.cells import Row, check_size, column_key
+from hetnet.formats import limits
+from hetnet.formats.cells import Row, column_key
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 
@@ -22,17 +23,18 @@ def header_and_body(
 ) -> list[Row]:
     """The header, then the rows of data, each with a cell for every column that is in use.
 
-    `padded` says that a short row is no mistake. With `ragged`, a long one is kept as it is.
+    `padded` says that a short row is no mistake. With `ragged` it always is, and a long one
+    is kept as it is.
     """
     start = _header_position([row for _, row in rows[:200]], known)
     for line, row in rows[:start]:
         reading.warn(f"passed over {_excerpt(row)}, above the header", source, line)
     (header_line, header), body = rows[start], rows[start + 1 :]
     width = max(len(row) for _, row in rows[start:]) if padded else len(header)
-    check_size(width * len(body), width, source)
+    limits.check_table(width * len(body), width, source)
     header = [" ".join(name.split()) for name in header] + [""] * (width - len(header))
     named = _used_width(header)
-    padded = padded or _omits_empty_ends(body, named)
+    padded = padded or (not ragged and _omits_empty_ends(body, named))
     kept, lines = [], []
     for line, row in body:
         if row[:named] == header[:named] and named > 1:

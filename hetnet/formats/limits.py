@@ -1,5 +1,7 @@
 """The largest input that readers take. Each lies far above what real files need."""
 
+from hetnet.errors import InputError
+
 GIB = 1 << 30
 
 # What is read into memory whole: a table, a JSON or XML document, an archive.
@@ -21,3 +23,21 @@ COLUMNS = 20_000
 CELLS = 200_000_000
 # Excel has no more.
 SHEET_ROWS = 1 << 20
+
+
+def check_whole_file(size: int, file: object) -> None:
+    if size > WHOLE_FILE:
+        problem = f"it is larger than {WHOLE_FILE / GIB:g} GiB"
+        raise InputError(problem, file=file, cure="Split it, or use N-Triples, which is streamed.")
+
+
+def check_line(length: int, file: object, line: int) -> None:
+    if length >= LINE:
+        problem = f"a line is longer than {LINE >> 20} MiB"
+        raise InputError(problem, file=file, line=line, cure="Check its format.")
+
+
+def check_table(cells: int, columns: int, file: object) -> None:
+    if columns > COLUMNS or cells > CELLS:
+        problem = f"it has more than {COLUMNS:,} columns or {CELLS:,} cells"
+        raise InputError(problem, file=file, cure="Leave out columns, or split the file.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
+from hetnet.formats.json import parse_json
 from hetnet.formats.protocol import NO, Format
 from hetnet.formats.source import Source
 from hetnet.reporting import notice
@@ -33,19 +34,28 @@ def format_named(name: str) -> Format:
     return formats().get(name) or by_suffix[0]
 
 
+def check_is_data(source: Source) -> None:
+    """Refuse what a failed download or export leaves behind."""
+    if source.is_folder:
+        return
+    if not source.head.strip() and len(source.bytes(20_000)) < 20_000:
+        raise InputError("the file is empty", file=source, cure="Export or download it again.")
+    if _WEB_PAGE.match(source.head):
+        cure = "A download may have saved an error page: fetch the data again."
+        raise InputError("this is a web page, not data", file=source, line=1, cure=cure)
+    if source.bytes(2) == b"\x1f\x8b":
+        raise InputError("it is compressed with gzip", file=source, cure="Add .gz to its name.")
+
+
 def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, Format]]:
     """The format of a source. A folder that is no format of its own stands for its files."""
-    if not source.is_folder and not source.head.strip() and len(source.bytes(20_000)) < 20_000:
-        raise InputError("the file is empty", file=source, cure="Export or download it again.")
+    check_is_data(source)
     readers = [format for format in formats().values() if format.read]
     if name is not None:
         named = format_named(name)
         if named not in readers:
             raise unknown_name("readable format", name, [format.name for format in readers])
         return [(source, named)]
-    if _WEB_PAGE.match(source.head):
-        cure = "A download may have saved an error page: fetch the data again."
-        raise InputError("this is a web page, not data", file=source, line=1, cure=cure)
     best = max(readers, key=lambda format: format.fit(source), default=None)
     if best is not None and best.fit(source)[0] > NO:
         return [(source, best)]
@@ -53,6 +63,10 @@ def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, F
         return _readers_inside(source)
     if source.is_folder:
         raise InputError("the folder is empty", file=source, cure="Name one that holds the data.")
+    if source.suffix == ".json":
+        parse_json(source.text(), source)
+        cure = "Save its records as an array of objects, or name its format with --from."
+        raise InputError("it is JSON in no layout that hetnet knows", file=source, cure=cure)
     names = ", ".join(sorted(format.name for format in readers))
     raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
 

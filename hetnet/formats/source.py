@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import io
 from collections import defaultdict
@@ -100,38 +99,16 @@ class Source:
         with damage_reported(self.name), self._opener() as stream:
             yield stream
 
-    @contextmanager
-    def open_utf8(self) -> Iterator[IO[bytes]]:
-        """A stream of UTF-8 with no byte-order mark, for files too large to hold as text."""
-        if not codecs.lookup(self.charset).name.startswith("utf-8"):
-            yield io.BytesIO(self.text().encode())
-            return
-        with self.open() as stream:
-            stream.read(3 * (self.bytes(3) == codecs.BOM_UTF8))
-            yield stream
-
-    def line_blocks(self) -> Iterator[tuple[int, Any]]:
-        """UTF-8 bytes in blocks of whole lines, each with the number of its first line."""
-        line = 1
-        with self.open_utf8() as stream:
-            while block := stream.read(_CHUNK):
-                rest = stream.readline(limits.LINE)
-                if len(rest) == limits.LINE:
-                    raise self._long_line(line + block.count(b"\n"))
-                yield line, block + rest
-                line += block.count(b"\n") + 1
-
     def bytes(self, most: int = -1) -> Any:
         """All the bytes, or the first few."""
         with self.open() as stream:
             if most >= 0:
                 return stream.read(most)
             data = io.BytesIO()
-            while max(self._size, data.tell()) <= limits.WHOLE_FILE:
-                if not data.write(stream.read(_CHUNK)):
-                    return data.getvalue()
-        problem = f"it is larger than {limits.WHOLE_FILE / limits.GIB:g} GiB"
-        raise InputError(problem, file=self, cure="Split it, or use N-Triples, which is streamed.")
+            limits.check_whole_file(self._size, self)
+            while data.write(stream.read(_CHUNK)):
+                limits.check_whole_file(data.tell(), self)
+            return data.getvalue()
 
     def text(self) -> str:
         """The whole text, with no byte-order mark and its line ends as they are."""
@@ -148,13 +125,18 @@ class Source:
             number = 0
             try:
                 for number, line in enumerate(iter(partial(text.readline, limits.LINE), ""), 1):
-                    if len(line) == limits.LINE:
-                        raise self._long_line(number)
+                    limits.check_line(len(line), self, number)
                     yield line if number > 1 else line.removeprefix("\ufeff")
             except UnicodeError as error:
                 # The decoder works a block ahead of the lines.
                 ahead = getattr(error, "object", b"")[: getattr(error, "start", 0)]
                 raise self._undecodable(number + ahead.count(b"\n") + 1) from error
+
+    @cached_property
+    def size(self) -> int:
+        """The number of bytes, once unpacked."""
+        with self.open() as stream:
+            return self._size or sum(map(len, iter(partial(stream.read, _CHUNK), b"")))
 
     @cached_property
     def charset(self) -> str:
@@ -186,10 +168,6 @@ class Source:
         if not self.encoding and not self.charset.startswith("utf"):
             notice(f"{self} is read as {self.charset}. If accents look wrong, set --encoding.")
         return self.charset
-
-    def _long_line(self, line: int) -> InputError:
-        problem = f"a line is longer than {limits.LINE >> 20} MiB"
-        return InputError(problem, file=self, line=line, cure="Check its format.")
 
     def _undecodable(self, line: int) -> InputError:
         cure = "Name its encoding with --encoding, or save it as UTF-8."

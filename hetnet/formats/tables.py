@@ -11,6 +11,7 @@ from hetnet.formats.delimited import delimited_rows, separator_of
 from hetnet.formats.json import json_rows
 from hetnet.formats.layout import header_and_body
 from hetnet.formats.protocol import Reading, ReadOptions
+from hetnet.formats.registry import check_is_data
 from hetnet.formats.source import Source
 from hetnet.formats.workbooks import OTHER_WORKBOOKS, WORKBOOKS, sheets
 from hetnet.reporting import notice
@@ -68,6 +69,7 @@ def read_tables(
     quote is an ordinary character.
     """
     reading = reading or Reading(ReadOptions())
+    check_is_data(source)
     if source.suffix in WORKBOOKS + OTHER_WORKBOOKS or source.bytes(4) == b"PK\x03\x04":
         filled = {n: rows for n, found in sheets(source, reading).items() if (rows := tidy(found))}
         return [
@@ -82,11 +84,10 @@ def read_tables(
         header, *rows = json_rows(source, reading)
         rows = tidy(rows)
         return [_table(source, [header, *rows])] if rows else []
-    text = source.text()
-    separator = separator_of(text)
+    separator = separator_of(source)
     if column_key(re.split(r"[\r\n]", source.head.lstrip()[:100])[0].strip('"')) in known:
         separator = None
-    raw = delimited_rows(text, separator, source, reading, quotes)
+    raw = delimited_rows(source, separator, reading, quotes)
     last = {line: line + breaks for line, row in raw if (breaks := "".join(row).count("\n"))}
     if not (rows := tidy(raw)):
         return []

@@ -2,19 +2,21 @@
 
 import datetime
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import limits
-from hetnet.formats.cells import Row, check_size
-from hetnet.formats.packing import Unpacker
+from hetnet.formats.cells import Row
+from hetnet.formats.packing import Opener, Unpacker
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 _CURE = "Save it again as .xlsx or CSV."
 
 
@@ -27,10 +29,9 @@ def sheets(source: Source, reading: Reading | None = None) -> dict[str, list[Row
         raise InputError(f"{source.suffix} workbooks are not read", file=source, cure=_CURE)
     data = source.bytes()
     try:
-        Unpacker(source.name, len(data)).members(data, ".zip")
         with warnings.catch_warnings(action="ignore"):
             return _read(data, source, reading)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
         problem = f"it is not a readable workbook ({error})"
@@ -38,6 +39,7 @@ def sheets(source: Source, reading: Reading | None = None) -> dict[str, list[Row
 
 
 def _read(data: bytes, source: Source, reading: Reading | None) -> dict[str, list[Row]]:
+    parts = Unpacker(source.name, len(data)).members(data, ".zip")
     found, hidden = {}, []
     for sheet in _open(data, results=True).worksheets:
         if sheet.sheet_state != "visible":
@@ -54,6 +56,7 @@ def _read(data: bytes, source: Source, reading: Reading | None) -> dict[str, lis
                 rows.append((line, row))
         if reading and blanks:
             _check_formulas(_open(data, results=False)[sheet.title], blanks, source, reading)
+        _fill_merged(dict(rows), parts[sheet._worksheet_path])
         found[sheet.title] = rows
     if reading and hidden:
         reading.warn(f"passed over the hidden sheets {listed(hidden)}", source)
@@ -75,12 +78,28 @@ def _stored_cells(sheet: Any, source: Source) -> Iterator[tuple[int, list[Any]]]
     size = 0
     for line, cells in enumerate(sheet.iter_rows(), 1):
         size += len(cells)
-        check_size(size, len(cells), source)
+        limits.check_table(size, len(cells), source)
         if line > limits.SHEET_ROWS:
             problem = f"a sheet has more than {limits.SHEET_ROWS:,} rows"
             raise InputError(problem, file=source, cure=_CURE)
         if stored := [cell for cell in cells if cell is not EMPTY_CELL]:
             yield line, stored
+
+
+def _fill_merged(rows: dict[int, list[str]], markup: Opener) -> None:
+    """A cell merged over several rows belongs to each. Read-only sheets do not list such cells."""
+    from openpyxl.utils import column_index_from_string
+
+    with markup() as stream:
+        ranges = _MERGED.findall(stream.read())
+    end = max(rows, default=0)
+    for letters, first, last in ranges:
+        column = column_index_from_string(letters.decode())
+        value = "".join(rows.get(int(first), [])[column - 1 : column])
+        for line in range(int(first) + 1, min(int(last), end) + 1):
+            if row := rows.get(line):
+                row += [""] * (column - len(row))
+                row[column - 1] = value
 
 
 def _check_formulas(

@@ -1,6 +1,7 @@
 """XML as parsers want it: UTF-8, whole, and within the limits."""
 
 import re
+from typing import Any
 from xml.parsers import expat
 
 from hetnet.errors import InputError
@@ -46,10 +47,23 @@ def checked_xml(source: Source) -> bytes:
     try:
         parser.Parse(data, True)
     except expat.ExpatError as error:
-        raise InputError(
-            f"it is not well-formed XML ({expat.ErrorString(error.code)})",
-            file=source,
-            line=error.lineno,
-            cure="Check that it is complete, or export it again.",
-        ) from error
+        raise _malformed(expat.ErrorString(error.code), error.lineno, source) from error
     return data
+
+
+def xml_tree(data: bytes, source: Source) -> Any:
+    """The root element of `checked_xml`, with entities and CDATA as plain text, and no comments."""
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
+    )
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise _malformed(error.msg, error.lineno, source) from error
+
+
+def _malformed(reason: str, line: int | None, source: Source) -> InputError:
+    cure = "Check that it is complete, or export it again."
+    return InputError(f"it is not well-formed XML ({reason})", file=source, line=line, cure=cure)

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 
@@ -20,3 +23,15 @@ def links():
         return sorted((ids[source], ids[target]) for source, target in pairs)
 
     return links
+
+
+@pytest.fixture(scope="session")
+def zipped():
+    def zipped(members):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in members.items():
+                archive.writestr(name, data)
+        return packed.getvalue()
+
+    return zipped

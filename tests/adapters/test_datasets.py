@@ -29,13 +29,14 @@ def test_standard_splits_hold_no_test_label(shared, name, train, test, classes):
 
 def test_four_area_ids_are_scoped_by_type(write, links):
     files = {
-        "paper": "1\tOn graphs\n", "author": "1\tAnn\n", "conf": "1\tKDD\n", "term": "1\tgraphs\n",
+        "paper": "1\tOn graphs\n", "author": "1\tAnn\n \n", "conf": "1\tKDD\n",
         "paper_author": "1\t1\n", "paper_conf": "1\t1\n", "paper_term": "1\t1\n",
-        "conf_label": "1\t1\tKDD\t\n",
+        "term": "1\tgraphs\n", "conf_label": "1\t1\tKDD\t\n",
     }  # fmt: skip
     folder = [write(f"dblp/{name}.txt", text) for name, text in files.items()][-1].parent
     graph = load(folder)
     assert graph.naming.name(graph.relation("author").targets[0]) == "Ann"
+    assert graph.entities("author").ids == ["1"]
     assert graph.entities("label").names == ["Data Mining"]
     write("dblp/paper_author.txt", "1\t1\n1\t9\n")
     with pytest.raises(InputError, match=r"paper_author.txt, line 2"):
@@ -43,7 +44,7 @@ def test_four_area_ids_are_scoped_by_type(write, links):
 
 
 def test_hgb_drops_reverse_links_and_never_reads_test_labels(write, links):
-    write("set/node.dat", "0\ta\t0\t0.0,-1.5\n1\tb\t0\t2,0\n2\tc\t1\n")
+    write("set/node.dat", "0\ta\t0\t0.0,-1.5\r1\tb\t0\t2,0\r2\tc\t1\n")
     write("set/link.dat", "0\t2\t0\t1.0\r\n2\t0\t1\t1.0\r\n")
     write("set/label.dat.test", "1\tb\t0\t1\n")
     graph = load(write("set/label.dat", "0\ta\t0\t0,1\n").parent)

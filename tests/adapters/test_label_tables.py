@@ -1,3 +1,5 @@
+import gzip
+
 import openpyxl
 import pytest
 
@@ -19,6 +21,9 @@ def pairs(path, **options):
         CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + "\x1a",
+        CLEAN.replace("007,", '"007" ,'),
+        ",id,label\n0,007,NA\n1,008,café au lait\n2,009,NA\n",
         CLEAN.replace("é", "e\u0301"),
         f"```csv\n{CLEAN}```\n",
         "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
@@ -44,6 +49,55 @@ def test_workbook_keeps_ids_as_shown(tmp_path):
     book.active["A4"].number_format = "000"
     book.save(tmp_path / "labels.xlsx")
     assert pairs(tmp_path / "labels.xlsx") == [("007", "NA"), ("008", "1")]
+
+
+def test_workbook_loses_nothing_in_silence(tmp_path, caplog):
+    book, path = openpyxl.Workbook(), tmp_path / "labels.xlsx"
+    for row in (["entity", "label"], ["a", "x"], ["b"], ["c", "=B2"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.create_sheet("old").sheet_state = "hidden"
+    book.save(path)
+    with pytest.raises(InputError, match="line 4: the formula in Sheet!B4 has no stored result"):
+        pairs(path)
+    assert pairs(path, skip_bad=True) == [("a", "x"), ("b", "x"), ("c", "")]
+    assert "hidden sheets old" in caplog.text
+
+
+def test_a_guessed_encoding_is_announced_and_can_be_named(write, caplog):
+    path = write("a.csv", "entity,label\na,España\n".encode("cp1252"))
+    assert (pairs(path, encoding="cp1252"), caplog.text) == ([("a", "España")], "")
+    pairs(path)
+    assert caplog.text.count("set --encoding") == 1
+    with pytest.raises(InputError, match="line 2: it is not utf-8 text"):
+        pairs(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("entity,label\na,x\0\n", "line 2: it holds a NUL"),
+        ("entity,label,label\na,x,y\n", "two columns are called label"),
+        ('{"a": "x", "b": "y"}', "no key called entity"),
+        ("<!DOCTYPE html>\n<p>Not found, sorry", "web page"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "Add .gz"),
+        ('[\n\n{"entity": "a", "label": "x"},\n\n{"label": "y"}]', "line 5: the row names no"),
+    ],
+    ids=range(6),
+)
+def test_the_message_names_the_cause(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        pairs(write("a.csv", text))
+
+
+def test_a_choice_among_columns_is_announced(write, caplog):
+    assert pairs(write("a.csv", "entity,topic,note\na,x,y\n")) == [("a", "y")]
+    assert "labels from 'note'" in caplog.text
+
+
+def test_an_open_quote_costs_only_its_own_row(write):
+    path = write("a.csv", 'entity,label\na,"x\nb,y\nc,"z"\nd,y\n')
+    assert pairs(path, skip_bad=True) == [("b", "y"), ("c", "z"), ("d", "y")]
 
 
 def test_near_twins_are_pointed_out(write, caplog):

@@ -61,12 +61,28 @@ def test_bad_line_is_named_or_skipped(write):
     assert (len(graph.statements), len(graph.report.warnings)) == (2, 1)
 
 
+def test_json_ld_reports_what_it_drops(write):
+    text = '{"@id": "a:a", "a:p": [1, {"@id": "a:b c"}, {"@value": "x", "@language": "en_US"}]}'
+    graph = load(write("a.jsonld", text))
+    assert len(graph.statements) == 1
+    assert graph.report.warnings[0].endswith("'a:b c', 'en_US'")
+
+
+def test_rdf_xml_may_have_entities_and_cdata(write):
+    text = f"""<!DOCTYPE RDF [<!ENTITY e 'http://e.org/'>]><r:RDF xmlns:r="{rdflib.RDF}">
+    <r:Bag r:about="&e;a"><r:value>a<![CDATA[<b>]]>&#13;</r:value></r:Bag></r:RDF>"""
+    graph = load(write("a.rdf", text))
+    assert (graph.nodes.ids[0], graph.literals.values) == ("http://e.org/a", ["a<b>\r"])
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
         ("a.rdf", f'<rdf:RDF xmlns:rdf="{rdflib.RDF}">\n<rdf:Description/>', "line 2"),
         ("a.jsonld", '{"@context": "http://localhost/c", "@id": "a:b"}', "network"),
         ("a.jsonld", '{"name": "x"}', "no @context"),
+        ("a.rdf", f'<RDF xmlns="{rdflib.RDF}">\n<Bag xml:base="a:b c"/></RDF>', "line 2"),
+        ("a.nt", TRIPLE.format("b") + "<a:a> <a:p> <<( <a:a> <a:p> <a:a> )>> .", "line 2"),
         ("a.ttl", TURTLE[:-8], "line 7"),
     ],
 )

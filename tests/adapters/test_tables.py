@@ -70,6 +70,22 @@ def test_node_and_edge_tables_make_one_graph(write, links):
     )
 
 
+def test_types_and_relations_spelt_two_ways_are_pointed_out(write):
+    edges = write("edges.csv", "source,target,relation\na,b,knows\nb,a,knows.\n")
+    graph = load(edges, write("nodes.csv", "id,type\na,person\nb,Person\n"))
+    assert [warning.partition("values: ")[2] for warning in graph.report.warnings] == [
+        "'person' and 'Person'",
+        "'knows' and 'knows.'",
+    ]
+
+
+def test_json_that_is_no_table_says_so(write):
+    wrapped = load(write("a.json", '{"data": [{"id": 1}, {"id": 2}]}'))
+    assert "its one object is one row" in wrapped.report.warnings[0]
+    with pytest.raises(InputError, match="line 1: it is not valid JSON"):
+        load(write("b.json", '// papers\n[{"id": 1}]'))
+
+
 def test_an_edge_list_needs_only_a_few_labels(write):
     edges = write("edges.tsv", "source\ttarget\n1\t2\n2\t3\n")
     graph = load(edges, write("known.csv", "id,label\n1,a\n2,b\n"))

@@ -16,16 +16,21 @@ def member(folder: Source, name: str) -> Source:
 
 
 def rows(
-    source: Source, reading: Reading, width: int, separator: str | None = "\t"
+    source: Source, reading: Reading, width: int, separator: str | None = "\t", most: int = -1
 ) -> Iterator[tuple[int, list[str]]]:
-    """The lines that have at least `width` fields, with their numbers."""
+    """The lines that have at least `width` fields, with their numbers; cut `most` times."""
+    is_empty = True
     for line, text in enumerate(source.lines(), 1):
-        fields = text.rstrip().split(separator)
+        if not text.strip():
+            continue
+        is_empty, fields = False, text.rstrip().split(separator, most)
         if len(fields) >= width:
             yield line, fields
-        elif text.strip():
+        else:
             problem = f"the line has {len(fields)} of its {width} fields"
             reading.bad(problem, source, line, "Check that the file is complete")
+    if is_empty:
+        reading.warn("the file is empty", source)
 
 
 def class_entity(builder: GraphBuilder, id: str, name: str, relation: str = LABEL) -> int:

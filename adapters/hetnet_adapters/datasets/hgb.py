@@ -64,21 +64,15 @@ def _read_nodes(
     entities, types = {}, {}
     names: dict[str, dict[int, str]] = defaultdict(dict)
     features: dict[str, SparseRows] = defaultdict(SparseRows)
-    for first, block in source.line_blocks():
-        for line, content in enumerate(block.removesuffix(b"\n").split(b"\n"), first):
-            fields = content.rstrip().split(b"\t", 3)
-            try:
-                if len(fields) < 3:
-                    raise ValueError("it needs an id, a name and a type")
-                id, name, code = (field.decode() for field in fields[:3])
-                type = str(type_names.get(code, f"type{code}"))
-                entity = entities[id] = builder.entity(id, type)
-                types[entity], names[type][entity] = type, name
-                if len(fields) > 3:
-                    features[type].add(entity, fields[3], b",")
-            except ValueError as error:
-                if content.strip():
-                    reading.bad(str(error), source, line, "Check that the file is complete")
+    for line, (id, name, code, *vector) in rows(source, reading, 3, most=3):
+        type = str(type_names.get(code, f"type{code}"))
+        entity = entities[id] = builder.entity(id, type)
+        types[entity], names[type][entity] = type, name
+        try:
+            if vector:
+                features[type].add(entity, vector[0], ",")
+        except ValueError as error:
+            reading.bad(str(error), source, line, "Check that the file is complete")
     for named in names.values():
         is_prose = sum(map(len, named.values())) > _LONGEST_NAME * len(named)
         for entity, name in named.items():
@@ -101,11 +95,13 @@ def _read_links(
     for line, fields in rows(source, reading, 4):
         try:
             link = entities[fields[0]], entities[fields[1]], float(fields[3])
+            if not 0 <= link[2] < 1e38:
+                raise ValueError
             columns[fields[2]].extend(link)
         except KeyError as error:
             reading.bad(f"node.dat has no id {error}", source, line, "Check that it is complete")
         except ValueError:
-            reading.bad(f"the weight {fields[3]!r} is not a number", source, line)
+            reading.bad(f"the weight {fields[3]!r} is not a number from 0 up", source, line)
     links = {code: np.frombuffer(column).reshape(-1, 3) for code, column in sorted(columns.items())}
     ends = {code: (types[int(rows[0, 0])], types[int(rows[0, 1])]) for code, rows in links.items()}
     # Of a link type and its exact reverse, keep the one that starts at the more central type.

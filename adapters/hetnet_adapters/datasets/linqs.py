@@ -50,7 +50,7 @@ class _Sets:
         for line, (id, *words, label) in rows(source, self._reading, 3, None):
             entity = builder.entity(id, "page" if is_iri(id) else "paper", scope=scope)
             try:
-                vectors.add(entity, " ".join(words).encode(), b" ")
+                vectors.add(entity, " ".join(words), " ")
             except ValueError as error:
                 self._reading.bad(str(error), source, line, "Check that the file is complete")
                 continue

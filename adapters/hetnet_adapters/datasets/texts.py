@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from hetnet.errors import listed
+from hetnet.errors import InputError, listed
 from hetnet.formats import MAYBE, NO, SURE, Format, Reading, Source, formats
+from hetnet.reporting import notice
 from hetnet_adapters.datasets.common import LABEL, class_entity
 
 _TEXT_SUFFIX = re.compile(r"|\.(?:txt|text|md|rst|eml|\d+|[0-9a-f]{32})")
@@ -57,15 +58,23 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
     files = list(_walk(source)) if source.is_folder else [((), source)]
     # In train/spam/1.txt the class is the second folder.
     level = int(all(map(_SPLIT.fullmatch, tops)) and any(len(f) > 1 for f, _ in files))
-    others, empty = [], []
+    others, empty, guessed = [], [], []
     for folders, file in files:
         id = unicodedata.normalize("NFC", "/".join((*folders, file.filename)))
         if not _TEXT_SUFFIX.fullmatch(file.suffix) and source.is_folder:
             others.append(id)
             continue
+        charset = file.encoding or encoding or file.charset
+        try:
+            # Naming the encoding keeps each file from announcing it.
+            text = re.sub(r"\r\n?", "\n", replace(file, encoding=charset).text())
+        except InputError as error:
+            reading.bad(error.problem, file, error.line, error.cure)
+            continue
+        if not (file.encoding or encoding or charset.startswith("utf")):
+            guessed.append(f"{id} as {charset}")
         entity = builder.entity(id, "document")
         builder.report.records += 1
-        text = replace(file, encoding=file.encoding or encoding).text().replace("\r\n", "\n")
         if text.strip():
             builder.text(entity, "text", text)
         else:
@@ -74,6 +83,8 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
             builder.attribute(entity, "split", split[1].lower(), "id")
         if len(folders) > level and not _UNLABELLED.fullmatch(name := id.split("/")[level]):
             builder.link(entity, LABEL, class_entity(builder, name, name))
+    if guessed:
+        notice(f"{source}: reading {listed(guessed)}. If accents look wrong, set --encoding.")
     if others:
         reading.warn(f"left out files that are not plain text: {listed(others)}", source)
     if empty:

@@ -10,7 +10,7 @@ class SparseRows:
     """Collects rows of numbers, converting only those that are not zero.
 
     >>> rows = SparseRows()
-    >>> rows.add(7, b"0.0,-2.5,0,1e2", b",")
+    >>> rows.add(7, "0.0,-2.5,0,1e2", ",")
     >>> rows.matrix().toarray().tolist()
     [[0.0, -2.5, 0.0, 100.0]]
     """
@@ -20,10 +20,10 @@ class SparseRows:
         self.width = 0
         self._columns, self._values, self._ends = array("i"), array("f"), [0]
 
-    def add(self, entity: int, text: bytes, separator: bytes) -> None:
+    def add(self, entity: int, text: str, separator: str) -> None:
         """Raises ValueError for a row of another width, or with something that is no number."""
-        characters = np.frombuffer(separator + text + separator, np.uint8)
-        bounds = np.flatnonzero(characters == separator[0])
+        characters = np.frombuffer(f"{separator}{text}{separator}".encode("ascii", "replace"), "u1")
+        bounds = np.flatnonzero(characters == ord(separator))
         if self.entities and len(bounds) - 1 != self.width:
             raise ValueError(
                 f"it has {len(bounds) - 1:,} features, and earlier lines {self.width:,}"

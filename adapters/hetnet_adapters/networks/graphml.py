@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading, Source
-from hetnet.formats.xml import checked_xml
+from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph import Graph
 from hetnet.reporting import notice
 from hetnet_adapters.networks.nx import to_networkx
@@ -15,17 +15,8 @@ from hetnet_adapters.rdf.writing import NOT_XML
 
 def read_graphml(source: Source, reading: Reading) -> None:
     # networkx's reader ignores defaults, and fails on values with spaces around them.
-    from lxml import etree
-
-    parser = etree.XMLParser(no_network=True, huge_tree=True, remove_comments=True)
-    try:
-        root = etree.fromstring(checked_xml(source), parser)
-    except etree.XMLSyntaxError as error:
-        problem = f"it is not well-formed XML ({error.msg})"
-        raise InputError(
-            problem, file=source, line=error.lineno, cure="Export it again."
-        ) from error
-    if etree.QName(root).localname != "graphml":
+    root = xml_tree(checked_xml(source), source)
+    if root.tag.rpartition("}")[2] != "graphml":
         raise InputError("it is not GraphML", file=source, cure="Name its format with --from.")
     keys = {key.get("id"): key for key in root.iterfind("{*}key")}
     found: dict[str, list[Record]] = defaultdict(list)

@@ -7,10 +7,10 @@ from pyoxigraph import RdfFormat
 
 from hetnet.formats import LIKELY, MAYBE, NO, Format, Source
 from hetnet_adapters.rdf.bridge import from_rdflib, to_rdflib
-from hetnet_adapters.rdf.reading import add_quads, parse_rdf, read_rdf
-from hetnet_adapters.rdf.writing import write_quads, write_rdf
+from hetnet_adapters.rdf.reading import read_rdf
+from hetnet_adapters.rdf.writing import write_rdf
 
-__all__ = ["FORMATS", "SYNTAXES", "add_quads", "parse_rdf", "write_quads"]
+__all__ = ["FORMATS"]
 
 _COMMENTS = r"\s*+(?:#.*+\s*+)*+"
 _NODE = r"(?:<[^\s<>]*+>|_:\S++)"
@@ -39,7 +39,6 @@ _TABLE = (
         r'(?s)\s*[\[{].*"@(?:context|id|graph)"',
     ),
 )
-SYNTAXES = {name: syntax for name, _, _, syntax, _ in _TABLE}
 
 
 def _sniff(suffixes: tuple[str, ...], start: str | None, source: Source) -> int:

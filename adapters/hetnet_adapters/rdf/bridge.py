@@ -8,7 +8,8 @@ import pyoxigraph as ox
 from hetnet.errors import InputError
 from hetnet.formats import Reading
 from hetnet.graph import Graph, names
-from hetnet_adapters.rdf.reading import BASE, add_quads, apply_vocabularies
+from hetnet_adapters.rdf.reading import apply_vocabularies
+from hetnet_adapters.rdf.statements import BASE, add_quads
 from hetnet_adapters.rdf.writing import note_losses, used_prefixes
 
 

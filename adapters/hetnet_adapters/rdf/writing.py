@@ -20,10 +20,10 @@ def write_rdf(syntax: ox.RdfFormat, graph: Graph, stream: BinaryIO) -> None:
     note_losses(graph)
     if syntax == ox.RdfFormat.RDF_XML:
         _check_fits_xml(graph)
-    write_quads(quads(graph), stream, syntax, used_prefixes(graph))
+    _write_quads(quads(graph), stream, syntax, used_prefixes(graph))
 
 
-def write_quads(
+def _write_quads(
     statements: Iterable[ox.Quad],
     stream: BinaryIO,
     syntax: ox.RdfFormat,

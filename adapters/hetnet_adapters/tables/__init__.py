@@ -5,7 +5,8 @@ from functools import partial
 
 from hetnet.errors import InputError
 from hetnet.formats import MAYBE, NO, Format, Reading, Source
-from hetnet.formats.delimited import sample_rows, separator_of
+from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.delimited import sample_rows, separator_in
 from hetnet.formats.tables import Table, read_tables
 from hetnet.formats.workbooks import OTHER_WORKBOOKS, WORKBOOKS
 from hetnet_adapters.tables.assembly import TableSet
@@ -24,8 +25,17 @@ def _read(source: Source, reading: Reading) -> None:
             reading.warn(f"passed over the sheet {table.sheet}, which has one column", source)
             continue
         _check_header(table)
+        if len(table.rows) == 1 and any(c.count(LIST_SEPARATOR) > 1 for c in _inner_cells(table)):
+            problem = "its one object is one row. To read a list inside it, save that list alone"
+            reading.warn(problem, source)
         reading.builder.report.records += len(table.rows)
         reading.collector(TableSet).add(table)
+
+
+def _inner_cells(table: Table) -> list[str]:
+    """The cells that come from objects inside the first, unless that is plainly a record."""
+    cells = zip(table.header, table.rows[0], strict=True)
+    return [cell for name, cell in cells if "." in name and KNOWN.isdisjoint(table.keys)]
 
 
 def _check_header(table: Table) -> None:
@@ -43,12 +53,12 @@ def _check_header(table: Table) -> None:
 def _sniff_delimited(separators: str, suffixes: tuple[str, ...], source: Source) -> int:
     if source.is_folder or source.suffix in suffixes:
         return NO if source.is_folder else MAYBE
-    separator = separator_of(source.head) if source.suffix in ("", ".txt", ".dat") else None
+    separator = separator_in(source.head) if source.suffix in ("", ".txt", ".dat") else None
     if not separator or separator not in separators:
         return NO
     if source.head.count(f"{separator} ") > source.head.count(separator) / 2:
         return NO  # Prose has a space after its commas.
-    widths = [len(row) for _, row in sample_rows(source.head, separator)[:-1] if len(row) > 1]
+    widths = [len(row) for row in sample_rows(source.head, separator)[:-1] if len(row) > 1]
     return MAYBE if widths and len(set(widths[-20:])) == 1 else NO
 
 

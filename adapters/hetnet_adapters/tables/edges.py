@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading
+from hetnet.formats.cells import spelling_twins
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column
@@ -70,6 +71,10 @@ def add_edges(
             )
             name = (relation is not None and bare(row[relation])) or default
             builder.link(source, predicate(name), target, value)
+    if relation is not None:
+        spelt = {column_key(name): name for name in table.column(relation)}
+        if problem := spelling_twins(spelt.values(), table.header[relation]):
+            reading.warn(problem, table.source)
     if repeats := len(table.rows) - len(set(map(tuple, table.rows))):
         reading.warn(f"repeated links count once: {repeats:,} of them", table.source)
     if unknown and _default_type(groups, reading) is None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hetnet.errors import listed
 from hetnet.formats import Reading
-from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
 from hetnet.formats.tables import Table
 from hetnet.graph import names
 from hetnet.graph.columns import Kind
@@ -51,9 +51,13 @@ class Cells:
                 builder.statement(entity, code, builder.literal(value))
 
     def add_types(self, separator: str | None, default: str) -> None:
+        types: dict[str, None] = {}
         for entity, cell in zip(self.entities, self.table.column(self.position), strict=True):
             for type in split(cell, separator) or [default]:
                 self.reading.builder.add_type(entity, bare(type))
+                types[type] = None
+        if problem := spelling_twins(types, self.name):
+            self.reading.warn(problem, self.table.source)
 
     def add_links(
         self, separator: str | None, find: Callable[[str], int], weights: list[float]

@@ -1,6 +1,5 @@
 """A graph as one table, with a row for each entity."""
 
-import csv
 import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -8,7 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from hetnet.errors import listed
-from hetnet.files import as_text, guard_cell
+from hetnet.files import as_text, csv_writer, guard_cell
 from hetnet.graph import Graph
 from hetnet.reporting import notice
 from hetnet_adapters.tables.plain import PlainGraph
@@ -19,7 +18,7 @@ _TYPE = "rdf:type"
 def write_delimited(separator: str, graph: Graph, stream: BinaryIO) -> None:
     header = list(dict.fromkeys(["entity", _TYPE, *graph.fields, *graph.relations]))
     with as_text(stream) as text:
-        writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+        writer = csv_writer(text, separator)
         writer.writerow(map(guard_cell, header))
         for row in _rows(graph):
             writer.writerow(guard_cell("|".join(map(str, row.get(name, ())))) for name in header)

@@ -1,0 +1,100 @@
+"""From pyoxigraph's quads to statements, keeping every one as it was written."""
+
+import re
+from array import array
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyoxigraph as ox
+
+from hetnet.errors import InputError
+from hetnet.graph import GraphBuilder, names
+from hetnet.graph.columns import DEFAULT_GRAPH, Statements
+
+# Relative IRIs resolve against this, so that they do not depend on where the file lies.
+BASE = "hetnet://relative/"
+# The parser invents a random label for a blank node that has none.
+_INVENTED = re.compile(r"[0-9a-f]{24,32}")
+
+
+def add_quads(
+    quads: Iterable[Any],
+    builder: GraphBuilder,
+    scope: Callable[[], str] = str,
+    labelled: bool = True,
+) -> Statements:
+    """Add quads, and return them. `scope` gives the scope of their blank nodes' labels."""
+    rows = _coded(quads, builder, scope, labelled)
+    _add(rows, builder)
+    return rows
+
+
+def _coded(
+    quads: Iterable[Any], builder: GraphBuilder, scope: Callable[[], str], labelled: bool
+) -> Statements:
+    """Quads in the builder's codes. Unless all blank nodes are `labelled`, some get numbers."""
+    numbered: dict[str, str] = {}
+
+    def other_node(term: Any) -> int:
+        if type(term) is not ox.BlankNode:
+            cure = "Describe the statement with rdf:Statement or a named graph."
+            raise InputError(f"the triple term {term} is RDF 1.2, which is not read", cure=cure)
+        label = term.value
+        if not labelled and _INVENTED.fullmatch(label):
+            label = numbered.setdefault(label, f"[{len(numbered) + 1}]")
+        return builder.blank(label, scope())
+
+    def relative_node(iri: str) -> int:
+        return builder.node(iri, iri.removeprefix(BASE) or iri)
+
+    # This loop runs once per statement, so it keeps to local names.
+    node = builder.node if labelled else relative_node
+    literal, named_node, literal_type = builder.literal, ox.NamedNode, ox.Literal
+    predicates: dict[Any, int] = {}
+    contexts: dict[Any, int] = {ox.DefaultGraph(): DEFAULT_GRAPH}
+    codes = array("i")
+    last, subject = None, 0
+    for quad in quads:
+        s, p, o, g = quad.subject, quad.predicate, quad.object, quad.graph_name
+        if s != last:
+            last, subject = s, node(s.value) if type(s) is named_node else other_node(s)
+        predicate = predicates.get(p)
+        if predicate is None:
+            predicate = predicates[p] = builder.predicate(p.value, iri=p.value)
+        if type(o) is named_node:
+            value = node(o.value)
+        elif type(o) is literal_type:
+            value = literal(o.value, _language_form(o) if o.language else o.datatype.value)
+        else:
+            value = other_node(o)
+        context = contexts.get(g)
+        if context is None:
+            context = contexts[g] = node(g.value) if type(g) is named_node else other_node(g)
+        codes.extend((subject, predicate, value, context))
+    columns = np.frombuffer(codes, np.int32).reshape(-1, 4).T
+    return replace(Statements.of(*columns[:3]), context=columns[3].copy())
+
+
+def _language_form(literal: Any) -> str:
+    if literal.direction:
+        problem = f"the text direction of {literal} is RDF 1.2, which is not read"
+        raise InputError(problem, cure="Keep only the language tag.")
+    return f"@{literal.language}"
+
+
+def _add(rows: Statements, builder: GraphBuilder) -> None:
+    """Add statements, count their SKOS concepts, and let `narrower` imply `broader`."""
+    builder.statements(rows)
+
+    def links(iri: str) -> Statements:
+        code = builder.predicate(iri) if builder.knows(iri) else -1
+        return rows[(rows.predicate == code) & (rows.object >= 0)]
+
+    if (concept := builder.known_node(names.CONCEPT)) is not None:
+        typed = links(names.RDF_TYPE)
+        builder.report.records += len(np.unique(typed.subject[typed.object == concept]))
+    if len(narrower := links(names.SKOS + "narrower")):
+        broader = builder.predicate(names.SKOS + "broader")
+        builder.statements(Statements.of(narrower.object, broader, narrower.subject, derived=True))

@@ -1,0 +1,32 @@
+"""A file as pyoxigraph wants it, without holding it whole: UTF-8 with no byte-order mark."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from hetnet.formats import Source, limits
+
+_BLOCK = 1 << 20
+
+
+@contextmanager
+def open_utf8(source: Source) -> Iterator[IO[bytes]]:
+    if not codecs.lookup(source.charset).name.startswith("utf-8"):
+        yield io.BytesIO(source.text().encode())
+        return
+    with source.open() as stream:
+        stream.read(3 * (source.bytes(3) == codecs.BOM_UTF8))
+        yield stream
+
+
+def line_blocks(source: Source) -> Iterator[tuple[int, bytes]]:
+    """Blocks of whole lines, each with the number of its first line."""
+    line = 1
+    with open_utf8(source) as stream:
+        while block := stream.read(_BLOCK):
+            rest, last = stream.readline(limits.LINE), line + block.count(b"\n")
+            limits.check_line(len(rest), source, last)
+            yield line, block + rest
+            line = last + 1
