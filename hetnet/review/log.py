@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from hetnet.errors import InputError
 from hetnet.files import PathLike
@@ -223,9 +223,10 @@ def _insert(db: sqlite3.Connection, entry: Entry) -> Entry:
 
 def _parsed(row: sqlite3.Row | dict, number: int) -> Entry:
     """The entry that is due at `number`. SQLite would store any type in any column."""
-    values = dict(row)
+    values: dict[str, Any] = dict(row)
     lists = {key: json.loads(values[key]) for key in _LISTS}
-    entry = Entry(**values | {key: tuple(found) for key, found in lists.items()})
+    values |= {key: tuple(found) for key, found in lists.items()}
+    entry = Entry(**values)
     texts = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
     if not all(isinstance(found, list) for found in lists.values()):
         raise TypeError("its labels must be a list")

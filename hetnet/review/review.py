@@ -111,22 +111,36 @@ class Review:
         return self.correct(entity, [label.id for label in self.item(entity).labels], reviewer)
 
     def correct(
-        self, entity: str, labels: Iterable[str], reviewer: str, *, new_classes: bool = False
+        self,
+        entity: str,
+        labels: Iterable[str],
+        reviewer: str,
+        *,
+        new_classes: bool = False,
+        proposed: Iterable[str] | None = None,
     ) -> Entry:
         """Give an entity these labels, by id or name; none means that no class fits.
 
-        The same labels as proposed count as accepting. `new_classes` allows unknown classes.
+        The same labels as were proposed count as accepting. `proposed` has the ids that the
+        reviewer saw, in case the model has been trained again since.
         """
-        return self.log.append(self.draft(entity, labels, reviewer, new_classes=new_classes))
+        entry = self.draft(entity, labels, reviewer, new_classes=new_classes, proposed=proposed)
+        return self.log.append(entry)
 
     def draft(
-        self, entity: str, labels: Iterable[str], reviewer: str, *, new_classes: bool = False
+        self,
+        entity: str,
+        labels: Iterable[str],
+        reviewer: str,
+        *,
+        new_classes: bool = False,
+        proposed: Iterable[str] | None = None,
     ) -> Entry:
         """The entry that `correct` would add, checked but not yet in the log."""
         item, chosen = item_of(self._queues, entity), self._label_ids(labels, new_classes)
-        proposed = tuple(label.id for label in item.labels)
-        entry = Entry("correct", reviewer, item.entity, item.iri, item.name, chosen, proposed)
-        return replace(entry, action="accept") if set(chosen) == set(proposed) else entry
+        seen = tuple((label.id for label in item.labels) if proposed is None else proposed)
+        entry = Entry("correct", reviewer, item.entity, item.iri, item.name, chosen, seen)
+        return replace(entry, action="accept") if set(chosen) == set(seen) else entry
 
     def learn(self, documents: Iterable[tuple[str, Iterable[str]]], reviewer: str) -> list[Entry]:
         """Record texts that are in no graph, with their labels: all of them or none."""

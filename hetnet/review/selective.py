@@ -97,7 +97,7 @@ class _Selective(Classifier):
         predicted, answers = [], []
         for member, rating in self._ratings():
             raw = member.class_scores(X)
-            scores, evidence = member.as_probabilities(raw), raw.any(axis=1)
+            scores, evidence = member.as_probabilities(raw), np.asarray(raw.any(axis=1))
             assigned = member.decider_.decide(scores)
             predicted.append(rating(scores, assigned, member.decider_) * evidence)
             answers.append(self._comparable(member, scores, assigned) * evidence[:, None])

@@ -80,13 +80,13 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
     `X` brings in entities from other files than the model's own.
     """
-    first = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
-    training, labels = _without_decisions(model, *first, log)
+    index, first = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
+    training, labels = _without_decisions(model, index, first, log)
     if X is not None and (same_entities(X.graph, training.graph)[X.index] < 0).any():
         training = _grown(training, X.graph.whole, X.index)
     task = with_decisions(Task(training, labels, training[:0]), log)
     trained = clone(model).fit(task.X, task.labels)
-    trained.labels_before_log_ = first
+    trained.labels_before_log_ = index, first
     return trained
 
 

@@ -59,6 +59,11 @@ class SkipRequest(ReviewerRequest):
 class DecideRequest(ReviewerRequest):
     entity: Name
     labels: list[Name] = Field(max_length=1000, description="Ids or names; none if no class fits.")
+    proposed: list[Name] | None = Field(
+        None,
+        max_length=1000,
+        description="The ids that the reviewer saw; by default the model's now.",
+    )
 
 
 class Label(BaseModel):

@@ -106,6 +106,14 @@ def test_bad_decisions_change_nothing(server):
     assert len(server.review.log) == 0
 
 
+def test_accepting_what_an_earlier_model_proposed_is_no_correction(server):
+    item = server.review.next("first")
+    other = [next(c.id for c in server.review.classes if c not in item.labels)]
+    decision = {"reviewer": "first", "entity": item.iri, "labels": other}
+    for more, action in (({}, "correct"), ({"proposed": other}, "accept")):
+        assert server.http.post("/api/decide", json=decision | more).json()["action"] == action
+
+
 def test_a_full_disk_is_no_confirmation(server):
     with server.review.log._file.reading() as db:
         db.execute("PRAGMA max_page_count = 1")

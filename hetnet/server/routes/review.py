@@ -45,7 +45,9 @@ def entity(service: Served, entity: schemas.Identifier) -> schemas.Item:
 @router.post("/decide")
 def decide(asked: schemas.DecideRequest, service: Served) -> schemas.LogEntry:
     """Give an entity its labels. The proposed ones count as accepting, others as correcting."""
-    entry = service.review.correct(asked.entity, asked.labels, asked.reviewer)
+    entry = service.review.correct(
+        asked.entity, asked.labels, asked.reviewer, proposed=asked.proposed
+    )
     return answers.logged(entry, service.review.model.training_.classes)
 
 

@@ -55,7 +55,10 @@ async function changeReviewer() {
 }
 
 async function save() {
-  const entry = await post("decide", { reviewer, entity: item.iri, labels: chosenLabels() });
+  // A new model may have come into use since these labels were shown.
+  const proposed = item.decision ? null : item.labels.map(({ id }) => id);
+  const decision = { reviewer, entity: item.iri, labels: chosenLabels(), proposed };
+  const entry = await post("decide", decision);
   const labels = entry.labels.map((label) => label.name).join(", ") || "no class";
   say(entry.action === "accept" ? `Accepted: ${labels}` : `Corrected to: ${labels}`);
   await next();
