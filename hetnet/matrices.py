@@ -9,7 +9,7 @@ from scipy import sparse
 # A NumPy array or a SciPy sparse array, with a row per entity.
 Matrix = Any
 
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 4_000_000, 10_000
 
 
 def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
@@ -52,6 +52,15 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
 
 
+def cells_of(table: np.ndarray, mask: np.ndarray) -> sparse.csr_array:
+    """The marked cells that are not zero; far quicker than converting a product with the mask."""
+    rows, columns = np.divmod(np.flatnonzero(mask), table.shape[1])
+    cells = rows.astype(np.int32), columns.astype(np.int32)
+    matrix = sparse.csr_array((table[cells], cells), table.shape)
+    matrix.eliminate_zeros()
+    return matrix
+
+
 def top_mask(scores: np.ndarray, k: int) -> np.ndarray:
     """True at the k largest values of each row; ties go to the earlier column."""
     mask = np.zeros(scores.shape, bool)
@@ -87,5 +96,5 @@ def chunks(length: int, size: int) -> Iterator[slice]:
 
 
 def row_chunks(shape: tuple[int, ...]) -> Iterator[slice]:
-    """Slices that cover the rows of a table, each with a few million cells."""
-    return chunks(shape[0], _CELLS_AT_ONCE // max(1, shape[1]) + 1)
+    """Slices that cover the rows of a table, each with at most a few million cells."""
+    return chunks(shape[0], min(_CELLS_AT_ONCE // max(1, shape[1]) + 1, _ROWS_AT_ONCE))

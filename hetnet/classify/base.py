@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from itertools import chain
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -23,10 +24,13 @@ from hetnet.evaluate.abridged import Table, gather, mapped, some_rows
 from hetnet.evaluate.splits import Split
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.revision import revise
-from hetnet.matrices import normalise_rows, row_chunks, top_mask
+from hetnet.matrices import cells_of, normalise_rows, row_chunks, top_mask
+from hetnet.parallel import in_threads
 from hetnet.reporting import track
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
 from hetnet.results import Explanation, Predictions
+
+T = TypeVar("T")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -63,6 +67,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         return self._by_folds(scorer)
 
+    def _check(self, X: Entities, labels: Labels) -> None:
+        """Refuse settings that do not fit the data, before any time is spent."""
+        if self.decide is not None:
+            clone(self.decide).prepare(X, labels)
+        check_augmenters(self.augment, X, labels)
+
     def _default_decider(self) -> Decider:
         """The thresholds of a multi-label task, unless `decide` is given."""
         return SCutFBR()
@@ -86,9 +96,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
             labels = labels.over([*labels.classes, *unseen])
         self.training_, self.labels_ = X, labels
-        # Settings that do not fit the data are refused before any time is spent.
-        self._unfitted_decider()
-        check_augmenters(self.augment, X, labels)
+        self._check(X, labels)
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
         if on_scores := [a for a in self.augment if not augments_vectors(a)]:
@@ -98,10 +106,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def class_scores(self, X: Any) -> np.ndarray:
         """The method's own scores, after augmenters, with a column per `labels_.classes`."""
-        X = self._aligned(X)
-        if not len(X):
-            return np.zeros((0, len(self.labels_.classes)))
-        return np.maximum(augmented(self.augmenters_, self._scores(X), X), 0)
+        X, width = self._aligned(X), len(self.labels_.classes)
+
+        def scores(rows: slice) -> np.ndarray:
+            part = X[rows]
+            return np.maximum(augmented(self.augmenters_, self._scores(part), part), 0)
+
+        found = list(self._each(scores, list(row_chunks((len(X), width))), "Scoring"))
+        return found[0] if len(found) == 1 else np.vstack(found or [np.zeros((0, width))])
 
     def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
         """`class_scores` brought between 0 and 1; a row without evidence gets the prior."""
@@ -135,21 +147,23 @@ class Classifier(ClassifierMixin, BaseEstimator):
         X, width = self._aligned(X), len(self.labels_.classes)
         decider = self._decider(top, min_score)
         parts = [slice(None)] if decider.needs_batch and len(X) else row_chunks((len(X), width))
-        kept, chosen = [sparse.csr_array((0, width))], [sparse.csr_array((0, width), dtype=bool)]
-        classes, succession = self._classes_in(X)
+        (classes, succession), measure = self._classes_in(X), self.certainty_
         certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
-        for rows in track(list(parts), "Classifying"):
+
+        def label(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
             raw = self.class_scores(X[rows])
             scores = self.as_probabilities(raw)
             if succession is not None:
                 scores = np.minimum(1, scores @ succession)
             assigned = decider.decide(scores)
-            kept.append(sparse.csr_array(scores * (assigned | top_mask(scores, keep))))
-            chosen.append(sparse.csr_array(assigned))
             evidence[rows] = raw.any(axis=1)
-            certainty[rows] = self.certainty_.certainty(scores, assigned, decider)
-        matrices = sparse.vstack(kept, format="csr"), sparse.vstack(chosen, format="csr")
-        return Predictions(X, classes, *matrices, certainty * evidence, evidence, self)
+            certainty[rows] = measure.certainty(scores, assigned, decider)
+            return cells_of(scores, assigned | top_mask(scores, keep)), cells_of(assigned, assigned)
+
+        found = [(sparse.csr_array((0, width)), sparse.csr_array((0, width), dtype=bool))]
+        found += self._each(label, list(parts), "Classifying")
+        kept, chosen = (sparse.vstack(part, format="csr") for part in zip(*found, strict=True))
+        return Predictions(X, classes, kept, chosen, certainty * evidence, evidence, self)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
         """Why an entity, by id or as one row of `Entities`, has its score for a class."""
@@ -253,6 +267,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _classes_in(self, X: Entities) -> tuple[list[Class], sparse.csr_array | None]:
         classes = [X.classes[label] for label in self.labels_.classes]
         return (classes, None) if X.graph is self.training_.graph else revise(classes, X.graph)
+
+    @property
+    def _is_thread_safe(self) -> bool:
+        """Whether several threads may score at once, after one has filled the caches."""
+        return False
+
+    def _each(self, work: Callable[[slice], T], parts: list[slice], title: str) -> Iterable[T]:
+        first = list(map(work, parts[:1]))
+        if len(parts) < 2:
+            return first
+        run: Any = in_threads if self._is_thread_safe else map
+        return track(chain(first, run(work, parts[1:])), title, len(parts))
 
     def _folds(self) -> Iterable[Split]:
         """No folds for a single entity, which then has no evidence."""

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.components import register
 from hetnet.evaluate import folds
-from hetnet.graph import Entities, Path
+from hetnet.graph import Entities
 from hetnet.graph.joining import with_only_text
 from hetnet.represent.context import Context
 
@@ -102,26 +100,3 @@ class ScoreContext(Context):
                 model._fit(X[train], labels[train])
                 self._folds.append((test, ScoreContext(model)))
         return self._folds
-
-
-@register("link-context")
-@dataclass(frozen=True, eq=False)
-class LinkContext(Context):
-    """A relational classifier's vectors: the weights of the entities that its paths reach."""
-
-    paths: list[Path]
-    ids: list[str]
-
-    @property
-    def columns(self) -> list[str]:
-        return self.ids
-
-    def values(self, X: Entities) -> sparse.csr_array:
-        return sum(self.fields(X).values(), sparse.csr_array((len(X), len(self.ids))))
-
-    def fields(self, X: Entities) -> dict[str, sparse.csr_array]:
-        walks = {str(path): path.walk(X.graph, X.index) for path in self.paths}
-        for walk in walks.values():
-            # The columns stay those of the training graph.
-            walk.resize((len(X), len(self.ids)))
-        return walks

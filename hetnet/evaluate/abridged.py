@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.components import register
-from hetnet.matrices import best_columns, row_chunks
+from hetnet.matrices import best_columns, cells_of, row_chunks
 
 MOST_CELLS = 20_000_000
 KEPT = 64
@@ -34,7 +34,7 @@ class Abridged:
     @classmethod
     def of(cls, block: np.ndarray) -> Abridged:
         if block.dtype == bool:
-            return cls(sparse.csr_array(block), np.zeros(len(block), bool))
+            return cls(cells_of(block, block), np.zeros(len(block), bool))
         columns = np.sort(best_columns(block, KEPT)).astype(np.int32)
         values = np.take_along_axis(block, columns, axis=1).astype(np.float32)
         others = block.sum(axis=1, dtype=float) - values.sum(axis=1, dtype=float)

@@ -272,11 +272,17 @@ class GraphBuilder:
             *self._blocks,
             Statements.of(subjects, predicates, objects, np.array(self._weights)),
         ]
-        for derived, buffer in enumerate((self._stated, self._derived)):
+        for derived, buffer in ((False, self._stated), (True, self._derived)):
             subjects, predicates, objects, contexts = np.array(buffer, np.int32).reshape(-1, 4).T
-            block = Statements.of(subjects, predicates, objects, derived=bool(derived))
-            blocks.append(replace(block, context=contexts))
-        return Statements.stacked(blocks).tidied()
+            weights, flags = (np.broadcast_to(v, len(subjects)) for v in (np.float32(1), derived))
+            blocks.append(Statements(subjects, predicates, objects, contexts, weights, flags))
+            del buffer[:]
+        # What was collected is kept in its tidy form alone, as the two would not fit together.
+        statements = Statements.stacked(blocks)
+        self._blocks = blocks = []
+        del self._weighted[:], self._weights[:]
+        self._blocks.append(statements.tidied())
+        return self._blocks[0]
 
     def _canonical(self, statements: Statements) -> np.ndarray:
         is_same = statements.predicate == self._predicate_codes.get(names.SAME_AS, -1)

@@ -69,6 +69,7 @@ SCHEMA_PREDICATES = {
 }
 
 _IRI_START = re.compile(r"[a-zA-Z][\w+.-]*://|(?:urn|mailto|tag|info|doi):")
+_QUOTED_ASCII = [quote(chr(code), safe="") for code in range(128)]
 
 
 def is_iri(text: str) -> bool:
@@ -88,8 +89,13 @@ def mint(namespace: str, identifier: str, scope: str = "") -> str:
     >>> mint(ID, "smith 2020"), mint(ID, "7", "author")
     ('urn:hetnet:id:smith%202020', 'urn:hetnet:id:author:7')
     """
-    prefix = f"{namespace}{quote(scope, safe='')}:" if scope else namespace
-    return prefix + quote(identifier, safe="")
+    prefix = f"{namespace}{_quoted(scope)}:" if scope else namespace
+    return prefix + _quoted(identifier)
+
+
+def _quoted(text: str) -> str:
+    """`quote` goes letter by letter, which would be a tenth of loading an export."""
+    return text.translate(_QUOTED_ASCII) if text.isascii() else quote(text, safe="")
 
 
 def local_name(iri: str) -> str:

@@ -19,6 +19,7 @@ from hetnet.graph.terms import with_terms
 from hetnet.matrices import Matrix, chunks, normalise_rows, row_sums
 
 TERM = names.mint(names.PROPERTY, "term")
+_MOST_PARTS, _MOST_ROUTES = 200, 256
 _TOKEN = re.compile(r"<[^>]*>|[/|^()]|[^/|^()<\s][^/|^()<]*|\S")
 
 
@@ -182,6 +183,8 @@ class _Parser:
     def __init__(self, text: str, graph: Graph) -> None:
         self._text, self._graph = text, graph
         self._tokens = [token.strip() for token in reversed(_TOKEN.findall(text))]
+        if len(self._tokens) > _MOST_PARTS:
+            raise InputError(f"the path has more than {_MOST_PARTS} parts", cure="Shorten it.")
 
     def path(self) -> Path:
         path = self._alternatives()
@@ -200,6 +203,9 @@ class _Parser:
         routes = self._element().routes
         while self._take("/"):
             routes = tuple(a + b for a, b in product(routes, self._element().routes))
+            if len(routes) > _MOST_ROUTES:
+                cure = "Use fewer alternatives."
+                raise InputError(f"the path has more than {_MOST_ROUTES} routes", cure=cure)
         return Path(routes)
 
     def _element(self) -> Path:

@@ -106,6 +106,10 @@ class AutoClassifier(Classifier):
         return reconciled(self.model_.explain(X, column), self, X, column)
 
     @property
+    def _is_thread_safe(self) -> bool:
+        return not self.augment and self.embeddings is None
+
+    @property
     def _left_out(self) -> list[str]:
         return [self.without] if isinstance(self.without, str) else list(self.without)
 

@@ -15,6 +15,7 @@ from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Graph
 from hetnet.matrices import divide, row_sums
+from hetnet.parallel import product
 from hetnet.results.explanation import REST, Evidence
 
 _ROUNDS = 10
@@ -60,7 +61,7 @@ class Diffusion:
         def build() -> dict[int, np.ndarray]:
             step, values, kept = self.step(graph), self.start(graph), {}
             for done in range(1, max(self.stops) + 1):
-                values = step @ values
+                values = product(step, values)
                 if done in self.stops:
                     kept[done] = values
             return kept
@@ -117,11 +118,11 @@ class Spectrum:
         for _ in range(_ROUNDS):
             for _ in range(4):
                 # The shift favours the positive end of the spectrum.
-                moved = matrix @ vectors
+                moved = product(matrix, vectors)
                 vectors *= 0.5
                 vectors += moved
             vectors = orthonormal(vectors)
-        values, rotation = np.linalg.eigh(vectors.T @ (matrix @ vectors))
+        values, rotation = np.linalg.eigh(vectors.T @ product(matrix, vectors))
         kept = np.flatnonzero(values > 0.05 * values[-1])[::-1][:rank]
         return cls(relations, values[kept], vectors @ rotation[:, kept])
 

@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit
 from hetnet.classify.auto.tables import collect
-from hetnet.matrices import divide
+from hetnet.reporting import track
 
 _NEGLIGIBLE_WEIGHT = 0.005
 # Entities further beyond the margin than this do not become support vectors in a fold.
@@ -31,7 +31,7 @@ def support_vectors(
     precise = sparse.csr_array(rows, dtype=float)
     everything = _compact(precise, np.arange(len(folds)))
     table, offsets, left_out = [], np.zeros(labels.shape[1], np.float32), []
-    for column in range(labels.shape[1]):
+    for column in track(range(labels.shape[1]), "Fitting classes"):
         truth = np.zeros(len(folds), bool)
         truth[members.indices[members.indptr[column] : members.indptr[column + 1]]] = True
         pool = _pool(rows, by_column, truth, negatives, rng)
@@ -101,7 +101,9 @@ def _pool(
     if size + negatives >= len(truth):
         return np.arange(len(truth))
     centroid = rows[truth].sum(axis=0)
-    telling = np.argsort(-centroid * divide(centroid, np.diff(by_column.indptr)))[:200]
+    used = np.flatnonzero(centroid)
+    frequencies = by_column.indptr[used + 1] - by_column.indptr[used]
+    telling = used[np.argsort(-(centroid[used] ** 2) / frequencies, kind="stable")[:200]]
     likeness = centroid[telling] @ by_column[telling] + 1e-6 * rng.random(len(truth))
     likeness[rng.integers(len(truth), size=negatives // 4)] = np.inf
     likeness[truth] = np.inf
@@ -113,7 +115,8 @@ def _compact(rows: sparse.csr_array, chosen: np.ndarray) -> tuple[sparse.csr_arr
     part = rows[chosen]
     filled = np.zeros(rows.shape[1], bool)
     filled[part.indices] = True
-    used, renumbered = np.flatnonzero(filled), np.cumsum(filled, dtype=np.int32) - 1
+    used, renumbered = np.flatnonzero(filled), np.empty(len(filled), np.int32)
+    renumbered[used] = np.arange(len(used))
     arrays = part.data, renumbered[part.indices], part.indptr.astype(np.int32)
     return sparse.csr_array(arrays, (len(chosen), len(used))), used
 

@@ -18,6 +18,7 @@ from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
 from hetnet.evaluate.abridged import is_large
 from hetnet.graph import Labels
 from hetnet.matrices import Matrix, dense
+from hetnet.parallel import one_blas_thread
 
 # Up to this many entities, ridge regression works on their table of similarities.
 _MAX_DUAL = 2500
@@ -136,7 +137,8 @@ class Trainer:
             work = self.classes * _SVM_CLASS + values * _SVM_VALUE
             if work <= self.budget.work / (20 if relational else 2) and self._spend(work, False):
                 limit = int(min(negatives, self.size))
-                return support_vectors(rows, self.labels.matrix, self.folds, limit, self.rng)
+                with one_blas_thread():
+                    return support_vectors(rows, self.labels.matrix, self.folds, limit, self.rng)
         return None
 
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Fit]:

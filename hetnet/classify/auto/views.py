@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from threading import local
 
 import numpy as np
 from scipy import sparse
@@ -156,11 +156,10 @@ def peer_shares(reach: Matrix) -> Matrix:
 
 
 def walk(path: Path, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-    """The last walk is kept, as the views of one path come one after another."""
-    last: list[Any] = graph.cached("auto.walk", lambda: [(None, None)])
-    wanted, (key, reach) = (path, entities.dtype, entities.tobytes()), last[0]
-    if key != wanted:
+    """A thread's last walk is kept, as the views of one path come one after another."""
+    last, wanted = graph.cached("auto.walk", local), (path, entities.dtype, entities.tobytes())
+    if getattr(last, "key", None) != wanted:
         reach = sparse.csr_array(path.walk(graph, entities), dtype=np.float32)
         reach.sort_indices()
-        last[0] = wanted, reach
-    return reach
+        last.key, last.reach = wanted, reach
+    return last.reach

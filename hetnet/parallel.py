@@ -1,0 +1,56 @@
+"""Using several cores. NumPy and SciPy release the interpreter's lock, so threads suffice."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from scipy import sparse
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+# Every thread holds a chunk of its own, so more of them would mostly cost memory.
+_MOST_THREADS = 4
+_WORTH_SPLITTING = 100_000_000
+_PARTS = 16
+
+
+def thread_count() -> int:
+    """As for the numerical libraries, `OMP_NUM_THREADS` lowers it."""
+    given = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cpu_count(), _MOST_THREADS, int(given) if given.isdigit() else _MOST_THREADS))
+
+
+def in_threads(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """The results in order."""
+    pool = Parallel(thread_count(), backend="threading", return_as="generator")
+    return pool(map(delayed(function), items))
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """For many small products, where threads would spend their time waiting for each other."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def product(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """`matrix @ values`, in parts of equally many cells if that is much work."""
+    if matrix.nnz * values.shape[1] < _WORTH_SPLITTING:
+        return matrix @ values
+    cuts = matrix.indptr.searchsorted(np.linspace(0, matrix.nnz, _PARTS + 1)[1:-1])
+    bounds, values = [0, *cuts.tolist(), matrix.shape[0]], np.ascontiguousarray(values)
+    result = np.empty((matrix.shape[0], values.shape[1]), np.result_type(matrix.dtype, values))
+
+    def fill(rows: slice) -> None:
+        result[rows] = matrix[rows] @ values
+
+    list(in_threads(fill, map(slice, bounds[:-1], bounds[1:])))
+    return result
