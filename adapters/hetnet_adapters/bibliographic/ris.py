@@ -16,7 +16,10 @@ from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
 from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
 
 # Some programs put one space before the hyphen, or indent; prose such as "CO - a gas" stays prose.
-_USUAL = "TY|ER|ID|T[I123]|A[UB1-4DN]|KW|PY|Y[12]|N[12]|J[OFA2]|DO|VL|IS|[SE]P|SN|UR|PB|LA|D[AB]"
+_USUAL = (
+    r"TY|ER(?=\s+-\s*$)|ID|T[I123]|A[UB1-4DN]|KW|PY|Y[12]|N[12]|J[OFA2]|DO|VL|IS|[SE]P|SN|UR|PB"
+    "|LA|D[AB]"
+)
 _LINE = re.compile(rf"\s*([A-Z][A-Z0-9](?=\s\s[-–])|{_USUAL}(?=\s+-))\s+[-–](?:\s|$|(?<=  -))")
 _DIALECT = Dialect(_LINE, "TY", "ER")
 _START = re.compile(r"(?:^|[\r\n])[ \t]*TY\s+- ?[A-Za-z]")

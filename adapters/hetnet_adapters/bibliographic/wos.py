@@ -5,18 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from hetnet.formats import NO, SURE, Format, Reading, Source
+from hetnet.formats import NO, SURE, Format, Reading, Source, Table
+from hetnet.formats.layout import header_and_body
 from hetnet.formats.tables import read_table
-from hetnet_adapters.bibliographic.cleaning import split, year_in
+from hetnet_adapters.bibliographic.cleaning import split, whole_number, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Heading, Record
+from hetnet_adapters.bibliographic.syntax.tabs import tab_rows
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
 from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys
 
 _DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")
+_TAB_HEADER = re.compile(r"\b[A-Z][A-Z0-9]\tTI\t[A-Z][A-Z0-9]\s")
+_KNOWN = ("pt", "au", "ti", "ut", "article_title")
 # In these fields of the plain text, each line is an item.
 _LISTS = frozenset({"AU", "AF", "BA", "BF", "CA", "GP", "C1", "CR"})
 _KINDS = {"J": "article", "B": "book", "C": "inproceedings", "S": "incollection"}
@@ -74,8 +78,18 @@ def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
         reading.warn("it has no closing EF, so later records may be missing", source, last_line)
 
 
+def table_of(source: Source, reading: Reading) -> Table:
+    """The export does not escape quotes, and a title may start with one."""
+    if not _TAB_HEADER.search(source.head):
+        return read_table(source, reading, known=_KNOWN)
+    rows = list(tab_rows(source.lines()))
+    (start, header), *body = header_and_body(source, rows, reading, _KNOWN, separator="\t")
+    lines = [line for line, _ in body]
+    return Table(source, header, [row for _, row in body], lines, start, separator="\t")
+
+
 def parse_table(source: Source, reading: Reading) -> Iterator[Record]:
-    table = read_table(source, reading, known={"pt", "au", "ti", "ut", "article_title"})
+    table = table_of(source, reading)
     tags = [_COLUMNS.get(key, key.upper()) for key in table.keys]
     used = {position: tag for position, tag in enumerate(tags) if tag in _COLUMNS.values()}
     own = UserColumns(
@@ -94,7 +108,8 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
         line, fields["UT"], _KINDS.get(fields["PT"], "misc"), fields["TI"], fields["AB"]
     )
     record.year = year_in(fields["PY"] or fields["EA"])
-    record.volume, record.pages = fields["VL"], "-".join(filter(None, (fields["BP"], fields["EP"])))
+    record.volume = fields["VL"]
+    record.pages = "-".join(whole_number(fields[tag]) for tag in ("BP", "EP") if fields[tag])
     record.identify("doi", fields["DI"])
     record.identify("pmid", fields["PM"])
     record.identify_by(record.id.replace("MEDLINE:", "pmid:"))

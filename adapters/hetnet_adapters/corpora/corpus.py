@@ -1,6 +1,5 @@
 """Documents with subjects, which join a vocabulary once all files are read."""
 
-import re
 from dataclasses import dataclass, field
 
 from hetnet.formats import Reading, Source
@@ -9,8 +8,6 @@ from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.merging.headings import Headings
 from hetnet_adapters.bibliographic.record import Heading
-
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 @dataclass(slots=True)
@@ -66,24 +63,3 @@ class Corpus:
             for subject in subjects:
                 out.link(node, "subject", headings.node(subject, out))
         headings.report()
-
-
-def tab_cells(line: str) -> list[str]:
-    """The cells of a line, less empty ones at its end and the quotes that a spreadsheet adds."""
-    cells = [cell.strip() for cell in line.rstrip().split("\t")]
-    cells = [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells]
-    return cells[: max((i for i, cell in enumerate(cells) if cell), default=0) + 1]
-
-
-def first_rows(source: Source) -> list[list[str]]:
-    return [tab_cells(line) for line in source.head.splitlines()[:50] if line.strip()]
-
-
-def uri_in(text: str) -> str:
-    """A URI, with or without angle brackets; empty if the text is anything else.
-
-    >>> uri_in("<urn:x:sea>"), uri_in("http://example.org/sea"), uri_in("<urn:x:se")
-    ('urn:x:sea', 'http://example.org/sea', '')
-    """
-    uri = text[1:-1] if text[:1] + text[-1:] == "<>" else text
-    return uri if names.is_iri(uri) else ""

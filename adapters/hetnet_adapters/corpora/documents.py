@@ -12,7 +12,8 @@ from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Heading
 from hetnet_adapters.bibliographic.syntax.json import is_json, text
 from hetnet_adapters.bibliographic.tables.columns import header_keys
-from hetnet_adapters.corpora.corpus import Corpus, Document, first_rows, tab_cells, uri_in
+from hetnet_adapters.corpora.corpus import Corpus, Document
+from hetnet_adapters.corpora.headerless import first_rows, rows, uri_in
 
 _KEYS = {"text", "metadata", "document_id", "subjects"}
 _OBJECT = re.compile(r'\s*\{\s*"(?:text|metadata|document_id|subjects)"\s*:')
@@ -47,12 +48,9 @@ def _sniff_tsv(source: Source) -> int:
 
 def _parse_tsv(source: Source, reading: Reading) -> Iterator[Document]:
     bare, has_tabs = [], False
-    for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
-            continue
-        content, *subjects = tab_cells(line)
-        has_tabs |= "\t" in line
-        bare += [number] * ("\t" not in line)
+    for number, (content, *subjects) in rows(source, reading):
+        has_tabs |= bool(subjects)
+        bare += [] if subjects else [number]
         try:
             yield Document("", content, _subjects(" ".join(subjects)))
         except ValueError as error:

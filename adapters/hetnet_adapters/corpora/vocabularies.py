@@ -7,26 +7,24 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.tables.columns import header_keys
-from hetnet_adapters.corpora.corpus import first_rows, tab_cells, uri_in
+from hetnet_adapters.corpora.headerless import first_rows, rows, uri_in
 
 _LABEL = re.compile(r"label_([a-z]{2,3}(?:-[a-z0-9]{2,8})*)")
 
 
 def _sniff_tsv(source: Source) -> int:
     """There is no header: each line is a URI, a tab, a label and perhaps a notation."""
-    lines = first_rows(source)
-    fitting = [cells for cells in lines if len(cells) <= 3 and uri_in(cells[0].strip())]
-    labels = [cells[1] for cells in fitting if len(cells) > 1]
-    if not labels or fitting[0] is not lines[0] or len(fitting) < 0.8 * len(lines):
+    lines = [cells for cells in first_rows(source) if len(cells) > 1]
+    labels = [cells[1] for cells in lines if len(cells) <= 3 and uri_in(cells[0])]
+    if not labels or not uri_in(lines[0][0]) or len(labels) < 0.75 * len(lines):
         return NO
     return NO if any(map(uri_in, labels)) or source.suffix in (".nt", ".nq", ".ttl") else LIKELY
 
 
 def _read_tsv(source: Source, reading: Reading) -> None:
-    for number, line in enumerate(source.lines(), 1):
-        if line.strip():
-            uri, label, notation, *_ = *tab_cells(line), "", ""
-            _add(uri, {reading.builder.language or "": label}, notation, source, number, reading)
+    for number, cells in rows(source, reading):
+        uri, label, notation, *_ = *cells, "", ""
+        _add(uri, {reading.builder.language or "": label}, notation, source, number, reading)
 
 
 def _sniff_csv(source: Source) -> int:

@@ -21,6 +21,7 @@ _CHOICE = ("recordType", "recordProperty", "needsTitle", "keywordLists", "extend
 _PATHS = (
     *("exceptType", "title", "abstract", "year", "identifier", "author", "venue", "keyword"),
     *("subject", "cites", "collection", "name", "familyName", "givenName", "affiliation"),
+    "pmid",
 )
 _FIRST, _REST, _INVERSE = names.RDF + "first", names.RDF + "rest", names.OWL + "inverseOf"
 
@@ -49,7 +50,7 @@ def triples_in(graph: Graph) -> Iterator[Triple]:
 
 
 def mappings_of(triples: Iterable[Triple]) -> list[Mapping]:
-    """The mappings, those that extend others first, as they are the more specific."""
+    """The mappings, the more specific first: those that extend others, or need no title."""
     said: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     links: dict[tuple[str, str], str] = {}
     for subject, predicate, value in triples:
@@ -80,5 +81,5 @@ def mappings_of(triples: Iterable[Triple]) -> list[Mapping]:
         for term in _CHOICE + _PATHS:
             owners = lineage if term in _PATHS else [name]
             mapping[term] = [p for owner in owners for v in said[owner][term] for p in paths(v)]
-        found.append((len(lineage), mapping))
-    return [mapping for _, mapping in sorted(found, key=lambda pair: -pair[0])]
+        found.append(((-len(lineage), bool(mapping["needsTitle"])), mapping))
+    return [mapping for _, mapping in sorted(found, key=lambda pair: pair[0])]

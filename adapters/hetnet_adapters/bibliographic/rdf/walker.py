@@ -74,6 +74,7 @@ class Walker:
         record.title, record.abstract = self._text(values("title")), self._text(values("abstract"))
         record.year = year_in(self._text(values("year")))
         record.identify_by(iri, *map(self._spelling, self._values(node, mapping["identifier"])))
+        record.identify("pmid", self._text(self._values(node, mapping["pmid"])))
         record.authors = list(self._authors(values("author"), mapping))
         for value in values("venue"):
             if (name := self._name(value, mapping)) or self._is_named(value):

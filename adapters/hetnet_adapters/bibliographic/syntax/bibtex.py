@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 from hetnet.errors import listed
 from hetnet.formats import Reading, Source
-from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, WEB_PAGE
+from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, IS_REPLY, REPLY
 
 # A comment line, the start of an entry (an e-mail address starts none), or what is out of place.
 _START = re.compile(
     r"%[^\r\n]*|(?:(?<!\w)@|@(?=\w+\{))[ \t]*([A-Za-z][\w-]*)\s*([{(]|\Z)"
     r"|(?<![^\r\n])[ \t]*+(?i:(?P<field>(?:title|author|year|journal|abstract|keywords)[ \t]*=)"
-    r"|(?P<page><!doctype html|<html))"
+    rf"|(?P<page>{REPLY}))"
 )
 _KEY = re.compile(r"\s*+((?:[ \t]*+[^\s,={}])*)\s*+(?=,|[})])")
 _GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
@@ -75,15 +75,15 @@ class Scanner:
     def entries(self) -> Iterator[Entry]:
         text, line, counted = self._text, 1, 0
         newline = "\n" if "\n" in text else "\r"
+        strays: list[int] = []
         is_reported = False
         while start := _START.search(text, self._position):
             self._position = start.end()
             line, counted = line + text.count(newline, counted, start.start()), start.start()
             if start["page"]:
-                self._reading.bad(WEB_PAGE, self._source, line, CUT_SHORT)
+                self._reading.bad(IS_REPLY, self._source, line, CUT_SHORT)
             elif start["field"] and not is_reported:
-                problem = "this field is outside any entry, as an @ or a { is missing before it"
-                self._reading.bad(problem, self._source, line)
+                strays.append(line)
                 is_reported = True
             elif start[1]:
                 try:
@@ -93,6 +93,10 @@ class Scanner:
                     self._position, is_reported = start.end(), True
                 else:
                     yield from filter(None, [entry])
+        if strays:
+            # People also remove the @ to put an entry out of use.
+            problem = f"passed over fields outside any entry, from line {listed(strays)}"
+            self._reading.warn(f"{problem}: is an @ or a {{ missing?", self._source)
         if self._undefined:
             problem = f"no @string defines {listed(self._undefined)}; each stands for itself"
             self._reading.warn(problem, self._source)

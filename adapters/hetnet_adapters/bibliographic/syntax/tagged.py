@@ -8,8 +8,10 @@ from hetnet.errors import listed
 from hetnet.formats import Reading, Source
 
 CUT_SHORT = "Download the file again"
-WEB_PAGE = "a web page starts here, in place of records"
-_HTML = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+# What a server sends when a download fails half-way.
+REPLY = r'<!doctype html|<html|<\?xml|\{\s*"(?:error|message|status)'
+IS_REPLY = "a web page or an error message starts here, in place of records"
+_REPLY = re.compile(rf"\s*(?:{REPLY})", re.IGNORECASE)
 # Cochrane heads each record so.
 _COUNTER = re.compile(r"Record #(\d{1,9}) of (\d{1,9})")
 
@@ -60,8 +62,8 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
         found = dialect.line.match(text)
         last_text = text or last_text
         if not found:
-            if "<" in text[:8] and _HTML.match(text):
-                reading.bad(WEB_PAGE, source, number, CUT_SHORT)
+            if text[:1] in "<{" and _REPLY.match(text):
+                reading.bad(IS_REPLY, source, number, CUT_SHORT)
                 return
             if entry and text:
                 entry.order[-1][1].append(text.strip())
@@ -70,7 +72,7 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
             continue
         tag = found[1]
         if tag == dialect.last:
-            if entry:
+            if entry and (dialect.first in entry.fields or _has_title(entry)):
                 entry.last_line = number
                 yield entry
             else:

@@ -17,6 +17,8 @@ _SCREENING = re.compile(
     r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
 )
 _LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|relevant")
+# As ASReview, R and pandas write it.
+_UNSCREENED = re.compile(r"-1(?:\.0+)?|n/?a|nan|<na>|none|null", re.IGNORECASE)
 _TOP = 12
 # Many formats ask for the header of one file.
 _HEADERS: WeakKeyDictionary[Source, list[set[str]]] = WeakKeyDictionary()
@@ -71,10 +73,9 @@ class UserColumns:
         report.label_relations += [name for name in stages if "included" in name.lower()] or stages
 
     def values(self, row: list[str]) -> list[tuple[str, str]]:
-        """ASReview writes -1 for a record that nobody has screened, and pandas 1.0 for 1."""
         return [
             (name, whole_number(value) if screening else value)
             for position, name, screening in self._columns
             for value in split(row[position], ";|")
-            if not (screening and value.startswith("-1"))
+            if not (screening and _UNSCREENED.fullmatch(value))
         ]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from hetnet.errors import InputError, listed
@@ -36,8 +37,13 @@ def _sniff(layout: Layout, source: Source) -> int:
 
 
 def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]:
+    return records_of(table_of(source, reading), layout, reading)
+
+
+def table_of(source: Source, reading: Reading) -> Table:
     table = read_table(source, reading, known=KNOWN_COLUMNS, ragged=True)
-    return records_of(table, layout, reading)
+    aligned = dict(_aligned(table, reading))
+    return replace(table, rows=list(aligned.values()), lines=list(aligned))
 
 
 def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Record]:
@@ -54,7 +60,7 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
     roles |= {role: [] for role in layout.lacks}
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last)
-    for line, row in mended(table, reading):
+    for line, row in zip(table.lines, table.rows, strict=True):
         cells = {
             role: [row[p] for p in found if row[p] and not _ABSENT.fullmatch(row[p])]
             for role, found in roles.items()
@@ -66,7 +72,7 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
         yield record
 
 
-def mended(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
+def _aligned(table: Table, reading: Reading) -> Iterator[tuple[int, list[str]]]:
     """Scopus gives each funding text a cell, but heads only as many as its first record has."""
     keys, realigned = table.keys, []
     funding = max((i for i, key in enumerate(keys) if key.startswith("funding_text")), default=None)
@@ -169,14 +175,14 @@ def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
         if numbered := re.fullmatch(r"(.*) \((\d+)\)", name):
             name, code = numbered.groups()
         codes = orcids_in(orcid)
-        if code.isdigit():
+        if (code := whole_number(code)).isdigit():
             codes += (f"scopus:{code}",)
         elif "openalex.org/" in code:
             codes += (f"openalex:{code.rpartition('/')[2]}",)
         # The address starts with the name, with or without a comma before the given names.
-        surname, _, address = address.partition(",")
-        given, _, rest = address.strip().partition(",")
-        if name == f"{surname.strip()}, {given}" or _INITIALS.fullmatch(given):
+        address = address.partition(",")[2].strip()
+        given, _, rest = address.partition(",")
+        if name.endswith(f", {given}") or _INITIALS.fullmatch(given):
             address = rest
         authors += author(name, codes, (address,))
     return authors

@@ -10,16 +10,16 @@ from hetnet.files import as_text, guard_cell
 from hetnet.formats import Format, Source, WriteBack
 from hetnet.formats.tables import Table, column_key, read_table
 from hetnet_adapters import tables
+from hetnet_adapters.bibliographic import wos
 from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.tables.exports import mended
-from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS
+from hetnet_adapters.bibliographic.tables import exports
+from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
 from hetnet_adapters.bibliographic.writing import Labelled, write_texts
 from hetnet_adapters.tables.assembly import row_iris
 from hetnet_adapters.tables.headings import KNOWN
 
 _EXPORTS = (*(layout.name for layout in LAYOUTS), "wos-table")
-_KNOWN = {*KNOWN_COLUMNS, "pt", "au", "ti", "ut", "article_title"}
 
 
 def _write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
@@ -58,9 +58,8 @@ def _tables(job: WriteBack, labelled: Labelled) -> list[tuple[Table, dict[int, i
     found = []
     for source, format in job.sources:
         if source in labelled.records:
-            table = read_table(source, labelled.reading, known=_KNOWN, ragged=True)
-            # Realigns the rows in place.
-            list(mended(table, labelled.reading))
+            is_wos = format.name == "wos-table"
+            table = (wos.table_of if is_wos else exports.table_of)(source, labelled.reading)
             found.append((table, {r.line or 0: entity for r, entity in labelled.records[source]}))
         elif generic := _generic_table(source, format, labelled):
             found += [generic] * (not job.labels.keys().isdisjoint(generic[1].values()))
