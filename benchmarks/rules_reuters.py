@@ -13,7 +13,8 @@ import duckdb
 import numpy as np
 
 from hetnet.decide import SCutFBR
-from hetnet.rules import Program, Relation, RuleClassifier
+from hetnet.rules import Program, RuleClassifier
+from hetnet.rules.relations import Loader
 from hetnet.rules.task_view import TaskView
 from hetnet_adapters.datasets import load_benchmark
 
@@ -101,7 +102,7 @@ def speed(task, name: str, repeats: int) -> None:
     view, text = TaskView(task.X, task.labels, task.test), PROGRAMS[name][0]
     every = view.relations()
     tuples = {key: every[key].load() for key in Program(text).needs("score")}
-    relations = {key: Relation(every[key].schema, lambda t=t: t) for key, t in tuples.items()}
+    relations = {key: Loader(every[key].schema, lambda t=t: t) for key, t in tuples.items()}
 
     def by_rules() -> np.ndarray:
         with Program(text).running(["score"], relations) as run:

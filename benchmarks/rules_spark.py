@@ -71,7 +71,8 @@ def main() -> None:
     spark = Spark(arguments.master, memory="2g")
     try:
         start = time.perf_counter()
-        spark.spark.range(1000, numPartitions=8).count()
+        spark.session = spark.start()
+        spark.session.range(1000, numPartitions=8).count()
         print(f"started in {time.perf_counter() - start:.1f} s", flush=True)
         for documents in (arguments.documents, 10 * arguments.documents):
             print(compare(spark, documents), flush=True)

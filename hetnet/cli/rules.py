@@ -1,15 +1,16 @@
 """hetnet rules"""
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from hetnet.cli.options import Input, ModelFile, TaskOptions, grouped
+from hetnet.cli.command import grouped
+from hetnet.cli.options import Input, ModelFile, TaskOptions
 from hetnet.cli.output import check_destination
+from hetnet.cli.rules_data import Data
 from hetnet.cli.terminal import plain, print_json
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.reporting import notice
@@ -33,48 +34,6 @@ Show = Annotated[
     Option(metavar="PREDICATE", help="The predicate to look at; by default, all of the program's."),
 ]
 EngineName = Annotated[str, Option("--engine", metavar="duckdb|spark", help="The SQL engine.")]
-
-
-@dataclass
-class Data:
-    """Where a program's relations come from."""
-
-    files: Annotated[
-        list[Path] | None,
-        Argument(
-            metavar="[FILE...]",
-            help="A graph; or Parquet, CSV and TSV files named after predicates, or their folder.",
-        ),
-    ] = None
-    relation: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=PATH", help="A file that holds a predicate; for Spark, any URI."),
-    ] = None
-
-    def relations(
-        self, program: "Program", wanted: list[str], reading: Input, setup: TaskOptions
-    ) -> dict[str, Any]:
-        from hetnet.models.programs import declared_models, program_relations
-        from hetnet.rules.relations import split_files
-
-        needed = program.needs(*program.linked.own, *wanted)
-        tables, rest = split_files(self.files or [], needed)
-        for setting in self.relation or ():
-            name, _, path = setting.partition("=")
-            if not path:
-                raise InputError(f"--relation {name} names no file", cure="Write it as NAME=PATH.")
-            tables[name] = path
-        if not rest and (setup.label or setup.labels):
-            cure = "For relations in Parquet or CSV files, use _import(labels); in the program."
-            raise InputError("a task needs the files of a graph", cure=cure)
-        if not rest:
-            return tables
-        models = declared_models(program, setup.seed)
-        missing = set(needed) - tables.keys()
-        classifies = "part_of" in missing or ("score" in wanted and "test_term" in missing)
-        if classifies or setup != TaskOptions(seed=setup.seed):
-            return program_relations(program, setup.task(rest, reading), models) | tables
-        return program_relations(program, reading.load(rest), models) | tables
 
 
 @app.command()
@@ -116,8 +75,8 @@ def run(
     """
     from hetnet.rules import Program
     from hetnet.rules.engines import engine_named
+    from hetnet.rules.parse import parse_tuple
     from hetnet.rules.run import output_suffix
-    from hetnet.rules.why import parse_tuple
 
     program, opened = Program.from_file(program_file), engine_named(engine, master, memory)
     if why and out:
@@ -126,18 +85,18 @@ def run(
     if out:
         output_suffix(out)
         if "://" not in out:
-            check_destination(Path(out), [program_file, *(data.files or ())])
-    program.check_alone(wanted)
+            named = map(Path, data.named_files().values())
+            check_destination(Path(out), [program_file, *(data.files or ()), *named, setup.labels])
+        elif engine != "spark" or output_suffix(out) != ".parquet":
+            raise InputError("only Spark writes to a URI, and only Parquet", file=out)
     relations = data.relations(program, [wanted], reading, setup)
     if why:
-        for line in program.why(why, relations, opened, max_rounds, depth, width).lines():
+        found = program.why(why, relations, opened, max_rounds=max_rounds, depth=depth, width=width)
+        for line in found.lines():
             print(plain(line))
         return
-    with program.running([wanted], relations, opened, max_rounds) as result:
-        if out:
-            result.write(wanted, out)
-        else:
-            result.write_table(wanted, sys.stdout)
+    with program.running([wanted], relations, opened, max_rounds=max_rounds) as result:
+        result.write(wanted, out or sys.stdout)
         if result.is_empty(wanted):
             notice(
                 f"{wanted} has no tuples. --why with a tuple that you expected shows what fails."
@@ -155,9 +114,11 @@ def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOpti
     Example:
       hetnet rules check venue.pd library.bib
     """
-    program, relations = _program_and_schema(program_file, [], data, reading, setup)
-    program.check(relations=relations)
-    needs = program.needs(*program.default_predicates)
+    from hetnet.rules import Program
+
+    program = Program.from_file(program_file)
+    program.check(relations=data.relations_or_stand_ins(program, [], reading, setup))
+    needs = program.needs()
     print(f"{program_file} is sound." + (f" It reads {listed(needs, 20)}." if needs else ""))
 
 
@@ -177,8 +138,11 @@ def sql(
     Example:
       hetnet rules sql knn.pd --show score --engine spark
     """
-    program, relations = _program_and_schema(program_file, show or [], data, reading, setup)
-    print(program.sql(*show or (), relations=relations, dialect=engine))
+    from hetnet.rules import Program
+
+    program = Program.from_file(program_file)
+    relations = data.relations_or_stand_ins(program, show or [], reading, setup)
+    print(program.sql(*show or (), relations=relations, engine=engine))
 
 
 @app.command()
@@ -260,20 +224,8 @@ def export(
 
 
 def _only_choice(program: "Program") -> str:
-    choices = ["score"] if "score" in program.linked.rules else program.default_predicates
+    choices = ["score"] if "score" in program.linked.rules else program.linked.defaults
     if len(choices) != 1:
         cure = f"Add --show with one of: {listed(choices, 30)}." if choices else "Add --show."
         raise InputError("which predicate should be shown?", file=program.file, cure=cure)
     return choices[0]
-
-
-def _program_and_schema(
-    path: Path, wanted: list[str], data: Data, reading: Input, setup: TaskOptions
-) -> tuple["Program", dict[str, Any]]:
-    from hetnet.models.programs import usual_relations
-    from hetnet.rules import Program
-
-    program = Program.from_file(path)
-    program.check_alone(*wanted)
-    given = data.relations(program, wanted or program.default_predicates, reading, setup)
-    return program, given if data.files else usual_relations(program) | given

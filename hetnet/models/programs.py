@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,24 @@ from hetnet.rules import Program, Relation, RuleClassifier, export, graph_relati
 from hetnet.rules.dictionary import BUILT_IN
 from hetnet.rules.exporting import same_settings
 from hetnet.rules.graph_view import GraphView
+from hetnet.rules.relations import Relations
 from hetnet.rules.task_view import TaskView
 
 _BIBLIOGRAPHIC = ("author", "venue", "cites", "subject", "keyword", "affiliation", "broader")
+# A program can name a TOML file that names a program.
+_loading: ContextVar[tuple[Path, ...]] = ContextVar("programs", default=())
 
 
 def load_program(path: PathLike, seed: int = 0) -> RuleClassifier:
     """An untrained classifier from a rule file. Its models are trained anew along with it."""
-    declared = declared_models(Program.from_file(path), seed)
+    place, outer = Path(path).resolve(), _loading.get()
+    if place in outer:
+        raise InputError(f"{path} is a model inside itself", cure="Name another model.")
+    token = _loading.set((*outer, place))
+    try:
+        declared = declared_models(Program.from_file(path), seed)
+    finally:
+        _loading.reset(token)
     models = {name: clone(model) for name, model in declared.items()}
     return RuleClassifier.from_file(path, models=models or None, random_state=seed)
 
@@ -46,18 +57,18 @@ def declared_models(program: Program, seed: int = 0) -> dict[str, Classifier]:
 
 def program_relations(
     program: Program, data: Graph | Task, models: Mapping[str, Classifier]
-) -> dict[str, Relation]:
+) -> Relations:
     """What a program can read of a graph or a task. Models not yet fitted learn from the task."""
     untrained = [name for name, model in models.items() if not hasattr(model, "training_")]
     if isinstance(data, Task):
         for name in untrained:
             models[name].fit(data.X, data.labels)
-        return TaskView(data.X, data.labels, data.unlabelled).relations(program.constants, models)
+        return TaskView(data.X, data.labels, data.unlabelled).relations(models)
     for name in untrained:
         raise program.linked.models[name].place.error(
             f"the model {name} has to be trained", "Give --label or --labels, or name a model file."
         )
-    relations, names = graph_relations(data, program.constants), GraphView(data).names
+    relations, names = graph_relations(data), GraphView(data).names
     for name, model in models.items():
         members = model.training_.hiding.members(data)
         X = Entities(data, members) if len(members) else data.entities()
@@ -65,12 +76,12 @@ def program_relations(
     return relations
 
 
-def usual_relations(program: Program) -> dict[str, Relation]:
+def usual_relations(program: Program) -> Relations:
     """Empty stand-ins for the built-in and bibliographic relations, and the program's models."""
     columns = dict.fromkeys(_BIBLIOGRAPHIC, ("Subject", "Object"))
     declared = dict.fromkeys(program.linked.models, ("Class", "Doc"))
     every = columns | {name: entry.arguments for name, entry in BUILT_IN.items()} | declared
-    return {name: Relation.from_rows([], columns=names) for name, names in every.items()}
+    return {name: Relation([], columns=names) for name, names in every.items()}
 
 
 def export_file(path: PathLike, folder: PathLike = ".") -> str:

@@ -1,9 +1,10 @@
 """What is refused before anything runs. Each check is a function that raises or returns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import mul
 
 from hetnet.errors import InputError, listed
-from hetnet.rules import syntax
+from hetnet.rules import limits, syntax
 from hetnet.rules.dictionary import BUILT_IN, dictionary
 from hetnet.rules.link import SUPER, Linked
 from hetnet.rules.order import is_cycle, reachable, strata
@@ -11,6 +12,8 @@ from hetnet.rules.parse import suggestion
 from hetnet.rules.syntax import Atom, Comparison, Constant, Factor, Operation, Place, Rule, Share
 
 Columns = Mapping[str, Sequence[str]]
+# How often the SQL of an operation holds each operand. DuckDB writes out the NULLIF of a division.
+_REPEATS = {"^": (3, 3), "FLOOR": (3,), "LOG": (2,), "/": (1, 2)}
 _OF_A_TASK = ("part_of", "test_term", "train_doc", "test_doc", "known_label")
 
 
@@ -19,7 +22,7 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
 
     `given` has the columns of each relation of the data. With None, any relation may be there.
     """
-    needs = needs_of(linked)
+    needs = linked.needs
     for name in wanted:
         if name not in linked.rules and given is not None and name not in given:
             raise _unknown(name, Place(), linked, given)
@@ -30,6 +33,7 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
     for rule in rules:
         _check_keys(rule)
         _check_variables(rule)
+        _check_formula_sizes(rule)
     for name in names:
         _check_merges(linked.rules[name])
     for group in strata(names, needs):
@@ -39,14 +43,6 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
             raise linked.rounds[group[0]].place.error(
                 f"{group[0]} is not recursive", "Remove _rounds, or name a predicate of the cycle."
             )
-
-
-def needs_of(linked: Linked) -> Callable[[str], list[str]]:
-    needs = {
-        name: list(dict.fromkeys(atom.predicate for rule in rules for atom in rule.atoms))
-        for name, rules in linked.rules.items()
-    }
-    return lambda name: needs.get(name, [])
 
 
 def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputError:
@@ -59,6 +55,8 @@ def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputEr
         cure = "It comes from a task: give --label or --labels."
     elif name in BUILT_IN:
         cure = "It comes from the data: name the files to read, or state it as facts."
+    elif name.removesuffix("_orig") in BUILT_IN:
+        cure = f"The relation that a definition replaces is super.{name.removesuffix('_orig')}."
     elif asked and not homes:
         cure = f"Your program must define {asked[0].signature}: {asked[0].meaning}"
     else:
@@ -75,8 +73,9 @@ def _check_directives(linked: Linked, given: Columns | None) -> None:
             raise _unknown(name, directive.place, linked, given)
     for directive in linked.rounds.values():
         count = directive.arguments[1]
-        if not count.isdecimal() or int(count) < 1:
-            raise directive.place.error(f"cannot run {count} rounds", "Give a count such as 20.")
+        if not (count.isdecimal() and len(count) < 10) or not 0 < int(count) <= limits.ROUNDS:
+            cure = f"Give a count from 1 to {limits.ROUNDS}."
+            raise directive.place.error(f"cannot run {count} rounds", cure)
 
 
 def _check_atoms(rules: list[Rule], linked: Linked, given: Columns | None) -> None:
@@ -160,6 +159,31 @@ def _check_arithmetic(expression: syntax.Expression) -> None:
         _check_arithmetic(operand)
 
 
+def _check_formula_sizes(rule: Rule) -> None:
+    """SQL has no variables, so a few assignments can stand for a formula of any size."""
+    known: dict[syntax.Variable, tuple[int, int]] = {}
+
+    def measure(expression: syntax.Expression) -> tuple[int, int]:
+        if not isinstance(expression, Operation):
+            return known.get(expression, (0, 1)) if not isinstance(expression, Constant) else (0, 1)
+        depths, sizes = zip(*map(measure, expression.operands), strict=True)
+        repeats = _REPEATS.get(expression.operator, (1, 1))
+        depth, size = 1 + max(depths), 1 + sum(map(mul, sizes, repeats))
+        if depth > limits.FORMULA_DEPTH:
+            raise expression.place.error(*limits.TOO_DEEP)
+        if size > limits.FORMULA_SIZE:
+            problem = f"written out, this formula has more than {limits.FORMULA_SIZE:,} terms"
+            raise expression.place.error(problem, limits.TOO_DEEP[1])
+        return depth, size
+
+    assigned, tests = syntax.assignments(rule)
+    for variable, value in assigned.items():
+        known[variable] = measure(value)
+    factors = [literal.value for literal in rule.body if isinstance(literal, Factor)]
+    for expression in [*factors, *(side for test in tests for side in (test.left, test.right))]:
+        measure(expression)
+
+
 def _check_merges(rules: list[Rule]) -> None:
     merging = next((rule for rule in rules if rule.head.operator in syntax.MERGES), None)
     for rule in rules if merging else ():
@@ -213,7 +237,7 @@ def _check_rounds(group: list[str], counted: list[str], linked: Linked) -> None:
                 f"{listed(counted)} share a cycle but not a number of rounds", "Give them the same."
             )
     helpers = [name for name in group if name not in counted]
-    needs = needs_of(linked)
+    needs = linked.needs
 
     def among_helpers(name: str) -> list[str]:
         return [other for other in needs(name) if other in helpers]

@@ -15,14 +15,15 @@ from hetnet.files import PathLike
 from hetnet.graph import Entities, Labels
 from hetnet.reporting import notice
 from hetnet.results.explanation import Contribution, Explanation
+from hetnet.rules.derivation import Derivation
 from hetnet.rules.engines import Engine, engine_named
+from hetnet.rules.execute import MAX_ROUNDS
 from hetnet.rules.parse import suggestion
 from hetnet.rules.program import Program
-from hetnet.rules.relations import Relation
-from hetnet.rules.run import MAX_ROUNDS, Run
+from hetnet.rules.relations import Relations
+from hetnet.rules.run import Run
 from hetnet.rules.syntax import Atom, Constant, Place
 from hetnet.rules.task_view import TaskView
-from hetnet.rules.why import Derivation
 from hetnet.text import Analyzer
 
 
@@ -71,26 +72,28 @@ class RuleClassifier(Classifier):
     def from_file(cls, path: PathLike, **settings: Any) -> Self:
         """Read a program and its imports, once: the classifier never needs the files again."""
         program = Program.from_file(path)
-        return cls(program.text, imports=program.linked.imports, file=program.file, **settings)
+        return cls(program.text, imports=program.imports, file=program.file, **settings)
 
-    def why(self, entity: Entities, label: str, depth: int = 3, width: int = 3) -> Derivation:
+    def why(self, entity: Entities, label: str, *, depth: int = 3, width: int = 3) -> Derivation:
         """How the rules score one entity for a class."""
         view = self._view(self._aligned(entity))
         fact = Atom("score", (Constant(str(label)), Constant(view.test_names[0])))
         relations, engine = self._relations(view), self._engine()
-        return self._program().why(str(fact), relations, engine, self.max_rounds, depth, width)
+        return self._program().why(
+            str(fact), relations, engine, max_rounds=self.max_rounds, depth=depth, width=width
+        )
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         if self._vector_augmenters:
             cure = "Import an augmenter of the rule library, such as field_weights."
             raise InputError("rules have no vectors to augment", cure=cure)
-        self.imports_ = Program(self.program, self.file, self.imports).linked.imports
+        self.imports_ = Program(self.program, self.file, self.imports).imports
         self.models_ = {name: clone(model) for name, model in (self.models or {}).items()}
-        self._check(self._relations(TaskView(X, labels, X[:0], self.analyzer)))
+        self._check_program(self._relations(TaskView(X, labels, X[:0], self.analyzer)))
         for model in self.models_.values():
             model.fit(X, labels)
 
-    def _check(self, relations: Mapping[str, Relation]) -> None:
+    def _check_program(self, relations: Relations) -> None:
         program = self._program()
         rules = program.linked.rules.get("score")
         if not rules or len(rules[0].head.terms) != 2:
@@ -105,11 +108,11 @@ class RuleClassifier(Classifier):
         names, rows = np.unique(np.array(view.test_names, object), return_inverse=True)
         # An expert may call a class by its name where the labels use an IRI.
         column_of = {label: column for column, label in enumerate(view.classes)}
-        for text in program.constants - column_of.keys():
+        for text in program.linked.constants - column_of.keys():
             if (member := X.classes.find(text)) and member.id in column_of:
                 column_of[text] = column_of[member.id]
-        relations = self._relations(view)
-        with program.running(["score"], relations, self._engine(), self.max_rounds) as run:
+        relations, engine = self._relations(view), self._engine()
+        with program.running(["score"], relations, engine, max_rounds=self.max_rounds) as run:
             classes, entities, weights = run.cells("score", list(column_of), names.tolist())
             if (classes < 0).any():
                 self._notice_strangers(run, list(column_of))
@@ -141,7 +144,7 @@ class RuleClassifier(Classifier):
         shares: dict[str, float] = {}
         for match in [root] if root.rule else root.parts:
             if match.weight:
-                source = str(match.rule or "a rule for score")
+                source = match.rule or "a rule for score"
                 shares[source] = shares.get(source, 0) + match.weight
         if not (total := sum(shares.values())):
             return Explanation("", "", "", "", score, baseline=score)
@@ -151,8 +154,8 @@ class RuleClassifier(Classifier):
     def _view(self, X: Entities) -> TaskView:
         return TaskView(self.training_, self.labels_, X, self.analyzer)
 
-    def _relations(self, view: TaskView) -> dict[str, Relation]:
-        return view.relations(self._program().constants, self.models_)
+    def _relations(self, view: TaskView) -> Relations:
+        return view.relations(self.models_)
 
     def _program(self) -> Program:
         return _linked(self.program, self.file, tuple(self.imports_.items()))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,16 +11,14 @@ from scipy import sparse
 from hetnet.graph import Graph, term_counts
 from hetnet.graph.views import Relation as Links
 from hetnet.rules.dictionary import BUILT_IN
-from hetnet.rules.relations import Column, Relation, Tuples, encode
+from hetnet.rules.relations import Column, Loader, OfConstants, Relations, Tuples, encode
 from hetnet.text import Analyzer
 
 
-def graph_relations(
-    graph: Graph, words: Iterable[str] = (), analyzer: Analyzer | None = None
-) -> dict[str, Relation]:
+def graph_relations(graph: Graph, *, analyzer: Analyzer | None = None) -> Relations:
     """The built-in relations of a graph with no task, and one for each of its own relations.
 
-    `words` are those that `stem` knows. Nothing is computed until a program asks for it.
+    Nothing is computed until a program asks for it.
 
     >>> from hetnet.graph import Entities
     >>> sorted(graph_relations(Entities.from_texts(["some text"]).graph))
@@ -29,7 +27,7 @@ def graph_relations(
     view = GraphView(graph, analyzer)
     everyone = np.arange(len(graph))
     return view.relations(
-        words, term=partial(view.terms, everyone), term_field=partial(view.field_terms, everyone)
+        term=partial(view.terms, everyone), term_field=partial(view.field_terms, everyone)
     )
 
 
@@ -58,18 +56,18 @@ class GraphView:
             taken.update(uses)
         return names
 
-    def relations(self, words: Iterable[str], **more: Callable[[], Tuples]) -> dict[str, Relation]:
+    def relations(self, **more: Callable[[], Tuples]) -> Relations:
         loaders: dict[str, Callable[[], Tuples]] = {
             **more,
             "type": self._types,
             "attribute": self._attributes,
             "relationship": self._relationships,
-            "stem": partial(self._stems, sorted(words)),
         }
-        found = {n: Relation.of_text(BUILT_IN[n].arguments, load) for n, load in loaders.items()}
+        found: Relations = {"stem": OfConstants(self._stems)}
+        found |= {n: Loader.of_text(BUILT_IN[n].arguments, load) for n, load in loaders.items()}
         for name, predicate in predicate_names(self.graph).items():
             load = partial(self._links, self.graph.relations[name])
-            found[predicate] = Relation.of_text(("Subject", "Object"), load)
+            found[predicate] = Loader.of_text(("Subject", "Object"), load)
         return found
 
     def terms(self, entities: np.ndarray, fields: Sequence[str] | None = None) -> Tuples:
@@ -114,9 +112,13 @@ class GraphView:
         }
         return _stacked(parts, [self.names, values])
 
-    def _stems(self, words: Sequence[str]) -> Tuples:
-        pairs = [(word, terms[0]) for word in words if len(terms := self.analyzer.terms(word)) == 1]
-        return Tuples([encode(pair[i] for pair in pairs) for i in (0, 1)], np.ones(len(pairs)))
+    def _stems(self, words: Sequence[str]) -> Loader:
+        def load() -> Tuples:
+            terms = map(self.analyzer.terms, words)
+            pairs = [(w, t[0]) for w, t in zip(words, terms, strict=True) if len(t) == 1]
+            return Tuples([encode(pair[i] for pair in pairs) for i in (0, 1)], np.ones(len(pairs)))
+
+        return Loader.of_text(BUILT_IN["stem"].arguments, load)
 
 
 def predicate_names(graph: Graph) -> dict[str, str]:

@@ -10,14 +10,20 @@ from sklearn.svm import SVC
 from hetnet.classify import Classifier
 from hetnet.components import register
 from hetnet.decide import Decider
+from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
+from hetnet.matrices import chunks
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
+
+_MOST = 5_000
 
 
 @register("rule-kernel-svm")
 class RuleKernelSVM(Classifier):
-    """One SVM for each class, on the program's `kernel(Doc, Train)`. The kernel is held densely.
+    """One SVM for each class, on the program's `kernel(Doc, Train)`.
+
+    The kernel is held densely, so it trains on at most 5,000 entities.
 
     >>> rules = "_import(kernels); kernel(D, T) :- polynomial_kernel(D, T);"
     >>> model = RuleKernelSVM(rules).fit(["cats purr", "dogs bark"], ["cat", "dog"])
@@ -41,7 +47,12 @@ class RuleKernelSVM(Classifier):
         self.random_state = random_state
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        self.imports_ = Program(self.program).linked.imports
+        if len(X) > _MOST:
+            raise InputError(
+                f"a kernel holds each pair, so it takes at most {_MOST:,} training entities",
+                cure="Use the linear model svm, or train on a sample.",
+            )
+        self.imports_ = Program(self.program).imports
         kernel = self._kernel(X)
         self.coefficients_ = np.zeros(labels.shape)
         # A class with all entities, or none, leaves nothing to learn.
@@ -53,16 +64,14 @@ class RuleKernelSVM(Classifier):
                 self.intercepts_[column] = machine.intercept_[0]
 
     def _scores(self, X: Entities) -> np.ndarray:
+        parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MOST)]
         # Margins end near ±1, where a gentle slope would call a sure decision doubtful.
-        return expit(4 * (self._kernel(X) @ self.coefficients_ + self.intercepts_))
+        return expit(4 * (np.vstack(parts) + self.intercepts_))
 
     def _kernel(self, X: Entities) -> np.ndarray:
-        program, view = (
-            Program(self.program, None, self.imports_),
-            TaskView(self.training_, self.labels_, X),
-        )
+        view = TaskView(self.training_, self.labels_, X)
         names, rows = np.unique(np.array(view.test_names, object), return_inverse=True)
-        with program.running(["kernel"], view.relations(program.constants)) as run:
-            return run.matrix("kernel", names.tolist(), view.view.names[view.train.index].tolist())[
-                rows
-            ]
+        trained = view.view.names[view.train.index].tolist()
+        program = Program(self.program, None, self.imports_)
+        with program.running(["kernel"], view.relations()) as run:
+            return run.matrix("kernel", names.tolist(), trained)[rows]

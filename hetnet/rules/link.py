@@ -7,8 +7,9 @@ from functools import cache
 from importlib.resources import files
 
 from hetnet.errors import InputError
+from hetnet.rules.limits import IMPORT_DEPTH
 from hetnet.rules.parse import parse, suggestion
-from hetnet.rules.syntax import Atom, Directive, Rule
+from hetnet.rules.syntax import Atom, Constant, Directive, Rule
 
 SUPER = "super."
 LIBRARY = "library:"
@@ -29,6 +30,27 @@ class Linked:
     own: list[str] = field(default_factory=list)
     imports: dict[str, str] = field(default_factory=dict)
 
+    def needs(self, name: str) -> list[str]:
+        """The predicates that the rules of one use."""
+        rules = self.rules.get(name, ())
+        return list(dict.fromkeys(atom.predicate for rule in rules for atom in rule.atoms))
+
+    @property
+    def defaults(self) -> list[str]:
+        """The predicates that the program itself defines, and `score` if it is imported."""
+        names = self.own + ["score"] * ("score" in self.rules)
+        return list(dict.fromkeys(names or self.rules))
+
+    @property
+    def atoms(self) -> Iterator[Atom]:
+        """Every head and body atom."""
+        rules = (rule for each in self.rules.values() for rule in each)
+        return (atom for rule in rules for atom in (rule.head, *rule.atoms))
+
+    @property
+    def constants(self) -> set[str]:
+        return {t.text for atom in self.atoms for t in atom.terms if isinstance(t, Constant)}
+
 
 @cache
 def library_files() -> dict[str, str]:
@@ -48,7 +70,7 @@ def link(text: str, file: str | None, read: Callable[[str], str]) -> Linked:
     folder = posixpath.dirname(file or "")
     seen = {posixpath.basename(file or "")}
 
-    def add(statements: list[Rule | Directive], name: str) -> list[str]:
+    def add(statements: list[Rule | Directive], name: str, depth: int = 0) -> list[str]:
         for directive in _directives(statements, "_import"):
             target = _locate(directive, name)
             if target in seen:
@@ -57,6 +79,9 @@ def link(text: str, file: str | None, read: Callable[[str], str]) -> Linked:
             if target.startswith(LIBRARY):
                 add(parse_library(target.removeprefix(LIBRARY)), target)
                 continue
+            if depth == IMPORT_DEPTH:
+                problem = f"imports are nested more than {IMPORT_DEPTH} deep"
+                raise directive.place.error(problem, "Import the files from the main program.")
             try:
                 linked.imports[target] = read(target)
             except InputError as error:
@@ -64,7 +89,7 @@ def link(text: str, file: str | None, read: Callable[[str], str]) -> Linked:
                     f"cannot import {target}: {error.problem}",
                     "A file is named relative to the one that imports it.",
                 ) from error
-            add(parse(linked.imports[target], posixpath.join(folder, target)), target)
+            add(parse(linked.imports[target], posixpath.join(folder, target)), target, depth + 1)
         return _define(linked, statements)
 
     linked.own = add(parse(text, file), "")

@@ -9,9 +9,9 @@ from typing import Any
 from sqlglot import exp
 
 from hetnet.rules import scalars
+from hetnet.rules.execute import Execution
 from hetnet.rules.joins import Join
 from hetnet.rules.rewrite import Clause
-from hetnet.rules.run import Run
 from hetnet.rules.scalars import Sql, Value
 from hetnet.rules.shapes import Kind
 from hetnet.rules.syntax import Variable
@@ -55,7 +55,7 @@ class Match:
 
 
 def find_matches(
-    run: Run, clause: Clause, head: Sequence[Value], most: int
+    run: Execution, clause: Clause, head: Sequence[Value], most: int
 ) -> tuple[list[Match], int]:
     """The heaviest matches that give this head, and how many there are in all."""
     symbols, join = run.builder.symbols, run.builder.join(clause)
@@ -78,7 +78,7 @@ def find_matches(
         .order_by(exp.Ordered(this=size, desc=True), *symbols.ascending(stored))
         .limit(most)
     )
-    rows = list(run.engine.rows(query))
+    rows = list(run.workspace.rows(query))
     return [_read(join, row) for row in rows], rows[0][0] if rows else 0
 
 

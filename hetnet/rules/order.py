@@ -1,6 +1,7 @@
 """The order in which predicates can be computed."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 
 Needs = Callable[[str], Iterable[str]]
 
@@ -22,6 +23,7 @@ def strata(roots: Iterable[str], needs: Needs) -> list[list[str]]:
     >>> strata(["c"], {"a": "", "b": "ac", "c": "b", "unused": "a"}.get)
     [['a'], ['c', 'b']]
     """
+    needs = cache(needs)
     below = {name: frozenset(reachable([name], needs)) for name in reachable(roots, needs)}
     groups: dict[frozenset[str], list[str]] = {}
     for name, reach in below.items():

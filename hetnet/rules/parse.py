@@ -9,12 +9,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+from lark import Lark, Token, UnexpectedInput, v_args
 from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive
 
 from hetnet.errors import InputError
-from hetnet.rules import syntax
+from hetnet.rules import limits, syntax
 from hetnet.rules.syntax import (
+    OPERATORS,
     Atom,
     Comparison,
     Constant,
@@ -29,30 +31,14 @@ from hetnet.rules.syntax import (
     Top,
     Variable,
 )
+from hetnet.rules.syntax_errors import syntax_error
 
-_OPERATORS = {name: name for name in syntax.MERGES + syntax.MAPS} | {
-    "DISJOINT": "SUM",
-    "SUBSUMED": "FIRST",
-}
 _SHARES = {name: name for name in ("TF", "EUCLIDEAN", "DF", "MAX_IDF")} | {"DISJOINT": "TF"}
 _DIRECTIVES = {
     "_import": "_import(knn);",
     "_sort": "_sort(score);",
     "_rounds": "_rounds(rank, 20);",
     "_model": '_model(learned, "svm");',
-}
-_TOKENS = {
-    "SEMICOLON": "';'",
-    "AMPERSAND": "'&'",
-    "LPAR": "'('",
-    "RPAR": "')'",
-    "RSQB": "']'",
-    "COMMA": "','",
-    "NAME": "a name",
-    "CAPITAL": "a word with a capital",
-    "NUMBER": "a number",
-    "STRING": "a quoted string",
-    "COMPARISON": "a comparison",
 }
 
 
@@ -65,9 +51,25 @@ def parse(text: str, file: str | None = None) -> list[Rule | Directive]:
     try:
         return _Builder(file).transform(_parser().parse(text))
     except UnexpectedInput as error:
-        raise _syntax_error(error, text, file) from None
+        raise syntax_error(error, text, file) from None
     except VisitError as error:
         raise error.orig_exc from None
+
+
+def parse_tuple(text: str) -> Atom:
+    """A fact that a user asks about."""
+    cure = "Write a predicate with constants, quoting any that is not a plain name: "
+    error = InputError(f"{text!r} is not a tuple", cure=cure + 'score(db, "P-1").')
+    try:
+        statements = parse(text.rstrip().removesuffix(";") + ";")
+    except InputError:
+        raise error from None
+    fact = statements[0] if len(statements) == 1 else None
+    if not isinstance(fact, Rule) or fact.body:
+        raise error
+    if any(isinstance(term, Variable) for term in fact.head.terms):
+        raise error
+    return fact.head
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -82,43 +84,8 @@ def _parser() -> Lark:
     return Lark(files(__package__).joinpath("grammar.lark").read_text("utf-8"), parser="lalr")
 
 
-def _syntax_error(error: UnexpectedInput, text: str, file: str | None) -> InputError:
-    place = Place(file, error.line, error.column)
-    # Asking the parser gives the tokens that really fit, where the error lists too many.
-    expected = error.interactive_parser.accepts()
-    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-    start = len(text) if at_end else error.pos_in_stream or 0
-    found = re.match(r"\w+|.?", text[start:], re.S)[0]  # type: ignore[index]
-    before = text[:start].rstrip()
-    if found == "," and "AMPERSAND" in expected:
-        cure = "Join the parts of a body with '&'."
-    elif found == "." and "SEMICOLON" in expected:
-        cure = "End a statement with ';'."
-    elif found in ('"', "'") and "STRING" in expected:
-        cure = f"Close the string with {found} on the same line."
-    elif found in ("“", "”", "‘", "’"):
-        cure = 'Use straight quotes: "like this".'
-    elif found in ("%", "/") and "DIRECTIVE" in expected:
-        cure = "A comment starts with '#'."
-    elif found[:1].isupper() and "DIRECTIVE" in expected:
-        cure = f"A predicate starts with a lower-case letter: {found[0].lower()}{found[1:]}."
-    elif found[:1].isalpha() and re.search(r"\bnot$", before):
-        cure = f"Negation is written !{found}(...)."
-    elif found.upper() in _OPERATORS and {"CAPITAL", "LPAR"} <= expected:
-        cure = f"Operators are written in capitals: {found.upper()}."
-    elif "SEMICOLON" in expected and (at_end or "\n" in text[len(before) : start]):
-        cure = "End the statement before this point with ';'."
-    else:
-        choices = " or ".join(words for token, words in _TOKENS.items() if token in expected)
-        cure = f"Expected {choices}."
-        if "COMMA" in expected and start == len(before):
-            cure += " Put a constant that is not a plain name in quotes."
-    problem = "the program ends too soon" if at_end else f"unexpected {found!r}"
-    return place.error(f"syntax error: {problem}", cure)
-
-
 @v_args(inline=True)
-class _Builder(Transformer):
+class _Builder(Transformer_NonRecursive):
     def __init__(self, file: str | None) -> None:
         super().__init__(visit_tokens=False)
         self.file = file
@@ -135,6 +102,9 @@ class _Builder(Transformer):
 
     def rule(self, weight: Constant | None, head: Atom, *body: Any) -> Rule:
         literals = tuple(literal for literal in body if literal is not None)
+        if len(literals) > limits.BODY_PARTS:
+            problem = f"this body has more than {limits.BODY_PARTS} parts"
+            raise head.place.error(problem, "Give some of them a predicate of their own.")
         return Rule(head, literals, float(weight.text) if weight else 1.0, place=head.place)
 
     def negation(self, atom: Atom) -> Atom:
@@ -148,11 +118,14 @@ class _Builder(Transformer):
 
     def goal(self, atom: Atom, *rest: Any) -> Atom:
         *modifiers, weight = rest
+        if len(modifiers) > limits.MODIFIERS:
+            problem = f"this atom has more than {limits.MODIFIERS} of '|' and ':'"
+            raise atom.place.error(problem, "Move some to another rule.")
         weight_as = self._variable(weight) if weight else None
         return replace(atom, modifiers=tuple(modifiers), weight_as=weight_as)
 
     def atom(self, name: Token, operator: Token | None, terms: tuple[Term, ...]) -> Atom:
-        canonical = _OPERATORS[self._known(operator, _OPERATORS, "operator")] if operator else None
+        canonical = OPERATORS[self._known(operator, OPERATORS, "operator")] if operator else None
         return Atom(str(name), terms, canonical, place=self._at(name))
 
     def share(self, kind: Token | None, key: tuple[Term, ...]) -> Share:
@@ -160,9 +133,9 @@ class _Builder(Transformer):
         return Share(canonical, self._key(key))
 
     def top(self, count: Token, key: tuple[Term, ...] | None) -> Top:
-        if not count.isdigit() or not 0 < int(count) < 2**31:
+        if not count.isdigit() or not 0 < float(count) < 2**31:
             raise self._at(count).error(f"cannot keep {count} tuples", "Give a count such as 45.")
-        return Top(int(count), self._key(key or ()))
+        return Top(int(float(count)), self._key(key or ()), key_omitted=key is None)
 
     def arguments(self, *terms: Term) -> tuple[Term, ...]:
         return terms
@@ -187,17 +160,23 @@ class _Builder(Transformer):
         return Constant(token[1:-1] if token.type == "IRI" else str(token), place=place)
 
     def infix(self, left: Expression, operator: Token, right: Expression) -> Operation:
-        return Operation(str(operator), (left, right), place=self._at(operator))
+        return self._operation(operator, operator, left, right)
 
     def negative(self, minus: Token, operand: Expression) -> Operation:
-        return Operation("NEG", (operand,), place=self._at(minus))
+        return self._operation("NEG", minus, operand)
 
     def call(self, name: Token, *operands: Expression) -> Operation:
         count = syntax.FUNCTIONS[self._known(name, syntax.FUNCTIONS, "function")]
         if len(operands) != count:
             example = f"{name}({'X, Y' if count == 2 else 'X'})"
             raise self._at(name).error(f"{name} has the wrong arguments", f"Write {example}.")
-        return Operation(str(name), operands, place=self._at(name))
+        return self._operation(name, name, *operands)
+
+    def _operation(self, name: str, token: Token, *operands: Expression) -> Operation:
+        operation = Operation(str(name), operands, place=self._at(token))
+        if operation.depth > limits.FORMULA_DEPTH:
+            raise operation.place.error(*limits.TOO_DEEP)
+        return operation
 
     def _variable(self, token: Token) -> Variable:
         """Each `_` gets a name of its own, so that two of them never join."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from hetnet.rules import syntax
-from hetnet.rules.check import needs_of
 from hetnet.rules.link import SUPER, Linked
 from hetnet.rules.order import reachable
 from hetnet.rules.syntax import Atom, Comparison, Expression, Factor, Rule, Term, Variable
@@ -94,7 +93,7 @@ def rewrite(linked: Linked, wanted: Iterable[str]) -> dict[str, Step]:
     ['a', 'a sum', 'a sum tf', 'p']
     """
     rewriter = _Rewriter()
-    for name in reachable(wanted, needs_of(linked)):
+    for name in reachable(wanted, linked.needs):
         if name in linked.rules:
             rules = linked.rules[name]
             merges = (rule.head.operator for rule in rules if rule.head.operator in syntax.MERGES)

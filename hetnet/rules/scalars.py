@@ -141,7 +141,8 @@ def unscale(weight: Sql, scale: Sql | None) -> Sql:
 def rounded(value: Sql) -> Sql:
     """Round to 11 digits (Veltkamp's split), so that the order of a sum cannot break a tie."""
     spread = value * double(2**17 + 1)
-    return spread - (spread - value)
+    # Larger values would overflow to NaN, which both engines sort above every number.
+    return when(exp.Abs(this=value.copy()) < double(1e300), spread - (spread - value), value.copy())
 
 
 OPERATORS: dict[str, Callable[..., Sql]] = {

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from hetnet.errors import InputError
 
 MERGES = ("SUM", "PROD", "INDEPENDENT", "FIRST")
 MAPS = ("LOG", "INV", "EXP")
+OPERATORS = {name: name for name in MERGES + MAPS} | {"DISJOINT": "SUM", "SUBSUMED": "FIRST"}
 FUNCTIONS = {"LOG": 1, "EXP": 1, "SQRT": 1, "ABS": 1, "FLOOR": 1, "MIN": 2, "MAX": 2}
 PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "NEG": 3, "^": 4}
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"'}
@@ -72,6 +74,10 @@ class Operation(Node):
     operator: str
     operands: tuple["Expression", ...]
 
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max(getattr(operand, "depth", 0) for operand in self.operands)
+
     def __str__(self) -> str:
         if self.operator in FUNCTIONS:
             return f"{self.operator}({commas(self.operands)})"
@@ -115,6 +121,7 @@ class Top(Node):
 
     count: int
     key: tuple[Variable, ...]
+    key_omitted: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         return f":{self.count}" + (f" ({commas(self.key)})" if self.key else "")
@@ -233,3 +240,12 @@ def number_text(number: float) -> str:
     ('2020', '0.5')
     """
     return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def shown(number: float) -> str:
+    """Twelve digits are what two engines, or two runs, can be relied on to share.
+
+    >>> shown(0.1 + 0.2), shown(1700000000123.0)
+    ('0.3', '1700000000123')
+    """
+    return f"{number:.0f}" if 1e11 < abs(number) < 1e15 else f"{number:.12g}"

@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.graph import Entities, Labels, join, known_labels
+from hetnet.graph import Entities, Labels, Task, join, known_labels
 from hetnet.graph.entities import same_entities
+from hetnet.matrices import row_chunks
 from hetnet.represent.content import Content
 from hetnet.rules.graph_view import GraphView
-from hetnet.rules.relations import Column, Relation, Tuples
+from hetnet.rules.relations import Column, Loader, Relations, Tuples
 from hetnet.text import Analyzer
+
+
+def task_relations(task: Task, *, analyzer: Analyzer | None = None) -> Relations:
+    """The relations of a task's graph, with its training labels and its entities to classify."""
+    return TaskView(task.X, task.labels, task.unlabelled, analyzer).relations()
 
 
 class TaskView:
@@ -37,13 +43,10 @@ class TaskView:
         """What the rules call each entity to classify."""
         return self.view.names[self.test.index].tolist()
 
-    def relations(
-        self, words: Iterable[str] = (), models: Mapping[str, Any] | None = None
-    ) -> dict[str, Relation]:
+    def relations(self, models: Mapping[str, Any] | None = None) -> Relations:
         """The built-in relations, the graph's own, and the scores of each fitted model."""
         view, trained, tested = self.view, self.train.index, np.unique(self.test.index)
         found = view.relations(
-            words,
             term=partial(self._terms, trained),
             test_term=partial(self._terms, tested),
             term_field=partial(view.field_terms, np.union1d(trained, tested)),
@@ -52,7 +55,7 @@ class TaskView:
             part_of=partial(self._labelled, trained, self.labels.matrix),
             known_label=self._other_labels,
         )
-        found.setdefault("term_link", Relation.of_text(("Subject", "Object"), self._term_links))
+        found.setdefault("term_link", Loader.of_text(("Subject", "Object"), self._term_links))
         for name, model in (models or {}).items():
             found[name] = model_relation(model, self._given, self.test_names)
         return found
@@ -92,7 +95,7 @@ class TaskView:
         )
 
 
-def model_relation(model: Any, X: Entities, names: Iterable[str] | None = None) -> Relation:
+def model_relation(model: Any, X: Entities, names: Iterable[str] | None = None) -> Loader:
     """A fitted classifier's scores for some entities, as tuples (Class, Doc).
 
     Scores of 0 are left out. `names` are what the rules call the entities; by default their ids.
@@ -100,9 +103,11 @@ def model_relation(model: Any, X: Entities, names: Iterable[str] | None = None) 
 
     def load() -> Tuples:
         called, first = np.unique(np.array(list(names or X.ids), object), return_index=True)
-        scores = model.class_scores(X[first])
-        rows, columns = scores.nonzero()
         classes = [str(label) for label in model.labels_.classes.tolist()]
-        return Tuples([Column(columns, classes), Column(rows, called)], scores[rows, columns])
+        parts = [sparse.coo_array((0, len(classes)))]
+        for rows in row_chunks((len(first), len(classes))):
+            parts.append(sparse.coo_array(model.class_scores(X[first[rows]])))
+        scores = sparse.vstack(parts, format="coo")
+        return Tuples([Column(scores.col, classes), Column(scores.row, called)], scores.data)
 
-    return Relation.of_text(("Class", "Doc"), load)
+    return Loader.of_text(("Class", "Doc"), load)

@@ -1,21 +1,21 @@
 """How one tuple got its weight: the heaviest matches of its rules, and theirs in turn."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from hetnet.errors import InputError
-from hetnet.rules.engines import Engine
+from hetnet.rules.derivation import Derivation
+from hetnet.rules.engines.base import Workspace
+from hetnet.rules.execute import Execution, Inputs
 from hetnet.rules.joins import constant
+from hetnet.rules.limits import WHY_DEPTH
 from hetnet.rules.matches import Match, Weight, find_matches
-from hetnet.rules.parse import parse
 from hetnet.rules.plan import Plan
-from hetnet.rules.relations import Layout, Relation
 from hetnet.rules.rewrite import Clause, Given, Goal, Keep, Reweigh, Union
-from hetnet.rules.run import Run, shown
 from hetnet.rules.scalars import Value
 from hetnet.rules.shapes import Kind
-from hetnet.rules.syntax import Atom, Constant, Rule, Variable
+from hetnet.rules.syntax import Atom, Constant, Variable, shown
 
 _MERGES = {
     None: "{} kept apart, adding up to this",
@@ -26,57 +26,25 @@ _MERGES = {
 }
 
 
-@dataclass
-class Derivation:
-    """A line of an explanation, and the lines that support it."""
-
-    text: str
-    weight: float | None = None
-    parts: list["Derivation"] = field(default_factory=list)
-    rule: Rule | None = None
-
-    def lines(self) -> Iterator[str]:
-        yield self.text
-        for part in self.parts:
-            first, rest = ("└─ ", "   ") if part is self.parts[-1] else ("├─ ", "│  ")
-            for index, line in enumerate(part.lines()):
-                yield (rest if index else first) + line
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines())
-
-
-def parse_tuple(text: str) -> Atom:
-    cure = "Write a predicate with constants, quoting any that is not a plain name: "
-    error = InputError(f"{text!r} is not a tuple", cure=cure + 'score(db, "P-1").')
-    try:
-        statements = parse(text.rstrip().removesuffix(";") + ";")
-    except InputError:
-        raise error from None
-    fact = statements[0]
-    if len(statements) > 1 or not isinstance(fact, Rule) or fact.body:
-        raise error
-    if any(isinstance(term, Variable) for term in fact.head.terms):
-        raise error
-    return fact.head
-
-
 def explain(
     plan: Plan,
-    inputs: Mapping[str, Relation | Layout],
-    engine: Engine,
+    inputs: Inputs,
+    workspace: Workspace,
     max_rounds: int,
     atom: Atom,
     depth: int,
     width: int,
 ) -> Derivation:
+    if not 0 < depth <= WHY_DEPTH or width < 1:
+        cure = f"Give a depth from 1 to {WHY_DEPTH}, and a width of 1 or more."
+        raise InputError(f"cannot explain to depth {depth} and width {width}", cure=cure)
     arguments = plan.columns[atom.predicate][1:]
     if len(arguments) != len(atom.terms):
         cure = f"Write {atom.predicate}({', '.join(arguments)})."
         raise InputError(f"{atom} has the wrong number of arguments", cure=cure)
     terms = [term for term in atom.terms if isinstance(term, Constant)]
     plan = replace(plan, asked=frozenset(term.text for term in terms))
-    run = Run(plan, inputs, engine, max_rounds, store_all=True)
+    run = Execution(plan, inputs, workspace, max_rounds, store_all=True)
     values = [constant(term, run.builder.symbols) for term in terms]
     explainer = _Explainer(run, width)
     weight, count = explainer.total(atom.predicate, values)
@@ -86,7 +54,7 @@ def explain(
 
 
 class _Explainer:
-    def __init__(self, run: Run, width: int) -> None:
+    def __init__(self, run: Execution, width: int) -> None:
         self.run, self.plan, self.width = run, run.plan, width
         self.symbols = run.builder.symbols
         self.rounds = {n: each.rounds for each in self.plan.strata for n in each.carried}
@@ -215,7 +183,7 @@ class _Explainer:
         text = str(match.weight) + (f" = {' × '.join(factors)}" if len(factors) > 1 else "")
         if clause.rule:
             text += f", {'a fact' if clause.is_fact else 'by the rule'} at {clause.rule.place}"
-        node = Derivation(text, float(match.weight), rule=clause.rule)
+        node = Derivation(text, float(match.weight), rule=str(clause.rule) if clause.rule else None)
         for goal, weight in pairs:
             label = self._label(goal, match)
             if goal.negated:

@@ -51,7 +51,7 @@ def random_program(seed, size=4):
 
 
 def relations_of(given):
-    return {name: Relation.from_rows(*zip(*bag, strict=True)) for name, bag in given.items()}
+    return {name: Relation(*zip(*bag, strict=True)) for name, bag in given.items()}
 
 
 def _constant(value):

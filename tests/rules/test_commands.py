@@ -113,3 +113,11 @@ def test_a_program_with_a_model_in_it_trains_and_predicts(run, folder, sample):
     (folder / "fitted.pd").write_text('_model(m, "p.hetnet"); best(D, C) :- m(C, D):1 (D);')
     best = weights(run("rules", "run", "fitted.pd", sample))
     assert {key: best[key] for key in expected} == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_program_that_is_its_own_model_is_refused(run, folder, sample):
+    (folder / "p.pd").write_text('_model(m, "m.toml"); score(C, D) :- m(C, D);')
+    (folder / "m.toml").write_text('model = "p.pd"')
+    result = run("evaluate", sample, "--label", "subject", "--model", "p.pd")
+    assert result.status == 2
+    assert "inside itself" in result.err

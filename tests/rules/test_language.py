@@ -38,6 +38,7 @@ def run(text, relations=None, **options):
             "a(x); a(y); a(z); 0.3 b(x); 2 b(y); p(X) :- a(X) & !b(X);",
             [(0.7, "x"), (0, "y"), (1, "z")],
         ),
+        ("a(x) :- [0 - EXP(1000)]; a(y); p(X) :- a(X):1;", [(1, "y")]),
         ("p(a); 3 p(b); 2 p(c); _sort(p);", [(3, "b"), (2, "c"), (1, "a")]),
         (A + "p(T) :- a SUM(T, _) @ N & N > 3 & [2 ^ N - 1];", [(15, "x")]),
         (
@@ -138,9 +139,7 @@ def test_imports_override_and_super(tmp_path):
     main.write_text(text, "utf-8-sig")
     program = Program.from_file(main)
     assert program.run("p").rows == [(2, "more"), (1, "é")]
-    assert (
-        Program(program.text, None, program.linked.imports).run("p").rows == program.run("p").rows
-    )
+    assert Program(program.text, None, program.imports).run("p").rows == program.run("p").rows
 
 
 def test_formulas():
@@ -161,3 +160,17 @@ def test_why_shows_each_step():
         "│  ├─ a SUM(y, d1) | (D) = 0.75 = 3 / 4, its group's sum",
     ]
     assert "line 3: nothing fits a SUM(T, D) | (D)" in str(program.why("p(d9)"))
+
+
+def test_rows_from_python():
+    rows = [(None,), (True,), (2020.0,), (float("nan"),)]
+    assert [row[1] for row in run("p(X) :- a(X);", {"a": rows}).rows] == ["2020", "", "", "true"]
+    assert run("p(x) :- !a(_, _);", {"a": []}).rows == [(1, "x")]
+    with pytest.raises(InputError, match=r"\(value,\)"):
+        run("p(X) :- a(X);", {"a": [1, 2]})
+
+
+def test_json_lines_stay_json_past_the_largest_number(tmp_path):
+    with Program("p(x) :- [EXP(1000)];").running(["p"]) as result:
+        result.write("p", tmp_path / "p.jsonl")
+    assert (tmp_path / "p.jsonl").read_text() == '{"weight": "inf", "arg1": "x"}\n'

@@ -18,11 +18,10 @@ from hetnet.errors import InputError
 from hetnet.graph import GraphBuilder
 from hetnet.models import load_model, save_model
 from hetnet.represent import Representation
-from hetnet.rules import Program, RuleClassifier, RuleKernelSVM, export
+from hetnet.rules import Program, RuleClassifier, RuleKernelSVM, export, task_relations
 from hetnet.rules.dictionary import dictionary
 from hetnet.rules.link import library_files, parse_library
 from hetnet.rules.syntax import Rule
-from hetnet.rules.task_view import TaskView
 
 AREAS = ["ai", "db", "ir"]
 
@@ -112,7 +111,7 @@ def test_an_exported_model_gives_the_same_scores(task, model):
 
 def computed(task, text, *predicates):
     program = Program(text)
-    relations = TaskView(task.X, task.labels, task.unlabelled).relations(program.constants)
+    relations = task_relations(task)
     with program.running(predicates, relations) as run:
         return [{row[1:]: row[0] for row in run.rows(name)} for name in predicates]
 
@@ -159,6 +158,24 @@ def test_boolean_rules_match_any_form_of_a_word():
     model = RuleClassifier(rules).fit(["x", "y"], ["g", "other"])
     scores = model.class_scores(["harvesting", "wine harvest", "wines and corn", "oil"])
     assert scores[:, 0].tolist() == [1, 0, 1, 0]
+
+
+def test_a_program_run_by_hand_knows_the_stems_of_its_own_words(task):
+    (found,) = computed(task, '_import(boolean); p(D) :- has("WAAX", D);', "p")
+    texts = zip(task.unlabelled.ids, task.unlabelled.texts(), strict=True)
+    assert found.keys() == {(id,) for id, text in texts if "waax" in text} != set()
+
+
+def test_a_top_without_a_key_over_entities_to_classify_gets_a_notice(task, caplog):
+    computed(task, "_import(knn); p(T, D) :- similarity(T, D):5 ();", "p")
+    assert not caplog.text
+    computed(task, "_import(knn); p(T, Doc) :- similarity(T, Doc):5;", "p")
+    assert "as in :5 (Doc)" in caplog.text
+
+
+def test_a_kernel_refuses_more_entities_than_it_can_hold():
+    with pytest.raises(InputError, match="at most 5,000"):
+        RuleKernelSVM().fit(["a", "b"] * 2501, ["a", "b"] * 2501)
 
 
 TINY = """term(t, a); term(t, a); term(u, b); term(u, c);

@@ -20,6 +20,12 @@ FACTS = "a(x, y); b(x);\n"
         ('p("x);', 3, "Close the string"),
         ("p(“x”);", 3, "straight quotes"),
         ("p(a-b);", 4, "in quotes"),
+        ("p(X) := b(X);", 6, "Write ':-'"),
+        ("p(X) | TF() :- b(X);", 6, "Put it on an atom of the body"),
+        ("0.5::p(x).", 4, "0.7 field(title)"),
+        ("2 0.5 p(x);", 3, "line numbers"),
+        ("2 K_poly(X) :- b(X);", 3, "k_poly"),
+        ("p(T) :- term_orig(T, _);", 9, "super.term"),
         ("% note", 1, "starts with '#'"),
         ("p SUMM(X) :- b(X);", 3, "Did you mean SUM?"),
         ("p(X) :- a(X, Y) | EUCLID(X);", 19, "Did you mean EUCLIDEAN?"),
@@ -60,34 +66,3 @@ def test_refused(text, column, words):
 def test_a_library_file_says_what_the_importer_must_define():
     with pytest.raises(InputError, match=r"must define classified\(Doc, Class\)"):
         Program("_import(evaluation); truth(d, c);").check("f1")
-
-
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (b"", "no header"),
-        (b"from;to\na;b\n", "not split by commas"),
-        (b"from,to\na,b\nc\n", "Line: 3"),
-        (b"from,to,weight\na,b,heavy\n", "column weight has no number in the row with a, b"),
-        (b"from,to\ncaf\xe9,b\n", "UTF-8"),
-        (b"from\na\n", "takes 1 argument, not 2"),
-    ],
-)
-def test_bad_tables(tmp_path, content, words):
-    (tmp_path / "e.csv").write_bytes(content)
-    with pytest.raises(InputError, match=words):
-        Program("p(X) :- e(X, _);").run("p", {"e": tmp_path / "e.csv"})
-
-
-def test_a_broken_parquet_file(tmp_path):
-    (tmp_path / "e.parquet").write_bytes(b"PAR1 and then nothing")
-    with pytest.raises(InputError, match=r"e\.parquet: cannot be read"):
-        Program("p(X) :- e(X, _);").run("p", {"e": tmp_path / "e.parquet"})
-
-
-def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
-    path = tmp_path / "my [1] table.csv"
-    path.write_bytes('\ufeffWeight,id,note\r\n 0.5 ,007,NA\r\n1e-1,"a\r\nb",\r\n\r\n'.encode())
-    result = Program("").run("e", {"e": path})
-    assert result.columns == ["weight", "id", "note"]
-    assert result.rows == [(0.5, "007", "NA"), (0.1, "a\r\nb", "")]

@@ -8,7 +8,7 @@ from plain_evaluator import assert_same, evaluate
 from random_programs import random_program, relations_of
 
 from hetnet.errors import InputError
-from hetnet.rules import Program, Spark
+from hetnet.rules import Program, Spark, relation_files
 
 pytest.importorskip("pyspark")
 # Few, since each takes seconds: 9, 11 and 15 have recursion of three kinds.
@@ -20,12 +20,17 @@ def spark():
     # On a few rows, planning and compiling are all that takes time.
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-        session = Spark("local[1]").spark
+        session = Spark("local[1]").start()
     session.conf.set("spark.sql.shuffle.partitions", "1")
     session.conf.set("spark.sql.codegen.wholeStage", "false")
     session.conf.set("spark.sql.adaptive.enabled", "false")
     yield Spark(session=session)
     session.stop()
+
+
+@pytest.fixture(autouse=True)
+def spark_reads_every_table(monkeypatch):
+    monkeypatch.setattr(relation_files, "SMALL_TABLE", -1)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -49,7 +54,7 @@ def test_the_edges_of_arithmetic_and_of_text_are_the_same(spark):
 
 
 def test_a_fixpoint_from_files_to_parquet(spark, tmp_path):
-    edges = tmp_path / "edge.csv"
+    edges = tmp_path / "my {1} [edge] 50%.csv"
     edges.write_bytes(
         '\ufefffrom,weight,to\r\n1,0.5,"a,""b"\r\n"a,""b",0.5,\'=c\r\n=c,1,1\r\n'.encode()
     )
@@ -65,6 +70,18 @@ def test_a_fixpoint_from_files_to_parquet(spark, tmp_path):
             run.write("p", tmp_path / "mine.parquet")
     expected = [(1, "1"), (0.25, "=c"), (0.5, 'a,"b')]
     assert Program("").run("p", {"p": out}).rows == program.run("p", files).rows == expected
+
+
+def test_partitioned_parquet_and_names_that_sql_could_confuse(spark, tmp_path):
+    (part := tmp_path / "e.parquet" / "id=007").mkdir(parents=True)
+    duckdb.sql('SELECT NULL::TEXT AS "a.b", 7 AS w').write_parquet(str(part / "part.parquet"))
+    program = Program("p(R, W, C0) :- e(R, W, C0);")
+    assert program.run("p", {"e": part.parent}, spark).rows == [(1, "", "7", "007")]
+
+
+def test_another_master_than_the_running_one_is_refused(spark):
+    with pytest.raises(InputError, match="already runs at local"):
+        Spark("local[2]").start()
 
 
 def test_a_ragged_table_is_refused(spark, tmp_path):

@@ -5,8 +5,6 @@ from hetnet.rules.engines.base import Engine
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.engines.spark import Spark
 
-__all__ = ["DuckDB", "Engine", "Spark", "engine_named"]
-
 
 def engine_named(name: str, master: str | None = None, memory: str | None = None) -> Engine:
     if name == "spark":

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from sqlglot import ErrorLevel, exp
 
 from hetnet.errors import HetnetError
 from hetnet.rules.joins import table
-from hetnet.rules.relations import File, Layout, Tuples
+from hetnet.rules.relation_files import File, Layout
+from hetnet.rules.relations import Tuples
 from hetnet.rules.scalars import Symbols
 from hetnet.rules.shapes import Kind
 
@@ -19,7 +21,15 @@ class EngineError(HetnetError):
 
 
 class Engine(ABC):
-    """One run at a time: `load`, then any of the others, then `close`. It can then load again."""
+    """Where programs run. It holds only settings, so runs can share it."""
+
+    @abstractmethod
+    def _open(self) -> "Workspace":
+        """A place for the tables of one run. Nothing is started until it is used."""
+
+
+class Workspace(ABC):
+    """The tables of one run: `load`, then any of the others, then `close`."""
 
     dialect: str
 
@@ -52,7 +62,7 @@ class Engine(ABC):
         """Drop the tables of this run."""
 
     def sql(self, tree: exp.Expr) -> str:
-        return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
+        return sql_text(tree, self.dialect)
 
     def refuse_missing_numbers(self, name: str, layout: Layout) -> None:
         kinds = layout.schema.kinds
@@ -66,3 +76,16 @@ class Engine(ABC):
                     f"the column {layout.names[index]} has no number in the row with {others}",
                     "Give each row a finite number there, written like 0.5.",
                 )
+
+
+def sql_text(tree: exp.Expr, dialect: str) -> str:
+    return tree.sql(dialect, unsupported_level=ErrorLevel.RAISE)
+
+
+@contextmanager
+def opened(engine: Engine) -> Iterator[Workspace]:
+    workspace = engine._open()
+    try:
+        yield workspace
+    finally:
+        workspace.close()

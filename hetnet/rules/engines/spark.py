@@ -1,10 +1,13 @@
 """Spark, on this machine or a cluster. Files are read and written by the executors."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +15,11 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.errors import InputError, import_extra
-from hetnet.rules.engines.base import Engine, EngineError
+from hetnet.rules.engines.base import Engine, EngineError, Workspace, opened
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.joins import table
-from hetnet.rules.relations import File, Layout, Tuples
+from hetnet.rules.relation_files import File, Layout
+from hetnet.rules.relations import Tuples
 from hetnet.rules.scalars import Symbols
 from hetnet.rules.shapes import Kind
 
@@ -23,6 +27,9 @@ _SETTINGS = {
     # Otherwise Spark would expand ${...} inside a program's constants.
     "spark.sql.variable.substitute": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.ansi.enabled": "true",
+    # Otherwise a folder named id=007 would give 7.
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
     "spark.sql.csv.parser.columnPruning.enabled": "false",
 }
 _LOCAL = {
@@ -35,41 +42,69 @@ _KINDS = dict.fromkeys(("byte", "short", "integer", "long"), Kind.NUMERAL)
 _KINDS |= dict.fromkeys(("float", "double", "decimal"), Kind.NUMBER)
 
 
+@dataclass
 class Spark(Engine):
     """Runs in a `session` of yours, or starts one at `master` (by default on this machine).
 
     `memory`, such as "4g", is that of the driver and of each executor in a session started here.
     """
 
+    master: str | None = None
+    _: KW_ONLY
+    session: Any = None
+    memory: str | None = None
+
+    def start(self) -> Any:
+        """The SparkSession, which is started if need be. It lasts until Python ends."""
+        if self.session is not None:
+            return self.session
+        sessions = import_extra("pyspark.sql", "spark").SparkSession
+        if active := sessions.getActiveSession():
+            # Spark would hand this one back whatever was asked for.
+            if self.master not in (None, running := active.conf.get("spark.master")):
+                raise InputError(f"Spark already runs at {running}", cure="Stop that session.")
+            return active
+        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+            raise EngineError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
+        master = self.master or "local[*]"
+        settings = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
+        settings |= _LOCAL if master.startswith("local") else {}
+        if self.memory:
+            if not re.fullmatch(r"\d+[mgt]b?", self.memory.lower()):
+                raise InputError(f"{self.memory!r} is no size for Spark", cure="Write it like 4g.")
+            size = self.memory.lower().removesuffix("b")
+            settings |= dict.fromkeys(("spark.driver.memory", "spark.executor.memory"), size)
+        with _running():
+            builder = sessions.builder.master(master).appName("hetnet")
+            return builder.config(map=settings).getOrCreate()
+
+    def _open(self) -> Workspace:
+        return _Views(self)
+
+
+class _Views(Workspace):
     dialect = "spark"
 
-    def __init__(
-        self, master: str | None = None, session: Any = None, memory: str | None = None
-    ) -> None:
-        self.master, self.session, self.memory = master, session, memory
-        self._private: Any = None
+    def __init__(self, engine: Spark) -> None:
+        self.engine = engine
 
-    @property
+    @cached_property
     def spark(self) -> Any:
         """A session of this run's own, so that the caller's views and settings are untouched."""
-        if self._private is None:
-            self.session = self.session or self._start()
-            self._private = self.session.newSession()
-            for key, value in self.session.conf.getAll.items():
-                if self._private.conf.isModifiable(key):
-                    self._private.conf.set(key, value)
-            for key, value in _SETTINGS.items():
-                self._private.conf.set(key, value)
-        return self._private
+        shared = self.engine.start()
+        private = shared.newSession()
+        for key, value in shared.conf.getAll.items():
+            if private.conf.isModifiable(key):
+                private.conf.set(key, value)
+        for key, value in _SETTINGS.items():
+            private.conf.set(key, value)
+        return private
 
     def describe(self, file: File) -> Layout:
         if not file.remote:
             # Starting Spark takes seconds, and a mistake in the program should not wait for it.
-            reader = DuckDB(threads=1)
-            try:
+            with opened(DuckDB(threads=1)) as reader:
                 return reader.describe(file)
-            finally:
-                reader.close()
         with _running(file):
             fields = self._scan(file, None).schema.fields
         kinds = [_KINDS.get(field.dataType.typeName(), Kind.TEXT) for field in fields]
@@ -81,8 +116,8 @@ class Spark(Engine):
                 self._frame(each).createOrReplaceTempView(name)
                 continue
             with _running(each.file):
-                names = [f"f{index}" for index in range(len(each.names))]
-                self._scan(each.file, each).toDF(*names).createOrReplaceTempView(f"_raw_{name}")
+                scan = self._scan(each.file, each).toDF(*each.positional)
+                scan.createOrReplaceTempView(f"_raw_{name}")
                 frame = self.spark.sql(self.sql(each.select().from_(table(f"_raw_{name}"))))
                 frame = frame.localCheckpoint() if each.file.delimiter else frame
                 frame.createOrReplaceTempView(name)
@@ -126,45 +161,32 @@ class Spark(Engine):
             if File(path).remote:
                 writer.parquet(path)
                 return
-            target = Path(path).resolve()
-            if not target.parent.is_dir() or (target.is_dir() and not _written_by_spark(target)):
-                cure = "Name a new path in a folder that exists."
-                raise InputError("cannot be written", file=path, cure=cure)
-            draft = target.with_name(f"{target.name}.{secrets.token_hex(4)}.part")
+        target = Path(path).resolve()
+        if not target.parent.is_dir() or (target.is_dir() and not _written_by_spark(target)):
+            cure = "Name a new path in a folder that exists."
+            raise InputError("cannot be written", file=path, cure=cure)
+        with _replacing(target) as draft, _running():
             try:
-                writer.parquet(f"file:{draft}")
-                shutil.rmtree(target) if target.is_dir() else target.unlink(missing_ok=True)
-                draft.rename(target)
+                writer.parquet(_uri(draft))
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                # Tasks that go on would bring back the draft after it is removed.
+                self.close()
 
     def close(self) -> None:
-        self._private = None
-
-    def _start(self) -> Any:
-        sessions = import_extra("pyspark.sql", "spark").SparkSession
-        if not self.master and (active := sessions.getActiveSession()):
-            return active
-        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
-            raise EngineError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
-        master = self.master or "local[*]"
-        settings = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
-        settings |= _LOCAL if master.startswith("local") else {}
-        if self.memory:
-            settings |= dict.fromkeys(("spark.driver.memory", "spark.executor.memory"), self.memory)
-        with _running():
-            return (
-                sessions.builder.master(master).appName("hetnet").config(map=settings).getOrCreate()
-            )
+        if "spark" in vars(self):
+            with suppress(EngineError, ConnectionError), _running():
+                self.spark.interruptAll()
 
     def _scan(self, file: File, layout: Layout | None) -> Any:
-        path = file.path if file.remote else f"file:{Path(file.path).resolve()}"
+        # Spark takes each path for a pattern. A URI may be meant as one.
+        local = re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", _uri(Path(file.path).resolve()))
+        path = file.path if file.remote else local
         if not file.delimiter:
             frame = self.spark.read.parquet(path)
             if layout is None:
                 return frame
             return frame.select([self.sql(exp.to_identifier(n, quoted=True)) for n in layout.names])
-        schema = ", ".join(f"f{i} STRING" for i in range(len(layout.names))) if layout else None
+        schema = ", ".join(f"{name} STRING" for name in layout.positional) if layout else None
         return self.spark.read.csv(
             path, schema, file.delimiter, header=True, escape='"', multiLine=True, mode="FAILFAST"
         )
@@ -177,6 +199,28 @@ class Spark(Engine):
         }
         with _running():
             return self.spark.createDataFrame(arrow.table(data | {"w": tuples.weights * 1.0}))
+
+
+def _uri(path: Path) -> str:
+    """Hadoop escapes a path itself."""
+    return f"file:///{path.as_posix().removeprefix('/')}"
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    """No rename replaces a folder, so the earlier one stands aside until the new is in place."""
+    stem = f"{target.name}.{secrets.token_hex(4)}"
+    draft, earlier = target.with_name(f"{stem}.part"), target.with_name(f"{stem}.earlier")
+    try:
+        yield draft
+        if target.exists():
+            target.rename(earlier)
+        draft.rename(target)
+    finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(earlier) if earlier.is_dir() else earlier.unlink(missing_ok=True)
 
 
 def _written_by_spark(folder: Path) -> bool:

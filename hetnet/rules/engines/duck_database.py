@@ -1,0 +1,101 @@
+"""A temporary DuckDB database that stays off the network, and that a signal can stop."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, TypeVar
+
+import duckdb
+import numpy as np
+from sqlglot import exp
+
+from hetnet.errors import InputError
+from hetnet.rules.engines.base import EngineError, sql_text
+from hetnet.rules.joins import table
+
+T = TypeVar("T")
+_SETTINGS = {
+    # Every way to a URL is an extension that DuckDB would fetch, or load from the home folder.
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "preserve_insertion_order": False,
+    "python_enable_replacements": False,
+}
+
+
+class Database:
+    """What does not fit in memory spills to a temporary folder, which `close` removes."""
+
+    def __init__(self, memory: str | None = None, threads: int | None = None) -> None:
+        self._limits = {"memory_limit": memory, "threads": threads}
+        self._cleanup = ExitStack()
+
+    def store(self, name: str, query: exp.Query) -> None:
+        creation = exp.Create(this=table(name), kind="TABLE", replace=True, expression=query)
+        text = sql_text(creation, "duckdb")
+        self._call(lambda: self._connection.execute(text))
+
+    def register(self, name: str, columns: Mapping[str, np.ndarray]) -> None:
+        self._connection.register(name, columns)
+
+    def columns(self, query: exp.Query) -> dict[str, str]:
+        """The name and type of each column of a query, which is not run."""
+        text = sql_text(query, "duckdb")
+        found = self._call(lambda: self._connection.sql(text))
+        return dict(zip(found.columns, map(str, found.types), strict=True))
+
+    def arrays(self, query: exp.Query) -> list[Any]:
+        text = sql_text(query, "duckdb")
+        return list(self._call(lambda: self._connection.execute(text).fetchnumpy()).values())
+
+    def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
+        text = sql_text(query, "duckdb")
+        with self._connection.cursor() as cursor:
+            self._call(lambda: cursor.execute(text), cursor)
+            while batch := self._call(lambda: cursor.fetchmany(10_000), cursor):
+                yield from batch
+
+    def write_parquet(self, query: exp.Query, path: str) -> None:
+        text = sql_text(query, "duckdb")
+        self._call(lambda: self._connection.sql(text).write_parquet(path))
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hetnet-rules-"))
+        config: dict[str, Any] = {**_SETTINGS, "temp_directory": folder}
+        config |= {name: value for name, value in self._limits.items() if value}
+        try:
+            connection = self._cleanup.enter_context(duckdb.connect(config=config))
+        except duckdb.Error as error:
+            cure = "Write the memory like 4g."
+            raise InputError(f"DuckDB refused its settings: {error}", cure=cure) from error
+        connection.execute("SET enable_progress_bar = false")
+        return connection
+
+    @cached_property
+    def _worker(self) -> ThreadPoolExecutor:
+        return self._cleanup.enter_context(ThreadPoolExecutor(1))
+
+    def _call(self, work: Callable[[], T], cursor: duckdb.DuckDBPyConnection | None = None) -> T:
+        """In the main thread, DuckDB would put off SIGTERM and turn Ctrl-C into a RuntimeError."""
+        connection = cursor or self._connection
+        future = self._worker.submit(work)
+        try:
+            # Windows cannot interrupt a wait without end.
+            while not wait([future], 0.2).done:
+                pass
+            return future.result()
+        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+            raise EngineError(
+                f"DuckDB could not finish: {str(error).splitlines()[0].rstrip('.')}. "
+                "Give it more with --memory, make room in TMPDIR, or use --engine spark."
+            ) from error
+        finally:
+            while not future.done():
+                connection.interrupt()
+                wait([future], 0.05)
