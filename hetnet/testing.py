@@ -20,6 +20,8 @@ from hetnet.models import load_model, save_model
 from hetnet.represent.context import Context, Objective, check_augmenters, fitted_copy
 from hetnet.represent.space import TermSpace
 
+__all__ = ["check_augmenter"]
+
 _RELABELLED = 8
 
 

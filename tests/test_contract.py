@@ -7,6 +7,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import hetnet
+from hetnet import classify
+from hetnet.components import name_of
 from hetnet.models.catalog import MODELS
 
 TOPICS = {
@@ -44,6 +46,12 @@ def fitted(request, name):
     graph, truth = colours(kind=request.param)
     task = graph.task("item", label="colour")
     return hetnet.make_model(name).fit(task.X, task.y), task, truth, request.param
+
+
+def test_every_built_in_method_has_a_name_and_so_is_tested_here():
+    exported = (getattr(classify, name) for name in classify.__all__)
+    names = {name_of(cls) for cls in exported if isinstance(cls, type)}
+    assert names - {None, *MODELS} == {"content-classifier", "hierarchical", "preferential"}
 
 
 def test_learns_an_easy_task(fitted):

@@ -1,10 +1,12 @@
 """The two augmenter protocols."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
+from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
 from hetnet.represent.context import Context, Objective
@@ -54,6 +56,16 @@ def objectives_of(augmenter: object) -> tuple[Objective, ...]:
 def augments_vectors(augmenter: object) -> bool:
     """Whether an augmenter that was given to a classifier is meant for its vectors."""
     return "score" not in objectives_of(augmenter)
+
+
+def with_augmenters(part: Any, more: Sequence[Any]) -> Any:
+    """An unfitted copy of a classifier or a representation, with more augmenters after its own."""
+    if not more:
+        return clone(part)
+    if not hasattr(part, "augment"):
+        problem = f"{type(part).__name__} has no terms to augment"
+        raise InputError(problem, cure="Augment the scores.")
+    return clone(part).set_params(augment=[*part.augment, *more])
 
 
 def population(X: Entities) -> Entities:

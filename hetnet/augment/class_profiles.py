@@ -1,5 +1,6 @@
 """Class × representation: an entity takes in the terms of the classes that it seems to be in."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,9 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.augment.held_out import CrossFitted, in_order
+from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
+from hetnet.augment.term_columns import columns_of
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
@@ -21,7 +24,8 @@ class ClassProfiles(Dependency):
 
     P(t|c) covers the `terms` heaviest terms of c's centroid. P(c|d) covers the best `classes`
     classes of a first pass: the classifier `first_pass`, or else the cosine with those terms. For
-    a training entity, both are learned without its fold.
+    a training entity, both are learned without its fold. `source` or `file` gives each class its
+    terms instead, as for `TermScores`.
 
     >>> from hetnet.represent import Representation
     >>> plain = Representation("count", augment=[ClassProfiles(0.5)], normalise=False)
@@ -35,17 +39,22 @@ class ClassProfiles(Dependency):
         self,
         strength: float | str = 0.3,
         *,
+        source: Mapping[str, Any] | None = None,
+        file: str | None = None,
         first_pass: Any = None,
         classes: int = 2,
         terms: int = 100,
     ) -> None:
         self.strength = strength
+        self.source = source
+        self.file = file
         self.first_pass = first_pass
         self.classes = classes
         self.terms = terms
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
+        class_terms(self.source, self.file, X, y)
         check_count("classes", self.classes)
         check_count("terms", self.terms)
         if self.first_pass is not None and not hasattr(self.first_pass, "held_out_scores"):
@@ -53,10 +62,12 @@ class ClassProfiles(Dependency):
             raise InputError(f"first_pass is {self.first_pass!r}", cure=cure)
 
     def _learn(self, values: sparse.csr_array, X: Entities, y: Labels) -> None:
-        unit = unit_rows(values)
+        unit, given = unit_rows(values), class_terms(self.source, self.file, X, y)
+        listed = given and given.weights @ normalise_rows(columns_of(given.terms, self.context_))
 
         def profiles(rows: np.ndarray) -> sparse.csr_array:
-            return normalise_rows(heaviest(y.matrix[rows].T @ unit[rows], self.terms))
+            totals = listed if given else y.matrix[rows].T @ unit[rows]
+            return normalise_rows(heaviest(totals, self.terms))
 
         self.profiles_, self.usual_ = CrossFitted(X, profiles), float(row_sums(values).mean())
         if self.first_pass is not None:

@@ -115,6 +115,24 @@ def class_columns(found: Iterable[Entry], place: int, X: Entities, y: Labels) ->
     return np.array([column(entry) for entry in found], int)
 
 
+class ClassTerms(NamedTuple):
+    """Terms as they were written, and their weights as classes by those terms."""
+
+    terms: list[str]
+    weights: sparse.csr_array
+
+
+def class_terms(source: Any, file: PathLike | None, X: Entities, y: Labels) -> ClassTerms | None:
+    """The terms that a mapping or a table gives to classes; none if neither is set."""
+    if source is None and file is None:
+        return None
+    found = entries(source, file, ("class", "term"))
+    rows, weights = class_columns(found, 0, X, y), np.array([entry.weight for entry in found])
+    scored = np.flatnonzero(rows >= 0)
+    matrix = sparse.csr_array((weights[scored], (rows[scored], scored)), (y.shape[1], len(found)))
+    return ClassTerms([entry.names[1] for entry in found], matrix)
+
+
 def class_names(X: Entities, y: Labels, weight: float) -> list[Entry]:
     """Each class with each of its names."""
     members = (X.classes[label] for label in y.classes.tolist())

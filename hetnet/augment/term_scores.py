@@ -1,12 +1,18 @@
 """Term × score: each term votes for the classes that it occurs in."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from hetnet.augment.held_out import GroupMeans
+from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency
 from hetnet.components import register
 from hetnet.graph import Entities, Labels
-from hetnet.represent.space import TermSpace
+from hetnet.matrices import indicator, normalise_rows
+from hetnet.represent.space import TermLookup, TermSpace
+from hetnet.text import Analyzer
 
 
 @register("term-scores")
@@ -16,6 +22,10 @@ class TermScores(Dependency):
     P(c|t) is the share of the other training entities with t that are in c, and P(t|d) is t's
     share of the ltc weight of those terms of d that any of them has.
 
+    Else `source` maps classes to terms or phrases, perhaps with weights, or `file` is a table with
+    the columns `class`, `term` and perhaps `weight`. Then P(c|t) is c's share of t's weight, and
+    P(t|d) is t's share of the occurrences of those terms in d.
+
     >>> from hetnet.classify import RelationalClassifier
     >>> model = RelationalClassifier(augment=[TermScores(0.5)]).fit(["purr", "bark"], ["a", "b"])
     >>> model.class_scores(["barking"]).tolist()
@@ -24,12 +34,34 @@ class TermScores(Dependency):
 
     objectives = ("score",)
 
-    def __init__(self, strength: float | str = 0.3) -> None:
+    def __init__(
+        self,
+        strength: float | str = 0.3,
+        *,
+        source: Mapping[str, Any] | None = None,
+        file: str | None = None,
+    ) -> None:
         self.strength = strength
+        self.source = source
+        self.file = file
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        class_terms(self.source, self.file, X, y)
 
     def _learn(self, values: np.ndarray, X: Entities, y: Labels) -> None:
-        self.space_ = TermSpace.of(X)
-        self.shares_ = GroupMeans(X, self.space_.values(X), y.matrix)
+        self.lookup_: TermLookup | None = None
+        if given := class_terms(self.source, self.file, X, y):
+            analyzer = Analyzer(X.graph.language)
+            terms, rows = np.unique(list(map(analyzer.phrase, given.terms)), return_inverse=True)
+            self.lookup_ = TermLookup(terms.tolist(), analyzer)
+            same = indicator(rows, np.arange(len(rows)), (len(terms), len(rows)))
+            self.given_ = normalise_rows(same @ given.weights.T)
+        else:
+            self.space_ = TermSpace.of(X)
+            self.shares_ = GroupMeans(X, self.space_.values(X), y.matrix)
 
     def _related(self, values: np.ndarray, X: Entities) -> np.ndarray:
+        if self.lookup_ is not None:
+            return normalise_rows(self.lookup_.counts(X) @ self.given_).toarray()
         return self.shares_.of(X, self.space_.values(X))

@@ -3,7 +3,6 @@
 from hetnet.classify.base import Classifier
 from hetnet.classify.committees import (
     AdaptiveCombination,
-    Committee,
     DynamicSelection,
     MajorityVote,
     Stacking,
@@ -11,7 +10,7 @@ from hetnet.classify.committees import (
 )
 from hetnet.classify.content import ContentClassifier
 from hetnet.classify.delta_knn import DeltaKNN
-from hetnet.classify.finding import more_like, rank_classes, rank_entities, search
+from hetnet.classify.finding import Ranked, more_like, rank_classes, rank_entities, search
 from hetnet.classify.hierarchical import HierarchicalClassifier
 from hetnet.classify.hybrid import HybridClassifier
 from hetnet.classify.learners import (
@@ -30,12 +29,11 @@ from hetnet.classify.learners import (
     Perceptron,
     PowerSet,
     Rocchio,
-    ScikitLearner,
     SizeAdaptiveKNN,
     TfIcf,
 )
 from hetnet.classify.name_matching import NameMatching
-from hetnet.classify.preferential import PreferentialClassifier
+from hetnet.classify.preferential import PreferentialClassifier, TieredPredictions
 from hetnet.classify.relational import RelationalClassifier
 
 __all__ = [
@@ -47,7 +45,6 @@ __all__ = [
     "Boosting",
     "Chain",
     "Classifier",
-    "Committee",
     "ContentClassifier",
     "DeltaKNN",
     "DynamicSelection",
@@ -64,12 +61,13 @@ __all__ = [
     "Perceptron",
     "PowerSet",
     "PreferentialClassifier",
+    "Ranked",
     "RelationalClassifier",
     "Rocchio",
-    "ScikitLearner",
     "SizeAdaptiveKNN",
     "Stacking",
     "TfIcf",
+    "TieredPredictions",
     "WeightedVote",
     "more_like",
     "rank_classes",

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils.metaestimators import available_if
 
+from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.classify.explaining import additive, explain_content, neighbours
 from hetnet.classify.learners import KNN, SVM, Learner
@@ -66,14 +66,13 @@ class ContentClassifier(Classifier):
         learner.partial_fit(self._vectors(self._aligned(X)), labels)
         return self
 
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
+        if isinstance(representation := self._new_representation(), Representation):
+            representation._check(X, labels)
+
     def _fit(self, X: Entities, labels: Labels) -> None:
-        learner, given = self._new_learner(), self.representation
-        self.representation_ = learner.representation() if given is None else clone(given)
-        if extra := self._vector_augmenters:
-            if not hasattr(self.representation_, "augment"):
-                name = type(self.representation_).__name__
-                raise InputError(f"{name} has no terms to augment", cure="Augment the scores.")
-            self.representation_.set_params(augment=[*self.representation_.augment, *extra])
+        learner, self.representation_ = self._new_learner(), self._new_representation()
         vectors = sparse.csr_array(self.representation_.fit_transform(X, labels), dtype=float)
         learner.boosted = getattr(self.representation_, "boosted_", False)
         self.learner_ = learner.fit(vectors, labels) if vectors.nnz else None
@@ -94,6 +93,10 @@ class ContentClassifier(Classifier):
     def _new_learner(self) -> Learner:
         return as_learner(SVM() if self.learner is None else self.learner, self.random_state)
 
+    def _new_representation(self) -> Any:
+        usual, given = self._new_learner().representation(), self.representation
+        return with_augmenters(usual if given is None else given, self._vector_augmenters)
+
     def _explain(self, X: Entities, column: int) -> Explanation:
         if isinstance(self.learner_, KNN) and self.learner_.vote != "signed":
             return additive([self._votes(self.learner_, X, column)], self, X, column)
@@ -109,7 +112,8 @@ class ContentClassifier(Classifier):
             amounts = divide(amounts, votes.data.sum())
         shared = knn.index_[vector.indices][:, votes.indices].toarray() * vector.data[:, None]
         by_term = shared @ divide(amounts, row_sums(shared.T))
-        words, ids = representation.words_, representation.get_feature_names_out()
+        ids = representation.get_feature_names_out()
+        words = getattr(representation, "words_", ids)
         columns = vector.indices.tolist()
         return Contribution.of(
             "training entities with similar content",

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 
+from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.classify.explaining import additive, neighbours
 from hetnet.classify.learners.adaptive_knn import sums_by_class
@@ -82,12 +82,17 @@ class DeltaKNN(Classifier):
             assigned = top_mask(scores + assigned, 1)
         return Outcome(truth, scores, assigned)
 
-    def _fit(self, X: Entities, labels: Labels) -> None:
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
         if not isinstance(self.ks, Sequence | np.ndarray) or not len(self.ks):
             raise InputError(f"ks is {self.ks!r}", cure="List some numbers of neighbours.")
         for k in self.ks:
             check_count("each of ks", k)
         check_number("power", self.power)
+        if isinstance(self.representation, Representation):
+            self.representation._check(X, labels)
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
         self.representation_, self.index_ = self._indexed(X, labels)
         parts, order = [sparse.csr_array((0, len(X)))], []
         for train, test in self._folds():
@@ -139,10 +144,9 @@ class DeltaKNN(Classifier):
         return additive([part], self, X, column)
 
     def _indexed(self, X: Entities, labels: Labels) -> tuple[Representation, sparse.csr_array]:
-        made = Representation() if self.representation is None else clone(self.representation)
-        if extra := self._vector_augmenters:
-            made.set_params(augment=[*made.augment, *extra])
-        return made, searchable(made.fit_transform(X, labels), made.boosted_)
+        given = Representation() if self.representation is None else self.representation
+        made = with_augmenters(given, self._vector_augmenters)
+        return made, searchable(made.fit_transform(X, labels), getattr(made, "boosted_", False))
 
     def _neighbours(self, X: Entities) -> sparse.csr_array:
         found = nearest(self.representation_.transform(X), self.index_, max(self.ks))

@@ -10,11 +10,12 @@ from hetnet.classify.base import Classifier
 from hetnet.classify.learners.retrieval import likelihood_gains
 from hetnet.errors import InputError, unknown_name
 from hetnet.graph import Entities
-from hetnet.matrices import chunks, indicator, normalise_rows, row_sums, unit_rows
+from hetnet.matrices import indicator, normalise_rows, row_chunks, row_sums, unit_rows
 from hetnet.represent import Representation
+from hetnet.represent.weighting import Weighting, document_frequency
 from hetnet.settings import check_choice, check_count, check_number
 
-SEARCH_METHODS = ("tf-idf", "language-model")
+_SEARCH_METHODS = ("tf-idf", "language-model")
 
 
 class Ranked(NamedTuple):
@@ -69,7 +70,7 @@ def search(X: Any, query: str, *, top: int | None = None, method: str = "tf-idf"
     ['tea', 'green tea']
     """
     X = Entities.of(X)
-    check_choice("search method", method, SEARCH_METHODS)
+    check_choice("search method", method, _SEARCH_METHODS)
     if not query.strip():
         raise InputError("the query is empty", cure="Give some words.")
     representation = Representation("count", normalise=False)
@@ -108,7 +109,8 @@ def rank_classes(model: Classifier, X: Any, *, top: int | None = None) -> list[l
 
 
 def _scores(model: Classifier, X: Entities) -> Iterator[np.ndarray]:
-    return (model.as_probabilities(model.class_scores(X[rows])) for rows in chunks(len(X), 2000))
+    parts = row_chunks((len(X), len(model.labels_.classes)))
+    return (model.as_probabilities(model.class_scores(X[rows])) for rows in parts)
 
 
 def _ranked(X: Entities, scores: np.ndarray, top: int | None, zeros: bool = False) -> list[Ranked]:
@@ -121,11 +123,9 @@ def _ranked(X: Entities, scores: np.ndarray, top: int | None, zeros: bool = Fals
 
 def _ltc(counts: sparse.csr_array, collection: sparse.csr_array) -> sparse.csr_array:
     """With one more document in the idf, so that a word which all entities have still matches."""
-    frequency = np.bincount(collection.indices, minlength=collection.shape[1])
-    weights = counts.astype(float)
-    weights.data = np.minimum(weights.data, 1) + np.log(np.maximum(weights.data, 1))
-    weights.data *= np.log((collection.shape[0] + 1) / frequency[weights.indices])
-    return unit_rows(weights)
+    weighting = Weighting("ltc", collection)
+    idf = weighting.rarity(document_frequency(collection), collection.shape[0] + 1)
+    return unit_rows(weighting.apply(counts, idf))
 
 
 def _links(X: Entities) -> sparse.csr_array:

@@ -1,33 +1,24 @@
 """Classifying into classes that have parents."""
 
-import os
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from hetnet.classify.base import Classifier
+from hetnet.classify.parents import parents_in
 from hetnet.classify.wrapper import Wrapper
 from hetnet.components import register
 from hetnet.decide import Decider, RCut
 from hetnet.decide.hierarchy import FallBack, Hierarchy
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike
-from hetnet.formats import Source
-from hetnet.formats.tables import read_table
-from hetnet.graph import Class, Classes, Entities, Labels
-from hetnet.graph.names import SCHEMA_PREDICATES, SKOS
+from hetnet.graph import Classes, Entities, Labels
 from hetnet.matrices import divide
 from hetnet.results.explanation import Contribution, Explanation, merge_sources
 from hetnet.settings import check_number
-
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl")
-_CHILD = ("class", "child", "label", "narrower")
-_PARENT = ("parent", "broader")
 
 
 @register("hierarchical")
@@ -35,9 +26,9 @@ class HierarchicalClassifier(Wrapper):
     """Any classifier, on classes that form a hierarchy.
 
     `hierarchy` is the relation from a class to its parents, a table of the two, or a mapping.
-    `close` adds the ancestors to training labels and to decisions. `consistent` keeps a parent's
-    score at or above its children's. Where no assigned class scores `fall_back`, the nearest
-    ancestor that does is assigned in its place.
+    `close_labels` adds the ancestors to training labels and to decisions. `consistent` keeps a
+    parent's score at or above its children's. Where no assigned class scores `fall_back`, the
+    nearest ancestor that does is assigned in its place.
 
     >>> from hetnet.classify import KNN, ContentClassifier
     >>> model = HierarchicalClassifier(
@@ -52,7 +43,7 @@ class HierarchicalClassifier(Wrapper):
         classifier: Classifier | None = None,
         hierarchy: PathLike | Mapping[str, Any] = "broader",
         *,
-        close: bool = False,
+        close_labels: bool = False,
         consistent: bool = True,
         fall_back: float | None = 0.5,
         augment: Sequence[Any] = (),
@@ -61,7 +52,7 @@ class HierarchicalClassifier(Wrapper):
     ) -> None:
         self.classifier = classifier
         self.hierarchy = hierarchy
-        self.close = close
+        self.close_labels = close_labels
         self.consistent = consistent
         self.fall_back = fall_back
         self.augment = augment
@@ -75,7 +66,7 @@ class HierarchicalClassifier(Wrapper):
         X = Entities.of(X)
         labels = Labels.of(y, X.classes.ids)
         labels = replace(labels, classes=labels.classes.astype(str))
-        parents, members = self._parents(X, labels)
+        parents, members = parents_in(self.hierarchy, X, labels)
         ids, unexplored = dict.fromkeys(labels.classes.tolist()), labels.classes.tolist()
         while unexplored:
             new = [parent for parent in parents.get(unexplored.pop(), ()) if parent not in ids]
@@ -86,7 +77,7 @@ class HierarchicalClassifier(Wrapper):
                 f"the hierarchy gives no parent to any of the classes {listed(labels.classes)}",
                 cure="Load the vocabulary too, or name a table of classes and their parents.",
             )
-        labels = tree.closed(labels.over(ids)) if self.close else labels.over(ids)
+        labels = tree.closed(labels.over(ids)) if self.close_labels else labels.over(ids)
         first = {label: members.get(label) or X.classes[label] for label in ids}
         others = (member for member in X.classes if member.id not in first)
         # The base class clears fitted attributes before it calls `_fit`.
@@ -107,20 +98,11 @@ class HierarchicalClassifier(Wrapper):
         if X is not None:
             y = Labels.of(y, self.classes_.tolist())
             y = replace(y, classes=y.classes.astype(str)).over(self.classes_)
-            y = self._tree.closed(y) if self.close else y
+            y = self._tree.closed(y) if self.close_labels else y
         return super().outcome(X, y, **limits)
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         self.model_ = self._new_model().set_params(decide=None).fit(X, labels)
-
-    def _scores(self, X: Entities) -> np.ndarray:
-        return self._own(self.model_.class_scores(X))
-
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return self._own(self.model_.held_out_scores())
-
-    def _own(self, scores: np.ndarray) -> np.ndarray:
-        return scores[:, : len(self.classes_)] * (self.labels_.sizes > 0)
 
     def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
         own, tree = super().as_probabilities(scores), self._tree
@@ -138,7 +120,7 @@ class HierarchicalClassifier(Wrapper):
         if inner is None:
             inner = self._new_model()._default_decider() if self.labels_.multilabel else RCut(1)
         summed = self.consistent and not self.labels_.multilabel
-        return FallBack(inner, self._tree, self.fall_back, summed=summed, close=self.close)
+        return FallBack(inner, self._tree, self.fall_back, summed=summed, close=self.close_labels)
 
     @cached_property
     def decider_(self) -> Decider:
@@ -154,56 +136,3 @@ class HierarchicalClassifier(Wrapper):
         names = (f"the score of {X.classes[label].name}" for label in self.classes_[family])
         sources = merge_sources(map(Contribution, names, shares.tolist()))
         return Explanation("", "", "", "", float(score), sources=sources)
-
-    def _parents(
-        self, X: Entities, labels: Labels
-    ) -> tuple[dict[str, list[str]], dict[str, Class]]:
-        """The parents of each class by id, and the classes that the graph adds."""
-        given = self.hierarchy
-        members: dict[str, Class] = {}
-        known = Classes((*X.classes, *(Class(c) for c in labels.classes if c not in X.classes)))
-
-        def id_of(name: Any) -> str:
-            return member.id if (member := known.find(str(name))) else str(name)
-
-        if isinstance(given, Mapping):
-            lists = ((c, p if isinstance(p, list | tuple | set) else [p]) for c, p in given.items())
-            pairs = [(id_of(child), id_of(p)) for child, above in lists for p in above]
-        elif isinstance(given, os.PathLike) or Path(given).suffix.lower() in _TABLES:
-            pairs = [(id_of(child), id_of(parent)) for child, parent in _table_pairs(given)]
-        else:
-            pairs, members = _graph_pairs(X, given, known)
-        parents: dict[str, list[str]] = defaultdict(list)
-        for child, parent in dict.fromkeys(pairs):
-            parents[child] += [parent] * (parent != child)
-        return parents, members
-
-
-def _table_pairs(path: PathLike) -> list[tuple[str, str]]:
-    table = read_table(Source.at(path), known=(*_CHILD, *_PARENT))
-    child, parent = table.position(*_CHILD), table.position(*_PARENT)
-    if child is None or parent is None:
-        cure = "Start it with the header class,parent."
-        raise InputError("it lacks the columns class and parent", file=path, line=1, cure=cure)
-    return [(row[child], row[parent]) for row in table.rows if row[child] and row[parent]]
-
-
-def _graph_pairs(
-    X: Entities, relation: str, known: Classes
-) -> tuple[list[tuple[str, str]], dict[str, Class]]:
-    graph = X.graph.whole
-    if relation == "broader":
-        up, down = graph.links_of(SCHEMA_PREDICATES["broader"]), graph.links_of(SKOS + "narrower")
-        ends = np.r_[up.sources, down.targets], np.r_[up.targets, down.sources]
-    else:
-        ends = graph.relation(relation).sources, graph.relation(relation).targets
-    if not len(ends[0]):
-        cure = "Load the vocabulary too, or name a table of classes and their parents."
-        raise InputError(
-            f"the hierarchy needs the relation {relation}, which is missing", cure=cure
-        )
-    by_entity = dict(zip(known.entities(graph).tolist(), known, strict=True))
-    for entity in np.unique(ends).tolist():
-        by_entity[entity] = by_entity.get(entity) or Class.of(graph, entity)
-    pairs = [(by_entity[a].id, by_entity[b].id) for a, b in np.transpose(ends).tolist()]
-    return pairs, {member.id: member for member in by_entity.values()}

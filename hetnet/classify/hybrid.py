@@ -1,23 +1,23 @@
 """Combining classifiers of content and of links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_softmax
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
+from hetnet.classify.ensemble import Ensemble, Members
 from hetnet.classify.explaining import additive
 from hetnet.classify.relational import RelationalClassifier
+from hetnet.classify.weights import enough_rows, logistic_weights
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.errors import InputError, unknown_name
-from hetnet.evaluate import folds
+from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels, paths_to_labels
 from hetnet.matrices import normalise_rows
 from hetnet.reporting import track
@@ -26,7 +26,7 @@ from hetnet.settings import check_choice, check_number
 
 
 @register("hybrid")
-class HybridClassifier(Classifier):
+class HybridClassifier(Ensemble):
     """The weighted sum of its members' scores, each divided by its sum for the entity.
 
     `members` are pairs of a name and a classifier: by default, the content and every path of up
@@ -41,7 +41,7 @@ class HybridClassifier(Classifier):
 
     def __init__(
         self,
-        members: Sequence[tuple[str, Classifier]] | None = None,
+        members: Members | None = None,
         weights: str | Sequence[float] | Mapping[str, float] = "learned",
         *,
         normalise: str = "each",
@@ -56,36 +56,20 @@ class HybridClassifier(Classifier):
         self.decide = decide
         self.random_state = random_state
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """With `deep`, a member's settings too, as `name__setting`."""
-        params = super().get_params(deep)
-        for name, member in (self.members or ()) if deep else ():
-            params |= {f"{name}__{key}": value for key, value in member.get_params().items()}
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        self.members = params.pop("members", self.members)
-        for name, member in self.members or ():
-            keys = [key for key in params if key.startswith(f"{name}__")]
-            member.set_params(**{key.removeprefix(f"{name}__"): params.pop(key) for key in keys})
-        return super().set_params(**params)
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
+        check_choice("normalisation", self.normalise, ("each", "total"))
+        if self.members:
+            self._given_weights(list(self._given_members()))
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        check_choice("normalisation", self.normalise, ("each", "total"))
-        members = self.members or self._found_members(X, labels)
-        names = [name for name, _ in members]
-        if len(set(names)) < len(names):
-            raise InputError("two members of the hybrid share a name", cure="Rename one.")
-        weights = self._given_weights(names)
-        self.members_ = {}
-        for name, member in track(members, "Training"):
-            augment = [*member.augment, *self._vector_augmenters]
-            self.members_[name] = clone(member).set_params(augment=augment).fit(X, labels)
-        self.held_out_parts_ = None
+        members = self._given_members() or self._found_members(X, labels)
+        weights = self._given_weights(list(members))
+        self._fit_members(members, X, labels)
+        self.__dict__.pop("_held_out_tables", None)
         if weights is None:
-            self.held_out_parts_ = self._held_out_parts()
-            weights = learn_weights(self.held_out_parts_, labels)
-        self.weights_ = dict(zip(names, (weights / weights.sum()).tolist(), strict=True))
+            weights = self._learned_weights(np.arange(len(X)))
+        self.weights_ = dict(zip(members, (weights / weights.sum()).tolist(), strict=True))
 
     def _scores(self, X: Entities) -> np.ndarray:
         scores = np.zeros((len(X), len(self.labels_.classes)))
@@ -124,27 +108,40 @@ class HybridClassifier(Classifier):
                 )
         return additive(parts, self, X, column, baseline)
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        parts = self.held_out_parts_
-        if parts is None:
-            return normalise_rows(self._held_out_parts() @ np.array(list(self.weights_.values())))
-        scores = np.zeros(labels.shape)
-        for train, test in folds(labels, seed=self.random_state):
-            scores[test] = parts[test] @ learn_weights(parts[train], labels[train])
-        return normalise_rows(scores)
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        given = self._given_weights(list(self.members_))
 
-    def _held_out_parts(self) -> np.ndarray:
-        members = track(self.members_.values(), "Weighing")
-        return np.stack([self._part(m, m.held_out_scores()) for m in members], axis=2)
+        def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            weights = self._learned_weights(train) if given is None else given
+            return lambda rows: normalise_rows(self._held_out_parts(rows) @ weights)
+
+        return self._by_rows(scorer)
+
+    @cached_property
+    def _held_out_tables(self) -> list[Table]:
+        return [member._held_out_table() for member in track(self.members_.values(), "Weighing")]
+
+    def _held_out_parts(self, rows: np.ndarray) -> np.ndarray:
+        pairs = zip(self.members_.values(), self._held_out_tables, strict=True)
+        return self._stacked([self._part(member, table[rows]) for member, table in pairs])
+
+    def _learned_weights(self, rows: np.ndarray) -> np.ndarray:
+        """Those of a logistic model of the weighted sum, which ranks classes as the sum does."""
+        labels = self.labels_
+        rows = enough_rows(rows, len(labels.classes))
+        parts, truth = self._held_out_parts(rows), labels[rows].dense()
+        weights, _ = logistic_weights(parts, truth, one_class=not labels.multilabel)
+        # A trace of every member decides for entities that the weighty ones know nothing about.
+        return weights + 1e-3 * max(weights.max(), 1e-3)
 
     def _part(self, member: Classifier, scores: np.ndarray) -> np.ndarray:
+        scores = scores[:, : len(self.labels_.classes)]
         as_it_is = self.normalise == "total" and isinstance(member, RelationalClassifier)
         return scores if as_it_is else normalise_rows(scores)
 
-    def _found_members(self, X: Entities, labels: Labels) -> list[tuple[str, Classifier]]:
-        content: Classifier = ContentClassifier(random_state=self.random_state)
-        paths = paths_to_labels(X, labels, 4)
-        return [("own content", content), *((str(p), RelationalClassifier(p)) for p in paths)]
+    def _found_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
+        links = {str(path): RelationalClassifier(path) for path in paths_to_labels(X, labels, 4)}
+        return {"own content": ContentClassifier(random_state=self.random_state), **links}
 
     def _given_weights(self, names: list[str]) -> np.ndarray | None:
         if isinstance(self.weights, str):
@@ -161,27 +158,3 @@ class HybridClassifier(Classifier):
         if len(weights) != len(names) or not sum(weights):
             raise InputError(f"the hybrid needs {len(names)} weights that are not all 0")
         return np.array(weights, float)
-
-
-def learn_weights(parts: np.ndarray, labels: Labels) -> np.ndarray:
-    """The weights, none negative, under which entities × classes × members best fits the labels.
-
-    They are those of a logistic model of the weighted sum, which ranks classes as the sum does.
-    """
-    truth, count = labels.dense(), parts.shape[2]
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = parameters[:-1]
-        logits = parts @ weights + parameters[-1]
-        if labels.multilabel:
-            value, error = (np.logaddexp(0, logits) - truth * logits).sum(), expit(logits) - truth
-        else:
-            log_p = log_softmax(logits, axis=1)
-            value, error = -log_p[truth].sum(), np.exp(log_p) - truth
-        slope = np.r_[np.tensordot(error, parts, 2) + 0.1 * weights, error.sum()]
-        return value + 0.05 * weights @ weights, slope
-
-    bounds = [(0, None)] * count + [(None, None)]
-    weights = minimize(loss, np.ones(count + 1), jac=True, bounds=bounds).x[:-1]
-    # A trace of every member decides for entities that the weighty ones know nothing about.
-    return weights + 1e-3 * max(weights.max(), 1e-3)

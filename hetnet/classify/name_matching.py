@@ -12,7 +12,9 @@ from hetnet.classify.explaining import additive
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities, Labels
+from hetnet.matrices import row_chunks
 from hetnet.results.explanation import Contribution, Evidence, Explanation
 from hetnet.settings import check_number
 from hetnet.text import Analyzer
@@ -45,10 +47,13 @@ class NameMatching(Classifier):
         self.decide = decide
         self.random_state = random_state
 
-    def _fit(self, X: Entities, labels: Labels) -> None:
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
         check_number("half_at", self.half_at, 1e-10)
         if self._vector_augmenters:
             raise InputError("name matching has no vectors to augment", cure="Augment its scores.")
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
         self.analyzer_ = Analyzer(X.graph.language)
         members = (X.classes[label] for label in labels.classes)
         self.names_ = [list(member.names or [member.name]) for member in members]
@@ -61,8 +66,8 @@ class NameMatching(Classifier):
                 scores[row, column] = score
         return scores
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return self._scores(X)
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        return gather(labels.shape, ((r, self._scores(X[r])) for r in row_chunks(labels.shape)))
 
     def _default_decider(self) -> Decider:
         return SharedCut()

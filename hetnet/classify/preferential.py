@@ -19,7 +19,7 @@ from hetnet.evaluate import Outcome, preferential_f1
 from hetnet.graph import Class, Entities, Graph, GraphBuilder, Labels
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import HN
-from hetnet.matrices import chunks, indicator, row_sums, scale_rows, top_mask
+from hetnet.matrices import indicator, row_chunks, row_sums, scale_rows, top_mask
 from hetnet.results import Explanation, Predictions
 from hetnet.settings import check_number
 
@@ -70,7 +70,7 @@ class PreferentialClassifier(Wrapper):
                 raise InputError(f"no training entity has a primary label{where}", cure=cure)
         super().fit(self._hidden(X), labels)
         self.threshold_ = _threshold(
-            self.held_out_preferences_, self.held_out_.assigned, self.primary_
+            self.held_out_preferences_, np.asarray(self.held_out_.assigned), self.primary_
         )
         return self
 
@@ -82,7 +82,7 @@ class PreferentialClassifier(Wrapper):
     def classify(self, X: Any, **options: Any) -> "TieredPredictions":
         found, width = super().classify(X, **options), len(self.labels_.classes)
         parts = [sparse.csr_array((0, width), dtype=bool)]
-        for rows in chunks(len(found), 2000):
+        for rows in row_chunks(found.assigned.shape):
             assigned = found.assigned[rows].toarray()
             primary = self._promoted(self.preferences(found.X[rows]), assigned, self.threshold_)
             parts.append(sparse.csr_array(primary))
@@ -93,20 +93,21 @@ class PreferentialClassifier(Wrapper):
         """With the preferential F1 in `extra`. A test set's tiers also come from `primary`."""
         if X is None:
             found, primary = super().outcome(**limits), self.primary_
-            promoted = np.zeros(primary.shape, bool)
+            assigned, promoted = np.asarray(found.assigned), np.zeros(primary.shape, bool)
             for train, test in self._folds():
                 graded = self.held_out_preferences_
-                threshold = _threshold(graded[train], found.assigned[train], primary[train])
-                promoted[test] = self._promoted(graded[test], found.assigned[test], threshold)
+                threshold = _threshold(graded[train], assigned[train], primary[train])
+                promoted[test] = self._promoted(graded[test], assigned[test], threshold)
         else:
             X = Entities.of(X)
             given = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
             labels, primary = self._with_primary(X, given)
             found, graded = super().outcome(X, labels, **limits), self.preferences(X)
             graded = np.pad(graded, ((0, 0), (0, primary.shape[1] - graded.shape[1])))
-            promoted = self._promoted(graded, found.assigned, self.threshold_)
+            assigned = np.asarray(found.assigned)
+            promoted = self._promoted(graded, assigned, self.threshold_)
         truth = found.truth.dense().astype(int) + primary.dense()
-        extra = preferential_f1(truth, found.assigned.astype(int) + promoted)
+        extra = preferential_f1(truth, assigned.astype(int) + promoted)
         return replace(found, extra=found.extra | extra)
 
     def _fit(self, X: Entities, labels: Labels) -> None:
@@ -115,12 +116,6 @@ class PreferentialClassifier(Wrapper):
         self.primary_model_ = self._new_model().set_params(decide=None).fit(X, self.primary_)
         self.always_primary_ = self.primary_.all_labelled
         self.one_primary_ = bool(row_sums(self.primary_.matrix).max() == 1)
-
-    def _scores(self, X: Entities) -> np.ndarray:
-        return self.model_.class_scores(X)[:, : len(self.labels_.classes)]
-
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return self.model_.held_out_scores()[:, : len(labels.classes)]
 
     def _unfitted_decider(self) -> Decider:
         given = self._inner_decider(self.training_, self.labels_)
@@ -131,7 +126,9 @@ class PreferentialClassifier(Wrapper):
 
     @cached_property
     def held_out_preferences_(self) -> np.ndarray:
-        return self._graded(self.held_out_.scores, self.primary_model_.held_out_scores())
+        return self._graded(
+            np.asarray(self.held_out_.scores), self.primary_model_.held_out_scores()
+        )
 
     def _graded(self, scores: np.ndarray, primary_scores: np.ndarray) -> np.ndarray:
         """A label's weight is `secondary_weight`, and the rest of 1 on top if it is primary."""

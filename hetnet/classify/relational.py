@@ -7,13 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.base import Classifier
-from hetnet.classify.context import LinkContext
 from hetnet.classify.explaining import additive, neighbours
+from hetnet.classify.link_context import LinkContext
 from hetnet.components import register
 from hetnet.decide import Decider
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.paths import Route
-from hetnet.matrices import row_sums, scale_rows
+from hetnet.matrices import row_chunks, row_sums, scale_rows
 from hetnet.represent.context import augmented, fit_augmenters
 from hetnet.results.explanation import Contribution, Explanation
 
@@ -48,12 +49,19 @@ class RelationalClassifier(Classifier):
         self.decide = decide
         self.random_state = random_state
 
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
+        self._given_paths(X)
+
+    def _given_paths(self, X: Entities) -> list[Path]:
+        given = [self.path] if isinstance(self.path, str | Path) else self.path or ()
+        return [Path.parse(path, X.graph) for path in given]
+
     def _fit(self, X: Entities, labels: Labels) -> None:
         if self.path is None:
             self.paths_ = paths_to_labels(X, labels, 2) or paths_to_labels(X, labels, 4)
         else:
-            given = [self.path] if isinstance(self.path, str | Path) else self.path
-            self.paths_ = [_to_labels(Path.parse(path, X.graph), X, labels) for path in given]
+            self.paths_ = [_to_labels(path, X, labels) for path in self._given_paths(X)]
         self.link_augmenters_: list[Any] = []
         if augmenters := self._vector_augmenters:
             context = LinkContext(self.paths_, X.graph.nodes.ids)
@@ -91,8 +99,10 @@ class RelationalClassifier(Classifier):
         )
         return additive(parts, self, X, column)
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return super()._held_out(X, labels) if self.link_augmenters_ else self._scores(X)
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        if self.link_augmenters_:
+            return super()._held_out(X, labels)
+        return gather(labels.shape, ((r, self._scores(X[r])) for r in row_chunks(labels.shape)))
 
     def _augmented_links(self, X: Entities) -> sparse.csr_array:
         links = self.link_augmenters_[0].context_.values(X)

@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
+from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.components import component
 from hetnet.decide import Decider
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities, Labels
+from hetnet.matrices import row_chunks
 from hetnet.results.explanation import ModelSummary
 
 
@@ -22,15 +26,26 @@ class Wrapper(Classifier):
         """Which sources count in the inner model, if it can tell."""
         return getattr(self.model_, "summary", lambda: None)()
 
+    def _scores(self, X: Entities) -> np.ndarray:
+        return self._own(self.model_.class_scores(X))
+
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        table = self.model_._held_out_table()
+        return gather(labels.shape, ((r, self._own(table[r])) for r in row_chunks(labels.shape)))
+
+    def _own(self, scores: np.ndarray) -> np.ndarray:
+        """The inner model may also score classes that have no example."""
+        return scores[:, : len(self.labels_.classes)] * (self.labels_.sizes > 0)
+
     def _new_model(self) -> Any:
         if self.classifier is None:
             model = component("auto")(random_state=self.random_state)
         elif isinstance(self.classifier, Classifier):
-            model = clone(self.classifier)
+            model = self.classifier
         else:
             cure = "Put it inside a ContentClassifier."
             raise InputError(f"a {type(self.classifier).__name__} takes no entities", cure=cure)
-        return model.set_params(augment=[*model.augment, *self._vector_augmenters])
+        return with_augmenters(model, self._vector_augmenters)
 
     def _inner_decider(self, X: Entities, labels: Labels) -> Decider | None:
         """The decider that the user gave here or to the inner classifier."""

@@ -123,10 +123,10 @@ def _outcome(
         X = task.X if task.test is None else task.test
         return X, model.outcome(task.test, task.test_labels, **vars(limits))
     if not folds.isdecimal():
-        return task.X, cross_validate(model, task.X, task.labels, folds, **vars(limits))
+        return task.X, cross_validate(model, task.X, task.labels, folds=folds, **vars(limits))
     splits = evaluate.folds(task.labels, int(folds), seed)
     X = task.X[[row for _, rows in splits for row in rows]]
-    return X, cross_validate(model, task.X, task.labels, splits, **vars(limits))
+    return X, cross_validate(model, task.X, task.labels, folds=splits, **vars(limits))
 
 
 def _print_details(task: "Task", quality: "Quality", misses: "dict[str, NearMissQuality]") -> None:

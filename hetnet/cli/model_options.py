@@ -60,7 +60,7 @@ class ProblemOptions:
             return HierarchicalClassifier(
                 model,
                 self.hierarchy or "broader",
-                close=self.close_labels,
+                close_labels=self.close_labels,
                 fall_back=0.5 if self.fall_back is None else self.fall_back,
                 random_state=model.random_state,
             )

@@ -108,5 +108,5 @@ class SCutFBR(ThresholdDecider):
                     hits[choice] += np.bincount(true[1], assigned[true], len(labels.classes))
                     given[choice] += assigned.sum(axis=0)
         pairs = zip(hits, given, strict=True)
-        quality = [f1_of_counts(*pair, labels.sizes, self.metric) for pair in pairs]
+        quality = [f1_of_counts(h, n, labels.sizes, self.metric) for h, n in pairs]
         return _FBR_CHOICES[np.argmax(quality)]

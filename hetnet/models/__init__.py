@@ -1,15 +1,17 @@
 """Models by name and from TOML, comparisons of them, and model files."""
 
 from hetnet.models.catalog import make_model
-from hetnet.models.comparison import Comparison, compare, cross_validate
+from hetnet.models.comparison import compare, cross_validate
 from hetnet.models.config import model_from
 from hetnet.models.files import load_model, save_model
 from hetnet.models.newcomers import entities_for, load_for
 from hetnet.models.stream import RecordFilter
+from hetnet.models.trials import Comparison, Trial
 
 __all__ = [
     "Comparison",
     "RecordFilter",
+    "Trial",
     "compare",
     "cross_validate",
     "entities_for",

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from typing import Any, NamedTuple
@@ -14,99 +14,18 @@ from sklearn.base import clone
 from hetnet import evaluate
 from hetnet.classify import Classifier
 from hetnet.errors import InputError
-from hetnet.evaluate import Outcome, Quality, measure, paired_test
+from hetnet.evaluate import Outcome, measure, paired_test
+from hetnet.evaluate.abridged import gather, stored
 from hetnet.evaluate.significance import holm
 from hetnet.evaluate.splits import Split
 from hetnet.graph import Entities, Labels, Task, term_counts
+from hetnet.matrices import row_chunks
 from hetnet.models.catalog import make_model
+from hetnet.models.trials import Comparison, Trial
 from hetnet.reporting import track
 
 # A number of folds, "loo" for leave-one-out, or pairs of training and test rows.
 Folds = int | str | Iterable[Split]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One model's quality over all tested entities, and in each fold.
-
-    `p_micro` and `p_macro` are for its difference from the first model of the comparison.
-    """
-
-    model: str
-    quality: Quality
-    fold_micro_f1: list[float]
-    fold_macro_f1: list[float]
-    seconds: float
-    p_micro: float | None = None
-    p_macro: float | None = None
-
-    @property
-    def micro_f1(self) -> float:
-        return self.quality.micro_f1
-
-    @property
-    def macro_f1(self) -> float:
-        return self.quality.macro_f1
-
-    def to_json(self) -> dict[str, Any]:
-        def spread(values: list[float]) -> float | None:
-            return float(np.std(values, ddof=1)) if len(values) > 1 else None
-
-        return {
-            "model": self.model,
-            "micro_f1": self.micro_f1,
-            "micro_f1_std": spread(self.fold_micro_f1),
-            "macro_f1": self.macro_f1,
-            "macro_f1_std": spread(self.fold_macro_f1),
-            "seconds": self.seconds,
-            "p_micro": self.p_micro,
-            "p_macro": self.p_macro,
-            "fold_micro_f1": self.fold_micro_f1,
-            "fold_macro_f1": self.fold_macro_f1,
-        } | self.quality.extra
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    """A `Trial` for each model, by name or position. It prints as a table."""
-
-    trials: list[Trial]
-    method: str
-
-    def __iter__(self) -> Iterator[Trial]:
-        return iter(self.trials)
-
-    def __getitem__(self, model: str | int) -> Trial:
-        return self.trials[model] if isinstance(model, int) else {t.model: t for t in self}[model]
-
-    def to_json(self) -> dict[str, Any]:
-        models = [trial.to_json() for trial in self]
-        return {"method": self.method, "entities": self[0].quality.entities, "models": models}
-
-    def __repr__(self) -> str:
-        rows = [["model", "micro F1", "p", "macro F1", "p", "seconds"]]
-        extra = [name for name in ("mean_cost", "preferential_f1") if name in self[0].quality.extra]
-        rows[0] += extra
-        for trial in map(Trial.to_json, self):
-            rows.append([trial["model"], *_cells(trial, "micro"), *_cells(trial, "macro")])
-            rows[-1].append(f"{trial['seconds']:.1f}")
-            rows[-1] += [f"{trial[name]:.3f}" if name in trial else "" for name in extra]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([self._heading(), *table, *map(self._verdict, self.trials[1:])])
-
-    def _heading(self) -> str:
-        spread = "; ± is the standard deviation over folds" * (len(self[0].fold_micro_f1) > 1)
-        return f"{self[0].quality.entities:,} entities, by {self.method}{spread}."
-
-    def _verdict(self, trial: Trial) -> str:
-        def words(metric: str) -> str:
-            gain = getattr(trial, f"{metric}_f1") - getattr(self[0], f"{metric}_f1")
-            clear = getattr(trial, f"p_{metric}") < 0.05
-            verdict = ("better" if gain > 0 else "worse") if clear else "not significant"
-            return f"{metric} F1 {gain:+.3f} ({verdict})"
-
-        return f"{trial.model} against {self[0].model}: {words('micro')}, {words('macro')}."
 
 
 def compare(
@@ -116,12 +35,13 @@ def compare(
     *,
     folds: Folds = 5,
     seed: int = 0,
-    **limits: Any,
+    top: int | None = None,
+    min_score: float | None = None,
 ) -> Comparison:
     """Train and test every model on the same folds, and test each against the first.
 
     Models are classifiers, names or files. `X` may be a task; if it has a test set, that takes
-    the place of folds. `limits` are `top` and `min_score`.
+    the place of folds. `top` and `min_score` replace the learned thresholds.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
     >>> found = compare(["svm", "knn"], texts, labels, folds=3)["knn"]
@@ -129,6 +49,9 @@ def compare(
     (1.0, 1.0)
     """
     named, (parts, method) = _named(models, seed), _plan(X, y, folds, seed)
+    limits = {"top": top, "min_score": min_score}
+    for model in named.values():
+        model._check(parts[0].X, parts[0].labels)
     # The counts are kept with the graph, so the first model would pay for all.
     term_counts(parts[0].X.graph)
     runs, seconds = {}, {}
@@ -145,10 +68,10 @@ def compare(
     trials, decisions = [], []
     for name, run in runs.items():
         pooled = replace(_pooled(run, classes), truth=truth)
-        by_fold = [measure(truth[rows], pooled.assigned[rows]) for rows in fold_rows]
+        decisions.append(stored(pooled.assigned))
+        by_fold = [measure(truth[rows], decisions[-1][rows]) for rows in fold_rows]
         micro, macro = [q.micro_f1 for q in by_fold], [q.macro_f1 for q in by_fold]
         trials.append(Trial(name, pooled.quality(), micro, macro, seconds[name]))
-        decisions.append(pooled.assigned)
     tests = [paired_test(truth, decisions[0], other, seed=seed) for other in decisions[1:]]
     corrected = zip(*(holm([test[m] for test in tests]) for m in ("micro", "macro")), strict=True)
     for row, (p_micro, p_macro) in enumerate(corrected, 1):
@@ -157,9 +80,17 @@ def compare(
 
 
 def cross_validate(
-    model: Classifier, X: Any, y: Any = None, folds: Folds = 5, seed: int = 0, **limits: Any
+    model: Classifier,
+    X: Any,
+    y: Any = None,
+    *,
+    folds: Folds = 5,
+    seed: int = 0,
+    top: int | None = None,
+    min_score: float | None = None,
 ) -> Outcome:
     """The outcome for the tested entities, fold after fold, from a model trained for each fold."""
+    limits = {"top": top, "min_score": min_score}
     outcomes = _outcomes(model, _plan(X, y, folds, seed)[0], limits, "Cross-validating")
     return _pooled(outcomes, _classes(outcomes))
 
@@ -199,6 +130,9 @@ def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Cl
     for name, model in models.items() if isinstance(models, Mapping) else ((m, m) for m in models):
         name = " ".join(str(name).split())
         made = make_model(model, seed) if isinstance(model, str | PathLike) else model
+        if not isinstance(made, Classifier):
+            cure = "Put it inside a ContentClassifier."
+            raise InputError(f"a {type(made).__name__} takes no entities", cure=cure)
         named[f"{name} ({len(named) + 1})" if name in named else name] = made
     return named
 
@@ -223,19 +157,21 @@ def _stacked(parts: list[Labels], classes: list[Any]) -> Labels:
 
 def _pooled(outcomes: list[Outcome], classes: list[Any]) -> Outcome:
     truth = _stacked([outcome.truth for outcome in outcomes], classes)
-    scores, assigned = np.zeros(truth.shape), np.zeros(truth.shape, bool)
-    position, start = {label: column for column, label in enumerate(classes)}, 0
-    extra = dict.fromkeys(outcomes[0].extra, 0.0)
-    for outcome in outcomes:
-        rows = slice(start, start := start + len(outcome.truth))
-        columns = [position[label] for label in outcome.truth.classes.tolist()]
-        scores[rows, columns], assigned[rows, columns] = outcome.scores, outcome.assigned
-        for name in extra:
-            extra[name] += outcome.extra[name] * len(outcome.truth) / len(truth)
+    position = {label: column for column, label in enumerate(classes)}
+
+    def blocks(name: str) -> Iterator[tuple[slice, np.ndarray]]:
+        start = 0
+        for outcome in outcomes:
+            columns = [position[label] for label in outcome.truth.classes.tolist()]
+            for rows in row_chunks((len(outcome.truth), len(classes))):
+                part = getattr(outcome, name)[rows]
+                block = np.zeros((len(part), len(classes)), part.dtype)
+                block[:, columns] = part
+                yield slice(start, start := start + len(part)), block
+
+    extra = {
+        name: sum(outcome.extra[name] * len(outcome.truth) for outcome in outcomes) / len(truth)
+        for name in outcomes[0].extra
+    }
+    scores, assigned = (gather(truth.shape, blocks(name)) for name in ("scores", "assigned"))
     return Outcome(truth, scores, assigned, extra)
-
-
-def _cells(trial: dict[str, Any], metric: str) -> tuple[str, str]:
-    spread, p = trial[f"{metric}_f1_std"], trial[f"p_{metric}"]
-    quality = f"{trial[f'{metric}_f1']:.3f}" + ("" if spread is None else f" ± {spread:.3f}")
-    return quality, "" if p is None else f"{p:.4f}"

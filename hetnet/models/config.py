@@ -26,7 +26,7 @@ Place = tuple[str | int, ...]
 
 def load_config(path: PathLike, seed: int = 0) -> Classifier:
     """The untrained model that a TOML file describes. Its paths start from the file's folder."""
-    return _Reader(seed, Path(path)).read({})
+    return _Reader(seed, Path(path)).read()
 
 
 def model_from(settings: Mapping[str, Any], seed: int = 0) -> Classifier:
@@ -44,7 +44,7 @@ class _Reader:
         self.folder = file.parent if file else Path()
         self.text = ""
 
-    def read(self, changes: Mapping[str, Any]) -> Classifier:
+    def read(self) -> Classifier:
         self.text = Source.at(self.file or "").text()
         try:
             table = tomllib.loads(self.text)
@@ -56,7 +56,7 @@ class _Reader:
                 line=int(found[2]) if found else None,
                 cure='Write settings like type = "knn".',
             ) from error
-        return self.classifier(table | dict(changes), ())
+        return self.classifier(table, ())
 
     def classifier(self, given: Any, place: Place) -> Classifier:
         with self._at(place):
@@ -86,7 +86,7 @@ class _Reader:
             chain = (*self.outer, *([self.file.resolve()] if self.file else []))
             if path.resolve() in chain:
                 raise InputError(f"{name} includes itself", cure="Name another model.")
-            return _Reader(self.seed, path, chain).read({})
+            return _Reader(self.seed, path, chain).read()
         if name in MODELS:
             model = MODELS[name]()
         elif name in components(Classifier):

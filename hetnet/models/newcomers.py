@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
-from hetnet.errors import listed as listed_names
+from hetnet.errors import InputError, listed as listed_names
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments

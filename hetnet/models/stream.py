@@ -76,9 +76,12 @@ class RecordFilter:
 
     def json_lines(self, stream: BufferedIOBase) -> Iterator[dict[str, Any]]:
         """`records` of JSON Lines. It never waits for more input while an answer is due."""
-        number, rest = 0, b""
+        number, rest = 0, bytearray()
         while (block := stream.read1(_BLOCK)) or rest:
-            *lines, rest = (rest + (block or b"\n")).split(b"\n")
+            rest += block or b"\n"
+            lines: list[bytearray] = []
+            if not block or b"\n" in block:
+                *lines, rest = rest.split(b"\n")
             waiting: dict[str, _Record] = {}
             for line in lines:
                 number += 1
@@ -99,7 +102,7 @@ class RecordFilter:
                 cure = "Put one object on each line."
                 raise InputError(problem, file=self._name, line=number + 1, cure=cure)
 
-    def _parsed(self, number: int, line: bytes) -> _Record:
+    def _parsed(self, number: int, line: bytearray) -> _Record:
         try:
             text = line.decode(self._encoding)
         except (UnicodeError, LookupError) as error:
@@ -161,7 +164,7 @@ class RecordFilter:
     def _ignores_links(self) -> bool:
         model = self._model
         return type(model) is ContentClassifier and not (
-            model.augment or model.representation_.augment
+            model.augment or getattr(model.representation_, "augment", ())
         )
 
     def _entities(self, batch: list[_Record]) -> Entities:

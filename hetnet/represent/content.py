@@ -29,7 +29,7 @@ class Content:
     ) -> None:
         graph = X.graph
         self.analyzer = analyzer
-        self.only = None if fields is None else _short_names(graph, fields)
+        self.only = None if fields is None else short_names(graph, fields)
         counts = term_counts(graph, analyzer)
         frequency = document_frequency(counts.of(X.index, self.only))
         used = np.flatnonzero(frequency >= min_df).tolist()
@@ -112,7 +112,7 @@ class Content:
                 yield from (f"{sign}{name} feature {column}" for column in range(width))
 
 
-def _short_names(graph: Graph, fields: Collection[str]) -> list[str]:
+def short_names(graph: Graph, fields: Collection[str]) -> list[str]:
     catalog, fields = graph.predicate_catalog, [fields] if isinstance(fields, str) else fields
     return [name if name in graph.features else catalog.names[catalog.iri(name)] for name in fields]
 

@@ -15,7 +15,7 @@ from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import unit_rows
-from hetnet.represent.content import Content
+from hetnet.represent.content import Content, short_names
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
 from hetnet.represent.products import narrow
 from hetnet.represent.selection import COMBINATIONS, SCORES, best_terms, term_scores
@@ -137,7 +137,7 @@ class Representation(TransformerMixin, BaseEstimator):
         """Whether the lengths of the vectors carry a boost, which a learner must not undo."""
         return bool(self.boosts_)
 
-    def _checked_labels(self, X: Entities, y: Any) -> Labels:
+    def _check(self, X: Entities, labels: Labels) -> None:
         check_choice("weighting", self.weighting, WEIGHTINGS)
         check_choice("selection score", self.select, SCORES)
         check_choice("way to combine scores", self.combine, COMBINATIONS)
@@ -150,13 +150,18 @@ class Representation(TransformerMixin, BaseEstimator):
             check_count("terms", self.terms, 0 if self.style else 1)
         elif self.select != "chi2":
             raise InputError(f"select is {self.select!r}, but terms is not set", cure="Set it.")
+        if self.fields is not None:
+            short_names(X.graph, self.fields)
+        check_augmenters(self.augment, X, labels)
+
+    def _checked_labels(self, X: Entities, y: Any) -> Labels:
         if y is None and (self.supervised or self.augment or (self.terms and self.select != "df")):
             problem = "selecting terms, supervised weighting and augmenting need labels"
             raise InputError(problem, cure="Pass y.")
         labels = Labels.of([[]] * len(X) if y is None else y, X.classes.ids)
         if len(labels) != len(X):
             raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
-        check_augmenters(self.augment, X, labels)
+        self._check(X, labels)
         return labels
 
     def _analyzer(self, X: Entities) -> Analyzer:

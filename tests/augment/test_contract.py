@@ -5,8 +5,14 @@ import pytest
 from sklearn.base import clone
 
 import hetnet
-from hetnet import KNN, ContentClassifier, HybridClassifier, NaiveBayes, RelationalClassifier
-from hetnet import augment as a
+from hetnet import (
+    KNN,
+    ContentClassifier,
+    HybridClassifier,
+    NaiveBayes,
+    RelationalClassifier,
+    augment as a,
+)
 from hetnet.components import components
 from hetnet.errors import InputError
 from hetnet.graph import Labels
@@ -19,11 +25,13 @@ BUILT_IN = [
     a.TermDependency(),
     a.TermDependency([["graph", "linked data"]]),
     a.TermScores(),
+    a.TermScores(source={"Databases": ["query", "data base"]}),
     a.ClassTermBoost(),
     a.DocumentBoost(path="^cites"),
     a.DocumentDependency("author/^author"),
     a.DocumentDependency(),
     a.ClassProfiles(),
+    a.ClassProfiles(source={"Databases": ["query", "index"]}),
     a.ClassProfiles(first_pass=ContentClassifier(NaiveBayes())),
     a.ClassBoost(),
     a.ClassDependency("centroid"),

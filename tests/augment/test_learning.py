@@ -3,8 +3,14 @@
 import numpy as np
 import pytest
 
-from hetnet import KNN, ContentClassifier, NaiveBayes, RelationalClassifier, Representation
-from hetnet import augment as a
+from hetnet import (
+    KNN,
+    ContentClassifier,
+    NaiveBayes,
+    RelationalClassifier,
+    Representation,
+    augment as a,
+)
 from hetnet.graph import GraphBuilder
 
 

@@ -83,6 +83,15 @@ def test_term_scores(papers):
     assert scores[5] == approx([0.6, 0.4])
 
 
+def test_term_scores_from_outside(papers, write):
+    table = write("terms.csv", "class,term,weight\ncat,milk,3\ndog,milk,1\ndog,bones,5\n")
+    given = {"cat": {"milk": 3}, "dog": {"milk": 1, "bones": 5}}
+    for augmenter in (TermScores(0.5, file=table), TermScores(0.5, source=given)):
+        # p5 is half milk, which is 3/4 cat, and half bone, which is all dog.
+        expected = [[0.25 + 0.5 * 3 / 8, 0.25 + 0.5 * 5 / 8], [0.6, 0.4]]
+        assert papers.scores(augmenter)[4:] == approx(np.array(expected))
+
+
 def test_class_term_boost(papers, write):
     assert papers.scores(ClassTermBoost())[[0, 2, 4]] == approx(
         np.array([[1.6, 0.2], [0.3, 1.4], [0.5, 0.5]])
@@ -140,6 +149,12 @@ def test_class_profiles(papers):
     assert papers.vectors(ClassProfiles(1))[2] == approx(
         dict.fromkeys(["dog", "bone", "fur"], 2 / 3)
     )
+
+
+def test_class_profiles_from_outside(papers):
+    profiles = ClassProfiles(0.5, source={"cat": {"milk": 1, "fur": 3}, "dog": ["bone"]})
+    vectors = papers.vectors(profiles, X=["milk milk", "dog"])
+    assert vectors == [approx({"milk": 1.25, "fur": 0.75}), approx({"dog": 1})]
 
 
 def test_class_profiles_from_another_first_pass(papers):

@@ -108,6 +108,8 @@ def test_a_registered_class_works_in_a_file(config):
     [
         ('type = "knn"\nkk = 3', "line 2: there is no key 'kk'. Did you mean k.*decide.*vote"),
         ('type = "knn"\n\nk = 0', "line 3: k is 0"),
+        ('type = "knn"\nk = true', "line 2: k is True"),
+        ('type = "svm"\nC = inf', "line 2: C is inf"),
         ('type = "knn"\nnormalise = "no"', "line 2.*true or false"),
         ('type = "kmn"', "line 1.*Did you mean knn"),
         ('type = "os.system"', "no model 'os.system'"),
@@ -137,9 +139,30 @@ def test_compare_gives_what_scikit_learn_does_on_the_same_folds(task):
     assert (found[0].p_micro, found[2].p_micro, found[2].p_macro) == (None, 1, 1)
 
 
+@pytest.mark.parametrize(
+    ("second", "words"),
+    [
+        ({"type": "relational", "path": "venu"}, "no relation 'venu'"),
+        ({"type": "knn", "augment": [{"type": "collection-terms", "by": "shelf"}]}, "'shelf'"),
+        ({"type": "knn", "representation": {"fields": ["titel"]}}, "Did you mean title"),
+        ({"type": "knn", "decide": {"type": "minimum-cost", "costs": {"x": {"y": 2}}}}, "'x'"),
+    ],
+)
+def test_a_later_model_or_member_is_refused_before_the_first_trains(
+    second, words, task, monkeypatch
+):
+    monkeypatch.delattr(hetnet.Rocchio, "fit")
+    with pytest.raises(InputError, match=words):
+        compare(["rocchio", hetnet.model_from(second)], task)
+    for kind in ("hybrid", "stacking"):
+        model = hetnet.model_from({"type": kind, "members": {"a": "rocchio", "b": second}})
+        with pytest.raises(InputError, match=words):
+            model.fit(task.X, task.y)
+
+
 def test_leave_one_out_agrees_with_scikit_learn(task):
     X, y, model = task.X[:20], task.y[:20], make_model("rocchio")
-    outcome = cross_validate(model, X, y, "loo")
+    outcome = cross_validate(model, X, y, folds="loo")
     expected = cross_val_predict(model, X, y, cv=LeaveOneOut())
     assert outcome.truth.classes[outcome.assigned.argmax(axis=1)].tolist() == expected.tolist()
 

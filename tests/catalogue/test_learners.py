@@ -10,9 +10,9 @@ from sklearn import linear_model, naive_bayes, svm
 from sklearn.preprocessing import FunctionTransformer
 
 import hetnet
-from hetnet import InputError, Labels
-from hetnet import classify as c
+from hetnet import InputError, Labels, classify as c
 from hetnet.components import register
+from hetnet.graph.names import SKOS
 
 
 def rows(*values):
@@ -166,6 +166,26 @@ def test_name_matching_reaches_a_class_without_examples():
     assert not predictions["p3"].evidence
 
 
+def test_a_hybrid_takes_a_member_that_knows_further_classes():
+    builder = hetnet.GraphBuilder()
+    for name in ("wine", "tea", "milk"):
+        builder.entity(name, SKOS + "Concept", name=name)
+    for number, name in enumerate(["wine", "tea"] * 3):
+        builder.text(note := builder.entity(f"n{number}", "note"), "title", name)
+        builder.link(note, "subject", builder.entity(name))
+    task = builder.build().task("note", label="subject")
+    members = {"names": c.NameMatching(), "text": c.ContentClassifier()}
+    model = c.HybridClassifier(members).fit(task.X, task.y)
+    assert model.members_["names"].class_scores(["milk"]).shape == (1, 3)
+    assert model.predict(["tea", "wine"]).tolist() == ["tea", "wine"]
+
+
+def test_a_document_boost_reaches_a_learner_inside_another():
+    boost = hetnet.DocumentBoost({"1": 3}, on="representation")
+    model = c.ContentClassifier(c.OneVsRest(c.KNN()), augment=[boost])
+    assert_allclose(model.fit(["red", "blue"], [0, 1]).class_scores(["red blue"]), [[0.25, 0.75]])
+
+
 def test_a_representation_may_be_dense_and_signed():
     signs = FunctionTransformer(lambda X: np.array([[len(t) - 4.0, 1] for t in X.texts()]))
     texts, y = ["ab", "abcdef"], ["short", "long"]
@@ -217,7 +237,7 @@ def test_weighted_vote_weighs_by_accuracy():
 
 @pytest.mark.parametrize("committee", [c.DynamicSelection, c.AdaptiveCombination])
 def test_local_committees_ask_the_local_expert(committee):
-    scores = committee(EXPERTS, m=3).fit(TEXTS, TRUTH).predict_proba(["apple", "pear"])
+    scores = committee(EXPERTS, neighbours=3).fit(TEXTS, TRUTH).predict_proba(["apple", "pear"])
     assert_allclose(scores, [[0.9, 0.1], [0.3, 0.7]], atol=1e-4)
 
 
@@ -257,8 +277,9 @@ def test_linear_models_are_saved_as_plain_arrays(task, name, tmp_path):
         (c.ContentClassifier(svm.SVC(C=-1)), "'C' parameter"),
         (c.ContentClassifier(linear_model.Ridge()), "Ridge is not a learner"),
         (c.ContentClassifier("knn"), "str is not a learner"),
+        (c.MajorityVote([c.ContentClassifier()]), "no name with a classifier"),
         (c.DeltaKNN([]), "ks is"),
-        (c.DynamicSelection(m=0), "m is 0"),
+        (c.DynamicSelection(neighbours=0), "neighbours is 0"),
     ],
 )
 def test_senseless_settings_are_refused_before_training(model, words):

@@ -52,7 +52,7 @@ def test_a_right_parent_earns_hierarchical_credit():
 
 
 def test_closing_adds_ancestors_to_training_and_decisions():
-    model = animals(close=True)
+    model = animals(close_labels=True)
     assert set(model.classify(["purr"])[0].labels) == {"cat", "pet", "animal"}
     assert model.outcome(["purr"], ["cat"]).quality().micro_f1 == 1
 

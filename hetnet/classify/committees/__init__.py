@@ -1,6 +1,5 @@
 """Committees of classifiers."""
 
-from hetnet.classify.committees.base import Committee
 from hetnet.classify.committees.local import AdaptiveCombination, DynamicSelection
 from hetnet.classify.committees.majority import MajorityVote
 from hetnet.classify.committees.stacking import Stacking
@@ -8,7 +7,6 @@ from hetnet.classify.committees.weighted import WeightedVote
 
 __all__ = [
     "AdaptiveCombination",
-    "Committee",
     "DynamicSelection",
     "MajorityVote",
     "Stacking",

@@ -1,27 +1,23 @@
 """What all committees share."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
+from hetnet.classify.ensemble import Ensemble, Members
 from hetnet.classify.explaining import additive
 from hetnet.classify.learners import KNN, NaiveBayes
 from hetnet.decide import Decider
-from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
-from hetnet.reporting import track
+from hetnet.matrices import row_chunks
 from hetnet.represent import Representation
 from hetnet.results.explanation import Contribution, Explanation
 
-Members = Sequence[tuple[str, Classifier]]
 
-
-class Committee(Classifier):
+class Committee(Ensemble):
     """Combines `members`, pairs of a name and a classifier: by default SVM, k-NN and Naive Bayes.
 
     A subclass gives `_parts`: entities by classes by members, which add up to the scores.
@@ -40,32 +36,12 @@ class Committee(Classifier):
         self.decide = decide
         self.random_state = random_state
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """With `deep`, a member's settings too, as `name__setting`."""
-        params = super().get_params(deep)
-        for name, member in (self.members or ()) if deep else ():
-            params |= {f"{name}__{key}": value for key, value in member.get_params().items()}
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        self.members = params.pop("members", self.members)
-        for name, member in self.members or ():
-            keys = [key for key in params if key.startswith(f"{name}__")]
-            member.set_params(**{key.removeprefix(f"{name}__"): params.pop(key) for key in keys})
-        return super().set_params(**params)
-
     def _fit(self, X: Entities, labels: Labels) -> None:
-        members = self.members or [
-            (name, ContentClassifier(learner, Representation(), random_state=self.random_state))
+        members = self._given_members() or {
+            name: ContentClassifier(learner, Representation(), random_state=self.random_state)
             for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
-        ]
-        if len(dict(members)) < len(members):
-            raise InputError("two members of the committee share a name", cure="Rename one.")
-        self.members_ = {}
-        for name, member in track(members, "Training"):
-            augment = [*member.augment, *self._vector_augmenters]
-            self.members_[name] = clone(member).set_params(augment=augment).fit(X, labels)
-        self.__dict__.pop("_validation", None)
+        }
+        self._fit_members(members, X, labels)
 
     def _parts(self, X: Entities) -> np.ndarray:
         raise NotImplementedError
@@ -85,16 +61,21 @@ class Committee(Classifier):
     def _opinion(self, member: Classifier, scores: np.ndarray) -> np.ndarray:
         return member.as_probabilities(scores) * scores.any(axis=1, keepdims=True)
 
-    @cached_property
-    def _validation(self) -> tuple[np.ndarray, np.ndarray]:
-        """The members' out-of-fold scores and decisions on the training entities."""
-        outcomes = [member.held_out_ for member in self.members_.values()]
+    def _validation(self, rows: slice | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The members' out-of-fold scores and decisions on some training entities."""
+        outcomes = [member.held_out_[rows] for member in self.members_.values()]
         scores = self._stacked([outcome.scores for outcome in outcomes])
         # Without evidence, an outcome holds the prior.
         prior = self.labels_.prior[:, None]
         informed = ~np.isclose(scores, prior, rtol=1e-9, atol=0).all(axis=1, keepdims=True)
         return scores * informed, self._stacked([o.assigned for o in outcomes]) & informed
 
-    def _stacked(self, arrays: list[np.ndarray]) -> np.ndarray:
-        """A member may also score classes without examples, which the others know nothing of."""
-        return np.stack([array[:, : len(self.labels_.classes)] for array in arrays], axis=2)
+    def _tallies(self) -> np.ndarray:
+        """The right, the assigned and the true labels, each counted by entity and member."""
+
+        def tally(rows: slice) -> list[np.ndarray]:
+            truth, assigned = self.labels_[rows].dense()[:, :, None], self._validation(rows)[1]
+            tables = np.broadcast_arrays(truth & assigned, assigned, truth)
+            return [table.sum(axis=1) for table in tables]
+
+        return np.concatenate([tally(rows) for rows in row_chunks(self.labels_.shape)], axis=1)

@@ -1,15 +1,17 @@
 """Committees that trust the members that did well on similar entities."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.committees.base import Committee, Members
+from hetnet.classify.committees.base import Committee
+from hetnet.classify.ensemble import Members
 from hetnet.classify.learners.knn import nearest, reweighted, searchable
 from hetnet.components import register
 from hetnet.decide import Decider
+from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.measures import f1
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import normalise_rows, row_sums, top_mask
@@ -19,45 +21,50 @@ from hetnet.settings import check_count
 
 @register("adaptive-combination")
 class AdaptiveCombination(Committee):
-    """Weights each member by its out-of-fold F1 on the `m` training entities most like this one.
+    """Weights each member by its out-of-fold F1 on the `neighbours` most similar training entities.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
-    >>> AdaptiveCombination(m=2).fit(texts, labels).predict(["a dog"]).tolist()
+    >>> AdaptiveCombination(neighbours=2).fit(texts, labels).predict(["a dog"]).tolist()
     ['dog']
     """
 
     def __init__(
         self,
         members: Members | None = None,
-        m: int = 50,
         *,
+        neighbours: int = 50,
         augment: Sequence[Any] = (),
         decide: Decider | None = None,
         random_state: Any = 0,
     ) -> None:
         super().__init__(members, augment=augment, decide=decide, random_state=random_state)
-        self.m = m
+        self.neighbours = neighbours
+
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
+        check_count("neighbours", self.neighbours)
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        check_count("m", self.m)
         super()._fit(X, labels)
         self.representation_ = Representation()
         self.index_ = searchable(self.representation_.fit_transform(X))
-        truth, assigned = labels.dense()[:, :, None], self._validation[1]
-        counts = (truth & assigned).sum(axis=1), assigned.sum(axis=1), truth.sum(axis=1)
+        counts = self._tallies()
         self.quality_ = np.where(counts[1] + counts[2], f1(*counts), 1)
 
     def _parts(self, X: Entities) -> np.ndarray:
-        found = nearest(self.representation_.transform(X), self.index_, self.m)
+        found = nearest(self.representation_.transform(X), self.index_, self.neighbours)
         return self._weighted(self._opinions(X), found, self.quality_)
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        scores, vectors = np.zeros(labels.shape), self.representation_.transform(X)
-        for train, test in self._folds():
-            found = nearest(vectors[test], searchable(vectors[train]), self.m)
-            parts = self._weighted(self._validation[0][test], found, self.quality_[train])
-            scores[test] = parts.sum(axis=2)
-        return scores
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        vectors = self.representation_.transform(X)
+
+        def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            index, quality = searchable(vectors[train]), self.quality_[train]
+            return lambda rows: self._weighted(
+                self._validation(rows)[0], nearest(vectors[rows], index, self.neighbours), quality
+            ).sum(axis=2)
+
+        return self._by_rows(scorer)
 
     def _weighted(
         self, opinions: np.ndarray, found: sparse.csr_array, quality: np.ndarray
@@ -74,10 +81,10 @@ class AdaptiveCombination(Committee):
 
 @register("dynamic-selection")
 class DynamicSelection(AdaptiveCombination):
-    """Asks only the member with the best out-of-fold F1 on the `m` most similar training entities.
+    """Asks only the member with the best out-of-fold F1 on the most similar training entities.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
-    >>> DynamicSelection(m=2).fit(texts, labels).predict(["a cat"]).tolist()
+    >>> DynamicSelection(neighbours=2).fit(texts, labels).predict(["a cat"]).tolist()
     ['cat']
     """
 

@@ -5,6 +5,7 @@ import numpy as np
 from hetnet.classify.committees.base import Committee
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
+from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide
 
@@ -28,8 +29,8 @@ class MajorityVote(Committee):
             votes.append(member.decider_.decide(scores[-1]))
         return _shares(self._stacked(scores), self._stacked(votes))
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return _shares(*self._validation).sum(axis=2)
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        return self._by_rows(lambda _: lambda rows: _shares(*self._validation(rows)).sum(axis=2))
 
     def _default_decider(self) -> Decider:
         return SharedCut(0.5)

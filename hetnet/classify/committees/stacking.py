@@ -1,15 +1,17 @@
 """Stacking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
-from hetnet.classify.committees.base import Committee, Members
+from hetnet.classify.committees.base import Committee
+from hetnet.classify.ensemble import Members
+from hetnet.classify.weights import enough_rows, logistic_weights
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
+from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide
 
@@ -40,33 +42,45 @@ class Stacking(Committee):
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         super()._fit(X, labels)
-        self.weights_ = _learn(self._features(self._validation[0], X), labels)
+        self.weights_ = self._learn(np.arange(len(X)))
 
     def _parts(self, X: Entities) -> np.ndarray:
         """The score is shared among the members as their own scores are."""
         opinions = self._opinions(X)
-        scores = self._combined(opinions, self._features(opinions, X), self.weights_)
+        scores = self._combined(opinions, X, self.weights_)
         padded = opinions + 1e-12
         return scores[:, :, None] * divide(padded, padded.sum(axis=2, keepdims=True))
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        opinions, scores = self._validation[0], np.zeros(labels.shape)
-        features = self._features(opinions, X)
-        for train, test in self._folds():
-            weights = _learn(features[train], labels[train])
-            scores[test] = self._combined(opinions[test], features[test], weights)
-        return scores
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            weights = self._learn(train)
+            return lambda rows: self._combined(self._validation(rows)[0], X[rows], weights)
+
+        return self._by_rows(scorer)
+
+    def _learn(self, rows: np.ndarray) -> np.ndarray | None:
+        """The weights and then the bias; none if the members' scores leave nothing to learn.
+
+        No weight is negative: out-of-fold scores of noise lean away from the truth, and a negative
+        weight would turn that into a promise of quality.
+        """
+        rows = enough_rows(rows, len(self.labels_.classes))
+        features = self._features(self._validation(rows)[0], self.training_[rows])
+        truth = self.labels_[rows].dense()
+        if truth.all() or not features[truth].any():
+            return None
+        return np.append(*logistic_weights(features, truth, least=1e-3))
 
     def _default_decider(self) -> Decider:
         return SharedCut()
 
     def _combined(
-        self, opinions: np.ndarray, features: np.ndarray, weights: np.ndarray | None
+        self, opinions: np.ndarray, X: Entities, weights: np.ndarray | None
     ) -> np.ndarray:
         if weights is None:
             return opinions.mean(axis=2)
         known = (opinions.sum(axis=(1, 2)) > 0)[:, None] & (self.labels_.sizes > 0)
-        return expit(features @ weights[:-1] + weights[-1]) * known
+        return expit(self._features(opinions, X) @ weights[:-1] + weights[-1]) * known
 
     def _features(self, opinions: np.ndarray, X: Entities) -> np.ndarray:
         """Entities by classes by features."""
@@ -80,25 +94,3 @@ class Stacking(Committee):
             length = np.log1p([len(text) for text in X.texts()])[:, None, None] / 8
             features += [opinions * sign for sign in (lead, agreement, length, 1 / (1 + length))]
         return np.concatenate(features, axis=2, dtype=np.float32)
-
-
-def _learn(features: np.ndarray, labels: Labels) -> np.ndarray | None:
-    """The weights and then the bias; none if the members' scores leave nothing to learn.
-
-    No weight is negative: out-of-fold scores of noise lean away from the truth, and a negative
-    weight would turn that into a promise of quality.
-    """
-    cells, truth = features.reshape(-1, features.shape[2]).astype(float), labels.dense().ravel()
-    if truth.all() or not cells[truth].any():
-        return None
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = parameters[:-1]
-        odds = cells @ weights + parameters[-1]
-        error = expit(odds) - truth
-        value = np.logaddexp(0, odds).sum() - odds[truth].sum() + 0.05 * weights @ weights
-        return value, np.r_[error @ cells + 0.1 * weights, error.sum()]
-
-    count = cells.shape[1]
-    bounds = [(1e-3, None)] * count + [(None, None)]
-    return minimize(loss, np.r_[np.ones(count), -5], jac=True, bounds=bounds, tol=1e-6).x

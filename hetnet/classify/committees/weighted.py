@@ -4,7 +4,8 @@ import numpy as np
 
 from hetnet.classify.committees.base import Committee
 from hetnet.components import register
-from hetnet.evaluate.measures import mean_f1
+from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.measures import f1
 from hetnet.graph import Entities, Labels
 
 
@@ -19,13 +20,12 @@ class WeightedVote(Committee):
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         super()._fit(X, labels)
-        decisions = np.moveaxis(self._validation[1], 2, 0)
         # Members that are never right still count, and equally.
-        quality = np.array([mean_f1(labels.dense(), assigned) for assigned in decisions]) + 1e-9
+        quality = f1(*self._tallies().sum(axis=1)) + 1e-9
         self.weights_ = quality / quality.sum()
 
     def _parts(self, X: Entities) -> np.ndarray:
         return self._opinions(X) * self.weights_
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return self._validation[0] @ self.weights_
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        return self._by_rows(lambda _: lambda rows: self._validation(rows)[0] @ self.weights_)

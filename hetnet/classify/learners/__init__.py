@@ -11,7 +11,6 @@ from hetnet.classify.learners.perceptron import Perceptron
 from hetnet.classify.learners.reductions import Chain, OneVsRest, PowerSet
 from hetnet.classify.learners.retrieval import LanguageModel, TfIcf
 from hetnet.classify.learners.rocchio import Rocchio
-from hetnet.classify.learners.scikit import ScikitLearner
 from hetnet.classify.learners.svm import SVM, KernelSVM
 
 __all__ = [
@@ -30,7 +29,6 @@ __all__ = [
     "Perceptron",
     "PowerSet",
     "Rocchio",
-    "ScikitLearner",
     "SizeAdaptiveKNN",
     "TfIcf",
 ]

@@ -83,8 +83,8 @@ class NaiveBayes(Learner):
         unseen = self.mixture * overall[terms]
         seen = (1 - self.mixture) * counts.data / totals[classes] + unseen
         # What is left depends on the term alone, and so counts alike for every class.
-        bounded = (np.clip(shares, 1e-300, 1 - 1e-12) for shares in (seen, unseen))
-        return _Shares(*bounded, np.full(len(totals), 0.5))
+        seen, unseen = np.clip([seen, unseen], 1e-300, 1 - 1e-12)
+        return _Shares(seen, unseen, np.full(len(totals), 0.5))
 
 
 @register("bernoulli-naive-bayes")
