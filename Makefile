@@ -1,15 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install
+EXTRAS ?= dev
 
-.PHONY: demo test lint
+.PHONY: demo test lint test-lowest
 
 demo: $(VENV)/.base
 	$(BIN)/hetnet demo
 
 # The tests run side by side, so each keeps to one thread.
 test: $(VENV)/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -17,13 +19,20 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests again, on the oldest releases that pyproject.toml allows; the test tools are new.
+test-lowest: $(VENV)/.dev
+	$(BIN)/uv venv --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --python build/lowest --resolution lowest-direct \
+		--editable '.[embeddings,pos,serve,spark]'
+	$(MAKE) test VENV=build/lowest INSTALL='$(BIN)/uv pip install --python build/lowest'
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) --quiet --editable .
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(INSTALL) --quiet --editable '.[$(EXTRAS)]'
 	touch $@ $(VENV)/.base

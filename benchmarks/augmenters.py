@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 from command import data_folder
 
-from hetnet import ContentClassifier, Representation, Task
-from hetnet import augment as a
+from hetnet import ContentClassifier, Representation, Task, augment as a
 from hetnet.classify import SVM, Rocchio
 from hetnet_adapters.datasets import load_benchmark
 

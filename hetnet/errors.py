@@ -55,8 +55,17 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise MissingExtraError(
             f"This needs {module}, which is not installed. "
-            f"In hetnet's folder, run: pip install '.[{extra}]'"
+            f'In hetnet\'s folder, run: pip install ".[{extra}]"\n'
+            f"Or, from anywhere: pip install {' '.join(_requirements(extra))}"
         ) from error
+
+
+def _requirements(extra: str) -> list[str]:
+    """An extra's packages, quoted for any shell. hetnet is on no index, so its name won't do."""
+    from importlib.metadata import requires
+
+    parts = (requirement.partition(";") for requirement in requires("hetnet") or ())
+    return [f'"{package}"' for package, _, marker in parts if marker.strip("'\"").endswith(extra)]
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

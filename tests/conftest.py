@@ -4,11 +4,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import typer
 
 import hetnet
 from hetnet.cli import main
-from hetnet.cli.app import app
 from hetnet.cli.demo import SAMPLE
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -63,18 +61,6 @@ def multilabel_task(library, task):
         for id, label, text in zip(task.X.ids, task.y.tolist(), task.X.texts(), strict=True)
     }
     return library.task("paper", labels=labels, hide=["subject"])
-
-
-@pytest.fixture(scope="session")
-def commands():
-    """Every command and group of commands, by its name, such as "hetnet rules run"."""
-
-    def walk(name, command):
-        yield name, command
-        for word, inner in getattr(command, "commands", {}).items():
-            yield from walk(f"{name} {word}", inner)
-
-    return dict(walk("hetnet", typer.main.get_command(app)))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from public_api import commands
 
 TOPICS = {"cooking": "bake the bread in a hot oven", "sport": "the team won the cup final"}
 
@@ -141,8 +142,8 @@ def test_a_model_is_not_taken_for_data(run, table, tmp_path):
     assert "use it with hetnet predict" in run("classify", tmp_path / "m.hetnet").err
 
 
-def test_help_shows_an_example(run, commands):
-    for name in commands:
+def test_help_shows_an_example(run):
+    for name, _ in commands():
         example = run(*name.split()[1:], "--help").out.partition("Example")[2]
         # `check` is what `hetnet review` does by itself.
         assert name.replace("review check", "review") in example, name

@@ -1,0 +1,54 @@
+"""Pin this version's API, model files and decision log: python tests/release/pin_release.py"""
+
+import json
+import logging
+import re
+import shutil
+import sys
+import zipfile
+from contextlib import chdir
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from public_api import api_lines
+from sample_models import trained_models, write_inputs, write_log
+from stored_results import log_results, model_results
+
+import hetnet
+from hetnet.components import components
+
+HERE = Path(__file__).resolve().parent
+
+
+def pin():
+    """Write into the current folder, and return the components that no file holds."""
+    write_inputs(Path())
+    Path("api.txt").write_text("\n".join(api_lines(brief=True)) + "\n", encoding="utf-8")
+    write_log("decisions.sqlite")
+    results, missing = {"decisions.sqlite": log_results("decisions.sqlite")}, set(components())
+    for name, model in trained_models():
+        hetnet.save_model(model, path := Path(f"{name}.hetnet"))
+        results[path.name] = model_results(path)
+        with zipfile.ZipFile(path) as archive:
+            text = archive.read("objects.json").decode()
+        missing -= set(re.findall(r'"(?:class|record)": "([^"]+)"', text))
+        for place in (Path.cwd(), HERE.parents[1], Path(sys.prefix), Path.home()):
+            assert json.dumps(str(place))[1:-1] not in text, f"{path} holds the path {place}"
+    lines = (json.dumps({"file": name, "results": found}) for name, found in results.items())
+    Path("results.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return sorted(missing)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    target = HERE / "pinned" / version("hetnet")
+    with TemporaryDirectory() as folder:
+        with chdir(folder):
+            missing = pin()
+        if target.exists():
+            shutil.rmtree(target)
+        shutil.copytree(folder, target)
+    print(f"Wrote {target}.")
+    if missing:
+        sys.exit(f"No model holds {', '.join(missing)}. Add one to sample_models.py.")
