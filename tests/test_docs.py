@@ -45,21 +45,9 @@ def test_tutorial(page, expected, run, tmp_path, monkeypatch, capsys):
     assert expected in output
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "../README",
-        "auto",
-        "classifiers",
-        "experiments",
-        "representation",
-        "results",
-        "review",
-        "tasks",
-    ],
-)
+@pytest.mark.parametrize("page", ["../README", "auto", "results", "review", "tasks"])
 def test_python_in_the_reference(page, library, task, sample, tmp_path, monkeypatch):
-    """The pages on rules, augmenters and formats have tests beside those of their subject."""
+    """The pages on methods, rules and formats have tests beside those of their subject."""
     monkeypatch.chdir(tmp_path)
     for name in ("library.ttl", "subjects.ttl"):
         shutil.copy(sample, name)

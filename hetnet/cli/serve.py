@@ -78,7 +78,7 @@ def serve(
     Example:
       hetnet serve library.hetnet --port 8000
     """
-    for module in ("fastapi", "uvicorn", "psutil"):
+    for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
     from hetnet.server.app import create_app
     from hetnet.server.listening import address, listen, run

@@ -117,7 +117,7 @@ def test_a_program_with_a_model_in_it_trains_and_predicts(run, folder, sample):
 
 def test_a_program_that_is_its_own_model_is_refused(run, folder, sample):
     (folder / "p.pd").write_text('_model(m, "m.toml"); score(C, D) :- m(C, D);')
-    (folder / "m.toml").write_text('model = "p.pd"')
+    (folder / "m.toml").write_text('type = "p.pd"')
     result = run("evaluate", sample, "--label", "subject", "--model", "p.pd")
     assert result.status == 2
     assert "inside itself" in result.err

@@ -122,7 +122,8 @@ def test_malformed_requests(server):
     assert "UTF-8" in server.http.get("/sparql?query=%ff").json()["detail"]
     assert server.http.post("/sparql", json={"query": "ASK {}"}).status_code == 415
     assert post(server, "ASK {}", params={"named-graph-uri": "no iri"}).status_code == 400
-    assert post(server, "ASK " + "{" * 200_000 + "}" * 200_000).status_code == 422
+    answer = post(server, "ASK " + "{" * 200_000 + "}" * 200_000)
+    assert (answer.status_code, "brackets" in answer.text) == (400, True)
     assert post(server, "ASK {}").status_code == 200
 
 

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -174,8 +175,9 @@ class _Views(Workspace):
 
     def close(self) -> None:
         if "spark" in vars(self):
-            with suppress(EngineError, ConnectionError), _running():
-                self.spark.interruptAll()
+            # Each thread has one line to Java, and a signal may have left this one's busy.
+            with suppress(EngineError, ConnectionError), _running(), ThreadPoolExecutor(1) as pool:
+                pool.submit(self.spark.interruptAll).result()
 
     def _scan(self, file: File, layout: Layout | None) -> Any:
         # Spark takes each path for a pattern. A URI may be meant as one.
