@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 from hetnet import Labels
 from hetnet.classify.auto import CalibratedCut
 from hetnet.classify.auto.cells import Cells
+from hetnet.classify.auto.inverse import solve_with_diagonal
 from hetnet.classify.auto.predictors import inner_products
 from hetnet.classify.auto.ridge import dual_ridge, gaussian_ridge, primal_ridge
 from hetnet.classify.auto.svm import support_vectors
@@ -110,3 +111,17 @@ def test_a_rare_hard_class_gets_a_lower_threshold(rng):
     common, rare = CalibratedCut().fit(chances, labels).thresholds_
     assert common == pytest.approx(0.49, abs=0.02)
     assert rare < 0.3
+
+
+@pytest.mark.parametrize("size", [1, 128, 129, 411])
+def test_solving_by_halves_gives_the_inverse(size):
+    random = np.random.default_rng(size)
+    rows, targets = random.random((size, 40), np.float32), random.random((size, 3), np.float32)
+    kernel = rows @ rows.T + np.eye(size, dtype=np.float32)
+    inverse = np.linalg.inv(kernel.astype(float))
+    solution, diagonal = solve_with_diagonal(kernel, targets)
+    assert solution == pytest.approx(inverse @ targets, abs=1e-3)
+    assert diagonal == pytest.approx(inverse.diagonal(), abs=1e-4)
+    kernel[-1, -1] = -1
+    with pytest.raises(np.linalg.LinAlgError):
+        solve_with_diagonal(kernel, targets)

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
+from hetnet.classify.auto.inverse import solve_with_diagonal
 from hetnet.classify.auto.predictors import Likeness, Linear, gaussian
 from hetnet.classify.auto.tables import Table
 from hetnet.matrices import Matrix
@@ -114,19 +114,17 @@ def _kernel_ridge(
     centred = kernel - means.astype(np.float32)
     centred -= (means - means.mean()).astype(np.float32)[:, None]
     centred /= np.float32(variance)
-    targets = truth - truth.mean(axis=0)
+    targets, diagonal = truth - truth.mean(axis=0), centred.diagonal().copy()
 
     def solve(penalty: float) -> _Solution:
-        # Inverting a Cholesky factor costs a tenth of an eigendecomposition.
-        matrix = centred.copy().T
-        matrix[np.diag_indices(size)] += penalty
-        factor, failed = lapack.spotrf(matrix, lower=True, overwrite_a=True)
-        if failed:
+        # Solving anew for a penalty costs under a tenth of an eigendecomposition.
+        np.fill_diagonal(centred, diagonal + penalty)
+        try:
+            weights, slack = solve_with_diagonal(centred, targets)
+        except np.linalg.LinAlgError:
             return _Solution(np.zeros_like(targets), np.zeros_like(targets))
-        root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
-        weights = root.T @ (root @ targets)
         weights -= weights.mean(axis=0)
-        slack = np.einsum("ij,ij->j", root, root) - 1 / (penalty * size)
+        slack -= 1 / (penalty * size)
         return _Solution(weights / np.float32(variance), _left_out(targets, weights, slack))
 
     return _best(solve, truth, penalties, bar)

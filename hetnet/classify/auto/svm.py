@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
+from hetnet.classify.auto.inverse import solve_with_diagonal
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit
 from hetnet.classify.auto.tables import collect
@@ -67,10 +67,9 @@ def _leave_one_out(rows: sparse.csr_array, support: np.ndarray, truth: np.ndarra
     part = _compact(rows, support)[0].astype(np.float32)
     kernel = inner_products(part, part) + 1
     kernel[np.diag_indices(len(support))] += 1 / (2 * _C)
-    factor = lapack.spotrf(kernel.T, lower=True, overwrite_a=True)[0]
-    root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
     signs = np.where(truth, 1, -1).astype(np.float32)
-    return signs - root.T @ (root @ signs) / np.einsum("ij,ij->j", root, root)
+    weights, slack = solve_with_diagonal(kernel, signs[:, None])
+    return signs - weights[:, 0] / slack
 
 
 def _fold_scores(
