@@ -13,6 +13,10 @@ from hetnet.formats.source import Source
 from hetnet.reporting import notice
 
 _WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
+# As OpenAlex, PubMed and Scopus word it. A table has no such first key in its only row.
+_SERVICE_ERROR = re.compile(
+    r'\s*\{\s*"(?:errors?|service-error|error-response)"\s*:(?!.*\}\s*\{).*\}\s*', re.DOTALL
+)
 _NOTES = re.compile(r"readme|licen[cs]e|manifest", re.IGNORECASE)
 
 
@@ -43,6 +47,9 @@ def check_is_data(source: Source) -> None:
     if _WEB_PAGE.match(source.head):
         cure = "A download may have saved an error page: fetch the data again."
         raise InputError("this is a web page, not data", file=source, line=1, cure=cure)
+    if len(source.head) < 2000 and _SERVICE_ERROR.fullmatch(source.head):
+        problem = f"this is a service's error, not data: {' '.join(source.head.split())[:200]}"
+        raise InputError(problem, file=source, line=1, cure="Fetch the data again.")
     if source.bytes(2) == b"\x1f\x8b":
         raise InputError("it is compressed with gzip", file=source, cure="Add .gz to its name.")
 

@@ -80,10 +80,11 @@ def test_a_guessed_encoding_is_announced_and_can_be_named(write, caplog):
         ("entity,label,label\na,x,y\n", "two columns are called label"),
         ('{"a": "x", "b": "y"}', "no key called entity"),
         ("<!DOCTYPE html>\n<p>Not found, sorry", "web page"),
+        ('{"error": "Rate limit", "message": "Wait"}', "service's error.*Rate limit"),
         (gzip.compress(CLEAN.encode(), mtime=0), "Add .gz"),
         ('[\n\n{"entity": "a", "label": "x"},\n\n{"label": "y"}]', "line 5: the row names no"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_message_names_the_cause(write, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -169,3 +169,10 @@ def test_repeated_movies_count_once(shared):
     graph = load(shared / "data/imdb-5000/movie_metadata.csv")
     assert (graph.report.records, len(graph.types["row"])) == (5043, 4919)
     assert len(graph.task(label="genres").classes) == 26
+
+
+def test_a_saved_error_is_refused_but_a_column_may_be_called_error(write):
+    with pytest.raises(InputError, match=r"service's error.*Invalid query"):
+        load(write("works.json", '{"error": "Invalid query", "message": "No field"}'))
+    rows = '{"error": "disk", "id": "a"}\n{"error": "net", "id": "b"}\n'
+    assert load(write("faults.jsonl", rows)).entities("row").ids == ["a", "b"]
