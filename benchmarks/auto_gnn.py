@@ -1,7 +1,7 @@
-"""AutoClassifier beside a PyG model on one HGB set, in one process. Needs torch_geometric.
+"""AutoClassifier beside PyG models on one HGB set, in one process. Needs torch_geometric.
 
-Loading is timed for neither. The network stops early on a fifth of the training labels, and
-`--validate` compares its settings on that fifth; no such search counts in its time.
+Loading is timed for none. A network stops early on a fifth of the training labels. It is named
+by its kind, its layers, and whose features it takes: all types', or only the target's.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from hetnet.matrices import top_mask
 from hetnet_adapters.datasets import load_benchmark
 
 HIDDEN, PATIENCE, MAX_EPOCHS = 64, 15, 200
+NETWORKS = ["sage-2-all", "sage-3-target", "hgt-2-all"]
 
 
 class Network(nn.Module):
@@ -77,9 +78,10 @@ def linked(task: Task, members: np.ndarray) -> bool:
     return any(step.matrix(task.graph)[members].nnz for step in distinct_steps(task.graph))
 
 
-def run_network(task: Task, settings: argparse.Namespace) -> tuple[np.ndarray, str]:
+def run_network(task: Task, name: str) -> tuple[np.ndarray, str]:
     torch.manual_seed(0)
-    network = Network(task, settings.model, settings.layers, settings.inputs)
+    kind, layers, inputs = name.split("-")
+    network = Network(task, kind, int(layers), inputs)
     optimiser = torch.optim.Adam(network.parameters(), 0.005, weight_decay=1e-3)
     loss_of = (
         functional.binary_cross_entropy_with_logits if task.multilabel else functional.cross_entropy
@@ -100,40 +102,37 @@ def run_network(task: Task, settings: argparse.Namespace) -> tuple[np.ndarray, s
     scores = best.numpy()
     assigned = top_mask(scores, 1) | ((scores > 0) & task.multilabel)
     checked = measure(task.labels[check], assigned[rows[check]]).micro_f1
-    note = f"{epoch + 1} epochs, validation loss {best_loss:.3f} and micro F1 {checked:.1%}"
+    note = f"{epoch + 1} epochs, validation micro F1 {checked:.1%}"
     return assigned[network.place[task.test.index]], note
 
 
-def run_auto(task: Task, settings: argparse.Namespace) -> tuple[np.ndarray, str]:
-    return AutoClassifier().fit(task.X, task.labels).outcome(
-        task.test, task.test_labels
-    ).assigned, ""
+def run_auto(task: Task, name: str) -> tuple[np.ndarray, str]:
+    model = AutoClassifier().fit(task.X, task.labels)
+    return model.outcome(task.test, task.test_labels).assigned, ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("set", choices=["hgb-dblp", "hgb-acm", "hgb-imdb"])
-    parser.add_argument("--model", choices=["sage", "hgt"], default="sage")
-    parser.add_argument("--layers", type=int, default=2)
-    parser.add_argument("--inputs", choices=["all", "target"], default="all")
+    parser.add_argument("networks", nargs="*", default=NETWORKS)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--validate", action="store_true", help="the network only, with no test")
-    settings = parser.parse_args()
+    settings = parser.parse_intermixed_args()
     task = load_benchmark(settings.set, settings.data)
     torch.set_num_threads(settings.threads)
     # Imports and word lists are not timed, any more than PyTorch's are.
     AutoClassifier().fit(["the cats purr", "the dogs bark"], [0, 1])
-    print(settings.set, settings.model, settings.layers, settings.inputs)
-    runs = {"auto": run_auto, settings.model: run_network}
-    for name, run in list(runs.items())[settings.validate :]:
+    print("| Set | Model | Macro/micro F1 | Seconds | Over auto's | Note |")
+    ours = None
+    for name in ["auto", *settings.networks]:
         with threadpool_limits(settings.threads):
-            wall, cpu = time.perf_counter(), time.process_time()
-            assigned, note = run(task, settings)
-            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        quality = measure(task.test_labels, assigned)
-        tested = "" if settings.validate else f"F1 {quality.macro_f1:.2%}/{quality.micro_f1:.2%}"
-        print(f"  {name:5} {tested} {cpu:.1f} s CPU, {wall:.1f} s wall {note}", flush=True)
+            start = time.perf_counter()
+            assigned, note = (run_auto if name == "auto" else run_network)(task, name)
+            seconds = time.perf_counter() - start
+        ours, quality = ours or seconds, measure(task.test_labels, assigned)
+        f1 = f"{100 * quality.macro_f1:.2f}/{100 * quality.micro_f1:.2f}"
+        cells = settings.set, name, f1, f"{seconds:.1f}", f"{seconds / ours:.1f}", note
+        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":

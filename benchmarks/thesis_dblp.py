@@ -37,6 +37,9 @@ def models() -> dict[str, Classifier]:
         found[f"relational, {name}"] = RelationalClassifier(paths)
         found[f"hybrid, {name}"] = HybridClassifier(members, "equal")
     found["hybrid, all, total normalised"] = HybridClassifier(members, "equal", normalise="total")
+    every_word = ContentClassifier(KNN(45), Representation("ltc", fields=["title"], stop=False))
+    kept = [("titles", every_word), members[1]]
+    found["hybrid, all, stop words kept"] = HybridClassifier(kept, "equal")
     apart = [("titles", titles), *((path, RelationalClassifier(path)) for path in PATHS["all"])]
     found["hybrid, all, learned"] = HybridClassifier(apart, "learned")
     return found

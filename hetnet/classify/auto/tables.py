@@ -6,6 +6,7 @@ import numpy as np
 
 from hetnet.evaluate import abridged
 from hetnet.matrices import row_chunks
+from hetnet.parallel import in_threads
 
 
 class Sketch:
@@ -14,17 +15,17 @@ class Sketch:
     def __init__(self, shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> None:
         self._columns = np.empty((shape[0], abridged.KEPT), np.int32)
         self._values = np.empty((shape[0], abridged.KEPT), np.float32)
-        sums, self._rest = np.zeros(shape[1]), np.zeros(shape[1], np.float32)
-        for rows in row_chunks(shape):
+
+        def keep(rows: slice) -> np.ndarray:
             scores = part(rows)
-            self._columns[rows] = np.argpartition(-scores, abridged.KEPT, axis=1)[
-                :, : abridged.KEPT
-            ]
-            self._values[rows] = np.take_along_axis(scores, self._columns[rows], axis=1)
-            sums += scores.sum(axis=0, dtype=float)
+            best = np.argpartition(-scores, abridged.KEPT, axis=1)[:, : abridged.KEPT]
+            self._columns[rows], self._values[rows] = best, np.take_along_axis(scores, best, axis=1)
+            return scores.sum(axis=0, dtype=float)
+
+        sums = sum(in_threads(keep, row_chunks(shape)), np.zeros(shape[1]))
         sums -= np.bincount(self._columns.ravel(), self._values.ravel(), shape[1])
         counts = shape[0] - np.bincount(self._columns.ravel(), minlength=shape[1])
-        self._rest[:] = sums / np.maximum(counts, 1)
+        self._rest = (sums / np.maximum(counts, 1)).astype(np.float32)
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         scores = np.tile(self._rest, (len(rows), 1))
