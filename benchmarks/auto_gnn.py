@@ -78,7 +78,7 @@ def linked(task: Task, members: np.ndarray) -> bool:
     return any(step.matrix(task.graph)[members].nnz for step in distinct_steps(task.graph))
 
 
-def run_network(task: Task, name: str) -> tuple[np.ndarray, str]:
+def run_network(task: Task, name: str, deadline: float) -> tuple[np.ndarray, str]:
     torch.manual_seed(0)
     kind, layers, inputs = name.split("-")
     network = Network(task, kind, int(layers), inputs)
@@ -97,16 +97,16 @@ def run_network(task: Task, name: str) -> tuple[np.ndarray, str]:
             logits = network.eval()()
         if (loss := loss_of(logits[rows[check]], truth[check]).item()) < best_loss - 1e-3:
             best_loss, best_epoch, best = loss, epoch, logits
-        if epoch - best_epoch >= PATIENCE:
+        if (cut := time.perf_counter() > deadline) or epoch - best_epoch >= PATIENCE:
             break
     scores = best.numpy()
     assigned = top_mask(scores, 1) | ((scores > 0) & task.multilabel)
     checked = measure(task.labels[check], assigned[rows[check]]).micro_f1
-    note = f"{epoch + 1} epochs, validation micro F1 {checked:.1%}"
+    note = f"{epoch + 1} epochs{', cut short' * cut}, validation micro F1 {checked:.1%}"
     return assigned[network.place[task.test.index]], note
 
 
-def run_auto(task: Task, name: str) -> tuple[np.ndarray, str]:
+def run_auto(task: Task) -> tuple[np.ndarray, str]:
     model = AutoClassifier().fit(task.X, task.labels)
     return model.outcome(task.test, task.test_labels).assigned, ""
 
@@ -117,6 +117,7 @@ def main() -> None:
     parser.add_argument("set", choices=["hgb-dblp", "hgb-acm", "hgb-imdb"])
     parser.add_argument("networks", nargs="*", default=NETWORKS)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--most", type=float, default=40, help="a network's time, over auto's")
     settings = parser.parse_intermixed_args()
     task = load_benchmark(settings.set, settings.data)
     torch.set_num_threads(settings.threads)
@@ -127,7 +128,10 @@ def main() -> None:
     for name in ["auto", *settings.networks]:
         with threadpool_limits(settings.threads):
             start = time.perf_counter()
-            assigned, note = (run_auto if name == "auto" else run_network)(task, name)
+            if ours is None:
+                assigned, note = run_auto(task)
+            else:
+                assigned, note = run_network(task, name, start + settings.most * ours)
             seconds = time.perf_counter() - start
         ours, quality = ours or seconds, measure(task.test_labels, assigned)
         f1 = f"{100 * quality.macro_f1:.2f}/{100 * quality.micro_f1:.2f}"

@@ -29,6 +29,8 @@ def four_area(folder: Path, work: Path) -> None:
     hetnet("classify", work / "dblp.nt", *task, "--entities", test, "-o", work / "labels.ttl")
     files = work / "dblp.nt", work / "labels.ttl"
     names = hetnet("query", *files, "--sparql", AUTHORS_OF_AN_AREA, "--format", "csv").splitlines()
+    if len(names) < 2:
+        raise SystemExit("The query found no author.")
     print(f"four-area, SPARQL: {len(names) - 1} authors predicted in Database")
 
 

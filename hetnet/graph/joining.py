@@ -59,6 +59,12 @@ def align(X: Entities, training: Entities) -> Entities:
     return replace(training, graph=graph, index=moved[X.index])
 
 
+def as_aligned(X: Entities, training: Entities) -> Entities:
+    """Spare `align` its work for new entities with no link, made with the training's own fields."""
+    vars(X.graph)["_aligned_to"] = training.graph
+    return X
+
+
 def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
     """Aligned entities as they would be if `field` were the graph's only text."""
 

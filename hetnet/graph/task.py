@@ -197,13 +197,12 @@ def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding)
     copies: dict[str, None] = {}
     gone = restated(X.graph, [hiding.label or "", *hiding.hidden, *holders])
     for overlap in overlaps(X, y, unlabelled, hiding.label):
-        if overlap.iri in gone:
-            if overlap.inverse and overlap.recall >= NEARLY_ALL:
-                copies[overlap.iri] = None
-            continue
         name = catalog.names[overlap.iri]
         if from_table and overlap.speaks_of_classes and not overlap.inverse:
             holders[overlap.iri] = None
+        elif overlap.iri in gone:
+            if overlap.inverse and overlap.recall >= NEARLY_ALL:
+                copies[overlap.iri] = None
         elif overlap.is_copy:
             copies[overlap.iri] = None
             notice(f"The relation {name} repeats the labels, so it is hidden too.")

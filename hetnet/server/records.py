@@ -8,6 +8,7 @@ import numpy as np
 
 from hetnet.errors import InputError, unknown_name
 from hetnet.graph import Entities, Graph, GraphBuilder
+from hetnet.graph.joining import as_aligned
 from hetnet.graph.views import Field, Relation
 from hetnet.server.schemas import Record
 
@@ -66,7 +67,10 @@ def entities_of(records: list[Record], training: Entities) -> tuple[Entities, li
                     other = builder.entity(end, scope=f"{scope}-{relation.name}")
                 source, target = (other, entity) if inverse else (entity, other)
                 builder.link(source, relation.iri, target)
-    return Entities(builder.build(), np.array(index, np.int32)), list(dict.fromkeys(warnings))
+    X = Entities(builder.build(), np.array(index, np.int32))
+    if not any(record.links for record in records):
+        X = as_aligned(X, training)
+    return X, list(dict.fromkeys(warnings))
 
 
 def _add_values(builder: GraphBuilder, entity: int, record: Record, training: Entities) -> None:

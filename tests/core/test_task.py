@@ -193,3 +193,10 @@ def test_labels_from_python_may_be_numbers_arrays_or_missing():
         assert papers().task(labels=labels).y.tolist() == ["0", "1"]
     with pytest.raises(InputError, match="read_label_rows"):
         papers().task(labels="labels.csv")
+
+
+def test_given_labels_are_the_classes_of_a_relation_that_is_hidden():
+    labels = {f"p{row}": f"c{row % 3}" for row in range(9)}
+    task = papers().task("paper", labels=labels, hide=["subject"])
+    assert [member.name for member in task.classes] == ["Class 0", "Class 1", "Class 2"]
+    assert "subject" not in task.graph.relations

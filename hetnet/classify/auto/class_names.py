@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.compressed import rows_of_cells, spans, summed
+from hetnet.classify.auto.compressed import Entries, first_of_each, spans, summed, times
 from hetnet.classify.auto.content import first_row
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
@@ -54,16 +54,20 @@ class NameMatch(View):
         return cls("the class's name in the text", terms, shares, owners, titles)
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
+        return summed(*self.cells(graph, entities), (len(entities), len(self.titles)))
+
+    def cells(self, graph: Graph, entities: np.ndarray) -> Entries:
         rows, places, codes = tokens_of(graph).of(entities)
         words, terms = remembered(graph, self, lambda: self._terms_in_words(graph))
         which, hits = spans(words.searchsorted(codes), words.searchsorted(codes, "right"))
         rows, places, columns = rows[which], places[which], terms[hits]
-        width = self.shares.shape[0]
-        first = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
+        first = first_of_each(rows, columns, self.shares.shape[0])
         values = 1 / (1 + places[first] / 10) if self.early else np.ones(len(first))
-        matches = summed(rows[first], columns[first], values, (len(entities), width)) @ self.shares
-        strengths = matches.data if self.early else matches.data > 0.999
-        return best_of_each_class(matches, strengths, self.owners, len(self.titles))
+        rows, names, found = times(
+            (rows[first], columns[first], values), len(entities), self.shares
+        )
+        strengths = found if self.early else found > 0.999
+        return strongest((rows, self.owners[names], strengths), len(self.titles))
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         amounts = first_row(self.rows(graph, entity)) * weights
@@ -98,12 +102,10 @@ def names_of(classes: Sequence[Class]) -> list[tuple[int, str]]:
     ]
 
 
-def best_of_each_class(
-    matches: sparse.csr_array, strengths: np.ndarray, owners: np.ndarray, width: int
-) -> sparse.csr_array:
-    """From the cells of entities by names to entities by classes."""
+def strongest(matches: Entries, width: int) -> Entries:
+    """An entity's best match for each class, which may have several names."""
+    rows, columns, strengths = matches
     order = np.flatnonzero(strengths)
     order = order[np.argsort(-strengths[order].astype(float), kind="stable")]
-    rows, columns = rows_of_cells(matches)[order], owners[matches.indices[order]]
-    best = np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
-    return summed(rows[best], columns[best], strengths[order][best], (matches.shape[0], width))
+    best = order[first_of_each(rows[order], columns[order], width)]
+    return rows[best], columns[best], strengths[best]

@@ -3,6 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+# Rows in order, columns and values.
+Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
+
 
 def summed(
     rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]
@@ -12,6 +15,32 @@ def summed(
     matrix = sparse.csr_array((values.astype(np.float32), columns.astype(np.int32), bounds), shape)
     matrix.sum_duplicates()
     return matrix
+
+
+def times(cells: Entries, height: int, matrix: sparse.csr_array) -> Entries:
+    """The product of a matrix, given by its cells, and another."""
+    if height == 1:
+        row = row_times(*cells[1:], matrix)
+        columns = np.flatnonzero(row)
+        return np.zeros_like(columns), columns, row[columns]
+    product = summed(*cells, (height, matrix.shape[0])) @ matrix
+    return rows_of_cells(product), product.indices, product.data
+
+
+def row_times(columns: np.ndarray, values: np.ndarray, matrix: sparse.csr_array) -> np.ndarray:
+    """One sparse row times a matrix.
+
+    >>> row_times(np.array([1]), np.array([2.0]), sparse.csr_array([[1, 0], [0, 3]])).tolist()
+    [0.0, 6.0]
+    """
+    which, places = spans(matrix.indptr[columns], matrix.indptr[columns + 1])
+    amounts = values[which] * matrix.data[places]
+    return np.bincount(matrix.indices[places], amounts, matrix.shape[1]).astype(np.float32)
+
+
+def first_of_each(rows: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
+    """Where each cell is first listed, in the order of the cells."""
+    return np.unique(rows.astype(np.int64) * width + columns, return_index=True)[1]
 
 
 def rows_of_cells(matrix: sparse.csr_array) -> np.ndarray:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from hetnet.classify.auto.blend import Blend
 from hetnet.classify.auto.predictors import Likeness, Linear
-from hetnet.classify.auto.views import View
+from hetnet.classify.auto.views import Own, View
 from hetnet.classify.explaining import neighbours
 from hetnet.components import register
 from hetnet.graph import Entities, Graph
@@ -90,4 +90,13 @@ class Ensemble:
     ) -> Callable[[int], np.ndarray]:
         # The sources of one view mostly stand together, so a large batch keeps only the last.
         rows = lru_cache(1 if len(entities) > 100 else None)(lambda view: rows_of(view, entities))
-        return lambda i: self.sources[i].predictor.scores(rows(self.sources[i].view))
+        return lambda i: self.sources[i].predictor.scores(rows(self._views[i]))
+
+    @cached_property
+    def _views(self) -> list[View]:
+        """Each source's view, or an earlier one that gives the same rows under another name."""
+        first: dict[object, View] = {}
+        return [
+            first.setdefault((v.content, v.normalise) if isinstance(v, Own) else v, v)
+            for v in (source.view for source in self.sources)
+        ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.auto.compressed import row_times
 from hetnet.components import register
 from hetnet.matrices import Matrix, dense, row_sums
 
@@ -19,7 +20,10 @@ class Linear:
     drift: np.ndarray | None = None
 
     def scores(self, rows: Matrix) -> np.ndarray:
-        scores = dense(rows @ self.weights)
+        if rows.shape[0] == 1 and type(rows) is type(self.weights) is sparse.csr_array:
+            scores = row_times(rows.indices, rows.data, self.weights)[None]
+        else:
+            scores = dense(rows @ self.weights)
         scores += self.offset
         if self.drift is not None:
             scores += np.outer(row_sums(rows), self.drift)

@@ -22,6 +22,8 @@ from hetnet.matrices import Matrix
 # Penalties, in units of the rows' variance.
 PENALTIES = (0.1, 0.5, 2.5, 12.0)
 _SHARPNESS = 1.5
+# With more entities than this, a gain in agreement under `_FLAT` is not worth another solution.
+_COSTLY, _FLAT = 500, 0.03
 # Below this a score is rounding error, which follows the entity's own label.
 _ROUNDING = 2e-5
 
@@ -127,7 +129,7 @@ def _kernel_ridge(
         slack -= 1 / (penalty * size)
         return _Solution(weights / np.float32(variance), _left_out(targets, weights, slack))
 
-    return _best(solve, truth, penalties, bar)
+    return _best(solve, truth, penalties, bar, _FLAT if size > _COSTLY else 0.0)
 
 
 def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
@@ -144,16 +146,23 @@ def without_rounding(scores: np.ndarray) -> np.ndarray:
 
 
 def _best(
-    solve: Callable[[float], _Solution], truth: np.ndarray, penalties: tuple[float, ...], bar: float
+    solve: Callable[[float], _Solution],
+    truth: np.ndarray,
+    penalties: tuple[float, ...],
+    bar: float,
+    flat: float = 0.0,
 ) -> _Solution:
-    """Climb from the middle penalty while leave-one-out agreement improves, if it is over `bar`."""
+    """Climb from the middle penalty while leave-one-out agreement improves, if it is over `bar`.
+
+    The curve is concave, so a slight fall on one side leaves little to gain on the other.
+    """
     middle = len(penalties) // 2
     best = solve(penalties[middle])
     record = agreement(best.held_out, truth)
     if record < bar:
         return best
     for direction in (penalties[:middle][::-1], penalties[middle + 1 :]):
-        start = record
+        start, gain = record, -np.inf
         for penalty in direction:
             solution = solve(penalty)
             gain = agreement(solution.held_out, truth) - record
@@ -161,6 +170,6 @@ def _best(
                 best, record = solution, record + gain
             if gain < 0.005:
                 break
-        if record > start:
+        if record > start or gain > -flat:
             break
     return best

@@ -139,6 +139,11 @@ class Letters(Content):
         return f"…{run}…".replace("… ", "").replace(" …", ""), ""
 
     def counts(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
+        rows, columns = self.stream(graph, entities)
+        return summed(rows, columns, np.ones(len(rows)), (len(entities), len(self.vocabulary)))
+
+    def stream(self, graph: Graph, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row and column of each known run."""
         tokens, position = tokens_of(graph), self.vocabulary.position
         rows, _, codes = tokens.of(entities)
         used, columns = np.unique(codes, return_inverse=True)
@@ -146,9 +151,7 @@ class Letters(Content):
         flat = np.array([column for word in runs for column in word], np.int32)
         bounds = np.cumsum([0, *map(len, runs)], dtype=np.int32)
         which, places = spans(bounds[columns], bounds[columns + 1])
-        return summed(
-            rows[which], flat[places], np.ones(len(which)), (len(entities), len(position))
-        )
+        return rows[which], flat[places]
 
 
 def _pairs(rows: np.ndarray, columns: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from hetnet.classify.auto.class_names import NameMatch, best_of_each_class, names_of
+from hetnet.classify.auto.class_names import NameMatch, names_of, strongest
+from hetnet.classify.auto.compressed import Entries, first_of_each, summed, times
 from hetnet.classify.auto.content import rarity, some_of
 from hetnet.classify.auto.text import Letters
 from hetnet.components import register
@@ -22,6 +23,7 @@ UNNAMED = -12.0
 _SHARES = np.array([0.3, 0.5, 0.7, 0.9])
 # How often each grade is taken to be right, until the training labels say otherwise.
 _FIRST_GUESS = np.array([0.005, 0.02, 0.1, 0.3, 0.7])
+_WHOLE = len(_FIRST_GUESS)
 
 
 @register("auto.mentions")
@@ -43,14 +45,19 @@ class Mentions:
         present = letters.counts(names.graph, names.index).sign()
         return cls(words, letters, normalise_rows(present * rarity(present)).T.tocsr())
 
-    def grades(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
-        """Entities by classes, from 1 to 5 where there is a match."""
-        present = self.letters.counts(graph, entities)
-        present.data[:] = 1
-        found = present @ self.shares
-        grades = _SHARES.searchsorted(found.data, "right")
-        partly = best_of_each_class(found, grades, self.words.owners, len(self.words.titles))
-        return partly.maximum(self.words.rows(graph, entities) * len(_FIRST_GUESS)).astype(int)
+    def grades(self, graph: Graph, entities: np.ndarray) -> Entries:
+        """Cells of entities by classes, from 1 to 5 where there is a match."""
+        rows, runs = self.letters.stream(graph, entities)
+        first = first_of_each(rows, runs, self.shares.shape[0])
+        present = rows[first], runs[first], np.ones(len(first))
+        rows, names, found = times(present, len(entities), self.shares)
+        named, classes, _ = self.words.cells(graph, entities)
+        matches = (
+            np.concatenate([rows, named]),
+            np.concatenate([self.words.owners[names], classes]),
+            np.concatenate([_SHARES.searchsorted(found, "right"), np.full(len(named), _WHOLE)]),
+        )
+        return strongest(matches, len(self.words.titles))
 
 
 @register("auto.unseen")
@@ -79,7 +86,7 @@ class UnseenClasses:
         if unseen is None or (everything := Mentions.of(classes, language)) is None:
             return None
         rows = some_of(np.arange(len(X)), min(5000, 20_000_000 // everything.shares.shape[1] + 1))
-        grades = everything.grades(X.graph, X.index[rows])
+        grades = summed(*everything.grades(X.graph, X.index[rows]), (len(rows), len(classes)))
         found, right = grades.tocoo(), (grades * labels.matrix[rows]).tocoo()
 
         def count(cells: sparse.coo_array, kept: np.ndarray) -> np.ndarray:
@@ -93,4 +100,7 @@ class UnseenClasses:
         return cls(unseen, np.r_[0, np.maximum(logit(chances) - UNNAMED, 1)].astype(np.float32))
 
     def evidence(self, graph: Graph, entities: np.ndarray) -> np.ndarray:
-        return self.gains[self.mentions.grades(graph, entities).toarray()]
+        rows, columns, grades = self.mentions.grades(graph, entities)
+        evidence = np.zeros((len(entities), len(self.mentions.words.titles)), np.float32)
+        evidence[rows, columns] = self.gains[grades]
+        return evidence
