@@ -77,7 +77,7 @@ def best_columns(scores: np.ndarray, k: int) -> np.ndarray:
     count, width = scores.shape
     if k == 1:
         return scores.argmax(axis=1)[:, None]
-    if not count or not 0 < k < width / 8:
+    if scores.size < 200 or not 0 < k < width / 8:
         return np.argsort(-scores, axis=1, kind="stable")[:, :k]
     last = np.partition(scores, -k, axis=1)[:, -k, None]
     mask = scores >= last

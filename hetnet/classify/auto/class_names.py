@@ -59,6 +59,8 @@ class NameMatch(View):
     def cells(self, graph: Graph, entities: np.ndarray) -> Entries:
         rows, places, codes = tokens_of(graph).of(entities)
         words, terms = remembered(graph, self, lambda: self._terms_in_words(graph))
+        if not len(words):
+            return words, words, np.zeros(0)
         which, hits = spans(words.searchsorted(codes), words.searchsorted(codes, "right"))
         rows, places, columns = rows[which], places[which], terms[hits]
         first = first_of_each(rows, columns, self.shares.shape[0])
@@ -105,7 +107,7 @@ def names_of(classes: Sequence[Class]) -> list[tuple[int, str]]:
 def strongest(matches: Entries, width: int) -> Entries:
     """An entity's best match for each class, which may have several names."""
     rows, columns, strengths = matches
-    order = np.flatnonzero(strengths)
-    order = order[np.argsort(-strengths[order].astype(float), kind="stable")]
+    order = strengths.nonzero()[0]
+    order = order[(-strengths[order].astype(float)).argsort(kind="stable")]
     best = order[first_of_each(rows[order], columns[order], width)]
     return rows[best], columns[best], strengths[best]

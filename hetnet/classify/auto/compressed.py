@@ -21,8 +21,8 @@ def times(cells: Entries, height: int, matrix: sparse.csr_array) -> Entries:
     """The product of a matrix, given by its cells, and another."""
     if height == 1:
         row = row_times(*cells[1:], matrix)
-        columns = np.flatnonzero(row)
-        return np.zeros_like(columns), columns, row[columns]
+        columns = row.nonzero()[0]
+        return np.zeros(len(columns), int), columns, row[columns]
     product = summed(*cells, (height, matrix.shape[0])) @ matrix
     return rows_of_cells(product), product.indices, product.data
 
@@ -44,7 +44,7 @@ def first_of_each(rows: np.ndarray, columns: np.ndarray, width: int) -> np.ndarr
 
 
 def rows_of_cells(matrix: sparse.csr_array) -> np.ndarray:
-    return np.repeat(np.arange(matrix.shape[0]), matrix.indptr[1:] - matrix.indptr[:-1])
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,5 +54,5 @@ def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     [[0, 0, 2], [5, 6, 1]]
     """
     lengths = ends - starts
-    which = np.repeat(np.arange(len(starts)), lengths)
+    which = np.arange(len(starts)).repeat(lengths)
     return which, np.arange(len(which)) + (ends - lengths.cumsum())[which]

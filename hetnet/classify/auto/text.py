@@ -146,9 +146,14 @@ class Letters(Content):
         """The row and column of each known run."""
         tokens, position = tokens_of(graph), self.vocabulary.position
         rows, _, codes = tokens.of(entities)
-        used, columns = np.unique(codes, return_inverse=True)
-        runs = [[position[r] for r in _runs(tokens.words[c]) if r in position] for c in used]
+        few = len(codes) < 100
+        used, columns = (codes, codes) if few else np.unique(codes, return_inverse=True)
+        runs = [
+            [position[r] for r in _runs(tokens.words[c]) if r in position] for c in used.tolist()
+        ]
         flat = np.array([column for word in runs for column in word], np.int32)
+        if few:
+            return rows.repeat([len(word) for word in runs]), flat
         bounds = np.cumsum([0, *map(len, runs)], dtype=np.int32)
         which, places = spans(bounds[columns], bounds[columns + 1])
         return rows[which], flat[places]

@@ -40,9 +40,9 @@ class Tokens:
     def of(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word of these entities: its row, its place in the text, and its code."""
         lengths = self.lengths[entities]
-        rows = np.repeat(np.arange(len(entities), dtype=np.int32), lengths)
-        places = np.arange(len(rows)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        return rows, places, self.stream[np.repeat(self._bounds[entities], lengths) + places]
+        rows = np.arange(len(entities), dtype=np.int32).repeat(lengths)
+        places = np.arange(len(rows)) - (lengths.cumsum() - lengths).repeat(lengths)
+        return rows, places, self.stream[self._bounds[entities].repeat(lengths) + places]
 
 
 def tokens_of(graph: Graph) -> Tokens:

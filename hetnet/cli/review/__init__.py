@@ -21,7 +21,7 @@ class _CheckByDefault(TyperGroup):
 app = typer.Typer(
     cls=_CheckByDefault,
     no_args_is_help=True,
-    help="""Check the least certain labels, plan how many, and learn from the corrections.
+    help="""Check the least certain labels, and learn from the checks.
 
     \b
     Example:

@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
+from hetnet.classify.auto import AutoClassifier
 from hetnet.components import name_of
 from hetnet.errors import InputError
 from hetnet.matrices import best_columns
@@ -46,6 +47,8 @@ async def _existing(project_id: str, service: Served) -> Service:
 
 
 Existing = Annotated[Service, Depends(_existing)]
+# Handing a text of fewer bytes to another thread would add much to its few milliseconds.
+_SHORT = 2000
 _FORM = {"required": True, "content": {FORM: {"schema": SuggestForm.model_json_schema()}}}
 
 
@@ -87,7 +90,8 @@ async def suggest(request: Request, service: Existing) -> Hits:
     """The best subjects of a text; none if the model knows none of its words."""
     if media_type(request) != FORM:
         raise HTTPException(400, f"Send the text in a form, as {FORM}.")
-    given = {name: values[-1] for name, values in parameters(await request.body()).items()}
+    body = await request.body()
+    given = {name: values[-1] for name, values in parameters(body).items()}
     try:
         form = SuggestForm.model_validate(given)
     except ValidationError as error:
@@ -96,6 +100,8 @@ async def suggest(request: Request, service: Existing) -> Hits:
         k.removeprefix("metadata_"): v for k, v in given.items() if k.startswith("metadata_")
     }
     document = Document(text=form.text, metadata=metadata)
+    if len(body) < _SHORT and _is_quick(service.review.model):
+        return Hits(results=_hits(service, [document], form)[0])
     return Hits(results=(await run_in_threadpool(_hits, service, [document], form))[0])
 
 
@@ -140,6 +146,10 @@ def detect_language(asked: Detection) -> dict[str, list[LanguageScore]]:
     return {
         "results": [LanguageScore(language=language, score=score) for language, score in results]
     }
+
+
+def _is_quick(model: object) -> bool:
+    return isinstance(model, AutoClassifier) and model.embeddings is None and not model.augment
 
 
 def _hits(service: Service, documents: list[Document], options: SuggestOptions) -> list[list[Hit]]:
