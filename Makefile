@@ -22,9 +22,10 @@ lint: $(VENV)/.dev
 # The tests again, on the oldest releases that pyproject.toml allows; the test tools are new.
 test-lowest: $(VENV)/.dev
 	$(BIN)/uv venv --clear --python $(BIN)/python build/lowest
-	$(BIN)/uv pip install --python build/lowest --resolution lowest-direct \
+	$(BIN)/uv pip install --python build/lowest --editable '.[dev]'
+	$(BIN)/uv pip install --python build/lowest --upgrade --resolution lowest-direct \
 		--editable '.[embeddings,pos,serve,spark]'
-	$(MAKE) test VENV=build/lowest INSTALL='$(BIN)/uv pip install --python build/lowest'
+	OMP_NUM_THREADS=1 build/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -67,7 +67,7 @@ class Command(TyperCommand):
         sections: dict[str, list[Any]] = defaultdict(list, Arguments=[], Options=[])
         for parameter in self.get_params(ctx):
             if parameter.param_type_name == "argument":
-                sections["Arguments"].append((_name(parameter), getattr(parameter, "help", "")))
+                sections["Arguments"].append((_name(parameter), vars(parameter).get("help") or ""))
             elif record := parameter.get_help_record(ctx):
                 sections[headings.get(parameter.name, "Options")].append(record)
         for heading, records in sections.items():

@@ -29,10 +29,10 @@ class LinearLearner(Learner):
         vectors, members = narrow(vectors), labels.matrix.tocsc()
         self.multilabel_ = labels.multilabel
         self.bias_ = np.where(labels.sizes > 0, np.inf, -np.inf)
-        rows = [sparse.csr_array((1, vectors.shape[1]), dtype=np.float32)] * len(labels.classes)
+        rows = [sparse.csr_array((1, self._width(vectors)), dtype=np.float32)] * len(self.bias_)
         for column in learnable(labels):
             model = self._estimator().fit(vectors, members[:, [column]].toarray().ravel() > 0)
-            rows[column] = sparse.csr_array(model.coef_, dtype=np.float32)
+            rows[column] = sparse.csr_array(self._weights(model, vectors), dtype=np.float32)
             self.bias_[column] = model.intercept_[0]
         self.weights_ = sparse.vstack(rows).T.tocsr()
         return self
@@ -45,6 +45,12 @@ class LinearLearner(Learner):
         if self.multilabel_:
             return expit(odds)
         return softmax(odds, axis=1) * (self.bias_ > -np.inf)
+
+    def _weights(self, model: Any, vectors: sparse.csr_array) -> np.ndarray:
+        return model.coef_
+
+    def _width(self, vectors: sparse.csr_array) -> int:
+        return vectors.shape[1]
 
     def _estimator(self) -> Any:
         """A scikit-learn model for one class against the rest."""
