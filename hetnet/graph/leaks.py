@@ -121,9 +121,9 @@ def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
         return np.fromiter(found, np.int32, len(texts))
 
     of_literal, of_node = match(graph.literals.values), match(graph.nodes.ids)
-    if any(not member.iri for member in classes) and not _are_numbers(classes):
+    if any(not member.iri for member in classes):
         # A table of labels may give just the last part of each class's IRI.
-        ends = [text.rpartition("/")[2].rpartition("#")[2] for text in graph.nodes.iris]
+        ends = [iri[max(map(iri.rfind, "/#:")) + 1 :] for iri in graph.nodes.iris]
         of_node = np.where(of_node >= 0, of_node, match(ends))
     for field in graph.naming.name_fields:
         named = of_literal[field.codes] >= 0

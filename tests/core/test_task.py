@@ -200,3 +200,13 @@ def test_given_labels_are_the_classes_of_a_relation_that_is_hidden():
     task = papers().task("paper", labels=labels, hide=["subject"])
     assert [member.name for member in task.classes] == ["Class 0", "Class 1", "Class 2"]
     assert "subject" not in task.graph.relations
+
+
+@pytest.mark.parametrize("start", ["urn:hetnet:id:area:", "http://e.org/area/"])
+def test_numbered_labels_replace_the_relation_whose_iris_end_in_them(start):
+    lines = (
+        f":p{n} a :Paper ; :area <{start}{n % 3}> ; :issue <http://e.org/issue/{n % 2}> ."
+        for n in range(30)
+    )
+    task = turtle(" ".join(lines)).task(labels={f"http://e.org/p{n}": n % 3 for n in range(12)})
+    assert list(task.graph.relations) == ["issue"]
