@@ -19,7 +19,7 @@ STRATEGIES = ("uncertainty", "relevance", "error-reduction", "committee")
 # A batch is drawn from a sample of a large pool.
 _MOST_ROWS, _MOST_CELLS = 10_000, 20_000_000
 # How many times more candidates than places there are, before variety decides.
-_SHORTLIST = 5
+_SHORTLIST = 15
 _COMMITTEE = 3
 
 
