@@ -111,13 +111,26 @@ class Statements(Frozen):
 
 def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:
     """The rising positions of one statement per distinct key; stated ones win over derived."""
-    order = np.lexsort([statements.derived, *keys])
+    suspects = _repeating(statements.subject.astype(np.int64) << 32 ^ statements.object)
+    order = suspects[np.lexsort([key[suspects] for key in (statements.derived, *keys)])]
     is_first = np.zeros(len(order), bool)
     is_first[:1] = True
     for key in keys:
         ordered = key[order]
         is_first[1:] |= ordered[1:] != ordered[:-1]
-    return np.sort(order[is_first])
+    kept = np.ones(len(statements), bool)
+    kept[order[~is_first]] = False
+    return np.flatnonzero(kept)
+
+
+def _repeating(values: np.ndarray) -> np.ndarray:
+    """Where values occur twice or more. A plain sort finds that far sooner than lexsort."""
+    ordered = np.sort(values)
+    twice = ordered[1:][ordered[1:] == ordered[:-1]]
+    del ordered
+    if not len(twice):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(twice.take(twice.searchsorted(values), mode="clip") == values)
 
 
 @register("graph.features")
