@@ -13,6 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+from command import HETNET
+
 # Dublin Core costs more, as hetnet also maps it to its bibliographic schema.
 VOCABULARIES = {"plain": "http://example.org/terms/", "dublin-core": "http://purl.org/dc/terms/"}
 TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
@@ -58,14 +61,15 @@ def main() -> None:
     parser.add_argument("data", nargs="?", help="not needed: the input is generated")
     parser.add_argument("--triples", type=int, default=1_000_000)
     parser.add_argument("--vocabulary", choices=VOCABULARIES, default="plain")
+    parser.add_argument("--turns", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "library.nt")
         write_library(path, arguments.triples, VOCABULARIES[arguments.vocabulary])
-        summary, *ours = measured(
-            Path(sys.executable).with_name("hetnet"), "inspect", path, "--json"
-        )
-        count, *theirs = measured(sys.executable, "-c", RDFLIB, path)
+        commands = [HETNET, "inspect", path, "--json"], [sys.executable, "-c", RDFLIB, path]
+        turns = [[measured(*command) for command in commands] for _ in range(arguments.turns)]
+    summary, count = (output for output, *_ in turns[0])
+    ours, theirs = np.median([[run[1:] for run in turn] for turn in turns], axis=0)
     if json.loads(summary)["statements"] != int(count):
         sys.exit("hetnet and rdflib read different numbers of statements")
     print(f"{int(count):,} triples\n\n| | hetnet | rdflib | ratio |\n|---|---|---|---|")

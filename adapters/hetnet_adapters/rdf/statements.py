@@ -24,15 +24,20 @@ def add_quads(
     builder: GraphBuilder,
     scope: Callable[[], str] = str,
     labelled: bool = True,
+    named_graphs: bool = True,
 ) -> Statements:
     """Add quads, and return them. `scope` gives the scope of their blank nodes' labels."""
-    rows = _coded(quads, builder, scope, labelled)
+    rows = _coded(quads, builder, scope, labelled, named_graphs)
     _add(rows, builder)
     return rows
 
 
 def _coded(
-    quads: Iterable[Any], builder: GraphBuilder, scope: Callable[[], str], labelled: bool
+    quads: Iterable[Any],
+    builder: GraphBuilder,
+    scope: Callable[[], str],
+    labelled: bool,
+    named_graphs: bool,
 ) -> Statements:
     """Quads in the builder's codes. Unless all blank nodes are `labelled`, some get numbers."""
     numbered: dict[str, str] = {}
@@ -52,27 +57,34 @@ def _coded(
     # This loop runs once per statement, so it keeps to local names.
     node = builder.node if labelled else relative_node
     literal, named_node, literal_type = builder.literal, ox.NamedNode, ox.Literal
-    predicates: dict[Any, int] = {}
+    predicates: dict[str, int] = {}
     contexts: dict[Any, int] = {ox.DefaultGraph(): DEFAULT_GRAPH}
     codes = array("i")
-    last, subject = None, 0
+    # An array takes a whole list far sooner than its items one by one.
+    pending: list[int] = []
+    last, subject, context = None, 0, DEFAULT_GRAPH
     for quad in quads:
-        s, p, o, g = quad.subject, quad.predicate, quad.object, quad.graph_name
+        s, p, o = quad.subject, quad.predicate.value, quad.object
         if s != last:
             last, subject = s, node(s.value) if type(s) is named_node else other_node(s)
         predicate = predicates.get(p)
         if predicate is None:
-            predicate = predicates[p] = builder.predicate(p.value, iri=p.value)
+            predicate = predicates[p] = builder.predicate(p, iri=p)
         if type(o) is named_node:
             value = node(o.value)
         elif type(o) is literal_type:
             value = literal(o.value, _language_form(o) if o.language else o.datatype.value)
         else:
             value = other_node(o)
-        context = contexts.get(g)
-        if context is None:
-            context = contexts[g] = node(g.value) if type(g) is named_node else other_node(g)
-        codes.extend((subject, predicate, value, context))
+        if named_graphs:
+            if (g := quad.graph_name) not in contexts:
+                contexts[g] = node(g.value) if type(g) is named_node else other_node(g)
+            context = contexts[g]
+        pending += subject, predicate, value, context
+        if len(pending) > 40_000:
+            codes.fromlist(pending)
+            pending.clear()
+    codes.fromlist(pending)
     columns = np.frombuffer(codes, np.int32).reshape(-1, 4).T
     return replace(Statements.of(*columns[:3]), context=columns[3].copy())
 
