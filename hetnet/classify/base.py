@@ -180,8 +180,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         member = X.classes.find(str(label)) or X.classes[label]
         if member.id not in ids:
             raise unknown_name("class", member.id, ids)
-        names = {"entity": X.ids[0], "name": X.names[0], "label_name": member.name}
-        return replace(self._explain(X, ids.index(member.id)), label=member.id, **names)
+        found = replace(self._explain(X, ids.index(member.id)), entity=X.ids[0], name=X.names[0])
+        return replace(found, label=member.id, label_name=member.name)
 
     def outcome(
         self,

@@ -42,7 +42,7 @@ class ScoreContext(Context):
     def held_out(self) -> np.ndarray:
         X, labels = self.model.training_, self.model.labels_
         if self._held_out is None:
-            self._held_out = (
+            self._held_out = np.asarray(
                 self.model._held_out(X, labels) if len(X) > 1 else np.zeros(labels.shape)
             )
         return self._held_out

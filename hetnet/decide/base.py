@@ -64,7 +64,7 @@ class Decider(BaseEstimator):
         """Where a decision would turn, in a shape that broadcasts against the scores."""
         return midpoints(scores, self.decide(scores))
 
-    def measures(self, truth: Labels, assigned: np.ndarray) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
         """Figures of its own by which to judge the decisions."""
         return {}
 

@@ -28,7 +28,8 @@ def measures() -> dict[str, Measure]:
         DEFAULT: ExpectedErrors(),
         "utility, macro": UtilityRanking("macro"),
         "utility, micro": UtilityRanking("micro"),
-    } | {f"DDF {variant}": DDF(variant) for variant in DDF_VARIANTS}
+        **{f"DDF {variant}": DDF(variant) for variant in DDF_VARIANTS},
+    }
 
 
 @register("certainty")

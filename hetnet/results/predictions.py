@@ -108,7 +108,7 @@ class Predictions:
         classes |= {c.id: c for d in decided.values() for c in d.labels if c.id not in classes}
         columns = {label: column for column, label in enumerate(classes)}
         cells = [(row, columns[c.id]) for row, found in by_row.items() for c in found.labels]
-        given = indicator(*np.reshape(cells, (-1, 2)).T, shape=(len(X), len(classes)))
+        given = indicator([r for r, _ in cells], [c for _, c in cells], (len(X), len(classes)))
         is_decided = np.isin(np.arange(len(X)), list(by_row))
 
         def overruled(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -150,7 +150,7 @@ class Predictions:
                     "origin": "person" if decision else "model",
                     "reviewer": decision.reviewer if decision else "",
                 }
-            for found in assigned or [None]:
+            for found in assigned or (None,):
                 yield {
                     "entity": prediction.entity,
                     "name": prediction.name,
