@@ -15,11 +15,6 @@ def document_frequency(counts: sparse.csr_array) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
-def inverse_document_frequency(counts: sparse.csr_array) -> np.ndarray:
-    """log(N/df) for each column; 0 for one that never occurs."""
-    return np.log(np.maximum(divide(counts.shape[0], document_frequency(counts)), 1))
-
-
 @register("weighting")
 class Weighting:
     """A count n becomes a weight, before any normalising. With `binary`, n is 1 at most.

@@ -133,6 +133,11 @@ def test_suggests_a_class_without_an_example(multilabel):
     assert model.explain("plain").label == "optics"
     assert model.explain("new").sources[0].source == "the class's name in the text"
 
+    # A single text takes a shorter way than a batch does.
+    texts = ["glaciers", "", "botany of roots", "geology of glacier optics", "lensmakers"] * 30
+    singly = np.vstack([model.class_scores([text]) for text in texts[:5]])
+    assert singly == pytest.approx(model.class_scores(texts)[:5], abs=1e-5)
+
 
 @pytest.mark.parametrize(
     ("texts", "labels"),

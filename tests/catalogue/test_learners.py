@@ -63,6 +63,14 @@ def test_svm_keeps_the_margins_of_scikit_learn():
     assert_allclose(margins, np.c_[-expected, expected], atol=1e-3)
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "sigmoid", "linear"])
+def test_a_kernel_svm_keeps_the_margins_of_scikit_learn(kernel):
+    margins = c.KernelSVM(kernel).fit(COUNTS, CLASSES).margins(COUNTS)
+    theirs = svm.SVC(kernel=kernel, C=10, gamma=0.5, degree=2, coef0=1)
+    expected = theirs.fit(COUNTS.toarray(), ["a", "a", "b"]).decision_function(COUNTS.toarray())
+    assert_allclose(margins, np.c_[-expected, expected], atol=1e-2)
+
+
 # Their cosines with (1, 0) are 1, 0.8, 0.6 and 0.28.
 FAN, FAN_CLASSES = rows([1, 0], [4, 3], [3, 4], [7, 24]), Labels.of(["a", "b", "a", "a"])
 
