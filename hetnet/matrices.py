@@ -98,3 +98,10 @@ def chunks(length: int, size: int) -> Iterator[slice]:
 def row_chunks(shape: tuple[int, ...]) -> Iterator[slice]:
     """Slices that cover the rows of a table, each with at most a few million cells."""
     return chunks(shape[0], min(_CELLS_AT_ONCE // max(1, shape[1]) + 1, _ROWS_AT_ONCE))
+
+
+def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
+    """At most `limit` of them, in their order; always the same ones."""
+    if len(entities) <= limit:
+        return entities
+    return entities[np.sort(np.random.default_rng(0).choice(len(entities), limit, replace=False))]

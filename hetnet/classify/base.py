@@ -297,11 +297,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _by_folds(self, scorer: Callable[[np.ndarray], Callable[[Entities], np.ndarray]]) -> Table:
         """Each fold's scores, by what `scorer` makes of the positions of the other entities."""
 
+        def by_position(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            scores = scorer(train)
+            return lambda rows: np.asarray(scores(self.training_[rows]), float)
+
+        return self._by_rows(by_position)
+
+    def _by_rows(self, scorer: Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]) -> Table:
+        """Like `_by_folds`, for what scores training entities by their positions."""
+
         def parts() -> Iterator[tuple[np.ndarray, np.ndarray]]:
             for train, test in self._folds():
                 scores = scorer(train)
                 for rows in row_chunks((len(test), self.labels_.shape[1])):
-                    yield test[rows], np.asarray(scores(self.training_[test[rows]]), float)
+                    yield test[rows], scores(test[rows])
 
         return gather(self.labels_.shape, parts())
 
@@ -312,6 +321,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _decider(self, top: int | None, min_score: float | None) -> Decider:
         return self.decider_ if top is None and min_score is None else FixedCut(top, min_score)
+
+
+def as_classifier(model: Any) -> Classifier:
+    if not isinstance(model, Classifier):
+        cure = "Put it inside a ContentClassifier."
+        raise InputError(f"a {type(model).__name__} takes no entities", cure=cure)
+    return model
 
 
 def _widened(table: np.ndarray, truth: Labels) -> np.ndarray:

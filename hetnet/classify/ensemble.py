@@ -1,6 +1,6 @@
 """What hybrids and committees share: named members."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +8,7 @@ import numpy as np
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import row_chunks
 from hetnet.reporting import track
 
 Members = Sequence[tuple[str, Classifier]] | Mapping[str, Classifier]
@@ -63,14 +61,3 @@ class Ensemble(Classifier):
     def _stacked(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
         """Entities by classes by members, less classes that only some of the members score."""
         return np.stack([array[:, : len(self.labels_.classes)] for array in arrays], axis=2)
-
-    def _by_rows(self, scorer: Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]) -> Table:
-        """Like `_by_folds`, for what scores training entities by their positions."""
-        shape = self.labels_.shape
-        parts = (
-            (test[rows], scores(test[rows]))
-            for train, test in self._folds()
-            for scores in [scorer(train)]
-            for rows in row_chunks((len(test), shape[1]))
-        )
-        return gather(shape, parts)

@@ -12,9 +12,8 @@ from hetnet.classify.explaining import additive
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import row_chunks
 from hetnet.results.explanation import Contribution, Evidence, Explanation
 from hetnet.settings import check_number
 from hetnet.text import Analyzer
@@ -67,7 +66,7 @@ class NameMatching(Classifier):
         return scores
 
     def _held_out(self, X: Entities, labels: Labels) -> Table:
-        return gather(labels.shape, ((r, self._scores(X[r])) for r in row_chunks(labels.shape)))
+        return in_chunks(labels.shape, lambda rows: self._scores(X[rows]))
 
     def _default_decider(self) -> Decider:
         return SharedCut()

@@ -11,10 +11,10 @@ from hetnet.classify.explaining import additive, neighbours
 from hetnet.classify.link_context import LinkContext
 from hetnet.components import register
 from hetnet.decide import Decider
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.paths import Route
-from hetnet.matrices import row_chunks, row_sums, scale_rows
+from hetnet.matrices import row_sums, scale_rows
 from hetnet.represent.context import augmented, fit_augmenters
 from hetnet.results.explanation import Contribution, Explanation
 
@@ -102,7 +102,7 @@ class RelationalClassifier(Classifier):
     def _held_out(self, X: Entities, labels: Labels) -> Table:
         if self.link_augmenters_:
             return super()._held_out(X, labels)
-        return gather(labels.shape, ((r, self._scores(X[r])) for r in row_chunks(labels.shape)))
+        return in_chunks(labels.shape, lambda rows: self._scores(X[rows]))
 
     def _augmented_links(self, X: Entities) -> sparse.csr_array:
         links = self.link_augmenters_[0].context_.values(X)

@@ -6,13 +6,11 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.augment.base import with_augmenters
-from hetnet.classify.base import Classifier
+from hetnet.classify.base import Classifier, as_classifier
 from hetnet.components import component
 from hetnet.decide import Decider
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import row_chunks
 from hetnet.results.explanation import ModelSummary
 
 
@@ -31,7 +29,7 @@ class Wrapper(Classifier):
 
     def _held_out(self, X: Entities, labels: Labels) -> Table:
         table = self.model_._held_out_table()
-        return gather(labels.shape, ((r, self._own(table[r])) for r in row_chunks(labels.shape)))
+        return in_chunks(labels.shape, lambda rows: self._own(table[rows]))
 
     def _own(self, scores: np.ndarray) -> np.ndarray:
         """The inner model may also score classes that have no example."""
@@ -40,11 +38,8 @@ class Wrapper(Classifier):
     def _new_model(self) -> Any:
         if self.classifier is None:
             model = component("auto")(random_state=self.random_state)
-        elif isinstance(self.classifier, Classifier):
-            model = self.classifier
         else:
-            cure = "Put it inside a ContentClassifier."
-            raise InputError(f"a {type(self.classifier).__name__} takes no entities", cure=cure)
+            model = as_classifier(self.classifier)
         return with_augmenters(model, self._vector_augmenters)
 
     def _inner_decider(self, X: Entities, labels: Labels) -> Decider | None:

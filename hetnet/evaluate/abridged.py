@@ -82,11 +82,16 @@ def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> T
     return Abridged(cells[order], np.concatenate([block.rest for block in blocks])[order])
 
 
+def in_chunks(shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> Table:
+    """A table from a function that gives some of its rows."""
+    return gather(shape, ((rows, part(rows)) for rows in row_chunks(shape)))
+
+
 def mapped(function: Callable[[np.ndarray], np.ndarray], table: Table) -> Table:
     """Apply a function that treats each row by itself and keeps its width."""
     if not isinstance(table, Abridged):
         return function(table)
-    return gather(table.shape, ((rows, function(table[rows])) for rows in row_chunks(table.shape)))
+    return in_chunks(table.shape, lambda rows: function(table[rows]))
 
 
 def some_rows(table: Table, rows: np.ndarray) -> Table:

@@ -11,7 +11,7 @@ import numpy as np
 from hetnet.components import register
 from hetnet.evaluate.measures import Quality, measure
 from hetnet.graph import Labels
-from hetnet.matrices import row_chunks
+from hetnet.matrices import row_chunks, some_of
 
 _SAMPLE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2_000_000, 500, 10_000
 
@@ -44,5 +44,5 @@ class Outcome:
     def sample(self) -> Outcome:
         """Enough entities to fit a few numbers on; always the same ones."""
         count, width = self.truth.shape
-        size = min(count, int(np.clip(_SAMPLE_CELLS // width, _FEWEST_ROWS, _MOST_ROWS)))
-        return self[np.sort(np.random.default_rng(0).choice(count, size, replace=False))]
+        size = int(np.clip(_SAMPLE_CELLS // width, _FEWEST_ROWS, _MOST_ROWS))
+        return self[some_of(np.arange(count), size)]

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hetnet import evaluate
-from hetnet.classify import Classifier
+from hetnet.classify.base import Classifier, as_classifier
 from hetnet.errors import InputError
 from hetnet.evaluate import Outcome, measure, paired_test
 from hetnet.evaluate.abridged import gather, stored
@@ -130,10 +130,7 @@ def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Cl
     for name, model in models.items() if isinstance(models, Mapping) else ((m, m) for m in models):
         name = " ".join(str(name).split())
         made = make_model(model, seed) if isinstance(model, str | PathLike) else model
-        if not isinstance(made, Classifier):
-            cure = "Put it inside a ContentClassifier."
-            raise InputError(f"a {type(made).__name__} takes no entities", cure=cure)
-        named[f"{name} ({len(named) + 1})" if name in named else name] = made
+        named[f"{name} ({len(named) + 1})" if name in named else name] = as_classifier(made)
     return named
 
 

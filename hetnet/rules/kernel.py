@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.svm import SVC
 
 from hetnet.classify import Classifier
+from hetnet.classify.learners.linear import MARGIN_SLOPE
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.errors import InputError
@@ -65,8 +66,7 @@ class RuleKernelSVM(Classifier):
 
     def _scores(self, X: Entities) -> np.ndarray:
         parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MOST)]
-        # Margins end near ±1, where a gentle slope would call a sure decision doubtful.
-        return expit(4 * (np.vstack(parts) + self.intercepts_))
+        return expit(MARGIN_SLOPE * (np.vstack(parts) + self.intercepts_))
 
     def _kernel(self, X: Entities) -> np.ndarray:
         view = TaskView(self.training_, self.labels_, X)

@@ -17,7 +17,6 @@ from hetnet_adapters.rdf.statements import BASE, add_quads
 from hetnet_adapters.rdf.streams import line_blocks, open_utf8
 
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
-_TRIPLES = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.TURTLE, ox.RdfFormat.RDF_XML)
 _PLACE = re.compile(r"Parser error (?:at|between) line .*?: ")
 # Triple terms inside each other would overflow the parser's stack before they can be refused.
 _TRIPLE_TERM = b"<<("
@@ -55,7 +54,7 @@ def parse_rdf(
         quads = _document_quads(syntax, source, reading, data)
     try:
         rows = add_quads(
-            quads, reading.builder, lambda: source.digest, by_lines, syntax not in _TRIPLES
+            quads, reading.builder, lambda: source.digest, by_lines, syntax.supports_datasets
         )
     except InputError as error:
         error.file = error.file or source.name

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hetnet.classify.auto.cells import MAX_ROWS
-from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.rivalry import Rivalry
 from hetnet.classify.auto.stack import Stack, fit_stack
 from hetnet.classify.auto.tables import Table
 from hetnet.components import register
 from hetnet.graph import Labels
+from hetnet.matrices import some_of
 
 # Under this many entities with a classmate, held-out scores say too little to go by alone.
 _FEW = 24

@@ -98,10 +98,3 @@ def unit(matrix: Matrix) -> Matrix:
 
 def first_row(matrix: Matrix) -> np.ndarray:
     return dense(matrix[:1])[0].astype(float)
-
-
-def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` of them, in their order; always the same ones."""
-    if len(entities) <= limit:
-        return entities
-    return entities[np.sort(np.random.default_rng(0).choice(len(entities), limit, replace=False))]

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import Content, rarity, some_of, unit, weighted
+from hetnet.classify.auto.content import Content, rarity, unit, weighted
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Graph
-from hetnet.matrices import indicator
+from hetnet.matrices import indicator, some_of
 
 # More dense columns than this are taken for an embedding, whose axes mean nothing one by one.
 _MEASUREMENTS = 32

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.content import some_of
 from hetnet.graph import Graph, Path, Step, distinct_steps
 from hetnet.graph.names import SCHEMA_PREDICATES, SCHEMA_TYPES
 from hetnet.graph.paths import Hop, transition
+from hetnet.matrices import some_of
 
 _PROBES = 200
 _MIN_COVERAGE = 0.03

@@ -10,13 +10,12 @@ import numpy as np
 from hetnet.classify.auto.blend import Blend
 from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate
-from hetnet.classify.auto.content import some_of
 from hetnet.classify.auto.ensemble import Ensemble, Source
 from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.tables import Table
 from hetnet.classify.auto.training import Trainer, stratified_folds
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, chunks, dense
+from hetnet.matrices import Matrix, chunks, dense, some_of
 from hetnet.reporting import track
 
 # The rows of a candidate's view for the training entities at some positions.

@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.compressed import spans, summed
-from hetnet.classify.auto.content import Content, rarity, some_of, weighted
+from hetnet.classify.auto.content import Content, rarity, weighted
 from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.tokens import tokens_of
 from hetnet.components import register
 from hetnet.graph import Graph, Vocabulary
+from hetnet.matrices import some_of
 
 _MAX_COLUMNS = 200_000
 # Statistics of a larger graph come from this many of its texts.

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, sparse
 
-from hetnet.classify.auto.content import Content, some_of, widths
+from hetnet.classify.auto.content import Content, widths
 from hetnet.classify.auto.memo import remembered
 from hetnet.components import register
 from hetnet.graph import Graph
-from hetnet.matrices import Matrix
+from hetnet.matrices import Matrix, some_of
 from hetnet.results.explanation import REST, Evidence
 
 _MAX_COLUMNS = 20_000

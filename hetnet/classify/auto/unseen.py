@@ -11,11 +11,11 @@ from scipy.special import logit
 
 from hetnet.classify.auto.class_names import NameMatch, names_of, strongest
 from hetnet.classify.auto.compressed import Entries, first_of_each, summed, times
-from hetnet.classify.auto.content import rarity, some_of
+from hetnet.classify.auto.content import rarity
 from hetnet.classify.auto.text import Letters
 from hetnet.components import register
 from hetnet.graph import Class, Entities, Graph, Labels
-from hetnet.matrices import normalise_rows
+from hetnet.matrices import normalise_rows, some_of
 
 # The log-odds of a class that has no example and is not named.
 UNNAMED = -12.0
