@@ -22,6 +22,8 @@ def test_examples(page, task, run, tmp_path, monkeypatch):
             Path(name).write_text(body, encoding="utf-8")
         if language == "toml":
             assert make_model(name).fit(task.X, task.y).outcome().quality().micro_f1 > 0.5
+            if page in ("augmenters", "representation"):
+                assert repr(make_model(name).augment) == repr(names["augment"])
         elif language == "python":
             exec(body, names)
         # A sentence model would have to be downloaded.

@@ -103,6 +103,7 @@ def test_stopping_spark_leaves_no_java_behind(folder, monkeypatch):
         deadline = time.monotonic() + 120
         while not any(folder.glob("tmp/blockmgr-*/*")) and time.monotonic() < deadline:
             time.sleep(0.1)
+        started = any(folder.glob("tmp/blockmgr-*/*"))
         children = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
         try:
@@ -110,7 +111,7 @@ def test_stopping_spark_leaves_no_java_behind(folder, monkeypatch):
             errors = process.communicate(timeout=120)[1]
         finally:
             process.kill()
-    assert children
+    assert started and children
     assert process.returncode == 143
     assert b"Traceback" not in errors
     psutil.wait_procs(children, timeout=5)

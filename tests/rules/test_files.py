@@ -55,6 +55,14 @@ def test_the_engine_reads_a_table_as_hetnet_does(tmp_path, request):
     assert read(path) == small == [(0.5, "007", "NA"), (0.1, 'a,"b', "=c")]
 
 
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path, large):
+    path = tmp_path / "my [1] table.csv"
+    path.write_bytes('\ufeffWeight,id,note\r\n 0.5 ,007,NA\r\n1e-1,"a\r\nb",\r\n\r\n'.encode())
+    result = Program("").run("e", {"e": path})
+    assert result.columns == ["weight", "id", "note"]
+    assert result.rows == [(0.5, "007", "NA"), (0.1, "a\r\nb", "")]
+
+
 def test_a_first_row_that_looks_like_data_gets_a_notice(tmp_path, caplog):
     assert read(tmp_path / "e.csv", b"ann,bob\nbob,cy\n") == [(1, "bob", "cy")]
     assert "ann, bob, is taken as a header" in caplog.text
