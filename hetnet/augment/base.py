@@ -21,6 +21,8 @@ class Augmenter(BaseEstimator):
     """
 
     objectives: tuple[Objective, ...] = ("representation", "score")
+    # Whether `fit` takes `Abridged` scores as they are; if not, they are made an array.
+    fits_in_parts = False
     context_: Context
 
     def check(self, X: Entities, y: Labels) -> None:

@@ -24,6 +24,8 @@ class ClassBoost(ScoreAugmenter):
     [[0.8, 0.4]]
     """
 
+    fits_in_parts = True
+
     def __init__(
         self,
         source: Mapping[str, float] | None = None,

@@ -14,7 +14,7 @@ from hetnet.augment.term_columns import columns_of
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, row_sums, unit_rows
+from hetnet.matrices import normalise_rows, row_chunks, row_sums, unit_rows
 from hetnet.settings import check_count
 
 
@@ -72,16 +72,17 @@ class ClassProfiles(Dependency):
         self.profiles_, self.usual_ = CrossFitted(X, profiles), float(row_sums(values).mean())
         if self.first_pass is not None:
             self.first_pass_ = clone(self.first_pass).fit(X, y)
-            self.held_out_ = self.first_pass_.held_out_scores()
+            self.held_out_ = self.first_pass_._held_out_table()
 
     def _related(self, values: sparse.csr_array, X: Entities) -> sparse.csr_array:
         groups = []
-        for rows, profiles in self.profiles_.groups(X):
-            if self.first_pass is None:
-                scores = values[rows] @ unit_rows(profiles).T
-            else:
-                scores = self._first_scores(X[rows])[:, : profiles.shape[0]]
-            groups.append((rows, heaviest(scores, self.classes) @ profiles))
+        for fold, profiles in self.profiles_.groups(X):
+            for rows in (fold[part] for part in row_chunks((len(fold), profiles.shape[0]))):
+                if self.first_pass is None:
+                    scores = values[rows] @ unit_rows(profiles).T
+                else:
+                    scores = self._first_scores(X[rows])[:, : profiles.shape[0]]
+                groups.append((rows, heaviest(scores, self.classes) @ profiles))
         return as_heavy_as(in_order(groups), values, self.usual_) if groups else values
 
     def _first_scores(self, X: Entities) -> np.ndarray:

@@ -29,6 +29,8 @@ class ClassTermBoost(ScoreAugmenter):
     [[0.5, 1.0]]
     """
 
+    fits_in_parts = True
+
     def __init__(
         self,
         source: Mapping[str, Any] | None = None,

@@ -1,5 +1,7 @@
 """Collection × score: what is usual in an entity's collections."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
@@ -7,6 +9,7 @@ from hetnet.augment.collection import Collections
 from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.mixing import Dependency
 from hetnet.components import register
+from hetnet.evaluate.abridged import Table, mapped, stored
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide, top_mask
 from hetnet.settings import check_choice
@@ -51,15 +54,18 @@ class CollectionScores(Dependency):
         check_choice("source", self.source, ("prior", "quality"))
         Collections(self.by, self.file, X)
 
-    def _learn(self, values: np.ndarray, X: Entities, y: Labels) -> None:
+    def _learn(self, values: Table, X: Entities, y: Labels) -> None:
         self.collections_, tallied = Collections(self.by, self.file, X), y.matrix
         if self.source == "quality":
-            near_best = 2 * values >= values.max(axis=1, keepdims=True)
-            chosen = (near_best if y.multilabel else top_mask(values, 1)) & (values > 0)
-            assigned = sparse.csr_array(chosen, dtype=float)
+            assigned = stored(mapped(partial(_likeliest, y.multilabel), values)).astype(float)
             tallied = sparse.hstack([2 * assigned * y.matrix, assigned + y.matrix], format="csr")
         self.means_ = GroupMeans(X, self.collections_.of(X), tallied)
 
     def _related(self, values: np.ndarray, X: Entities) -> np.ndarray:
         means = self.means_.of(X, self.collections_.of(X))
         return means if self.source == "prior" else divide(*np.hsplit(means, 2))
+
+
+def _likeliest(several: bool, scores: np.ndarray) -> np.ndarray:
+    near_best = 2 * scores >= scores.max(axis=1, keepdims=True)
+    return (near_best if several else top_mask(scores, 1)) & (scores > 0)

@@ -30,6 +30,7 @@ class DocumentBoost(Augmenter):
     """
 
     after_normalising = True
+    fits_in_parts = True
 
     def __init__(
         self,

@@ -10,7 +10,16 @@ from hetnet.augment.mixing import Dependency, heaviest, scale_columns
 from hetnet.augment.neighbours import bounded_walk, greatest_products, without
 from hetnet.components import register
 from hetnet.graph import Entities, Labels, Path
-from hetnet.matrices import Matrix, chunks, dense, normalise_rows, row_sums, unit_rows
+from hetnet.matrices import (
+    Matrix,
+    chunks,
+    dense,
+    divide,
+    row_chunks,
+    row_sums,
+    scale_rows,
+    unit_rows,
+)
 from hetnet.represent.context import Context
 from hetnet.represent.space import TermSpace
 from hetnet.settings import check_count
@@ -89,9 +98,14 @@ class DocumentDependency(Dependency):
         reached = np.unique(links.indices)
         if not len(reached):
             return sparse.csr_array((len(X), width))
-        theirs = context.values(candidates[reached])
-        weights = scale_columns(links[:, reached], row_sums(abs(theirs)) > 0)
-        total = normalise_rows(weights) @ theirs
+        total: Matrix = 0
+        mass = np.zeros(len(X))
+        is_dense = context.objective == "score"
+        for part in row_chunks((len(reached), width)) if is_dense else [slice(None)]:
+            theirs = context.values(candidates[reached[part]])
+            weights = scale_columns(links[:, reached[part]], row_sums(abs(theirs)) > 0)
+            total, mass = total + weights @ theirs, mass + row_sums(weights)
+        total = scale_rows(total, divide(1.0, mass))
         return heaviest(total, self.terms) if sparse.issparse(total) else total
 
     def _links(self, X: Entities) -> tuple[sparse.csr_array, Entities]:

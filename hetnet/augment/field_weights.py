@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Self
 
 from hetnet.augment.base import Augmenter
-from hetnet.augment.learning import learn_priors, weighted_sum
+from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
 from hetnet.components import register
 from hetnet.errors import InputError, unknown_name
 from hetnet.graph import Entities, Graph, Labels, Path
@@ -23,6 +23,8 @@ class FieldWeights(Augmenter):
     >>> FieldWeights(title=0.7, abstract=0.3)
     FieldWeights(weights={'abstract': 0.3, 'title': 0.7})
     """
+
+    fits_in_parts = True
 
     def __init__(
         self,
@@ -61,8 +63,9 @@ class FieldWeights(Augmenter):
             # In a hybrid, these fields may be another member's.
             self.weights_ = weights if weights.keys() & fields.keys() else {}
         else:
-            parts = {name: part for name, part in context.fields(X).items() if abs(part).sum()}
-            priors = learn_priors(list(parts.values()), y, context.objective)
+            rows = judged_rows(y, context.objective)
+            parts = {f: part for f, part in context.fields(X[rows]).items() if abs(part).sum()}
+            priors = learn_priors(list(parts.values()), y[rows], context.objective)
             self.weights_ = dict(zip(parts, priors.tolist(), strict=True))
         return self
 

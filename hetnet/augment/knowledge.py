@@ -1,6 +1,5 @@
 """Knowledge from outside the training data: given in the settings, or read from a file."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +13,7 @@ from hetnet.components import register
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
 from hetnet.formats import Source, load
+from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.matrices import indicator
@@ -56,7 +56,7 @@ def _given(
 ) -> Iterator[Entry]:
     missing = len(columns) - len(names)
     if not missing:
-        yield Entry(names, _weight(value, names))
+        yield Entry(names, _weight(value, finite_number(value), names))
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield from _given(inner, columns, weight, (*names, str(name)))
@@ -77,23 +77,20 @@ def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[E
         problem = f"its columns are {listed(table.header)}"
         cure = f"Name them {', '.join(columns)} and, if there are weights, weight."
         raise InputError(problem, file=file, line=table.header_line, cure=cure)
-    for row, line in zip(table.rows, table.lines, strict=True):
+    cells = [""] * len(table.rows) if weights is None else table.column(weights)
+    numbers = numbers_in(cells, table.separator)
+    for row, line, cell, number in zip(table.rows, table.lines, cells, numbers, strict=True):
         names = tuple(row[place] for place in places)
         if not all(names):
             problem = f"the {columns[names.index('')]} is missing"
             raise InputError(problem, file=file, line=line, cure="Fill it in.")
-        cell = "" if weights is None else row[weights]
-        if table.separator != ",":
-            cell = cell.replace(",", ".")
-        yield Entry(names, _weight(cell or weight, names, file, line), file, line)
+        yield Entry(names, _weight(cell, number, names, file, line) if cell else weight, file, line)
 
 
-def _weight(value: Any, names: Sequence[str], file: Any = None, line: int | None = None) -> float:
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not 0 <= number < math.inf:
+def _weight(
+    value: Any, number: float, names: Sequence[str], file: Any = None, line: int | None = None
+) -> float:
+    if not number >= 0:
         problem = f"the weight of {' and '.join(names)} is {value!r}"
         raise InputError(problem, file=file, line=line, cure="Use a number from 0.")
     return number

@@ -5,11 +5,25 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, chunks, dense, normalise_rows, row_sums, unit_rows
+from hetnet.matrices import (
+    Matrix,
+    dense,
+    enough_rows,
+    normalise_rows,
+    row_chunks,
+    row_sums,
+    unit_rows,
+)
 from hetnet.represent.context import Objective
 
 _STRENGTHS = (0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 _STEPS = (0.0, 0.2, 0.5, 0.8)
+
+
+def judged_rows(labels: Labels, objective: Objective) -> np.ndarray:
+    """The training rows to learn a mixture on. Vectors need all of them, for their centroids."""
+    rows = np.arange(len(labels))
+    return enough_rows(rows, len(labels.classes)) if objective == "score" else rows
 
 
 def learn_strength(
@@ -46,11 +60,14 @@ def weighted_sum(parts: Sequence[Matrix], weights: Sequence[float] | np.ndarray)
 
 def reciprocal_ranks(values: Matrix, labels: Labels, objective: Objective) -> np.ndarray:
     """For each label, 1 over its rank among the wrong classes. Vectors are scored by centroids."""
-    scores = normalise_rows(values) if objective == "score" else _centroid_scores(values, labels)
-    rows, columns = labels.matrix.nonzero()
-    wrong, ranks = np.where(labels.dense(), -np.inf, scores), np.zeros(len(rows))
-    for part in chunks(len(rows), 1024):
-        true, rivals = scores[rows[part], columns[part]][:, None], wrong[rows[part]]
+    scorer = None if objective == "score" else _centroid_scorer(values, labels)
+    owners, columns = labels.matrix.nonzero()
+    ranks = np.zeros(len(owners))
+    for part in row_chunks((len(owners), len(labels.classes))):
+        rows = owners[part]
+        scores = scorer(rows) if scorer else normalise_rows(values[rows])
+        true = np.take_along_axis(scores, columns[part, None], axis=1)
+        rivals = np.where(labels[rows].dense(), -np.inf, scores)
         ranks[part] = 1 + (rivals > true).sum(axis=1) + (rivals == true).sum(axis=1) / 2
     return 1 / ranks
 
@@ -64,10 +81,16 @@ def _step(
     return between(learn_strength(lambda s: weighted_sum(parts, between(s)), labels, goal, _STEPS))
 
 
-def _centroid_scores(vectors: Matrix, labels: Labels) -> np.ndarray:
-    """The cosine with each class's centroid, from which the entity itself is left out."""
-    unit, member = unit_rows(vectors), labels.dense()
+def _centroid_scorer(vectors: Matrix, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:
+    """For some rows, the cosine with each class's centroid, which leaves the entity itself out."""
+    unit = unit_rows(vectors)
     sums = labels.matrix.T @ unit
-    dots, own = dense(unit @ sums.T), member * row_sums(unit * unit)[:, None]
-    lengths = row_sums(sums * sums) - 2 * dots * member + own
-    return ((dots - own) / np.sqrt(np.maximum(lengths, 1e-6))).round(9)
+    squares = row_sums(sums * sums)
+
+    def scores(rows: np.ndarray) -> np.ndarray:
+        part, member = unit[rows], labels[rows].dense()
+        dots, own = dense(part @ sums.T), member * row_sums(part * part)[:, None]
+        lengths = squares - 2 * dots * member + own
+        return ((dots - own) / np.sqrt(np.maximum(lengths, 1e-6))).round(9)
+
+    return scores

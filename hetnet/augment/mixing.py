@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import Augmenter
-from hetnet.augment.learning import learn_strength
+from hetnet.augment.learning import judged_rows, learn_strength
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix, normalise_rows, row_sums, scale_rows
@@ -19,6 +19,7 @@ class Dependency(Augmenter):
     A subclass gives `_learn`, and either `_related` or `_mixer`.
     """
 
+    fits_in_parts = True
     strength: float | str
 
     def check(self, X: Entities, y: Labels) -> None:
@@ -31,7 +32,8 @@ class Dependency(Augmenter):
     def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
         self._learn(values, X, y)
         if self.strength == "learned":
-            self.strength_ = learn_strength(self._mixer(values, X), y, self.context_.objective)
+            rows = judged_rows(y, objective := self.context_.objective)
+            self.strength_ = learn_strength(self._mixer(values[rows], X[rows]), y[rows], objective)
         else:
             self.strength_ = float(self.strength)
         return self

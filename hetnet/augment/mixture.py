@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from hetnet.augment.base import Augmenter, objectives_of
-from hetnet.augment.learning import learn_priors, weighted_sum
+from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
@@ -18,6 +18,8 @@ from hetnet.settings import check_choice, check_number
 @register("unchanged")
 class Unchanged(Augmenter):
     """The values as they are: a member for a `Mixture`."""
+
+    fits_in_parts = True
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         return values
@@ -36,6 +38,8 @@ class Mixture(Augmenter):
     >>> plain.fit_transform(["cats purr"], ["a"]).toarray().tolist()
     [[2.0, 1.0]]
     """
+
+    fits_in_parts = True
 
     def __init__(
         self,
@@ -81,7 +85,8 @@ class Mixture(Augmenter):
         elif self.priors == "equal":
             priors = np.ones(len(self.augmenters))
         else:
-            priors = learn_priors(self._parts(values, X), y, context.objective)
+            rows = judged_rows(y, context.objective)
+            priors = learn_priors(self._parts(values[rows], X[rows]), y[rows], context.objective)
         self.priors_ = priors / priors.sum()
         return self
 
