@@ -106,7 +106,7 @@ def doubts(task: Task, model: str, share: float = 0.05) -> None:
 def choice(task: Task) -> None:
     model = BestPerEntity().fit(task.X, task.labels)
     for name, one in zip(
-        ("svm", "knn", "naive-bayes", "chosen"), [*model.members_, model], strict=True
+        ("svm", "knn", "naive-bayes", "chosen"), [*model.members_.values(), model], strict=True
     ):
         found = one.outcome(task.test, task.test_labels).quality()
         print(f"{name}: {100 * found.micro_f1:.1f}/{100 * found.macro_f1:.1f}")

@@ -10,6 +10,7 @@ from scipy import sparse
 Matrix = Any
 
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 4_000_000, 10_000
+_SAMPLE_CELLS, _FEWEST_ROWS = 2_000_000, 500
 
 
 def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
@@ -105,3 +106,8 @@ def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
     if len(entities) <= limit:
         return entities
     return entities[np.sort(np.random.default_rng(0).choice(len(entities), limit, replace=False))]
+
+
+def enough_rows(rows: np.ndarray, classes: int) -> np.ndarray:
+    """As many of the rows as it takes to learn a few numbers; always the same ones."""
+    return some_of(rows, min(max(_FEWEST_ROWS, _SAMPLE_CELLS // classes), _ROWS_AT_ONCE))

@@ -33,7 +33,7 @@ from hetnet.classify.learners import (
     TfIcf,
 )
 from hetnet.classify.name_matching import NameMatching
-from hetnet.classify.preferential import PreferentialClassifier, TieredPredictions
+from hetnet.classify.preferential import PreferentialClassifier
 from hetnet.classify.relational import RelationalClassifier
 
 __all__ = [
@@ -67,7 +67,6 @@ __all__ = [
     "SizeAdaptiveKNN",
     "Stacking",
     "TfIcf",
-    "TieredPredictions",
     "WeightedVote",
     "more_like",
     "rank_classes",

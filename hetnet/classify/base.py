@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hetnet.augment.base import augments_vectors
 from hetnet.classify.context import ScoreContext
+from hetnet.classify.labelling import predictions_of
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate import Outcome, folds
-from hetnet.evaluate.abridged import Table, gather, mapped, some_rows
+from hetnet.evaluate.abridged import Table, gather, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.splits import Split
 from hetnet.graph import Class, Entities, Labels, align
-from hetnet.graph.revision import revise
-from hetnet.matrices import cells_of, normalise_rows, row_chunks, top_mask
+from hetnet.graph.labels import check_row_each
+from hetnet.matrices import normalise_rows, row_chunks
 from hetnet.parallel import in_threads
 from hetnet.reporting import track
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
@@ -85,8 +85,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """`y` has a class per entity, a set of classes per entity, or is an indicator matrix."""
         X = Entities.of(X)
         labels = Labels.of(y, X.classes.ids)
-        if len(labels) != len(X):
-            raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
+        check_row_each(X, labels)
         if not labels.matrix.nnz:
             raise InputError("there are no labels", cure="Label some entities first.")
         for name in [name for name in vars(self) if name.endswith("_")]:
@@ -100,7 +99,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
         if on_scores := [a for a in self.augment if not augments_vectors(a)]:
-            context = ScoreContext(self, np.asarray(self._held_out(X, labels)))
+            context = ScoreContext(self, self._held_out(X, labels))
             self.augmenters_, _ = fit_augmenters(on_scores, context, context.held_out, X, labels)
         return self
 
@@ -144,26 +143,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         The result keeps the scores of each entity's assigned classes and `keep` best ones.
         """
-        X, width = self._aligned(X), len(self.labels_.classes)
-        decider = self._decider(top, min_score)
-        parts = [slice(None)] if decider.needs_batch and len(X) else row_chunks((len(X), width))
-        (classes, succession), measure = self._classes_in(X), self.certainty_
-        certainty, evidence = np.zeros(len(X)), np.zeros(len(X), bool)
-
-        def label(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
-            raw = self.class_scores(X[rows])
-            scores = self.as_probabilities(raw)
-            if succession is not None:
-                scores = np.minimum(1, scores @ succession)
-            assigned = decider.decide(scores)
-            evidence[rows] = raw.any(axis=1)
-            certainty[rows] = measure.certainty(scores, assigned, decider)
-            return cells_of(scores, assigned | top_mask(scores, keep)), cells_of(assigned, assigned)
-
-        found = [(sparse.csr_array((0, width)), sparse.csr_array((0, width), dtype=bool))]
-        found += self._each(label, list(parts), "Classifying")
-        kept, chosen = (sparse.vstack(part, format="csr") for part in zip(*found, strict=True))
-        return Predictions(X, classes, kept, chosen, certainty * evidence, evidence, self)
+        return predictions_of(self, self._aligned(X), self._decider(top, min_score), keep)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
         """Why an entity, by id or as one row of `Entities`, has its score for a class."""
@@ -174,13 +154,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 np.array([graph.naming.find(entity, hiding.members(graph))])
             )
         X = self._aligned(entity)
-        ids = self.labels_.classes.astype(str).tolist()
         if label is None:
-            label = ids[self.as_probabilities(self.class_scores(X))[0].argmax()]
-        member = X.classes.find(str(label)) or X.classes[label]
-        if member.id not in ids:
-            raise unknown_name("class", member.id, ids)
-        found = replace(self._explain(X, ids.index(member.id)), entity=X.ids[0], name=X.names[0])
+            label = self.labels_.classes[self.as_probabilities(self.class_scores(X))[0].argmax()]
+        column, member = self._column_of(label, X)
+        found = replace(self._explain(X, column), entity=X.ids[0], name=X.names[0])
         return replace(found, label=member.id, label_name=member.name)
 
     def outcome(
@@ -201,18 +178,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         else:
             truth = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
             X = self._aligned(X)
-            if len(truth) != len(X):
-                raise InputError(f"there are {len(X):,} entities but {len(truth):,} rows of labels")
-            parts = (
-                (rows, _widened(self.as_probabilities(self.class_scores(X[rows])), truth))
-                for rows in track(list(row_chunks(truth.shape)), "Testing")
+            check_row_each(X, truth)
+            parts = track(list(row_chunks(shape := (len(X), width))), "Testing")
+            scores = gather(
+                shape, ((rows, self.as_probabilities(self.class_scores(X[rows]))) for rows in parts)
             )
-            scores = gather(truth.shape, parts)
-
-        def decide(part: np.ndarray) -> np.ndarray:
-            return _widened(decider.decide(part[:, :width]), truth)
-
-        assigned = mapped(decide, np.asarray(scores) if decider.needs_batch else scores)
+        scores, assigned = (_widened(t, truth) for t in (scores, decider.decide_all(scores)))
         return Outcome(truth, scores, assigned, decider.measures(truth, assigned))
 
     def held_out_scores(self) -> np.ndarray:
@@ -226,17 +197,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         labels, scores = self.labels_, mapped(self.as_probabilities, self._held_out_table())
         decider = self._unfitted_decider()
 
-        def decisions() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-            for train, test in folds(labels, seed=self.random_state):
-                decider.fit(some_rows(scores, train), labels[train])
-                for rows in row_chunks((len(test), labels.shape[1])):
-                    yield test[rows], decider.decide(scores[test[rows]])
+        def decided(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, Table]:
+            decider.fit(some_rows(scores, train), labels[train])
+            return test, decider.decide_all(some_rows(scores, test))
 
         if labels.multilabel and len(labels) > 1 and not decider.needs_batch:
-            assigned = gather(labels.shape, decisions())
+            assigned = joined(labels.shape, starmap(decided, folds(labels, seed=self.random_state)))
         else:
-            whole = np.asarray(scores) if decider.needs_batch else scores
-            assigned = mapped(decider.fit(whole, labels).decide, whole)
+            assigned = decider.fit(scores, labels).decide_all(scores)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
     @cached_property
@@ -264,9 +232,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return align(Entities.of(X), self.training_)
 
-    def _classes_in(self, X: Entities) -> tuple[list[Class], sparse.csr_array | None]:
-        classes = [X.classes[label] for label in self.labels_.classes]
-        return (classes, None) if X.graph is self.training_.graph else revise(classes, X.graph)
+    def _column_of(self, label: Any, X: Entities) -> tuple[int, Class]:
+        """The class with this id or name, after its column."""
+        ids = self.labels_.classes.astype(str).tolist()
+        member = X.classes.find(str(label)) or X.classes[label]
+        if member.id not in ids:
+            raise unknown_name("class", member.id, ids)
+        return ids.index(member.id), member
 
     @property
     def _is_thread_safe(self) -> bool:
@@ -330,6 +302,9 @@ def as_classifier(model: Any) -> Classifier:
     return model
 
 
-def _widened(table: np.ndarray, truth: Labels) -> np.ndarray:
+def _widened(table: Table, truth: Labels) -> Table:
     """The truth may have classes that the model has never heard of."""
-    return np.pad(table, ((0, 0), (0, truth.shape[1] - table.shape[1])))
+    more = truth.shape[1] - table.shape[1]
+    if not more:
+        return table
+    return in_chunks(truth.shape, lambda rows: np.pad(table[rows], ((0, 0), (0, more))))

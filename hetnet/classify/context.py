@@ -10,8 +10,10 @@ from sklearn.base import clone
 
 from hetnet.components import register
 from hetnet.evaluate import folds
+from hetnet.evaluate.abridged import Table, gather
 from hetnet.graph import Entities
 from hetnet.graph.joining import with_only_text
+from hetnet.matrices import row_chunks
 from hetnet.represent.context import Context
 
 if TYPE_CHECKING:
@@ -27,10 +29,10 @@ class ScoreContext(Context):
 
     objective = "score"
 
-    def __init__(self, model: Classifier, held_out: np.ndarray | None = None) -> None:
+    def __init__(self, model: Classifier, held_out: Table | None = None) -> None:
         self.model = model
         self._held_out = held_out
-        self._held_out_fields: dict[str, np.ndarray] = {}
+        self._held_out_fields: dict[str, Table] = {}
         self._folds: list[tuple[np.ndarray, ScoreContext]] = []
         self._fitting = True
 
@@ -39,10 +41,10 @@ class ScoreContext(Context):
         return self.model.labels_.classes.astype(str).tolist()
 
     @property
-    def held_out(self) -> np.ndarray:
+    def held_out(self) -> Table:
         X, labels = self.model.training_, self.model.labels_
         if self._held_out is None:
-            self._held_out = np.asarray(
+            self._held_out = (
                 self.model._held_out(X, labels) if len(X) > 1 else np.zeros(labels.shape)
             )
         return self._held_out
@@ -67,7 +69,7 @@ class ScoreContext(Context):
     def settle(self) -> None:
         self._folds, self._fitting = [], False
 
-    def _scores(self, X: Entities, held_out: Callable[[], np.ndarray]) -> np.ndarray:
+    def _scores(self, X: Entities, held_out: Callable[[], Table]) -> np.ndarray:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]
         scores = np.zeros((len(X), len(self.model.labels_.classes)))
         if (rows >= 0).any():
@@ -77,16 +79,17 @@ class ScoreContext(Context):
         return scores
 
     def _field(self, X: Entities, name: str) -> np.ndarray:
-        training = self.model.training_
+        training, shape = self.model.training_, self.model.labels_.shape
 
-        def held_out() -> np.ndarray:
+        def blocks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            narrowed, known = with_only_text(training, name, training), training.graph.fields
+            for test, context in self._without_each_fold():
+                for rows in (test[part] for part in row_chunks((len(test), shape[1]))):
+                    yield rows, context.model._scores(narrowed[rows]) * (name in known)
+
+        def held_out() -> Table:
             if name not in self._held_out_fields:
-                scores = np.zeros(self.model.labels_.shape)
-                if name in training.graph.fields:
-                    narrowed = with_only_text(training, name, training)
-                    for test, context in self._without_each_fold():
-                        scores[test] = context.model._scores(narrowed[test])
-                self._held_out_fields[name] = scores
+                self._held_out_fields[name] = gather(shape, blocks())
             return self._held_out_fields[name]
 
         return self._scores(with_only_text(X, name, training), held_out)

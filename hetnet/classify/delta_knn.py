@@ -17,9 +17,10 @@ from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
 from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
+from hetnet.evaluate.abridged import Table, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.measures import f1
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide, row_sums, top_mask
+from hetnet.matrices import divide, row_sums, scale_rows, top_mask
 from hetnet.represent import Representation
 from hetnet.results.explanation import Contribution, Explanation
 from hetnet.settings import check_count, check_number
@@ -71,8 +72,9 @@ class DeltaKNN(Classifier):
             np.zeros(truth.shape),
             np.zeros(truth.shape, bool),
         )
-        for held_out, tested in zip(self._by_k(self.neighbours_), self._by_k(found), strict=True):
-            chosen = tested >= best_cuts(held_out, known.dense()).thresholds
+        for held_out, sums in zip(self._by_k(self.neighbours_), self._by_k(found), strict=True):
+            tested = sums.toarray()
+            chosen = tested >= best_cuts(held_out, known.matrix).thresholds
             quality = f1((chosen & actual).sum(axis=0), chosen.sum(axis=0), actual.sum(axis=0))
             better = np.flatnonzero(quality > best)
             best[better] = quality[better]
@@ -109,8 +111,8 @@ class DeltaKNN(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         return self._scored(self._neighbours(X), self.k_, self.scale_)
 
-    def _held_out(self, X: Entities, labels: Labels) -> np.ndarray:
-        return self._scored(self.neighbours_, self.k_, self.scale_)
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        return self._training_scores(self.k_, self.scale_)
 
     def _default_decider(self) -> Decider:
         # The best of many k flatters a small class's F1, which misleads the tuning of fbr.
@@ -122,16 +124,18 @@ class DeltaKNN(Classifier):
         labels, decider = self.labels_, self._unfitted_decider()
         if self.augmenters_ or len(labels) < 2 or decider.needs_batch:
             return super().held_out_
-        scores, assigned = np.zeros(labels.shape), np.zeros(labels.shape, bool)
+        tested, decided = [], []
         for train, test in self._folds():
-            every = self.as_probabilities(self._scored(self.neighbours_, *self._choose(train)))
-            scores[test] = every[test]
-            assigned[test] = decider.fit(every[train], labels[train]).decide(every[test])
+            every = mapped(self.as_probabilities, self._training_scores(*self._choose(train)))
+            decider.fit(some_rows(every, train), labels[train])
+            tested.append((test, some_rows(every, test)))
+            decided.append((test, decider.decide_all(tested[-1][1])))
+        scores, assigned = joined(labels.shape, tested), joined(labels.shape, decided)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
     @cached_property
     def decider_(self) -> Decider:
-        scores = self.as_probabilities(self.held_out_scores())
+        scores = mapped(self.as_probabilities, self._held_out_table())
         return self._unfitted_decider().fit(scores, self.labels_)
 
     def _explain(self, X: Entities, column: int) -> Explanation:
@@ -154,7 +158,7 @@ class DeltaKNN(Classifier):
 
     def _choose(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From these rows, each class's k and what its scores are divided by."""
-        truth = self.labels_[rows].dense()
+        truth = self.labels_.matrix[rows]
         cuts = [best_cuts(scores, truth) for scores in self._by_k(self.neighbours_[rows])]
         best = np.argmax([cut.f1 for cut in cuts], axis=0)
         scale = np.array([cut.thresholds for cut in cuts])[best, np.arange(len(best))]
@@ -163,19 +167,21 @@ class DeltaKNN(Classifier):
             return np.sort(self.ks)[best], np.ones(len(best))
         return np.sort(self.ks)[best], np.where(finite, scale, np.median(scale[finite]))
 
-    def _by_k(self, found: sparse.csr_array) -> Iterator[np.ndarray]:
+    def _by_k(self, found: sparse.csr_array) -> Iterator[sparse.csr_array]:
         """The scores under each k in rising order."""
         place, done = places(found), 0
         rows = np.repeat(np.arange(found.shape[0]), np.diff(found.indptr))
-        inside = np.zeros((found.shape[0], len(self.labels_.classes)), order="F")
-        total = np.zeros((found.shape[0], 1))
+        inside = sparse.csr_array((found.shape[0], len(self.labels_.classes)))
+        total = np.zeros(found.shape[0])
         for k in sorted(self.ks):
             new = np.flatnonzero((place >= done) & (place < k))
             more = sparse.csr_array((found.data[new], (rows[new], found.indices[new])), found.shape)
-            added = (more @ self.labels_.matrix).tocoo()
-            inside[added.coords] += added.data
-            total, done = total + row_sums(more)[:, None], k
-            yield inside * (divide(1.0, total) if self.normalise else 1 / k)
+            inside, total, done = inside + more @ self.labels_.matrix, total + row_sums(more), k
+            yield scale_rows(inside, divide(1.0, total)) if self.normalise else inside * (1 / k)
+
+    def _training_scores(self, k: np.ndarray, scale: np.ndarray) -> Table:
+        found = self.neighbours_
+        return in_chunks(self.labels_.shape, lambda rows: self._scored(found[rows], k, scale))
 
     def _scored(self, found: sparse.csr_array, k: np.ndarray, scale: np.ndarray) -> np.ndarray:
         inside, total = sums_by_class(found, self.labels_.matrix, k)

@@ -21,6 +21,7 @@ class Ensemble(Classifier):
     """
 
     members: Members | None
+    members_: dict[str, Classifier]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """With `deep`, a member's settings too, as `name__setting`."""
@@ -52,12 +53,16 @@ class Ensemble(Classifier):
             raise InputError("two members share a name", cure="Rename one.")
         return members
 
-    def _fit_members(self, members: dict[str, Classifier], X: Entities, labels: Labels) -> None:
-        self.members_ = {
-            name: with_augmenters(member, self._vector_augmenters).fit(X, labels)
-            for name, member in track(list(members.items()), "Training")
-        }
-
     def _stacked(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
         """Entities by classes by members, less classes that only some of the members score."""
         return np.stack([array[:, : len(self.labels_.classes)] for array in arrays], axis=2)
+
+
+def fitted_members(
+    members: dict[str, Classifier], augmenters: Sequence[Any], X: Entities, labels: Labels
+) -> dict[str, Classifier]:
+    """Copies of the members, each trained with these further augmenters."""
+    return {
+        name: with_augmenters(member, augmenters).fit(X, labels)
+        for name, member in track(list(members.items()), "Training")
+    }

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.learners.retrieval import likelihood_gains
-from hetnet.errors import InputError, unknown_name
+from hetnet.errors import InputError
 from hetnet.graph import Entities
 from hetnet.matrices import indicator, normalise_rows, row_chunks, row_sums, unit_rows
 from hetnet.represent import Representation
@@ -84,11 +84,9 @@ def search(X: Any, query: str, *, top: int | None = None, method: str = "tf-idf"
 
 def rank_entities(model: Classifier, X: Any, label: Any, *, top: int | None = None) -> list[Ranked]:
     """Entities by their score for one class, which is given by id or name."""
-    X, ids = model._aligned(X), model.labels_.classes.astype(str).tolist()
-    member = X.classes.find(str(label)) or X.classes[label]
-    if member.id not in ids:
-        raise unknown_name("class", member.id, ids)
-    columns = (scores[:, ids.index(member.id)].copy() for scores in _scores(model, X))
+    X = model._aligned(X)
+    column, _ = model._column_of(label, X)
+    columns = (scores[:, column].copy() for scores in _scores(model, X))
     return _ranked(X, np.concatenate([np.empty(0), *columns]), top, zeros=True)
 
 

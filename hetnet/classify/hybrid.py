@@ -10,16 +10,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
-from hetnet.classify.ensemble import Ensemble, Members
+from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.classify.explaining import additive
 from hetnet.classify.relational import RelationalClassifier
-from hetnet.classify.weights import enough_rows, logistic_weights
+from hetnet.classify.weights import logistic_weights
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels, paths_to_labels
-from hetnet.matrices import normalise_rows
+from hetnet.matrices import enough_rows, normalise_rows
 from hetnet.reporting import track
 from hetnet.results.explanation import Contribution, Explanation, ModelSummary, SourceShare
 from hetnet.settings import check_choice, check_number
@@ -65,7 +65,7 @@ class HybridClassifier(Ensemble):
     def _fit(self, X: Entities, labels: Labels) -> None:
         members = self._given_members() or self._found_members(X, labels)
         weights = self._given_weights(list(members))
-        self._fit_members(members, X, labels)
+        self.members_ = fitted_members(members, self._vector_augmenters, X, labels)
         self.__dict__.pop("_held_out_tables", None)
         if weights is None:
             weights = self._learned_weights(np.arange(len(X)))

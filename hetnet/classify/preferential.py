@@ -1,8 +1,8 @@
 """Primary and secondary labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,11 +16,11 @@ from hetnet.decide import Decider
 from hetnet.decide.scut import best_cuts
 from hetnet.errors import InputError
 from hetnet.evaluate import Outcome, preferential_f1
-from hetnet.graph import Class, Entities, Graph, GraphBuilder, Labels
+from hetnet.evaluate.abridged import Table, in_chunks, stored
+from hetnet.graph import Class, Entities, Labels
 from hetnet.graph.assignments import assignments
-from hetnet.graph.names import HN
-from hetnet.matrices import indicator, row_chunks, row_sums, scale_rows, top_mask
-from hetnet.results import Explanation, Predictions
+from hetnet.matrices import cells_of, indicator, row_chunks, row_sums, top_mask
+from hetnet.results import Explanation, TieredPredictions
 from hetnet.settings import check_number
 
 
@@ -69,9 +69,7 @@ class PreferentialClassifier(Wrapper):
                 cure = "Name the relation that holds them."
                 raise InputError(f"no training entity has a primary label{where}", cure=cure)
         super().fit(self._hidden(X), labels)
-        self.threshold_ = _threshold(
-            self.held_out_preferences_, np.asarray(self.held_out_.assigned), self.primary_
-        )
+        self.threshold_ = self._threshold(np.arange(len(X)), self.held_out_.assigned)
         return self
 
     def preferences(self, X: Any) -> np.ndarray:
@@ -79,36 +77,33 @@ class PreferentialClassifier(Wrapper):
         X = self._aligned(X)
         return self._graded(self.class_scores(X), self.primary_model_.class_scores(X))
 
-    def classify(self, X: Any, **options: Any) -> "TieredPredictions":
-        found, width = super().classify(X, **options), len(self.labels_.classes)
-        parts = [sparse.csr_array((0, width), dtype=bool)]
-        for rows in row_chunks(found.assigned.shape):
-            assigned = found.assigned[rows].toarray()
-            primary = self._promoted(self.preferences(found.X[rows]), assigned, self.threshold_)
-            parts.append(sparse.csr_array(primary))
+    def classify(self, X: Any, **options: Any) -> TieredPredictions:
+        found = super().classify(X, **options)
+        primary = self._promoted(
+            lambda rows: self.preferences(found.X[rows]), found.assigned, self.threshold_
+        )
         values = {field.name: getattr(found, field.name) for field in fields(found)}
-        return TieredPredictions(**values, primary=sparse.vstack(parts, format="csr"))
+        return TieredPredictions(**values, primary=primary)
 
     def outcome(self, X: Any = None, y: Any = None, **limits: Any) -> Outcome:
         """With the preferential F1 in `extra`. A test set's tiers also come from `primary`."""
         if X is None:
             found, primary = super().outcome(**limits), self.primary_
-            assigned, promoted = np.asarray(found.assigned), np.zeros(primary.shape, bool)
+            assigned, thresholds = stored(found.assigned), np.full(len(primary), np.inf)
             for train, test in self._folds():
-                graded = self.held_out_preferences_
-                threshold = _threshold(graded[train], assigned[train], primary[train])
-                promoted[test] = self._promoted(graded[test], assigned[test], threshold)
+                thresholds[test] = self._threshold(train, found.assigned)
+            promoted = self._promoted(self.held_out_preferences_.__getitem__, assigned, thresholds)
         else:
             X = Entities.of(X)
             given = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
             labels, primary = self._with_primary(X, given)
-            found, graded = super().outcome(X, labels, **limits), self.preferences(X)
-            graded = np.pad(graded, ((0, 0), (0, primary.shape[1] - graded.shape[1])))
-            assigned = np.asarray(found.assigned)
-            promoted = self._promoted(graded, assigned, self.threshold_)
-        truth = found.truth.dense().astype(int) + primary.dense()
-        extra = preferential_f1(truth, assigned.astype(int) + promoted)
-        return replace(found, extra=found.extra | extra)
+            found, X = super().outcome(X, labels, **limits), self._aligned(X)
+            assigned = stored(found.assigned)
+            promoted = self._promoted(
+                lambda rows: self.preferences(X[rows]), assigned, self.threshold_
+            )
+        tiers = found.truth.matrix + primary.matrix, assigned.astype(int) + promoted
+        return replace(found, extra=found.extra | preferential_f1(*tiers))
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         self.primary_ = self._with_primary(X, labels)[1]
@@ -125,10 +120,9 @@ class PreferentialClassifier(Wrapper):
         return self.model_._explain(X, column)
 
     @cached_property
-    def held_out_preferences_(self) -> np.ndarray:
-        return self._graded(
-            np.asarray(self.held_out_.scores), self.primary_model_.held_out_scores()
-        )
+    def held_out_preferences_(self) -> Table:
+        scores, primary = self.held_out_.scores, self.primary_model_._held_out_table()
+        return in_chunks(scores.shape, lambda rows: self._graded(scores[rows], primary[rows]))
 
     def _graded(self, scores: np.ndarray, primary_scores: np.ndarray) -> np.ndarray:
         """A label's weight is `secondary_weight`, and the rest of 1 on top if it is primary."""
@@ -136,11 +130,32 @@ class PreferentialClassifier(Wrapper):
         weight = self.secondary_weight
         return weight * self.as_probabilities(scores) + (1 - weight) * primary
 
-    def _promoted(self, graded: np.ndarray, assigned: np.ndarray, threshold: float) -> np.ndarray:
-        best, primary = top_mask(np.where(assigned, graded, -1), 1), graded >= threshold
-        if self.one_primary_:
-            primary &= best
-        return assigned & (primary | best if self.always_primary_ else primary)
+    def _threshold(self, rows: np.ndarray, assigned: Table) -> float:
+        """The preference from which an assigned label of these training rows is best primary."""
+        graded, truth = [], []
+        for part in (rows[s] for s in row_chunks((len(rows), assigned.shape[1]))):
+            graded.append(self.held_out_preferences_[part][chosen := assigned[part]])
+            truth.append(self.primary_[part].dense()[chosen])
+        cuts = best_cuts(np.concatenate(graded)[:, None], np.concatenate(truth)[:, None])
+        return float(cuts.thresholds[0])
+
+    def _promoted(
+        self,
+        preferences: Callable[[slice], np.ndarray],
+        assigned: sparse.csr_array,
+        threshold: float | np.ndarray,
+    ) -> sparse.csr_array:
+        """The primary ones among the assigned labels. `threshold` may be one for each entity."""
+        width, thresholds = len(self.labels_.classes), np.broadcast_to(threshold, assigned.shape[0])
+        parts = [sparse.csr_array((0, width), dtype=bool)]
+        for rows in row_chunks(assigned.shape):
+            graded, chosen = preferences(rows), assigned[rows, :width].toarray()
+            best = top_mask(np.where(chosen, graded, -1), 1)
+            primary = (graded >= thresholds[rows, None]) & (best if self.one_primary_ else True)
+            parts.append(cells_of(chosen, primary | best if self.always_primary_ else primary))
+        promoted = sparse.vstack(parts, format="csr")
+        promoted.resize(assigned.shape)
+        return promoted
 
     def _with_primary(self, X: Entities, labels: Labels) -> tuple[Labels, Labels]:
         """All labels and the primary ones, in the same columns."""
@@ -176,53 +191,6 @@ class PreferentialClassifier(Wrapper):
         return replace(X, hiding=hiding, graph=hidden)
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TieredPredictions(Predictions):
-    """`primary` marks some of the assigned labels; tables get the column `tier`."""
-
-    primary: sparse.csr_array
-
-    def tiers(self, entity: str | int) -> dict[str, str]:
-        """Each assigned label of an entity, with "primary" or "secondary"."""
-        row = self.X.row_of(entity) if isinstance(entity, str) else entity
-        primary = {self.classes[column].id for column in self.primary[[row]].indices}
-        labels = sorted(self[row].labels, key=lambda label: label not in primary)
-        return {label: "primary" if label in primary else "secondary" for label in labels}
-
-    def with_decisions(self, decided: Mapping[int, Any]) -> Predictions:
-        """A person's decision has no tiers."""
-        found: Any = super().with_decisions(decided)
-        primary = self.primary.copy()
-        primary.resize(found.assigned.shape)
-        kept = scale_rows(primary, ~np.isin(found.X.index, list(decided))) > 0
-        return replace(found, primary=kept)
-
-    def rows(self) -> Iterator[dict[str, Any]]:
-        ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
-        primary = {(ids[row], self.classes[column].id) for row, column in cells}
-        decided = {ids[row] for row in self.decisions or ()}
-        for row in super().rows():
-            tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
-            yield row | {"tier": tier if row["label"] and row["entity"] not in decided else ""}
-
-    def to_graph(self) -> Graph:
-        builder, iris = GraphBuilder(), self.X.iris
-        builder.statements(builder.include(super().to_graph())[1])
-        for row, column in zip(*self.primary.nonzero(), strict=True):
-            label, predicate = self.classes[column], builder.predicate(HN + "predictedPrimary")
-            term = builder.node(label.iri) if label.iri else builder.literal(label.id, label.form)
-            builder.statement(builder.node(iris[row]), predicate, term)
-        return builder.build()
-
-
 def _id(X: Entities, label: Any) -> Any:
     member = X.classes.find(str(label))
     return member.id if member else label
-
-
-def _threshold(graded: np.ndarray, assigned: np.ndarray, primary: Labels) -> float:
-    """The preference from which an assigned label is best called primary."""
-    if not assigned.any():
-        return np.inf
-    cuts = best_cuts(graded[assigned][:, None], primary.dense()[assigned][:, None])
-    return float(cuts.thresholds[0])

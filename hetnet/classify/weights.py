@@ -4,15 +4,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from hetnet.matrices import some_of
-
-_SAMPLE_CELLS, _FEWEST_ROWS = 2_000_000, 500
-
-
-def enough_rows(rows: np.ndarray, classes: int) -> np.ndarray:
-    """As many of the rows as it takes to learn a few weights; always the same ones."""
-    return np.sort(some_of(rows, max(_FEWEST_ROWS, _SAMPLE_CELLS // classes)))
-
 
 def logistic_weights(
     features: np.ndarray, truth: np.ndarray, *, one_class: bool = False, least: float = 0

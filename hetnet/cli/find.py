@@ -1,6 +1,5 @@
 """hetnet find"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,14 +8,13 @@ from typer import Option
 
 from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, listed_entities
-from hetnet.cli.output import check_destination
+from hetnet.cli.output import check_table, write_ranking
 from hetnet.errors import InputError
 from hetnet.reporting import notice
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from hetnet.classify.finding import Ranked
     from hetnet.graph import Entities, Graph
 
 app = typer.Typer()
@@ -77,32 +75,6 @@ def find(
     if not found:
         notice(f"None of the {len(X):,} entities has anything in common with that.")
     write_ranking(found, out)
-
-
-def check_table(out: Path | None, inputs: list[Path | None]) -> None:
-    from hetnet.results.table import TABLE_SUFFIXES
-
-    if out is not None:
-        check_destination(out, inputs)
-        if out.suffix.lower() not in TABLE_SUFFIXES:
-            cure = f"Use one of {', '.join(TABLE_SUFFIXES)}."
-            raise InputError("this can only be written as a table", file=out, cure=cure)
-
-
-def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
-    from hetnet.files import as_text, atomic_output
-    from hetnet.results.table import write_table
-
-    columns = ("entity", "name", "score", "rank")
-    rows = (
-        dict(zip(columns, (id, name, float(f"{score:.6g}"), rank), strict=True))
-        for rank, (id, name, score) in enumerate(found, 1)
-    )
-    if out is None:
-        return write_table(rows, sys.stdout, ".csv", columns)
-    with atomic_output(out) as stream, as_text(stream) as text:
-        write_table(rows, text, out.suffix.lower(), columns)
-    notice(f"Wrote {len(found):,} entities to {out}.")
 
 
 def _candidates(

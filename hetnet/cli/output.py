@@ -11,6 +11,7 @@ from hetnet.errors import InputError
 from hetnet.reporting import notice
 
 if TYPE_CHECKING:
+    from hetnet.classify import Ranked
     from hetnet.evaluate import Quality
     from hetnet.formats import Format
     from hetnet.results import Predictions
@@ -82,6 +83,32 @@ def check_destination(out: Path, inputs: list[Path | None], *, folder: bool = Fa
         raise InputError("this is a folder", file=out, cure="Name a file.")
     if out.exists() and any(path and path.exists() and path.samefile(out) for path in inputs):
         raise InputError("this is one of the inputs", file=out, cure="Write to another file.")
+
+
+def check_table(out: Path | None, inputs: list[Path | None]) -> None:
+    from hetnet.results.table import TABLE_SUFFIXES
+
+    if out is not None:
+        check_destination(out, inputs)
+        if out.suffix.lower() not in TABLE_SUFFIXES:
+            cure = f"Use one of {', '.join(TABLE_SUFFIXES)}."
+            raise InputError("this can only be written as a table", file=out, cure=cure)
+
+
+def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
+    from hetnet.files import as_text, atomic_output
+    from hetnet.results.table import write_table
+
+    columns = ("entity", "name", "score", "rank")
+    rows = (
+        dict(zip(columns, (id, name, float(f"{score:.6g}"), rank), strict=True))
+        for rank, (id, name, score) in enumerate(found, 1)
+    )
+    if out is None:
+        return write_table(rows, sys.stdout, ".csv", columns)
+    with atomic_output(out) as stream, as_text(stream) as text:
+        write_table(rows, text, out.suffix.lower(), columns)
+    notice(f"Wrote {len(found):,} entities to {out}.")
 
 
 def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:

@@ -8,9 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from hetnet.cli.command import grouped
-from hetnet.cli.find import check_table, write_ranking
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, listed_entities
-from hetnet.cli.output import Output, check_destination
+from hetnet.cli.output import Output, check_destination, check_table, write_ranking
 from hetnet.errors import InputError
 
 app = typer.Typer()

@@ -60,6 +60,10 @@ class Decider(BaseEstimator):
             return top_mask(scores * self.class_weights_, 1)
         return self._completed(self._assign(scores), scores)
 
+    def decide_all(self, scores: Table) -> Table:
+        """`decide` for a batch that may be abridged."""
+        return mapped(self.decide, scores)
+
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         """Where a decision would turn, in a shape that broadcasts against the scores."""
         return midpoints(scores, self.decide(scores))

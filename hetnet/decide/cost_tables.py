@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hetnet.errors import InputError, listed, unknown_name
-from hetnet.files import PathLike, unguard_cell
-from hetnet.formats import Reading, ReadOptions, Source
-from hetnet.formats.delimited import delimited_rows, separator_of
-from hetnet.formats.tables import column_key
+from hetnet.files import PathLike
+from hetnet.formats import Source, read_table
+from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.graph import Classes, Labels
 
+_PAIR_COLUMNS = ("predicted", "true", "cost")
 # The cells of a class's 2×2 matrix, as (predicted, true).
 _CELLS = {
     "true_negative": (0, 0),
@@ -95,11 +95,7 @@ def _cell(cost: _Cost, columns: dict[str, int], classes: Classes, multilabel: bo
 
 
 def _amount(value: Any) -> float:
-    try:
-        amount = float(value)
-    except (TypeError, ValueError):
-        amount = math.nan
-    if not math.isfinite(amount):
+    if math.isnan(amount := finite_number(value)):
         raise InputError(f"the cost {value!r} is not a number", cure="Write it like 2.5.")
     return amount
 
@@ -121,22 +117,18 @@ def _from_mapping(costs: Mapping[Any, Any]) -> Iterator[_Cost]:
 
 def _from_table(path: PathLike) -> Iterator[_Cost]:
     """A row for each pair of classes, or else a row for each predicted class."""
-    source = Source.at(path)
-    # A matrix has an empty corner and a header of data, which a table of records may not have.
-    rows = [
-        (line, [unguard_cell(cell.strip()) for cell in row])
-        for line, row in delimited_rows(source, separator_of(source), Reading(ReadOptions()))
-        if any(map(str.strip, row))
-    ]
-    header = rows[0][1] if rows else []
-    keys = [column_key(name) for name in header]
-    for line, row in rows[1:]:
-        if len(row) != len(header):
-            problem = f"this row has {len(row)} cells and the header {len(header)}"
-            raise InputError(problem, file=source, line=line, cure="Make them equal.")
-        if {"predicted", "true", "cost"} <= set(keys):
-            predicted, true, amount = (row[keys.index(k)] for k in ("predicted", "true", "cost"))
-            yield _Cost(predicted, true, amount, line)
-        else:
-            cells = zip(header[1:], row[1:], strict=True)
-            yield from (_Cost(row[0], case, amount, line) for case, amount in cells if amount)
+    table = read_table(Source.at(path), known=(*_PAIR_COLUMNS, *_CELLS))
+    rows = zip(table.lines, table.rows, strict=True)
+    if set(_PAIR_COLUMNS) <= set(table.keys):
+        predicted, true, amount = map(table.keys.index, _PAIR_COLUMNS)
+        costs = [_Cost(row[predicted], row[true], row[amount], line) for line, row in rows]
+    else:
+        costs = [
+            _Cost(row[0], case, cell, line)
+            for line, row in rows
+            for case, cell in zip(table.header[1:], row[1:], strict=True)
+            if cell
+        ]
+    numbers = numbers_in([cost.amount for cost in costs], table.separator)
+    for cost, number in zip(costs, numbers, strict=True):
+        yield cost if math.isnan(number) else cost._replace(amount=number)

@@ -13,7 +13,7 @@ from scipy import sparse
 from hetnet.components import register
 from hetnet.decide.base import Decider
 from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, mapped, stored
+from hetnet.evaluate.abridged import Table, in_chunks, mapped, stored
 from hetnet.graph import Labels
 
 
@@ -121,12 +121,11 @@ class FallBack(Decider):
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
-        assigned = self.inner.decide(self._own(scores)) & self.known_
-        if self.level is not None:
-            unsure = ~(assigned & (scores >= self.level)).any(axis=1)
-            for row in np.flatnonzero(unsure):
-                self._fall_back(scores[row], assigned[row], self.level)
-        return self.hierarchy.summed(assigned.astype(float)) > 0 if self.close else assigned
+        return self._adjusted(self.inner.decide(self._own(scores)), scores)
+
+    def decide_all(self, scores: Table) -> Table:
+        chosen = self.inner.decide_all(mapped(self._own, scores))
+        return in_chunks(scores.shape, lambda rows: self._adjusted(chosen[rows], scores[rows]))
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         own = self._own(scores)
@@ -142,6 +141,14 @@ class FallBack(Decider):
 
     def _own(self, scores: np.ndarray) -> np.ndarray:
         return (self.hierarchy.unsummed(scores) if self.summed else scores) * self.known_
+
+    def _adjusted(self, chosen: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        assigned = chosen & self.known_
+        if self.level is not None:
+            unsure = ~(assigned & (scores >= self.level)).any(axis=1)
+            for row in np.flatnonzero(unsure):
+                self._fall_back(scores[row], assigned[row], self.level)
+        return self.hierarchy.summed(assigned.astype(float)) > 0 if self.close else assigned
 
     def _fall_back(self, scores: np.ndarray, assigned: np.ndarray, level: float) -> None:
         chosen = np.flatnonzero(assigned) if assigned.any() else [(scores * self.known_).argmax()]

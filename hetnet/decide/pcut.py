@@ -1,12 +1,19 @@
 """The top entities of each class."""
 
+from collections.abc import Callable
+from itertools import pairwise
+
 import numpy as np
+from scipy import sparse
 
 from hetnet.components import register
-from hetnet.decide.base import Decider
+from hetnet.decide.base import ThresholdDecider
+from hetnet.decide.proportional import threshold_for
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Abridged, Table, columns, mapped, stored
 from hetnet.evaluate.measures import mean_f1
 from hetnet.graph import Labels
+from hetnet.matrices import indicator, scale_rows, top_mask
 from hetnet.settings import check_number
 
 # Nearest to 1 first, which settles ties.
@@ -14,8 +21,10 @@ _FACTORS = sorted((np.arange(10, 41) / 20).tolist(), key=lambda x: abs(x - 1))
 
 
 @register("pcut")
-class PCut(Decider):
+class PCut(ThresholdDecider):
     """Gives class c its best round(x·P(c)·n) entities of a batch of n; by default x is tuned.
+
+    `thresholds_` are where the cuts fell in training. They serve certainty, and decide nothing.
 
     >>> scores = np.array([[0.9, 0.2], [0.8, 0.1], [0.7, 0.3], [0.1, 0.0]])
     >>> labels = Labels.of([["a"], ["a"], ["b"], []])
@@ -24,6 +33,7 @@ class PCut(Decider):
     """
 
     for_several_labels = True
+    fits_in_parts = True
 
     def __init__(self, x: float | None = None, *, metric: str = "micro") -> None:
         self.x = x
@@ -38,13 +48,20 @@ class PCut(Decider):
         if self.x is not None:
             check_number("x", self.x)
 
-    def _fit(self, scores: np.ndarray, labels: Labels) -> None:
-        self.prior_, truth, ranks = labels.prior, labels.dense(), _ranks(scores)
+    def decide_all(self, scores: Table) -> Table:
+        if not (self.multilabel_ and isinstance(scores, Abridged)):
+            return super().decide_all(scores)
+        return Abridged(self._sharing(scores)(self.x_), np.zeros(len(scores), bool))
+
+    def _fit(self, scores: Table, labels: Labels) -> None:
+        self.prior_, assigned = labels.prior, self._sharing(scores)
 
         def quality(x: float) -> float:
-            return mean_f1(truth, self._completed(self._within(ranks, x), scores), self.metric)
+            return mean_f1(labels.matrix, assigned(x), self.metric)
 
         self.x_ = max(_FACTORS, key=quality) if self.x is None else self.x
+        quotas = self._quotas(self.x_, len(labels))
+        self.thresholds_ = np.array(list(map(threshold_for, columns(scores), quotas)))
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
         if len(scores) == 1:
@@ -52,13 +69,29 @@ class PCut(Decider):
                 "PCut shares out a batch of entities, and was given one",
                 cure="Classify several together, or use proportional thresholds.",
             )
-        return self._within(_ranks(scores), self.x_)
+        return self._sharing(scores)(self.x_).toarray()
 
-    def _within(self, ranks: np.ndarray, x: float) -> np.ndarray:
-        return ranks < np.floor(x * self.prior_ * len(ranks) + 0.5)
+    def _sharing(self, scores: Table) -> Callable[[float], sparse.csr_array]:
+        """The decisions on a batch, as a function of x."""
+        places, best = _places(scores), stored(mapped(lambda part: top_mask(part, 1), scores))
+
+        def assigned(x: float) -> sparse.csr_array:
+            within = places.data < self._quotas(x, len(scores))[places.col]
+            cells = indicator(places.row[within], places.col[within], places.shape)
+            lacking = (np.diff(cells.indptr) == 0) & self.at_least_one_
+            return cells + scale_rows(best, lacking) > 0
+
+        return assigned
+
+    def _quotas(self, x: float, batch: int) -> np.ndarray:
+        return np.floor(x * self.prior_ * batch + 0.5).astype(int)
 
 
-def _ranks(scores: np.ndarray) -> np.ndarray:
+def _places(scores: Table) -> sparse.coo_array:
     """Each entity's place in each column, from 0. A score of zero has no place."""
-    places = np.argsort(-scores, axis=0, kind="stable").argsort(axis=0)
-    return np.where(scores > 0, places, np.inf)
+    cells = stored(scores).tocsc()
+    cells.eliminate_zeros()
+    for start, end in pairwise(cells.indptr.tolist()):
+        column = cells.data[start:end]
+        column[np.argsort(-column, kind="stable")] = np.arange(len(column))
+    return cells.tocoo()

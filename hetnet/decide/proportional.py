@@ -21,10 +21,11 @@ class ProportionalCut(ThresholdDecider):
     fits_in_parts = True
 
     def _fit(self, scores: Table, labels: Labels) -> None:
-        self.thresholds_ = np.array(list(map(_threshold, columns(scores), labels.sizes)))
+        self.thresholds_ = np.array(list(map(threshold_for, columns(scores), labels.sizes)))
 
 
-def _threshold(scores: np.ndarray, size: int) -> float:
+def threshold_for(scores: np.ndarray, size: int) -> float:
+    """The threshold that `size` of the scores reach."""
     taken = np.sort(scores[scores > 0])[::-1][:size]
     if not len(taken):
         return np.inf

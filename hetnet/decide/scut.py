@@ -1,8 +1,11 @@
 """A threshold for each class."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.components import register
 from hetnet.decide.base import ThresholdDecider
@@ -25,20 +28,31 @@ class Cuts(NamedTuple):
     top: np.ndarray
 
 
-def best_cuts(scores: Table, truth: Matrix) -> Cuts:
+def best_cuts(scores: Table | sparse.csr_array, truth: Matrix) -> Cuts:
     """Thresholds lie halfway between two scores, and are infinite for a class with no member."""
-    pairs = zip(columns(scores), columns(truth), strict=True)
-    return Cuts(*np.array([(*_best_cut(s, true > 0), s.max()) for s, true in pairs]).T)
+    cuts = [
+        (*_best_cut(values, true[rows] > 0, int(np.count_nonzero(true))), values.max(initial=0))
+        for (rows, values), true in zip(_filled_cells(scores), columns(truth), strict=True)
+    ]
+    return Cuts(*np.array(cuts).T)
 
 
-def _best_cut(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+def _filled_cells(scores: Table | sparse.csr_array) -> Iterator[tuple[Any, np.ndarray]]:
+    """The rows and values of each column. A score of zero plays no part in a cut."""
+    if not isinstance(scores, sparse.csr_array):
+        return ((slice(None), column) for column in columns(scores))
+    cells = scores.tocsc()
+    return ((cells.indices[a:b], cells.data[a:b]) for a, b in pairwise(cells.indptr.tolist()))
+
+
+def _best_cut(scores: np.ndarray, truth: np.ndarray, size: int) -> tuple[float, float]:
     # The best cut always lies just under the score of a member.
     positives = np.sort(scores[truth & (scores > 0)])[::-1]
     if not len(positives):
         return np.inf, 0.0
     ordered = np.sort(scores[scores >= positives[-1]])
     hits = len(positives) - positives[::-1].searchsorted(positives)
-    quality = f1(hits, len(ordered) - ordered.searchsorted(positives), np.count_nonzero(truth))
+    quality = f1(hits, len(ordered) - ordered.searchsorted(positives), size)
     best = quality.argmax()
     next_lower = (scores * (scores < positives[best])).max()
     return (positives[best] + next_lower) / 2, quality[best]

@@ -38,7 +38,7 @@ class Abridged:
         columns = np.sort(best_columns(block, KEPT)).astype(np.int32)
         values = np.take_along_axis(block, columns, axis=1).astype(np.float32)
         others = block.sum(axis=1, dtype=float) - values.sum(axis=1, dtype=float)
-        rest = np.clip(others / (block.shape[1] - KEPT), 0, values.min(axis=1))
+        rest = np.clip(others / (block.shape[1] - KEPT), block.min(axis=1), values.min(axis=1))
         bounds = np.arange(len(block) + 1, dtype=np.int32) * KEPT
         cells = sparse.csr_array((values.ravel(), columns.ravel(), bounds), block.shape)
         return cls(cells, rest.astype(np.float32))
@@ -85,6 +85,12 @@ def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> T
 def in_chunks(shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> Table:
     """A table from a function that gives some of its rows."""
     return gather(shape, ((rows, part(rows)) for rows in row_chunks(shape)))
+
+
+def joined(shape: tuple[int, int], parts: Iterable[tuple[np.ndarray, Table]]) -> Table:
+    """Like `gather`, from tables of any size."""
+    blocks = ((rows[s], table[s]) for rows, table in parts for s in row_chunks(table.shape))
+    return gather(shape, blocks)
 
 
 def mapped(function: Callable[[np.ndarray], np.ndarray], table: Table) -> Table:

@@ -14,6 +14,7 @@ from hetnet.evaluate.abridged import stored
 from hetnet.evaluate.outcome import Outcome
 from hetnet.files import PathLike
 from hetnet.formats import Source
+from hetnet.formats.cells import numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Graph, Labels
 from hetnet.graph.names import RDFS, SKOS
@@ -132,21 +133,22 @@ def read_closeness(
     """From a table with the columns true, assigned and closeness, or else from its first three."""
     names = ("true", "assigned", "closeness")
     table = read_table(Source.at(path, encoding), known=names)
-    if len(table.header) < 3 or _number(table.header[2]) >= 0:
+    if len(table.header) < 3 or numbers_in(table.header[2:3], table.separator)[0] >= 0:
         cure = "Start it with the header true,assigned,closeness."
         raise InputError("three named columns are needed", file=path, line=1, cure=cure)
     places = [table.position(name) for name in names]
     true, assigned, value = (i if None in places else p or 0 for i, p in enumerate(places))
     known, columns = Classes(tuple(classes)), {c.id: i for i, c in enumerate(classes)}
     cells: dict[tuple[int, ...], float] = {}
-    for line, row in zip(table.lines, table.rows, strict=True):
+    numbers = numbers_in(table.column(value), table.separator)
+    for line, row, number in zip(table.lines, table.rows, numbers, strict=True):
         pair = []
         for text in (row[true], row[assigned]):
             if (member := known.find(text)) is None:
                 error = unknown_name("class", text, (c.name for c in classes))
                 raise InputError(error.problem, file=path, line=line, cure=error.cure)
             pair.append(columns[member.id])
-        if not 0 <= (number := _number(row[value])) <= 1:
+        if not 0 <= number <= 1:
             cure = "Use a number from 0 to 1."
             raise InputError(f"the closeness is {row[value]!r}", file=path, line=line, cure=cure)
         if cells.setdefault(tuple(pair), number) != number:
@@ -156,13 +158,6 @@ def read_closeness(
     for cell, number in cells.items():
         closeness[cell] = number
     return closeness.tocsr()
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return np.nan
 
 
 def _harmonic(first: np.ndarray, second: np.ndarray) -> np.ndarray:

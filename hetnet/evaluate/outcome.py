@@ -11,9 +11,7 @@ import numpy as np
 from hetnet.components import register
 from hetnet.evaluate.measures import Quality, measure
 from hetnet.graph import Labels
-from hetnet.matrices import row_chunks, some_of
-
-_SAMPLE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2_000_000, 500, 10_000
+from hetnet.matrices import enough_rows, row_chunks
 
 
 @register("outcome")
@@ -43,6 +41,4 @@ class Outcome:
 
     def sample(self) -> Outcome:
         """Enough entities to fit a few numbers on; always the same ones."""
-        count, width = self.truth.shape
-        size = int(np.clip(_SAMPLE_CELLS // width, _FEWEST_ROWS, _MOST_ROWS))
-        return self[some_of(np.arange(count), size)]
+        return self[enough_rows(np.arange(len(self.truth)), len(self.truth.classes))]

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.evaluate.measures import f1
+from hetnet.matrices import Matrix
 
 NONE, SECONDARY, PRIMARY = range(3)
 _PAIRS = {
@@ -15,7 +17,7 @@ _PAIRS = {
 
 
 def preferential_f1(
-    truth: np.ndarray, given: np.ndarray, weights: Sequence[float] = (0.25, 0.5, 0.25)
+    truth: Matrix, given: Matrix, weights: Sequence[float] = (0.25, 0.5, 0.25)
 ) -> dict[str, float]:
     """An F1 for each pair of tiers, and their weighted mean. Cells hold 2, 1 or 0 for none.
 
@@ -25,7 +27,8 @@ def preferential_f1(
     >>> preferential_f1(np.array([[2, 1, 0]]), np.array([[2, 0, 0]]))["preferential_f1"]
     0.75
     """
-    table = np.bincount((3 * truth + given).ravel(), minlength=9).reshape(3, 3)
+    cells = sparse.csr_array(3 * truth + given, dtype=int)
+    table = np.bincount(cells.data, minlength=9).reshape(3, 3)
     parts = {}
     for name, (high, low) in _PAIRS.items():
         hits = table[high, high]

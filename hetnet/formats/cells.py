@@ -1,7 +1,10 @@
 """Rows of text cells, which is what every kind of table is read into."""
 
+import math
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from hetnet.errors import listed
 from hetnet.files import unguard_cell
@@ -14,6 +17,8 @@ Row = tuple[int, list[str]]
 LIST_SEPARATOR = "\x1f"
 # Not LIST_SEPARATOR, which Python also takes for a space. The last ends a DOS file.
 _SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\x1a"
+# A comma that cannot stand between thousands.
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
 
 
 def column_key(name: str) -> str:
@@ -38,6 +43,26 @@ def _clean(cell: str) -> str:
     if not cell.isascii() and not is_iri(cell):
         cell = unicodedata.normalize("NFC", cell)
     return unguard_cell(cell.strip()).strip(" ") if cell[:1] == "'" else cell.strip(_SPACES)
+
+
+def numbers_in(cells: Sequence[str], separator: str | None) -> list[float]:
+    """The finite number in each cell, or NaN. 1,200 is none unless commas are plainly decimal.
+
+    >>> numbers_in(["0,5", "1,200"], ","), numbers_in(["2", "1,200"], ",")
+    ([0.5, 1.2], [2.0, nan])
+    """
+    if separator == ";" or any(map(_DECIMAL_COMMA.fullmatch, cells)):
+        cells = [cell.replace(",", ".") for cell in cells]
+    return list(map(finite_number, cells))
+
+
+def finite_number(value: Any) -> float:
+    """NaN for anything else."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        return math.nan
+    return number if math.isfinite(number) else math.nan
 
 
 def spelling_twins(values: Iterable[str], column: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -119,6 +119,12 @@ class Labels:
         rows, columns = self.matrix.nonzero()
         matrix = indicator(rows, moved[columns], (len(self), len(order)))
         return Labels(matrix, np.array(order), self.multilabel)
+
+
+def check_row_each(entities: Sized, labels: Labels) -> None:
+    if len(labels) != len(entities):
+        problem = f"there are {len(entities):,} entities but {len(labels):,} rows of labels"
+        raise InputError(problem)
 
 
 def _is_collection(item: Any) -> bool:

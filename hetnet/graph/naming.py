@@ -80,7 +80,7 @@ class Naming:
         """All names of an entity: first those in the language or in none, preferred ones ahead."""
         literals = self._graph.literals
         fields = self.name_fields + (self._synonym_fields if synonyms else [])
-        codes = [code for field in fields for code in field.codes_of(entity)]
+        codes = [code for field in fields for code in field.codes_of(entity).tolist()]
         if len(codes) > 1:
             tag = "@" + (language or self._graph.language)
 

@@ -63,7 +63,7 @@ class Field(Frozen):
     def codes_of(self, entity: int) -> np.ndarray:
         """The literals of one entity, in the source's order."""
         ordered, order = self._by_entity
-        start, end = np.searchsorted(ordered, np.array([entity, entity + 1], ordered.dtype))
+        start, end = ordered.searchsorted(np.array([entity, entity + 1], ordered.dtype)).tolist()
         return self.codes[order[start:end]]
 
     def values_of(self, entity: int) -> list[str]:

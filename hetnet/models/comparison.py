@@ -19,6 +19,7 @@ from hetnet.evaluate.abridged import gather, stored
 from hetnet.evaluate.significance import holm
 from hetnet.evaluate.splits import Split
 from hetnet.graph import Entities, Labels, Task, term_counts
+from hetnet.graph.labels import check_row_each
 from hetnet.matrices import row_chunks
 from hetnet.models.catalog import make_model
 from hetnet.models.trials import Comparison, Trial
@@ -109,8 +110,7 @@ def _plan(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Part], str]:
         X, y = X.X, X.labels
     X = Entities.of(X)
     labels = Labels.of(y, X.classes.ids)
-    if len(labels) != len(X):
-        raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
+    check_row_each(X, labels)
     if isinstance(folds, str) and folds in ("loo", "leave-one-out"):
         splits, method = evaluate.leave_one_out(labels), "leave-one-out"
     elif isinstance(folds, str) and not folds.isdecimal():

@@ -11,7 +11,7 @@ import numpy as np
 
 from hetnet.classify import Classifier, ContentClassifier
 from hetnet.errors import InputError
-from hetnet.formats import Source, load
+from hetnet.formats import Source, limits, load
 from hetnet.formats.json import parse_json
 from hetnet.formats.tables import column_key
 from hetnet.graph import Entities, Graph
@@ -19,7 +19,6 @@ from hetnet.models.newcomers import read_options_for
 from hetnet.reporting import notice
 
 _BLOCK = 1 << 16
-_LONGEST_LINE = 1 << 26
 _ID_KEYS = ("entity", "id", "@id", "_id")
 # For a record without an id, which must not be taken for a known entity of the same number.
 _UNNAMED = "urn:hetnet:record:"
@@ -97,10 +96,7 @@ class RecordFilter:
                 if record:
                     waiting[record.id] = record
             yield from self._labelled(list(waiting.values()))
-            if len(rest) > _LONGEST_LINE:
-                problem = f"the line is longer than {_LONGEST_LINE >> 20} MiB"
-                cure = "Put one object on each line."
-                raise InputError(problem, file=self._name, line=number + 1, cure=cure)
+            limits.check_line(len(rest), self._name, number + 1)
 
     def _parsed(self, number: int, line: bytearray) -> _Record:
         try:

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Abridged, in_chunks
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
 from hetnet.settings import check_choice
@@ -82,8 +83,14 @@ def fit_augmenters(
             raise InputError(problem, cure="Put it first, or into a Mixture with them.")
         if len(fitted) == len(augmenters):
             context.settle()
-        values = augmented(fitted[-1:], values, X)
+        values = _transformed(fitted[-1], values, X)
     return fitted, values
+
+
+def _transformed(augmenter: Any, values: Matrix, X: Entities) -> Matrix:
+    if not isinstance(values, Abridged):
+        return augmented([augmenter], values, X)
+    return in_chunks(values.shape, lambda rows: augmented([augmenter], values[rows], X[rows]))
 
 
 def fitted_copy(augmenter: Any, context: Context, values: Matrix, X: Entities, y: Labels) -> Any:
@@ -96,7 +103,11 @@ def fitted_copy(augmenter: Any, context: Context, values: Matrix, X: Entities, y
         )
     copy = clone(augmenter, safe=False)
     copy.context_ = context
-    copy.fit(values.copy(), X, y)
+    if not isinstance(values, Abridged):
+        values = values.copy()
+    elif not getattr(copy, "fits_in_parts", False):
+        values = np.asarray(values)
+    copy.fit(values, X, y)
     return copy
 
 

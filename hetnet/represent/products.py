@@ -1,11 +1,10 @@
 """The greatest products of sparse vectors, found without computing all of them at once."""
 
-import os
-
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from hetnet.matrices import Matrix
+from hetnet.parallel import thread_count
 
 
 def narrow(vectors: Matrix) -> sparse.csr_array:
@@ -18,6 +17,6 @@ def narrow(vectors: Matrix) -> sparse.csr_array:
 def top_products(left: Matrix, right: Matrix, count: int) -> sparse.csr_array:
     """The `count` greatest positive values in each row of `left @ right`, the greatest first."""
     factors = (sparse.csr_matrix(narrow(matrix), dtype=float) for matrix in (left, right))
-    threads = os.cpu_count() if left.shape[0] > 100 else None
+    threads = thread_count() if left.shape[0] > 100 else None
     found = sp_matmul_topn(*factors, top_n=count, threshold=0, sort=True, n_threads=threads)
     return sparse.csr_array(found)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
+from hetnet.graph.labels import check_row_each
 from hetnet.matrices import unit_rows
 from hetnet.represent.content import Content, short_names
 from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
@@ -159,8 +160,7 @@ class Representation(TransformerMixin, BaseEstimator):
             problem = "selecting terms, supervised weighting and augmenting need labels"
             raise InputError(problem, cure="Pass y.")
         labels = Labels.of([[]] * len(X) if y is None else y, X.classes.ids)
-        if len(labels) != len(X):
-            raise InputError(f"there are {len(X):,} entities but {len(labels):,} rows of labels")
+        check_row_each(X, labels)
         self._check(X, labels)
         return labels
 

@@ -9,6 +9,7 @@ from hetnet.results.explanation import (
 )
 from hetnet.results.predictions import Decision, Prediction, Predictions, Suggestion
 from hetnet.results.sparql import query
+from hetnet.results.tiered import TieredPredictions
 
 __all__ = [
     "Contribution",
@@ -20,5 +21,6 @@ __all__ = [
     "Predictions",
     "SourceShare",
     "Suggestion",
+    "TieredPredictions",
     "query",
 ]

@@ -16,7 +16,7 @@ from hetnet.files import PathLike, as_text, atomic_output
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
-from hetnet.matrices import indicator, scale_rows
+from hetnet.matrices import chunks, indicator, scale_rows
 from hetnet.results.explanation import Explanation
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database
@@ -24,6 +24,8 @@ from hetnet.results.table import TABLE_SUFFIXES, write_table
 
 if TYPE_CHECKING:
     import rdflib
+
+_ROWS_AT_ONCE = 10_000
 
 
 class Suggestion(NamedTuple):
@@ -141,25 +143,24 @@ class Predictions:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The table: a row per assigned label, and one with no label for an entity without any."""
-        for prediction in self:
-            assigned = [found for found in prediction.suggestions if found.assigned]
-            origin = {}
-            if self.decisions is not None:
-                decision = prediction.decision
-                origin = {
-                    "origin": "person" if decision else "model",
-                    "reviewer": decision.reviewer if decision else "",
-                }
-            for found in assigned or (None,):
-                yield {
-                    "entity": prediction.entity,
-                    "name": prediction.name,
-                    "label": found.label.id if found else "",
-                    "label_name": found.label.name if found else "",
-                    "score": float(f"{found.score:.6g}") if found else None,
-                    "certainty": float(f"{prediction.certainty:.6g}"),
-                    "evidence": prediction.evidence,
-                } | origin
+        classes = [(label.id, label.name) for label in self.classes]
+        for part in chunks(len(self), _ROWS_AT_ONCE):
+            X, certainty, evidence = self.X[part], self.certainty[part], self.evidence[part]
+            columns = X.ids, X.names, self._assigned_in(part), certainty.tolist(), evidence.tolist()
+            for row, (entity, name, assigned, certain, known) in enumerate(
+                zip(*columns, strict=True), part.start
+            ):
+                for column, score in assigned or [(None, None)]:
+                    label, label_name = ("", "") if column is None else classes[column]
+                    yield {
+                        "entity": entity,
+                        "name": name,
+                        "label": label,
+                        "label_name": label_name,
+                        "score": None if score is None else float(f"{score:.6g}"),
+                        "certainty": float(f"{certain:.6g}"),
+                        "evidence": known,
+                    } | self._origin(row)
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""
@@ -197,6 +198,25 @@ class Predictions:
     def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
         """Run SPARQL over the graph and the predictions together; the answer has rdflib terms."""
         return self._database.query(sparql, bindings)
+
+    def _assigned_in(self, part: slice) -> list[list[tuple[Any, Any]]]:
+        """For each of some entities, the columns of its labels with their scores, best first."""
+        assigned = self.assigned[part]
+        found: list[list[tuple[Any, Any]]] = [[] for _ in range(assigned.shape[0])]
+        rows, columns = assigned.nonzero()
+        scores = self.scores[part][rows, columns] if len(rows) else np.empty(0)
+        order = np.lexsort((columns, -scores))
+        cells = (values[order].tolist() for values in (rows, columns, scores))
+        for row, column, score in zip(*cells, strict=True):
+            found[row].append((column, score))
+        return found
+
+    def _origin(self, row: int) -> dict[str, str]:
+        if self.decisions is None:
+            return {}
+        if decision := self.decisions.get(row):
+            return {"origin": "person", "reviewer": decision.reviewer}
+        return {"origin": "model", "reviewer": ""}
 
     @cached_property
     def _database(self) -> Database:

@@ -24,10 +24,8 @@ def rated(
     decider = decider or model.decider_
     # A test set may have further classes, of which the model knows nothing.
     width = len(model.labels_.classes)
-    parts = [outcome[:]] if decider.needs_batch else outcome.parts()
-    return np.concatenate(
-        [rating(part.scores[:, :width], part.assigned[:, :width], decider) for part in parts]
-    )
+    parts = ((part.scores[:, :width], part.assigned[:, :width]) for part in outcome.parts())
+    return np.concatenate([rating(*part, decider) for part in parts])
 
 
 def outcome_certainty(

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
+from hetnet.augment.base import with_augmenters
 from hetnet.classify import KNN, Classifier, ContentClassifier, NaiveBayes
+from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.components import register
 from hetnet.decide import Decider, FixedCut
 from hetnet.decide.certainty_fitting import RisingCurve
 from hetnet.decide.certainty_measures import thresholds_of
 from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide, row_chunks
-from hetnet.reporting import track
 from hetnet.results import Explanation
 from hetnet.review.outcomes import Rating, rated
 from hetnet.review.quality import TDP
@@ -29,7 +29,7 @@ class _Selective(Classifier):
 
     predictor: str | None
 
-    def _members(self) -> list[Classifier]:
+    def _members(self) -> dict[str, Classifier]:
         raise NotImplementedError
 
     def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> Any:
@@ -46,12 +46,10 @@ class _Selective(Classifier):
         return np.concatenate([np.empty(0, int), *(self._answers(X[rows])[0] for rows in parts)])
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        self.members_ = []
-        for member in track(self._members(), "Training"):
-            augment = [*member.augment, *self._vector_augmenters]
-            self.members_.append(clone(member).set_params(augment=augment).fit(X, labels))
+        self.members_ = fitted_members(self._members(), self._vector_augmenters, X, labels)
         self.predictors_ = [
-            TDP(self.predictor).fit(m.held_out_) if self.predictor else None for m in self.members_
+            TDP(self.predictor).fit(member.held_out_) if self.predictor else None
+            for member in self.members_.values()
         ]
         self.choice_ = self._learn_choice(*self._held_out_evidence())
 
@@ -68,28 +66,26 @@ class _Selective(Classifier):
         def picked(rows: slice) -> np.ndarray:
             scores = [
                 self._comparable(m, m.held_out_.scores[rows], m.held_out_.assigned[rows])
-                for m in self.members_
+                for m in self.members_.values()
             ]
             return _picked(chosen[rows], scores)
 
-        needs_batch = any(member.decider_.needs_batch for member in self.members_)
-        parts = [slice(None)] if needs_batch else row_chunks(labels.shape)
-        return gather(labels.shape, ((rows, picked(rows)) for rows in parts))
+        return in_chunks(labels.shape, picked)
 
     def _default_decider(self) -> Decider:
         return FixedCut(min_score=0.5)
 
     def _explain(self, X: Entities, column: int) -> Explanation:
-        member = self.members_[self.chosen(X)[0]]
+        member = list(self.members_.values())[self.chosen(X)[0]]
         return member.explain(X, str(self.labels_.classes[column]))
 
     def _ratings(self) -> Iterator[tuple[Classifier, Rating]]:
-        for member, predictor in zip(self.members_, self.predictors_, strict=True):
+        for member, predictor in zip(self.members_.values(), self.predictors_, strict=True):
             yield member, predictor.predict if predictor else member.certainty_.certainty
 
     def _held_out_evidence(self) -> tuple[np.ndarray, np.ndarray]:
         predicted = [rated(member, member.held_out_, rating) for member, rating in self._ratings()]
-        quality = [Mistakes.of(member.held_out_).entity_f1 for member in self.members_]
+        quality = [Mistakes.of(member.held_out_).entity_f1 for member in self.members_.values()]
         return np.array(predicted), np.array(quality)
 
     def _answers(self, X: Entities) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -115,7 +111,7 @@ class _Selective(Classifier):
 
 
 @register("best-per-entity")
-class BestPerEntity(_Selective):
+class BestPerEntity(_Selective, Ensemble):
     """Lets the member with the highest predicted F1 label each entity.
 
     `predictor` is a TDP variant, or None for each member's certainty. Either is mapped to F1 on
@@ -128,7 +124,7 @@ class BestPerEntity(_Selective):
 
     def __init__(
         self,
-        members: Sequence[Classifier] | None = None,
+        members: Members | None = None,
         *,
         predictor: str | None = None,
         augment: Sequence[Any] = (),
@@ -141,10 +137,11 @@ class BestPerEntity(_Selective):
         self.decide = decide
         self.random_state = random_state
 
-    def _members(self) -> list[Classifier]:
-        learners = None, KNN(), NaiveBayes()
-        seed = self.random_state
-        return list(self.members or [ContentClassifier(x, random_state=seed) for x in learners])
+    def _members(self) -> dict[str, Classifier]:
+        return self._given_members() or {
+            name: ContentClassifier(learner, random_state=self.random_state)
+            for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes()))
+        }
 
     def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> Any:
         # What is hard for one member tends to be hard for all, however sure another one is. So
@@ -191,11 +188,11 @@ class AugmentHard(_Selective):
         self.decide = decide
         self.random_state = random_state
 
-    def _members(self) -> list[Classifier]:
+    def _members(self) -> dict[str, Classifier]:
         if not self.augmenters:
             raise InputError("AugmentHard has no augmenters", cure="Give at least one.")
         plain = self.model or ContentClassifier(random_state=self.random_state)
-        return [plain, clone(plain).set_params(augment=[*plain.augment, *self.augmenters])]
+        return {"plain": plain, "augmented": with_augmenters(plain, self.augmenters)}
 
     def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> float:
         """The predicted quality below which an entity is hard."""

@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from sqlglot import exp
 
 from hetnet.errors import InputError
 from hetnet.formats import Reading, ReadOptions, Source, Table, read_table
+from hetnet.formats.cells import numbers_in
 from hetnet.reporting import notice
 from hetnet.rules.joins import row
 from hetnet.rules.relations import Loader, Tuples, encode
@@ -136,7 +136,7 @@ def read_small_table(file: File) -> Loader:
         if any(name in column.values for name in table.header for column in columns):
             notice(f"{file.path}: the first row, {', '.join(table.header)}, is taken as a header.")
     else:
-        weights = np.array(list(_weights(table, layout.weight)))
+        weights = np.array(_weights(table, layout.weight))
     return Loader(layout.schema, lambda: Tuples(columns, weights))
 
 
@@ -166,18 +166,11 @@ def split_files(paths: Iterable[Path], needed: Iterable[str]) -> tuple[dict[str,
     return tables, rest
 
 
-def _weights(table: Table, position: int) -> Iterable[float]:
+def _weights(table: Table, position: int) -> list[float]:
     cells = table.column(position)
-    # 1,200 may be a thousand and more, unless the file shows that its commas are decimal marks.
-    has_decimal_commas = table.separator == ";" or any(
-        re.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", cell) for cell in cells
-    )
-    for line, cell in zip(table.lines, cells, strict=True):
-        try:
-            weight = float(cell.replace(",", ".") if has_decimal_commas else cell)
-        except ValueError:
-            weight = math.nan
-        if not math.isfinite(weight):
+    weights = numbers_in(cells, table.separator)
+    for line, cell, weight in zip(table.lines, cells, weights, strict=True):
+        if math.isnan(weight):
             cure = "Give each row a finite number there, written like 0.5."
             raise InputError(f"{cell!r} is not a weight", file=table.source, line=line, cure=cure)
-        yield weight
+    return weights

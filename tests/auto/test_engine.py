@@ -12,7 +12,7 @@ from hetnet.classify.auto import CalibratedCut
 from hetnet.classify.auto.cells import Cells
 from hetnet.classify.auto.inverse import solve_with_diagonal
 from hetnet.classify.auto.predictors import inner_products
-from hetnet.classify.auto.ridge import dual_ridge, gaussian_ridge, primal_ridge
+from hetnet.classify.auto.ridge import dual_ridge, gaussian_ridge, primal_ridge, ridge_in_parts
 from hetnet.classify.auto.svm import support_vectors
 from hetnet.classify.auto.tables import Sketch
 from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
@@ -42,6 +42,15 @@ def test_ridge_equals_refitting_without_each_entity(form, rng, truth):
         kept = np.arange(30) != out
         left = ridge.fit(rows[kept], truth[kept]).predict(rows[[out]])[0] - truth[kept].mean(axis=0)
         np.testing.assert_allclose(fit.held_out[out], left, atol=1e-4)
+
+
+def test_ridge_in_parts_equals_the_whole(rng, truth, monkeypatch):
+    rows = rng.normal(size=(30, 5)).astype(np.float32) + 2
+    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 20)
+    parts = ridge_in_parts(rows, Labels.of(truth.argmax(axis=1)))
+    whole = primal_ridge(rows, truth, (2.5,))
+    np.testing.assert_allclose(parts.held_out, whole.held_out, atol=1e-4)
+    np.testing.assert_allclose(*(f.predictor.scores(rows) for f in (parts, whole)), atol=1e-4)
 
 
 @pytest.mark.parametrize("learn", [dual_ridge, gaussian_ridge])

@@ -81,6 +81,7 @@ MATRIX = [[0, 1, 10], [1, 0, 1], [1, 1, 0]]
         {("a", "c"): 10},
         "predicted,true,cost\na,c,10\n",
         "\ufeffCost;True;Predicted\r\n10;c;a\r\n\r\n",
+        "Costs for 2026\n\npredicted;true;cost\na;c;10,0\n",
         ",c,b,a\na,10,1,0\nb,1,0,1\nc,0,1,1\n",
     ],
 )

@@ -9,23 +9,38 @@ from hetnet.evaluate import abridged
 from hetnet.graph import Path
 
 PARENTS = {str(label): f"group{label % 4}" for label in range(30)}
-IN_PARTS = {
-    **{name: {"type": name} for name in ("naive-bayes", "relational", "name-matching")},
+LEARNED = [
+    {"type": name, "strength": "learned"}
+    for name in ("class-dependency", "term-scores", "document-dependency", "class-profiles")
+]
+AUGMENTERS = [
+    *LEARNED,
+    {"type": "class-profiles", "first_pass": "rocchio"},
+    {"type": "collection-scores", "by": "shelf", "source": "quality"},
+    {"type": "field-weights", "weights": "learned"},
+    {"type": "mixture", "augmenters": ["class-boost", "class-term-boost", "unchanged"]},
+]
+MODELS = {
+    **{
+        name: {"type": name}
+        for name in ("naive-bayes", "relational", "name-matching", "boosting", "power-set")
+    },
     **{
         name: {"type": name, "members": ["knn", "rocchio"]}
         for name in ("hybrid", "majority-vote", "weighted-vote", "dynamic-selection", "stacking")
     },
     **{
         name: {"type": "knn", "decide": name}
-        for name in ("scut", "shared-cut", "rcut", "proportional")
+        for name in ("scut", "shared-cut", "rcut", "pcut", "proportional")
     },
+    **{" ".join(map(str, a.values())): {"type": "knn", "augment": [a]} for a in AUGMENTERS},
     "costs": {"type": "knn", "decide": {"type": "minimum-cost", "costs": [[[0, 3], [1, 0]]] * 30}},
-    "hierarchical": {"type": "hierarchical", "classifier": "knn", "hierarchy": PARENTS},
-}
-WHOLE = {
     "delta-knn": {"type": "delta-knn", "ks": [5, 10]},
-    "pcut": {"type": "knn", "decide": "pcut"},
-    "augmented": {"type": "knn", "augment": ["class-dependency"]},
+    "hierarchical": {
+        "type": "hierarchical",
+        "classifier": {"type": "knn", "decide": "pcut"},
+        "hierarchy": PARENTS,
+    },
     "preferential": {
         "type": "preferential",
         "classifier": "knn",
@@ -34,26 +49,96 @@ WHOLE = {
 }
 
 
-@pytest.mark.parametrize("name", [*IN_PARTS, *WHOLE])
-def test_abridged_scores_give_the_same_quality(name, monkeypatch):
-    random = np.random.default_rng(0)
+def library():
+    random, builder = np.random.default_rng(0), hetnet.GraphBuilder()
     sets = [{str(row % 30), *map(str, random.integers(30, size=row % 2))} for row in range(240)]
-    texts = [" ".join([*sorted(own) * 2, *map(str, random.integers(30, size=2))]) for own in sets]
+    for row, own in enumerate(sets):
+        book = builder.entity(str(row), "book")
+        words = [*sorted(own) * 2, *map(str, random.integers(30, size=2))]
+        builder.text(book, "title", " ".join(words))
+        builder.link(book, "shelf", builder.entity(f"shelf{row % 10}"))
+    return builder.build().entities("book"), sets
+
+
+@pytest.fixture
+def shrink(monkeypatch):
+    """A function after which tables count as large, and no more than 100 rows may be dense."""
+    monkeypatch.setattr("hetnet.matrices._SAMPLE_CELLS", 0)
+    monkeypatch.setattr("hetnet.matrices._FEWEST_ROWS", 100)
+
+    def limit(cls, name):
+        def limited(*arguments, **options):
+            table = method(*arguments, **options)
+            assert len(table) <= 100
+            return table
+
+        method = getattr(cls, name)
+        monkeypatch.setattr(cls, name, limited)
+
+    def apply():
+        monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
+        monkeypatch.setattr(abridged, "KEPT", 14)
+        monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 1200)
+        limit(abridged.Abridged, "__getitem__")
+        limit(hetnet.Labels, "dense")
+        limit(hetnet.Classifier, "as_probabilities")
+
+    return apply
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_working_in_parts_gives_the_same_quality(name, shrink):
+    X, sets = library()
 
     def qualities():
-        model = hetnet.model_from((IN_PARTS | WHOLE)[name])
-        own = model.fit(texts, sets).outcome()
-        pooled = hetnet.cross_validate(model, texts, sets, folds=2)
-        found = [own.quality().micro_f1, pooled.quality().micro_f1, *own.extra.values()]
-        return type(pooled.scores), found
+        model = hetnet.model_from(MODELS[name]).fit(X[:120], sets[:120])
+        own, tested = model.outcome(), model.outcome(X[120:], sets[120:])
+        assigned = model.classify(X[120:]).assigned
+        assert (assigned != abridged.stored(tested.assigned)).nnz == 0
+        found = [own.quality().micro_f1, tested.quality().micro_f1, *own.extra.values()]
+        return type(own.scores), type(tested.scores), found
 
-    _, expected = qualities()
+    *_, expected = qualities()
+    shrink()
+    assert qualities() == (abridged.Abridged, abridged.Abridged, pytest.approx(expected, abs=0.03))
+
+
+def test_folds_are_pooled_in_parts(shrink):
+    model, (X, sets) = hetnet.make_model("knn"), library()
+    expected = hetnet.cross_validate(model, X, sets, folds=2).quality().micro_f1
+    shrink()
+    pooled = hetnet.cross_validate(model, X, sets, folds=2)
+    assert isinstance(pooled.scores, abridged.Abridged)
+    assert pooled.quality().micro_f1 == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize("augment", [[], [hetnet.TermBoost()]], ids=["vectors", "augmented"])
+def test_auto_learns_many_classes_from_dense_evidence(augment, shrink, monkeypatch):
+    random, y, builder = np.random.default_rng(0), np.arange(600) % 30, hetnet.GraphBuilder()
+    items = [builder.entity(str(row), "item") for row in range(len(y))]
+    builder.features("x", items, random.normal(size=(30, 40))[y] + random.normal(size=(600, 40)))
+    shrink()
+    monkeypatch.setattr("hetnet.classify.auto.model._CELLS_A_BATCH", 1200)
+    monkeypatch.setattr("hetnet.classify.auto.blend._MAX_CELLS", 3000)
+    monkeypatch.setattr("hetnet.classify.auto.training._MAX_DUAL", 100)
+    monkeypatch.setattr("hetnet.classify.auto.training.Trainer.truth", None)
+    model = hetnet.AutoClassifier(augment=augment).fit(builder.build().entities("item"), y)
+    assert model.outcome().quality().micro_f1 > 0.95
+    assert len(model.summary()) == 1 + len(augment)
+
+
+def test_an_augmenter_from_elsewhere_is_fitted_on_an_array(monkeypatch):
+    class Centre(hetnet.ScoreAugmenter):
+        def fit(self, values, X, y):
+            self.mean_ = values.mean(axis=0)
+
+        def transform(self, values, X):
+            return values - self.mean_
+
     monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
     monkeypatch.setattr(abridged, "KEPT", 14)
-    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 1200)
-    if name in IN_PARTS:
-        monkeypatch.setattr(abridged.Abridged, "__array__", lambda *_, **__: pytest.fail("whole"))
-    assert qualities() == (abridged.Abridged, pytest.approx(expected, abs=0.03))
+    model = hetnet.ContentClassifier(hetnet.KNN(), augment=[Centre()]).fit(*library())
+    assert model.augmenters_[0].mean_.shape == (30,)
 
 
 def test_a_walk_through_a_hub_keeps_its_weight_in_a_fair_sample():

@@ -23,7 +23,8 @@ PACKAGES = ("hetnet", "hetnet_adapters", "hetnet_ontology")
 HOOKS = ("_fit", "_scores")
 # What hetnet's own modules share without an underscore. "()" is a constructor.
 INTERNAL = {
-    "Decider": "fits_in_parts",
+    "Augmenter": "fits_in_parts",
+    "Decider": "decide_all fits_in_parts",
     "Entities": "() hiding rows_by_entity",
     "Graph": """() cached given_language literals naming nodes predicate_catalog predicate_codes
         predicates statements type_catalog unhidden with_statements""",

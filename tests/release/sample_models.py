@@ -169,7 +169,7 @@ def _single_label_models():
         h.ClassDependency("centroid"),
         h.Mixture([h.TermScores(), h.CollectionScores("shelf"), h.Unchanged()], "equal"),
     ]
-    members = [_knn(), h.RelationalClassifier("shelf")]
+    members = {"text": _knn(), "shelf": h.RelationalClassifier("shelf")}
     return {
         "augmented-vectors": _knn(augment=on_vectors),
         "augmented-scores": _knn(augment=on_scores),

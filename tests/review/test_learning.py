@@ -94,12 +94,12 @@ def test_each_entity_gets_the_member_that_knows_it(predictor, tmp_path):
         for turn, field in enumerate(("title", "abstract")):
             builder.text(entity, field, TOPICS[label] if n // 4 % 2 == turn else "filler")
     X = builder.build().entities("paper")
-    members = [
-        ContentClassifier(NaiveBayes(), Representation("count", fields=[field]))
+    members = {
+        field: ContentClassifier(NaiveBayes(), Representation("count", fields=[field]))
         for field in ("title", "abstract")
-    ]
+    }
     model = BestPerEntity(members, predictor=predictor).fit(X[:200], y[:200])
-    assert all(member.score(X[200:], y[200:]) < 0.8 for member in model.members_)
+    assert all(member.score(X[200:], y[200:]) < 0.8 for member in model.members_.values())
     assert model.score(X[200:], y[200:]) == model.held_out_.quality().micro_f1 == 1
     save_model(model, tmp_path / "m.hetnet")
     assert load_model(tmp_path / "m.hetnet").predict(X[200:]).tolist() == y[200:].tolist()
@@ -109,7 +109,7 @@ def test_only_hard_entities_are_augmented(multilabel_task):
     task, X = multilabel_task, multilabel_task.unlabelled
     model = AugmentHard(ContentClassifier(KNN()), [ClassDependency()], share=0.3)
     hard = model.fit(task.X, task.labels).chosen(X) == 1
-    plain, augmented = model.members_
+    plain, augmented = model.members_.values()
     certainty = plain.classify(X).certainty
     assert certainty[hard].max() < certainty[~hard].min()
     assert (

@@ -6,9 +6,8 @@ import pytest
 from hetnet.evaluate import abridged
 from hetnet.evaluate.near_misses import measure_near_misses
 from hetnet.graph import Entities, Labels
-from hetnet.models import make_model
+from hetnet.models import make_model, model_from
 from hetnet.review import (
-    BestPerEntity,
     Review,
     compare_certainty,
     compare_predictors,
@@ -28,7 +27,8 @@ def figures(multilabel):
     model = make_model("knn").fit(X[:SIZE], labels)
     review, outcome = Review(model), model.held_out_
     assert f"{outcome.quality().micro_f1:.1%}" in report_html(model)
-    chooser = BestPerEntity([make_model("knn"), make_model("rocchio")]).fit(X[:SIZE], labels)
+    chooser = model_from({"type": "best-per-entity", "members": ["knn", "rocchio"]})
+    chooser.fit(X[:SIZE], labels)
     return type(outcome.scores), [
         review.progress().expected.micro_f1,
         review.item("0").certainty,

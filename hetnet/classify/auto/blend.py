@@ -41,10 +41,7 @@ class Blend:
         known = labels[rows]
         evidence = np.count_nonzero(known.matrix @ (known.sizes > 1))
         rows = some_of(rows, min(MAX_ROWS, _MAX_CELLS // labels.shape[1]))
-        scores, labels = (
-            [table[rows] for table in tables],
-            labels[rows],
-        )
+        scores, labels = [table[rows] for table in tables], labels[rows]
         stack = fit_stack(scores, labels, Stack.of_prior(known, len(scores)), allowed)
         if evidence < _FEW:
             share, basic = (evidence / _FEW) ** 2, basic & allowed

@@ -13,6 +13,7 @@ from hetnet.classify.auto.memo import remembered
 from hetnet.classify.auto.views import Split, View
 from hetnet.classify.base import Classifier
 from hetnet.components import register
+from hetnet.evaluate.abridged import Table, mapped
 from hetnet.graph import Entities, Graph, Labels, known_labels
 from hetnet.results.explanation import REST, Evidence
 
@@ -53,8 +54,8 @@ class Member(View):
     def rows(self, graph: Graph, entities: np.ndarray) -> np.ndarray:
         return _log_odds(self.model._scores(Entities(graph, entities, *self._task)))
 
-    def held_out(self) -> np.ndarray:
-        return _log_odds(self.model.held_out_scores())
+    def held_out(self) -> Table:
+        return mapped(_log_odds, self.model._held_out_table())
 
     def split(self, graph: Graph, entity: np.ndarray, weights: np.ndarray) -> Split:
         return [Evidence(REST, self.rows(graph, entity)[0] @ weights)], []

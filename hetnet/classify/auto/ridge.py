@@ -16,7 +16,8 @@ import numpy as np
 
 from hetnet.classify.auto.inverse import solve_with_diagonal
 from hetnet.classify.auto.predictors import Likeness, Linear, gaussian
-from hetnet.classify.auto.tables import Table
+from hetnet.classify.auto.tables import Table, collect
+from hetnet.graph import Labels
 from hetnet.matrices import Matrix
 
 # Penalties, in units of the rows' variance.
@@ -40,6 +41,32 @@ class _Solution(NamedTuple):
     held_out: np.ndarray
 
 
+class _Frame(NamedTuple):
+    """Rows centred and turned to their principal axes, where each penalty is cheap to solve for."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+    values: np.ndarray
+    rotated: np.ndarray
+
+    @staticmethod
+    def of(rows: np.ndarray) -> "_Frame | None":
+        mean = rows.mean(axis=0, dtype=float).astype(np.float32)
+        centred = rows - mean
+        values, axes = np.linalg.eigh((centred.T @ centred).astype(float))
+        if values.sum() / len(rows) < 1e-7:
+            return None
+        axes = axes.astype(np.float32)
+        return _Frame(mean, axes, values, centred @ axes)
+
+    def solve(self, projected: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """The weights along the axes, and 1 less each row's leverage."""
+        size = len(self.rotated)
+        shrunk = np.maximum(self.values, 0) + penalty * (self.values.sum() / size)
+        inverse = (1 / shrunk).astype(np.float32)
+        return projected * inverse[:, None], 1 - 1 / size - (self.rotated * self.rotated) @ inverse
+
+
 def agreement(scores: np.ndarray, truth: np.ndarray) -> float:
     """The correlation of scores with labels, once each class's mean is taken from both."""
     scores, truth = scores - scores.mean(axis=0), truth - truth.mean(axis=0)
@@ -51,25 +78,35 @@ def primal_ridge(
     rows: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES, bar: float = -1
 ) -> Fit | None:
     """For dense rows with few columns; linear in the number of entities."""
-    mean = rows.mean(axis=0, dtype=float).astype(np.float32)
-    centred = rows - mean
-    values, axes = np.linalg.eigh((centred.T @ centred).astype(float))
-    variance = values.sum() / len(rows)
-    if variance < 1e-7:
+    if (frame := _Frame.of(rows)) is None:
         return None
-    axes = axes.astype(np.float32)
-    rotated = centred @ axes
     targets = truth - truth.mean(axis=0)
-    projected, squared = rotated.T @ targets, rotated * rotated
+    projected = frame.rotated.T @ targets
 
     def solve(penalty: float) -> _Solution:
-        inverse = (1 / (np.maximum(values, 0) + penalty * variance)).astype(np.float32)
-        weights = projected * inverse[:, None]
-        slack = 1 - 1 / len(rows) - squared @ inverse
-        return _Solution(axes @ weights, _left_out(targets, targets - rotated @ weights, slack))
+        weights, slack = frame.solve(projected, penalty)
+        residuals = targets - frame.rotated @ weights
+        return _Solution(frame.axes @ weights, _left_out(targets, residuals, slack))
 
     best = _best(solve, truth, penalties, bar)
-    return Fit(Linear(best.weights, -mean @ best.weights), best.held_out)
+    return Fit(Linear(best.weights, -frame.mean @ best.weights), best.held_out)
+
+
+def ridge_in_parts(rows: np.ndarray, labels: Labels) -> Fit | None:
+    """`primal_ridge` for labels too many to hold densely, with the middle penalty."""
+    if (frame := _Frame.of(rows)) is None:
+        return None
+    # The rows are centred, so the labels need not be.
+    projected = (labels.matrix.T @ frame.rotated).T
+    weights, slack = frame.solve(projected, PENALTIES[len(PENALTIES) // 2])
+    prior = labels.prior.astype(np.float32)
+
+    def held_out(part: slice) -> np.ndarray:
+        targets = labels.matrix[part].toarray() - prior
+        return _left_out(targets, targets - frame.rotated[part] @ weights, slack[part], len(rows))
+
+    plain = frame.axes @ weights
+    return Fit(Linear(plain, -frame.mean @ plain), collect(labels.shape, held_out))
 
 
 def dual_ridge(
@@ -132,9 +169,11 @@ def _kernel_ridge(
     return _best(solve, truth, penalties, bar, _FLAT if size > _COSTLY else 0.0)
 
 
-def _left_out(targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
+def _left_out(
+    targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray, size: int = 0
+) -> np.ndarray:
     """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
-    size = len(targets)
+    size = size or len(targets)
     scores = targets * np.float32(size / (size - 1))
     scores -= residuals / np.maximum(slack, 1e-9)[:, None]
     return without_rounding(scores)

@@ -63,9 +63,7 @@ class Selection:
         order = sorted(essential + chosen, key=lambda c: (c.view.relational, c not in chosen))
         self._fit(order if quiet else track(order, "Fitting sources"))
         if rest := [c for c in near if c not in chosen] + far:
-            logits = self._blend(self.sample).logits(
-                lambda i: self.scores[i][self.sample], len(truth)
-            )
+            logits = self._logits(self._blend(self.sample), self.sample)
             errors = truth - probabilities(logits, self.labels.multilabel)
             self._fit(self._screen(rest, errors, _FAR_SIGNAL)[:_FAR])
 
@@ -77,8 +75,10 @@ class Selection:
                 blend = self._blend(np.flatnonzero(folds != fold), has_links)
                 out = np.flatnonzero((folds == fold) & (linked == has_links))
                 for part in (out[s] for s in chunks(len(out), len(self.sample))):
-                    scores = [table[part] for table in self.scores]
-                    yield part, blend.logits(scores.__getitem__, len(part))
+                    yield part, self._logits(blend, part)
+
+    def _logits(self, blend: Blend, rows: np.ndarray) -> np.ndarray:
+        return blend.logits(lambda source: self.scores[source][rows], len(rows))
 
     def _fit(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:

@@ -19,7 +19,7 @@ from hetnet.classify.auto.stack import probabilities
 from hetnet.classify.auto.training import stratified_folds
 from hetnet.classify.auto.unseen import UnseenClasses
 from hetnet.classify.auto.views import Peers, View, peer_shares
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.evaluate.abridged import Table, gather, is_large, some_rows
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
 
@@ -46,7 +46,9 @@ class Study:
         self.labels = Labels(labels.matrix[:, seen], labels.classes[seen], labels.multilabel)
         self._made: dict[View, Matrix] = {}
 
-        survey = Survey(X.graph, X.index, without, budget, rng)
+        # Their few dimensions cannot tell very many classes apart.
+        too_coarse = ("diffusion", "eigenvectors") if is_large(self.labels.shape) else ()
+        survey = Survey(X.graph, X.index, [*without, *too_coarse], budget, rng)
         names = self._names(self.labels.classes)
         found = survey.candidates(depth, names, OtherLabels.of(X, self.labels))
         self.candidates = given(X, self.labels) + found
@@ -105,7 +107,7 @@ class Study:
             return view.rows(graph, index[rows])
         if view not in self._made:
             self._made[view] = view.rows(graph, index)
-        return self._made[view][rows]
+        return some_rows(self._made[view], rows)
 
     def _names(self, classes: np.ndarray) -> NameMatch | None:
         graph = self.X.graph

@@ -11,7 +11,14 @@ from scipy import sparse
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate, Method
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
-from hetnet.classify.auto.ridge import Fit, agreement, dual_ridge, gaussian_ridge, primal_ridge
+from hetnet.classify.auto.ridge import (
+    Fit,
+    agreement,
+    dual_ridge,
+    gaussian_ridge,
+    primal_ridge,
+    ridge_in_parts,
+)
 from hetnet.classify.auto.svm import support_vectors
 from hetnet.classify.auto.tables import collect, table_bytes
 from hetnet.classify.auto.votes import centroids, complement_bayes, label_votes
@@ -30,7 +37,9 @@ _MANY_CLASSES = 10
 _CONTENDER = 0.85
 _MAX_PRIMAL = 300
 _FOLDS = 5
-_NEGATIVES = (np.inf, 8000, 4000, 2000, 1000, 500)
+# With very many classes each is small, and learns as much from its hardest negatives as from all.
+_FEW_NEGATIVES = (2000, 1000, 500)
+_NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 # The work of an SVM and its held-out scores, for a class and for a value of its rows.
 _SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
 
@@ -100,9 +109,15 @@ class Trainer:
         comparing = size**2 * (min(len(used), 1000) * DENSE_PRODUCT + 2 * CELL)
         if len(used) <= min(_MAX_PRIMAL, size / 2) or not (dual or is_sparse):
             work = size * len(used) * (4 * len(used) + 8 * self.classes) * DENSE_PRODUCT
+            work += 8 * size * self.classes * CELL
             memory = size * (7 * self.classes + 4 * len(used)) * 4
-            fits = needed or (memory <= self.budget.memory and not is_large(self.labels.shape))
-            if fits and self._spend(work + 8 * size * self.classes * CELL, needed):
+            if is_large(self.labels.shape):
+                if is_sparse and not needed:
+                    yield from self._bayes(rows, needed)
+                elif (needed or not relational) and self._spend(work, needed):
+                    fit = ridge_in_parts(dense(rows[:, used]), self.labels)
+                    yield _widened(fit, used, rows.shape[1])
+            elif (needed or memory <= self.budget.memory) and self._spend(work, needed):
                 yield _widened(primal_ridge(dense(rows[:, used]), self.truth), used, rows.shape[1])
             elif is_sparse:
                 yield from self._bayes(rows, needed)
@@ -129,7 +144,8 @@ class Trainer:
         if "svm" in self.without:
             return None
         sizes = self.labels.sizes
-        for negatives in _NEGATIVES[:1] if relational else _NEGATIVES:
+        choices = _FEW_NEGATIVES if is_large(self.labels.shape) else _NEGATIVES
+        for negatives in _NEGATIVES[:1] if relational else choices:
             pools = np.minimum(sizes + np.maximum(negatives, 2 * sizes), self.size)
             # Large classes have too many support vectors for leave-one-out, and need folds.
             fits = np.where(sizes > 300, 4, 1)

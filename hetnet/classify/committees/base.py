@@ -7,7 +7,7 @@ import numpy as np
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.content import ContentClassifier
-from hetnet.classify.ensemble import Ensemble, Members
+from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.classify.explaining import additive
 from hetnet.classify.learners import KNN, NaiveBayes
 from hetnet.decide import Decider
@@ -41,7 +41,7 @@ class Committee(Ensemble):
             name: ContentClassifier(learner, Representation(), random_state=self.random_state)
             for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
         }
-        self._fit_members(members, X, labels)
+        self.members_ = fitted_members(members, self._vector_augmenters, X, labels)
 
     def _parts(self, X: Entities) -> np.ndarray:
         raise NotImplementedError

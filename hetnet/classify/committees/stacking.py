@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from hetnet.classify.committees.base import Committee
 from hetnet.classify.ensemble import Members
-from hetnet.classify.weights import enough_rows, logistic_weights
+from hetnet.classify.weights import logistic_weights
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide
+from hetnet.matrices import divide, enough_rows
 
 
 @register("stacking")

@@ -9,6 +9,7 @@ from hetnet.classify.learners.base import check_counts
 from hetnet.classify.learners.linear import LinearLearner
 from hetnet.components import register
 from hetnet.graph import Labels
+from hetnet.matrices import row_chunks
 from hetnet.represent import Representation
 from hetnet.settings import check_count, check_number
 
@@ -42,10 +43,23 @@ class Boosting(LinearLearner):
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         self.check()
         check_counts(self, vectors)
-        holders, truth = (vectors != 0).T.tocsr().astype(np.float32), labels.dense()
-        members = labels.matrix.tocoo()
-        columns, smoothing = np.arange(truth.shape[1]), 1 / len(labels)
-        weights, bias = np.zeros((vectors.shape[1], len(columns))), np.zeros(len(columns))
+        holders, by_class = (vectors != 0).T.tocsr().astype(np.float32), labels.matrix.tocsc()
+        groups = row_chunks((len(labels.classes), max(vectors.shape)))
+        weights, bias = zip(*(self._rounds(holders, by_class[:, g]) for g in groups), strict=True)
+        self.multilabel_, self.weights_ = labels.multilabel, sparse.hstack(weights, format="csr")
+        self.bias_ = np.where(labels.sizes > 0, np.concatenate(bias), -np.inf)
+        return self
+
+    def margins(self, vectors: sparse.csr_array) -> np.ndarray:
+        return super().margins((vectors != 0).astype(float))
+
+    def _rounds(
+        self, holders: sparse.csr_array, classes: sparse.csc_array
+    ) -> tuple[sparse.csr_array, np.ndarray]:
+        """The weights and biases of a few classes, from terms by entities."""
+        members, truth = classes.tocoo(), classes.astype(bool).toarray(order="C")
+        columns, smoothing = np.arange(truth.shape[1]), 1 / len(truth)
+        weights, bias = np.zeros((holders.shape[0], len(columns))), np.zeros(len(columns))
         stress = np.full(truth.shape, smoothing, np.float32)
         for _ in range(self.rounds):
             positive = sparse.csr_array((stress[members.coords], members.coords), truth.shape)
@@ -65,9 +79,4 @@ class Boosting(LinearLearner):
             step = np.where(holders[terms].toarray().T, present, absent)
             stress *= np.exp(np.where(truth, -step, step))
             stress /= stress.sum(axis=0)
-        self.multilabel_, self.weights_ = labels.multilabel, sparse.csr_array(weights)
-        self.bias_ = np.where(labels.sizes > 0, bias, -np.inf)
-        return self
-
-    def margins(self, vectors: sparse.csr_array) -> np.ndarray:
-        return super().margins((vectors != 0).astype(float))
+        return sparse.csr_array(weights), bias

@@ -9,13 +9,14 @@ from sklearn import linear_model
 from hetnet.classify.learners.base import learnable
 from hetnet.classify.learners.linear import LinearLearner
 from hetnet.components import register
+from hetnet.evaluate.abridged import is_large
 from hetnet.graph import Labels
 from hetnet.settings import check_number
 
 
 @register("logistic-regression")
 class LogisticRegression(LinearLearner):
-    """Multinomial for a single label, and one model per class for several.
+    """Multinomial for a single label, and one model per class for several or for very many.
 
     >>> vectors = sparse.csr_array([[1.0], [1], [1], [1]])
     >>> LogisticRegression().fit(vectors, Labels.of(list("aaab"))).scores(vectors[[0]]).round(2)
@@ -32,7 +33,8 @@ class LogisticRegression(LinearLearner):
         check_number("C", self.C, 1e-10)
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
-        if labels.multilabel or not len(learnable(labels)):
+        # The multinomial model holds a score for every entity and class.
+        if labels.multilabel or is_large(labels.shape) or not len(learnable(labels)):
             return super().fit(vectors, labels)
         self.check()
         model = linear_model.LogisticRegression(C=self.C, max_iter=1000).fit(vectors, labels.codes)

@@ -11,7 +11,7 @@ from hetnet.classify.learners.svm import SVM
 from hetnet.components import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.graph import Labels
-from hetnet.matrices import indicator, normalise_rows, row_sums
+from hetnet.matrices import indicator, normalise_rows, row_chunks, row_sums
 from hetnet.represent import Representation
 from hetnet.represent.products import narrow
 
@@ -106,7 +106,12 @@ class PowerSet(MetaLearner):
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:
-        shares = normalise_rows(self.model_.scores(vectors))
+        # There may be as many sets as training entities.
+        parts = row_chunks((max(1, vectors.shape[0]), self.sets_.shape[0]))
+        return np.vstack([self._by_class(self.model_.scores(vectors[rows])) for rows in parts])
+
+    def _by_class(self, by_set: np.ndarray) -> np.ndarray:
+        shares = normalise_rows(by_set)
         if not self.multilabel_:
             return shares @ self.sets_
         likeliest = self.sets_[shares.argmax(axis=1)].toarray() * row_sums(shares)[:, None]

@@ -1,0 +1,52 @@
+"""Predictions whose labels are primary or secondary."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph import Graph, GraphBuilder
+from hetnet.graph.names import HN
+from hetnet.matrices import scale_rows
+from hetnet.results.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TieredPredictions(Predictions):
+    """`primary` marks some of the assigned labels; tables get the column `tier`."""
+
+    primary: sparse.csr_array
+
+    def tiers(self, entity: str | int) -> dict[str, str]:
+        """Each assigned label of an entity, with "primary" or "secondary"."""
+        row = self.X.row_of(entity) if isinstance(entity, str) else entity
+        primary = {self.classes[column].id for column in self.primary[[row]].indices}
+        labels = sorted(self[row].labels, key=lambda label: label not in primary)
+        return {label: "primary" if label in primary else "secondary" for label in labels}
+
+    def with_decisions(self, decided: Mapping[int, Any]) -> Predictions:
+        """A person's decision has no tiers."""
+        found: Any = super().with_decisions(decided)
+        primary = self.primary.copy()
+        primary.resize(found.assigned.shape)
+        kept = scale_rows(primary, ~np.isin(found.X.index, list(decided))) > 0
+        return replace(found, primary=kept)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
+        primary = {(ids[row], self.classes[column].id) for row, column in cells}
+        decided = {ids[row] for row in self.decisions or ()}
+        for row in super().rows():
+            tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
+            yield row | {"tier": tier if row["label"] and row["entity"] not in decided else ""}
+
+    def to_graph(self) -> Graph:
+        builder, iris = GraphBuilder(), self.X.iris
+        builder.statements(builder.include(super().to_graph())[1])
+        for row, column in zip(*self.primary.nonzero(), strict=True):
+            label, predicate = self.classes[column], builder.predicate(HN + "predictedPrimary")
+            term = builder.node(label.iri) if label.iri else builder.literal(label.id, label.form)
+            builder.statement(builder.node(iris[row]), predicate, term)
+        return builder.build()
