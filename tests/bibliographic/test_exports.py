@@ -118,6 +118,17 @@ def test_screening_decisions_are_labels_and_do_not_give_each_other_away(export):
     assert (sorted(task.y), len(task.unlabelled)) == (["0"] * 3 + ["1"] * 3, 94)
 
 
+def test_a_column_of_labels_is_one_property_however_its_header_is_written(tmp_path):
+    properties = []
+    for header in ("label_included", "Label Included"):
+        path = tmp_path / "screened.csv"
+        path.write_text(f"record_id,title,abstract,doi,{header}\n1,Ferns,On ferns,10.1000/a,1\n")
+        graph = hetnet.load(path)
+        assert "asreview" in graph.report.files[0]
+        properties.append(graph.fields[header].iri)
+    assert properties[0] == properties[1]
+
+
 def test_zotero_collections_can_be_labels(export):
     task = export("zotero-rdf/zotero-rdf-resource-element.rdf").task("paper", label="collection")
     assert "Dissertation" in task.classes.ids

@@ -12,6 +12,7 @@ from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet_adapters.bibliographic.cleaning import split, whole_number
 from hetnet_adapters.bibliographic.marks import PREDICTED
+from hetnet_adapters.tables.headings import predicate_iri
 
 _SCREENING = re.compile(
     r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
@@ -61,6 +62,7 @@ class UserColumns:
             is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)
             if name and key != PREDICTED and (key in wanted or (is_own and position not in used)):
                 self._columns.append((position, name, is_screening(key)))
+                reading.builder.predicate(name, iri=predicate_iri(name, key))
                 role, reason = "category", "not part of the export, or asked for"
             elif position in used:
                 role, reason = used[position], "part of the export"
@@ -69,7 +71,7 @@ class UserColumns:
             report.columns.append(Column(table.source.name, name, role, reason))
         # One stage of screening gives away the next.
         stages = [name for _, name, screening in self._columns if screening]
-        report.restatements += combinations([names.mint(names.PROPERTY, s) for s in stages], 2)
+        report.restatements += combinations([predicate_iri(s, column_key(s)) for s in stages], 2)
         report.label_relations += [name for name in stages if "included" in name.lower()] or stages
 
     def values(self, row: list[str]) -> list[tuple[str, str]]:
