@@ -90,6 +90,18 @@ def test_svm_held_out_scores_are_near_those_of_refitting(rng):
     assert np.abs(fit.predictor.scores(rows)[:, 1] - exact).mean() > 0.2
 
 
+def test_svm_held_out_scores_do_not_flatter_the_members_of_a_small_class(rng):
+    size, members = 1500, np.arange(10)
+    words = rng.integers(600, size=(size, 5))
+    words[members, 0] = rng.integers(8, size=10)
+    rows = sparse.csr_array(np.eye(600, dtype=np.float32)[words].sum(axis=1) / 5**0.5)
+    labels = Labels.of((np.arange(size) < 10).astype(int))
+    fit, truth = support_vectors(rows, labels.matrix, np.arange(size) % 5, size, rng), labels.codes
+    others = [np.arange(size) != out for out in members]
+    exact = [LinearSVC().fit(rows[k], truth[k]).decision_function(rows[~k])[0] for k in others]
+    assert np.mean(fit.held_out[members, 1] - exact) == pytest.approx(0, abs=0.02)
+
+
 @pytest.mark.parametrize("multilabel", [False, True])
 def test_sampled_cells_estimate_the_whole_loss(multilabel, rng):
     labels = Labels.from_sets([[c] for c in np.arange(1000) % 200], multilabel)

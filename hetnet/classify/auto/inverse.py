@@ -20,6 +20,16 @@ def solve_with_diagonal(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.nda
     return np.ascontiguousarray(solution), np.einsum("ij,ij->j", root, root)
 
 
+def inverse_of(kernel: np.ndarray) -> np.ndarray:
+    """The whole inverse, in single precision.
+
+    >>> inverse_of(np.diag([4.0, 16.0])).tolist()
+    [[0.25, 0.0], [0.0, 0.0625]]
+    """
+    root = _inverse_root(kernel.T)
+    return blas.strmm(1, root, root, lower=True, trans_a=True)
+
+
 def _inverse_root(kernel: np.ndarray) -> np.ndarray:
     """The inverse of the Cholesky factor. By halves it takes 60% of the time that LAPACK does."""
     if len(kernel) <= _BLOCK:

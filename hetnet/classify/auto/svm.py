@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from scipy import sparse
 
-from hetnet.classify.auto.inverse import solve_with_diagonal
+from hetnet.classify.auto.inverse import inverse_of
 from hetnet.classify.auto.predictors import Linear, inner_products, packed
 from hetnet.classify.auto.ridge import Fit
 from hetnet.classify.auto.tables import collect
@@ -68,8 +68,26 @@ def _leave_one_out(rows: sparse.csr_array, support: np.ndarray, truth: np.ndarra
     kernel = inner_products(part, part) + 1
     kernel[np.diag_indices(len(support))] += 1 / (2 * _C)
     signs = np.where(truth, 1, -1).astype(np.float32)
-    weights, slack = solve_with_diagonal(kernel, signs[:, None])
-    return signs - weights[:, 0] / slack
+    inverse = inverse_of(kernel)
+    weights = inverse @ signs
+    residuals = weights / inverse.diagonal()
+    for member in np.flatnonzero(truth).tolist():
+        residuals[member] = _residual_without(member, inverse, weights, signs)
+    return signs - residuals
+
+
+def _residual_without(
+    member: int, inverse: np.ndarray, weights: np.ndarray, signs: np.ndarray
+) -> float:
+    """Leave out a member, and with it those that only it made support vectors.
+
+    Held on the margin, they would give the member's score away.
+    """
+    column = inverse[:, member]
+    needless = signs * (weights - column * (weights[member] / column[member])) < 0
+    needless[member] = False
+    out = np.r_[member, np.flatnonzero(needless)]
+    return np.linalg.solve(inverse[np.ix_(out, out)], weights[out])[0]
 
 
 def _fold_scores(

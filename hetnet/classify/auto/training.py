@@ -37,7 +37,7 @@ _MANY_CLASSES = 10
 _CONTENDER = 0.85
 _MAX_PRIMAL = 300
 _FOLDS = 5
-# With very many classes each is small, and learns as much from its hardest negatives as from all.
+# With very many classes each is small, and its hardest negatives teach it most.
 _FEW_NEGATIVES = (2000, 1000, 500)
 _NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 # The work of an SVM and its held-out scores, for a class and for a value of its rows.
