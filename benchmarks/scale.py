@@ -1,4 +1,7 @@
-"""Time and peak memory of `hetnet classify` on generated libraries. Needs a POSIX system."""
+"""Time and peak memory of `hetnet classify` on generated libraries. Needs a POSIX system.
+
+Other flags, such as `--model`, go to the command.
+"""
 
 import argparse
 import csv
@@ -21,12 +24,12 @@ CASES = {
 }
 
 
-def run(library: Library, work: Path) -> tuple[float, float, float, float]:
+def run(library: Library, work: Path, flags: list[str]) -> tuple[float, float, float, float]:
     """Wall seconds, CPU seconds, peak GiB, and the accuracy of the output."""
     library.write(work / "library.nt")
     command = [HETNET, "classify", work / "library.nt", "--label", "subject", "-o", work / "p.csv"]
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - start
     if status:
@@ -44,12 +47,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with room for the generated files")
     parser.add_argument("--case", action="append", choices=CASES, help="by default, all")
-    arguments = parser.parse_args()
+    arguments, flags = parser.parse_known_args()
     print("| case | wall s | CPU s | peak GiB | accuracy | wall over the first | ")
     first = None
     for name in arguments.case or CASES:
         with TemporaryDirectory(dir=arguments.data) as scratch:
-            wall, cpu, peak, accuracy = run(CASES[name], Path(scratch))
+            wall, cpu, peak, accuracy = run(CASES[name], Path(scratch), flags)
         first = first or wall
         cells = f"{wall:.0f} | {cpu:.0f} | {peak:.2f} | {accuracy:.1%} | {wall / first:.1f}"
         print(f"| {name} | {cells} |", flush=True)
