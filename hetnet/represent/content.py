@@ -66,6 +66,11 @@ class Content:
         return [*self.text_fields, *self.categories, *self.bounds, *self.features]
 
     @property
+    def feature_columns(self) -> slice:
+        count = sum(width * (1 + signed) for width, signed in self.features.values())
+        return slice(len(self.words) - count, None)
+
+    @property
     def read_texts(self) -> list[str] | None:
         """The text fields that count, in any graph; None for all."""
         if self.only is None or "text" in self.fields:
@@ -95,7 +100,10 @@ class Content:
         for name, (width, signed) in self.features.items():
             rows = X.features(name if wanted(name) else "", width)
             blocks += [rows.maximum(0), (-rows).maximum(0)][: 1 + signed]
-        return sparse.hstack(blocks, format="csr", dtype=float)
+        counts = sparse.hstack(blocks, format="csr", dtype=float)
+        # In some releases of SciPy `maximum` stores zeros, which would count as occurrences.
+        counts.eliminate_zeros()
+        return counts
 
     def _allowed(self, graph: Graph, kind: str) -> list[Field]:
         fields = (field for field in graph.fields.values() if field.kind == kind)

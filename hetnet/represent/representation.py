@@ -100,7 +100,13 @@ class Representation(TransformerMixin, BaseEstimator):
         counts = content.counts(X)
         background = None if everyone is None else content.counts(everyone)
         weighting = Weighting(
-            self.weighting, counts, background, binary=self.binary, k1=self.k1, b=self.b
+            self.weighting,
+            counts,
+            background,
+            binary=self.binary,
+            k1=self.k1,
+            b=self.b,
+            measured=content.feature_columns,
         )
         if self.supervised:
             scores = term_scores(counts, labels, self.supervised, self.combine)

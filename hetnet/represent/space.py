@@ -28,7 +28,7 @@ class TermSpace(Context):
     def of(cls, X: Entities, scheme: str = "ltc") -> TermSpace:
         """The space of all content of `X`, for an augmenter that needs vectors of its own."""
         content = Content(X, Analyzer(X.graph.language), None)
-        return cls(content, Weighting(scheme, content.counts(X)))
+        return cls(content, Weighting(scheme, content.counts(X), measured=content.feature_columns))
 
     @property
     def columns(self) -> list[str]:

@@ -36,8 +36,12 @@ class Weighting:
         binary: bool = False,
         k1: float = 1.2,
         b: float = 0.75,
+        measured: slice = slice(0),
     ) -> None:
-        """`background` gives frequencies to the columns that `counts` never uses."""
+        """`background` gives frequencies to the columns that `counts` never uses.
+
+        `measured` columns tell by their values even if all rows use them, so df is at most N/2.
+        """
         check_choice("weighting", scheme, WEIGHTINGS)
         check_number("k1", k1)
         check_number("b", b, 0, 1)
@@ -49,6 +53,7 @@ class Weighting:
         if background is not None:
             elsewhere = self.rarity(document_frequency(background), background.shape[0])
             self.idf = np.where(frequency > 0, self.idf, elsewhere)
+        self.idf[measured] = np.maximum(self.idf[measured], self.rarity(np.ones(1), 2))
 
     def rarity(self, frequency: np.ndarray, total: int) -> np.ndarray:
         """The factor of columns that `frequency` of `total` entities use."""

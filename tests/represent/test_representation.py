@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.feature_selection import mutual_info_classif
 
-from hetnet import ContentClassifier, load_model, save_model
+from hetnet import ContentClassifier, GraphBuilder, load_model, make_model, save_model
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.represent import Representation
@@ -156,3 +156,21 @@ def test_senseless_settings_are_refused(settings, message):
 def test_labels_are_asked_for_where_needed():
     with pytest.raises(InputError, match="Pass y"):
         Representation(supervised="ig").fit(TEXTS)
+
+
+def measured(values):
+    builder = GraphBuilder()
+    builder.features("size", [builder.entity(str(row), "item") for row in range(4)], values)
+    return builder.build().entities("item")
+
+
+def test_a_given_feature_is_rare_by_its_sign_and_never_commoner_than_half():
+    X = measured([[1, 1], [1, 1], [1, 1], [1, -1]])
+    weights = Representation("tfc", normalise=False).fit_transform(X).toarray()
+    assert weights / np.log(2) == pytest.approx(np.array([[1, 1, 0]] * 3 + [[1, 0, 2]]))
+
+
+@pytest.mark.parametrize("name", ["svm", "knn", "rocchio", "naive-bayes"])
+def test_measurements_that_every_entity_has_are_learned_from(name):
+    X, y = measured([[5, 1], [6, 2], [1, 5], [2, 6]]), ["wide", "wide", "tall", "tall"]
+    assert make_model(name).fit(X, y).predict(X).tolist() == y
