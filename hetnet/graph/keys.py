@@ -1,0 +1,52 @@
+"""When two ids are the same, and when two labels are: when their keys are equal."""
+
+import html
+import re
+import unicodedata
+from decimal import Decimal
+
+from hetnet.graph.names import is_iri
+
+# pandas writes 5 as 5.0 once its column has a gap, and R writes 100000 as 1e+05.
+_WHOLE_FLOAT = re.compile(r"-?(?:(?:0|[1-9]\d*)[.,]0|[1-9](?:[.,]\d+)?e\+(?:0\d|1[0-4]))", re.ASCII)
+# Without its semicolon, the "&not" in "R&notes" is no entity.
+HTML_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+
+
+def id_key(id: object) -> str:
+    """An id without what programs add in saving it. Case and leading zeros count.
+
+    >>> [id_key(id) for id in (5, 5.0, " 5.0", "1e+05", "007", "5.10", "<urn:x:a>")]
+    ['5', '5', '5', '100000', '007', '5.10', 'urn:x:a']
+    """
+    text = str(id).strip()
+    if text.isdigit():
+        return text
+    if _WHOLE_FLOAT.fullmatch(text):
+        value = Decimal(text.replace(",", "."))
+        return str(int(value)) if value == int(value) else text
+    if text[:1] == "<" and text[-1] == ">" and is_iri(text[1:-1]):
+        return text[1:-1]
+    return text if text.isascii() or is_iri(text) else unicodedata.normalize("NFC", text)
+
+
+def label_text(label: object) -> str:
+    """A label as it is shown: its id, with single spaces and without HTML's escapes.
+
+    >>> label_text(" Fish &amp;  nets"), label_text(1.0)
+    ('Fish & nets', '1')
+    """
+    text = id_key(label)
+    if "&" in text and not is_iri(text):
+        text = id_key(HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return " ".join(text.split())
+
+
+def label_key(label: object) -> str:
+    """A label's text, whose case counts only in an IRI.
+
+    >>> label_key("KDD ") == label_key("kdd"), label_key("530.1") == label_key("530.10")
+    (True, False)
+    """
+    text = label_text(label)
+    return text if is_iri(text) else text.casefold()
