@@ -80,7 +80,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class WriteBack:
-    """Predicted labels to add to the user's own records."""
+    """Labels to add to the user's own records."""
 
     graph: Graph
     # The files that were read, each with its format.
@@ -88,6 +88,9 @@ class WriteBack:
     options: ReadOptions
     # For an entity of `graph`: its assigned classes and their scores, the best first.
     labels: Mapping[int, Sequence[tuple[Class, float]]]
+    # Where an entity's labels come from: "given" with the input, decided by a "person", or
+    # guessed by the "model". An entity that is left out has the model's.
+    origins: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

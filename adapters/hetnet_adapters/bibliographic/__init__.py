@@ -12,20 +12,23 @@ from hetnet_adapters.bibliographic import (
     wos,
 )
 from hetnet_adapters.bibliographic.rdf import exports as rdf_exports
-from hetnet_adapters.bibliographic.tables import embase_fields, exports as table_exports, write_back
+from hetnet_adapters.bibliographic.tables import embase_fields, exports as table_exports
+from hetnet_adapters.bibliographic.write_back.formats import TABLE_FORMATS, with_writers
 
 FORMATS = (
-    bibtex.FORMAT,
-    ris.FORMAT,
-    medline.FORMAT,
-    pubmed_xml.FORMAT,
-    *wos.FORMATS,
-    *table_exports.FORMATS,
-    embase_fields.FORMAT,
-    openalex.FORMAT,
-    csl.FORMAT,
-    dblp.FORMAT,
-    *marc.FORMATS,
-    *rdf_exports.FORMATS,
-    *write_back.FORMATS,
+    with_writers(
+        bibtex.FORMAT,
+        ris.FORMAT,
+        medline.FORMAT,
+        pubmed_xml.FORMAT,
+        *wos.FORMATS,
+        *table_exports.FORMATS,
+        embase_fields.FORMAT,
+        openalex.FORMAT,
+        csl.FORMAT,
+        dblp.FORMAT,
+        *marc.FORMATS,
+        *rdf_exports.FORMATS,
+    )
+    + TABLE_FORMATS
 )

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from hetnet.errors import listed
-from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
+from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
-from hetnet_adapters.bibliographic.syntax.latex import decode, encode
-from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
+from hetnet_adapters.bibliographic.syntax.latex import decode
 
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*+(?:[^,={}\n]*+,\s*+)?[\w-]+\s*=", re.MULTILINE)
 _AND = re.compile(r"[{}]|(?<=\s)and\s", re.IGNORECASE)
@@ -119,10 +116,10 @@ def _record(entry: Entry, label: str | None) -> Record:
 
 
 def _items(value: str) -> list[str]:
-    return [plain(decode(item)) for item in _raw_items(value)] if value else []
+    return [plain(decode(item)) for item in raw_items(value)] if value else []
 
 
-def _raw_items(value: str) -> list[str]:
+def raw_items(value: str) -> list[str]:
     # The \; and \, of LaTeX are spaces, and Web of Science doubles its braces.
     value = re.sub(r"\\[;,]", " ", re.sub(r"^\{([^{}]*;[^{}]*)\}$", r"\1", value))
     return split(value, ";,")
@@ -147,77 +144,6 @@ def _author(name: str) -> list[Author]:
     return author(decode(name))
 
 
-def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "bibtex")
-    texts = [(s, _patched(s, labels, labelled.reading)) for s, labels in labelled.own.items()]
-    write_texts(stream, texts, (_rendered(record, labels) for record, labels in labelled.others))
-
-
-def _patched(source: Source, labels: dict[int, Labels], reading: Reading) -> str:
-    text, pieces, done = source.text(), [], 0
-    newline = newline_of(text)
-    for position, entry in enumerate(Scanner(text, source, reading).entries()):
-        if position not in labels:
-            continue
-        added = [encode(marked(label.name)) for label, _ in labels[position]]
-        if entry.keywords_span:
-            start, end = entry.keywords_span
-            new = _with_keywords(text[start:end], entry.fields["keywords"], added)
-        else:
-            start = end = entry.end
-            last_line = text[max(text.rfind(newline, 0, end), 0) : end].lstrip("\r\n")
-            indent = "\t" if last_line.startswith("\t") else "  "
-            new = f",{newline}{indent}keywords = {{{', '.join(added)}}}" if added else ""
-        pieces += [text[done:start], new]
-        done = end
-    return "".join(pieces) + text[done:]
-
-
-def _with_keywords(written: str, value: str, added: list[str]) -> str:
-    """The field as written, less earlier predictions, with the new ones at its end."""
-    separator = "; " if ";" in re.sub(r"\\;|&\w+;", "", value) else ", "
-    if written[-1:] not in ("}", '"'):
-        return (
-            f"{written} # {{{separator}{separator.join(added)}}}" if added and written else written
-        )
-    inside = written[1:-1]
-    if any(map(is_marked, items := _raw_items(inside))):
-        inside = separator.join(item for item in items if not is_marked(item))
-    if written[-1] == '"':
-        added = [f"{{{label}}}" if '"' in label else label for label in added]
-    return written[0] + separator.join(filter(None, [inside.rstrip(" ,;"), *added])) + written[-1]
-
-
-def _rendered(record: Record, labels: Labels) -> str:
-    people = (author.person for author in record.authors)
-    names = (
-        f"{encode(p.family)}, {encode(p.given)}" if p.given else f"{{{encode(p.family)}}}"
-        for p in people
-    )
-    keywords = [f"{{{encode(k)}}}" if re.search("[,;]", k) else encode(k) for k in record.terms]
-    venue = record.venue.name if record.venue else ""
-    fields = {
-        "author": " and ".join(names),
-        "title": encode(record.full_title),
-        "journal" if record.kind == "article" else "booktitle": encode(venue),
-        "year": str(record.year or ""),
-        "volume": encode(record.volume),
-        "pages": encode(record.pages),
-        "doi": re.sub("[{}]", "", record.doi),
-        "pmid": record.identifier("pmid"),
-        "abstract": encode(record.abstract),
-        "keywords": ", ".join(keywords + [encode(marked(label.name)) for label, _ in labels]),
-    }
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    key = re.sub(r"""[\s,={}()"'#%~\\]""", "_", record.id)
-    return f"\n@{record.kind}{{{key},\n{lines}}}\n"
-
-
 FORMAT = Format(
-    "bibtex",
-    "BibTeX or BibLaTeX",
-    (".bib", ".bibtex", ".biblatex"),
-    sniff,
-    reader(parse),
-    write_back=write_back,
+    "bibtex", "BibTeX or BibLaTeX", (".bib", ".bibtex", ".biblatex"), sniff, reader(parse)
 )

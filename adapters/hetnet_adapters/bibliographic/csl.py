@@ -1,26 +1,23 @@
 """CSL-JSON, as Zotero, Pandoc and Crossref write it."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
-from hetnet.formats import NO, SURE, Format, Reading, Source, WriteBack
+from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.json import json_values
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import author, body
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.json import is_json, records, text
-from hetnet_adapters.bibliographic.writing import Labelled, Labels
 
 _SIGN = re.compile(
     r'"(?:date-parts|container-title)"\s*:|"author"\s*:\s*\[\s*\{[^{}]*"(?:family|literal)"\s*:'
     r'|"type"\s*:\s*"(?:article-journal|paper-conference)"|"issued"\s*:\s*\{|"citation-key"\s*:'
 )
-_TYPES = {
+TYPES = {
     "article": "article-journal",
     "inproceedings": "paper-conference",
     "book": "book",
@@ -28,7 +25,7 @@ _TYPES = {
     "phdthesis": "thesis",
     "techreport": "report",
 }
-_KINDS = {type: kind for kind, type in _TYPES.items()} | {"journal-article": "article"}
+_KINDS = {type: kind for kind, type in TYPES.items()} | {"journal-article": "article"}
 
 
 def sniff(source: Source) -> int:
@@ -39,13 +36,13 @@ def sniff(source: Source) -> int:
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     def convert(item: dict[str, Any]) -> Record:
         record, label = _record(item), reading.options.label
-        record.note_label(label, _list(item.get(label or "")))
+        record.note_label(label, keywords_in(item.get(label or "")))
         return record
 
-    return records(_items(source, reading), convert, "a CSL item", source, reading)
+    return records(items_of(source, reading), convert, "a CSL item", source, reading)
 
 
-def _items(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
+def items_of(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
     for line, value in json_values(source, reading):
         for wrapper in ("message", "items", "references"):
             if isinstance(value, dict) and wrapper in value and "title" not in value:
@@ -74,15 +71,15 @@ def _record(item: dict[str, Any]) -> Record:
     venue = field("container-title", "event-title", "event")
     short = field("container-title-short", "journalAbbreviation", "short-container-title")
     record.set_venue(venue, short, issns=issns_in(str(item.get("ISSN", ""))))
-    record.keywords = _list(item.get("keyword")) + _list(item.get("keywords"))
-    subjects = _list(item.get("categories")) + _list(item.get("subject"))
+    record.keywords = keywords_in(item.get("keyword")) + keywords_in(item.get("keywords"))
+    subjects = keywords_in(item.get("categories")) + keywords_in(item.get("subject"))
     record.subjects = [Heading(plain(subject)) for subject in subjects]
     for cited in item.get("reference") or ():
         record.cite([" ".join(text(cited.get(name)) for name in ("unstructured", "DOI"))])
     return record
 
 
-def _list(value: Any) -> list[str]:
+def keywords_in(value: Any) -> list[str]:
     return list(map(text, value)) if isinstance(value, list) else split(text(value), ";,")
 
 
@@ -98,51 +95,4 @@ def _author(person: Any) -> list[Author]:
     return author(f"{family}, {text(person['given'])}", orcids, tuple(places))
 
 
-def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "csl-json")
-    items = [
-        _with_labels(item, labels[position]) if position in labels else item
-        for source, labels in labelled.own.items()
-        for position, (_, item) in enumerate(_items(source, labelled.reading))
-    ]
-    items += [_with_labels(_item(record), labels) for record, labels in labelled.others]
-    stream.write(json.dumps(items, ensure_ascii=False, indent=2).encode() + b"\n")
-
-
-def _with_labels(item: dict[str, Any], labels: Labels) -> dict[str, Any]:
-    old, added = item.get("keyword") or "", [marked(label.name) for label, _ in labels]
-    kept = [keyword for keyword in _list(old) if not is_marked(keyword)]
-    if isinstance(old, list):
-        return item | {"keyword": kept + added}
-    start = [old] if kept and len(kept) == len(_list(old)) else kept
-    keywords = ("; " if ";" in str(old) else ", ").join([*map(str, start), *added])
-    return item | {"keyword": keywords} if keywords or old else item
-
-
-def _item(record: Record) -> dict[str, Any]:
-    people = [author.person for author in record.authors]
-    has_commas = any("," in keyword for keyword in record.keywords)
-    item = {
-        "id": record.id,
-        "type": _TYPES.get(record.kind, "document"),
-        "title": record.full_title,
-        "author": [
-            {"family": p.family, "given": p.given} if p.given else {"literal": p.family}
-            for p in people
-        ],
-        "container-title": record.venue and record.venue.name,
-        "issued": record.year and {"date-parts": [[record.year]]},
-        "volume": record.volume,
-        "page": record.pages,
-        "DOI": record.doi,
-        "PMID": record.identifier("pmid"),
-        "abstract": record.abstract,
-        "categories": [subject.label for subject in record.subjects],
-        "keyword": "; ".join([*record.keywords, ""]).strip()
-        if has_commas
-        else ", ".join(record.keywords),
-    }
-    return {name: value for name, value in item.items() if value}
-
-
-FORMAT = Format("csl-json", "CSL-JSON", (".json",), sniff, reader(parse), write_back=write_back)
+FORMAT = Format("csl-json", "CSL-JSON", (".json",), sniff, reader(parse))

@@ -3,27 +3,24 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import BinaryIO
 
-from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source, WriteBack
+from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.marks import is_marked, marked
 from hetnet_adapters.bibliographic.names import authors, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
-from hetnet_adapters.bibliographic.writing import Labelled, Labels, newline_of, write_texts
 
 # Some programs put one space before the hyphen, or indent; prose such as "CO - a gas" stays prose.
 _USUAL = (
     r"TY|ER(?=\s+-\s*$)|ID|T[I123]|A[UB1-4DN]|KW|PY|Y[12]|N[12]|J[OFA2]|DO|VL|IS|[SE]P|SN|UR|PB"
     "|LA|D[AB]"
 )
-_LINE = re.compile(rf"\s*([A-Z][A-Z0-9](?=\s\s[-–])|{_USUAL}(?=\s+-))\s+[-–](?:\s|$|(?<=  -))")
-_DIALECT = Dialect(_LINE, "TY", "ER")
+LINE = re.compile(rf"\s*([A-Z][A-Z0-9](?=\s\s[-–])|{_USUAL}(?=\s+-))\s+[-–](?:\s|$|(?<=  -))")
+DIALECT = Dialect(LINE, "TY", "ER")
 _START = re.compile(r"(?:^|[\r\n])[ \t]*TY\s+- ?[A-Za-z]")
-_TYPES = {
+TYPES = {
     "article": "JOUR",
     "inproceedings": "CPAPER",
     "book": "BOOK",
@@ -32,7 +29,7 @@ _TYPES = {
     "techreport": "RPRT",
     "proceedings": "CONF",
 }
-_KINDS = {tag: kind for kind, tag in _TYPES.items()} | {
+_KINDS = {tag: kind for kind, tag in TYPES.items()} | {
     "CONF": "inproceedings",
     "ECHAP": "incollection",
     **dict.fromkeys(("EBOOK", "EDBOOK"), "book"),
@@ -53,7 +50,7 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     label = reading.options.label
-    for position, entry in enumerate(entries(source, reading, _DIALECT)):
+    for position, entry in enumerate(entries(source, reading, DIALECT)):
         record = _record(entry)
         record.position = position
         record.note_label(label, [v for item in entry.items(label or "") for v in split(item)])
@@ -97,61 +94,4 @@ def _record(entry: Entry) -> Record:
     return record
 
 
-def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "ris")
-    texts = [(s, _patched(s, labels, labelled.reading)) for s, labels in labelled.own.items()]
-    write_texts(stream, texts, (_rendered(record, labels) for record, labels in labelled.others))
-
-
-def _patched(source: Source, labels: dict[int, Labels], reading: Reading) -> str:
-    lines = list(source.lines())
-    newline = newline_of(lines[0])
-    for position, entry in enumerate(entries(source, reading, _DIALECT)):
-        if position not in labels:
-            continue
-        ends = [number - 1 for *_, number in entry.order[1:]] + [entry.last_line]
-        for (tag, values, number), end in zip(entry.order, ends, strict=True):
-            if tag == "KW" and any(map(is_marked, values)):
-                lines[number - 1 : end] = _unmarked(lines[number - 1 : end])
-        added = "".join(f"KW  - {marked(label.name)}{newline}" for label, _ in labels[position])
-        last = lines[entry.last_line - 1]
-        is_closed = last.lstrip().startswith("ER")
-        lines[entry.last_line - 1] = added + last if is_closed else last + added
-    return "".join(lines)
-
-
-def _unmarked(lines: list[str]) -> list[str]:
-    """A KW field less its predictions, line for line. EndNote tags only its first keyword."""
-    tag, _, first = lines[0].partition("-")
-    kept = ["" if is_marked(line) else line for line in (first, *lines[1:])]
-    for place, line in enumerate(kept):
-        if line.strip() and (not place or not _LINE.match(line)):
-            kept[place] = f"{tag}- {line}" if place else lines[0]
-            break
-    return kept
-
-
-def _rendered(record: Record, labels: Labels) -> str:
-    people = [author.person for author in record.authors]
-    start, end, *_ = *re.split(r"\s*[-–]+\s*", record.pages), ""
-    fields = [
-        ("TY", _TYPES.get(record.kind, "GEN")),
-        ("ID", record.id),
-        ("TI", record.full_title),
-        *(("AU", f"{person.family}, {person.given}") for person in people),
-        ("T2", record.venue.name if record.venue else ""),
-        ("PY", str(record.year or "")),
-        ("VL", record.volume),
-        ("SP", start),
-        ("EP", end),
-        ("DO", record.doi),
-        ("AN", record.identifier("pmid") and f"PMID:{record.identifier('pmid')}"),
-        ("AB", record.abstract),
-        *(("KW", keyword) for keyword in record.terms),
-        *(("KW", marked(label.name)) for label, _ in labels),
-    ]
-    lines = (f"{tag}  - {' '.join(value.split())}\n" for tag, value in fields if value)
-    return "".join(lines) + "ER  - \n\n"
-
-
-FORMAT = Format("ris", "RIS", (".ris",), sniff, reader(parse), write_back=write_back)
+FORMAT = Format("ris", "RIS", (".ris",), sniff, reader(parse))

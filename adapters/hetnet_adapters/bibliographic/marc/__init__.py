@@ -2,7 +2,7 @@
 
 from hetnet.formats import Format
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.marc import binary, marcxml, write_back
+from hetnet_adapters.bibliographic.marc import binary, marcxml
 
 FORMATS = (
     Format(
@@ -11,7 +11,6 @@ FORMATS = (
         binary.SUFFIXES,
         binary.sniff,
         reader(binary.parse),
-        write_back=write_back.as_binary,
     ),
     Format(
         "marcxml",
@@ -19,6 +18,5 @@ FORMATS = (
         (".xml", ".marcxml"),
         marcxml.sniff,
         reader(marcxml.parse),
-        write_back=write_back.as_xml,
     ),
 )

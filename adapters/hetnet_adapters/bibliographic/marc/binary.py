@@ -13,7 +13,7 @@ from hetnet.formats import LIKELY, NO, SURE, Reading, Source
 from hetnet_adapters.bibliographic.marc.composing import label_fields, place_for
 from hetnet_adapters.bibliographic.marc.fields import Field, fault_of, predictions, record_of
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.writing import Labels
+from hetnet_adapters.bibliographic.write_back.records import Labels
 
 _LEADER = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{3}[ \d]{2}\d{5}[ -~]{10}\d{9}")
 _END = b"\x1d"

@@ -6,7 +6,7 @@ from datetime import date
 
 from hetnet_adapters.bibliographic.marc.fields import PROCESS, Field, predictions
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.writing import Labels
+from hetnet_adapters.bibliographic.write_back.records import Labels
 
 
 def relabelled(fields: list[Field], labels: Labels) -> list[Field]:

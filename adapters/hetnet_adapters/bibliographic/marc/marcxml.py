@@ -9,7 +9,7 @@ from hetnet_adapters.bibliographic.marc.composing import label_fields, place_for
 from hetnet_adapters.bibliographic.marc.fields import Field, fault_of, predictions, record_of
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name
-from hetnet_adapters.bibliographic.writing import Labels
+from hetnet_adapters.bibliographic.write_back.records import Labels
 
 _NAMESPACE = "http://www.loc.gov/MARC21/slim"
 _SIGN = re.compile(r"<(?:\w+:)?(?:leader[\s>]|(?:control|data)field\s[^>]*tag=)")

@@ -15,7 +15,7 @@ from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.tables import exports
 from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
-from hetnet_adapters.bibliographic.writing import Labelled, write_texts
+from hetnet_adapters.bibliographic.write_back.records import Labelled, write_texts
 from hetnet_adapters.tables.assembly import row_iris
 from hetnet_adapters.tables.headings import KNOWN
 

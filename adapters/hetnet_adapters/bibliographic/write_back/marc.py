@@ -8,7 +8,7 @@ from hetnet.formats import Source, WriteBack
 from hetnet_adapters.bibliographic.marc import binary, marcxml
 from hetnet_adapters.bibliographic.marc.composing import fields_of, leader_of, relabelled
 from hetnet_adapters.bibliographic.marc.fields import Field
-from hetnet_adapters.bibliographic.writing import Labelled, Labels
+from hetnet_adapters.bibliographic.write_back.records import Labelled, Labels
 
 Marc = tuple[str, list[Field]]
 

@@ -1,0 +1,1 @@
+"""Labels added to the user's own records, with no other change to them."""
