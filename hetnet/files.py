@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
 from hetnet.errors import InputError
+from hetnet.overwriting import note_output
 
 PathLike = str | os.PathLike[str]
 
@@ -24,6 +25,7 @@ _NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 @contextmanager
 def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only if the block ends without an error."""
+    note_output(path)
     with _draft_of(path) as (draft, target):
         # Renaming would put a file in the place of a device or a pipe.
         if target.exists() and not target.is_file():

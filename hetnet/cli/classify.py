@@ -29,7 +29,7 @@ def classify(
     Example:
       hetnet classify papers.csv --label topic -o predictions.csv
     """
-    output.check([*files, what.labels, what.entities, what.log, how.costs])
+    output.check()
     how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading)

@@ -1,6 +1,7 @@
 """What every command has in common: groups of options, the look of its help, a closed pipe."""
 
 import inspect
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,8 +11,12 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from hetnet.cli.terminal import controls_escaped
+from hetnet.overwriting import inputs_protected, note_input
+
 # What a shell reports of a program that a closed pipe has ended.
 CLOSED_PIPE = 141
+_OUTPUT_PARAMETERS = ("out", "report", "save_sample")
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
@@ -54,7 +59,9 @@ def _heading(group: type) -> str:
 class Command(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with inputs_protected(), controls_escaped():
+                _note_named_files(ctx.params)
+                return super().invoke(ctx)
         except BrokenPipeError:
             sys.exit(CLOSED_PIPE)
 
@@ -74,6 +81,15 @@ class Command(TyperCommand):
             if records:
                 with formatter.section(heading):
                     formatter.write_dl(records)
+
+
+def _note_named_files(parameters: dict[str, Any]) -> None:
+    """So that writing over one is refused before any work. Readers note what else they open."""
+    for name, given in parameters.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            is_file = isinstance(value, str | os.PathLike) and os.path.isfile(value)
+            if is_file and name not in _OUTPUT_PARAMETERS:
+                note_input(value)
 
 
 def _name(argument: Any) -> str:

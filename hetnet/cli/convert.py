@@ -33,6 +33,6 @@ def convert(
     from hetnet.formats.registry import writer_for
 
     format = writer_for(out, "write", "write_folder")
-    check_destination(out, list(files), folder=bool(format and format.write_folder))
+    check_destination(out, folder=bool(format and format.write_folder))
     save(reading.load(files), out, terms=terms)
     notice(f"Wrote the graph to {out}.")

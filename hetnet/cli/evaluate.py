@@ -88,8 +88,7 @@ def evaluate(
     for source in near.near_misses or ():
         check_closeness_source(source)
     if report:
-        tables = map(Path, near.near_misses or ())
-        check_destination(report, [*files, what.labels, what.entities, what.log, test, *tables])
+        check_destination(report)
     how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading, test)

@@ -62,7 +62,7 @@ def find(
         raise InputError("it is not clear what to find", cure=cure)
     if method and query is None:
         raise InputError("--method is for --query", cure="Leave it out.")
-    check_table(out, [*files, examples])
+    check_table(out)
     rows = [*map(LabelRow, like or ()), *(listed_entities(examples, reading) or ())]
     graph = reading.load(files)
     among = np.sort(graph.entities(target).index) if target else None

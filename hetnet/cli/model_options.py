@@ -9,6 +9,7 @@ from typer import Option
 
 from hetnet.cli.terminal import plain
 from hetnet.errors import InputError, unknown_name
+from hetnet.overwriting import note_input
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
@@ -125,6 +126,8 @@ class ModelOptions(ProblemOptions):
         from hetnet.models import make_model
 
         model = make_model(self.model, seed)
+        if self.embeddings:
+            note_input(self.embeddings)
         for name in ("embeddings", "max_work", "max_memory"):
             if (value := getattr(self, name)) is not None:
                 if name not in model.get_params(deep=False):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from hetnet.errors import InputError
+from hetnet.overwriting import note_output
 from hetnet.reporting import notice
 
 if TYPE_CHECKING:
@@ -38,12 +39,12 @@ class Output:
     def writes_back(self) -> bool:
         return self._record_format() is not None
 
-    def check(self, inputs: list[Path | None]) -> None:
+    def check(self) -> None:
         """Refuse a destination that cannot work, before any time is spent."""
         from hetnet.results.predictions import check_output
 
         if self.out is not None:
-            check_destination(self.out, inputs)
+            check_destination(self.out)
         if self._record_format() is None and self.out is not None:
             check_output(self.out)
 
@@ -75,21 +76,20 @@ class Output:
         return None if is_table and not self.write_back else format
 
 
-def check_destination(out: Path, inputs: list[Path | None], *, folder: bool = False) -> None:
+def check_destination(out: Path, *, folder: bool = False) -> None:
     """`folder` says that the output is one."""
     if not out.resolve().parent.is_dir():
         raise InputError("its folder does not exist", file=out, cure="Make the folder first.")
     if out.is_dir() and not folder:
         raise InputError("this is a folder", file=out, cure="Name a file.")
-    if out.exists() and any(path and path.exists() and path.samefile(out) for path in inputs):
-        raise InputError("this is one of the inputs", file=out, cure="Write to another file.")
+    note_output(out)
 
 
-def check_table(out: Path | None, inputs: list[Path | None]) -> None:
+def check_table(out: Path | None) -> None:
     from hetnet.results.table import TABLE_SUFFIXES
 
     if out is not None:
-        check_destination(out, inputs)
+        check_destination(out)
         if out.suffix.lower() not in TABLE_SUFFIXES:
             cure = f"Use one of {', '.join(TABLE_SUFFIXES)}."
             raise InputError("this can only be written as a table", file=out, cure=cure)

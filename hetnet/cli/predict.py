@@ -11,6 +11,7 @@ from hetnet.cli.command import grouped
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, listed_entities
 from hetnet.cli.output import Output, check_destination, check_table, write_ranking
 from hetnet.errors import InputError
+from hetnet.overwriting import note_input
 
 app = typer.Typer()
 
@@ -49,9 +50,9 @@ def predict(
             raise InputError(problem, cure="Save the records as a .jsonl file.")
         return _filter(model_file, output.out, reading.options() | vars(limits))
     if rank is None:
-        output.check([model_file, *files, entities])
+        output.check()
     else:
-        check_table(output.out, [model_file, *files, entities])
+        check_table(output.out)
     model = load_model(model_file)
     options = reading.options(**read_options_for(model))
     X = entities_for(model, load(*files, **options), listed_entities(entities, reading))
@@ -67,7 +68,8 @@ def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None
     from hetnet.results.table import write_table
 
     if out is not None:
-        check_destination(out, [model_file])
+        check_destination(out)
+        note_input(0)
     if options.pop("format", "jsonl") != "jsonl" or (out and out.suffix.lower() != ".jsonl"):
         raise InputError("a stream is read and written as JSON Lines", cure="Use a .jsonl file.")
     stream: Any = sys.stdin.buffer

@@ -85,8 +85,7 @@ def run(
     if out:
         output_suffix(out)
         if "://" not in out:
-            named = map(Path, data.named_files().values())
-            check_destination(Path(out), [program_file, *(data.files or ()), *named, setup.labels])
+            check_destination(Path(out))
         elif engine != "spark" or output_suffix(out) != ".parquet":
             raise InputError("only Spark writes to a URI, and only Parquet", file=out)
     relations = data.relations(program, [wanted], reading, setup)
@@ -216,7 +215,7 @@ def export(
     if out is None:
         print(export_file(model_file), end="")
         return
-    check_destination(out, [model_file])
+    check_destination(out)
     text = export_file(model_file, out.parent)
     with atomic_output(out) as stream:
         stream.write(text.encode())

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from hetnet.cli.options import Input, TaskOptions
 from hetnet.errors import InputError
+from hetnet.overwriting import note_input
 
 if TYPE_CHECKING:
     from hetnet.rules import Program
@@ -44,6 +45,8 @@ class Data:
             name: File(path, reading.encoding, reading.skip_bad)
             for name, path in (paths | self.named_files()).items()
         }
+        for table in tables.values():
+            note_input(table.path)
         if not rest and (setup.label or setup.labels):
             cure = "For relations in Parquet or CSV files, use _import(labels); in the program."
             raise InputError("a task needs the files of a graph", cure=cure)

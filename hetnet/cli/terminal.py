@@ -5,12 +5,13 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, TextIO
 
 from hetnet.reporting import logger, tracking
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class _Notices(logging.Handler):
@@ -56,6 +57,32 @@ class _Bars:
         if self._progress is not None:
             self._progress.stop()
         self._progress = None
+
+
+class _Escaping:
+    """A text stream that spells out control characters as JSON and Turtle do."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(_CONTROL_IN_TEXT.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def controls_escaped() -> Iterator[None]:
+    """Keep users' text from steering a terminal. A pipe or a file gets the text as it is."""
+    escaping: Any = _Escaping(sys.stdout)
+    with redirect_stdout(escaping) if sys.stdout.isatty() else nullcontext():
+        yield
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def train(
     if writer_for(out, "write", "write_back"):
         cure = "Name it like MODEL.hetnet; hetnet classify writes labels."
         raise InputError(f"a model is not a {out.suffix} file", file=out, cure=cure)
-    check_destination(out, [*files, what.labels, what.entities, what.log, how.costs])
+    check_destination(out)
     how.check(limits)
     model = how.make(what.seed)
     if limits != Limits():

@@ -14,6 +14,7 @@ from hetnet.cli.review.options import (
 )
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.errors import InputError
+from hetnet.overwriting import allow_replacing
 from hetnet.reporting import notice
 
 
@@ -27,7 +28,7 @@ def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input)
     """
     from hetnet.models.newcomers import read_options_for
 
-    output.check(scope.inputs(model_file))
+    output.check()
     if output.writes_back and not scope.files:
         raise InputError("writing records back needs their files", cure="Name them after MODEL.")
     with scope.review(model_file, reading) as review:
@@ -53,7 +54,8 @@ def retrain(
     from hetnet.models import save_model
     from hetnet.review import log_beside, train_again
 
-    check_destination(out, [*scope.inputs(model_file)[1:], log_beside(model_file)])
+    allow_replacing(model_file)
+    check_destination(out)
     with scope.review(model_file, reading) as review:
         if not review.log.decisions():
             cure = "Review some entities first, or name their log with --log."

@@ -67,9 +67,6 @@ class Scope:
         with DecisionLog(path, create=writing) if needed else DecisionLog() as log:
             yield Review(model, log, X)
 
-    def inputs(self, model_file: Path) -> list[Path | None]:
-        return [model_file, *(self.files or ()), self.entities, self.log]
-
 
 def reviewer_name(given: str | None) -> str:
     try:

@@ -42,7 +42,7 @@ def export(
 
     if strategy and queue != "uncertain":
         raise InputError("--strategy takes the place of --queue", cure="Give only one of the two.")
-    check_destination(out, scope.inputs(model_file))
+    check_destination(out)
     check_sheet_name(out)
     with scope.review(model_file, reading) as review:
         items = review.batch(count, strategy) if strategy else review.pending(count, queue)
@@ -103,7 +103,7 @@ def start(
     from hetnet.review import cold_start
     from hetnet.review.sheet_export import check_sheet_name, export_first_sheet
 
-    check_destination(out, list(files))
+    check_destination(out)
     check_sheet_name(out)
     graph = reading.load(files)
     if target is None and len(graph.types) > 1:
