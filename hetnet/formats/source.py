@@ -7,16 +7,14 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-import chardet
-
 from hetnet.errors import InputError
 from hetnet.files import PathLike
-from hetnet.formats import limits
+from hetnet.formats import charsets, limits
 from hetnet.formats.packing import ARCHIVES, DECOMPRESSORS, Opener, Unpacker, damage_reported
 from hetnet.reporting import notice
 
@@ -44,10 +42,7 @@ class Source:
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:
         place, name = Path(path), str(path)
-        try:
-            "".encode(encoding or "utf-8")
-        except (LookupError, ValueError) as error:
-            raise InputError(f"there is no encoding {encoding!r}", cure="Try utf-8.") from error
+        _check_encoding(encoding, None)
         with damage_reported(name):
             if place.is_dir():
                 inside = partial(_list_folder, place, encoding)
@@ -99,6 +94,13 @@ class Source:
         with damage_reported(self.name), self._opener() as stream:
             yield stream
 
+    @contextmanager
+    def open_content(self) -> Iterator[IO[bytes]]:
+        """Like `open`, from after the byte-order mark."""
+        with self.open() as stream:
+            stream.read(len(self.byte_order_mark))
+            yield stream
+
     def bytes(self, most: int = -1) -> Any:
         """All the bytes, or the first few."""
         with self.open() as stream:
@@ -112,21 +114,21 @@ class Source:
 
     def text(self) -> str:
         """The whole text, with no byte-order mark and its line ends as they are."""
-        data = self.bytes()
+        data = self.bytes().removeprefix(self.byte_order_mark)
         try:
-            return data.decode(self._announced_charset).removeprefix("\ufeff")
+            return data.decode(self._announced_charset)
         except UnicodeError as error:
             raise self._undecodable(data.count(b"\n", 0, getattr(error, "start", 0)) + 1) from error
 
     def lines(self) -> Iterator[str]:
         """The lines of the text with their ends, one at a time."""
-        with self.open() as stream:
+        with self.open_content() as stream:
             text = io.TextIOWrapper(stream, self._announced_charset, newline="")
             number = 0
             try:
                 for number, line in enumerate(iter(partial(text.readline, limits.LINE), ""), 1):
                     limits.check_line(len(line), self, number)
-                    yield line if number > 1 else line.removeprefix("\ufeff")
+                    yield line
             except UnicodeError as error:
                 # The decoder works a block ahead of the lines.
                 ahead = getattr(error, "object", b"")[: getattr(error, "start", 0)]
@@ -140,16 +142,30 @@ class Source:
 
     @cached_property
     def charset(self) -> str:
-        """The encoding that was named, else the one guessed."""
-        return self.encoding or self._guess(_SAMPLE)
+        """The encoding of what follows the byte-order mark: as stated or named, else guessed."""
+        return self._stated_charset or self._guess(_SAMPLE)
+
+    @property
+    def is_encoding_guessed(self) -> bool:
+        """Whether `charset` may be wrong. Bytes that are valid Unicode leave no such doubt."""
+        return not (self._stated_charset or self.charset.startswith("utf"))
+
+    @property
+    def byte_order_mark(self) -> Any:
+        """The bytes of the mark that the file starts with; none if it has no mark."""
+        return charsets.byte_order_mark(self._start)
+
+    def as_unicode(self) -> Source:
+        """For a format that fixes its encoding: the same file, with UTF-8 in place of a guess."""
+        return replace(self, encoding=self._stated_charset or "utf-8")
 
     @cached_property
     def head(self) -> str:
         """The start of the text, for telling formats apart; empty for a folder."""
         if self.is_folder:
             return ""
-        text = self.bytes(_HEAD).decode(self.encoding or self._guess(_HEAD), errors="replace")
-        return text.removeprefix("\ufeff")
+        start = self.bytes(_HEAD).removeprefix(self.byte_order_mark)
+        return start.decode(self._stated_charset or self._guess(_HEAD), errors="replace")
 
     @cached_property
     def digest(self) -> str:
@@ -157,21 +173,35 @@ class Source:
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()[:12]  # type: ignore[call-overload]
 
+    @cached_property
+    def _start(self) -> Any:
+        return self.bytes(256)
+
+    @cached_property
+    def _stated_charset(self) -> str | None:
+        return _check_encoding(charsets.stated_charset(self._start, self.encoding), self)
+
     def _guess(self, size: int) -> str:
-        # One byte more tells chardet that a character may be cut in two at the end.
-        data, era = self.bytes(size + 1), chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, encoding_era=era, max_bytes=size, compat_names=False)
-        return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+        return charsets.guessed_charset(self.bytes(size + 1), size)
 
     @cached_property
     def _announced_charset(self) -> str:
-        if not self.encoding and not self.charset.startswith("utf"):
+        if self.is_encoding_guessed:
             notice(f"{self} is read as {self.charset}. If accents look wrong, set --encoding.")
         return self.charset
 
     def _undecodable(self, line: int) -> InputError:
         cure = "Name its encoding with --encoding, or save it as UTF-8."
         return InputError(f"it is not {self.charset} text", file=self, line=line, cure=cure)
+
+
+def _check_encoding(encoding: str | None, source: Source | None) -> str | None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        cure = "Name another with --encoding, such as utf-8."
+        raise InputError(f"there is no encoding {encoding!r}", file=source, cure=cure) from error
+    return encoding
 
 
 def _is_hidden(name: str) -> bool:

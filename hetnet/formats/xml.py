@@ -13,7 +13,7 @@ _DECLARATION = re.compile(rb"\s*<\?xml[^>]*\?>")
 
 def checked_xml(source: Source) -> bytes:
     """The document in UTF-8 with no declaration, once it is known to be well formed."""
-    data = source.text().replace("\r\n", "\n").replace("\r", "\n").encode()
+    data = source.as_unicode().text().replace("\r\n", "\n").replace("\r", "\n").encode()
     if declaration := _DECLARATION.match(data):
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
     parser = expat.ParserCreate()

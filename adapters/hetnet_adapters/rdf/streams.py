@@ -13,11 +13,11 @@ _BLOCK = 1 << 20
 
 @contextmanager
 def open_utf8(source: Source) -> Iterator[IO[bytes]]:
-    if not codecs.lookup(source.charset).name.startswith("utf-8"):
+    source = source.as_unicode()
+    if codecs.lookup(source.charset).name != "utf-8":
         yield io.BytesIO(source.text().encode())
         return
-    with source.open() as stream:
-        stream.read(3 * (source.bytes(3) == codecs.BOM_UTF8))
+    with source.open_content() as stream:
         yield stream
 
 
