@@ -35,10 +35,16 @@ class Nodes(Frozen):
     # The position in `Report.files` of the file that first named the node; -1 for none.
     origin: np.ndarray
     type_names: dict[str, str]
+    # The nodes that got another IRI once all files were read, by the one that their reader gave.
+    renamed: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def by_iri(self) -> dict[str, int]:
         return {iri: node for node, iri in enumerate(self.iris)}
+
+    def as_read(self, iri: str) -> int | None:
+        """The node to which a reader gave this IRI, whatever it has now."""
+        return self.renamed.get(iri, self.by_iri.get(iri))
 
 
 @register("graph.literals")
@@ -152,6 +158,10 @@ class Column:
     role: str
     reason: str = ""
     separator: str | None = None
+    # The marks that the user said stand for no value.
+    missing: tuple[str, ...] = ()
+    # Why the column cannot serve as labels until the user says how to read it.
+    doubt: str = ""
 
 
 @register("graph.merge")
