@@ -46,6 +46,17 @@ class Input:
     no_merge: Annotated[
         bool, Option("--no-merge", help="Keep records of the same thing apart.")
     ] = False
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="[COLUMN=]MARK", help="What stands for no value in a table, such as -1."),
+    ] = None
+    label_separator: Annotated[
+        str | None,
+        Option(metavar="SEP", help="What stands between the labels in a cell, or none."),
+    ] = None
+    exact_labels: Annotated[
+        bool, Option("--exact-labels", help="Each label is a class as written, even NA or 2.5.")
+    ] = False
 
     def options(self, **defaults: Any) -> dict[str, Any]:
         """The keyword arguments of `load`."""
@@ -60,6 +71,7 @@ class Input:
             "columns": {name: role for name, _, role in pairs},
             "language": self.language,
             "encoding": self.encoding,
+            **self._label_options(),
         }
         flags = {"skip_bad": self.skip_bad, "merge": not self.no_merge}
         return defaults | flags | {key: value for key, value in given.items() if value}
@@ -76,7 +88,14 @@ class Input:
     def labels(self, path: Path) -> "list[LabelRow]":
         from hetnet.formats import read_label_rows
 
-        return read_label_rows(path, self.encoding, self.skip_bad)
+        return read_label_rows(path, self.encoding, self.skip_bad, **self._label_options())
+
+    def _label_options(self) -> dict[str, Any]:
+        return {
+            "missing": self.missing or (),
+            "label_separator": self.label_separator,
+            "exact_labels": self.exact_labels,
+        }
 
 
 @dataclass
@@ -88,7 +107,8 @@ class TaskOptions:
         Option(metavar="TYPE", help="The type to label; by default, that of the labelled."),
     ] = None
     label: Annotated[
-        str | None, Option(metavar="RELATION", help="The relation that holds the labels.")
+        list[str] | None,
+        Option(metavar="RELATION", help="The relation that holds the labels; may be repeated."),
     ] = None
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="A table of entities and labels.")
@@ -120,6 +140,8 @@ class TaskOptions:
             entities=entities,
             hide=self.hide or (),
             multilabel=self.multi_label,
+            missing=reading.missing or (),
+            exact_labels=reading.exact_labels,
         )
         if self.log is None:
             return task

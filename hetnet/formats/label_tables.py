@@ -1,6 +1,7 @@
 """Tables that list entities, with or without their labels."""
 
 from collections.abc import Set
+from typing import Any
 
 from hetnet.errors import InputError
 from hetnet.files import PathLike
@@ -14,7 +15,7 @@ from hetnet.reporting import notice
 
 
 def read_label_rows(
-    path: PathLike, encoding: str | None = None, skip_bad: bool = False
+    path: PathLike, encoding: str | None = None, skip_bad: bool = False, **options: Any
 ) -> list[LabelRow]:
     """The entity is in the column `entity`, else the first; the label in `label`, else the last."""
     table = _listing(path, encoding, skip_bad)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Protocol, TypeVar
 
 from hetnet.errors import InputError
+from hetnet.formats.cells import column_key
 from hetnet.formats.source import Source
 from hetnet.graph import Class, Graph, GraphBuilder
 from hetnet.reporting import notice
@@ -33,6 +34,24 @@ class ReadOptions:
     label: str | None = None
     # A graph read earlier, whose choices of column roles and identities these files follow.
     like: Graph | None = None
+    # Further such relations. `load` also takes a list of them all as `label`.
+    more_labels: Sequence[str] = ()
+    # What stands for no value in a table, each as MARK or COLUMN=MARK.
+    missing: Collection[str] = ()
+    # What stands between the labels in a cell; "none" if a cell is always one label.
+    label_separator: str | None = None
+    # Each label is a class as it is written, whatever its case, and even NA.
+    exact_labels: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.label, list | tuple):
+            object.__setattr__(self, "more_labels", tuple(self.label[1:]))
+            object.__setattr__(self, "label", self.label[0] if self.label else None)
+
+    @property
+    def label_keys(self) -> list[str]:
+        """The keys of the columns that were named as labels."""
+        return [column_key(name) for name in (self.label, *self.more_labels) if name]
 
 
 class Collector(Protocol):

@@ -3,12 +3,14 @@
 import html
 import re
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
 
 from hetnet.graph.names import is_iri
 
 # pandas writes 5 as 5.0 once its column has a gap, and R writes 100000 as 1e+05.
 _WHOLE_FLOAT = re.compile(r"-?(?:(?:0|[1-9]\d*)[.,]0|[1-9](?:[.,]\d+)?e\+(?:0\d|1[0-4]))", re.ASCII)
+_FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*", re.ASCII)
 # Without its semicolon, the "&not" in "R&notes" is no entity.
 HTML_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 
@@ -50,3 +52,20 @@ def label_key(label: object) -> str:
     """
     text = label_text(label)
     return text if is_iri(text) else text.casefold()
+
+
+def one_spelling(uses: Mapping[str, int]) -> dict[str, str]:
+    """For each label of a column, given with its count, the commonest spelling of its class.
+
+    >>> one_spelling({"kdd": 1, "KDD": 2, "1.0": 1})
+    {'KDD': 'KDD', 'kdd': 'KDD', '1.0': '1'}
+    """
+    # Beside 401.9, the diagnosis 428.0 is no whole number that a program saved as a float.
+    has_fractions = any(map(_FRACTION.fullmatch, uses))
+    first: dict[str, str] = {}
+    return {
+        label: label
+        if has_fractions and _WHOLE_FLOAT.fullmatch(label)
+        else first.setdefault(label_key(label), label_text(label))
+        for label in sorted(uses, key=uses.__getitem__, reverse=True)
+    }

@@ -12,6 +12,8 @@ from scipy import sparse
 
 from hetnet.components import register
 from hetnet.errors import InputError
+from hetnet.graph.keys import id_key
+from hetnet.graph.measurements import check_are_classes
 from hetnet.matrices import indicator, row_sums
 
 
@@ -42,7 +44,8 @@ class Labels:
     def of(cls, y: Any, class_ids: Sequence[str] = ()) -> Labels:
         """From a class per entity, a set of classes per entity, or an indicator matrix.
 
-        The columns of a matrix are the first of `class_ids`, or are numbered.
+        The columns of a matrix are the first of `class_ids`, or are numbered. Numbers that
+        look like measurements are refused, unless `class_ids` has them.
         """
         if isinstance(y, Labels):
             return y
@@ -56,16 +59,20 @@ class Labels:
             classes = class_ids[:width] if len(class_ids) >= width else range(width)
             rows, columns = matrix.nonzero()
             return cls(indicator(rows, columns, matrix.shape), np.array(classes), True)
-        items = list(y.ravel() if isinstance(y, np.ndarray) else y)
+        items = list(np.asarray(y).ravel() if len(getattr(y, "shape", ())) == 2 else y)
         if any(_is_collection(item) for item in items):
             return cls.from_sets([item if _is_collection(item) else [item] for item in items], True)
-        return cls.from_sets([[item] for item in items], False)
+        labels = cls.from_sets([[item] for item in items], False)
+        known = set(map(id_key, class_ids)) if labels.classes.dtype.kind in "iuf" else None
+        if known is not None and known.isdisjoint(map(id_key, labels.classes)):
+            check_are_classes(labels.classes, len(items), "pass them as text: y.astype(str)")
+        return labels
 
     @classmethod
     def from_sets(cls, sets: Sequence[Iterable[Any]], multilabel: bool) -> Labels:
         rows = [row for row, labels in enumerate(sets) for _ in labels]
         flat = [label for labels in sets for label in labels]
-        if any(label is None or label != label for label in flat):
+        if any(map(is_absent, flat)):
             raise InputError("a label is None or NaN", cure="Leave unlabelled entities out of fit.")
         classes, columns = np.unique(np.array(flat), return_inverse=True)
         return cls(indicator(rows, columns, (len(sets), len(classes))), classes, multilabel)
@@ -127,12 +134,17 @@ def check_row_each(entities: Sized, labels: Labels) -> None:
         raise InputError(problem)
 
 
+def is_absent(value: Any) -> bool:
+    """None, NaN, or the NA of pandas, which is neither equal nor unequal to itself."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
 def _is_collection(item: Any) -> bool:
     return isinstance(item, list | tuple | set | frozenset | np.ndarray)
 
 
 def _is_indicator(y: Any) -> bool:
-    if getattr(y, "ndim", 0) == 2:
+    if len(getattr(y, "shape", ())) == 2:
         return y.shape[1] > 1 or sparse.issparse(y)
     if not isinstance(y, list | tuple) or not all(isinstance(row, list | tuple) for row in y):
         return False

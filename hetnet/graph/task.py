@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,8 @@ from hetnet.graph.classes import Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding, restated
-from hetnet.graph.labels import LabelRow, Labels
+from hetnet.graph.label_values import LabelSets, LabelValues, united
+from hetnet.graph.labels import LabelRow, Labels, is_absent
 from hetnet.graph.leaks import NEARLY_ALL, overlaps
 from hetnet.graph.naming import contains
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
@@ -26,7 +27,6 @@ from hetnet.reporting import notice
 
 # Rows of a table, or a mapping from an entity's id to its label or labels.
 LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
-LabelSets = dict[int, list[Class]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +62,22 @@ class Task:
 def make_task(
     graph: Graph,
     target: str | None = None,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     *,
     labels: LabelTable | None = None,
     test: LabelTable | None = None,
     entities: Iterable[str | LabelRow] | None = None,
     hide: Iterable[str] = (),
     multilabel: bool | None = None,
+    missing: Collection[str] = (),
+    exact_labels: bool = False,
 ) -> Task:
     """Take the labels of the `target` type out of a graph.
 
     They come from the relation `label` or from the table `labels`. Entities in `test` never
     train. `entities` are the ones to classify, and `hide` names more relations to take out.
+    `label` may name several relations, such as a column of flags for each class. `missing` and
+    `exact_labels` are as for `load`.
     """
     if label is not None and labels is not None:
         raise InputError("labels come from a relation or a table", cure="Give only one of the two.")
@@ -82,13 +86,17 @@ def make_task(
         targets=(graph.type_catalog.iri(target),) if target else (),
         hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
     )
+    values = LabelValues(missing, exact_labels)
     if labels is None:
-        if label is None:
+        if not label:
             label = obvious_label(graph, target)
             notice(f"Using the relation {label} as the labels.")
-        hiding, members, sets = _from_relation(graph, replace(hiding, label=catalog.iri(label)))
+        iris = list(dict.fromkeys(map(catalog.iri, [label] if isinstance(label, str) else label)))
+        hiding, members, sets = _from_relations(graph, hiding, iris, values, multilabel)
     else:
         hiding, members, sets = _from_table(graph, hiding, _rows(labels))
+        sets = values.respelt(sets)
+    values.check(sets)
 
     test_rows = [] if test is None else _rows(test)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
@@ -106,6 +114,23 @@ def make_task(
         rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
     task = Task(X, y, X.select(rest))
     return task if test is None else _with_test(task, graph, test_rows, members)
+
+
+def _from_relations(
+    graph: Graph, hiding: Hiding, iris: list[str], values: LabelValues, multilabel: bool | None
+) -> tuple[Hiding, np.ndarray, LabelSets]:
+    """The first relation stands for the labels in `hiding`, and the others are hidden."""
+    hiding, members, first = _from_relation(graph, replace(hiding, label=iris[0]))
+    found = {}
+    for iri in iris:
+        sets = first if iri == iris[0] else _from_relation(graph, replace(hiding, label=iri))[2]
+        name = graph.predicate_catalog.names[iri]
+        found[name] = sets = values.of_relation(graph, iri, sets, len(sets) < len(members))
+    if len(iris) > 1:
+        has_gaps = len(set().union(*found.values())) < len(members)
+        sets = united(found, multilabel, has_gaps)
+        members = np.union1d(members, list(sets)).astype(np.int32)
+    return replace(hiding, hidden=(*hiding.hidden, *iris[1:])), members, sets
 
 
 def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, LabelSets]:
@@ -183,7 +208,7 @@ def _training_set(
     if multilabel is False and several:
         notice(f"Only the first label counts for {listed(several)}, as the task is single-label.")
         ids = [found[:1] for found in ids]
-    y = Labels.from_sets(ids, bool(several) if multilabel is None else multilabel)
+    y = Labels.from_sets(ids, bool(several) or not all(ids) if multilabel is None else multilabel)
     by_id = {member.id: member for found in sets.values() for member in found}
     classes = Classes(tuple(by_id[label] for label in y.classes))
     return Entities(graph, np.array(index, np.int32), classes), y
@@ -275,11 +300,14 @@ def _rows(table: LabelTable) -> list[LabelRow]:
     if isinstance(table, str | os.PathLike):
         cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
         raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
+    if hasattr(table, "columns"):
+        cure = 'Pass a mapping, such as dict(zip(frame["id"], frame["label"])).'
+        raise InputError(f"a {type(table).__name__} is not read as labels", cure=cure)
     # A pandas Series has items, and marks a missing label with NaN.
     pairs = table.items() if hasattr(table, "items") else table
     several = list | tuple | set | frozenset | np.ndarray
     return [
-        LabelRow(str(entity), "" if label is None or label != label else str(label), *place)
+        LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *place)
         for entity, found, *place in pairs
         for label in (found if isinstance(found, several) else [found])
     ]

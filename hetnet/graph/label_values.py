@@ -1,0 +1,90 @@
+"""From the values of label relations to classes: one for each label, and none for a gap."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from hetnet.errors import InputError, listed
+from hetnet.graph.classes import Class
+from hetnet.graph.flags import flags_in
+from hetnet.graph.graph import Graph
+from hetnet.graph.keys import one_spelling
+from hetnet.graph.measurements import check_are_classes
+from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
+from hetnet.graph.keys import id_key
+from hetnet.graph.names import ID
+from hetnet.reporting import notice
+
+LabelSets = dict[int, list[Class]]
+
+
+@dataclass(frozen=True)
+class LabelValues:
+    """How a task takes labels: as the rest of them show, or as the user says."""
+
+    missing: Collection[str] = ()
+    exact: bool = False
+
+    def of_relation(self, graph: Graph, iri: str, sets: LabelSets, has_gaps: bool) -> LabelSets:
+        """A relation's labels. Readers have seen to those that are entities, but for any doubt."""
+        catalog, name = graph.predicate_catalog, graph.predicate_catalog.names.get(iri, iri)
+        for column in graph.report.columns:
+            if column.doubt and iri in catalog.candidates(column.name):
+                raise InputError(column.doubt, file=column.file)
+        plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
+        given = given_marks(self.missing, lambda column: iri in catalog.candidates(column))
+        gone = {label for label in plain if id_key(label) in given}
+        if not self.exact:
+            marks = missing_marks(plain.keys() - gone, has_gaps)
+            numbers = unlabelled_numbers(plain.keys() - gone - marks.sure, name, has_gaps)
+            if doubt := doubt_about(marks.doubtful | numbers.doubtful, name):
+                raise InputError(doubt, file=", ".join(file for file, _ in graph.report.files))
+            if sure := marks.sure | numbers.sure:
+                notice(f"In {name!r}, {listed(sorted(sure))} means unlabelled.")
+            gone |= sure
+        if gone:
+            kept = ((e, [m for m in found if m.iri or m.id not in gone]) for e, found in sets.items())
+            sets = {entity: found for entity, found in kept if found}
+        return self.respelt(sets)
+
+    def respelt(self, sets: LabelSets) -> LabelSets:
+        """With one class for all the spellings of a plain label."""
+        plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
+        spelling = {} if self.exact else one_spelling(plain)
+        if all(label == spelt for label, spelt in spelling.items()):
+            return sets
+        return {
+            entity: [m if m.iri else replace(m, id=spelling[m.id]) for m in found]
+            for entity, found in sets.items()
+        }
+
+    def check(self, sets: LabelSets) -> None:
+        """Refuse measurements. What has a name, or an IRI of its own, is a class."""
+        classes = {member.id: member for found in sets.values() for member in found}
+        are_plain = all(not m.names and (m.iri or ID).startswith(ID) for m in classes.values())
+        if are_plain and not self.exact and all(len(found) < 2 for found in sets.values()):
+            check_are_classes(classes, len(sets), "add --exact-labels")
+
+
+def united(relations: Mapping[str, LabelSets], multilabel: bool | None, has_gaps: bool) -> LabelSets:
+    """The labels of several relations, by name. A relation of flags stands for one class.
+
+    An entity none of whose flags is set has no class in a multi-label task, and is unlabelled in
+    a single-label one. `has_gaps` says that unlabelled entities have no flags at all.
+    """
+    sets: LabelSets = {}
+    for name, found in relations.items():
+        flags = flags_in(member.id for members in found.values() for member in members)
+        own = Class(name)
+        for entity, members in found.items():
+            more = members if flags is None else [own for m in members if flags[m.id]]
+            sets.setdefault(entity, []).extend(more)
+    unflagged = sum(not found for found in sets.values())
+    is_clear = multilabel is not None or has_gaps or any(len(found) > 1 for found in sets.values())
+    if unflagged and not is_clear:
+        raise InputError(
+            f"{unflagged:,} entities have none of the flags {listed(relations)} set",
+            cure="Say what that means: --single-label if they are unlabelled, or --multi-label "
+            "if they belong to no class.",
+        )
+    return {entity: found for entity, found in sets.items() if found or multilabel is not False}
