@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,7 @@ class Entities:
     @classmethod
     def from_texts(cls, texts: Iterable[str], language: str | None = None) -> Entities:
         """Documents without links, numbered from 0."""
+        check_is_no_frame(texts)
         texts = list(texts)
         digest = hashlib.blake2s("\0".join(texts).encode(errors="replace"), digest_size=6)
         builder, scope = GraphBuilder(language), f"text-{digest.hexdigest()}"
@@ -51,10 +52,15 @@ class Entities:
         """`X` itself, or the entities of a list of strings."""
         if isinstance(X, Entities):
             return X
-        if isinstance(X, Iterable) and not isinstance(X, str):
+        check_is_no_frame(X)
+        if isinstance(X, Iterable) and not isinstance(X, str | Mapping):
             texts = list(X)
             if all(isinstance(text, str) for text in texts):
                 return cls.from_texts(texts, language)
+            if any(isinstance(text, str) for text in texts):
+                row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
+                cure = 'Write "" for a missing text, as X.fillna("") does.'
+                raise InputError(f"item {row} of X is {texts[row]!r}, not a text", cure=cure)
         raise InputError(
             f"X is a {type(X).__name__}, not entities or a list of strings",
             cure="Pass task.X, graph.entities(type) or a list of texts.",
@@ -132,6 +138,15 @@ class Entities:
     @cached_property
     def _sorted(self) -> np.ndarray:
         return np.sort(self.index)
+
+
+def check_is_no_frame(given: Any) -> None:
+    """Going through a DataFrame gives its columns, which would pass for a few texts."""
+    if hasattr(type(given), "columns") or "columns" in getattr(given, "__dict__", ()):
+        raise InputError(
+            f"a DataFrame or other table in memory ({type(given).__name__}) is not read",
+            cure="Save it as CSV and load that file, or pass one column of texts as X.",
+        )
 
 
 def same_entities(graph: Graph, other: Graph) -> np.ndarray:

@@ -1,6 +1,7 @@
 """When two ids are the same, and when two labels are: when their keys are equal."""
 
 import html
+import html.entities
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from hetnet.graph.names import is_iri
 _WHOLE_FLOAT = re.compile(r"-?(?:(?:0|[1-9]\d*)[.,]0|[1-9](?:[.,]\d+)?e\+(?:0\d|1[0-4]))", re.ASCII)
 _FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*", re.ASCII)
 # Without its semicolon, the "&not" in "R&notes" is no entity.
-HTML_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_ENTITY = re.compile(r"&(?:amp;)*([A-Za-z][A-Za-z0-9]{1,30};|#\d{1,7};|#[xX][0-9A-Fa-f]{1,6};)")
 
 
 def id_key(id: object) -> str:
@@ -38,10 +39,21 @@ def label_text(label: object) -> str:
     >>> label_text(" Fish &amp;  nets"), label_text(1.0)
     ('Fish & nets', '1')
     """
-    text = id_key(label)
-    if "&" in text and not is_iri(text):
-        text = id_key(HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
-    return " ".join(text.split())
+    return " ".join(id_key(unescaped(str(label))).split())
+
+
+def unescaped(text: str) -> str:
+    """With the characters that HTML's entities stand for.
+
+    >>> unescaped("R&amp;D;R&notes;R&D")
+    'R&D;R&notes;R&D'
+    """
+
+    def character(entity: re.Match[str]) -> str:
+        is_known = entity[1][0] == "#" or entity[1] in html.entities.html5
+        return html.unescape(f"&{entity[1]}") if is_known else f"&{entity[1]}"
+
+    return _ENTITY.sub(character, text) if "&" in text and not is_iri(text) else text
 
 
 def label_key(label: object) -> str:

@@ -8,10 +8,9 @@ from hetnet.errors import InputError, listed
 from hetnet.graph.classes import Class
 from hetnet.graph.flags import flags_in
 from hetnet.graph.graph import Graph
-from hetnet.graph.keys import one_spelling
+from hetnet.graph.keys import id_key, one_spelling
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
-from hetnet.graph.keys import id_key
 from hetnet.graph.names import ID
 from hetnet.reporting import notice
 
@@ -28,9 +27,6 @@ class LabelValues:
     def of_relation(self, graph: Graph, iri: str, sets: LabelSets, has_gaps: bool) -> LabelSets:
         """A relation's labels. Readers have seen to those that are entities, but for any doubt."""
         catalog, name = graph.predicate_catalog, graph.predicate_catalog.names.get(iri, iri)
-        for column in graph.report.columns:
-            if column.doubt and iri in catalog.candidates(column.name):
-                raise InputError(column.doubt, file=column.file)
         plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
         given = given_marks(self.missing, lambda column: iri in catalog.candidates(column))
         gone = {label for label in plain if id_key(label) in given}
@@ -43,7 +39,9 @@ class LabelValues:
                 notice(f"In {name!r}, {listed(sorted(sure))} means unlabelled.")
             gone |= sure
         if gone:
-            kept = ((e, [m for m in found if m.iri or m.id not in gone]) for e, found in sets.items())
+            kept = (
+                (e, [m for m in found if m.iri or m.id not in gone]) for e, found in sets.items()
+            )
             sets = {entity: found for entity, found in kept if found}
         return self.respelt(sets)
 
@@ -66,7 +64,9 @@ class LabelValues:
             check_are_classes(classes, len(sets), "add --exact-labels")
 
 
-def united(relations: Mapping[str, LabelSets], multilabel: bool | None, has_gaps: bool) -> LabelSets:
+def united(
+    relations: Mapping[str, LabelSets], multilabel: bool | None, has_gaps: bool
+) -> LabelSets:
     """The labels of several relations, by name. A relation of flags stands for one class.
 
     An entity none of whose flags is set has no class in a multi-label task, and is unlabelled in

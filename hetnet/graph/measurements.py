@@ -47,4 +47,6 @@ def _are_notations(numbers: list[tuple[str, str]], entities: int) -> bool:
         return True
     precisions = Counter(len(fraction) for _, fraction in numbers)
     is_varied = max(precisions.values()) <= 0.7 * len(numbers) and max(precisions) < 10
-    return (is_varied or entities >= 3 * len(numbers)) and all(len(whole) == 3 for whole, _ in numbers)
+    return (is_varied or entities >= 3 * len(numbers)) and all(
+        len(whole) == 3 for whole, _ in numbers
+    )

@@ -9,8 +9,10 @@ from hetnet.graph.keys import id_key
 
 # What programs write, which names no class.
 _WRITTEN = frozenset({"NaN", "NaT", "<NA>", "<na>", "#N/A", "#NA", "#NULL!", "#NV", "\\N", "NULL"})
-_WORDS = frozenset({"na", "n/a", "n.a.", "nan", "null", "none"})
+_WORDS = ("na", "n/a", "n.a.", "nan", "null", "none")
 _SIGNS = frozenset({"-", "--", "–", "—", "?", "."})
+# Among numbers, each of these stands for a missing one.
+MARKS = _WRITTEN.union(_SIGNS, _WORDS, map(str.upper, _WORDS), map(str.capitalize, _WORDS))
 _NUMBER = re.compile(r"[-+−$€£¥]{0,2}[.,]?\d[\d.,:/ '-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+|[%$€£¥])?")
 _CODE = re.compile(r"[A-Z][A-Z0-9&/-]{1,5}")
 # Beside these, NA is North America.
@@ -25,12 +27,9 @@ class Marks(NamedTuple):
     doubtful: frozenset[str]
 
 
-def is_mark(value: str) -> bool:
-    """Whether a value that stands among numbers is a mark for a missing one."""
-    return value in _WRITTEN or value in _SIGNS or (len(value) < 5 and value.lower() in _WORDS)
-
-
-def missing_marks(values: Collection[str], has_gaps: bool = False, na_elsewhere: bool = False) -> Marks:
+def missing_marks(
+    values: Collection[str], has_gaps: bool = False, na_elsewhere: bool = False
+) -> Marks:
     """The marks among a column's distinct values.
 
     `has_gaps` says that the column also has empty cells, and `na_elsewhere` that the file writes
@@ -39,10 +38,11 @@ def missing_marks(values: Collection[str], has_gaps: bool = False, na_elsewhere:
     >>> [sorted(missing_marks(values).sure) for values in (["fish", "NA"], ["EU", "NA"])]
     [['NA'], []]
     """
-    marks = set(filter(is_mark, values))
+    marks = MARKS.intersection(values)
     rest = [value for value in values if value not in marks] if marks else []
-    if sum(bool(_NUMBER.fullmatch(value)) for value in rest[:1000]) >= 0.9 * len(rest[:1000]):
-        return Marks(frozenset(marks), frozenset())
+    sample = rest[:: len(rest) // 1000 + 1]
+    if sum(bool(_NUMBER.fullmatch(value)) for value in sample) >= 0.9 * len(sample):
+        return Marks(marks, frozenset())
     found = {mark: _is_missing(mark, rest, has_gaps, na_elsewhere) for mark in marks}
     sure = frozenset(mark for mark in marks if found[mark])
     return Marks(sure, frozenset(mark for mark in marks if found[mark] is None))
@@ -51,8 +51,8 @@ def missing_marks(values: Collection[str], has_gaps: bool = False, na_elsewhere:
 def unlabelled_numbers(labels: Collection[str], name: str, has_gaps: bool) -> Marks:
     """Whether -1 is a class, or means unlabelled as in scikit-learn and ASReview.
 
-    >>> [sorted(unlabelled_numbers(y, "y", False).doubtful) for y in (["-1", "1"], ["-1", "0", "1"])]
-    [[], ['-1']]
+    >>> [set(unlabelled_numbers(y.split(), "y", False).doubtful) for y in ("-1 1", "-1 0 1")]
+    [set(), {'-1'}]
     """
     marks = frozenset(label for label in labels if label[:2] == "-1" and id_key(label) == "-1")
     rest = {id_key(label) for label in labels if label not in marks} if marks else set()
@@ -102,7 +102,7 @@ def _is_missing(mark: str, rest: list[str], has_gaps: bool, na_elsewhere: bool) 
         return False if is_alike or has_gaps else None
     if mark.lower() in ("n/a", "n.a."):
         # "Not applicable" is an answer.
-        return None if {"yes", "no"} <= {value.lower() for value in rest[:10]} else True
+        return None if {"yes", "no"} <= {value.lower() for value in rest} else True
     if mark in ("na", "nan"):
         # Nauruan and Min Nan, among the codes of languages.
         return None if len(rest) > 4 and all(len(value) <= 3 for value in rest) else True

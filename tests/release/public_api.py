@@ -191,7 +191,8 @@ def api_lines(brief=False):
 def broken(promised, current):
     """The promised lines that the current ones do not keep."""
     signatures = dict(filter(None, map(_split, current)))
-    present = {*current, *signatures}
+    # An option that may now be repeated may still be given once.
+    present = {*current, *signatures, *(line.replace(" VALUE...", " VALUE") for line in current)}
 
     def kept(line):
         name, signature = _split(line) or (None, None)
