@@ -47,6 +47,9 @@ class GraphBuilder:
     def __init__(self, language: str | None = None) -> None:
         self.language = language and language_code(language)
         self.report = Report()
+        # For nodes whose keys hold only within these files: the IRIs that `load` gives them last.
+        self.lasting: dict[int, str] = {}
+        self._renamed: dict[str, int] = {}
         self._nodes: dict[str, int] = {}
         self._ids: list[str] = []
         self._origins = array("i")
@@ -222,11 +225,14 @@ class GraphBuilder:
         nodes, literals = graph.nodes, graph.literals
         known, files = len(self._ids), len(self.report.files)
         moved = np.array(list(map(self.node, nodes.iris, nodes.ids)), np.int32)
-        origins = nodes.origin[moved >= known]
+        distinct, first = np.unique(moved, return_index=True)
+        origins = nodes.origin[first[distinct >= known]]
         self._origins[known:] = array("i", np.where(origins < 0, -1, origins + files).tolist())
         for node in np.flatnonzero(nodes.canonical != np.arange(len(graph))):
             self.merge(moved[node], moved[nodes.canonical[node]])
         self._type_names = nodes.type_names | self._type_names
+        self._renamed = {iri: n for iri, n in self._renamed.items() if iri not in nodes.by_iri}
+        self._renamed |= {iri: int(moved[node]) for iri, node in nodes.renamed.items()}
         for name, block in graph.features.items():
             self.features(name, moved[block.entities], block.matrix)
         self.report = _combined(self.report, graph.report)
@@ -258,6 +264,7 @@ class GraphBuilder:
             self._canonical(statements) if merge else canonical,
             np.array(self._origins, np.int32),
             dict(self._type_names),
+            dict(self._renamed),
         )
         literals = Literals(
             list(self._values), np.array(self._form_codes, np.int32), list(self._literals)

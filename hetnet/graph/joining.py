@@ -8,6 +8,7 @@ from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.columns import Statements
 from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
+from hetnet.graph.reconciling import reconciled
 
 
 def join(known: Graph, new: Graph) -> tuple[Graph, np.ndarray]:
@@ -40,13 +41,15 @@ def align(X: Entities, training: Entities) -> Entities:
         return training.select(X.index)
 
     def build() -> tuple[Graph, np.ndarray]:
-        hiding, new = training.hiding, X.graph.whole
+        hiding = training.hiding
+        new = reconciled(X.graph.whole, known.whole, hiding.label)
         members = np.union1d(hiding.members(new), X.index)
         visible = hiding.apply(new, members)
         if not visible.relations and (same_entities(new, known)[members] < 0).all():
             graph, moved = _with_kinds_of(known, visible), new.nodes.canonical
         else:
             whole, moved = join(known.whole, new)
+            whole = _with_ids(whole, moved[members], [new.nodes.ids[e] for e in members.tolist()])
             old_members = np.r_[hiding.members(known), training.index]
             members = np.union1d(whole.nodes.canonical[old_members], moved[members])
             graph = hiding.apply(whole, members)
@@ -78,6 +81,14 @@ def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
         return narrowed
 
     return replace(X, graph=X.graph.cached(("only text", field), build))
+
+
+def _with_ids(graph: Graph, entities: np.ndarray, ids: list[str]) -> Graph:
+    """A record that was exported again goes by its new id."""
+    every = list(graph.nodes.ids)
+    for entity, id in zip(entities.tolist(), ids, strict=True):
+        every[entity] = id
+    return replace(graph, nodes=replace(graph.nodes, ids=every))
 
 
 def _value_keys(rows: Statements) -> np.ndarray:

@@ -36,7 +36,8 @@ class Naming:
         elif identifier in self._by_plain_id:
             found = self._by_plain_id[identifier]
         else:
-            node = nodes.by_iri.get(names.expand(identifier, self._graph.prefixes))
+            iri = names.expand(identifier, self._graph.prefixes)
+            node = nodes.by_iri.get(iri, nodes.renamed.get(iri))
             found = [] if node is None else [node]
         return sorted({int(nodes.canonical[node]) for node in found})
 

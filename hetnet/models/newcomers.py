@@ -11,6 +11,7 @@ from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
+from hetnet.graph.reconciling import reconciled
 from hetnet.reporting import notice
 
 
@@ -56,12 +57,21 @@ def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
 
 
 def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> np.ndarray:
-    """A new file may reuse an id for another record, so its name must be the same too."""
+    """The same record under the same key. Under another, it may be a copy that wants its label."""
+    known = training.graph.whole
+    graph = reconciled(graph.whole, known, training.hiding.label)
     rows = training.rows_by_entity(graph)[members]
-    trained = rows >= 0
-    for position in np.flatnonzero(trained):
-        name = graph.naming.name(members[position])
-        trained[position] = name in ("", training.graph.naming.name(training.index[rows[position]]))
+    trained, first_iris = rows >= 0, {node: iri for iri, node in graph.nodes.renamed.items()}
+    for position in np.flatnonzero(trained).tolist():
+        entity, there = int(members[position]), int(training.index[rows[position]])
+        node = known.nodes.as_read(first_iris.get(entity, graph.nodes.iris[entity]))
+        has_key = entity not in first_iris or (
+            node is not None and known.nodes.canonical[node] == there
+        )
+        trained[position] = has_key and graph.naming.name(entity) in (
+            "",
+            training.graph.naming.name(there),
+        )
     return trained
 
 

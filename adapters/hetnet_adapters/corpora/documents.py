@@ -71,7 +71,7 @@ def _parse_csv(source: Source, reading: Reading) -> Iterator[Document]:
     table = read_table(source, reading, known={"text", "subject_uris", "document_id"})
     if table.position("text") is None:
         raise InputError("it has no column 'text'", file=source, line=1, cure="Add a header.")
-    own, keys = ("document_id", "text", "subject_uris", PREDICTED), table.keys
+    own, keys = ("document_id", "text", "subject_uris", PREDICTED, "hetnet_origin"), table.keys
     for line, row in zip(table.lines, table.rows, strict=True):
         cells = dict(zip(keys, row, strict=True))
         metadata = {

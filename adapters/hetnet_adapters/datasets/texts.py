@@ -9,6 +9,9 @@ from itertools import islice
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import MAYBE, NO, SURE, Format, Reading, Source, formats
+from hetnet.formats.used_keys import UsedKeys, place_iri
+from hetnet.graph import names
+from hetnet.graph.descriptions import Description
 from hetnet.reporting import notice
 from hetnet_adapters.datasets.common import LABEL, class_entity
 
@@ -58,7 +61,7 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
     files = list(_walk(source)) if source.is_folder else [((), source)]
     # In train/spam/1.txt the class is the second folder.
     level = int(all(map(_SPLIT.fullmatch, tops)) and any(len(f) > 1 for f, _ in files))
-    others, empty, guessed = [], [], []
+    others, empty, guessed, documents = [], [], [], []
     for folders, file in files:
         id = unicodedata.normalize("NFC", "/".join((*folders, file.filename)))
         if not _TEXT_SUFFIX.fullmatch(file.suffix) and source.is_folder:
@@ -73,7 +76,14 @@ def _read(source: Source, reading: Reading, encoding: str | None = None) -> None
             continue
         if not (file.encoding or encoding or charset.startswith("utf")):
             guessed.append(f"{id} as {charset}")
-        entity = builder.entity(id, "document")
+        documents.append((folders, id, text))
+    iris = [names.mint(names.ID, id) for _, id, _ in documents]
+    apart = reading.collector(UsedKeys).others(
+        source, iris, lambda position: Description.of([("text", documents[position][2])])
+    )
+    for position, (folders, id, text) in enumerate(documents):
+        entity = builder.node(place_iri(source, id) if position in apart else iris[position], id)
+        builder.add_type(entity, "document")
         builder.report.records += 1
         if text.strip():
             builder.text(entity, "text", text)

@@ -1,5 +1,6 @@
 """rdflib's graphs, in and out."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,9 @@ from hetnet.graph import Graph, names
 from hetnet_adapters.rdf.reading import apply_vocabularies
 from hetnet_adapters.rdf.statements import BASE, add_quads
 from hetnet_adapters.rdf.writing import note_losses, used_prefixes
+
+# rdflib's own labels are unique to the node, so two graphs with one of them share that node.
+_UNIQUE = re.compile(r"[Nnf]?[0-9a-f]{32}(?:b\d+)?")
 
 
 def from_rdflib(source: Any, reading: Reading) -> None:
@@ -26,8 +30,13 @@ def from_rdflib(source: Any, reading: Reading) -> None:
     def node(term: Any) -> Any:
         if isinstance(term, rdflib.BNode):
             # Any text may label a BNode, so it goes by its lasting IRI.
-            builder.blank(str(term))
-            return ox.NamedNode(names.mint(names.BLANK, str(term)))
+            label = str(term)
+            is_taken = builder.knows(names.mint(names.BLANK, label)) and not _UNIQUE.fullmatch(
+                label
+            )
+            scope = f"{len(builder.report.files):012x}" if is_taken else ""
+            builder.blank(label, scope)
+            return ox.NamedNode(names.mint(names.BLANK, label, scope))
         if not isinstance(term, rdflib.URIRef):
             raise InputError(f"{term!r} cannot be a node in RDF", cure="Use a URIRef or a BNode.")
         try:

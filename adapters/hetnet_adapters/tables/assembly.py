@@ -6,13 +6,13 @@ from hetnet.errors import listed, unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.tables import Table, column_key
-from hetnet.graph import names
+from hetnet.graph import Graph, names
 from hetnet.graph.columns import Column
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.edges import add_edges, ends_of
 from hetnet_adapters.tables.filling import Cells, weights_of
 from hetnet_adapters.tables.grouping import grouped, referred_to
-from hetnet_adapters.tables.nodes import NodeTables, place_of
+from hetnet_adapters.tables.nodes import NodeTables, apart_iri, place_of
 from hetnet_adapters.tables.roles import Role, given_roles, inferred_role
 
 
@@ -126,8 +126,8 @@ class TableSet:
         unknown = []
 
         def find(value: str) -> int:
-            if rows and value in rows.entities:
-                return rows.entities[value]
+            if rows and (row := rows.entity(value, cells.table.source)) is not None:
+                return row
             if rows and not earlier:
                 unknown.append(value)
                 return builder.entity(value, scope=rows.scope)
@@ -155,10 +155,14 @@ def _with_names(table: Table) -> Table:
     return replace(table, header=list(header.values()))
 
 
-def row_iris(table: Table, reading: Reading) -> list[str]:
-    """The IRI that each row of a table gets when it is loaded with the reading's options."""
+def row_iris(table: Table, reading: Reading, graph: Graph | None = None) -> list[str]:
+    """The IRI under which each row of a table was read into `graph`; see `Nodes.as_read`."""
     table = _with_names(table)
     group = NodeTables([table], reading)
     group.follow_earlier()
-    pairs = group.identities(table)
-    return [id if names.is_iri(id) else names.mint(names.ID, id, scope) for id, scope in pairs]
+    iris, latest = [], {}
+    for position, (_, iri) in enumerate(group.identities(table)):
+        if graph and graph.nodes.as_read(apart := apart_iri(table, position)) is not None:
+            latest[iri] = apart
+        iris.append(latest.get(iri, iri))
+    return iris

@@ -10,6 +10,7 @@ from hetnet.formats.tables import column_key
 from hetnet.graph import Graph, names
 from hetnet.graph.assignments import assignments, covering_type
 from hetnet.graph.columns import Column
+from hetnet.graph.minting import is_keyed
 from hetnet_adapters.tables.headings import predicate_iri
 
 
@@ -49,6 +50,7 @@ class Earlier:
         if self._graph is None or not len(entities):
             return None
         type, nodes = covering_type(self._graph, entities), self._graph.nodes
-        minted = (nodes.iris[e] for e in entities.tolist() if nodes.iris[e].startswith(names.ID))
+        iris = (nodes.iris[entity] for entity in entities.tolist())
+        minted = (iri for iri in iris if iri.startswith(names.ID) and is_keyed(iri))
         scope = unquote(next(minted, "").removeprefix(names.ID).rpartition(":")[0])
         return nodes.type_names.get(type or "", type), scope

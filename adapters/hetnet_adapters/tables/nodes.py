@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from hetnet.errors import listed
-from hetnet.formats import Reading
+from hetnet.formats import Reading, Source
 from hetnet.formats.tables import Table, column_key
+from hetnet.formats.used_keys import UsedKeys, place_iri
 from hetnet.graph import names
+from hetnet.graph.descriptions import Description
+from hetnet.graph.minting import is_place
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import Earlier
-from hetnet_adapters.tables.roles import given_roles, is_shared_identifier, naming_column
+from hetnet_adapters.tables.roles import given_roles, is_label, is_shared_identifier, naming_column
 from hetnet_adapters.tables.values import Values
-
-# The scope of rows that have only their place in a file for an id.
-_NUMBERED = "row-"
 
 
 def place_of(table: Table) -> str:
@@ -31,6 +31,16 @@ def bare(id: str) -> str:
     return id[1:-1] if id[:1] == "<" and id[-1] == ">" and names.is_iri(id[1:-1]) else id
 
 
+def apart_iri(table: Table, position: int) -> str:
+    """For a row whose id another record had first."""
+    return place_iri(table.source, f"row {position + 1}", table.sheet)
+
+
+def _is_text(key: str, values: Values) -> bool:
+    is_prose = values.words >= 3 and not headings.LINK.fullmatch(key) and not values.are_lists
+    return bool(headings.TEXT.fullmatch(key)) or (is_prose and values.variety > 0.5)
+
+
 class NodeTables:
     def __init__(self, tables: list[Table], reading: Reading) -> None:
         self.tables, self._reading = tables, reading
@@ -40,6 +50,8 @@ class NodeTables:
         # The tables whose entities these rows say more about.
         self.extends: NodeTables | None = None
         self.entities: dict[str, int] = {}
+        # By file, the rows whose ids other rows had first.
+        self.apart: dict[Source, dict[str, int]] = {}
 
     @cached_property
     def columns(self) -> dict[str, Values]:
@@ -79,35 +91,35 @@ class NodeTables:
 
     def follow_earlier(self) -> None:
         if found := self.earlier.rows():
-            self.type = found[0] or self.type
-            self.scope = "" if found[1].startswith(_NUMBERED) else found[1]
+            self.type, self.scope = found[0] or self.type, found[1]
 
     def identities(self, table: Table) -> Iterator[tuple[str, str]]:
-        """The id and its scope, for each row."""
+        """For each row, its id and the IRI that this id alone would give it."""
         position = table.position(self.naming[0]) if self.naming else None
         # An unnamed column of numbers is the index that pandas and R write.
         is_index = (
             self.naming and self.naming[0] in ("column_1", "unnamed:_0") and self.ids.are_digits
         )
-        local = ""
         for number, row in enumerate(table.rows, 1):
             id = "" if position is None else bare(row[position])
             if id and not is_index:
-                yield id, self.scope
+                yield id, id if names.is_iri(id) else names.mint(names.ID, id, self.scope)
             else:
-                local = local or f"{_NUMBERED}{table.source.digest}{table.sheet or ''}"
-                yield id or (f"row {number}" if self.naming else str(number)), local
+                id = id or (f"row {number}" if self.naming else str(number))
+                yield id, place_iri(table.source, id, table.sheet)
 
     def add_entities(self, table: Table) -> list[int]:
         """The entity of each row. Rows that describe one thing get one entity."""
         builder, merge = self._reading.builder, self._reading.options.merge
         shared = self._shared_identifier(table) if merge and not self.naming else None
+        identities = list(self.identities(table))
+        others = self._other_records(table, [iri for _, iri in identities])
         entities, repeats, unnamed = [], [], []
         seen: dict[object, int] = {}
-        for line, row, (id, scope) in zip(
-            table.lines, table.rows, self.identities(table), strict=True
+        for number, (line, row, (id, iri)) in enumerate(
+            zip(table.lines, table.rows, identities, strict=True)
         ):
-            entity = builder.entity(id, scope=scope)
+            entity = builder.node(apart_iri(table, others[number]) if number in others else iri, id)
             key: object = entity
             if merge and not self.naming:
                 key = row[shared] if shared is not None and row[shared] else tuple(row)
@@ -117,9 +129,17 @@ class NodeTables:
             entity = seen.setdefault(key, entity)
             if isinstance(key, str) and names.is_iri(key):
                 builder.merge(entity, builder.entity(key))
-            if self.naming and id.startswith("row ") and scope != self.scope:
+            if number in others:
+                self.apart.setdefault(table.source, {}).setdefault(id, entity)
+            elif not is_place(iri):
+                self.entities.setdefault(id, entity)
+            elif self.naming and id.startswith("row "):
                 unnamed.append(line)
-            entities.append(self.entities.setdefault(id, entity) if scope == self.scope else entity)
+            entities.append(entity)
+        if others and self.extends:
+            # They only looked like more about the other table's rows.
+            for entity in entities:
+                builder.add_type(entity, self.type)
         if repeats and not self.extends:
             problem = (
                 f"rows that repeat an earlier entity count once with it: lines {listed(repeats)}"
@@ -129,6 +149,37 @@ class NodeTables:
             problem = f"rows with no id go by their numbers: lines {listed(unnamed)}"
             self._reading.warn(problem, table.source)
         return entities
+
+    def entity(self, id: str, source: Source) -> int | None:
+        """The row that an id means in a file, which is that file's own if ids start again."""
+        return self.apart.get(source, {}).get(id, self.entities.get(id))
+
+    def _other_records(self, table: Table, iris: list[str]) -> dict[int, int]:
+        """The rows whose ids have named other records."""
+        options, base = self._reading.options, self.extends
+        if not self.naming or (base and (base.naming or ("",))[0] != self.naming[0]):
+            return {}
+        given = given_roles(options)
+
+        @cache
+        def columns() -> list[tuple[int, str, bool]]:
+            return [
+                (position, key, _is_text(key, self.columns[key]))
+                for position, key in enumerate(table.keys)
+                if key != (self.naming or ("",))[0] and given.get(key) != "ignore"
+                if not is_label(key, options) and not key.startswith(headings.PREDICTED)
+            ]
+
+        def describe(number: int) -> Description:
+            row = table.rows[number]
+            texts = [(key, row[position]) for position, key, is_text in columns() if is_text]
+            details = [(key, row[position]) for position, key, is_text in columns() if not is_text]
+            return Description.of(texts, () if base else details)
+
+        repeats = bool(base) or "id" in given.values()
+        return self._reading.collector(UsedKeys).others(
+            table.source, iris, describe, repeats=repeats
+        )
 
     def _shared_identifier(self, table: Table) -> int | None:
         keys = table.keys

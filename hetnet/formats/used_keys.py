@@ -1,0 +1,69 @@
+"""The keys that the files of one reading have used, which a later record may use for another."""
+
+import zlib
+from collections.abc import Callable, Sequence
+
+from hetnet.errors import listed
+from hetnet.formats.protocol import Reading
+from hetnet.formats.source import Source
+from hetnet.graph import names
+from hetnet.graph.descriptions import Description
+from hetnet.graph.identity import same_by_key
+from hetnet.graph.minting import is_place
+from hetnet.graph.records import is_local
+
+Describe = Callable[[int], Description]
+
+
+def place_iri(source: Source, number: int | str, sheet: str | None = None) -> str:
+    """For a record with no key of its own, until `load` gives it an IRI made from its content."""
+    mark = f"{zlib.crc32(source.name.encode(errors='replace')):012x}" if source.is_folder else ""
+    return names.mint(names.ID, str(number), f"row-{mark or source.digest}{sheet or ''}")
+
+
+class UsedKeys:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._files: list[tuple[dict[str, int], Describe]] = []
+
+    def finish(self) -> None:
+        self._files.clear()
+
+    def others(
+        self, source: Source, iris: Sequence[str], describe: Describe, *, repeats: bool = False
+    ) -> dict[int, int]:
+        """The records of a file that are not what their IRIs named before, by position.
+
+        Each comes with the first position of the same record. With `repeats`, one id is one
+        record within the file, whatever its texts.
+        """
+        first: dict[str, int] = {}
+        later = [i for i, iri in enumerate(iris) if first.setdefault(iri, i) != i]
+        others = {} if repeats else _restarted(iris, first, later, describe)
+        unasked = {iri: i for iri, i in first.items() if is_local(iri) and not is_place(iri)}
+        own = dict(unasked)
+        for earlier, described in self._files:
+            shared = [(unasked.pop(iri), earlier[iri]) for iri in [*unasked] if iri in earlier]
+            same = same_by_key([(describe(i), described(j)) for i, j in shared])
+            others |= {i: i for (i, _), is_one in zip(shared, same, strict=True) if not is_one}
+        others |= {i: first[iris[i]] for i in later if i not in others and first[iris[i]] in others}
+        self._files.append((own, describe))
+        if others:
+            ids = listed(dict.fromkeys(names.local_name(iris[i]) for i in sorted(others)))
+            self._reading.warn(f"ids that other records have too do not join them: {ids}", source)
+        return others
+
+
+def _restarted(
+    iris: Sequence[str], first: dict[str, int], later: list[int], describe: Describe
+) -> dict[int, int]:
+    """Rows that repeat an id may add values to it. With other texts they are other records."""
+    pairs = {}
+    for i in later:
+        if is_local(iris[i]):
+            ours, theirs = describe(i).texts, describe(first[iris[i]]).texts
+            if ours and theirs and set(ours).isdisjoint(theirs):
+                pairs[i] = Description(ours), Description(theirs)
+    leaders: dict[tuple[str, Description], int] = {}
+    verdicts = zip(pairs.items(), same_by_key(list(pairs.values())), strict=True)
+    return {i: leaders.setdefault((iris[i], pair[0]), i) for (i, pair), one in verdicts if not one}

@@ -1,0 +1,169 @@
+"""Which record is which: by identifiers, then by content, and never by a local key alone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple, TypeVar
+
+from hetnet.graph import names
+from hetnet.graph.descriptions import Description, can_confirm, likeness
+from hetnet.graph.minting import is_place
+from hetnet.graph.records import NEIGHBOURS, Records, is_local
+
+T = TypeVar("T")
+
+# The likeness that it takes where the keys agree too, where they do not, and to leave no doubt.
+_CORRECTED, _MOVED, _CLEAR = 0.5, 0.7, 0.9
+_SAMPLE = 200
+
+
+class Mention(NamedTuple):
+    """A record as another file had it."""
+
+    iri: str
+    id: str
+    description: Description
+    # The likeness of the record there that was most like it.
+    rival: float = 0.0
+
+
+def keys_hold(pairs: Sequence[tuple[Description, Description]]) -> bool:
+    """Whether two files give their keys to the same records, by the pairs that share a key."""
+    pairs = _sample(pairs)
+    same = [score for pair in pairs if (score := likeness(*pair)) is not None]
+    shifted = pairwise(pairs)
+    chance = fmean([likeness(first, second) or 0 for (first, _), (_, second) in shifted] or [0])
+    return not same or fmean(same) >= chance + _CORRECTED * (1 - chance)
+
+
+def is_same(first: Description, second: Description, by_key: bool) -> bool:
+    """Whether two records with one key are one. `by_key` is what `keys_hold` said."""
+    score = likeness(first, second)
+    if by_key:
+        return score is None or score >= _CORRECTED
+    return score == 1 and not first.is_thin
+
+
+def same_by_key(pairs: Sequence[tuple[Description, Description]]) -> list[bool]:
+    """For the records of two files that share a key: which pairs are one record."""
+    by_key = keys_hold(pairs)
+    return [is_same(first, second, by_key) for first, second in pairs]
+
+
+def find(
+    mentions: Sequence[Mention],
+    records: Records,
+    *,
+    distinct: bool = False,
+    staying: Collection[int] = (),
+) -> dict[int, int]:
+    """The member that each mention is, by the mention's position; some are none.
+
+    `distinct` mentions are all the records of a file, so that no two are one member. Those at
+    the positions `staying` are looked for under their own key alone.
+    """
+    keyed = {i: e for i, m in enumerate(mentions) if (e := _by_key(m, records)) is not None}
+    found, doubtful = {}, {}
+    for i, entity in keyed.items():
+        mention, there = mentions[i], records.describe(entity)
+        is_named = not is_local(mention.iri) or (
+            is_place(mention.iri) and _has_iri(mention, records)
+        )
+        if is_named or (mention.description == there and mention.rival < 1 and there.texts):
+            found[i] = entity
+        else:
+            doubtful[i] = entity
+    rest = [i for i in range(len(mentions)) if i not in found and i not in staying]
+    search = _Search(mentions, records, keyed, set(found.values()) if distinct else None)
+    moved = search.by_content(rest, len(found))
+
+    # Records of other files, whose IRIs are not here, say little about the keys of this one.
+    telling = [i for i in keyed if _has_iri(mentions[i], records)] or list(keyed)
+    by_key = keys_hold([(mentions[i].description, records.describe(keyed[i])) for i in telling])
+    shifted = {e for i, e in moved.items() if keyed.get(i) != e}
+    found |= moved
+    for i, entity in doubtful.items():
+        if i in found or entity in shifted:
+            continue
+        wanted, there = mentions[i].description, records.describe(entity)
+        score = likeness(wanted, there)
+        if score is not None and score < 1 and (shifted or score <= mentions[i].rival < 1):
+            continue
+        is_sure = score == 1 or _has_iri(mentions[i], records) or len(telling) == len(keyed)
+        if is_same(wanted, there, by_key and is_sure) and (distinct or can_confirm(wanted, there)):
+            found[i] = entity
+    return found
+
+
+class _Search:
+    """Finds records by what they say, whatever their keys."""
+
+    def __init__(
+        self,
+        mentions: Sequence[Mention],
+        records: Records,
+        keyed: dict[int, int],
+        taken: set[int] | None,
+    ) -> None:
+        self._mentions, self._records, self._keyed, self._taken = mentions, records, keyed, taken
+
+    def by_content(self, wanted: list[int], settled: int) -> dict[int, int]:
+        best = self._best(wanted, 0)
+        rest = [i for i in wanted if i not in best or best[i][0] < 1]
+        # A large new file is not worth a wide search if a sample of it finds next to nothing.
+        if len(rest) <= 10 * _SAMPLE or len(self._best(_sample(rest), NEIGHBOURS)) > _SAMPLE / 50:
+            best |= self._best(rest, NEIGHBOURS)
+        # Among many records, a few are alike by chance. They count if the file is an export again.
+        most = min(len(self._mentions), len(self._records.members))
+        is_again = settled + len(best) >= most / 3
+        found = {}
+        for i, (score, entity) in sorted(best.items(), key=lambda item: -item[1][0]):
+            is_clear = score >= _CLEAR and not self._mentions[i].description.is_thin
+            if (is_clear or is_again) and entity not in (self._taken or ()):
+                found[i] = entity
+                if self._taken is not None:
+                    self._taken.add(entity)
+        return found
+
+    def _best(self, wanted: Sequence[int], width: int) -> dict[int, tuple[float, int]]:
+        return {i: best for i in wanted if (best := self._best_for(i, width))}
+
+    def _best_for(self, i: int, width: int) -> tuple[float, int] | None:
+        """The one member that is more like the record than any other record was or is."""
+        records, (_, _, wanted, rival) = self._records, self._mentions[i]
+        keyed = self._keyed.get(i)
+        scores = {
+            entity: likeness(wanted, there) or 0.0
+            for entity in records.near(wanted, width) | ({keyed} if keyed is not None else set())
+            if can_confirm(wanted, there := records.describe(entity))
+        }
+        score = max(scores.values(), default=0.0)
+        winners = [entity for entity, found in scores.items() if found == score]
+        if score < _MOVED or len(winners) > 1:
+            return None
+        if self._taken is not None and score < 1:
+            rival = records.rival(winners[0])
+        # Of two records that said the same, either may be the one that is left.
+        return (score, winners[0]) if rival < 1 and score >= (1 + rival) / 2 else None
+
+
+def _has_iri(mention: Mention, records: Records) -> bool:
+    return records.graph.nodes.as_read(mention.iri) is not None
+
+
+def _by_key(mention: Mention, records: Records) -> int | None:
+    """The member with the record's IRI or, if that was made up, the only one with its id."""
+    nodes = records.graph.nodes
+    for node in (nodes.by_iri.get(mention.iri), nodes.renamed.get(mention.iri)):
+        if node is not None and (entity := int(nodes.canonical[node])) in records.member_set:
+            return entity
+    if not mention.id or not mention.description or not mention.iri.startswith(names.ID):
+        return None
+    found = [e for e in records.graph.naming.candidates(mention.id) if e in records.member_set]
+    return found[0] if len(found) == 1 else None
+
+
+def _sample(items: Sequence[T]) -> Sequence[T]:
+    return items[:: len(items) // _SAMPLE + 1]

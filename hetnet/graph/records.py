@@ -1,0 +1,220 @@
+"""A graph's entities as records: their descriptions, and a search for those that are alike."""
+
+from __future__ import annotations
+
+import zlib
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph import names
+from hetnet.graph.descriptions import Description, identifier, likeness
+from hetnet.graph.graph import Graph
+from hetnet.graph.naming import contains
+
+# Labels are filled in and corrected between exports, so they say nothing of what a record is.
+_LABEL_WORDS = frozenset({"label", "labels", "class", "category", "categories", "subject"})
+_KEY_LENGTH = 100
+_CROWD = 200
+NEIGHBOURS = 4
+
+
+def describes(iri: str) -> bool:
+    """Whether a predicate's values are part of what a record is."""
+    if iri in (names.RDF_TYPE, names.SAME_AS) or iri.startswith(names.HN):
+        return False
+    return iri == names.RDFS + "label" or names.local_name(iri).casefold() not in _LABEL_WORDS
+
+
+def field_key(name: str) -> str:
+    return "_".join(name.casefold().replace("_", " ").split())
+
+
+class Records:
+    """Describes any entity of a graph, and searches among its `members`."""
+
+    def __init__(self, graph: Graph, members: np.ndarray, label: str | None = None) -> None:
+        self.graph, self.members, self._label = graph, members, label
+        self._described: dict[int, Description] = {}
+        self._rivals: dict[int, float] = {}
+        self._names: dict[int, str] = {}
+        self._by_details: dict[frozenset[str], _SortedKeys] = {}
+
+    @cached_property
+    def member_set(self) -> frozenset[int]:
+        return frozenset(self.members.tolist())
+
+    def describe(self, entity: int) -> Description:
+        if entity not in self._described:
+            self._described[entity] = self._description(entity)
+        return self._described[entity]
+
+    def near(self, wanted: Description, width: int = NEIGHBOURS) -> set[int]:
+        """The members that start or end like a record, with `width` neighbours on either side."""
+        found: set[int] = set()
+        for name in wanted.identifiers:
+            found.update(self._by_identifier.get(name, ())[:_CROWD])
+        for _, text in wanted.texts:
+            found |= self._by_text.near(text, width)
+        if not wanted.texts and wanted.details:
+            fields = frozenset(field for field, _ in wanted.details) & self._detail_fields
+            found |= self._details_index(fields).near(_joined(wanted, fields), width)
+        return found
+
+    def rival(self, entity: int) -> float:
+        """The likeness of the member that would most easily be taken for this entity."""
+        if entity not in self._rivals:
+            own = self.describe(entity)
+            others = (likeness(own, self.describe(e)) or 0.0 for e in self.near(own) - {entity})
+            self._rivals[entity] = max(others, default=0.0)
+        return self._rivals[entity]
+
+    def _description(self, entity: int) -> Description:
+        rows, values = self.graph.statements, self.graph.literals.values
+        own = _rows_of(entity, *self._by_subject)
+        texts, details = [], []
+        for code, value in zip(
+            rows.predicate[own].tolist(), rows.object[own].tolist(), strict=True
+        ):
+            if (field := self._fields.get(code)) is None:
+                continue
+            if value >= 0:
+                details.append((field, self._name(value)))
+            else:
+                (texts if code in self._text_codes else details).append((field, values[~value]))
+        for name, block in self.graph.features.items():
+            if contains(block.entities, entity):
+                row = int(block.entities.searchsorted(np.int32(entity)))
+                details.append((field_key(name), f"{vector_hash(block.matrix, row):x}"))
+        if not texts and not details:
+            linking = _rows_of(entity, *self._by_object)
+            pairs = zip(
+                rows.predicate[linking].tolist(), rows.subject[linking].tolist(), strict=True
+            )
+            details = [
+                (f"^{self._fields[c]}", self._name(e)) for c, e in pairs if c in self._fields
+            ]
+        return Description.of(texts, details)
+
+    def _name(self, node: int) -> str:
+        """What a link leads to: by its IRI if that lasts, else by name, as ids are counted anew."""
+        if node not in self._names:
+            nodes = self.graph.nodes
+            entity = int(nodes.canonical[node])
+            iri = nodes.iris[entity]
+            name = self.graph.naming.name(entity) if is_local(iri) else iri
+            self._names[node] = name or ("" if iri.startswith(names.BLANK) else nodes.ids[entity])
+        return self._names[node]
+
+    @cached_property
+    def _fields(self) -> dict[int, str]:
+        return {
+            code: field_key(names.local_name(predicate.iri))
+            for code, predicate in enumerate(self.graph.predicates)
+            if describes(predicate.iri) and predicate.iri != self._label
+        }
+
+    @cached_property
+    def _text_codes(self) -> set[int]:
+        return {self.graph.predicate_codes[field.iri] for field in self.graph.fields_of("text")}
+
+    @cached_property
+    def _by_subject(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._grouped(self.graph.nodes.canonical[self.graph.statements.subject])
+
+    @cached_property
+    def _by_object(self) -> tuple[np.ndarray, np.ndarray]:
+        objects = self.graph.statements.object
+        ends = self.graph.nodes.canonical[np.maximum(objects, 0)]
+        return self._grouped(np.where(objects < 0, len(self.graph), ends))
+
+    def _grouped(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        counts = np.bincount(entities, minlength=len(self.graph))
+        return np.argsort(entities, kind="stable"), np.r_[0, np.cumsum(counts)]
+
+    def _values(self, kind: str) -> Iterable[tuple[int, str, str]]:
+        """The members' values of one kind, each with its entity and its field."""
+        for field in self.graph.fields.values():
+            key = self._fields.get(self.graph.predicate_codes[field.iri])
+            if key and field.kind == kind:
+                pairs = zip(field.entities.tolist(), field.values, strict=True)
+                yield from ((e, key, value) for e, value in pairs if e in self.member_set)
+
+    @cached_property
+    def _by_text(self) -> _SortedKeys:
+        return _SortedKeys((text, entity) for entity, _, text in self._values("text"))
+
+    @cached_property
+    def _by_identifier(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for entity, field, value in self._values("id"):
+            if name := identifier(field, value):
+                found[name].append(entity)
+        return dict(found)
+
+    @cached_property
+    def _detail_fields(self) -> set[str]:
+        return {field for entity in self.member_set for field, _ in self.describe(entity).details}
+
+    def _details_index(self, fields: frozenset[str]) -> _SortedKeys:
+        if fields not in self._by_details:
+            # Gaps in a table make many sets of fields; all of them together serve the later ones.
+            if len(self._by_details) > 20:
+                return self._by_details[max(self._by_details, key=len)]
+            keys = ((_joined(self.describe(e), fields), e) for e in self.member_set)
+            self._by_details[fields] = _SortedKeys(keys)
+        return self._by_details[fields]
+
+
+class _SortedKeys:
+    """Texts in the order of their starts and of their ends: an edit seldom spoils both."""
+
+    def __init__(self, texts: Iterable[tuple[str, int]]) -> None:
+        starts, ends, entities = [], [], []
+        for text, entity in texts:
+            start, end = _keys(text)
+            starts.append(start)
+            ends.append(end)
+            entities.append(entity)
+        self._orders = []
+        for keys in (starts, ends):
+            order = sorted(range(len(keys)), key=keys.__getitem__)
+            self._orders.append(([keys[i] for i in order], [entities[i] for i in order]))
+
+    def near(self, text: str, width: int) -> set[int]:
+        found: set[int] = set()
+        for key, (keys, entities) in zip(_keys(text), self._orders, strict=True):
+            first, last = bisect_left(keys, key), bisect_right(keys, key)
+            if last - first <= (_CROWD if width else NEIGHBOURS):
+                found.update(entities[max(0, first - width) : last + width])
+            elif width:
+                found.update(entities[first : first + width])
+        return found
+
+
+def is_local(iri: str) -> bool:
+    """Whether an IRI was made from a key or a position, which another file may use otherwise."""
+    return iri.startswith((names.ID, names.BLANK, "hetnet://relative/"))
+
+
+def vector_hash(matrix: sparse.csr_array, row: int) -> int:
+    cells = slice(*matrix.indptr[row : row + 2])
+    return zlib.crc32(matrix.data[cells], zlib.crc32(matrix.indices[cells].astype(np.int32)))
+
+
+def _keys(text: str) -> tuple[str, str]:
+    text = text.strip()
+    start, end = text[:_KEY_LENGTH], text[: -_KEY_LENGTH - 1 : -1]
+    return start.casefold().lstrip("\"'[( "), end.casefold().lstrip("\"'.]) ")
+
+
+def _joined(description: Description, fields: frozenset[str]) -> str:
+    return "\t".join(value for field, value in description.details if field in fields)
+
+
+def _rows_of(entity: int, order: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    return order[starts[entity] : starts[entity + 1]]
