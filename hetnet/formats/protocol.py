@@ -110,6 +110,8 @@ class WriteBack:
     # Where an entity's labels come from: "given" with the input, decided by a "person", or
     # guessed by the "model". An entity that is left out has the model's.
     origins: Mapping[int, str] = field(default_factory=dict)
+    # The IRI of the relation that holds the labels, if the files have one.
+    relation: str | None = None
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def formats() -> dict[str, Format]:
 
 def format_named(name: str) -> Format:
     """A format by its name, or by a suffix that only it has."""
-    by_suffix = [f for f in formats().values() if f".{name.lower().lstrip('.')}" in f.suffixes]
+    suffix = f".{name.lower().lstrip('.')}"
+    by_suffix = [f for f in _able(("read", "write", "write_folder")) if suffix in f.suffixes]
     if name not in formats() and len(by_suffix) != 1:
         raise unknown_name("format", name, formats())
     return formats().get(name) or by_suffix[0]

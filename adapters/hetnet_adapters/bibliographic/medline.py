@@ -22,11 +22,15 @@ def sniff(source: Source) -> int:
     return LIKELY if source.suffix == ".nbib" else NO
 
 
+def dialect_of(source: Source) -> Dialect:
+    start = _START.search(source.head)
+    return Dialect(_LINE, start[1] if start else "PMID", None)
+
+
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     ends_with_source = False
-    start = _START.search(source.head)
-    dialect = Dialect(_LINE, start[1] if start else "PMID", None)
-    for entry in entries(source, reading, dialect):
+    dialect = dialect_of(source)
+    for position, entry in enumerate(entries(source, reading, dialect)):
         # PubMed ends an article with SO, and gives a book its EDAT near the end.
         is_book = "BTI" in entry.fields
         is_open = not entry.last_line and ("EDAT" if is_book else "SO") not in entry.fields
@@ -37,7 +41,9 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         else:
             if is_open and not entry.fields.keys().isdisjoint(("OWN", "STAT")):
                 reading.warn("the file may end inside this record", source, entry.line)
-            yield _record(entry)
+            record = _record(entry)
+            record.position = position
+            yield record
         ends_with_source |= "SO" in entry.fields
 
 

@@ -12,17 +12,19 @@ from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name, text_of
 
 MESH = "http://id.nlm.nih.gov/mesh/"
-_RECORDS = ("PubmedArticle", "PubmedBookArticle")
+RECORDS = ("PubmedArticle", "PubmedBookArticle")
 _SCHEMES = {"doi": "doi", "pubmed": "pmid", "pmc": "pmcid"}
 
 
 def sniff(source: Source) -> int:
-    roots = ("PubmedArticleSet", "PubmedBookArticleSet", "eFetchResult", *_RECORDS)
+    roots = ("PubmedArticleSet", "PubmedBookArticleSet", "eFetchResult", *RECORDS)
     return SURE if root_name(source) in roots else NO
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
-    for element in elements(source, (*_RECORDS, "ERROR", "DeleteCitation")):
+    position = -1
+    for element in elements(source, (*RECORDS, "ERROR", "DeleteCitation")):
+        position += element.tag in RECORDS
         citation = next(element.iterchildren("MedlineCitation", "BookDocument"), None)
         if element.tag == "DeleteCitation":
             problem = f"it lists {len(element):,} withdrawn PMIDs, which are not applied"
@@ -31,7 +33,9 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
             problem = f"this is no record: {text_of(element)[:80]!r}"
             reading.bad(problem, source, element.sourceline, "Download the records again")
         else:
-            yield _record(element, citation)
+            record = _record(element, citation)
+            record.position = position
+            yield record
 
 
 def _record(element: Any, citation: Any) -> Record:

@@ -13,6 +13,8 @@ from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.record import Heading
 
 _LABELS = ("skos:prefLabel", "rdfs:label", "skos:altLabel", "skos:hiddenLabel")
+# Starts the IRI of a class that is known by an authority number.
+_NUMBERED = f"{names.ID}authority:"
 
 
 class Headings:
@@ -37,11 +39,12 @@ class Headings:
         self._like = reading.options.like and reading.options.like.whole
         if distinct and self._like:
             self._index(self._like)
-        # MEDLINE text names a heading that PubMed XML also gives a URI.
-        self._uris: dict[str, str] = {}
-        for heading in distinct:
-            if heading.label and names.is_iri(heading.authority) and not heading.subdivided:
-                self._uris.setdefault(label_key(heading.label), heading.authority)
+        # The authorities that have each name. A number and a URI that ends in it are one.
+        self._authorities: dict[str, dict[str, str]] = {}
+        for heading in sorted(distinct, key=lambda heading: not names.is_iri(heading.authority)):
+            if heading.label and heading.authority:
+                found = self._authorities.setdefault(_name_key(heading), {})
+                found.setdefault(_number(heading.authority), heading.authority)
 
     def node(self, heading: Heading, out: Emitter) -> int:
         if (heading, out.derived) not in self._nodes:
@@ -71,27 +74,40 @@ class Headings:
                 out.type(node, "class")
                 return node, ""
             return builder.node(iri), "retired" * (iri in self._retired)
-        key = label_key(heading.label or heading.authority)
-        iri = heading.authority if names.is_iri(heading.authority) else self._uris.get(key, "")
-        if (iri or key) not in self._minted:
-            minted = iri or names.mint(names.ID, key, "class")
-            node = builder.node(minted, iri or heading.label or heading.authority)
-            self._minted[iri or key] = node
+        iri, id = self._own_class(heading)
+        if iri not in self._minted:
+            self._minted[iri] = node = builder.node(iri, id)
             out.type(node, "class")
-            out.text(node, "prefLabel", (iri and heading.subdivided) or heading.label)
+            out.text(node, "prefLabel", heading.subdivided or heading.label)
             if heading.broader:
                 out.link(node, "broader", self._resolve(heading.broader, out)[0])
-        return self._minted[iri or key], "missing" * self._has_vocabulary
+        return self._minted[iri], "missing" * self._has_vocabulary
+
+    def _own_class(self, heading: Heading) -> tuple[str, str]:
+        """The IRI and the id of a heading that nothing read earlier has."""
+        key, authority = _name_key(heading), heading.authority
+        name, namesakes = heading.subdivided or heading.label, self._authorities.get(key, {})
+        if authority and not names.is_iri(authority):
+            authority = namesakes.get(_number(authority), "")
+        # MEDLINE text only names a heading that PubMed XML also gives a URI.
+        elif not authority and len(namesakes) == 1:
+            (authority,) = namesakes.values()
+        if names.is_iri(authority):
+            return authority, authority
+        if not authority:
+            return names.mint(names.ID, key, "class"), name or heading.authority
+        is_shared = len(namesakes) > 1 or key in self._by_label
+        iri = _NUMBERED + names.mint("", authority.replace(" ", ""))
+        return iri, f"{name} {authority}" if is_shared else name
 
     def _match(self, heading: Heading) -> str | None:
-        if heading.authority and (iri := self._by_authority.get(_authority_key(heading.authority))):
+        if heading.authority and (iri := self._by_authority.get(authority_key(heading.authority))):
             return iri
-        # Among earlier headings, one label under two URIs is two classes.
-        if names.is_iri(heading.authority) and not self._has_vocabulary:
-            iri = self._by_label.get(label_key(heading.label), "")
-            return iri if iri.startswith(names.ID) else None
         keys = (label_key(label) for label in (heading.subdivided, heading.label) if label)
-        return next((self._by_label[key] for key in keys if key in self._by_label), None)
+        iri = next((self._by_label[key] for key in keys if key in self._by_label), "")
+        # Among earlier headings, one label under two authorities is two classes.
+        has_authority = iri.startswith(_NUMBERED) or not iri.startswith(names.ID)
+        return None if heading.authority and has_authority and not self._has_vocabulary else iri
 
     def _index(self, graph: Graph) -> None:
         iris, canonical = graph.nodes.iris, graph.nodes.canonical.tolist()
@@ -107,7 +123,7 @@ class Headings:
         for node, entity in enumerate(canonical):
             if entity in members:
                 for spelling in (iris[node], names.local_name(iris[node])):
-                    self._by_authority.setdefault(_authority_key(spelling), iris[entity])
+                    self._by_authority.setdefault(authority_key(spelling), iris[entity])
         language = f"@{graph.language}"
         labels = []
         for rank, name in enumerate(_LABELS):
@@ -121,12 +137,20 @@ class Headings:
             self._by_label.setdefault(label, iri)
 
 
-def _authority_key(authority: str) -> str:
+def authority_key(authority: str) -> str:
     """
-    >>> _authority_key("(DLC)sh 85-1"), _authority_key("https://id.example/sh1")
+    >>> authority_key("(DLC)sh 85-1"), authority_key("https://id.example/sh1")
     ('sh85-1', '//id.example/sh1')
     """
     return re.sub(r"^\(OCoLC\)fst0*|^\([^()]*\)|^https?:|\s", "", authority)
+
+
+def _number(authority: str) -> str:
+    return authority_key(names.local_name(authority) if names.is_iri(authority) else authority)
+
+
+def _name_key(heading: Heading) -> str:
+    return label_key(heading.subdivided or heading.label or heading.authority)
 
 
 def _counted(count: int, noun: str) -> str:

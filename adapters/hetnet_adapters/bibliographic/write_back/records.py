@@ -1,6 +1,5 @@
 """What every write-back shares: finding the user's records again, with their labels."""
 
-import codecs
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
@@ -103,8 +102,7 @@ def write_texts(
     ended = [text if text.endswith(("\n", "\r")) else text + newline for text in parts[:-1]]
     text = "".join(ended + parts[-1:])
     charset = patched[0][0].charset if patched else "utf-8"
-    if patched and patched[0][0].bytes(3) == codecs.BOM_UTF8:
-        charset = "utf-8-sig"
+    stream.write(patched[0][0].byte_order_mark if patched else b"")
     try:
         stream.write(text.encode(charset))
     except UnicodeEncodeError:
