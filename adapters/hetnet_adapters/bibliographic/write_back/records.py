@@ -23,6 +23,7 @@ class Labelled:
     def __init__(self, job: WriteBack, *formats: str) -> None:
         self.reading = _Rereading(job.options)
         self._job = job
+        self.graph = job.graph
         self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
         self.rows = library.rows
@@ -66,11 +67,11 @@ class Labelled:
                 self.foreign[entity].subjects.append(Heading(label.name, label.iri or ""))
 
     def knows(self, iri: str) -> bool:
-        return iri in self._job.graph.nodes.by_iri
+        return self._job.graph.nodes.as_read(iri) is not None
 
     def entity(self, iri: str) -> int:
         nodes = self._job.graph.nodes
-        return int(nodes.canonical[nodes.by_iri[iri]])
+        return int(nodes.canonical[nodes.as_read(iri)])
 
     @property
     def own(self) -> dict[Source, dict[int, Labels]]:

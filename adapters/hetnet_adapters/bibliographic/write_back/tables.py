@@ -75,7 +75,7 @@ def _generic_table(
     if format not in tables.FORMATS:
         return None
     table = read_table(source, labelled.reading, known=KNOWN)
-    rows = zip(table.lines, row_iris(table, labelled.reading), strict=True)
+    rows = zip(table.lines, row_iris(table, labelled.reading, labelled.graph), strict=True)
     # The rows of a table of edges are no entities.
     return table, {line: labelled.entity(iri) for line, iri in rows if labelled.knows(iri)}
 
