@@ -71,6 +71,8 @@ class Reading:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.builder = GraphBuilder(options.language)
+        # The number of records that were merged into another.
+        self.duplicates = 0
         self._collectors: dict[type, Any] = {}
 
     def warn(self, problem: str, source: Source | None = None, line: int | None = None) -> None:
@@ -94,6 +96,9 @@ class Reading:
     def finish(self) -> Graph:
         while self._collectors:
             self._collectors.pop(next(iter(self._collectors))).finish()
+        if self.duplicates:
+            merged = f"{self.duplicates:,} duplicate record{'s' * (self.duplicates > 1)}"
+            notice(f"Merged {merged}. hetnet inspect says which; --no-merge keeps them apart.")
         return self.builder.build(self.options.merge)
 
 
@@ -136,6 +141,8 @@ class Format:
     library: str | None = None
     from_object: Callable[[Any, Reading], None] | None = None
     to_object: Callable[..., Any] | None = None
+    # Whether it may be chosen under these options, for files that another format reads too.
+    suits: Callable[[ReadOptions], bool] | None = None
 
     def fit(self, source: Source) -> tuple[int, bool]:
         has_suffix = source.suffix in self.suffixes and not source.is_folder

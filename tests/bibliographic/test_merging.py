@@ -24,7 +24,7 @@ PAPER = {"title": "Sparse {G}raphs at work", "year": 2020, "author": "Li, Ann an
 @pytest.mark.parametrize(
     ("ours", "theirs", "reason"),
     [
-        ({"doi": "10.1000/X"}, {"TI": "Else", "DO": "https://doi.org/10.1000/x"}, "same doi"),
+        ({"doi": "10.1000/X"}, {"TI": "Graphs", "DO": "https://doi.org/10.1000/x"}, "same doi"),
         ({"pmid": 123}, {"TI": "Else", "UR": "https://pubmed.ncbi.nlm.nih.gov/123/"}, "same pmid"),
         ({}, {"TI": "SPARSE GRAPHS AT WORK.", "PY": 2020, "AU": "Li, A."}, "same title"),
         ({}, {"TI": "Sparse graphs at work", "PY": 2021, "AU": "Li, A."}, None),

@@ -4,6 +4,7 @@ from hetnet_adapters.bibliographic import (
     bibtex,
     csl,
     dblp,
+    endnote,
     marc,
     medline,
     openalex,
@@ -19,6 +20,7 @@ FORMATS = (
     with_writers(
         bibtex.FORMAT,
         ris.FORMAT,
+        *endnote.FORMATS,
         medline.FORMAT,
         pubmed_xml.FORMAT,
         *wos.FORMATS,

@@ -82,6 +82,7 @@ def _record(entry: Entry, label: str | None) -> Record:
     record.abstract = text("abstract")
     record.year = year_in(text("year", "date", "earlyaccessdate"))
     record.volume, record.pages = text("volume"), text("pages")
+    record.issue = text("number", "issue")
     record.identify("doi", verbatim("doi"))
     record.identify("pmid", verbatim("pmid"))
     record.identify_by(entry.key, *map(verbatim, ("url", "biburl", "unique-id", "pmcid")))

@@ -2,6 +2,8 @@
 
 import re
 
+from hetnet_adapters.bibliographic.identifiers import DELETED_WORK
+
 _BREAK = re.compile(r";\s+")
 _NAME_ONLY = re.compile(r"[^\d,]{1,40}(?:, [^\d,]{1,15})?")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
@@ -41,4 +43,4 @@ def names_a_work(citation: str) -> bool:
     >>> [names_a_work(text) for text in ("undefined, (2019)", "[Anonymous]", "W1", "")]
     [False, False, True, False]
     """
-    return not _BLANK.fullmatch(citation)
+    return not _BLANK.fullmatch(citation) and not citation.endswith(DELETED_WORK)

@@ -9,13 +9,16 @@ from hetnet.formats.json import json_values
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.names import author, body
+from hetnet_adapters.bibliographic.names import author, body, person
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.json import is_json, records, text
 
 _SIGN = re.compile(
     r'"(?:date-parts|container-title)"\s*:|"author"\s*:\s*\[\s*\{[^{}]*"(?:family|literal)"\s*:'
     r'|"type"\s*:\s*"(?:article-journal|paper-conference)"|"issued"\s*:\s*\{|"citation-key"\s*:'
+    # Crossref, asked to select a few fields, may send none of the above.
+    r'|"message-type"\s*:\s*"work(?:-list)?"|"DOI"\s*:\s*"10\.[^{}]*"title"\s*:\s*\['
+    r'|"title"\s*:\s*\[[^{}]*"DOI"\s*:\s*"10\.|"total-results"\s*:\s*\d+\s*,\s*"items"'
 )
 TYPES = {
     "article": "article-journal",
@@ -25,7 +28,25 @@ TYPES = {
     "phdthesis": "thesis",
     "techreport": "report",
 }
-_KINDS = {type: kind for kind, type in TYPES.items()} | {"journal-article": "article"}
+_KINDS = {type: kind for kind, type in TYPES.items()} | {
+    "journal-article": "article",
+    "proceedings-article": "inproceedings",
+    "proceedings": "proceedings",
+    "dissertation": "phdthesis",
+    **dict.fromkeys(("monograph", "edited-book", "reference-book", "book-set"), "book"),
+    **dict.fromkeys(("book-chapter", "book-section", "book-part"), "incollection"),
+    **dict.fromkeys(("reference-entry", "entry-encyclopedia", "entry-dictionary"), "incollection"),
+}
+_CITATION = {
+    **dict.fromkeys(("author", "article-title", "volume-title", "series-title"), "{}"),
+    **dict.fromkeys(("journal-title", "standard-designator", "volume"), "{}"),
+    "first-page": "p. {}",
+    "year": "({})",
+    "ISBN": "ISBN {}",
+}
+# A journal and a year alone would link all who cite anything in it.
+_NAMING = _CITATION.keys() - {"journal-title", "volume", "year"}
+_DATES = ("issued", "published", "published-print", "published-online", "approved")
 
 
 def sniff(source: Source) -> int:
@@ -59,40 +80,64 @@ def _record(item: dict[str, Any]) -> Record:
 
     record = Record(None, field("id", "citation-key"), _KINDS.get(field("type"), "misc"))
     record.title, record.abstract = field("title"), field("abstract")
-    record.year = year_in(item.get("issued") or "")
-    record.volume, record.pages = field("volume"), field("page")
+    record.subtitle = plain(field("subtitle"))
+    record.year = next(filter(None, (year_in(item.get(name) or "") for name in _DATES)), None)
+    record.volume, record.issue, record.pages = field("volume"), field("issue"), field("page")
     record.identify("doi", field("DOI", "doi"))
     record.identify("pmid", field("PMID"))
     notes = [line for line in field("note").splitlines() if re.match("PMC?ID:|DOI:|arXiv:", line)]
     record.identify_by(field("URL"), field("PMCID"), *notes)
     people = item.get("author") or ()
     people = people if isinstance(people, list | tuple) else [people]
-    record.authors = [found for person in people for found in _author(person)]
-    venue = field("container-title", "event-title", "event")
+    record.authors = [found for named in people for found in _author(named)]
+    event = item.get("event")
+    venue = field("container-title", "event-title") or text(
+        event.get("name") if isinstance(event, dict) else event
+    )
     short = field("container-title-short", "journalAbbreviation", "short-container-title")
     record.set_venue(venue, short, issns=issns_in(str(item.get("ISSN", ""))))
     record.keywords = keywords_in(item.get("keyword")) + keywords_in(item.get("keywords"))
     subjects = keywords_in(item.get("categories")) + keywords_in(item.get("subject"))
     record.subjects = [Heading(plain(subject)) for subject in subjects]
-    for cited in item.get("reference") or ():
-        record.cite([" ".join(text(cited.get(name)) for name in ("unstructured", "DOI"))])
+    record.cite(map(_citation, item.get("reference") or ()))
+    record.note_screening(field("note"))
     return record
+
+
+def _citation(cited: dict[str, Any]) -> str:
+    """A reference of Crossref's in words, laid out as Scopus would, so that the two match.
+
+    >>> _citation({"author": "A Li", "year": "2020", "volume": "4", "first-page": "17"})
+    'Li A., 4, p. 17, (2020)'
+    """
+    parts = {
+        name: plain(text(value)) for name, value in cited.items() if isinstance(value, str | int)
+    }
+    doi = parts.get("DOI", "")
+    if parts.get("unstructured"):
+        return f"{parts['unstructured']} {doi}"
+    if parts.keys().isdisjoint(_NAMING):
+        return doi
+    first = person(parts.get("author", ""))
+    parts["author"] = f"{first.family} {first.given}".strip() if first else ""
+    found = (layout.format(parts[name]) for name, layout in _CITATION.items() if parts.get(name))
+    return f"{', '.join(found)} {doi}".strip()
 
 
 def keywords_in(value: Any) -> list[str]:
     return list(map(text, value)) if isinstance(value, list) else split(text(value), ";,")
 
 
-def _author(person: Any) -> list[Author]:
-    if isinstance(person, str):
-        return author(person)
-    if not person.get("family") or not person.get("given"):
-        return body(text(person.get("literal") or person.get("family") or person.get("name")))
+def _author(named: Any) -> list[Author]:
+    if isinstance(named, str):
+        return author(named)
+    if not named.get("family") or not named.get("given"):
+        return body(text(named.get("literal") or named.get("family") or named.get("name")))
     parts = ("dropping-particle", "non-dropping-particle", "family")
-    family = " ".join(text(person.get(part)) for part in parts)
-    places = [text(p.get("name")) for p in person.get("affiliation") or () if isinstance(p, dict)]
-    orcids = orcids_in(text(person.get("ORCID")))
-    return author(f"{family}, {text(person['given'])}", orcids, tuple(places))
+    family = " ".join(text(named.get(part)) for part in parts)
+    places = [text(p.get("name")) for p in named.get("affiliation") or () if isinstance(p, dict)]
+    orcids = orcids_in(text(named.get("ORCID")))
+    return author(f"{family}, {text(named['given'])}", orcids, tuple(places))
 
 
 FORMAT = Format("csl-json", "CSL-JSON", (".json",), sniff, reader(parse))

@@ -48,6 +48,7 @@ def _record(element: Any) -> Record:
 
     record.title, record.year = first("title"), year_in(first("year"))
     record.volume, record.pages = first("volume"), first("pages")
+    record.issue = first("number")
     record.identify("dblp", record.id)
     record.identify_by(*fields["ee"])
     record.set_venue(first("journal", "booktitle"))

@@ -18,6 +18,9 @@ _OF_WORKS = re.compile(
 )
 # A quick test, as most references hold none of the above.
 _HINT = re.compile(r"pm[ic]|pubmed|2-s2|wos:|isi:|openalex|\d-\d{3}-\d|arxiv|dblp")
+# OpenAlex's stand-ins for the authors whom it could not tell or has deleted, and for deleted works.
+_NO_AUTHOR = ("A9999999999", "A5317838346")
+DELETED_WORK = "W4285719527"
 _LENS_HINT = re.compile(r"-\d{3}-\d")
 
 
@@ -43,7 +46,8 @@ def identifiers_in(text: str) -> list[str]:
     text = text.lower()
     if not _HINT.search(text):
         return []
-    return [f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text)]
+    found = (f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text))
+    return [identifier for identifier in found if identifier != f"openalex:{DELETED_WORK.lower()}"]
 
 
 def may_identify(text: str) -> bool:
@@ -59,6 +63,16 @@ def issns_in(text: str) -> tuple[str, ...]:
     ('issn:0306-4530', 'issn:1553-734X')
     """
     return tuple(f"issn:{first}-{last.upper()}" for first, last in _ISSN.findall(text))
+
+
+def openalex_authors_in(text: str) -> tuple[str, ...]:
+    """
+    >>> openalex_authors_in("https://openalex.org/A504"), openalex_authors_in("A9999999999")
+    (('openalex:A504',), ())
+    """
+    code = text.strip().rpartition("/")[2].upper()
+    is_author = code[:1] == "A" and code[1:].isdigit() and code not in _NO_AUTHOR
+    return (f"openalex:{code}",) if is_author else ()
 
 
 def orcids_in(text: str) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.mesh import unqualified
+from hetnet_adapters.bibliographic.record import INCLUDED, Record
 
 _ARXIV = "10.48550/"
 Parser = Callable[[Source, Reading], Iterable[Record]]
@@ -47,9 +48,10 @@ class Library:
         for record in records:
             record.title, record.abstract = plain(record.title), plain(record.abstract)
             record.volume, record.pages = whole_number(record.volume), whole_number(record.pages)
+            record.issue = whole_number(record.issue)
             keywords = [text for keyword in record.keywords if (text := plain(keyword))]
             subjects = [s for s in record.subjects if s.label or s.authority]
-            record.keywords = [keyword for keyword in keywords if not is_marked(keyword)]
+            record.keywords = [unqualified(k) for k in keywords if not is_marked(k)]
             record.subjects = [subject for subject in subjects if not is_marked(subject.label)]
             self._predictions += len(keywords) - len(record.keywords)
             self._predictions += len(subjects) - len(record.subjects)
@@ -67,5 +69,11 @@ class Library:
         if self._predictions:
             problem = f"{self._predictions:,} labels are marked as hetnet's predictions"
             self._reading.warn(f"{problem}, and are not taken for facts")
+        if undecided := sum(record.is_undecided for record in self.records):
+            problem = f"on {undecided:,} records the screeners disagree or say maybe"
+            self._reading.warn(f"{problem}, so these are unlabelled")
+        declared = self._reading.builder.report.label_relations
+        if not declared and any(n == INCLUDED for r in self.records for n, _ in r.categories):
+            declared.append(INCLUDED)
         if self.records:
             self.placed = Assembly(self._reading, self.records, self.deriving).build()

@@ -7,7 +7,18 @@ from hetnet_adapters.bibliographic.cleaning import plain, split, words
 from hetnet_adapters.bibliographic.identifiers import orcids_in
 from hetnet_adapters.bibliographic.record import Author, Organisation, Person
 
-_NOBODY = re.compile(r"\[?(?:others|et\.? al\.?|anonymous|anon\.?|no author.*|n/?a)\]?", re.I)
+_NOBODY = re.compile(
+    r"\[?(?:others|et\.? al\.?|anonymous|anon\.?|no author.*|n/?a"
+    r"|deleted author|null author_id)\]?",
+    re.IGNORECASE,
+)
+# Words that no person's name has.
+_NO_NAME = re.compile(
+    r"\b(?:of|for|the|on|univ\w*|institut\w*|depart\w*|ministry|cent(?:er|re)s?|group|committee"
+    r"|council|society|association|organi[sz]ation|agency|administration|commission|office|board"
+    r"|national|health|research|services?|sciences?|inc|ltd|ph\.?d)\b",
+    re.IGNORECASE,
+)
 _SUFFIX = re.compile(r"(?:,\s*|\s+)(?:Jr|JR|Sr|II|III|IV|2nd|3rd)\b\.?(?=,|$|\s+[A-Z]\.)")
 _NAMESAKE = re.compile(r"\s+(0\d{3})\b")
 _INITIALS = re.compile(r"(?:-?[^\W\d_]{1,2}\.-?)+[^\W\d_]?|[^\W\d_]{1,3}|[^\W\d_](?:-[^\W\d_])+")
@@ -136,6 +147,31 @@ def name_list(text: str) -> list[str]:
     if len(parts) % 2 == 0 and all(_is_given(*parts[i : i + 2]) for i in range(0, len(parts), 2)):
         return [f"{parts[i]}, {parts[i + 1]}" for i in range(0, len(parts), 2)]
     return parts
+
+
+def names_on_line(text: str) -> list[str]:
+    """The names on a line that should hold one. It is cut only into pieces that each name someone.
+
+    >>> names_on_line("Gorse G., Holly H."), names_on_line("Food and Drug Administration")
+    (['Gorse G.', 'Holly H.'], ['Food and Drug Administration'])
+    """
+    if ";" in text or may_be_two(text):
+        return split(text)
+    parts = [part.strip(" ,") for part in re.split(" and | & ", text)]
+    if len(parts) == 1 or not all(part.count(",") == 1 for part in parts):
+        parts = [name for part in parts for name in name_list(part)]
+    are_people = all(" " in name and not _NO_NAME.search(name) for name in parts)
+    return parts if are_people and len(parts) > 1 else [text]
+
+
+def may_be_two(text: str) -> bool:
+    """Whether the one comma could stand between two people as well as inside one long name."""
+    if text.count(",") != 1 or re.search("[;&]| and ", text) or _NO_NAME.search(text):
+        return False
+    first, second = (part.split() for part in text.split(","))
+    if len(first) < 2 or len(second) < 2 or all(map(_is_initials, second)):
+        return False
+    return not any(_is_initials(first[end]) and _is_initials(second[end]) for end in (0, -1))
 
 
 def _is_given(before: str, part: str) -> bool:

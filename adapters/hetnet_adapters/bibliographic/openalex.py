@@ -1,14 +1,13 @@
 """OpenAlex works: pages of its API, single works, and the parts of a snapshot."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.json import json_values
 from hetnet_adapters.bibliographic.cleaning import plain, year_in
-from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Organisation, Record
@@ -19,8 +18,6 @@ _SIGN = re.compile(
     r'|"db_response_time_ms"\s*:'
 )
 _KINDS = {"book": "book", "book-chapter": "incollection", "dissertation": "phdthesis"}
-# Stands for every author whom OpenAlex could not tell.
-_NULL_AUTHOR = "A9999999999"
 
 
 def sniff(source: Source) -> int:
@@ -32,13 +29,22 @@ class _Pages:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self.works_by_total: Counter[int] = Counter()
+        # For each page, the count of its query and the number of its own works.
+        self.pages: list[tuple[int, int]] = []
 
     def finish(self) -> None:
-        for total, works in self.works_by_total.items():
-            if works < total:
+        """The count moves while a query is paged through, so near counts are of one query."""
+        queries: list[list[tuple[int, int]]] = []
+        drift = max(works for _, works in self.pages)
+        for count, works in sorted(self.pages):
+            if not queries or count - queries[-1][-1][0] > max(drift, count / 20):
+                queries.append([])
+            queries[-1].append((count, works))
+        for pages in queries:
+            total, held = pages[0][0], sum(works for _, works in pages)
+            if held < total:
                 problem = (
-                    f"an OpenAlex query found {total:,} works, and its pages here hold {works:,}"
+                    f"an OpenAlex query found {total:,} works, and its pages here hold {held:,}"
                 )
                 self._reading.warn(problem)
 
@@ -48,7 +54,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         for line, value in json_values(source, reading):
             if isinstance(value, dict) and isinstance(value.get("results"), list):
                 if isinstance(meta := value.get("meta"), dict) and type(meta.get("count")) is int:
-                    reading.collector(_Pages).works_by_total[meta["count"]] += len(value["results"])
+                    reading.collector(_Pages).pages.append((meta["count"], len(value["results"])))
                 yield from ((line, work) for work in value["results"])
             else:
                 yield line, value
@@ -64,7 +70,7 @@ def _record(work: dict[str, Any]) -> Record:
     record.abstract = text(work.get("abstract")) or abstract_of(work.get("abstract_inverted_index"))
     record.year = year_in(work.get("publication_year") or work.get("publication_date"))
     place, codes = work.get("biblio") or {}, work.get("ids") or {}
-    record.volume = text(place.get("volume"))
+    record.volume, record.issue = text(place.get("volume")), text(place.get("issue"))
     record.pages = "-".join(filter(None, (text(place.get(p)) for p in ("first_page", "last_page"))))
     record.identify("doi", work.get("doi"))
     record.identify("pmid", codes.get("pmid"))
@@ -101,15 +107,18 @@ def abstract_of(index: dict[str, Any] | None) -> str:
 
 def _author(authorship: dict[str, Any]) -> list[Author]:
     person = authorship.get("author") or {}
-    code = text(person.get("id")).rpartition("/")[2]
-    codes = (f"openalex:{code}",) if code and code != _NULL_AUTHOR else ()
-    name = text(person.get("display_name") or authorship.get("raw_author_name"))
+    codes = openalex_authors_in(text(person.get("id")))
+    shown, raw = text(person.get("display_name")), text(authorship.get("raw_author_name"))
+    # A stand-in's name and ORCID are not the author's.
+    is_stand_in = bool(person.get("id")) and not codes
+    name = (raw or shown) if is_stand_in else (shown or raw)
+    codes += () if is_stand_in else orcids_in(text(person.get("orcid")))
     places = [
         Organisation(plain(text(place["display_name"])))
         for place in authorship.get("institutions") or ()
         if place.get("display_name")
     ] or organisations(list(map(text, authorship.get("raw_affiliation_strings") or ())))
-    found = author(name, codes + orcids_in(text(person.get("orcid"))))
+    found = author(name, codes)
     return [Author(person, tuple(places)) for person, _ in found]
 
 

@@ -14,6 +14,12 @@ from hetnet_adapters.bibliographic.marks import is_marked
 
 _PMID = re.compile(r"(?:^|[\s:/])0*([1-9]\d*)/?$")
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
+# As in RAYYAN-INCLUSION: {"Ann"=>"Included", "Bo"=>"Excluded"}, which exports escape variously.
+_RAYYAN = re.compile(r"RAYYAN-INCLUSION:((?:(?!RAYYAN-|USER-NOTES)[^|])*)")
+_VOTE = re.compile(r'(?:>|&gt;|greater|":)\W*(included|true|excluded|false|maybe)\b', re.IGNORECASE)
+_DECISIONS = {"included": "1", "true": "1", "excluded": "0", "false": "0", "maybe": ""}
+# The field that holds a screening tool's decisions.
+INCLUDED = "included"
 
 
 class Person(NamedTuple):
@@ -76,6 +82,7 @@ class Record:
     subtitle: str = ""
     year: int | None = None
     volume: str = ""
+    issue: str = ""
     pages: str = ""
     doi: str = ""
     identifiers: list[str] = field(default_factory=list)
@@ -89,6 +96,8 @@ class Record:
     references: list[str] = field(default_factory=list)
     # The user's own groupings and decisions, as pairs of a name and a value.
     categories: list[tuple[str, str]] = field(default_factory=list)
+    # Whether its screeners disagreed, or said maybe.
+    is_undecided: bool = False
     iri: str = ""
     # The place of its file among those that were read; -1 for a record of an earlier graph.
     file: int = -1
@@ -146,6 +155,11 @@ class Record:
             self.categories += [(field, value) for value in values if not is_marked(value)]
 
     def note_screening(self, text: str) -> None:
-        """ASReview keeps its decisions in notes and tags."""
+        """ASReview and Rayyan keep their decisions in notes. Rayyan has one for each screener."""
         if found := _ASREVIEW.search(text):
-            self.categories.append(("included", "1" if found[1] == "relevant" else "0"))
+            self.categories.append((INCLUDED, "1" if found[1] == "relevant" else "0"))
+        elif found := _RAYYAN.search(text):
+            decisions = {_DECISIONS[vote.lower()] for vote in _VOTE.findall(found[1])}
+            self.is_undecided = len(decisions) > 1 or "" in decisions
+            if not self.is_undecided:
+                self.categories += [(INCLUDED, decision) for decision in decisions]

@@ -8,7 +8,14 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.names import authors, body, organisations, with_orcids
+from hetnet_adapters.bibliographic.names import (
+    authors,
+    body,
+    may_be_two,
+    names_on_line,
+    organisations,
+    with_orcids,
+)
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
 
@@ -36,10 +43,6 @@ _KINDS = {tag: kind for kind, tag in TYPES.items()} | {
     **dict.fromkeys(("EJOUR", "JFULL", "INPR", "ABST", "MGZN", "JOURNAL ARTICLE"), "article"),
 }
 _PMID_TAGS = {"scopus": "C2", "embase": "C5"}
-# Ovid stars major headings and adds subheadings, as in "*Stroke/th [Therapy]".
-_DECORATION = re.compile(
-    r"^\*|/\*?[a-z]{2}(?: \[[^\]]*\])?$(?<=\])|(?:/[a-z &]+)*/\*.*| \[\*[^\]]*\]$"
-)
 
 
 def sniff(source: Source) -> int:
@@ -50,20 +53,31 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     label = reading.options.label
+    unclear: list[tuple[Record, str]] = []
+    has_lists = has_lines = False
     for position, entry in enumerate(entries(source, reading, DIALECT)):
-        record = _record(entry)
+        record, lines = record_of(entry), entry.items("AU", "A1")
+        has_lines |= len(lines) > 1
+        if len(lines) == 1 and may_be_two(lines[0]):
+            unclear.append((record, lines[0]))
+        elif len(lines) == 1:
+            has_lists |= len(record.authors) > 1 and not re.search("[;&]| and ", lines[0])
         record.position = position
         record.note_label(label, [v for item in entry.items(label or "") for v in split(item)])
         yield record
+    # Only the rest of the file tells "Ann Alder, Bo Birch" from "García Márquez, Gabriel José".
+    for record, line in unclear if has_lists and not has_lines else ():
+        record.authors = authors(line.split(","))
 
 
-def _record(entry: Entry) -> Record:
+def record_of(entry: Entry) -> Record:
     kind = _KINDS.get(entry.first("TY").upper(), "misc")
     record = Record(entry.line, entry.first("ID"), kind)
     record.title = entry.first("TI", "T1", "CT", *["BT"] * (kind == "book"), "TT", "ST")
     record.abstract = " ".join(entry.all("AB")) or " ".join(entry.all("N2"))
     record.year = year_in(" ".join(entry.all("PY", "Y1", "DA")))
     record.volume, record.pages = entry.first("VL"), "-".join(entry.items("SP", "EP")[:2])
+    record.issue = entry.first("IS")
     record.identify("doi", entry.first("DO", "DI"))
     record.identify_by(*entry.items("UR", "AN", "C2", "C3", "M3", "L3"))
     database, number = " ".join(entry.all("DB", "DP")).lower(), entry.first("AN", "ID")
@@ -71,9 +85,10 @@ def _record(entry: Entry) -> Record:
         record.identify("pmid", number)
     elif (pmid := entry.first(_PMID_TAGS.get(database[:6], ""))).isdigit():
         record.identify("pmid", pmid)
-    for name in entry.items("AU", "A1"):
+    for name in (lines := entry.items("AU", "A1")):
+        found = names_on_line(name) if len(lines) == 1 else split(name)
         # EndNote marks a body with a comma at the end.
-        record.authors += body(name[:-1]) if name.endswith(",") else authors(split(name))
+        record.authors += body(name[:-1]) if name.endswith(",") else authors(found)
     record.authors = with_orcids(record.authors, entry.all("AI"))
     # Ovid starts an address with an author's name.
     people = tuple(f"{found.person.family}, " for found in record.authors)
@@ -85,12 +100,12 @@ def _record(entry: Entry) -> Record:
     if kind != "book":
         names = entry.first("JF", "T2", "JO", "BT", "JA", "J2"), *entry.all("JO", "JA", "J2")
         record.set_venue(*names, issns=issns_in(" ".join(entry.all("SN"))))
-    record.keywords = [_DECORATION.sub("", k) for line in entry.items("KW") for k in split(line)]
+    record.keywords = [keyword for line in entry.items("KW") for keyword in split(line)]
     for note in entry.fields.get("N1", ()):
         if note[0].startswith("References:"):
             record.cite(line.removeprefix("References:").rstrip(";") for line in note)
     record.cite(entry.items("CR") + (entry.all("M1") if "psyc" in database else []))
-    record.note_screening(" ".join(entry.all("N1")))
+    record.note_screening(" ".join(entry.all("N1", "RN")))
     return record
 
 

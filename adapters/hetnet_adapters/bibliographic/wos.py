@@ -15,7 +15,7 @@ from hetnet_adapters.bibliographic.names import author, body, organisations, wit
 from hetnet_adapters.bibliographic.record import Heading, Record
 from hetnet_adapters.bibliographic.syntax.tabs import tab_rows
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
-from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys
+from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 
 _DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")
@@ -43,6 +43,7 @@ _COLUMNS = {
     "journal_abbreviation": "J9",
     "publication_year": "PY",
     "volume": "VL",
+    "issue": "IS",
     "start_page": "BP",
     "end_page": "EP",
     "doi": "DI",
@@ -96,8 +97,9 @@ def parse_table(source: Source, reading: Reading) -> Iterator[Record]:
         table, reading, used, last="ut pm oa hc hp da ut_(unique_wos_id) web_of_science_record"
     )
     for line, row in zip(table.lines, table.rows, strict=True):
-        fields = defaultdict(str, zip(tags, row, strict=True))
-        record = _record(fields, line, fields["CR"].split("; "))
+        fields = defaultdict(str, zip(tags, map(present, row), strict=True))
+        # bibliometrix puts no space after the semicolon, which a DOI may hold too.
+        record = _record(fields, line, re.split(r"; |;(?=[A-Z]{2})", fields["CR"]))
         record.categories += own.values(row)
         row.clear()
         yield record
@@ -108,7 +110,7 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
         line, fields["UT"], _KINDS.get(fields["PT"], "misc"), fields["TI"], fields["AB"]
     )
     record.year = year_in(fields["PY"] or fields["EA"])
-    record.volume = fields["VL"]
+    record.volume, record.issue = fields["VL"], fields["IS"]
     record.pages = "-".join(whole_number(fields[tag]) for tag in ("BP", "EP") if fields[tag])
     record.identify("doi", fields["DI"])
     record.identify("pmid", fields["PM"])

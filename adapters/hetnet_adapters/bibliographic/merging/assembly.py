@@ -14,10 +14,12 @@ from hetnet_adapters.bibliographic.merging.authors import cluster_people
 from hetnet_adapters.bibliographic.merging.earlier import Earlier
 from hetnet_adapters.bibliographic.merging.entities import Mentioned
 from hetnet_adapters.bibliographic.merging.headings import Headings
-from hetnet_adapters.bibliographic.merging.papers import cluster_records, similar_titles, title_key
+from hetnet_adapters.bibliographic.merging.papers import Papers, similar_titles, title_key
 from hetnet_adapters.bibliographic.merging.references import Citations, reference_iri
 from hetnet_adapters.bibliographic.merging.venues import cluster_venues, organisation_key
 from hetnet_adapters.bibliographic.record import Author, Organisation, Record
+
+_PLACE = ("volume", "issue", "pages")
 
 
 class Assembly:
@@ -28,8 +30,7 @@ class Assembly:
         self._emitters = Emitter(reading.builder), deriving
         self._earlier = Earlier.of(reading.options.like)
         self._all = [*self._earlier.records, *records]
-        self._doubts: dict[str, None] = {}
-        self._clusters = cluster_records(self._all, reading.options.merge, self._doubt)
+        self._clusters = Papers(self._all, reading.options.merge)
         self._nodes: dict[int, int] = {}
         self._placed: dict[Record, str] = {}
         # For each id, the papers that have it, with their ranks.
@@ -43,9 +44,10 @@ class Assembly:
         for item, record in enumerate(self._all[first_new:], first_new):
             papers.setdefault(self._clusters.root(item), []).append(record)
             self._place(item, record)
-        if self._doubts:
-            problem = "records that share an identifier, but no title or author, stay apart"
-            reading.warn(f"{problem}: {listed(self._doubts)}")
+        reading.duplicates += len(self._placed) - len(papers)
+        doubts = (doubt for pair, doubt in self._clusters.doubts.items() if pair[1] >= first_new)
+        if shared := {doubt.identifier: doubt.reason for doubt in doubts if doubt.identifier}:
+            reading.warn(f"records that share an identifier stay apart: {listed(shared.values())}")
         if self._renamed:
             reading.warn(f"different records share an id, so they are now {listed(self._renamed)}")
         self._add_descriptions(papers)
@@ -53,9 +55,6 @@ class Assembly:
         self._add_labels(papers)
         self._add_references(papers)
         return self._placed
-
-    def _doubt(self, first: Record, second: Record, identifier: str) -> None:
-        self._doubts[identifier] = None
 
     def _place(self, item: int, record: Record) -> None:
         """Give a record its node, and merge that with the others of its paper."""
@@ -105,7 +104,7 @@ class Assembly:
             if node != last:
                 done, last = set(), node
             out.type(node, "paper")
-            for field in ("title", "subtitle", "abstract", "year", "volume", "pages", "venue"):
+            for field in ("title", "subtitle", "abstract", "year", *_PLACE, "venue"):
                 if not (value := getattr(record, field)) or (field, out.derived) in done:
                     continue
                 done.add((field, out.derived))
@@ -114,7 +113,7 @@ class Assembly:
                 elif field == "year":
                     out.text(node, field, str(value), "number", names.XSD + "integer")
                 else:
-                    out.text(node, field, value, "id" if field in ("volume", "pages") else "text")
+                    out.text(node, field, value, "id" if field in _PLACE else "text")
             for name, value in record.categories:
                 out.text(node, name, value, "category")
             for identifier in record.identifiers:

@@ -41,20 +41,23 @@ def _read(graph: Graph) -> Earlier:
         node: Person("".join(name[node][:1]), "", tuple(identifiers[node]), iris[node])
         for node in members("author")
     }
-    venues = [
-        Venue((*name[node], *other_names[node]), tuple(identifiers[node]), iris[node])
+    venues = {
+        node: Venue((*name[node], *other_names[node]), tuple(identifiers[node]), iris[node])
         for node in members("venue")
-    ]
-    title, subtitle, year, volume, pages = map(
-        values, ("title", "subtitle", "year", "volume", "pages")
+    }
+    title, subtitle, abstract, year, volume, issue, pages = map(
+        values, ("title", "subtitle", "abstract", "year", "volume", "issue", "pages")
     )
     records = {
         node: Record(
             id=graph.nodes.ids[node],
+            kind="misc",
             title="".join(title[node][:1]),
             subtitle="".join(subtitle[node][:1]),
+            abstract="".join(abstract[node][:1]),
             year=year_in(" ".join(year[node])),
             volume="".join(volume[node][:1]),
+            issue="".join(issue[node][:1]),
             pages="".join(pages[node][:1]),
             doi=next((i[4:] for i in identifiers[node] if i.startswith("doi:")), ""),
             identifiers=identifiers[node],
@@ -66,8 +69,12 @@ def _read(graph: Graph) -> Earlier:
     for paper, author in zip(written.sources.tolist(), written.targets.tolist(), strict=True):
         if paper in records and author in people:
             records[paper].authors.append(Author(people[author]))
+    printed = graph.links_of(_iri("venue"))
+    for paper, venue in zip(printed.sources.tolist(), printed.targets.tolist(), strict=True):
+        if paper in records:
+            records[paper].venue = venues.get(venue)
     citations = [text for node in members("reference") for text in name.get(node, ())]
-    return Earlier(list(records.values()), list(people.values()), venues, citations)
+    return Earlier(list(records.values()), list(people.values()), list(venues.values()), citations)
 
 
 def _iri(name: str) -> str:

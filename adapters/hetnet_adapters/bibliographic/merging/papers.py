@@ -1,60 +1,26 @@
-"""Which records are one paper."""
+"""Which records are one paper: the pairs worth weighing, and the clusters that they allow."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
 
 from hetnet_adapters.bibliographic.cleaning import words
 from hetnet_adapters.bibliographic.merging.authors import surname
 from hetnet_adapters.bibliographic.merging.clusters import Clusters, with_iri
+from hetnet_adapters.bibliographic.merging.evidence import Description, Verdict, weigh
+from hetnet_adapters.bibliographic.merging.fields import spans
+from hetnet_adapters.bibliographic.merging.titles import Title
 from hetnet_adapters.bibliographic.record import Record
 
-# A title that comes more often than this in a year, such as "Editorial", names no paper.
-_CROWD = 50
+Pair = tuple[int, int]
+# Up to this many records with one key are all compared; of more, only neighbours when sorted.
+_CROWD, _NEIGHBOURS = 12, 3
+# The letters at either end of a title that, with the first author, make a key.
+_END = 16
 
 
 def title_key(title: str) -> str:
     return "".join(words(title))
-
-
-def cluster_records(
-    records: Sequence[Record], merge: bool, doubt: Callable[[Record, Record, str], None]
-) -> Clusters:
-    """By identifier, then by title and year where the authors agree and no identifier differs.
-
-    `doubt` hears of records that share an identifier and nothing else: they stay apart.
-    """
-    clusters = Clusters([with_iri(record.identifiers, record.iri) for record in records])
-    if not merge:
-        return clusters
-    holders: dict[str, int] = {}
-    for item, identifiers in enumerate(clusters.identifiers):
-        for identifier in identifiers:
-            holder = holders.setdefault(identifier, item)
-            if holder == item:
-                continue
-            if identifier.startswith(("doi:", "oclc:")) and unrelated(
-                records[holder], records[item]
-            ):
-                doubt(records[holder], records[item], identifier)
-            else:
-                clusters.join(holder, item, f"same {identifier}")
-    namesakes = defaultdict(list)
-    for item, record in enumerate(records):
-        namesakes[title_key(record.full_title), record.year].append(item)
-    for (title, _), items in namesakes.items():
-        for position, item in enumerate(items if title and len(items) <= _CROWD else ()):
-            for other in items[:position]:
-                if _agree(records[other], records[item]) and not clusters.differ(other, item):
-                    clusters.join(other, item, "same title, year and authors")
-    return clusters
-
-
-def unrelated(first: Record, second: Record) -> bool:
-    """Chapters may all carry their book's DOI, and abstracts that of their supplement."""
-    ours, theirs = _surnames(first), _surnames(second)
-    if not (ours and theirs and first.title and second.title) or ours & theirs:
-        return False
-    return not similar_titles(first, second)
 
 
 def similar_titles(first: Record, second: Record) -> bool:
@@ -62,14 +28,133 @@ def similar_titles(first: Record, second: Record) -> bool:
     return 2 * len(a & b) >= max(len(a), len(b))
 
 
-def _agree(first: Record, second: Record) -> bool:
-    if first.volume and second.volume and words(first.volume) != words(second.volume):
-        return False
-    ours, theirs = _surnames(first), _surnames(second)
-    if not ours or not theirs:
-        return bool(first.id) and first.id == second.id
-    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+class Papers(Clusters):
+    """Clusters of records in which no two contradict each other.
+
+    `doubts` holds the pairs that stay apart though much speaks for them.
+    """
+
+    def __init__(self, records: Sequence[Record], merge: bool = True) -> None:
+        super().__init__([with_iri(record.identifiers, record.iri) for record in records])
+        self.doubts: dict[Pair, Verdict] = {}
+        self._described = _described(records) if merge else []
+        pairs = dict.fromkeys(_candidates(self._described))
+        self._verdicts = {pair: self._weigh(*pair) for pair in pairs}
+        self._members: dict[int, list[int]] = {}
+        # For a cluster, the fields in which its own records are known to differ.
+        self._slips: dict[int, frozenset[str]] = defaultdict(frozenset)
+        self._join_matches()
+        for pair, verdict in self._verdicts.items():
+            if verdict.outcome == "doubtful":
+                self.doubts.setdefault(pair, verdict)
+        self.doubts = {p: v for p, v in self.doubts.items() if self.root(p[0]) != self.root(p[1])}
+        self._described, self._verdicts = [], {}
+
+    def _weigh(self, first: int, second: int) -> Verdict:
+        return weigh(self._described[first], self._described[second])
+
+    def _join_matches(self) -> None:
+        """The best matches first. A record that fits two different works equally joins neither."""
+        matches = [pair for pair, verdict in self._verdicts.items() if verdict.outcome == "same"]
+        partners = defaultdict(list)
+        for first, second in matches:
+            strength = self._verdicts[first, second].strength
+            partners[first, strength].append(second)
+            partners[second, strength].append(first)
+        for pair in sorted(matches, key=lambda pair: (-self._verdicts[pair].strength, pair)):
+            verdict, roots = self._verdicts[pair], tuple(map(self.root, pair))
+            if roots[0] == roots[1]:
+                continue
+            slips = verdict.outweighed | self._slips[roots[0]] | self._slips[roots[1]]
+            ours, theirs = (self._members.get(root, [root]) for root in roots)
+            rivals = [
+                (item, rival)
+                for item, other in (pair, pair[::-1])
+                for rival in partners[other, verdict.strength]
+            ]
+            if against := self._contradiction([*product(ours, theirs), *rivals], slips):
+                reason = f"{verdict.reason}, but one also matches a record with another {against}"
+                self.doubts[pair] = verdict._replace(outcome="doubtful", reason=reason)
+            else:
+                self.join(*pair, verdict.reason)
+                self._members[min(roots)] = self._distinct([*ours, *theirs])
+                self._slips[min(roots)] = slips
+
+    def _contradiction(self, pairs: list[Pair], slips: frozenset[str]) -> str:
+        for first, second in pairs:
+            if self.root(first) != self.root(second):
+                pair = min(first, second), max(first, second)
+                if against := (self._verdicts.get(pair) or self._weigh(*pair)).against - slips:
+                    return min(against)
+        return ""
+
+    def _distinct(self, items: list[int]) -> list[int]:
+        """Copies of a record add nothing that could contradict."""
+        if len(items) <= _NEIGHBOURS:
+            return items
+        return list({_content(self._described[item]): item for item in items}.values())
 
 
-def _surnames(record: Record) -> set[str]:
-    return {surname(author.person) for author in record.authors} - {""}
+def _described(records: Sequence[Record]) -> list[Description]:
+    by_file = defaultdict(list)
+    for record in records:
+        if record.issue:
+            by_file[record.file].append(record)
+    numbered = {file for file, found in by_file.items() if _has_running_numbers(found)}
+    return [
+        Description(r, Title.of(r.full_title), "" if r.file in numbered else r.issue)
+        for r in records
+    ]
+
+
+def _has_running_numbers(records: list[Record]) -> bool:
+    """The issues of many journals repeat. Numbers that do not are those of the records."""
+    venues = {record.venue for record in records}
+    return len(venues) >= 30 and len({record.issue for record in records}) > 0.9 * len(records)
+
+
+def _candidates(described: list[Description]) -> Iterator[Pair]:
+    """The pairs that share a key. Their number grows no faster than that of the records."""
+    firsts: dict[Hashable, int] = {}
+    blocks: dict[int, dict[Hashable, list[int]]] = defaultdict(dict)
+    for item, description in enumerate(described):
+        for key in _keys(description):
+            if (first := firsts.setdefault(key, item)) != item:
+                blocks[first].setdefault(key, [first]).append(item)
+    for found in blocks.values():
+        for items in dict.fromkeys(map(tuple, found.values())):
+            reach, ordered = len(items), list(items)
+            if len(items) > _CROWD:
+                reach = _NEIGHBOURS
+                ordered.sort(key=lambda item: _content(described[item]))
+            for position, item in enumerate(ordered):
+                for other in ordered[max(position - reach, 0) : position]:
+                    yield min(item, other), max(item, other)
+
+
+def _keys(description: Description) -> set[Hashable]:
+    record, letters = description.record, description.title.letters
+    keys: set[Hashable] = {*with_iri(record.identifiers, record.iri), letters} - {""}
+    author = _first_author(record)
+    if author and len(letters) > _END:
+        keys |= {f"{author}<{letters[:_END]}", f"{author}>{letters[-_END:]}"}
+    if record.pages and (found := spans(record.pages)):
+        keys.add((author, found[0].first, record.year))
+        if 1 < found[0].first < found[0].last:
+            keys.add((found[0].first, found[0].last, record.year, record.volume))
+    return keys
+
+
+def _first_author(record: Record) -> str:
+    return surname(record.authors[0].person) if record.authors else ""
+
+
+def _content(description: Description) -> tuple[object, ...]:
+    """What records are compared by, in an order that sorts duplicates side by side."""
+    record = description.record
+    return (
+        *(description.title.letters, _first_author(record), record.year or 0, record.volume),
+        *([span.first for span in spans(record.pages)[:1]] or [0]),
+        *(description.issue, record.venue.name.lower() if record.venue else "", record.iri),
+        *(" ".join(record.identifiers), record.kind, len(record.authors), record.abstract),
+    )

@@ -61,7 +61,7 @@ def _restore_names(builder: GraphBuilder) -> None:
     for name in ("keyword", "year", "cites", "subject"):
         if builder.knows(names.SCHEMA_PREDICATES[name]):
             builder.predicate(name)
-    for name in ("volume", "pages"):
+    for name in ("volume", "issue", "pages"):
         if builder.knows(names.PROPERTY + name):
             builder.predicate(name, "id")
     for name in ("organisation", "class"):

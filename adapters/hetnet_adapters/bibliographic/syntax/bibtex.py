@@ -24,6 +24,10 @@ _FLAT = re.compile(r'\{([^{}]*+)(?<!\\)\}|"([^{}"\\]*+)"')
 _WORD = re.compile(r'[^\s,#{}()"=]+')
 _JOIN = re.compile(r"\s*#\s*")
 _DELIMITER = re.compile(r'\\["{}]|[{}"]|[\r\n]@[A-Za-z]+[ \t]*\{[^\s,{}]*,[ \t]*[\r\n]')
+# Some publishers repeat these fields, once for each item.
+_LISTS = {"author": " and "} | dict.fromkeys(
+    ("keywords", "keyword", "author_keywords", "groups", "affiliation"), ";"
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -36,6 +40,8 @@ class Entry:
     fields: dict[str, str] = field(default_factory=dict)
     # Where the value of `keywords` lies, delimiters included.
     keywords_span: tuple[int, int] | None = None
+    # The same for each `keywords` field, where there are several.
+    keywords_spans: list[tuple[int, int]] = field(default_factory=list)
     # Where the last field, or the key, ends.
     end: int = 0
 
@@ -142,11 +148,11 @@ class Scanner:
             value, entry.end = self._value(found.end(), name)
             if name == "keywords":
                 entry.keywords_span = found.end(), entry.end
-                # Some publishers repeat the field for each keyword.
-                value = f"{entry.fields[name]};{value}" if name in entry.fields else value
+                entry.keywords_spans.append(entry.keywords_span)
+            if not (earlier := entry.fields.get(name)):
                 entry.fields[name] = value
-            else:
-                entry.fields.setdefault(name, value)
+            elif name in _LISTS and value != earlier:
+                entry.fields[name] = _LISTS[name].join((earlier, value))
 
     def _value(self, position: int, name: str) -> tuple[str, int]:
         text, parts = self._text, []

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-_ACCENTS = {
+ACCENTS = {
     "`": "\N{COMBINING GRAVE ACCENT}",
     "'": "\N{COMBINING ACUTE ACCENT}",
     "^": "\N{COMBINING CIRCUMFLEX ACCENT}",
@@ -32,6 +32,8 @@ _HIDE = {character: chr(0xF8E0 + i) for i, character in enumerate(_SPECIALS)}
 _ESCAPED = re.compile(r"\\([%&_$#{}])|\\text(backslash|asciitilde|asciicircum)\b|([%&#])")
 _NAMED = {"backslash": "\\", "asciitilde": "~", "asciicircum": "^"}
 _MATH = re.compile(r"\$([^\s$](?:[^$]{0,80}[^\s$])?)\$(?!\d)")
+# A price, or else a formula: a $ before a digit opens none if nothing would rightly close it.
+_PRICE = re.compile(r"(\$(?=\d)(?=[^$]*+(?:\Z|\$\d)|[^$\\^_]*\s\$))|\$[^$]*\$")
 _STYLE = re.compile(
     r"\\(?:emph|text(?:it|bf|sc|tt|rm|sf|superscript|subscript)|mkbib\w+|mbox|url|it|em|bf|sc)\b ?"
 )
@@ -53,6 +55,7 @@ def decode(text: str) -> str:
     if has_commands:
         text = text.replace("\\textbraceleft", "\\{").replace("\\textbraceright", "\\}")
         text = _ESCAPED.sub(lambda m: _HIDE[m[1] or m[3] or _NAMED[m[2]]], text)
+        text = _PRICE.sub(lambda m: _HIDE["$"] if m[1] else m[0], text)
         text = _LOGO.sub(r"\1", _STYLE.sub("", _ACCENTED.sub(_accented, text)))
     if "\\" in text:
         text = _expanded(text)
@@ -70,7 +73,7 @@ def encode(text: str) -> str:
 
 
 def _accented(match: re.Match[str]) -> str:
-    return next(filter(None, match.groups()[1:])) + _ACCENTS[match[1]]
+    return next(filter(None, match.groups()[1:])) + ACCENTS[match[1]]
 
 
 def _expanded(text: str) -> str:

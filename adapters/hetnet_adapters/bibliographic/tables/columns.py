@@ -15,11 +15,12 @@ from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.tables.headings import predicate_iri
 
 _SCREENING = re.compile(
-    r"(?:label_|final_)?included(?:_label|_final|_flag)?|asreview_label|label_\w+"
+    r"(?:label_|final_)?included?(?:_label|_final|_flag)?|asreview_label|label_\w+"
 )
 _LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|relevant")
 # As ASReview, R and pandas write it.
 _UNSCREENED = re.compile(r"-1(?:\.0+)?|n/?a|nan|<na>|none|null", re.IGNORECASE)
+_ABSENT = re.compile(r"\[No [\w ]+ (?:available|found)\]|#?N/?A|nan|NaN|None|NULL|<NA>|\[\]")
 _TOP = 12
 # Many formats ask for the header of one file.
 _HEADERS: WeakKeyDictionary[Source, list[set[str]]] = WeakKeyDictionary()
@@ -40,17 +41,38 @@ def _first_rows(source: Source) -> list[list[str]]:
     if source.head.lstrip()[:1] in ("{", "[", "<"):
         return []
     lines = [line for line in source.head.splitlines() if line.strip(",;\t ")]
-    return [re.split("[,;\t|]", line) for line in lines[:_TOP]]
+    return [_cells(line, max(",;\t|", key=line.count)) for line in lines[:_TOP]]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return re.findall(f'"[^"]*"|[^{separator}]+', line)
+
+
+def present(cell: str) -> str:
+    """The cell of an export's own column; empty if it holds a mark for a missing value."""
+    return "" if _ABSENT.fullmatch(cell) else cell
 
 
 def is_screening(key: str) -> bool:
     return bool(_SCREENING.fullmatch(key))
 
 
+def _repeats(cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 0 < 2 * len(set(filled)) <= len(filled)
+
+
 class UserColumns:
     """The columns that hold the user's own labels: named so, asked for, or after the `last`."""
 
-    def __init__(self, table: Table, reading: Reading, used: Mapping[int, str], last: str) -> None:
+    def __init__(
+        self,
+        table: Table,
+        reading: Reading,
+        used: Mapping[int, str],
+        last: str,
+        is_homemade: bool = False,
+    ) -> None:
         options, report, keys = reading.options, reading.builder.report, table.keys
         wanted = {column_key(options.label or "")} - set(names.SCHEMA_PREDICATES)
         if options.like:
@@ -60,7 +82,13 @@ class UserColumns:
         self._columns: list[tuple[int, str, bool]] = []
         for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
             is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)
-            if name and key != PREDICTED and (key in wanted or (is_own and position not in used)):
+            if is_homemade and not is_own and position not in used:
+                is_own = _repeats(table.column(position))
+            if (
+                name
+                and key not in (PREDICTED, "hetnet_origin")
+                and (key in wanted or (is_own and position not in used))
+            ):
                 self._columns.append((position, name, is_screening(key)))
                 reading.builder.predicate(name, iri=predicate_iri(name, key))
                 role, reason = "category", "not part of the export, or asked for"
@@ -72,7 +100,7 @@ class UserColumns:
         # One stage of screening gives away the next.
         stages = [name for _, name, screening in self._columns if screening]
         report.restatements += combinations([predicate_iri(s, column_key(s)) for s in stages], 2)
-        report.label_relations += [name for name in stages if "included" in name.lower()] or stages
+        report.label_relations += [name for name in stages if "include" in name.lower()] or stages
 
     def values(self, row: list[str]) -> list[tuple[str, str]]:
         return [

@@ -4,19 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import partial
 
 from hetnet.errors import InputError, listed
-from hetnet.formats import NO, SURE, Format, Reading, Source
-from hetnet.formats.tables import Table, read_table
+from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
+from hetnet.formats.tables import Table, column_key, read_table
+from hetnet.formats.workbooks import WORKBOOKS
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
-from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
+from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
-from hetnet_adapters.bibliographic.record import Author, Heading, Record
-from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys
+from hetnet_adapters.bibliographic.record import INCLUDED, Author, Heading, Record
+from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
 
 _BOOKISH = (
@@ -25,15 +27,32 @@ _BOOKISH = (
     (re.compile("book$", re.IGNORECASE), "book"),
     (re.compile("thes|dissert", re.IGNORECASE), "phdthesis"),
 )
-_ABSENT = re.compile(r"\[No [\w ]+ (?:available|found)\]|N/?A|nan|None|\[\]")
+_SERIAL_DATE = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
+_OPENALEX_WORK = re.compile(r"W\d+")
 _INITIALS = re.compile(r"(?:-?\w{1,2}\. ?)+")
 _EID = re.compile(r"2-s2\.0-\d+")
 _EMBASE_SOURCE = re.compile(r"(.+?) \(((?:1[89]|20)\d\d)\)(?: (\d+))?")
 
 
 def _sniff(layout: Layout, source: Source) -> int:
-    signs = [set(sign.split()) for sign in layout.signs]
-    return SURE if any(sign <= keys for keys in header_keys(source) for sign in signs) else NO
+    def has(signs: tuple[str, ...]) -> bool:
+        return any(keys.issuperset(sign.split()) for keys in headers for sign in signs)
+
+    headers = header_keys(source)
+    if layout.is_homemade:
+        # What hetnet itself writes names its rows as entities.
+        headers = [keys for keys in headers if "entity" not in keys]
+    is_proven = has(layout.weak_signs) and (
+        source.suffix in WORKBOOKS or re.search(layout.proof, source.head)
+    )
+    return SURE if is_proven or has(layout.signs) else NO
+
+
+def _suits_papers(options: ReadOptions) -> bool:
+    """Roles for its columns, or a model that learned from plain rows, ask for a plain table."""
+    columns = options.like.whole.report.columns if options.like else []
+    was_plain = any(column_key(c.name) == "title" and c.role in ("text", "id") for c in columns)
+    return not options.columns and not was_plain
 
 
 def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]:
@@ -59,15 +78,15 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
         )
     roles |= {role: [] for role in layout.lacks}
     used = {position: role for role, found in reversed(roles.items()) for position in found}
-    own = UserColumns(table, reading, used, layout.last)
+    own = UserColumns(table, reading, used, layout.last, layout.is_homemade)
     for line, row in zip(table.lines, table.rows, strict=True):
-        cells = {
-            role: [row[p] for p in found if row[p] and not _ABSENT.fullmatch(row[p])]
-            for role, found in roles.items()
-        }
+        cells = {role: [row[p] for p in found if present(row[p])] for role, found in roles.items()}
         record = _record(cells, layout)
         record.line = line
         record.categories += own.values(row)
+        # A column of decisions comes before those in the notes.
+        if not any(name.lower() == INCLUDED for name, _ in record.categories):
+            record.note_screening(" | ".join(cells["notes"]))
         row.clear()
         yield record
 
@@ -112,12 +131,14 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
 
     kind = next((kind for pattern, kind in _BOOKISH if pattern.search(first["kind"])), "article")
     record = Record(None, first["id"], kind, first["title"], first["abstract"])
-    record.year, record.volume = year_in(first["year"]), first["volume"]
+    record.year = next(filter(None, map(_year, cells["year"])), None)
+    record.volume, record.issue = first["volume"], first["issue"]
     start, end = whole_number(first["pages"]), whole_number(first["last_page"])
     record.pages = f"{start}-{end}" if start.isalnum() and end else start
     record.identify("doi", first["doi"])
     record.identify("pmid", first["pmid"])
-    record.identify_by(*cells["links"])
+    in_full = _openalex_work if layout.name == "openalex-csv" else str
+    record.identify_by(*map(in_full, cells["links"]))
     for link in cells["links"]:
         record.identify("doi", link.partition("id=doi:")[2].partition("&")[0])
     record.authors = _authors(first, layout)
@@ -131,7 +152,7 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
     elif not venue:
         venue = first["citation"]
     record.set_venue(venue, first["short_venue"], issns=issns_in(first["issn"]))
-    record.keywords = [keyword.lstrip("*") for keyword in items("keywords")]
+    record.keywords = items("keywords")
     subjects, uris = items("subjects"), items("subject_ids")
     uris = uris if len(uris) == len(subjects) else [""] * len(subjects)
     record.subjects = [
@@ -145,9 +166,23 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
         record.subjects.append(Heading(topic, uri, major=True))
     record.subjects += map(mesh_heading, items("mesh"))
     references = first["references"]
-    record.cite(references.split("|") if separators == "|" else citations_in(references))
-    record.note_screening(first["notes"])
+    is_piped = separators == "|" or (layout.is_homemade and "|" in references)
+    record.cite(map(in_full, references.split("|") if is_piped else citations_in(references)))
     return record
+
+
+def _year(cell: str) -> int | None:
+    """A spreadsheet saves an unformatted date as its count of days.
+
+    >>> _year("43831"), _year("2020-01-01")
+    (2020, 2020)
+    """
+    days = _SERIAL_DATE.fullmatch(cell)
+    return (date(1899, 12, 30) + timedelta(int(days[1]))).year if days else year_in(cell)
+
+
+def _openalex_work(text: str) -> str:
+    return f"https://openalex.org/{text}" if _OPENALEX_WORK.fullmatch(text) else text
 
 
 def _items(cell: str, separators: str) -> list[str]:
@@ -177,8 +212,7 @@ def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
         codes = orcids_in(orcid)
         if (code := whole_number(code)).isdigit():
             codes += (f"scopus:{code}",)
-        elif "openalex.org/" in code:
-            codes += (f"openalex:{code.rpartition('/')[2]}",)
+        codes += openalex_authors_in(code)
         # The address starts with the name, with or without a comma before the given names.
         address = address.partition(",")[2].strip()
         given, _, rest = address.partition(",")
@@ -194,6 +228,7 @@ FORMATS = tuple(
         f"CSV from {layout.description}",
         sniff=partial(_sniff, layout),
         read=reader(partial(_parse, layout)),
+        suits=_suits_papers if layout.is_homemade else None,
     )
     for layout in LAYOUTS
 )

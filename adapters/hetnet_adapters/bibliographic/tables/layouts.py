@@ -6,19 +6,22 @@ from dataclasses import dataclass
 ROLES = {
     "id": "eid lens_id key record_id id work_id publication_id pui embase_accession_id central_id "
     "covidence_#",
-    "title": "title titles primary_title document_title article_title display_name original_title",
+    "title": "title titles primary_title document_title article_title display_name original_title "
+    "title_primary",
     "abstract": "abstract abstract_note notes_abstract original_abstract",
-    "year": "year publication_year pubyear published_year date date_published "
+    "year": "year publication_year pubyear published_year pub_year date date_published "
     "date_of_publication publication_date",
-    "kind": "item_type document_type publication_type type_of_reference type",
+    "kind": "item_type document_type publication_type type_of_reference reference_type "
+    "entrytype type",
     "volume": "volume biblio.volume biblio_volume",
+    "issue": "issue issue_number number biblio.issue biblio_issue",
     "pages": "pages page_start start_page first_page biblio.first_page biblio_first_page",
-    "last_page": "page_end end_page last_page biblio.last_page biblio_last_page",
-    "doi": "doi",
+    "last_page": "page_end end_page other_pages last_page biblio.last_page biblio_last_page",
+    "doi": "doi ids.doi",
     "pmid": "pubmed_id pubmedid pmid medline_pmid ids.pmid",
     "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra",
     "authors": "author_full_names authors author author/s author(s) author_names first_authors "
-    "authorships.author.display_name",
+    "authorships.author.display_name authors,_primary",
     "author_ids": "author(s)_id authorships.author.id author_ids",
     "orcids": "authorships.author.orcid author_orcids",
     "addresses": "authors_with_affiliations",
@@ -27,7 +30,7 @@ ROLES = {
     "authorships.raw_affiliation_strings correspondence_address",
     "venue": "source_title publication_title journal journal_name journal/book secondary_title "
     "primary_location.source.display_name primary_location_display_name host_venue_display_name "
-    "journal_title publication conference_name",
+    "journal_title periodical_full publication conference_name booktitle venue",
     "short_venue": "abbreviated_source_title journal_abbreviation",
     "issn": "issn issns primary_location.source.issn",
     "citation": "source",
@@ -42,7 +45,7 @@ ROLES = {
     "mesh": "mesh_terms",
     "subject_ids": "topics.id",
     "references": "references referenced_works cites",
-    "notes": "notes",
+    "notes": "notes note",
 }
 
 
@@ -60,8 +63,15 @@ class Layout:
     lacks: tuple[str, ...] = ()
     # Whether a comma may stand between two authors, and not only inside a name.
     comma_between_names: bool = True
+    # A pattern that the start of the file must also hold, and the signs that need it.
+    proof: str = ""
+    weak_signs: tuple[str, ...] = ()
+    # No program's export but a table of the user's own, which may be meant as a plain one.
+    is_homemade: bool = False
 
 
+_AUTHORS = ("authors", "author", "author_names", "author(s)")
+_PMIDS = ("pmid", "pubmed_id", "pubmedid")
 _ASREVIEW = (
     *("label_included", "included", "final_included"),
     *("asreview_label", "asreview_ranking", "type_of_reference"),
@@ -109,7 +119,12 @@ LAYOUTS = (
             "id primary_location.source.display_name",
             "id display_name publication_year",
             "work_id title doi",
+            "title author citation_count open_access",
+            "title authorships.author.display_name",
+            "display_name authorships.author.display_name",
         ),
+        proof=r"\b[AW]\d{3,}\b|openalex\.org",
+        weak_signs=("title work_id", *(f"title author_ids {name}" for name in _AUTHORS)),
         separators="|",
         comma_between_names=False,
     ),
@@ -122,7 +137,8 @@ LAYOUTS = (
     ),
     Layout(
         "citations-csv",
-        "PubMed, Cochrane, EBSCO, Covidence, Rayyan, Dimensions, IEEE Xplore or Google Scholar",
+        "PubMed, Cochrane, EBSCO, Covidence, Rayyan, Dimensions, IEEE Xplore, RefWorks "
+        "or Google Scholar",
         (
             "pmid title journal/book",
             "central_id title",
@@ -131,8 +147,23 @@ LAYOUTS = (
             "key title pubmed_id pmc_id",
             "publication_id title pubyear",
             "document_title ieee_terms",
+            "title_primary periodical_full",
             "authors title publication volume number pages publisher",
         ),
     ),
+    Layout(
+        "papers-csv",
+        "any source, with titles and PMIDs, DOIs or whole citations",
+        (
+            *(f"title {name}" for name in _PMIDS),
+            *(f"title doi {name}" for name in (*_AUTHORS, "abstract", "journal")),
+            *(f"title journal {n} {place}" for n in _AUTHORS for place in ("volume", "pages")),
+        ),
+        separators=";|,",
+        lacks=("citation",),
+        is_homemade=True,
+    ),
 )
-KNOWN_COLUMNS = {key for layout in LAYOUTS for sign in layout.signs for key in sign.split()}
+KNOWN_COLUMNS = {
+    key for layout in LAYOUTS for sign in layout.signs + layout.weak_signs for key in sign.split()
+}

@@ -1,0 +1,187 @@
+"""The evidence for and against two records being one work, and the verdict on it."""
+
+import re
+from collections import defaultdict
+from typing import Literal, NamedTuple
+
+from hetnet_adapters.bibliographic.identifiers import scheme_of
+from hetnet_adapters.bibliographic.merging import fields
+from hetnet_adapters.bibliographic.merging.clusters import with_iri
+from hetnet_adapters.bibliographic.merging.titles import Likeness, Title, likeness
+from hetnet_adapters.bibliographic.record import Record
+
+# Chapters may all carry their book's identifier, and abstracts that of their supplement.
+_INHERITED = ("doi", "oclc")
+# A work has one of each of these, while a database may hold it twice under ids of its own.
+_REGISTERED = {"doi", "pmid"}
+_ARXIV_DOI = "doi:10.48550/"
+_PLACE = {"year", "venue", "volume", "issue", "pages"}
+_CITATION = {"authors", "year", "venue", "volume"}
+_ORDER = ("title", "year", "authors", "venue", "volume", "issue", "pages", "abstract", "kind")
+
+
+class Description(NamedTuple):
+    """A record, ready to be compared."""
+
+    record: Record
+    title: Title
+    # Empty where the file's numbers are no issues.
+    issue: str
+
+
+class Verdict(NamedTuple):
+    outcome: Literal["same", "doubtful", "different"]
+    reason: str
+    # The fields and schemes of identifiers that contradict, and those that were outweighed.
+    against: frozenset[str] = frozenset()
+    outweighed: frozenset[str] = frozenset()
+    # The more evidence for one work, the higher.
+    strength: int = 0
+    # An identifier that both records have.
+    identifier: str = ""
+
+
+class _Evidence(NamedTuple):
+    agreeing: set[str]
+    differing: set[str]
+    title: Likeness | None
+    is_distinctive: bool
+    is_translated: bool
+    has_same_pages: bool
+
+
+def weigh(first: Description, second: Description) -> Verdict:
+    """Any field that differs keeps two records apart, unless surer ones show it to be a slip."""
+    a, b = first.record, second.record
+    if a.iri and a.iri == b.iri:
+        return Verdict("same", f"same iri:{a.iri}", strength=100, identifier=a.iri)
+    identifier, rivals = _identifiers(a, b)
+    evidence = _evidence(first, second)
+    if identifier:
+        slips = _slips_beside_identifier(evidence, identifier, a, b) | (rivals - _REGISTERED)
+        is_enough = True
+    else:
+        slips, is_enough = _slips(evidence, a, b), _is_enough(evidence, first, second)
+    differing = evidence.differing | rivals
+    against, agreeing = frozenset(differing - slips), evidence.agreeing
+    same = f"same {identifier or _in_words(agreeing)}"
+    if is_enough and not against:
+        strength = len(agreeing) - len(differing) + 20 * bool(identifier)
+        return Verdict("same", same, against, frozenset(differing), strength, identifier)
+    is_close = {"title", "authors"} <= agreeing or {"authors", "volume", "pages"} <= agreeing
+    if identifier or (is_close and len(against) <= 2) or ("title" in agreeing and not against):
+        problem = f"another {_in_words(against)}" if against else "too little else to go by"
+        return Verdict("doubtful", f"{same}, but {problem}", against, identifier=identifier)
+    reason = f"another {_in_words(against)}" if against else "too little in common"
+    return Verdict("different", reason, against)
+
+
+def _identifiers(first: Record, second: Record) -> tuple[str, set[str]]:
+    """The surest identifier that both have, and the schemes in which each has its own."""
+    ours, theirs = (with_iri(record.identifiers, record.iri) for record in (first, second))
+    if not ours or not theirs:
+        return "", set()
+    shared = [identifier for identifier in ours if identifier in theirs]
+    # An article stays one with the preprint whose number it gives.
+    is_preprint = any(scheme_of(identifier) == "arxiv" for identifier in shared)
+    values: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    for side, identifiers in enumerate((ours, theirs)):
+        for identifier in identifiers:
+            if not (is_preprint and identifier.startswith(_ARXIV_DOI)):
+                # Exports escape the brackets of a DOI in many ways.
+                values[scheme_of(identifier)][side].add(re.sub(r"&\w+;|[<>\\]", "", identifier))
+    rivals = {scheme for scheme, (a, b) in values.items() if a and b and a.isdisjoint(b)}
+    return min(shared, key=lambda found: scheme_of(found) in _INHERITED, default=""), rivals
+
+
+def _evidence(first: Description, second: Description) -> _Evidence:
+    a, b = first.record, second.record
+    titles = first.title, second.title
+    alike = likeness(*titles) if all(title.letters for title in titles) else None
+    found = {
+        "title": alike and alike in (Likeness.EQUAL, Likeness.MISSPELT, Likeness.LONGER),
+        "year": a.year == b.year if a.year and b.year else None,
+        "authors": fields.authors_agree(a, b),
+        "venue": fields.venues_agree(a.venue, b.venue),
+        "volume": fields.volumes_agree(a.volume, b.volume),
+        "issue": fields.issues_agree(first.issue, second.issue),
+        "pages": fields.pages_agree(a, b),
+        "abstract": fields.abstracts_agree(a.abstract, b.abstract),
+        "kind": fields.kinds_agree(a, b),
+    }
+    return _Evidence(
+        {name for name, agrees in found.items() if agrees},
+        {name for name, agrees in found.items() if agrees is False},
+        alike,
+        all(title.is_distinctive for title in titles),
+        any(title.is_translated for title in titles),
+        bool(found["pages"]) and fields.fill_same_pages(a, b),
+    )
+
+
+def _slips_beside_identifier(
+    evidence: _Evidence, identifier: str, a: Record, b: Record
+) -> set[str]:
+    """The fields in which records with one identifier may differ."""
+    agreeing, differing = evidence.agreeing, evidence.differing
+    if scheme_of(identifier) not in _INHERITED:
+        is_mistaken = "title" in differing and differing & {"authors", "year", "volume", "pages"}
+        return set() if is_mistaken and "authors" not in agreeing else differing
+    slips = {"year", "venue"}
+    if "title" in agreeing:
+        slips.add("abstract")
+    if evidence.title in (Likeness.EQUAL, Likeness.MISSPELT) and evidence.is_distinctive:
+        # An article gets its volume and pages after it first appears.
+        slips |= {"kind", "volume", "issue"} | (
+            _PLACE if {a.kind, b.kind} <= {"article", "misc"} else set()
+        )
+    is_one_text = evidence.has_same_pages or evidence.is_translated or "abstract" in agreeing
+    if "authors" in agreeing and is_one_text and evidence.title is not Likeness.SEQUEL:
+        slips |= {"title", "abstract"}
+    return slips
+
+
+def _slips(evidence: _Evidence, a: Record, b: Record) -> set[str]:
+    """The fields in which records may differ that have one title, on one page of one volume."""
+    agreeing, slips = evidence.agreeing, set()
+    if not evidence.is_distinctive or not {"authors", "pages"} <= agreeing:
+        return slips
+    if evidence.has_same_pages:
+        slips |= {"issue", "venue", "abstract", "kind"}
+        is_translation = evidence.title is Likeness.REWORDED and evidence.is_translated
+        if is_translation or evidence.title is Likeness.RETOUCHED:
+            slips.add("title")
+    if "volume" in agreeing:
+        # Journals have translated and former names, and volumes that span the new year.
+        slips |= {"venue"} if "year" in agreeing else set()
+        slips |= {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
+    return slips
+
+
+def _is_enough(evidence: _Evidence, first: Description, second: Description) -> bool:
+    """Whether what agrees would single out one work. The weaker the title, the more it takes."""
+    agreeing, (a, b) = evidence.agreeing, (first.record, second.record)
+    is_on_page = "pages" in agreeing and bool(agreeing & {"volume", "venue"})
+    if evidence.title in (None, Likeness.SEQUEL, Likeness.UNLIKE):
+        return evidence.title is None and evidence.has_same_pages and agreeing >= _CITATION
+    if evidence.title in (Likeness.LONGER, Likeness.RETOUCHED, Likeness.REWORDED):
+        is_named = "authors" in agreeing or evidence.has_same_pages
+        return evidence.is_distinctive and is_on_page and is_named
+    if evidence.title is Likeness.MISSPELT:
+        is_placed = is_on_page or {"venue", "volume"} <= agreeing or "abstract" in agreeing
+        return evidence.is_distinctive and is_placed and "authors" in agreeing
+    # A key such as alder2020 is no identity, but it bears out a title.
+    has_key = bool(a.id) and a.id == b.id and (evidence.is_distinctive or not a.id.isdigit())
+    if first.title.is_stock:
+        is_in_book = "venue" in agreeing and "article" not in (a.kind, b.kind)
+        is_placed = is_in_book or {"venue", "volume", "issue"} <= agreeing or has_key
+        return is_on_page or "abstract" in agreeing or (is_placed and "authors" in agreeing)
+    if "authors" in agreeing:
+        return evidence.is_distinctive or len(agreeing) > 2 or has_key
+    is_placed = is_on_page or (evidence.is_distinctive and {"venue", "year"} <= agreeing)
+    return is_placed or has_key or (evidence.is_distinctive and "abstract" in agreeing)
+
+
+def _in_words(names: set[str] | frozenset[str]) -> str:
+    *others, last = [*sorted(names.difference(_ORDER)), *(n for n in _ORDER if n in names)] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,224 @@
+"""Whether two records agree in one field: true, false, or None where the field cannot tell."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import DamerauLevenshtein
+
+from hetnet_adapters.bibliographic.cleaning import words
+from hetnet_adapters.bibliographic.merging.venues import venue_key
+from hetnet_adapters.bibliographic.record import Person, Record, Venue
+
+Agreement = bool | None
+
+_NUMBER = re.compile(r"\d{1,9}")
+_RANGE = re.compile(r"([a-z]*) ?(\d{1,12})[a-z]*(?: ?[-–—‐]+ ?[a-z]*(\d{1,12}))?")
+# A count of pages, or a range that a spreadsheet took for a date.
+_NO_PAGES = re.compile(
+    r"\d ?(?:p|pp|pages)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b"
+    r"|\d\d[-/]\d+[-/]\d"
+)
+# What catalogues add to a journal's name: a subtitle, a place, a medium or a parallel name.
+_QUALIFIER = re.compile(r"\s*(?:[:;=(\[\]]|\)|\.\s+Conference\b)\s*")
+_NO_ABSTRACT = re.compile(r"\W*(?:no abstract|abstract (?:not |un)available|n/?a\W*$)", re.I)
+_WHOLE = ("book", "proceedings", "phdthesis", "mastersthesis", "techreport")
+
+
+class Span(NamedTuple):
+    """A run of pages, such as S12-19."""
+
+    prefix: str
+    first: int
+    last: int
+
+
+def spans(pages: str) -> list[Span]:
+    """
+    >>> spans("S742-8; discussion 749"), spans("01-Jun")
+    ([Span(prefix='s', first=742, last=748), Span(prefix='discussion', first=749, last=749)], [])
+    """
+    if _NO_PAGES.search(text := pages.lower()):
+        return []
+    return [
+        Span(prefix, int(first), int(first[: max(len(first) - len(last), 0)] + last))
+        for prefix, first, last in _RANGE.findall(text)
+    ]
+
+
+def pages_agree(first: Record, second: Record) -> Agreement:
+    ours, theirs = spans(first.pages), spans(second.pages)
+    if not ours or not theirs:
+        return None
+    pairs = [(ours[0], span) for span in theirs] + [(span, theirs[0]) for span in ours]
+    if any(
+        a.first == b.first and len({a.prefix, b.prefix} - {"", "p", "pp"}) < 2 for a, b in pairs
+    ):
+        return True
+    # An article counts its pages from 1 while it has no volume, or if it goes by a number.
+    for record, span, other in ((first, ours[0], theirs[0]), (second, theirs[0], ours[0])):
+        is_numbered = other.first == other.last and (other.prefix == "e" or other.first > 9999)
+        is_unplaced = record.kind == "article" and not record.volume and not record.issue
+        is_placed = bool(first.volume or second.volume)
+        if span.first == 1 < span.last and (is_numbered or (is_unplaced and is_placed)):
+            return None
+    return False
+
+
+def fill_same_pages(first: Record, second: Record) -> bool:
+    """Whether both run over the same several pages, which two works of a volume cannot."""
+    ours, theirs = ({s[1:] for s in spans(record.pages)} for record in (first, second))
+    return any(1 < start < end for start, end in ours & theirs)
+
+
+def volumes_agree(first: str, second: str) -> Agreement:
+    """
+    >>> volumes_agree("35 Suppl 1", "35"), volumes_agree("7", "(Jul)"), volumes_agree("A", "B")
+    (True, None, False)
+    """
+    ours, theirs = _NUMBER.search(first), _NUMBER.search(second)
+    if ours and theirs:
+        return int(ours[0]) == int(theirs[0])
+    return None if ours or theirs or not first or not second else words(first) == words(second)
+
+
+def issues_agree(first: str, second: str) -> Agreement:
+    """
+    >>> issues_agree("4-5", "4"), issues_agree("5", "Suppl 1"), issues_agree("1", "4")
+    (True, None, False)
+    """
+    ours, theirs = (set(map(int, _NUMBER.findall(text))) for text in (first, second))
+    if not ours or not theirs:
+        return volumes_agree(first, second)
+    # Databases number supplements and parts each in their own way.
+    is_comparable = _NUMBER.sub("", first).lower() == _NUMBER.sub("", second).lower()
+    is_plain = not any(map(str.isalpha, first + second))
+    return True if ours & theirs else False if is_comparable or is_plain else None
+
+
+def kinds_agree(first: Record, second: Record) -> Agreement:
+    """A book, thesis or report is no part of a book or journal. Other kinds are unreliable."""
+    for whole, part in ((first, second), (second, first)):
+        is_part = part.kind in ("incollection", "inproceedings") or (
+            part.kind == "article" and part.venue
+        )
+        if whole.kind in _WHOLE and is_part:
+            return False
+    return None
+
+
+def authors_agree(first: Record, second: Record) -> Agreement:
+    """True if most of the shorter list are in the longer, and false if none is."""
+    short, long = sorted(([_name(a.person) for a in r.authors] for r in (first, second)), key=len)
+    by_word: dict[str, list[_Name]] = {}
+    for name in long:
+        for word in name.words:
+            by_word.setdefault(word, []).append(name)
+    found = sum(
+        any(name.fits(other) for word in name.words for other in by_word.get(word, ()))
+        for name in short
+    )
+    if 2 * found <= len(short):
+        found = max(found, sum(map(_Name.is_misspelt, short, long)))
+    if found or not short:
+        return True if 2 * found > len(short) else None
+    # One database names a group where another names its members, or writes in another script.
+    return False if {name.form for name in short} & {name.form for name in long} else None
+
+
+class _Name(NamedTuple):
+    family: str
+    # All but the initials: exports cut long names differently, and swap their parts.
+    words: frozenset[str]
+    initials: frozenset[str]
+    form: tuple[bool, bool]
+
+    def is_misspelt(self, other: "_Name") -> bool:
+        """As where an export has dropped a letter with an accent."""
+        is_long = max(len(self.family), len(other.family)) >= 5
+        is_near = DamerauLevenshtein.distance(self.family, other.family, score_cutoff=1) <= 1
+        return is_long and is_near and len(self.initials & other.initials) > 1
+
+    def fits(self, other: "_Name") -> bool:
+        if not all(self.form[:1] + other.form[:1]) and len(self.words & other.words) < 2:
+            return self.words == other.words or self.family == other.family
+        if self.family != other.family:
+            is_cut = self.family in other.words or other.family in self.words
+            return is_cut and (len(self.initials & other.initials) > 1)
+        return len(self.initials & other.initials) > 1 or self.initials == other.initials
+
+
+@lru_cache(maxsize=50_000)
+def _name(person: Person) -> _Name:
+    # Müller is also written Mueller.
+    parts = [re.sub("(?<=[aou])e", "", w) for w in words(person.name) if not w.isdigit()] or [""]
+    whole = frozenset(part for part in parts if len(part) > 1) | {parts[-1]}
+    is_person = bool(person.given) or (bool(person.iri) and len(parts) > 1)
+    initials = frozenset(part[:1] for part in parts)
+    return _Name(parts[-1], whole, initials, (is_person, parts[-1].isascii()))
+
+
+def venues_agree(first: Venue | None, second: Venue | None) -> Agreement:
+    """
+    >>> names = "J Cod Res", "JCR", "Journal of cod research : official organ", "Cod Letters"
+    >>> [venues_agree(Venue(("Journal of Cod Research",)), Venue((name,))) for name in names]
+    [True, True, True, False]
+    """
+    if not first or not second or not first.names or not second.names:
+        return None
+    if set(first.identifiers) & set(second.identifiers):
+        return True
+    found = {_names_agree(a, b) for a in first.names for b in second.names}
+    return True if True in found else None if None in found else False
+
+
+@lru_cache(maxsize=50_000)
+def _names_agree(first: str, second: str) -> Agreement:
+    ours, theirs = ([venue_key(p) for p in _QUALIFIER.split(n) if p] for n in (first, second))
+    if not ours or not theirs:
+        return None
+    if _is_abbreviation(venue_key(first), venue_key(second)):
+        return True
+    # Two subtitles tell the sections of a journal, or the volumes of a book, apart.
+    if (
+        len(ours) > 1
+        and len(theirs) > 1
+        and ours[0] == theirs[0]
+        and ":" in first
+        and ":" in second
+    ):
+        return False
+    pairs = [(ours[0], key) for key in theirs] + [(key, theirs[0]) for key in ours]
+    if any(_is_abbreviation(a, b) for a, b in pairs):
+        return True
+    short, long = sorted((ours[0], theirs[0]), key=len)
+    return None if len(short) > 1 and _is_abbreviation(short, long[: len(short)]) else False
+
+
+def _is_abbreviation(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether one is the other with its words cut short, contracted or run together."""
+    short, long = sorted((first, second), key=lambda key: len("".join(key)))
+    if len(short) == len(long):
+        return all(
+            _is_contraction(*sorted(pair, key=len)) for pair in zip(short, long, strict=True)
+        )
+    starts = ("".join(f"(?:{c}" for c in word) + ")?" * (len(word) - 1) + ")" for word in long)
+    is_spelt = "".join(long).isalnum() and len(long) < 12
+    return is_spelt and bool(re.fullmatch("".join(starts), "".join(short)))
+
+
+def _is_contraction(short: str, long: str) -> bool:
+    letters = iter(long)
+    return short[:1] == long[:1] and all(letter in letters for letter in short)
+
+
+def abstracts_agree(first: str, second: str) -> Agreement:
+    """One may be cut short, or carry headings and a notice of copyright."""
+    if not first or not second or _NO_ABSTRACT.match(first) or _NO_ABSTRACT.match(second):
+        return None
+    if first == second:
+        return True
+    short, long = sorted((set(words(first)), set(words(second))), key=len)
+    shared = len(short & long) / max(len(short), 1)
+    return True if shared >= 0.9 and len(short) >= 20 else False if shared <= 0.5 else None

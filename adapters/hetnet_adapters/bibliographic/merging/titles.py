@@ -1,0 +1,144 @@
+"""Titles, compared without what databases add to them."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from rapidfuzz.distance import DamerauLevenshtein, Indel
+
+from hetnet_adapters.bibliographic.cleaning import words
+
+# As in "[Review] [45 refs]" and ".[Erratum appears in …]". "[Part 2]" belongs to the title.
+_NOTE = re.compile(
+    r"(?<=.{4})(?:\[(?!(?:part|vol\w*|no)\W+[\divx]+\]|errat\w+\]|corr\w+(?:ion|dum)\])"
+    r"(?:[^\[\]]|\[[^\[\]]*\])*+(?:\]|$)|\((?:review|(?:structured |provisional )?abstract)\))"
+    r'[ ."]*$',
+    re.IGNORECASE,
+)
+_ORIGINAL = re.compile(r"<ORIGINAL>.*| LA: \w+$")
+_LOST_LETTER = re.compile(r"(?<=\w)[?\ufffd](?=\w)")
+# What a text about another work adds to that work's title.
+_NOTICE = re.compile(
+    r"errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum|reply|response|re|vol|pg"
+    r"|comments?|commentary|discussion|rejoinder|letter|editorial|supplementa\w+"
+)
+# Titles made of these words alone head a section in many journals and books.
+_STOCK = re.compile(
+    rf"(?:(?:{_NOTICE.pattern}|introduction|preface|foreword|afterword|conclusions?|index|summary"
+    r"|overview|abstracts?|contents|table|news|notes?|views|books?|reviews?|letters|editors?|guest"
+    r"|authors?|correspondence|obituary|announcements?|acknowledge?ments?|front|back|matter|board"
+    r"|message|presidents?|chairs?|special|issue|this|invited|case|report|annual|untitled|title|no"
+    r"|not|available|references|appendix|vorwort|einleitung|from|to|in|of|for|\d+) )*"
+)
+_GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "μ": "mu"}
+_SPELT = str.maketrans(_GREEK)
+_ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
+_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_SYNONYMS = {
+    **{word: str(n) for series in (_ROMAN, _COUNTS) for n, word in enumerate(series, 1)},
+    **dict.fromkeys(("the", "an", "and"), ""),
+    "versus": "vs",
+}
+# A shorter title may well be that of several works. Bytes, as a Chinese character says more.
+_DISTINCTIVE = 16
+
+
+class Likeness(Enum):
+    EQUAL = auto()
+    MISSPELT = auto()
+    # One has words that the other lacks, such as a subtitle.
+    LONGER = auto()
+    # Both are long, and a word or two are others.
+    RETOUCHED = auto()
+    # They share most words, but each has some of its own.
+    REWORDED = auto()
+    # They differ by a number, as parts do, or one is an erratum or reply to the other.
+    SEQUEL = auto()
+    UNLIKE = auto()
+
+
+class Title(NamedTuple):
+    words: tuple[str, ...]
+    letters: str
+    # MEDLINE puts a translation in brackets, and others name the original or its language.
+    is_translated: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Title":
+        """
+        >>> Title.of("[The Phase II trial]. [Review] [4 refs]").words
+        ('phase', '2', 'trial')
+        """
+        core = _ORIGINAL.sub("", text) if "<" in text or "LA:" in text else text
+        is_translated = core != text or text.lstrip('"').startswith("[")
+        while ("[" in core or ")" in core) and (note := _NOTE.search(core)):
+            core = core[: note.start()]
+        core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
+        found = words(core if core.isascii() else core.casefold().translate(_SPELT))
+        kept = [same for word in found if (same := _SYNONYMS.get(word, word))]
+        kept = kept[kept[:1] == ["a"] :] or found
+        return cls(tuple(kept), "".join(kept), is_translated)
+
+    @property
+    def is_stock(self) -> bool:
+        return bool(_STOCK.fullmatch(" ".join([*self.words, ""])))
+
+    @property
+    def is_distinctive(self) -> bool:
+        return len(self.letters.encode()) >= _DISTINCTIVE and not self.is_stock
+
+
+def likeness(first: Title, second: Title) -> Likeness:
+    """
+    >>> others = "Cod stocks, part 1", "Cod stoks part I", "Cod stocks", "Cod stocks, part II"
+    >>> [likeness(Title.of("Cod stocks. Part I"), Title.of(other)).name for other in others]
+    ['EQUAL', 'MISSPELT', 'LONGER', 'SEQUEL']
+    """
+    if first.letters == second.letters:
+        return Likeness.EQUAL
+    shared = len(set(first.words) & set(second.words))
+    if 2 * shared < min(len(set(first.words)), len(set(second.words))):
+        return Likeness.UNLIKE
+    ours, theirs = _own_words(first.words, second.words)
+    if any(map(_NOTICE.fullmatch, ours)) != any(map(_NOTICE.fullmatch, theirs)):
+        return Likeness.SEQUEL
+    numbers = [re.findall(r"\d+", " ".join(own)) for own in (ours, theirs)]
+    if all(numbers) and numbers[0] != numbers[1]:
+        return Likeness.SEQUEL
+    if ours and theirs:
+        is_slight = len(first.words) - len(ours) >= 12 and len(ours) + len(theirs) <= 4
+        return Likeness.RETOUCHED if is_slight else Likeness.REWORDED
+    return Likeness.LONGER if ours or theirs else Likeness.MISSPELT
+
+
+def _own_words(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The words of each that the other lacks, less those that are merely spelt otherwise."""
+    ours: list[str] = []
+    theirs: list[str] = []
+    i = j = 0
+    for block in Indel.opcodes(first, second).as_matching_blocks():
+        a, b = list(first[i : block.a]), list(second[j : block.b])
+        i, j = block.a + block.size, block.b + block.size
+        while a and b and _is_misspelt(a[0], b[0]):
+            del a[0], b[0]
+        # Some databases cut a title off at a fixed length.
+        is_cut = not block.size and _is_cut(a, b) and min(len(first), len(second)) > 8
+        if is_cut:
+            del a[0], b[0]
+        if not _is_misspelt("".join(a), "".join(b)):
+            ours += a
+            theirs += b
+    return ours, theirs
+
+
+def _is_cut(first: list[str], second: list[str]) -> bool:
+    short, long = sorted((first, second), key=lambda found: len("".join(found)))
+    return len(short) == 1 and short[0].isalpha() and long[0].startswith(short[0])
+
+
+def _is_misspelt(first: str, second: str) -> bool:
+    """One slip in a long word. Two would turn hypertension into hypotension."""
+    if first == second:
+        return True
+    is_word = max(len(first), len(second)) >= 6 and (first + second).isalpha()
+    return is_word and DamerauLevenshtein.distance(first, second, score_cutoff=1) <= 1
