@@ -5,9 +5,10 @@ import sys
 import typer
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions
-from hetnet.cli.output import Output, quality_in_words
+from hetnet.cli.output import Output
 from hetnet.reporting import notice
 
 app = typer.Typer()
@@ -23,7 +24,7 @@ def classify(
     output: Output,
     reading: Input,
 ) -> None:
-    """Train, report cross-validated quality, and label the rest.
+    """Train, label the rest, and say how good those labels will be.
 
     \b
     Example:
@@ -36,9 +37,9 @@ def classify(
     if len(task.labels.classes) == 1:
         notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
     print_summary(model.fit(task.X, task.labels))
-    quality = model.outcome(**vars(limits)).quality()
-    print(quality_in_words(quality, task.multilabel), file=sys.stdout if output.out else sys.stderr)
+    predictions = model.classify(task.unlabelled, **vars(limits))
+    quality = quality_of_labels(predictions, **vars(limits))
+    print(quality, file=sys.stdout if output.out else sys.stderr)
     if not len(task.unlabelled):
         notice("Every entity of the target type has a label; --entities names some to label anew.")
-    predictions = what.overruled(model.classify(task.unlabelled, **vars(limits)))
-    output.write(predictions, files, reading.options(label=what.label))
+    output.write(what.overruled(predictions), files, reading.options(label=what.label))

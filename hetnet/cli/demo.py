@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hetnet.cli.output import quality_in_words
+from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.query import print_answer
 from hetnet.cli.terminal import print_table
 from hetnet.files import atomic_output
@@ -45,8 +45,8 @@ def demo(
     task = graph.task("paper", label="subject")
     print(f"A synthetic library: {len(task.X)} papers have a subject, {len(task.unlabelled)} not.")
     model = make_model().fit(task.X, task.labels)
-    print(quality_in_words(model.held_out_.quality(), task.multilabel))
     predictions = model.classify(task.unlabelled)
+    print(quality_of_labels(predictions))
 
     rows = sorted(predictions.rows(), key=lambda row: -row["certainty"])
     columns = ["name", "label_name", "score", "certainty"]

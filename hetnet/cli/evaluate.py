@@ -8,9 +8,10 @@ import typer
 from typer import Option
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import quality_in_words
 from hetnet.cli.model_options import ModelOptions
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
-from hetnet.cli.output import check_destination, quality_in_words
+from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.errors import InputError
 from hetnet.reporting import notice
@@ -79,6 +80,7 @@ def evaluate(
     Example:
       hetnet evaluate graph.nt --labels train.tsv --test test.tsv --json
     """
+    from hetnet.evaluate.sufficiency import check_measurable, why_no_figure
     from hetnet.files import atomic_output
     from hetnet.review import report_html
     from hetnet.review.closeness import check_closeness_source
@@ -92,6 +94,7 @@ def evaluate(
     how.check(limits)
     model = how.make(what.seed)
     task = what.task(files, reading, test)
+    check_measurable(task.labels)
     model.fit(task.X, task.labels)
     X, outcome = _outcome(model, task, folds, what.seed, limits)
     quality, misses = outcome.quality(), near.measure(model, outcome, reading.encoding)
@@ -102,13 +105,17 @@ def evaluate(
         with atomic_output(report) as stream:
             stream.write(page.encode(errors="replace"))
         notice(f"Wrote the report to {report}.")
+    doubt = "" if test else why_no_figure(task.labels)
+    if doubt:
+        right = f"{round(quality.accuracy * quality.entities)} of {quality.entities} are right"
+        (notice if as_json else print)(f"{right}, but the quality is unknown: {doubt}.")
     if as_json:
         method = "cross-validation" if test is None else "test"
         extra = {"near_misses": {s: asdict(found) for s, found in misses.items()}} if misses else {}
         print_json({"method": method, "multilabel": task.multilabel} | quality.to_json() | extra)
-        return
-    print(quality_in_words(quality, task.multilabel, "Tested" if test else "Cross-validated"))
-    _print_details(task, quality, misses)
+    elif not doubt:
+        print(quality_in_words(quality, task.multilabel, "Tested" if test else "Cross-validated"))
+        _print_details(task, quality, misses)
 
 
 def _outcome(

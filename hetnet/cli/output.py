@@ -1,4 +1,4 @@
-"""Where predictions go, and the words on their quality."""
+"""Where predictions go."""
 
 import sys
 from dataclasses import dataclass
@@ -13,7 +13,6 @@ from hetnet.reporting import notice
 
 if TYPE_CHECKING:
     from hetnet.classify import Ranked
-    from hetnet.evaluate import Quality
     from hetnet.formats import Format
     from hetnet.results import Predictions
 
@@ -53,7 +52,7 @@ class Output:
         from hetnet.results.write_back import write_back
 
         if blind := int((~predictions.evidence).sum()):
-            notice(f"{blind:,} entities have no evidence, and got the commonest labels.")
+            notice(f"{blind:,} entities have no evidence, and got no label.")
         if self.out is None:
             write_table(predictions.rows(), sys.stdout, ".csv")
             return
@@ -109,10 +108,3 @@ def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
     with atomic_output(out) as stream, as_text(stream) as text:
         write_table(rows, text, out.suffix.lower(), columns)
     notice(f"Wrote {len(found):,} entities to {out}.")
-
-
-def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
-    micro = f"micro F1 {quality.micro_f1:.3f}" if multilabel else f"accuracy {quality.micro_f1:.3f}"
-    macro = f"macro F1 {quality.macro_f1:.3f}"
-    extra = "".join(f", {k.replace('_', ' ')} {value:.3f}" for k, value in quality.extra.items())
-    return f"{how} on {quality.entities:,} labelled entities: {micro}, {macro}{extra}."

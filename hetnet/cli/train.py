@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions
-from hetnet.cli.output import check_destination, quality_in_words
+from hetnet.cli.output import check_destination
 from hetnet.errors import InputError
 from hetnet.reporting import notice
 
@@ -48,5 +49,5 @@ def train(
     task = what.task(files, reading)
     save_model(model.fit(task.X, task.labels), out)
     print_summary(model)
-    print(quality_in_words(model.outcome().quality(), task.multilabel))
+    print(quality_of_model(model, task.unlabelled))
     notice(f"Saved the model to {out}.")

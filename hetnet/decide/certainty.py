@@ -3,23 +3,29 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from hetnet.components import register
 from hetnet.decide.base import Decider
-from hetnet.decide.certainty_fitting import RisingCurve
+from hetnet.decide.certainty_fitting import RisingCurve, fit_logistic
 from hetnet.decide.certainty_measures import (
     DDF,
     DDF_VARIANTS,
+    AssignedScore,
     ExpectedErrors,
     Measure,
     UtilityRanking,
+    log_odds,
 )
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 
-DEFAULT = "expected errors"
+DEFAULT, SCORE = "expected errors", "score"
 # With fewer wrong or right entities than this, the best measure would be a matter of luck.
 _ENOUGH_TO_CHOOSE = 30
+# Scores are no probabilities if the folds put them this far off on average, and not by chance
+# (χ² with two degrees of freedom, p = 0.01).
+_FAR_OFF, _SIGNIFICANT = 0.05, 9.2
 
 
 def measures() -> dict[str, Measure]:
@@ -42,11 +48,14 @@ class Certainty:
 
     name: str
     measure: Measure
-    curve: RisingCurve
+    # None if the measure is a chance already.
+    curve: RisingCurve | None
     calibration: ExpectedErrors
     ener: dict[str, float]
 
     def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
+        if self.curve is None:
+            return self.measure.certainty(scores, assigned, decider)
         if decider is not self.calibration.decider_:
             # The folds say nothing of decisions under other limits.
             return self.calibration.certainty(scores, assigned, decider)
@@ -54,11 +63,16 @@ class Certainty:
 
 
 def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
-    """Try every measure on held-out folds, and keep the one that finds errors soonest."""
+    """Try every measure on held-out folds, and keep the one that finds errors soonest.
+
+    A single label's score that is a probability is the certainty itself, so the two never differ.
+    """
     sample = held_out.sample()
     mistakes, candidates = Mistakes.of(sample), measures()
     calibration, right = candidates[DEFAULT], ~mistakes.wrong
     assert isinstance(calibration, ExpectedErrors)
+    if not sample.truth.multilabel and _are_probabilities(sample):
+        return Certainty(SCORE, AssignedScore(), None, calibration.fit(sample, decider), {})
     values = {
         name: measure.fit(sample, decider).certainty(sample.scores, sample.assigned, decider)
         for name, measure in candidates.items()
@@ -67,3 +81,15 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     can_choose = min(right.sum(), (~right).sum()) >= _ENOUGH_TO_CHOOSE
     best = max(ener, key=ener.__getitem__) if can_choose else DEFAULT
     return Certainty(best, candidates[best], RisingCurve(values[best], right), calibration, ener)
+
+
+def _are_probabilities(held_out: Outcome) -> bool:
+    """Whether each entity's best class is right about as often as its score says."""
+    scores = held_out.scores * (held_out.truth.sizes > 0)
+    right = held_out.truth.dense()[np.arange(len(scores)), scores.argmax(axis=1)].astype(float)
+    claimed = log_odds(scores.max(axis=1))
+    features = np.c_[np.ones(len(claimed)), claimed]
+    fitted = claimed + features @ fit_logistic(features, right, claimed, 1.0)[0]
+    before, after = (odds @ right - np.logaddexp(0, odds).sum() for odds in (claimed, fitted))
+    gap = np.abs(expit(fitted) - expit(claimed)).mean()
+    return bool(gap <= _FAR_OFF or 2 * (after - before) <= _SIGNIFICANT)

@@ -37,6 +37,17 @@ def thresholds_of(scores: np.ndarray, decider: Decider) -> tuple[np.ndarray, np.
     return np.where(counted, np.maximum(thresholds, _TINY), 1), counted
 
 
+@register("assigned-score")
+class AssignedScore:
+    """The score of the best assigned class, and 0 without one."""
+
+    def fit(self, held_out: Outcome, decider: Decider) -> Self:
+        return self
+
+    def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
+        return scores.max(axis=1, where=assigned, initial=0).astype(float)
+
+
 @register("ddf")
 class DDF:
     """Document difficulty, in a variant of three letters.
@@ -154,19 +165,19 @@ class ExpectedErrors:
         leaders = np.sort(np.pad(np.take_along_axis(scores, best, 1), ((0, 0), (1, 0))))[rows]
         rival = np.where(own < leaders[:, -1], leaders[:, -1], leaders[:, -2])
         thresholds = np.broadcast_to(thresholds_of(scores, self.decider_)[0], scores.shape)
-        odds, margin = _odds(own), _odds(own) - _odds(thresholds[rows, columns])
+        odds, margin = log_odds(own), log_odds(own) - log_odds(thresholds[rows, columns])
         features = [
             odds,
             np.abs(odds),
             margin,
             4 * np.tanh(margin),
-            _odds(rival),
-            4 * np.tanh(odds - _odds(rival)),
+            log_odds(rival),
+            4 * np.tanh(odds - log_odds(rival)),
             self.sizes_[columns] - self.sizes_.mean(),
             np.full(len(own), 4),
         ]
         return rows, columns, np.column_stack(features)
 
 
-def _odds(scores: np.ndarray) -> np.ndarray:
+def log_odds(scores: np.ndarray) -> np.ndarray:
     return logit(np.clip(scores.astype(float), _TINY, 1 - _TINY))

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from hetnet.classify import Classifier
-from hetnet.decide.certainty import measures
+from hetnet.decide.certainty import SCORE, measures
+from hetnet.decide.certainty_measures import AssignedScore
 from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
@@ -20,7 +21,8 @@ def compare_certainty(
     """Each measure's ENER on an outcome, under keys such as "micro 0.1"."""
     sample = model.held_out_.sample()
     mistakes, shares, found = Mistakes.of(outcome), list(shares), {}
-    for name, measure in measures().items():
+    single = {} if outcome.truth.multilabel else {SCORE: AssignedScore()}
+    for name, measure in (single | measures()).items():
         certainty = rated(model, outcome, measure.fit(sample, model.decider_).certainty)
         found[name] = {
             f"{metric} {share:g}": reduction.ener(share)

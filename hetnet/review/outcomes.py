@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify import Classifier
-from hetnet.decide import Decider
+from hetnet.decide import Decider, FixedCut
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.abridged import stored
 from hetnet.matrices import top_mask
@@ -34,9 +34,12 @@ def outcome_certainty(
     return rated(model, outcome, model.certainty_.certainty, decider)
 
 
-def held_out_predictions(model: Classifier) -> Predictions:
+def held_out_predictions(
+    model: Classifier, top: int | None = None, min_score: float | None = None
+) -> Predictions:
     """The training entities, each as if unlabelled. The scores of their true classes are kept."""
-    outcome, X, blocks = model.held_out_, model.training_, []
+    outcome, X, blocks = model.outcome(top=top, min_score=min_score), model.training_, []
+    limits = None if top is None and min_score is None else FixedCut(top, min_score)
     for part in outcome.parts():
         kept = part.assigned | top_mask(part.scores, _KEPT) | part.truth.dense()
         blocks.append(sparse.csr_array(part.scores * kept))
@@ -45,7 +48,7 @@ def held_out_predictions(model: Classifier) -> Predictions:
         [X.classes[label] for label in outcome.truth.classes],
         sparse.vstack(blocks, format="csr"),
         stored(outcome.assigned),
-        outcome_certainty(model, outcome),
+        outcome_certainty(model, outcome, limits),
         np.ones(len(X), bool),
         model,
     )

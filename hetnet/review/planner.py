@@ -11,15 +11,22 @@ from scipy.special import chdtrc, expit, logit, ndtri
 from sklearn.linear_model import Ridge
 
 from hetnet.decide.certainty_fitting import fit_logistic
+from hetnet.errors import listed
+from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import Mistakes
+from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.matrices import divide, row_sums
 from hetnet.results import Predictions
+from hetnet.review.recall import ClassRecall, MissingLabels, remaining
 from hetnet.settings import check_count, check_number
 
 _Z = ndtri(0.95)
 # How far the log-odds of an error may be from what the folds say, without and with a shift.
 _DOUBT, _DOUBT_AFTER_SHIFT = 0.15, 0.5
+# How far certainty may be from the folds' errors, in the level and the slope of its log-odds.
+_MISCALIBRATION = np.array([1.5, 0.2])
 _FAR_OFF = np.array([1, 0.5])
+_SURELY_WRONG = 12
 # Differences that are both too large to be chance and large enough to matter.
 _SIGNIFICANT_Z, _SIGNIFICANT_P, _CERTAINTY_DROP, _CLASS_SHIFT = 3, 1e-3, 0.02, 0.15
 _ADVICE = (
@@ -35,6 +42,11 @@ class Forecast:
     micro_f1: float
     low: float
     high: float
+
+    @property
+    def is_known(self) -> bool:
+        """False if the labels are too few or too alike to tell; the interval is then 0 to 1."""
+        return (self.low, self.high) != (0, 1)
 
 
 class ChecksNeeded(NamedTuple):
@@ -59,6 +71,8 @@ class Plan:
     low: np.ndarray
     high: np.ndarray
     warnings: tuple[str, ...] = ()
+    # The classes that are rare, or mostly missed, and which micro F1 therefore hides.
+    recalls: tuple[ClassRecall, ...] = ()
 
     def after(self, checks: int) -> Forecast:
         check_count("the number of checks", checks, 0)
@@ -66,7 +80,12 @@ class Plan:
         return Forecast(n, float(self.micro_f1[n]), float(self.low[n]), float(self.high[n]))
 
     def checks_for(self, target: float) -> ChecksNeeded:
-        """The checks that reach a micro F1."""
+        """The checks that reach a micro F1, and find enough of each class in `recalls`."""
+        needs = [self.checks_for_f1(target), *(r.checks_for(target) for r in self.recalls)]
+        return ChecksNeeded(*map(max, zip(*needs, strict=True)))
+
+    def checks_for_f1(self, target: float) -> ChecksNeeded:
+        """The checks that reach a micro F1, whatever becomes of rare classes."""
         check_number("the target", target, 0, 1)
         checks = (
             int(np.r_[curve[:-1] >= target, True].argmax())
@@ -78,21 +97,26 @@ class Plan:
 class Planner:
     """Forecasts from each entity's chance of being wrong, and corrects that chance by checks.
 
-    `held_out` are the model's cross-validated predictions. The rows in `trained_on` have since
-    become training entities, so what the model says of them proves nothing.
+    `held_out` are the model's cross-validated predictions, and `outcome` is theirs if they were
+    made under limits. The rows in `trained_on` have since become training entities, so what the
+    model says of them proves nothing.
     """
 
     def __init__(
-        self, predictions: Predictions, held_out: Predictions, trained_on: Collection[int] = ()
+        self,
+        predictions: Predictions,
+        held_out: Predictions,
+        trained_on: Collection[int] = (),
+        outcome: Outcome | None = None,
     ) -> None:
-        mistakes = Mistakes.of(held_out.model.held_out_)
+        outcome = outcome or held_out.model.held_out_
+        mistakes = Mistakes.of(outcome)
         (_, extra, missed), wrong = mistakes.by_entity(), mistakes.wrong
+        self._no_figure = why_no_figure(outcome.truth)
         self._fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
         self._order = np.argsort(predictions.certainty, kind="stable")
-        self._assigned = row_sums(predictions.assigned)
-        # An entity without evidence has a certainty of 0, though the prior is sometimes right.
-        certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
-        self._odds = -logit(np.clip(certainty, 1e-4, 1 - 1e-3))
+        self._assigned, certainty = row_sums(predictions.assigned), predictions.certainty
+        self._odds, held_out_odds = _odds_of_error(certainty, held_out.certainty, wrong)
         # The wrong and the missing labels to expect of an entity that has any.
         self._damage = np.ones((2, len(predictions)))
         if wrong.any() and len(predictions):
@@ -100,27 +124,50 @@ class Planner:
             line = Ridge().fit(known[wrong], np.c_[extra, missed][wrong])
             self._damage = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
         self._damage[0] = np.minimum(self._damage[0], self._assigned)
+        if outcome.truth.all_labelled:
+            # Without evidence there is no label, and that is an error for sure.
+            blank = ~predictions.evidence
+            self._odds[blank] = _SURELY_WRONG
+            if not outcome.truth.multilabel:
+                self._assigned[blank], self._damage[:, blank] = 1, 1
+        expected = expit(held_out_odds) * divide(missed.sum(), wrong.sum())
+        self._missing = MissingLabels(predictions, held_out, mistakes.by_class()[2], expected)
         sizes = (extra + missed)[wrong]
         self._unevenness = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
 
-        self._shifts = _shifts(predictions, held_out, self._fresh)
-        doubt = _DOUBT_AFTER_SHIFT if self._shifts else _DOUBT
+        # The rows that tell something of the model.
+        self._telling = self._fresh & predictions.evidence
+        self.shifts = _shifts(predictions, held_out, self._telling)
+        doubt = _DOUBT_AFTER_SHIFT if self.shifts else _DOUBT
         sampling = 1 / (wrong.sum() + 1) + 1 / ((~wrong).sum() + 1)
         self._spread = np.sqrt(doubt**2 + sampling) * np.array([1, 0.4])
         # The correction moves all odds, and tilts them about those of a typical error.
-        pivot = divide(self._odds @ expit(self._odds), expit(self._odds).sum())
+        odds = self._odds[predictions.evidence]
+        pivot = divide(odds @ expit(odds), expit(odds).sum())
         self._features = np.c_[np.ones(len(predictions)), self._odds - pivot]
+        self._features[~predictions.evidence] = 0
 
-    def plan(self, checked: Mapping[int, tuple[int, bool]] | None = None) -> Plan:
-        """For each row that is checked: its number of true labels, and whether it was wrong."""
+    def plan(
+        self,
+        checked: Mapping[int, tuple[int, bool]] | None = None,
+        confirmed: Mapping[str, int] | None = None,
+    ) -> Plan:
+        """For each row that is checked: its number of true labels, and whether it was wrong.
+
+        `confirmed` counts the checked members of each class.
+        """
         checked = checked or {}
-        rows = np.array([row for row in checked if self._fresh[row]], int)
+        rows = np.array([row for row in checked if self._telling[row]], int)
         wrong = np.array([checked[row][1] for row in rows], float)
         shift, covariance = self._correction(rows, wrong)
         rest = self._order[~np.isin(self._order, list(checked))]
         settled = sum(size for size, _ in checked.values())
 
         error, variance = self._error(rest, settled, shift)
+        if self._no_figure:
+            is_done = np.arange(len(error)) == len(rest)
+            unknown = f"The quality is unknown: {self._no_figure}."
+            return Plan(1 - error, is_done * 1.0, np.ones(len(error)), (unknown,))
         for step in np.linalg.cholesky(covariance).T:
             up, down = (self._error(rest, settled, shift + sign * step)[0] for sign in (1, -1))
             variance += ((up - down) / 2) ** 2
@@ -129,7 +176,13 @@ class Planner:
         most, least = (error * np.maximum(0, 1 - ninth + z * ninth**0.5) ** 3 for z in (_Z, -_Z))
         low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
         high = np.maximum.accumulate(1 - least)
-        return Plan(1 - error, low, high, self._shifts + _surprise(wrong, expit(self._odds[rows])))
+        extra, missing = self._chance(rest, shift) * self._damage[:, rest]
+        recalls = self._missing.recalls(rest, extra, missing, confirmed or {}, _Z)
+        warnings = self.shifts + _surprise(wrong, expit(self._odds[rows])) + _unfound(recalls)
+        return Plan(1 - error, low, high, warnings, recalls)
+
+    def _chance(self, rows: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        return expit(self._odds[rows] + self._features[rows] @ shift)
 
     def _correction(self, rows: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A small one, unless the checks speak clearly for a large one."""
@@ -146,18 +199,32 @@ class Planner:
         self, rest: np.ndarray, settled: int, shift: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """1 − F1 after each number of checks, and its variance by chance alone."""
-        chance = expit(self._odds[rest] + self._features[rest] @ shift)
+        chance = self._chance(rest, shift)
         damage = self._damage[:, rest]
-        extra, missed = (_left(chance * part) for part in damage)
+        extra, missed = (remaining(chance * part) for part in damage)
         true = settled + self._assigned[rest].sum() - extra[0] + missed[0]
-        variance = _left(chance * (self._unevenness - chance) * damage.sum(axis=0) ** 2)
+        variance = remaining(chance * (self._unevenness - chance) * damage.sum(axis=0) ** 2)
         labels = 2 * true + extra - missed
         return divide(extra + missed, labels), divide(variance, labels**2)
 
 
-def _left(values: np.ndarray) -> np.ndarray:
-    """The sum without the first n values, for every n."""
-    return np.r_[values[::-1].cumsum()[::-1], 0]
+def _odds_of_error(
+    certainty: np.ndarray, held_out: np.ndarray, wrong: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log-odds for both sets of certainties, fitted to the errors of the held-out one."""
+    new, old = (-logit(np.clip(values, 1e-4, 1 - 1e-3)) for values in (certainty, held_out))
+    features = np.c_[np.ones(len(old)), old - old.mean()]
+    (level, slope), _ = fit_logistic(features, wrong.astype(float), old, _MISCALIBRATION)
+    return new + level + slope * (new - old.mean()), old + features @ [level, slope]
+
+
+def _unfound(recalls: tuple[ClassRecall, ...]) -> tuple[str, ...]:
+    classes = [
+        f"about {r.unfound[0]:,.0f} of {r.members:,.0f} in {r.label.name}"
+        for r in recalls
+        if r.is_mostly_unfound
+    ]
+    return (f"Most members of a class are still unfound: {listed(classes, 3)}.",) if classes else ()
 
 
 def _shifts(predictions: Predictions, held_out: Predictions, fresh: np.ndarray) -> tuple[str, ...]:

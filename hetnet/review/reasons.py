@@ -8,7 +8,7 @@ from hetnet.graph import Class, Entities
 from hetnet.results.explanation import Evidence
 
 
-def excerpt(X: Entities, length: int = 600) -> str:
+def excerpt(X: Entities, length: int) -> str:
     """The start of one entity's text, after its name."""
     text = " ".join(X.texts()[0][: 8 * length].split()).replace(X.names[0], "", 1).strip()
     return text if len(text) <= length else text[: length - 1] + "…"

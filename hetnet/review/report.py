@@ -14,7 +14,7 @@ from scipy import sparse
 from hetnet.classify import Classifier
 from hetnet.components import name_of
 from hetnet.decide import FixedCut
-from hetnet.decide.certainty import DEFAULT
+from hetnet.decide.certainty import DEFAULT, SCORE
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.evaluate.near_misses import NearMissQuality
@@ -58,7 +58,9 @@ def report_html(
         quality=quality,
         classes=[(model.training_.classes[label].name, found) for label, found in by_size],
         checks=_checks(mistakes, certainty),
-        measure=model.certainty_.name if limits is None else DEFAULT,
+        measure=model.certainty_.name
+        if limits is None or model.certainty_.name == SCORE
+        else DEFAULT,
         calibration=_calibration(outcome, mistakes, certainty),
         confusions=_confusions(mistakes, names),
         sources=_sources(model),

@@ -21,6 +21,8 @@ from hetnet.review.reasons import excerpt
 from hetnet.review.review import Review
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+# Excel's cells hold 32,767 characters.
+_CELL = 32_000
 _WIDTHS = {
     "entity": 18,
     "name": 44,
@@ -57,7 +59,7 @@ def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
                 f"{spelt(s.label, classes)} ({s.score:.2f})" for s in item.suggestions[:4]
             ),
             "reasons": "; ".join(review.reasons(item)),
-            "text": excerpt(item.X),
+            "text": excerpt(item.X, _CELL),
         }
         for item in track(items, "Explaining")
     ]
@@ -68,7 +70,9 @@ def export_first_sheet(X: Entities, path: PathLike) -> None:
     """Entities with an empty column `label`. Filled in, it is a table of labels."""
     check_sheet_name(path)
     _keep_answers(path, set())
-    rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": excerpt(e)} for e in X]
+    rows = [
+        {"entity": e.ids[0], "name": e.names[0], "label": "", "text": excerpt(e, _CELL)} for e in X
+    ]
     _write(rows, ["entity", "name", "label", "text"], path)
 
 

@@ -10,7 +10,7 @@ from hetnet.decide.certainty import fit_certainty, measures
 from hetnet.decide.certainty_measures import DDF, DDF_VARIANTS, UtilityRanking
 from hetnet.evaluate import Outcome, measure
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
-from hetnet.graph import Labels
+from hetnet.graph import Class, Labels
 from hetnet.models import load_model, make_model
 from hetnet.review import Review
 from hetnet.review.planner import Planner
@@ -121,6 +121,8 @@ def planned(test):
     new, old = (
         Stated(
             certainty=fitted.certainty(o.scores, o.assigned, decider),
+            classes=[Class(str(label)) for label in o.truth.classes],
+            scores=sparse.csr_array(o.scores),
             assigned=sparse.csr_array(o.assigned),
             evidence=np.ones(len(o.scores), bool),
             model=SimpleNamespace(held_out_=held_out, labels_=held_out.truth),

@@ -99,7 +99,7 @@ def test_from_no_labels_to_a_model(run, sample, tmp_path):
 
 def test_measures(run, model_file):
     found = json.loads(run("review", "measures", model_file, "--json").out)
-    assert len(found["ener"]) == 21 and found["ener"][found["used"]]["micro 0.1"] > 0
+    assert len(found["ener"]) == 22 and found["ener"][found["used"]]["micro 0.1"] > 0
     assert len(found["correlations"]) == 35 and found["correlations"]["certainty"]["pearson"] > 0
 
 

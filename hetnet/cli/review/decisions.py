@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import quality_of_model
 from hetnet.cli.options import AsJson, Input, ModelFile
-from hetnet.cli.output import Output, check_destination, quality_in_words
+from hetnet.cli.output import Output, check_destination
 from hetnet.cli.review.options import (
     Scope,
 )
@@ -62,7 +63,7 @@ def retrain(
             raise InputError("there are no decisions to learn from", cure=cure)
         model = train_again(review.model, review.log, review.predictions.X)
     save_model(model, out)
-    print(quality_in_words(model.held_out_.quality(), model.labels_.multilabel))
+    print(quality_of_model(model, review.predictions.X))
     moved = log_beside(out) != review.log.path
     notice(f"Saved the model to {out}." + f" Review it with --log {review.log.path}." * moved)
 

@@ -3,7 +3,8 @@
 import shutil
 import textwrap
 
-from hetnet.cli.review.options import forecast_in_words
+from hetnet.cli.figures import forecast_in_words
+from hetnet.cli.review.options import measure_of
 from hetnet.cli.terminal import plain
 from hetnet.errors import InputError
 from hetnet.graph import Class
@@ -15,6 +16,8 @@ from hetnet.review.reasons import excerpt
 _KEYS = """a accept   2 or 1 3: choose by number   c NAME | NAME: correct   n no class fits
 /WORDS search the classes   e explain   s skip   u undo   t train again   q quit"""
 _CHOICES = 5
+# Characters: room for a long abstract, though not for a book.
+_TEXT = 5000
 
 
 class Dialogue:
@@ -50,13 +53,13 @@ class Dialogue:
         return (
             f"{progress.total - progress.remaining:,} of {progress.total:,} checked, "
             f"{progress.corrected:,} corrected. "
-            f"Expected {forecast_in_words(progress.expected, self.review)}."
+            f"Expected {forecast_in_words(progress.expected, measure_of(self.review))}."
         )
 
     def _show(self, item: Item) -> None:
         width = min(100, max(40, shutil.get_terminal_size().columns - 1))
         print(f"\n{'─' * width}\n{self._status()}\n")
-        for text in dict.fromkeys([item.name, item.entity, excerpt(item.X)]):
+        for text in dict.fromkeys([item.name, item.entity, excerpt(item.X, _TEXT)]):
             if text:
                 print(textwrap.fill(plain(text), width))
         scores = {found.label: found.score for found in item.suggestions}
@@ -67,6 +70,8 @@ class Dialogue:
             print(f"{mark} {number}  {scores.get(label, 0):.2f}  {plain(label.name)}")
         if item.in_training:
             print("\n* is its training label. The scores come from the other entities.")
+        elif not item.labels:
+            print("\nNo class is proposed.")
         else:
             print(f"\n* is proposed, with certainty {item.certainty:.2f}.")
         for reason in self.review.reasons(item):

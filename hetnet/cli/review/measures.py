@@ -28,10 +28,12 @@ def measures(
     Example:
       hetnet review measures library.hetnet --test test.tsv
     """
+    from hetnet.evaluate.sufficiency import check_measurable
     from hetnet.models import load_model
     from hetnet.review.comparison import compare_certainty, compare_predictors, tested
 
     model = load_model(model_file)
+    check_measurable(model.labels_)
     X, outcome = model.training_, model.held_out_
     if test is not None:
         X, outcome = tested(model, reading.labels(test))

@@ -13,7 +13,7 @@ from hetnet.cli.options import EntitiesFile, Input, listed_entities
 from hetnet.errors import InputError
 
 if TYPE_CHECKING:
-    from hetnet.review import Forecast, Review
+    from hetnet.review import Review
 
 NewFiles = Annotated[
     list[Path] | None,
@@ -78,6 +78,5 @@ def reviewer_name(given: str | None) -> str:
     return name
 
 
-def forecast_in_words(forecast: "Forecast", review: "Review") -> str:
-    measure = "micro F1" if review.model.labels_.multilabel else "accuracy"
-    return f"{measure} {forecast.micro_f1:.3f} ({forecast.low:.3f} to {forecast.high:.3f})"
+def measure_of(review: "Review") -> str:
+    return "micro F1" if review.model.labels_.multilabel else "accuracy"

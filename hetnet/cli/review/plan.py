@@ -1,18 +1,23 @@
 """hetnet review plan"""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import AsJson, Input, ModelFile
-from hetnet.cli.review.options import Scope, forecast_in_words
+from hetnet.cli.review.options import Scope, measure_of
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.errors import InputError
 from hetnet.reporting import notice
 
+if TYPE_CHECKING:
+    from hetnet.review import Plan
+
 _SHARES = (0, 0.05, 0.1, 0.2, 0.3, 0.5)
+_CLASS_COLUMNS = 3
 
 
 @grouped
@@ -40,29 +45,53 @@ def plan(
         wanted /= 100
     with scope.review(model_file, reading) as review:
         found, progress = review.plan(), review.progress()
-    left = progress.remaining
+    for warning in found.warnings:
+        notice(warning)
+    left, measure = progress.remaining, measure_of(review)
     answer: dict[str, Any] = {"entities": progress.total, "checked": progress.total - left}
-    words = [f"{left:,} of {progress.total:,} entities are unchecked. Intervals are for 90%."]
+    words = [f"{left:,} of {progress.total:,} entities are unchecked."]
+    if not found.after(0).is_known:
+        nothing = answer | {"curve": [], "warnings": found.warnings}
+        return print_json(nothing) if as_json else print(words[0], "Label more, and train again.")
+    words[0] += " Intervals are for 90%."
     if checks is not None and amount is not None:
         is_share = checks.strip().endswith("%") or amount < 1
         forecast = found.after(round(amount * left if is_share else amount))
         answer["forecast"] = asdict(forecast)
         words.append(
-            f"Check {forecast.checks:,}, and expect {forecast_in_words(forecast, review)}."
+            f"Check {forecast.checks:,}, and expect {forecast_in_words(forecast, measure)}."
         )
     if wanted is not None:
         expected, fewest, most = found.checks_for(wanted)
         answer["target"] = {"micro_f1": wanted, "checks": expected, "fewest": fewest, "most": most}
-        words.append(f"To reach {wanted:.4g}, check about {expected:,} ({fewest:,} to {most:,}).")
-    curve = [found.after(n) for n in dict.fromkeys(round(share * left) for share in _SHARES)]
-    for warning in found.warnings:
-        notice(warning)
+        goal = f"{wanted:.4g}{_class_goal(found, wanted)}"
+        words.append(f"To reach {goal}, check about {expected:,} ({fewest:,} to {most:,}).")
+    steps = list(dict.fromkeys(round(share * left) for share in _SHARES))
+    curve = [asdict(found.after(n)) for n in steps]
     if as_json:
-        print_json(answer | {"curve": list(map(asdict, curve)), "warnings": found.warnings})
+        classes = [
+            {"class": r.label.id, "members": r.members, "unfound": r.unfound[steps].tolist()}
+            for r in found.recalls
+        ]
+        print_json(answer | {"curve": curve, "classes": classes, "warnings": found.warnings})
         return
     print("\n".join(words), end="\n\n")
-    measure = "micro F1" if review.model.labels_.multilabel else "accuracy"
-    print_table(["checks", measure, "low", "high"], (asdict(f).values() for f in curve))
+    shown = found.recalls[:_CLASS_COLUMNS]
+    print_table(
+        ["checks", measure, "low", "high", *(f"recall of {r.label.name}" for r in shown)],
+        (
+            [*row.values(), *(1 - r.unfound[n] / r.members for r in shown)]
+            for n, row in zip(steps, curve, strict=True)
+        ),
+    )
+
+
+def _class_goal(plan: "Plan", target: float) -> str:
+    """The class that takes more checks than the micro F1 does, if there is one."""
+    hardest = max(plan.recalls, key=lambda recall: recall.checks_for(target), default=None)
+    if hardest is None or hardest.checks_for(target)[0] <= plan.checks_for_f1(target).expected:
+        return ""
+    return f" and find {100 * hardest.wanted(target):.4g}% of the class {hardest.label.name}"
 
 
 def _amount(option: str, text: str, example: str) -> float:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hetnet.cli.command import grouped
+from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import Files, Input, ModelFile
 from hetnet.cli.output import check_destination
 from hetnet.cli.review.options import (
@@ -15,7 +16,7 @@ from hetnet.cli.review.options import (
     Scope,
     Sheet,
     Strategy,
-    forecast_in_words,
+    measure_of,
     reviewer_name,
 )
 from hetnet.errors import InputError
@@ -79,7 +80,7 @@ def import_(
         print(
             f"Recorded {len(entries):,} new decisions in {review.log.path}: "
             f"{len(entries) - corrected:,} accepted, {corrected:,} corrected.\n"
-            f"Expected {forecast_in_words(review.plan().after(0), review)}."
+            f"Expected {forecast_in_words(review.plan().after(0), measure_of(review))}."
         )
 
 

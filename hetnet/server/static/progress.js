@@ -20,8 +20,10 @@ export function showStatus({ progress, training: now }) {
   byId("checked").textContent = `${count(total - remaining)} of ${count(total)} checked`;
   byId("tally").textContent = tally.map(([what, number]) => `·\u00a0${count(number)}\u00a0${what}`).join(" ");
   Object.assign(byId("progress"), { max: total || 1, value: total - remaining });
-  byId("expected").textContent = total ? percent(expected.micro_f1, 1) : "–";
-  byId("interval").textContent = remaining
+  // With too few labels to tell, the interval is the whole range.
+  const known = total && (expected.low > 0 || expected.high < 1);
+  byId("expected").textContent = known ? percent(expected.micro_f1, 1) : "–";
+  byId("interval").textContent = known && remaining
     ? `(${percent(expected.low)} to ${percent(expected.high)})`
     : "";
   byId("warnings").textContent = warnings.join(" ");

@@ -1,0 +1,81 @@
+"""Figures of quality in words. Each is true of the entities that it names, or is left out."""
+
+from typing import TYPE_CHECKING
+
+from hetnet.reporting import notice
+
+if TYPE_CHECKING:
+    from hetnet.classify import Classifier
+    from hetnet.evaluate import Quality
+    from hetnet.graph import Entities
+    from hetnet.results import Predictions
+    from hetnet.review import Forecast
+
+# A command that does not label entities classifies no more of them than this for its forecast.
+_SAMPLE = 3000
+
+
+def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
+    micro = f"{_measure(quality, multilabel)} {quality.micro_f1:.3f}"
+    macro = f"macro F1 {quality.macro_f1:.3f}"
+    extra = "".join(f", {k.replace('_', ' ')} {value:.3f}" for k, value in quality.extra.items())
+    return f"{how} on {quality.entities:,} labelled entities: {micro}, {macro}{extra}."
+
+
+def forecast_in_words(forecast: "Forecast", measure: str) -> str:
+    if not forecast.is_known:
+        return f"{measure} unknown"
+    return f"{measure} {forecast.micro_f1:.3f} ({forecast.low:.3f} to {forecast.high:.3f})"
+
+
+def quality_of_labels(
+    predictions: "Predictions",
+    top: int | None = None,
+    min_score: float | None = None,
+    *,
+    sampled_from: int | None = None,
+) -> str:
+    """What to expect of these labels, and the cross-validated figures if they agree with that."""
+    import numpy as np
+
+    from hetnet.evaluate.sufficiency import why_no_figure
+    from hetnet.review.outcomes import held_out_predictions
+    from hetnet.review.planner import Planner
+
+    model, X = predictions.model, predictions.X
+    if reason := why_no_figure(model.labels_):
+        return f"The quality is unknown: {reason}."
+    outcome, multilabel = model.outcome(top=top, min_score=min_score), model.labels_.multilabel
+    quality = outcome.quality()
+    cross_validated = quality_in_words(quality, multilabel)
+    is_new = model.training_.rows_by_entity(X.graph)[X.index] < 0
+    left_out = np.flatnonzero(~(is_new & predictions.evidence)).tolist()
+    if not (count := len(X) - len(left_out)):
+        return cross_validated
+    planner = Planner(predictions, held_out_predictions(model, top, min_score), left_out, outcome)
+    plan = planner.plan(dict.fromkeys(left_out, (0, False)))
+    for warning in plan.warnings:
+        notice(warning)
+    forecast = plan.after(0)
+    which = f"the {count:,} entities that it labels" if count > 1 else "the entity that it labels"
+    if sampled_from:
+        which = f"the {sampled_from:,} unlabelled entities, from a sample"
+    expected = f"Expected on {which}: {forecast_in_words(forecast, _measure(quality, multilabel))}."
+    agrees = not planner.shifts and forecast.low <= quality.micro_f1 <= forecast.high
+    return f"{expected}\n{cross_validated}" if agrees else expected
+
+
+def quality_of_model(model: "Classifier", unlabelled: "Entities") -> str:
+    """`quality_of_labels` for the entities that the model is there to label."""
+    import numpy as np
+
+    if len(unlabelled) <= _SAMPLE:
+        return quality_of_labels(model.classify(unlabelled))
+    rows = np.sort(np.random.default_rng(0).choice(len(unlabelled), _SAMPLE, replace=False))
+    return quality_of_labels(model.classify(unlabelled[rows]), sampled_from=len(unlabelled))
+
+
+def _measure(quality: "Quality", multilabel: bool) -> str:
+    """Micro F1 is the accuracy only while each entity gets one label."""
+    is_accuracy = not multilabel and abs(quality.micro_f1 - quality.accuracy) < 1e-9
+    return "accuracy" if is_accuracy else "micro F1"
