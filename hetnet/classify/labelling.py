@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 
 def predictions_of(model: Classifier, X: Entities, decider: Decider, keep: int) -> Predictions:
-    """For aligned entities, with the scores of their assigned classes and `keep` best ones."""
+    """For aligned entities, with the scores of their assigned classes and `keep` best ones.
+
+    An entity without evidence gets no class.
+    """
     classes, succession = [X.classes[label] for label in model.labels_.classes], None
     if X.graph is not model.training_.graph:
         classes, succession = revise(classes, X.graph)
@@ -39,6 +42,8 @@ def predictions_of(model: Classifier, X: Entities, decider: Decider, keep: int) 
     def label(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
         scores = batch[0][rows] if batch else probabilities(rows)
         assigned = batch[1][rows] if batch else decider.decide(scores)
+        if measure.abstains:
+            assigned = assigned & evidence[rows, None]
         certainty[rows] = measure.certainty(scores, assigned, decider)
         return cells_of(scores, assigned | top_mask(scores, keep)), cells_of(assigned, assigned)
 

@@ -51,8 +51,9 @@ class Output:
         from hetnet.results.table import write_table
         from hetnet.results.write_back import write_back
 
-        if blind := int((~predictions.evidence).sum()):
-            notice(f"{blind:,} entities have no evidence, and got no label.")
+        if (blind := ~predictions.evidence).any():
+            got = "the commonest labels" if predictions.assigned[blind].nnz else "no label"
+            notice(f"{blind.sum():,} entities have no evidence, and got {got}.")
         if self.out is None:
             write_table(predictions.rows(), sys.stdout, ".csv")
             return

@@ -52,6 +52,8 @@ class Certainty:
     curve: RisingCurve | None
     calibration: ExpectedErrors
     ener: dict[str, float]
+    # Whether an entity without evidence gets no class. Files of release 0.1.0 give the commonest.
+    abstains: bool = False
 
     def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
         if self.curve is None:
@@ -72,7 +74,8 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     calibration, right = candidates[DEFAULT], ~mistakes.wrong
     assert isinstance(calibration, ExpectedErrors)
     if not sample.truth.multilabel and _are_probabilities(sample):
-        return Certainty(SCORE, AssignedScore(), None, calibration.fit(sample, decider), {})
+        calibration.fit(sample, decider)
+        return Certainty(SCORE, AssignedScore(), None, calibration, {}, abstains=True)
     values = {
         name: measure.fit(sample, decider).certainty(sample.scores, sample.assigned, decider)
         for name, measure in candidates.items()
@@ -80,7 +83,8 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     ener = {name: ErrorReduction.of(mistakes, found).ener() for name, found in values.items()}
     can_choose = min(right.sum(), (~right).sum()) >= _ENOUGH_TO_CHOOSE
     best = max(ener, key=ener.__getitem__) if can_choose else DEFAULT
-    return Certainty(best, candidates[best], RisingCurve(values[best], right), calibration, ener)
+    curve = RisingCurve(values[best], right)
+    return Certainty(best, candidates[best], curve, calibration, ener, abstains=True)
 
 
 def _are_probabilities(held_out: Outcome) -> bool:

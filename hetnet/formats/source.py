@@ -16,6 +16,7 @@ from hetnet.errors import InputError
 from hetnet.files import PathLike
 from hetnet.formats import charsets, limits
 from hetnet.formats.packing import ARCHIVES, DECOMPRESSORS, Opener, Unpacker, damage_reported
+from hetnet.overwriting import note_input
 from hetnet.reporting import notice
 
 _HEAD = 16_384
@@ -38,6 +39,8 @@ class Source:
     encoding: str | None = None
     # The number of bytes, where that is known without reading them.
     _size: int = 0
+    # The file on disk, unless this is packed inside another.
+    _path: Path | None = None
 
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:
@@ -51,7 +54,7 @@ class Source:
                 cure = "Check the name and folder."
                 raise InputError("there is no such file", file=path, cure=cure)
             opener, size = partial(place.open, "rb"), place.stat().st_size
-        source = cls(name, place.name, opener, encoding=encoding, _size=size)
+        source = cls(name, place.name, opener, encoding=encoding, _size=size, _path=place)
         if not place.is_file():
             # A pipe can be read only once.
             return cls.of_bytes(source.bytes(), name, encoding)
@@ -87,8 +90,13 @@ class Source:
         return found
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """The bytes as a stream. Damage that shows while reading becomes an InputError."""
+    def open(self, *, peek: bool = False) -> Iterator[IO[bytes]]:
+        """The bytes as a stream. Damage that shows while reading becomes an InputError.
+
+        A `peek` at a file of a folder, which may yet be passed over, does not make it an input.
+        """
+        if self._path and not peek:
+            note_input(self._path)
         if self._opener is None:
             raise InputError("this is a folder, not a file", file=self, cure="Name a file in it.")
         with damage_reported(self.name), self._opener() as stream:
@@ -103,7 +111,7 @@ class Source:
 
     def bytes(self, most: int = -1) -> Any:
         """All the bytes, or the first few."""
-        with self.open() as stream:
+        with self.open(peek=most >= 0) as stream:
             if most >= 0:
                 return stream.read(most)
             data = io.BytesIO()

@@ -115,7 +115,9 @@ class Planner:
         self._no_figure = why_no_figure(outcome.truth)
         self._fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
         self._order = np.argsort(predictions.certainty, kind="stable")
-        self._assigned, certainty = row_sums(predictions.assigned), predictions.certainty
+        self._assigned = row_sums(predictions.assigned)
+        # An entity without evidence has a certainty of 0, though the prior is sometimes right.
+        certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
         self._odds, held_out_odds = _odds_of_error(certainty, held_out.certainty, wrong)
         # The wrong and the missing labels to expect of an entity that has any.
         self._damage = np.ones((2, len(predictions)))
@@ -125,8 +127,8 @@ class Planner:
             self._damage = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
         self._damage[0] = np.minimum(self._damage[0], self._assigned)
         if outcome.truth.all_labelled:
-            # Without evidence there is no label, and that is an error for sure.
-            blank = ~predictions.evidence
+            # Where every entity has a label, to get none is an error for sure.
+            blank = ~predictions.evidence & (self._assigned == 0)
             self._odds[blank] = _SURELY_WRONG
             if not outcome.truth.multilabel:
                 self._assigned[blank], self._damage[:, blank] = 1, 1

@@ -31,7 +31,7 @@ def conforms(graph):
 def test_rdf_fits_the_shapes_and_the_vocabulary(predictions, tmp_path):
     predictions.save(tmp_path / "p.ttl")
     graph = rdflib.Graph().parse(tmp_path / "p.ttl")
-    assert len(set(graph.subjects(HN.predicted))) == len(predictions)
+    assert len(set(graph.subjects(HN.predicted))) == predictions.evidence.sum() == 86
     assert (None, rdflib.DCTERMS.subject, None) not in graph
     used = {term for triple in graph for term in triple if term.startswith(HN)}
     assert used <= set(rdflib.Graph().parse(str(VOCABULARY)).subjects())
@@ -42,7 +42,7 @@ def test_rdf_fits_the_shapes_and_the_vocabulary(predictions, tmp_path):
 
 def test_queries_see_facts_and_predictions_and_take_bindings(predictions, task):
     sparql = "SELECT (COUNT(DISTINCT ?p) AS ?n) { ?p hn:predicted|dcterms:subject ?c }"
-    assert next(iter(predictions.query(sparql))).n.toPython() == 160
+    assert next(iter(predictions.query(sparql))).n.toPython() == 73 + 86
     first = predictions[0]
     by_title = "SELECT ?c { ?p hn:predicted ?c ; dcterms:title ?title } # ?title"
     assert [
@@ -51,7 +51,7 @@ def test_queries_see_facts_and_predictions_and_take_bindings(predictions, task):
     assert not list(predictions.query(by_title, {"title": '" . } UNION { ?p ?q ?c } #'}))
     paper = rdflib.URIRef(first.entity)
     assert [row.p for row in predictions.query("SELECT ?p { ?p a ?t }", {"p": paper})] == [paper]
-    assert len(predictions.query("CONSTRUCT WHERE { ?p hn:predicted ?c }").graph) == 87
+    assert len(predictions.query("CONSTRUCT WHERE { ?p hn:predicted ?c }").graph) == 86
 
 
 @pytest.mark.parametrize(
