@@ -10,7 +10,7 @@ from scipy import sparse
 from hetnet.decide import Decider
 from hetnet.evaluate.abridged import gather
 from hetnet.graph import Entities
-from hetnet.graph.revision import revise
+from hetnet.graph.revision import Revision
 from hetnet.matrices import cells_of, row_chunks, top_mask
 from hetnet.results import Predictions
 
@@ -18,21 +18,27 @@ if TYPE_CHECKING:
     from hetnet.classify.base import Classifier
 
 
+def revision_of(model: Classifier, X: Entities) -> Revision:
+    """A model's classes as the vocabulary has them, for aligned entities."""
+    classes = [X.classes[label] for label in model.labels_.classes]
+    return Revision.of(classes, model.training_.graph, X.graph)
+
+
 def predictions_of(model: Classifier, X: Entities, decider: Decider, keep: int) -> Predictions:
     """For aligned entities, with the scores of their assigned classes and `keep` best ones.
 
     An entity without evidence gets no class.
     """
-    classes, succession = [X.classes[label] for label in model.labels_.classes], None
-    if X.graph is not model.training_.graph:
-        classes, succession = revise(classes, X.graph)
+    revision = revision_of(model, X)
+    classes, in_use = revision.classes, revision.in_use
     shape, measure = (len(X), len(classes)), model.certainty_
     parts, certainty, evidence = list(row_chunks(shape)), np.zeros(len(X)), np.zeros(len(X), bool)
 
     def probabilities(rows: slice) -> np.ndarray:
         scores = model.class_scores(X[rows])
-        evidence[rows], scores = scores.any(axis=1), model.as_probabilities(scores)
-        return scores if succession is None else np.minimum(1, scores @ succession)
+        found = revision.moved(model.as_probabilities(scores))
+        evidence[rows] = scores.any(axis=1) & found.any(axis=1)
+        return found
 
     batch = None
     if decider.needs_batch and parts:
@@ -42,10 +48,12 @@ def predictions_of(model: Classifier, X: Entities, decider: Decider, keep: int) 
     def label(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
         scores = batch[0][rows] if batch else probabilities(rows)
         assigned = batch[1][rows] if batch else decider.decide(scores)
+        assigned = assigned & in_use & scores.any(axis=1, keepdims=True)
         if measure.abstains:
             assigned = assigned & evidence[rows, None]
         certainty[rows] = measure.certainty(scores, assigned, decider)
-        return cells_of(scores, assigned | top_mask(scores, keep)), cells_of(assigned, assigned)
+        kept = assigned | (top_mask(scores, keep) & in_use)
+        return cells_of(scores, kept), cells_of(assigned, assigned)
 
     found = [(sparse.csr_array((0, shape[1])), sparse.csr_array((0, shape[1]), dtype=bool))]
     found += model._each(label, parts, "Classifying")

@@ -22,8 +22,12 @@ class Hiding:
     label: str | None = None
     # Relations that repeat the labels: hidden on the targets, in both directions.
     copies: tuple[str, ...] = ()
-    # Relations hidden everywhere, at the user's wish.
+    # Relations hidden everywhere: at the user's wish, or as the labels are a link of their chain.
     hidden: tuple[str, ...] = ()
+    # Relations that include the labels: hidden where they join a target and a class.
+    wider: tuple[str, ...] = ()
+    # Types that an ontology defines by a label: hidden on the targets.
+    types: tuple[str, ...] = ()
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
@@ -42,15 +46,24 @@ class Hiding:
         def uses(*iris: str | None) -> np.ndarray:
             return np.array([p.iri in iris for p in graph.predicates], bool)[rows.predicate]
 
-        own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
-        dropped = uses(*restated(graph, self.hidden), *own_terms)
-        dropped |= uses(self.label) & from_member
+        dropped = uses(self.label) & from_member
         copies = restated(graph, [self.label or "", *self.copies]) - {self.label}
         dropped |= uses(*self.copies, *copies) & (from_member | to_member)
+        if self.wider:
+            values = np.where(rows.object < 0, rows.object, canonical[np.maximum(rows.object, 0)])
+            subjects = canonical[rows.subject]
+            classes = np.r_[values[dropped & from_member], subjects[dropped & ~from_member]]
+            to_class = from_member & np.isin(values, classes)
+            dropped |= uses(*self.wider) & (to_class | (to_member & np.isin(subjects, classes)))
+        if self.types:
+            types = [graph.nodes.by_iri[iri] for iri in self.types if iri in graph.nodes.by_iri]
+            dropped |= uses(names.RDF_TYPE) & from_member & np.isin(rows.object, types)
+        own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
+        dropped |= uses(*restated(graph, self.hidden), *own_terms)
         if not dropped.any():
             return graph
         kept = rows[~dropped]
-        if names.RDF_TYPE in (self.label, *self.copies, *self.hidden):
+        if self.types or names.RDF_TYPE in (self.label, *self.copies, *self.hidden):
             kept = Statements.stacked([kept, *self._target_types(graph)]).tidied()
         return graph.with_statements(kept)
 

@@ -1,144 +1,106 @@
-"""Finding the relations that repeat a task's labels."""
+"""Choosing what a task must hide, because it gives the labels away."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from hetnet.graph import names
-from hetnet.graph.assignments import assignments
-from hetnet.graph.classes import Classes
+from hetnet.errors import listed
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
+from hetnet.graph.hiding import Hiding, restated
 from hetnet.graph.labels import Labels
-from hetnet.matrices import indicator
-
-NEARLY_ALL = 0.95
-
-
-@dataclass(frozen=True)
-class Overlap:
-    """How far one predicate, read in one direction, agrees with the labels."""
-
-    iri: str
-    inverse: bool
-    # The share of the label pairs that it reproduces.
-    recall: float
-    # Of the classes that it gives to labelled entities, the share that is right.
-    precision: float
-    # Whether its values are the classes, whatever it assigns them to.
-    speaks_of_classes: bool
-    # Whether its values match the classes one to one, whatever they are called.
-    one_to_one: bool
-    # Whether it is missing where the labels are missing.
-    only_on_labelled: bool
-    # Whether it leads to nodes that only state the labels, as reified statements do.
-    states_labels: bool
-
-    @property
-    def is_copy(self) -> bool:
-        renamed = self.one_to_one and self.only_on_labelled
-        return self.recall >= NEARLY_ALL or renamed or self.states_labels
+from hetnet.graph.ontology import Ontology
+from hetnet.graph.overlaps import NEARLY_ALL, Overlap, overlaps
+from hetnet.reporting import notice
 
 
-def overlaps(
-    X: Entities, labels: Labels, unlabelled: np.ndarray, label: str | None
-) -> Iterator[Overlap]:
-    """The overlap of each predicate that touches `X`, whose labels are in the relation `label`."""
-    graph = X.graph
-    classes = Classes(tuple(X.classes[label] for label in labels.classes))
-    class_of = _class_of_values(graph, classes)
-    numbered = _are_numbers(classes)
-    row_of = X.rows_by_entity(graph)
-    stated = _classes_stated(graph, class_of, len(classes), label, np.r_[X.index, unlabelled])
-    for iri in graph.predicate_catalog.names:
-        for inverse in (False, True):
-            entities, values = assignments(graph, iri, inverse)
-            rows = row_of[entities]
-            rows, given = rows[rows >= 0], values[rows >= 0]
-            if iri.startswith(names.HN) or not len(rows):
-                continue
-            columns = class_of[given]
-            pairs = indicator(rows[columns >= 0], columns[columns >= 0], labels.shape)
-            right = (pairs * labels.matrix).sum()
-            precision = right / max(1, pairs.nnz)
-            # A value that all have, such as the target type, tells no class from another.
-            distinct, counts = np.unique(given, return_counts=True)
-            shared = distinct[counts >= len(labels)]
-            telling, holders = ~np.isin(given, shared), entities[~np.isin(values, shared)]
-            yield Overlap(
-                iri,
-                inverse,
-                right / labels.matrix.nnz,
-                precision,
-                # Any count or flag may take the values 0 and 1, so numbers must also agree.
-                (columns >= 0).mean() >= NEARLY_ALL and (not numbered or precision >= NEARLY_ALL),
-                _one_to_one(rows[telling], given[telling], labels),
-                len(unlabelled) > 0 and np.isin(unlabelled, holders).mean() <= 1 - NEARLY_ALL,
-                _state_labels(rows, given, stated, labels),
-            )
+def hide_leaks(
+    X: Entities, y: Labels, unlabelled: np.ndarray, tested: np.ndarray, hiding: Hiding
+) -> Hiding:
+    """Add what repeats the labels, by declaration or in fact. `unlabelled` includes `tested`."""
+    graph, short = X.graph, X.graph.predicate_catalog.names
+    found = list(overlaps(X, y, unlabelled, tested, hiding.label))
+    if hiding.label is None:
+        hiding = _with_holders(graph, found, hiding)
+    hiding = _with_declared(graph, hiding)
+    if hiding.wider or hiding.types:
+        # These relations are hidden in part, so it is the rest of them that must be judged.
+        visible = hiding.apply(graph, np.union1d(X.index, unlabelled))
+        found = list(overlaps(replace(X, graph=visible), y, unlabelled, tested, hiding.label))
+
+    gone, copies = _gone(graph, hiding), dict.fromkeys(hiding.copies)
+    for overlap in found:
+        if overlap.iri in gone:
+            if overlap.inverse and overlap.recall >= NEARLY_ALL:
+                copies[overlap.iri] = None
+        elif overlap.iri not in copies and (overlap.is_copy or overlap.follows_labels):
+            copies[overlap.iri] = None
+            does = "repeats the labels" if overlap.is_copy else "was filled in from the labels"
+            notice(f"The relation {short[overlap.iri]} {does}, so it is hidden too.")
+    hiding = _with_declared(graph, replace(hiding, copies=tuple(copies)))
+    gone = _gone(graph, hiding)
+    for overlap in found:
+        if overlap.iri not in gone:
+            _note_doubt(overlap, short[overlap.iri])
+    return hiding
 
 
-def _classes_stated(
-    graph: Graph, class_of: np.ndarray, width: int, label: str | None, targets: np.ndarray
-) -> sparse.csr_array:
-    """Nodes by the classes that they point to, leaving out targets and other types' labels."""
-    rows, canonical = graph.statements, graph.nodes.canonical
-    rows = rows[class_of[rows.object] >= 0]
-    rows = rows[rows.predicate != graph.predicate_codes.get(label or "", -1)]
-    rows = rows[~np.isin(canonical[rows.subject], targets)]
-    return indicator(canonical[rows.subject], class_of[rows.object], (len(graph), width))
+def _gone(graph: Graph, hiding: Hiding) -> set[str]:
+    return restated(graph, [hiding.label or "", *hiding.copies, *hiding.hidden])
 
 
-def _state_labels(
-    rows: np.ndarray, values: np.ndarray, stated: sparse.csr_array, labels: Labels
-) -> bool:
-    """Whether nodes that each belong to one entity give that entity's labels, and no others."""
-    rows, nodes = rows[values >= 0], values[values >= 0]
-    if not stated.nnz or len(labels.classes) < 2 or len(np.unique(nodes)) < max(len(nodes), 10):
-        return False
-    positions, columns = stated[nodes].nonzero()
-    pairs = indicator(rows[positions], columns, labels.shape)
-    return (pairs * labels.matrix).sum() >= NEARLY_ALL * max(labels.matrix.nnz, pairs.nnz)
+def _with_holders(graph: Graph, found: list[Overlap], hiding: Hiding) -> Hiding:
+    """Beside a table of labels: the relations in which the files hold labels of those classes."""
+    catalog = graph.predicate_catalog
+    declared = [iri for name in graph.report.label_relations for iri in catalog.candidates(name)]
+    spoken = [overlap.iri for overlap in found if overlap.speaks_of_classes and not overlap.inverse]
+    holders = _distinct(declared, spoken)
+    for iri in holders:
+        notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
+    return replace(hiding, label=holders[0], copies=holders[1:]) if holders else hiding
 
 
-def _are_numbers(classes: Classes) -> bool:
-    return all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
+def _with_declared(graph: Graph, hiding: Hiding) -> Hiding:
+    """Add what the ontology ties to the label relation and its copies."""
+    ontology, short = Ontology.of(graph), graph.predicate_catalog.names
+    sources = sorted(restated(graph, filter(None, [hiding.label, *hiding.copies])))
+    roles = (role for iri in sources for role in ontology.stating(iri)[1:])
+    same = _distinct(role.iri for role in roles)
+    holding = _distinct(sources, same)
+    chained = [iri for iri in ontology.composed_of(holding) if iri not in holding]
+    # An inverse of such a property says the same, whereas a wider one may say more.
+    equals = set(ontology.implied(chained))
+    composed = [r.iri for iri in chained for r in ontology.stating(iri) if r.iri in equals]
+    wider = [i for i in ontology.implied([*holding, *composed]) if i not in (*holding, *composed)]
+    types = [iri for iri in ontology.types_defined_by(holding) if iri not in hiding.targets]
+
+    known = _gone(graph, hiding).union(hiding.wider)
+    tied = [short[i] for i in _distinct(same, composed, wider) if i in short and i not in known]
+    tied += [n for i, n in graph.type_catalog.names.items() if i in types and i not in hiding.types]
+    if tied:
+        notice(f"The ontology ties {listed(tied)} to the labels; what gives them away is hidden.")
+    return replace(
+        hiding,
+        copies=_distinct(hiding.copies, same),
+        hidden=_distinct(hiding.hidden, composed),
+        wider=tuple(wider),
+        types=tuple(types),
+    )
 
 
-def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
-    """The class that each value spells, or -1; literals index the array from its end."""
-    spellings = {
-        text.casefold(): column
-        for column, member in enumerate(classes)
-        for text in (member.name, member.id)
-    }
-    longest = max(map(len, spellings)) + 8
-
-    def match(texts: list[str]) -> np.ndarray:
-        found = (spellings.get(t.strip().casefold(), -1) if len(t) < longest else -1 for t in texts)
-        return np.fromiter(found, np.int32, len(texts))
-
-    of_literal, of_node = match(graph.literals.values), match(graph.nodes.ids)
-    if any(not member.iri for member in classes):
-        # A table of labels may give just the last part of each class's IRI.
-        ends = [iri[max(map(iri.rfind, "/#:")) + 1 :] for iri in graph.nodes.iris]
-        of_node = np.where(of_node >= 0, of_node, match(ends))
-    for field in graph.naming.name_fields:
-        named = of_literal[field.codes] >= 0
-        of_node[field.entities[named]] = of_literal[field.codes[named]]
-    for iri, name in graph.type_catalog.names.items():
-        if name.casefold() in spellings:
-            of_node[graph.nodes.by_iri[iri]] = spellings[name.casefold()]
-    entities = classes.entities(graph)
-    of_node[entities[entities >= 0]] = np.flatnonzero(entities >= 0)
-    return np.r_[of_node, of_literal[::-1]]
+def _note_doubt(overlap: Overlap, name: str) -> None:
+    if overlap.recall >= 0.05 and overlap.precision >= 0.7:
+        notice(
+            f"The relation {name} gives away {overlap.recall:.0%} of the labels. "
+            f"It stays as evidence; --hide {name} takes it out."
+        )
+    elif overlap.one_to_one:
+        notice(
+            f"The relation {name} matches the labels one to one. It stays as evidence; "
+            f"if it is the labels under other names, --hide {name} takes it out."
+        )
 
 
-def _one_to_one(rows: np.ndarray, values: np.ndarray, labels: Labels) -> bool:
-    distinct, columns = np.unique(values, return_inverse=True)
-    if len(distinct) != len(labels.classes) or len(labels) < 2 * len(distinct):
-        return False
-    together = labels.matrix.T @ indicator(rows, columns, (len(labels), len(distinct)))
-    return together.max(axis=1).sum() >= NEARLY_ALL * max(labels.matrix.nnz, len(rows))
+def _distinct(*groups: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(iri for group in groups for iri in group))

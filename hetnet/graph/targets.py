@@ -8,6 +8,7 @@ from hetnet.graph import names
 from hetnet.graph.assignments import covering_type
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import LabelRow
+from hetnet.graph.ontology import entailed
 from hetnet.reporting import notice
 
 
@@ -47,6 +48,8 @@ def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[s
 
 def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.ndarray:
     """Where types say nothing: the entities that have what most of the labelled ones have."""
+    if label == names.RDF_TYPE:
+        return _in_roles_of(graph, labelled)
     holders = [
         (np.unique(field.entities) for field in graph.fields.values() if field.iri != label),
         (np.unique(r.sources) for r in graph.relations.values() if r.iri != label),
@@ -56,5 +59,26 @@ def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.n
         [group for group in groups if np.isin(labelled, group).mean() >= 0.5] for groups in holders
     )
     peers = np.unique(np.concatenate([labelled, *(fields + sources or targets)]))
-    classes = graph.links_of(label or "").targets
+    classes = entailed(graph, label or "")[1]
     return np.union1d(np.setdiff1d(peers, classes), labelled).astype(np.int32)
+
+
+def _in_roles_of(graph: Graph, typed: np.ndarray) -> np.ndarray:
+    """Types differ in what they have, so a peer needs only one property or link of any of them."""
+    links, iris = graph.links_of(names.RDF_TYPE), graph.nodes.iris
+    schema_types = [t for t in np.unique(links.targets).tolist() if _is_of_schema(iris[t])]
+    declared = links.sources[np.isin(links.targets, schema_types)]
+    typed = np.setdiff1d(typed, declared)
+    # A property is a node only where the ontology describes it.
+    properties = [graph.nodes.by_iri.get(iri, -1) for iri in graph.predicate_codes]
+    terms = np.r_[links.targets, declared, properties]
+    roles = [field.entities for field in graph.fields.values()]
+    roles += [end for r in graph.relations.values() for end in (r.sources, r.targets)]
+    peers = np.concatenate([typed, *(role for role in roles if np.isin(role, typed).any())])
+    return np.union1d(np.setdiff1d(peers, terms), typed).astype(np.int32)
+
+
+def _is_of_schema(type_iri: str) -> bool:
+    """Whether a type's members are the ontology's own terms, such as classes and properties."""
+    is_general = names.local_name(type_iri) in ("Thing", "NamedIndividual", "Resource")
+    return type_iri.startswith((names.OWL, names.RDFS, names.RDF)) and not is_general

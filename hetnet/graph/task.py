@@ -7,21 +7,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from hetnet.errors import InputError, listed
 from hetnet.graph import names
-from hetnet.graph.assignments import assignments, obvious_label
+from hetnet.graph.assignments import obvious_label
 from hetnet.graph.classes import Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
-from hetnet.graph.hiding import Hiding, restated
+from hetnet.graph.hiding import Hiding
+from hetnet.graph.label_relations import label_relation
 from hetnet.graph.label_values import LabelSets, LabelValues, united
 from hetnet.graph.labels import LabelRow, Labels, is_absent
-from hetnet.graph.leaks import NEARLY_ALL, overlaps
+from hetnet.graph.leaks import hide_leaks
 from hetnet.graph.naming import contains
+from hetnet.graph.ontology import entailed
+from hetnet.graph.revision import replacements
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
 from hetnet.reporting import notice
 
@@ -91,7 +95,8 @@ def make_task(
         if not label:
             label = obvious_label(graph, target)
             notice(f"Using the relation {label} as the labels.")
-        iris = list(dict.fromkeys(map(catalog.iri, [label] if isinstance(label, str) else label)))
+        named = [label] if isinstance(label, str) else label
+        iris = list(dict.fromkeys(label_relation(graph, name) for name in named))
         hiding, members, sets = _from_relations(graph, hiding, iris, values, multilabel)
     else:
         hiding, members, sets = _from_table(graph, hiding, _rows(labels))
@@ -105,7 +110,7 @@ def make_task(
     X, y = _training_set(graph, sets, multilabel)
     rest = np.setdiff1d(members, X.index)
 
-    hiding = _hide_copies(X, y, rest, hiding)
+    hiding = hide_leaks(X, y, rest, tested, hiding)
     classes = _with_vocabulary(graph, X.classes, hiding.label)
     X = Entities(hiding.apply(graph, members), X.index, classes, hiding)
     if entities is not None:
@@ -124,18 +129,22 @@ def _from_relations(
     found = {}
     for iri in iris:
         sets = first if iri == iris[0] else _from_relation(graph, replace(hiding, label=iri))[2]
-        name = graph.predicate_catalog.names[iri]
+        name = graph.predicate_catalog.names.get(iri, iri)
         found[name] = sets = values.of_relation(graph, iri, sets, len(sets) < len(members))
     if len(iris) > 1:
         has_gaps = len(set().union(*found.values())) < len(members)
         sets = united(found, multilabel, has_gaps)
         members = np.union1d(members, list(sets)).astype(np.int32)
-    return replace(hiding, hidden=(*hiding.hidden, *iris[1:])), members, sets
+    return (
+        replace(hiding, copies=tuple(iris[1:]), hidden=(*hiding.hidden, *iris[1:])),
+        members,
+        sets,
+    )
 
 
 def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, LabelSets]:
     label = hiding.label or ""
-    entities, values = assignments(graph, label)
+    entities, values = entailed(graph, label, without=hiding.hidden)
     if not hiding.targets:
         hiding = replace(hiding, targets=types_of_labelled(graph, label, np.unique(entities)))
     members = _members(graph, hiding, entities)
@@ -145,8 +154,9 @@ def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, La
         generic = [v for v in np.unique(values) if graph.nodes.iris[v].startswith(names.OWL)]
         # Mappings add broad types, such as paper, that nobody gave as a label.
         rows = graph.statements
-        stated = rows.object[(rows.predicate == graph.predicate_codes[label]) & ~rows.derived]
-        keep &= ~np.isin(values, own + generic) & np.isin(values, graph.nodes.canonical[stated])
+        typing = rows[(rows.predicate == graph.predicate_codes.get(label)) & (rows.object >= 0)]
+        added = np.setdiff1d(typing.object, typing.object[~typing.derived])
+        keep &= ~np.isin(values, [*own, *generic, *graph.nodes.canonical[added]])
     classes = {value: Class.of(graph, value) for value in np.unique(values[keep]).tolist()}
     sets = defaultdict(list)
     for entity, value in zip(entities[keep].tolist(), values[keep].tolist(), strict=True):
@@ -202,6 +212,8 @@ def _training_set(
             file=", ".join(name for name, _ in graph.report.files) or None,
             cure="Check --target and --label; hetnet inspect lists the choices.",
         )
+    if new := replacements(graph, dict.fromkeys(chain.from_iterable(sets.values()))):
+        sets = {entity: [new.get(m.id, m) for m in found] for entity, found in sets.items()}
     index = sorted(sets)
     ids = [list(dict.fromkeys(member.id for member in sets[entity])) for entity in index]
     several = [graph.nodes.ids[e] for e, found in zip(index, ids, strict=True) if len(found) > 1]
@@ -212,39 +224,6 @@ def _training_set(
     by_id = {member.id: member for found in sets.values() for member in found}
     classes = Classes(tuple(by_id[label] for label in y.classes))
     return Entities(graph, np.array(index, np.int32), classes), y
-
-
-def _hide_copies(X: Entities, y: Labels, unlabelled: np.ndarray, hiding: Hiding) -> Hiding:
-    catalog = X.graph.predicate_catalog
-    from_table = hiding.label is None
-    declared = [iri for name in X.graph.report.label_relations for iri in catalog.candidates(name)]
-    holders = dict.fromkeys(declared if from_table else ())
-    copies: dict[str, None] = {}
-    gone = restated(X.graph, [hiding.label or "", *hiding.hidden, *holders])
-    for overlap in overlaps(X, y, unlabelled, hiding.label):
-        name = catalog.names[overlap.iri]
-        if from_table and overlap.speaks_of_classes and not overlap.inverse:
-            holders[overlap.iri] = None
-        elif overlap.iri in gone:
-            if overlap.inverse and overlap.recall >= NEARLY_ALL:
-                copies[overlap.iri] = None
-        elif overlap.is_copy:
-            copies[overlap.iri] = None
-            notice(f"The relation {name} repeats the labels, so it is hidden too.")
-        elif overlap.recall >= 0.05 and overlap.precision >= 0.7:
-            notice(
-                f"The relation {name} gives away {overlap.recall:.0%} of the labels. "
-                f"It stays as evidence; --hide {name} takes it out."
-            )
-        elif overlap.one_to_one:
-            notice(
-                f"The relation {name} matches the labels one to one. It stays as evidence; "
-                f"if it is the labels under other names, --hide {name} takes it out."
-            )
-    for iri in holders:
-        notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
-    label = next(iter(holders), hiding.label)
-    return replace(hiding, label=label, copies=(*list(holders)[1:], *copies))
 
 
 def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
@@ -272,9 +251,11 @@ def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
 
 def _with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarray) -> Task:
     sets: dict[int, list[str]] = {}
+    new = replacements(graph, (_class_named(graph, label) for label in {r.label for r in rows}))
     for row in rows:
         if row.label:
-            match = task.classes.find(names.expand(row.label, graph.prefixes))
+            current = new[row.label].iri if row.label in new else None
+            match = task.classes.find(current or names.expand(row.label, graph.prefixes))
             label = match.id if match and row.label not in task.classes else row.label
             sets.setdefault(_find(graph, row, members), []).append(label)
     file = rows[0].file if rows else None

@@ -48,8 +48,13 @@ def test_a_copy_of_the_labels_is_hidden_too(copy, caplog):
     assert "copy repeats the labels" in caplog.text
 
 
-def test_a_partial_copy_gets_only_a_notice(caplog):
-    graph = papers(lambda b, paper, label, row: row < 15 and b.link(label, "some", paper))
+def test_a_partial_match_that_unlabelled_entities_have_too_gets_only_a_notice(caplog):
+    def some(builder, paper, label, row):
+        if row < 15:
+            builder.link(label, "some", paper)
+            builder.link(label, "some", builder.entity(f"p{30 + row % 5}"))
+
+    graph = papers(some)
     assert "some" in graph.task("paper", label="subject").graph.relations
     assert "gives away 50%" in caplog.text
     assert not graph.task("paper", label="subject", hide=["some"]).graph.relations

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
 from hetnet.classify.auto import AutoClassifier
+from hetnet.classify.labelling import revision_of
 from hetnet.components import name_of
 from hetnet.errors import InputError
 from hetnet.matrices import best_columns
@@ -169,7 +170,7 @@ def _hits(service: Service, documents: list[Document], options: SuggestOptions) 
     ]
     # Annif's answer has no thresholds and no certainty, so `classify` would do needless work.
     raw = model.class_scores(entities_of(records, model.training_)[0])
-    classes, ids = model.training_.classes, model.labels_.classes
+    revision = revision_of(model, model.training_)
 
     def hits(scores: np.ndarray) -> list[Hit]:
         best = best_columns(scores[None], min(options.limit, len(scores)))[0]
@@ -177,8 +178,9 @@ def _hits(service: Service, documents: list[Document], options: SuggestOptions) 
             Hit(uri=label.id, label=name, notation=notation, score=score)
             for column, score in zip(best.tolist(), scores[best].tolist(), strict=True)
             if score > 0 and score >= options.threshold
-            for label in [classes[ids[column]]]
+            for label in [revision.classes[column]]
             for name, notation in [vocabulary.describe(label, language)]
         ]
 
-    return list(map(hits, model.as_probabilities(raw) * raw.any(axis=1, keepdims=True)))
+    scores = revision.moved(model.as_probabilities(raw))
+    return list(map(hits, scores * raw.any(axis=1, keepdims=True)))

@@ -8,6 +8,7 @@ from hetnet.errors import listed
 from hetnet.formats import Reading
 from hetnet.graph import Graph, names
 from hetnet.graph.classes import concepts
+from hetnet.graph.revision import successors
 from hetnet_adapters.bibliographic.cleaning import label_key
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.record import Heading
@@ -116,9 +117,8 @@ class Headings:
             set(concepts(graph).tolist()),
         )
         self._retired |= {iris[node] for node in members - current}
-        replaced = graph.links_of(names.DCTERMS + "isReplacedBy")
-        for old, new in zip(replaced.sources.tolist(), replaced.targets.tolist(), strict=True):
-            if old not in current and new in current:
+        for old, new in successors(graph).items():
+            if new is not None:
                 self._successors.setdefault(iris[old], iris[new])
         for node, entity in enumerate(canonical):
             if entity in members:
