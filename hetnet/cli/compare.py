@@ -10,6 +10,7 @@ from hetnet.cli.model_options import Folds, ProblemOptions
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.terminal import print_json
 from hetnet.errors import InputError
+from hetnet.reporting import notice
 
 app = typer.Typer()
 
@@ -39,6 +40,7 @@ def compare(
       hetnet compare library.ttl --label subject --model knn --model augmented.toml
     """
     from hetnet import models
+    from hetnet.evaluate.sufficiency import why_no_figure
 
     if folds and test:
         raise InputError("--test takes the place of --folds", cure="Leave one out.")
@@ -50,8 +52,11 @@ def compare(
         for number, spec in enumerate(specs)
     }
     task = what.task(files, reading, test)
-    found = models.compare(made, task, folds=folds or 5, seed=what.seed, **vars(limits))
+    found = models.compare(made, task, folds=folds, seed=what.seed, **vars(limits))
+    doubt = "" if test else why_no_figure(task.labels)
+    if doubt:
+        (notice if as_json else print)(f"The models cannot be told apart: {doubt}.")
     if as_json:
         print_json(found.to_json())
-    else:
+    elif not doubt:
         print(found)

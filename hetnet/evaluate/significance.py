@@ -7,16 +7,24 @@ from scipy import sparse
 
 from hetnet.evaluate.measures import f1
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, chunks, divide
+from hetnet.matrices import Matrix, chunks, divide, indicator
 
 
 def paired_test(
-    truth: Labels, first: Matrix, second: Matrix, rounds: int = 9_999, seed: int = 0
+    truth: Labels,
+    first: Matrix,
+    second: Matrix,
+    rounds: int = 9_999,
+    seed: int = 0,
+    entities: np.ndarray | None = None,
 ) -> dict[str, float]:
     """Two-sided p-values for the differences in "micro" and "macro" F1.
 
     A paired randomisation test: if the models are equally good, swapping their decisions on
     any entities changes nothing. It is exact where few entities differ.
+
+    `entities` numbers each row's entity, if some were tested more than once. An entity's rows are
+    swapped together, as testing it again is no further evidence.
 
     >>> truth = Labels.of(["a", "a", "b", "b"])
     >>> paired_test(truth, truth.dense(), ~truth.dense())["micro"]
@@ -25,8 +33,10 @@ def paired_test(
     first, second = (sparse.csr_array(m, dtype=np.float32) for m in (first, second))
     change = second - first
     change.eliminate_zeros()
-    differing = np.flatnonzero(np.diff(change.indptr))
-    right, change = (change * truth.matrix)[differing], change[differing]
+    rows = np.flatnonzero(np.diff(change.indptr))
+    differing, groups = np.unique(rows if entities is None else entities[rows], return_inverse=True)
+    by_entity = indicator(groups, rows, (len(differing), len(truth)))
+    right, change = by_entity @ (change * truth.matrix), by_entity @ change
     counts = [((m * truth.matrix).sum(axis=0), m.sum(axis=0)) for m in (first, second)]
 
     def gaps(swaps: np.ndarray) -> np.ndarray:

@@ -56,6 +56,23 @@ def hold_out(y: Any, test_share: float = 0.2, seed: Any = 0) -> Split:
     return np.sort(order[~tested]), np.sort(order[tested])
 
 
+def given_splits(splits: Any, labels: Labels) -> list[Split]:
+    """The splits of a scikit-learn splitter, or pairs of training and test rows, checked."""
+    try:
+        if hasattr(splits, "split"):
+            splits = splits.split(np.zeros((len(labels), 1)), labels.for_sklearn())
+        rows = np.arange(len(labels))
+        found = [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
+    except (IndexError, TypeError, ValueError) as error:
+        cure = "Give a number, loo, a splitter that needs no groups, or pairs of rows."
+        raise InputError(f"folds gives no splits of the entities: {error}", cure=cure) from error
+    if not found or not all(part.ndim == 1 and len(part) for split in found for part in split):
+        raise InputError("folds needs rows to train on and rows to test, in at least one split")
+    if any(np.isin(test, train).any() for train, test in found):
+        raise InputError("a split tests rows that it trains on", cure="Keep the two parts apart.")
+    return found
+
+
 @dataclass(frozen=True)
 class StratifiedFolds:
     """`folds` as the `cv` of scikit-learn's searches and scorers."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -17,16 +17,23 @@ from hetnet.errors import InputError
 from hetnet.evaluate import Outcome, measure, paired_test
 from hetnet.evaluate.abridged import gather, stored
 from hetnet.evaluate.significance import holm
-from hetnet.evaluate.splits import Split
+from hetnet.evaluate.splits import Split, given_splits
+from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
 from hetnet.matrices import row_chunks
 from hetnet.models.catalog import make_model
 from hetnet.models.trials import Comparison, Trial
-from hetnet.reporting import track
+from hetnet.reporting import notice, track
 
-# A number of folds, "loo" for leave-one-out, or pairs of training and test rows.
-Folds = int | str | Iterable[Split]
+
+class Splitter(Protocol):
+    def split(self, X: Any, y: Any) -> Iterable[Split]: ...
+
+
+# A number of folds, "loo" for leave-one-out, a scikit-learn splitter, or pairs of training and
+# test rows. None is a task's test set if it has one, and else five folds.
+Folds = int | str | Splitter | Iterable[Split] | None
 
 
 def compare(
@@ -34,15 +41,15 @@ def compare(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = 5,
+    folds: Folds = None,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
 ) -> Comparison:
     """Train and test every model on the same folds, and test each against the first.
 
-    Models are classifiers, names or files. `X` may be a task; if it has a test set, that takes
-    the place of folds. `top` and `min_score` replace the learned thresholds.
+    Models are classifiers, names or files. `X` may be a task; its test set is used unless
+    `folds` is given. `top` and `min_score` replace the learned thresholds.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
     >>> found = compare(["svm", "knn"], texts, labels, folds=3)["knn"]
@@ -51,6 +58,8 @@ def compare(
     """
     named, (parts, method) = _named(models, seed), _plan(X, y, folds, seed)
     limits = {"top": top, "min_score": min_score}
+    first = parts[0]
+    check_measurable(_stacked([first.labels, first.test_labels], [*first.test_labels.classes]))
     for model in named.values():
         model._check(parts[0].X, parts[0].labels)
     # The counts are kept with the graph, so the first model would pay for all.
@@ -73,11 +82,12 @@ def compare(
         by_fold = [measure(truth[rows], decisions[-1][rows]) for rows in fold_rows]
         micro, macro = [q.micro_f1 for q in by_fold], [q.macro_f1 for q in by_fold]
         trials.append(Trial(name, pooled.quality(), micro, macro, seconds[name]))
-    tests = [paired_test(truth, decisions[0], other, seed=seed) for other in decisions[1:]]
+    tested = np.concatenate([part.test.index for part in parts])
+    tests = [paired_test(truth, decisions[0], d, seed=seed, entities=tested) for d in decisions[1:]]
     corrected = zip(*(holm([test[m] for test in tests]) for m in ("micro", "macro")), strict=True)
     for row, (p_micro, p_macro) in enumerate(corrected, 1):
         trials[row] = replace(trials[row], p_micro=p_micro, p_macro=p_macro)
-    return Comparison(trials, method)
+    return Comparison(trials, method, len(np.unique(tested)))
 
 
 def cross_validate(
@@ -85,7 +95,7 @@ def cross_validate(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = 5,
+    folds: Folds = None,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
@@ -106,11 +116,14 @@ class _Part(NamedTuple):
 def _plan(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Part], str]:
     if isinstance(X, Task):
         if X.test is not None and X.test_labels is not None:
-            return [_Part(X.X, X.labels, X.test, X.test_labels)], "the test set"
+            if folds is None:
+                return [_Part(X.X, X.labels, X.test, X.test_labels)], "the test set"
+            notice("The folds split the training entities, and the test set is not used.")
         X, y = X.X, X.labels
     X = Entities.of(X)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
+    folds = 5 if folds is None else folds
     if isinstance(folds, str) and folds in ("loo", "leave-one-out"):
         splits, method = evaluate.leave_one_out(labels), "leave-one-out"
     elif isinstance(folds, str) and not folds.isdecimal():
@@ -119,7 +132,7 @@ def _plan(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Part], str]:
         splits = evaluate.folds(labels, int(folds), seed)
         method = f"{len(splits)}-fold cross-validation"
     else:
-        splits, method = list(folds), "the given splits"  # type: ignore[arg-type]
+        splits, method = given_splits(folds, labels), "the given splits"
     return [_Part(X[a], labels[a], X[b], labels[b]) for a, b in splits], method
 
 

@@ -56,6 +56,8 @@ class Comparison:
 
     trials: list[Trial]
     method: str
+    # How many were tested; one that several splits hold counts once.
+    entities: int
 
     def __iter__(self) -> Iterator[Trial]:
         return iter(self.trials)
@@ -65,7 +67,7 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         models = [trial.to_json() for trial in self]
-        return {"method": self.method, "entities": self[0].quality.entities, "models": models}
+        return {"method": self.method, "entities": self.entities, "models": models}
 
     def __repr__(self) -> str:
         rows = [["model", "micro F1", "p", "macro F1", "p", "seconds"]]
@@ -81,7 +83,7 @@ class Comparison:
 
     def _heading(self) -> str:
         spread = "; ± is the standard deviation over folds" * (len(self[0].fold_micro_f1) > 1)
-        return f"{self[0].quality.entities:,} entities, by {self.method}{spread}."
+        return f"{self.entities:,} entities, by {self.method}{spread}."
 
     def _verdict(self, trial: Trial) -> str:
         def words(metric: str) -> str:

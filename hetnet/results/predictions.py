@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     import rdflib
 
 _ROWS_AT_ONCE = 10_000
+# Labels came with the input, from a reviewer's decision, or from the model.
+Origin = Literal["given", "person", "model"]
 
 
 class Suggestion(NamedTuple):
@@ -52,6 +54,7 @@ class Prediction:
     certainty: float
     evidence: bool
     decision: Decision | None = None
+    origin: Origin = "model"
 
     @property
     def labels(self) -> list[str]:
@@ -75,6 +78,8 @@ class Predictions:
     model: Any
     # After a review: people's decisions, by row.
     decisions: Mapping[int, Decision] | None = None
+    # The rows whose labels came with the input.
+    given: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.X)
@@ -95,39 +100,29 @@ class Predictions:
             float(self.certainty[row]),
             bool(self.evidence[row]),
             (self.decisions or {}).get(row),
+            self.origin(row),
         )
+
+    def origin(self, row: int) -> Origin:
+        """Where the labels of the entity at a position come from."""
+        if row in (self.decisions or ()):
+            return "person"
+        return "given" if row in self.given else "model"
 
     def with_decisions(self, decided: Mapping[int, Decision]) -> Predictions:
         """Put decisions, keyed by the graph's entities, in the place of predictions.
 
         They have a score and a certainty of 1. Entities that are not here yet are added.
         """
-        added = np.setdiff1d(np.array(list(decided), np.int32), self.X.index)
-        X = self.X.select(np.r_[self.X.index, added])
-        rows = X.rows_by_entity(X.graph)
-        by_row = {int(rows[entity]): decision for entity, decision in decided.items()}
-        classes = {c.id: c for c in self.classes}
-        classes |= {c.id: c for d in decided.values() for c in d.labels if c.id not in classes}
-        columns = {label: column for column, label in enumerate(classes)}
-        cells = [(row, columns[c.id]) for row, found in by_row.items() for c in found.labels]
-        given = indicator([r for r, _ in cells], [c for _, c in cells], (len(X), len(classes)))
-        is_decided = np.isin(np.arange(len(X)), list(by_row))
+        found, rows = self._with_labels({entity: d.labels for entity, d in decided.items()})
+        by_row = dict(zip(rows, decided.values(), strict=True))
+        return replace(found, decisions={**(self.decisions or {}), **by_row})
 
-        def overruled(matrix: sparse.csr_array) -> sparse.csr_array:
-            grown = matrix.copy()
-            grown.resize(given.shape)
-            return scale_rows(grown, ~is_decided) + given
-
-        return replace(
-            self,
-            X=X,
-            classes=list(classes.values()),
-            scores=overruled(self.scores),
-            assigned=overruled(self.assigned).astype(bool),
-            certainty=np.where(is_decided, 1.0, np.pad(self.certainty, (0, len(added)))),
-            evidence=is_decided | np.pad(self.evidence, (0, len(added))),
-            decisions={**(self.decisions or {}), **by_row},
-        )
+    def with_given(self, labels: Mapping[int, Sequence[Class]]) -> Predictions:
+        """Like `with_decisions`, for labels that came with the input. Decisions stay."""
+        decided = set(self.X.index[list(self.decisions or ())].tolist())
+        found, rows = self._with_labels({e: own for e, own in labels.items() if e not in decided})
+        return replace(found, decisions=self.decisions or {}, given=self.given.union(rows))
 
     def suggestions(self, row: int) -> list[Suggestion]:
         """The kept classes of the entity at a position: assigned ones first, by falling score."""
@@ -160,7 +155,7 @@ class Predictions:
                         "score": None if score is None else float(f"{score:.6g}"),
                         "certainty": float(f"{certain:.6g}"),
                         "evidence": known,
-                    } | self._origin(row)
+                    } | self._origin_columns(row)
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""
@@ -211,12 +206,41 @@ class Predictions:
             found[row].append((column, score))
         return found
 
-    def _origin(self, row: int) -> dict[str, str]:
+    def _origin_columns(self, row: int) -> dict[str, str]:
         if self.decisions is None:
             return {}
-        if decision := self.decisions.get(row):
-            return {"origin": "person", "reviewer": decision.reviewer}
-        return {"origin": "model", "reviewer": ""}
+        decision = self.decisions.get(row)
+        return {"origin": self.origin(row), "reviewer": decision.reviewer if decision else ""}
+
+    def _with_labels(self, labels: Mapping[int, Sequence[Class]]) -> tuple[Self, list[int]]:
+        """These entities' labels as certain ones, and the rows that they have then."""
+        entities = np.array(list(labels), np.int32)
+        added = np.setdiff1d(entities, self.X.index)
+        X = self.X.select(np.r_[self.X.index, added])
+        rows = X.rows_by_entity(X.graph)[entities].tolist()
+        classes = {c.id: c for c in self.classes}
+        classes |= {c.id: c for own in labels.values() for c in own if c.id not in classes}
+        columns = {label: column for column, label in enumerate(classes)}
+        pairs = zip(rows, labels.values(), strict=True)
+        cells = [(row, columns[c.id]) for row, own in pairs for c in own]
+        known = indicator([r for r, _ in cells], [c for _, c in cells], (len(X), len(classes)))
+        is_known = np.isin(np.arange(len(X)), rows)
+
+        def overruled(matrix: sparse.csr_array) -> sparse.csr_array:
+            grown = matrix.copy()
+            grown.resize(known.shape)
+            return scale_rows(grown, ~is_known) + known
+
+        found = replace(
+            self,
+            X=X,
+            classes=list(classes.values()),
+            scores=overruled(self.scores),
+            assigned=overruled(self.assigned).astype(bool),
+            certainty=np.where(is_known, 1.0, np.pad(self.certainty, (0, len(added)))),
+            evidence=is_known | np.pad(self.evidence, (0, len(added))),
+        )
+        return found, rows
 
     @cached_property
     def _database(self) -> Database:

@@ -1,13 +1,13 @@
 """Predictions whose labels are primary or secondary."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.graph import Graph, GraphBuilder
+from hetnet.graph import Class, Graph, GraphBuilder
 from hetnet.graph.names import HN
 from hetnet.matrices import scale_rows
 from hetnet.results.predictions import Predictions
@@ -26,21 +26,21 @@ class TieredPredictions(Predictions):
         labels = sorted(self[row].labels, key=lambda label: label not in primary)
         return {label: "primary" if label in primary else "secondary" for label in labels}
 
-    def with_decisions(self, decided: Mapping[int, Any]) -> Predictions:
-        """A person's decision has no tiers."""
-        found: Any = super().with_decisions(decided)
+    def _with_labels(self, labels: Mapping[int, Sequence[Class]]) -> tuple[Self, list[int]]:
+        """Only the model's labels have tiers."""
+        found, rows = super()._with_labels(labels)
         primary = self.primary.copy()
         primary.resize(found.assigned.shape)
-        kept = scale_rows(primary, ~np.isin(found.X.index, list(decided))) > 0
-        return replace(found, primary=kept)
+        kept = scale_rows(primary, ~np.isin(found.X.index, list(labels))) > 0
+        return replace(found, primary=kept), rows
 
     def rows(self) -> Iterator[dict[str, Any]]:
         ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
         primary = {(ids[row], self.classes[column].id) for row, column in cells}
-        decided = {ids[row] for row in self.decisions or ()}
         for row in super().rows():
             tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
-            yield row | {"tier": tier if row["label"] and row["entity"] not in decided else ""}
+            has_tier = row["label"] and row.get("origin", "model") == "model"
+            yield row | {"tier": tier if has_tier else ""}
 
     def to_graph(self) -> Graph:
         builder, iris = GraphBuilder(), self.X.iris

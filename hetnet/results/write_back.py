@@ -1,4 +1,4 @@
-"""Predictions added to the user's own records."""
+"""Labels added to the user's own records."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -25,6 +25,9 @@ def write_back(
         ]
         for row, entity in enumerate(predictions.X.index.tolist())
     }
+    origins = {entity: predictions.origin(row) for row, entity in enumerate(labels)}
+    X = predictions.X
+    request = WriteBack(X.graph.whole, sources, reading, labels, origins, X.hiding.label)
     assert format.write_back is not None
     with atomic_output(path) as stream:
-        format.write_back(WriteBack(predictions.X.graph.whole, sources, reading, labels), stream)
+        format.write_back(request, stream)
