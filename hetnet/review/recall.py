@@ -28,13 +28,15 @@ _UNHINTED = 0.1
 class ClassRecall:
     """A class's expected `members`, and those still `unfound` after each number of checks.
 
-    The true number unfound may be `doubt` times larger or smaller.
+    The true number unfound may be `doubt` times larger or smaller. At worst the share `unlike` of
+    the members is like no known one, and lies anywhere in the queue.
     """
 
     label: Class
     members: float
     unfound: np.ndarray
     doubt: float
+    unlike: float
     is_rare: bool
 
     def wanted(self, target: float) -> float:
@@ -44,9 +46,14 @@ class ClassRecall:
     def checks_for(self, target: float) -> tuple[int, int, int]:
         """Expected, fewest and most."""
         share, found = self.wanted(target), self.members - self.unfound
+        anywhere = self.unlike * self.members * np.linspace(1, 0, len(found))
         expected, fewest, most = (
-            int(np.r_[(found >= share * (found + factor * self.unfound))[:-1], True].argmax())
-            for factor in (1, 1 / self.doubt, self.doubt)
+            int(np.r_[(found >= share * (found + unfound))[:-1], True].argmax())
+            for unfound in (
+                self.unfound,
+                self.unfound / self.doubt,
+                self.unfound * self.doubt + anywhere,
+            )
         )
         return expected, fewest, most
 
@@ -70,7 +77,7 @@ class MissingLabels:
         expected: np.ndarray,
     ) -> None:
         self._predictions, self._missed = predictions, missed
-        sizes = held_out.model.labels_.sizes
+        self._sizes = sizes = held_out.model.labels_.sizes
         self._is_rare = (sizes.max() >= _DOMINANT * sizes.sum()) & (sizes < sizes.max())
         self._usual = divide(missed + 0.5 * (sizes > 0), missed.sum() + 0.5 * (sizes > 0).sum())
         foreseen = self._by_class(_next_best(held_out), expected)
@@ -107,9 +114,8 @@ class MissingLabels:
             each = missing * next_best[:, [c]].toarray().ravel() + unhinted * self._usual[c]
             doubt = np.exp(z * np.sqrt(1 / (self._missed[c] + 1) + 1 / (unfound[c] + 1)))
             curve = self._scale[c] * remaining(each)
-            recalls.append(
-                ClassRecall(classes[c], float(members[c]), curve, doubt, bool(self._is_rare[c]))
-            )
+            unlike, is_rare = 1 / (self._sizes[c] + 1), bool(self._is_rare[c])
+            recalls.append(ClassRecall(classes[c], members[c], curve, doubt, unlike, is_rare))
         return tuple(recalls)
 
     def _by_class(self, next_best: sparse.csr_array, missing: np.ndarray) -> np.ndarray:

@@ -48,12 +48,14 @@ def test_the_real_client(serve, model):
     with pytest.raises(requests.HTTPError, match="400"):
         client.suggest_batch("library", documents[:1] * 33)
 
-    def language(text):
-        return client.detect_language(text, ["en", "fi", "sv"])["results"][0]["language"]
+    def language(text, languages=("en", "fi", "sv")):
+        return client.detect_language(text, list(languages))["results"][0]["language"]
 
     assert language("Tämä on lause, joka ei ole englantia") == "fi"
     assert language("This is one of the texts") == "en"
     assert language("12345") is None
+    assert language("Eg veit ikkje kva ho heiter", ["nb", "nn", "se", "is"]) == "nn"
+    assert language("Mun in dieđe gos son orru", ["no", "se", "ko"]) == "se"
 
 
 def test_languages_notations_and_metadata(serve, tmp_path):
