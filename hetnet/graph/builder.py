@@ -65,6 +65,7 @@ class GraphBuilder:
         self._blocks: list[Statements] = []
         self._features: dict[str, list[Features]] = {}
         self._same = array("i")
+        self._disagreements: list[tuple[int, str]] = []
 
     def entity(
         self, id: str, type: str | None = None, *, name: str | None = None, scope: str = ""
@@ -133,6 +134,10 @@ class GraphBuilder:
         if reason and first != second:
             kept, merged = sorted((first, second))
             self.report.merges.append(Merge(self._ids[kept], self._ids[merged], reason))
+
+    def note_disagreement(self, entity: int, predicate: str) -> None:
+        """The records of an entity give this predicate one value each, but not the same."""
+        self._disagreements.append((entity, predicate))
 
     # The level of RDF: nodes, literals and predicates as integers.
 
@@ -271,6 +276,11 @@ class GraphBuilder:
         )
         features = {name: _stack(blocks, nodes) for name, blocks in self._features.items()}
         predicates, report = tuple(self._predicates), _combined(self.report, Report())
+        report.disagreements += [
+            (predicates[self._predicate_codes[predicate]].iri, nodes.iris[entity])
+            for entity, predicate in self._disagreements
+            if predicate in self._predicate_codes
+        ]
         return Graph(nodes, literals, predicates, statements, features, report, self.language)
 
     def _statements(self) -> Statements:
@@ -321,4 +331,5 @@ def _combined(first: Report, second: Report) -> Report:
         first.label_relations + second.label_relations,
         second.prefixes | first.prefixes,
         first.restatements + second.restatements,
+        first.disagreements + second.disagreements,
     )

@@ -190,3 +190,5 @@ class Report:
     prefixes: dict[str, str] = field(default_factory=dict)
     # Pairs of predicates, by IRI, of which one repeats all or part of the other.
     restatements: list[tuple[str, str]] = field(default_factory=list)
+    # A predicate and an entity, by IRI, whose records give one value each, but not the same.
+    disagreements: list[tuple[str, str]] = field(default_factory=list)

@@ -16,6 +16,7 @@ from hetnet.errors import InputError, listed
 from hetnet.graph import names
 from hetnet.graph.assignments import obvious_label
 from hetnet.graph.classes import Class, Classes, concepts
+from hetnet.graph.conflicts import without_conflicts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
@@ -91,6 +92,8 @@ def make_task(
         hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
     )
     values = LabelValues(missing, exact_labels)
+    iris: list[str] = []
+    label_rows: list[LabelRow] = []
     if labels is None:
         if not label:
             label = obvious_label(graph, target)
@@ -99,8 +102,11 @@ def make_task(
         iris = list(dict.fromkeys(label_relation(graph, name) for name in named))
         hiding, members, sets = _from_relations(graph, hiding, iris, values, multilabel)
     else:
-        hiding, members, sets = _from_table(graph, hiding, _rows(labels))
+        label_rows = _rows(labels)
+        hiding, members, sets = _from_table(graph, hiding, label_rows)
         sets = values.respelt(sets)
+    if not multilabel:
+        sets = without_conflicts(graph, sets, iris, label_rows)
     values.check(sets)
 
     test_rows = [] if test is None else _rows(test)

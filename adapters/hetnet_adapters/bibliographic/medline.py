@@ -55,6 +55,7 @@ def _record(entry: Entry) -> Record:
     record.title = title or book or entry.first("TT")
     record.abstract, record.year = entry.first("AB", "OAB"), year_in(entry.first("DP", "DEP"))
     record.volume, record.pages = entry.first("VI"), entry.first("PG")
+    record.issue = entry.first("IP")
     record.identify("pmid", entry.first("PMID"))
     record.identify("pmcid", entry.first("PMC"))
     record.identify("doi", next((i for i in entry.all("AID", "LID") if i.endswith("[doi]")), ""))

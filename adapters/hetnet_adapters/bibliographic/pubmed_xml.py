@@ -54,6 +54,7 @@ def _record(element: Any, citation: Any) -> Record:
     date = work.find("Book/PubDate" if is_book else "Journal/JournalIssue/PubDate")
     record.year = year_in("" if date is None else " ".join(date.itertext()))
     record.volume = text("Journal/JournalIssue/Volume")
+    record.issue = text("Journal/JournalIssue/Issue")
     record.pages = text("Pagination/MedlinePgn", "Pagination/StartPage")
     record.identify("pmid", record.id)
     for code in element.iterfind("*/ArticleIdList/ArticleId"):

@@ -14,7 +14,12 @@ from hetnet_adapters.bibliographic.merging.authors import cluster_people
 from hetnet_adapters.bibliographic.merging.earlier import Earlier
 from hetnet_adapters.bibliographic.merging.entities import Mentioned
 from hetnet_adapters.bibliographic.merging.headings import Headings
-from hetnet_adapters.bibliographic.merging.papers import Papers, similar_titles, title_key
+from hetnet_adapters.bibliographic.merging.papers import (
+    Papers,
+    disagreements,
+    similar_titles,
+    title_key,
+)
 from hetnet_adapters.bibliographic.merging.references import Citations, reference_iri
 from hetnet_adapters.bibliographic.merging.venues import cluster_venues, organisation_key
 from hetnet_adapters.bibliographic.record import Author, Organisation, Record
@@ -54,6 +59,9 @@ class Assembly:
         self._add_authors(papers)
         self._add_labels(papers)
         self._add_references(papers)
+        for root, records in papers.items():
+            for predicate in disagreements(records) if len(records) > 1 else ():
+                self._builder.note_disagreement(self._nodes[root], predicate)
         return self._placed
 
     def _place(self, item: int, record: Record) -> None:

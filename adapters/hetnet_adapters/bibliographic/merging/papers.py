@@ -95,6 +95,21 @@ class Papers(Clusters):
         return list({_content(self._described[item]): item for item in items}.values())
 
 
+def disagreements(records: Sequence[Record]) -> list[str]:
+    """The fields of labels in which a paper's records have one value each, but not the same."""
+    values: dict[str, dict[Record, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for record in records:
+        keywords = (("keyword", keyword) for keyword in record.keywords)
+        subjects = (("subject", s.label or s.authority) for s in record.subjects)
+        for name, value in (*record.categories, *keywords, *subjects):
+            values[name][record].add(value)
+    return [
+        name
+        for name, found in values.items()
+        if all(len(own) == 1 for own in found.values()) and len(set().union(*found.values())) > 1
+    ]
+
+
 def _described(records: Sequence[Record]) -> list[Description]:
     by_file = defaultdict(list)
     for record in records:
