@@ -118,7 +118,13 @@ class Planner:
         self._assigned = row_sums(predictions.assigned)
         # An entity without evidence has a certainty of 0, though the prior is sometimes right.
         certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
+        # The rows that tell something of the model.
+        self._telling = self._fresh & predictions.evidence
+        self.shifts = _shifts(predictions, held_out, self._telling)
         self._odds, held_out_odds = _odds_of_error(certainty, held_out.certainty, wrong)
+        if self.shifts:
+            # The model may have been too modest in the folds, but need not be so here.
+            self._odds = np.maximum(self._odds, _claimed_odds(certainty))
         # The wrong and the missing labels to expect of an entity that has any.
         self._damage = np.ones((2, len(predictions)))
         if wrong.any() and len(predictions):
@@ -137,9 +143,6 @@ class Planner:
         sizes = (extra + missed)[wrong]
         self._unevenness = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
 
-        # The rows that tell something of the model.
-        self._telling = self._fresh & predictions.evidence
-        self.shifts = _shifts(predictions, held_out, self._telling)
         doubt = _DOUBT_AFTER_SHIFT if self.shifts else _DOUBT
         sampling = 1 / (wrong.sum() + 1) + 1 / ((~wrong).sum() + 1)
         self._spread = np.sqrt(doubt**2 + sampling) * np.array([1, 0.4])
@@ -210,11 +213,15 @@ class Planner:
         return divide(extra + missed, labels), divide(variance, labels**2)
 
 
+def _claimed_odds(certainty: np.ndarray) -> np.ndarray:
+    return -logit(np.clip(certainty, 1e-4, 1 - 1e-3))
+
+
 def _odds_of_error(
     certainty: np.ndarray, held_out: np.ndarray, wrong: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The log-odds for both sets of certainties, fitted to the errors of the held-out one."""
-    new, old = (-logit(np.clip(values, 1e-4, 1 - 1e-3)) for values in (certainty, held_out))
+    new, old = _claimed_odds(certainty), _claimed_odds(held_out)
     features = np.c_[np.ones(len(old)), old - old.mean()]
     (level, slope), _ = fit_logistic(features, wrong.astype(float), old, _MISCALIBRATION)
     return new + level + slope * (new - old.mean()), old + features @ [level, slope]

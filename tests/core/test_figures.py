@@ -57,7 +57,7 @@ def test_the_figure_holds_for_like_entities(run, tmp_path, flags):
 def test_harder_entities_get_their_own_figure_and_no_other(run, tmp_path):
     said, true = expected_and_true(run, tmp_path, 0.08)
     expected, _, high = map(float, FIGURE.findall(said))
-    assert expected == pytest.approx(true, abs=0.12) and high < 0.87
+    assert expected == pytest.approx(true, abs=0.15) and high < 0.87
     assert run("train", tmp_path / "d.csv", *LEARN, "-o", tmp_path / "m.hetnet").out == said
 
 

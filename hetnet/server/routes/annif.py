@@ -1,6 +1,5 @@
 """Annif's REST API, for the library systems that speak it."""
 
-from collections import Counter
 from importlib.metadata import version
 from typing import Annotated
 
@@ -31,11 +30,11 @@ from hetnet.server.annif_schemas import (
     Vocab,
 )
 from hetnet.server.forms import FORM, media_type, parameters
+from hetnet.server.languages import language_shares
 from hetnet.server.records import entities_of, usual_fields
 from hetnet.server.schemas import Record
 from hetnet.server.service import Served, Service
 from hetnet.server.vocabulary import Vocabulary
-from hetnet.text import stop_words, tokenize
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
 
@@ -136,14 +135,9 @@ def learn(documents: list[LearnDocument], service: Existing) -> None:
 
 @router.post("/detect-language")
 def detect_language(asked: Detection) -> dict[str, list[LanguageScore]]:
-    """Each language's share of the text's function words; a null language if there are none."""
-    words, found = Counter(tokenize(asked.text)), Counter[str]()
-    for language in asked.languages:
-        if not stop_words(language):
-            raise InputError(f"the language {language!r} is not supported")
-        found[language] = sum(words[word] for word in stop_words(language) & words.keys())
-    scores = [(language, n / (found.total() or 1)) for language, n in found.most_common()]
-    results = sorted([*scores, (None, float(not found.total()))], key=lambda pair: -pair[1])
+    """The share of the text's words that each language knows; the null language has the rest."""
+    shares = language_shares(asked.text, asked.languages)
+    results = sorted(shares.items(), key=lambda pair: -pair[1])
     return {
         "results": [LanguageScore(language=language, score=score) for language, score in results]
     }
