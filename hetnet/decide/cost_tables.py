@@ -11,7 +11,7 @@ from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
 from hetnet.formats import Source, read_table
 from hetnet.formats.cells import finite_number, numbers_in
-from hetnet.graph import Classes, Labels
+from hetnet.graph import Class, Classes, Labels
 
 _PAIR_COLUMNS = ("predicted", "true", "cost")
 # The cells of a class's 2×2 matrix, as (predicted, true).
@@ -39,10 +39,12 @@ def cost_array(costs: Any, labels: Labels, classes: Classes | None = None) -> np
     if not is_file and not isinstance(costs, Mapping):
         return _filled(array, costs, labels)
     columns = {str(label): column for column, label in enumerate(labels.classes.tolist())}
+    listed_classes = classes or Classes()
+    classes = Classes((*listed_classes, *(Class(c) for c in columns if c not in listed_classes)))
     given = set()
     for cost in list(_from_table(costs) if is_file else _from_mapping(costs)):
         try:
-            cell = _cell(cost, columns, classes or Classes(), labels.multilabel)
+            cell = _cell(cost, columns, classes, labels.multilabel)
             if cell in given:
                 raise InputError(f"the cost of {cost.predicted}, {cost.case} is given twice")
             given.add(cell)

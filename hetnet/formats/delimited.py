@@ -65,10 +65,13 @@ def delimited_rows(
     """The rows that are not blank lines. With no separator, a row is one cell."""
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     rows, broken = _split(source, separator or "\0", quoting)
-    if separator == "\t" and quotes and (broken or not _is_even(rows)):
+    spanned = _spanned_lines(rows) if separator == "\t" else set()
+    if separator == "\t" and quotes and (broken or spanned or not _is_even(rows)):
         # Many programs write tab-separated text in which a quote is an ordinary character.
         plain, _ = _split(source, separator, csv.QUOTE_NONE)
-        if _is_even(plain):
+        # The lines of a real cell are not all as wide as the table.
+        are_whole = spanned.isdisjoint(line for line, row in plain if len(row) == 1)
+        if _is_even(plain) and (broken or are_whole or not _is_even(rows)):
             return plain
     for line in broken:
         cure = 'Check that the file is complete, and write a quote inside a quoted cell as ""'
@@ -139,6 +142,12 @@ def _row_alone(line: str, separator: str) -> list[str] | None:
         return next(_reader([line], separator))
     except csv.Error:
         return None
+
+
+def _spanned_lines(rows: list[Row]) -> set[int]:
+    """The lines of the rows that have a line break in a cell."""
+    breaks = ((line, sum(cell.count("\n") for cell in row)) for line, row in rows)
+    return {line + more for line, count in breaks if count for more in range(count + 1)}
 
 
 def _is_even(rows: list[Row]) -> bool:

@@ -131,11 +131,12 @@ def flat_cells(record: dict[Any, Any]) -> dict[str, str]:
             for item in sorted(value, key=str) if isinstance(value, set | frozenset) else value:
                 visit(name, item, LIST_SEPARATOR)
         elif value is None or value != value:
-            cells.setdefault(name, "")
+            # A gap keeps its place in a list, which may be a vector.
+            cells[name] = cells.get(name, "") + end
         else:
             text = str(value).lower() if isinstance(value, bool) else str(value)
             cells[name] = cells.get(name, "") + text.strip() + end
 
     for key, item in record.items():
         visit(str(key), item, "")
-    return cells
+    return {name: cell if cell.strip(LIST_SEPARATOR) else "" for name, cell in cells.items()}

@@ -1,25 +1,38 @@
 """Tables that list entities, with or without their labels."""
 
-from collections.abc import Set
+import re
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.errors import InputError, listed
 from hetnet.files import PathLike
-from hetnet.formats.cells import LIST_SEPARATOR, Row, spelling_twins
+from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
+from hetnet.formats.ids import check_not_rounded, is_index, whole_numbers
+from hetnet.formats.lists import label_separator, printed_lists, split
+from hetnet.formats.missing import without_missing
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
+from hetnet.graph.flags import flags_in
+from hetnet.graph.keys import label_key, one_spelling
 from hetnet.graph.names import is_iri
 from hetnet.reporting import notice
+
+# pandas and R number a name that a table repeats.
+_LABEL = re.compile(r"labels?(?:\.+\d+)?")
 
 
 def read_label_rows(
     path: PathLike, encoding: str | None = None, skip_bad: bool = False, **options: Any
 ) -> list[LabelRow]:
-    """The entity is in the column `entity`, else the first; the label in `label`, else the last."""
-    table = _listing(path, encoding, skip_bad)
-    entity, label = _entity_column(table), table.position("label", "labels")
+    """The entity is in the column `entity`, else the first; the label in `label`, else the last.
+
+    The `options` are `missing`, `label_separator` and `exact_labels`, as for `load`.
+    """
+    reading = Reading(ReadOptions(skip_bad=skip_bad, **options))
+    table = _listing(path, encoding, reading)
     if len(table.header) < 2:
         raise InputError(
             "the table has only one column",
@@ -27,35 +40,51 @@ def read_label_rows(
             line=table.header_line,
             cure="Give it the columns entity and label, separated by commas or tabs.",
         )
-    if table.keys.count("label") > 1:
-        problem, cure = "two columns are called label", "Keep one, with a row for each label."
-        raise InputError(problem, file=path, line=table.header_line, cure=cure)
-    if label == entity:
-        entity = table.position("id") or 1
-    if label is None:
-        label = max(position for position in range(len(table.header)) if position != entity)
-    rows = _data_rows(table, entity, label)
-    plain = dict.fromkeys(row[label] for _, row in rows)
-    if twins := spelling_twins(plain, table.header[label]):
-        notice(f"{path}: {twins}")
-    return [
-        LabelRow(row[entity], value, str(path), line)
-        for line, row in rows
-        for value in _labels_in(row[label], plain.keys())
+    named = [position for position, key in enumerate(table.keys) if _LABEL.fullmatch(key)]
+    entity = _entity_column(table, named or [len(table.header) - 1])
+    others = [p for p in range(len(table.header)) if p != entity and not _is_index(table, p)]
+    last = others[-1:] or [1 - entity]
+    table = _checked(table, entity, named or last)
+    clean = without_missing(table, reading, named or others or last, [entity])
+    columns = named or _flag_columns(clean, others) or last
+    if clean.keys[entity] not in ("entity", "id") or (not named and len(others) > 1):
+        labels = listed(repr(table.header[position]) for position in columns)
+        taken = f"entities from the column {table.header[entity]!r} and labels from {labels}"
+        if table.header_line:
+            notice(f"{path}: taking {taken}.")
+    if len(columns) > 1 and not named:
+        found = [_flagged(clean, position) for position in columns]
+    else:
+        found = [_labels(clean, position, entity, reading.options) for position in columns]
+    rows = [
+        LabelRow(id, label, str(path), line)
+        for id, line, *cells in zip(_ids(table, entity), table.lines, *found, strict=True)
+        for label in [label for cell in cells for label in cell] or [""]
     ]
+    uses = Counter(row.label for row in rows)
+    spelling = (
+        {label: label for label in uses} if options.get("exact_labels") else one_spelling(uses)
+    )
+    if twins := spelling_twins(dict.fromkeys(spelling.values()), table.header[columns[0]]):
+        notice(f"{path}: {twins}")
+    return [row._replace(label=spelling[row.label]) for row in rows]
 
 
 def read_entity_rows(
     path: PathLike, encoding: str | None = None, skip_bad: bool = False
 ) -> list[LabelRow]:
     """The entities in the column `entity`, else the first."""
-    table = _listing(path, encoding, skip_bad)
-    entity = _entity_column(table)
-    return [LabelRow(row[entity], "", str(path), line) for line, row in _data_rows(table, entity)]
+    table = _listing(path, encoding, Reading(ReadOptions(skip_bad=skip_bad)))
+    entity = _entity_column(table, [])
+    table = _checked(table, entity, [])
+    if table.header_line and table.keys[entity] not in ("entity", "id"):
+        notice(f"{path}: taking entities from the column {table.header[entity]!r}.")
+    rows = zip(_ids(table, entity), table.lines, strict=True)
+    return [LabelRow(id, "", str(path), line) for id, line in rows]
 
 
-def _listing(path: PathLike, encoding: str | None, skip_bad: bool) -> Table:
-    table = read_table(Source.at(path, encoding), Reading(ReadOptions(skip_bad=skip_bad)))
+def _listing(path: PathLike, encoding: str | None, reading: Reading) -> Table:
+    table = read_table(Source.at(path, encoding), reading)
     is_one_object = table.source.head.lstrip().startswith("{") and len(table.rows) == 1
     if is_one_object and HEADER_WORDS.isdisjoint(table.keys):
         cure = 'Write an object for each row, such as {"entity": "p1", "label": "x"}.'
@@ -63,49 +92,110 @@ def _listing(path: PathLike, encoding: str | None, skip_bad: bool) -> Table:
     return table
 
 
-def _entity_column(table: Table) -> int:
-    # A first column with no name is the index that pandas and R write.
-    names = ("entity",) if table.header[0] else ("entity", "id")
-    return table.position(*names) or 0
+def _is_index(table: Table, position: int) -> bool:
+    return is_index(table.keys[position], table.column(position))
 
 
-def _data_rows(table: Table, entity: int, label: int | None = None) -> list[Row]:
-    """The rows, the first included if it is no header. Each must name an entity."""
-    rows, header, keys = list(zip(table.lines, table.rows, strict=True)), table.header, table.keys
-    is_label_clear = label is None or len(keys) == 2 or keys[label] in ("label", "labels")
-    if HEADER_WORDS.isdisjoint(keys) and _header_is_data(table, entity, label):
+def _entity_column(table: Table, labels: list[int]) -> int:
+    """Row numbers name the entities only where nothing else can."""
+    free = [position for position in range(len(table.header)) if position not in labels]
+    real = [position for position in free if not _is_index(table, position)] or free or [0]
+    names = ("entity",) if real[0] == 0 and table.header[0] else ("entity", "id")
+    named = table.position(*names)
+    if named is None and free and all(cell.count(" ") > 1 for cell in table.column(real[0])[:20]):
+        # Beside a column of texts, the index is all that there is.
+        return free[0]
+    return real[0] if named is None else named
+
+
+def _checked(table: Table, entity: int, labels: list[int]) -> Table:
+    """With its first row as data, and header_line 0, if that is no header."""
+    if HEADER_WORDS.isdisjoint(table.keys) and _header_is_data(table, entity, labels):
         notice(f"{table.source} has no header, so its first row counts as data.")
-        rows.insert(0, (table.header_line, header))
-    elif keys[entity] not in ("entity", "id") or not is_label_clear:
-        labels = "" if label is None else f" and labels from {header[label]!r}"
-        notice(f"{table.source}: taking entities from the column {header[entity]!r}{labels}.")
-    if not rows:
+        header = [f"column {position + 1}" for position in range(len(table.header))]
+        header[entity] = "entity"
+        for position in labels:
+            header[position] = "label"
+        rows, lines = [table.header, *table.rows], [table.header_line, *table.lines]
+        table = replace(table, header=header, rows=rows, lines=lines, header_line=0)
+    if not table.rows:
         raise InputError(
             "the table has no rows", file=table.source, cure="Add some below its header."
         )
-    for line, row in rows:
+    for line, row in zip(table.lines, table.rows, strict=True):
         if not row[entity]:
-            cure = f"Fill in the column {header[entity]!r}, or remove the row."
+            cure = f"Fill in the column {table.header[entity]!r}, or remove the row."
             raise InputError("the row names no entity", file=table.source, line=line, cure=cure)
-    return rows
+    check_not_rounded(table, entity)
+    return table
 
 
-def _header_is_data(table: Table, entity: int, label: int | None) -> bool:
+def _header_is_data(table: Table, entity: int, labels: list[int]) -> bool:
     first = table.header[entity]
-    if is_iri(first.strip("<>")) or (
-        label is not None and table.header[label] in table.column(label)
-    ):
+    # pandas calls columns that have no name 0 and 1.
+    if not first or table.header in (["", "0"], ["", "0", "1"]) or _is_index(table, 0):
+        return False
+    if is_iri(first.strip("<>")) or any(table.header[p] in table.column(p) for p in labels):
         return True
+    if table.keys[entity] == "v1":
+        return all(re.fullmatch(r"[vV]\d+", cell) for cell in table.column(entity)[:5])
     return any(c.isdigit() for c in first) and all(
         any(c.isdigit() for c in cell) for cell in table.column(entity)[:5]
     )
 
 
-def _labels_in(cell: str, plain: Set[str]) -> list[str]:
-    """A JSON list, or labels joined by | or ; where one of them also stands alone."""
-    for separator in (LIST_SEPARATOR, "|", ";"):
-        if separator in cell:
-            parts = [part.strip() for part in cell.split(separator) if part.strip()]
-            if separator == LIST_SEPARATOR or not plain.isdisjoint(parts):
-                return parts or [""]
-    return [cell]
+def _ids(table: Table, position: int) -> list[str]:
+    cells = table.column(position)
+    floats = whole_numbers(set(cells))
+    return [floats.get(cell, cell) for cell in cells]
+
+
+def _flag_columns(table: Table, positions: list[int]) -> list[int]:
+    """The columns of flags at a table's end, one for each class."""
+    found: list[int] = []
+    for position in reversed(positions):
+        if flags_in(filter(None, table.column(position))) is None:
+            break
+        found.insert(0, position)
+    # The letters x and y may be ticks, but not side by side.
+    ticks = {
+        label_key(c)
+        for p in found
+        for c, on in zip(table.column(p), _flagged(table, p), strict=True)
+        if on
+    }
+    if len(ticks) > 1:
+        return []
+    if len(found) == 2 and any(
+        all(row) for row in zip(*(_flagged(table, p) for p in found), strict=True)
+    ):
+        first, second = (table.header[position] for position in found)
+        raise InputError(
+            f"{first!r} and {second!r} may be a class each, or only one may hold the labels",
+            file=table.source,
+            cure="Call that one label, or give a row for each entity and label.",
+        )
+    return found if len(found) > 1 else []
+
+
+def _flagged(table: Table, position: int) -> list[list[str]]:
+    cells = table.column(position)
+    flags = flags_in(filter(None, cells)) or {}
+    return [[table.header[position]] if flags.get(cell) else [] for cell in cells]
+
+
+def _labels(table: Table, position: int, entity: int, options: ReadOptions) -> list[list[str]]:
+    """The labels in each cell of a column."""
+    cells = table.column(position)
+    distinct = set(cells) - {""}
+    lists = {} if options.label_separator else printed_lists(distinct)
+    separator, doubt = None, ""
+    if not lists and not any(LIST_SEPARATOR in cell for cell in distinct):
+        # A table that gives an entity a row for each label has no need of commas.
+        pairs = {(row[entity], row[position]) for row in table.rows}
+        is_long = len(pairs) > 1.1 * len(set(table.column(entity)))
+        tried = "|;" if is_long else "|;\n,"
+        separator, doubt = label_separator(distinct, table.header[position], options, tried)
+    if doubt := table.doubts[table.keys[position]] or doubt:
+        raise InputError(doubt, file=table.source)
+    return [split(lists.get(cell, cell), separator) for cell in cells]

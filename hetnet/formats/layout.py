@@ -1,14 +1,22 @@
 """Where a table lies among the rows of a file: below any title, and above any totals."""
 
+import re
 from collections.abc import Collection
 
 from hetnet.formats import limits
 from hetnet.formats.cells import Row, column_key
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
+from hetnet.graph.missing import MARKS
 
 # How far down a header may lie.
 _TOP = 30
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_IN_BRACKETS = re.compile(r"\(.{,20}\)|\[.{,20}\]")
+_UNIT = re.compile(
+    r"(?i:(?:[kcmµμun]?(?:[gmsl]|mol|hz|pa|wh?|j|v)|h|min|days?|years?|yrs?|lbs?|ft|in|mph|ppm|kcal"
+    r"|usd|eur|gbp|mmhg|bpm|units?|count|deg\w*|°[cf]?|[%$€£])[²³23]?(?:/\w{1,4})*)"
+)
 
 
 def header_and_body(
@@ -36,6 +44,9 @@ def header_and_body(
     named = _used_width(header)
     padded = padded or (not ragged and _omits_empty_ends(body, named))
     kept, lines = [], []
+    if body and _are_units(header, [row for _, row in body[:200]], known):
+        line, row = body.pop(0)
+        reading.warn(f"passed over a row of units: {_excerpt(row)}", source, line)
     for line, row in body:
         if row[:named] == header[:named] and named > 1:
             reading.warn("passed over a repeat of the header", source, line)
@@ -53,6 +64,44 @@ def header_and_body(
     if len(used) < width:
         header, kept = [header[i] for i in used], [[r[i] for i in used] + r[width:] for r in kept]
     return [(header_line, header), *zip(lines, kept, strict=True)]
+
+
+def has_row_names(rows: list[Row], is_quoted: bool) -> bool:
+    """R's write.table starts each row with its name, and gives that column no cell in the header.
+
+    Its header is in quotes. Without them, only numbers tell row names from a stray separator.
+    """
+    header, *body = (row for _, row in rows)
+    if not body or any(len(row) != len(header) + 1 for row in body):
+        return False
+    names = {row[0] for row in body}
+    if len(names) < len(body) or not any(row[-1] for row in body):
+        return False
+    are_ids = column_key(header[0]) in ("id", "entity") and not is_quoted
+    is_counted = all(map(str.isdigit, names)) and len(body) > 1
+    return not are_ids and (is_quoted or is_counted)
+
+
+def _are_units(header: list[str], body: list[list[str]], known: Collection[str]) -> bool:
+    """Whether the first row has words above columns of numbers, and nothing above the others."""
+    first, *rest = body
+    units, has_blank = [], False
+    for position, (name, cell) in enumerate(zip(header, first, strict=False)):
+        below = [row[position] for row in rest if position < len(row)]
+        below = [value for value in below if value and value not in MARKS]
+        are_numbers = bool(below) and all(map(_NUMBER.fullmatch, below))
+        if not cell or cell in MARKS:
+            has_blank |= bool(below) and (not are_numbers or column_key(name) in known)
+        elif _IN_BRACKETS.fullmatch(cell) or (not position and cell.lower() in ("unit", "units")):
+            units += [cell] * are_numbers
+        elif are_numbers and column_key(name) not in known and len(cell) < 20:
+            if _NUMBER.fullmatch(cell):
+                return False
+            units.append(cell)
+        else:
+            return False
+    is_plain = any(_UNIT.fullmatch(unit) or _IN_BRACKETS.fullmatch(unit) for unit in units)
+    return is_plain or (has_blank and bool(units) and len(header) > 2)
 
 
 def _header_position(rows: list[list[str]], known: Collection[str]) -> int:

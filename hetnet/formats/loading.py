@@ -8,6 +8,7 @@ from hetnet.formats.protocol import Format, Reading, ReadOptions
 from hetnet.formats.registry import formats, readers_for
 from hetnet.formats.source import Source
 from hetnet.graph import Graph
+from hetnet.graph.entities import check_is_no_frame
 from hetnet.reporting import track
 
 
@@ -45,6 +46,7 @@ def resolve(given: Any, options: ReadOptions) -> list[tuple[Any, Format | None]]
         given = Source.at(given, options.encoding)
     if isinstance(given, Source):
         return list(readers_for(given, options.format))
+    check_is_no_frame(given)
     libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
     for format in formats().values():
         if format.from_object and format.library in libraries:

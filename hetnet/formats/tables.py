@@ -1,15 +1,15 @@
 """Tables with a header, which read the same however they were saved."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hetnet.errors import InputError, listed
 from hetnet.formats.cells import Row, column_key, tidy
 from hetnet.formats.delimited import delimited_rows, separator_of
 from hetnet.formats.json import json_rows
-from hetnet.formats.layout import header_and_body
+from hetnet.formats.layout import has_row_names, header_and_body
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.registry import check_is_data
 from hetnet.formats.source import Source
@@ -40,6 +40,9 @@ class Table:
     separator: str | None = None
     # For a row of several lines: the last, by the first.
     last_lines: dict[int, int] = field(default_factory=dict)
+    # By column key, from `without_missing`: what stood for no value, and what is left to ask.
+    missing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
 
     @property
     def keys(self) -> list[str]:
@@ -52,6 +55,16 @@ class Table:
 
     def column(self, position: int) -> list[str]:
         return [row[position] for row in self.rows]
+
+    def respelt(self, spellings: Mapping[int, Mapping[str, str]]) -> "Table":
+        """With other texts for some cells: by the column's position, and the present text."""
+        if not any(spellings.values()):
+            return self
+        rows = [list(row) for row in self.rows]
+        for position, spelling in spellings.items():
+            for row in rows if spelling else ():
+                row[position] = spelling.get(row[position], row[position])
+        return replace(self, rows=rows)
 
 
 def read_tables(
@@ -91,6 +104,8 @@ def read_tables(
     last = {line: line + breaks for line, row in raw if (breaks := "".join(row).count("\n"))}
     if not (rows := tidy(raw)):
         return []
+    if not ragged and has_row_names(rows, source.head.lstrip().startswith('"')):
+        rows[0][1].insert(0, "")
     rows = header_and_body(source, rows, reading, known, ragged=ragged, separator=separator)
     return [_table(source, rows, separator=separator, last_lines=last)]
 

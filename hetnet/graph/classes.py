@@ -10,6 +10,7 @@ import numpy as np
 
 from hetnet.components import register
 from hetnet.graph.graph import Graph
+from hetnet.graph.keys import label_key
 from hetnet.graph.names import CONCEPT, ID, SCHEMA_PREDICATES, STRING, expand, is_iri, local_name
 
 
@@ -62,11 +63,8 @@ class Classes:
         return list(self._by_id)
 
     def find(self, text: str) -> Class | None:
-        """The class with this id or IRI, else the only one with this name."""
-        for spelling in (text, expand(text, {})):
-            if found := self._by_id.get(spelling) or self._by_alias.get(spelling.casefold()):
-                return found
-        return None
+        """The class with this id or IRI, else the only one whose id or name is this label."""
+        return self._by_id.get(text) or self._by_alias.get(label_key(expand(text, {})))
 
     def entities(self, graph: Graph) -> np.ndarray:
         """Each class's entity in a graph; -1 where it has none."""
@@ -80,19 +78,19 @@ class Classes:
     @cached_property
     def _by_alias(self) -> dict[str, Class | None]:
         found: dict[str, Class | None] = {}
-        # Preferred names come later, to win over another class's synonym.
-        for rank in (slice(1, None), slice(1)):
+        # Preferred names come later, to win over another class's synonym, and ids last.
+        for aliases in (lambda m: m.names[1:], lambda m: m.names[:1], _identifiers):
             level: dict[str, Class | None] = {}
             for member in self.members:
-                for alias in {name.casefold() for name in member.names[rank]}:
+                for alias in set(map(label_key, aliases(member))):
                     level[alias] = None if alias in level else member
             found |= level
-        for member in self.members:
-            if member.iri:
-                found[member.iri.casefold()] = member
-                if member.iri.startswith(ID):
-                    found[local_name(member.iri).casefold()] = member
-        return found
+        return found | {member.iri: member for member in self.members if member.iri}
+
+
+def _identifiers(member: Class) -> list[str]:
+    is_minted = member.iri and member.iri.startswith(ID)
+    return [member.id, local_name(member.iri or "")] if is_minted else [member.id]
 
 
 def concepts(graph: Graph) -> np.ndarray:
@@ -102,4 +100,6 @@ def concepts(graph: Graph) -> np.ndarray:
 
 def deprecated(graph: Graph) -> np.ndarray:
     flags = graph.values_of(SCHEMA_PREDICATES["deprecated"])
-    return flags.entities[np.array([value in ("true", "1") for value in flags.values], bool)]
+    return flags.entities[
+        np.array([value.strip().lower() in ("true", "1") for value in flags.values], bool)
+    ]

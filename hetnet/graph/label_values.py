@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 from hetnet.errors import InputError, listed
 from hetnet.graph.classes import Class
 from hetnet.graph.flags import flags_in
 from hetnet.graph.graph import Graph
-from hetnet.graph.keys import id_key, one_spelling
+from hetnet.graph.keys import id_key, label_key, one_spelling
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
 from hetnet.graph.names import ID
@@ -27,6 +28,9 @@ class LabelValues:
     def of_relation(self, graph: Graph, iri: str, sets: LabelSets, has_gaps: bool) -> LabelSets:
         """A relation's labels. Readers have seen to those that are entities, but for any doubt."""
         catalog, name = graph.predicate_catalog, graph.predicate_catalog.names.get(iri, iri)
+        for column in graph.report.columns:
+            if column.doubt and iri in catalog.candidates(column.name):
+                raise InputError(column.doubt, file=column.file)
         plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
         given = given_marks(self.missing, lambda column: iri in catalog.candidates(column))
         gone = {label for label in plain if id_key(label) in given}
@@ -59,7 +63,9 @@ class LabelValues:
     def check(self, sets: LabelSets) -> None:
         """Refuse measurements. What has a name, or an IRI of its own, is a class."""
         classes = {member.id: member for found in sets.values() for member in found}
-        are_plain = all(not m.names and (m.iri or ID).startswith(ID) for m in classes.values())
+        are_plain = all(
+            m.names in ((), (m.id,)) and (m.iri or ID).startswith(ID) for m in classes.values()
+        )
         if are_plain and not self.exact and all(len(found) < 2 for found in sets.values()):
             check_are_classes(classes, len(sets), "add --exact-labels")
 
@@ -73,12 +79,19 @@ def united(
     a single-label one. `has_gaps` says that unlabelled entities have no flags at all.
     """
     sets: LabelSets = {}
+    seen: dict[str, tuple[str, Class]] = {}
+
+    @cache
+    def first(member: Class, relation: str) -> Class:
+        holder, known = seen.setdefault(label_key(member.id), (relation, member))
+        return member if holder == relation else known
+
     for name, found in relations.items():
         flags = flags_in(member.id for members in found.values() for member in members)
         own = Class(name)
         for entity, members in found.items():
             more = members if flags is None else [own for m in members if flags[m.id]]
-            sets.setdefault(entity, []).extend(more)
+            sets.setdefault(entity, []).extend(first(member, name) for member in more)
     unflagged = sum(not found for found in sets.values())
     is_clear = multilabel is not None or has_gaps or any(len(found) > 1 for found in sets.values())
     if unflagged and not is_clear:

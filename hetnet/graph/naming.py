@@ -11,6 +11,7 @@ import numpy as np
 
 from hetnet.errors import InputError, listed
 from hetnet.graph import names
+from hetnet.graph.keys import id_key
 from hetnet.graph.views import Field
 
 if TYPE_CHECKING:
@@ -33,8 +34,10 @@ class Naming:
         nodes, identifier = self._graph.nodes, str(identifier)
         if identifier in nodes.by_iri:
             found = [nodes.by_iri[identifier]]
-        elif identifier in self._by_plain_id:
-            found = self._by_plain_id[identifier]
+        elif (key := id_key(identifier)) in self._by_plain_id:
+            found = self._by_plain_id[key]
+            # Where both 1 and 1.0 are there, each means itself.
+            found = [node for node in found if nodes.ids[node] == identifier] or found
         else:
             iri = names.expand(identifier, self._graph.prefixes)
             node = nodes.by_iri.get(iri, nodes.renamed.get(iri))
@@ -78,11 +81,13 @@ class Naming:
         return ""
 
     def names(self, entity: int, language: str | None = None, synonyms: bool = True) -> list[str]:
-        """All names of an entity: first those in the language or in none, preferred ones ahead."""
+        """All names of an entity: preferred ones, then synonyms; of each, the language's first."""
         literals = self._graph.literals
-        fields = self.name_fields + (self._synonym_fields if synonyms else [])
-        codes = [code for field in fields for code in field.codes_of(entity).tolist()]
-        if len(codes) > 1:
+        codes, others = (
+            [code for field in fields for code in field.codes_of(entity).tolist()]
+            for fields in (self.name_fields, self._synonym_fields if synonyms else [])
+        )
+        if len(codes) > 1 or len(others) > 1:
             tag = "@" + (language or self._graph.language)
 
             def is_foreign(code: int) -> bool:
@@ -90,6 +95,8 @@ class Naming:
                 return form.startswith("@") and form.partition("-")[0] != tag
 
             codes.sort(key=is_foreign)
+            others.sort(key=is_foreign)
+        codes += others
         return list(dict.fromkeys(" ".join(literals.values[code].split()) for code in codes))
 
     @cached_property
@@ -120,9 +127,9 @@ class Naming:
         nodes, found = self._graph.nodes, defaultdict(list)
         for node, (identifier, iri) in enumerate(zip(nodes.ids, nodes.iris, strict=True)):
             if identifier != iri:
-                found[identifier].append(node)
+                found[id_key(identifier)].append(node)
             elif iri.startswith(names.ID):
-                found[names.local_name(iri)].append(node)
+                found[id_key(names.local_name(iri))].append(node)
         return dict(found)
 
 

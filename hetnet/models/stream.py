@@ -15,6 +15,8 @@ from hetnet.formats import Source, limits, load
 from hetnet.formats.json import parse_json
 from hetnet.formats.tables import column_key
 from hetnet.graph import Entities, Graph
+from hetnet.graph.keys import label_key
+from hetnet.graph.labels import is_absent
 from hetnet.models.newcomers import read_options_for
 from hetnet.reporting import notice
 
@@ -113,7 +115,7 @@ class RecordFilter:
             raise InputError("this is not a JSON object", cure='Write it like {"text": "…"}.')
         keys = {column_key(str(key)): key for key in values}
         key = next((keys[key] for key in self._id_keys if key in keys), None)
-        id = "" if key is None or values[key] is None else str(values[key]).strip()
+        id = "" if key is None or is_absent(values[key]) else str(values[key]).strip()
         rest = (self._linked(name, value) for name, value in values.items() if name != key)
         return _Record(number, id or f"{_UNNAMED}{number}", dict(rest))
 
@@ -126,7 +128,7 @@ class RecordFilter:
         if key not in self._ends:
             self._ends[key] = _by_name(self._graph, np.unique(relation.targets))
         ends, names = self._ends[key], value if isinstance(value, list) else [value]
-        return key, [ends.get(str(name).casefold()) or name for name in names]
+        return key, [ends.get(label_key(name)) or name for name in names]
 
     def _labelled(self, batch: list[_Record]) -> Iterator[dict[str, Any]]:
         """Records go together, which is faster, only where they cannot affect each other."""
@@ -184,6 +186,6 @@ def _by_name(graph: Graph, entities: np.ndarray) -> dict[str, str | None]:
     """The IRI for each id and name; none where it could mean several entities."""
     found: dict[str, str | None] = {}
     for entity in entities.tolist():
-        for name in {n.casefold() for n in (graph.nodes.ids[entity], *graph.naming.names(entity))}:
+        for name in set(map(label_key, (graph.nodes.ids[entity], *graph.naming.names(entity)))):
             found[name] = None if name in found else graph.nodes.iris[entity]
     return found

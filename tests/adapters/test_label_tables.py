@@ -6,8 +6,8 @@ import pytest
 from hetnet.errors import InputError
 from hetnet.formats import read_entity_rows, read_label_rows
 
-CLEAN = "entity,label\n007,NA\n008,café au lait\n009,NA\n"
-EXPECTED = [("007", "NA"), ("008", "café au lait"), ("009", "NA")]
+CLEAN = "entity,label\n007,tea\n008,café au lait\n009,tea\n"
+EXPECTED = [("007", "tea"), ("008", "café au lait"), ("009", "tea")]
 
 
 def pairs(path, **options):
@@ -23,7 +23,7 @@ def pairs(path, **options):
         CLEAN.replace("\n", "\r"),
         CLEAN + "\x1a",
         CLEAN.replace("007,", '"007" ,'),
-        ",id,label\n0,007,NA\n1,008,café au lait\n2,009,NA\n",
+        ",id,label\n0,007,tea\n1,008,café au lait\n2,009,tea\n",
         CLEAN.replace("é", "e\u0301"),
         f"```csv\n{CLEAN}```\n",
         "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
@@ -32,9 +32,9 @@ def pairs(path, **options):
         "Labels of March\n\n" + CLEAN,
         "Labels, as of March\n" + CLEAN,
         CLEAN.removeprefix("entity,label\n"),
-        "label,entity\nNA,007\ncafé au lait,008\nNA,009",
-        "entity,name,label,label_name,score,certainty\n007,a,NA,,1,1\n008,b,café au lait,,1,1\n"
-        "009,c,NA,,1,1\n",
+        "label,entity\ntea,007\ncafé au lait,008\ntea,009",
+        "entity,name,label,label_name,score,certainty\n007,a,tea,,1,1\n008,b,café au lait,,1,1\n"
+        "009,c,tea,,1,1\n",
         "".join(f'{{"entity": "{e}", "label": ["{label}"]}}\n' for e, label in EXPECTED),
     ],
 )
@@ -44,11 +44,11 @@ def test_labels_read_the_same_however_saved(write, saved):
 
 def test_workbook_keeps_ids_as_shown(tmp_path):
     book = openpyxl.Workbook()
-    for row in (["My labels"], [], ["entity", "label"], [7, "NA"], ["008", 1.0]):
+    for row in (["My labels"], [], ["entity", "label"], [7, "tea"], ["008", 1.0]):
         book.active.append(row)
     book.active["A4"].number_format = "000"
     book.save(tmp_path / "labels.xlsx")
-    assert pairs(tmp_path / "labels.xlsx") == [("007", "NA"), ("008", "1")]
+    assert pairs(tmp_path / "labels.xlsx") == [("007", "tea"), ("008", "1")]
 
 
 def test_workbook_loses_nothing_in_silence(tmp_path, caplog):
@@ -77,7 +77,7 @@ def test_a_guessed_encoding_is_announced_and_can_be_named(write, caplog):
     ("text", "cause"),
     [
         ("entity,label\na,x\0\n", "line 2: it holds a NUL"),
-        ("entity,label,label\na,x,y\n", "two columns are called label"),
+        ("entity,label\n1.23457E+17,x\n", "line 2: the id 1.23457E.17 in 'entity' was rounded"),
         ('{"a": "x", "b": "y"}', "no key called entity"),
         ("<!DOCTYPE html>\n<p>Not found, sorry", "web page"),
         ('{"error": "Rate limit", "message": "Wait"}', "service's error.*Rate limit"),
@@ -122,3 +122,53 @@ def test_bad_row_stops_or_is_reported(write, row, caplog):
 @pytest.mark.parametrize("text", ["entity\np1\np2\n", "p1\np2\n", "id,note\np1,a\np2,b\n"])
 def test_entities_with_or_without_header(write, text):
     assert [row.entity for row in read_entity_rows(write("e.csv", text))] == ["p1", "p2"]
+
+
+LABELS = [("1", "fish"), ("2", "rock"), ("3", ""), ("100000", "fish")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        ",paper,topic\n0,1.0,fish\n1,2.0,rock\n2,3.0,\n3,100000.0,fish\n",
+        ",0\n1,fish\n2,rock\n3,\n100000,fish\n",
+        ",Unnamed: 0,id,label\n0,0,1,fish\n1,1,2,rock\n2,2,3,nan\n3,3,100000,Fish\n",
+        '"","paper","label"\n"1",1,"fish"\n"2",2,"rock"\n"3",3,NA\n"4",1e+05,"fish"\n',
+        '"V1"\t"V2"\n"1"\t1\t"fish"\n"2"\t2\t"rock"\n"3"\t3\tNA\n"4"\t1e+05\t"fish"\n',
+        "ID;Label\n1;fish\n2;rock \n3;#N/A\n100000;FISH\n",
+        "id,label\n1,['fish']\n2,['rock']\n3,[]\n100000,['fish']\n",
+        "id,fish,rock\n1,1,0\n2,0,1\n3,,\n100000,1,0\n",
+        "id,label\n1,fish\n2,rock\n3,-1\n100000,fish\n",
+    ],
+)
+def test_labels_as_pandas_r_and_excel_save_them(write, saved):
+    assert pairs(write("labels.csv", saved)) == LABELS
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "entity,label,label\na,x,y\nb,y,\n",
+        "entity,label,label.1\na,x,y\nb,y,NA\n",
+        "entity,label\na,x|y\nb,y\n",
+        'entity,label\na,"x\ny"\nb,y\n',
+        'entity,label\na,"c(""x"", ""y"")"\nb,y\n',
+    ],
+)
+def test_several_labels_in_a_row(write, saved):
+    assert pairs(write("labels.csv", saved)) == [("a", "x"), ("a", "y"), ("b", "y")]
+
+
+def test_what_is_unclear_in_a_table_of_labels_is_asked(write):
+    path = write("a.csv", "id,label\na,-1\nb,0\nc,1\n")
+    with pytest.raises(InputError, match=r"--missing label=-1.*--exact-labels"):
+        pairs(path)
+    assert pairs(path, missing=["-1"])[0] == ("a", "")
+    assert pairs(path, exact_labels=True)[0] == ("a", "-1")
+    with pytest.raises(InputError, match="may be a class each"):
+        pairs(write("b.csv", "id,checked,relevant\na,1,1\nb,1,0\n"))
+
+
+def test_entities_are_not_taken_from_an_index(write):
+    rows = read_entity_rows(write("e.csv", ",paper\n0,7.0\n1,9.0\n"))
+    assert [row.entity for row in rows] == ["7", "9"]

@@ -1,19 +1,25 @@
 """All the tables of one reading as one graph."""
 
-from dataclasses import replace
+from collections import Counter
 
 from hetnet.errors import listed, unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
-from hetnet.formats.tables import Table, column_key
+from hetnet.formats.ids import counts_rows
+from hetnet.formats.lists import split
+from hetnet.formats.missing import known_values
+from hetnet.formats.tables import Table
 from hetnet.graph import Graph, names
 from hetnet.graph.columns import Column
+from hetnet.graph.keys import label_key, one_spelling
 from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.edges import add_edges, ends_of
 from hetnet_adapters.tables.filling import Cells, weights_of
 from hetnet_adapters.tables.grouping import grouped, referred_to
 from hetnet_adapters.tables.nodes import NodeTables, apart_iri, place_of
-from hetnet_adapters.tables.roles import Role, given_roles, inferred_role
+from hetnet_adapters.tables.preparing import prepared
+from hetnet_adapters.tables.roles import Role, given_roles, inferred_role, is_label, link_role
 
 
 class TableSet:
@@ -26,9 +32,11 @@ class TableSet:
         self._groups: list[NodeTables] = []
         # Each source's place among the files that were read.
         self._files: dict[Source, int] = {}
+        # By scope and folded case: columns such as actor_1 and actor_2 share their values.
+        self._spellings: dict[tuple[str, str], str] = {}
 
     def add(self, table: Table) -> None:
-        table = _with_names(table)
+        table = prepared(table, self._reading)
         self._files[table.source] = len(self._reading.builder.report.files) - 1
         if ends := ends_of(table, self._reading):
             self._edges.append((table, ends))
@@ -38,8 +46,8 @@ class TableSet:
     def add_network(self, nodes: Table, edges: Table) -> None:
         """A table whose first column is `entity`, and one that starts with the links' ends."""
         self._files[nodes.source] = len(self._reading.builder.report.files) - 1
-        self._nodes.append(_with_names(nodes))
-        self._edges.append((_with_names(edges), (0, 1)))
+        self._nodes.append(prepared(nodes, self._reading))
+        self._edges.append((prepared(edges, self._reading), (0, 1)))
 
     def finish(self) -> None:
         reading = self._reading
@@ -50,7 +58,7 @@ class TableSet:
         self._groups = grouped(self._nodes, reading, bool(self._edges))
         entities = [[group.add_entities(table) for table in group.tables] for group in self._groups]
         for group, found in zip(self._groups, entities, strict=True):
-            roles = {key: self._role(group, key) for key in group.names}
+            roles = {key: self._role(group, key) for key in group.columns}
             for table, rows in zip(group.tables, found, strict=True):
                 reading.builder.set_origin(rows, self._files[table.source])
                 self._fill(group, table, rows, roles)
@@ -59,25 +67,34 @@ class TableSet:
 
     def _role(self, group: NodeTables, key: str) -> Role:
         options, values = self._reading.options, group.columns[key]
+        name = (group.names | group.indexes)[key]
         if group.naming and key == group.naming[0]:
             return Role("id", group.naming[1])
         if given := given_roles(options).get(key):
-            separator = values.separator if given in ("link", "type", "vector") else None
+            if given == "link":
+                return link_role("set by --column", name, values, options)
+            separator = values.separator if given in ("type", "vector") else None
             return Role("identifier" if given == "id" else given, "set by --column", separator)
         if (column := group.earlier.columns.get(key)) and column.reason != "empty":
             is_list = column.role == "link" and not column.separator and values.separator == "|"
             return Role(column.role, "as in the earlier file", "|" if is_list else column.separator)
+        if key in group.indexes:
+            return Role("ignore", "row numbers")
         if group.extends and len(group.names) == 3 and key in headings.WEIGHT:
             return Role("weight", "by its name")
         if self._edges and key in headings.LAYOUT and {"r", "g", "b"} <= group.names.keys():
             return Role("ignore", "the layout of a drawing")
-        role = inferred_role(key, values, options, bool(self._edges))
+        role = inferred_role(name, values, options, bool(self._edges))
         if role.name not in ("ignore", "type", "vector") and (
             other := referred_to(group, key, self._groups, options)
         ):
-            return Role(
-                "link", f"ids of rows in {place_of(other.tables[0])}", values.class_separator
+            return link_role(f"ids of rows in {place_of(other.tables[0])}", name, values, options)
+        if role.name == "number":
+            cells = max(
+                (t.column(t.keys.index(key)) for t in group.tables if key in t.keys), key=len
             )
+            if len(cells) > 7 and counts_rows(cells):
+                return Role("ignore", "row numbers")
         return role
 
     def _fill(
@@ -94,7 +111,15 @@ class TableSet:
                 builder.add_type(entity, group.type)
         for position, (key, role) in enumerate(zip(table.keys, ordered, strict=True)):
             cells = Cells(table, position, entities, self._reading)
-            column = Column(place_of(table), cells.name, role.name, role.reason, role.separator)
+            column = Column(
+                place_of(table),
+                cells.name,
+                role.name,
+                role.reason,
+                role.separator,
+                table.missing[key],
+                table.doubts[key] or role.doubt,
+            )
             builder.report.columns.append(column)
             if role.name == "link":
                 self._link(group, key, cells, role, weights)
@@ -119,45 +144,58 @@ class TableSet:
     ) -> None:
         builder, options = self._reading.builder, self._reading.options
         rows, earlier = referred_to(group, key, self._groups, options), group.earlier.targets(key)
-        subject = headings.subject_of(key)
+        subject = headings.subject_of(group.words[key])
         if any(subject == other.type for other in self._groups):
             subject += "_value"
         type, scope = earlier or (subject, subject)
+        are_ids = bool(headings.IDENTIFIER.fullmatch(group.words[key]))
+        is_exact = are_ids or rows or (options.exact_labels and is_label(key, options))
+        spelling = {} if is_exact else self._spelling(group, key, role, scope)
         unknown = []
 
         def find(value: str) -> int:
             if rows and (row := rows.entity(value, cells.table.source)) is not None:
                 return row
+            value = known_id(options.like, spelling.get(value, value), scope)
             if rows and not earlier:
                 unknown.append(value)
                 return builder.entity(value, scope=rows.scope)
             if names.is_iri(value) or (earlier and scope != subject):
                 return builder.entity(value, scope=scope)
-            has_words = any(map(str.isalpha, value)) and not headings.IDENTIFIER.fullmatch(key)
+            has_words = any(map(str.isalpha, value)) and not are_ids
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
         values = cells.add_links(role.separator, find, weights)
-        if not rows and (problem := spelling_twins(values, cells.name)):
+        if not rows and (
+            problem := spelling_twins([spelling.get(v, v) for v in values], cells.name)
+        ):
             self._reading.warn(problem, cells.table.source)
         if unknown:
             problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"
             self._reading.warn(problem, cells.table.source)
 
-
-def _with_names(table: Table) -> Table:
-    """A name of its own for every column."""
-    header: dict[str, str] = {}
-    for position, name in enumerate(table.header, 1):
-        name = name if column_key(name) else f"column {position}"
-        while column_key(name) in header:
-            name = f"{name} {position}"
-        header[column_key(name)] = name
-    return replace(table, header=list(header.values()))
+    def _spelling(self, group: NodeTables, key: str, role: Role, scope: str) -> dict[str, str]:
+        """One id for all the spellings of each value in a column; an earlier graph's if it can."""
+        uses, like = Counter[str](), self._reading.options.like
+        for cell, count in Counter(group.columns[key].cells).items():
+            for value in split(cell, role.separator):
+                uses[value] += count
+        known = set() if like is None else known_values(like, group.names.get(key, key))
+        found = {
+            value: self._spellings.setdefault((scope, spelt.casefold()), spelt)
+            for value, spelt in one_spelling(uses).items()
+        }
+        if like is not None and not known.issuperset(uses):
+            by_key = like.whole.cached(
+                ("keys", key), lambda: {label_key(v): v for v in sorted(known)}
+            )
+            found = {value: by_key.get(label_key(value), spelt) for value, spelt in found.items()}
+        return found | {value: value for value in known.intersection(uses)}
 
 
 def row_iris(table: Table, reading: Reading, graph: Graph | None = None) -> list[str]:
     """The IRI under which each row of a table was read into `graph`; see `Nodes.as_read`."""
-    table = _with_names(table)
+    table = prepared(table, reading)
     group = NodeTables([table], reading)
     group.follow_earlier()
     iris, latest = [], {}

@@ -10,8 +10,25 @@ from hetnet.formats.tables import column_key
 from hetnet.graph import Graph, names
 from hetnet.graph.assignments import assignments, covering_type
 from hetnet.graph.columns import Column
+from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_keyed
 from hetnet_adapters.tables.headings import predicate_iri
+
+
+def known_id(graph: Graph | None, id: str, scope: str = "") -> str:
+    """An id as a graph that was read earlier spells it, such as 5.0 for 5."""
+    if graph is None:
+        return id
+    nodes = graph.whole.nodes
+
+    def odd_ids() -> dict[str, str]:
+        return {key: known for known in nodes.ids if (key := id_key(known)) != known}
+
+    key = id_key(id)
+    spellings = (id, key, graph.whole.cached("odd ids", odd_ids).get(key, id))
+    if len(set(spellings)) == 1:
+        return id
+    return next((s for s in spellings if names.mint(names.ID, s, scope) in nodes.by_iri), id)
 
 
 class Earlier:

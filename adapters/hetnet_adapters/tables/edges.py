@@ -13,9 +13,10 @@ from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet.reporting import notice
 from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.filling import weights_of
 from hetnet_adapters.tables.nodes import NodeTables, bare, place_of, stem_of
-from hetnet_adapters.tables.roles import given_roles, is_label
+from hetnet_adapters.tables.roles import given_roles, index_keys, is_label
 from hetnet_adapters.tables.values import Values
 
 _DIRECTIONS = {"directed", "undirected", "mixed", ""}
@@ -25,9 +26,9 @@ _PLAIN_STEMS = ("edge", "link", "edgelist", "edge_list", "relation", "relationsh
 def ends_of(table: Table, reading: Reading) -> tuple[int, int] | None:
     """The columns of a link's two ends, if that is what the rows are."""
     keys, given = table.keys, given_roles(reading.options)
-    label = column_key(reading.options.label or "")
+    labels = reading.options.label_keys
     for pair in headings.ENDS:
-        if all(key in keys and key != label and key not in given for key in pair):
+        if all(key in keys and key not in labels and key not in given for key in pair):
             ends = keys.index(pair[0]), keys.index(pair[1])
             # Messages also go from and to, and news also has a source.
             others = (i for i, key in enumerate(keys) if i not in ends and key not in given)
@@ -40,7 +41,8 @@ def add_edges(
     table: Table, ends: tuple[int, int], groups: list[NodeTables], reading: Reading
 ) -> None:
     builder, given = reading.builder, given_roles(reading.options)
-    free = [key for key in table.keys if given.get(key) != "ignore"]
+    indexes = index_keys([table], reading.options)
+    free = [key for key in table.keys if given.get(key) != "ignore" and key not in indexes]
     weight = table.position(*(key for key in headings.WEIGHT if key in free))
     kinds = (table.keys.index(key) for key in headings.RELATION if key in free)
     relation = next(
@@ -127,6 +129,18 @@ def _default_type(groups: list[NodeTables], reading: Reading) -> str | None:
     return groups[0].type if groups else "node"
 
 
+def _row(group: NodeTables, id: str, links: Table) -> int:
+    """Where ids start again, only the links of the same file can tell which row is meant."""
+    sources = [source for source, rows in group.apart.items() if id in rows]
+    if sources and all(table.source != links.source for table in group.tables):
+        raise InputError(
+            f"the id {id!r} names a row in {sources[0]}, and another row before it",
+            file=links.source,
+            cure="Give each row an id of its own, or train on one file and predict the other.",
+        )
+    return group.apart.get(links.source, {}).get(id, group.entities[id])
+
+
 def _finder(
     table: Table, end: int, groups: list[NodeTables], reading: Reading, unknown: list[str]
 ) -> Callable[[str, str], int]:
@@ -135,8 +149,8 @@ def _finder(
 
     @cache
     def find(id: str, type: str) -> int:
-        holders = [group for group in groups if id in group.entities]
-        if len({group.entities[id] for group in holders}) > 1:
+        holders = [group for group in groups if group.spelt(id) in group.entities]
+        if len({group.entities[group.spelt(id)] for group in holders}) > 1:
             holders = [g for g in holders if headings.subject_of(column_key(type)) in g.subjects]
             if len(holders) != 1:
                 key = table.keys[end]
@@ -148,7 +162,8 @@ def _finder(
                     "after the table, as in paper_id.",
                 )
         if holders:
-            return holders[0].entities[id]
+            return _row(holders[0], holders[0].spelt(id), table)
+        id = known_id(like, id)
         iri = id if names.is_iri(id) else names.mint(names.ID, id)
         if builder.knows(iri) or (like is not None and iri in like.nodes.by_iri):
             return builder.entity(id, type or None)

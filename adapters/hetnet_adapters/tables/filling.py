@@ -1,6 +1,7 @@
 """From the cells of a column to statements about the rows' entities."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -10,13 +11,17 @@ import numpy as np
 from hetnet.errors import listed
 from hetnet.formats import Reading
 from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
+from hetnet.formats.lists import split
 from hetnet.formats.tables import Table
 from hetnet.graph import names
 from hetnet.graph.columns import Kind
+from hetnet.graph.missing import MARKS
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.nodes import bare
-from hetnet_adapters.tables.numbers import MISSING, notation_of, number
-from hetnet_adapters.tables.values import split
+from hetnet_adapters.tables.numbers import notation_of, number, serial_date
+from hetnet_adapters.tables.values import vector_in
+
+_DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}")
 
 
 @dataclass(frozen=True)
@@ -79,10 +84,14 @@ class Cells:
         cells = dict.fromkeys(cell for _, _, cell in self.filled())
         notation, unclear = notation_of(cells, self.table.separator)
         odd = []
+        # A spreadsheet saves a date that has lost its format as a number of days.
+        are_dates = bool(headings.DATE.fullmatch(headings.words(self.name))) or any(
+            isinstance(notation.value(cell), str) for cell in cells if _DATE_LIKE.search(cell)
+        )
 
         @cache
         def literal(cell: str) -> int | None:
-            value = notation.value(cell)
+            value = (are_dates and serial_date(cell)) or notation.value(cell)
             if isinstance(value, str):
                 return builder.literal(value, names.XSD + "date")
             if value is not None and value.is_integer():
@@ -100,7 +109,7 @@ class Cells:
                 )
                 unclear = None
             value = literal(cell)
-            if value is None and cell.casefold() not in MISSING:
+            if value is None and cell not in MARKS:
                 odd.append(line)
                 value = builder.literal(cell.replace(LIST_SEPARATOR, " ").strip())
             if value is not None:
@@ -112,16 +121,24 @@ class Cells:
     def add_vectors(self, separator: str | None) -> None:
         entities: list[int] = []
         vectors: list[np.ndarray] = []
+        gaps = []
         for line, entity, cell in self.filled():
-            values = [number(item) for item in split(cell, separator)]
+            values = vector_in(cell, separator)
             if None in values or (vectors and len(values) != len(vectors[0])):
                 problem = f"{self.name!r} is not a list of numbers as long as the others"
                 self.reading.bad(problem, self.table.source, line)
             else:
                 entities.append(entity)
                 vectors.append(np.array(values, np.float32))
+                gaps += [line] * bool(np.isnan(vectors[-1]).any())
+        if gaps:
+            problem = f"missing numbers in {self.name!r} count as 0: lines {listed(gaps)}"
+            self.reading.warn(problem, self.table.source)
         if vectors:
-            self.reading.builder.features(self.name, entities, np.array(vectors))
+            matrix = np.array(vectors)
+            self.reading.builder.features(
+                self.name, entities, np.where(np.isnan(matrix), 0, matrix)
+            )
 
 
 def weights_of(table: Table, position: int | None, reading: Reading) -> list[float]:

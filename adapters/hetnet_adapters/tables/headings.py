@@ -2,6 +2,7 @@
 
 import re
 
+from hetnet.formats.cells import column_key
 from hetnet.graph import names
 
 ROW_ID = ("entity", "id", "@id", "_id", ":id")
@@ -33,8 +34,8 @@ WEIGHT = ("weight", ":weight")
 # A row that has one of these is a header.
 KNOWN = frozenset({"entity", "id", "label", "title", "text", "abstract", "source", "target"})
 
-# The column that hetnet adds to a user's own table.
-PREDICTED = "hetnet_predicted"
+# The columns that hetnet adds to a user's own table.
+PREDICTED = ("hetnet_predicted", "hetnet_origin")
 ALWAYS_TYPE = re.compile(r"rdf:type|@type|:labels?|labelv|node_?type|entity_type")
 LABEL = re.compile(r"labels?|class(?:es)?|categor(?:y|ies)|target|y|label_.*|.*_label")
 TEXT = re.compile(
@@ -44,11 +45,26 @@ LINK = re.compile(
     r"(?:.*_)?(?:author|creator|editor|director|actor|venue|journal|conference|publisher|keyword"
     r"|tag|genre|topic|affiliation|country|language)s?(?:_\d+)?(?:[_.]names?)?|subjects"
 )
-REFERENCE = re.compile(r"cites|cited_by|citations|references|refs|links|parent|broader|related")
+REFERENCE = re.compile(
+    r"cites|cited_by|citations|references|refs|links|parent|broader|related|reports_?to"
+)
 IDENTIFIER = re.compile(
     r"(?:.*[_.-])?(?:ids?|identifier|key|doi|isbn|issn|pmid|uuid|url|uri|link|code|no)"
 )
+DATE = re.compile(r"(?:.*_)?(?:date|datum)|date_.*")
+# English words, which are no ids.
+_ENDS_IN_ID = re.compile(r"(?:pa|ac|flu|liqu|lip|sol|val|gr|hybr|cov|pyram|plasm|[rnl]o)id$")
 LAYOUT = frozenset({"x", "y", "z", "r", "g", "b", "size"})
+
+
+def words(name: str) -> str:
+    """A column's key, with an id at its end as a word of its own.
+
+    >>> [words(name) for name in ("AlbumId", "userID", "movieid", "PMID", "Uric acid", "valid")]
+    ['album_id', 'user_id', 'movie_id', 'pmid', 'uric_acid', 'valid']
+    """
+    key = column_key(re.sub(r"(?<=[a-z])(?=(?:I[dD]s?|Date)$)", " ", name))
+    return key if _ENDS_IN_ID.search(key) else re.sub(r"(?<=[a-z]{4})(?=id$)", "_", key)
 
 
 def subject_of(key: str) -> str:

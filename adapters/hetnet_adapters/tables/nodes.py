@@ -7,14 +7,22 @@ from functools import cache, cached_property
 
 from hetnet.errors import listed
 from hetnet.formats import Reading, Source
+from hetnet.formats.ids import counts_rows, is_unnamed
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.used_keys import UsedKeys, place_iri
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
+from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_place
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.earlier import Earlier
-from hetnet_adapters.tables.roles import given_roles, is_label, is_shared_identifier, naming_column
+from hetnet_adapters.tables.earlier import Earlier, known_id
+from hetnet_adapters.tables.roles import (
+    given_roles,
+    index_keys,
+    is_label,
+    is_shared_identifier,
+    naming_column,
+)
 from hetnet_adapters.tables.values import Values
 
 
@@ -46,6 +54,9 @@ class NodeTables:
         self.tables, self._reading = tables, reading
         self.names = {key: name for t in tables for key, name in zip(t.keys, t.header, strict=True)}
         self.earlier = Earlier(reading.options.like, self.names)
+        # The row numbers that a program added, which say nothing of what the rows are.
+        self.indexes = {key: self.names.pop(key) for key in index_keys(tables, reading.options)}
+        self.words = {key: headings.words(n) for key, n in (self.names | self.indexes).items()}
         self.type, self.scope = "row", ""
         # The tables whose entities these rows say more about.
         self.extends: NodeTables | None = None
@@ -56,7 +67,7 @@ class NodeTables:
     @cached_property
     def columns(self) -> dict[str, Values]:
         """Each column's values, a repeated row counted once."""
-        cells: dict[str, list[str]] = {key: [] for key in self.names}
+        cells: dict[str, list[str]] = {key: [] for key in self.words}
         for table in self.tables:
             distinct = dict.fromkeys(map(tuple, table.rows))
             for key, column in zip(table.keys, zip(*distinct, strict=True), strict=False):
@@ -68,7 +79,7 @@ class NodeTables:
         """The key of the column that names the rows, and why it does."""
         options, earlier = self._reading.options, self.earlier.columns
         if not earlier or "id" in given_roles(options).values():
-            return naming_column(self.columns, options)
+            return self._naming_among(self.columns)
         for key, column in earlier.items():
             if column.role == "id":
                 return key, "as in the earlier file"
@@ -77,7 +88,23 @@ class NodeTables:
             for key, v in self.columns.items()
             if key not in earlier or key in headings.ROW_ID
         }
-        return naming_column(unseen, options)
+        return self._naming_among(unseen)
+
+    def _naming_among(self, columns: dict[str, Values]) -> tuple[str, str] | None:
+        """An index gives way to real ids; if it only counts rows, to whatever else names them."""
+        own = {key: values for key, values in columns.items() if key not in self.indexes}
+        found = naming_column(own, self.words, self._reading.options)
+        if found and (found[0] in headings.ROW_ID or found[1] == "set by --column"):
+            return found
+        for key in filter(self.indexes.__contains__, columns):
+            parts = [t.column(t.keys.index(key)) for t in self.tables if key in t.keys]
+            is_id = found and headings.IDENTIFIER.fullmatch(self.words[found[0]])
+            if found and (is_id or (is_unnamed(key) and all(map(counts_rows, parts)))):
+                return found
+            parts = parts if is_unnamed(key) else [columns[key].cells]
+            if all(len(set(cells)) == len(cells) for cells in parts):
+                return key, "the index of the rows"
+        return found
 
     @cached_property
     def ids(self) -> Values:
@@ -86,7 +113,7 @@ class NodeTables:
     @property
     def subjects(self) -> set[str]:
         """What another table's column would call these rows."""
-        words = [*map(stem_of, self.tables), *(self.naming or ())[:1]]
+        words = [*map(stem_of, self.tables), *(self.words[key] for key in (self.naming or ())[:1])]
         return {headings.subject_of(word) for word in words if word not in headings.ROW_ID}
 
     def follow_earlier(self) -> None:
@@ -96,14 +123,12 @@ class NodeTables:
     def identities(self, table: Table) -> Iterator[tuple[str, str]]:
         """For each row, its id and the IRI that this id alone would give it."""
         position = table.position(self.naming[0]) if self.naming else None
-        # An unnamed column of numbers is the index that pandas and R write.
-        is_index = (
-            self.naming and self.naming[0] in ("column_1", "unnamed:_0") and self.ids.are_digits
-        )
+        is_index = self.naming and is_unnamed(self.naming[0]) and self.ids.are_digits
         for number, row in enumerate(table.rows, 1):
             id = "" if position is None else bare(row[position])
             if id and not is_index:
-                yield id, id if names.is_iri(id) else names.mint(names.ID, id, self.scope)
+                known = known_id(self._reading.options.like, id, self.scope)
+                yield id, id if names.is_iri(id) else names.mint(names.ID, known, self.scope)
             else:
                 id = id or (f"row {number}" if self.naming else str(number))
                 yield id, place_iri(table.source, id, table.sheet)
@@ -152,7 +177,16 @@ class NodeTables:
 
     def entity(self, id: str, source: Source) -> int | None:
         """The row that an id means in a file, which is that file's own if ids start again."""
+        id = self.spelt(id)
         return self.apart.get(source, {}).get(id, self.entities.get(id))
+
+    def spelt(self, id: str) -> str:
+        """An id as these tables write it."""
+        return id if id in self.entities else self._by_key.get(id_key(id), id)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {id_key(id): id for id in self.ids.cells}
 
     def _other_records(self, table: Table, iris: list[str]) -> dict[int, int]:
         """The rows whose ids have named other records."""
@@ -167,6 +201,7 @@ class NodeTables:
                 (position, key, _is_text(key, self.columns[key]))
                 for position, key in enumerate(table.keys)
                 if key != (self.naming or ("",))[0] and given.get(key) != "ignore"
+                if key not in self.indexes
                 if not is_label(key, options) and not key.startswith(headings.PREDICTED)
             ]
 

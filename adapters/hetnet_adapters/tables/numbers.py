@@ -7,7 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?", ".", "\\n"})
+from hetnet.graph.missing import MARKS
+
 _ORNAMENT = re.compile(r"^[$€£¥]\s*|(?<=^-)[$€£¥]|\s*[%$€£¥]$|(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _PATTERN = r"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:G\d{3})+)(?:D\d*)?|D\d+)(?:[eE][+-]?\d+)?"
 _NUMBER = {
@@ -17,6 +18,7 @@ _NUMBER = {
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", re.ASCII)
+_SERIAL = re.compile(r"([1-7]\d{4})(?:[.,]\d+)?", re.ASCII)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY, _MONTH = r"(?P<day>\d\d?)", r"(?P<month>[A-Za-z]{3})[a-z]*\.?"
 _DAY_MONTH = re.compile(rf"{_DAY}[ -]{_MONTH}[ -](?P<year>\d{{4}})")
@@ -53,6 +55,17 @@ def date(cell: str, day_first: bool) -> str | None:
         return None
 
 
+def serial_date(cell: str) -> str | None:
+    """The date that a spreadsheet means by a number of days, from 1927 to 2099.
+
+    >>> serial_date("43831"), serial_date("2020")
+    ('2020-01-01', None)
+    """
+    if not (found := _SERIAL.fullmatch(cell)) or int(found[1]) > 73050:
+        return None
+    return (datetime.date(1899, 12, 30) + datetime.timedelta(int(found[1]))).isoformat()
+
+
 @dataclass(frozen=True)
 class Notation:
     """How one column writes its values."""
@@ -85,7 +98,7 @@ def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, 
 
 
 def share_of_numbers(cells: list[str]) -> float:
-    present = [cell for cell in cells if cell.casefold() not in MISSING]
+    present = [cell for cell in cells if cell not in MARKS]
     notation, _ = notation_of(present, None)
     found = sum(notation.value(cell) is not None for cell in present)
     # One slip does not make a short column text.

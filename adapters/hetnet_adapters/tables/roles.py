@@ -1,11 +1,13 @@
 """The role of a column: from the user's word, an earlier graph, or its name and its values."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hetnet.errors import unknown_name
 from hetnet.formats import ReadOptions
-from hetnet.formats.tables import column_key
+from hetnet.formats.ids import is_index, rounded_ids
+from hetnet.formats.lists import label_separator
+from hetnet.formats.tables import Table, column_key
 from hetnet.graph.names import is_iri
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.values import Values
@@ -19,6 +21,8 @@ class Role:
     name: str
     reason: str
     separator: str | None = None
+    # Why the column cannot serve as labels until the user says how to read it.
+    doubt: str = ""
 
 
 def given_roles(options: ReadOptions) -> dict[str, str]:
@@ -30,10 +34,23 @@ def given_roles(options: ReadOptions) -> dict[str, str]:
 
 
 def is_label(key: str, options: ReadOptions) -> bool:
-    return key == column_key(options.label or "") or bool(headings.LABEL.fullmatch(key))
+    return key in options.label_keys or bool(headings.LABEL.fullmatch(key))
 
 
-def naming_column(columns: dict[str, Values], options: ReadOptions) -> tuple[str, str] | None:
+def index_keys(tables: list[Table], options: ReadOptions) -> list[str]:
+    """The columns of row numbers that programs added, unless the user has a use for them."""
+    wanted = {*given_roles(options), *options.label_keys}
+    found: dict[str, bool] = {}
+    for table in tables:
+        for position, key in enumerate(table.keys):
+            is_free = key not in wanted and len(table.header) > 1 and found.get(key, True)
+            found[key] = is_free and is_index(key, table.column(position))
+    return [key for key in found if found[key]]
+
+
+def naming_column(
+    columns: dict[str, Values], words: dict[str, str], options: ReadOptions
+) -> tuple[str, str] | None:
     """The column whose values name the rows, and why."""
     given = given_roles(options)
     for key in columns:
@@ -47,7 +64,7 @@ def naming_column(columns: dict[str, Values], options: ReadOptions) -> tuple[str
         # However short its texts are, they are all that there is to learn from.
         return None
     for position, key in enumerate(columns):
-        if key in free and len(columns) > 1 and _could_name(key, columns[key], position):
+        if key in free and len(columns) > 1 and _could_name(words[key], columns[key], position):
             return key, "the first column of unique values"
     return None
 
@@ -73,16 +90,26 @@ def is_shared_identifier(key: str, values: Values) -> bool:
     return are_addresses or (key == "doi" and all("10." in cell for cell in values.distinct))
 
 
-def inferred_role(key: str, values: Values, options: ReadOptions, in_network: bool) -> Role:
+def link_role(reason: str, name: str, values: Values, options: ReadOptions) -> Role:
+    """For a column whose values may be classes, and so may stand in lists of any kind."""
+    if not is_label(column_key(name), options):
+        options = replace(options, label_separator=None) if options.label else options
+    if values.separator and not options.label_separator:
+        return Role("link", reason, values.separator)
+    return Role("link", reason, *label_separator(values.distinct, name, options))
+
+
+def inferred_role(name: str, values: Values, options: ReadOptions, in_network: bool) -> Role:
     """The role that a column's name and values suggest.
 
     >>> inferred_role("cast", Values(["Ann|Bo", "Bo", "Cy|Ann"]), ReadOptions(), False)
-    Role(name='link', reason='lists of short values', separator='|')
+    Role(name='link', reason='lists of short values', separator='|', doubt='')
     """
+    key = column_key(name)
     if not values.cells:
         return Role("ignore", "empty")
-    if key == column_key(options.label or "") and key != "rdf:type":
-        return Role("link", "the labels", values.class_separator)
+    if key in options.label_keys and key != "rdf:type":
+        return link_role("the labels", name, values, options)
     if key.startswith(headings.PREDICTED):
         return Role("ignore", "earlier predictions")
     if headings.ALWAYS_TYPE.fullmatch(key) or (in_network and key in ("type", "kind")):
@@ -96,12 +123,14 @@ def inferred_role(key: str, values: Values, options: ReadOptions, in_network: bo
         and re.search(r"[.,]\d*[1-9]", " ".join(values.sample))
     )
     if headings.LABEL.fullmatch(key) and not is_measure:
-        return Role("link", "classes, by its name", values.class_separator)
+        return link_role("classes, by its name", name, values, options)
     if values.are_vectors:
         return Role("vector", "lists of numbers, all of one length", values.separator)
     if headings.TEXT.fullmatch(key):
         return Role("text", "by its name")
-    if headings.IDENTIFIER.fullmatch(key) or all(map(is_iri, values.sample)):
+    if headings.IDENTIFIER.fullmatch(headings.words(name)) or all(map(is_iri, values.sample)):
+        if rounded_ids(values.distinct):
+            return Role("identifier", "identifiers that a spreadsheet has rounded")
         if values.variety <= 0.9 or values.are_lists:
             return Role(
                 "link", "identifiers that repeat", values.separator if values.are_lists else None
@@ -112,9 +141,10 @@ def inferred_role(key: str, values: Values, options: ReadOptions, in_network: bo
     if values.are_lists:
         return Role("link", "lists of short values", values.separator)
     if headings.LINK.fullmatch(key):
-        return Role("link", "by its name", values.separator)
+        return link_role("by its name", name, values, options)
     if values.variety <= (0.9 if values.words < 3 else 0.5) and values.words < 15:
-        return Role("link", "repeated values")
+        role = link_role("repeated values", name, values, options)
+        return replace(role, separator=None) if values.separator else role
     if values.words < 1.2 and all(any(map(str.isdigit, cell)) for cell in values.sample):
         return Role("identifier", "codes that do not repeat")
     return Role("text", "prose" if values.words >= 3 else "words that do not repeat")

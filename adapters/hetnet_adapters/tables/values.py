@@ -1,22 +1,27 @@
 """What the cells of one column look like."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
 from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.lists import separator_in_lists, split
+from hetnet.graph.missing import MARKS
 from hetnet_adapters.tables.numbers import number, share_of_numbers
 
 # Scripts that put no space between words have about two characters to a word.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\s\x1f]+")
+_NO_NUMBER = re.compile(r"(?i)|[-+]?inf(?:inity)?")
 _SAMPLE = 2000
 
 
-def split(cell: str, separator: str | None) -> list[str]:
-    """The values in a cell; the items of a JSON list are always apart."""
+def vector_in(cell: str, separator: str | None) -> list[float | None]:
+    """The numbers in a cell: NaN for one that is missing or infinite, and None for a word."""
     separator = LIST_SEPARATOR if LIST_SEPARATOR in cell else separator
-    parts = cell.split(separator) if separator else [cell]
-    return [part for part in map(str.strip, parts) if part]
+    items = map(str.strip, cell.removesuffix(separator or "").split(separator))
+    return [math.nan if i in MARKS or _NO_NUMBER.fullmatch(i) else number(i) for i in items]
 
 
 def _mean_words(texts: list[str]) -> float:
@@ -56,9 +61,7 @@ class Values:
     @cached_property
     def separator(self) -> str | None:
         """What stands between several values in a cell, if anything does."""
-        counts = {s: sum(s in cell for cell in self.cells) for s in (LIST_SEPARATOR, "|", ";")}
-        best = max(counts, key=counts.__getitem__)
-        return best if counts[best] else None
+        return separator_in_lists(self.cells)
 
     @cached_property
     def items(self) -> set[str]:
@@ -76,17 +79,11 @@ class Values:
 
     @cached_property
     def are_vectors(self) -> bool:
-        rows = [split(cell, self.separator) for cell in self.sample[:50]] if self.separator else []
-        if not rows or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
-            return False
+        cells = self.sample[:50] if self.separator else []
+        rows = [vector_in(cell, self.separator) for cell in cells]
+        lengths = Counter(len(row) for row in rows if None not in row and len(row) > 1)
         # A list of ids has no fractions, and no value twice.
-        is_no_list = any(len(set(row)) < len(row) or "." in "".join(row) for row in rows)
-        return is_no_list and all(number(item) is not None for row in rows for item in row)
-
-    @cached_property
-    def class_separator(self) -> str | None:
-        """Commas also part classes, where each part occurs elsewhere and some on their own."""
-        lists = [split(cell, ",") for cell in self.distinct if "," in cell]
-        parts = {part for items in lists for part in items}
-        is_plain = len(parts & self.distinct) > len(parts) / 2
-        return self.separator or ("," if is_plain and not self.are_numbers else None)
+        is_no_list = any("." in cell for cell in cells) or any(
+            len(set(items := split(cell, self.separator))) < len(items) for cell in cells
+        )
+        return is_no_list and max(lengths.values(), default=0) >= 0.9 * len(rows)

@@ -1,0 +1,86 @@
+"""A table without what programs add in saving it, so that it reads like a clean one."""
+
+import re
+from dataclasses import replace
+
+from hetnet.formats import Reading, ReadOptions
+from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.ids import check_not_rounded, whole_numbers
+from hetnet.formats.lists import printed_lists, separator_in_lists, split
+from hetnet.formats.missing import known_values, without_missing
+from hetnet.formats.tables import Table, column_key
+from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.roles import given_roles, is_label
+
+
+def prepared(table: Table, reading: Reading) -> Table:
+    """The same rows, with a name of its own for every column."""
+    options, given = reading.options, given_roles(reading.options)
+    twins = _twins(table, options)
+    table = _with_names(table)
+    keys = table.keys
+    labels = {i for i, key in enumerate(keys) if is_label(key, options)}.union(*twins)
+    ends = next((pair for pair in headings.ENDS if set(pair) <= set(keys)), ())
+    ids = {
+        position
+        for position, key in enumerate(keys)
+        if given.get(key, "id" if key in (*headings.ROW_ID, *ends) else "") == "id"
+        and key not in options.label_keys
+    }
+    table = without_missing(table, reading, labels, ids)
+    spellings = {}
+    for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
+        if position in ids:
+            cure = f"do without them: --column {name}=ignore"
+            check_not_rounded(table, position, cure, repeated=key not in ends)
+        if given.get(key) == "text" or headings.TEXT.fullmatch(key):
+            continue
+        cells = set(table.column(position)) - {""}
+        lists = {} if position in ids else printed_lists(cells)
+        # A model that was trained on such cells knows them only as they are written.
+        if lists and options.like and not known_values(options.like, name).isdisjoint(lists):
+            lists = {}
+        if position in labels and (options.label_separator or "").lower() == "none":
+            lists = {}
+        spellings[position] = lists or whole_numbers(cells)
+    table = table.respelt(spellings)
+    return _joined(table, twins) if twins else table
+
+
+def _with_names(table: Table) -> Table:
+    header: dict[str, str] = {}
+    for position, name in enumerate(table.header, 1):
+        name = name if column_key(name) else f"column {position}"
+        while column_key(name) in header:
+            name = f"{name} {position}"
+        header[column_key(name)] = name
+    return replace(table, header=list(header.values()))
+
+
+def _twins(table: Table, options: ReadOptions) -> list[list[int]]:
+    """Columns of labels that share a name, which pandas and R tell apart as label and label.1."""
+    keys, found = table.keys, dict[str, list[int]]()
+    earlier = () if options.like is None else options.like.whole.report.columns
+    apart = {*given_roles(options), *(column_key(column.name) for column in earlier)}
+    for position, key in enumerate(keys):
+        stem = re.sub(r"\.+\d+$", "", key) if key not in apart else key
+        if is_label(stem, options) and (stem in keys or "..." in key):
+            found.setdefault(stem, []).append(position)
+    return [positions for positions in found.values() if len(positions) > 1]
+
+
+def _joined(table: Table, twins: list[list[int]]) -> Table:
+    """With the values of each group of columns as a list in the first of them."""
+    rows, doubts = [list(row) for row in table.rows], dict(table.doubts)
+    for positions in twins:
+        separator = separator_in_lists({row[i] for row in rows for i in positions})
+        for row in rows:
+            values = (value for i in positions for value in split(row[i], separator))
+            row[positions[0]] = "".join(value + LIST_SEPARATOR for value in values)
+        keys = [table.keys[position] for position in positions]
+        doubts[keys[0]] = max(doubts[key] for key in keys)
+    spare = {position for positions in twins for position in positions[1:]}
+    header, *rows = (
+        [cell for i, cell in enumerate(row) if i not in spare] for row in (table.header, *rows)
+    )
+    return replace(table, header=header, rows=rows, doubts=doubts)

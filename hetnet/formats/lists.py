@@ -1,0 +1,137 @@
+"""Cells that hold several values, where their column shows that they do."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.protocol import ReadOptions
+from hetnet.graph.keys import label_key, unescaped
+from hetnet.graph.missing import MARKS
+
+# A list as Python, NumPy, JSON, R, Spark and PostgreSQL print it.
+_BRACKETED = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|(?:set|character|list)\(0?\)", re.DOTALL)
+_QUOTED = r"""u?'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\""""
+_ITEM = re.compile(rf"""\s*+(?:(?:{_QUOTED})\s*+,?|([^,"'\[\]{{}}():][^,"\[\]{{}}]*+)(?:,|$))""")
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(('[^']*'|[^()]*)\)")
+_NUMBERS = re.compile(r"(?:\s*+(?:[-+]?[\d.]++(?:e[-+]?\d+)?|nan|-?inf))+\s*")
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-f]{2}|\\.")
+_DECIMAL = re.compile(r"-?\d+,\d+")
+
+
+def split(cell: str, separator: str | None) -> list[str]:
+    """The values in a cell; the items of a JSON list are always apart."""
+    separator = LIST_SEPARATOR if LIST_SEPARATOR in cell else separator
+    parts = (
+        (unescaped(cell) if separator == ";" else cell).split(separator) if separator else [cell]
+    )
+    return [part for part in map(str.strip, parts) if part]
+
+
+def separator_in_lists(cells: Collection[str]) -> str | None:
+    """Which of the usual separators a column has the most of, if any."""
+    counts = {s: sum(s in cell for cell in cells) for s in (LIST_SEPARATOR, "|")}
+    counts[";"] = sum(";" in unescaped(cell) for cell in cells if ";" in cell)
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] else None
+
+
+def printed_lists(cells: Collection[str]) -> dict[str, str]:
+    """If a column's distinct cells are lists in brackets: each as the cell of a JSON list.
+
+    >>> printed_lists(["['a, b', 'c']", "[]"]), printed_lists(["[sic]", "[?]"])
+    ({"['a, b', 'c']": 'a, b\\x1fc\\x1f', '[]': ''}, {})
+    """
+    bracketed = {c: m for c in cells if c[-1:] in "])}" and (m := _BRACKETED.fullmatch(c))}
+    lists, is_shown = {}, False
+    for cell, match in bracketed.items():
+        found = _items(match[match.lastindex] if match.lastindex else "")
+        if found is None:
+            continue
+        items, are_quoted = found
+        are_numbers = bool(items) and bool(_NUMBERS.fullmatch(" ".join(items[:3])))
+        are_short = len(items) > 1 and all(len(item.split()) < 5 for item in items)
+        if are_quoted or not items or cell[0] != "(":
+            is_shown |= are_quoted or are_numbers or are_short
+            lists[cell] = "".join(item + LIST_SEPARATOR for item in items)
+    # R prints a list of one as a plain value, and so do people who add a row.
+    others = (cell for cell in cells if cell and cell not in lists and cell not in MARKS)
+    is_usual = is_shown and all(len(cell.split()) < 5 for cell in others)
+    return lists if is_shown and (is_usual or len(lists) > len(cells) / 2) else {}
+
+
+def _items(text: str) -> tuple[list[str], bool] | None:
+    """What stands between the brackets, and whether any of it is in quotes."""
+    text = _NUMPY_SCALAR.sub(r"\1", text).strip()
+    if "," not in text and _NUMBERS.fullmatch(text):
+        return text.split(), False
+    items, are_quoted, position = [], False, 0
+    while position < len(text):
+        if not (item := _ITEM.match(text, position)):
+            return None
+        value, position = item[item.lastindex or 0].strip(), item.end()
+        if item[3] is None:
+            value, are_quoted = _ESCAPES.sub(_character, value), True
+        items.append("" if item[3] and value in MARKS else value)
+    return items, are_quoted
+
+
+def _character(escape: re.Match[str]) -> str:
+    text = escape[0].replace("\\x", "\\u00")
+    if len(text) == 2:
+        return " " if text[1] in "nrt" else text[1]
+    return json.loads(f'"{text}"').encode(errors="replace").decode()
+
+
+def label_separator(
+    cells: Collection[str], column: str, options: ReadOptions, tried: str = "\n,"
+) -> tuple[str | None, str]:
+    """What parts the labels in a column's distinct cells, and the refusal if that is unclear.
+
+    Of the separators `tried`, each may as well be part of a name.
+
+    >>> label_separator(["a, b", "b, a"], "label", ReadOptions())
+    (',', '')
+    >>> label_separator(["Anemia, Aplastic", "Asthma"], "label", ReadOptions())
+    (None, '')
+    """
+    if given := options.label_separator:
+        return (None if given.lower() == "none" else given), ""
+    for separator in tried:
+        are_lists = _are_lists(cells, separator)
+        if are_lists:
+            return separator, ""
+        if are_lists is None:
+            example = min(cell for cell in cells if separator in cell)
+            return None, (
+                f"{example!r} in {column!r} may be one label or several. Say which: "
+                f"--label-separator {separator!r} for several, or --label-separator none for one."
+            )
+    return None, ""
+
+
+def _are_lists(cells: Collection[str], separator: str) -> bool | None:
+    """In a list any value may come first or stand alone. The end of a name does neither."""
+    if not any(separator in cell for cell in cells):
+        return False
+    rows = {tuple(map(label_key, split(cell, separator))) for cell in cells} - {()}
+    several = [row for row in rows if len(row) > 1]
+    if not several:
+        return False
+    leading, alone = {row[0] for row in rows}, {row[0] for row in rows if len(row) == 1}
+    later = Counter(part for row in several for part in row[1:])
+    mixing = [row for row in several if not leading.isdisjoint(row[1:])]
+    written = [cell for cell in cells if separator in cell]
+    if separator == "," and all(map(_DECIMAL.fullmatch, written)):
+        return None if len(mixing) >= len(several) / 2 and len(alone) > 1 else False
+    if len(mixing) >= len(several) / 2 and (len(mixing) > 1 or alone.issuperset(mixing[0])):
+        return True
+    # A number after the comma qualifies what is before it: Diabetes Mellitus, Type 2.
+    extending = [row for row in several if row[0] in alone and not re.search(r"\d", row[-1])]
+    if separator != ",":
+        return bool(mixing or extending or max(later.values()) > 1)
+    # Names have a space after a comma.
+    is_unspaced = all(re.search(r"[^\W\d]{2},\w", cell) for cell in written)
+    is_unclear = len(mixing) >= len(several) / 4 or len(extending) > len(several) / 2
+    return None if is_unclear or is_unspaced else False

@@ -1,0 +1,122 @@
+"""Emptying the cells of a table that stand for no value."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from hetnet.errors import listed
+from hetnet.formats.cells import column_key
+from hetnet.formats.protocol import Reading, ReadOptions
+from hetnet.formats.tables import Table
+from hetnet.graph import Class, Graph
+from hetnet.graph.assignments import assignments
+from hetnet.graph.keys import id_key
+from hetnet.graph.missing import (
+    MARKS,
+    Marks,
+    doubt_about,
+    given_marks,
+    missing_marks,
+    unlabelled_numbers,
+)
+from hetnet.reporting import notice
+
+
+def without_missing(
+    table: Table, reading: Reading, labels: Collection[int] = (), ids: Collection[int] = ()
+) -> Table:
+    """With empty cells for NA and the like, and with `doubts` where a mark may be a class.
+
+    `labels` and `ids` are the positions of the columns that hold those.
+    """
+    options = reading.options
+    table, na_is_text = _without_bare_na(table)
+    columns = [set(table.column(position)) for position in range(len(table.header))]
+    has_na = ["NA" in cells and "NA" in missing_marks(cells - {""}).sure for cells in columns]
+    missing, doubts, emptied = {}, {}, {}
+    for position, (name, cells) in enumerate(zip(table.header, columns, strict=True)):
+        has_gaps, key = "" in cells, column_key(name)
+        cells.discard("")
+        given = _given(key, options) if position not in ids else set()
+        gone = {cell for cell in cells if id_key(cell) in given} if given else set()
+        values = cells - gone - ({"NA"} if position in na_is_text else set())
+        marks = missing_marks(values, has_gaps, any(has_na))
+        if position in ids:
+            # A node may be called null, but not among p1, p2 and p3.
+            are_numbered = marks.sure and all(any(map(str.isdigit, c)) for c in values - MARKS)
+            marks = Marks(marks.sure if are_numbered else frozenset(), frozenset())
+        else:
+            numbers = unlabelled_numbers(values - marks.sure, name, has_gaps or bool(marks.sure))
+            if _is_screening(table, key, values - marks.sure):
+                numbers = Marks(frozenset(v for v in values if id_key(v) == "-1"), frozenset())
+            marks = Marks(marks.sure | numbers.sure, marks.doubtful | numbers.doubtful)
+        if options.exact_labels:
+            marks = Marks(frozenset() if position in labels else marks.sure, frozenset())
+        if options.like is not None and (marks.sure or marks.doubtful):
+            unknown = (marks.sure | marks.doubtful if position in labels else marks.sure) - (
+                known_values(options.like, name)
+            )
+            marks = Marks(unknown, frozenset())
+        elif position in labels and marks.sure:
+            notice(f"{table.source}: in {name!r}, {listed(sorted(marks.sure))} means unlabelled.")
+        missing[key] = tuple(sorted(given.union(map(id_key, marks.sure))))
+        doubts[key] = doubt_about(marks.doubtful, name)
+        emptied[position] = dict.fromkeys(gone | marks.sure, "")
+    return replace(table.respelt(emptied), missing=missing, doubts=doubts)
+
+
+def _is_screening(table: Table, key: str, values: set[str]) -> bool:
+    """ASReview writes 1 for included, 0 for excluded and -1 for not yet seen."""
+    is_named = "include" in key or "asreview" in key
+    are_papers = {"title", "abstract"} <= set(table.keys) and key in ("label", "relevant")
+    return (is_named or are_papers) and {"0"} <= set(map(id_key, values)) <= {"-1", "0", "1"}
+
+
+def _without_bare_na(table: Table) -> tuple[Table, set[int]]:
+    """R quotes all text and no NA. Also gives the columns in which an NA that is left is text."""
+    if not table.separator or not table.source.head.startswith('"'):
+        return table, set()
+    marked = [number for number, row in enumerate(table.rows) if "NA" in row]
+    lines = list(table.source.lines()) if marked else []
+    field = re.compile(
+        rf'(?:^|{re.escape(table.separator)})("(?:[^"]|"")*+"|[^{table.separator}]*)'
+    )
+
+    def written(number: int) -> list[str]:
+        line = table.lines[number]
+        found = field.findall("".join(lines[line - 1 : table.last_lines.get(line, line)]).rstrip())
+        return found if len(found) == len(table.header) else table.rows[number]
+
+    sample = map(written, range(0, len(table.rows), len(table.rows) // 50 + 1)) if marked else ()
+    quoted = {
+        position
+        for position, cells in enumerate(zip(*sample, strict=True))
+        if all(cell == "NA" or cell[:1] == '"' for cell in cells) and set(cells) != {"NA"}
+    }
+    rows, has_bare = list(table.rows), False
+    for number in marked if quoted else ():
+        bare = {position for position, cell in enumerate(written(number)) if cell == "NA"}
+        rows[number] = ["" if i in bare & quoted else cell for i, cell in enumerate(rows[number])]
+        has_bare |= bool(bare)
+    return replace(table, rows=rows), quoted if has_bare else set()
+
+
+def known_values(graph: Graph, column: str) -> set[str]:
+    """The values that a column gave to the entities of a graph that was read earlier."""
+    graph = graph.whole
+
+    def collect() -> set[str]:
+        found = (assignments(graph, iri)[1] for iri in graph.predicate_catalog.candidates(column))
+        values = (value for part in found for value in np.unique(part).tolist())
+        return {graph.nodes.ids[v] if v >= 0 else Class.of(graph, v).id for v in values}
+
+    return graph.cached(("known values", column), collect)
+
+
+def _given(key: str, options: ReadOptions) -> set[str]:
+    """The marks that the user named, and those that the column had in an earlier graph."""
+    earlier = () if options.like is None else options.like.whole.report.columns
+    kept = (mark for c in earlier if c.missing and column_key(c.name) == key for mark in c.missing)
+    return given_marks(options.missing, lambda column: column_key(column) == key).union(kept)

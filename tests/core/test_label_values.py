@@ -1,0 +1,120 @@
+"""What counts as a class: flags, spellings of literals, and numbers."""
+
+import numpy as np
+import pyarrow
+import pytest
+
+import hetnet
+from hetnet.decide.cost_tables import cost_array
+from hetnet.errors import InputError
+from hetnet.graph import Class, Classes, GraphBuilder, Labels
+
+RANDOM = np.random.default_rng(0)
+
+
+def graph_with(**columns):
+    builder = GraphBuilder()
+    for name, values in columns.items():
+        for number, value in enumerate(values):
+            entity = builder.entity(f"r{number}", "row")
+            builder.text(entity, "text", f"text {number}")
+            if value is not None:
+                builder.attribute(entity, name, value)
+    return builder.build()
+
+
+def test_a_column_of_flags_for_each_class(tmp_path, run):
+    rows = "a,cod nets,1,0\nb,cod boats,1,0\nc,hot lava,0,1\nd,lava rock,0,1\ne,lava,,\n"
+    (path := tmp_path / "a.csv").write_text(f"id,text,fish,rock\n{rows}")
+    task = hetnet.load(path, label=["fish", "rock"]).task(label=["fish", "rock"])
+    assert task.y.tolist() == ["fish", "fish", "rock", "rock"]
+    assert (list(task.graph.fields), list(task.graph.relations)) == (["text"], [])
+    assert "e,lava,rock," in run("classify", path, "--label", "fish", "--label", "rock").out
+
+
+def test_flags_of_which_several_or_none_are_set():
+    task = graph_with(a=[True, True, False], b=["x", None, None]).task(label=["a", "b"])
+    assert task.labels.sets() == [["a", "b"], ["a"], []]
+    graph = graph_with(a=[1, 0, 0], b=[0, 1, 0])
+    with pytest.raises(InputError, match=r"--single-label.*--multi-label"):
+        graph.task(label=["a", "b"])
+    assert graph.task(label=["a", "b"], multilabel=False).unlabelled.ids == ["r2"]
+    assert graph.task(label=["a", "b"], multilabel=True).labels.sets() == [["a"], ["b"], []]
+
+
+def test_several_columns_of_classes():
+    task = graph_with(first=["Fish", "Fish"], second=["nets", "fish"]).task(
+        label=["first", "second"]
+    )
+    assert task.labels.sets() == [["Fish", "nets"], ["Fish"]]
+
+
+def test_literals_are_read_as_cells_are():
+    graph = graph_with(label=["Fish", "fish ", "Fish", "rock", "NA"])
+    assert graph.task().y.tolist() == ["Fish", "Fish", "Fish", "rock"]
+    assert len(graph.task(exact_labels=True).classes) == 4
+    scale = graph_with(label=[-1, 0, 1])
+    with pytest.raises(InputError, match="--missing label=-1"):
+        scale.task()
+    assert scale.task(missing=["-1"]).unlabelled.ids == ["r0"]
+
+
+def test_a_class_is_found_however_it_is_spelt():
+    classes = Classes((Class("1"), Class("Fish & nets"), Class("CO"), Class("Co")))
+    texts = ("1.0", "fish &amp;  nets", "Co", "co")
+    assert [getattr(classes.find(t), "id", None) for t in texts] == ["1", "Fish & nets", "Co", None]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        RANDOM.normal(size=12),
+        RANDOM.normal(6, 1, 2000).round(1),
+        RANDOM.integers(1000, 10**6, 200),
+        np.arange(50),
+    ],
+)
+def test_measurements_are_refused(y):
+    with pytest.raises(InputError, match=r"measurements.*astype\(str\)"):
+        hetnet.ContentClassifier().fit(["a text"] * len(y), y)
+    graph = graph_with(size=y.tolist())
+    with pytest.raises(InputError, match=r"measurements.*--exact-labels"):
+        graph.task(label="size")
+    task = graph.task(label="size", exact_labels=True)
+    assert len(Labels.of(task.y).classes) == len(set(y))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [530.12, 551.2, 530.1] * 2,
+        np.repeat(np.arange(1, 11) / 2, 3),
+        RANDOM.integers(0, 500, 700),
+        np.repeat(RANDOM.integers(10000, 99999, 60) / 100, 4),
+    ],
+)
+def test_numbered_classes_are_learned(y):
+    assert len(Labels.of(y).classes) == len(set(y))
+    assert len(graph_with(code=list(map(float, y))).task(label="code").classes) == len(set(y))
+
+
+class Frame:
+    """Like a DataFrame of pandas, it yields the names of its columns."""
+
+    columns = ("title", "abstract")
+
+    def __iter__(self):
+        return iter(self.columns)
+
+
+@pytest.mark.parametrize("frame", [Frame(), pyarrow.table({"title": ["cod"], "text": ["nets"]})])
+def test_a_data_frame_is_refused(frame):
+    model = hetnet.ContentClassifier().fit(np.array(["cod", "lava"], object), ["fish", "rock"])
+    for call in (model.predict, hetnet.load, lambda X: model.fit(X, ["fish", "rock"])):
+        with pytest.raises(InputError, match=r"DataFrame.*Save it as CSV"):
+            call(frame)
+
+
+def test_costs_name_classes_in_any_spelling(tmp_path):
+    (costs := tmp_path / "costs.csv").write_text("predicted,true,cost\n0.0,1.0,5\n")
+    assert cost_array(costs, Labels.of([0, 1])).tolist() == [[0, 5], [1, 0]]
