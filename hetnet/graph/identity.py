@@ -38,12 +38,12 @@ def keys_hold(pairs: Sequence[tuple[Description, Description]]) -> bool:
     return not same or fmean(same) >= chance + _CORRECTED * (1 - chance)
 
 
-def is_same(first: Description, second: Description, by_key: bool) -> bool:
+def is_same(first: Description, second: Description, by_key: bool, rival: float = 0.0) -> bool:
     """Whether two records with one key are one. `by_key` is what `keys_hold` said."""
     score = likeness(first, second)
     if by_key:
-        return score is None or score >= _CORRECTED
-    return score == 1 and not first.is_thin
+        return score is None or score == 1 or (score >= _CORRECTED and score > rival)
+    return score == 1 and rival < 1 and not first.is_thin
 
 
 def same_by_key(pairs: Sequence[tuple[Description, Description]]) -> list[bool]:
@@ -89,10 +89,12 @@ def find(
             continue
         wanted, there = mentions[i].description, records.describe(entity)
         score = likeness(wanted, there)
-        if score is not None and score < 1 and (shifted or score <= mentions[i].rival < 1):
+        if score is not None and score < 1 and shifted:
             continue
         is_sure = score == 1 or _has_iri(mentions[i], records) or len(telling) == len(keyed)
-        if is_same(wanted, there, by_key and is_sure) and (distinct or can_confirm(wanted, there)):
+        if is_same(wanted, there, by_key and is_sure, mentions[i].rival) and (
+            distinct or can_confirm(wanted, there)
+        ):
             found[i] = entity
     return found
 

@@ -11,6 +11,8 @@ from hetnet.graph.identity import Mention, find
 from hetnet.graph.minting import content_iris, renamed
 from hetnet.graph.records import Records, is_local
 
+_LISTED = names.ID + "text-"
+
 
 def reconciled(
     new: Graph, known: Graph, label: str | None = None, settled: Collection[str] = ()
@@ -65,10 +67,15 @@ def _iris(new: Graph, known: Graph, label: str | None, settled: Collection[str])
         there = theirs.by_iri.get(iri)
         if iri in claimed or (node in asked and is_record(there)):
             strangers.append(node)
-        elif there is None and node not in asked and iri in theirs.renamed:
-            lasting = theirs.iris[theirs.renamed[iri]]
-            if lasting not in claimed and lasting not in nodes.by_iri:
-                iris[node] = lasting
+        elif there is None and node not in asked and node not in joined:
+            same = theirs.as_read(first_iris.get(node, iri))
+            if (
+                same is not None
+                and theirs.iris[same] not in claimed
+                and theirs.iris[same] not in nodes.by_iri
+                and nodes.iris[node] not in settled
+            ):
+                iris[node] = theirs.iris[same]
     return iris | content_iris(new, strangers, ChainMap(nodes.by_iri, theirs.by_iri))
 
 
@@ -78,7 +85,10 @@ def _local_records(graph: Graph) -> np.ndarray:
     said = rows.subject[rows.predicate != graph.predicate_codes.get(names.RDF_TYPE, -1)]
     vectors = (block.entities for block in graph.features.values())
     described = np.unique(graph.nodes.canonical[np.concatenate([said, *vectors])])
-    return described[[is_local(iris[entity]) for entity in described.tolist()]]
+    # Texts given as a list have no keys that could be confused, and each wants its own answer.
+    return described[
+        [is_local(iris[e]) and not iris[e].startswith(_LISTED) for e in described.tolist()]
+    ]
 
 
 def _is_value(records: Records, entity: int) -> bool:

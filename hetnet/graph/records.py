@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.graph import names
-from hetnet.graph.descriptions import Description, identifier, likeness
+from hetnet.graph.descriptions import Description, identifier, likeness, plain
 from hetnet.graph.graph import Graph
 from hetnet.graph.naming import contains
 
@@ -168,6 +168,27 @@ class Records:
             keys = ((_joined(self.describe(e), fields), e) for e in self.member_set)
             self._by_details[fields] = _SortedKeys(keys)
         return self._by_details[fields]
+
+
+class NamedRecords(Records):
+    """For finding records of which only the name is known."""
+
+    def called(self, name: str) -> list[int]:
+        return self._by_name.get(plain(name), [])
+
+    def near(self, wanted: Description, width: int = NEIGHBOURS) -> set[int]:
+        same = (entity for _, text in wanted.texts for entity in self.called(text)[:_CROWD])
+        return super().near(wanted, width) | set(same)
+
+    def _description(self, entity: int) -> Description:
+        return Description.of([("name", self.graph.naming.name(entity))])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for entity in self.member_set:
+            found[plain(self.graph.naming.name(entity))].append(entity)
+        return dict(found)
 
 
 class _SortedKeys:

@@ -11,6 +11,7 @@ from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
+from hetnet.graph.ontology import Ontology, entailed
 from hetnet.graph.reconciling import reconciled
 from hetnet.reporting import notice
 
@@ -36,7 +37,9 @@ def entities_for(
         found = (graph.naming.find(r.entity, members, file=r.file, line=r.line) for r in listed)
         return Entities(graph, np.array(list(dict.fromkeys(found)), np.int32))
     training = model.training_
-    labelled = np.isin(members, assignments(graph, training.hiding.label or "")[0])
+    labelled = np.isin(
+        members, entailed(graph, training.hiding.label or "", Ontology.of(training.graph))[0]
+    )
     labelled |= _were_trained_on(graph, members, training)
     if labelled.all():
         notice(f"All {len(members):,} entities have labels already; classifying them all the same.")

@@ -38,7 +38,9 @@ def item_of(queues: Queues, entity: str, log: DecisionLog | None = None) -> Item
         row, source = queues.model.training_.row_of(entity), queues.held_out
         given = [source.X.classes[label] for label in queues.model.labels_[[row]].sets()[0]]
     found, X = source[row], source.X[row]
-    decision = None if log is None else log.decision(X.iris[0])
+    in_training = source is not queues.predictions
+    decided = {} if log is None else queues.homes(log)[in_training].decisions
+    decision = decided.get(int(X.index[0]))
     return Item(
         entity=found.entity,
         iri=X.iris[0],
@@ -47,7 +49,7 @@ def item_of(queues: Queues, entity: str, log: DecisionLog | None = None) -> Item
         suggestions=tuple(found.suggestions),
         certainty=found.certainty,
         evidence=found.evidence,
-        in_training=source is not queues.predictions,
+        in_training=in_training,
         decision=decision,
         X=X,
     )

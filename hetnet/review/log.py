@@ -5,15 +5,21 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from hetnet.errors import InputError
 from hetnet.files import PathLike
+from hetnet.graph import Entities
+from hetnet.graph.descriptions import Description
+from hetnet.graph.identity import is_same
+from hetnet.graph.records import is_local
+from hetnet.overwriting import LOG_SUFFIX
 from hetnet.review.log_file import LogFile
 
 DECIDING = ("accept", "correct")
@@ -36,12 +42,12 @@ class Entry:
     undoes: int | None = None
     time: str = ""
     number: int = 0
+    # What finds the record in another export, and the likeness of the record most like it.
+    record: Description | None = None
+    rival: float = 0.0
 
 
-_COLUMNS = [field.name for field in fields(Entry)]
 _LISTS = "labels", "proposed"
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM entries WHERE number > ? ORDER BY number"
-_INSERT = f"INSERT INTO entries ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 
 
 class DecisionLog:
@@ -62,9 +68,9 @@ class DecisionLog:
         self.path = None if path is None else Path(path)
         self._file = LogFile(self.path, create)
         self._entries: list[Entry] = []
-        # What has not been undone, by number: skips, and for each IRI its decisions.
-        self._skips: dict[int, Entry] = {}
-        self._decisions: dict[str, dict[int, Entry]] = {}
+        self._standing: dict[int, Entry] = {}
+        # The entities of the log's model, which describe the records of entries that do not.
+        self.trained: Entities | None = None
         try:
             self._catch_up()
         except BaseException:
@@ -93,16 +99,16 @@ class DecisionLog:
         # A generator that read the log in the transaction would see what may yet be rolled back.
         entries = list(entries)
         with self._writing() as db:
-            return [_insert(db, entry) for entry in entries]
+            return [self._insert(db, entry) for entry in entries]
 
     def undo(self, reviewer: str) -> Entry | None:
         """Take back the reviewer's last decision or skip, and return it."""
         with self._writing() as db:
-            own = (entry for entry in reversed(self._entries) if entry.reviewer == reviewer)
-            last = next((entry for entry in own if entry.number in self._holder(entry)), None)
+            latest = reversed(self._standing.values())
+            last = next((entry for entry in latest if entry.reviewer == reviewer), None)
             if last is not None:
                 undo = Entry("undo", reviewer, last.entity, last.iri, last.name, undoes=last.number)
-                _insert(db, undo)
+                self._insert(db, undo)
             return last
 
     def entries(self) -> list[Entry]:
@@ -110,29 +116,29 @@ class DecisionLog:
         with self._reading():
             return list(self._entries)
 
-    def decision(self, iri: str) -> Entry | None:
-        """The decision that stands on an entity."""
+    def standing(self) -> list[Entry]:
+        """The decisions and skips that have not been undone, oldest first."""
         with self._reading():
-            return next(reversed(self._decisions.get(iri, {}).values()), None)
+            return list(self._standing.values())
+
+    def decision(self, iri: str) -> Entry | None:
+        """The last decision that was made under an IRI."""
+        made = (e for e in reversed(self.standing()) if e.iri == iri and e.action in DECIDING)
+        return next(made, None)
 
     def decisions(self) -> dict[str, Entry]:
-        """The decision that stands on each entity, by its IRI."""
-        with self._reading():
-            return {iri: made[max(made)] for iri, made in self._decisions.items() if made}
+        """The decision that stands on each record, by its IRI."""
+        return {iri: made[-1] for iri, made in _by_record(self.standing()).items()}
 
     def skipped(self, reviewer: str | None = None) -> set[str]:
         """The IRIs that a reviewer, or anyone, has skipped."""
-        with self._reading():
-            return {e.iri for e in self._skips.values() if reviewer in (None, e.reviewer)}
+        skips = (entry for entry in self.standing() if entry.action == "skip")
+        return {entry.iri for entry in skips if reviewer in (None, entry.reviewer)}
 
     def opinions(self) -> dict[str, dict[str, Entry]]:
-        """By an entity's IRI, the last decision of each reviewer."""
-        with self._reading():
-            return {
-                iri: {entry.reviewer: entry for entry in made.values()}
-                for iri, made in self._decisions.items()
-                if made
-            }
+        """By a record's IRI, the last decision of each reviewer."""
+        made = _by_record(self.standing())
+        return {iri: {entry.reviewer: entry for entry in own} for iri, own in made.items()}
 
     def disagreements(self) -> list[list[Entry]]:
         """For each entity on which reviewers differ, their last words; the final one stands."""
@@ -143,16 +149,23 @@ class DecisionLog:
         ]
 
     def claim(
-        self, reviewer: str, iris: Iterable[str], seconds: float = _CLAIM_SECONDS
+        self,
+        reviewer: str,
+        iris: Iterable[str],
+        seconds: float = _CLAIM_SECONDS,
+        *,
+        done: Callable[[], Set[str]] | None = None,
     ) -> str | None:
         """Reserve the first entity that nobody has decided or holds, and this one has not skipped.
 
-        A reviewer holds one entity at a time.
+        A reviewer holds one entity at a time. `done` gives the IRIs that are decided or skipped,
+        where they may not be those in the log.
         """
         with self._writing() as db:
             now, query = time.time(), "SELECT iri FROM claims WHERE reviewer != ? AND until > ?"
-            taken = {iri for (iri,) in db.execute(query, (reviewer, now))} | self.skipped(reviewer)
-            iri = next((i for i in iris if i not in taken and not self._decisions.get(i)), None)
+            taken = {iri for (iri,) in db.execute(query, (reviewer, now))}
+            taken |= done() if done else self.skipped(reviewer) | self.decisions().keys()
+            iri = next((iri for iri in iris if iri not in taken), None)
             if iri is not None:
                 db.execute(
                     "REPLACE INTO claims (reviewer, iri, until) VALUES (?, ?, ?)",
@@ -179,20 +192,34 @@ class DecisionLog:
 
     def _catch_up(self) -> None:
         """Read what has been added, here or by others. Ctrl-C in between does no harm."""
-        with self._file.reading() as db:
-            for row in db.execute(_SELECT, (len(self._entries),)).fetchall():
+        with self._file.reading():
+            for row in self._file.rows_after(len(self._entries)):
                 try:
                     entry = _parsed(row, len(self._entries) + 1)
-                except (TypeError, ValueError) as error:
+                except (KeyError, TypeError, ValueError) as error:
                     raise self._file.damaged() from error
                 if entry.undoes is None:
-                    self._holder(entry)[entry.number] = entry
+                    self._standing[entry.number] = entry
                 else:
-                    self._holder(self._entries[entry.undoes - 1]).pop(entry.undoes, None)
+                    self._standing.pop(entry.undoes, None)
                 self._entries.append(entry)
 
-    def _holder(self, entry: Entry) -> dict[int, Entry]:
-        return self._skips if entry.action == "skip" else self._decisions.setdefault(entry.iri, {})
+    def _insert(self, db: sqlite3.Connection, entry: Entry) -> Entry:
+        number = db.execute("SELECT coalesce(max(number), 0) + 1 FROM entries").fetchone()[0]
+        entry = replace(entry, time=datetime.now(UTC).isoformat(timespec="seconds"), number=number)
+        row = vars(entry) | {k: json.dumps(getattr(entry, k), ensure_ascii=False) for k in _LISTS}
+        rival = row.pop("rival")
+        if entry.record is not None:
+            row["record"] = json.dumps(asdict(entry.record) | {"rival": rival}, ensure_ascii=False)
+        # Nothing can be removed later, so nothing may go in that could not be read back.
+        try:
+            entry = _parsed(row, number)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the entry cannot be recorded: {error}") from error
+        self._file.add(row)
+        if entry.action != "undo":
+            db.execute("DELETE FROM claims WHERE reviewer = :reviewer AND iri = :iri", row)
+        return entry
 
 
 def log_beside(model_file: PathLike) -> Path:
@@ -201,36 +228,54 @@ def log_beside(model_file: PathLike) -> Path:
     >>> log_beside("library.hetnet").name
     'library.decisions.sqlite'
     """
-    return Path(model_file).with_suffix(".decisions.sqlite")
+    return Path(model_file).with_suffix(LOG_SUFFIX)
 
 
-def _insert(db: sqlite3.Connection, entry: Entry) -> Entry:
-    entry = replace(entry, time=datetime.now(UTC).isoformat(timespec="seconds"))
-    lists = {key: json.dumps(getattr(entry, key), ensure_ascii=False) for key in _LISTS}
-    row = vars(entry) | lists
-    number = db.execute("SELECT coalesce(max(number), 0) + 1 FROM entries").fetchone()[0]
-    row["number"] = number
-    # Nothing can be removed later, so nothing may go in that could not be read back.
-    try:
-        entry = _parsed(row, number)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the entry cannot be recorded: {error}") from error
-    db.execute(_INSERT, row)
-    if entry.action != "undo":
-        db.execute("DELETE FROM claims WHERE reviewer = :reviewer AND iri = :iri", row)
-    return entry
+def _by_record(entries: list[Entry]) -> dict[str, list[Entry]]:
+    """The decisions on each record. Two exports may give it two IRIs, or its IRI to another."""
+    groups: list[list[Entry]] = []
+    by_iri: dict[str, list[list[Entry]]] = defaultdict(list)
+    by_content: dict[Description | None, list[Entry]] = {}
+    for entry in (entry for entry in entries if entry.action in DECIDING):
+        alike = (group for group in by_iri[entry.iri] if _on_one_record(group[-1], entry))
+        group = by_content.get(entry.record) or next(alike, None)
+        if group is None:
+            groups.append(group := [])
+        if all(other is not group for other in by_iri[entry.iri]):
+            by_iri[entry.iri].append(group)
+        group.append(entry)
+        if entry.record and entry.record.texts and entry.rival < 1:
+            by_content[entry.record] = group
+    found: dict[str, list[Entry]] = {}
+    for group in groups:
+        iri = group[-1].iri
+        found[f"{iri} {group[-1].number}" if iri in found else iri] = group
+    return found
 
 
-def _parsed(row: sqlite3.Row | dict, number: int) -> Entry:
+def _on_one_record(first: Entry, second: Entry) -> bool:
+    if not is_local(first.iri):
+        return True
+    if first.record is None or second.record is None:
+        return first.name == second.name
+    return is_same(first.record, second.record, by_key=True, rival=first.rival)
+
+
+def _parsed(row: dict[str, Any], number: int) -> Entry:
     """The entry that is due at `number`. SQLite would store any type in any column."""
     values: dict[str, Any] = dict(row)
     lists = {key: json.loads(values[key]) for key in _LISTS}
     values |= {key: tuple(found) for key, found in lists.items()}
+    if values.get("record") is not None:
+        record = json.loads(values["record"])
+        texts, details = (tuple(map(tuple, record[key])) for key in ("texts", "details"))
+        values["record"] = Description(texts, details, tuple(record["identifiers"]))
+        values["rival"] = float(record["rival"])
     entry = Entry(**values)
-    texts = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
+    words = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
     if not all(isinstance(found, list) for found in lists.values()):
         raise TypeError("its labels must be a list")
-    if not all(isinstance(text, str) for text in (*texts, *entry.labels, *entry.proposed)):
+    if not all(isinstance(text, str) for text in (*words, *entry.labels, *entry.proposed)):
         raise TypeError("its names and labels must be text")
     if not entry.reviewer.strip():
         raise ValueError("the reviewer has no name")

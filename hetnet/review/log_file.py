@@ -1,17 +1,41 @@
 """The decision log's SQLite file: its format, its transactions and its faults."""
 
+import hashlib
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hetnet.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"hnDL")
 _WAIT_SECONDS = 60
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the decision log is append-only'); END"
+_NO_UPDATE = f"CREATE TRIGGER no_update BEFORE UPDATE ON entries {_REFUSE}"
+# No checksum of an entry can tell that the last entries are gone.
+_TALLY = (
+    "CREATE TABLE tally (entries INTEGER NOT NULL)",
+    "INSERT INTO tally SELECT count(*) FROM entries",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_CHECKED = [
+    "number",
+    "time",
+    "reviewer",
+    "action",
+    "entity",
+    "iri",
+    "name",
+    "labels",
+    "proposed",
+    "undoes",
+    "text",
+    "record",
+]
 _SCHEMA = (
     """CREATE TABLE entries (
         number INTEGER PRIMARY KEY,
@@ -24,15 +48,17 @@ _SCHEMA = (
         labels TEXT NOT NULL,
         proposed TEXT NOT NULL,
         undoes INTEGER REFERENCES entries CHECK ((undoes IS NOT NULL) = (action = 'undo')),
-        text TEXT)""",
-    f"CREATE TRIGGER no_update BEFORE UPDATE ON entries {_REFUSE}",
+        text TEXT,
+        record TEXT,
+        checksum TEXT)""",
+    _NO_UPDATE,
     f"CREATE TRIGGER no_delete BEFORE DELETE ON entries {_REFUSE}",
     # REPLACE deletes a row without firing the trigger above.
     f"""CREATE TRIGGER no_replace BEFORE INSERT ON entries
         WHEN NEW.number IN (SELECT number FROM entries) {_REFUSE}""",
     "CREATE TABLE claims (reviewer TEXT PRIMARY KEY, iri TEXT NOT NULL, until REAL NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    *_TALLY,
 )
 
 _DAMAGED = "the decision log is damaged", "Restore it from a copy, or move it away to start anew."
@@ -99,6 +125,39 @@ class LogFile:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    def rows_after(self, known: int) -> list[dict[str, Any]]:
+        """The entries that follow the first `known`, if all are there and as they were written."""
+        with self.reading() as db:
+            # In this order, a writer in between can only add to what is read last.
+            is_checked = _version(db) != 1
+            tally = db.execute("SELECT entries FROM tally").fetchall() if is_checked else [(0,)]
+            query = "SELECT * FROM entries WHERE number > ? ORDER BY number"
+            rows = [dict(row) for row in db.execute(query, (known,))]
+        try:
+            ((least,),) = tally
+            is_whole = known + len(rows) >= least and all(
+                row.pop("checksum") == _checksum(row)
+                for row in rows
+                if is_checked or "checksum" in row
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise self.damaged() from error
+        if not is_whole:
+            raise self.damaged()
+        return rows
+
+    def add(self, row: dict[str, Any]) -> None:
+        """Within `writing`. A log of the first format becomes one of the present format."""
+        db = self._db
+        if _version(db) == 1:
+            _upgrade(db)
+        names = [*_CHECKED, "checksum"]
+        db.execute(
+            f"INSERT INTO entries ({', '.join(names)}) VALUES (:{', :'.join(names)})",
+            row | {"checksum": _checksum(row)},
+        )
+        db.execute("UPDATE tally SET entries = :number", row)
+
     def damaged(self) -> LogError:
         return self._fault(*_DAMAGED)
 
@@ -122,7 +181,7 @@ class LogFile:
         with self.reading() as db:
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise self._fault(*_FOREIGN)
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+            if (version := _version(db)) > FORMAT_VERSION:
                 raise self._fault(
                     f"it has format version {version}, and this hetnet reads up to "
                     f"{FORMAT_VERSION}",
@@ -150,3 +209,24 @@ class LogFile:
 
     def _fault(self, problem: str, cure: str) -> LogError:
         return LogError(problem, file=self._path, cure=cure)
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _checksum(row: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([row[name] for name in _CHECKED]).encode()).hexdigest()[:16]
+
+
+def _upgrade(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE entries ADD COLUMN record TEXT")
+    db.execute("ALTER TABLE entries ADD COLUMN checksum TEXT")
+    db.execute("DROP TRIGGER IF EXISTS no_update")
+    sums = [(_checksum(dict(row)), row["number"]) for row in db.execute("SELECT * FROM entries")]
+    db.executemany("UPDATE entries SET checksum = ? WHERE number = ?", sums)
+    # An earlier release that still has the log open would add entries that look damaged.
+    checked = """CREATE TRIGGER checked BEFORE INSERT ON entries WHEN NEW.checksum IS NULL
+        BEGIN SELECT RAISE(ABORT, 'a newer hetnet has upgraded the log'); END"""
+    for statement in (_NO_UPDATE, checked, *_TALLY):
+        db.execute(statement)

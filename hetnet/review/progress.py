@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from hetnet.graph import Entities
+import numpy as np
+
 from hetnet.review.log import DecisionLog, Entry
 from hetnet.review.planner import Forecast, Plan
 from hetnet.review.queues import Queues
-from hetnet.review.training import located
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,10 @@ class Progress:
     warnings: tuple[str, ...]
 
 
-def decided_rows(X: Entities, log: DecisionLog) -> dict[int, Entry]:
-    """The standing decisions, by position in `X`."""
-    rows, decided = X.rows_by_entity(X.graph), located(X.graph, log.decisions().values())
+def decided_rows(queues: Queues, log: DecisionLog) -> dict[int, Entry]:
+    """The standing decisions, by position among the predictions."""
+    X = queues.predictions.X
+    rows, decided = X.rows_by_entity(X.graph), queues.homes(log)[0].decisions
     return {int(rows[entity]): entry for entity, entry in decided.items() if rows[entity] >= 0}
 
 
@@ -36,20 +37,22 @@ def plan_after(queues: Queues, decided: dict[int, Entry]) -> Plan:
     for row, entry in decided.items():
         columns = assigned.indices[assigned.indptr[row] : assigned.indptr[row + 1]]
         checked[row] = len(entry.labels), {classes[c].id for c in columns} != {*entry.labels}
-    return queues.planner.plan(checked)
+    return queues.planner.plan(
+        checked, Counter(c for entry in decided.values() for c in entry.labels)
+    )
 
 
 def progress_of(queues: Queues, log: DecisionLog) -> Progress:
     X = queues.predictions.X
-    decided = decided_rows(X, log)
+    decided = decided_rows(queues, log)
     plan, entries = plan_after(queues, decided), decided.values()
     accepted = sum(entry.action == "accept" for entry in entries)
-    skipped = log.skipped() - {entry.iri for entry in entries}
+    homes = queues.homes(log)[0]
     return Progress(
         total=len(X),
         accepted=accepted,
         corrected=len(entries) - accepted,
-        skipped=len(skipped and skipped.intersection(queues.order("uncertain"))),
+        skipped=int(np.isin(X.index, list(homes.skips.keys() - homes.decisions.keys())).sum()),
         remaining=len(X) - len(entries),
         reviewers=dict(Counter(entry.reviewer for entry in entries)),
         expected=plan.after(0),

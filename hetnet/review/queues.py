@@ -10,9 +10,14 @@ import numpy as np
 from hetnet.classify import Classifier
 from hetnet.errors import unknown_name
 from hetnet.graph import Classes, Entities
+from hetnet.graph.assignments import assignments
+from hetnet.graph.joining import align
+from hetnet.graph.reconciling import reconciled
 from hetnet.graph.targets import untyped_peers
 from hetnet.results import Predictions
 from hetnet.review.doubts import doubtful_rows
+from hetnet.review.homes import Homes, targets_with
+from hetnet.review.log import DecisionLog
 from hetnet.review.outcomes import held_out_predictions
 from hetnet.review.planner import Planner
 
@@ -24,14 +29,37 @@ class Queues:
 
     def __init__(self, model: Classifier, X: Entities | None) -> None:
         self.model = model
-        self.predictions = model.classify(_unlabelled(model) if X is None else X)
+        X = _unlabelled(model) if X is None else Entities.of(X, model.training_.graph.language)
+        rest = np.setdiff1d(_other_targets(model.training_, X), X.index)
+        # All targets of the files under review, in a graph that may also hold the model's own.
+        self.scope = align(X.select(np.r_[X.index, rest]), model.training_)
+        self.predictions = model.classify(self.scope[: len(X)])
+        self.given = X
         self._orders: dict[str, list[str]] = {}
+        self._homes: tuple[object, tuple[Homes, Homes]] | None = None
 
     def order(self, queue: str) -> list[str]:
         """The IRIs of a queue, first to last."""
         if queue not in self._orders:
             self._orders[queue] = self._entities(queue).iris
         return self._orders[queue]
+
+    def homes(self, log: DecisionLog) -> tuple[Homes, Homes]:
+        """The log's entries on the scope, and on the training entities."""
+        known = self._homes
+        if known is None or known[0] != (log, len(log)):
+            version = log, len(log)
+            own = Homes.of(self.scope, log)
+            trained = own if self.trained is self.scope else Homes.of(self.trained, log)
+            self._homes = known = version, (own, trained)
+        return known[1]
+
+    @cached_property
+    def trained(self) -> Entities:
+        """The targets of the model's own graph."""
+        training = self.model.training_
+        is_own = self.given.graph.whole is training.graph.whole
+        return self.scope if is_own else targets_with(training)
 
     @cached_property
     def classes(self) -> Classes:
@@ -61,6 +89,14 @@ class Queues:
         if queue == "doubtful":
             return self.model.training_[doubtful_rows(self.model)]
         raise unknown_name("queue", queue, QUEUES)
+
+
+def _other_targets(training: Entities, X: Entities) -> np.ndarray:
+    if training.hiding.targets:
+        return training.hiding.members(X.graph.whole)
+    graph = reconciled(X.graph.whole, training.graph.whole, training.hiding.label)
+    labelled = assignments(graph, training.hiding.label or "")[0]
+    return np.union1d(labelled, np.flatnonzero(training.rows_by_entity(graph) >= 0))
 
 
 def _unlabelled(model: Classifier) -> Entities:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Literal
 
 import numpy as np
 
@@ -15,15 +16,17 @@ from hetnet.errors import InputError
 from hetnet.files import PathLike
 from hetnet.graph import Class, Classes, Entities
 from hetnet.results import Explanation, Predictions
+from hetnet.results.predictions import Decision
 from hetnet.review.active import next_batch
 from hetnet.review.choices import class_ids, search_classes
+from hetnet.review.homes import located, records_of, report_homeless
 from hetnet.review.items import Item, item_of
 from hetnet.review.log import DecisionLog, Entry
 from hetnet.review.planner import Plan
 from hetnet.review.progress import Progress, decided_rows, plan_after, progress_of
 from hetnet.review.queues import Queues
 from hetnet.review.reasons import reasons_for
-from hetnet.review.training import decisions_in, train_again
+from hetnet.review.training import as_decisions, train_again
 
 
 class Review:
@@ -40,6 +43,7 @@ class Review:
         X: Entities | None = None,
     ) -> None:
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
+        self.log.trained = model.training_
         self._queues = Queues(model, X)
         self._training = threading.Lock()
         self._classes: tuple[object, Classes] = None, Classes()
@@ -54,6 +58,11 @@ class Review:
     def predictions(self) -> Predictions:
         """The model's own answers, whatever people decided."""
         return self._queues.predictions
+
+    @property
+    def scope(self) -> Entities:
+        """All targets of the files under review, labelled or not, in the predictions' graph."""
+        return self._queues.scope
 
     @property
     def classes(self) -> Classes:
@@ -76,20 +85,23 @@ class Review:
         """
         order = self._queues.order(queue)
         held = self._in_hand.get(reviewer, {}).get(queue)
-        iri = self.log.claim(reviewer, chain([held] if held else [], order))
+        # Finding the records may take a while the first time, and is not done under the lock.
+        self._queues.homes(self.log)
+        iris = chain([held] if held else [], order)
+        iri = self.log.claim(reviewer, iris, done=lambda: self._done(reviewer))
         self._in_hand[reviewer] = {queue: iri} if iri else {}
         return None if iri is None else self.item(iri)
 
     def pending(self, count: int | None = None, queue: str = "uncertain") -> list[Item]:
         """The first undecided entities of a queue, without reserving them."""
-        decided = self.log.decisions()
+        decided = self._done()
         iris = (iri for iri in self._queues.order(queue) if iri not in decided)
         return [item_of(self._queues, iri) for iri in islice(iris, count)]
 
     def batch(self, size: int, strategy: str = "uncertainty") -> list[Item]:
         """Undecided entities whose labels would teach the model most; see `next_batch`."""
         X = self.predictions.X
-        pool = X[~np.isin(np.arange(len(X)), list(decided_rows(X, self.log)))]
+        pool = X[~np.isin(np.arange(len(X)), list(decided_rows(self._queues, self.log)))]
         rows = next_batch(self.model, pool, size, strategy)
         return [item_of(self._queues, iri) for iri in pool[rows].iris]
 
@@ -139,7 +151,7 @@ class Review:
         """The entry that `correct` would add, checked but not yet in the log."""
         item, chosen = item_of(self._queues, entity), self._label_ids(labels, new_classes)
         seen = tuple((label.id for label in item.labels) if proposed is None else proposed)
-        entry = Entry("correct", reviewer, item.entity, item.iri, item.name, chosen, seen)
+        entry = replace(self._entry("correct", reviewer, item), labels=chosen, proposed=seen)
         return replace(entry, action="accept") if set(chosen) == set(seen) else entry
 
     def learn(self, documents: Iterable[tuple[str, Iterable[str]]], reviewer: str) -> list[Entry]:
@@ -153,14 +165,19 @@ class Review:
 
     def skip(self, entity: str, reviewer: str) -> Entry:
         """Leave an entity to others."""
-        item = item_of(self._queues, entity)
-        return self.log.append(Entry("skip", reviewer, item.entity, item.iri, item.name))
+        return self.log.append(self._entry("skip", reviewer, item_of(self._queues, entity)))
 
     def undo(self, reviewer: str) -> Entry | None:
         """Take back the reviewer's last decision or skip; `next` then gives that entity again."""
-        undone = self.log.undo(reviewer)
+        if (undone := self.log.undo(reviewer)) is None:
+            return None
+        for X in (self._queues.trained, self.scope):
+            for entity in located(X, [undone], self.log.trained).values():
+                undone = replace(
+                    undone, entity=X.graph.nodes.ids[entity], iri=X.graph.nodes.iris[entity]
+                )
         for queue in self._in_hand.get(reviewer, ()):
-            if undone and undone.iri in self._queues.order(queue):
+            if undone.iri in self._queues.order(queue):
                 self._in_hand[reviewer] = {queue: undone.iri}
         return undone
 
@@ -172,23 +189,47 @@ class Review:
     def plan(self) -> Plan:
         """The quality to expect from further checks, given those made so far."""
         queues = self._queues
-        return plan_after(queues, decided_rows(queues.predictions.X, self.log))
+        return plan_after(queues, decided_rows(queues, self.log))
 
     def progress(self) -> Progress:
         return progress_of(self._queues, self.log)
 
+    def decided(self) -> dict[int, Decision]:
+        """The standing decisions on the entities of the `scope`."""
+        queues = self._queues
+        return as_decisions(queues.homes(self.log)[0], queues.scope.classes)
+
+    def opinion(self, entity: str, reviewer: str) -> Entry | None:
+        """A reviewer's last decision on an entity, whether or not it stands."""
+        item = item_of(self._queues, entity)
+        homes = self._queues.homes(self.log)[item.in_training]
+        return homes.opinions.get(int(item.X.index[0]), {}).get(reviewer)
+
     def results(self) -> Predictions:
         """The predictions with people's decisions in their place, and any on training entities."""
-        predictions = self.predictions
-        return predictions.with_decisions(decisions_in(predictions.X, self.log))
+        report_homeless(self.log, self._queues.homes(self.log)[0])
+        return self.predictions.with_decisions(self.decided())
 
     def train_again(self) -> Classifier:
         """Learn from the log. The old model serves until the new one is ready."""
         with self._training:
-            X = self.predictions.X
-            model = train_again(self.model, self.log, X)
-            self._queues = Queues(model, X)
+            model = train_again(self.model, self.log, self.scope)
+            self._queues = Queues(model, self._queues.given)
             return model
+
+    def _entry(self, action: Literal["correct", "skip"], reviewer: str, item: Item) -> Entry:
+        records = records_of(self._queues.trained if item.in_training else self.scope)
+        entity = int(item.X.index[0])
+        entry = Entry(action, reviewer, item.entity, item.iri, item.name)
+        return replace(entry, record=records.describe(entity), rival=records.rival(entity))
+
+    def _done(self, reviewer: str = "") -> set[str]:
+        """The IRIs that are decided, or that this reviewer has skipped."""
+        queues, done = self._queues, set()
+        for X, homes in zip((queues.scope, queues.trained), queues.homes(self.log), strict=True):
+            skipped = (entity for entity, who in homes.skips.items() if reviewer in who)
+            done |= {X.graph.nodes.iris[entity] for entity in (*homes.decisions, *skipped)}
+        return done
 
     def _label_ids(self, labels: Iterable[str], new_classes: bool = False) -> tuple[str, ...]:
         ids = class_ids(self.classes, labels, new_classes)

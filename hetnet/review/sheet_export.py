@@ -17,12 +17,10 @@ from hetnet.results.table import write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.items import Item
 from hetnet.review.log import DECIDING
-from hetnet.review.reasons import excerpt
 from hetnet.review.review import Review
+from hetnet.review.sheet_rows import text_cell
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
-# Excel's cells hold 32,767 characters.
-_CELL = 32_000
 _WIDTHS = {
     "entity": 18,
     "name": 44,
@@ -45,7 +43,8 @@ def check_sheet_name(path: PathLike) -> None:
 def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
     """A row per item. People mark `accept`, or put the right labels in `label`."""
     check_sheet_name(path)
-    _keep_answers(path, {e.entity for e in review.log.entries() if e.action in DECIDING})
+    decided = (entry for entry in review.log.entries() if entry.action in DECIDING)
+    _keep_answers(path, {(entry.entity, entry.name) for entry in decided})
     classes = review.classes
     rows = [
         {
@@ -59,7 +58,7 @@ def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
                 f"{spelt(s.label, classes)} ({s.score:.2f})" for s in item.suggestions[:4]
             ),
             "reasons": "; ".join(review.reasons(item)),
-            "text": excerpt(item.X, _CELL),
+            "text": text_cell(item.X),
         }
         for item in track(items, "Explaining")
     ]
@@ -70,13 +69,11 @@ def export_first_sheet(X: Entities, path: PathLike) -> None:
     """Entities with an empty column `label`. Filled in, it is a table of labels."""
     check_sheet_name(path)
     _keep_answers(path, set())
-    rows = [
-        {"entity": e.ids[0], "name": e.names[0], "label": "", "text": excerpt(e, _CELL)} for e in X
-    ]
+    rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": text_cell(e)} for e in X]
     _write(rows, ["entity", "name", "label", "text"], path)
 
 
-def _keep_answers(path: PathLike, recorded: set[str]) -> None:
+def _keep_answers(path: PathLike, recorded: set[tuple[str, str]]) -> None:
     """Refuse to write over somebody's work."""
     if not Path(path).is_file() or not Path(path).stat().st_size:
         return
@@ -88,7 +85,8 @@ def _keep_answers(path: PathLike, recorded: set[str]) -> None:
     for table in tables:
         for line, cells in zip(table.lines, table.rows, strict=True):
             row = dict(zip(table.keys, cells, strict=True))
-            if (row.get("accept") or row.get("label")) and row.get("entity") not in recorded:
+            shown = row.get("entity", ""), row.get("name", "")
+            if (row.get("accept") or row.get("label")) and shown not in recorded:
                 cure = "Import or move this file first, or write to another."
                 raise InputError(
                     "it has answers that no log holds", file=path, line=line, cure=cure

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike
@@ -12,8 +11,10 @@ from hetnet.formats.tables import read_table
 from hetnet.graph import Classes
 from hetnet.reporting import notice
 from hetnet.review.choices import NO_CLASS, find_class, split_labels
+from hetnet.review.items import Item
 from hetnet.review.log import Entry
 from hetnet.review.review import Review
+from hetnet.review.sheet_rows import SheetRows
 
 _YES = frozenset({"x", "y", "yes", "ok", "true", "1", "1.0", "a", "accept", "✓", "✔"})
 _NO = frozenset({"", "n", "no", "false", "0", "0.0"})
@@ -42,14 +43,18 @@ def import_sheet(
         )
     classes, faults, unmarked = review.classes, [], []
     found: dict[str, tuple[int, Entry]] = {}
-    for line, cells in zip(table.lines, table.rows, strict=True):
-        row = dict(zip(table.keys, cells, strict=True))
+    rows = [dict(zip(table.keys, cells, strict=True)) for cells in table.rows]
+    shown = SheetRows(review, rows)
+    for position, (line, row) in enumerate(zip(table.lines, rows, strict=True)):
+        if position not in shown and not row.get("accept") and not row.get("label"):
+            continue
         try:
-            if entry := _decision(review, classes, row, reviewer, new_classes):
+            item = shown.item(position)
+            if entry := _decision(review, classes, item, row, reviewer, new_classes):
                 first, earlier = found.setdefault(entry.iri, (line, entry))
                 if set(earlier.labels) != set(entry.labels):
                     raise InputError(f"line {first} gives {entry.entity!r} other labels")
-            elif _was_edited(review, classes, row):
+            elif _was_edited(classes, item, row):
                 unmarked.append(line)
         except InputError as error:
             faults.append(f"\n  line {line}: {error}")
@@ -66,27 +71,25 @@ def import_sheet(
             f"{path}: 'proposed' is not what the model now says on the lines {listed(unmarked)}. "
             "If you changed it, mark 'accept' there too; until then these rows are undecided."
         )
-    said = review.log.opinions()
     return review.log.extend(
         entry
         for iri, (_, entry) in found.items()
-        if (last := said.get(iri, {}).get(reviewer)) is None or {*last.labels} != {*entry.labels}
+        if (last := review.opinion(iri, reviewer)) is None or {*last.labels} != {*entry.labels}
     )
 
 
 def _decision(
-    review: Review, classes: Classes, row: dict[str, str], reviewer: str, new_classes: bool
+    review: Review,
+    classes: Classes,
+    item: Item,
+    row: dict[str, str],
+    reviewer: str,
+    new_classes: bool,
 ) -> Entry | None:
     mark, written = row.get("accept", ""), row.get("label", "")
     accepted = mark.casefold() in _YES
     if not accepted and mark.casefold() not in _NO:
         raise InputError(f"accept is {mark!r}", cure="Write x or yes, or leave it empty.")
-    item = review.item(row["entity"])
-    # Sorting one column, or a spreadsheet reading 007 as 7, pairs a row with another entity.
-    if row.get("name") and SequenceMatcher(None, row["name"], item.name, False).ratio() < 0.5:
-        problem = f"{item.entity!r} is {item.name!r}, not {row['name']!r}"
-        if (accepted or written) and "?" not in row["name"]:
-            raise InputError(problem, cure="Restore the id, or empty the name.")
     if not accepted and not written:
         if mark and mark.casefold() in ("n", "no"):
             raise InputError("it is rejected without a label", cure=f"Give one, or {NO_CLASS}.")
@@ -107,8 +110,7 @@ def _decision(
     return replace(entry, action="accept", proposed=entry.labels) if accepted else entry
 
 
-def _was_edited(review: Review, classes: Classes, row: dict[str, str]) -> bool:
-    item = review.item(row["entity"])
+def _was_edited(classes: Classes, item: Item, row: dict[str, str]) -> bool:
     if "proposed" not in row or item.decision:
         return False
     return {find_class(classes, text) for text in split_labels(row["proposed"], classes)} != {

@@ -7,45 +7,42 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError, listed
+from hetnet.errors import InputError
 from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
 from hetnet.graph.entities import same_entities
+from hetnet.graph.joining import align
 from hetnet.reporting import notice
 from hetnet.results.predictions import Decision
+from hetnet.review.homes import Homes, located, report_homeless, targets_with
 from hetnet.review.log import DECIDING, DecisionLog, Entry
 
 
-def located(graph: Graph, entries: Iterable[Entry]) -> dict[int, Entry]:
-    """The entries whose entities are in a graph, by entity."""
-    found = {}
-    for entry in sorted(entries, key=lambda entry: entry.number):
-        candidates = graph.naming.candidates(entry.iri) or [
-            # Another file may use the same id for another record.
-            entity
-            for entity in graph.naming.candidates(entry.entity)
-            if graph.naming.name(entity) == entry.name
-        ]
-        if len(candidates) == 1:
-            found[candidates[0]] = entry
-    return found
-
-
 def decisions_in(X: Entities, log: DecisionLog) -> dict[int, Decision]:
-    """The standing decisions on any entity in the graph of `X`, for `Predictions`."""
+    """The standing decisions on any target in the graph of `X`, for `Predictions`."""
+    return as_decisions(Homes.of(targets_with(X), log), X.classes)
+
+
+def as_decisions(homes: Homes, classes: Classes) -> dict[int, Decision]:
     return {
-        entity: Decision(tuple(X.classes[c] for c in entry.labels), entry.reviewer, entry.time)
-        for entity, entry in located(X.graph, log.decisions().values()).items()
+        entity: Decision(tuple(classes[c] for c in entry.labels), entry.reviewer, entry.time)
+        for entity, entry in homes.decisions.items()
     }
 
 
 def with_decisions(task: Task, log: DecisionLog) -> Task:
     """A task in which the log's decisions add to the labels, or replace them."""
-    entries = log.decisions().values()
-    X, labels = _with_texts(task.X, entries), task.labels
-    decided = located(X.graph, entries)
-    used = {entry.number for entry in decided.values()}
-    if absent := [entry.entity for entry in entries if entry.number not in used]:
-        notice(f"The log has decisions on entities that are not in the graph: {listed(absent)}.")
+    X = _with_texts(task.X, log.standing())
+    listed = [task.unlabelled, *([] if task.test is None else [task.test])]
+    return _decided(replace(task, X=X), log, [targets_with(X, *listed)])
+
+
+def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
+    """A decision counts on its record in each of the `exports`, which share the task's graph."""
+    X, labels = task.X, task.labels
+    homes = [Homes.of(export, log) for export in exports]
+    report_homeless(log, *homes)
+    pairs = (pair for found in homes for pair in found.decisions.items())
+    decided = dict(sorted(pairs, key=lambda pair: pair[1].number))
     if task.test is not None and (tested := decided.keys() & set(task.test.index.tolist())):
         notice(f"{len(tested):,} decisions are on entities of the test set, and do not train.")
         decided = {entity: entry for entity, entry in decided.items() if entity not in tested}
@@ -80,29 +77,37 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
     `X` brings in entities from other files than the model's own.
     """
-    index, first = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
-    training, labels = _without_decisions(model, index, first, log)
+    before = getattr(model, "labels_before_log_", (model.training_.index, model.labels_))
+    training, labels = labels_before(model, log)
+    old = targets_with(training).index
+    X = None if X is None else align(X, model.training_)
     if X is not None and (same_entities(X.graph, training.graph)[X.index] < 0).any():
         training = _grown(training, X.graph.whole, X.index)
-    task = with_decisions(Task(training, labels, training[:0]), log)
+    training = _with_texts(training, log.standing())
+    graph = training.graph
+    # A record that changed much between two exports is in the graph twice.
+    new = np.empty(0, np.int32) if X is None else same_entities(X.graph, graph)[X.index]
+    old = np.union1d(graph.nodes.canonical[old], np.setdiff1d(targets_with(training).index, new))
+    exports = [training.select(index) for index in (old, new) if len(index)]
+    task = _decided(Task(training, labels, training[:0]), log, exports)
     trained = clone(model).fit(task.X, task.labels)
-    trained.labels_before_log_ = index, first
+    trained.labels_before_log_ = before
     return trained
 
 
-def _without_decisions(
-    model: Classifier, index: np.ndarray, labels: Labels, log: DecisionLog
-) -> tuple[Entities, Labels]:
+def labels_before(model: Classifier, log: DecisionLog) -> tuple[Entities, Labels]:
     """The model's labels, with the first ones back wherever this log has had a decision.
 
     That decision may have been undone since. What other logs have taught the model stays.
     """
     X = model.training_
+    index, labels = getattr(model, "labels_before_log_", (X.index, model.labels_))
     if labels is model.labels_:
         return X, labels
     first = dict(zip(index.tolist(), labels.sets(), strict=True))
     sets = dict(zip(X.index.tolist(), model.labels_.sets(), strict=True))
-    for entity in located(X.graph, (e for e in log.entries() if e.action in DECIDING)):
+    decided = (entry for entry in log.entries() if entry.action in DECIDING)
+    for entity in located(targets_with(X), decided, log.trained).values():
         if entity in first:
             sets[entity] = first[entity]
         else:

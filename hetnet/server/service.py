@@ -14,7 +14,6 @@ from hetnet.reporting import logger
 from hetnet.results import Predictions
 from hetnet.results.sparql import queryable_quads
 from hetnet.review import Review, report_html
-from hetnet.review.training import decisions_in
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
 from hetnet.server.settings import Settings
@@ -92,7 +91,7 @@ def _n_quads(graph: Graph) -> bytes:
 
 def _decision_quads(review: Review) -> bytes:
     X = review.predictions.X
-    graph = review.model.classify(X[:0]).with_decisions(decisions_in(X, review.log)).to_graph()
+    graph = review.model.classify(X[:0]).with_decisions(review.decided()).to_graph()
     # The run that made the predictions is in their layer.
     quads = (q for q in queryable_quads(graph) if not str(q.subject).startswith("<urn:hetnet:run:"))
     return ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""

@@ -122,7 +122,7 @@ def test_the_file_refuses_changes(tmp_path, change):
 
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("PRAGMA user_version = 2", "Upgrade"), ("PRAGMA application_id = 0", "not a decision log")],
+    [("PRAGMA user_version = 3", "Upgrade"), ("PRAGMA application_id = 0", "not a decision log")],
 )
 def test_other_databases_are_refused(tmp_path, statement, message):
     DecisionLog(tmp_path / "log").close()

@@ -1,0 +1,122 @@
+"""The records that a log's entries were made on, found again in a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hetnet.errors import listed
+from hetnet.graph import Entities
+from hetnet.graph.descriptions import Description
+from hetnet.graph.identity import Mention, find
+from hetnet.graph.records import NamedRecords, Records
+from hetnet.reporting import notice
+from hetnet.review.log import DECIDING, DecisionLog, Entry
+
+# A name alone is taken to have had a close rival, so that little may have changed in it.
+_NAME_RIVAL = 0.9
+_MOST_NAMED = 1000
+
+
+@dataclass(frozen=True)
+class Homes:
+    """What has not been undone in a log, by entity."""
+
+    # Each reviewer's last decision.
+    opinions: dict[int, dict[str, Entry]]
+    # The last of those.
+    decisions: dict[int, Entry]
+    # Who has skipped it.
+    skips: dict[int, set[str]]
+    # The numbers of the entries that found their record.
+    numbers: frozenset[int]
+
+    @classmethod
+    def of(cls, X: Entities, log: DecisionLog) -> Homes:
+        """Among the entities of `X`."""
+        entries = log.standing()
+        found = located(X, entries, log.trained)
+        opinions: dict[int, dict[str, Entry]] = {}
+        decisions: dict[int, Entry] = {}
+        skips: dict[int, set[str]] = {}
+        for entry in entries:
+            if (entity := found.get(entry.number)) is None:
+                continue
+            if entry.action in DECIDING:
+                decisions[entity] = opinions.setdefault(entity, {})[entry.reviewer] = entry
+            else:
+                skips.setdefault(entity, set()).add(entry.reviewer)
+        return cls(opinions, decisions, skips, frozenset(found))
+
+
+def targets_with(X: Entities, *more: Entities) -> Entities:
+    """These entities, and all others that their task could label."""
+    graph = X.graph
+    members = X.hiding.members(graph)
+    if not X.hiding.targets:
+        members = graph.nodes.canonical[graph.statements.subject]
+    return X.select(np.unique(np.concatenate([members, X.index, *(m.index for m in more)])))
+
+
+def records_of(X: Entities) -> Records:
+    key = "records", X.hiding.label, X.index.tobytes()
+    return X.graph.cached(key, lambda: Records(X.graph, X.index, X.hiding.label))
+
+
+def named_records(X: Entities) -> NamedRecords:
+    return X.graph.cached(("named", records_of(X)), lambda: NamedRecords(X.graph, X.index))
+
+
+def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> dict[int, int]:
+    """The entity of `X` that each entry was made on, by the entry's number.
+
+    An entry of the first format holds only a name. `trained`, its model's entities, tell more.
+    """
+    records, named = records_of(X), named_records(X)
+    described: dict[Mention, list[int]] = {}
+    bare: dict[Mention, list[int]] = {}
+    for entry in entries:
+        if mention := _described(entry, trained):
+            described.setdefault(mention, []).append(entry.number)
+        else:
+            bare.setdefault(_by_name(entry, named), []).append(entry.number)
+    found = {}
+    for numbers, pool in ((described, records), (bare, named)):
+        mentions = list(numbers)
+        for position, entity in find(mentions, pool).items():
+            found |= dict.fromkeys(numbers[mentions[position]], entity)
+    return found
+
+
+def report_homeless(log: DecisionLog, *homes: Homes) -> None:
+    """Name the decisions whose records are in none of these."""
+    lost = [
+        f"{entry.entity} ({entry.name[:60]})" if entry.name else entry.entity
+        for entry in log.decisions().values()
+        if entry.text is None and not any(entry.number in found.numbers for found in homes)
+    ]
+    if lost:
+        notice(
+            f"{len(lost):,} of the log's decisions are on records that are not in the graph, or "
+            f"cannot be told from others there, and are not used: {listed(lost, _MOST_NAMED)}."
+        )
+
+
+def _described(entry: Entry, trained: Entities | None) -> Mention | None:
+    if entry.record is not None:
+        return Mention(entry.iri, entry.entity, entry.record, entry.rival)
+    if trained is None or (node := trained.graph.nodes.as_read(entry.iri)) is None:
+        return None
+    entity = int(trained.graph.nodes.canonical[node])
+    if trained.graph.naming.name(entity) != entry.name:
+        return None
+    records = records_of(trained.graph.cached(("targets", trained), lambda: targets_with(trained)))
+    return Mention(entry.iri, entry.entity, records.describe(entity), records.rival(entity))
+
+
+def _by_name(entry: Entry, named: NamedRecords) -> Mention:
+    name = Description.of([("name", entry.name)])
+    is_telling = len(named.called(entry.name)) < 2 and (" " in entry.name or len(entry.name) > 20)
+    return Mention(entry.iri, entry.entity, name, _NAME_RIVAL if is_telling else 1.0)

@@ -1,0 +1,120 @@
+"""The entity that a sheet's row is about, though the files may have been exported again since."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from hetnet.errors import InputError
+from hetnet.graph import Entities, names
+from hetnet.graph.descriptions import plain
+from hetnet.review.homes import located, named_records, records_of, targets_with
+from hetnet.review.items import Item
+from hetnet.review.log import Entry
+from hetnet.review.reasons import excerpt
+from hetnet.review.review import Review
+
+Row = dict[str, str]
+# Excel's cells hold 32,767 characters.
+_CELL = 32_000
+_COMPARED = 500
+
+
+def text_cell(X: Entities) -> str:
+    """One entity's text after its name; if that is none, its other values."""
+    if text := excerpt(X, _CELL):
+        return text
+    details = records_of(X[:0]).describe(int(X.index[0])).details
+    return "; ".join(f"{field}: {', '.join(value.splitlines())}" for field, value in details)
+
+
+class SheetRows:
+    def __init__(self, review: Review, rows: Sequence[Row]) -> None:
+        self._review, self._rows = review, rows
+        by_id = {i: item for i, row in enumerate(rows) if (item := self._item(row["entity"]))}
+        self._items = {i: item for i, item in by_id.items() if _fits(rows[i], item.X)}
+        moved = self._by_content([i for i in range(len(rows)) if i not in self._items])
+        # Ids and names that have only changed places come of sorting one column, and one stray
+        # id of a slip. Either could be the wrong one.
+        by_name, by_own_id = ({d[i].iri for i in moved if i in d} for d in (moved, by_id))
+        shifted = [i for i, item in moved.items() if i not in by_id or by_id[i].iri != item.iri]
+        is_doubtful = by_name == by_own_id or (len(shifted) == 1 and len(rows) > 1)
+        is_own = review.scope.graph.whole is review.model.training_.graph.whole
+        if is_doubtful and is_own:
+            moved = {i: item for i, item in moved.items() if i not in shifted}
+        self._items |= moved
+
+    def __contains__(self, position: int) -> bool:
+        return position in self._items
+
+    def item(self, position: int) -> Item:
+        if position in self._items:
+            return self._items[position]
+        row = self._rows[position]
+        item, name = self._review.item(row["entity"]), row.get("name", "")
+        if name and name != item.name:
+            problem = f"{item.entity!r} is {item.name!r}, not {name!r}"
+            raise InputError(problem, cure="Restore the id, or empty the name and the text.")
+        problem = f"{item.entity!r} has another text than this row"
+        raise InputError(problem, cure="Restore the id, or empty the text.")
+
+    def _item(self, identifier: str) -> Item | None:
+        with suppress(InputError):
+            return self._review.item(identifier)
+        return None
+
+    def _by_content(self, positions: list[int]) -> dict[int, Item]:
+        if not positions:
+            return {}
+        scope, own = self._review.scope, targets_with(self._review.model.training_)
+        entries = [self._entry(position, own) for position in positions]
+        found = located(scope, entries, own)
+        for position in positions:
+            row = self._rows[position]
+            if position in found and (row.get("name") or row.get("text") is None):
+                continue
+            # Namesakes, and records without a name, differ in their text.
+            namesakes = named_records(scope).called(row.get("name", ""))
+            fitting = [
+                e for e in namesakes if _text_likeness(row, scope.select(np.array([e]))) == 100
+            ]
+            if len(fitting) == 1 and row.get("text"):
+                found[position] = fitting[0]
+        iris = {position: scope.graph.nodes.iris[entity] for position, entity in found.items()}
+        return {position: item for position, iri in iris.items() if (item := self._item(iri))}
+
+    def _entry(self, position: int, own: Entities) -> Entry:
+        """As an entry with no description, under its IRI in the graph that it was exported from."""
+        row = self._rows[position]
+        entry = Entry("skip", "", row["entity"], names.ID, row.get("name", ""), number=position)
+        for entity in own.graph.naming.candidates(row["entity"]):
+            if _fits(row, own.select(np.array([entity]))):
+                return replace(entry, iri=own.graph.nodes.iris[entity])
+        return replace(entry, entity="")
+
+
+def _fits(row: Row, X: Entities) -> bool:
+    """Whether the row shows this entity. An empty cell speaks neither for nor against."""
+    name, own = row.get("name", ""), X.names[0]
+    # A spreadsheet saves what its encoding lacks as question marks.
+    is_spoilt = (
+        "?" in name
+        and len(name) == len(own)
+        and all(a in (b, "?") for a, b in zip(name, own, strict=True))
+    )
+    is_named = not name or is_spoilt or plain(name) == plain(own)
+    return is_named and _text_likeness(row, X) >= (80 if X.texts()[0] else 100)
+
+
+def _text_likeness(row: Row, X: Entities) -> float:
+    """From 0 to 100. A cell may have been cut short, or lost letters to its encoding."""
+    if not (cell := row.get("text", "")):
+        return 100
+    cells = (cell, text_cell(X))
+    if "?" in cell:
+        cells = (cell, cells[1].encode("ascii", "replace").decode())
+    return fuzz.ratio(*(plain(text[:_COMPARED]) for text in cells))
