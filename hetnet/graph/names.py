@@ -41,6 +41,8 @@ SUBCLASS_OF = RDFS + "subClassOf"
 SAME_AS = OWL + "sameAs"
 STRING = XSD + "string"
 CONCEPT = SKOS + "Concept"
+# The datatype of the literal that keeps an RDF 1.2 triple term, written as in N-Triples.
+TRIPLE_TERM = "urn:hetnet:triple-term"
 
 SCHEMA_TYPES = {
     "paper": DCTERMS + "BibliographicResource",

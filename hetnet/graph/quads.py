@@ -1,7 +1,9 @@
 """A graph's statements as RDF."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyoxigraph as ox
@@ -10,11 +12,21 @@ from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.matrices import chunks
 
+# Triple terms inside each other, beyond which the parser could overflow its stack.
+_DEEPEST = 1000
+
 
 def literal_term(value: str, form: str) -> ox.Literal:
     if form.startswith("@"):
         return ox.Literal(value, language=form[1:])
     return ox.Literal(value, datatype=ox.NamedNode(form))
+
+
+def _value_term(value: str, form: str) -> Any:
+    if form == names.TRIPLE_TERM and value.count("<<(") <= _DEEPEST:
+        with suppress(SyntaxError):
+            return next(ox.parse(f"<a:s> <a:p> {value} .", ox.RdfFormat.N_TRIPLES)).object
+    return literal_term(value, form)
 
 
 def quads(graph: Graph, *, derived: bool = False, skolemise: bool = False) -> Iterator[ox.Quad]:
@@ -31,7 +43,7 @@ def quads(graph: Graph, *, derived: bool = False, skolemise: bool = False) -> It
         part = rows[order[chunk]]
         columns = (part.subject, part.predicate, part.object, part.context)
         for s, p, o, context in zip(*(column.tolist() for column in columns), strict=True):
-            value = node(o) if o >= 0 else literal_term(literals.values[~o], literals.form(~o))
+            value = node(o) if o >= 0 else _value_term(literals.values[~o], literals.form(~o))
             yield ox.Quad(node(s), predicates[p], value, default if context < 0 else node(context))
 
 

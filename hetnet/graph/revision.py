@@ -82,6 +82,13 @@ class Revision:
         moves = indicator(kept, self.columns[kept], (len(self.columns),) * 2)
         return np.minimum(1, probabilities @ moves)
 
+    def within(self, classes: list[Class]) -> Revision:
+        """For an answer in terms of the model's own `classes`: other successors get no score."""
+        is_own = [old.id == new.id for old, new in zip(classes, self.classes, strict=True)]
+        return Revision(
+            classes, np.where(np.array([*is_own, False])[self.columns], self.columns, -1)
+        )
+
     def _renamed(self, graph: Graph) -> Revision:
         entities = Classes(tuple(self.classes)).entities(graph).tolist()
         classes = [

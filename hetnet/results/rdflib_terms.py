@@ -17,6 +17,8 @@ def to_rdflib_term(term: Any) -> Any:
         return rdflib.Literal(term.value, term.language, datatype, normalize=False)
     if isinstance(term, ox.BlankNode):
         return rdflib.BNode(term.value)
+    if isinstance(term, ox.Triple):
+        return rdflib.Literal(f"<<( {term} )>>", datatype=names.TRIPLE_TERM)
     label = term.value.removeprefix(names.BLANK)
     # A blank node without a scope came from rdflib, and goes back as the node it was.
     if label != term.value and ":" not in label:

@@ -82,7 +82,7 @@ def test_rdf_xml_may_have_entities_and_cdata(write):
         ("a.jsonld", '{"@context": "http://localhost/c", "@id": "a:b"}', "network"),
         ("a.jsonld", '{"name": "x"}', "no @context"),
         ("a.rdf", f'<RDF xmlns="{rdflib.RDF}">\n<Bag xml:base="a:b c"/></RDF>', "line 2"),
-        ("a.nt", TRIPLE.format("b") + "<a:a> <a:p> <<( <a:a> <a:p> <a:a> )>> .", "line 2"),
+        ("a.nt", TRIPLE.format("b") + "<a:a> <a:p> <<( _:a <a:p> <a:a> )>> .", "line 2"),
         ("a.ttl", TURTLE[:-8], "line 7"),
     ],
 )

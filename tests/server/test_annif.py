@@ -89,3 +89,15 @@ def test_learn_needs_permission_and_teaches_the_next_model(serve, task):
     server.review.train_again()
     assert client.suggest("library", "zebra")[0]["uri"] == LIB + "retrieval"
     assert server.http.get("/api/download").status_code == 200
+
+
+def test_a_deprecated_concept_is_not_suggested(serve, tmp_path):
+    path = tmp_path / "a.ttl"
+    path.write_text(BILINGUAL + "<urn:x:sea> <http://www.w3.org/2002/07/owl#deprecated> true .")
+    task = hetnet.load(path).task("Text", label="subject")
+    http = serve(hetnet.AutoClassifier().fit(task.X, task.y)).http
+    for answer in (
+        http.post(SUGGEST, data={"text": "tide and stars"}),
+        http.post("/api/classify", json={"records": [{"text": "tide and stars"}], "top": 2}),
+    ):
+        assert ("urn:x:sky" in answer.text, "urn:x:sea" in answer.text) == (True, False)

@@ -66,7 +66,7 @@ def from_rdflib(source: Any, reading: Reading) -> None:
         rows = [(*triple, None) for triple in source]
     # rdflib's order changes from run to run, and one seed must give one result.
     rows.sort(key=lambda row: (*map(str, row), getattr(row[2], "language", None) or ""))
-    add_quads((ox.Quad(node(s), node(p), value(o), context(g)) for s, p, o, g in rows), builder)
+    add_quads((ox.Quad(node(s), node(p), value(o), context(g)) for s, p, o, g in rows), reading)
     built_in = set(rdflib.Graph().namespaces())
     for prefix, namespace in source.namespaces():
         if (prefix, namespace) not in built_in and names.is_iri(str(namespace)):

@@ -1,7 +1,6 @@
 """What JSON-LD would fetch from the network, or leave out in silence."""
 
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import pyoxigraph as ox
@@ -10,6 +9,7 @@ from hetnet.errors import InputError, listed
 from hetnet.formats import Reading, Source, limits
 from hetnet.formats.json import parse_json
 from hetnet_adapters.rdf.statements import BASE
+from hetnet_adapters.rdf.terms import invalidity
 
 
 def checked_json_ld(source: Source, reading: Reading) -> bytes:
@@ -69,11 +69,8 @@ def report_invalid_terms(data: bytes, source: Source, reading: Reading) -> None:
     """JSON-LD drops a statement with an invalid IRI or language tag; a lenient parser does not."""
     invalid: dict[str, None] = {}
 
-    @cache
     def check(text: str, is_tag: bool = False) -> None:
-        try:
-            _ = ox.Literal("", language=text) if is_tag else ox.NamedNode(text)
-        except ValueError:
+        if invalidity(text, is_tag):
             invalid[repr(text.removeprefix(BASE))] = None
 
     with suppress(SyntaxError, MemoryError):

@@ -1,28 +1,29 @@
 """Parsing RDF files, with errors that say where and why."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
 
 import pyoxigraph as ox
 
 from hetnet.errors import InputError
-from hetnet.formats import Reading, Source
+from hetnet.formats import Reading, Source, limits
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph.columns import Statements
 from hetnet_adapters.rdf.json_ld import checked_json_ld, report_invalid_terms
 from hetnet_adapters.rdf.statements import BASE, add_quads
 from hetnet_adapters.rdf.streams import line_blocks, open_utf8
+from hetnet_adapters.rdf.terms import FlawedTerm, flaw_of
 
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
 _PLACE = re.compile(r"Parser error (?:at|between) line .*?: ")
-# Triple terms inside each other would overflow the parser's stack before they can be refused.
+# Triple terms inside each other would overflow the parser's stack.
 _TRIPLE_TERM = b"<<("
-_MOST_TRIPLE_TERMS = 1000
-_NO_TRIPLE_TERMS = "triple terms are RDF 1.2, which is not read"
-_REIFY = "Describe the statement with rdf:Statement or a named graph"
+_TOO_DEEP = f"triple terms are nested more than {limits.NESTING} deep"
 
 
 def read_rdf(syntax: ox.RdfFormat, source: Source, reading: Reading) -> None:
@@ -45,17 +46,20 @@ def parse_rdf(
     `data` is UTF-8 to parse in place of the file's own bytes, for a reader that has mended them.
     """
     by_lines = data is None and syntax in _LINE_BASED
-    if by_lines:
-        blocks = line_blocks(source)
-        quads: Iterable[Any] = chain.from_iterable(
-            _block_quads(*b, syntax, source, reading) for b in blocks
-        )
-    else:
-        quads = _document_quads(syntax, source, reading, data)
+
+    def quads(carefully: bool) -> Iterator[Any]:
+        if not by_lines:
+            return _document_quads(syntax, source, reading, data, carefully)
+        blocks = (_block_quads(*b, syntax, source, reading, carefully) for b in line_blocks(source))
+        return chain.from_iterable(blocks)
+
+    carefully, named_graphs = reading.options.skip_bad, syntax.supports_datasets
     try:
-        rows = add_quads(
-            quads, reading.builder, lambda: source.digest, by_lines, syntax.supports_datasets
-        )
+        rows = add_quads(quads(carefully), reading, lambda: source.digest, by_lines, named_graphs)
+    except FlawedTerm:
+        # The quick way knows no lines; the careful one stops at the right one.
+        deque(quads(carefully=True), 0)
+        raise
     except InputError as error:
         error.file = error.file or source.name
         raise
@@ -65,27 +69,35 @@ def parse_rdf(
 
 
 def _block_quads(
-    first: int, block: bytes, syntax: ox.RdfFormat, source: Source, reading: Reading
+    first: int,
+    block: bytes,
+    syntax: ox.RdfFormat,
+    source: Source,
+    reading: Reading,
+    carefully: bool,
 ) -> list[Any]:
-    if _TRIPLE_TERM not in block:
+    if _TRIPLE_TERM not in block and not (carefully and re.search(b"--(?:ltr|rtl)", block)):
         with suppress(SyntaxError, MemoryError):
             return list(ox.parse(block, syntax))
     quads = []
     for line, content in enumerate(block.splitlines(), first):
-        if _TRIPLE_TERM in content.partition(b'"')[0] and content.lstrip()[:1] != b"#":
-            reading.bad(_NO_TRIPLE_TERMS, source, line, _REIFY)
+        if content.partition(b'"')[0].count(_TRIPLE_TERM) > limits.NESTING:
+            reading.bad(_TOO_DEEP, source, line, "Flatten them")
             continue
         try:
-            quads += list(ox.parse(content + b"\n", syntax))
+            found = list(ox.parse(content + b"\n", syntax))
         except (SyntaxError, MemoryError) as error:
             problem, cure = _explained(error, syntax)
             reading.bad(problem, source, line, cure)
+        else:
+            quads += [quad for quad in found if _is_sound(quad, source, line, reading)]
     return quads
 
 
 def _document_quads(
-    syntax: ox.RdfFormat, source: Source, reading: Reading, data: bytes | None
+    syntax: ox.RdfFormat, source: Source, reading: Reading, data: bytes | None, carefully: bool
 ) -> Iterator[Any]:
+    """`carefully`, a statement with a bad term is a bad line, and the parser keeps its place."""
     content = data
     if syntax == ox.RdfFormat.RDF_XML:
         data = data or checked_xml(source)
@@ -93,11 +105,16 @@ def _document_quads(
     elif syntax == ox.RdfFormat.JSON_LD:
         content = data = data or checked_json_ld(source, reading)
         report_invalid_terms(data, source, reading)
-    with open_utf8(source) if content is None else nullcontext(content) as given:
-        watched: Any = given if isinstance(given, bytes) else _Watched(given)
-        parser = ox.parse(watched, syntax, base_iri=BASE)
+    with open_utf8(source) if content is None else io.BytesIO(content) as given:
+        watched = _Watched(given, carefully)
+        feed: Any = watched if carefully or content is None else content
+        lenient = carefully and syntax != ox.RdfFormat.JSON_LD
+        parser = ox.parse(feed, syntax, base_iri=BASE, lenient=lenient)
         try:
-            yield from parser
+            if carefully:
+                yield from (q for q in parser if _is_sound(q, source, watched.line, reading))
+            else:
+                yield from parser
         except (SyntaxError, MemoryError) as error:
             problem, cure = _explained(error, syntax)
             line = getattr(error, "lineno", None) or _line_of_quoted(problem, data or b"")
@@ -107,6 +124,12 @@ def _document_quads(
             ) from error
     for prefix, namespace in parser.prefixes.items():
         reading.builder.report.prefixes.setdefault(prefix, namespace)
+
+
+def _is_sound(quad: Any, source: Source, line: int, reading: Reading) -> bool:
+    if flaw := flaw_of(quad):
+        reading.bad(flaw[0], source, line, flaw[1])
+    return not flaw
 
 
 def _plain_xml(data: bytes, source: Source) -> bytes:
@@ -119,17 +142,22 @@ def _plain_xml(data: bytes, source: Source) -> bytes:
 
 
 class _Watched:
-    """A stream of Turtle or TriG that stops at a run of triple terms with no string between."""
+    """A stream that stops at triple terms nested too deep. Read `by_line`, it knows its `line`."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self._run = stream, 0
+    def __init__(self, stream: IO[bytes], by_line: bool) -> None:
+        self._read = stream.readline if by_line else stream.read
+        self._depth = self._line_ends = 0
+        self.line = 1
 
     def read(self, size: int) -> bytes:
-        data = self._stream.read(min(size, 8192))
+        data = self._read(min(size, 8192))
+        self.line, self._line_ends = self._line_ends + 1, self._line_ends + data.endswith(b"\n")
+        # Only the innermost term can hold a string.
         _, quote, rest = data.rpartition(b'"')
-        self._run = (0 if quote else self._run) + rest.count(_TRIPLE_TERM)
-        if self._run > _MOST_TRIPLE_TERMS:
-            raise InputError(_NO_TRIPLE_TERMS, cure=f"{_REIFY}.")
+        opened = rest.count(_TRIPLE_TERM) - rest.count(b")>>")
+        self._depth = max(0, (0 if quote else self._depth) + opened)
+        if self._depth > limits.NESTING:
+            raise InputError(_TOO_DEEP, cure="Flatten them.")
         return data
 
 
@@ -145,6 +173,8 @@ def _explained(error: Exception, syntax: ox.RdfFormat) -> tuple[str, str]:
     if isinstance(error, MemoryError) and "buffer" in str(error):
         return "a literal or an IRI is longer than 16 MiB", "Shorten it"
     problem = f"it is not valid {syntax.name}: {_PLACE.sub('', getattr(error, 'msg', str(error)))}"
+    if "Invalid IRI" in problem and syntax not in _LINE_BASED:
+        return problem, "Correct it, or pass over its statements with --skip-bad"
     if "UTF-8" in problem:
         return problem, "Name the file's encoding with --encoding"
     return problem, "Correct it, after checking that the file is complete and in this syntax"

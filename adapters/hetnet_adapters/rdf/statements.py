@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.formats import Reading
 from hetnet.graph import GraphBuilder, names
 from hetnet.graph.columns import DEFAULT_GRAPH, Statements
+from hetnet_adapters.rdf.skos import Skos
+from hetnet_adapters.rdf.terms import check
 
 # Relative IRIs resolve against this, so that they do not depend on where the file lies.
 BASE = "hetnet://relative/"
@@ -21,14 +23,15 @@ _INVENTED = re.compile(r"[0-9a-f]{24,32}")
 
 def add_quads(
     quads: Iterable[Any],
-    builder: GraphBuilder,
+    reading: Reading,
     scope: Callable[[], str] = str,
     labelled: bool = True,
     named_graphs: bool = True,
 ) -> Statements:
     """Add quads, and return them. `scope` gives the scope of their blank nodes' labels."""
-    rows = _coded(quads, builder, scope, labelled, named_graphs)
-    _add(rows, builder)
+    rows = _coded(quads, reading.builder, scope, labelled, named_graphs)
+    reading.builder.statements(rows)
+    reading.collector(Skos).add(rows)
     return rows
 
 
@@ -42,10 +45,7 @@ def _coded(
     """Quads in the builder's codes. Unless all blank nodes are `labelled`, some get numbers."""
     numbered: dict[str, str] = {}
 
-    def other_node(term: Any) -> int:
-        if type(term) is not ox.BlankNode:
-            cure = "Describe the statement with rdf:Statement or a named graph."
-            raise InputError(f"the triple term {term} is RDF 1.2, which is not read", cure=cure)
+    def blank_node(term: Any) -> int:
         label = term.value
         if not labelled and _INVENTED.fullmatch(label):
             label = numbered.setdefault(label, f"[{len(numbered) + 1}]")
@@ -66,7 +66,7 @@ def _coded(
     for quad in quads:
         s, p, o = quad.subject, quad.predicate.value, quad.object
         if s != last:
-            last, subject = s, node(s.value) if type(s) is named_node else other_node(s)
+            last, subject = s, node(s.value) if type(s) is named_node else blank_node(s)
         predicate = predicates.get(p)
         if predicate is None:
             predicate = predicates[p] = builder.predicate(p, iri=p)
@@ -74,11 +74,16 @@ def _coded(
             value = node(o.value)
         elif type(o) is literal_type:
             value = literal(o.value, _language_form(o) if o.language else o.datatype.value)
+        elif type(o) is ox.Triple:
+            check(o)
+            # As evidence, a statement about a label would give that label away.
+            builder.predicate(p, "id")
+            value = literal(f"<<( {o} )>>", names.TRIPLE_TERM)
         else:
-            value = other_node(o)
+            value = blank_node(o)
         if named_graphs:
             if (g := quad.graph_name) not in contexts:
-                contexts[g] = node(g.value) if type(g) is named_node else other_node(g)
+                contexts[g] = node(g.value) if type(g) is named_node else blank_node(g)
             context = contexts[g]
         pending += subject, predicate, value, context
         if len(pending) > 40_000:
@@ -91,22 +96,5 @@ def _coded(
 
 def _language_form(literal: Any) -> str:
     if literal.direction:
-        problem = f"the text direction of {literal} is RDF 1.2, which is not read"
-        raise InputError(problem, cure="Keep only the language tag.")
+        check(literal)
     return f"@{literal.language}"
-
-
-def _add(rows: Statements, builder: GraphBuilder) -> None:
-    """Add statements, count their SKOS concepts, and let `narrower` imply `broader`."""
-    builder.statements(rows)
-
-    def links(iri: str) -> Statements:
-        code = builder.predicate(iri) if builder.knows(iri) else -1
-        return rows[(rows.predicate == code) & (rows.object >= 0)]
-
-    if (concept := builder.known_node(names.CONCEPT)) is not None:
-        typed = links(names.RDF_TYPE)
-        builder.report.records += len(np.unique(typed.subject[typed.object == concept]))
-    if len(narrower := links(names.SKOS + "narrower")):
-        broader = builder.predicate(names.SKOS + "broader")
-        builder.statements(Statements.of(narrower.object, broader, narrower.subject, derived=True))

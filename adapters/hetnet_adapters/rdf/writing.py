@@ -8,7 +8,7 @@ import numpy as np
 import pyoxigraph as ox
 
 from hetnet.errors import InputError, listed
-from hetnet.graph import Graph
+from hetnet.graph import Graph, names
 from hetnet.graph.quads import quads
 from hetnet.reporting import notice
 
@@ -20,6 +20,8 @@ def write_rdf(syntax: ox.RdfFormat, graph: Graph, stream: BinaryIO) -> None:
     note_losses(graph)
     if syntax == ox.RdfFormat.RDF_XML:
         _check_fits_xml(graph)
+    if syntax == ox.RdfFormat.JSON_LD and names.TRIPLE_TERM in graph.literals.forms:
+        raise InputError("JSON-LD has no triple terms", cure="Write Turtle (.ttl), which has.")
     _write_quads(quads(graph), stream, syntax, used_prefixes(graph))
 
 
