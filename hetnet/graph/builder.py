@@ -332,4 +332,5 @@ def _combined(first: Report, second: Report) -> Report:
         second.prefixes | first.prefixes,
         first.restatements + second.restatements,
         first.disagreements + second.disagreements,
+        first.marc_headings + second.marc_headings,
     )

@@ -192,3 +192,5 @@ class Report:
     restatements: list[tuple[str, str]] = field(default_factory=list)
     # A predicate and an entity, by IRI, whose records give one value each, but not the same.
     disagreements: list[tuple[str, str]] = field(default_factory=list)
+    # The MARC fields that labels were read from, so that they are written back alike.
+    marc_headings: list[str] = field(default_factory=list)

@@ -246,7 +246,13 @@ def test_marc_headings_match_a_vocabulary(shelf, syntax):
 
 def test_marc_faults_become_warnings_and_spoil_no_other_record(shelf, capfd):
     odd = marc("2").as_marc().replace(b" 0\x1fa", b"\x1fa  ")
-    data = b"00099" + marc("1").as_marc()[5:] + odd + b"\r\n" + marc("3").as_marc()
+    data = (
+        marc("1").as_marc()[:-12].replace(b"1\x1e", b"")
+        + b"\x1d"
+        + odd
+        + b"\r\n"
+        + marc("3").as_marc()
+    )
     with pytest.raises(InputError, match="record 1 cannot be read"):
         shelf.load({"a.mrc": data})
     graph = shelf.load({"a.mrc": data}, skip_bad=True)

@@ -58,8 +58,9 @@ def test_predictions_are_added_once_and_are_not_read_as_facts(shared, tmp_path, 
     graph = written(path, once)
     assert facts(written(once, twice)) == facts(graph)
     assert once.read_bytes() == twice.read_bytes()
-    text = once.read_text("utf-16" if "utf16" in file else "utf-8")
-    assert text.count("Ünï") == graph.report.records
+    label = "Ünï".encode("utf-16-le" if "utf16" in file else "utf-8")
+    label = b"\xe8Un\xe8i" if "marc8" in file else label
+    assert once.read_bytes().count(label) == graph.report.records
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from hetnet_adapters.bibliographic import (
 )
 from hetnet_adapters.bibliographic.rdf import exports as rdf_exports
 from hetnet_adapters.bibliographic.tables import embase_fields, exports as table_exports
-from hetnet_adapters.bibliographic.write_back.formats import TABLE_FORMATS, with_writers
+from hetnet_adapters.bibliographic.write_back.formats import with_writers
 
 FORMATS = (
     with_writers(
@@ -32,5 +32,5 @@ FORMATS = (
         *marc.FORMATS,
         *rdf_exports.FORMATS,
     )
-    + TABLE_FORMATS
+
 )

@@ -6,7 +6,7 @@ from hetnet.errors import InputError
 from hetnet.formats import Reading, Source
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.emitter import Emitter
-from hetnet_adapters.bibliographic.marks import is_marked
+from hetnet_adapters.bibliographic.marks import MARK, is_marked
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
 from hetnet_adapters.bibliographic.mesh import unqualified
 from hetnet_adapters.bibliographic.record import INCLUDED, Record
@@ -51,6 +51,7 @@ class Library:
             record.issue = whole_number(record.issue)
             keywords = [text for keyword in record.keywords if (text := plain(keyword))]
             subjects = [s for s in record.subjects if s.label or s.authority]
+            record.marks = tuple(filter(MARK.search, keywords))
             record.keywords = [unqualified(k) for k in keywords if not is_marked(k)]
             record.subjects = [subject for subject in subjects if not is_marked(subject.label)]
             self._predictions += len(keywords) - len(record.keywords)
@@ -67,7 +68,7 @@ class Library:
         for add in self.latecomers:
             add()
         if self._predictions:
-            problem = f"{self._predictions:,} labels are marked as hetnet's predictions"
+            problem = f"{self._predictions:,} labels are marked as added by hetnet"
             self._reading.warn(f"{problem}, and are not taken for facts")
         if undecided := sum(record.is_undecided for record in self.records):
             problem = f"on {undecided:,} records the screeners disagree or say maybe"

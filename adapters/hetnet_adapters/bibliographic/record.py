@@ -98,6 +98,8 @@ class Record:
     categories: list[tuple[str, str]] = field(default_factory=list)
     # Whether its screeners disagreed, or said maybe.
     is_undecided: bool = False
+    # The keywords that an earlier write-back added.
+    marks: tuple[str, ...] = ()
     iri: str = ""
     # The place of its file among those that were read; -1 for a record of an earlier graph.
     file: int = -1

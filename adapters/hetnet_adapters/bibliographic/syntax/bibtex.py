@@ -38,9 +38,7 @@ class Entry:
     line: int
     # Values by lower-case name, with macros expanded and LaTeX as it is.
     fields: dict[str, str] = field(default_factory=dict)
-    # Where the value of `keywords` lies, delimiters included.
-    keywords_span: tuple[int, int] | None = None
-    # The same for each `keywords` field, where there are several.
+    # Where the value of each `keywords` field lies, delimiters included.
     keywords_spans: list[tuple[int, int]] = field(default_factory=list)
     # Where the last field, or the key, ends.
     end: int = 0
@@ -147,8 +145,7 @@ class Scanner:
             name = found[1].lower()
             value, entry.end = self._value(found.end(), name)
             if name == "keywords":
-                entry.keywords_span = found.end(), entry.end
-                entry.keywords_spans.append(entry.keywords_span)
+                entry.keywords_spans.append((found.end(), entry.end))
             if not (earlier := entry.fields.get(name)):
                 entry.fields[name] = value
             elif name in _LISTS and value != earlier:

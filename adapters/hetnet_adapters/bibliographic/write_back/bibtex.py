@@ -1,64 +1,99 @@
 """Labels added to BibTeX."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.bibtex import raw_items
-from hetnet_adapters.bibliographic.marks import is_marked, marked
+from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.syntax.bibtex import Scanner
+from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import encode
-from hetnet_adapters.bibliographic.write_back.records import (
-    Labelled,
-    Labels,
+from hetnet_adapters.bibliographic.write_back.keywords import LATEX
+from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import (
+    Edit,
+    Output,
     newline_of,
-    write_texts,
 )
+
+# What comes before the value of a field that hetnet adds.
+_FIELD = re.compile(r",(?:\r\n?|\n)(?:\t|  )keywords = \Z")
+# Web of Science puts two pairs of braces around the whole list.
+_DOUBLED = re.compile(r"\{\{[^{}]*;(?:[^{}]|\{[^{}]*\})*\}\}")
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
     labelled = Labelled(job, "bibtex")
-    texts = [(s, _patched(s, labels, labelled.reading)) for s, labels in labelled.own.items()]
-    write_texts(stream, texts, (_rendered(record, labels) for record, labels in labelled.others))
+    out = Output(labelled.own, _as_commands)
+    edits = {s: list(_edits(s, m, labelled.reading, out)) for s, m in labelled.own.items()}
+    out.join(stream, edits, (out.writable(_rendered(*pair)) for pair in labelled.others))
 
 
-def _patched(source: Source, labels: dict[int, Labels], reading: Reading) -> str:
-    text, pieces, done = source.text(), [], 0
+def _as_commands(text: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    return unicode_to_latex(
+        unicodedata.normalize("NFC", text),
+        non_ascii_only=True,
+        replacement_latex_protection="braces-all",
+        unknown_char_policy=lambda character: f'{{\\symbol{{"{ord(character):04X}}}}}',
+        unknown_char_warning=False,
+    )
+
+
+def _edits(
+    source: Source, marks: dict[int, Marks], reading: Reading, out: Output
+) -> Iterator[Edit]:
+    text = source.text()
     newline = newline_of(text)
     for position, entry in enumerate(Scanner(text, source, reading).entries()):
-        if position not in labels:
+        if position not in marks:
             continue
-        added = [encode(marked(label.name)) for label, _ in labels[position]]
-        if entry.keywords_span:
-            start, end = entry.keywords_span
-            new = _with_keywords(text[start:end], entry.fields["keywords"], added)
-        else:
-            start = end = entry.end
-            last_line = text[max(text.rfind(newline, 0, end), 0) : end].lstrip("\r\n")
-            indent = "\t" if last_line.startswith("\t") else "  "
-            new = f",{newline}{indent}keywords = {{{', '.join(added)}}}" if added else ""
-        pieces += [text[done:start], new]
-        done = end
-    return "".join(pieces) + text[done:]
+        added = [out.writable(encode(keyword)) for keyword in marks[position].keywords]
+        if entry.keywords_spans:
+            *earlier, last = entry.keywords_spans
+            yield from (_relabelled(text, entry, span, []) for span in earlier)
+            yield _relabelled(text, entry, last, added)
+        elif added:
+            line = text[max(entry.end - 20_000, 0) : entry.end].splitlines()[-1]
+            start = f",{newline}{chr(9) if line.startswith(chr(9)) else '  '}keywords = "
+            yield Edit(entry.end, entry.end, f"{start}{{{', '.join(added)}}}")
 
 
-def _with_keywords(written: str, value: str, added: list[str]) -> str:
-    """The field as written, less earlier predictions, with the new ones at its end."""
-    separator = "; " if ";" in re.sub(r"\\;|&\w+;", "", value) else ", "
-    if written[-1:] not in ("}", '"'):
-        return (
-            f"{written} # {{{separator}{separator.join(added)}}}" if added and written else written
-        )
-    inside = written[1:-1]
-    if any(map(is_marked, items := raw_items(inside))):
-        inside = separator.join(item for item in items if not is_marked(item))
-    if written[-1] == '"':
-        added = [f"{{{label}}}" if '"' in label else label for label in added]
-    return written[0] + separator.join(filter(None, [inside.rstrip(" ,;"), *added])) + written[-1]
+def _relabelled(text: str, entry: Entry, span: tuple[int, int], added: list[str]) -> Edit:
+    start, end = span
+    written, field = text[start:end], _FIELD.search(text, max(start - 20, 0), start)
+    # Earlier fields of the same name are read as one list with this.
+    others = ";" * (len(entry.keywords_spans) > 1)
+    if written[-1:] not in ("}", '"') or not entry.fields["keywords"].count(written[1:-1]):
+        return Edit(start, end, _concatenated(written, others + entry.fields["keywords"], added))
+    depth = 2 if _DOUBLED.fullmatch(written) else 1
+    inside = written[depth:-depth]
+    rest = LATEX.without_marks(inside)
+    if field and not rest and not added and MARK.match(inside):
+        return Edit(field.start(), end)
+    if written[0] == '"':
+        added = [f"{{{mark}}}" if '"' in mark else mark for mark in added]
+    new = LATEX.with_marks(rest, added, lambda value: raw_items(others + value))
+    # The space tells the user's own empty field from one that hetnet added.
+    is_emptied = field and added and not rest and not MARK.match(inside)
+    return Edit(start + depth, end - depth, f" {new}" if is_emptied else new)
 
 
-def _rendered(record: Record, labels: Labels) -> str:
+def _concatenated(written: str, value: str, added: list[str]) -> str:
+    """A value that is made of macros gets the marks as one more part."""
+    rest = LATEX.without_marks(written[:-1]) + written[-1:] if written[-1:] in '}"' else written
+    rest = rest.removesuffix(" # {}") if rest != written else rest
+    if not added:
+        return rest
+    separator = "; " if ";" in re.sub(r"\\;|&#?\w+;", "", value) else ", "
+    return f"{rest} # {{{separator}{separator.join(added)}}}" if rest else f"{{{', '.join(added)}}}"
+
+
+def _rendered(record: Record, marks: Marks) -> str:
     people = (author.person for author in record.authors)
     names = (
         f"{encode(p.family)}, {encode(p.given)}" if p.given else f"{{{encode(p.family)}}}"
@@ -72,12 +107,13 @@ def _rendered(record: Record, labels: Labels) -> str:
         "journal" if record.kind == "article" else "booktitle": encode(venue),
         "year": str(record.year or ""),
         "volume": encode(record.volume),
+        "number": encode(record.issue),
         "pages": encode(record.pages),
         "doi": re.sub("[{}]", "", record.doi),
         "pmid": record.identifier("pmid"),
         "abstract": encode(record.abstract),
-        "keywords": ", ".join(keywords + [encode(marked(label.name)) for label, _ in labels]),
+        "keywords": ", ".join(keywords + list(map(encode, marks.keywords))),
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     key = re.sub(r"""[\s,={}()"'#%~\\]""", "_", record.id)
-    return f"\n@{record.kind}{{{key},\n{lines}}}\n"
+    return f"@{record.kind}{{{key},\n{lines}}}\n"

@@ -1,20 +1,62 @@
-"""Which formats can be written back, and by what."""
+"""Which formats can be written back, and by what. Where a suffix fits two, the input decides."""
 
 from dataclasses import replace
+from functools import partial
+from typing import BinaryIO
 
-from hetnet.formats import Format
-from hetnet_adapters.bibliographic.write_back import bibtex, csl, marc, ris, tables
+from hetnet.formats import Format, WriteBack
+from hetnet_adapters.bibliographic.write_back import (
+    bibtex,
+    csl,
+    marc_binary,
+    marcxml,
+    pubmed,
+    ris,
+    tables,
+)
 
-TABLE_FORMATS = tables.FORMATS
+
+def _as_json(job: WriteBack, stream: BinaryIO) -> None:
+    is_table = {format.name for _, format in job.sources} & {"jsonl", "csl-json"} == {"jsonl"}
+    (partial(tables.write_back, ".json") if is_table else csl.write_back)(job, stream)
+
+
+def _as_xml(job: WriteBack, stream: BinaryIO) -> None:
+    names = {format.name for _, format in job.sources}
+    is_pubmed = "pubmed-xml" in names and names.isdisjoint(("marc", "marcxml"))
+    (pubmed.as_xml if is_pubmed else marcxml.write_back)(job, stream)
+
+
+def _as_text(job: WriteBack, stream: BinaryIO) -> None:
+    names = [format.name for _, format in job.sources]
+    writer = next((_WRITERS[name] for name in names if name in ("medline", "ris", "bibtex")), None)
+    (writer or partial(tables.write_back, ".txt"))(job, stream)
+
+
 _WRITERS = {
     "bibtex": bibtex.write_back,
     "ris": ris.write_back,
-    "csl-json": csl.write_back,
-    "marc": marc.as_binary,
-    "marcxml": marc.as_xml,
+    "medline": pubmed.as_text,
+    "csl-json": _as_json,
+    "marc": marc_binary.write_back,
+    "marcxml": marcxml.write_back,
 }
 
 
 def with_writers(*formats: Format) -> tuple[Format, ...]:
-    """The formats, each with its write-back if it has one."""
-    return tuple(replace(format, write_back=_WRITERS.get(format.name)) for format in formats)
+    """The formats, each with its write-back if it has one, and those that only write back."""
+    tabular = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
+    by_suffix = {suffix: partial(tables.write_back, suffix) for suffix in tabular}
+    return (
+        # These come first, so that .xml is not always MARCXML.
+        *(
+            Format(
+                f"labelled-{suffix[1:]}",
+                f"the input as {suffix}, with its labels",
+                (suffix,),
+                write_back=writer,
+            )
+            for suffix, writer in (by_suffix | {".xml": _as_xml, ".txt": _as_text}).items()
+        ),
+        *(replace(format, write_back=_WRITERS.get(format.name)) for format in formats),
+    )

@@ -1,15 +1,41 @@
-"""What every write-back shares: finding the user's records again, with their labels."""
+"""The user's records found again, each with the labels that hetnet's marks in it are to give."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from functools import cached_property
+from typing import NamedTuple
 
 from hetnet.formats import Reading, Source, WriteBack
-from hetnet.graph import Class, names
+from hetnet.graph import Class, Graph, names
+from hetnet.graph.assignments import assignments
+from hetnet.graph.keys import label_key
 from hetnet.reporting import notice
 from hetnet_adapters.bibliographic.library import Library
+from hetnet_adapters.bibliographic.marks import MARK, MARKS, NO_LABEL, ORIGINS, marked
 from hetnet_adapters.bibliographic.record import Heading, Record
+from hetnet_adapters.bibliographic.write_back.rows import Row, entity_of, tables_of
 
-Labels = Sequence[tuple[Class, float]]
+_RANKS = {origin: rank for rank, origin in enumerate(MARKS)}
+_RELATIONS = {iri: name for name, iri in names.SCHEMA_PREDICATES.items()}
+
+
+class Marks(NamedTuple):
+    """Labels with their scores. They take the place of all earlier marks in a record."""
+
+    labels: Sequence[tuple[Class, float]] = ()
+    origin: str = "model"
+
+    @classmethod
+    def named(cls, labels: Iterable[str], origin: str) -> "Marks":
+        return cls([(Class(name), 1.0) for name in labels if name not in ("", NO_LABEL)], origin)
+
+    @property
+    def keywords(self) -> list[str]:
+        found = [label.name for label, _ in self.labels] or [NO_LABEL] * (self.origin == "person")
+        return [marked(name, self.origin) for name in found]
+
+    def outranks(self, other: "Marks") -> bool:
+        return _RANKS[self.origin] > _RANKS[other.origin]
 
 
 class _Rereading(Reading):
@@ -21,91 +47,129 @@ class Labelled:
     """The records behind a graph. Those in one of the `formats` are patched, the rest converted."""
 
     def __init__(self, job: WriteBack, *formats: str) -> None:
-        self.reading = _Rereading(job.options)
-        self._job = job
-        self.graph = job.graph
+        self.job, self.reading = job, _Rereading(job.options)
         self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
-        self.rows = library.rows
         for source, format in job.sources:
             self.reading.builder.report.files.append((source.name, format.name))
             if format.read:
                 format.read(source, self.reading)
-        self.reading.finish()
-        # The records of each file in one of the formats, with their entities.
-        self.records: dict[Source, list[tuple[Record, int]]] = {
-            source: [] for source, format in job.sources if format.name in formats
-        }
-        foreign: dict[int, Record] = {}
+        self.stated = self._stated_in(self.reading.finish())
+        self.records: dict[Source, list[tuple[Record, int]]] = defaultdict(list)
         for record, iri in library.placed.items():
-            entity = self.entity(iri)
-            if (source := job.sources[record.file][0]) in self.records:
-                self.records[source].append((record, entity))
-            elif (first := foreign.setdefault(entity, record)) is not record:
-                first.abstract, first.doi = (
-                    first.abstract or record.abstract,
-                    first.doi or record.doi,
-                )
-                first.keywords = list(dict.fromkeys(first.keywords + record.keywords))
-        patched = {entity for found in self.records.values() for _, entity in found}
-        ids, naming = job.graph.nodes.ids, job.graph.naming
-        for entity in job.labels.keys() - foreign.keys() - patched:
-            foreign[entity] = Record(id=ids[entity], kind="misc", title=naming.name(entity))
-        # The records to convert, by entity: one for each that no patched file has.
-        self.foreign = {e: record for e, record in sorted(foreign.items()) if e not in patched}
-        self._name_subjects()
+            if (entity := entity_of(job.graph, iri)) is not None:
+                self.records[job.sources[record.file][0]].append((record, entity))
+        self.tables = tables_of(job, self.reading, self.records, library.rows)
+        self._patched = [source for source, name in self.formats.items() if name in formats]
+        self._held: dict[Record | Row, Marks] = {}
+        self._highest: dict[int, Marks] = {}
+        self._note_earlier_marks()
 
-    def _name_subjects(self) -> None:
-        """Converted records keep their subjects, under the names that the graph has for them."""
-        graph = self._job.graph
-        links = graph.links_of(names.SCHEMA_PREDICATES["subject"])
-        for record in self.foreign.values():
-            record.subjects = []
-        for entity, subject in zip(links.sources.tolist(), links.targets.tolist(), strict=True):
-            if entity in self.foreign:
-                label = Class.of(graph, subject)
-                self.foreign[entity].subjects.append(Heading(label.name, label.iri or ""))
+    def _stated_in(self, files: Graph) -> set[int]:
+        """The entities whose given labels stand in the files themselves."""
+        found: dict[int | None, set[str]] = defaultdict(set)
+        if relation := self.job.relation:
+            nodes, values = (part.tolist() for part in assignments(files, relation))
+            spellings = {value: _spellings(Class.of(files, value)) for value in set(values)}
+            for node, value in zip(nodes, values, strict=True):
+                found[entity_of(self.job.graph, files.nodes.iris[node])] |= spellings[value]
+        return {
+            entity
+            for entity, labels in self.job.labels.items()
+            if self.job.origins.get(entity) == "given"
+            and all(_spellings(label) & found[entity] for label, _ in labels)
+        }
 
-    def knows(self, iri: str) -> bool:
-        return self._job.graph.nodes.as_read(iri) is not None
+    def _note_earlier_marks(self) -> None:
+        for record, entity in (pair for pairs in self.records.values() for pair in pairs):
+            by_origin = defaultdict(list)
+            for keyword in record.marks:
+                if found := MARK.search(keyword):
+                    by_origin[ORIGINS[found[1].lower()]].append(keyword[found.end() :].strip())
+            for origin, labels in by_origin.items():
+                self._hold(record, entity, Marks.named(labels, origin))
+        for row in (row for _, rows in self.tables for row in rows):
+            if row.entity is not None and row.origin in MARKS:
+                self._hold(row, row.entity, Marks.named(row.labels.split("; "), row.origin))
+        kept = sum(
+            held.origin == "person" and held.outranks(self._new(entity))
+            for entity, held in self._highest.items()
+            if entity in self.job.labels
+        )
+        if kept:
+            notice(f"{kept:,} records keep a person's decision that was written into them before.")
 
-    def entity(self, iri: str) -> int:
-        nodes = self._job.graph.nodes
-        return int(nodes.canonical[nodes.as_read(iri)])
+    def _hold(self, holder: Record | Row, entity: int, marks: Marks) -> None:
+        if marks.outranks(self._held.setdefault(holder, marks)):
+            self._held[holder] = marks
+        if marks.outranks(self._highest.setdefault(entity, marks)):
+            self._highest[entity] = marks
 
-    @property
-    def own(self) -> dict[Source, dict[int, Labels]]:
-        """For each file to patch, the labels of its classified records, by their positions."""
-        labels = self._job.labels
+    def _new(self, entity: int) -> Marks:
+        return Marks(self.job.labels.get(entity, ()), self.job.origins.get(entity, "model"))
+
+    def marks(self, entity: int) -> Marks:
+        """A guess never replaces a given label, and neither replaces a person's decision."""
+        new, held = self._new(entity), self._highest.get(entity)
+        return held if held and (held.outranks(new) or entity not in self.job.labels) else new
+
+    def is_left_alone(self, holder: Record | Row, entity: int) -> bool:
+        held = self._held.get(holder, Marks())
+        stands = held.outranks(self._new(entity)) and not self.marks(entity).outranks(held)
+        return stands or entity not in self.job.labels
+
+    def _marks_beside(self, record: Record, entity: int, is_converted: bool) -> Marks:
+        """None for labels that the record shows itself, and not only through a duplicate."""
+        marks = self.marks(entity)
+        if entity not in self.stated or marks.origin != "given":
+            return marks
+        shown = {
+            "keyword": record.keywords,
+            "subject": record.subjects,
+            "major_subject": record.subjects,
+            "venue": record.venue,
+        }.get(_RELATIONS.get(self.job.relation or "", ""), record.categories and not is_converted)
+        return Marks() if shown else marks
+
+    @cached_property
+    def own(self) -> dict[Source, dict[int, Marks]]:
+        """For each file to patch, the marks of the records that are to change, by position."""
         return {
             source: {
-                record.position: labels[entity] for record, entity in found if entity in labels
+                record.position: self._marks_beside(record, entity, is_converted=False)
+                for record, entity in self.records[source]
+                if not self.is_left_alone(record, entity)
             }
-            for source, found in self.records.items()
+            for source in self._patched
         }
 
+    @cached_property
+    def foreign(self) -> dict[int, Record]:
+        """The records to convert, by entity: one for each that no patched file has."""
+        graph, found = self.job.graph, dict[int, Record]()
+        patched = {entity for source in self._patched for _, entity in self.records[source]}
+        for record, entity in (pair for pairs in self.records.values() for pair in pairs):
+            if entity not in patched and (first := found.setdefault(entity, record)) is not record:
+                first.abstract = first.abstract or record.abstract
+                first.doi = first.doi or record.doi
+                first.keywords = list(dict.fromkeys(first.keywords + record.keywords))
+        for entity in self.job.labels.keys() - found.keys() - patched:
+            id, title = graph.nodes.ids[entity], graph.naming.name(entity)
+            found[entity] = Record(id=id, kind="misc", title=title)
+        # They keep their subjects, under the names that the graph has for them.
+        for record in found.values():
+            record.subjects = []
+        links = graph.links_of(names.SCHEMA_PREDICATES["subject"])
+        for entity, subject in zip(links.sources.tolist(), links.targets.tolist(), strict=True):
+            if entity in found:
+                label = Class.of(graph, subject)
+                found[entity].subjects.append(Heading(label.name, label.iri or ""))
+        return dict(sorted(found.items()))
+
     @property
-    def others(self) -> list[tuple[Record, Labels]]:
-        return [(record, self._job.labels.get(e, ())) for e, record in self.foreign.items()]
+    def others(self) -> list[tuple[Record, Marks]]:
+        return [(r, self._marks_beside(r, e, is_converted=True)) for e, r in self.foreign.items()]
 
 
-def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-
-
-def write_texts(
-    stream: BinaryIO, patched: list[tuple[Source, str]], converted: Iterable[str] = ()
-) -> None:
-    """Write files one after the other, then converted records, in the first file's encoding."""
-    newline = newline_of(patched[0][1]) if patched else "\n"
-    parts = [text for _, text in patched]
-    parts += [text.replace("\n", newline) for text in converted]
-    ended = [text if text.endswith(("\n", "\r")) else text + newline for text in parts[:-1]]
-    text = "".join(ended + parts[-1:])
-    charset = patched[0][0].charset if patched else "utf-8"
-    stream.write(patched[0][0].byte_order_mark if patched else b"")
-    try:
-        stream.write(text.encode(charset))
-    except UnicodeEncodeError:
-        notice(f"The output is UTF-8, as {charset} lacks some of its characters.")
-        stream.write(text.encode())
+def _spellings(label: Class) -> set[str]:
+    return {label_key(text) for text in (label.id, label.iri, *label.names) if text}

@@ -1,126 +1,156 @@
-"""Writing a table back with one more column: the predicted labels."""
+"""Labels added to a table, as a column, beside one for their origins."""
 
 import csv
-import io
-from collections.abc import Iterable
-from functools import partial
+import json
+from collections import Counter
+from collections.abc import Iterator
 from typing import BinaryIO
 
+from hetnet.errors import InputError
 from hetnet.files import as_text, guard_cell
-from hetnet.formats import Format, Source, WriteBack
-from hetnet.formats.tables import Table, column_key, read_table
-from hetnet_adapters import tables
-from hetnet_adapters.bibliographic import wos
-from hetnet_adapters.bibliographic.marks import PREDICTED
+from hetnet.formats import WriteBack
+from hetnet.formats.cells import LIST_SEPARATOR, column_key, tidy
+from hetnet.formats.json import flat_cells, json_values
+from hetnet.formats.tables import Table
+from hetnet.formats.workbook_output import write_texts_as_workbook
+from hetnet_adapters.bibliographic.marks import ORIGIN, PREDICTED
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.tables import exports
-from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
-from hetnet_adapters.bibliographic.write_back.records import Labelled, write_texts
-from hetnet_adapters.tables.assembly import row_iris
-from hetnet_adapters.tables.headings import KNOWN
+from hetnet_adapters.bibliographic.write_back import workbooks
+from hetnet_adapters.bibliographic.write_back.delimited import Delimited
+from hetnet_adapters.bibliographic.write_back.json_text import Container, escaped, objects
+from hetnet_adapters.bibliographic.write_back.records import Labelled
+from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, Cells, Row
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
 
-_EXPORTS = (*(layout.name for layout in LAYOUTS), "wos-table")
+_JSON = (".json", ".jsonl", ".ndjson")
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def _write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, *_EXPORTS)
-    found = _tables(job, labelled)
-    in_tables = {entity for _, entities in found for entity in entities.values()}
-    others = {e: record for e, record in labelled.foreign.items() if e not in in_tables}
+class _Columns:
+    """The values of hetnet's columns.
 
-    def cell(entity: int | None) -> str:
-        return "; ".join(label.name for label, _ in job.labels.get(entity, ()))  # type: ignore[arg-type]
+    While all that hetnet has to add are guesses, they need no column of origins.
+    """
 
-    if len(found) == 1 and not others:
-        table, entities = found[0]
-        if table.separator and (table.separator == "\t") == (suffix == ".tsv"):
-            text = _patched(table, {line: cell(entity) for line, entity in entities.items()})
-            write_texts(stream, [(table.source, text)])
-            return
-    rows = [
-        dict(zip(table.header, row, strict=False)) | {PREDICTED: cell(entities.get(line))}
-        for table, entities in found
-        for line, row in zip(table.lines, table.rows, strict=True)
+    def __init__(self, labelled: Labelled) -> None:
+        self.labelled, job = labelled, labelled.job
+        self._has_origins = any(
+            labelled.marks(entity).origin not in ("model", "given" * (entity in labelled.stated))
+            for entity in job.labels
+        ) or any(ORIGIN in table.keys for table, _ in labelled.tables)
+        self.names = [ORIGIN, PREDICTED] if self._has_origins else [PREDICTED]
+        # The entities that the output must hold.
+        self.needed = job.labels.keys() - (set() if self._has_origins else labelled.stated)
+
+    def of_entity(self, entity: int) -> dict[str, str]:
+        marks = self.labelled.marks(entity)
+        if entity not in self.needed and (entity in self.labelled.stated or not marks.labels):
+            return dict.fromkeys(self.names, "")
+        values = {ORIGIN: marks.origin, PREDICTED: "; ".join(c.name for c, _ in marks.labels)}
+        return {name: values[name] for name in self.names}
+
+    def of_rows(self, rows: list[Row]) -> Cells:
+        return [
+            None
+            if row.entity is None or self.labelled.is_left_alone(row, row.entity)
+            else self.of_entity(row.entity)
+            for row in rows
+        ]
+
+
+def write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
+    labelled = Labelled(job, *EXPORTS)
+    columns = _Columns(labelled)
+    chosen = [
+        (table, rows)
+        for table, rows in labelled.tables
+        if labelled.formats[table.source] in EXPORTS
+        or any(r.entity in columns.needed for r in rows)
+    ] or [(t, rows) for t, rows in labelled.tables if any(r.entity in job.labels for r in rows)]
+    in_tables = {row.entity for _, rows in chosen for row in rows}
+    recorded = {entity for pairs in labelled.records.values() for _, entity in pairs}
+    others = [
+        _cells_of(record) | columns.of_entity(entity)
+        for entity, record in labelled.foreign.items()
+        if entity not in in_tables and (entity in columns.needed or entity in recorded)
     ]
-    rows += [_row(record) | {PREDICTED: cell(entity)} for entity, record in others.items()]
-    header = [*dict.fromkeys(name for row in rows for name in row if name != PREDICTED), PREDICTED]
-    with as_text(stream) as text_stream:
-        writer = csv.writer(text_stream, delimiter="\t" if suffix == ".tsv" else ",")
-        writer.writerow(map(guard_cell, header))
-        for row in rows:
-            # The items of a JSON list are joined by a control character.
-            cells = (row.get(name, "").strip("\x1f").replace("\x1f", "; ") for name in header)
-            writer.writerow(map(guard_cell, cells))
+    tables = [(table, columns.of_rows(rows)) for table, rows in chosen]
+    is_one_file = len({table.source for table, _ in tables}) == 1 and not others
+    if not (is_one_file and _patched(stream, suffix, columns, tables)):
+        rows = [row for table, cells in tables for row in _named_cells(table, cells)]
+        _write_new(stream, suffix, columns.names, rows + others)
 
 
-def _tables(job: WriteBack, labelled: Labelled) -> list[tuple[Table, dict[int, int]]]:
-    """The tables that hold classified entities, with the entity of the row on each line."""
-    found = []
-    for source, format in job.sources:
-        if source in labelled.records:
-            is_wos = format.name == "wos-table"
-            table = (wos.table_of if is_wos else exports.table_of)(source, labelled.reading)
-            found.append((table, {r.line or 0: entity for r, entity in labelled.records[source]}))
-        elif generic := _generic_table(source, format, labelled):
-            found += [generic] * (not job.labels.keys().isdisjoint(generic[1].values()))
-    return found
+def _patched(
+    stream: BinaryIO, suffix: str, columns: _Columns, tables: list[tuple[Table, Cells]]
+) -> bool:
+    """Write the file itself again, if the suffix asks for its own format."""
+    table, cells = tables[0]
+    source = table.source
+    if source.bytes(4) in (_ZIP, _OLD_WORKBOOK):
+        if fits := suffix == source.suffix and source.bytes(4) == _ZIP:
+            workbooks.write_patched(stream, columns.names, tables)
+        return fits
+    if not table.separator and (start := source.head.lstrip()[:1]) in ("[", "{"):
+        if fits := suffix in (source.suffix, ".json") or (suffix in _JSON and start == "{"):
+            _patch_json(stream, table, cells, columns.labelled)
+        return fits
+    separator = table.separator or ("\t" if suffix == ".tsv" else ",")
+    if suffix not in (".txt", ".tsv" if separator == "\t" else ".csv", source.suffix):
+        return False
+    if fits := (text := Delimited(table, separator)).can_take_columns:
+        text.write(stream, columns.names, cells)
+    return fits
 
 
-def _generic_table(
-    source: Source, format: Format, labelled: Labelled
-) -> tuple[Table, dict[int, int]] | None:
-    if format.name == "annif-csv":
-        table = read_table(source, labelled.reading, known={"text", "subject_uris"})
-        return table, {line: labelled.entity(iri) for line, iri in labelled.rows[source].items()}
-    if format not in tables.FORMATS:
-        return None
-    table = read_table(source, labelled.reading, known=KNOWN)
-    rows = zip(table.lines, row_iris(table, labelled.reading, labelled.graph), strict=True)
-    # The rows of a table of edges are no entities.
-    return table, {line: labelled.entity(iri) for line, iri in rows if labelled.knows(iri)}
+def _patch_json(stream: BinaryIO, table: Table, cells: Cells, labelled: Labelled) -> None:
+    out, lines = Output([table.source], escaped), set(table.lines)
+    values = [
+        value
+        for line, value in json_values(table.source, labelled.reading)
+        if line in lines and isinstance(value, dict) and tidy([(0, [*flat_cells(value).values()])])
+    ]
+    edits = []
+    for span, row in zip(objects(out.text, values), cells, strict=True):
+        if row is not None:
+            texts = {k: out.writable(json.dumps(v, ensure_ascii=False)) for k, v in row.items()}
+            edits.append(Edit(span.start, span.stop, Container(out.text[span]).with_values(texts)))
+    out.write(stream, edits)
 
 
-def _patched(table: Table, cells: dict[int, str]) -> str:
-    """The file's own text, with a cell added to each row."""
-    lines, separator = list(table.source.lines()), table.separator or ","
+def _named_cells(table: Table, cells: Cells) -> Iterator[dict[str, str]]:
+    seen, header = Counter[str](), []
+    for name in table.header:
+        name = key if (key := column_key(name)) in (ORIGIN, PREDICTED) else name
+        seen[name] += 1
+        header.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+    for row, values in zip(table.rows, cells, strict=True):
+        texts = (cell.strip(LIST_SEPARATOR).replace(LIST_SEPARATOR, "; ") for cell in row)
+        yield dict(zip(header, texts, strict=False)) | dict(values or {})
 
-    def joined(row: Iterable[str]) -> str:
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator).writerow(row)
-        line = text.getvalue().removesuffix("\r\n")
-        return "" if line == '""' else line
 
-    def parsed(line: int) -> tuple[int, str, list[str]]:
-        last = table.last_lines.get(line, line)
-        written = "".join(lines[line - 1 : last]).rstrip("\r\n")
-        is_plain = separator == "\t" and last == line and '\t"' not in f"\t{written}"
-        row = written.split("\t") if is_plain else next(csv.reader([written], delimiter=separator))
-        if separator == "\t" and last == line and len(row) < len(table.header):
-            row = written.split("\t")
-        return last, written, row
-
-    keys = list(map(column_key, parsed(table.header_line)[2]))
-    for line in (table.header_line, *table.lines):
-        value = PREDICTED if line == table.header_line else guard_cell(cells.get(line, ""))
-        last, written, row = parsed(line)
-        end = lines[last - 1][len(lines[last - 1].rstrip("\r\n")) :]
-        if keys[-1] == PREDICTED and len(row) >= len(keys) and written.endswith(joined(row[-1:])):
-            written = written.removesuffix(joined(row[-1:])) + joined([value])
-        elif PREDICTED in keys:
-            row += [""] * (len(keys) - len(row))
-            # In a row that is too long, the column is counted from the end.
-            row[keys.index(PREDICTED) - len(keys)] = value
-            written = joined(row)
+def _write_new(
+    stream: BinaryIO, suffix: str, columns: list[str], records: list[dict[str, str]]
+) -> None:
+    header = [*dict.fromkeys(name for row in records for name in row if name not in columns)]
+    header += columns
+    rows = ([record.get(name, "") for name in header] for record in records)
+    if suffix == ".xlsm":
+        raise InputError("only an .xlsm file can be written back as one", cure="Write .xlsx.")
+    if suffix == ".xlsx":
+        return write_texts_as_workbook(stream, [header, *rows])
+    with as_text(stream) as text:
+        if suffix in _JSON:
+            items = (dict(zip(header, row, strict=True)) for row in rows)
+            lines = [json.dumps(item, ensure_ascii=False) for item in items]
+            text.write("[{}]".format(",\n".join(lines)) if suffix == ".json" else "\n".join(lines))
+            text.write("\n")
         else:
-            # Web of Science ends each row, but not the header, with a separator.
-            spare = len(row) == len(keys) + 1 and not row[-1] and written.endswith(separator)
-            padding = separator * (max(0, len(keys) - len(row)) + 1 - spare)
-            written += padding + joined([value])
-        lines[line - 1 : last] = [written + end] + [""] * (last - line)
-    return "".join(lines)
+            writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
+            writer.writerows(map(guard_cell, row) for row in (header, *rows))
 
 
-def _row(record: Record) -> dict[str, str]:
+def _cells_of(record: Record) -> dict[str, str]:
     people = (author.person for author in record.authors)
     return {
         "id": record.id,
@@ -133,14 +163,3 @@ def _row(record: Record) -> dict[str, str]:
         "keyword": "; ".join(record.keywords),
         "subject": "; ".join(subject.label or subject.authority for subject in record.subjects),
     }
-
-
-FORMATS = tuple(
-    Format(
-        f"labelled-{suffix[1:]}",
-        f"the input as {suffix[1:].upper()}, with a column of predicted labels",
-        (suffix,),
-        write_back=partial(_write_back, suffix),
-    )
-    for suffix in (".csv", ".tsv")
-)

@@ -1,0 +1,99 @@
+"""Labels added to PubMed's records as other terms, in MEDLINE text and in XML."""
+
+import html
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from hetnet.errors import InputError
+from hetnet.formats import WriteBack
+from hetnet_adapters.bibliographic.marks import is_marked
+from hetnet_adapters.bibliographic.medline import dialect_of
+from hetnet_adapters.bibliographic.pubmed_xml import RECORDS
+from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.write_back import xml_text
+from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output, edited, numbered
+from hetnet_adapters.bibliographic.write_back.tagged import Fields, TaggedWriter
+from hetnet_adapters.bibliographic.write_back.xml_text import Element
+
+# What PubMed's DTD puts after the lists of keywords, in an article and in a book.
+_LATER = {
+    "MedlineCitation": ("CoiStatement", "SpaceFlightMission", "InvestigatorList", "GeneralNote"),
+    "BookDocument": ("ContributionDate", "DateRevised", "GrantList", "ItemList", "ReferenceList"),
+}
+
+
+def _fields(record: Record, marks: Marks) -> Fields:
+    if not (pmid := record.identifier("pmid")):
+        problem = f"the record {record.id} has no PMID, which MEDLINE text needs"
+        raise InputError(problem, cure="Write RIS, with the suffix .ris.")
+    people = [author.person for author in record.authors]
+    venue = record.venue.name if record.venue else ""
+    return [
+        ("PMID", pmid),
+        ("VI", record.volume),
+        ("IP", record.issue),
+        ("DP", str(record.year or "")),
+        ("TI", record.full_title),
+        ("PG", record.pages),
+        ("AB", record.abstract),
+        *(("FAU", f"{p.family}, {p.given}") if p.given else ("CN", p.family) for p in people),
+        ("JT", venue),
+        *(("MH", subject.label) for subject in record.subjects),
+        *(("OT", keyword) for keyword in record.keywords + marks.keywords),
+        ("AID", record.doi and f"{record.doi} [doi]"),
+        ("SO", f"{venue} {record.year or ''}".strip() or "."),
+    ]
+
+
+as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), _fields, "")
+
+
+def as_xml(job: WriteBack, stream: BinaryIO) -> None:
+    labelled = Labelled(job, "pubmed-xml")
+    (first, marks), *rest = labelled.own.items()
+    out = Output([first])
+    if labelled.foreign:
+        problem = (
+            f"{len(labelled.foreign):,} records are not in PubMed XML, and cannot be added to it"
+        )
+        raise InputError(problem, cure="Write RIS or MARCXML, with the suffix .ris or .marcxml.")
+    edits, more, record = [], [], None
+    for position, record in enumerate(xml_text.elements_in(out.text, RECORDS)):
+        edits += _edits(out.text, record, marks.get(position))
+    for source, marks in rest:
+        text = source.text()
+        for position, other in enumerate(xml_text.elements_in(text, RECORDS)):
+            found = _edits(text, other, marks.get(position))
+            more.append(numbered(edited(text, found, other.start, other.end)))
+    edits = [edit._replace(text=out.writable(edit.text)) for edit in edits]
+    if more and record:
+        edits.append(xml_text.insertion(out.text, record, more))
+        if "</" not in out.text[record.end :]:
+            edits.append(Edit(record.start, record.start, "<PubmedArticleSet>"))
+            edits.append(Edit(record.end, record.end, "</PubmedArticleSet>"))
+    out.write(stream, edits)
+
+
+def _edits(text: str, record: Element, marks: Marks | None) -> Iterator[Edit]:
+    if marks is None:
+        return
+    citation = record.named(*_LATER)[0]
+    kept = []
+    for child in citation.children:
+        terms = child.named("Keyword") if child.name == "KeywordList" else []
+        ours = [
+            t for t in terms if is_marked(html.unescape(text[t.inner_start : t.inner_end].strip()))
+        ]
+        if ours and ours == terms:
+            yield xml_text.removal(text, child)
+        else:
+            yield from (xml_text.removal(text, term) for term in ours)
+            kept += [child] * (child.name not in _LATER[citation.name])
+    if marks.keywords and kept:
+        added = [
+            f'<Keyword MajorTopicYN="N">{xml_text.content(k)}</Keyword>' for k in marks.keywords
+        ]
+        like = next((child for child in reversed(kept) if child.children), None)
+        markup = xml_text.wrapped(text, like, '<KeywordList Owner="NOTNLM">', added, "KeywordList")
+        yield xml_text.insertion(text, kept[-1], [markup])

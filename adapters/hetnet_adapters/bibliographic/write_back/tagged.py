@@ -1,0 +1,92 @@
+"""Marks as keyword lines, in RIS and MEDLINE text."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import BinaryIO
+
+from hetnet.formats import Reading, Source, WriteBack
+from hetnet_adapters.bibliographic.marks import MARK
+from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
+from hetnet_adapters.bibliographic.write_back.keywords import PLAIN
+from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
+
+Fields = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class TaggedWriter:
+    format: str
+    dialect: Callable[[Source], Dialect]
+    # The tag of a keyword.
+    tag: str
+    # New keywords go before the first of these tags, or else last.
+    before: tuple[str, ...]
+    # The fields of a record from another format, and what follows them.
+    fields: Callable[[Record, Marks], Fields]
+    ending: str
+
+    def __call__(self, job: WriteBack, stream: BinaryIO) -> None:
+        labelled = Labelled(job, self.format)
+        out = Output(labelled.own)
+        edits = {s: list(self._edits(s, m, labelled.reading, out)) for s, m in labelled.own.items()}
+        out.join(stream, edits, (self._rendered(*pair, out) for pair in labelled.others))
+
+    def _rendered(self, record: Record, marks: Marks, out: Output) -> str:
+        fields = self.fields(record, marks)
+        lines = (
+            f"{tag:4}- {out.writable(' '.join(text.split()))}\n" for tag, text in fields if text
+        )
+        return "".join(lines) + self.ending
+
+    def _edits(
+        self, source: Source, marks: dict[int, Marks], reading: Reading, out: Output
+    ) -> Iterator[Edit]:
+        lines, dialect = list(source.lines()), self.dialect(source)
+        starts = [0, *accumulate(map(len, lines))]
+        for position, entry in enumerate(entries(source, reading, dialect)):
+            if position in marks:
+                first, last = entry.line - 1, entry.last_line or len(lines)
+                added = [f"{self.tag:4}- {out.writable(k)}" for k in marks[position].keywords]
+                text = self._relabelled(entry, lines[first:last], added, dialect)
+                yield Edit(starts[first], starts[last], text)
+
+    def _relabelled(
+        self, entry: Entry, lines: list[str], added: list[str], dialect: Dialect
+    ) -> str:
+        """A line of the record that goes is left empty, so that the rest keep their places."""
+        is_open = lines[-1][-1] not in "\r\n"
+        lines[-1] += (_end_of(lines[0]) or "\n") * is_open
+        is_closed = (found := dialect.line.match(lines[-1])) and found[1] == dialect.last
+        stop = len(lines) - bool(is_closed)
+        fields = [(tag, number - entry.line) for tag, _, number in entry.order]
+        for (tag, start), (_, end) in zip(fields, [*fields[1:], ("", stop)], strict=True):
+            if tag == self.tag and any(map(MARK.search, lines[start:end])):
+                lines[start:end] = _unmarked(lines[start:end], dialect)
+        place = next((start for tag, start in fields[1:] if tag in self.before), stop)
+        while not (is_closed or lines[place - 1].strip()):
+            place -= 1
+        newline = _end_of(next(filter(None, reversed(lines[:place]))))
+        text = "".join([*lines[:place], *(line + newline for line in added), *lines[place:]])
+        return text.removesuffix(_end_of(text)) if is_open else text
+
+
+def _end_of(line: str) -> str:
+    return "\r\n" if line.endswith("\r\n") else line[len(line.rstrip("\r\n")) :][-1:]
+
+
+def _unmarked(lines: list[str], dialect: Dialect) -> list[str]:
+    """A field of keywords less its marks. EndNote tags only the first line."""
+    tag = found[0] if (found := dialect.line.match(lines[0])) else ""
+    tag += " " * lines[0].startswith(" ", len(tag))
+    kept = []
+    for line in (lines[0].removeprefix(tag), *lines[1:]):
+        rest = PLAIN.without_marks(line)
+        kept.append(rest if rest == line or rest.strip(" \t\r\n,;") else "")
+    for place, line in enumerate(kept):
+        if line.strip() or (line and not place):
+            kept[place] = tag + line
+            break
+    return kept

@@ -1,0 +1,50 @@
+"""Saving Excel workbooks."""
+
+import errno
+import gc
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+from hetnet.errors import InputError
+
+_LONGEST_CELL = 32_767
+
+
+def save_workbook(book: Any, stream: BinaryIO) -> None:
+    """Every failure to write is an OSError, and leaves nothing that complains later."""
+    from lxml.etree import SerialisationError
+
+    packed = io.BytesIO()
+    try:
+        # openpyxl first writes each sheet to a temporary file, by way of lxml.
+        book.save(packed)
+    except SerialisationError as error:
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+    else:
+        stream.write(packed.getbuffer())
+        return
+    # The half-written sheet would fail once more as it is freed, with a traceback.
+    hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    gc.collect()
+    sys.unraisablehook = hook
+    raise OSError(code, os.strerror(code))
+
+
+def write_texts_as_workbook(stream: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
+    """One sheet, in which no cell is a formula or a number."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook()
+    for line, row in enumerate(rows, 1):
+        for column, text in enumerate(row, 1):
+            if len(text) > _LONGEST_CELL:
+                problem = f"row {line:,} has a text that is too long for a workbook's cell"
+                raise InputError(problem, cure="Write CSV, with the suffix .csv.")
+            if text:
+                cell = book.worksheets[0].cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+                cell.data_type = "s"
+    save_workbook(book, stream)
