@@ -12,7 +12,7 @@ from hetnet.graph.graph import Graph
 from hetnet.graph.keys import id_key, label_key, one_spelling
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
-from hetnet.graph.names import ID
+from hetnet.graph.names import ID, STRING
 from hetnet.reporting import notice
 
 LabelSets = dict[int, list[Class]]
@@ -47,12 +47,18 @@ class LabelValues:
                 (e, [m for m in found if m.iri or m.id not in gone]) for e, found in sets.items()
             )
             sets = {entity: found for entity, found in kept if found}
-        return self.respelt(sets)
+        sets = self.respelt(sets)
+        self.check(sets, name)
+        return sets
 
     def respelt(self, sets: LabelSets) -> LabelSets:
         """With one class for all the spellings of a plain label."""
         plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
         spelling = {} if self.exact else one_spelling(plain)
+        # A typed literal must go back into RDF as it came: 1.0 is another term than 1.
+        typed = {m.id for found in sets.values() for m in found if m.form != STRING}
+        written = {spelt: label for label, spelt in reversed(spelling.items()) if label in typed}
+        spelling = {label: written.get(spelt, spelt) for label, spelt in spelling.items()}
         if all(label == spelt for label, spelt in spelling.items()):
             return sets
         return {
@@ -60,14 +66,14 @@ class LabelValues:
             for entity, found in sets.items()
         }
 
-    def check(self, sets: LabelSets) -> None:
+    def check(self, sets: LabelSets, name: str = "") -> None:
         """Refuse measurements. What has a name, or an IRI of its own, is a class."""
         classes = {member.id: member for found in sets.values() for member in found}
         are_plain = all(
             m.names in ((), (m.id,)) and (m.iri or ID).startswith(ID) for m in classes.values()
         )
         if are_plain and not self.exact and all(len(found) < 2 for found in sets.values()):
-            check_are_classes(classes, len(sets), "add --exact-labels")
+            check_are_classes(classes, len(sets), "add --exact-labels", name)
 
 
 def united(

@@ -1,5 +1,6 @@
 """Telling a column of measurements from one of classes that are numbered."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -8,12 +9,17 @@ from hetnet.errors import InputError, listed
 from hetnet.graph.keys import id_key
 
 _NUMBER = re.compile(r"[-+]?[$€£]?(?=[.\d])([\d,]*)(?:\.(\d*))?(?:[eE][-+]?\d+)?\s?[%€]?", re.ASCII)
+_OF_CLASSES = re.compile(r"(?i)label|class|categor|topic|subject|code|id$")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?$|\d{4,}$)")
 
 
-def check_are_classes(labels: Collection[object], entities: int, cure: str) -> None:
-    """Refuse distinct `labels`, of so many entities, that measure or count something."""
-    if _are_measurements(labels, entities):
+def check_are_classes(labels: Collection[object], entities: int, cure: str, name: str = "") -> None:
+    """Refuse distinct `labels`, of so many entities, that measure or count something.
+
+    `name` is that of their relation, if they have one.
+    """
+    most_spread = 10 if not name else math.inf if _OF_CLASSES.search(name) else 2
+    if _are_measurements(labels, entities, most_spread):
         raise InputError(
             f"the labels look like measurements, not classes: {entities:,} entities have "
             f"{len(labels):,} different numbers, such as {listed(list(labels)[:3])}",
@@ -21,7 +27,7 @@ def check_are_classes(labels: Collection[object], entities: int, cure: str) -> N
         )
 
 
-def _are_measurements(labels: Collection[object], entities: int) -> bool:
+def _are_measurements(labels: Collection[object], entities: int, most_spread: float = 10) -> bool:
     """Whether numbers hardly repeat, or are too many and too scattered to be codes.
 
     >>> _are_measurements([0.5, 1.7, 2.1, 3.3, 8.25], 5), _are_measurements([530.12, 551.2], 9)
@@ -37,7 +43,9 @@ def _are_measurements(labels: Collection[object], entities: int) -> bool:
     values = [float(whole or 0) for whole, _ in numbers]
     spread = (max(values) - min(values) + 1) / count
     hardly_repeat = count > (0.5 if spread > 2 else 0.9) * entities
-    are_scattered = count > 100 and spread > 10 and len({len(whole) for whole, _ in numbers}) > 2
+    are_scattered = (
+        count > 100 and spread > most_spread and len({len(whole) for whole, _ in numbers}) > 2
+    )
     return (hardly_repeat and count > (10 if spread > 2 else 20)) or are_scattered
 
 

@@ -107,7 +107,7 @@ def make_task(
         sets = values.respelt(sets)
     if not multilabel:
         sets = without_conflicts(graph, sets, iris, label_rows)
-    values.check(sets)
+        values.check(sets)
 
     test_rows = [] if test is None else _rows(test)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)

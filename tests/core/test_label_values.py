@@ -118,3 +118,18 @@ def test_a_data_frame_is_refused(frame):
 def test_costs_name_classes_in_any_spelling(tmp_path):
     (costs := tmp_path / "costs.csv").write_text("predicted,true,cost\n0.0,1.0,5\n")
     assert cost_array(costs, Labels.of([0, 1])).tolist() == [[0, 5], [1, 0]]
+
+
+def test_the_name_of_a_column_tells_codes_from_counts():
+    values = np.repeat(RANDOM.integers(1, 900, 150), 4).tolist()
+    graph = graph_with(minutes=values, category_id=values)
+    assert len(graph.task(label="category_id").classes) == len(set(values))
+    with pytest.raises(InputError, match="measurements"):
+        graph.task(label="minutes")
+
+
+def test_a_typed_literal_keeps_its_spelling(tmp_path):
+    rows = "".join(f"<urn:x:{n}> <urn:x:toxic> {v} .\n" for n, v in enumerate(["1.0", "0.0"] * 2))
+    (path := tmp_path / "a.ttl").write_text(rows)
+    task = hetnet.load(path).task(label="toxic", test={"urn:x:2": 1})
+    assert (task.classes.ids, task.test_labels.sets()) == (["0.0", "1.0"], [["1.0"]])
