@@ -1,5 +1,7 @@
 """Groups of options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +13,7 @@ from hetnet.errors import InputError
 if TYPE_CHECKING:
     from hetnet.graph import Graph, LabelRow, Task
     from hetnet.results import Predictions
+    from hetnet.review import DecisionLog
 
 Files = Annotated[
     list[Path], Argument(metavar="FILE", help="Files, folders, or a .gz or .zip of one.")
@@ -145,9 +148,9 @@ class TaskOptions:
         )
         if self.log is None:
             return task
-        from hetnet.review import DecisionLog, with_decisions
+        from hetnet.review import with_decisions
 
-        with DecisionLog(self.log, create=False) as log:
+        with _opened(self.log) as log:
             decided = with_decisions(task, log)
         # The same entities are labelled as without the log; see `overruled`.
         return replace(decided, unlabelled=decided.X.select(task.unlabelled.index))
@@ -156,10 +159,9 @@ class TaskOptions:
         """The predictions, with the log's decisions in their place."""
         if self.log is None:
             return predictions
-        from hetnet.review import DecisionLog
         from hetnet.review.training import decisions_in
 
-        with DecisionLog(self.log, create=False) as log:
+        with _opened(self.log) as log:
             decided = decisions_in(predictions.X, log)
         wanted = decided.keys() & set(predictions.X.index.tolist())
         return predictions.with_decisions({entity: decided[entity] for entity in wanted})
@@ -176,6 +178,23 @@ class Limits:
         float | None,
         Option(metavar="S", min=0, max=1, help="Assign the classes that score S or more."),
     ] = None
+
+
+@contextmanager
+def _opened(path: Path) -> "Iterator[DecisionLog]":
+    """A log of the first format holds only names; the model beside it has the whole records."""
+    from hetnet.models import load_model
+    from hetnet.overwriting import LOG_SUFFIX, allow_replacing
+    from hetnet.review import DecisionLog
+
+    model = path.with_name(path.name.removesuffix(LOG_SUFFIX) + ".hetnet")
+    with DecisionLog(path, create=False) as log:
+        if model.is_file() and any(e.record is None and e.text is None for e in log.standing()):
+            # As with review retrain, the new model may take its place.
+            allow_replacing(model)
+            with suppress(InputError):
+                log.trained = load_model(model).training_
+        yield log
 
 
 def listed_entities(path: Path | None, reading: Input) -> "list[LabelRow] | None":

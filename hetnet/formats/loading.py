@@ -9,7 +9,11 @@ from hetnet.formats.registry import formats, readers_for
 from hetnet.formats.source import Source
 from hetnet.graph import Graph
 from hetnet.graph.entities import check_is_no_frame
+from hetnet.graph.minting import with_lasting_iris
+from hetnet.graph.reconciling import reconciled
 from hetnet.reporting import track
+
+Part = tuple[Any, Format | None]
 
 
 def load(*inputs: Any, **options: Any) -> Graph:
@@ -22,9 +26,10 @@ def load(*inputs: Any, **options: Any) -> Graph:
     reading = Reading(ReadOptions(**options))
     builder = reading.builder
     parts = [part for given in inputs for part in resolve(given, reading.options)]
-    for item, format in track(parts, "Reading"):
+    for item, format in track(_continued(parts, reading.options), "Reading"):
         if format is None:
-            builder.statements(builder.include(item)[1])
+            graph = reconciled(item, builder.build()) if builder.report.files else item
+            builder.statements(builder.include(graph)[1])
         elif isinstance(item, Source) and format.read:
             builder.report.files.append((item.name, format.name))
             format.read(item, reading)
@@ -35,10 +40,28 @@ def load(*inputs: Any, **options: Any) -> Graph:
     if not len(graph):
         files = ", ".join(name for name, _ in graph.report.files)
         raise InputError("it holds no entities", file=files, cure="Check that it is complete.")
-    return graph
+    graph = with_lasting_iris(graph, builder.lasting, reading.options.merge)
+    if (like := reading.options.like) is None:
+        return graph
+    labels = graph.predicate_catalog.candidates(reading.options.label or "")
+    return reconciled(graph, like.whole, next(iter(labels), None), set(builder.lasting.values()))
 
 
-def resolve(given: Any, options: ReadOptions) -> list[tuple[Any, Format | None]]:
+def _continued(parts: list[Part], options: ReadOptions) -> list[Part]:
+    """A file that fits several formats equally well takes that of the other files or the model."""
+    earlier = [name for _, name in options.like.whole.report.files] if options.like else []
+    used = {*earlier, *(format.name for _, format in parts if format)}
+    candidates = [f for f in formats().values() if f.name in used and f.read and not f.suffixes]
+
+    def continued(item: Any, format: Format | None) -> Format | None:
+        if options.format or format is None or format in candidates or not isinstance(item, Source):
+            return format
+        return next((f for f in candidates if f.fit(item)[0] >= format.fit(item)[0]), format)
+
+    return [(item, continued(item, format)) for item, format in parts]
+
+
+def resolve(given: Any, options: ReadOptions) -> list[Part]:
     """The sources or objects that one input stands for, each with the format that reads it."""
     if isinstance(given, Graph):
         return [(given, None)]

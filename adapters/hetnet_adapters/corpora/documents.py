@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hetnet.errors import InputError, listed
-from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
+from hetnet.formats import LIKELY, MAYBE, NO, SURE, Format, Reading, Source
 from hetnet.formats.json import json_values
-from hetnet.formats.tables import column_key, read_table
+from hetnet.formats.tables import HEADER_WORDS, column_key, read_table
 from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.bibliographic.record import Heading
 from hetnet_adapters.bibliographic.syntax.json import is_json, text
@@ -38,6 +38,12 @@ def _sniff_tsv(source: Source) -> int:
     """There is no header: each line is a text, a tab and URIs."""
     lines = first_rows(source)
     labelled = [cells for cells in lines if len(cells) > 1]
+    if lines and not labelled and source.suffix == ".tsv":
+        # Texts that await their subjects. Without the tabs, the first might be a column's name.
+        if column_key(lines[0][0]) in HEADER_WORDS | {"text"}:
+            return NO
+        has_tabs = source.head.splitlines()[0].endswith("\t")
+        return LIKELY if has_tabs else MAYBE
     fitting = [
         c for c in labelled if len(c) == 2 and uri_in(c[1].partition(" ")[0]) and not uri_in(c[0])
     ]

@@ -14,6 +14,7 @@ from hetnet_adapters.bibliographic.merging.authors import cluster_people
 from hetnet_adapters.bibliographic.merging.earlier import Earlier
 from hetnet_adapters.bibliographic.merging.entities import Mentioned
 from hetnet_adapters.bibliographic.merging.headings import Headings
+from hetnet_adapters.bibliographic.merging.paper_iris import give_lasting_iris
 from hetnet_adapters.bibliographic.merging.papers import (
     Papers,
     disagreements,
@@ -55,6 +56,7 @@ class Assembly:
             reading.warn(f"records that share an identifier stay apart: {listed(shared.values())}")
         if self._renamed:
             reading.warn(f"different records share an id, so they are now {listed(self._renamed)}")
+        give_lasting_iris(self._placed, reading)
         self._add_descriptions(papers)
         self._add_authors(papers)
         self._add_labels(papers)
@@ -104,7 +106,7 @@ class Assembly:
     def _add_descriptions(self, papers: dict[int, list[Record]]) -> None:
         """Each field comes from the first of a paper's records that has it."""
         builder, like = self._builder, self._reading.options.like
-        mentions = [record.venue for _, record, _ in self._each(papers) if record.venue]
+        mentions = [(r.venue, r.year) for _, r, _ in self._each(papers) if r.venue]
         venues = Mentioned(self._reading, "venue", self._earlier.venues, mentions, cluster_venues)
         done: set[tuple[str, bool]] = set()
         last = -1
@@ -136,7 +138,7 @@ class Assembly:
             root: [r for r in records if r.derived and r.authors] or [max(records, key=_richness)]
             for root, records in papers.items()
         }
-        mentions = (author.person for _, r, _ in self._each(best) for author in r.authors)
+        mentions = ((a.person, r.year) for _, r, _ in self._each(best) for a in r.authors)
         people = Mentioned(self._reading, "author", self._earlier.people, mentions, cluster_people)
         named: set[int] = set()
 

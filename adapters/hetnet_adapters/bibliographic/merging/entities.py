@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from math import inf
 from typing import Generic, TypeVar
 
 from hetnet.formats import Reading
@@ -22,22 +23,27 @@ class Mentioned(Generic[M]):
         reading: Reading,
         type: str,
         earlier: Sequence[M],
-        mentions: Iterable[M],
+        mentions: Iterable[tuple[M, int | None]],
         cluster: Callable[[Sequence[M], bool], Clusters],
     ) -> None:
+        """Each of the `mentions` comes with the year of its record."""
+        self._years: dict[M, float] = {}
+        for mention, year in mentions:
+            self._years[mention] = min(self._years.get(mention, inf), year or inf)
         self._reading, self._type, self._earlier = reading, type, len(earlier)
-        self._mentions: list[M] = list(dict.fromkeys(chain(earlier, mentions)))
+        self._mentions: list[M] = list(dict.fromkeys(chain(earlier, self._years)))
         self._items: dict[M, int] = {mention: item for item, mention in enumerate(self._mentions)}
         self._clusters = cluster(self._mentions, reading.options.merge)
         self._groups = self._clusters.groups()
         self._nodes: dict[int, int] = {}
         self._described: set[int] = set()
         self._taken = {mention.iri for mention in earlier}
+        self._lasting = set(self._taken)
 
     def node(self, mention: M, out: Emitter) -> int:
         root = self._clusters.root(self._items[mention])
         if root not in self._nodes:
-            self._nodes[root] = self._create(root)
+            self._nodes[root] = self._create(root, out)
         node = self._nodes[root]
         if mention.iri and not self._reading.options.merge:
             node = out.builder.node(mention.iri)
@@ -55,7 +61,7 @@ class Mentioned(Generic[M]):
             return max(found, key=lambda name: (not name.isupper(), min(len(name), 60)))
         return max(found, key=lambda name: (len(name.replace(".", "")), not name.isupper()))
 
-    def _create(self, root: int) -> int:
+    def _create(self, root: int, out: Emitter) -> int:
         builder, items = self._reading.builder, self._groups[root]
         name, like = self._name(root), self._reading.options.like
         iris = list(dict.fromkeys(iri for item in items if (iri := self._mentions[item].iri)))
@@ -65,6 +71,7 @@ class Mentioned(Generic[M]):
             node = builder.node(named[0])
         else:
             node = builder.node(*self._new_identity(name, root))
+            self._name_by_spellings(node, root, out)
         for iri in iris:
             builder.merge(node, builder.node(iri))
         seen = {name}
@@ -85,6 +92,28 @@ class Mentioned(Generic[M]):
             id = f"{name} ({identifier if identifier and count == 2 else count})"
         self._taken.add(iri)
         return iri, id
+
+    def _name_by_spellings(self, node: int, root: int, out: Emitter) -> None:
+        """Each spelling has an IRI of its own, so a further record takes none away.
+
+        That of the oldest record leads, since the records that are added are mostly newer.
+        """
+        builder, like = self._reading.builder, self._reading.options.like
+        mentions = (self._mentions[item] for item in self._groups[root])
+        spellings: dict[str, str] = {}
+        for mention in sorted(mentions, key=lambda m: (self._years[m], m.name, m.identifiers)):
+            identifier = min(mention.identifiers, default="")
+            scope = f"{self._type}-{identifier}" if identifier else self._type
+            spellings.setdefault(names.mint(names.ID, mention.name, scope), mention.name)
+        for rank, (plain, spelling) in enumerate(spellings.items()):
+            iri, count = plain, 1
+            while iri in self._lasting or (like and iri in like.nodes.by_iri):
+                iri = f"{plain}~{(count := count + 1)}"
+            self._lasting.add(iri)
+            other = builder.node(f"{iri}#spelling", spelling) if rank else node
+            builder.lasting[other] = iri
+            if rank:
+                out.link(node, names.SAME_AS, other)
 
     def _describe(self, node: int, root: int, out: Emitter) -> None:
         name = self._name(root)
