@@ -68,7 +68,7 @@ def resolve(given: Any, options: ReadOptions) -> list[Part]:
     if isinstance(given, str | os.PathLike):
         given = Source.at(given, options.encoding)
     if isinstance(given, Source):
-        return list(readers_for(given, options.format))
+        return list(readers_for(given, options))
     check_is_no_frame(given)
     libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
     for format in formats().values():

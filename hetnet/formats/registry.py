@@ -8,7 +8,7 @@ from pathlib import Path
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
 from hetnet.formats.json import parse_json
-from hetnet.formats.protocol import NO, Format
+from hetnet.formats.protocol import NO, Format, ReadOptions
 from hetnet.formats.source import Source
 from hetnet.reporting import notice
 
@@ -55,20 +55,21 @@ def check_is_data(source: Source) -> None:
         raise InputError("it is compressed with gzip", file=source, cure="Add .gz to its name.")
 
 
-def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, Format]]:
+def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """The format of a source. A folder that is no format of its own stands for its files."""
     check_is_data(source)
     readers = [format for format in formats().values() if format.read]
-    if name is not None:
+    if (name := options.format) is not None:
         named = format_named(name)
         if named not in readers:
             raise unknown_name("readable format", name, [format.name for format in readers])
         return [(source, named)]
-    best = max(readers, key=lambda format: format.fit(source), default=None)
+    suited = (format for format in readers if not format.suits or format.suits(options))
+    best = max(suited, key=lambda format: format.fit(source), default=None)
     if best is not None and best.fit(source)[0] > NO:
         return [(source, best)]
     if source.children:
-        return _readers_inside(source)
+        return _readers_inside(source, options)
     if source.is_folder:
         raise InputError("the folder is empty", file=source, cure="Name one that holds the data.")
     if source.suffix == ".json":
@@ -79,13 +80,13 @@ def readers_for(source: Source, name: str | None = None) -> list[tuple[Source, F
     raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
 
 
-def _readers_inside(folder: Source) -> list[tuple[Source, Format]]:
+def _readers_inside(folder: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """A folder of data often holds a read-me file or a picture too."""
     found, others = [], []
     for child in folder.children.values():
         is_data = child.is_folder or any(f.fit(child)[0] for f in formats().values() if f.read)
         if is_data and not _NOTES.fullmatch(child.stem):
-            found += readers_for(child)
+            found += readers_for(child, options)
         else:
             others.append(child.filename)
     if not found:

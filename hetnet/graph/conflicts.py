@@ -38,7 +38,8 @@ def _disagree(graph: Graph, relation: str, entities: Collection[int]) -> bool:
     """Whether no record of these entities has several values, as their reader or RDF shows."""
     nodes, rows = graph.nodes, graph.statements
     noted = (iri for predicate, iri in graph.report.disagreements if predicate == relation)
-    known = {int(nodes.canonical[nodes.by_iri[iri]]) for iri in noted if iri in nodes.by_iri}
+    found = (nodes.renamed.get(iri, nodes.by_iri.get(iri)) for iri in noted)
+    known = {int(nodes.canonical[node]) for node in found if node is not None}
     rest = [entity for entity in entities if entity not in known]
     rows = rows[rows.predicate == graph.predicate_codes[relation]]
     rows = rows[np.isin(nodes.canonical[rows.subject], rest)]

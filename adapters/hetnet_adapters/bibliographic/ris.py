@@ -86,7 +86,7 @@ def record_of(entry: Entry) -> Record:
     elif (pmid := entry.first(_PMID_TAGS.get(database[:6], ""))).isdigit():
         record.identify("pmid", pmid)
     for name in (lines := entry.items("AU", "A1")):
-        found = names_on_line(name) if len(lines) == 1 else split(name)
+        found = names_on_line(name) if len(lines) == 1 else split(name) if ";" in name else [name]
         # EndNote marks a body with a comma at the end.
         record.authors += body(name[:-1]) if name.endswith(",") else authors(found)
     record.authors = with_orcids(record.authors, entry.all("AI"))

@@ -96,11 +96,11 @@ def parse_table(source: Source, reading: Reading) -> Iterator[Record]:
     own = UserColumns(
         table, reading, used, last="ut pm oa hc hp da ut_(unique_wos_id) web_of_science_record"
     )
-    for line, row in zip(table.lines, table.rows, strict=True):
+    for number, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         fields = defaultdict(str, zip(tags, map(present, row), strict=True))
         # bibliometrix puts no space after the semicolon, which a DOI may hold too.
         record = _record(fields, line, re.split(r"; |;(?=[A-Z]{2})", fields["CR"]))
-        record.categories += own.values(row)
+        record.categories += own.values(number)
         row.clear()
         yield record
 

@@ -19,6 +19,7 @@ from hetnet_adapters.tables.filling import Cells, weights_of
 from hetnet_adapters.tables.grouping import grouped, referred_to
 from hetnet_adapters.tables.nodes import NodeTables, apart_iri, place_of
 from hetnet_adapters.tables.preparing import prepared
+from hetnet_adapters.tables.repeats import note_repeats
 from hetnet_adapters.tables.roles import Role, given_roles, inferred_role, is_label, link_role
 
 
@@ -62,6 +63,8 @@ class TableSet:
             for table, rows in zip(group.tables, found, strict=True):
                 reading.builder.set_origin(rows, self._files[table.source])
                 self._fill(group, table, rows, roles)
+            if not group.extends:
+                note_repeats(group.tables, found, reading)
         for table, ends in self._edges:
             add_edges(table, ends, self._groups, reading)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from hetnet.errors import listed
@@ -16,6 +16,7 @@ from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_place
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import Earlier, known_id
+from hetnet_adapters.tables.repeats import works_of
 from hetnet_adapters.tables.roles import (
     given_roles,
     index_keys,
@@ -136,9 +137,11 @@ class NodeTables:
     def add_entities(self, table: Table) -> list[int]:
         """The entity of each row. Rows that describe one thing get one entity."""
         builder, merge = self._reading.builder, self._reading.options.merge
-        shared = self._shared_identifier(table) if merge and not self.naming else None
+        is_unnamed = not self.naming or self.naming[0] in self.indexes
+        shared = self._shared_identifier(table) if merge and is_unnamed else None
         identities = list(self.identities(table))
         others = self._other_records(table, [iri for _, iri in identities])
+        works = [] if shared is None else works_of(table.column(shared), self._describer(table))
         entities, repeats, unnamed = [], [], []
         seen: dict[object, int] = {}
         for number, (line, row, (id, iri)) in enumerate(
@@ -146,8 +149,10 @@ class NodeTables:
         ):
             entity = builder.node(apart_iri(table, others[number]) if number in others else iri, id)
             key: object = entity
-            if merge and not self.naming:
-                key = row[shared] if shared is not None and row[shared] else tuple(row)
+            if works and works[number]:
+                key = works[number]
+            elif merge and not self.naming:
+                key = tuple(row)
             if key in seen:
                 repeats.append(line)
                 builder.merge(seen[key], entity, "the rows describe one thing")
@@ -190,9 +195,17 @@ class NodeTables:
 
     def _other_records(self, table: Table, iris: list[str]) -> dict[int, int]:
         """The rows whose ids have named other records."""
-        options, base = self._reading.options, self.extends
+        base = self.extends
         if not self.naming or (base and (base.naming or ("",))[0] != self.naming[0]):
             return {}
+        repeats = bool(base) or "id" in given_roles(self._reading.options).values()
+        return self._reading.collector(UsedKeys).others(
+            table.source, iris, self._describer(table), repeats=repeats
+        )
+
+    def _describer(self, table: Table) -> Callable[[int], Description]:
+        """What the row with a number says of itself, less its id and its labels."""
+        options, base = self._reading.options, self.extends
         given = given_roles(options)
 
         @cache
@@ -211,10 +224,7 @@ class NodeTables:
             details = [(key, row[position]) for position, key, is_text in columns() if not is_text]
             return Description.of(texts, () if base else details)
 
-        repeats = bool(base) or "id" in given.values()
-        return self._reading.collector(UsedKeys).others(
-            table.source, iris, describe, repeats=repeats
-        )
+        return describe
 
     def _shared_identifier(self, table: Table) -> int | None:
         keys = table.keys

@@ -34,6 +34,7 @@ class Span(NamedTuple):
     last: int
 
 
+@lru_cache(maxsize=4096)
 def spans(pages: str) -> list[Span]:
     """
     >>> spans("S742-8; discussion 749"), spans("01-Jun")
@@ -110,6 +111,8 @@ def kinds_agree(first: Record, second: Record) -> Agreement:
 
 def authors_agree(first: Record, second: Record) -> Agreement:
     """True if most of the shorter list are in the longer, and false if none is."""
+    if first.authors and first.authors == second.authors:
+        return True
     short, long = sorted(([_name(a.person) for a in r.authors] for r in (first, second)), key=len)
     by_word: dict[str, list[_Name]] = {}
     for name in long:
@@ -167,7 +170,7 @@ def venues_agree(first: Venue | None, second: Venue | None) -> Agreement:
     """
     if not first or not second or not first.names or not second.names:
         return None
-    if set(first.identifiers) & set(second.identifiers):
+    if first.name == second.name or set(first.identifiers) & set(second.identifiers):
         return True
     found = {_names_agree(a, b) for a in first.names for b in second.names}
     return True if True in found else None if None in found else False

@@ -58,7 +58,8 @@ class Likeness(Enum):
 
 
 class Title(NamedTuple):
-    words: tuple[str, ...]
+    # Its words with a space between them, and without.
+    text: str
     letters: str
     # MEDLINE puts a translation in brackets, and others name the original or its language.
     is_translated: bool
@@ -66,8 +67,8 @@ class Title(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Title":
         """
-        >>> Title.of("[The Phase II trial]. [Review] [4 refs]").words
-        ('phase', '2', 'trial')
+        >>> Title.of("[The Phase II trial]. [Review] [4 refs]").text
+        'phase 2 trial'
         """
         core = _ORIGINAL.sub("", text) if "<" in text or "LA:" in text else text
         is_translated = core != text or text.lstrip('"').startswith("[")
@@ -75,13 +76,13 @@ class Title(NamedTuple):
             core = core[: note.start()]
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))
-        kept = [same for word in found if (same := _SYNONYMS.get(word, word))]
+        kept = list(filter(None, map(_SYNONYMS.get, found, found)))
         kept = kept[kept[:1] == ["a"] :] or found
-        return cls(tuple(kept), "".join(kept), is_translated)
+        return cls(" ".join(kept), "".join(kept), is_translated)
 
     @property
     def is_stock(self) -> bool:
-        return bool(_STOCK.fullmatch(" ".join([*self.words, ""])))
+        return bool(_STOCK.fullmatch(f"{self.text} "))
 
     @property
     def is_distinctive(self) -> bool:
@@ -96,28 +97,28 @@ def likeness(first: Title, second: Title) -> Likeness:
     """
     if first.letters == second.letters:
         return Likeness.EQUAL
-    shared = len(set(first.words) & set(second.words))
-    if 2 * shared < min(len(set(first.words)), len(set(second.words))):
+    a, b = first.text.split(), second.text.split()
+    if 2 * len(set(a) & set(b)) < min(len(set(a)), len(set(b))):
         return Likeness.UNLIKE
-    ours, theirs = _own_words(first.words, second.words)
+    ours, theirs = _own_words(a, b)
     if any(map(_NOTICE.fullmatch, ours)) != any(map(_NOTICE.fullmatch, theirs)):
         return Likeness.SEQUEL
     numbers = [re.findall(r"\d+", " ".join(own)) for own in (ours, theirs)]
     if all(numbers) and numbers[0] != numbers[1]:
         return Likeness.SEQUEL
     if ours and theirs:
-        is_slight = len(first.words) - len(ours) >= 12 and len(ours) + len(theirs) <= 4
+        is_slight = len(a) - len(ours) >= 12 and len(ours) + len(theirs) <= 4
         return Likeness.RETOUCHED if is_slight else Likeness.REWORDED
     return Likeness.LONGER if ours or theirs else Likeness.MISSPELT
 
 
-def _own_words(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[list[str], list[str]]:
+def _own_words(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
     """The words of each that the other lacks, less those that are merely spelt otherwise."""
     ours: list[str] = []
     theirs: list[str] = []
     i = j = 0
     for block in Indel.opcodes(first, second).as_matching_blocks():
-        a, b = list(first[i : block.a]), list(second[j : block.b])
+        a, b = first[i : block.a], second[j : block.b]
         i, j = block.a + block.size, block.b + block.size
         while a and b and _is_misspelt(a[0], b[0]):
             del a[0], b[0]

@@ -42,7 +42,11 @@ class Entry:
         return [" ".join(lines) for tag in tags for lines in self.fields.get(tag, ())]
 
     def first(self, *tags: str) -> str:
-        return next(filter(None, map(str.strip, self.all(*tags))), "")
+        for tag in tags:
+            for lines in self.fields.get(tag, ()):
+                if value := " ".join(lines).strip():
+                    return value
+        return ""
 
     def items(self, *tags: str) -> list[str]:
         """Each line, for fields in which a line is an item."""

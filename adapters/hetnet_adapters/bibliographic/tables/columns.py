@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 from weakref import WeakKeyDictionary
 
-from hetnet.formats import Reading, Source
+from hetnet.formats import Reading, ReadOptions, Source, lists
+from hetnet.formats.missing import without_missing
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.workbooks import WORKBOOKS, sheets
 from hetnet.graph import names
 from hetnet.graph.columns import Column
-from hetnet_adapters.bibliographic.cleaning import split, whole_number
+from hetnet.graph.keys import label_text
 from hetnet_adapters.bibliographic.marks import PREDICTED
 from hetnet_adapters.tables.headings import predicate_iri
 
@@ -53,15 +55,6 @@ def present(cell: str) -> str:
     return "" if _ABSENT.fullmatch(cell) else cell
 
 
-def is_screening(key: str) -> bool:
-    return bool(_SCREENING.fullmatch(key))
-
-
-def _repeats(cells: list[str]) -> bool:
-    filled = list(filter(None, cells))
-    return 0 < 2 * len(set(filled)) <= len(filled)
-
-
 class UserColumns:
     """The columns that hold the user's own labels: named so, asked for, or after the `last`."""
 
@@ -74,38 +67,73 @@ class UserColumns:
         is_homemade: bool = False,
     ) -> None:
         options, report, keys = reading.options, reading.builder.report, table.keys
-        wanted = {column_key(options.label or "")} - set(names.SCHEMA_PREDICATES)
-        if options.like:
-            wanted |= {column_key(field.name) for field in options.like.whole.fields_of("category")}
+        asked = set(options.label_keys) - set(names.SCHEMA_PREDICATES)
+        known = options.like.whole.fields_of("category") if options.like else ()
+        wanted = asked | {column_key(field.name) for field in known}
         # Many columns after the last one mean that they were put in another order.
         end = max((keys.index(key) for key in last.split() if key in keys[-4:]), default=len(keys))
-        self._columns: list[tuple[int, str, bool]] = []
-        for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
-            is_own = position > end or is_screening(key) or _LABEL.fullmatch(key)
-            if is_homemade and not is_own and position not in used:
-                is_own = _repeats(table.column(position))
-            if (
-                name
-                and key not in (PREDICTED, "hetnet_origin")
-                and (key in wanted or (is_own and position not in used))
-            ):
-                self._columns.append((position, name, is_screening(key)))
-                reading.builder.predicate(name, iri=predicate_iri(name, key))
-                role, reason = "category", "not part of the export, or asked for"
-            elif position in used:
-                role, reason = used[position], "part of the export"
-            else:
-                role, reason = "ignored", "--label reads it as labels"
-            report.columns.append(Column(table.source.name, name, role, reason))
-        # One stage of screening gives away the next.
-        stages = [name for _, name, screening in self._columns if screening]
-        report.restatements += combinations([predicate_iri(s, column_key(s)) for s in stages], 2)
-        report.label_relations += [name for name in stages if "include" in name.lower()] or stages
 
-    def values(self, row: list[str]) -> list[tuple[str, str]]:
-        return [
-            (name, whole_number(value) if screening else value)
-            for position, name, screening in self._columns
-            for value in split(row[position], ";|")
-            if not (screening and _UNSCREENED.fullmatch(value))
-        ]
+        def is_own(position: int, key: str) -> bool:
+            if (
+                not key
+                or key in (PREDICTED, "hetnet_origin")
+                or (position in used and key not in wanted)
+            ):
+                return False
+            is_named = key in wanted or _SCREENING.fullmatch(key) or _LABEL.fullmatch(key)
+            return bool(is_named) or position > end or (is_homemade and _repeats(table, position))
+
+        own = [position for position, key in enumerate(keys) if is_own(position, key)]
+        stages = {p: table.header[p] for p in own if _SCREENING.fullmatch(keys[p])}
+        # In a screening tool's export, the format itself says what stands for unseen.
+        unseen = () if is_homemade or options.exact_labels else stages
+        table = table.respelt({p: _unscreened(table.column(p)) for p in unseen})
+        if own:
+            table = without_missing(table, reading, [p for p in own if keys[p] in asked])
+        # For each of the user's columns, its name and the values in each row.
+        self._columns: list[tuple[str, list[list[str]]]] = []
+        for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
+            column = Column(table.source.name, name, "ignored", "--label reads it as labels")
+            if position in own:
+                values, doubt = _values(table.column(position), name, options)
+                self._columns.append((name, values))
+                reading.builder.predicate(name, iri=predicate_iri(name, key))
+                column = replace(
+                    column,
+                    role="category",
+                    reason="not part of the export, or asked for",
+                    missing=table.missing[key],
+                    doubt=table.doubts[key] or doubt,
+                )
+            elif position in used:
+                column = replace(column, role=used[position], reason="part of the export")
+            report.columns.append(column)
+        # One stage of screening gives away the next.
+        iris = [predicate_iri(name, keys[position]) for position, name in stages.items()]
+        report.restatements += combinations(iris, 2)
+        final = [name for name in stages.values() if "include" in name.lower()]
+        report.label_relations += final or stages.values()
+
+    def values(self, row: int) -> list[tuple[str, str]]:
+        """The name of each column with each of its values, in the row with this number."""
+        return [(name, value) for name, values in self._columns for value in values[row]]
+
+
+def _repeats(table: Table, position: int) -> bool:
+    filled = list(filter(None, table.column(position)))
+    return 0 < 2 * len(set(filled)) <= len(filled)
+
+
+def _unscreened(cells: list[str]) -> dict[str, str]:
+    return {cell: "" for cell in set(cells) if _UNSCREENED.fullmatch(cell)}
+
+
+def _values(cells: list[str], name: str, options: ReadOptions) -> tuple[list[list[str]], str]:
+    """The values in each cell of a column, and the refusal if it is unclear what parts them."""
+    distinct = set(cells) - {""}
+    printed = {} if options.label_separator else lists.printed_lists(distinct)
+    separator, doubt = lists.separator_in_lists(distinct), ""
+    if options.label_separator or not (separator or printed):
+        separator, doubt = lists.label_separator(distinct, name, options)
+    found = {c: list(map(label_text, lists.split(printed.get(c, c), separator))) for c in distinct}
+    return [found.get(cell, []) for cell in cells], doubt

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date, timedelta
 from functools import partial
 
 from hetnet.errors import InputError, listed
@@ -20,6 +19,7 @@ from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import INCLUDED, Author, Heading, Record
 from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
+from hetnet_adapters.tables.numbers import serial_date
 
 _BOOKISH = (
     (re.compile("conf|proceed", re.IGNORECASE), "inproceedings"),
@@ -27,7 +27,6 @@ _BOOKISH = (
     (re.compile("book$", re.IGNORECASE), "book"),
     (re.compile("thes|dissert", re.IGNORECASE), "phdthesis"),
 )
-_SERIAL_DATE = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
 _OPENALEX_WORK = re.compile(r"W\d+")
 _INITIALS = re.compile(r"(?:-?\w{1,2}\. ?)+")
 _EID = re.compile(r"2-s2\.0-\d+")
@@ -79,11 +78,11 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
     roles |= {role: [] for role in layout.lacks}
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last, layout.is_homemade)
-    for line, row in zip(table.lines, table.rows, strict=True):
+    for number, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         cells = {role: [row[p] for p in found if present(row[p])] for role, found in roles.items()}
         record = _record(cells, layout)
         record.line = line
-        record.categories += own.values(row)
+        record.categories += own.values(number)
         # A column of decisions comes before those in the notes.
         if not any(name.lower() == INCLUDED for name, _ in record.categories):
             record.note_screening(" | ".join(cells["notes"]))
@@ -131,7 +130,7 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
 
     kind = next((kind for pattern, kind in _BOOKISH if pattern.search(first["kind"])), "article")
     record = Record(None, first["id"], kind, first["title"], first["abstract"])
-    record.year = next(filter(None, map(_year, cells["year"])), None)
+    record.year = next(filter(None, (year_in(serial_date(c) or c) for c in cells["year"])), None)
     record.volume, record.issue = first["volume"], first["issue"]
     start, end = whole_number(first["pages"]), whole_number(first["last_page"])
     record.pages = f"{start}-{end}" if start.isalnum() and end else start
@@ -169,16 +168,6 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
     is_piped = separators == "|" or (layout.is_homemade and "|" in references)
     record.cite(map(in_full, references.split("|") if is_piped else citations_in(references)))
     return record
-
-
-def _year(cell: str) -> int | None:
-    """A spreadsheet saves an unformatted date as its count of days.
-
-    >>> _year("43831"), _year("2020-01-01")
-    (2020, 2020)
-    """
-    days = _SERIAL_DATE.fullmatch(cell)
-    return (date(1899, 12, 30) + timedelta(int(days[1]))).year if days else year_in(cell)
 
 
 def _openalex_work(text: str) -> str:
