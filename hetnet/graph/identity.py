@@ -64,37 +64,30 @@ def find(
     `distinct` mentions are all the records of a file, so that no two are one member. Those at
     the positions `staying` are looked for under their own key alone.
     """
-    keyed = {i: e for i, m in enumerate(mentions) if (e := _by_key(m, records)) is not None}
-    found, doubtful = {}, {}
-    for i, entity in keyed.items():
-        mention, there = mentions[i], records.describe(entity)
-        is_named = not is_local(mention.iri) or (
-            is_place(mention.iri) and _has_iri(mention, records)
-        )
-        if is_named or (mention.description == there and mention.rival < 1 and there.texts):
-            found[i] = entity
-        else:
-            doubtful[i] = entity
+    named = {i: e for i, m in enumerate(mentions) if (e := _by_iri(m, records)) is not None}
+    found = {i: entity for i, entity in named.items() if _is_evident(mentions[i], entity, records)}
+    unnamed = ((i, m) for i, m in enumerate(mentions) if i not in named)
+    keyed = named | {i: e for i, m in unnamed if (e := _by_id(m, records)) is not None}
+    if len(found) == len(mentions):
+        return found
     rest = [i for i in range(len(mentions)) if i not in found and i not in staying]
     search = _Search(mentions, records, keyed, set(found.values()) if distinct else None)
     moved = search.by_content(rest, len(found))
-
-    # Records of other files, whose IRIs are not here, say little about the keys of this one.
-    telling = [i for i in keyed if _has_iri(mentions[i], records)] or list(keyed)
-    by_key = keys_hold([(mentions[i].description, records.describe(keyed[i])) for i in telling])
-    shifted = {e for i, e in moved.items() if keyed.get(i) != e}
     found |= moved
-    for i, entity in doubtful.items():
+
+    # What is left has only its key. Records of other files, whose IRIs are not here, say little
+    # about the keys of this one.
+    telling = _sample(list((named or keyed).items()))
+    by_key = keys_hold([(mentions[i].description, records.describe(e)) for i, e in telling])
+    shifted = {entity for i, entity in moved.items() if keyed.get(i) != entity}
+    for i, entity in keyed.items():
         if i in found or entity in shifted:
             continue
         wanted, there = mentions[i].description, records.describe(entity)
-        score = likeness(wanted, there)
-        if score is not None and score < 1 and shifted:
-            continue
-        is_sure = score == 1 or _has_iri(mentions[i], records) or len(telling) == len(keyed)
-        if is_same(wanted, there, by_key and is_sure, mentions[i].rival) and (
-            distinct or can_confirm(wanted, there)
-        ):
+        is_exact = likeness(wanted, there) in (None, 1)
+        is_trusted = by_key and (is_exact or (not shifted and (i in named or not named)))
+        is_comparable = distinct or can_confirm(wanted, there)
+        if is_comparable and is_same(wanted, there, is_trusted, mentions[i].rival):
             found[i] = entity
     return found
 
@@ -151,17 +144,25 @@ class _Search:
         return (score, winners[0]) if rival < 1 and score >= (1 + rival) / 2 else None
 
 
-def _has_iri(mention: Mention, records: Records) -> bool:
-    return records.graph.nodes.as_read(mention.iri) is not None
+def _is_evident(mention: Mention, entity: int, records: Records) -> bool:
+    """Whether the member with the record's IRI is that record, whatever the others are."""
+    if not is_local(mention.iri) or is_place(mention.iri):
+        return True
+    wanted = mention.description
+    return bool(wanted.texts) and mention.rival < 1 and wanted == records.describe(entity)
 
 
-def _by_key(mention: Mention, records: Records) -> int | None:
-    """The member with the record's IRI or, if that was made up, the only one with its id."""
+def _by_iri(mention: Mention, records: Records) -> int | None:
     nodes = records.graph.nodes
     for node in (nodes.by_iri.get(mention.iri), nodes.renamed.get(mention.iri)):
         if node is not None and (entity := int(nodes.canonical[node])) in records.member_set:
             return entity
-    if not mention.id or not mention.description or not mention.iri.startswith(names.ID):
+    return None
+
+
+def _by_id(mention: Mention, records: Records) -> int | None:
+    """A minted IRI may depend on the other files that were read; the id does not."""
+    if not mention.id or not mention.description or not is_local(mention.iri):
         return None
     found = [e for e in records.graph.naming.candidates(mention.id) if e in records.member_set]
     return found[0] if len(found) == 1 else None

@@ -128,8 +128,8 @@ class Naming:
         for node, (identifier, iri) in enumerate(zip(nodes.ids, nodes.iris, strict=True)):
             if identifier != iri:
                 found[id_key(identifier)].append(node)
-            elif iri.startswith(names.ID):
-                found[id_key(names.local_name(iri))].append(node)
+            if identifier.startswith(names.ID):
+                found[id_key(names.local_name(identifier))].append(node)
         return dict(found)
 
 

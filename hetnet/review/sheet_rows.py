@@ -37,15 +37,21 @@ class SheetRows:
         self._review, self._rows = review, rows
         by_id = {i: item for i, row in enumerate(rows) if (item := self._item(row["entity"]))}
         self._items = {i: item for i, item in by_id.items() if _fits(rows[i], item.X)}
-        moved = self._by_content([i for i in range(len(rows)) if i not in self._items])
-        # Ids and names that have only changed places come of sorting one column, and one stray
-        # id of a slip. Either could be the wrong one.
-        by_name, by_own_id = ({d[i].iri for i in moved if i in d} for d in (moved, by_id))
+        if len(self._items) == len(rows):
+            return
+        own = targets_with(review.model.training_)
+        entries = {i: self._entry(i, own) for i in range(len(rows)) if i not in self._items}
+        moved = self._by_content(list(entries.values()), own)
         shifted = [i for i, item in moved.items() if i not in by_id or by_id[i].iri != item.iri]
-        is_doubtful = by_name == by_own_id or (len(shifted) == 1 and len(rows) > 1)
-        is_own = review.scope.graph.whole is review.model.training_.graph.whole
-        if is_doubtful and is_own:
-            moved = {i: item for i, item in moved.items() if i not in shifted}
+        # Ids and names that have only changed places come of sorting one column, and one stray
+        # id of a slip. Either could be the wrong one, unless the model's graph has both together.
+        by_name, by_own_id = ({d[i].iri for i in shifted if i in d} for d in (moved, by_id))
+        is_doubtful = by_name == by_own_id or len(shifted) == 1 < len(rows)
+        for i in shifted:
+            if not entries[i].entity and (is_doubtful or _text_likeness(rows[i], moved[i].X) < 60):
+                del moved[i]
+        if not shifted:
+            moved |= {i: item for i, item in by_id.items() if _is_edited(rows[i], item)}
         self._items |= moved
 
     def __contains__(self, position: int) -> bool:
@@ -67,15 +73,12 @@ class SheetRows:
             return self._review.item(identifier)
         return None
 
-    def _by_content(self, positions: list[int]) -> dict[int, Item]:
-        if not positions:
-            return {}
-        scope, own = self._review.scope, targets_with(self._review.model.training_)
-        entries = [self._entry(position, own) for position in positions]
+    def _by_content(self, entries: list[Entry], own: Entities) -> dict[int, Item]:
+        scope = self._review.scope
         found = located(scope, entries, own)
-        for position in positions:
+        for position in (entry.number for entry in entries):
             row = self._rows[position]
-            if position in found and (row.get("name") or row.get("text") is None):
+            if position in found:
                 continue
             # Namesakes, and records without a name, differ in their text.
             namesakes = named_records(scope).called(row.get("name", ""))
@@ -108,6 +111,12 @@ def _fits(row: Row, X: Entities) -> bool:
     )
     is_named = not name or is_spoilt or plain(name) == plain(own)
     return is_named and _text_likeness(row, X) >= (80 if X.texts()[0] else 100)
+
+
+def _is_edited(row: Row, item: Item) -> bool:
+    """Whether the row shows nearly this entity's name."""
+    name = row.get("name", "")
+    return name != item.name and fuzz.ratio(plain(name), plain(item.name)) >= 75 and bool(name)
 
 
 def _text_likeness(row: Row, X: Entities) -> float:

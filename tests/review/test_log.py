@@ -176,6 +176,7 @@ def filled(tmp_path):
         lambda data: bytes(100) + data[100:],
         lambda data: data.replace(b'["label"]', b'["label"}', 1),
         lambda data: data.replace(b"entity-17", b"entity\xff17", 1),
+        lambda data: data.replace(b"urn:entity-177", b"urn:entity-176"),
     ],
 )
 def test_a_damaged_log_is_refused_and_left_alone(filled, spoil):
@@ -185,22 +186,25 @@ def test_a_damaged_log_is_refused_and_left_alone(filled, spoil):
     assert filled.read_bytes() == spoilt
 
 
-def test_a_missing_entry_counts_as_damage(filled):
+@pytest.mark.parametrize("number", [5, 200])
+def test_a_missing_entry_counts_as_damage(filled, number):
     with closing(sqlite3.connect(filled)) as db:
-        db.executescript("DROP TRIGGER no_delete; DELETE FROM entries WHERE number = 5")
+        db.executescript(f"DROP TRIGGER no_delete; DELETE FROM entries WHERE number = {number}")
     with pytest.raises(InputError, match="damaged"):
         DecisionLog(filled)
 
 
-def test_any_spoilt_byte_gives_entries_or_a_clear_error(filled):
+def test_any_spoilt_byte_gives_the_same_entries_or_a_clear_error(filled):
     whole, draw, refused = filled.read_bytes(), random.Random(0), 0
+    with DecisionLog(filled) as log:
+        entries = log.entries()
     for _ in range(150):
         data = bytearray(whole)
         data[draw.randrange(len(data))] ^= draw.randrange(1, 256)
         filled.write_bytes(data)
         try:
             with DecisionLog(filled) as log:
-                assert len(log.entries()) == 200
+                assert log.entries() == entries
         except InputError:
             refused += 1
     assert refused > 30
