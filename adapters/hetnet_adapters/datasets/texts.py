@@ -35,7 +35,7 @@ def _sniff(source: Source) -> int:
         return NO
     # Exports and tables also come as .txt files.
     sample = texts[:: len(texts) // 5 + 1]
-    fits = [max(format.fit(file)[0] for format in formats().values()) for _, file in sample]
+    fits = [max(f.fit(file)[0] for f in formats().values() if f.read) for _, file in sample]
     has_classes = any(folders for folders, _ in texts)
     return MAYBE if max(fits) <= MAYBE and (has_classes or NO in fits) else NO
 
