@@ -30,6 +30,8 @@ def classify(
     Example:
       hetnet classify papers.csv --label topic -o predictions.csv
     """
+    from hetnet.review.given import beside_given
+
     output.check()
     how.check(limits)
     model = how.make(what.seed)
@@ -42,4 +44,6 @@ def classify(
     print(quality, file=sys.stdout if output.out else sys.stderr)
     if not len(task.unlabelled):
         notice("Every entity of the target type has a label; --entities names some to label anew.")
+    if output.writes_back:
+        predictions = beside_given(predictions, task.X)
     output.write(what.overruled(predictions), files, reading.options(label=what.label))

@@ -43,6 +43,7 @@ def predict(
     from hetnet.formats import load
     from hetnet.models import entities_for, load_model
     from hetnet.models.newcomers import read_options_for
+    from hetnet.review.given import labelled_beside_given
 
     if Path("-") in files:
         if len(files) > 1 or entities or rank or output.write_back:
@@ -56,6 +57,8 @@ def predict(
     model = load_model(model_file)
     options = reading.options(**read_options_for(model))
     X = entities_for(model, load(*files, **options), listed_entities(entities, reading))
+    if rank is None and output.writes_back:
+        return output.write(labelled_beside_given(model, X, **vars(limits)), files, options)
     if rank is None:
         return output.write(model.classify(X, **vars(limits)), files, options)
     found = rank_entities(model, X, rank, top=limits.top)

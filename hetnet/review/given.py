@@ -1,0 +1,77 @@
+"""The labels that came with the input: in its files, or in the table that a model learned."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from hetnet.classify import Classifier
+from hetnet.graph import Class, Entities, Graph, Labels, align
+from hetnet.graph.assignments import assignments
+from hetnet.graph.names import RDF_TYPE
+from hetnet.graph.reconciling import reconciled
+from hetnet.results import Predictions
+
+
+def with_other_targets(X: Entities, training: Entities) -> Entities:
+    """`X`, followed by the other entities of its graph that are of the kind that is labelled."""
+    if training.hiding.targets:
+        targets = training.hiding.members(X.graph.whole)
+    else:
+        graph = reconciled(X.graph.whole, training.graph.whole, training.hiding.label)
+        labelled = assignments(graph, training.hiding.label or "")[0]
+        targets = np.union1d(labelled, np.flatnonzero(training.rows_by_entity(graph) >= 0))
+    return X.select(np.r_[X.index, np.setdiff1d(targets, X.index)])
+
+
+def given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[int, list[Class]]:
+    """The labels of those `targets` that have any, by their index once aligned with `training`.
+
+    What the files state counts if it is new. If the model's own graph stated the same, the
+    training label counts, which may have come from a table that replaced it.
+    """
+    scope, known = align(targets, training), training.graph.whole
+    stated, earlier = _stated(targets.graph.whole, training), _stated(known, training)
+    in_known = training.select(np.arange(len(known))).rows_by_entity(scope.graph)[scope.index]
+    rows, sets = training.rows_by_entity(scope.graph)[scope.index], labels.sets()
+    found = {}
+    for own, entity, there, row in zip(
+        *(index.tolist() for index in (targets.index, scope.index, in_known, rows)), strict=True
+    ):
+        if own in stated and stated[own].keys() != earlier.get(there, {}).keys():
+            found[entity] = list(stated[own].values())
+        elif row >= 0:
+            found[entity] = [training.classes[label] for label in sets[row]]
+    return found
+
+
+def _stated(graph: Graph, training: Entities) -> dict[int, dict[str, Class]]:
+    """Each entity's values of the label relation, as classes by id."""
+    relation = training.hiding.label or ""
+    entities, values = assignments(graph, relation)
+    classes = {}
+    for value in np.unique(values).tolist():
+        member = Class.of(graph, value)
+        match = training.classes.find(member.iri or member.id) or training.classes.find(member.id)
+        # Most types, such as the target type itself, are no labels.
+        if match or relation != RDF_TYPE:
+            classes[value] = match or member
+    found: dict[int, dict[str, Class]] = defaultdict(dict)
+    for entity, value in zip(entities.tolist(), values.tolist(), strict=True):
+        if value in classes:
+            found[entity][classes[value].id] = classes[value]
+    return found
+
+
+def labelled_beside_given(model: Classifier, X: Entities, **limits: Any) -> Predictions:
+    """The model's labels for `X`, and the given ones of the other targets of its graph."""
+    targets = with_other_targets(X, model.training_)
+    predictions = model.classify(align(targets, model.training_)[: len(X)], **limits)
+    return beside_given(predictions, targets)
+
+
+def beside_given(predictions: Predictions, targets: Entities) -> Predictions:
+    """The predictions, and the given labels of those `targets` that have none."""
+    model, predicted = predictions.model, set(predictions.X.index.tolist())
+    given = given_labels(targets, model.training_, model.labels_)
+    return predictions.with_given({e: own for e, own in given.items() if e not in predicted})
