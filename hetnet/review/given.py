@@ -45,6 +45,39 @@ def given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[
     return found
 
 
+def with_overlooked(
+    X: Entities, scope: Entities, model: Classifier, settled: list[int]
+) -> Entities:
+    """`X`, and those of the aligned `scope` that look labelled but are not among the `settled`.
+
+    Their label was a decision that is now undone, or is of a relation that a table replaced.
+    """
+    stated = assignments(scope.graph.whole, scope.hiding.label or "")[0]
+    is_trained = model.training_.rows_by_entity(scope.graph)[scope.index] >= 0
+    labelled = scope.index[is_trained | np.isin(scope.index, stated)]
+    return X.select(np.r_[X.index, np.setdiff1d(labelled, [*X.index.tolist(), *settled])])
+
+
+def labelled_beside_given(model: Classifier, X: Entities, **limits: Any) -> Predictions:
+    """The model's labels for `X`, and the given ones of the other targets of its graph."""
+    targets = with_other_targets(X, model.training_)
+    scope = align(targets, model.training_)
+    given = given_labels(targets, model.training_, model.labels_)
+    X = with_overlooked(scope[: len(X)], scope, model, list(given))
+    return _beside(model.classify(X, **limits), given)
+
+
+def beside_given(predictions: Predictions, targets: Entities) -> Predictions:
+    """The predictions, and the given labels of those `targets` that have none."""
+    model = predictions.model
+    return _beside(predictions, given_labels(targets, model.training_, model.labels_))
+
+
+def _beside(predictions: Predictions, given: dict[int, list[Class]]) -> Predictions:
+    predicted = set(predictions.X.index.tolist())
+    return predictions.with_given({e: own for e, own in given.items() if e not in predicted})
+
+
 def _stated(graph: Graph, training: Entities) -> dict[int, dict[str, Class]]:
     """Each entity's values of the label relation, as classes by id."""
     relation = training.hiding.label or ""
@@ -61,17 +94,3 @@ def _stated(graph: Graph, training: Entities) -> dict[int, dict[str, Class]]:
         if value in classes:
             found[entity][classes[value].id] = classes[value]
     return found
-
-
-def labelled_beside_given(model: Classifier, X: Entities, **limits: Any) -> Predictions:
-    """The model's labels for `X`, and the given ones of the other targets of its graph."""
-    targets = with_other_targets(X, model.training_)
-    predictions = model.classify(align(targets, model.training_)[: len(X)], **limits)
-    return beside_given(predictions, targets)
-
-
-def beside_given(predictions: Predictions, targets: Entities) -> Predictions:
-    """The predictions, and the given labels of those `targets` that have none."""
-    model, predicted = predictions.model, set(predictions.X.index.tolist())
-    given = given_labels(targets, model.training_, model.labels_)
-    return predictions.with_given({e: own for e, own in given.items() if e not in predicted})

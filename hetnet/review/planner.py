@@ -112,7 +112,7 @@ class Planner:
         outcome = outcome or held_out.model.held_out_
         mistakes = Mistakes.of(outcome)
         (_, extra, missed), wrong = mistakes.by_entity(), mistakes.wrong
-        self._no_figure = why_no_figure(outcome.truth)
+        self._examples, self._no_figure = len(wrong), why_no_figure(outcome.truth)
         self._fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
         self._order = np.argsort(predictions.certainty, kind="stable")
         self._assigned = row_sums(predictions.assigned)
@@ -179,6 +179,10 @@ class Planner:
         # The quantiles of a gamma distribution, after Wilson and Hilferty.
         ninth = np.minimum(divide(variance, 9 * error**2), 0.5)
         most, least = (error * np.maximum(0, 1 - ninth + z * ninth**0.5) ** 3 for z in (_Z, -_Z))
+        # However sure the model is, n examples cannot rule out one error in n / 3.
+        counted = len(rest) + sum(size > 0 for size, _ in checked.values())
+        unseen = divide(remaining(np.ones(len(rest))), counted) / (self._examples + len(rows) + 3)
+        error, most = np.maximum(error, unseen / 2), np.maximum(most, 3 * unseen)
         low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
         high = np.maximum.accumulate(1 - least)
         extra, missing = self._chance(rest, shift) * self._damage[:, rest]

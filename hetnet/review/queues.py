@@ -10,12 +10,11 @@ import numpy as np
 from hetnet.classify import Classifier
 from hetnet.errors import unknown_name
 from hetnet.graph import Classes, Entities
-from hetnet.graph.assignments import assignments
 from hetnet.graph.joining import align
-from hetnet.graph.reconciling import reconciled
 from hetnet.graph.targets import untyped_peers
 from hetnet.results import Predictions
 from hetnet.review.doubts import doubtful_rows
+from hetnet.review.given import with_other_targets
 from hetnet.review.homes import Homes, targets_with
 from hetnet.review.log import DecisionLog
 from hetnet.review.outcomes import held_out_predictions
@@ -30,9 +29,10 @@ class Queues:
     def __init__(self, model: Classifier, X: Entities | None) -> None:
         self.model = model
         X = _unlabelled(model) if X is None else Entities.of(X, model.training_.graph.language)
-        rest = np.setdiff1d(_other_targets(model.training_, X), X.index)
-        # All targets of the files under review, in a graph that may also hold the model's own.
-        self.scope = align(X.select(np.r_[X.index, rest]), model.training_)
+        # All targets of the files under review.
+        self.targets = with_other_targets(X, model.training_)
+        # The same, in a graph that may also hold the model's own.
+        self.scope = align(self.targets, model.training_)
         self.predictions = model.classify(self.scope[: len(X)])
         self.given = X
         self._orders: dict[str, list[str]] = {}
@@ -89,14 +89,6 @@ class Queues:
         if queue == "doubtful":
             return self.model.training_[doubtful_rows(self.model)]
         raise unknown_name("queue", queue, QUEUES)
-
-
-def _other_targets(training: Entities, X: Entities) -> np.ndarray:
-    if training.hiding.targets:
-        return training.hiding.members(X.graph.whole)
-    graph = reconciled(X.graph.whole, training.graph.whole, training.hiding.label)
-    labelled = assignments(graph, training.hiding.label or "")[0]
-    return np.union1d(labelled, np.flatnonzero(training.rows_by_entity(graph) >= 0))
 
 
 def _unlabelled(model: Classifier) -> Entities:

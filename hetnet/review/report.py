@@ -18,6 +18,7 @@ from hetnet.decide.certainty import DEFAULT, SCORE
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.evaluate.near_misses import NearMissQuality
+from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities
 from hetnet.matrices import divide, row_sums
 from hetnet.results.explanation import SourceShare
@@ -42,6 +43,7 @@ def report_html(
 
     `top` and `min_score` are the limits that the outcome was made with.
     """
+    check_measurable(model.labels_)
     outcome = model.held_out_ if outcome is None else outcome
     entities = model.training_ if X is None else X
     names = [model.training_.classes[label].name for label in outcome.truth.classes]

@@ -19,6 +19,7 @@ from hetnet.results import Explanation, Predictions
 from hetnet.results.predictions import Decision
 from hetnet.review.active import next_batch
 from hetnet.review.choices import class_ids, search_classes
+from hetnet.review.given import given_labels, with_overlooked
 from hetnet.review.homes import located, records_of, report_homeless
 from hetnet.review.items import Item, item_of
 from hetnet.review.log import DecisionLog, Entry
@@ -26,7 +27,7 @@ from hetnet.review.planner import Plan
 from hetnet.review.progress import Progress, decided_rows, plan_after, progress_of
 from hetnet.review.queues import Queues
 from hetnet.review.reasons import reasons_for
-from hetnet.review.training import as_decisions, train_again
+from hetnet.review.training import as_decisions, labels_before, train_again
 
 
 class Review:
@@ -206,9 +207,16 @@ class Review:
         return homes.opinions.get(int(item.X.index[0]), {}).get(reviewer)
 
     def results(self) -> Predictions:
-        """The predictions with people's decisions in their place, and any on training entities."""
-        report_homeless(self.log, self._queues.homes(self.log)[0])
-        return self.predictions.with_decisions(self.decided())
+        """Every target's labels: a person's, else the given ones, else the model's."""
+        queues = self._queues
+        report_homeless(self.log, queues.homes(self.log)[0])
+        training, labels = labels_before(queues.model, self.log)
+        given, decided = given_labels(queues.targets, training, labels), self.decided()
+        predictions = queues.predictions
+        X = with_overlooked(predictions.X, queues.scope, queues.model, [*given, *decided])
+        if len(X) > len(predictions):
+            predictions = queues.model.classify(X)
+        return predictions.with_decisions(decided).with_given(given)
 
     def train_again(self) -> Classifier:
         """Learn from the log. The old model serves until the new one is ready."""

@@ -49,7 +49,9 @@ class Service:
 
         wholes = review.model.training_.graph.whole, review.predictions.X.graph.whole
         self.prefixes = wholes[1].prefixes | wholes[0].prefixes
-        self.results: Latest[Predictions] = Latest(review.results, version)
+        self.reviewed: Latest[Predictions] = Latest(
+            lambda: review.predictions.with_decisions(review.decided()), version
+        )
         self.progress = Latest(review.progress, version)
         self.report = Latest(lambda: report_html(review.model), lambda: review.model)
         self._layers = (

@@ -97,6 +97,12 @@ def test_the_plan_counts_the_unfound_members_of_a_rare_class(run, tmp_path, shar
     assert plan["classes"][0]["unfound"][0] == pytest.approx(y[400:].count("rare"), rel=0.5)
 
 
+def test_a_dozen_labels_cannot_promise_perfection():
+    model = hetnet.make_model("knn").fit(["cats purr", "dogs bark"] * 6, ["cat", "dog"] * 6)
+    forecast = Review(model, X=["cats purr"] * 50).plan().after(0)
+    assert forecast.low <= 0.8 and 0.9 < forecast.micro_f1 < 0.98
+
+
 def test_a_calibrated_score_is_its_own_certainty(task):
     model = hetnet.make_model().fit(task.X, task.labels)
     for limits in ({}, {"top": 1}):

@@ -46,7 +46,7 @@ def test_training_commands_take_the_log(run, answer, sample, model_file, tmp_pat
     assert json.loads(run("evaluate", sample, *QUICK, *log, "--json").out)["entities"] == 76
     reviewed = table(run("review", "results", model_file).out)
     decided = [row for row in reviewed if row["origin"] == "person"]
-    assert (len(reviewed), len(decided)) == (87, 3)
+    assert (len(reviewed), len(decided)) == (160, 3)
     again = table(run("classify", sample, *QUICK, *log).out)
     assert [row for row in again if row["origin"] == "person"] == decided
     assert run("review", "retrain", model_file, "-o", model_file).status == 0

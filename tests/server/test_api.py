@@ -92,7 +92,8 @@ def test_twenty_reviewers_lose_nothing_while_models_change(serve, task):
     with DecisionLog(server.review.log.path) as log:
         assert sorted((entry.iri, entry.reviewer) for entry in log.entries()) == confirmed
     rows = csv.DictReader(server.http.get("/api/download").text.splitlines())
-    assert sorted((row["entity"], row["reviewer"]) for row in rows) == confirmed
+    decided = [row for row in rows if row["origin"] != "given"]
+    assert sorted((row["entity"], row["reviewer"]) for row in decided) == confirmed
     counts = [(one["name"], one["assigned"]) for one in server.http.get("/api/classes").json()]
     assert counts[0] == ("Databases", len(confirmed))
 

@@ -104,7 +104,7 @@ def test_a_whole_review_with_two_reviewers_an_undo_and_a_restart(command, visit,
     with second.expect_download() as download:
         second.get_by_role("link", name="Download the results").click()
     lines = download.value.path().read_text().splitlines()
-    rows = {row["entity"]: row for row in csv.DictReader(lines)}
+    rows = {row["entity"]: row for row in csv.DictReader(lines) if row["origin"] != "given"}
     assert sorted(rows) == sorted(papers)
     assert {row["origin"] for row in rows.values()} == {"person"}
     assert [rows[id]["reviewer"] for id in (accepted, undone)] == ["first", "second"]

@@ -21,7 +21,7 @@ from hetnet.reporting import notice
 
 @grouped
 def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input) -> None:
-    """Write the labels, with decisions in the place of predictions.
+    """Write every entity's labels: given, decided or predicted.
 
     \b
     Example:

@@ -28,7 +28,7 @@ _MEDIA_TYPES = {
 @router.get("/classes")
 def classes(service: Served) -> list[schemas.ClassCounts]:
     """Every class, those that are assigned most often first."""
-    results, labels = service.results(), service.review.model.labels_
+    results, labels = service.reviewed(), service.review.model.labels_
     assigned = Counter(results.classes[column].id for column in results.assigned.nonzero()[1])
     training = dict(zip(map(str, labels.classes), labels.sizes.tolist(), strict=True))
     counted = [
@@ -48,7 +48,7 @@ def members(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> schemas.Members:
     """The entities that the model or a reviewer gave a class, by falling score."""
-    results, member = service.results(), service.review.classes.find(label)
+    results, member = service.reviewed(), service.review.classes.find(label)
     if member is None:
         raise InputError(f"there is no class {label!r}", cure="Use a class's name or id.")
     column = np.array([known.id == member.id for known in results.classes], float)
@@ -78,13 +78,13 @@ def members(
 def download(
     service: Served, format: Literal["csv", "tsv", "jsonl", "ttl", "hetnet"] = "csv"
 ) -> Response:
-    """The predictions with the decisions in their place; `hetnet` gives the model in use."""
+    """Every entity's labels, with their origin; `hetnet` gives the model in use."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"results.{format}")
         if format == "hetnet":
             save_model(service.review.model, path)
         else:
-            service.results().save(path)
+            service.review.results().save(path)
         body = path.read_bytes()
     name = quote(f"{service.settings.project}-reviewed.{format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
