@@ -51,7 +51,7 @@ def test_training_commands_take_the_log(run, answer, sample, model_file, tmp_pat
     assert [row for row in again if row["origin"] == "person"] == decided
     assert run("review", "retrain", model_file, "-o", model_file).status == 0
     assert len(load_model(model_file).training_) == 76
-    assert len(table(run("review", "results", model_file).out)) == 87
+    assert len(table(run("review", "results", model_file).out)) == 160
     missing = run("evaluate", sample, *QUICK, "--log", tmp_path / "typo")
     assert missing.status == 2 and not (tmp_path / "typo").exists()
 
