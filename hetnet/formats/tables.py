@@ -13,7 +13,7 @@ from hetnet.formats.layout import has_row_names, header_and_body
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.registry import check_is_data
 from hetnet.formats.source import Source
-from hetnet.formats.workbooks import OTHER_WORKBOOKS, WORKBOOKS, sheets
+from hetnet.formats.workbooks import is_workbook, sheets
 from hetnet.reporting import notice
 
 HEADER_WORDS = frozenset({"entity", "id", "label"})
@@ -83,7 +83,7 @@ def read_tables(
     """
     reading = reading or Reading(ReadOptions())
     check_is_data(source)
-    if source.suffix in WORKBOOKS + OTHER_WORKBOOKS or source.bytes(4) == b"PK\x03\x04":
+    if is_workbook(source):
         filled = {n: rows for n, found in sheets(source, reading).items() if (rows := tidy(found))}
         return [
             _table(

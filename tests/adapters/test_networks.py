@@ -68,3 +68,18 @@ def test_pyg_goes_in_and_out_without_test_labels():
     assert out.validate() and out["paper"].y.tolist() == [0, 1, -1]
     assert out["paper"].x.equal(torch.eye(3)) and out["writes"].edge_index.equal(index)
     assert load(out).task().y.tolist() == ["0", "1"]
+
+
+def test_graphml_from_neo4j(write, links):
+    text = """<graphml><key id="tags" attr.name="tags" attr.list="string"/>
+    <key id="type" for="edge" attr.name="type"/><key id="labels" attr.name="labels"/><graph>
+    <node id="n0" labels=":Paper:Review"><data key="tags">["cod, salted", "eel"]</data></node>
+    <node id="n1"><data key="labels">:Paper</data><data key="tags">["eel"]</data></node>
+    <node id="n2" labels=":Author"><data key="labels">:Author</data></node>
+    <edge source="n2" target="n0" label="WROTE"><data key="label">WROTE</data>
+    <data key="type">first</data></edge></graph></graphml>"""
+    graph = load(write("a.graphml", text))
+    types = {name: graph.entities(name).ids for name in ("Paper", "Review", "Author")}
+    assert types == {"Paper": ["n0", "n1"], "Review": ["n0"], "Author": ["n2"]}
+    assert links(graph, "WROTE") == [("n2", "n0")]
+    assert links(graph, "tags") == [("n0", "cod, salted"), ("n0", "eel"), ("n1", "eel")]

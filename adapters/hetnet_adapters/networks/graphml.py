@@ -1,16 +1,23 @@
-"""GraphML, as Gephi, yEd, igraph, TinkerPop and networkx write it."""
+"""GraphML, as Gephi, yEd, igraph, Neo4j, TinkerPop and networkx write it."""
 
+import json
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading, Source
+from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.json import flat_cells
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph import Graph
 from hetnet.reporting import notice
 from hetnet_adapters.networks.nx import to_networkx
 from hetnet_adapters.networks.records import Record, add_network
 from hetnet_adapters.rdf.writing import NOT_XML
+
+# The keys under which Neo4j repeats a type, whether or not it has declared them.
+_NEO4J_KEYS = ("labels", "label", "TYPE")
 
 
 def read_graphml(source: Source, reading: Reading) -> None:
@@ -20,22 +27,40 @@ def read_graphml(source: Source, reading: Reading) -> None:
         raise InputError("it is not GraphML", file=source, cure="Name its format with --from.")
     keys = {key.get("id"): key for key in root.iterfind("{*}key")}
     found: dict[str, list[Record]] = defaultdict(list)
+    # A model that learned Neo4j's labels as a column goes on reading them so.
+    like = reading.options.like
+    reads_neo4j = not like or all(column.name != "labels" for column in like.whole.report.columns)
     for kind, ends in (("node", ("id",)), ("edge", ("source", "target"))):
         own = (key for key in keys.values() if key.get("for", "all") in (kind, "all"))
         defaults = {_name(k): _value(d, k) for k in own for d in k.iterfind("{*}default")}
         for element in root.iter("{*}" + kind):
             ids = tuple(element.get(end, "").strip() for end in ends)
             data = [(item, keys.get(item.get("key"))) for item in element.iterfind("{*}data")]
+            typed = {}
+            if reads_neo4j and (said := _neo4j_type(element, kind)):
+                data = [
+                    (i, k) for i, k in data if i.get("key") not in _NEO4J_KEYS or i.text != said
+                ]
+                types = LIST_SEPARATOR.join(filter(None, said.split(":")))
+                typed = {":LABEL": types} if kind == "node" else {":TYPE": said}
             if not all(ids):
                 reading.bad(f"the {kind} needs {' and '.join(ends)}", source, element.sourceline)
             elif any(key is None for _, key in data):
                 reading.bad("no <key> declares this <data>", source, element.sourceline)
             else:
                 cells = {_name(key): _value(item, key) for item, key in data}
-                found[kind].append((element.sourceline, ids, defaults | cells))
+                found[kind].append((element.sourceline, ids, defaults | cells | typed))
     for element in root.iter("{*}hyperedge"):
         reading.bad("hyperedges are not read", source, element.sourceline, "Make it a node")
     add_network(found["node"], found["edge"], source, reading)
+
+
+def _neo4j_type(element: Any, kind: str) -> str:
+    """Neo4j writes a node's types as `:Paper:Review`, and an edge's as an XML attribute."""
+    if kind == "edge":
+        return element.get("label", "")
+    types = element.get("labels") or element.findtext("{*}data[@key='labels']") or ""
+    return types if types.startswith(":") else ""
 
 
 def _name(key: Any) -> str:
@@ -48,6 +73,9 @@ def _value(element: Any, key: Any) -> str:
     text = " ".join(part.text or "" for part in parts).strip()
     if key.get("attr.type") == "boolean" and text:
         return "true" if text.lower() in ("true", "1") else "false"
+    if key.get("attr.list"):
+        with suppress(ValueError, RecursionError):
+            return flat_cells({"": json.loads(text, parse_int=str, parse_float=str)}).get("", "")
     return "" if text == "NaN" and key.get("attr.type") in ("double", "float") else text
 
 
