@@ -88,7 +88,10 @@ def overlaps(
                 _one_to_one(*told, labels),
                 is_alone,
                 _state_labels(rows, given, stated, labels),
-                (is_alone and _are_implied(*told, labels))
+                (
+                    is_alone
+                    and any(_are_implied(*p, labels) for p in _with_details(graph, *told, label))
+                )
                 or ((is_alone or not len(unknown)) and _are_kin(graph, *told, labels, classes)),
             )
 
@@ -114,6 +117,20 @@ def _state_labels(
     positions, columns = stated[nodes].nonzero()
     pairs = indicator(rows[positions], columns, labels.shape)
     return (pairs * labels.matrix).sum() >= NEARLY_ALL * max(labels.matrix.nnz, pairs.nnz)
+
+
+def _with_details(
+    graph: Graph, rows: np.ndarray, values: np.ndarray, label: str | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The values, then what each predicate says of them if they each belong to one entity."""
+    yield rows, values
+    if len(values) and values.min() >= 0 and len(np.unique(values)) == len(values):
+        row_of = np.full(len(graph), -1)
+        row_of[values] = rows
+        for iri in graph.predicate_catalog.names:
+            nodes, details = assignments(graph, iri)
+            if iri != label and (own := row_of[nodes] >= 0).any():
+                yield row_of[nodes[own]], details[own]
 
 
 def _are_implied(rows: np.ndarray, values: np.ndarray, labels: Labels) -> bool:
@@ -176,11 +193,18 @@ def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
     }
     longest = max(map(len, spellings)) + 8
 
-    def match(texts: list[str]) -> np.ndarray:
-        found = (spellings.get(label_key(t), -1) if len(t) < longest else -1 for t in texts)
-        return np.fromiter(found, np.int32, len(texts))
+    def column(text: str) -> int:
+        return spellings.get(label_key(text), -1) if len(text) < longest else -1
 
-    of_literal, of_node = match(graph.literals.values), match(graph.nodes.ids)
+    def match(texts: list[str]) -> np.ndarray:
+        return np.fromiter(map(column, texts), np.int32, len(texts))
+
+    # An IRI is its own key, and a graph may have millions.
+    ids = zip(graph.nodes.ids, graph.nodes.iris, strict=True)
+    of_node = np.array(
+        [spellings.get(id, -1) if id == iri else column(id) for id, iri in ids], np.int32
+    )
+    of_literal = match(graph.literals.values)
     if any(not member.iri for member in classes):
         # A table of labels may give just the last part of each class's IRI.
         ends = [iri[max(map(iri.rfind, "/#:")) + 1 :] for iri in graph.nodes.iris]

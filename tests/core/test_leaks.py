@@ -60,6 +60,7 @@ BACKWARD = ("{c} :x {p} .", range(70)), (":c0 :x {p} .", range(110, 120))
         ("", [("{p} :x {g} .", range(92)), ("{p} :x :g0 .", range(92, 100))], 100),
         ("", [("{p} :x true .", [n for n in range(100) if LABELS[n] < 2])], 100),
         ("", [("{c} :x {p} .", range(80))], 100),
+        ("", [("[] :x {p}; :value {c}; :source :a{n} .", range(80))], 100),
         ("".join(f":c{c}{n} skos:broader :c{c} ." for c in range(4) for n in range(9)),
          [("{p} :x {c}{n} .", range(100))], 100),
     ],

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -47,19 +46,22 @@ def parse_rdf(
     """
     by_lines = data is None and syntax in _LINE_BASED
 
-    def quads(carefully: bool) -> Iterator[Any]:
-        if not by_lines:
-            return _document_quads(syntax, source, reading, data, carefully)
-        blocks = (_block_quads(*b, syntax, source, reading, carefully) for b in line_blocks(source))
-        return chain.from_iterable(blocks)
+    def add(carefully: bool) -> Statements:
+        if by_lines:
+            blocks = line_blocks(source)
+            quads: Iterator[Any] = chain.from_iterable(
+                _block_quads(*b, syntax, source, reading) for b in blocks
+            )
+        else:
+            quads = _document_quads(syntax, source, reading, data, carefully)
+        return add_quads(quads, reading, lambda: source.digest, by_lines, syntax.supports_datasets)
 
-    carefully, named_graphs = reading.options.skip_bad, syntax.supports_datasets
     try:
-        rows = add_quads(quads(carefully), reading, lambda: source.digest, by_lines, named_graphs)
-    except FlawedTerm:
-        # The quick way knows no lines; the careful one stops at the right one.
-        deque(quads(carefully=True), 0)
-        raise
+        try:
+            rows = add(carefully=False)
+        except FlawedTerm:
+            # No statement has been added yet. Only the slower way knows lines, and can skip.
+            rows = add(carefully=True)
     except InputError as error:
         error.file = error.file or source.name
         raise
@@ -69,14 +71,9 @@ def parse_rdf(
 
 
 def _block_quads(
-    first: int,
-    block: bytes,
-    syntax: ox.RdfFormat,
-    source: Source,
-    reading: Reading,
-    carefully: bool,
+    first: int, block: bytes, syntax: ox.RdfFormat, source: Source, reading: Reading
 ) -> list[Any]:
-    if _TRIPLE_TERM not in block and not (carefully and re.search(b"--(?:ltr|rtl)", block)):
+    if not any(sign in block for sign in (_TRIPLE_TERM, b"--ltr", b"--rtl")):
         with suppress(SyntaxError, MemoryError):
             return list(ox.parse(block, syntax))
     quads = []
@@ -119,9 +116,8 @@ def _document_quads(
             problem, cure = _explained(error, syntax)
             line = getattr(error, "lineno", None) or _line_of_quoted(problem, data or b"")
             column = getattr(error, "offset", None)
-            raise InputError(
-                problem, file=source, line=line, column=column, cure=f"{cure}."
-            ) from error
+            kind = FlawedTerm if reading.options.skip_bad and not carefully else InputError
+            raise kind(problem, file=source, line=line, column=column, cure=f"{cure}.") from error
     for prefix, namespace in parser.prefixes.items():
         reading.builder.report.prefixes.setdefault(prefix, namespace)
 

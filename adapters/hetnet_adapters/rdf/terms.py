@@ -11,7 +11,7 @@ Flaw = tuple[str, str]
 
 
 class FlawedTerm(InputError):
-    """Raised where the line is not known."""
+    """A file may hold a bad term, which a careful reading can place or skip."""
 
 
 def flaw_of(statement: Any) -> Flaw | None:
