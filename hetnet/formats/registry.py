@@ -45,7 +45,8 @@ def check_is_data(source: Source) -> None:
         return
     if not source.head.strip() and len(source.bytes(20_000)) < 20_000:
         raise InputError("the file is empty", file=source, cure="Export or download it again.")
-    if _WEB_PAGE.match(source.head):
+    # Web applications export a table as a page with the suffix of a workbook.
+    if _WEB_PAGE.match(source.head) and source.suffix != ".xls":
         cure = "A download may have saved an error page: fetch the data again."
         raise InputError("this is a web page, not data", file=source, line=1, cure=cure)
     if len(source.head) < 2000 and _SERVICE_ERROR.fullmatch(source.head):

@@ -22,7 +22,8 @@ def successors(graph: Graph) -> dict[int, int | None]:
     """
 
     def build() -> dict[int, int | None]:
-        retired, newer = set(deprecated(graph).tolist()), defaultdict(list)
+        retired = set(deprecated(graph).tolist())
+        newer: dict[int, list[int]] = defaultdict(list)
         if retired:
             olds, news = entailed(graph, DCTERMS + "isReplacedBy")
             for old, new in zip(olds[news >= 0].tolist(), news[news >= 0].tolist(), strict=True):

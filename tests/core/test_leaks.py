@@ -140,7 +140,8 @@ def test_a_hidden_inverse_states_no_labels():
 
 def test_entities_of_a_rare_type_are_classified_too():
     text = "".join(f':m{n} a :Film; :title "t{n}" . ' for n in range(8))
-    text += ':a a :Actor; :born 1950 . :m0 :in :fr . :fr a :Land . :Film a owl:Class; :title "Film" .'
+    text += ':a a :Actor; :born 1950 . :m0 :in :fr . :fr a :Land .'
+    text += ':Film a owl:Class; :title "Film" .'
     text += ':m9 :title "u"; :in :it; :page <http://e.org/9.html> . :b :born 1960 .'
     task = turtle(text).task(label="rdf:type")
     assert sorted(task.unlabelled.ids) == [E + "b", E + "it", E + "m9"]

@@ -8,7 +8,7 @@ from hetnet.formats import MAYBE, NO, Format, Reading, Source
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.delimited import sample_rows, separator_in
 from hetnet.formats.tables import Table, read_tables
-from hetnet.formats.workbooks import SUFFIXES, WORKBOOKS
+from hetnet.formats.workbooks import WORKBOOK_SUFFIXES, WORKBOOKS
 from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.headings import KNOWN
 from hetnet_adapters.tables.writing import write_delimited, write_json_lines
@@ -100,7 +100,7 @@ FORMATS = (
         "xlsx",
         "an Excel workbook, with a table on each sheet",
         WORKBOOKS,
-        sniff=lambda source: MAYBE if source.suffix in SUFFIXES else NO,
+        sniff=lambda source: MAYBE if source.suffix in WORKBOOK_SUFFIXES else NO,
         read=_read,
     ),
 )

@@ -13,7 +13,7 @@ from hetnet.formats.workbooks.xlsx import read_xlsx
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _UNREAD = (".xlsb", ".ods", ".numbers")
-SUFFIXES = (*WORKBOOKS, ".xls", *_UNREAD)
+WORKBOOK_SUFFIXES = (*WORKBOOKS, ".xls", *_UNREAD)
 _ZIP = b"PK\x03\x04"
 # A compound file, and the bare records of Excel 2 to 4.
 _BINARY = (b"\xd0\xcf\x11\xe0", b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00")

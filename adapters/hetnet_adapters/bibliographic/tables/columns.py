@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from hetnet.formats import Reading, ReadOptions, Source, lists
 from hetnet.formats.missing import without_missing
 from hetnet.formats.tables import Table, column_key
-from hetnet.formats.workbooks import WORKBOOKS, sheets
+from hetnet.formats.workbooks import is_workbook, sheets
 from hetnet.graph import names
 from hetnet.graph.columns import Column
 from hetnet.graph.keys import label_text
@@ -37,7 +37,7 @@ def header_keys(source: Source) -> list[set[str]]:
 
 
 def _first_rows(source: Source) -> list[list[str]]:
-    if source.suffix in WORKBOOKS and not source.is_folder:
+    if is_workbook(source):
         filled = [rows for rows in sheets(source).values() if rows]
         return [row for _, row in filled[0][:_TOP]] if len(filled) == 1 else []
     if source.head.lstrip()[:1] in ("{", "[", "<"):

@@ -9,7 +9,7 @@ from functools import partial
 from hetnet.errors import InputError, listed
 from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.tables import Table, column_key, read_table
-from hetnet.formats.workbooks import WORKBOOKS
+from hetnet.formats.workbooks import is_workbook
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
@@ -42,7 +42,7 @@ def _sniff(layout: Layout, source: Source) -> int:
         # What hetnet itself writes names its rows as entities.
         headers = [keys for keys in headers if "entity" not in keys]
     is_proven = has(layout.weak_signs) and (
-        source.suffix in WORKBOOKS or re.search(layout.proof, source.head)
+        is_workbook(source) or re.search(layout.proof, source.head)
     )
     return SURE if is_proven or has(layout.signs) else NO
 
@@ -50,7 +50,8 @@ def _sniff(layout: Layout, source: Source) -> int:
 def _suits_papers(options: ReadOptions) -> bool:
     """Roles for its columns, or a model that learned from plain rows, ask for a plain table."""
     columns = options.like.whole.report.columns if options.like else []
-    was_plain = any(column_key(c.name) == "title" and c.role in ("text", "id") for c in columns)
+    titles = (c for c in columns if column_key(c.name) in ("title", "article_title"))
+    was_plain = any(column.role in ("text", "id") for column in titles)
     return not options.columns and not was_plain
 
 
@@ -217,7 +218,7 @@ FORMATS = tuple(
         f"CSV from {layout.description}",
         sniff=partial(_sniff, layout),
         read=reader(partial(_parse, layout)),
-        suits=_suits_papers if layout.is_homemade else None,
+        suits=_suits_papers if layout.is_homemade or layout.may_be_plain else None,
     )
     for layout in LAYOUTS
 )

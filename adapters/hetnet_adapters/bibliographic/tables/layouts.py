@@ -5,7 +5,7 @@ from dataclasses import dataclass
 # For each role, the keys of the columns that may hold it, the best first.
 ROLES = {
     "id": "eid lens_id key record_id id work_id publication_id pui embase_accession_id central_id "
-    "covidence_#",
+    "covidence_# ut_(unique_wos_id) ut_(unique_id)",
     "title": "title titles primary_title document_title article_title display_name original_title "
     "title_primary",
     "abstract": "abstract abstract_note notes_abstract original_abstract",
@@ -37,7 +37,8 @@ ROLES = {
     "keywords": "author_keywords keywords keyword manual_tags automatic_tags tags "
     "keywords.display_name",
     "subjects": "index_keywords indexed_keywords fields_of_study ieee_terms subject "
-    "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name",
+    "subjects emtree_drug_index_terms emtree_medical_index_terms topics.display_name "
+    "wos_categories",
     "major_subjects": "emtree_drug_index_terms_(major_focus) "
     "emtree_medical_index_terms_(major_focus)",
     "primary_subject": "primary_topic.display_name",
@@ -68,6 +69,8 @@ class Layout:
     weak_signs: tuple[str, ...] = ()
     # No program's export but a table of the user's own, which may be meant as a plain one.
     is_homemade: bool = False
+    # An export that a stored model may know as a plain table.
+    may_be_plain: bool = False
 
 
 _AUTHORS = ("authors", "author", "author_names", "author(s)")
@@ -150,6 +153,13 @@ LAYOUTS = (
             "title_primary periodical_full",
             "authors title publication volume number pages publisher",
         ),
+    ),
+    Layout(
+        "wos-excel",
+        "Web of Science, with its columns' full names",
+        ("article_title ut_(unique_wos_id)", "article_title ut_(unique_id)"),
+        comma_between_names=False,
+        may_be_plain=True,
     ),
     Layout(
         "papers-csv",
