@@ -13,6 +13,9 @@ from hetnet.files import PathLike
 from hetnet.formats import Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Entities, Labels
+from hetnet.graph.keys import label_key, label_text
+from hetnet.graph.labels import is_absent
+from hetnet.graph.missing import missing_marks
 from hetnet.graph.names import SCHEMA_PREDICATES, SKOS
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl")
@@ -27,14 +30,19 @@ def parents_in(
     members: dict[str, Class] = {}
     known = Classes((*X.classes, *(Class(c) for c in labels.classes if c not in X.classes)))
 
+    others: dict[str, str] = {}
+
     def id_of(name: Any) -> str:
-        return member.id if (member := known.find(str(name))) else str(name)
+        member = known.find(str(name))
+        return member.id if member else others.setdefault(label_key(name), label_text(name))
 
     if isinstance(given, Mapping):
         lists = ((c, p if isinstance(p, list | tuple | set) else [p]) for c, p in given.items())
-        pairs = [(id_of(child), id_of(p)) for child, above in lists for p in above]
+        pairs = [
+            (id_of(child), id_of(p)) for child, above in lists for p in above if not is_absent(p)
+        ]
     elif isinstance(given, os.PathLike) or Path(given).suffix.lower() in _TABLES:
-        pairs = [(id_of(child), id_of(parent)) for child, parent in _table_pairs(given)]
+        pairs = [(id_of(child), id_of(parent)) for child, parent in _table_pairs(given, known)]
     else:
         pairs, members = _graph_pairs(X, given, known)
     parents: dict[str, list[str]] = defaultdict(list)
@@ -43,7 +51,7 @@ def parents_in(
     return parents, members
 
 
-def _table_pairs(path: PathLike) -> list[tuple[str, str]]:
+def _table_pairs(path: PathLike, known: Classes) -> list[tuple[str, str]]:
     table = read_table(Source.at(path), known=(*_CHILD, *_PARENT))
     child, parent = table.position(*_CHILD), table.position(*_PARENT)
     if child is None or parent is None:
@@ -51,7 +59,10 @@ def _table_pairs(path: PathLike) -> list[tuple[str, str]]:
         raise InputError(
             "it lacks the columns class and parent", file=path, line=table.header_line, cure=cure
         )
-    return [(row[child], row[parent]) for row in table.rows if row[child] and row[parent]]
+    pairs = [(row[child], row[parent]) for row in table.rows if row[child] and row[parent]]
+    # R writes NA for the parent of a root.
+    marks = missing_marks({name for pair in pairs for name in pair}).sure - {c for c, _ in pairs}
+    return [pair for pair in pairs if pair[1] not in marks or pair[1] in known]
 
 
 def _graph_pairs(

@@ -63,15 +63,17 @@ def is_rounded(id: str) -> bool:
 
 
 def rounded_ids(cells: Collection[str]) -> set[str]:
-    """The rounded ids among a column's distinct cells. Some long ids end in zeros by chance."""
-    rounded = {cell for cell in cells if (len(cell) > 16 or "+" in cell) and is_rounded(cell)}
+    """The rounded ids among a column's cells. Some long ids end in zeros by chance."""
+    if max(map(len, cells), default=0) <= 16 and "+" not in "".join(cells):
+        return set()
+    rounded = {cell for cell in cells if cell[:1].isdigit() and is_rounded(cell)}
     is_chance = any(len(cell) > 16 and cell.isdigit() and cell not in rounded for cell in cells)
     return {cell for cell in rounded if not (is_chance and cell.isdigit())}
 
 
 def check_not_rounded(table: Table, position: int, cure: str = "", repeated: bool = False) -> None:
     """Refuse rounded ids; with `repeated`, only if different rows now share one."""
-    rounded, rows = rounded_ids(set(table.column(position))), dict[str, list[str]]()
+    rounded, rows = rounded_ids(table.column(position)), dict[str, list[str]]()
     for line, row in zip(table.lines, table.rows, strict=True) if rounded else ():
         id = row[position]
         # Digits alone may be whole ids, unless they make two rows one.

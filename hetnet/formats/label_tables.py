@@ -9,14 +9,14 @@ from hetnet.errors import InputError, listed
 from hetnet.files import PathLike
 from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
 from hetnet.formats.ids import check_not_rounded, is_index, whole_numbers
-from hetnet.formats.lists import label_separator, printed_lists, split
+from hetnet.formats.lists import doubt_about_flags, label_separator, printed_lists, split
 from hetnet.formats.missing import without_missing
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
 from hetnet.graph.flags import flags_in
-from hetnet.graph.keys import label_key, one_spelling
+from hetnet.graph.keys import one_spelling
 from hetnet.graph.names import is_iri
 from hetnet.reporting import notice
 
@@ -157,14 +157,7 @@ def _flag_columns(table: Table, positions: list[int]) -> list[int]:
         if flags_in(filter(None, table.column(position))) is None:
             break
         found.insert(0, position)
-    # The letters x and y may be ticks, but not side by side.
-    ticks = {
-        label_key(c)
-        for p in found
-        for c, on in zip(table.column(p), _flagged(table, p), strict=True)
-        if on
-    }
-    if len(ticks) > 1:
+    if flags_in(cell for position in found for cell in table.column(position) if cell) is None:
         return []
     if len(found) == 2 and any(
         all(row) for row in zip(*(_flagged(table, p) for p in found), strict=True)
@@ -196,6 +189,10 @@ def _labels(table: Table, position: int, entity: int, options: ReadOptions) -> l
         is_long = len(pairs) > 1.1 * len(set(table.column(entity)))
         tried = "|;" if is_long else "|;\n,"
         separator, doubt = label_separator(distinct, table.header[position], options, tried)
-    if doubt := table.doubts[table.keys[position]] or doubt:
+    if (
+        doubt := table.doubts[table.keys[position]]
+        or doubt
+        or doubt_about_flags(list(lists.values()), table.header[position], None)
+    ):
         raise InputError(doubt, file=table.source)
     return [split(lists.get(cell, cell), separator) for cell in cells]

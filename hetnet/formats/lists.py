@@ -4,10 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import islice
 
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.protocol import ReadOptions
-from hetnet.graph.keys import label_key, unescaped
+from hetnet.graph.keys import id_key, label_key, unescaped
 from hetnet.graph.missing import MARKS
 
 # A list as Python, NumPy, JSON, R, Spark and PostgreSQL print it.
@@ -44,6 +45,8 @@ def printed_lists(cells: Collection[str]) -> dict[str, str]:
     ({"['a, b', 'c']": 'a, b\\x1fc\\x1f', '[]': ''}, {})
     """
     bracketed = {c: m for c in cells if c[-1:] in "])}" and (m := _BRACKETED.fullmatch(c))}
+    if not bracketed:
+        return {}
     lists, is_shown = {}, False
     for cell, match in bracketed.items():
         found = _items(match[match.lastindex] if match.lastindex else "")
@@ -111,6 +114,19 @@ def label_separator(
     return None, ""
 
 
+def doubt_about_flags(cells: Collection[str], column: str, separator: str | None) -> str:
+    """The refusal for labels such as [0, 1, 0], which do not say what the classes are."""
+    rows = [split(cell, separator) for cell in islice(cells, 20)]
+    if len(set(map(len, rows))) != 1 or len(rows[0]) < 2 + (len(rows) < 2):
+        return ""
+    if not all(id_key(item) in ("0", "1") for row in rows for item in row):
+        return ""
+    return (
+        f"{column!r} holds a flag for each class, and no names. Give each class a column of its "
+        "own, and name each with --label."
+    )
+
+
 def _are_lists(cells: Collection[str], separator: str) -> bool | None:
     """In a list any value may come first or stand alone. The end of a name does neither."""
     if not any(separator in cell for cell in cells):
@@ -131,7 +147,8 @@ def _are_lists(cells: Collection[str], separator: str) -> bool | None:
     extending = [row for row in several if row[0] in alone and not re.search(r"\d", row[-1])]
     if separator != ",":
         return bool(mixing or extending or max(later.values()) > 1)
-    # Names have a space after a comma.
+    # Names have a space after a comma, and a capital.
     is_unspaced = all(re.search(r"[^\W\d]{2},\w", cell) for cell in written)
+    are_tags = len(several) > len(rows) / 2 and all(map(str.islower, written))
     is_unclear = len(mixing) >= len(several) / 4 or len(extending) > len(several) / 2
-    return None if is_unclear or is_unspaced else False
+    return None if is_unclear or is_unspaced or are_tags else False

@@ -8,6 +8,7 @@ import numpy as np
 
 from hetnet.errors import listed
 from hetnet.formats.cells import column_key
+from hetnet.formats.lists import separator_in_lists, split
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.tables import Table
 from hetnet.graph import Class, Graph
@@ -15,6 +16,7 @@ from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import id_key
 from hetnet.graph.missing import (
     MARKS,
+    MINUS_ONE,
     Marks,
     doubt_about,
     given_marks,
@@ -35,22 +37,29 @@ def without_missing(
     table, na_is_text = _without_bare_na(table)
     columns = [set(table.column(position)) for position in range(len(table.header))]
     has_na = ["NA" in cells and "NA" in missing_marks(cells - {""}).sure for cells in columns]
-    missing, doubts, emptied = {}, {}, {}
+    missing = dict.fromkeys(table.keys, tuple[str, ...]())
+    doubts, emptied = dict.fromkeys(table.keys, ""), {}
     for position, (name, cells) in enumerate(zip(table.header, columns, strict=True)):
         has_gaps, key = "" in cells, column_key(name)
         cells.discard("")
         given = _given(key, options) if position not in ids else set()
+        if not given and cells.isdisjoint(MARKS | MINUS_ONE) and position not in labels:
+            continue
+        # A mark may be one of the labels in a cell.
+        separator = separator_in_lists(cells) if position in labels else None
+        items = {cell: split(cell, separator) for cell in cells} if separator in ("|", ";") else {}
+        cells = set().union(*items.values()) if items else cells
         gone = {cell for cell in cells if id_key(cell) in given} if given else set()
         values = cells - gone - ({"NA"} if position in na_is_text else set())
-        marks = missing_marks(values, has_gaps, any(has_na))
+        marks = missing_marks(values, has_gaps, sum(has_na) > has_na[position])
         if position in ids:
             # A node may be called null, but not among p1, p2 and p3.
             are_numbered = marks.sure and all(any(map(str.isdigit, c)) for c in values - MARKS)
             marks = Marks(marks.sure if are_numbered else frozenset(), frozenset())
+        elif _is_screening(table, key, values - marks.sure):
+            marks = Marks(marks.sure | (MINUS_ONE & values), marks.doubtful)
         else:
             numbers = unlabelled_numbers(values - marks.sure, name, has_gaps or bool(marks.sure))
-            if _is_screening(table, key, values - marks.sure):
-                numbers = Marks(frozenset(v for v in values if id_key(v) == "-1"), frozenset())
             marks = Marks(marks.sure | numbers.sure, marks.doubtful | numbers.doubtful)
         if options.exact_labels:
             marks = Marks(frozenset() if position in labels else marks.sure, frozenset())
@@ -63,7 +72,12 @@ def without_missing(
             notice(f"{table.source}: in {name!r}, {listed(sorted(marks.sure))} means unlabelled.")
         missing[key] = tuple(sorted(given.union(map(id_key, marks.sure))))
         doubts[key] = doubt_about(marks.doubtful, name)
-        emptied[position] = dict.fromkeys(gone | marks.sure, "")
+        gone |= marks.sure
+        emptied[position] = dict.fromkeys(gone, "") | {
+            cell: (separator or "").join(item for item in found if item not in gone)
+            for cell, found in items.items()
+            if not gone.isdisjoint(found)
+        }
     return replace(table.respelt(emptied), missing=missing, doubts=doubts)
 
 

@@ -15,6 +15,7 @@ def flags_in(values: Iterable[str]) -> dict[str, bool] | None:
     ({'1.0': True, '0.0': False}, None)
     """
     keys = {value: label_key(value) for value in set(values)}
-    if not _SET.union(_UNSET).issuperset(keys.values()):
+    # Either letter is a tick, but together they are two classes.
+    if not _SET.union(_UNSET).issuperset(keys.values()) or {"x", "y"} <= set(keys.values()):
         return None
     return {value: keys[value] in _SET for value in sorted(keys, reverse=True)}

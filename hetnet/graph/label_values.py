@@ -92,8 +92,22 @@ def united(
         holder, known = seen.setdefault(label_key(member.id), (relation, member))
         return member if holder == relation else known
 
+    values = {
+        n: {m.id for members in found.values() for m in members} for n, found in relations.items()
+    }
+    flags = flags_in(set().union(*values.values()))
+    switches = [name for name in values if flags_in(values[name]) and len(values[name]) > 1]
+    if (
+        flags is None
+        and switches
+        and (others := [n for n in values if flags_in(values[n]) is None])
+    ):
+        odd = listed(sorted(values[others[0]]))
+        raise InputError(
+            f"{switches[0]!r} holds flags, but {others[0]!r} holds {odd}",
+            cure="Repeat --label either for columns of flags, or for columns of classes.",
+        )
     for name, found in relations.items():
-        flags = flags_in(member.id for members in found.values() for member in members)
         own = Class(name)
         for entity, members in found.items():
             more = members if flags is None else [own for m in members if flags[m.id]]

@@ -13,6 +13,7 @@ _WORDS = ("na", "n/a", "n.a.", "nan", "null", "none")
 _SIGNS = frozenset({"-", "--", "–", "—", "?", "."})
 # Among numbers, each of these stands for a missing one.
 MARKS = _WRITTEN.union(_SIGNS, _WORDS, map(str.upper, _WORDS), map(str.capitalize, _WORDS))
+MINUS_ONE = frozenset({"-1", "-1.0", "-1,0"})
 _NUMBER = re.compile(r"[-+−$€£¥]{0,2}[.,]?\d[\d.,:/ '-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+|[%$€£¥])?")
 _CODE = re.compile(r"[A-Z][A-Z0-9&/-]{1,5}")
 # Beside these, NA is North America.
@@ -54,7 +55,7 @@ def unlabelled_numbers(labels: Collection[str], name: str, has_gaps: bool) -> Ma
     >>> [set(unlabelled_numbers(y.split(), "y", False).doubtful) for y in ("-1 1", "-1 0 1")]
     [set(), {'-1'}]
     """
-    marks = frozenset(label for label in labels if label[:2] == "-1" and id_key(label) == "-1")
+    marks = MINUS_ONE.intersection(labels)
     rest = {id_key(label) for label in labels if label not in marks} if marks else set()
     is_scale = _SIGNED.fullmatch(name) or (has_gaps and rest == {"0", "1"})
     if len(rest) < 2 or is_scale or any(label[:1] in "-+" for label in rest):

@@ -284,3 +284,26 @@ def test_a_graph_that_has_ids_as_floats_is_joined(write):
     new = load(write("b.csv", "id,text,shop_id\n1,cod,5\n4,ash,5.0\n"), like=known)
     assert new.entities("row").iris[0] == known.entities("row").iris[0]
     assert {new.nodes.ids[shop] for shop in new.relation("shop_id").targets} == {"5.0"}
+
+
+def test_a_mark_in_a_list_is_what_it_is_alone(labelled):
+    assert labelled("fish|NA", "rock", "NA") == [["fish"], ["rock"], []]
+    assert labelled("EU|NA", "NA") == [["EU", "NA"], ["NA"]]
+
+
+def test_a_list_of_flags_is_no_list_of_labels(labelled):
+    with pytest.raises(InputError, match="a flag for each class"):
+        labelled("[1, 0, 0]", "[0, 1, 1]")
+    assert labelled("[0, 1]", "[1]") == [["0", "1"], ["1"]]
+
+
+def test_an_index_of_several_levels(write):
+    graph = load(write("a.csv", ",,text\n0,0,cod nets\n0,1,hot rock\n1,0,eel traps\n"))
+    assert list(graph.fields) == ["text"]
+
+
+def test_labels_that_are_keys_get_the_names_of_their_rows(write):
+    tracks = write("tracks.csv", "TrackId,Name,GenreId\n1,Cod,2.0\n2,Eel,2.0\n3,Ash,\n4,Ray,1.0\n")
+    genres = write("genres.csv", "GenreId,Name\n1,Jazz\n2,Shanty\n")
+    task = load(tracks, genres, label="GenreId").task(label="GenreId")
+    assert [task.classes[label].name for label in task.y] == ["Shanty", "Shanty", "Jazz"]

@@ -5,6 +5,7 @@ import pyarrow
 import pytest
 
 import hetnet
+from hetnet.classify.parents import parents_in
 from hetnet.decide.cost_tables import cost_array
 from hetnet.errors import InputError
 from hetnet.graph import Class, Classes, GraphBuilder, Labels
@@ -133,3 +134,14 @@ def test_a_typed_literal_keeps_its_spelling(tmp_path):
     (path := tmp_path / "a.ttl").write_text(rows)
     task = hetnet.load(path).task(label="toxic", test={"urn:x:2": 1})
     assert (task.classes.ids, task.test_labels.sets()) == (["0.0", "1.0"], [["1.0"]])
+
+
+def test_a_table_of_parents_as_r_saves_it(tmp_path):
+    (tree := tmp_path / "tree.csv").write_text("class,parent\nCOD,Fish\neel,fish\nFish,NA\n")
+    X, labels = hetnet.Entities.from_texts(["a", "b"]), Labels.of(["cod", "eel"])
+    assert parents_in(tree, X, labels)[0] == {"cod": ["Fish"], "eel": ["Fish"]}
+
+
+def test_flags_and_classes_do_not_mix():
+    with pytest.raises(InputError, match="'a' holds flags, but 'b' holds 0, 1, maybe"):
+        graph_with(a=[1, 0, 0], b=["0", "1", "maybe"]).task(label=["a", "b"])

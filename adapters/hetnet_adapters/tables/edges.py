@@ -61,16 +61,15 @@ def add_edges(
         builder.predicate(name, iri=iri)
         return iri
 
+    (start, end), (find_start, find_end), (start_type, end_type) = ends, finders, types
     for line, row, value in zip(
         table.lines, table.rows, weights_of(table, weight, reading), strict=True
     ):
-        if not all(row[end] for end in ends):
+        if not row[start] or not row[end]:
             reading.bad("the link lacks one of its ends", table.source, line, "Fill it in")
         elif not math.isnan(value):
-            source, target = (
-                find(bare(row[end]), "" if type is None else row[type])
-                for find, end, type in zip(finders, ends, types, strict=True)
-            )
+            source = find_start(bare(row[start]), "" if start_type is None else row[start_type])
+            target = find_end(bare(row[end]), "" if end_type is None else row[end_type])
             name = (relation is not None and bare(row[relation])) or default
             builder.link(source, predicate(name), target, value)
     if relation is not None:

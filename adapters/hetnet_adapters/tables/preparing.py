@@ -6,11 +6,12 @@ from dataclasses import replace
 from hetnet.formats import Reading, ReadOptions
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.ids import check_not_rounded, whole_numbers
-from hetnet.formats.lists import printed_lists, separator_in_lists, split
+from hetnet.formats.lists import printed_lists, split
 from hetnet.formats.missing import known_values, without_missing
 from hetnet.formats.tables import Table, column_key
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.roles import given_roles, is_label
+from hetnet_adapters.tables.roles import given_roles, is_label, link_role
+from hetnet_adapters.tables.values import Values
 
 
 def prepared(table: Table, reading: Reading) -> Table:
@@ -31,11 +32,12 @@ def prepared(table: Table, reading: Reading) -> Table:
     spellings = {}
     for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
         if position in ids:
-            cure = f"do without them: --column {name}=ignore"
+            cure = "" if key in ends else f"do without them: --column {name}=ignore"
             check_not_rounded(table, position, cure, repeated=key not in ends)
         if given.get(key) == "text" or headings.TEXT.fullmatch(key):
             continue
-        cells = set(table.column(position)) - {""}
+        cells = set(table.column(position))
+        cells.discard("")
         lists = {} if position in ids else printed_lists(cells)
         # A model that was trained on such cells knows them only as they are written.
         if lists and options.like and not known_values(options.like, name).isdisjoint(lists):
@@ -44,7 +46,7 @@ def prepared(table: Table, reading: Reading) -> Table:
             lists = {}
         spellings[position] = lists or whole_numbers(cells)
     table = table.respelt(spellings)
-    return _joined(table, twins) if twins else table
+    return _joined(table, twins, options) if twins else table
 
 
 def _with_names(table: Table) -> Table:
@@ -69,16 +71,17 @@ def _twins(table: Table, options: ReadOptions) -> list[list[int]]:
     return [positions for positions in found.values() if len(positions) > 1]
 
 
-def _joined(table: Table, twins: list[list[int]]) -> Table:
+def _joined(table: Table, twins: list[list[int]], options: ReadOptions) -> Table:
     """With the values of each group of columns as a list in the first of them."""
     rows, doubts = [list(row) for row in table.rows], dict(table.doubts)
     for positions in twins:
-        separator = separator_in_lists({row[i] for row in rows for i in positions})
+        values = Values(row[i] for row in rows for i in positions)
+        role = link_role("", table.header[positions[0]], values, options)
         for row in rows:
-            values = (value for i in positions for value in split(row[i], separator))
-            row[positions[0]] = "".join(value + LIST_SEPARATOR for value in values)
+            items = (item for i in positions for item in split(row[i], role.separator))
+            row[positions[0]] = "".join(item + LIST_SEPARATOR for item in items)
         keys = [table.keys[position] for position in positions]
-        doubts[keys[0]] = max(doubts[key] for key in keys)
+        doubts[keys[0]] = max(role.doubt, *(doubts[key] for key in keys))
     spare = {position for positions in twins for position in positions[1:]}
     header, *rows = (
         [cell for i, cell in enumerate(row) if i not in spare] for row in (table.header, *rows)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hetnet.errors import unknown_name
 from hetnet.formats import ReadOptions
 from hetnet.formats.ids import is_index, rounded_ids
-from hetnet.formats.lists import label_separator
+from hetnet.formats.lists import doubt_about_flags, label_separator
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph.names import is_iri
 from hetnet_adapters.tables import headings
@@ -42,9 +42,13 @@ def index_keys(tables: list[Table], options: ReadOptions) -> list[str]:
     wanted = {*given_roles(options), *options.label_keys}
     found: dict[str, bool] = {}
     for table in tables:
+        is_leading = True
         for position, key in enumerate(table.keys):
             is_free = key not in wanted and len(table.header) > 1 and found.get(key, True)
-            found[key] = is_free and is_index(key, table.column(position))
+            # An index may have several levels.
+            name = "" if is_leading and key == f"column_{position + 1}" else key
+            found[key] = is_free and is_index(name, table.column(position))
+            is_leading &= found[key]
     return [key for key in found if found[key]]
 
 
@@ -57,6 +61,11 @@ def naming_column(
         if given.get(key) == "id":
             return key, "set by --column"
     free = [key for key in columns if key not in given and not is_label(key, options)]
+    for key, values in list(columns.items())[:1]:
+        # With --label genre_id, the table of genres still goes by its genre_id.
+        is_key = key in options.label_keys and key not in given and words[key].endswith("_id")
+        if is_key and values.is_full and values.variety == 1 and len(values.cells) > 1:
+            return key, "the ids of the classes"
     for key in headings.ROW_ID:
         if key in free and columns[key].cells:
             return key, "by its name"
@@ -95,7 +104,12 @@ def link_role(reason: str, name: str, values: Values, options: ReadOptions) -> R
     if not is_label(column_key(name), options):
         options = replace(options, label_separator=None) if options.label else options
     if values.separator and not options.label_separator:
-        return Role("link", reason, values.separator)
+        return Role(
+            "link",
+            reason,
+            values.separator,
+            doubt_about_flags(values.distinct, name, values.separator),
+        )
     return Role("link", reason, *label_separator(values.distinct, name, options))
 
 
