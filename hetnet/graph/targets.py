@@ -1,7 +1,5 @@
 """Which entities a task is about."""
 
-from collections import Counter
-
 import numpy as np
 
 from hetnet.graph import names
@@ -35,9 +33,7 @@ def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[s
         return ()
     members = graph.members_of(iri)
     if label == names.RDF_TYPE:
-        typed = graph.links_of(label)
-        kinds = Counter(typed.targets[np.isin(typed.sources, members)].tolist())
-        return (iri,) if len(kinds) > 2 else ()
+        return (iri,) if _is_to_be_refined(graph, iri) else ()
     if others := len(np.setdiff1d(labelled, members)):
         notice(
             f"The target is {graph.type_catalog.names[iri]}, the type with the most labels. "
@@ -63,6 +59,18 @@ def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.n
     return np.union1d(np.setdiff1d(peers, classes), labelled).astype(np.int32)
 
 
+def _is_to_be_refined(graph: Graph, iri: str) -> bool:
+    """Whether the job is to tell the kinds of one type apart, rather than to type the untyped."""
+    members, links, rows = graph.members_of(iri), graph.links_of(names.RDF_TYPE), graph.statements
+    if len(np.unique(links.targets[np.isin(links.sources, members)])) <= 2:
+        return False
+    rows = rows[(rows.predicate == graph.predicate_codes[names.RDF_TYPE]) & ~rows.derived]
+    typed = graph.nodes.canonical[rows.subject]
+    with_kind = typed[~np.isin(rows.object, graph.ancestors_of(graph.nodes.by_iri[iri]))]
+    without_kind = np.setdiff1d(np.intersect1d(members, typed), with_kind)
+    return len(np.setdiff1d(_in_roles_of(graph, typed), typed)) <= len(without_kind)
+
+
 def _in_roles_of(graph: Graph, typed: np.ndarray) -> np.ndarray:
     """Types differ in what they have, so a peer needs only one property or link of any of them."""
     links, iris = graph.links_of(names.RDF_TYPE), graph.nodes.iris
@@ -75,7 +83,10 @@ def _in_roles_of(graph: Graph, typed: np.ndarray) -> np.ndarray:
     roles = [field.entities for field in graph.fields.values()]
     roles += [end for r in graph.relations.values() for end in (r.sources, r.targets)]
     peers = np.concatenate([typed, *(role for role in roles if np.isin(role, typed).any())])
-    return np.union1d(np.setdiff1d(peers, terms), typed).astype(np.int32)
+    # What a mapping made up, such as a venue for a journal's name, is not the user's to type.
+    rows = graph.statements[~graph.statements.derived]
+    stated = graph.nodes.canonical[np.r_[rows.subject, rows.object[rows.object >= 0]]]
+    return np.intersect1d(np.setdiff1d(peers, np.setdiff1d(terms, typed)), stated).astype(np.int32)
 
 
 def _is_of_schema(type_iri: str) -> bool:

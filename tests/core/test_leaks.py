@@ -140,7 +140,7 @@ def test_a_hidden_inverse_states_no_labels():
 
 def test_entities_of_a_rare_type_are_classified_too():
     text = "".join(f':m{n} a :Film; :title "t{n}" . ' for n in range(8))
-    text += ':a a :Actor; :born 1950 . :m0 :in :fr . :fr a :Land .'
+    text += ":a a :Actor; :born 1950 . :m0 :in :fr . :fr a :Land ."
     text += ':Film a owl:Class; :title "Film" .'
     text += ':m9 :title "u"; :in :it; :page <http://e.org/9.html> . :b :born 1960 .'
     task = turtle(text).task(label="rdf:type")
@@ -154,3 +154,13 @@ def test_the_term_that_a_reader_chose_does_not_name_the_labels():
     with pytest.raises(InputError, match=r"no relation 'topic'.*--label keyword"):
         graph.task(label="topic")
     assert len(graph.task(label="keyword").X) == len(graph.task(label="foaf:topic").X) == 4
+
+
+def test_a_common_supertype_does_not_leave_the_untyped_out():
+    text = "".join(
+        f":{kind} rdfs:subClassOf :Person . :{kind}1 a :{kind}; :born 1 ." for kind in "ABC"
+    )
+    task = turtle(text + ':f a :Film; :title "t" . :g :title "u" . :h :born 2 .').task(
+        label="rdf:type"
+    )
+    assert (len(task.X), task.unlabelled.ids) == (4, [E + "g", E + "h"])
