@@ -11,6 +11,7 @@ from hetnet.errors import InputError
 from hetnet.files import PathLike, as_text, atomic_output, guard_cell
 from hetnet.formats import Source
 from hetnet.formats.tables import read_tables
+from hetnet.formats.workbook_output import save_workbook
 from hetnet.graph import Entities
 from hetnet.reporting import track
 from hetnet.results.table import write_table
@@ -97,7 +98,7 @@ def _write(rows: Iterable[dict[str, Any]], columns: list[str], path: PathLike) -
     suffix = Path(path).suffix.lower()
     with atomic_output(path) as stream:
         if suffix == ".xlsx":
-            _workbook(rows, columns).save(stream)
+            save_workbook(_workbook(rows, columns), stream)
         else:
             # Without this mark Excel reads UTF-8 in the system's legacy encoding.
             stream.write(codecs.BOM_UTF8)

@@ -1,5 +1,6 @@
 """Which formats can be written back, and by what. Where a suffix fits two, the input decides."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
@@ -33,7 +34,7 @@ def _as_text(job: WriteBack, stream: BinaryIO) -> None:
     (writer or partial(tables.write_back, ".txt"))(job, stream)
 
 
-_WRITERS = {
+_WRITERS: dict[str, Callable[[WriteBack, BinaryIO], None]] = {
     "bibtex": bibtex.write_back,
     "ris": ris.write_back,
     "medline": pubmed.as_text,

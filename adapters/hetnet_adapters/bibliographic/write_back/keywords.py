@@ -6,9 +6,9 @@ from collections.abc import Callable
 from hetnet_adapters.bibliographic.marks import MARK
 
 # The semicolon of a character reference, and LaTeX's \, and \;, part no keywords.
-_CHARACTER = r"&#?\w+;|\\.|[^\s,;]"
+_CHARACTER = r"&(?:#\w+|amp|lt|gt|quot|apos);|[^\s,;]"
+_VISIBLE = re.compile(r"&#?\w+;|\\[,;]|[^\s,;]")
 _GROUP = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
-_VISIBLE = re.compile(_CHARACTER)
 
 
 class KeywordLists:
@@ -20,8 +20,8 @@ class KeywordLists:
     '5\\,mm, hetnet: Cod, '
     """
 
-    def __init__(self, mark: str, space: str = r"\s") -> None:
-        self._later = re.compile(rf"(?<!\\)[,;](?:{space})*+{mark}")
+    def __init__(self, mark: str, space: str = r"\s", separator: str = "[,;]") -> None:
+        self._later = re.compile(rf"{separator}(?:{space})*+{mark}")
         self._first = re.compile(rf"\A(?:{space})*+{mark}(?:\s*[,;]\s*(?=[^\s,;]))?")
 
     def without_marks(self, text: str) -> str:
@@ -47,7 +47,7 @@ def _agreement(after: list[str], before: list[str], added: int) -> tuple[bool, b
 
 
 _WORDS = rf"\*?{MARK.pattern}(?:\s*+(?:{_CHARACTER}))*+"
-_BRACED_WORDS = rf"{MARK.pattern}(?:\s*+(?:{_GROUP}|(?![{{}}])(?:{_CHARACTER})))*+"
+_BRACED_WORDS = rf"{MARK.pattern}(?:\s*+(?:{_GROUP}|\\[,;]|[^\s,;{{}}]))*+"
 PLAIN = KeywordLists(_WORDS)
 JSON = KeywordLists(_WORDS, space=r"\s|\\[nrt]")
-LATEX = KeywordLists(rf"(?:{_BRACED_WORDS}|\{{{_BRACED_WORDS}\}})")
+LATEX = KeywordLists(rf"(?:{_BRACED_WORDS}|\{{{_BRACED_WORDS}\}})", separator=r"(?<!\\)[,;]")

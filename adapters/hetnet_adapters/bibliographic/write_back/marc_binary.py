@@ -18,7 +18,7 @@ Marc = tuple[str, list[Field]]
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job.graph)
+    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job)
     for source in labelled.own:
         if labelled.formats[source] == "marc":
             stream.writelines(_patched_file(source, labelled, cataloguer))

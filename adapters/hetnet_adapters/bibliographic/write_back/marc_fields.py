@@ -8,7 +8,8 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from hetnet.graph import Class, Graph, names
+from hetnet.formats import WriteBack
+from hetnet.graph import Class, names
 from hetnet_adapters.bibliographic.cleaning import label_key
 from hetnet_adapters.bibliographic.marc.fields import Field, added_by_hetnet
 from hetnet_adapters.bibliographic.marc.headings import SUBDIVISIONS, SUBJECTS, heading_of
@@ -33,12 +34,13 @@ class Change(NamedTuple):
 
 
 class Cataloguer:
-    """Knows how the catalogue behind a graph writes each class."""
+    """Knows how the catalogue that a model learned from writes each class."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, job: WriteBack) -> None:
+        graphs = [graph.whole for graph in (job.options.like, job.graph) if graph is not None]
         # By a key of an authority, a whole heading or a main heading; the commonest first.
         self._forms: dict[tuple[str, str], list[Field]] = defaultdict(list)
-        for text in dict.fromkeys(graph.report.marc_headings):
+        for text in dict.fromkeys(t for graph in graphs for t in graph.report.marc_headings):
             heading = heading_of(field := Field.parse(text[:3], text[3:]))
             self._forms["authority", authority_key(heading.authority)].append(field)
             self._forms["vocabulary", _vocabulary(heading.authority)].append(field)

@@ -19,7 +19,7 @@ _START = f'<?xml version="1.0" encoding="UTF-8"?>\n<collection{_NAMESPACE}>\n'
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job.graph)
+    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job)
     first = next((s for s in labelled.own if labelled.formats[s] == "marcxml"), None)
     # Only a collection can take more records.
     if first and root_name(first) != "collection" and (len(labelled.own) > 1 or labelled.foreign):

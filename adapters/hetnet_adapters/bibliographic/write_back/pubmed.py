@@ -58,7 +58,7 @@ def as_xml(job: WriteBack, stream: BinaryIO) -> None:
             f"{len(labelled.foreign):,} records are not in PubMed XML, and cannot be added to it"
         )
         raise InputError(problem, cure="Write RIS or MARCXML, with the suffix .ris or .marcxml.")
-    edits, more, record = [], [], None
+    edits, more, record = list[Edit](), [], None
     for position, record in enumerate(xml_text.elements_in(out.text, RECORDS)):
         edits += _edits(out.text, record, marks.get(position))
     for source, marks in rest:

@@ -1,7 +1,7 @@
 """Edits to a text file that leave all its other bytes as they are."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import BinaryIO, NamedTuple
 
 from hetnet.formats import Source
@@ -27,6 +27,10 @@ def _in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted(edits, key=lambda edit: edit[:2])
 
 
+def _common_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
 def newline_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
 
@@ -47,14 +51,14 @@ class Output:
     """A file that starts with the first of the `sources`, in its encoding; else a new one."""
 
     def __init__(self, sources: Iterable[Source], escape: Callable[[str], str] = numbered) -> None:
-        self._first, *rest = list(sources) or [None]
+        rest = iter(sources)
+        self._first = next(rest, None)
         self._escape, self._has_escaped = escape, False
         self.text = self._first.text() if self._first else ""
         self.newline = newline_of(self.text)
         self._charset = self._first.charset if self._first else "utf-8"
         if not self._charset.lower().startswith("utf") and any(
-            other and other.charset != self._charset and not other.text().isascii()
-            for other in rest
+            other.charset != self._charset and not other.text().isascii() for other in rest
         ):
             notice("The output is UTF-8, as the files differ in their encodings.")
             self._first, self._charset = None, "utf-8"
@@ -103,9 +107,15 @@ class Output:
             data = spliced if spliced.decode(self._charset, "replace") == text else data
         stream.write(mark + data)
 
+    def _narrowed(self, edit: Edit) -> Edit:
+        old, new = self.text[edit.start : edit.end], edit.text
+        head = _common_start(old, new)
+        tail = _common_start(old[head:][::-1], new[head:][::-1])
+        return Edit(edit.start + head, edit.end - tail, new[head : len(new) - tail])
+
     def _spliced(self, original: bytes, edits: Sequence[Edit]) -> bytes:
         pieces, done, offset = [], 0, 0
-        for start, end, text in _in_order(edits):
+        for start, end, text in map(self._narrowed, _in_order(edits)):
             kept = offset + len(self.text[done:start].encode(self._charset))
             pieces += [original[offset:kept], text.encode(self._charset)]
             done, offset = end, kept + len(self.text[start:end].encode(self._charset))

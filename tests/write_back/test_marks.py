@@ -1,0 +1,150 @@
+"""What a write-back leaves of the user's keywords, and of earlier marks."""
+
+import json
+
+import pytest
+from lxml import etree
+
+from hetnet.errors import InputError
+
+RIS = "TY  - JOUR\nTI  - Cod\n{}ER  - \n"
+MEDLINE = b"PMID- 1\nTI  - Cod\nOT  - nets\nEDAT- 2020\nSO  - J\n"
+PUBMED = (
+    b"<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>Cod"
+    b"</ArticleTitle></Article><CoiStatement/></MedlineCitation></PubmedArticle></PubmedArticleSet>"
+)
+FILES = {
+    "a.ris": RIS.format("").encode(),
+    "a.bib": b"@article{k, title = {Cod}}\n",
+    "a.json": b'[{"id": "k", "type": "article-journal", "title": "Cod"}]',
+    "a.nbib": MEDLINE,
+    "a.txt": MEDLINE,
+    "pubmed.xml": PUBMED,
+    "a.mrc": b"00060nam a2200049   4500001000200000245000800002\x1e7\x1e00\x1faCod\x1e\x1d",
+    "marc.xml": b'<record><leader/><controlfield tag="001">7</controlfield></record>',
+    "a.csv": b"id,text\na,cod nets\nb,rock lava\n",
+    "a.jsonl": b'{"id": "a", "text": "cod nets"}\n{"id": "b", "text": "rock lava"}\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("KW  - hetnet: Old; mine\n", "KW  - mine\n"),
+        ("KW  - hetnet: R&D; mine\n", "KW  - mine\n"),
+        ("KW  - mine; hetnet: Old; yours\n", "KW  - mine; yours\n"),
+        ("KW  - mine\nhetnet: Old\nyours\n", "KW  - mine\nyours\n"),
+        ("KW  - hetnet: Old\nmine\nPY  - 2020\n", "KW  - mine\nPY  - 2020\n"),
+        ("KW  - Hetnet: Old\nN1  - hetnet: a note\n", "N1  - hetnet: a note\n"),
+    ],
+)
+def test_ris_keeps_the_keywords_beside_a_mark(write, before, after):
+    expected = RIS.format(f"{after}KW  - hetnet: Cod\n")
+    assert write("a.ris", RIS.format(before).encode()).decode() == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (r"{5\,mm, hetnet: Old}", r"{5\,mm, hetnet: Cod}"),
+        ("{{A; B}, C, hetnet: Old}", "{{A; B}, C, hetnet: Cod}"),
+        ("{hetnet: Old; a ;b}", "{a ;b; hetnet: Cod}"),
+        ("{a,{hetnet: Old},\n   b}", "{a,\n   b, hetnet: Cod}"),
+        ("k # {, hetnet: Old}", "k # {, hetnet: Cod}"),
+        ("{a, hetnet: Old}, keywords = {b}", "{a}, keywords = {b; hetnet: Cod}"),
+    ],
+)
+def test_bibtex_keeps_the_keywords_as_they_were_written(write, before, after):
+    entry = '@string{k = "a"}\n@article{k, title = {Cod}, keywords = %s}'
+    assert write("a.bib", (entry % before).encode()).decode() == entry % after
+
+
+def test_csl_keeps_the_keys_beside_its_items_when_records_are_added(write):
+    data = b'{"lang": "nb", "references": %b, "nocite": "@*"}' % FILES["a.json"]
+    written = json.loads(write("a.json", data, more={"b.bib": b"@book{b, title = {Lava}}"}))
+    assert (written["lang"], written["nocite"]) == ("nb", "@*")
+    found = [(item["title"], item["keyword"]) for item in written["references"]]
+    assert found == [("Cod", "hetnet: Cod"), ("Lava", "hetnet: Cod")]
+
+
+def test_pubmed_gets_other_terms_where_it_has_its_own(write):
+    assert write("a.nbib", MEDLINE) == MEDLINE.replace(b"EDAT", b"OT  - hetnet: Cod\nEDAT")
+    (citation,) = etree.fromstring(write("a.xml", PUBMED, ["A & B"])).iter("MedlineCitation")
+    assert [child.tag for child in citation] == ["PMID", "Article", "KeywordList", "CoiStatement"]
+    assert citation.findtext("KeywordList/Keyword") == "hetnet: A & B"
+
+
+def test_pubmed_files_are_joined_and_take_no_record_that_they_cannot_hold(write):
+    second = PUBMED.replace(b">1<", b">2<").replace(b"Cod", "Lavå".encode())
+    root = etree.fromstring(write("a.xml", PUBMED, more={"b.xml": second}))
+    assert root.xpath("//ArticleTitle/text()") == ["Cod", "Lavå"]
+    assert root.xpath("//Keyword/text()") == ["hetnet: Cod"] * 2
+    text = write("a.nbib", MEDLINE, more={"b.xml": second}).decode()
+    assert "SO  - J\n\nPMID- 2\nTI  - Lavå\nOT  - hetnet: Cod\n" in text
+    for name in ("a.nbib", "pubmed.xml"):
+        with pytest.raises(InputError, match="Write RIS"):
+            write(name, FILES[name], more={"b.bib": b"@book{b, title = {Lava}}"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "mark"),
+    [
+        ("a.ris", RIS.format("AU  - Müller, Zoë\n"), b"hetnet: &#321;&#243;d"),
+        ("a.bib", "@book{k, title = {Cod}, author = {Müller, Zoë}}", rb"hetnet: {\L}{\'o}d"),
+        ("a.csv", "id;text\na;Müller fängt\nb;Zoë\n", b';"&#321;&#243;d"'),
+    ],
+)
+def test_a_guessed_encoding_gets_only_ascii(write, name, text, mark):
+    data = text.encode("cp1252")
+    written = write(name, data, ["Łód"])
+    assert mark in written
+    assert [byte for byte in written if byte > 127] == [byte for byte in data if byte > 127]
+    assert b"S\xf8r" in write(name, data, ["Sør"], encoding="cp1252")
+
+
+def test_a_character_with_two_codes_keeps_the_one_that_it_had(write):
+    data = RIS.format("").encode().replace(b"Cod", b"\xfa\x5c\xed\x40")
+    expected = data.replace(b"ER", b"KW  - hetnet: Cod\nER")
+    assert write("a.ris", data, encoding="cp932") == expected
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_origins_differ_and_a_guess_replaces_no_decision(write, name):
+    data = FILES[name]
+    guess, given, decided = (write(name, data, origin=o) for o in ("model", "given", "person"))
+    assert len({data, guess, given, decided}) == 4
+    assert b"person" in decided and b"given" in given
+    assert write(name, given, ["Rock"]) == given
+    assert write(name, decided, ["Rock"]) == write(name, decided, ["Rock"], "given") == decided
+    for earlier in (guess, given, decided):
+        again = write(name, earlier, ["Rock"], "person")
+        assert b"Rock" in again and again.count(b"Cod") == data.count(b"Cod")
+    rejected = write(name, data, [], "person")
+    assert b"person" in rejected and write(name, rejected, ["Rock"]) == rejected
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(("suffix", "mark"), [(".ris", b"person: Eel"), (".tsv", b"person\tEel")])
+def test_a_decision_survives_conversion(write, name, suffix, mark):
+    converted = write(name, write(name, FILES[name], ["Eel"], "person"), ["Rock"], suffix=suffix)
+    assert mark in converted and b"Rock" not in converted
+
+
+def test_the_commands_mark_given_labels_unless_the_record_states_them(run, tmp_path):
+    topics = [("cod nets trawl", "fish"), ("lava rock magma", "rock")] * 4 + [("cod trawl", "")]
+    records = (
+        f"TY  - JOUR\nID  - r{i}\nTI  - {t} {i}\nC1  - {k}\nER  - \n"
+        for i, (t, k) in enumerate(topics)
+    )
+    (path := tmp_path / "a.ris").write_text("".join(records))
+    rows = "".join(f"r{i},{label}y\n" for i, (_, label) in enumerate(topics) if label)
+    (labels := tmp_path / "labels.csv").write_text(f"entity,label\n{rows}")
+
+    def marks(*task):
+        result = run("classify", path, *task, "--model", "knn", "-o", out := tmp_path / "out.ris")
+        assert result.status == 0, result.err
+        return [line[6:] for line in out.read_text().splitlines() if line.startswith("KW")]
+
+    assert marks("--label", "C1") == ["hetnet: fish"]
+    given = ["hetnet-given: fishy", "hetnet-given: rocky"] * 4
+    assert marks("--labels", labels) == [*given, "hetnet: fishy"]
