@@ -34,7 +34,7 @@ def without_missing(
     `labels` and `ids` are the positions of the columns that hold those.
     """
     options = reading.options
-    table, na_is_text = _without_bare_na(table)
+    table, na_is_text = without_bare_na(table)
     columns = [set(table.column(position)) for position in range(len(table.header))]
     has_na = ["NA" in cells and "NA" in missing_marks(cells - {""}).sure for cells in columns]
     missing = dict.fromkeys(table.keys, tuple[str, ...]())
@@ -88,7 +88,7 @@ def _is_screening(table: Table, key: str, values: set[str]) -> bool:
     return (is_named or are_papers) and {"0"} <= set(map(id_key, values)) <= {"-1", "0", "1"}
 
 
-def _without_bare_na(table: Table) -> tuple[Table, set[int]]:
+def without_bare_na(table: Table) -> tuple[Table, set[int]]:
     """R quotes all text and no NA. Also gives the columns in which an NA that is left is text."""
     if not table.separator or not table.source.head.startswith('"'):
         return table, set()

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from hetnet.graph.keys import id_key
 
 # What programs write, which names no class.
-_WRITTEN = frozenset({"NaN", "NaT", "<NA>", "<na>", "#N/A", "#NA", "#NULL!", "#NV", "\\N", "NULL"})
+WRITTEN = frozenset({"NaN", "NaT", "<NA>", "<na>", "#N/A", "#NA", "#NULL!", "#NV", "\\N", "NULL"})
 _WORDS = ("na", "n/a", "n.a.", "nan", "null", "none")
 _SIGNS = frozenset({"-", "--", "–", "—", "?", "."})
 # Among numbers, each of these stands for a missing one.
-MARKS = _WRITTEN.union(_SIGNS, _WORDS, map(str.upper, _WORDS), map(str.capitalize, _WORDS))
+MARKS = WRITTEN.union(_SIGNS, _WORDS, map(str.upper, _WORDS), map(str.capitalize, _WORDS))
 MINUS_ONE = frozenset({"-1", "-1.0", "-1,0"})
 _NUMBER = re.compile(r"[-+−$€£¥]{0,2}[.,]?\d[\d.,:/ '-]*(?:[eE][-+]?\d+|T[\d:.+Z-]+|[%$€£¥])?")
 _CODE = re.compile(r"[A-Z][A-Z0-9&/-]{1,5}")
@@ -86,7 +86,7 @@ def doubt_about(marks: Collection[str], column: str) -> str:
 
 def _is_missing(mark: str, rest: list[str], has_gaps: bool, na_elsewhere: bool) -> bool | None:
     """None where the other values, which are no numbers, leave it open."""
-    if mark in _WRITTEN:
+    if mark in WRITTEN:
         return True
     if mark in _SIGNS:
         # Plus and minus, or the tags of punctuation.

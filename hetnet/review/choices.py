@@ -2,26 +2,12 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from hetnet.errors import InputError
 from hetnet.graph import Class, Classes
 
 NO_CLASS = "(none)"
-
-
-def find_class(classes: Classes, text: str) -> Class | None:
-    """By id or name; failing that, the only class that differs just in case or spacing.
-
-    >>> find_class(Classes((Class("Deep sea"),)), "DEEP  SEA").id
-    'Deep sea'
-    """
-    if found := classes.find(text):
-        return found
-    wanted = _folded(text)
-    alike = [member for member in classes if wanted in map(_folded, (member.id, member.name))]
-    return alike[0] if len(alike) == 1 else None
 
 
 def search_classes(classes: Classes, text: str, limit: int) -> list[Class]:
@@ -47,7 +33,7 @@ def class_ids(classes: Classes, labels: Iterable[str], new_classes: bool) -> tup
     """The ids of classes that are given by id or name, each once."""
     ids = dict[str, None]()
     for label in [labels] if isinstance(labels, str) else map(str, labels):
-        member = find_class(classes, label)
+        member = classes.find(label)
         if member is None and not (new_classes and label.strip()):
             close = " or ".join(member.name for member in search_classes(classes, label, 3))
             cure = f"Did you mean {close}?" if close else "Use a class's name or id."
@@ -76,7 +62,3 @@ def split_labels(cell: str, classes: Classes) -> list[str]:
         labels.append("".join(pieces[start:end]).strip())
         start = end + 1
     return list(filter(None, labels))
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())

@@ -7,17 +7,23 @@ from dataclasses import replace
 from hetnet.errors import InputError, listed
 from hetnet.files import PathLike
 from hetnet.formats import Source
-from hetnet.formats.tables import read_table
+from hetnet.formats.cells import finite_number
+from hetnet.formats.missing import without_bare_na
+from hetnet.formats.tables import Table, read_table
 from hetnet.graph import Classes
+from hetnet.graph.keys import label_key
+from hetnet.graph.missing import WRITTEN
 from hetnet.reporting import notice
-from hetnet.review.choices import NO_CLASS, find_class, split_labels
+from hetnet.review.choices import NO_CLASS, split_labels
 from hetnet.review.items import Item
 from hetnet.review.log import Entry
 from hetnet.review.review import Review
 from hetnet.review.sheet_rows import SheetRows
 
-_YES = frozenset({"x", "y", "yes", "ok", "true", "1", "1.0", "a", "accept", "✓", "✔"})
-_NO = frozenset({"", "n", "no", "false", "0", "0.0"})
+_YES = frozenset({"x", "y", "yes", "ok", "true", "1", "a", "accept", "✓", "✔"})
+_NO = frozenset({"", "n", "no", "false", "0"})
+# A mark such as ? or none is a person's, and must not pass in silence.
+_EMPTY = WRITTEN | {"NA", "nan"}
 _MOST_FAULTS = 50
 
 
@@ -43,7 +49,7 @@ def import_sheet(
         )
     classes, faults, unmarked = review.classes, [], []
     found: dict[str, tuple[int, Entry]] = {}
-    rows = [dict(zip(table.keys, cells, strict=True)) for cells in table.rows]
+    rows = _rows(table, classes)
     shown = SheetRows(review, rows)
     for position, (line, row) in enumerate(zip(table.lines, rows, strict=True)):
         if position not in shown and not row.get("accept") and not row.get("label"):
@@ -78,6 +84,27 @@ def import_sheet(
     )
 
 
+def _rows(table: Table, classes: Classes) -> list[dict[str, str]]:
+    """Without the NA that R and pandas put into empty cells, unless that is a class."""
+    table, quoted = without_bare_na(table)
+    keys, is_settled = table.keys, table.position("label") in quoted
+    rows = [dict(zip(keys, cells, strict=True)) for cells in table.rows]
+    marks = _EMPTY.intersection(cell for row in table.rows for cell in row)
+    for mark in marks:
+        is_class = classes.find(mark) is not None
+        fills_gaps = any(row.get("accept") == mark == row.get("label") for row in rows)
+        if is_class and fills_gaps and not is_settled:
+            raise InputError(
+                f"{mark} is a class, and also stands in this sheet's empty cells",
+                file=table.source,
+                cure='Save the sheet with those cells empty, as na = "" does in R.',
+            )
+        kept = ("entity", "label", "proposed") if is_class else ("entity",)
+        for row in rows:
+            row.update({key: "" for key, cell in row.items() if cell == mark and key not in kept})
+    return rows
+
+
 def _decision(
     review: Review,
     classes: Classes,
@@ -87,8 +114,8 @@ def _decision(
     new_classes: bool,
 ) -> Entry | None:
     mark, written = row.get("accept", ""), row.get("label", "")
-    accepted = mark.casefold() in _YES
-    if not accepted and mark.casefold() not in _NO:
+    accepted = label_key(mark) in _YES
+    if not accepted and label_key(mark) not in _NO:
         raise InputError(f"accept is {mark!r}", cure="Write x or yes, or leave it empty.")
     if not accepted and not written:
         if mark and mark.casefold() in ("n", "no"):
@@ -103,7 +130,10 @@ def _decision(
     # What the person saw counts, even if the model has been trained again since.
     shown = review.draft(item.iri, [c.id for c in item.labels], reviewer)
     if accepted and "proposed" in row:
-        shown = drafted(row["proposed"])
+        # A spreadsheet saves the classes 007 and 530.10 as 7 and 530.1, which may be others.
+        numbers = [finite_number(member.name) for member in item.labels]
+        if numbers != [finite_number(row["proposed"].replace(",", "."))]:
+            shown = drafted(row["proposed"])
     entry = drafted(written) if written else shown
     if accepted and set(entry.labels) != set(shown.labels):
         raise InputError("it is accepted, yet has another label", cure="Empty one of the two.")
@@ -113,6 +143,4 @@ def _decision(
 def _was_edited(classes: Classes, item: Item, row: dict[str, str]) -> bool:
     if "proposed" not in row or item.decision:
         return False
-    return {find_class(classes, text) for text in split_labels(row["proposed"], classes)} != {
-        *item.labels
-    }
+    return {classes.find(text) for text in split_labels(row["proposed"], classes)} != {*item.labels}

@@ -24,7 +24,9 @@ def decisions_in(X: Entities, log: DecisionLog) -> dict[int, Decision]:
 
 def as_decisions(homes: Homes, classes: Classes) -> dict[int, Decision]:
     return {
-        entity: Decision(tuple(classes[c] for c in entry.labels), entry.reviewer, entry.time)
+        entity: Decision(
+            tuple(classes.find(c) or classes[c] for c in entry.labels), entry.reviewer, entry.time
+        )
         for entity, entry in homes.decisions.items()
     }
 
@@ -57,7 +59,8 @@ def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
                 file=log.path,
                 cure="Add --multi-label.",
             )
-        sets[entity] = [known.get(label, label) for label in entry.labels]
+        spelt = (c if c in known else (X.classes.find(c) or X.classes[c]).id for c in entry.labels)
+        sets[entity] = [known.get(label, label) for label in spelt]
     sets = {entity: found for entity, found in sets.items() if found or labels.multilabel}
     labels = Labels.from_sets(list(sets.values()), labels.multilabel)
     ids = dict.fromkeys([*map(str, labels.classes), *X.classes.ids])

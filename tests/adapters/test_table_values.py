@@ -307,3 +307,9 @@ def test_labels_that_are_keys_get_the_names_of_their_rows(write):
     genres = write("genres.csv", "GenreId,Name\n1,Jazz\n2,Shanty\n")
     task = load(tracks, genres, label="GenreId").task(label="GenreId")
     assert [task.classes[label].name for label in task.y] == ["Shanty", "Shanty", "Jazz"]
+
+
+def test_a_model_that_kept_columns_of_one_name_apart_still_gets_both(write):
+    known = load(write("a.csv", "id,text,label,label 4\na,cod,x,y\nb,eel,x,z\n"))
+    new = load(write("b.csv", "id,text,label,label\nc,ray,,y\n"), like=known)
+    assert list(new.relations) == ["label 4"]

@@ -15,17 +15,18 @@ from hetnet.graph.minting import is_keyed
 from hetnet_adapters.tables.headings import predicate_iri
 
 
+def odd_ids(graph: Graph) -> dict[str, str]:
+    """The ids of a graph that differ from their keys, by key."""
+    ids = graph.whole.nodes.ids
+    return graph.whole.cached("odd ids", lambda: {k: id for id in ids if (k := id_key(id)) != id})
+
+
 def known_id(graph: Graph | None, id: str, scope: str = "") -> str:
     """An id as a graph that was read earlier spells it, such as 5.0 for 5."""
     if graph is None:
         return id
-    nodes = graph.whole.nodes
-
-    def odd_ids() -> dict[str, str]:
-        return {key: known for known in nodes.ids if (key := id_key(known)) != known}
-
-    key = id_key(id)
-    spellings = (id, key, graph.whole.cached("odd ids", odd_ids).get(key, id))
+    nodes, key = graph.whole.nodes, id_key(id)
+    spellings = (id, key, odd_ids(graph).get(key, id))
     if len(set(spellings)) == 1:
         return id
     return next((s for s in spellings if names.mint(names.ID, s, scope) in nodes.by_iri), id)

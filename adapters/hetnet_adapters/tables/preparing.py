@@ -10,6 +10,7 @@ from hetnet.formats.lists import printed_lists, split
 from hetnet.formats.missing import known_values, without_missing
 from hetnet.formats.tables import Table, column_key
 from hetnet_adapters.tables import headings
+from hetnet_adapters.tables.earlier import odd_ids
 from hetnet_adapters.tables.roles import given_roles, is_label, link_role
 from hetnet_adapters.tables.values import Values
 
@@ -34,6 +35,9 @@ def prepared(table: Table, reading: Reading) -> Table:
         if position in ids:
             cure = "" if key in ends else f"do without them: --column {name}=ignore"
             check_not_rounded(table, position, cure, repeated=key not in ends)
+        if position in ids and options.like is not None and odd_ids(options.like):
+            # The model's results go on naming entities as 5.0.
+            continue
         if given.get(key) == "text" or headings.TEXT.fullmatch(key):
             continue
         cells = set(table.column(position))
@@ -66,7 +70,11 @@ def _twins(table: Table, options: ReadOptions) -> list[list[int]]:
     apart = {*given_roles(options), *(column_key(column.name) for column in earlier)}
     for position, key in enumerate(keys):
         stem = re.sub(r"\.+\d+$", "", key) if key not in apart else key
-        if is_label(stem, options) and (stem in keys or "..." in key):
+        if (
+            is_label(stem, options)
+            and f"{key}_{position + 1}" not in apart
+            and (stem in keys or "..." in key)
+        ):
             found.setdefault(stem, []).append(position)
     return [positions for positions in found.values() if len(positions) > 1]
 
