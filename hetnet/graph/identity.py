@@ -84,6 +84,8 @@ def find(
         if i in found or entity in shifted:
             continue
         wanted, there = mentions[i].description, records.describe(entity)
+        if not by_key and wanted != there:
+            continue
         is_exact = likeness(wanted, there) in (None, 1)
         is_trusted = by_key and (is_exact or (not shifted and (i in named or not named)))
         is_comparable = distinct or can_confirm(wanted, there)
@@ -108,7 +110,8 @@ class _Search:
         best = self._best(wanted, 0)
         rest = [i for i in wanted if i not in best or best[i][0] < 1]
         # A large new file is not worth a wide search if a sample of it finds next to nothing.
-        if len(rest) <= 10 * _SAMPLE or len(self._best(_sample(rest), NEIGHBOURS)) > _SAMPLE / 50:
+        is_large = self._taken is not None and len(rest) > 2 * _SAMPLE
+        if not is_large or len(self._best(_sample(rest), NEIGHBOURS)) > 3:
             best |= self._best(rest, NEIGHBOURS)
         # Among many records, a few are alike by chance. They count if the file is an export again.
         most = min(len(self._mentions), len(self._records.members))
@@ -131,7 +134,7 @@ class _Search:
         keyed = self._keyed.get(i)
         scores = {
             entity: likeness(wanted, there) or 0.0
-            for entity in records.near(wanted, width) | ({keyed} if keyed is not None else set())
+            for entity in records.near(wanted, width) | ({keyed} if width and keyed is not None else set())
             if can_confirm(wanted, there := records.describe(entity))
         }
         score = max(scores.values(), default=0.0)
