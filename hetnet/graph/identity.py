@@ -7,7 +7,6 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from hetnet.graph import names
 from hetnet.graph.descriptions import Description, can_confirm, likeness
 from hetnet.graph.minting import is_place
 from hetnet.graph.records import NEIGHBOURS, Records, is_local
@@ -134,7 +133,8 @@ class _Search:
         keyed = self._keyed.get(i)
         scores = {
             entity: likeness(wanted, there) or 0.0
-            for entity in records.near(wanted, width) | ({keyed} if width and keyed is not None else set())
+            for entity in records.near(wanted, width)
+            | ({keyed} if width and keyed is not None else set())
             if can_confirm(wanted, there := records.describe(entity))
         }
         score = max(scores.values(), default=0.0)

@@ -14,8 +14,30 @@ from hetnet.models import make_model, save_model
 from hetnet.review import DecisionLog, Review, export_sheet, import_sheet, with_decisions
 
 WORDS = {
-    "fish": "cod herring trawl nets quota fleet stocks salmon harbour catch".split(),
-    "rock": "lava basalt granite magma quartz fault crust mantle tuff strata".split(),
+    "fish": [
+        "cod",
+        "herring",
+        "trawl",
+        "nets",
+        "quota",
+        "fleet",
+        "stocks",
+        "salmon",
+        "harbour",
+        "catch",
+    ],
+    "rock": [
+        "lava",
+        "basalt",
+        "granite",
+        "magma",
+        "quartz",
+        "fault",
+        "crust",
+        "mantle",
+        "tuff",
+        "strata",
+    ],
 }
 # The schema of the first format, in which an entry has only a name.
 FIRST_FORMAT = """
