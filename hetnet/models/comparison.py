@@ -32,8 +32,15 @@ class Splitter(Protocol):
 
 
 # A number of folds, "loo" for leave-one-out, a scikit-learn splitter, or pairs of training and
-# test rows. None is a task's test set if it has one, and else five folds.
+# test rows. None is the default.
 Folds = int | str | Splitter | Iterable[Split] | None
+
+
+class _Default(int):
+    """A number that the caller did not ask for, and that gives way to a task's test set."""
+
+
+_FIVE_BY_DEFAULT = _Default(5)
 
 
 def compare(
@@ -41,7 +48,7 @@ def compare(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = None,
+    folds: Folds = _FIVE_BY_DEFAULT,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
@@ -87,7 +94,7 @@ def compare(
     corrected = zip(*(holm([test[m] for test in tests]) for m in ("micro", "macro")), strict=True)
     for row, (p_micro, p_macro) in enumerate(corrected, 1):
         trials[row] = replace(trials[row], p_micro=p_micro, p_macro=p_macro)
-    return Comparison(trials, method, len(np.unique(tested)))
+    return Comparison(trials, method, repeats=len(tested) - len(np.unique(tested)))
 
 
 def cross_validate(
@@ -95,7 +102,7 @@ def cross_validate(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = None,
+    folds: Folds = _FIVE_BY_DEFAULT,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
@@ -114,16 +121,16 @@ class _Part(NamedTuple):
 
 
 def _plan(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Part], str]:
+    folds = _FIVE_BY_DEFAULT if folds is None else folds
     if isinstance(X, Task):
         if X.test is not None and X.test_labels is not None:
-            if folds is None:
+            if folds is _FIVE_BY_DEFAULT:
                 return [_Part(X.X, X.labels, X.test, X.test_labels)], "the test set"
             notice("The folds split the training entities, and the test set is not used.")
         X, y = X.X, X.labels
     X = Entities.of(X)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
-    folds = 5 if folds is None else folds
     if isinstance(folds, str) and folds in ("loo", "leave-one-out"):
         splits, method = evaluate.leave_one_out(labels), "leave-one-out"
     elif isinstance(folds, str) and not folds.isdecimal():

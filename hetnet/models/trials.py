@@ -56,8 +56,12 @@ class Comparison:
 
     trials: list[Trial]
     method: str
-    # How many were tested; one that several splits hold counts once.
-    entities: int
+    # How many tests were of an entity that an earlier split had tested.
+    repeats: int = 0
+
+    @property
+    def entities(self) -> int:
+        return self[0].quality.entities - self.repeats
 
     def __iter__(self) -> Iterator[Trial]:
         return iter(self.trials)

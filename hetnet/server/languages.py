@@ -19,9 +19,11 @@ def language_shares(text: str, languages: Iterable[str]) -> dict[str | None, flo
     words = Counter(word for word in tokenize(text) if not word.isdigit())
     sample = {word for word, _ in words.most_common(_COMMONEST_WORDS)}
     known = {language: set(filter(_knows(language), sample)) for language in languages}
-    shares = {language: len(found) / (len(sample) or 1) for language, found in known.items()}
-    unknown = len(sample.difference(*known.values())) / len(sample) if sample else 1.0
-    return {**shares, None: unknown}
+    shares: dict[str | None, float] = {
+        language: len(found) / (len(sample) or 1) for language, found in known.items()
+    }
+    shares[None] = len(sample.difference(*known.values())) / len(sample) if sample else 1.0
+    return shares
 
 
 def _knows(language: str) -> Callable[[str], bool]:

@@ -55,8 +55,8 @@ def test_train_and_predict(name, run, sample, multilabel_task, tmp_path):
     trained = run("train", sample, *what, "-o", tmp_path / "m.hetnet")
     assert trained.status == 0, trained.err
     table = csv.DictReader(io.StringIO(run("predict", tmp_path / "m.hetnet", sample).out))
-    found = {(row["entity"], row["label"]): float(row["score"]) for row in table}
+    found = {(row["entity"], row["label"]): float(row["score"] or 0) for row in table}
 
     predictions = hetnet.make_model(config).fit(task.X, task.y).classify(task.unlabelled)
-    expected = {(row["entity"], row["label"]): row["score"] for row in predictions.rows()}
+    expected = {(row["entity"], row["label"]): row["score"] or 0 for row in predictions.rows()}
     assert found == pytest.approx(expected, abs=1e-4)
