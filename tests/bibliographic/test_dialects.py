@@ -21,6 +21,7 @@ def values(graph, field):
     [
         ("Ida Moss, Bo Reed, Cy Fern", ["Ida Moss", "Bo Reed", "Cy Fern"]),
         ("Ida Moss, Bo Reed and Cy Fern", ["Ida Moss", "Bo Reed", "Cy Fern"]),
+        ("Ida\xa0Moss, Bo\xa0Reed, Cy\xa0Fern", ["Ida Moss", "Bo Reed", "Cy Fern"]),
         ("Moss, Ida and Reed, Bo", ["Ida Moss", "Bo Reed"]),
         ("Moss, I., Reed, B., & Fern, C.", ["I. Moss", "B. Reed", "C. Fern"]),
         ("Moss I., Reed B.", ["I. Moss", "B. Reed"]),
@@ -195,7 +196,7 @@ NOTES = [f"RAYYAN-INCLUSION: {votes}" for votes in VOTES]
         {"a.ris": "".join(ris(n, f"N1  - {note}") for n, note in enumerate(NOTES))},
         {"a.bib": "".join(f"@misc{{{n}, note={{{note}}}}}\n" for n, note in enumerate(NOTES))},
         {
-            "a.csv": "key,title,pubmed_id,pmc_id,notes\n"
+            "a.csv": "key,title,year,url,notes\n"
             + "".join(
                 '{0},T{0},,,"{1}"\n'.format(n, t.replace('"', '""')) for n, t in enumerate(NOTES)
             )

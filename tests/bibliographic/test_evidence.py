@@ -95,6 +95,8 @@ def test_one_work_is_merged(shelf, both, other):
         (NO_PLACE | {"TI": "Editorial"}, {}),
         (NO_PLACE | {"AU": None}, {}),
         (CHAPTER | {"TI": "Preface", "DO": None, "T2": "Atlas of ice"}, {"T2": "Atlas of snow"}),
+        (NO_PLACE | {"JO": "Brain"}, {"JO": "Brain Injury"}),
+        (NO_PLACE | {"TY": "CHAP", "T2": "Ice, Volume I"}, {"T2": "Ice, Volume II"}),
         (CHAPTER, {"TI": "Icebergs and shipping"}),
         (CHAPTER | {"AU": None}, {"TI": "Icebergs and shipping"}),
         (CHAPTER | {"TI": "Introduction", "SP": 1}, {"SP": 120}),

@@ -96,7 +96,7 @@ def author(
         return []
     if identifiers:
         found = found._replace(identifiers=identifiers)
-    return [Author(found, tuple(organisations(addresses)))]
+    return [Author(found, tuple(organisations(addresses)) if addresses else ())]
 
 
 def body(name: str) -> list[Author]:
@@ -155,6 +155,7 @@ def names_on_line(text: str) -> list[str]:
     >>> names_on_line("Gorse G., Holly H."), names_on_line("Food and Drug Administration")
     (['Gorse G.', 'Holly H.'], ['Food and Drug Administration'])
     """
+    text = plain(text)
     if ";" in text or may_be_two(text):
         return split(text)
     parts = [part.strip(" ,") for part in re.split(" and | & ", text)]

@@ -124,7 +124,8 @@ class Record:
             self.doi = self.doi or doi_in(text)
         elif scheme == "pmid":
             # A number that a spreadsheet has rounded, as 2.71E+07, would merge different papers.
-            if "E+" not in text and (found := _PMID.search(whole_number(text))):
+            is_rounded = "E+" in text and not re.fullmatch(r"\d\.(?:\d{6}E\+06|\d{7}E\+07)", text)
+            if not is_rounded and (found := _PMID.search(whole_number(text))):
                 self.identifiers.append(f"pmid:{found[1]}")
         elif text:
             self.identifiers.append(f"{scheme}:{text.lower()}")

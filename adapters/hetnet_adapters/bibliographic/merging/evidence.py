@@ -48,6 +48,8 @@ class _Evidence(NamedTuple):
     is_distinctive: bool
     is_translated: bool
     has_same_pages: bool
+    # A key such as alder2020 is no identity, but it bears out a title.
+    has_same_key: bool
 
 
 def weigh(first: Description, second: Description) -> Verdict:
@@ -66,7 +68,9 @@ def weigh(first: Description, second: Description) -> Verdict:
     against, agreeing = frozenset(differing - slips), evidence.agreeing
     same = f"same {identifier or _in_words(agreeing)}"
     if is_enough and not against:
-        strength = len(agreeing) - len(differing) + 20 * bool(identifier)
+        # A key counts for more than any fields, and an identifier for more than a key.
+        surety = 40 * bool(identifier) + 20 * evidence.has_same_key
+        strength = surety + len(agreeing) - len(differing)
         return Verdict("same", same, against, frozenset(differing), strength, identifier)
     is_close = {"title", "authors"} <= agreeing or {"authors", "volume", "pages"} <= agreeing
     if identifier or (is_close and len(against) <= 2) or ("title" in agreeing and not against):
@@ -109,13 +113,15 @@ def _evidence(first: Description, second: Description) -> _Evidence:
         "abstract": fields.abstracts_agree(a.abstract, b.abstract),
         "kind": fields.kinds_agree(a, b),
     }
+    is_distinctive = all(title.is_distinctive for title in titles)
     return _Evidence(
         {name for name, agrees in found.items() if agrees},
         {name for name, agrees in found.items() if agrees is False},
         alike,
-        all(title.is_distinctive for title in titles),
+        is_distinctive,
         any(title.is_translated for title in titles),
         bool(found["pages"]) and fields.fill_same_pages(a, b),
+        bool(a.id) and a.id == b.id and (is_distinctive or not a.id.isdigit()),
     )
 
 
@@ -170,8 +176,7 @@ def _is_enough(evidence: _Evidence, first: Description, second: Description) -> 
     if evidence.title is Likeness.MISSPELT:
         is_placed = is_on_page or {"venue", "volume"} <= agreeing or "abstract" in agreeing
         return evidence.is_distinctive and is_placed and "authors" in agreeing
-    # A key such as alder2020 is no identity, but it bears out a title.
-    has_key = bool(a.id) and a.id == b.id and (evidence.is_distinctive or not a.id.isdigit())
+    has_key = evidence.has_same_key
     if first.title.is_stock:
         is_in_book = "venue" in agreeing and "article" not in (a.kind, b.kind)
         is_placed = is_in_book or {"venue", "volume", "issue"} <= agreeing or has_key

@@ -14,6 +14,7 @@ from hetnet_adapters.bibliographic.record import Person, Record, Venue
 Agreement = bool | None
 
 _NUMBER = re.compile(r"\d{1,9}")
+_NUMERAL = re.compile(r"\d+|x{0,3}(?:ix|iv|v?i{0,3})")
 _RANGE = re.compile(r"([a-z]*) ?(\d{1,12})[a-z]*(?: ?[-–—‐]+ ?[a-z]*(\d{1,12}))?")
 # A count of pages, or a range that a spreadsheet took for a date.
 _NO_PAGES = re.compile(
@@ -206,12 +207,22 @@ def _is_abbreviation(first: Sequence[str], second: Sequence[str]) -> bool:
         return all(
             _is_contraction(*sorted(pair, key=len)) for pair in zip(short, long, strict=True)
         )
-    starts = ("".join(f"(?:{c}" for c in word) + ")?" * (len(word) - 1) + ")" for word in long)
-    is_spelt = "".join(long).isalnum() and len(long) < 12
-    return is_spelt and bool(re.fullmatch("".join(starts), "".join(short)))
+    letters = "".join(short)
+    if letters == "".join(word[0] for word in long):
+        return True
+    if len(long) < 3 or list(short) == list(long[: len(short)]):
+        return False
+    # Where the letters may have been used up to, by a start of each word so far.
+    ends = {0}
+    for word in long:
+        starts = [word[: size + 1] for size in range(len(word))]
+        ends = {end + len(s) for end in ends for s in starts if letters.startswith(s, end)}
+    return len(letters) in ends
 
 
 def _is_contraction(short: str, long: str) -> bool:
+    if _NUMERAL.fullmatch(long):
+        return short == long
     letters = iter(long)
     return short[:1] == long[:1] and all(letter in letters for letter in short)
 

@@ -1,7 +1,7 @@
 """Which records are one paper: the pairs worth weighing, and the clusters that they allow."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from hetnet_adapters.bibliographic.cleaning import words
@@ -130,8 +130,8 @@ def _has_running_numbers(records: list[Record]) -> bool:
 
 def _candidates(described: list[Description]) -> Iterator[Pair]:
     """The pairs that share a key. Their number grows no faster than that of the records."""
-    firsts: dict[Hashable, int] = {}
-    blocks: dict[int, dict[Hashable, list[int]]] = defaultdict(dict)
+    firsts: dict[str, int] = {}
+    blocks: dict[int, dict[str, list[int]]] = defaultdict(dict)
     for item, description in enumerate(described):
         for key in _keys(description):
             if (first := firsts.setdefault(key, item)) != item:
@@ -147,16 +147,17 @@ def _candidates(described: list[Description]) -> Iterator[Pair]:
                     yield min(item, other), max(item, other)
 
 
-def _keys(description: Description) -> set[Hashable]:
+def _keys(description: Description) -> list[str]:
     record, letters = description.record, description.title.letters
-    keys: set[Hashable] = {*with_iri(record.identifiers, record.iri), letters} - {""}
+    keys = with_iri(record.identifiers, record.iri) + [letters] * bool(letters)
     author = _first_author(record)
     if author and len(letters) > _END:
-        keys |= {f"{author}<{letters[:_END]}", f"{author}>{letters[-_END:]}"}
+        keys += f"{author}<{letters[:_END]}", f"{author}>{letters[-_END:]}"
     if record.pages and (found := spans(record.pages)):
-        keys.add((author, found[0].first, record.year))
-        if 1 < found[0].first < found[0].last:
-            keys.add((found[0].first, found[0].last, record.year, record.volume))
+        _, first, last = found[0]
+        keys.append(f"{author} {first} {record.year}")
+        if 1 < first < last:
+            keys.append(f"{first}-{last} {record.year} {record.volume}")
     return keys
 
 

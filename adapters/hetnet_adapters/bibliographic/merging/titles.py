@@ -10,11 +10,12 @@ from hetnet_adapters.bibliographic.cleaning import words
 
 # As in "[Review] [45 refs]" and ".[Erratum appears in …]". "[Part 2]" belongs to the title.
 _NOTE = re.compile(
-    r"(?<=.{4})(?:\[(?!(?:part|vol\w*|no)\W+[\divx]+\]|errat\w+\]|corr\w+(?:ion|dum)\])"
+    r"(?:\[(?!(?:part|vol\w*|no)\W+[\divx]+\]|errat\w+\]|corr\w+(?:ion|dum)\])"
     r"(?:[^\[\]]|\[[^\[\]]*\])*+(?:\]|$)|\((?:review|(?:structured |provisional )?abstract)\))"
     r'[ ."]*$',
     re.IGNORECASE,
 )
+_MOST_NOTES, _LONGEST_NOTE = 6, 600
 _ORIGINAL = re.compile(r"<ORIGINAL>.*| LA: \w+$")
 _LOST_LETTER = re.compile(r"(?<=\w)[?\ufffd](?=\w)")
 # What a text about another work adds to that work's title.
@@ -72,7 +73,10 @@ class Title(NamedTuple):
         """
         core = _ORIGINAL.sub("", text) if "<" in text or "LA:" in text else text
         is_translated = core != text or text.lstrip('"').startswith("[")
-        while ("[" in core or ")" in core) and (note := _NOTE.search(core)):
+        for _ in range(_MOST_NOTES if "[" in core or ")" in core else 0):
+            # Brackets at the very start hold the title itself.
+            if not (note := _NOTE.search(core, max(4, len(core) - _LONGEST_NOTE))):
+                break
             core = core[: note.start()]
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.tables import Table, column_key, read_table
-from hetnet.formats.workbooks import is_workbook
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
@@ -42,7 +42,7 @@ def _sniff(layout: Layout, source: Source) -> int:
         # What hetnet itself writes names its rows as entities.
         headers = [keys for keys in headers if "entity" not in keys]
     is_proven = has(layout.weak_signs) and (
-        is_workbook(source) or re.search(layout.proof, source.head)
+        re.search(layout.proof, " ".join([source.head, *chain(*headers)]), re.IGNORECASE)
     )
     return SURE if is_proven or has(layout.signs) else NO
 

@@ -153,6 +153,8 @@ LAYOUTS = (
             "title_primary periodical_full",
             "authors title publication volume number pages publisher",
         ),
+        proof="rayyan.inclusion",
+        weak_signs=("title notes",),
     ),
     Layout(
         "wos-excel",
