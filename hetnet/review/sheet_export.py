@@ -79,7 +79,8 @@ def _keep_answers(path: PathLike, recorded: set[tuple[str, str]]) -> None:
     if not Path(path).is_file() or not Path(path).stat().st_size:
         return
     try:
-        tables = read_tables(Source.at(path))
+        # By its bytes, as this look does not make it an input that must not be replaced.
+        tables = read_tables(Source.of_bytes(Path(path).read_bytes(), str(path)))
     except InputError as error:
         problem = "it exists, and cannot be read to see whether it has answers"
         raise InputError(problem, file=path, cure="Remove it, or write to another file.") from error

@@ -121,6 +121,9 @@ def test_python_may_replace_its_input_but_no_log():
     "command",
     [
         "review retrain m.hetnet -o m.hetnet",
+        "review export m.hetnet -o sheet.xlsx",
+        "review start notes.csv --target row -o sheet.csv",
+        f"evaluate data {KNN} --report report.html",
         f"train data {KNN} -o data/model.hetnet",
         f"classify notes.csv {KNN} -o labels.csv",
     ],
