@@ -14,6 +14,8 @@ from hetnet.formats.workbooks.xlsx import read_xlsx
 WORKBOOKS = (".xlsx", ".xlsm")
 _UNREAD = (".xlsb", ".ods", ".numbers")
 WORKBOOK_SUFFIXES = (*WORKBOOKS, ".xls", *_UNREAD)
+# Under other suffixes, such as .docx, .doc and .hetnet, the same first bytes are no workbook.
+_MISNAMED = ("", ".xls", ".csv", ".tsv", ".txt")
 _ZIP = b"PK\x03\x04"
 # A compound file, and the bare records of Excel 2 to 4.
 _BINARY = (b"\xd0\xcf\x11\xe0", b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00")
@@ -23,7 +25,9 @@ def is_workbook(source: Source) -> bool:
     """Many programs give the suffix .xls to delimited text, which is no workbook."""
     if source.is_folder:
         return False
-    if source.suffix in WORKBOOKS + _UNREAD or source.bytes(4) in (_ZIP, *_BINARY):
+    if source.suffix in WORKBOOKS + _UNREAD:
+        return True
+    if source.suffix in _MISNAMED and source.bytes(4) in (_ZIP, *_BINARY):
         return True
     return source.suffix == ".xls" and source.head.lstrip().startswith(("<", "MIME-Version"))
 
