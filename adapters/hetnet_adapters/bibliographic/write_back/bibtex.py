@@ -58,9 +58,10 @@ def _edits(
             yield from (_relabelled(text, entry, span, []) for span in earlier)
             yield _relabelled(text, entry, last, added)
         elif added:
-            line = text[max(entry.end - 20_000, 0) : entry.end].splitlines()[-1]
-            start = f",{newline}{chr(9) if line.startswith(chr(9)) else '  '}keywords = "
-            yield Edit(entry.end, entry.end, f"{start}{{{', '.join(added)}}}")
+            line = text.rfind(newline[-1], max(entry.end - 20_000, 0), entry.end) + 1
+            indent = "\t" if text.startswith("\t", line) else "  "
+            field = f",{newline}{indent}keywords = {{{', '.join(added)}}}"
+            yield Edit(entry.end, entry.end, field)
 
 
 def _relabelled(text: str, entry: Entry, span: tuple[int, int], added: list[str]) -> Edit:

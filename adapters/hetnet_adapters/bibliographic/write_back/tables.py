@@ -13,6 +13,7 @@ from hetnet.formats.cells import LIST_SEPARATOR, column_key, tidy
 from hetnet.formats.json import flat_cells, json_values
 from hetnet.formats.tables import Table
 from hetnet.formats.workbook_output import write_texts_as_workbook
+from hetnet.formats.workbooks import is_workbook
 from hetnet_adapters.bibliographic.marks import ORIGIN, PREDICTED
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.write_back import workbooks
@@ -23,7 +24,6 @@ from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, Cells, Row
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 class _Columns:
@@ -87,8 +87,8 @@ def _patched(
     """Write the file itself again, if the suffix asks for its own format."""
     table, cells = tables[0]
     source = table.source
-    if source.bytes(4) in (_ZIP, _OLD_WORKBOOK):
-        if fits := suffix == source.suffix and source.bytes(4) == _ZIP:
+    if is_workbook(source):
+        if fits := suffix == source.suffix and source.bytes(2) == b"PK":
             workbooks.write_patched(stream, columns.names, tables)
         return fits
     if not table.separator and (start := source.head.lstrip()[:1]) in ("[", "{"):
