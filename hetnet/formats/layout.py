@@ -85,6 +85,8 @@ def has_row_names(rows: list[Row], is_quoted: bool) -> bool:
 def _are_units(header: list[str], body: list[list[str]], known: Collection[str]) -> bool:
     """Whether the first row has words above columns of numbers, and nothing above the others."""
     first, *rest = body
+    if rest and len(first) > 1 and not "".join(first).strip("-–—"):
+        return True
     units, has_blank = [], False
     for position, (name, cell) in enumerate(zip(header, first, strict=False)):
         below = [row[position] for row in rest if position < len(row)]

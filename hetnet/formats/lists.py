@@ -100,7 +100,7 @@ def label_separator(
     (None, '')
     """
     if given := options.label_separator:
-        return (None if given.lower() == "none" else given), ""
+        return (None if given.lower() == "none" else given.replace("\\n", "\n")), ""
     for separator in tried:
         are_lists = _are_lists(cells, separator)
         if are_lists:
@@ -145,6 +145,9 @@ def _are_lists(cells: Collection[str], separator: str) -> bool | None:
         return True
     # A number after the comma qualifies what is before it: Diabetes Mellitus, Type 2.
     extending = [row for row in several if row[0] in alone and not re.search(r"\d", row[-1])]
+    if separator == "\n":
+        # The second line may as well be a remark.
+        return None if mixing or extending else False
     if separator != ",":
         return bool(mixing or extending or max(later.values()) > 1)
     # Names have a space after a comma, and a capital.

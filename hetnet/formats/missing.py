@@ -15,6 +15,7 @@ from hetnet.graph import Class, Graph
 from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import id_key
 from hetnet.graph.missing import (
+    ERRORS,
     MARKS,
     MINUS_ONE,
     Marks,
@@ -61,6 +62,8 @@ def without_missing(
         else:
             numbers = unlabelled_numbers(values - marks.sure, name, has_gaps or bool(marks.sure))
             marks = Marks(marks.sure | numbers.sure, marks.doubtful | numbers.doubtful)
+        if position in labels:
+            marks = marks._replace(sure=marks.sure | (ERRORS & values))
         if options.exact_labels:
             marks = Marks(frozenset() if position in labels else marks.sure, frozenset())
         if options.like is not None and (marks.sure or marks.doubtful):

@@ -177,7 +177,9 @@ class Graph:
             members = np.unique(self.nodes.canonical[self.statements.subject])
         return Entities(self, members)
 
-    def task(self, target: str | None = None, label: str | None = None, **options: Any) -> Task:
+    def task(
+        self, target: str | None = None, label: str | list[str] | None = None, **options: Any
+    ) -> Task:
         """Split off the labels of a type. `hetnet.graph.make_task` lists the options."""
         from hetnet.graph.task import make_task
 

@@ -9,7 +9,7 @@ from hetnet.errors import InputError, listed
 from hetnet.graph.classes import Class
 from hetnet.graph.flags import flags_in
 from hetnet.graph.graph import Graph
-from hetnet.graph.keys import id_key, label_key, one_spelling
+from hetnet.graph.keys import id_key, label_key, one_spelling, report_respelt
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
 from hetnet.graph.names import ID, STRING
@@ -55,6 +55,7 @@ class LabelValues:
         """With one class for all the spellings of a plain label."""
         plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
         spelling = {} if self.exact else one_spelling(plain)
+        report_respelt(spelling)
         # A typed literal must go back into RDF as it came: 1.0 is another term than 1.
         typed = {m.id for found in sets.values() for m in found if m.form != STRING}
         written = {spelt: label for label, spelt in reversed(spelling.items()) if label in typed}

@@ -9,6 +9,8 @@ from hetnet.graph.keys import id_key
 
 # What programs write, which names no class.
 WRITTEN = frozenset({"NaN", "NaT", "<NA>", "<na>", "#N/A", "#NA", "#NULL!", "#NV", "\\N", "NULL"})
+# A formula that failed, which among numbers is worth a warning.
+ERRORS = frozenset({"#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"})
 _WORDS = ("na", "n/a", "n.a.", "nan", "null", "none")
 _SIGNS = frozenset({"-", "--", "–", "—", "?", "."})
 # Among numbers, each of these stands for a missing one.

@@ -151,7 +151,6 @@ def test_labels_as_pandas_r_and_excel_save_them(write, saved):
         "entity,label,label\na,x,y\nb,y,\n",
         "entity,label,label.1\na,x,y\nb,y,NA\n",
         "entity,label\na,x|y\nb,y\n",
-        'entity,label\na,"x\ny"\nb,y\n',
         'entity,label\na,"c(""x"", ""y"")"\nb,y\n',
     ],
 )
@@ -172,3 +171,12 @@ def test_what_is_unclear_in_a_table_of_labels_is_asked(write):
 def test_entities_are_not_taken_from_an_index(write):
     rows = read_entity_rows(write("e.csv", ",paper\n0,7.0\n1,9.0\n"))
     assert [row.entity for row in rows] == ["7", "9"]
+
+
+def test_line_breaks_part_labels_where_the_column_shows_it(write):
+    path = write("a.csv", 'entity,label\na,"x\ny"\nb,"y\nx"\n')
+    assert pairs(path) == [("a", "x"), ("a", "y"), ("b", "y"), ("b", "x")]
+    path = write("b.csv", 'entity,label\na,"x\nask Ann"\nb,x\n')
+    with pytest.raises(InputError, match="--label-separator"):
+        pairs(path)
+    assert pairs(path, label_separator=r"\n")[:2] == [("a", "x"), ("a", "ask Ann")]

@@ -66,9 +66,11 @@ def test_escapes_in_labels(labelled):
     assert labelled(r'["caf\u00e9"]', """["it's, so"]""") == [["café"], ["it's, so"]]
 
 
-def test_spellings_of_a_label_are_one_class(labelled):
+def test_spellings_of_a_label_are_one_class(labelled, caplog):
     cells = ("kdd", "KDD", "KDD ", "Earth  science", "earth science")
     assert labelled(*cells) == [["KDD"]] * 3 + [["Earth science"]] * 2
+    assert "Counting 'kdd' as 'KDD'" in caplog.text
+    assert labelled("ｋｄｄ", "kdd", "kdd") == [["kdd"]] * 3
     assert labelled("1.0", "1", "0.0") == [["1"], ["1"], ["0"]]
     assert labelled("CO", "Co", exact_labels=True) == [["CO"], ["Co"]]
 
@@ -83,6 +85,8 @@ def test_spellings_of_a_label_are_one_class(labelled):
         ("none", "mild", "severe"),
         ("None", "Mild", "Severe"),
         ("+", "-"),
+        ("bit", "bIt", "bat", "bAt"),
+        tuple("abcdefghijABCDEFGHIJ"),
         ("Diabetes Mellitus, Type 2", "Diabetes Mellitus, Type 1", "Diabetes Mellitus", "Asthma"),
         ("Anemia, Aplastic", "Anemia, Hemolytic", "Arthritis, Rheumatoid", "Asthma"),
         ("530.12", "530.1", "530.10", "007", "7"),
@@ -96,7 +100,7 @@ def test_real_classes_survive(labelled, cells):
 
 
 @pytest.mark.parametrize(
-    "mark", ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "<NA>", "?", "-", "-1"]
+    "mark", ["NA", "N/A", "#N/A", "#REF!", "NaN", "nan", "NULL", "<NA>", "?", "-", "-1"]
 )
 def test_a_mark_among_words_means_unlabelled(labelled, mark):
     assert labelled("fish", "rock", mark) == [["fish"], ["rock"], []]
@@ -221,7 +225,9 @@ def test_a_quote_in_tab_separated_text(write):
     assert load(write("b.tsv", quoted)).entities("row").texts()[0] == "cod and\nnets too"
 
 
-@pytest.mark.parametrize("units", [",,kg,cm,", "-,-,kg,cm,-", ",,[stone],(hands),", ",,bushels,,"])
+@pytest.mark.parametrize(
+    "units", [",,kg,cm,", "-,-,kg,cm,-", ",,[stone],(hands),", ",,bushels,,", ",,-,,"]
+)
 def test_a_row_of_units_is_no_entity(write, units):
     graph = load(
         write("a.csv", f"id,text,mass,size,label\n{units}\na,cod,1.5,10,x\nb,eel,2,13,y\n")

@@ -11,7 +11,7 @@ from hetnet.formats.missing import known_values
 from hetnet.formats.tables import Table
 from hetnet.graph import Graph, names
 from hetnet.graph.columns import Column
-from hetnet.graph.keys import label_key, one_spelling
+from hetnet.graph.keys import label_key, one_spelling, report_respelt
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.edges import add_edges, ends_of
@@ -35,6 +35,8 @@ class TableSet:
         self._files: dict[Source, int] = {}
         # By scope and folded case: columns such as actor_1 and actor_2 share their values.
         self._spellings: dict[tuple[str, str], str] = {}
+        # The spelling of each value in a column, which a group's tables share.
+        self._columns: dict[tuple[NodeTables, str], dict[str, str]] = {}
 
     def add(self, table: Table) -> None:
         table = prepared(table, self._reading)
@@ -153,7 +155,9 @@ class TableSet:
         type, scope = earlier or (subject, subject)
         are_ids = bool(headings.IDENTIFIER.fullmatch(group.words[key]))
         is_exact = are_ids or rows or (options.exact_labels and is_label(key, options))
-        spelling = {} if is_exact else self._spelling(group, key, role, scope)
+        if not is_exact and (group, key) not in self._columns:
+            self._columns[group, key] = self._spelling(group, key, role, scope)
+        spelling = self._columns.get((group, key), {})
         unknown = []
 
         def find(value: str) -> int:
@@ -184,10 +188,16 @@ class TableSet:
             for value in split(cell, role.separator):
                 uses[value] += count
         known = set() if like is None else known_values(like, group.names.get(key, key))
+        own, shared = one_spelling(uses), self._spellings
         found = {
-            value: self._spellings.setdefault((scope, spelt.casefold()), spelt)
-            for value, spelt in one_spelling(uses).items()
+            value: shared.get((scope, spelt.casefold()), spelt) for value, spelt in own.items()
         }
+        if len(set(found.values())) < len(set(own.values())):
+            # Case counts in this column.
+            found = own
+        shared.update({(scope, spelt.casefold()): spelt for spelt in found.values()})
+        if is_label(key, self._reading.options) and like is None:
+            report_respelt(found)
         if like is not None and not known.issuperset(uses):
             by_key = like.whole.cached(
                 ("keys", key), lambda: {label_key(v): v for v in sorted(known)}
