@@ -149,7 +149,7 @@ def _slips_beside_identifier(
 
 def _slips(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     """The fields in which records may differ that have one title, on one page of one volume."""
-    agreeing, slips = evidence.agreeing, set()
+    agreeing, slips = evidence.agreeing, set[str]()
     if not evidence.is_distinctive or not {"authors", "pages"} <= agreeing:
         return slips
     if evidence.has_same_pages:
