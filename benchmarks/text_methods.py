@@ -10,8 +10,8 @@ import time
 
 from hetnet.classify import KNN, SVM, ContentClassifier, DeltaKNN, NaiveBayes
 from hetnet.decide import SCutFBR
+from hetnet.features import Representation
 from hetnet.models import make_model
-from hetnet.represent import Representation
 from hetnet_adapters.datasets import load_benchmark
 
 SETS = ("reuters-90", "20news")

@@ -21,6 +21,7 @@ from .classify import (
     KNN as KNN,
     SVM as SVM,
     AdaptiveCombination as AdaptiveCombination,
+    AutoClassifier as AutoClassifier,
     Bagging as Bagging,
     BernoulliNaiveBayes as BernoulliNaiveBayes,
     Boosting as Boosting,
@@ -29,11 +30,13 @@ from .classify import (
     ContentClassifier as ContentClassifier,
     DeltaKNN as DeltaKNN,
     DynamicSelection as DynamicSelection,
+    EvidenceSource as EvidenceSource,
     HierarchicalClassifier as HierarchicalClassifier,
     HybridClassifier as HybridClassifier,
     KernelSVM as KernelSVM,
     LanguageModel as LanguageModel,
     Learner as Learner,
+    LogisticCombiner as LogisticCombiner,
     LogisticRegression as LogisticRegression,
     MajorityVote as MajorityVote,
     NaiveBayes as NaiveBayes,
@@ -45,17 +48,19 @@ from .classify import (
     RelationalClassifier as RelationalClassifier,
     Rocchio as Rocchio,
     SizeAdaptiveKNN as SizeAdaptiveKNN,
+    Stack as Stack,
     Stacking as Stacking,
     TfIcf as TfIcf,
+    WeightedSum as WeightedSum,
     WeightedVote as WeightedVote,
     more_like as more_like,
     rank_classes as rank_classes,
     rank_entities as rank_entities,
     search as search,
 )
-from .classify.auto import AutoClassifier as AutoClassifier
 from .components import register as register
 from .decide import (
+    CalibratedCut as CalibratedCut,
     FixedCut as FixedCut,
     MinimumCost as MinimumCost,
     PCut as PCut,
@@ -76,6 +81,7 @@ from .evaluate import (
     hold_out as hold_out,
     leave_one_out as leave_one_out,
 )
+from .features import Embeddings as Embeddings, Representation as Representation, View as View
 from .formats import (
     load as load,
     save as save,
@@ -90,6 +96,11 @@ from .graph import (
     Labels as Labels,
     Task as Task,
 )
+from .learners import (
+    ComplementNaiveBayes as ComplementNaiveBayes,
+    KernelRidge as KernelRidge,
+    Ridge as Ridge,
+)
 from .models import (
     RecordFilter as RecordFilter,
     compare as compare,
@@ -101,7 +112,6 @@ from .models import (
     model_from as model_from,
     save_model as save_model,
 )
-from .represent import Embeddings as Embeddings, Representation as Representation
 from .results import Explanation as Explanation, Predictions as Predictions, query as query
 from .review import DecisionLog as DecisionLog, Review as Review
 from .rules import RuleClassifier as RuleClassifier

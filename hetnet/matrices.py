@@ -46,7 +46,43 @@ def normalise_rows(matrix: Matrix) -> Matrix:
 
 def unit_rows(matrix: Matrix) -> Matrix:
     """Divide each row by its Euclidean length; a row of zeros stays so."""
-    return scale_rows(matrix, divide(1.0, np.sqrt(row_sums(matrix * matrix))))
+    kind = np.result_type(matrix.dtype, np.float32)
+    if not sparse.issparse(matrix):
+        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+        return (matrix / np.maximum(lengths, 1e-18)).astype(kind, copy=False)
+    matrix = matrix.tocsr()
+    rows = entry_rows(matrix)
+    lengths = np.maximum(np.sqrt(np.bincount(rows, matrix.data**2)), 1e-18).astype(kind)
+    return with_values(matrix, matrix.data / lengths[rows])
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """The same cells in the same order, which most of SciPy's operations would not keep."""
+    return sparse.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+
+
+def entry_rows(matrix: sparse.csr_array) -> np.ndarray:
+    """The row of each stored value."""
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+
+
+def without(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
+    """The matrix, changed in place, less one column of each row."""
+    matrix.data[matrix.indices == np.repeat(columns, np.diff(matrix.indptr))] = 0
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def row_counts(matrix: Matrix) -> np.ndarray:
+    """The number of values in each row."""
+    return np.diff(matrix.indptr) if sparse.issparse(matrix) else np.count_nonzero(matrix, axis=1)
+
+
+def stacked(parts: list[Matrix]) -> Matrix:
+    """The rows of all parts, one below the other."""
+    if len(parts) == 1:
+        return parts[0]
+    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
 
 
 def dense(matrix: Matrix) -> np.ndarray:

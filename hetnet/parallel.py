@@ -19,15 +19,21 @@ _WORTH_SPLITTING = 100_000_000
 _PARTS = 16
 
 
-def thread_count() -> int:
-    """As for the numerical libraries, `OMP_NUM_THREADS` lowers it."""
+def thread_count(n_jobs: int | None = -1) -> int:
+    """A negative `n_jobs` asks for the cores that there are; `OMP_NUM_THREADS` lowers that."""
+    if n_jobs is None or n_jobs > 0:
+        return n_jobs or 1
     given = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(cpu_count(), _MOST_THREADS, int(given) if given.isdigit() else _MOST_THREADS))
 
 
-def in_threads(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+def in_threads(
+    function: Callable[[Any], T], items: Iterable[Any], n_jobs: int | None = -1
+) -> Iterator[T]:
     """The results in order."""
-    pool = Parallel(thread_count(), backend="threading", return_as="generator")
+    if (threads := thread_count(n_jobs)) == 1:
+        return map(function, items)
+    pool = Parallel(threads, "threading", "generator", pre_dispatch="n_jobs", batch_size=1)
     return pool(map(delayed(function), items))
 
 

@@ -23,3 +23,16 @@ def check_number(name: str, value: Any, low: float = 0, high: float = math.inf) 
     if not is_number or not low <= float(value) <= high:
         bounds = f"from {low}" + (f" to {high}" if high < math.inf else "")
         raise InputError(f"{name} is {value!r}", cure=f"Use a number {bounds}.")
+
+
+class DefaultParts:
+    """Lets `set_params(learner__C=...)` reach a part that was left to its default."""
+
+    def set_params(self, **params: Any) -> Any:
+        for name in {key.partition("__")[0] for key in params if "__" in key} - params.keys():
+            if getattr(self, name, "") is None:
+                setattr(self, name, self._default_parts().get(name))
+        return super().set_params(**params)  # type: ignore[misc]
+
+    def _default_parts(self) -> dict[str, Any]:
+        return {}

@@ -13,12 +13,12 @@ from sklearn.base import BaseEstimator, clone
 from hetnet.augment.base import objectives_of
 from hetnet.classify import KNN, ContentClassifier, HybridClassifier, RelationalClassifier
 from hetnet.components import name_of
+from hetnet.features.context import Context, Objective, check_augmenters, fitted_copy
+from hetnet.features.representation import plain_space
 from hetnet.formats import load
 from hetnet.graph import Entities, Labels, Task
 from hetnet.matrices import Matrix, dense, normalise_rows, row_sums
 from hetnet.models import load_model, save_model
-from hetnet.represent.context import Context, Objective, check_augmenters, fitted_copy
-from hetnet.represent.space import TermSpace
 
 __all__ = ["check_augmenter"]
 
@@ -125,7 +125,7 @@ def _check_models(augmenter: Any, task: Task) -> None:
 
 def _context(objective: Objective, X: Entities, labels: Labels) -> Context:
     if objective == "representation":
-        return TermSpace.of(X)
+        return plain_space(X)
     scores = np.random.default_rng(0).random((len(X.graph), len(labels.classes)))
     return _RandomScores(normalise_rows(scores**3), labels)
 

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from hetnet.errors import InputError
+from hetnet.features.context import Context, Objective
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
-from hetnet.represent.context import Context, Objective
 
 
 class Augmenter(BaseEstimator):
@@ -24,6 +24,7 @@ class Augmenter(BaseEstimator):
     # Whether `fit` takes `Abridged` scores as they are; if not, they are made an array.
     fits_in_parts = False
     context_: Context
+    stores: Any = ("context_",)
 
     def check(self, X: Entities, y: Labels) -> None:
         """Raise an `InputError` for settings that make no sense. This runs before any training."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from hetnet.augment.base import ScoreAugmenter
 from hetnet.augment.knowledge import class_columns, entries
+from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
 from hetnet.components import register
 from hetnet.graph import Entities, Labels
-from hetnet.settings import check_number
 
 
 @register("class-boost")
@@ -24,6 +24,7 @@ class ClassBoost(ScoreAugmenter):
     [[0.8, 0.4]]
     """
 
+    stores = ("factors_", "power_")
     fits_in_parts = True
 
     def __init__(
@@ -31,18 +32,22 @@ class ClassBoost(ScoreAugmenter):
         source: Mapping[str, float] | None = None,
         *,
         file: str | None = None,
-        power: float = 0.25,
+        power: float | str = "learned",
     ) -> None:
         self.source = source
         self.file = file
         self.power = power
 
     def check(self, X: Entities, y: Labels) -> None:
-        check_number("power", self.power, -10, 10)
+        check_strength("power", self.power, -10, 10)
         self._factors(X, y)
 
     def fit(self, values: np.ndarray, X: Entities, y: Labels) -> Self:
-        self.factors_ = self._factors(X, y)
+        factors, given = self._factors(X, y), self.source is not None or self.file is not None
+        judged = values[rows := judged_rows(y, "score")]
+        power = 1.0 if given else self.power
+        self.power_ = strength_of(power, lambda p: judged * factors**p, y[rows], "score", POWERS)
+        self.factors_ = factors**self.power_
         return self
 
     def transform(self, values: np.ndarray, X: Entities) -> np.ndarray:
@@ -51,7 +56,7 @@ class ClassBoost(ScoreAugmenter):
     def _factors(self, X: Entities, y: Labels) -> np.ndarray:
         if self.source is None and self.file is None:
             sizes = np.maximum(y.sizes, 1)
-            return (sizes.max() / sizes) ** self.power
+            return sizes.max() / sizes
         found, factors = entries(self.source, self.file, ("class",)), np.ones(len(y.classes))
         columns, weights = class_columns(found, 0, X, y), np.array([e.weight for e in found])
         factors[columns[columns >= 0]] = weights[columns >= 0]

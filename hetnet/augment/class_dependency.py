@@ -9,15 +9,14 @@ from scipy import sparse
 from hetnet.augment.held_out import CrossFitted
 from hetnet.augment.knowledge import class_columns, entries, graph_in
 from hetnet.augment.mixing import Dependency, heaviest
-from hetnet.augment.neighbours import without
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.evaluate import near_misses
+from hetnet.features.representation import plain_space
+from hetnet.features.weighting import document_frequency
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, unit_rows
+from hetnet.matrices import normalise_rows, unit_rows, without
 from hetnet.reporting import notice
-from hetnet.represent.space import TermSpace
-from hetnet.represent.weighting import document_frequency
 from hetnet.settings import check_choice, check_count
 
 
@@ -37,12 +36,13 @@ class ClassDependency(Dependency):
     [[1.0, 0.25]]
     """
 
+    stores = ("dependency_",)
     objectives = ("score",)
 
     def __init__(
         self,
         source: str | Mapping[str, Any] | None = None,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         file: str | None = None,
         related: int = 10,
@@ -76,7 +76,7 @@ class ClassDependency(Dependency):
             known = self._shares(self._known(X, y))
             self.dependency_ = CrossFitted(X, lambda rows: known)
             return
-        vectors = unit_rows(TermSpace.of(X).values(X)) if self._kind == "centroid" else None
+        vectors = unit_rows(plain_space(X).values(X)) if self._kind == "centroid" else None
 
         def learn(rows: np.ndarray) -> sparse.csr_array:
             if vectors is None:

@@ -27,17 +27,18 @@ class ClassProfiles(Dependency):
     a training entity, both are learned without its fold. `source` or `file` gives each class its
     terms instead, as for `TermScores`.
 
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> plain = Representation("count", augment=[ClassProfiles(0.5)], normalise=False)
     >>> plain.fit(["cats purr", "dogs"], ["a", "b"]).transform(["purrs"]).toarray().tolist()
     [[0.25, 0.0, 0.75]]
     """
 
+    stores = ("profiles_", "usual_", "first_pass_", "held_out_")
     objectives = ("representation",)
 
     def __init__(
         self,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         source: Mapping[str, Any] | None = None,
         file: str | None = None,

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from hetnet.augment.base import ScoreAugmenter
-from hetnet.augment.knowledge import Entry, class_columns, class_names, entries
+from hetnet.augment.knowledge import WeightedNames, class_columns, class_names, entries
+from hetnet.augment.learning import FACTORS, check_strength, judged_rows, strength_of
 from hetnet.components import register
 from hetnet.errors import InputError
+from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import indicator
-from hetnet.represent.space import TermLookup
-from hetnet.settings import check_number
 from hetnet.text import Analyzer
 
 
@@ -29,12 +29,13 @@ class ClassTermBoost(ScoreAugmenter):
     [[0.5, 1.0]]
     """
 
+    stores = ("lookup_", "entries_", "columns_", "factors_", "factor_")
     fits_in_parts = True
 
     def __init__(
         self,
         source: Mapping[str, Any] | None = None,
-        factor: float = 2.0,
+        factor: float | str = "learned",
         *,
         file: str | None = None,
     ) -> None:
@@ -43,7 +44,7 @@ class ClassTermBoost(ScoreAugmenter):
         self.file = file
 
     def check(self, X: Entities, y: Labels) -> None:
-        check_number("factor", self.factor)
+        check_strength("factor", self.factor)
         if not X.graph.fields_of("text"):
             raise InputError("there is no text to find terms in", cure="Remove this augmenter.")
         class_columns(self._entries(X, y), 0, X, y)
@@ -56,7 +57,14 @@ class ClassTermBoost(ScoreAugmenter):
         shape = len(self.lookup_.vocabulary), len(found)
         self.entries_ = indicator(terms, np.arange(len(found)), shape)
         self.columns_ = class_columns(found, 0, X, y)
-        self.factors_ = np.array([entry.weight for entry in found])
+        weights, rows = np.array([entry.weight for entry in found]), judged_rows(y, "score")
+
+        def boosted(factor: float) -> np.ndarray:
+            self.factors_ = np.nan_to_num(weights, nan=factor)
+            return self.transform(values[rows], X[rows])
+
+        self.factor_ = strength_of(self.factor, boosted, y[rows], "score", FACTORS)
+        self.factors_ = np.nan_to_num(weights, nan=self.factor_)
         return self
 
     def transform(self, values: np.ndarray, X: Entities) -> np.ndarray:
@@ -68,7 +76,8 @@ class ClassTermBoost(ScoreAugmenter):
         np.maximum.at(factors, cells, self.factors_[held[scored]])
         return values * factors
 
-    def _entries(self, X: Entities, y: Labels) -> list[Entry]:
+    def _entries(self, X: Entities, y: Labels) -> list[WeightedNames]:
+        """A weight of NaN stands for `factor`."""
         if self.source is None and self.file is None:
-            return class_names(X, y, self.factor)
-        return entries(self.source, self.file, ("class", "term"), self.factor)
+            return class_names(X, y, np.nan)
+        return entries(self.source, self.file, ("class", "term"), np.nan)

@@ -7,10 +7,10 @@ from scipy import sparse
 
 from hetnet.augment.base import population
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.augment.neighbours import bounded_walk
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Graph, Path, Vocabulary
+from hetnet.graph.paths import MOST_ENDS
 from hetnet.matrices import indicator
 
 
@@ -21,6 +21,9 @@ class Collections:
     `by` is a path or an attribute; `file` is a table with the columns `entity`, `collection` and
     perhaps `weight`. With neither, each file that was loaded is a collection, known by its name.
     """
+
+    stores = ("path", "named", "attribute", "listed", "width", "values", "ends")
+    ends = MOST_ENDS
 
     def __init__(self, by: str | None, file: str | None, X: Entities) -> None:
         check_one_source(by=by, file=file)
@@ -48,7 +51,7 @@ class Collections:
         if self.named is not None:
             return self.named.matrix(X.graph)[X.index] @ self.listed
         if self.path is not None:
-            walk = bounded_walk(self.path, X.graph, X.index)
+            walk = self.path.bounded_walk(X.graph, X.index, self.ends)
             walk.resize((len(X), self.width))
             return walk
         holders, values = self._values(X.graph)

@@ -29,17 +29,18 @@ class CollectionScores(Dependency):
     >>> for book, shelf in ["1x", "2y", "3x"]:
     ...     builder.link(builder.entity(book, "book"), "shelf", builder.entity(shelf))
     >>> task = builder.build().task(labels={"1": "art", "2": "law"})
-    >>> model = ContentClassifier(augment=[CollectionScores("shelf")]).fit(task.X, task.y)
-    >>> model.class_scores(task.unlabelled).tolist()
+    >>> model = ContentClassifier(augment=[CollectionScores("shelf", 0.3)])
+    >>> model.fit(task.X, task.y).class_scores(task.unlabelled).tolist()
     [[0.3, 0.0]]
     """
 
+    stores = ("collections_", "means_")
     objectives = ("score",)
 
     def __init__(
         self,
         by: str | None = None,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         source: str = "prior",
         file: str | None = None,

@@ -20,7 +20,7 @@ class CollectionTerms(Dependency):
     loaded file is a collection.
 
     >>> from hetnet.graph import GraphBuilder
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> builder = GraphBuilder()
     >>> for word in ["cat", "dog"]:
     ...     builder.text(book := builder.entity(word, "book"), "title", word)
@@ -30,12 +30,13 @@ class CollectionTerms(Dependency):
     [[0.75, 0.25], [0.25, 0.75]]
     """
 
+    stores = ("collections_", "distributions_", "usual_")
     objectives = ("representation",)
 
     def __init__(
         self,
         by: str | None = None,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         file: str | None = None,
         terms: int = 100,

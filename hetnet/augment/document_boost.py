@@ -1,18 +1,18 @@
 """Document × representation or score: special entities count for more."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from hetnet.augment.base import Augmenter
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.augment.neighbours import without
+from hetnet.augment.learning import POWERS, check_strength, strength_of
 from hetnet.components import register
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels, Path
-from hetnet.matrices import Matrix, chunks, divide, row_sums, scale_rows
-from hetnet.settings import check_number
+from hetnet.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 
 
 @register("document-boost")
@@ -21,14 +21,16 @@ class DocumentBoost(Augmenter):
 
     s(d) is given in `source`, by entity; or in `file`, a table with the columns `entity` and
     `weight`; or is a numeric `attribute`; or is 1 + log(1 + n) for the n other entities that `path`
-    reaches. It is raised to `power`. An entity that has no such number keeps its values.
+    reaches. It is raised to `power`: 1, or learned for the vectors of an attribute or a path.
+    An entity that has no such number keeps its values.
 
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> boosted = Representation(augment=[DocumentBoost({"1": 3})])
     >>> boosted.fit_transform(["cat", "dog"], ["a", "b"]).toarray().tolist()
     [[1.0, 0.0], [0.0, 3.0]]
     """
 
+    stores = ("path_", "attribute_", "named_", "weights_", "power_")
     after_normalising = True
     fits_in_parts = True
 
@@ -39,7 +41,7 @@ class DocumentBoost(Augmenter):
         file: str | None = None,
         attribute: str | None = None,
         path: str | None = None,
-        power: float = 1.0,
+        power: float | str = "learned",
         on: str | None = None,
     ) -> None:
         self.source = source
@@ -52,7 +54,7 @@ class DocumentBoost(Augmenter):
     def check(self, X: Entities, y: Labels) -> None:
         sources = {name: getattr(self, name) for name in ("source", "file", "attribute", "path")}
         check_one_source(required=True, **sources)
-        check_number("power", self.power, -10, 10)
+        check_strength("power", self.power, -10, 10)
         if self.path is not None:
             Path.parse(self.path, X.graph)
         elif self.attribute is None:
@@ -72,11 +74,15 @@ class DocumentBoost(Augmenter):
             found = entries(self.source, self.file, ("entity",))
             self.named_ = NamedEntities(found, 0, X)
             self.weights_ = np.array([entry.weight for entry in found])
+        # Factors that were given are meant as they are, and boosted scores keep their order.
+        as_it_is = self.source is not None or self.file or self.context_.objective == "score"
+        power = 1.0 if as_it_is and self.power == "learned" else self.power
+        boost = partial(_boosted, values, self._weights(X))
+        self.power_ = strength_of(power, boost, y, "lengths", POWERS)
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
-        weights = self._weights(X)
-        return scale_rows(values, np.where(weights > 0, weights, 1) ** self.power * (weights > 0))
+        return _boosted(values, self._weights(X), self.power_)
 
     def _weights(self, X: Entities) -> np.ndarray:
         graph = X.graph
@@ -95,3 +101,7 @@ class DocumentBoost(Augmenter):
             listed = self.named_.matrix(graph)[X.index]
             totals, counts = listed @ self.weights_, row_sums(listed)
         return np.where(counts > 0, divide(totals, counts), 1)
+
+
+def _boosted(values: Matrix, weights: np.ndarray, power: float) -> Matrix:
+    return scale_rows(values, np.where(weights > 0, weights, 1) ** power * (weights > 0))

@@ -7,9 +7,12 @@ from hetnet.augment.base import population
 from hetnet.augment.held_out import in_order
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.mixing import Dependency, heaviest, scale_columns
-from hetnet.augment.neighbours import bounded_walk, greatest_products, without
+from hetnet.augment.neighbours import greatest_products
 from hetnet.components import register
+from hetnet.features.context import Context
+from hetnet.features.representation import plain_space
 from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.paths import MOST_ENDS
 from hetnet.matrices import (
     Matrix,
     chunks,
@@ -19,9 +22,8 @@ from hetnet.matrices import (
     row_sums,
     scale_rows,
     unit_rows,
+    without,
 )
-from hetnet.represent.context import Context
-from hetnet.represent.space import TermSpace
 from hetnet.settings import check_count
 
 _COLUMNS = ("entity", "related")
@@ -35,17 +37,20 @@ class DocumentDependency(Dependency):
     `weight`; or else from the cosines of the `neighbours` entities with the most similar content.
     A vector takes in only the `terms` heaviest terms of that sum.
 
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> similar = DocumentDependency(strength=0.25)
     >>> plain = Representation("count", augment=[similar], normalise=False)
     >>> plain.fit(["cats purr", "dogs"], ["a", "b"]).transform(["purrs"]).toarray().tolist()
     [[0.25, 0.0, 1.0]]
     """
 
+    stores = ("path_", "ends_", "weights_", "pool_", "space_", "vectors_", "most_ends")
+    most_ends = MOST_ENDS
+
     def __init__(
         self,
         path: str | None = None,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         file: str | None = None,
         neighbours: int = 10,
@@ -80,7 +85,7 @@ class DocumentDependency(Dependency):
             self.weights_ = np.array([entry.weight for entry in found])
         else:
             self.pool_ = population(X)
-            self.space_ = TermSpace.of(self.pool_)
+            self.space_ = plain_space(self.pool_)
             self.vectors_ = unit_rows(self.space_.values(self.pool_))
 
     def _related(self, values: Matrix, X: Entities) -> Matrix:
@@ -112,7 +117,7 @@ class DocumentDependency(Dependency):
         """The weight of each entity's link to each candidate, and those candidates."""
         graph = X.graph
         if self.path is not None:
-            links = bounded_walk(self.path_, graph, X.index)
+            links = self.path_.bounded_walk(graph, X.index, self.most_ends)
         elif self.file is not None:
             starts, ends = (named.matrix(graph) for named in self.ends_)
             links = scale_columns(starts[X.index], self.weights_) @ ends.T

@@ -24,6 +24,7 @@ class FieldWeights(Augmenter):
     FieldWeights(weights={'abstract': 0.3, 'title': 0.7})
     """
 
+    stores = ("weights_",)
     fits_in_parts = True
 
     def __init__(

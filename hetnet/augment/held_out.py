@@ -18,6 +18,8 @@ _FOLDS = 5
 class GroupMeans:
     """The mean of the training entities' values in each group, such as a term or a venue."""
 
+    stores = ("training", "values", "members", "totals", "sizes")
+
     def __init__(self, X: Entities, groups: sparse.csr_array, values: sparse.csr_array) -> None:
         self.training, self.values = X, values.astype(float)
         self.members = (groups > 0).astype(float)
@@ -45,6 +47,8 @@ class GroupMeans:
 class CrossFitted(Generic[T]):
     """Something learned from all training rows, and again without each fold for that fold's use."""
 
+    stores = ("training", "folds", "learned")
+
     def __init__(self, X: Entities, learn: Callable[[np.ndarray], T]) -> None:
         # Stratified folds would make an entity's fold depend on its label.
         self.training, self.folds = X, np.random.default_rng(0).permutation(len(X)) % _FOLDS
@@ -52,7 +56,9 @@ class CrossFitted(Generic[T]):
 
     def groups(self, X: Entities) -> Iterator[tuple[np.ndarray, T]]:
         """Rows of `X`, each group with what was learned without it."""
-        folds = np.r_[self.folds, _FOLDS][self.training.rows_by_entity(X.graph)[X.index]]
+        folds = np.r_[self.folds, len(self.learned) - 1][
+            self.training.rows_by_entity(X.graph)[X.index]
+        ]
         return ((np.flatnonzero(folds == f), self.learned[f]) for f in np.unique(folds).tolist())
 
 

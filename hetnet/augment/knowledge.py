@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import population
+from hetnet.cache import cached
 from hetnet.components import register
 from hetnet.errors import InputError, listed, unknown_name
 from hetnet.files import PathLike
@@ -19,7 +20,7 @@ from hetnet.graph import Entities, Graph, Labels
 from hetnet.matrices import indicator
 
 
-class Entry(NamedTuple):
+class WeightedNames(NamedTuple):
     """One or two names with a weight, and their place for messages."""
 
     names: tuple[str, ...]
@@ -38,7 +39,7 @@ def check_one_source(*, required: bool = False, **sources: Any) -> None:
 
 def entries(
     given: Any, file: PathLike | None, columns: tuple[str, ...], weight: float = 1.0
-) -> list[Entry]:
+) -> list[WeightedNames]:
     """From a table with these columns and perhaps `weight`, or from nested mappings and lists.
 
     >>> [entry[:2] for entry in entries({"a": ["x"], "b": {"y": 3}}, None, ("class", "term"))]
@@ -53,22 +54,22 @@ def entries(
 
 def _given(
     value: Any, columns: tuple[str, ...], weight: float, names: tuple[str, ...] = ()
-) -> Iterator[Entry]:
+) -> Iterator[WeightedNames]:
     missing = len(columns) - len(names)
     if not missing:
-        yield Entry(names, _weight(value, finite_number(value), names))
+        yield WeightedNames(names, _weight(value, finite_number(value), names))
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield from _given(inner, columns, weight, (*names, str(name)))
     elif missing == 1 and (names or isinstance(value, list | tuple | set)):
         items = value if isinstance(value, list | tuple | set) else [value]
-        yield from (Entry((*names, str(name)), weight) for name in items)
+        yield from (WeightedNames((*names, str(name)), weight) for name in items)
     else:
         cure = f"Give a mapping from {' to '.join(columns)} to weight, or a file."
         raise InputError(f"the source is {value!r}", cure=cure)
 
 
-def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[Entry]:
+def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[WeightedNames]:
     table = read_table(Source.at(file), known=columns)
     places, weights = [p for c in columns if (p := table.position(c)) is not None], None
     if len(table.header) > len(columns):
@@ -84,7 +85,9 @@ def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[E
         if not all(names):
             problem = f"the {columns[names.index('')]} is missing"
             raise InputError(problem, file=file, line=line, cure="Fill it in.")
-        yield Entry(names, _weight(cell, number, names, file, line) if cell else weight, file, line)
+        yield WeightedNames(
+            names, _weight(cell, number, names, file, line) if cell else weight, file, line
+        )
 
 
 def _weight(
@@ -96,11 +99,11 @@ def _weight(
     return number
 
 
-def class_columns(found: Iterable[Entry], place: int, X: Entities, y: Labels) -> np.ndarray:
+def class_columns(found: Iterable[WeightedNames], place: int, X: Entities, y: Labels) -> np.ndarray:
     """The column of each entry's class; -1 for a class of the task that is not being scored."""
     position = {str(label): column for column, label in enumerate(y.classes.tolist())}
 
-    def column(entry: Entry) -> int:
+    def column(entry: WeightedNames) -> int:
         name = entry.names[place]
         if name in position:
             return position[name]
@@ -130,17 +133,19 @@ def class_terms(source: Any, file: PathLike | None, X: Entities, y: Labels) -> C
     return ClassTerms([entry.names[1] for entry in found], matrix)
 
 
-def class_names(X: Entities, y: Labels, weight: float) -> list[Entry]:
+def class_names(X: Entities, y: Labels, weight: float) -> list[WeightedNames]:
     """Each class with each of its names."""
     members = (X.classes[label] for label in y.classes.tolist())
-    return [Entry((m.id, name), weight) for m in members for name in m.names or [m.name]]
+    return [WeightedNames((m.id, name), weight) for m in members for name in m.names or [m.name]]
 
 
 @register("named-entities")
 class NamedEntities:
     """The entities that entries name. Those that training lacks may come in a later file."""
 
-    def __init__(self, found: Sequence[Entry], place: int, X: Entities) -> None:
+    stores = ("names",)
+
+    def __init__(self, found: Sequence[WeightedNames], place: int, X: Entities) -> None:
         graph, members = X.graph, population(X).index
         known = [entry for entry in found if graph.naming.candidates(entry.names[place])]
         iris = {}
@@ -160,7 +165,7 @@ class NamedEntities:
             rows = [entity for entities in found for entity in entities]
             return indicator(rows, columns, (len(graph), len(found)))
 
-        return graph.cached(("named", self.names), build)
+        return cached(self, graph, build)
 
 
 def graph_in(file: PathLike) -> Graph:

@@ -1,9 +1,12 @@
 """Learning how much of each thing to mix in, from values that never saw their own labels."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 
+from hetnet.errors import InputError
+from hetnet.features.context import Objective
 from hetnet.graph import Labels
 from hetnet.matrices import (
     Matrix,
@@ -14,10 +17,26 @@ from hetnet.matrices import (
     row_sums,
     unit_rows,
 )
-from hetnet.represent.context import Objective
+from hetnet.settings import check_number
 
-_STRENGTHS = (0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+# "lengths" is for vectors whose lengths carry a boost.
+Judged = Objective | Literal["lengths"]
+
+STRENGTHS = (0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+# What a user knows may be for entities unlike the labelled ones, so it counts unless it does harm.
+TRUSTING = (0.3, 0.2, 0.1, 0.0, 0.5, 0.7, 0.9)
+POWERS = (0.0, 0.1, 0.25, 0.5, 1.0)
+FACTORS = (2.0, 1.5, 1.0, 3.0, 5.0)
 _STEPS = (0.0, 0.2, 0.5, 0.8)
+
+
+def check_strength(name: str, value: float | str, low: float = 0, high: float = np.inf) -> None:
+    try:
+        if value != "learned":
+            check_number(name, value, low, high)
+    except InputError as error:
+        error.cure = error.cure.removesuffix(".") + ', or "learned".'
+        raise
 
 
 def judged_rows(labels: Labels, objective: Objective) -> np.ndarray:
@@ -26,13 +45,16 @@ def judged_rows(labels: Labels, objective: Objective) -> np.ndarray:
     return enough_rows(rows, len(labels.classes)) if objective == "score" else rows
 
 
-def learn_strength(
+def strength_of(
+    given: float | str,
     mix: Callable[[float], Matrix],
     labels: Labels,
-    objective: Objective,
-    choices: Sequence[float] = _STRENGTHS,
+    objective: Judged,
+    choices: Sequence[float],
 ) -> float:
-    """The least λ whose mixture ranks the true classes within a standard error of the best's."""
+    """A given number, or the first choice that ranks true classes within an error of the best."""
+    if not isinstance(given, str):
+        return float(given)
     if labels.matrix.nnz < 2:
         return choices[0]
     ranks = np.array([reciprocal_ranks(mix(value), labels, objective) for value in choices])
@@ -58,9 +80,10 @@ def weighted_sum(parts: Sequence[Matrix], weights: Sequence[float] | np.ndarray)
     return sum(rest, first)
 
 
-def reciprocal_ranks(values: Matrix, labels: Labels, objective: Objective) -> np.ndarray:
+def reciprocal_ranks(values: Matrix, labels: Labels, objective: Judged) -> np.ndarray:
     """For each label, 1 over its rank among the wrong classes. Vectors are scored by centroids."""
-    scorer = None if objective == "score" else _centroid_scorer(values, labels)
+    vectors = unit_rows(values) if objective == "representation" else values
+    scorer = None if objective == "score" else _centroid_scorer(vectors, labels)
     owners, columns = labels.matrix.nonzero()
     ranks = np.zeros(len(owners))
     for part in row_chunks((len(owners), len(labels.classes))):
@@ -78,17 +101,18 @@ def _step(
     def between(share: float) -> np.ndarray:
         return (1 - share) * start + share * end
 
-    return between(learn_strength(lambda s: weighted_sum(parts, between(s)), labels, goal, _STEPS))
+    return between(
+        strength_of("learned", lambda s: weighted_sum(parts, between(s)), labels, goal, _STEPS)
+    )
 
 
 def _centroid_scorer(vectors: Matrix, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:
     """For some rows, the cosine with each class's centroid, which leaves the entity itself out."""
-    unit = unit_rows(vectors)
-    sums = labels.matrix.T @ unit
+    sums = labels.matrix.T @ vectors
     squares = row_sums(sums * sums)
 
     def scores(rows: np.ndarray) -> np.ndarray:
-        part, member = unit[rows], labels[rows].dense()
+        part, member = vectors[rows], labels[rows].dense()
         dots, own = dense(part @ sums.T), member * row_sums(part * part)[:, None]
         lengths = squares - 2 * dots * member + own
         return ((dots - own) / np.sqrt(np.maximum(lengths, 1e-6))).round(9)

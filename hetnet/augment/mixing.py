@@ -1,14 +1,14 @@
 """Mixing values with those of related elements."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import Augmenter
-from hetnet.augment.learning import judged_rows, learn_strength
-from hetnet.errors import InputError
+from hetnet.augment.learning import STRENGTHS, TRUSTING, check_strength, judged_rows, strength_of
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix, normalise_rows, row_sums, scale_rows
 
@@ -19,27 +19,31 @@ class Dependency(Augmenter):
     A subclass gives `_learn`, and either `_related` or `_mixer`.
     """
 
+    stores = ("strength_",)
     fits_in_parts = True
     strength: float | str
 
     def check(self, X: Entities, y: Labels) -> None:
-        value = self.strength
-        is_number = isinstance(value, int | float | np.number)
-        if value != "learned" and not (is_number and 0 <= float(value) <= 1):
-            cure = 'Use a number from 0 to 1, or "learned".'
-            raise InputError(f"strength is {value!r}", cure=cure)
+        check_strength("strength", self.strength, 0, 1)
 
     def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
         self._learn(values, X, y)
-        if self.strength == "learned":
-            rows = judged_rows(y, objective := self.context_.objective)
-            self.strength_ = learn_strength(self._mixer(values[rows], X[rows]), y[rows], objective)
-        else:
-            self.strength_ = float(self.strength)
+        rows = judged_rows(y, objective := self.context_.objective)
+        mixer = cache(lambda: self._mixer(values[rows], X[rows]))
+        choices = TRUSTING if self._is_given else STRENGTHS
+        self.strength_ = strength_of(
+            self.strength, lambda s: mixer()(s), y[rows], objective, choices
+        )
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         return self._mixer(values, X)(self.strength_) if self.strength_ else values
+
+    @property
+    def _is_given(self) -> bool:
+        """Whether what is related comes from the user, and not from statistics."""
+        source, file = getattr(self, "source", None), getattr(self, "file", None)
+        return file is not None or not isinstance(source, str | None) or source == "skos"
 
     def _learn(self, values: Matrix, X: Entities, y: Labels) -> None:
         raise NotImplementedError

@@ -9,9 +9,9 @@ from hetnet.augment.base import Augmenter, objectives_of
 from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
 from hetnet.components import register
 from hetnet.errors import InputError
+from hetnet.features.context import Objective, augmented, check_augmenters, fitted_copy
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import Matrix
-from hetnet.represent.context import Objective, augmented, check_augmenters, fitted_copy
 from hetnet.settings import check_choice, check_number
 
 
@@ -32,13 +32,14 @@ class Mixture(Augmenter):
     `priors` is "learned", "equal" or a list, which is divided by its sum.
 
     >>> from hetnet.augment import TermBoost
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> mixture = Mixture([TermBoost(["cat"], 5), Unchanged()], priors=[1, 3])
     >>> plain = Representation("count", augment=[mixture], normalise=False)
     >>> plain.fit_transform(["cats purr"], ["a"]).toarray().tolist()
     [[2.0, 1.0]]
     """
 
+    stores = ("augmenters_", "priors_")
     fits_in_parts = True
 
     def __init__(

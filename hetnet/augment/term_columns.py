@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from scipy import sparse
 
+from hetnet.features.context import Context
+from hetnet.features.space import terms_of
 from hetnet.matrices import indicator
-from hetnet.represent.context import Context
-from hetnet.represent.space import TermSpace
 
 
 def columns_of(texts: Sequence[str], context: Context) -> sparse.csr_array:
@@ -14,12 +14,15 @@ def columns_of(texts: Sequence[str], context: Context) -> sparse.csr_array:
 
     The last serves attributes, and the ids of the entities in a relational classifier's vectors.
     """
-    position = {name: column for column, name in enumerate(context.columns)}
+    terms, position = (
+        terms_of(context),
+        {name: column for column, name in enumerate(context.columns)},
+    )
 
     def names(text: str) -> list[str]:
-        if not isinstance(context, TermSpace) or (" " in text and text in position):
+        if terms is None or (" " in text and text in position):
             return [text]
-        phrase = context.content.analyzer.phrase(text)
+        phrase = terms.analyzer.phrase(text)
         return [phrase] if phrase in position else phrase.split()
 
     cells = [(i, position[n]) for i, text in enumerate(texts) for n in names(text) if n in position]

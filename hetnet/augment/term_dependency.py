@@ -1,6 +1,7 @@
 """Term × representation: a term brings in the terms that are related to it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,10 +14,10 @@ from hetnet.augment.synonyms import Rule, given_synonyms, read_synonyms, skos_sy
 from hetnet.augment.term_columns import columns_of
 from hetnet.components import register
 from hetnet.errors import InputError
+from hetnet.features.space import TermLookup, TermSpace
+from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities, Labels, term_counts
 from hetnet.matrices import indicator, normalise_rows, row_sums
-from hetnet.represent.space import TermLookup, TermSpace
-from hetnet.represent.weighting import Weighting, document_frequency
 from hetnet.settings import check_choice, check_count
 
 
@@ -28,19 +29,20 @@ class TermDependency(Dependency):
     labels of the concepts in the graph or in `file`; "synonyms", in `file`; or lists of synonyms.
     P(·|t′) sums to 1 over terms that training uses: by co-occurrence, the `related` closest ones.
 
-    >>> from hetnet.represent import Representation
+    >>> from hetnet.features import Representation
     >>> cars = TermDependency([["car", "motor vehicle"]], strength=0.25)
     >>> plain = Representation("count", augment=[cars], normalise=False).fit(["car"], ["a"])
     >>> plain.transform(["motor vehicles"]).toarray().tolist()
     [[0.25]]
     """
 
+    stores = ("lookup_", "dependency_", "rarity_")
     objectives = ("representation",)
 
     def __init__(
         self,
         source: str | Sequence[Sequence[str]] = "co-occurrence",
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         file: str | None = None,
         related: int = 10,
@@ -64,7 +66,7 @@ class TermDependency(Dependency):
         if self.source == "co-occurrence" and self.file is None:
             links = co_occurrences(context.values(population(X)), used, self.related)
             self.dependency_ = normalise_rows(links)
-        elif not isinstance(context, TermSpace):
+        elif not isinstance(context, TermSpace) or context.terms is None:
             # Words say nothing of a relational classifier's vectors, whose columns are entities.
             self.dependency_ = sparse.csr_array((len(used), len(used)))
         else:
@@ -80,27 +82,25 @@ class TermDependency(Dependency):
         related, moves = sources @ self.dependency_, document_frequency(self.dependency_) > 0
         return lambda strength: scale_columns(values, 1 - strength * moves) + strength * related
 
-    def _keep(
-        self, terms: list[str], links: sparse.csr_array, space: TermSpace, X: Entities
-    ) -> None:
+    def _keep(self, terms: list[str], links: sparse.csr_array, space: Any, X: Entities) -> None:
         """Give `dependency_` a row per column, then one per term that has no column."""
-        position, width = space.content.vocabulary.position, links.shape[1]
+        position, width = space.terms.vocabulary.position, links.shape[1]
         rows = np.flatnonzero(row_sums(links)).tolist()
         further = [terms[row] for row in rows if terms[row] not in position]
         position = position | {term: width + i for i, term in enumerate(further)}
         places = [position[terms[row]] for row in rows]
         self.dependency_ = indicator(places, rows, (width + len(further), len(terms))) @ links
         if further:
-            self.lookup_ = TermLookup(further, space.content.analyzer, space.content.read_texts)
+            self.lookup_ = TermLookup(further, space.terms.analyzer, space.terms.only)
             self.rarity_ = self.lookup_.rarity(space.weighting, X)
 
     def _in_corpus(
-        self, space: TermSpace, used: np.ndarray, X: Entities
+        self, space: Any, used: np.ndarray, X: Entities
     ) -> tuple[list[str], sparse.csr_array]:
         corpus = graph_in(str(self.file))
         counted, position = (
-            term_counts(corpus, space.content.analyzer),
-            space.content.vocabulary.position,
+            term_counts(corpus, space.terms.analyzer),
+            space.terms.vocabulary.position,
         )
         counts = counted.of(np.arange(len(corpus)))
         columns = np.array([position.get(term, -1) for term in counted.terms], int)
@@ -110,11 +110,11 @@ class TermDependency(Dependency):
         return counted.terms, links @ moved
 
     def _by_synonyms(
-        self, space: TermSpace, used: np.ndarray, X: Entities
+        self, space: Any, used: np.ndarray, X: Entities
     ) -> tuple[list[str], sparse.csr_array]:
         rules = self._synonyms(X)
         words = list(dict.fromkeys(word for rule in rules for side in rule for word in side))
-        term_of = {word: space.content.analyzer.phrase(word) for word in words}
+        term_of = {word: space.terms.analyzer.phrase(word) for word in words}
         # Words with one stem are one term.
         spelling = {term: word for word, term in term_of.items() if term}
         row = {term: i for i, term in enumerate(spelling)}

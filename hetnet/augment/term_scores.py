@@ -9,9 +9,10 @@ from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency
 from hetnet.components import register
+from hetnet.features.representation import plain_space
+from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import indicator, normalise_rows
-from hetnet.represent.space import TermLookup, TermSpace
 from hetnet.text import Analyzer
 
 
@@ -32,11 +33,12 @@ class TermScores(Dependency):
     [[0.0, 0.5]]
     """
 
+    stores = ("lookup_", "given_", "space_", "shares_")
     objectives = ("score",)
 
     def __init__(
         self,
-        strength: float | str = 0.3,
+        strength: float | str = "learned",
         *,
         source: Mapping[str, Any] | None = None,
         file: str | None = None,
@@ -58,7 +60,7 @@ class TermScores(Dependency):
             same = indicator(rows, np.arange(len(rows)), (len(terms), len(rows)))
             self.given_ = normalise_rows(same @ given.weights.T)
         else:
-            self.space_ = TermSpace.of(X)
+            self.space_ = plain_space(X)
             self.shares_ = GroupMeans(X, self.space_.values(X), y.matrix)
 
     def _related(self, values: np.ndarray, X: Entities) -> np.ndarray:

@@ -1,19 +1,28 @@
-"""Classifiers of content, of links, and of both."""
+"""Classifiers: the stack, its presets, and others for special kinds of problem."""
 
+from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.base import Classifier
+from hetnet.classify.combine import Combiner, LogisticCombiner, ReliabilityCombiner, WeightedSum
 from hetnet.classify.committees import (
     AdaptiveCombination,
     DynamicSelection,
     MajorityVote,
-    Stacking,
     WeightedVote,
 )
-from hetnet.classify.content import ContentClassifier
 from hetnet.classify.delta_knn import DeltaKNN
 from hetnet.classify.finding import Ranked, more_like, rank_classes, rank_entities, search
 from hetnet.classify.hierarchical import HierarchicalClassifier
-from hetnet.classify.hybrid import HybridClassifier
-from hetnet.classify.learners import (
+from hetnet.classify.preferential import PreferentialClassifier
+from hetnet.classify.presets import (
+    ContentClassifier,
+    HybridClassifier,
+    NameMatching,
+    RelationalClassifier,
+    Stacking,
+)
+from hetnet.classify.sources import EvidenceSource
+from hetnet.classify.stack import Stack
+from hetnet.learners import (
     KNN,
     SVM,
     Bagging,
@@ -32,27 +41,28 @@ from hetnet.classify.learners import (
     SizeAdaptiveKNN,
     TfIcf,
 )
-from hetnet.classify.name_matching import NameMatching
-from hetnet.classify.preferential import PreferentialClassifier
-from hetnet.classify.relational import RelationalClassifier
 
 __all__ = [
     "KNN",
     "SVM",
     "AdaptiveCombination",
+    "AutoClassifier",
     "Bagging",
     "BernoulliNaiveBayes",
     "Boosting",
     "Chain",
     "Classifier",
+    "Combiner",
     "ContentClassifier",
     "DeltaKNN",
     "DynamicSelection",
+    "EvidenceSource",
     "HierarchicalClassifier",
     "HybridClassifier",
     "KernelSVM",
     "LanguageModel",
     "Learner",
+    "LogisticCombiner",
     "LogisticRegression",
     "MajorityVote",
     "NaiveBayes",
@@ -63,10 +73,13 @@ __all__ = [
     "PreferentialClassifier",
     "Ranked",
     "RelationalClassifier",
+    "ReliabilityCombiner",
     "Rocchio",
     "SizeAdaptiveKNN",
+    "Stack",
     "Stacking",
     "TfIcf",
+    "WeightedSum",
     "WeightedVote",
     "more_like",
     "rank_classes",

@@ -2,43 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, starmap
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.augment.base import augments_vectors
-from hetnet.classify.context import ScoreContext
+from hetnet.augment.base import Augmenter, augments_vectors
+from hetnet.cache import cache_of, derived
+from hetnet.classify.context import Calibration, ScoreContext
 from hetnet.classify.labelling import predictions_of
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate import Outcome, folds
 from hetnet.evaluate.abridged import Table, gather, in_chunks, joined, mapped, some_rows
+from hetnet.evaluate.held_out import Scorer, by_folds, inner_folds
 from hetnet.evaluate.splits import Split
+from hetnet.features.context import augmented, check_augmenters
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.labels import check_row_each
 from hetnet.matrices import normalise_rows, row_chunks
 from hetnet.parallel import in_threads
 from hetnet.reporting import track
-from hetnet.represent.context import augmented, check_augmenters, fit_augmenters
 from hetnet.results import Explanation, Predictions
+from hetnet.settings import DefaultParts
 
 T = TypeVar("T")
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
     """A scikit-learn estimator over `Entities` or a list of strings.
 
     A subclass stores `augment`, `decide` and `random_state` with its own settings, and gives
     `_fit` and `_scores`. Whatever needs cross-validation (`held_out_`, thresholds, certainty)
-    is computed when it is first used.
+    is computed when it is first used, and kept beside the model, which stays as it was.
     """
 
     augment: Sequence[Any]
@@ -47,6 +50,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     # Whether the model also scores the vocabulary's classes that have no example.
     _scores_unseen_classes = False
+    # Whether `_fit` heeds `labels.weights`.
+    _takes_weights = False
+    stores: Any = (
+        *("classes_", "training_", "labels_", "augmenters_", "calibration_"),
+        *("held_out_", "decider_", "certainty_"),
+    )
+    calibration_: Calibration | None = None
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         """Learn. A class may have no member."""
@@ -59,11 +69,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _held_out(self, X: Entities, labels: Labels) -> Table:
         """`_scores` of the training entities, each as if its own label were unknown."""
 
-        def scorer(train: np.ndarray) -> Callable[[Entities], np.ndarray]:
-            model = clone(self)
-            model.training_, model.labels_ = X[train], labels[train]
-            model._fit(X[train], labels[train])
-            return model._scores
+        def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            model = self._fitted_on(train)
+            return lambda rows: np.asarray(model._scores(X[rows]), float)
 
         return self._by_folds(scorer)
 
@@ -81,15 +89,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The `Explanation` of one entity's score for a class."""
         raise InputError(f"{type(self).__name__} cannot explain its scores", cure="Use auto.")
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """`y` has a class per entity, a set of classes per entity, or is an indicator matrix."""
         X = Entities.of(X)
         labels = Labels.of(y, X.classes.ids)
         check_row_each(X, labels)
+        if sample_weight is not None:
+            X, labels = _weighted(X, labels, sample_weight)
+        if labels.weights is not None and not self._takes_weights:
+            problem = f"{type(self).__name__} takes no sample weights but 0 and 1"
+            raise InputError(problem, cure="Leave them out, or use another model.")
         if not labels.matrix.nnz:
             raise InputError("there are no labels", cure="Label some entities first.")
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
+        cache_of(self).clear()
         self.classes_ = labels.classes
         if self._scores_unseen_classes and all(label in X.classes for label in labels.classes):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
@@ -98,9 +112,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._check(X, labels)
         self._fit(X, labels)
         self.augmenters_: list[Any] = []
-        if on_scores := [a for a in self.augment if not augments_vectors(a)]:
-            context = ScoreContext(self, self._held_out(X, labels))
-            self.augmenters_, _ = fit_augmenters(on_scores, context, context.held_out, X, labels)
+        if self._score_augmenters:
+            self._fit_score_augmenters()
         return self
 
     def class_scores(self, X: Any) -> np.ndarray:
@@ -109,7 +122,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         def scores(rows: slice) -> np.ndarray:
             part = X[rows]
-            return np.maximum(augmented(self.augmenters_, self._scores(part), part), 0)
+            found = np.maximum(augmented(self.augmenters_, self._scores(part), part), 0)
+            return self.calibration_(found) if self.calibration_ else found
 
         found = list(self._each(scores, list(row_chunks((len(X), width))), "Scoring"))
         return found[0] if len(found) == 1 else np.vstack(found or [np.zeros((0, width))])
@@ -117,15 +131,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
         """`class_scores` brought between 0 and 1; a row without evidence gets the prior."""
         scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
-        if not self.labels_.multilabel:
-            return normalise_rows(scores)
-        return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
+        return as_shares(scores, self.labels_.multilabel)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Scores from 0 to 1, a column per `classes_`. For a single label each row sums to 1."""
         scores = self.class_scores(X)
         probabilities = self.as_probabilities(scores)[:, : len(self.classes_)]
         return probabilities if self.labels_.multilabel else normalise_rows(probabilities)
+
+    @available_if(lambda self: self.labels_.multilabel)
+    def decision_function(self, X: Any) -> np.ndarray:
+        """`predict_proba`, which scikit-learn's scorers misread for two classes of several."""
+        return self.predict_proba(X)
 
     def predict(self, X: Any) -> np.ndarray:
         """A class per entity or, on a multi-label task, an indicator matrix."""
@@ -191,7 +208,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return np.asarray(self._held_out_table())
 
-    @cached_property
+    @derived
     def held_out_(self) -> Outcome:
         """The cross-validated outcome. Even its thresholds come from the other folds."""
         labels, scores = self.labels_, mapped(self.as_probabilities, self._held_out_table())
@@ -207,13 +224,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
             assigned = decider.fit(scores, labels).decide_all(scores)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
-    @cached_property
+    @derived
     def decider_(self) -> Decider:
         learns = self.labels_.multilabel or self.decide is not None
         scores = self.held_out_.scores if learns else np.empty(0)
         return self._unfitted_decider().fit(scores, self.labels_)
 
-    @cached_property
+    @derived
     def certainty_(self) -> Any:
         return fit_certainty(self.held_out_, self.decider_)
 
@@ -227,6 +244,29 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def _vector_augmenters(self) -> list[Any]:
         return [augmenter for augmenter in self.augment if augments_vectors(augmenter)]
+
+    @property
+    def _score_augmenters(self) -> list[Any]:
+        return [augmenter for augmenter in self.augment if not augments_vectors(augmenter)]
+
+    @property
+    def _is_calibrated(self) -> bool:
+        """Whether `_scores` are probabilities, which must be so again after augmenters."""
+        return False
+
+    def _fit_score_augmenters(self) -> None:
+        given = self._score_augmenters
+        learn = self._is_calibrated or any(type(a).fit is not Augmenter.fit for a in given)
+        context = ScoreContext(self, self._plain_held_out if learn else None)
+        self.augmenters_ = context.fit(given, np.arange(len(self.labels_) * learn))
+        if self._is_calibrated and len(self.labels_) > 1:
+            plain, table = (
+                context.held_out,
+                cache_of(self).setdefault("augmented", context.cross_fitted(given)),
+            )
+            if not all(np.allclose(table[rows], plain[rows]) for rows in row_chunks(table.shape)):
+                self.calibration_ = Calibration.fit(table, self.labels_)
+        context.settle()
 
     def _aligned(self, X: Any) -> Entities:
         check_is_fitted(self)
@@ -249,42 +289,34 @@ class Classifier(ClassifierMixin, BaseEstimator):
         first = list(map(work, parts[:1]))
         if len(parts) < 2:
             return first
-        run: Any = in_threads if self._is_thread_safe else map
-        return track(chain(first, run(work, parts[1:])), title, len(parts))
+        threads = getattr(self, "n_jobs", -1) if self._is_thread_safe else 1
+        return track(chain(first, in_threads(work, parts[1:], threads)), title, len(parts))
 
-    def _folds(self) -> Iterable[Split]:
-        """No folds for a single entity, which then has no evidence."""
-        splits = folds(self.labels_, seed=self.random_state) if len(self.labels_) > 1 else []
-        return track(splits, "Cross-validating")
+    def _folds(self) -> list[Split]:
+        return inner_folds(self.labels_, self.random_state)
 
     def _held_out_table(self) -> Table:
+        if not self.augmenters_ or len(self.labels_) < 2:
+            return self._plain_held_out
+        if (table := cache_of(self).get("augmented")) is None:
+            context = ScoreContext(self, self.augmenters_[0].context_.table)
+            table = cache_of(self)["augmented"] = context.cross_fitted(self._score_augmenters)
+        return mapped(self.calibration_, table) if self.calibration_ else table
+
+    @derived
+    def _plain_held_out(self) -> Table:
         X, labels = self.training_, self.labels_
-        if len(X) < 2:
-            return np.zeros(labels.shape)
-        if not self.augmenters_:
-            return self._held_out(X, labels)
-        # Augmenters spread scores, which could hand an entity its own label: refit everything.
-        return self._by_folds(lambda train: clone(self).fit(X[train], labels[train]).class_scores)
+        return self._held_out(X, labels) if len(X) > 1 else np.zeros(labels.shape)
 
-    def _by_folds(self, scorer: Callable[[np.ndarray], Callable[[Entities], np.ndarray]]) -> Table:
-        """Each fold's scores, by what `scorer` makes of the positions of the other entities."""
+    def _fitted_on(self, rows: np.ndarray) -> Self:
+        """A copy that has learned from some training entities, without augmenters of scores."""
+        model = clone(self)
+        model.training_, model.labels_ = self.training_[rows], self.labels_[rows]
+        model._fit(model.training_, model.labels_)
+        return model
 
-        def by_position(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-            scores = scorer(train)
-            return lambda rows: np.asarray(scores(self.training_[rows]), float)
-
-        return self._by_rows(by_position)
-
-    def _by_rows(self, scorer: Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]) -> Table:
-        """Like `_by_folds`, for what scores training entities by their positions."""
-
-        def parts() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-            for train, test in self._folds():
-                scores = scorer(train)
-                for rows in row_chunks((len(test), self.labels_.shape[1])):
-                    yield test[rows], scores(test[rows])
-
-        return gather(self.labels_.shape, parts())
+    def _by_folds(self, scorer: Scorer) -> Table:
+        return by_folds(self.labels_.shape, self._folds(), scorer)
 
     def _unfitted_decider(self) -> Decider:
         if self.decide is not None:
@@ -293,6 +325,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _decider(self, top: int | None, min_score: float | None) -> Decider:
         return self.decider_ if top is None and min_score is None else FixedCut(top, min_score)
+
+
+def as_shares(scores: np.ndarray, multilabel: bool) -> np.ndarray:
+    """Scores from 0 to 1, which for a single label sum to 1."""
+    if multilabel:
+        return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
+    return normalise_rows(scores)
 
 
 def as_classifier(model: Any) -> Classifier:
@@ -308,3 +347,12 @@ def _widened(table: Table, truth: Labels) -> Table:
     if not more:
         return table
     return in_chunks(truth.shape, lambda rows: np.pad(table[rows], ((0, 0), (0, more))))
+
+
+def _weighted(X: Entities, labels: Labels, given: Any) -> tuple[Entities, Labels]:
+    """Without the entities whose weight is zero."""
+    weights = np.asarray(given, float)
+    if weights.shape != (len(X),) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("sample_weight is wrong", cure="Give each entity a number from 0.")
+    kept = weights > 0
+    return X[kept], replace(labels, weights=None if (weights[kept] == 1).all() else weights)[kept]

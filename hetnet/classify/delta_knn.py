@@ -1,17 +1,15 @@
 """δk-NN: a number of neighbours for each class."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import with_augmenters
+from hetnet.cache import derived
 from hetnet.classify.base import Classifier
-from hetnet.classify.explaining import additive, neighbours
-from hetnet.classify.learners.adaptive_knn import sums_by_class
-from hetnet.classify.learners.knn import nearest, places, reweighted, searchable
+from hetnet.classify.explaining import additive
 from hetnet.components import register
 from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
@@ -19,9 +17,12 @@ from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.abridged import Table, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.measures import f1
+from hetnet.features import Representation
+from hetnet.features.base import named_neighbours
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide, row_sums, scale_rows, top_mask
-from hetnet.represent import Representation
+from hetnet.learners.adaptive_knn import sums_by_class
+from hetnet.learners.knn import nearest, places, searchable
+from hetnet.matrices import divide, row_sums, scale_rows, top_mask, with_values
 from hetnet.results.explanation import Contribution, Explanation
 from hetnet.settings import check_count, check_number
 
@@ -39,6 +40,9 @@ class DeltaKNN(Classifier):
     >>> model.k_.tolist(), model.predict(["a dog"]).tolist()
     ([1, 1], [1])
     """
+
+    stores = ("representation_", "index_", "neighbours_", "k_", "scale_")
+    _takes_weights = True
 
     def __init__(
         self,
@@ -92,7 +96,7 @@ class DeltaKNN(Classifier):
             check_count("each of ks", k)
         check_number("power", self.power)
         if isinstance(self.representation, Representation):
-            self.representation._check(X, labels)
+            self.representation.check(X, labels)
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         self.representation_, self.index_ = self._indexed(X, labels)
@@ -100,7 +104,7 @@ class DeltaKNN(Classifier):
         for train, test in self._folds():
             representation, index = self._indexed(X[train], labels[train])
             found = nearest(representation.transform(X[test]), index, max(self.ks))
-            cells = found.data**self.power, train[found.indices], found.indptr
+            cells = self._votes(found, train[found.indices]), train[found.indices], found.indptr
             parts.append(sparse.csr_array(cells, shape=(len(test), len(X))))
             order += test.tolist()
         # One search serves every k. Each entity's neighbours are from the other folds.
@@ -118,7 +122,7 @@ class DeltaKNN(Classifier):
         # The best of many k flatters a small class's F1, which misleads the tuning of fbr.
         return SCutFBR(fbr=0.3)
 
-    @cached_property
+    @derived
     def held_out_(self) -> Outcome:
         """The cross-validated outcome. Even k and the thresholds come from the other folds."""
         labels, decider = self.labels_, self._unfitted_decider()
@@ -133,7 +137,7 @@ class DeltaKNN(Classifier):
         scores, assigned = joined(labels.shape, tested), joined(labels.shape, decided)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
 
-    @cached_property
+    @derived
     def decider_(self) -> Decider:
         scores = mapped(self.as_probabilities, self._held_out_table())
         return self._unfitted_decider().fit(scores, self.labels_)
@@ -143,7 +147,7 @@ class DeltaKNN(Classifier):
         rows = found.indices[: self.k_[column]]
         votes = found.data[: len(rows)] * self.labels_.matrix[rows][:, [column]].toarray().ravel()
         amounts = divide(votes, votes.sum()) * self._scores(X)[0, column]
-        named = neighbours(self.training_.graph, self.training_.index[rows], amounts)
+        named = named_neighbours(self.training_.graph, self.training_.index[rows], amounts)
         part = Contribution.of("training entities with similar content", neighbours=named)
         return additive([part], self, X, column)
 
@@ -154,7 +158,11 @@ class DeltaKNN(Classifier):
 
     def _neighbours(self, X: Entities) -> sparse.csr_array:
         found = nearest(self.representation_.transform(X), self.index_, max(self.ks))
-        return reweighted(found, found.data**self.power)
+        return with_values(found, self._votes(found, found.indices))
+
+    def _votes(self, found: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
+        weights = self.labels_.weights
+        return found.data**self.power * (1 if weights is None else weights[rows] / weights.mean())
 
     def _choose(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From these rows, each class's k and what its scores are divided by."""

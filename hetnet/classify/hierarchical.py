@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 
+from hetnet.cache import derived
 from hetnet.classify.base import Classifier
 from hetnet.classify.parents import parents_in
 from hetnet.classify.wrapper import Wrapper
@@ -38,6 +39,8 @@ class HierarchicalClassifier(Wrapper):
     ['cat', 'pet']
     """
 
+    stores = MappingProxyType({"tree": "_tree"})
+
     def __init__(
         self,
         classifier: Classifier | None = None,
@@ -59,7 +62,7 @@ class HierarchicalClassifier(Wrapper):
         self.decide = decide
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """The ancestors of the labels follow them in `classes_`."""
         if self.fall_back is not None:
             check_number("fall_back", self.fall_back, 0, 1)
@@ -82,7 +85,9 @@ class HierarchicalClassifier(Wrapper):
         others = (member for member in X.classes if member.id not in first)
         # The base class clears fitted attributes before it calls `_fit`.
         self._tree = tree
-        return super().fit(replace(X, classes=Classes((*first.values(), *others))), labels)
+        return super().fit(
+            replace(X, classes=Classes((*first.values(), *others))), labels, sample_weight
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         assigned = self.decider_.decide(self.predict_proba(X))
@@ -122,7 +127,7 @@ class HierarchicalClassifier(Wrapper):
         summed = self.consistent and not self.labels_.multilabel
         return FallBack(inner, self._tree, self.fall_back, summed=summed, close=self.close_labels)
 
-    @cached_property
+    @derived
     def decider_(self) -> Decider:
         return self._unfitted_decider().fit(self.held_out_.scores, self.labels_)
 

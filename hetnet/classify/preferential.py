@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.cache import derived
 from hetnet.classify.base import Classifier
 from hetnet.classify.wrapper import Wrapper
 from hetnet.components import register
@@ -40,6 +40,15 @@ class PreferentialClassifier(Wrapper):
     {'oil': 'primary', 'trade': 'secondary'}
     """
 
+    stores = (
+        "primary_",
+        "primary_model_",
+        "always_primary_",
+        "one_primary_",
+        "threshold_",
+        "held_out_preferences_",
+    )
+
     def __init__(
         self,
         classifier: Classifier | None = None,
@@ -57,7 +66,7 @@ class PreferentialClassifier(Wrapper):
         self.decide = decide
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A primary label counts as a label even if `y` lacks it."""
         check_number("secondary_weight", self.secondary_weight, 0, 1)
         X = Entities.of(X)
@@ -68,8 +77,8 @@ class PreferentialClassifier(Wrapper):
                 where = f" in {self.primary}" if isinstance(self.primary, str) else ""
                 cure = "Name the relation that holds them."
                 raise InputError(f"no training entity has a primary label{where}", cure=cure)
-        super().fit(self._hidden(X), labels)
-        self.threshold_ = self._threshold(np.arange(len(X)), self.held_out_.assigned)
+        super().fit(self._hidden(X), labels, sample_weight)
+        self.threshold_ = self._threshold(np.arange(len(self.labels_)), self.held_out_.assigned)
         return self
 
     def preferences(self, X: Any) -> np.ndarray:
@@ -119,7 +128,7 @@ class PreferentialClassifier(Wrapper):
     def _explain(self, X: Entities, column: int) -> Explanation:
         return self.model_._explain(X, column)
 
-    @cached_property
+    @derived
     def held_out_preferences_(self) -> Table:
         scores, primary = self.held_out_.scores, self.primary_model_._held_out_table()
         return in_chunks(scores.shape, lambda rows: self._graded(scores[rows], primary[rows]))
@@ -166,7 +175,9 @@ class PreferentialClassifier(Wrapper):
         rows = [row for row, own in enumerate(sets) for _ in own]
         primary = indicator(rows, [column[label] for label in new], labels.shape)
         every = labels.matrix.maximum(primary)
-        return Labels(every, labels.classes, True), Labels(primary, labels.classes, True)
+        return replace(labels, matrix=every, multilabel=True), replace(
+            labels, matrix=primary, multilabel=True
+        )
 
     def _primary_labels(self, X: Entities) -> list[list[Any]]:
         if isinstance(self.primary, Mapping):

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.augment.base import with_augmenters
+from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.base import Classifier, as_classifier
-from hetnet.components import component
 from hetnet.decide import Decider
 from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.graph import Entities, Labels
@@ -17,6 +17,8 @@ from hetnet.results.explanation import ModelSummary
 class Wrapper(Classifier):
     """`classifier` is any classifier, by default `AutoClassifier`; `model_` is its fitted copy."""
 
+    stores = ("model_",)
+    _takes_weights = True
     classifier: Classifier | None
     model_: Classifier
 
@@ -35,11 +37,11 @@ class Wrapper(Classifier):
         """The inner model may also score classes that have no example."""
         return scores[:, : len(self.labels_.classes)] * (self.labels_.sizes > 0)
 
+    def _default_parts(self) -> dict[str, Any]:
+        return {"classifier": AutoClassifier(random_state=self.random_state)}
+
     def _new_model(self) -> Any:
-        if self.classifier is None:
-            model = component("auto")(random_state=self.random_state)
-        else:
-            model = as_classifier(self.classifier)
+        model = as_classifier(self.classifier or self._default_parts()["classifier"])
         return with_augmenters(model, self._vector_augmenters)
 
     def _inner_decider(self, X: Entities, labels: Labels) -> Decider | None:

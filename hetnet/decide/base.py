@@ -21,6 +21,8 @@ class Decider(BaseEstimator):
     the power of the class's share that gives the best macro F1.
     """
 
+    stores: Any = ("multilabel_", "at_least_one_", "class_weights_")
+
     # Whether naming this decider for a single-label task is likely a mistake.
     for_several_labels = False
     # Whether `_fit` takes `Abridged` scores as they are; if not, they are made an array.
@@ -88,6 +90,7 @@ class Decider(BaseEstimator):
 class ThresholdDecider(Decider):
     """Assigns a class whose score reaches its entry in `thresholds_`."""
 
+    stores = ("thresholds_",)
     thresholds_: np.ndarray
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:

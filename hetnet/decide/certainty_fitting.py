@@ -43,6 +43,8 @@ class RisingCurve:
     [0.5, 0.75, 0.99]
     """
 
+    stores = ("means", "values")
+
     def __init__(self, values: np.ndarray, outcomes: np.ndarray) -> None:
         count = int(np.clip(len(values) // _LEAST_IN_BIN, 1, _MOST_BINS))
         edges = np.quantile(values, np.arange(1, count) / count)

@@ -25,6 +25,7 @@ class MinimumCost(Decider):
     [[True, False]]
     """
 
+    stores = ("costs_", "known_")
     fits_in_parts = True
 
     def __init__(self, costs: Any) -> None:

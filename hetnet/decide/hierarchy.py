@@ -96,6 +96,8 @@ class FallBack(Decider):
     descendants. With `close`, a class brings all its ancestors along.
     """
 
+    stores = ("known_",)
+
     def __init__(
         self,
         inner: Decider,

@@ -32,6 +32,7 @@ class PCut(ThresholdDecider):
     [[1, 1, 0, 0], [0, 0, 1, 0]]
     """
 
+    stores = ("prior_", "x_")
     for_several_labels = True
     fits_in_parts = True
 

@@ -85,6 +85,7 @@ class SCutFBR(ThresholdDecider):
     [0.9]
     """
 
+    stores = ("fbr_",)
     fits_in_parts = True
 
     def __init__(

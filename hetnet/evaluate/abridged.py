@@ -67,6 +67,10 @@ def is_large(shape: tuple[int, ...]) -> bool:
     return shape[0] * shape[1] > MOST_CELLS and shape[1] > 2 * KEPT
 
 
+def table_bytes(shape: tuple[int, int]) -> int:
+    return shape[0] * (8 * KEPT if is_large(shape) else 4 * shape[1])
+
+
 def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> Table:
     """A table from blocks of rows, each with its positions. They cover every row once."""
     if not is_large(shape):

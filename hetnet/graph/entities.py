@@ -107,16 +107,16 @@ class Entities:
     def features(self, name: str, width: int) -> sparse.csr_array:
         """The given feature vectors of that name; zeros for an entity that has none."""
         block = self.graph.features.get(name)
-        if block is None:
+        if block is None or not len(block.entities):
             return sparse.csr_array((len(self), width), dtype=np.float32)
         if block.matrix.shape[1] != width:
             raise InputError(
                 f"the features {name!r} have {block.matrix.shape[1]} numbers",
                 cure=f"The model was trained on {width}.",
             )
-        count = len(block.entities)
-        rows = indicator(block.entities, np.arange(count), (len(self.graph), count))
-        return rows[self.index] @ block.matrix
+        rows = block.entities.searchsorted(self.index).clip(max=len(block.entities) - 1)
+        has = np.flatnonzero(block.entities[rows] == self.index)
+        return indicator(has, rows[has], (len(self), len(block.entities))) @ block.matrix
 
     def select(self, index: np.ndarray) -> Entities:
         """Any other entities of the same graph and task."""

@@ -6,10 +6,11 @@ from scipy import sparse
 from hetnet.graph.assignments import assignments
 from hetnet.graph.classes import Class
 from hetnet.graph.entities import Entities
+from hetnet.graph.exploring import explore
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import Labels
-from hetnet.graph.paths import Path, Step, distinct_steps
-from hetnet.matrices import indicator
+from hetnet.graph.paths import Path
+from hetnet.matrices import indicator, scale_rows, without
 
 
 def known_labels(graph: Graph, training: Entities, labels: Labels) -> sparse.csr_array:
@@ -30,7 +31,10 @@ def known_labels(graph: Graph, training: Entities, labels: Labels) -> sparse.csr
     others = np.array([column(value) for value in distinct.tolist()], np.int32)[inverse]
     usable = (others >= 0) & (rows[entities] < 0)
     cells = np.r_[trained[positions], entities[usable]], np.r_[columns, others[usable]]
-    return indicator(*cells, (len(graph), len(labels.classes)))
+    known = indicator(*cells, (len(graph), len(labels.classes)))
+    if labels.weights is None:
+        return known
+    return scale_rows(known, np.where(rows >= 0, labels.weights[rows], labels.weights.mean()))
 
 
 def paths_to_labels(X: Entities, labels: Labels, steps: int, most: int = 24) -> list[Path]:
@@ -38,37 +42,11 @@ def paths_to_labels(X: Entities, labels: Labels, steps: int, most: int = 24) -> 
 
     Shorter paths come first, and among equally long ones those that serve more entities.
     """
-    graph = X.graph
-    known = known_labels(graph, X, labels)
-    is_labelled = np.diff(known.indptr) > 0
-    sample = X.index[:: max(1, len(X) // 300)]
-    start = np.zeros(len(graph), bool)
-    start[sample] = True
-    frontier: list[tuple[tuple[Step, ...], np.ndarray]] = [((), start)]
-    found: list[Path] = []
-    for _ in range(steps):
-        longer = [
-            ((*taken, step), reached)
-            for taken, here in frontier
-            for step in distinct_steps(graph)
-            if (reached := (~step).matrix(graph) @ here > 0).any()
-            and not (taken and _only_returns(graph, taken[-1], step))
-        ]
-        longer.sort(key=lambda entry: -entry[1].sum())
-        candidates = [Path.of(*taken) for taken, reached in longer if is_labelled[reached].any()]
-        reach = {path: _reach(path, graph, sample, is_labelled) for path in candidates[: 2 * most]}
-        found += sorted((p for p in reach if reach[p] >= 0.02), key=lambda path: -reach[path])
-        frontier = longer[: 4 * most]
-        if len(found) >= most:
-            break
-    return found[:most]
-
-
-def _only_returns(graph: Graph, last: Step, step: Step) -> bool:
-    """Whether `step` undoes `last` and can lead nowhere but back."""
-    return step == ~last and np.diff(step.matrix(graph).indptr).max() <= 1
-
-
-def _reach(path: Path, graph: Graph, starts: np.ndarray, is_labelled: np.ndarray) -> float:
-    arriving = path.gather(graph, starts, is_labelled[:, None]).toarray().ravel()
-    return float((arriving - path.returns(graph, starts) > 1e-9).mean())
+    is_labelled = np.diff(known_labels(X.graph, X, labels).indptr) > 0
+    home, *others = explore(X.graph, X.index, steps, through_hubs=True)
+    coverage = {
+        walks.path: np.mean(without(walks.reach.copy(), home.reach.indices) @ is_labelled > 0)
+        for walks in others
+    }
+    found = (path for path, share in coverage.items() if share >= 0.02)
+    return sorted(found, key=lambda path: (len(path.alternatives[0]), -coverage[path]))[:most]

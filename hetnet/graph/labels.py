@@ -39,6 +39,12 @@ class Labels:
     matrix: sparse.csr_array
     classes: np.ndarray
     multilabel: bool
+    # How much each entity counts in training, if not all the same.
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def none(cls, size: int) -> Labels:
+        return cls(sparse.csr_array((size, 0), dtype=np.float32), np.array([]), True)
 
     @classmethod
     def of(cls, y: Any, class_ids: Sequence[str] = ()) -> Labels:
@@ -82,7 +88,9 @@ class Labels:
 
     def __getitem__(self, rows: Any) -> Labels:
         rows = rows[0] if isinstance(rows, tuple) else rows
-        return Labels(self.matrix[np.arange(len(self))[rows]], self.classes, self.multilabel)
+        rows = np.arange(len(self))[rows]
+        weights = None if self.weights is None else self.weights[rows]
+        return Labels(self.matrix[rows], self.classes, self.multilabel, weights)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -96,6 +104,8 @@ class Labels:
     @property
     def prior(self) -> np.ndarray:
         """The share of entities in each class."""
+        if self.weights is not None:
+            return self.weights @ self.matrix / self.weights.sum()
         return self.sizes / max(1, len(self))
 
     @property
@@ -106,6 +116,15 @@ class Labels:
     @property
     def all_labelled(self) -> bool:
         return bool(row_sums(self.matrix).all())
+
+    def repeated_rows(self) -> np.ndarray:
+        """Each row as often as its weight says, for what cannot take weights."""
+        weights = np.ones(len(self)) if self.weights is None else self.weights
+        if (weights % 1).any() or weights.mean() > 20:
+            weights = weights / max(weights.min(), weights.mean() / 20)
+        return np.repeat(
+            np.arange(len(self)), np.diff(np.r_[0, weights.cumsum().round()]).astype(int)
+        )
 
     def dense(self) -> np.ndarray:
         return self.matrix.astype(bool).toarray()
@@ -125,7 +144,7 @@ class Labels:
         moved = np.array([position[label] for label in self.classes.tolist()], np.int32)
         rows, columns = self.matrix.nonzero()
         matrix = indicator(rows, moved[columns], (len(self), len(order)))
-        return Labels(matrix, np.array(order), self.multilabel)
+        return Labels(matrix, np.array(order), self.multilabel, self.weights)
 
 
 def check_row_each(entities: Sized, labels: Labels) -> None:

@@ -16,10 +16,12 @@ from hetnet.errors import InputError
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.terms import with_terms
-from hetnet.matrices import Matrix, chunks, normalise_rows, row_sums
+from hetnet.matrices import Matrix, chunks, divide, normalise_rows, row_sums
 
 TERM = names.mint(names.PROPERTY, "term")
-_MOST_PARTS, _MOST_ROUTES = 200, 256
+# Through a hub every entity reaches every other, so a bounded walk keeps this many ends.
+MOST_ENDS = 500
+_MOST_PARTS, _MOST_ALTERNATIVES = 200, 256
 _TOKEN = re.compile(r"<[^>]*>|[/|^()]|[^/|^()<\s][^/|^()<]*|\S")
 
 
@@ -47,15 +49,18 @@ class Step:
 
 # Steps taken side by side, as in cites|^cites, and those taken one after another.
 Hop = tuple[Step, ...]
-Route = tuple[Hop, ...]
+Hops = tuple[Hop, ...]
 
 
 @register("path")
 @dataclass(frozen=True)
 class Path:
-    """Routes whose walks add up. Each hop divides an entity's weight among its links."""
+    """Alternative sequences of hops, whose walks add up.
 
-    routes: tuple[Route, ...]
+    Each hop divides an entity's weight among its links.
+    """
+
+    alternatives: tuple[Hops, ...]
 
     @classmethod
     def parse(cls, text: str | Path, graph: Graph) -> Path:
@@ -75,14 +80,18 @@ class Path:
             text = "|".join(map(str, hop))
             return text if alone or len(hop) == 1 else f"({text})"
 
-        return "|".join("/".join(spell(h, len(r) == 1) for h in r) for r in self.routes)
+        return "|".join("/".join(spell(h, len(r) == 1) for h in r) for r in self.alternatives)
 
     def __invert__(self) -> Path:
-        return Path(tuple(tuple(tuple(~s for s in h) for h in reversed(r)) for r in self.routes))
+        return Path(
+            tuple(tuple(tuple(~s for s in h) for h in reversed(r)) for r in self.alternatives)
+        )
 
     def there_and_back(self) -> Path:
-        """Each route followed by its reverse: `venue` becomes `venue/^venue`."""
-        return Path(tuple(a + b for a, b in zip(self.routes, (~self).routes, strict=True)))
+        """Each alternative followed by its reverse: `venue` becomes `venue/^venue`."""
+        return Path(
+            tuple(a + b for a, b in zip(self.alternatives, (~self).alternatives, strict=True))
+        )
 
     def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
         """P(x|d): for each start d, the weight that arrives at each entity x."""
@@ -90,6 +99,19 @@ class Path:
         total = sum(rest, first)
         total.eliminate_zeros()
         return total if total.shape[1] == len(graph) else total[:, : len(graph)]
+
+    def bounded_walk(self, graph: Graph, starts: np.ndarray, ends: int) -> sparse.csr_array:
+        """`walk`, but after each step a walk's weight is shared among its heaviest `ends`."""
+        parts = [sparse.csr_array((0, len(graph)))]
+        for rows in chunks(len(starts), 256):
+            fronts = []
+            for first, *rest in self._transitions(graph):
+                front = _thinned(first[starts[rows]], ends)
+                for hop in rest:
+                    front = bounded_step(front, hop, ends)
+                fronts.append(front[:, : len(graph)])
+            parts.append(sum(fronts[1:], fronts[0]))
+        return sparse.vstack(parts, format="csr")
 
     def gather(self, graph: Graph, starts: np.ndarray, values: Matrix) -> sparse.csr_array:
         """`walk(graph, starts) @ values`, without listing every pair that the path joins."""
@@ -123,14 +145,14 @@ class Path:
         return total
 
     def _graph(self, graph: Graph) -> Graph:
-        uses_terms = any(s.relation == TERM for r in self.routes for hop in r for s in hop)
+        uses_terms = any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
         return with_terms(graph) if uses_terms else graph
 
     def _size(self, graph: Graph) -> int:
         return len(self._graph(graph))
 
     def _transitions(self, graph: Graph) -> Iterator[list[sparse.csr_array]]:
-        return ([transition(self._graph(graph), hop) for hop in route] for route in self.routes)
+        return ([transition(self._graph(graph), hop) for hop in hops] for hops in self.alternatives)
 
 
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
@@ -156,6 +178,24 @@ def distinct_steps(graph: Graph) -> list[Step]:
         return list(found.values())
 
     return graph.cached("steps", build)
+
+
+def bounded_step(front: sparse.csr_array, hop: sparse.csr_array, ends: int) -> sparse.csr_array:
+    """`front @ hop`, with each row's weight shared among its heaviest `ends`."""
+    reached = np.unique(front.indices)
+    return _thinned(front[:, reached] @ _thinned(hop[reached], ends), ends)
+
+
+def _thinned(walks: sparse.csr_array, ends: int) -> sparse.csr_array:
+    for row in np.flatnonzero(np.diff(walks.indptr) > ends).tolist():
+        cells = slice(*walks.indptr[row : row + 2])
+        weights, total = walks.data[cells], walks.data[cells].sum()
+        # Ties go by a hash of the entity, since files are often sorted by class.
+        shuffled = walks.indices[cells].astype(np.uint32) * np.uint32(2654435761)
+        weights[np.lexsort((shuffled, -weights))[ends:]] = 0
+        weights *= divide(total, weights.sum())
+    walks.eliminate_zeros()
+    return walks
 
 
 def _forward(hops: list[sparse.csr_array], starts: np.ndarray, size: int = 0) -> sparse.csr_array:
@@ -193,20 +233,24 @@ class _Parser:
         return path
 
     def _alternatives(self) -> Path:
-        routes = self._sequence().routes
+        alternatives = self._sequence().alternatives
         while self._take("|"):
-            routes += self._sequence().routes
-        single = tuple(step for route in routes if len(route) == 1 for step in route[0])
-        return Path(((single,),) * bool(single) + tuple(r for r in routes if len(r) > 1))
+            alternatives += self._sequence().alternatives
+        single = tuple(step for hops in alternatives if len(hops) == 1 for step in hops[0])
+        return Path(((single,),) * bool(single) + tuple(r for r in alternatives if len(r) > 1))
 
     def _sequence(self) -> Path:
-        routes = self._element().routes
+        alternatives = self._element().alternatives
         while self._take("/"):
-            routes = tuple(a + b for a, b in product(routes, self._element().routes))
-            if len(routes) > _MOST_ROUTES:
+            alternatives = tuple(
+                a + b for a, b in product(alternatives, self._element().alternatives)
+            )
+            if len(alternatives) > _MOST_ALTERNATIVES:
                 cure = "Use fewer alternatives."
-                raise InputError(f"the path has more than {_MOST_ROUTES} routes", cure=cure)
-        return Path(routes)
+                raise InputError(
+                    f"the path has more than {_MOST_ALTERNATIVES} alternatives", cure=cure
+                )
+        return Path(alternatives)
 
     def _element(self) -> Path:
         if self._take("^"):

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.cache import cached
 from hetnet.components import register
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
-from hetnet.matrices import indicator
+from hetnet.matrices import stacked
+from hetnet.sparse_rows import spans, summed
 from hetnet.text import Analyzer
+
+_WORDS_AT_ONCE = 2_000_000
 
 
 @register("vocabulary")
@@ -34,47 +37,66 @@ class Vocabulary:
 
 
 class TermCounts:
-    """How often each term occurs in each text field of each entity."""
+    """Where and how often each term occurs in each entity, whose title or name comes first."""
 
     def __init__(self, graph: Graph, analyzer: Analyzer) -> None:
-        fields = graph.fields_of("text")
-        codes = np.unique(np.concatenate([np.empty(0, np.int32), *(f.codes for f in fields)]))
-        counted = analyzer.count(graph.literals.values[code] for code in codes.tolist())
-        self.terms, self.words = counted.terms, counted.words
-        self._counts = counted.matrix
-        self._shape = len(graph), len(codes)
-        self._texts = {
-            field.name: indicator(field.entities, codes.searchsorted(field.codes), self._shape)
-            for field in fields
-        }
-        self._columns: WeakKeyDictionary[Vocabulary, np.ndarray] = WeakKeyDictionary()
+        titles = [field.iri for field in graph.naming.name_fields]
+        fields = sorted(graph.fields_of("text"), key=lambda field: field.iri not in titles)
+        nothing, sizes = np.empty(0, np.int32), [len(field) for field in fields]
+        owners = np.concatenate([nothing, *(field.entities for field in fields)])
+        literals = np.concatenate([nothing, *(field.codes for field in fields)])
+        distinct, texts = np.unique(literals, return_inverse=True)
+        self.tokens = analyzer.analyse(graph.literals.values[code] for code in distinct.tolist())
+        self.terms, self.words = self.tokens.terms, self.tokens.spellings
+        self.fields = [field.name for field in fields]
+        order = np.argsort(owners, kind="stable")
+        self._texts, self._field = texts[order], np.repeat(np.arange(len(fields)), sizes)[order]
+        self._bounds = owners[order].searchsorted(np.arange(len(graph) + 1))
+        self.lengths = np.bincount(owners, np.diff(self.tokens.bounds)[texts], len(graph))
 
-    @property
-    def fields(self) -> list[str]:
-        return list(self._texts)
+    def occurrences(
+        self, entities: np.ndarray, fields: Collection[str] | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each word of these entities: its row, its place in the entity, and its code."""
+        rows, texts = spans(self._bounds[entities], self._bounds[entities + 1])
+        if fields is not None:
+            wanted = np.array([name in fields for name in self.fields], bool)[self._field[texts]]
+            rows, texts = rows[wanted], texts[wanted]
+        texts, bounds = self._texts[texts], self.tokens.bounds
+        which, positions = spans(bounds[texts], bounds[texts + 1])
+        rows = rows[which]
+        places = np.arange(len(rows)) - rows.searchsorted(np.arange(len(entities)))[rows]
+        return rows, places, self.tokens.stream[positions]
+
+    def columns(self, vocabulary: Vocabulary | None) -> np.ndarray:
+        """Each code's column: in a vocabulary, where -1 means none, or else among `terms`."""
+
+        def build() -> np.ndarray:
+            position = vocabulary.position if vocabulary else {}
+            found = [position.get(term, -1) for term in self.terms]
+            return np.array([*found, -1], np.int32)[self.tokens.columns]
+
+        return self.tokens.columns if vocabulary is None else cached(vocabulary, self, build)
 
     def of(
         self,
         entities: np.ndarray,
-        fields: Iterable[str] | None = None,
+        fields: Collection[str] | None = None,
         vocabulary: Vocabulary | None = None,
+        by_place: Callable[[np.ndarray], np.ndarray] = np.ones_like,
     ) -> sparse.csr_array:
-        """Entities by terms, summed over `fields`; in a vocabulary's columns if one is given."""
-        texts = sparse.csr_array((len(entities), self._shape[1]), dtype=np.float32)
-        for field in self._texts if fields is None else fields:
-            if field in self._texts:
-                texts = texts + self._texts[field][entities]
-        counts = texts @ self._counts
-        if vocabulary is not None:
-            if vocabulary not in self._columns:
-                found = [vocabulary.position.get(term, -1) for term in self.terms]
-                self._columns[vocabulary] = np.array(found, np.int32)
-            columns = self._columns[vocabulary][counts.indices]
-            parts = counts.data * (columns >= 0), np.maximum(columns, 0), counts.indptr
-            counts = sparse.csr_array(parts, shape=(len(entities), len(vocabulary)))
-            counts.eliminate_zeros()
-        counts.sort_indices()
-        return counts
+        """Entities by terms, summed over `fields`. `by_place` says what an occurrence counts."""
+        columns = self.columns(vocabulary)
+        width = len(self.terms if vocabulary is None else vocabulary)
+
+        def count(part: np.ndarray) -> sparse.csr_array:
+            rows, places, codes = self.occurrences(part, fields)
+            known = (found := columns[codes]) >= 0
+            return summed(rows[known], found[known], by_place(places[known]), (len(part), width))
+
+        batch = self.lengths[entities].cumsum() // _WORDS_AT_ONCE
+        cuts = np.flatnonzero(batch[1:] > batch[:-1]) + 1
+        return stacked([*map(count, np.split(entities, cuts) if len(cuts) else [entities])])
 
 
 def term_counts(graph: Graph, analyzer: Analyzer | None = None) -> TermCounts:

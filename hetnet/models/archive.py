@@ -22,7 +22,7 @@ class Stored:
 
     manifest: dict[str, Any]
     root: Any
-    # Each is {"class": registered name, "state": attributes}.
+    # Each is {"class": registered name, "state": what the class stores}.
     objects: list[dict[str, Any]]
     arrays: list[np.ndarray]
     # In the format of skops.
@@ -53,6 +53,8 @@ def read_archive(stream: IO[bytes], newest: int) -> Stored:
                 f"it has format version {version}, and this hetnet reads up to {newest}",
                 cure="Upgrade hetnet to a newer release.",
             )
+        if version < 1:
+            raise ValueError("versions start at 1")
         # The zip's own checksums miss a member that was edited, or taken from another model.
         if not manifest["crc32"].items() <= _checksums(archive).items():
             raise ValueError("the members are not those that the manifest lists")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from hetnet import classify as c
 from hetnet.classify import Classifier, ContentClassifier
-from hetnet.components import component, components
+from hetnet.components import components
+from hetnet.features import Representation
 from hetnet.files import PathLike
-from hetnet.represent import Representation
 
 MODELS: dict[str, Callable[[], Classifier]] = {
-    "auto": lambda: component("auto")(),
+    "auto": c.AutoClassifier,
     "hybrid": c.HybridClassifier,
     "relational": c.RelationalClassifier,
     "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.01), Representation("ltc")),

@@ -11,14 +11,14 @@ from typing import Any
 from sklearn.base import BaseEstimator
 
 from hetnet.classify import Classifier, ContentClassifier, Learner
-from hetnet.classify.learners.scikit import as_learner
 from hetnet.components import components, name_of
 from hetnet.decide import Decider
 from hetnet.errors import InputError, listed, unknown_name
+from hetnet.features import Representation
 from hetnet.files import PathLike
 from hetnet.formats import Source
+from hetnet.learners.scikit import as_learner
 from hetnet.models.catalog import MODELS, make_model, model_names
-from hetnet.represent import Representation
 
 # The keys that lead to a table or a value; a number is a place in an array.
 Place = tuple[str | int, ...]

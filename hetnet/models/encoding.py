@@ -2,20 +2,27 @@
 
 import inspect
 import os
+from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
+from hetnet.cache import cache_of, derived
 from hetnet.components import component, name_of
 from hetnet.errors import InputError
+from hetnet.graph import Graph
 from hetnet.graph.columns import Frozen
+from hetnet.graph.joining import _with_kinds_of
 
 _SCALARS = (type(None), bool, int, float, str)
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
+# A list of this many strings is stored as a column: their bytes, and the length of each.
+_COLUMN = 32
 
 
 class Encoder:
@@ -38,10 +45,16 @@ class Encoder:
         if id(value) in self._seen:
             return self._seen[id(value)][1]
         if type(value) is list:
-            return [item if type(item) is str else self.encode(item) for item in value]
+            if len(value) < _COLUMN or set(map(type, value)) != {str}:
+                return list(map(self.encode, value))
+            text = np.frombuffer("".join(value).encode(errors="surrogatepass"), np.uint8)
+            lengths = np.fromiter(map(len, value), np.uint32, len(value))
+            self._seen[id(value)] = value, {"strings": self.encode([text, lengths])}
+            return self._seen[id(value)][1]
         if type(value) in _COLLECTIONS.values():
             items = value if isinstance(value, tuple) else sorted(value, key=repr)
-            return {type(value).__name__: self.encode(list(items))}
+            self._seen[id(value)] = value, {type(value).__name__: self.encode(list(items))}
+            return self._seen[id(value)][1]
         if isinstance(value, dict):
             return {"keys": self.encode(list(value)), "values": self.encode(list(value.values()))}
         if isinstance(value, np.ndarray) and value.dtype == object:
@@ -72,20 +85,42 @@ class Encoder:
         if isinstance(value, tuple):
             return {"record": name, "values": self.encode(list(value))}
         reference = self._stored(value, "object", self.objects)
-        state = {key: self.encode(item) for key, item in _state(value).items()}
+        # What was guessed of a graph is kept, as a later release might guess otherwise.
+        settled = _with_kinds_of(value, value) if isinstance(value, Graph) else value
+        state = {key: self.encode(item) for key, item in state_of(settled).items()}
         self.objects[reference["object"]] = {"class": name, "state": state}
         return reference
 
 
-def _state(value: Any) -> dict[str, Any]:
-    """An object's attributes less its caches; a fitted attribute, ending in _, is no cache."""
-    if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
-    return {
-        key: item
-        for key, item in vars(value).items()
-        if key.endswith("_") or not isinstance(getattr(type(value), key, None), cached_property)
-    }
+def stored_names(cls: type) -> dict[str, str]:
+    """The attribute behind each name in a file: fields, settings, and what `stores` lists.
+
+    `stores` is a list of attributes, or a mapping from names in the file to attributes. It adds to
+    that of the base classes, and may list constants of the class.
+    """
+    names = [field.name for field in fields(cls)] if is_dataclass(cls) else []
+    names += cls._get_param_names() if issubclass(cls, BaseEstimator) else []
+    found = dict(zip(names, names, strict=True))
+    for listed in (vars(base).get("stores", ()) for base in reversed(cls.__mro__)):
+        found |= listed if isinstance(listed, Mapping) else zip(listed, listed, strict=True)
+    return found
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    """What a class says it stores. One from elsewhere that says nothing stores its attributes."""
+    cls, own, names = type(value), vars(value), stored_names(type(value))
+    is_ours = cls.__module__.startswith("hetnet.") and hasattr(cls, "stores")
+    if not (is_dataclass(cls) or "stores" in vars(cls) or is_ours):
+        caches = (n for n in own if isinstance(getattr(cls, n, None), cached_property))
+        listed = {*names.values(), *(name for name in caches if not name.endswith("_"))}
+        names |= {name: name for name in own if name not in listed}
+    state = {}
+    for key, name in names.items():
+        item = own[name] if name in own else getattr(cls, name, MISSING)
+        item = cache_of(value).get(item, MISSING) if isinstance(item, derived) else item
+        if item is not MISSING and not isinstance(item, property | cached_property):
+            state[key] = item
+    return state
 
 
 class Decoder:
@@ -93,7 +128,7 @@ class Decoder:
 
     def __init__(self, objects: list[Any], arrays: list[np.ndarray], estimators: list[Any]) -> None:
         self._objects, self._arrays, self._estimators = objects, arrays, estimators
-        self._made: dict[int, Any] = {}
+        self._made: dict[Any, Any] = {}
 
     def decode(self, tree: Any) -> Any:
         match tree:
@@ -105,6 +140,12 @@ class Decoder:
                 return self._arrays[number]
             case {"estimator": number}:
                 return self._estimators[number]
+            case {"strings": [{"array": number}, lengths]}:
+                if ("strings", number) not in self._made:
+                    text = self._arrays[number].tobytes().decode(errors="surrogatepass")
+                    bounds = pairwise([0, *self.decode(lengths).cumsum().tolist()])
+                    self._made["strings", number] = [text[start:end] for start, end in bounds]
+                return self._made["strings", number]
             case {"record": name, "values": values}:
                 return tuple.__new__(_class(name), self.decode(values))
             case {"keys": keys, "values": values}:
@@ -123,8 +164,8 @@ class Decoder:
     def _object(self, number: int) -> Any:
         entry = self._objects[number]
         made: Any = object.__new__(_class(entry["class"]))
-        self._made[number] = made
-        state = {key: self.decode(tree) for key, tree in entry["state"].items()}
+        self._made[number], names = made, stored_names(type(made))
+        state = {names.get(key, key): self.decode(tree) for key, tree in entry["state"].items()}
         for key, value in (state | _added_since(type(made), state)).items():
             object.__setattr__(made, key, value)
         if isinstance(made, Frozen):
@@ -138,7 +179,7 @@ def _class(name: str) -> type:
     except InputError as error:
         raise InputError(
             f"it holds a {name!r}, which is no component here",
-            cure="Upgrade hetnet, or install or import the package that registers that name.",
+            cure="Upgrade hetnet, install the package with that name, or --import its module.",
         ) from error
 
 

@@ -15,7 +15,9 @@ from hetnet.files import PathLike, atomic_output
 from hetnet.models.archive import Stored, read_archive, write_archive
 from hetnet.models.encoding import Decoder, Encoder
 from hetnet.models.estimators import pack_estimators, unpack_estimators
-from hetnet.models.migrations import format_version, migrate
+from hetnet.models.format1 import Converter
+
+FORMAT_VERSION = 2
 
 
 def save_model(model: Classifier, path: PathLike) -> None:
@@ -27,7 +29,7 @@ def save_model(model: Classifier, path: PathLike) -> None:
     root = encoder.encode(model)
     manifest = {
         "format": "hetnet model",
-        "format_version": format_version(),
+        "format_version": FORMAT_VERSION,
         "hetnet_version": version("hetnet"),
         "scikit_learn_version": sklearn.__version__,
         "model": name_of(type(model)),
@@ -64,8 +66,9 @@ def load_model(path: PathLike) -> Classifier:
 
 
 def _read(stream: IO[bytes]) -> Classifier:
-    stored = read_archive(stream, format_version())
-    migrate(stored)
+    stored = read_archive(stream, FORMAT_VERSION)
+    if stored.manifest["format_version"] == 1:
+        Converter(stored).run()
     estimators = unpack_estimators(stored.estimators, stored.manifest["scikit_learn_version"])
     model = Decoder(stored.objects, stored.arrays, estimators).decode(stored.root)
     if not isinstance(model, Classifier):

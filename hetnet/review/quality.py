@@ -15,11 +15,11 @@ from hetnet.decide.certainty_measures import thresholds_of
 from hetnet.errors import InputError, import_extra
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import Mistakes
+from hetnet.features import Representation
+from hetnet.features.selection import term_scores
+from hetnet.features.weighting import Weighting
 from hetnet.graph import Entities, Labels, align
 from hetnet.matrices import divide, row_sums, unit_rows
-from hetnet.represent import Representation
-from hetnet.represent.selection import term_scores
-from hetnet.represent.weighting import Weighting
 from hetnet.review.outcomes import rated
 from hetnet.settings import check_choice
 
@@ -48,6 +48,8 @@ class TDP:
     >>> TDP("BRF").predict(scores, scores >= 0.5, FixedCut(min_score=0.5)).tolist()
     [0.5]
     """
+
+    stores = ("variant", "class_f1_")
 
     def __init__(self, variant: str = "FRS") -> None:
         check_choice("TDP variant", variant, TDP_VARIANTS)

@@ -27,6 +27,8 @@ from hetnet.settings import check_number
 class _Selective(Classifier):
     """Subclasses give `_members`, `_learn_choice` and `_choose`."""
 
+    stores = ("members_", "predictors_", "choice_")
+    _takes_weights = True
     predictor: str | None
 
     def _members(self) -> dict[str, Classifier]:

@@ -41,6 +41,8 @@ class RuleClassifier(Classifier):
     ['cat', 'dog']
     """
 
+    stores = ("imports_", "models_")
+
     def __init__(
         self,
         program: str = "_import(naive_bayes);",

@@ -16,9 +16,9 @@ from hetnet.classify import (
     RelationalClassifier,
 )
 from hetnet.errors import InputError
+from hetnet.features import Representation
 from hetnet.graph import Graph, Step
-from hetnet.graph.paths import TERM, Hop, Route
-from hetnet.represent import Representation
+from hetnet.graph.paths import TERM, Hop, Hops
 from hetnet.rules.dictionary import dictionary
 from hetnet.rules.graph_view import predicate_names
 from hetnet.rules.syntax import Constant, number_text
@@ -83,7 +83,7 @@ class _Writer:
         self.header: list[str] = []
         self.hops: dict[Hop, str] = {}
         self.hop_rules: list[str] = []
-        self.carried: dict[Route, str] = {(): "label"}
+        self.carried: dict[Hops, str] = {(): "label"}
         self.blocks: list[str] = []
 
     def text(self) -> str:
@@ -129,12 +129,12 @@ class _Writer:
         votes, score = self._fresh(f"{name} vote"), self._fresh(f"{name} score")
         paths = ", ".join(" ".join(str(path).split()) for path in member.paths_)
         lines = [f"# The labels at the end of {paths}, less the entity's own."]
-        for route in (route for path in member.paths_ for route in path.routes):
-            ends = self._carry(route[1:], lines)
-            first = f"{self._hop(route[0])}(Doc, X)"
+        for hops in (hops for path in member.paths_ for hops in path.alternatives):
+            ends = self._carry(hops[1:], lines)
+            first = f"{self._hop(hops[0])}(Doc, X)"
             lines.append(f"{votes} SUM(Class, Doc) :- test_doc(Doc) & {first} & {ends}(X, Class);")
-            stops = ["Doc", *(f"X{i}" for i in range(1, len(route))), "Doc"]
-            loop = (f"{self._hop(hop)}({stops[i]}, {stops[i + 1]})" for i, hop in enumerate(route))
+            stops = ["Doc", *(f"X{i}" for i in range(1, len(hops))), "Doc"]
+            loop = (f"{self._hop(hop)}({stops[i]}, {stops[i + 1]})" for i, hop in enumerate(hops))
             lines.append(
                 f"-1 {votes} SUM(Class, Doc) :- own_label(Doc, Class) & {' & '.join(loop)};"
             )
@@ -142,14 +142,14 @@ class _Writer:
         self.blocks.append("\n".join(lines))
         return score
 
-    def _carry(self, route: Route, lines: list[str]) -> str:
+    def _carry(self, hops: Hops, lines: list[str]) -> str:
         """Labels are carried back a step at a time, so that no rule lists every pair of a path."""
-        if route not in self.carried:
-            further = self._carry(route[1:], lines)
-            name = self.carried[route] = self._fresh(f"{self._hop(route[0])} {further}")
-            body = f"{self._hop(route[0])}(X, Y) & {further}(Y, Class)"
+        if hops not in self.carried:
+            further = self._carry(hops[1:], lines)
+            name = self.carried[hops] = self._fresh(f"{self._hop(hops[0])} {further}")
+            body = f"{self._hop(hops[0])}(X, Y) & {further}(Y, Class)"
             lines.append(f"{name} SUM(X, Class) :- {body};")
-        return self.carried[route]
+        return self.carried[hops]
 
     def _hop(self, hop: Hop) -> str:
         if hop not in self.hops:

@@ -8,11 +8,11 @@ from scipy.special import expit
 from sklearn.svm import SVC
 
 from hetnet.classify import Classifier
-from hetnet.classify.learners.linear import MARGIN_SLOPE
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
+from hetnet.learners.linear import MARGIN_SLOPE
 from hetnet.matrices import chunks
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
@@ -31,6 +31,9 @@ class RuleKernelSVM(Classifier):
     >>> model.predict(["a barking dog"]).tolist()
     ['dog']
     """
+
+    stores = ("imports_", "coefficients_", "intercepts_", "slope")
+    slope = MARGIN_SLOPE
 
     def __init__(
         self,
@@ -66,7 +69,7 @@ class RuleKernelSVM(Classifier):
 
     def _scores(self, X: Entities) -> np.ndarray:
         parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MOST)]
-        return expit(MARGIN_SLOPE * (np.vstack(parts) + self.intercepts_))
+        return expit(self.slope * (np.vstack(parts) + self.intercepts_))
 
     def _kernel(self, X: Entities) -> np.ndarray:
         view = TaskView(self.training_, self.labels_, X)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.features import Representation
+from hetnet.features.space import TermSpace
 from hetnet.graph import Entities, Labels, Task, join, known_labels
 from hetnet.graph.entities import same_entities
 from hetnet.matrices import row_chunks
-from hetnet.represent.content import Content
 from hetnet.rules.graph_view import GraphView
 from hetnet.rules.relations import Column, Loader, Relations, Tuples
 from hetnet.text import Analyzer
@@ -61,18 +62,17 @@ class TaskView:
         return found
 
     @cached_property
-    def _content(self) -> Content:
-        return Content(self.train, self.view.analyzer, None)
+    def _content(self) -> TermSpace:
+        return Representation("count", content=["attributes", "features"]).fit(self.train).space_
 
     def _terms(self, entities: np.ndarray) -> Tuples:
         """The words, and then whatever else the Python classifiers treat like a term."""
         words, graph = self.view.terms(entities), self.view.graph
         if not (graph.features or graph.fields_of("category") or graph.fields_of("number")):
             return words
-        start, (terms, owners) = len(self._content.vocabulary), words.columns
-        cells = sparse.coo_array(self._content.counts(self.train.select(entities))[:, start:])
-        cells.eliminate_zeros()
-        values = [*terms.values, *self._content.columns[start:]]
+        terms, owners = words.columns
+        cells = sparse.coo_array(self._content.values(self.train.select(entities)))
+        values = [*terms.values, *self._content.columns]
         columns = [
             Column(np.r_[terms.codes, len(terms.values) + cells.col], values),
             self.view.column(np.r_[owners.codes, entities[cells.row]]),

@@ -1,11 +1,11 @@
-"""From texts to counts of terms."""
+"""From texts to terms."""
 
 import re
 import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
@@ -46,12 +46,26 @@ def _clause_tokens(text: str) -> list[str]:
     return [token for clause in _CLAUSE_END.split(text) for token in (*tokenize(clause), "")]
 
 
-class Counted(NamedTuple):
-    """Counts with a row per text and a column per term; `words` spells each term for people."""
+class Tokens(NamedTuple):
+    """Texts as one stream of codes, without stop words. Text i is `stream[bounds[i]:bounds[i+1]]`.
 
-    matrix: sparse.csr_array
-    terms: list[str]
+    A code stands for one of `words`, and `columns` gives its place among `terms`, which
+    `spellings` spells for people. A text's runs of several terms follow its single words.
+    """
+
+    stream: np.ndarray
+    bounds: np.ndarray
     words: list[str]
+    columns: np.ndarray
+    terms: list[str]
+    spellings: list[str]
+
+    def counts(self) -> sparse.csr_array:
+        """Texts by terms."""
+        cells = np.ones(len(self.stream), np.float32), self.columns[self.stream], self.bounds.copy()
+        counts = sparse.csr_array(cells, (len(self.bounds) - 1, len(self.terms)))
+        counts.sum_duplicates()
+        return counts
 
 
 @register("analyzer")
@@ -64,9 +78,9 @@ class Analyzer:
 
     >>> Analyzer("en").terms("The graphs of learning")
     ['graph', 'learn']
-    >>> Analyzer("en", ngrams=2).count(["graphs of learning"]).terms
+    >>> Analyzer("en", ngrams=2).analyse(["graphs of learning"]).terms
     ['graph', 'learn', 'graph learn']
-    >>> Analyzer("en", phrases=True).count(["graphs of deep learning, again"]).terms
+    >>> Analyzer("en", phrases=True).analyse(["graphs of deep learning, again"]).terms
     ['deep', 'graph', 'learn', 'deep learn']
     """
 
@@ -75,6 +89,12 @@ class Analyzer:
     stem: bool = True
     ngrams: int = 1
     phrases: bool | tuple[str, ...] = False
+    # A model keeps the stop words that it was trained with, whatever later lists hold.
+    stop_list: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def __post_init__(self) -> None:
+        if self.stop and not self.stop_list:
+            object.__setattr__(self, "stop_list", stop_words(self.language))
 
     def terms(self, text: str) -> list[str]:
         """The single terms of a text, in order."""
@@ -93,35 +113,36 @@ class Analyzer:
         words = _WORD.finditer(text.replace("_", " "))
         return [(word.start(), word.end(), term) for word in words for term in self.terms(word[0])]
 
-    def count(self, texts: Iterable[str]) -> Counted:
-        """Count the terms of many texts. Each distinct word is stemmed once."""
-        word_ids: defaultdict[str, int] = defaultdict(count().__next__)
-        stream, lengths = array("i"), []
+    def analyse(self, texts: Iterable[str]) -> Tokens:
+        """The words and terms of many texts. Each distinct word is stemmed once."""
+        codes: defaultdict[str, int] = defaultdict(count().__next__)
+        found, ends = array("i"), array("q", [0])
         for tokens in map(_clause_tokens if self.phrases is True else tokenize, texts):
-            stream.extend(map(word_ids.__getitem__, tokens))
-            lengths.append(len(tokens))
-        words, occurrences = list(word_ids), np.asarray(stream, dtype=np.int32)
+            found.extend(map(codes.__getitem__, tokens))
+            ends.append(len(found))
+        words, everything = list(codes), np.frombuffer(found, np.int32)
 
         stems = self._terms_of(words)
-        rarest_first = np.argsort(np.bincount(occurrences), kind="stable").tolist()
+        rarest_first = np.argsort(np.bincount(everything), kind="stable").tolist()
         spelling = {stems[i]: words[i] for i in rarest_first if stems[i]}
         terms = sorted(spelling)
-        position = {term: i for i, term in enumerate(terms)}
-        columns = np.array([position.get(term, -1) for term in stems], np.int32)[occurrences]
-        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[columns >= 0]
-        follows_term = np.r_[False, columns[:-1] >= 0][: len(columns)][columns >= 0]
-        columns = columns[columns >= 0]
-
-        spelt = [spelling[term] for term in terms]
+        spellings, position = [spelling[term] for term in terms], dict(zip(terms, count()))
+        columns = np.array([position.get(term, -1) for term in stems], np.int32)
+        is_term = (columns >= 0)[everything]
+        stream, bounds = everything[is_term], ends - np.flatnonzero(~is_term).searchsorted(ends)
         if self.ngrams > 1 or self.phrases:
-            rows, columns = self._add_runs(rows, columns, follows_term, terms, spelt)
-        ones = np.ones(len(rows), np.float32)
-        matrix = sparse.csr_array((ones, (rows, columns)), shape=(len(lengths), len(terms)))
-        return Counted(matrix, terms, spelt)
+            rows, singles = np.repeat(np.arange(len(ends) - 1), np.diff(bounds)), len(terms)
+            follows_term = np.roll(is_term, 1)[is_term]
+            rows, runs = self._add_runs(rows, columns[stream], follows_term, terms, spellings)
+            stream = np.r_[stream, runs[len(stream) :] + (len(words) - singles)]
+            stream, bounds = stream[np.argsort(rows, kind="stable")], np.sort(rows)
+            bounds = bounds.searchsorted(np.arange(len(ends)))
+            words, columns = words + spellings[singles:], np.r_[columns, singles : len(terms)]
+        return Tokens(stream, bounds, words, columns.astype(np.int32), terms, spellings)
 
     def _terms_of(self, words: list[str]) -> list[str]:
         """The term of each word; empty for a stop word."""
-        stopped = stop_words(self.language) if self.stop else frozenset()
+        stopped = (self.stop_list or stop_words(self.language)) if self.stop else frozenset()
         stems = stem(words, self.language) if self.stem else words
         return ["" if word in stopped else term for word, term in zip(words, stems, strict=True)]
 

@@ -146,8 +146,8 @@ def test_feature_vectors_read_back(values):
 @seeded
 @given(st.lists(st.text(max_size=20) | st.just("the graphs of 図書館"), min_size=1, max_size=3))
 def test_counts_agree_with_terms(texts):
-    counted = Analyzer().count(texts)
-    for text, row in zip(texts, counted.matrix.toarray(), strict=True):
+    counted = Analyzer().analyse(texts)
+    for text, row in zip(texts, counted.counts().toarray(), strict=True):
         terms = [term for term, n in zip(counted.terms, row, strict=True) for _ in range(int(n))]
         assert terms == sorted(Analyzer().terms(text))
 

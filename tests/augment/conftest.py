@@ -3,9 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from hetnet.features import Representation
+from hetnet.features.context import Context, fit_augmenters
 from hetnet.graph import GraphBuilder, Labels
-from hetnet.represent import Representation
-from hetnet.represent.context import Context, fit_augmenters
 
 # Title, abstract, venue, year, downloads. The last two papers have no label.
 PAPERS = {
@@ -63,7 +63,7 @@ class Papers:
         context = GivenScores(np.zeros((len(self.all.graph), given.shape[1])))
         context.by_entity[self.all.index] = given
         X, labels = self.task.X, Labels.of(self.task.y if y is None else y)
-        (fitted,), _ = fit_augmenters(augmenters, context, context.values(X), X, labels)
+        (fitted,) = fit_augmenters(augmenters, context, context.values(X), X, labels)
         return fitted.transform(given.copy(), self.all)
 
 

@@ -58,7 +58,7 @@ def test_counts_tell_what_means_cannot():
     task = builder.build().task(labels=labels[:100], test=labels[100:])
     model = fitted(task, without=["eigenvectors", "diffusion"])
     assert accuracy(model, task) > 0.95
-    assert model.summary()[0].source == "the count of the molecule's atoms, by kind"
+    assert model.summary()[0].source == "the number of the molecule's atoms, by kind"
 
 
 def test_labels_of_other_types_are_evidence():
@@ -222,7 +222,6 @@ def test_bad_settings_are_named(settings, words, task):
 
 @pytest.mark.parametrize("max_work", [None, 0.5])
 def test_the_learners_for_many_labels_and_classes(max_work, papers, split, monkeypatch):
-    monkeypatch.setattr("hetnet.classify.auto.training._MAX_DUAL", 100)
     monkeypatch.setattr("hetnet.evaluate.abridged.MOST_CELLS", 1000)
     task = split(*papers(900, classes=130, words=0.5, venues=0.7), 650)
     model = fitted(task, max_work=max_work, max_depth=2)

@@ -11,16 +11,32 @@ from hetnet import (
     AutoClassifier,
     ClassDependency,
     ContentClassifier,
+    EvidenceSource,
     HybridClassifier,
     RelationalClassifier,
+    Stack,
+    Stacking,
+    features as views,
     save_model,
 )
-from hetnet.classify.auto.study import Study
+from hetnet.learners import (
+    SVM,
+    ComplementNaiveBayes,
+    GivenScores,
+    KernelRidge,
+    LabelVotes,
+    Ridge,
+    Rocchio,
+)
 from hetnet.results.explanation import REST, Contribution, Evidence, Explanation
 
 MODELS = {
     "auto": AutoClassifier(),
     "auto, augmented": AutoClassifier(max_depth=0, augment=[ClassDependency()]),
+    "stack": Stack(
+        [ContentClassifier(KNN(5)), RelationalClassifier(), AutoClassifier(max_depth=0)]
+    ),
+    "stacking": Stacking(),
     "svm": ContentClassifier(),
     "knn": ContentClassifier(KNN(5)),
     "relational": RelationalClassifier(),
@@ -51,17 +67,35 @@ def test_the_parts_add_up_to_the_probability(name, kind, request):
             check_sums(json.loads(model.explain(X, label).to_json(3)), expected)
 
 
-def test_every_source_splits_its_score_exactly(task, papers, split):
-    for given in (task, split(*papers(60), 50)):
-        study: Study = AutoClassifier().fit(given.X, given.labels)._study
-        entity, graph = given.unlabelled.index[:1], given.graph
-        assert len({type(source.view) for source in study.selection.sources}) >= 5
-        for source in study.selection.sources:
-            score = source.predictor.scores(source.view.rows(graph, entity))[0, 1]
-            part = source.explain(graph, entity, 1, given.X)
-            for items in filter(None, (part.terms, part.neighbours)):
-                total = part.offset + sum(item.contribution for item in items)
-                assert total == pytest.approx(score, abs=1e-4), source.view.description
+TEXT = views.Representation(statistics="graph")
+SOURCES = [
+    EvidenceSource(TEXT, learner)
+    for learner in (Ridge(), KernelRidge(), SVM(), Rocchio(1, 0), ComplementNaiveBayes(), KNN())
+] + [
+    EvidenceSource(views.UnitLength(views.Topics(TEXT, 8), [0, 2, 3])),
+    EvidenceSource(views.NeighbourMean("cites|^cites", TEXT)),
+    EvidenceSource(views.NeighbourMean("venue/^venue", views.Topics(TEXT, 8))),
+    EvidenceSource(views.NeighbourCounts("author/^author", TEXT)),
+    EvidenceSource(views.LinkedEntities("author")),
+    EvidenceSource(views.LabelledNeighbours("venue/^venue"), LabelVotes()),
+    EvidenceSource(views.PathLabels(["venue", "author"]), GivenScores()),
+    EvidenceSource(views.Diffusion([views.Topics(TEXT, 8), views.Ranks()], steps=(1, 3))),
+    EvidenceSource(views.Spectrum(8)),
+]
+
+
+@pytest.mark.parametrize("scale", ["margins", "scores"])
+@pytest.mark.parametrize("source", SOURCES, ids=lambda s: f"{s.description}, {s.learner}")
+def test_every_source_splits_its_score_exactly(source, scale, task):
+    X = task.unlabelled[[0]]
+    values = source.fit(task.X, task.labels).read(X, scale)[0][0]
+    parts, baseline = source.explain(X, values.argmax(), scale)
+    assert values.std() > 0
+    assert baseline + sum(p.contribution for p in parts) == pytest.approx(values.max(), abs=1e-4)
+    for part in parts:
+        for items in filter(None, (part.terms, part.neighbours)):
+            total = part.offset + sum(item.contribution for item in items)
+            assert total == pytest.approx(part.contribution, abs=1e-4)
 
 
 def test_names_the_venue_and_the_words_that_decide(papers, split):

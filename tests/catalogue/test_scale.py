@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import hetnet
-from hetnet.augment.neighbours import bounded_walk
 from hetnet.evaluate import abridged
 from hetnet.graph import Path
 
@@ -148,7 +147,7 @@ def test_a_walk_through_a_hub_keeps_its_weight_in_a_fair_sample():
         builder.link(builder.entity(f"p{number}", "paper"), "venue", venue)
     graph = builder.build()
     path, papers = Path.parse("venue/^venue", graph), graph.entities("paper").index
-    in_hub, in_small = bounded_walk(path, graph, papers[[0, -1]]).toarray()[:, papers]
+    in_hub, in_small = path.bounded_walk(graph, papers[[0, -1]], 500).toarray()[:, papers]
     assert np.count_nonzero(in_hub) == 500
     assert [in_hub.sum(), in_hub[:1500].sum()] == pytest.approx([1, 0.5], abs=0.01)
     assert in_small.tolist() == [0] * 2996 + [0.25] * 4

@@ -8,7 +8,8 @@ import rdflib
 from sklearn.tree import DecisionTreeClassifier
 
 import hetnet as h
-from hetnet.classify.auto import PARTS, CalibratedCut
+from hetnet.classify.auto import PARTS
+from hetnet.decide import CalibratedCut
 from hetnet.decide.certainty_measures import DDF, UtilityRanking
 from hetnet.evaluate import abridged
 from hetnet.models.catalog import MODELS

@@ -35,7 +35,7 @@ def test_a_model_file_gives_the_same_results(path):
             hetnet.Embeddings(cache=False).fit(["text"])
         except hetnet.HetnetError as error:
             pytest.skip(str(error))
-    assert flat(model_results(path)) == pytest.approx(flat(EXPECTED[path]), abs=1e-3)
+    assert flat(model_results(path)) == pytest.approx(flat(EXPECTED[path]), abs=2e-5)
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)

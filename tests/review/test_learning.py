@@ -5,9 +5,9 @@ from scipy.special import expit
 from hetnet.augment import ClassDependency
 from hetnet.classify import KNN, ContentClassifier, NaiveBayes
 from hetnet.decide import FixedCut
+from hetnet.features import Representation
 from hetnet.graph import Entities, GraphBuilder, Labels
 from hetnet.models import load_model, make_model, save_model
-from hetnet.represent import Representation
 from hetnet.review import (
     STRATEGIES,
     TDP,

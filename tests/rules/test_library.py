@@ -15,9 +15,9 @@ from hetnet.classify import (
     RelationalClassifier,
 )
 from hetnet.errors import InputError
+from hetnet.features import Representation
 from hetnet.graph import GraphBuilder
 from hetnet.models import load_model, save_model
-from hetnet.represent import Representation
 from hetnet.rules import Program, RuleClassifier, RuleKernelSVM, export, task_relations
 from hetnet.rules.dictionary import dictionary
 from hetnet.rules.link import library_files, parse_library

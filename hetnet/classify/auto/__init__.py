@@ -1,7 +1,7 @@
-"""The default classifier, which finds its own sources of evidence."""
+"""The default classifier: a stack whose sources a search proposes."""
 
 from hetnet.classify.auto.candidates import PARTS
 from hetnet.classify.auto.classifier import AutoClassifier
-from hetnet.classify.auto.thresholds import CalibratedCut
+from hetnet.decide import CalibratedCut
 
 __all__ = ["PARTS", "AutoClassifier", "CalibratedCut"]

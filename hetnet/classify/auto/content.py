@@ -1,100 +1,96 @@
-"""What entities carry by themselves, as vectors whose columns are fixed in training."""
+"""The views of what entities carry by themselves, on which all other views of the search build."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse
+from sklearn.base import clone
 
-from hetnet.classify.auto.compressed import rows_of_cells
-from hetnet.classify.auto.memo import remembered
-from hetnet.graph import Graph
-from hetnet.matrices import Matrix, chunks, dense
-from hetnet.results.explanation import REST, Evidence
+from hetnet.features import Ranks, Representation, Standardised, View
+from hetnet.features.attributes import MAX_MEASUREMENTS, measured_columns
+from hetnet.features.base import Augmented
+from hetnet.graph import Entities, Labels, term_counts
+from hetnet.matrices import row_counts, some_of
 
-_BATCH = 20_000
-_NAMED_TERMS = 150
-
-
-class Content(ABC):
-    """One kind of content. An entity that lacks it has a row of zeros."""
-
-    # How a summary calls it: "the {noun} of the paper".
-    noun: str
-
-    @abstractmethod
-    def rows(self, graph: Graph, entities: np.ndarray) -> Matrix: ...
-
-    @abstractmethod
-    def spell(self, column: int) -> tuple[str, str]:
-        """A column's name for people, and its identifier."""
-
-    def matrix(self, graph: Graph) -> Matrix:
-        """The rows of all entities."""
-
-        def build() -> Matrix:
-            everyone = np.arange(len(graph))
-            return stacked([self.rows(graph, everyone[s]) for s in chunks(len(graph), _BATCH)])
-
-        return remembered(graph, self, build)
-
-    def split(
-        self, graph: Graph, entities: np.ndarray, shares: np.ndarray, weights: np.ndarray
-    ) -> list[Evidence]:
-        """`shares @ rows(entities) @ weights`, term by term."""
-        return list(self.terms((shares @ self.rows(graph, entities)) * weights))
-
-    def terms(self, amounts: np.ndarray) -> Iterator[Evidence]:
-        order = np.flatnonzero(amounts)
-        order = order[np.argsort(-np.abs(amounts[order]), kind="stable")]
-        for column in order[:_NAMED_TERMS].tolist():
-            name, identifier = self.spell(column)
-            yield Evidence(name, amounts[column], identifier)
-        yield Evidence(REST, amounts[order[_NAMED_TERMS:]].sum())
+Kind = Literal["text", "counts", "embedding", "measurements", "attributes", "numbers"]
+_NOUNS = {
+    "counts": "features",
+    "embedding": "features",
+    "measurements": "numeric features",
+    "attributes": "types and attributes",
+}
 
 
-def stacked(parts: list[Matrix]) -> Matrix:
-    if len(parts) == 1:
-        return parts[0]
-    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+@dataclass(frozen=True, eq=False)
+class Content:
+    """A fitted view of one kind of content, and how many values it gives each entity."""
+
+    kind: Kind
+    view: View
+    sizes: np.ndarray
+    # The view with augmenters that learn from labels, which must not reach an entity's neighbours.
+    supervised: View | None = None
+
+    @property
+    def noun(self) -> str:
+        return _NOUNS.get(self.kind, self.kind)
+
+    @property
+    def own(self) -> View:
+        return self.supervised or self.view
 
 
-def widths(matrix: Matrix) -> np.ndarray:
-    """The number of values in each row."""
-    return np.diff(matrix.indptr) if sparse.issparse(matrix) else np.count_nonzero(matrix, axis=1)
+def contents_of(X: Entities, labels: Labels, augmenters: Sequence[Any]) -> list[Content]:
+    """Augmenters act on the entities' text or, if they have none, on their other content."""
+    found = []
+    for kind, view in _views(X):
+        view.fit(X, labels)
+        sizes = (
+            term_counts(X.graph).lengths if kind == "text" else row_counts(view.transform_all(X))
+        )
+        if sizes.any() and (kind != "attributes" or view.transform_all(X).shape[1] > 1):
+            found.append(Content(kind, view, sizes))
+    own = [content for content in found if content.sizes[X.index].any()] if augmenters else []
+    for content in [c for c in own if c.kind == "text"] or own:
+        view = with_augmenters(content.view, augmenters, X, labels)
+        changed = {"supervised" if view.uses_labels else "view": view}
+        found[found.index(content)] = replace(content, **changed)  # type: ignore[arg-type]
+    return found
 
 
-def rarity(matrix: sparse.csr_array) -> np.ndarray:
-    """Inverse document frequencies, raised a little so that the commonest columns still count."""
-    frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    documents = np.count_nonzero(widths(matrix))
-    return (np.log((documents + 1) / (frequencies + 1)) + 0.3).astype(np.float32)
+def counted(*content: str, weighting: str = "smooth-ltc", **settings: Any) -> Representation:
+    return Representation(weighting, content=content, **settings)
 
 
-def weighted(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    """Rows of length 1 from dampened counts times the columns' weights."""
-    size = np.abs(counts.data)
-    damped = np.where(size > 1, np.sign(counts.data) * (1 + np.log(size + 1e-30)), counts.data)
-    values = (damped * weights[counts.indices]).astype(np.float32)
-    return _unit_with(values, counts)
-
-
-def _unit_with(values: np.ndarray, pattern: sparse.csr_array) -> sparse.csr_array:
-    rows = rows_of_cells(pattern)
-    lengths = np.maximum(np.sqrt(np.bincount(rows, values**2)), 1e-18).astype(np.float32)
-    return sparse.csr_array(
-        (values / lengths[rows], pattern.indices, pattern.indptr), pattern.shape
+def with_augmenters(view: View, augmenters: Sequence[Any], X: Entities, labels: Labels) -> View:
+    """Fitted. If shuffled labels give the same vectors, it is known not to use labels."""
+    takes = isinstance(view, Representation)
+    view = clone(view).set_params(augment=augmenters) if takes else Augmented(view, augmenters)
+    rows = np.random.default_rng(0).permutation(len(labels))
+    # Sorted rows would leave out the augmenters that only count the classes.
+    other = replace(labels, matrix=labels.matrix[rows][:, np.roll(np.arange(labels.shape[1]), 1)])
+    sample = X.select(some_of(X.index, 2000))
+    first, second = (
+        view.fit(X, labels).transform(sample),
+        clone(view).fit(X, other).transform(sample),
     )
+    view.ignores_labels_ = takes and first.shape == second.shape and not (first != second).nnz
+    return view
 
 
-def unit(matrix: Matrix) -> Matrix:
-    """Rows of length 1 in single precision."""
-    if sparse.issparse(matrix):
-        rows = sparse.csr_array(matrix, dtype=np.float32)
-        return _unit_with(rows.data, rows)
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
-    return (matrix / np.maximum(lengths, 1e-18)).astype(np.float32, copy=False)
-
-
-def first_row(matrix: Matrix) -> np.ndarray:
-    return dense(matrix[:1])[0].astype(float)
+def _views(X: Entities) -> Iterator[tuple[Kind, View]]:
+    graph = X.graph
+    if graph.fields_of("text"):
+        yield "text", counted("words", lead=6.0, statistics="graph")
+    for name, given in graph.features.items():
+        measured = np.flatnonzero(measured_columns(given))
+        if len(measured) < given.matrix.shape[1]:
+            yield "counts", counted("feature counts", fields=[name], statistics="graph")
+        if len(measured) > MAX_MEASUREMENTS:
+            yield "embedding", Standardised(name, measured)
+        elif len(measured):
+            yield "measurements", Ranks(name, measured)
+    # Coarse ranges generalise; fine ones keep the detail.
+    yield "attributes", counted("types", "attributes", ranges=(4, 16), statistics="graph")
+    yield "numbers", Ranks()

@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 
 from hetnet.classify.base import Classifier
-from hetnet.classify.content import ContentClassifier
 from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.classify.explaining import additive
-from hetnet.classify.learners import KNN, NaiveBayes
+from hetnet.classify.presets import usual_committee
 from hetnet.decide import Decider
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import row_chunks
-from hetnet.represent import Representation
 from hetnet.results.explanation import Contribution, Explanation
 
 
@@ -22,6 +20,8 @@ class Committee(Ensemble):
 
     A subclass gives `_parts`: entities by classes by members, which add up to the scores.
     """
+
+    stores = ("members_",)
 
     def __init__(
         self,
@@ -37,10 +37,7 @@ class Committee(Ensemble):
         self.random_state = random_state
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        members = self._given_members() or {
-            name: ContentClassifier(learner, Representation(), random_state=self.random_state)
-            for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
-        }
+        members = self._given_members() or usual_committee(self.random_state)
         self.members_ = fitted_members(members, self._vector_augmenters, X, labels)
 
     def _parts(self, X: Entities) -> np.ndarray:

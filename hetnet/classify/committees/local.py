@@ -8,14 +8,14 @@ from scipy import sparse
 
 from hetnet.classify.committees.base import Committee
 from hetnet.classify.ensemble import Members
-from hetnet.classify.learners.knn import nearest, reweighted, searchable
 from hetnet.components import register
 from hetnet.decide import Decider
 from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.measures import f1
+from hetnet.features import Representation
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, row_sums, top_mask
-from hetnet.represent import Representation
+from hetnet.learners.knn import nearest, searchable
+from hetnet.matrices import normalise_rows, row_sums, top_mask, with_values
 from hetnet.settings import check_count
 
 
@@ -27,6 +27,8 @@ class AdaptiveCombination(Committee):
     >>> AdaptiveCombination(neighbours=2).fit(texts, labels).predict(["a dog"]).tolist()
     ['dog']
     """
+
+    stores = ("representation_", "index_", "quality_")
 
     def __init__(
         self,
@@ -64,12 +66,12 @@ class AdaptiveCombination(Committee):
                 self._validation(rows)[0], nearest(vectors[rows], index, self.neighbours), quality
             ).sum(axis=2)
 
-        return self._by_rows(scorer)
+        return self._by_folds(scorer)
 
     def _weighted(
         self, opinions: np.ndarray, found: sparse.csr_array, quality: np.ndarray
     ) -> np.ndarray:
-        similar = reweighted(found, np.ones(len(found.data)))
+        similar = with_values(found, np.ones(len(found.data)))
         # Quality overall settles ties, and stands in where nothing is similar.
         overall = 1e-6 * (quality.mean(axis=0) + 1e-3)
         local = (similar @ quality + overall) / (row_sums(similar)[:, None] + 1e-6)

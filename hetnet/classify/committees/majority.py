@@ -9,9 +9,6 @@ from hetnet.evaluate.abridged import Table
 from hetnet.graph import Entities, Labels
 from hetnet.matrices import divide
 
-# Small enough that scores only ever settle a tie.
-_TIE_BREAK = 0.001
-
 
 @register("majority-vote")
 class MajorityVote(Committee):
@@ -22,21 +19,26 @@ class MajorityVote(Committee):
     [[0.0, 1.0]]
     """
 
+    stores = ("tie_break",)
+    # Small enough that scores only ever settle a tie.
+    tie_break = 0.001
+
     def _parts(self, X: Entities) -> np.ndarray:
         members, scores, votes = self.members_.values(), [], []
         for member in members:
             scores.append(self._opinion(member, member.class_scores(X)))
             votes.append(member.decider_.decide(scores[-1]))
-        return _shares(self._stacked(scores), self._stacked(votes))
+        return self._shares(self._stacked(scores), self._stacked(votes))
 
     def _held_out(self, X: Entities, labels: Labels) -> Table:
-        return self._by_rows(lambda _: lambda rows: _shares(*self._validation(rows)).sum(axis=2))
+        return self._by_folds(
+            lambda _: lambda rows: self._shares(*self._validation(rows)).sum(axis=2)
+        )
 
     def _default_decider(self) -> Decider:
         return SharedCut(0.5)
 
-
-def _shares(scores: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    voting = scores.any(axis=1, keepdims=True)
-    ballots = (1 - _TIE_BREAK) * votes * voting + _TIE_BREAK * scores
-    return divide(ballots, voting.sum(axis=2, keepdims=True))
+    def _shares(self, scores: np.ndarray, votes: np.ndarray) -> np.ndarray:
+        voting = scores.any(axis=1, keepdims=True)
+        ballots = (1 - self.tie_break) * votes * voting + self.tie_break * scores
+        return divide(ballots, voting.sum(axis=2, keepdims=True))

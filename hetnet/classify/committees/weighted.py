@@ -18,6 +18,8 @@ class WeightedVote(Committee):
     [0.33, 0.33, 0.33]
     """
 
+    stores = ("weights_",)
+
     def _fit(self, X: Entities, labels: Labels) -> None:
         super()._fit(X, labels)
         # Members that are never right still count, and equally.
@@ -28,4 +30,4 @@ class WeightedVote(Committee):
         return self._opinions(X) * self.weights_
 
     def _held_out(self, X: Entities, labels: Labels) -> Table:
-        return self._by_rows(lambda _: lambda rows: self._validation(rows)[0] @ self.weights_)
+        return self._by_folds(lambda _: lambda rows: self._validation(rows)[0] @ self.weights_)

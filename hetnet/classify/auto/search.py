@@ -1,0 +1,228 @@
+"""Choosing among the candidates by the labels, and fitting the chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
+from hetnet.classify.auto.candidates import Candidate
+from hetnet.classify.auto.planning import MIN_SVM, Planner
+from hetnet.classify.auto.screening import centroid_signal, vote_signal
+from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
+from hetnet.classify.sources import EvidenceSource, Source
+from hetnet.classify.stack import Estimate
+from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.held_out import by_folds, inner_folds
+from hetnet.features import View
+from hetnet.graph import Entities, Labels
+from hetnet.learners import Learner, Ridge
+from hetnet.learners.kernels import inner_products
+from hetnet.learners.linear import single
+from hetnet.learners.loss import probabilities
+from hetnet.learners.ridge import MAX_DUAL, agreement, used_columns
+from hetnet.matrices import Matrix, chunks
+from hetnet.parallel import in_threads, one_blas_thread
+from hetnet.reporting import track
+
+_NEAR, _FAR = 16, 4
+# In standard errors.
+_NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
+_MIN_SCREENED = 30
+_PROJECTED = 32
+# Where fits are costly, only sources this close to the best so far get their penalty tuned.
+_CONTENDER = 0.85
+# What is known of the best so far changes only between groups of this many candidates, so it does
+# not depend on which thread ends first.
+_GROUP = 4
+# With so few labels the choice of sources can fit noise, so the estimate repeats that choice.
+_MAX_NESTED = 500
+_SMALL_TABLE = 100_000
+
+
+@dataclass
+class Search:
+    """Adds the candidates that help to the sources that are `given`."""
+
+    candidates: list[Candidate]
+    given: SourceValues
+    labels: Labels
+    combiner: LogisticCombiner
+    without: Collection[str]
+    budget: Budget
+    n_jobs: int | None
+    rng: np.random.Generator
+    # With few labels, each view's vectors are made once: of all training entities, also in a fold.
+    stored: dict[View, Matrix] = field(default_factory=dict)
+    whole: Entities | None = None
+
+    def __post_init__(self) -> None:
+        self.X, self.planner = self.given.X[:], Planner(self.labels, self.without, self.budget)
+        self.whole = self.X if self.whole is None else self.whole
+        self.sources: list[Source] = list(self.given.sources)
+        self.tables: list[Table] = [self._given_table(n) for n in range(len(self.sources))]
+        self.sample, self.bar = screening_rows(self.labels), -1.0
+
+    def run(self) -> tuple[SourceValues, Estimate | None]:
+        budget = copy(self.budget)
+        values = self._choose()
+        return values, (lambda: self._nested(budget)) if len(self.X) <= _MAX_NESTED else None
+
+    def _choose(self) -> SourceValues:
+        tiers = ("essential", "near", "far")
+        essential, near, far = ([c for c in self.candidates if c.tier == tier] for tier in tiers)
+        if len(self.labels) < _MIN_SCREENED:
+            self._fit(essential + near[: 2 * _NEAR])
+            return self._values()
+        truth = self.labels[self.sample].matrix.toarray()
+        chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
+        # If the budget runs out, it should do so on the sources of the whole graph.
+        self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
+        if rest := [c for c in near if c not in chosen] + far:
+            values = self._values()[self.sample]
+            logits = self.combiner.weights(values, self.labels[self.sample]).logits(values)
+            errors = truth - probabilities(logits, self.labels.multilabel)
+            self._fit(self._screen(rest, errors, _FAR_SIGNAL)[:_FAR])
+        return self._values()
+
+    def _values(self) -> SourceValues:
+        return SourceValues(self.sources, self.X, "margins", self.tables.__getitem__)
+
+    def _screen(
+        self, candidates: list[Candidate], targets: np.ndarray, least: float
+    ) -> list[Candidate]:
+        """Those with a signal of the targets, strongest first."""
+        projected, X = targets, self.X[self.sample]
+        if targets.shape[1] > _PROJECTED:
+            projected = targets @ self.rng.standard_normal(
+                (targets.shape[1], _PROJECTED), np.float32
+            )
+        allowance, signals = self.budget.work / 10, {}
+        for candidate in candidates:
+            work = candidate.width * len(X) * 2 * SPARSE_PRODUCT
+            if work <= allowance and self.budget.spend(work):
+                allowance -= work
+                rows = self._vectors(candidate.view, X, self.given.rows[self.sample])
+                if candidate.view.pairwise:
+                    signals[candidate] = vote_signal(rows, self.labels, targets)
+                else:
+                    signals[candidate] = centroid_signal(rows, projected)
+        return sorted((c for c in signals if signals[c] > least), key=lambda c: -signals[c])
+
+    def _fit(self, candidates: list[Candidate]) -> None:
+        # The first candidates go alone until one is fitted, whatever the budget says.
+        while candidates and len(self.sources) == len(self.given.sources):
+            self._fit_group(candidates[:1], needed=not self.sources)
+            candidates = candidates[1:]
+        groups: Any = list(chunks(len(candidates), _GROUP))
+        for group in track(groups, "Fitting sources") if self.whole is self.X else groups:
+            self._fit_group(candidates[group], needed=False)
+
+    def _fit_group(self, candidates: list[Candidate], needed: bool) -> None:
+        jobs, threads = self._jobs(candidates, needed), self.n_jobs if len(self.X) > MIN_SVM else 1
+        # How many threads the numerical libraries use would change their rounding.
+        with one_blas_thread():
+            fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
+        for source, table in fits:
+            self.sources.append(source)
+            self.tables.append(table)
+            if isinstance(source.learner, Ridge) and MIN_SVM < len(self.X) <= MAX_DUAL:
+                merit = agreement(table[:], self.labels.matrix.toarray())
+                self.bar = max(self.bar, _CONTENDER * merit)
+
+    def _jobs(self, candidates: list[Candidate], needed: bool) -> Iterator[Callable[[], Any]]:
+        """The budget and the seeds are drawn on here, in the candidates' order."""
+        for candidate in candidates:
+            values = candidate.width * len(self.X)
+            room = values * 24 <= self.budget.memory + 2**26
+            if (room and self.budget.spend(values * SPARSE_PRODUCT)) or needed:
+                rows = self._vectors(candidate.view, self.X, self.given.rows)
+                learners = list(self.planner.learners(rows, candidate, needed))
+                yield partial(self._learn, candidate, learners, rows, int(self.rng.integers(2**31)))
+
+    def _learn(
+        self, candidate: Candidate, learners: list[Learner], rows: Matrix, seed: int
+    ) -> list[tuple[EvidenceSource, Table]]:
+        fits: list[Any] = []
+        gram = cache(lambda: inner_products(rows, rows))
+        for learner in learners:
+            own = {"tune_above": self.bar, "random_state": seed}
+            vars(learner).update({name: own[name] for name in own.keys() & vars(learner)})
+            source = EvidenceSource(candidate.view, learner, name=candidate.name)
+            source.given, source.basic = False, candidate.basic and not fits
+            source.blank, shared = (
+                candidate.blank,
+                {"gram": gram} if isinstance(learner, Ridge) else {},
+            )
+            view, X, labels = candidate.view, self.X, self.labels
+            table = source.learn(view, learner, rows, X, labels, "margins", seed, **shared)
+            if source.learner_ is not None and abs(source.learner_.weights_).sum():
+                fits.append((source, table))
+        return fits
+
+    def _vectors(self, view: View, X: Entities, rows: np.ndarray) -> Matrix:
+        """The vectors of the entities `X`, which are at `rows` of all training entities."""
+        assert self.whole is not None
+        if len(self.whole) > 2 * _MAX_NESTED:
+            return single(view.transform(X))
+        if view not in self.stored:
+            self.stored[view] = single(view.transform(self.whole))
+        vectors = self.stored[view][rows]
+        return (
+            vectors[:, self.given.rows] if view.pairwise and self.whole is not self.X else vectors
+        )
+
+    def _given_table(self, number: int) -> Table:
+        assert self.given.tables is not None
+        return self.given.tables(number) if self.whole is self.X else self.given.of(number)
+
+    def _nested(self, budget: Budget) -> Table:
+        """Each fold's probabilities, from a search and weights that never saw its labels.
+
+        Sources that the user gave, and views that learn from labels, keep their held-out margins.
+        """
+        fixed = [n for n, s in enumerate(self.sources) if s.given or s.view_.uses_labels]  # type: ignore[attr-defined]
+        given = SourceValues(
+            [self.sources[n] for n in fixed], self.X, "margins", lambda n: self.tables[fixed[n]]
+        )
+        candidates = [c for c in self.candidates if not c.view.uses_labels]
+        whole = {c.view for c in candidates if c.methods[0] in ("given", "bayes")}
+        for view in self.stored.keys() - whole:
+            self.stored[view] = _narrowed(self.stored[view], view)
+
+        def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+            parts = {"given": given[train], "labels": self.labels[train], "budget": copy(budget)}
+            inner = replace(self, candidates=candidates, **parts)  # type: ignore[arg-type]
+            values = inner._choose()
+
+            def scores(rows: np.ndarray) -> np.ndarray:
+                def margins(number: int) -> np.ndarray:
+                    if number < len(fixed):
+                        return given[rows].of(number)
+                    vectors = partial(inner._vectors, X=self.X[rows], rows=rows)
+                    return inner.sources[number].read(self.X[rows], "margins", vectors)[0]
+
+                combiner = self.combiner.refitted(values, self.labels[train], self.X[rows])
+                return combiner.combine(
+                    SourceValues(inner.sources, self.X[rows], "margins", margins)
+                )
+
+            return scores
+
+        shape = len(self.X), len(self.combiner.seen_)
+        return by_folds(shape, inner_folds(self.labels, self.rng.integers(2**31)), scorer)
+
+
+def _narrowed(rows: Matrix, view: View) -> Matrix:
+    """Without empty columns, and dense if small, which is quicker to refit."""
+    if not sparse.issparse(rows):
+        return rows
+    rows = rows if view.pairwise else rows[:, used_columns(rows)]
+    return rows.toarray() if view.pairwise or np.prod(rows.shape) <= _SMALL_TABLE else rows

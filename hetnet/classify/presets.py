@@ -1,0 +1,274 @@
+"""The classic classifiers, each a stack with its own settings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from sklearn.utils.metaestimators import available_if
+
+from hetnet.augment.base import with_augmenters
+from hetnet.classify.base import Classifier
+from hetnet.classify.combine import Combiner, ReliabilityCombiner, WeightedSum
+from hetnet.classify.ensemble import Members
+from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
+from hetnet.classify.stack import Stack
+from hetnet.components import register
+from hetnet.decide import Decider, SharedCut
+from hetnet.errors import InputError, listed
+from hetnet.evaluate.abridged import Table
+from hetnet.features import ClassNames, PathLabels, Representation
+from hetnet.graph import Entities, Labels, Path, paths_to_labels
+from hetnet.learners import KNN, SVM, GivenScores, Learner, NaiveBayes
+from hetnet.learners.scikit import as_learner
+
+
+class _OneSource(Stack):
+    """Has the scores of its only source."""
+
+    n_jobs = None
+    sources_: list[Any]
+
+    def _combiner(self) -> Combiner:
+        return WeightedSum("equal", "none")
+
+
+@register("content-classifier")
+class ContentClassifier(_OneSource):
+    """A learner on a representation of each entity's text, attributes and features.
+
+    `learner` is one of hetnet's or any scikit-learn classifier; by default a linear SVM.
+
+    >>> model = ContentClassifier().fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    >>> model.predict(["a barking dog"]).tolist()
+    ['dog']
+    """
+
+    def __init__(
+        self,
+        learner: Any = None,
+        representation: Any = None,
+        *,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.learner = learner
+        self.representation = representation
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    @property
+    def representation_(self) -> Any:
+        view = self.sources_[0].view_
+        return getattr(view, "transformer_", view)
+
+    @property
+    def learner_(self) -> Any:
+        return self.sources_[0].learner_
+
+    @available_if(lambda self: isinstance(self.learner, Learner) and self.learner.partial_fit)
+    def partial_fit(self, X: Any, y: Any, classes: Sequence[Any] = ()) -> Self:
+        """Learn from one more batch, with an incremental learner such as `Perceptron`.
+
+        The first batch settles the vocabulary, the thresholds and, with `classes`, the classes.
+        """
+        X = Entities.of(X)
+        if not hasattr(self, "sources_"):
+            return self.fit(X, Labels.of(y, [*X.classes.ids, *map(str, classes)]).over(classes))
+        labels = Labels.of(y, self.classes_.tolist()).over(self.classes_)
+        if len(new := labels.classes[len(self.classes_) :]):
+            cure = "Name every class in the first call, with classes=."
+            raise InputError(f"the classes {listed(new)} are new", cure=cure)
+        if self.learner_ is None:
+            raise InputError("the first batch had no terms", cure="Start with a larger one.")
+        self.learner_.partial_fit(self.sources_[0].view_.transform(self._aligned(X)), labels)
+        return self
+
+    def _augmented_sources(self, X: Entities, labels: Labels) -> list[Source]:
+        usual = self._default_parts()["representation"]
+        view = usual if self.representation is None else self.representation
+        view = with_augmenters(view, self._vector_augmenters)
+        return [EvidenceSource(view, self._learner(), name="its own content")]
+
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        """The vocabulary and its weights are learned again in each fold too."""
+        return Classifier._held_out(self, X, labels)
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        self.sources_, self.combiner_, _ = self._train(X, labels)
+
+    def _default_parts(self) -> dict[str, Any]:
+        return {"learner": SVM(), "representation": self._learner().representation()}
+
+    def _default_decider(self) -> Decider:
+        return self._learner().decider()
+
+    def _learner(self) -> Learner:
+        return as_learner(SVM() if self.learner is None else self.learner, self.random_state)
+
+
+@register("relational")
+class RelationalClassifier(_OneSource):
+    """Scores a class by `PathLabels`: its share of the labels at the end of one or more paths.
+
+    >>> from hetnet.graph import GraphBuilder
+    >>> builder = GraphBuilder()
+    >>> for paper, venue in [("p1", "kdd"), ("p2", "vldb"), ("p3", "kdd")]:
+    ...     builder.link(builder.entity(paper, "paper"), "venue", builder.entity(venue))
+    >>> task = builder.build().task(labels={"p1": "mining", "p2": "databases"})
+    >>> RelationalClassifier("venue").fit(task.X, task.y).predict(task.unlabelled).tolist()
+    ['mining']
+    """
+
+    def __init__(
+        self,
+        path: str | Path | Sequence[str | Path] | None = None,
+        *,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.path = path
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    @property
+    def paths_(self) -> list[Path]:
+        return self.sources_[0].view_.paths_
+
+    def _sources(self, X: Entities, labels: Labels) -> list[Source]:
+        return [EvidenceSource(PathLabels(self.path), GivenScores())]
+
+
+@register("name-matching")
+class NameMatching(_OneSource):
+    """1/(1 + p/`half_at`) if one of a class's names first starts after p terms of the text, else 0.
+
+    Names match as phrases of stems, and titles are read first. No example is needed, so this
+    reaches every class of the vocabulary.
+
+    >>> model = NameMatching(half_at=2).fit(["", ""], ["red wine", "tea"])
+    >>> model.class_scores(["Teas, coffee and red wines", "wine that is red"]).tolist()
+    [[0.5, 1.0], [0.0, 0.0]]
+    """
+
+    _scores_unseen_classes = True
+
+    def __init__(
+        self,
+        half_at: float = 50,
+        *,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.half_at = half_at
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def _sources(self, X: Entities, labels: Labels) -> list[Source]:
+        if self._vector_augmenters:
+            raise InputError("name matching has no vectors to augment", cure="Augment its scores.")
+        return [EvidenceSource(ClassNames("phrase", half_at=self.half_at), GivenScores())]
+
+    def _default_decider(self) -> Decider:
+        return SharedCut()
+
+
+class _OfMembers(Stack):
+    """Has `members`: pairs of a name and a classifier, or a mapping."""
+
+    _parts_setting = "members"
+    sources_: list[Any]
+
+    @property
+    def members_(self) -> dict[str, Classifier]:
+        return {source.name: source.model_ for source in self.sources_}
+
+    def _sources(self, X: Entities, labels: Labels) -> list[Source]:
+        members = self._given_members() or self._usual_members(X, labels)
+        return [ClassifierSource(member, name) for name, member in members.items()]
+
+    def _usual_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
+        return usual_committee(self.random_state)
+
+
+@register("hybrid")
+class HybridClassifier(_OfMembers):
+    """The `WeightedSum` of its members' scores.
+
+    By default those are the content, and every path of up to four steps that reaches labels.
+
+    >>> members = [("knn", ContentClassifier(KNN())), ("bayes", ContentClassifier(NaiveBayes()))]
+    >>> HybridClassifier(members, weights=[3, 1]).fit(["a cat", "a dog"], [0, 1]).weights_
+    {'knn': 0.75, 'bayes': 0.25}
+    """
+
+    def __init__(
+        self,
+        members: Members | None = None,
+        weights: str | Sequence[float] | Mapping[str, float] = "learned",
+        *,
+        normalise: str = "each",
+        n_jobs: int | None = -1,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.members = members
+        self.weights = weights
+        self.normalise = normalise
+        self.n_jobs = n_jobs
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    @property
+    def weights_(self) -> dict[str, float]:
+        return dict(zip(self.members_, self.combiner_.shares_.tolist(), strict=True))
+
+    def _combiner(self) -> Combiner:
+        return WeightedSum(self.weights, self.normalise)
+
+    def _usual_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
+        links = {str(path): RelationalClassifier(path) for path in paths_to_labels(X, labels, 4)}
+        return {"own content": ContentClassifier(random_state=self.random_state), **links}
+
+
+@register("stacking")
+class Stacking(_OfMembers):
+    """A `ReliabilityCombiner` of its members: by default an SVM, k-NN and Naive Bayes.
+
+    >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
+    >>> Stacking(indicators=True).fit(texts, labels).predict(["a dog"]).tolist()
+    ['dog']
+    """
+
+    def __init__(
+        self,
+        members: Members | None = None,
+        *,
+        indicators: bool = False,
+        n_jobs: int | None = -1,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.members = members
+        self.indicators = indicators
+        self.n_jobs = n_jobs
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def _combiner(self) -> Combiner:
+        return ReliabilityCombiner(self.indicators)
+
+
+def usual_committee(seed: Any) -> dict[str, Classifier]:
+    return {
+        name: ContentClassifier(learner, Representation(), random_state=seed)
+        for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
+    }

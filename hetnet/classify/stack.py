@@ -1,0 +1,156 @@
+"""Sources of evidence side by side, under a combiner."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from hetnet.cache import cache_of
+from hetnet.classify.combine import Combiner, LogisticCombiner
+from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.ensemble import Ensemble
+from hetnet.classify.explaining import completed
+from hetnet.classify.sources import Source, as_source
+from hetnet.components import register
+from hetnet.decide import Decider
+from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table
+from hetnet.graph import Entities, Labels
+from hetnet.parallel import in_threads, one_blas_thread
+from hetnet.reporting import track
+from hetnet.results.explanation import Explanation, ModelSummary, SourceShare
+from hetnet.settings import check_count
+
+# Computes the training entities' held-out scores. It holds their sources' values until then.
+Estimate = Callable[[], Table]
+
+
+@register("stack")
+class Stack(Ensemble):
+    """Fits each of its `sources`, and lets a `combiner` weigh them by their held-out scores.
+
+    A source is an `EvidenceSource`, a classifier, a view or a learner, or a pair of a name and one
+    of these. The default combiner gives calibrated probabilities. `n_jobs` sources are fitted side
+    by side, with the same result for any number.
+
+    >>> from hetnet import KNN, ContentClassifier, EvidenceSource, Representation
+    >>> model = Stack([EvidenceSource(Representation()), ("nearest", ContentClassifier(KNN()))])
+    >>> model.fit(["cats purr", "dogs bark"] * 2, ["cat", "dog"] * 2).predict(["a dog"]).tolist()
+    ['dog']
+    """
+
+    stores: Any = ("sources_", "combiner_")
+    _parts_setting = "sources"
+
+    def __init__(
+        self,
+        sources: Any = (),
+        combiner: Combiner | None = None,
+        *,
+        n_jobs: int | None = -1,
+        augment: Sequence[Any] = (),
+        decide: Decider | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.sources = sources
+        self.combiner = combiner
+        self.n_jobs = n_jobs
+        self.augment = augment
+        self.decide = decide
+        self.random_state = random_state
+
+    def summary(self) -> ModelSummary:
+        """Which sources count, and how much."""
+        check_is_fitted(self)
+        totals: dict[tuple[str, str], float] = {}
+        for source, share in zip(self.sources_, self.combiner_.shares_.tolist(), strict=True):
+            if share or source.given:
+                key = source.description, source.path_text
+                totals[key] = totals.get(key, 0) + share
+        shares = (SourceShare(name, share, path) for (name, path), share in totals.items())
+        return ModelSummary(sorted(shares, key=lambda source: -source.share))
+
+    def _sources(self, X: Entities, labels: Labels) -> list[Source]:
+        """The unfitted sources. A preset makes them of its own settings."""
+        sources = [as_source(part, name) for name, part in self._given_parts()]
+        if not sources:
+            raise InputError("the stack has no sources", cure="List some.")
+        return sources
+
+    def _combiner(self) -> Combiner:
+        if not isinstance(self.combiner, Combiner | None):
+            raise InputError(f"{self.combiner!r} is no combiner", cure="Try WeightedSum().")
+        return LogisticCombiner() if self.combiner is None else clone(self.combiner)
+
+    def _default_parts(self) -> dict[str, Any]:
+        return {"combiner": LogisticCombiner()}
+
+    def _check_parts(self, X: Entities, labels: Labels) -> None:
+        if self.n_jobs not in (None, -1):
+            check_count("n_jobs", self.n_jobs)
+        sources = self._augmented_sources(X, labels)
+        self._combiner().check([source.description for source in sources])
+        for source in sources:
+            source.check(X, labels)
+
+    def _augmented_sources(self, X: Entities, labels: Labels) -> list[Source]:
+        return [s.with_augmenters(self._vector_augmenters) for s in self._sources(X, labels)]
+
+    def _fit(self, X: Entities, labels: Labels) -> None:
+        self.sources_, self.combiner_, cache_of(self)["estimate"] = self._train(X, labels)
+
+    def _train(self, X: Entities, labels: Labels) -> tuple[list[Source], Combiner, Estimate]:
+        combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)
+        labels = combiner.prepare(X, labels)
+        values, estimate = self._gather(X, labels, combiner, seed)
+        combiner.fit(values, labels)
+        estimate = estimate or partial(combiner.held_out, values, labels, seed)
+        return combiner.keep_used(values.sources), combiner, estimate
+
+    def _gather(
+        self, X: Entities, labels: Labels, combiner: Combiner, seed: int
+    ) -> tuple[SourceValues, Estimate | None]:
+        """The fitted sources with their held-out values, and any better way to the estimate."""
+        sources, scale = self._augmented_sources(X, labels), combiner.scale
+
+        def fit(source: Source) -> Table | None:
+            if combiner.learns:
+                return source.fit_held_out(X, labels, scale, seed)
+            source.fit(X, labels, seed)
+            return None
+
+        if len(sources) == 1:
+            tables = [fit(sources[0])]
+        else:
+            # How many threads the numerical libraries use would change their rounding.
+            with one_blas_thread():
+                tables = list(
+                    track(in_threads(fit, sources, self.n_jobs), "Training", len(sources))
+                )
+        later = cache(lambda number: sources[number].held_out(X, labels, scale, seed))
+        found: Any = tables.__getitem__ if combiner.learns else later
+        return SourceValues(sources, X, scale, found), None
+
+    def _scores(self, X: Entities) -> np.ndarray:
+        return self.combiner_.combine(SourceValues(self.sources_, X, self.combiner_.scale))
+
+    def _held_out(self, X: Entities, labels: Labels) -> Table:
+        """A model that was loaded lacks its sources' held-out values, and trains again for them."""
+        estimate = cache_of(self).pop("estimate", None)
+        return (estimate or self._train(X, labels)[2])()
+
+    def _explain(self, X: Entities, column: int) -> Explanation:
+        values = SourceValues(self.sources_, X, self.combiner_.scale)
+        known = self.combiner_.combine(values).any()
+        return completed(self.combiner_.explain(values, column) if known else None, self, X, column)
+
+    def _default_decider(self) -> Decider:
+        return self._combiner().decider()
+
+    @property
+    def _is_calibrated(self) -> bool:
+        return self.combiner_.calibrated

@@ -1,0 +1,277 @@
+"""The contract of every view, and the views that only wrap another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import get_tags
+
+from hetnet.cache import cache_of, cached, derived
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
+from hetnet.graph import Entities, Graph, Labels
+from hetnet.matrices import Matrix, chunks, dense, divide, stacked, unit_rows
+from hetnet.results.explanation import REST, Contribution, Evidence
+
+_ROWS_AT_ONCE = 20_000
+_NAMED_TERMS, _NAMED_NEIGHBOURS = 150, 50
+
+
+class View(BaseEstimator):
+    """Turns entities into vectors, dense or sparse. Zeros mean that nothing is known of one.
+
+    A subclass gives `transform`, and `fit` if it learns something. `get_feature_names_out` may
+    name the columns for explanations.
+    """
+
+    # Whether the view has nothing to say of an entity without links.
+    needs_links = False
+    # Whether the columns are the training entities, as in a precomputed kernel.
+    pairwise = False
+    # Whether a training entity's vector, if it uses labels, uses only those of other entities.
+    leaves_own_label_out = False
+    # Whether it was shown to give the same vectors for any labels.
+    ignores_labels_ = False
+    stores: Any = ()
+
+    @property
+    def description(self) -> str:
+        """What explanations call it."""
+        return type(self).__name__
+
+    @property
+    def path_text(self) -> str:
+        return ""
+
+    @property
+    def uses_labels(self) -> bool:
+        """If so, held-out scores come from folds in which the view is fitted again."""
+        return self._may_use_labels and not self.ignores_labels_
+
+    @property
+    def _may_use_labels(self) -> bool:
+        return type(self).fit is not View.fit
+
+    def check(self, X: Entities, y: Labels) -> None:
+        """Raise an `InputError` for settings that make no sense. This runs before any training."""
+
+    def fit(self, X: Entities, y: Any = None) -> Self:
+        """Learn from the training entities. `y` is their `Labels`."""
+        cache_of(self).clear()
+        self._fit(X, y)
+        return self
+
+    def transform(self, X: Entities) -> Matrix:
+        """A row for each entity, always with the same columns."""
+        raise NotImplementedError
+
+    def fit_transform(self, X: Entities, y: Any = None) -> Matrix:
+        self.fit(X, y)
+        return self.transform(X)
+
+    def transform_all(self, X: Entities) -> Matrix:
+        """The rows of all entities in the graph of `X`, in single precision."""
+
+        def build() -> Matrix:
+            everyone = X.select(np.arange(len(X.graph)))
+            parts = (everyone[rows] for rows in chunks(len(everyone), _ROWS_AT_ONCE))
+            return stacked([self._of_any_type(part).astype(np.float32) for part in parts])
+
+        return cached(self, X.graph, build, "all")
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        """A column's name for people, and its identifier if it has one."""
+        return str(self._names[column]) if len(self._names) else f"column {column}", ""
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        """The parts of `amounts`, which is what each column of an entity's `vector` adds."""
+        return [Contribution.of("", self.path_text, terms=self.named(amounts))]
+
+    def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
+        """`shares @ rows @ weights` for the rows of entities of any type, term by term."""
+        return self.named((shares @ self.transform_all(X)[X.index]) * weights)
+
+    def named(self, amounts: np.ndarray) -> list[Evidence]:
+        """The columns that matter most by name, and the others as one item."""
+        top, rest = _strongest(amounts, _NAMED_TERMS)
+        names = ((column, *self.column_name(column)) for column in top)
+        return [*(Evidence(name, amounts[column], id) for column, name, id in names), rest]
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        """What a view learns without labels."""
+
+    def _of_any_type(self, X: Entities) -> Matrix:
+        return self.transform(X)
+
+    @derived
+    def _names(self) -> Sequence[str]:
+        return getattr(self, "get_feature_names_out", tuple)()
+
+
+class DerivedView(View):
+    """Is made of another `view`. If that is fitted already, it is shared and stays as it is."""
+
+    view: Any
+    stores: Any = ("view_",)
+
+    @property
+    def description(self) -> str:
+        return as_view(self.view).description
+
+    @property
+    def _may_use_labels(self) -> bool:
+        return as_view(self.view).uses_labels
+
+    def check(self, X: Entities, y: Labels) -> None:
+        as_view(self.view).check(X, y)
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return self.view_.column_name(column)
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.view_ = fitted(self.view, X, y)
+
+
+@register("unit-length")
+class UnitLength(DerivedView):
+    """Another view's `columns`, by default all of them, scaled to length 1."""
+
+    def __init__(self, view: Any, columns: Any = None) -> None:
+        self.view = view
+        self.columns = columns
+
+    @property
+    def needs_links(self) -> bool:  # type: ignore[override]
+        return as_view(self.view).needs_links
+
+    def transform(self, X: Entities) -> Matrix:
+        rows = self.view_.transform(X)
+        return unit_rows(rows if self.columns is None else rows[:, self.columns])
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        whole = dense(self.view_.transform(X))[0].astype(float)
+        spread = np.zeros(len(whole))
+        spread[slice(None) if self.columns is None else self.columns] = amounts
+        return self.view_.explain(X, whole, spread)
+
+
+@register("augmented-view")
+class Augmented(DerivedView):
+    """A view that takes no augmenters by itself, followed by some."""
+
+    stores = ("augmenters_",)
+    _may_use_labels = True
+
+    def __init__(self, view: Any, augment: Sequence[Any] = ()) -> None:
+        self.view = view
+        self.augment = augment
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_augmenters(self.augment, X, y)
+
+    def transform(self, X: Entities) -> sparse.csr_array:
+        return augmented(self.augmenters_, sparse.csr_array(self.view_.transform(X)), X)
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        values = sparse.csr_array(self.view_.transform(X))
+        context = ViewContext(self.view_, values.shape[1])
+        self.augmenters_ = fit_augmenters(self.augment, context, values, X, y)
+
+
+@register("view-context")
+@dataclass(frozen=True, eq=False)
+class ViewContext(Context):
+    """A view's vectors, as its augmenters see them."""
+
+    view: View
+    width: int
+
+    @property
+    def columns(self) -> list[str]:
+        return [id or name for name, id in map(self.view.column_name, range(self.width))]
+
+    def values(self, X: Entities) -> sparse.csr_array:
+        return sparse.csr_array(self.view.transform(X))
+
+    def fields(self, X: Entities) -> dict[str, Matrix]:
+        return {self.view.description: self.values(X)}
+
+
+@register("transformer-view")
+class TransformerView(View):
+    """A scikit-learn transformer, of entities or, like `TfidfVectorizer`, of their texts."""
+
+    stores = ("transformer_",)
+    _may_use_labels = True
+
+    def __init__(self, transformer: Any) -> None:
+        self.transformer = transformer
+
+    @property
+    def description(self) -> str:
+        return type(self.transformer).__name__
+
+    def transform(self, X: Entities) -> Matrix:
+        rows = self.transformer_.transform(self._input(X))
+        return sparse.csr_array(rows) if sparse.issparse(rows) else np.asarray(rows)
+
+    def get_feature_names_out(self) -> Sequence[str]:
+        return getattr(self.transformer_, "get_feature_names_out", tuple)()
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        theirs = y is not None and type(self.transformer).__module__.startswith("sklearn.")
+        self.transformer_ = clone(self.transformer)
+        self.transformer_.fit(self._input(X), y.for_sklearn() if theirs else y)
+
+    def _input(self, X: Entities) -> Any:
+        return X.texts() if takes_texts(self.transformer) else X
+
+
+def takes_texts(estimator: Any) -> bool:
+    """Whether a scikit-learn estimator, or the first step of a pipeline, reads strings."""
+    first = estimator.steps[0][1] if hasattr(estimator, "steps") else estimator
+    return isinstance(first, BaseEstimator) and get_tags(first).input_tags.string
+
+
+def as_view(given: Any) -> View:
+    if isinstance(given, View):
+        return given
+    if isinstance(given, type) or not hasattr(given, "transform"):
+        cure = "Give an instance of a View, or a scikit-learn transformer."
+        raise InputError(f"{given!r} is not a view", cure=cure)
+    return TransformerView(given)
+
+
+def fitted(given: Any, X: Entities, y: Any) -> View:
+    """A view that is fitted already, or else a fitted copy."""
+    view = as_view(given)
+    if not any(name.endswith("_") for name in vars(view)):
+        view = clone(view)
+        view.fit(X, y)
+    return view
+
+
+def weights_of(vector: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    """What one unit of each column adds."""
+    return divide(amounts, vector)
+
+
+def named_neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) -> list[Evidence]:
+    """The entities that matter most by name, and the others as one item."""
+    (top, rest), ids = _strongest(amounts, _NAMED_NEIGHBOURS), graph.nodes.ids
+    pairs = zip(entities[top].tolist(), amounts[top].tolist(), strict=True)
+    return [*(Evidence(graph.naming.name(e) or ids[e], a, ids[e]) for e, a in pairs), rest]
+
+
+def _strongest(amounts: np.ndarray, count: int) -> tuple[list[int], Evidence]:
+    order = np.flatnonzero(amounts)
+    order = order[np.argsort(-np.abs(amounts[order]), kind="stable")]
+    return order[:count].tolist(), Evidence(REST, float(amounts[order[count:]].sum()))

@@ -1,0 +1,184 @@
+"""Views of the labels that an entity's links lead to. Its own label never counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.cache import cached
+from hetnet.components import register
+from hetnet.features.base import View, named_neighbours, weights_of
+from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
+from hetnet.features.neighbours import PathView, walk
+from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
+from hetnet.graph.paths import MOST_ENDS, Hops, transition
+from hetnet.matrices import entry_rows, row_sums, scale_rows, without
+from hetnet.results.explanation import Contribution
+
+
+@register("path-labels")
+class PathLabels(View):
+    """A column for each class: Σ P(x|d)·label(x,c), over the ends x of one or more paths.
+
+    A path that ends where nothing is labelled turns back. With no path, those of up to two steps
+    that reach labels are used, or else those of up to four. Without `training_labels`, only the
+    labels that the graph gives other types count, such as a venue's subject. Augmenters work on
+    the weights P(x|d).
+    """
+
+    needs_links = leaves_own_label_out = True
+    stores = ("paths_", "training_", "labels_", "augmenters_")
+
+    def __init__(
+        self,
+        path: str | Path | Sequence[str | Path] | None = None,
+        *,
+        training_labels: bool = True,
+        augment: Sequence[Any] = (),
+    ) -> None:
+        self.path = path
+        self.training_labels = training_labels
+        self.augment = augment
+
+    @property
+    def description(self) -> str:
+        return "the labels of linked entities"
+
+    @property
+    def path_text(self) -> str:
+        return ", ".join(map(str, self.paths_))
+
+    @property
+    def _may_use_labels(self) -> bool:
+        return self.training_labels or bool(self.augment)
+
+    def check(self, X: Entities, y: Labels) -> None:
+        self._given_paths(X)
+        check_augmenters(self.augment, X, y)
+
+    def transform(self, X: Entities) -> sparse.csr_array:
+        known = self.known(X)
+        if self.augmenters_:
+            return self._augmented_links(X) @ known
+        own, scores = known[X.index].astype(float), sparse.csr_array((len(X), known.shape[1]))
+        labelled, returning = row_sums(own) > 0, np.zeros(len(X))
+        for path in self.paths_:
+            scores = scores + path.gather(X.graph, X.index, known)
+            if labelled.any():
+                returning[labelled] += path.returns(X.graph, X.index[labelled])
+        scores = scores - scale_rows(own, returning)
+        # What rounding leaves of an entity's own label must not pass for evidence.
+        scores.data[scores.data <= 1e-12] = 0
+        scores.eliminate_zeros()
+        return scores
+
+    def known(self, X: Entities) -> sparse.csr_array:
+        """All entities of the graph by classes."""
+        return cached(self, X.graph, lambda: known_labels(X.graph, self.training_, self.labels_))
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return self.training_.classes[self.labels_.classes[column]].name, ""
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        worth = self.known(X) @ weights_of(vector, amounts)
+        worth[X.index] = 0
+        if self.augmenters_:
+            walks = {"": self._augmented_links(X)}
+        else:
+            walks = {str(path): path.walk(X.graph, X.index) for path in self.paths_}
+        ends = {path: (w.indices, w.data * worth[w.indices]) for path, w in walks.items()}
+        return [Contribution.of("", p, (), named_neighbours(X.graph, *e)) for p, e in ends.items()]
+
+    def _fit(self, X: Entities, y: Labels) -> None:
+        blank = Labels(sparse.csr_array(y.shape, dtype=np.float32), y.classes, y.multilabel)
+        self.training_, self.labels_ = X, y if self.training_labels else blank
+        self.paths_ = self._given_paths(X)
+        if self.path is None:
+            self.paths_ = paths_to_labels(X, self.labels_, 2) or paths_to_labels(X, self.labels_, 4)
+        elif self.training_labels:
+            self.paths_ = [self._to_labels(path, X) for path in self.paths_]
+        self.augmenters_: list[Any] = []
+        if self.augment:
+            context = LinkContext(self.paths_, X.graph.nodes.ids)
+            self.augmenters_ = fit_augmenters(self.augment, context, context.values(X), X, y)
+
+    def _given_paths(self, X: Entities) -> list[Path]:
+        given = [self.path] if isinstance(self.path, str | Path) else self.path or ()
+        return [Path.parse(path, X.graph) for path in given]
+
+    def _to_labels(self, path: Path, X: Entities) -> Path:
+        could_be_labelled, members = row_sums(self.known(X)) > 0, X.hiding.members(X.graph)
+        could_be_labelled[members] = True
+        alternatives: list[Hops] = []
+        for single in (Path((hops,)) for hops in path.alternatives):
+            starts = np.union1d(X.index, members)
+            arrives = single.gather(X.graph, starts, could_be_labelled[:, None]).nnz
+            alternatives += (single if arrives else single.there_and_back()).alternatives
+        return Path(tuple(alternatives))
+
+    def _augmented_links(self, X: Entities) -> sparse.csr_array:
+        links = self.augmenters_[0].context_.values(X)
+        links = without(sparse.csr_array(augmented(self.augmenters_, links, X)), X.index)
+        links.resize((len(X), len(X.graph)))
+        return links
+
+
+@register("link-context")
+@dataclass(frozen=True, eq=False)
+class LinkContext(Context):
+    """What `PathLabels` shows to its augmenters: the weights of the entities that it reaches."""
+
+    paths: list[Path]
+    ids: list[str]
+    ends: int = MOST_ENDS
+
+    @property
+    def columns(self) -> list[str]:
+        return self.ids
+
+    def values(self, X: Entities) -> sparse.csr_array:
+        return sum(self.fields(X).values(), sparse.csr_array((len(X), len(self.ids))))
+
+    def fields(self, X: Entities) -> dict[str, sparse.csr_array]:
+        walks = {str(path): path.bounded_walk(X.graph, X.index, self.ends) for path in self.paths}
+        for reach in walks.values():
+            # The columns stay those of the training graph.
+            reach.resize((len(X), len(self.ids)))
+        return walks
+
+
+@register("labelled-neighbours")
+class LabelledNeighbours(PathView):
+    """A column for each other training entity: its weight at the end of a path."""
+
+    pairwise = True
+    stores = ("examples_",)
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = path
+
+    @property
+    def description(self) -> str:
+        return "the labels of linked entities"
+
+    def transform(self, X: Entities) -> sparse.csr_array:
+        (*first, last), *others = self.path_.alternatives
+        if others or not first:
+            reach = walk(self.path_, X)[:, self.examples_]
+        else:
+            # Most ends have no label, so the last hop leaves them out from the start.
+            arrival = cached(self, X.graph, lambda: transition(X.graph, last)[:, self.examples_])
+            reach = walk(Path((tuple(first),)), X) @ arrival
+        reach.data[self.examples_[reach.indices] == X.index[entry_rows(reach)]] = 0
+        reach.eliminate_zeros()
+        return reach.astype(np.float32)
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        others = named_neighbours(X.graph, self.examples_, amounts)
+        return [Contribution.of("", self.path_text, neighbours=others)]
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        self.examples_ = X.index

@@ -1,0 +1,107 @@
+"""Views of numbers: by their ranks, and standardised."""
+
+from typing import Any
+
+import numpy as np
+
+from hetnet.cache import cached
+from hetnet.components import register
+from hetnet.errors import unknown_name
+from hetnet.features.base import View
+from hetnet.graph import Entities, Graph, Labels
+from hetnet.matrices import some_of, unit_rows
+
+_QUANTILES = np.linspace(0, 1, 65)
+_SAMPLE = 20_000
+
+
+class _Numbers(View):
+    """The graph's numeric attributes or, with `features`, some `columns` of those features."""
+
+    stores: Any = ("iris_", "names_", "width_")
+
+    def __init__(self, features: str | None = None, columns: Any = None) -> None:
+        self.features = features
+        self.columns = columns
+
+    @property
+    def description(self) -> str:
+        return "its numbers"
+
+    def check(self, X: Entities, y: Labels) -> None:
+        if self.features is not None and self.features not in X.graph.features:
+            raise unknown_name("features", self.features, X.graph.features)
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return self.names_[column], ""
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        graph = X.graph
+        if self.features is None:
+            fields = [f for f in graph.fields_of("number") if np.isfinite(f.numbers).any()]
+            self.iris_, self.names_ = [f.iri for f in fields], [f.name for f in fields]
+            self.width_ = len(fields)
+            self._learn([field.numbers[np.isfinite(field.numbers)] for field in fields])
+        else:
+            given = graph.features[self.features]
+            self.iris_, self.width_ = [], given.matrix.shape[1]
+            numbers = np.arange(self.width_)[self._columns].tolist()
+            self.names_ = [f"{self.features} feature {column}" for column in numbers]
+            self._learn(list(self._values(X.select(some_of(given.entities, _SAMPLE))).T))
+
+    def _learn(self, columns: list[np.ndarray]) -> None:
+        raise NotImplementedError
+
+    def _values(self, X: Entities) -> np.ndarray:
+        """Entities by columns; NaN where a value is missing."""
+        if self.features is None:
+            return cached(self, X.graph, lambda: self._attributes(X.graph))[X.index]
+        values = X.features(self.features, self.width_)[:, self._columns].toarray().astype(float)
+        given = X.graph.features.get(self.features)
+        values[~np.isin(X.index, given.entities if given else ())] = np.nan
+        return values
+
+    def _attributes(self, graph: Graph) -> np.ndarray:
+        values = np.full((len(graph), len(self.iris_)), np.nan)
+        for column, field in enumerate(map(graph.values_of, self.iris_)):
+            valid = np.isfinite(field.numbers)
+            values[field.entities[valid], column] = field.numbers[valid]
+        return values
+
+    @property
+    def _columns(self) -> Any:
+        return slice(None) if self.columns is None else self.columns
+
+
+@register("ranks")
+class Ranks(_Numbers):
+    """Numbers of any scale, each as its rank from −0.5 to 0.5. A missing one is the median."""
+
+    stores = ("quantiles_",)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        values = self._values(X)
+        ranks = np.zeros(values.shape, np.float32)
+        for column, (numbers, quantiles) in enumerate(zip(values.T, self.quantiles_, strict=True)):
+            # A value that many share gets the middle of their ranks.
+            twice = quantiles.searchsorted(numbers) + quantiles.searchsorted(numbers, "right")
+            ranks[:, column] = np.where(np.isnan(numbers), 0, twice / (2 * len(quantiles)) - 0.5)
+        return ranks
+
+    def _learn(self, columns: list[np.ndarray]) -> None:
+        self.quantiles_ = np.array([np.quantile(c, _QUANTILES, method="nearest") for c in columns])
+
+
+@register("standardised")
+class Standardised(_Numbers):
+    """Many numbers, such as an embedding: each standardised, and together of length 1."""
+
+    stores = ("mean_", "scale_")
+
+    def transform(self, X: Entities) -> np.ndarray:
+        values = np.nan_to_num((self._values(X) - self.mean_) * self.scale_)
+        return unit_rows(values).astype(np.float32)
+
+    def _learn(self, columns: list[np.ndarray]) -> None:
+        self.mean_ = np.array([column.mean() for column in columns])
+        self.scale_ = 1 / (np.array([column.std() for column in columns]) + 1e-9)

@@ -1,0 +1,203 @@
+"""Views of the whole graph: content spread along its links, and its eigenvectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.utils import check_random_state
+
+from hetnet.cache import cached
+from hetnet.components import register
+from hetnet.features.base import View, as_view, fitted, named_neighbours, weights_of
+from hetnet.features.topics import Topics
+from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.exploring import adjacency, undirected_relations
+from hetnet.matrices import dense, divide, entry_rows, row_sums
+from hetnet.parallel import product
+from hetnet.results.explanation import REST, Contribution, Evidence
+from hetnet.settings import check_count
+
+_ROUNDS = 10
+
+
+class _WholeGraph(View):
+    """Follows `relations`, by default all of them, in both directions."""
+
+    relations: Sequence[str] | None
+    needs_links = True
+    stores: Any = ("relations_",)
+
+    def check(self, X: Entities, y: Labels) -> None:
+        self._relations(X.graph)
+
+    def _relations(self, graph: Graph) -> tuple[str, ...]:
+        if self.relations is None:
+            return undirected_relations(graph)
+        return tuple(graph.relation(name).iri for name in self.relations)
+
+
+@register("diffusion")
+class Diffusion(_WholeGraph):
+    """Some narrow `views`, such as `Topics`, averaged with the neighbours' again and again.
+
+    The columns of all views come once for each of the numbers of `steps`.
+    """
+
+    stores = ("views_",)
+
+    def __init__(
+        self,
+        views: Sequence[Any],
+        steps: Sequence[int] = (2,),
+        relations: Sequence[str] | None = None,
+    ) -> None:
+        self.views = views
+        self.steps = steps
+        self.relations = relations
+
+    @property
+    def description(self) -> str:
+        return "the topics of nearby entities"
+
+    @property
+    def _may_use_labels(self) -> bool:
+        return any(as_view(view).uses_labels for view in self.views)
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        for steps in self.steps or [None]:
+            check_count("each of steps", steps)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        def build() -> list[np.ndarray]:
+            step, values, kept = self._step(X.graph), np.hstack(self._starts(X)), {}
+            for done in range(1, max(self.steps) + 1):
+                values = product(step, values)
+                if done in self.steps:
+                    kept[done] = values
+            return [kept[steps] for steps in self.steps]
+
+        return np.hstack([values[X.index] for values in cached(self, X.graph, build)])
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        step, starts, parts = self._step(X.graph), self._starts(X), []
+        cuts = np.cumsum([start.shape[1] for start in starts])[:-1]
+        by_steps = np.split(weights_of(vector, amounts), len(self.steps))
+        for steps, weights in zip(self.steps, by_steps, strict=True):
+            shares = np.zeros(len(X.graph))
+            shares[X.index] = weights.any()
+            for _ in range(steps):
+                shares = step @ shares
+            reached = np.flatnonzero(shares)
+            ends, shares = X.select(reached), shares[reached]
+            pairs = zip(self.views_, np.split(weights, cuts), strict=True)
+            terms = [term for view, own in pairs for term in view.explain_mean(ends, shares, own)]
+            worth = np.hstack([start[reached] for start in starts]) @ weights
+            others = named_neighbours(X.graph, reached, shares * worth)
+            parts.append(Contribution.of("", "", terms, others))
+        return parts
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.relations_ = self._relations(X.graph)
+        self.views_ = [fitted(view, X, y) for view in self.views]
+
+    def _step(self, graph: Graph) -> sparse.csr_array:
+        itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
+        return normalised_adjacency(adjacency(graph, self.relations_) + itself)
+
+    def _starts(self, X: Entities) -> list[np.ndarray]:
+        """The topics of all entities are not kept, as they are quick to make and large."""
+        return [
+            view.project(view.view_.transform_all(X))
+            if isinstance(view, Topics)
+            else dense(view.transform_all(X))
+            for view in self.views_
+        ]
+
+
+@register("spectrum")
+class Spectrum(_WholeGraph):
+    """Up to `rank` top eigenvectors of the training graph, which tell its communities apart.
+
+    A new entity gets the values that its neighbours' imply, in a few `rounds`.
+    """
+
+    stores = ("values_", "vectors_", "rounds")
+    rounds = 3
+
+    def __init__(
+        self, rank: int = 32, relations: Sequence[str] | None = None, *, random_state: Any = 0
+    ) -> None:
+        self.rank = rank
+        self.relations = relations
+        self.random_state = random_state
+
+    @property
+    def description(self) -> str:
+        return "its community in the graph"
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_count("rank", self.rank)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        return cached(self, X.graph, lambda: self._extended(X.graph))[X.index]
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        return [Contribution.of("", terms=[Evidence(REST, amounts.sum())])]
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.relations_ = self._relations(X.graph)
+        matrix = self._matrix(X.graph)
+        self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
+
+    def _matrix(self, graph: Graph) -> sparse.csr_array:
+        """Raising the degrees keeps the eigenvectors off small, loosely attached groups."""
+        links = adjacency(graph, self.relations_)
+        return normalised_adjacency(links, divide(links.sum(), np.sum(np.diff(links.indptr) > 0)))
+
+    def _extended(self, graph: Graph) -> np.ndarray:
+        known, placed = len(self.vectors_), np.zeros(len(graph), bool)
+        placed[:known] = self.vectors_.any(axis=1)[: len(graph)]
+        new = np.flatnonzero(~placed & (np.diff(adjacency(graph, self.relations_).indptr) > 0))
+        if not len(new) and len(graph) == known:
+            return self.vectors_
+        vectors = np.zeros((len(graph), len(self.values_)), np.float32)
+        # A graph without links is one of its own, whose entities are not those of training.
+        if adjacency(graph, self.relations_).nnz:
+            vectors[:known], step = self.vectors_, self._matrix(graph)[new]
+            for _ in range(self.rounds):
+                vectors[new] = step @ vectors / self.values_
+        return vectors
+
+
+def normalised_adjacency(links: sparse.csr_array, extra_degree: Any = 0.0) -> sparse.csr_array:
+    """Each link divided by the square roots of the degrees at its two ends."""
+    scale = divide(1.0, np.sqrt(row_sums(links) + extra_degree)).astype(np.float32)
+    values = links.data * scale[links.indices] * scale[entry_rows(links)]
+    return sparse.csr_array((values, links.indices, links.indptr), links.shape)
+
+
+def top_eigenvectors(
+    matrix: sparse.csr_array, rank: int, seed: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The greatest eigenvalues and their vectors, by a fixed number of subspace iterations.
+
+    SciPy's solvers take several times as long: see benchmarks/linear_algebra.py.
+    """
+    size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
+    vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
+    vectors[np.diff(matrix.indptr) == 0] = 0
+    for _ in range(_ROUNDS if matrix.nnz else 0):
+        for _ in range(4):
+            # The shift favours the positive end of the spectrum.
+            moved = product(matrix, vectors)
+            vectors *= 0.5
+            vectors += moved
+        lengths, axes = linalg.eigh((vectors.T @ vectors).astype(float), check_finite=False)
+        kept = lengths > max(lengths[-1] * 1e-6, 1e-20)
+        vectors = vectors @ (axes[:, kept] / np.sqrt(lengths[kept])).astype(np.float32)
+    values, rotation = np.linalg.eigh(vectors.T @ product(matrix, vectors))
+    best = np.flatnonzero(values > 0.05 * values.max(initial=0))[::-1][:rank]
+    return values[best], vectors @ rotation[:, best]

@@ -1,0 +1,89 @@
+"""A view reduced to its main directions, which unlabelled entities help to find."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.utils.extmath import randomized_svd
+
+from hetnet.cache import cached
+from hetnet.components import register
+from hetnet.features.base import DerivedView, weights_of
+from hetnet.graph import Entities, Labels
+from hetnet.matrices import Matrix, dense, row_counts, some_of
+from hetnet.results.explanation import REST, Contribution, Evidence
+from hetnet.settings import check_count
+
+_MAX_COLUMNS = 20_000
+_MAX_VALUES = 400_000
+
+
+@register("topics")
+class Topics(DerivedView):
+    """Up to `rank` principal components of a view, over all entities of the graph."""
+
+    stores = ("columns_", "basis_", "mean_")
+
+    def __init__(self, view: Any, rank: int = 64, *, random_state: Any = 0) -> None:
+        self.view = view
+        self.rank = rank
+        self.random_state = random_state
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_count("rank", self.rank)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        return self.project(self.view_.transform(X))
+
+    def transform_all(self, X: Entities) -> np.ndarray:
+        return cached(self, X.graph, lambda: self.project(self.view_.transform_all(X)), "all")
+
+    def project(self, rows: Matrix) -> np.ndarray:
+        narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
+        projected = narrow.astype(np.float32, copy=False) @ self.basis_
+        np.subtract(projected, self.mean_, out=projected, where=row_counts(rows)[:, None] > 0)
+        return projected
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return f"topic {column}", ""
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        terms = self._terms(self.view_.transform(X), np.ones(1), weights_of(vector, amounts))
+        return [Contribution.of("", terms=terms)]
+
+    def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
+        return self._terms(self.view_.transform_all(X)[X.index], shares, weights)
+
+    def _terms(self, rows: Matrix, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
+        amounts = np.zeros(rows.shape[1])
+        amounts[self.columns_] = (shares @ rows)[self.columns_] * (self.basis_ @ weights)
+        typical = shares @ (row_counts(rows) > 0) * (self.mean_ @ weights)
+        return [*self.view_.named(amounts), Evidence(REST, -typical)]
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        rows = self.view_.transform_all(X)
+        holders = np.flatnonzero(sizes := row_counts(rows))
+        enough = max(1000, _MAX_VALUES * len(holders) // max(1, sizes.sum()))
+        sample, self.columns_ = rows[some_of(holders, enough)], np.arange(rows.shape[1])
+        if sparse.issparse(sample) and sample.nnz:
+            frequency = np.bincount(sample.indices, minlength=rows.shape[1])
+            commonest = np.sort(np.argsort(-frequency, kind="stable")[:_MAX_COLUMNS])
+            self.columns_ = commonest[frequency[commonest] >= min(2, frequency.max())]
+            sample = sample[:, self.columns_]
+        self.basis_, self.mean_ = _principal_axes(sample, self.rank, self.random_state)
+
+
+def _principal_axes(rows: Matrix, rank: int, seed: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The axes as columns, and the mean row on them. Wide rows are first cut to a subspace."""
+    if rows.shape[0] < 2:
+        return np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.float32)
+    subspace = np.eye(rows.shape[1], dtype=np.float32) if rows.shape[1] <= 2 * rank else None
+    if subspace is None:
+        subspace = randomized_svd(rows, rank + 8, n_oversamples=0, n_iter=3, random_state=seed)[2].T
+    with np.errstate(invalid="ignore"):
+        pca = PCA(svd_solver="covariance_eigh").fit(dense(rows @ subspace).astype(float))
+    axes = pca.components_[pca.explained_variance_ > 1e-7][:rank].T
+    return subspace @ axes.astype(np.float32), (pca.mean_ @ axes).astype(np.float32)

@@ -1,0 +1,134 @@
+"""Finding the paths that lead on from some entities, and the graph's links without direction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.graph.graph import Graph
+from hetnet.graph.paths import MOST_ENDS, Hop, Path, Step, bounded_step, distinct_steps, transition
+from hetnet.matrices import indicator, some_of
+
+MIN_COVERAGE = 0.03
+_PROBES = 200
+# Wider paths pass through hubs.
+_MAX_WIDTH = 600
+_MAX_PATHS_A_LENGTH = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Walks:
+    """A path, and where it leads from a sample of the entities. `before` lacks its last hop."""
+
+    hops: tuple[Hop, ...]
+    reach: sparse.csr_array
+    before: Walks | None = None
+    # Whether some hop undoes the one before it, as in author/^author.
+    turns_back: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path((self.hops,))
+
+    def coverage(self, ends: np.ndarray | None = None) -> float:
+        """The share of entities that get anywhere, or to one of the marked `ends`."""
+        found = np.diff(self.reach.indptr) if ends is None else self.reach @ ends.astype(np.float32)
+        return float(np.mean(found > 0))
+
+    def width(self, sizes: np.ndarray | None = None) -> float:
+        """The mean number of ends, or the mean sum of their `sizes`."""
+        total = self.reach.nnz if sizes is None else sizes[self.reach.indices].sum()
+        return float(total / self.reach.shape[0])
+
+
+def explore(
+    graph: Graph, entities: np.ndarray, depth: int, *, through_hubs: bool = False
+) -> Iterator[Walks]:
+    """The empty path, then ever longer ones that reach enough entities and repeat no other."""
+    probes = some_of(entities, _PROBES)
+    start = indicator(np.arange(len(probes)), probes, (len(probes), len(graph))).astype(float)
+    level = [Walks((), start)]
+    yield level[0]
+
+    marks = np.random.default_rng(0).random(len(graph))
+    seen = {np.round(start @ marks, 7).tobytes()}
+    for _ in range(depth if graph.relations else 0):
+        found = []
+        for walks in level:
+            for hop in _next_hops(graph, walks, through_hubs):
+                links, front = transition(graph, hop), walks.reach
+                reach = bounded_step(front, links, MOST_ENDS) if through_hubs else front @ links
+                if (fingerprint := np.round(reach @ marks, 7).tobytes()) not in seen:
+                    seen.add(fingerprint)
+                    back = any(opposites(graph)[hop[0]] in last for last in walks.hops[-1:])
+                    found.append(Walks((*walks.hops, hop), reach, walks, walks.turns_back or back))
+        found = [walks for walks in found if walks.coverage() >= MIN_COVERAGE]
+        found.sort(key=lambda w: (w.turns_back != through_hubs, -round(w.coverage(), 1)))
+        level = found[:_MAX_PATHS_A_LENGTH]
+        yield from level
+
+
+def opposites(graph: Graph) -> dict[Step, Step]:
+    """The step that undoes each one. It may be the step itself, or a relation of another name."""
+
+    def build() -> dict[Step, Step]:
+        left, right = np.random.default_rng(0).random((2, len(graph)))
+        steps = distinct_steps(graph)
+        marks = np.array([left @ (step.matrix(graph) @ right) for step in steps])
+        reversed_marks = (right @ (step.matrix(graph) @ left) for step in steps)
+        nearest = (steps[np.abs(marks - mark).argmin()] for mark in reversed_marks)
+        return dict(zip(steps, nearest, strict=True))
+
+    return graph.cached("opposites", build)
+
+
+def undirected_relations(graph: Graph) -> tuple[str, ...]:
+    """The relations by IRI, less those that are another one reversed."""
+    order = {step: place for place, step in enumerate(distinct_steps(graph))}
+    firsts = (min(pair, key=order.__getitem__) for pair in opposites(graph).items())
+    return tuple(dict.fromkeys(step.relation for step in firsts))
+
+
+def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
+    """The links of these relations, by IRI, in both directions and with a mean weight of 1."""
+
+    def build() -> sparse.csr_array:
+        total = sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
+        for relation in map(graph.links_of, relations):
+            if relation.weights.any():
+                total = total + relation.matrix / relation.weights.mean()
+        return sparse.csr_array(total.maximum(total.T), dtype=np.float32)
+
+    return graph.cached(("adjacency", relations), build)
+
+
+def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
+    """Whether each entity is at an end of one of these relations, by IRI."""
+
+    def build() -> np.ndarray:
+        linked = np.zeros(len(graph), bool)
+        for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
+            linked[relation.sources] = linked[relation.targets] = True
+        return linked
+
+    return graph.cached(("linked", relations), build)
+
+
+def _next_hops(graph: Graph, walks: Walks, through_hubs: bool) -> Iterator[Hop]:
+    limit = _MAX_WIDTH * walks.reach.shape[0] if walks.hops and not through_hubs else np.inf
+    ends, usable = walks.reach.indices, []
+    for step in distinct_steps(graph):
+        bounds = step.matrix(graph).indptr
+        if 0 < (bounds[ends + 1] - bounds[ends]).sum() <= limit:
+            usable.append(step)
+    for step in usable:
+        opposite = opposites(graph)[step]
+        both_ways = opposite != step and opposite in usable
+        if both_ways and usable.index(step) < usable.index(opposite):
+            yield (step, opposite)
+        # Direction is tried near the entity only, or each hop would treble the paths.
+        if not both_ways or not walks.hops:
+            yield (step,)

@@ -1,0 +1,43 @@
+"""Bagging."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from hetnet.components import register
+from hetnet.graph import Labels
+from hetnet.learners.reductions import MetaLearner
+from hetnet.settings import check_count
+
+
+@register("bagging")
+class Bagging(MetaLearner):
+    """The mean score of `rounds` learners, each trained on entities drawn with replacement.
+
+    >>> vectors, labels = sparse.csr_array([[1.0, 0], [0, 1]] * 5), Labels.of(["a", "b"] * 5)
+    >>> Bagging(random_state=0).fit(vectors, labels).scores(vectors[:2]).argmax(axis=1).tolist()
+    [0, 1]
+    """
+
+    stores = ("models_",)
+
+    def __init__(self, learner: Any = None, rounds: int = 10, *, random_state: Any = None) -> None:
+        self.learner = learner
+        self.rounds = rounds
+        self.random_state = random_state
+
+    def check(self) -> None:
+        super().check()
+        check_count("rounds", self.rounds)
+
+    def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        self.check()
+        random = check_random_state(self.random_state)
+        draws = random.randint(len(labels), size=(self.rounds, len(labels)))
+        self.models_ = [self._new().fit(vectors[rows], labels[rows]) for rows in draws]
+        return self
+
+    def scores(self, vectors: sparse.csr_array) -> np.ndarray:
+        return np.divide(sum(model.scores(vectors) for model in self.models_), len(self.models_))

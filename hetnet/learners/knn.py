@@ -1,0 +1,99 @@
+"""k nearest neighbours."""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.components import register
+from hetnet.features.products import narrow, top_products
+from hetnet.graph import Labels
+from hetnet.learners.base import Attribution, Learner, Scale
+from hetnet.matrices import Matrix, divide, row_sums, unit_rows, with_values
+from hetnet.settings import check_choice, check_count, check_number
+
+
+def searchable(known: sparse.csr_array, boosted: bool = False) -> sparse.csr_array:
+    """Terms by known vectors of length 1 unless boosted: the form that `nearest` searches."""
+    known = sparse.csr_array(known, dtype=float)
+    return narrow((known if boosted else unit_rows(known)).T)
+
+
+def nearest(queries: sparse.csr_array, index: sparse.csr_array, k: int) -> sparse.csr_array:
+    """Queries by known vectors: the k greatest cosines in each row, the greatest first."""
+    return top_products(unit_rows(sparse.csr_array(queries, dtype=float)), index, k)
+
+
+def places(neighbours: sparse.csr_array) -> np.ndarray:
+    """The place of each stored neighbour in its row, from 0."""
+    starts = np.repeat(neighbours.indptr[:-1], np.diff(neighbours.indptr))
+    return np.arange(len(starts)) - starts
+
+
+@register("knn")
+class KNN(Learner):
+    """Scores a class by the k most similar training entities.
+
+    Those in the class add their "similarity" or a "count" of one; with "signed", the others
+    take theirs away. `normalise` divides by the total over all k. Similarities are raised to
+    `power`. `within` chooses k for each entity: a neighbour must have that share of the
+    nearest one's similarity.
+
+    >>> vectors = sparse.csr_array([[1.0, 0], [0, 1]])
+    >>> KNN(k=2).fit(vectors, Labels.of(["a", "b"])).scores(sparse.csr_array([[3.0, 1]]))
+    array([[0.75, 0.25]])
+    """
+
+    stores = ("index_", "members_")
+
+    def __init__(
+        self,
+        k: int = 45,
+        *,
+        vote: str = "similarity",
+        normalise: bool = True,
+        power: float = 1.0,
+        within: float = 0.0,
+    ) -> None:
+        self.k = k
+        self.vote = vote
+        self.normalise = normalise
+        self.power = power
+        self.within = within
+
+    def check(self) -> None:
+        check_count("k", self.k)
+        check_choice("vote", self.vote, ("similarity", "count", "signed"))
+        check_number("power", self.power)
+        check_number("within", self.within, 0, 1)
+
+    def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        self.check()
+        self.index_, self.members_ = searchable(vectors, self.boosted), labels.matrix
+        return self
+
+    def votes(self, vectors: sparse.csr_array) -> sparse.csr_array:
+        """Vectors by training entities: the weight of each neighbour."""
+        found = nearest(vectors, self.index_, self.k)
+        best = found.data[np.arange(len(found.data)) - places(found)]
+        weights = found.data ** (0 if self.vote == "count" else self.power)
+        return with_values(found, weights * (found.data >= self.within * best))
+
+    def scores(self, vectors: sparse.csr_array) -> np.ndarray:
+        weights = self.votes(vectors)
+        inside, total = (weights @ self.members_).toarray(), row_sums(weights)[:, None]
+        if self.vote == "signed" and not self.normalise:
+            # The signed sum lies between -k and k; this keeps its order and makes it a score.
+            return (total > 0) * (2 * inside - total + self.k) / (2 * self.k)
+        return divide(inside, total) if self.normalise else inside
+
+    def attribute(self, vector: Matrix, column: int, scale: Scale, prior: float) -> Attribution:
+        """Each neighbour's vote, which also splits among the terms that it shares."""
+        if scale != "scores" or self.vote == "signed":
+            return super().attribute(vector, column, scale, prior)
+        votes, (examples, columns) = self.votes(vector), map(np.zeros, self.index_.shape[::-1])
+        amounts = votes.data * self.members_[votes.indices][:, [column]].toarray().ravel()
+        examples[votes.indices] = divide(amounts, votes.data.sum() if self.normalise else 1)
+        shared = self.index_[vector.indices][:, votes.indices].toarray() * vector.data[:, None]
+        columns[vector.indices] = shared @ divide(examples[votes.indices], shared.sum(axis=0))
+        return Attribution(columns, examples)

@@ -1,0 +1,53 @@
+"""The perceptron."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn import linear_model
+
+from hetnet.components import register
+from hetnet.evaluate.abridged import columns
+from hetnet.features.products import narrow
+from hetnet.graph import Labels
+from hetnet.learners.linear import LinearLearner
+from hetnet.settings import check_count
+
+
+@register("perceptron")
+class Perceptron(LinearLearner):
+    """For each class, adds the vectors that it misses and subtracts those that it wrongly takes.
+
+    `fit` passes over the entities `epochs` times, shuffled; `partial_fit` once, in their order.
+
+    >>> vectors, labels = sparse.csr_array([[1.0, 0], [0, 2]]), Labels.of(["a", "b"])
+    >>> Perceptron().partial_fit(vectors, labels).weights_.toarray().tolist()
+    [[1.0, -1.0], [-2.0, 2.0]]
+    """
+
+    def __init__(self, epochs: int = 10, *, random_state: Any = None) -> None:
+        self.epochs = epochs
+        self.random_state = random_state
+
+    def check(self) -> None:
+        check_count("epochs", self.epochs)
+
+    def partial_fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        """Go on from the weights so far. The columns of both arguments must stay the same."""
+        if not hasattr(self, "weights_"):
+            self.multilabel_, self.bias_ = labels.multilabel, np.zeros(len(labels.classes))
+            self.weights_ = sparse.csr_array((vectors.shape[1], len(labels.classes)))
+        vectors, by_class, rows = narrow(vectors), self.weights_.T.tocsr(), []
+        for column, members in enumerate(columns(labels.matrix)):
+            model = linear_model.Perceptron(shuffle=False)
+            model.coef_ = by_class[[column]].toarray().astype(vectors.dtype)
+            model.intercept_ = np.nan_to_num(self.bias_[[column]], posinf=0, neginf=0)
+            model.partial_fit(vectors, members > 0, classes=[False, True])
+            rows.append(sparse.csr_array(model.coef_, dtype=np.float32))
+            self.bias_[column] = model.intercept_[0]
+        self.weights_ = sparse.vstack(rows).T.tocsr()
+        return self
+
+    def _estimator(self) -> linear_model.Perceptron:
+        seed = self.random_state or 0
+        return linear_model.Perceptron(max_iter=self.epochs, tol=None, random_state=seed)

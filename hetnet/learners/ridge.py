@@ -1,0 +1,282 @@
+"""Ridge regression on class indicators, with exact leave-one-out margins in closed form.
+
+A margin is the prediction less the mean label. Leaving an entity out leaves it out of that mean
+and of the intercept too, or its own label would show through.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import blas
+
+from hetnet.components import register
+from hetnet.errors import InputError
+from hetnet.evaluate.abridged import Table, in_chunks, is_large
+from hetnet.graph import Labels
+from hetnet.learners.base import Attribution, Learner, Scale
+from hetnet.learners.kernels import gaussian, inner_products, inverse_root, squared_lengths
+from hetnet.learners.linear import LinearLearner, single
+from hetnet.matrices import Matrix, dense, divide, indicator
+from hetnet.settings import check_number
+
+# Up to this many entities, their table of similarities is quick to solve.
+MAX_DUAL = 2500
+MAX_PRIMAL = 300
+_MOST = 10_000
+_GAMMA = 1.5
+# With more entities than this, a gain in agreement under `_FLAT` is not worth another solution.
+_COSTLY, _FLAT = 500, 0.03
+# Below this a margin is rounding error, which follows the entity's own label.
+_ROUNDING = 2e-5
+
+# The vectors' inner products, on demand: several learners may share them.
+Gram = Callable[[], np.ndarray]
+
+
+class _Solution(NamedTuple):
+    weights: np.ndarray
+    held_out: Table
+
+
+@register("ridge")
+class Ridge(LinearLearner):
+    """Takes the one of `penalties`, in units of the vectors' variance, that is best left out.
+
+    Others than the middle one are tried only if that one's `agreement` reaches `tune_above`.
+
+    >>> rows, labels = np.array([[1, 0], [0.9, 0.1], [0, 1], [0.1, 0.9]]), Labels.of([0, 0, 1, 1])
+    >>> Ridge().fit_held_out(rows, labels).argmax(axis=1).tolist()
+    [0, 0, 1, 1]
+    """
+
+    stores: Any = ("prior_", "gain_")
+    takes_any_matrix = True
+
+    def __init__(self, penalties: Any = (0.1, 0.5, 2.5, 12.0), *, tune_above: float = -1) -> None:
+        self.penalties = penalties
+        self.tune_above = tune_above
+
+    def check(self) -> None:
+        for penalty in (
+            self.penalties if np.ndim(self.penalties) and len(self.penalties) else [None]
+        ):
+            check_number("each of penalties", penalty, 1e-6)
+
+    def fit(self, vectors: Matrix, labels: Labels) -> Self:
+        self.fit_held_out(vectors, labels)
+        return self
+
+    def fit_held_out(self, vectors: Matrix, labels: Labels, gram: Gram | None = None) -> Table:
+        self.check()
+        vectors = single(vectors)
+        self.prior_, self.multilabel_ = labels.prior.astype(np.float32), labels.multilabel
+        self.weights_ = sparse.csr_array((vectors.shape[1], labels.shape[1]), dtype=np.float32)
+        self.bias_ = np.zeros(labels.shape[1], np.float32)
+        held_out = self._solve(vectors, labels, gram or (lambda: inner_products(vectors, vectors)))
+        self.gain_ = 1.0
+        if held_out is None:
+            return in_chunks(labels.shape, lambda rows: 0 * labels.matrix[rows].toarray())
+        # The penalty shrinks margins, which would leave the prior to decide among the scores.
+        margins, truth = held_out[:MAX_DUAL], labels.matrix[:MAX_DUAL].toarray() - self.prior_
+        self.gain_ = max(1.0, float(divide(np.vdot(margins, truth), np.vdot(margins, margins))))
+        return held_out
+
+    def from_margins(self, margins: np.ndarray) -> np.ndarray:
+        return np.clip(self.gain_ * margins + self.prior_, 0, 1)
+
+    def _inputs(self, vectors: Matrix) -> Matrix:
+        return single(vectors)
+
+    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> Table | None:
+        """None if the vectors do not vary."""
+        used, size = used_columns(vectors), len(labels)
+        narrow = vectors if len(used) == vectors.shape[1] else vectors[:, used]
+        primal = is_primal(size, len(used), sparse.issparse(vectors))
+        if not primal:
+            _check_size(size)
+        if not len(used) or not (
+            found := (self._primal if primal else self._dual)(narrow, labels, gram)
+        ):
+            return None
+        self.weights_ = found.weights if primal else narrow.T @ found.weights
+        if narrow is not vectors:
+            # The columns that training left empty get a weight of zero.
+            places = indicator(used, np.arange(len(used)), (vectors.shape[1], len(used)))
+            full = len(used) > 0.2 * vectors.shape[1]
+            self.weights_ = places @ (self.weights_ if full else sparse.csr_array(self.weights_))
+        return found.held_out
+
+    def _primal(self, vectors: Matrix, labels: Labels, gram: Gram) -> _Solution | None:
+        """On their principal axes the vectors are cheap to solve for any penalty."""
+        vectors, share = dense(vectors), _shares(labels)
+        mean = np.average(vectors, axis=0, weights=share.astype(float)).astype(np.float32)
+        centred = vectors - mean
+        values, axes = np.linalg.eigh((centred.T @ (centred * share[:, None])).astype(float))
+        if values.sum() < 1e-7:
+            return None
+        axes = axes.astype(np.float32)
+        rotated = centred @ axes
+        # The vectors are centred, so the labels need not be.
+        projected = (labels.matrix.T @ (rotated * share[:, None])).T
+
+        def solve(penalty: float) -> _Solution:
+            shrunk = np.maximum(values, 0) + penalty * values.sum() / _total(labels)
+            inverse = (1 / shrunk).astype(np.float32)
+            weights, slack = projected * inverse[:, None], 1 - share * (1 + rotated**2 @ inverse)
+
+            def held_out(rows: slice) -> np.ndarray:
+                targets = labels.matrix[rows].toarray() - self.prior_
+                residuals = targets - rotated[rows] @ weights
+                return _left_out(targets, residuals, slack[rows], share[rows])
+
+            return _Solution(axes @ weights, in_chunks(labels.shape, held_out))
+
+        best = self._best(solve, labels, 0.0)
+        self.bias_ = -mean @ best.weights
+        return best
+
+    def _dual(self, vectors: Matrix, labels: Labels, gram: Gram) -> _Solution | None:
+        kernel, share = gram(), _shares(labels)
+        means = kernel.mean(axis=0, dtype=float) if labels.weights is None else share @ kernel
+        variance = float(share.astype(float) @ (kernel.diagonal() - means))
+        if variance <= 1e-3 * kernel.diagonal().mean():
+            return None
+        centred = kernel - means.astype(np.float32)
+        centred -= (means - share @ means).astype(np.float32)[:, None]
+        centred /= np.float32(variance)
+        targets, diagonal = labels.matrix.toarray() - self.prior_, centred.diagonal().copy()
+        weight = share * np.float32(_total(labels))
+
+        def solve(penalty: float) -> _Solution:
+            # Solving anew for a penalty costs under a tenth of an eigendecomposition.
+            np.fill_diagonal(centred, diagonal + penalty / weight)
+            try:
+                root = inverse_root(centred)
+            except np.linalg.LinAlgError:
+                return _Solution(0 * targets, 0 * targets)
+            halfway = blas.strmm(1, root, targets, lower=True)
+            weights = np.ascontiguousarray(blas.strmm(1, root, halfway, lower=True, trans_a=True))
+            weights -= np.outer(share, weights.sum(axis=0))
+            slack = np.einsum("ij,ij->j", root, root) - weight * share / np.float32(penalty)
+            return _Solution(
+                weights / np.float32(variance), _left_out(targets, weights, slack, share)
+            )
+
+        best = self._best(solve, labels, _FLAT if len(labels) > _COSTLY else 0.0)
+        self.bias_ = -means.astype(np.float32) @ best.weights
+        return best
+
+    def _best(self, solve: Callable[[float], _Solution], labels: Labels, flat: float) -> _Solution:
+        """Climb from the middle penalty while leave-one-out agreement improves.
+
+        The curve is concave, so a slight fall on one side leaves little to gain on the other.
+        """
+        penalties = sorted(self.penalties)
+        best = solve(penalties[middle := len(penalties) // 2])
+        if is_large(labels.shape):
+            return best
+        truth = labels.matrix.toarray()
+        if (record := agreement(np.asarray(best.held_out), truth)) < self.tune_above:
+            return best
+        for direction in (penalties[:middle][::-1], penalties[middle + 1 :]):
+            start, gain = record, -np.inf
+            for penalty in direction:
+                solution = solve(penalty)
+                gain = agreement(np.asarray(solution.held_out), truth) - record
+                if gain > 0:
+                    best, record = solution, record + gain
+                if gain < 0.005:
+                    break
+            if record > start or gain > -flat:
+                break
+        return best
+
+
+@register("kernel-ridge")
+class KernelRidge(Ridge):
+    """Ridge regression with a Gaussian kernel as wide as the vectors are spread.
+
+    `weights_` has a row for each of the `examples_`.
+
+    >>> rows, labels = np.array([[0.0], [1], [2]] * 3), Labels.of([0, 1, 0] * 3)
+    >>> KernelRidge().fit(rows, labels).scores(rows[:3]).argmax(axis=1).tolist()
+    [0, 1, 0]
+    """
+
+    stores = ("examples_", "gamma_")
+
+    def attribute(self, vector: Matrix, column: int, scale: Scale, prior: float) -> Attribution:
+        if scale == "scores":
+            return Learner.attribute(self, vector, column, scale, prior)
+        examples, _, offset = super().attribute(vector, column, scale, prior)
+        return Attribution(None, examples, offset)
+
+    def _inputs(self, vectors: Matrix) -> np.ndarray:
+        vectors = single(vectors if sparse.issparse(self.examples_) else dense(vectors))
+        lengths = squared_lengths(vectors), squared_lengths(self.examples_)
+        return gaussian(inner_products(vectors, self.examples_), *lengths, self.gamma_)
+
+    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> Table | None:
+        _check_size(len(labels))
+        self.examples_, self.gamma_, products = vectors, 1.0, gram()
+        self.weights_, lengths = np.zeros(labels.shape, np.float32), products.diagonal()
+        mean_distance = 2 * float(lengths.mean(dtype=float) - products.mean(dtype=float))
+        if mean_distance < 1e-4 * lengths.mean() or not lengths.any():
+            return None
+        self.gamma_ = _GAMMA / mean_distance
+        found = self._dual(
+            vectors, labels, lambda: gaussian(products, lengths, lengths, self.gamma_)
+        )
+        self.weights_ = found.weights if found else self.weights_
+        return found.held_out if found else None
+
+
+def used_columns(vectors: Matrix) -> np.ndarray:
+    if sparse.issparse(vectors):
+        return np.flatnonzero(np.bincount(vectors.indices))
+    return np.arange(vectors.shape[1])
+
+
+def is_primal(size: int, width: int, is_sparse: bool) -> bool:
+    """Whether to solve for the columns, and not for the entities."""
+    if size <= MAX_DUAL:
+        return width <= min(MAX_PRIMAL, size / 2)
+    return width <= (MAX_PRIMAL if is_sparse else min(size, _MOST))
+
+
+def agreement(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The correlation of scores with labels, once each class's mean is taken from both."""
+    scores, truth = scores - scores.mean(axis=0), truth - truth.mean(axis=0)
+    spread = np.sqrt(float(np.vdot(scores, scores)) * float(np.vdot(truth, truth)))
+    return float(np.vdot(scores, truth) / spread) if spread else 0.0
+
+
+def without_rounding(margins: np.ndarray) -> np.ndarray:
+    margins[np.abs(margins) < _ROUNDING] = 0
+    return margins
+
+
+def _total(labels: Labels) -> float:
+    return len(labels) if labels.weights is None else float(labels.weights.sum())
+
+
+def _shares(labels: Labels) -> np.ndarray:
+    weights = np.ones(len(labels)) if labels.weights is None else labels.weights
+    return (weights / weights.sum()).astype(np.float32)
+
+
+def _left_out(
+    targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray, share: np.ndarray
+) -> np.ndarray:
+    """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
+    margins = targets / (1 - share)[:, None]
+    margins -= residuals / np.maximum(slack, 1e-9)[:, None]
+    return without_rounding(margins)
+
+
+def _check_size(size: int) -> None:
+    if size > _MOST:
+        problem = f"ridge regression on a kernel or on wide vectors takes at most {_MOST:,} labels"
+        raise InputError(problem, cure="Use the learner svm.")

@@ -1,0 +1,181 @@
+"""Linear support vector machines."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+from sklearn.utils import check_random_state
+
+from hetnet.components import register
+from hetnet.evaluate.abridged import Table, columns, in_chunks
+from hetnet.evaluate.held_out import inner_folds
+from hetnet.graph import Labels
+from hetnet.learners.base import LIBLINEAR, learnable
+from hetnet.learners.linear import LinearLearner, packed
+from hetnet.learners.svm_held_out import leave_one_out
+from hetnet.matrices import Matrix
+from hetnet.reporting import track
+from hetnet.settings import check_count, check_number
+
+_NEGLIGIBLE_WEIGHT = 0.005
+# Entities further beyond the margin than this do not become support vectors in a fold.
+_MARGIN = 1.1
+# With more support vectors than this, folds are cheaper than leave-one-out.
+_MAX_SUPPORT = 1000
+
+
+@register("svm")
+class SVM(LinearLearner):
+    """A linear SVM for each class. A greater `C` fits the training entities more closely.
+
+    A class is trained against at most `negatives` others, those most like its members. A `rough`
+    SVM stops early and drops slight weights, which ranks as well in a third of the time.
+
+    >>> from hetnet import ContentClassifier
+    >>> ContentClassifier(SVM()).fit(["cats purr", "dogs bark"], [0, 1]).predict(["a dog"])
+    array([1])
+    """
+
+    takes_any_matrix = True
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        balanced: bool = False,
+        negatives: int | None = None,
+        rough: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.C = C
+        self.balanced = balanced
+        self.negatives = negatives
+        self.rough = rough
+        self.random_state = random_state
+
+    def check(self) -> None:
+        check_number("C", self.C, 1e-10)
+        if self.negatives is not None:
+            check_count("negatives", self.negatives)
+
+    def fit(self, vectors: Matrix, labels: Labels) -> Self:
+        self._train(vectors, labels, None)
+        return self
+
+    def fit_held_out(self, vectors: Matrix, labels: Labels) -> Table:
+        changed: list[tuple[np.ndarray, np.ndarray]] = []
+        self._train(vectors, labels, changed)
+        entities, margins = map(np.concatenate, zip((np.empty(0, int), []), *changed, strict=True))
+        classes = np.repeat(learnable(labels), [len(rows) for rows, _ in changed])
+
+        def held_out(rows: slice) -> np.ndarray:
+            table = self.margins(vectors[rows]).astype(np.float32)
+            inside = (rows.start <= entities) & (entities < rows.stop)
+            table[entities[inside] - rows.start, classes[inside]] = margins[inside]
+            return table
+
+        return in_chunks(labels.shape, held_out)
+
+    def _inputs(self, vectors: Matrix) -> Matrix:
+        return vectors.astype(np.float32, copy=False) if self.rough else vectors
+
+    def _train(self, vectors: Matrix, labels: Labels, changed: list[Any] | None) -> None:
+        """`changed` collects, by class, the entities whose margins differ when held out."""
+        self.check()
+        rows, size = sparse.csr_array(vectors, dtype=float), len(labels)
+        rng = np.random.default_rng(check_random_state(self.random_state or 0).randint(2**31))
+        by_column = rows.T.tocsr() if (self.negatives or size) < size else None
+        everything = _compact(rows)
+        folds = np.zeros(size, int)
+        for fold, (_, test) in enumerate(
+            inner_folds(labels, 0, None) if changed is not None else ()
+        ):
+            folds[test] = fold
+
+        def fits() -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+            truths = columns(labels.matrix[:, learnable(labels)].astype(bool))
+            for truth in track(truths, "Fitting classes", len(learnable(labels))):
+                pool = _pool(rows, by_column, truth, self.negatives or size, rng)
+                part, used = everything if len(pool) == size else _compact(rows[pool])
+                costs = np.full(size, float(self.C)) * (
+                    1 if labels.weights is None else labels.weights
+                )
+                if self.balanced:
+                    costs *= size / (2 * np.where(truth, truth.sum(), size - truth.sum()))
+                weights, bias = self._machine(part, truth[pool], costs[pool], rng)
+                if changed is not None:
+                    margins = np.where(truth[pool], 1, -1) * (part @ weights + bias)
+                    changed.append(self._left_out(rows, pool, margins, truth, costs, folds, rng))
+                kept = np.abs(weights) > _NEGLIGIBLE_WEIGHT * self.rough
+                yield used[kept], weights[kept], bias
+
+        self._keep(fits(), rows.shape[1], labels)
+        self.weights_ = packed(self.weights_) if self.rough else self.weights_
+
+    def _left_out(
+        self,
+        rows: sparse.csr_array,
+        pool: np.ndarray,
+        margins: np.ndarray,
+        truth: np.ndarray,
+        costs: np.ndarray,
+        folds: np.ndarray,
+        rng: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Leaving out an entity that is no support vector changes nothing."""
+        if len(near := pool[margins < 1]) <= _MAX_SUPPORT:
+            return near, leave_one_out(_compact(rows[near])[0], truth[near], costs[near])
+        near = pool[truth[pool] | (margins < _MARGIN)]
+        part, found = _compact(rows[near])[0], np.zeros(len(near))
+        for out in (folds[near] == fold for fold in np.unique(folds[near])):
+            weights, bias = self._machine(part[~out], truth[near[~out]], costs[near[~out]], rng)
+            found[out] = part[out] @ weights + bias
+        return near, found
+
+    def _machine(
+        self, rows: sparse.csr_array, truth: np.ndarray, costs: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, float]:
+        if truth.all() or not truth.any() or not rows.nnz:
+            return np.zeros(rows.shape[1]), 1.0 if truth.any() and truth.all() else -1.0
+        settings = {"dual": True, "tol": 0.3, "max_iter": 50} if self.rough else {}
+        machine = LinearSVC(random_state=int(rng.integers(2**31)), **settings)
+        with (
+            LIBLINEAR,
+            config_context(assume_finite=True, skip_parameter_validation=True),
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        ):
+            machine.fit(rows, truth, sample_weight=costs)
+        return machine.coef_[0], float(machine.intercept_[0])
+
+
+def _pool(
+    rows: sparse.csr_array, by_column: Matrix, truth: np.ndarray, negatives: int, rng: Any
+) -> np.ndarray:
+    """The members of a class, the others that look most like them, and a few at random."""
+    size = int(truth.sum())
+    negatives = max(negatives, 2 * size)
+    if size + negatives >= len(truth):
+        return np.arange(len(truth))
+    centroid = rows[truth].sum(axis=0)
+    used = np.flatnonzero(centroid)
+    frequencies = by_column.indptr[used + 1] - by_column.indptr[used]
+    telling = used[np.argsort(-(centroid[used] ** 2) / frequencies, kind="stable")[:200]]
+    similarity = centroid[telling] @ by_column[telling] + 1e-6 * rng.random(len(truth))
+    similarity[rng.integers(len(truth), size=negatives // 4)] = np.inf
+    similarity[truth] = np.inf
+    return np.sort(np.argpartition(-similarity, size + negatives)[: size + negatives])
+
+
+def _compact(rows: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """The rows without the columns that they leave empty, and the columns that stay."""
+    filled = np.zeros(rows.shape[1], bool)
+    filled[rows.indices] = True
+    used, renumbered = np.flatnonzero(filled), np.empty(len(filled), np.int32)
+    renumbered[used] = np.arange(len(used))
+    arrays = rows.data, renumbered[rows.indices], rows.indptr.astype(np.int32)
+    return sparse.csr_array(arrays, (rows.shape[0], len(used))), used
