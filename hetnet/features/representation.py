@@ -120,7 +120,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         whole = self.statistics == "graph"
         # An augmenter may bring in the terms of any other entity.
         everyone = X.select(np.arange(len(X.graph))) if whole or self.augment else X
-        counters = list(self._counters(everyone))
+        counters = list(self._counters(everyone, X))
         counts = counts_of(counters, everyone if whole else X)
         background = None if whole or everyone is X else counts_of(counters, everyone)
         given = sum(len(c) for c in counters if isinstance(c, FeatureCounts))
@@ -228,13 +228,13 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         names = [self.fields] if isinstance(self.fields, str) else self.fields
         return [n if n in graph.features else catalog.names[catalog.iri(n)] for n in names]
 
-    def _counters(self, X: Entities) -> Iterator[Counter]:
+    def _counters(self, X: Entities, training: Entities) -> Iterator[Counter]:
         content, only, analyzer = set(self.content), self._only(X.graph), self._analyzer(X)
         if content & {"words", "word pairs"}:
             most = _MAX_GRAPH_TERMS if self.statistics == "graph" else None
             yield (terms := Terms.of(X, analyzer, only, self.min_df, self.lead, most))
         if "word pairs" in content:
-            yield WordPairs.of(X, terms)
+            yield WordPairs.of(training, terms)
         if "letters" in content:
             yield LetterRuns.of(X, analyzer, only)
         yield Attributes.of(

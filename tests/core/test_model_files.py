@@ -5,6 +5,7 @@ import json
 import random
 import zipfile
 import zlib
+from dataclasses import is_dataclass
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ from sklearn.preprocessing import FunctionTransformer
 
 import hetnet
 from hetnet import KNN, ContentClassifier, InputError
+from hetnet.components import components
 from hetnet.formats import limits
-from hetnet.models import migrations
+from hetnet.models.encoding import stored_names
 
 TEXTS, LABELS = ["cats purr", "a cat naps", "dogs bark", "a dog digs"], ["c", "c", "d", "d"]
 
@@ -151,19 +153,35 @@ def test_a_setting_that_the_file_lacks_gets_its_default(file):
     assert hetnet.load_model(file).learner.k == KNN().k != 1
 
 
-def test_a_migration_runs_on_earlier_files_alone(file, monkeypatch):
-    def rename(stored):
-        for entry in stored.objects:
-            if entry["class"] == "knn":
-                entry["state"]["k"] = entry["state"].pop("size")
+def test_a_file_holds_what_components_state_and_no_private_attribute(task, tmp_path):
+    model = hetnet.HierarchicalClassifier(hierarchy=dict.fromkeys(task.y, "all")).fit(
+        task.X, task.y
+    )
+    model._scratch = model.model_.sources_[0].learner_.scratch = object()
+    hetnet.save_model(model, tmp_path / "m.hetnet")
+    with zipfile.ZipFile(tmp_path / "m.hetnet") as archive:
+        objects = json.loads(archive.read("objects.json"))["objects"]
+    states = {entry["class"]: entry["state"] for entry in objects}
+    assert [key for state in states.values() for key in state if key.startswith("_")] == []
+    assert "tree" in states["hierarchical"]
+    assert (
+        states["graph.nodes"]["ids"].keys()
+        == states["graph.literals"]["values"].keys()
+        == {"strings"}
+    )
 
-    edit(file, "objects.json", replacing(b'"k": 1', b'"size": 1'), forge=True)
-    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, rename])
-    hetnet.save_model(hetnet.load_model(file), file)
-    assert hetnet.load_model(file).learner.k == 1
-    monkeypatch.undo()
-    with pytest.raises(InputError, match="Upgrade"):
-        hetnet.load_model(file)
+
+def test_every_built_in_component_states_what_it_stores():
+    ours = [cls for cls in components().values() if cls.__module__.startswith("hetnet.")]
+    assert [c for c in ours if not (is_dataclass(c) or hasattr(c, "stores"))] == []
+    assert [key for cls in ours for key in stored_names(cls) if key.startswith("_")] == []
+
+
+def test_a_saved_model_keeps_the_constants_that_it_was_trained_with(tmp_path, monkeypatch):
+    before = hetnet.load_model(saved(hetnet.SVM(), tmp_path / "m.hetnet")).predict_proba(["a cat"])
+    monkeypatch.setattr(hetnet.SVM, "slope", 1.0)
+    monkeypatch.setattr("hetnet.text.analyzer.stop_words", lambda language: frozenset(["cat"]))
+    assert (hetnet.load_model(tmp_path / "m.hetnet").predict_proba(["a cat"]) == before).all()
 
 
 def test_another_scikit_learn_is_named(forest, caplog):
