@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.cache import cache_of, derived
 from hetnet.classify.context import Calibration, ScoreContext
-from hetnet.classify.labelling import predictions_of
+from hetnet.classify.labelling import predictions_of, revision_of
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.errors import InputError, unknown_name
@@ -146,12 +146,10 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """A class per entity or, on a multi-label task, an indicator matrix."""
-        probabilities = self.as_probabilities(self.class_scores(X))
-        probabilities[:, len(self.classes_) :] = 0
-        assigned = self.decider_.decide(probabilities)[:, : len(self.classes_)]
+        probabilities, assigned = self._decided(X)
         if self.labels_.multilabel:
             return assigned.astype(np.int8)
-        return self.classes_[(probabilities[:, : len(self.classes_)] + assigned).argmax(axis=1)]
+        return self.classes_[(probabilities + 2 * assigned).argmax(axis=1)]
 
     def classify(
         self, X: Any, *, top: int | None = None, min_score: float | None = None, keep: int = 10
@@ -267,6 +265,15 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
             if not all(np.allclose(table[rows], plain[rows]) for rows in row_chunks(table.shape)):
                 self.calibration_ = Calibration.fit(table, self.labels_)
         context.settle()
+
+    def _decided(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and decisions for `classes_`, of which deprecated ones get none."""
+        X, width = self._aligned(X), len(self.classes_)
+        revision = revision_of(self, X).within([X.classes[c] for c in self.labels_.classes])
+        scores = revision.moved(self.as_probabilities(self.class_scores(X)))
+        scores[:, width:] = 0
+        assigned = self.decider_.decide(scores) & revision.in_use
+        return np.where(revision.in_use, scores, -1)[:, :width], assigned[:, :width]
 
     def _aligned(self, X: Any) -> Entities:
         check_is_fitted(self)

@@ -89,12 +89,6 @@ class HierarchicalClassifier(Wrapper):
             replace(X, classes=Classes((*first.values(), *others))), labels, sample_weight
         )
 
-    def predict(self, X: Any) -> np.ndarray:
-        assigned = self.decider_.decide(self.predict_proba(X))
-        if self.labels_.multilabel:
-            return assigned.astype(np.int8)
-        return self.classes_[assigned.argmax(axis=1)]
-
     def predict_proba(self, X: Any) -> np.ndarray:
         """A parent's score holds its children's, so a row may sum to more than 1."""
         return self.as_probabilities(self.class_scores(X))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,17 +14,14 @@ from hetnet.graph.revision import Revision
 from hetnet.matrices import cells_of, row_chunks, top_mask
 from hetnet.results import Predictions
 
-if TYPE_CHECKING:
-    from hetnet.classify.base import Classifier
 
-
-def revision_of(model: Classifier, X: Entities) -> Revision:
+def revision_of(model: Any, X: Entities) -> Revision:
     """A model's classes as the vocabulary has them, for aligned entities."""
     classes = [X.classes[label] for label in model.labels_.classes]
     return Revision.of(classes, model.training_.graph, X.graph)
 
 
-def predictions_of(model: Classifier, X: Entities, decider: Decider, keep: int) -> Predictions:
+def predictions_of(model: Any, X: Entities, decider: Decider, keep: int) -> Predictions:
     """For aligned entities, with the scores of their assigned classes and `keep` best ones.
 
     An entity without evidence gets no class.

@@ -41,6 +41,8 @@ def thresholds_of(scores: np.ndarray, decider: Decider) -> tuple[np.ndarray, np.
 class AssignedScore:
     """The score of the best assigned class, and 0 without one."""
 
+    stores = ()
+
     def fit(self, held_out: Outcome, decider: Decider) -> Self:
         return self
 
@@ -61,6 +63,8 @@ class DDF:
     >>> DDF("SPA").certainty(scores, scores >= 0.5, FixedCut(min_score=0.5)).tolist()
     [0.8, 0.0]
     """
+
+    stores = ("variant",)
 
     def __init__(self, variant: str = "RPA") -> None:
         check_choice("DDF variant", variant, DDF_VARIANTS)
@@ -92,6 +96,8 @@ class UtilityRanking:
 
     Gains come from each class's own table ("macro") or from that of all classes ("micro").
     """
+
+    stores = ("metric", "gain_of_removing_", "gain_of_adding_", "sigma_", "scale_")
 
     def __init__(self, metric: str = "macro") -> None:
         check_choice("metric", metric, METRICS)
@@ -134,6 +140,8 @@ class ExpectedErrors:
 
     A logistic model calibrates each entity's best scores. With few examples it leaves them be.
     """
+
+    stores = ("decider_", "sizes_", "multilabel_", "weights_")
 
     def fit(self, held_out: Outcome, decider: Decider) -> Self:
         self.decider_, self.sizes_ = decider, np.log1p(held_out.truth.sizes)

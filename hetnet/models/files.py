@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.classify import Classifier
 from hetnet.components import name_of
 from hetnet.errors import HetnetError, InputError
+from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.files import PathLike, atomic_output
 from hetnet.models.archive import Stored, read_archive, write_archive
 from hetnet.models.encoding import Decoder, Encoder
@@ -25,7 +26,7 @@ def save_model(model: Classifier, path: PathLike) -> None:
     check_is_fitted(model)
     # Asking for these computes them, so that a loaded model never has to cross-validate.
     quality, _ = model.held_out_.quality(), model.certainty_
-    encoder = Encoder()
+    figures, encoder = {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1}, Encoder()
     root = encoder.encode(model)
     manifest = {
         "format": "hetnet model",
@@ -36,7 +37,7 @@ def save_model(model: Classifier, path: PathLike) -> None:
         "settings": {k: _setting(v) for k, v in model.get_params(deep=False).items()},
         "classes": model.labels_.classes.tolist(),
         "multilabel": model.labels_.multilabel,
-        "quality": {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1},
+        "quality": None if why_no_figure(model.labels_) else figures,
     }
     estimators = pack_estimators(encoder.estimators)
     with atomic_output(path) as stream:
