@@ -16,9 +16,9 @@ from torch.nn import functional
 from torch_geometric.nn import HeteroConv, HGTConv, SAGEConv
 
 from hetnet import AutoClassifier, Task, hold_out
+from hetnet.core.matrices import top_mask
 from hetnet.evaluate import measure
 from hetnet.graph import distinct_steps
-from hetnet.matrices import top_mask
 from hetnet_adapters.datasets import load_benchmark
 
 HIDDEN, PATIENCE, MAX_EPOCHS = 64, 15, 200

@@ -21,8 +21,8 @@ from hetnet import (
     Representation,
     load,
 )
+from hetnet.core.matrices import top_mask
 from hetnet.evaluate import measure
-from hetnet.matrices import top_mask
 
 SPLITS = 200
 PATHS = {"author": ["author"], "venue": ["venue"], "all": ["author", "venue"]}

@@ -58,7 +58,12 @@ from .classify import (
     rank_entities as rank_entities,
     search as search,
 )
-from .components import register as register
+from .core.errors import (
+    HetnetError as HetnetError,
+    InputError as InputError,
+    MissingExtraError as MissingExtraError,
+)
+from .core.registry import register as register
 from .decide import (
     CalibratedCut as CalibratedCut,
     FixedCut as FixedCut,
@@ -69,11 +74,6 @@ from .decide import (
     SCut as SCut,
     SCutFBR as SCutFBR,
     SharedCut as SharedCut,
-)
-from .errors import (
-    HetnetError as HetnetError,
-    InputError as InputError,
-    MissingExtraError as MissingExtraError,
 )
 from .evaluate import (
     StratifiedFolds as StratifiedFolds,

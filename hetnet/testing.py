@@ -12,12 +12,12 @@ from sklearn.base import BaseEstimator, clone
 
 from hetnet.augment.base import objectives_of
 from hetnet.classify import KNN, ContentClassifier, HybridClassifier, RelationalClassifier
-from hetnet.components import name_of
+from hetnet.core.matrices import Matrix, dense, normalise_rows, row_sums
+from hetnet.core.registry import name_of
 from hetnet.features.context import Context, Objective, check_augmenters, fitted_copy
 from hetnet.features.representation import plain_space
 from hetnet.formats import load
 from hetnet.graph import Entities, Labels, Task
-from hetnet.matrices import Matrix, dense, normalise_rows, row_sums
 from hetnet.models import load_model, save_model
 
 __all__ = ["check_augmenter"]

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import hetnet
 from hetnet import classify
-from hetnet.components import name_of
+from hetnet.core.registry import name_of
 from hetnet.models.catalog import MODELS
 
 TOPICS = {

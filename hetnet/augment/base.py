@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix
 from hetnet.features.context import Context, Objective
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import Matrix
 
 
 class Augmenter(BaseEstimator):
@@ -21,7 +21,7 @@ class Augmenter(BaseEstimator):
     """
 
     objectives: tuple[Objective, ...] = ("representation", "score")
-    # Whether `fit` takes `Abridged` scores as they are; if not, they are made an array.
+    # Whether `fit` takes `TopScores` scores as they are; if not, they are made an array.
     fits_in_parts = False
     context_: Context
     stores: Any = ("context_",)

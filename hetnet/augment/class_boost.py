@@ -8,7 +8,7 @@ import numpy as np
 from hetnet.augment.base import ScoreAugmenter
 from hetnet.augment.knowledge import class_columns, entries
 from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.graph import Entities, Labels
 
 

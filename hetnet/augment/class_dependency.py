@@ -9,15 +9,15 @@ from scipy import sparse
 from hetnet.augment.held_out import CrossFitted
 from hetnet.augment.knowledge import class_columns, entries, graph_in
 from hetnet.augment.mixing import Dependency, heaviest
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import normalise_rows, unit_rows, without
+from hetnet.core.notices import notice
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count
 from hetnet.evaluate import near_misses
 from hetnet.features.representation import plain_space
 from hetnet.features.weighting import document_frequency
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, unit_rows, without
-from hetnet.reporting import notice
-from hetnet.settings import check_choice, check_count
 
 
 @register("class-dependency")

@@ -11,11 +11,11 @@ from hetnet.augment.held_out import CrossFitted, in_order
 from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
 from hetnet.augment.term_columns import columns_of
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import normalise_rows, row_chunks, row_sums, unit_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, row_chunks, row_sums, unit_rows
-from hetnet.settings import check_count
 
 
 @register("class-profiles")

@@ -8,11 +8,11 @@ import numpy as np
 from hetnet.augment.base import ScoreAugmenter
 from hetnet.augment.knowledge import WeightedNames, class_columns, class_names, entries
 from hetnet.augment.learning import FACTORS, check_strength, judged_rows, strength_of
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
+from hetnet.core.registry import register
 from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import indicator
 from hetnet.text import Analyzer
 
 

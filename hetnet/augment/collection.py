@@ -7,11 +7,11 @@ from scipy import sparse
 
 from hetnet.augment.base import population
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
+from hetnet.core.registry import register
 from hetnet.graph import Entities, Graph, Path, Vocabulary
 from hetnet.graph.paths import MOST_ENDS
-from hetnet.matrices import indicator
 
 
 @register("collections")

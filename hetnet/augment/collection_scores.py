@@ -8,11 +8,11 @@ from scipy import sparse
 from hetnet.augment.collection import Collections
 from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.mixing import Dependency
-from hetnet.components import register
-from hetnet.evaluate.abridged import Table, mapped, stored
+from hetnet.core.matrices import divide, top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice
+from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide, top_mask
-from hetnet.settings import check_choice
 
 
 @register("collection-scores")
@@ -55,7 +55,7 @@ class CollectionScores(Dependency):
         check_choice("source", self.source, ("prior", "quality"))
         Collections(self.by, self.file, X)
 
-    def _learn(self, values: Table, X: Entities, y: Labels) -> None:
+    def _learn(self, values: ScoreTable, X: Entities, y: Labels) -> None:
         self.collections_, tallied = Collections(self.by, self.file, X), y.matrix
         if self.source == "quality":
             assigned = stored(mapped(partial(_likeliest, y.multilabel), values)).astype(float)

@@ -5,10 +5,10 @@ from scipy import sparse
 from hetnet.augment.base import population
 from hetnet.augment.collection import Collections
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
-from hetnet.components import register
+from hetnet.core.matrices import normalise_rows, row_sums
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import normalise_rows, row_sums
-from hetnet.settings import check_count
 
 
 @register("collection-terms")

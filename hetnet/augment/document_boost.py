@@ -9,10 +9,10 @@ import numpy as np
 from hetnet.augment.base import Augmenter
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.learning import POWERS, check_strength, strength_of
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
+from hetnet.core.registry import register
 from hetnet.graph import Entities, Labels, Path
-from hetnet.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 
 
 @register("document-boost")

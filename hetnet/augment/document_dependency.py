@@ -8,12 +8,7 @@ from hetnet.augment.held_out import in_order
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.mixing import Dependency, heaviest, scale_columns
 from hetnet.augment.neighbours import greatest_products
-from hetnet.components import register
-from hetnet.features.context import Context
-from hetnet.features.representation import plain_space
-from hetnet.graph import Entities, Labels, Path
-from hetnet.graph.paths import MOST_ENDS
-from hetnet.matrices import (
+from hetnet.core.matrices import (
     Matrix,
     chunks,
     dense,
@@ -24,7 +19,12 @@ from hetnet.matrices import (
     unit_rows,
     without,
 )
-from hetnet.settings import check_count
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
+from hetnet.features.context import Context
+from hetnet.features.representation import plain_space
+from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.paths import MOST_ENDS
 
 _COLUMNS = ("entity", "related")
 

@@ -5,11 +5,11 @@ from typing import Self
 
 from hetnet.augment.base import Augmenter
 from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
-from hetnet.components import register
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.matrices import Matrix
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.graph import Entities, Graph, Labels, Path
-from hetnet.matrices import Matrix
-from hetnet.settings import check_number
 
 
 @register("field-weights")

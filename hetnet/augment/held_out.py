@@ -6,9 +6,9 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, scale_rows
+from hetnet.core.registry import register
 from hetnet.graph import Entities
-from hetnet.matrices import divide, scale_rows
 
 T = TypeVar("T")
 _FOLDS = 5

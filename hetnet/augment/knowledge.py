@@ -9,15 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import population
-from hetnet.cache import cached
-from hetnet.components import register
-from hetnet.errors import InputError, listed, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.cache import cached
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike
+from hetnet.core.matrices import indicator
+from hetnet.core.registry import register
 from hetnet.formats import Source, load
 from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Entities, Graph, Labels
-from hetnet.matrices import indicator
 
 
 class WeightedNames(NamedTuple):

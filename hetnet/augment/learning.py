@@ -5,10 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from hetnet.errors import InputError
-from hetnet.features.context import Objective
-from hetnet.graph import Labels
-from hetnet.matrices import (
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import (
     Matrix,
     dense,
     enough_rows,
@@ -17,7 +15,9 @@ from hetnet.matrices import (
     row_sums,
     unit_rows,
 )
-from hetnet.settings import check_number
+from hetnet.core.settings import check_number
+from hetnet.features.context import Objective
+from hetnet.graph import Labels
 
 # "lengths" is for vectors whose lengths carry a boost.
 Judged = Objective | Literal["lengths"]

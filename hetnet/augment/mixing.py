@@ -9,8 +9,8 @@ from scipy import sparse
 
 from hetnet.augment.base import Augmenter
 from hetnet.augment.learning import STRENGTHS, TRUSTING, check_strength, judged_rows, strength_of
+from hetnet.core.matrices import Matrix, normalise_rows, row_sums, scale_rows
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import Matrix, normalise_rows, row_sums, scale_rows
 
 
 class Dependency(Augmenter):

@@ -7,12 +7,12 @@ import numpy as np
 
 from hetnet.augment.base import Augmenter, objectives_of
 from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_number
 from hetnet.features.context import Objective, augmented, check_augmenters, fitted_copy
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import Matrix
-from hetnet.settings import check_choice, check_number
 
 
 @register("unchanged")

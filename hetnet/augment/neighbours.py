@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.mixing import heaviest, scale_columns
+from hetnet.core.matrices import divide, without
 from hetnet.features.products import top_products
 from hetnet.features.weighting import document_frequency
-from hetnet.matrices import divide, without
 
 # The pairs of a text grow with the square of its length, so only its main terms are paired.
 _TERMS_PER_TEXT = 100

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
 from hetnet.formats import Source
 from hetnet.graph import Graph
 from hetnet.graph.classes import concepts

@@ -11,11 +11,11 @@ from hetnet.augment.knowledge import WeightedNames, class_names, entries
 from hetnet.augment.learning import FACTORS, check_strength, strength_of
 from hetnet.augment.mixing import scale_columns
 from hetnet.augment.term_columns import columns_of
-from hetnet.components import register
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
+from hetnet.core.registry import register
 from hetnet.features.space import terms_of
 from hetnet.graph import Entities, Labels
-from hetnet.reporting import notice
 
 
 @register("term-boost")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from scipy import sparse
 
+from hetnet.core.matrices import indicator
 from hetnet.features.context import Context
 from hetnet.features.space import terms_of
-from hetnet.matrices import indicator
 
 
 def columns_of(texts: Sequence[str], context: Context) -> sparse.csr_array:

@@ -12,13 +12,13 @@ from hetnet.augment.mixing import Dependency, scale_columns
 from hetnet.augment.neighbours import co_occurrences
 from hetnet.augment.synonyms import Rule, given_synonyms, read_synonyms, skos_synonyms
 from hetnet.augment.term_columns import columns_of
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator, normalise_rows, row_sums
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count
 from hetnet.features.space import TermLookup, TermSpace
 from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities, Labels, term_counts
-from hetnet.matrices import indicator, normalise_rows, row_sums
-from hetnet.settings import check_choice, check_count
 
 
 @register("term-dependency")

@@ -8,11 +8,11 @@ import numpy as np
 from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency
-from hetnet.components import register
+from hetnet.core.matrices import indicator, normalise_rows
+from hetnet.core.registry import register
 from hetnet.features.representation import plain_space
 from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import indicator, normalise_rows
 from hetnet.text import Analyzer
 
 

@@ -14,24 +14,24 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hetnet.augment.base import Augmenter, augments_vectors
-from hetnet.cache import cache_of, derived
 from hetnet.classify.context import Calibration, ScoreContext
 from hetnet.classify.labelling import predictions_of, revision_of
+from hetnet.core.cache import cache_of, derived
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.matrices import normalise_rows, row_chunks
+from hetnet.core.notices import track
+from hetnet.core.parallel import in_threads
+from hetnet.core.settings import DefaultParts
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
-from hetnet.errors import InputError, unknown_name
 from hetnet.evaluate import Outcome, folds
-from hetnet.evaluate.abridged import Table, gather, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.held_out import Scorer, by_folds, inner_folds
+from hetnet.evaluate.score_tables import ScoreTable, gather, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.splits import Split
 from hetnet.features.context import augmented, check_augmenters
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.labels import check_row_each
-from hetnet.matrices import normalise_rows, row_chunks
-from hetnet.parallel import in_threads
-from hetnet.reporting import track
 from hetnet.results import Explanation, Predictions
-from hetnet.settings import DefaultParts
 
 T = TypeVar("T")
 
@@ -66,7 +66,7 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
         """Entities by classes, none negative. A row of zeros means that there is no evidence."""
         raise NotImplementedError
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         """`_scores` of the training entities, each as if its own label were unknown."""
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -212,7 +212,7 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
         labels, scores = self.labels_, mapped(self.as_probabilities, self._held_out_table())
         decider = self._unfitted_decider()
 
-        def decided(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, Table]:
+        def decided(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, ScoreTable]:
             decider.fit(some_rows(scores, train), labels[train])
             return test, decider.decide_all(some_rows(scores, test))
 
@@ -302,7 +302,7 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
     def _folds(self) -> list[Split]:
         return inner_folds(self.labels_, self.random_state)
 
-    def _held_out_table(self) -> Table:
+    def _held_out_table(self) -> ScoreTable:
         if not self.augmenters_ or len(self.labels_) < 2:
             return self._plain_held_out
         if (table := cache_of(self).get("augmented")) is None:
@@ -311,7 +311,7 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
         return mapped(self.calibration_, table) if self.calibration_ else table
 
     @derived
-    def _plain_held_out(self) -> Table:
+    def _plain_held_out(self) -> ScoreTable:
         X, labels = self.training_, self.labels_
         return self._held_out(X, labels) if len(X) > 1 else np.zeros(labels.shape)
 
@@ -322,7 +322,7 @@ class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
         model._fit(model.training_, model.labels_)
         return model
 
-    def _by_folds(self, scorer: Scorer) -> Table:
+    def _by_folds(self, scorer: Scorer) -> ScoreTable:
         return by_folds(self.labels_.shape, self._folds(), scorer)
 
     def _unfitted_decider(self) -> Decider:
@@ -348,7 +348,7 @@ def as_classifier(model: Any) -> Classifier:
     return model
 
 
-def _widened(table: Table, truth: Labels) -> Table:
+def _widened(table: ScoreTable, truth: Labels) -> ScoreTable:
     """The truth may have classes that the model has never heard of."""
     more = truth.shape[1] - table.shape[1]
     if not more:

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import Table, gather, some_rows
+from hetnet.core.matrices import normalise_rows, row_chunks
+from hetnet.core.registry import register
 from hetnet.evaluate.held_out import inner_folds
+from hetnet.evaluate.score_tables import ScoreTable, gather, some_rows
 from hetnet.features.context import Context, augmented, fit_augmenters
 from hetnet.graph import Entities, Labels
 from hetnet.graph.joining import with_only_text
 from hetnet.learners.loss import fitting_rows, logistic_weights, probabilities
-from hetnet.matrices import normalise_rows, row_chunks
 
 # Each of these folds may be cross-validated in turn, so they are few.
 _FOLDS = 3
@@ -31,16 +31,16 @@ class ScoreContext(Context):
     _folds: list[tuple[np.ndarray, ScoreContext]] | None = None
     _was_read = False
 
-    def __init__(self, model: Any, table: Table | None = None) -> None:
+    def __init__(self, model: Any, table: ScoreTable | None = None) -> None:
         self.model, self.table = model, table
-        self.field_tables: dict[str, Table] = {}
+        self.field_tables: dict[str, ScoreTable] = {}
 
     @property
     def columns(self) -> list[str]:
         return self.model.labels_.classes.astype(str).tolist()
 
     @property
-    def held_out(self) -> Table:
+    def held_out(self) -> ScoreTable:
         return self.model._plain_held_out if self.table is None else self.table
 
     def values(self, X: Entities) -> np.ndarray:
@@ -69,7 +69,7 @@ class ScoreContext(Context):
         values = some_rows(self.held_out, rows) if len(rows) else np.zeros(labels.shape)
         return fit_augmenters(augmenters, self, values, X, labels)
 
-    def cross_fitted(self, augmenters: Sequence[Any]) -> Table:
+    def cross_fitted(self, augmenters: Sequence[Any]) -> ScoreTable:
         """The held-out scores, after augmenters that were fitted on the other folds'.
 
         No model is trained for that, unless an augmenter reads the scores of other entities.
@@ -95,7 +95,7 @@ class ScoreContext(Context):
         """Drop what only the fitting of augmenters needs."""
         vars(self).pop("_folds", None), vars(self).pop("_was_read", None)
 
-    def _scores(self, X: Entities, held_out: Callable[[], Table]) -> np.ndarray:
+    def _scores(self, X: Entities, held_out: Callable[[], ScoreTable]) -> np.ndarray:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]
         scores = np.zeros((len(X), len(self.model.labels_.classes)))
         if (rows >= 0).any():
@@ -113,7 +113,7 @@ class ScoreContext(Context):
                 for rows in (test[part] for part in row_chunks((len(test), shape[1]))):
                     yield rows, context.model._scores(narrowed[rows]) * (name in known)
 
-        def held_out() -> Table:
+        def held_out() -> ScoreTable:
             if name not in self.field_tables:
                 self.field_tables[name] = gather(shape, blocks())
             return self.field_tables[name]
@@ -140,7 +140,7 @@ class Calibration:
     floor: float = 1e-7
 
     @classmethod
-    def fit(cls, scores: Table, labels: Labels) -> Calibration:
+    def fit(cls, scores: ScoreTable, labels: Labels) -> Calibration:
         rows, draft = fitting_rows(labels), cls(np.empty(0), labels.multilabel)
         features = draft._features(scores[rows])
         weights = logistic_weights(features, labels[rows], [1.0] * len(features), penalty=1.0)

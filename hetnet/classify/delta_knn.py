@@ -7,24 +7,24 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import with_augmenters
-from hetnet.cache import derived
 from hetnet.classify.base import Classifier
 from hetnet.classify.explaining import additive
-from hetnet.components import register
+from hetnet.core.cache import derived
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import divide, row_sums, scale_rows, top_mask, with_values
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number
 from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
-from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
-from hetnet.evaluate.abridged import Table, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.measures import f1
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks, joined, mapped, some_rows
 from hetnet.features import Representation
 from hetnet.features.base import named_neighbours
 from hetnet.graph import Entities, Labels
 from hetnet.learners.adaptive_knn import sums_by_class
 from hetnet.learners.knn import nearest, places, searchable
-from hetnet.matrices import divide, row_sums, scale_rows, top_mask, with_values
 from hetnet.results.explanation import Contribution, Explanation
-from hetnet.settings import check_count, check_number
 
 
 @register("delta-knn")
@@ -115,7 +115,7 @@ class DeltaKNN(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         return self._scored(self._neighbours(X), self.k_, self.scale_)
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         return self._training_scores(self.k_, self.scale_)
 
     def _default_decider(self) -> Decider:
@@ -187,7 +187,7 @@ class DeltaKNN(Classifier):
             inside, total, done = inside + more @ self.labels_.matrix, total + row_sums(more), k
             yield scale_rows(inside, divide(1.0, total)) if self.normalise else inside * (1 / k)
 
-    def _training_scores(self, k: np.ndarray, scale: np.ndarray) -> Table:
+    def _training_scores(self, k: np.ndarray, scale: np.ndarray) -> ScoreTable:
         found = self.neighbours_
         return in_chunks(self.labels_.shape, lambda rows: self._scored(found[rows], k, scale))
 

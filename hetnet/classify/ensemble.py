@@ -7,9 +7,9 @@ import numpy as np
 
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import track
 from hetnet.graph import Entities, Labels
-from hetnet.reporting import track
 
 Members = Sequence[tuple[str, Classifier]] | Mapping[str, Classifier]
 

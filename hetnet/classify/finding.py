@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.base import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator, normalise_rows, row_chunks, row_sums, unit_rows
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.features import Representation
 from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities
 from hetnet.learners.retrieval import likelihood_gains
-from hetnet.matrices import indicator, normalise_rows, row_chunks, row_sums, unit_rows
-from hetnet.settings import check_choice, check_count, check_number
 
 _SEARCH_METHODS = ("tf-idf", "language-model")
 

@@ -7,19 +7,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from hetnet.cache import derived
 from hetnet.classify.base import Classifier
 from hetnet.classify.parents import parents_in
 from hetnet.classify.wrapper import Wrapper
-from hetnet.components import register
+from hetnet.core.cache import derived
+from hetnet.core.errors import InputError, listed
+from hetnet.core.files import PathLike
+from hetnet.core.matrices import divide
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide import Decider, RCut
 from hetnet.decide.hierarchy import FallBack, Hierarchy
-from hetnet.errors import InputError, listed
-from hetnet.files import PathLike
 from hetnet.graph import Classes, Entities, Labels
-from hetnet.matrices import divide
 from hetnet.results.explanation import Contribution, Explanation, merge_sources
-from hetnet.settings import check_number
 
 
 @register("hierarchical")

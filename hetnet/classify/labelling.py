@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import cells_of, row_chunks, top_mask
 from hetnet.decide import Decider
-from hetnet.evaluate.abridged import gather
+from hetnet.evaluate.score_tables import gather
 from hetnet.graph import Entities
 from hetnet.graph.revision import Revision
-from hetnet.matrices import cells_of, row_chunks, top_mask
 from hetnet.results import Predictions
 
 

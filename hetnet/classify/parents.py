@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
 from hetnet.formats import Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Entities, Labels

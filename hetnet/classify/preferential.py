@@ -8,20 +8,20 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import derived
 from hetnet.classify.base import Classifier
 from hetnet.classify.wrapper import Wrapper
-from hetnet.components import register
+from hetnet.core.cache import derived
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import cells_of, indicator, row_chunks, row_sums, top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide import Decider
 from hetnet.decide.scut import best_cuts
-from hetnet.errors import InputError
 from hetnet.evaluate import Outcome, preferential_f1
-from hetnet.evaluate.abridged import Table, in_chunks, stored
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks, stored
 from hetnet.graph import Class, Entities, Labels
 from hetnet.graph.assignments import assignments
-from hetnet.matrices import cells_of, indicator, row_chunks, row_sums, top_mask
 from hetnet.results import Explanation, TieredPredictions
-from hetnet.settings import check_number
 
 
 @register("preferential")
@@ -129,7 +129,7 @@ class PreferentialClassifier(Wrapper):
         return self.model_._explain(X, column)
 
     @derived
-    def held_out_preferences_(self) -> Table:
+    def held_out_preferences_(self) -> ScoreTable:
         scores, primary = self.held_out_.scores, self.primary_model_._held_out_table()
         return in_chunks(scores.shape, lambda rows: self._graded(scores[rows], primary[rows]))
 
@@ -139,7 +139,7 @@ class PreferentialClassifier(Wrapper):
         weight = self.secondary_weight
         return weight * self.as_probabilities(scores) + (1 - weight) * primary
 
-    def _threshold(self, rows: np.ndarray, assigned: Table) -> float:
+    def _threshold(self, rows: np.ndarray, assigned: ScoreTable) -> float:
         """The preference from which an assigned label of these training rows is best primary."""
         graded, truth = [], []
         for part in (rows[s] for s in row_chunks((len(rows), assigned.shape[1]))):

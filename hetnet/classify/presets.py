@@ -11,10 +11,10 @@ from hetnet.classify.combine import Combiner, ReliabilityCombiner, WeightedSum
 from hetnet.classify.ensemble import Members
 from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
 from hetnet.classify.stack import Stack
-from hetnet.components import register
+from hetnet.core.errors import InputError, listed
+from hetnet.core.registry import register
 from hetnet.decide import Decider, SharedCut
-from hetnet.errors import InputError, listed
-from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import ClassNames, PathLabels, Representation
 from hetnet.graph import Entities, Labels, Path, paths_to_labels
 from hetnet.learners import KNN, SVM, GivenScores, Learner, NaiveBayes
@@ -90,7 +90,7 @@ class ContentClassifier(_OneSource):
         view = with_augmenters(view, self._vector_augmenters)
         return [EvidenceSource(view, self._learner(), name="its own content")]
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         """The vocabulary and its weights are learned again in each fold too."""
         return Classifier._held_out(self, X, labels)
 

@@ -14,10 +14,12 @@ from sklearn.pipeline import Pipeline
 
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
-from hetnet.components import name_of, register
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, in_chunks, mapped
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, dense, row_counts
+from hetnet.core.registry import name_of, register
+from hetnet.core.settings import DefaultParts
 from hetnet.evaluate.held_out import by_folds, inner_folds
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped
 from hetnet.features import View
 from hetnet.features.base import Augmented, as_view, named_neighbours, takes_texts
 from hetnet.graph import Entities, Labels
@@ -25,9 +27,7 @@ from hetnet.learners import SVM, Learner, Ridge
 from hetnet.learners.base import Scale, log_odds
 from hetnet.learners.ridge import MAX_DUAL
 from hetnet.learners.scikit import as_learner
-from hetnet.matrices import Matrix, dense, row_counts
 from hetnet.results.explanation import Contribution
-from hetnet.settings import DefaultParts
 
 # The vectors that a fitted view gives some entities.
 Vectors = Callable[[View], Matrix]
@@ -58,11 +58,11 @@ class Source(BaseEstimator):
     def fit(self, X: Entities, labels: Labels, seed: Any = 0) -> Self:
         raise NotImplementedError
 
-    def fit_held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> Table:
+    def fit_held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> ScoreTable:
         """Fit, and give each entity's values as if its labels were unknown."""
         return self.fit(X, labels, seed).held_out(X, labels, scale, seed)
 
-    def held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> Table:
+    def held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> ScoreTable:
         """The same for a source that is fitted, and stays as it is."""
         return clone(self).fit_held_out(X, labels, scale, seed)
 
@@ -133,7 +133,7 @@ class EvidenceSource(DefaultParts, Source):
         self.learn(*self._start(X, labels, seed), X, labels)
         return self
 
-    def fit_held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> Table:
+    def fit_held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> ScoreTable:
         table = self.learn(*self._start(X, labels, seed), X, labels, scale, seed)
         assert table is not None
         return table
@@ -148,7 +148,7 @@ class EvidenceSource(DefaultParts, Source):
         scale: Scale | None = None,
         seed: Any = 0,
         **shared: Any,
-    ) -> Table | None:
+    ) -> ScoreTable | None:
         """Fit a learner on the vectors of a fitted view. With `scale`, give held-out values."""
         self.view_, self.learner_, self.training_, self.prior_ = view, learner, X, labels.prior
         learner.boosted = getattr(view, "boosted_", False)
@@ -232,7 +232,7 @@ class EvidenceSource(DefaultParts, Source):
         labels: Labels,
         scale: Scale,
         seed: Any,
-    ) -> Table:
+    ) -> ScoreTable:
         """A view that uses labels is fitted again in each fold; any other keeps its vectors."""
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -272,7 +272,7 @@ class ClassifierSource(Source):
         self.model_, self.width_ = clone(self.classifier).fit(X, labels), labels.shape[1]
         return self
 
-    def held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> Table:
+    def held_out(self, X: Entities, labels: Labels, scale: Scale, seed: Any = 0) -> ScoreTable:
         table = self.model_._held_out_table()
         return mapped(partial(self._on, scale), table)
 

@@ -9,24 +9,24 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.cache import cache_of
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.ensemble import Ensemble
 from hetnet.classify.explaining import completed
 from hetnet.classify.sources import Source, as_source
-from hetnet.components import register
+from hetnet.core.cache import cache_of
+from hetnet.core.errors import InputError
+from hetnet.core.notices import track
+from hetnet.core.parallel import in_threads, one_blas_thread
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.decide import Decider
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
-from hetnet.parallel import in_threads, one_blas_thread
-from hetnet.reporting import track
 from hetnet.results.explanation import Explanation, ModelSummary, SourceShare
-from hetnet.settings import check_count
 
 # Computes the training entities' held-out scores. It holds their sources' values until then.
-Estimate = Callable[[], Table]
+Estimate = Callable[[], ScoreTable]
 
 
 @register("stack")
@@ -117,7 +117,7 @@ class Stack(Ensemble):
         """The fitted sources with their held-out values, and any better way to the estimate."""
         sources, scale = self._augmented_sources(X, labels), combiner.scale
 
-        def fit(source: Source) -> Table | None:
+        def fit(source: Source) -> ScoreTable | None:
             if combiner.learns:
                 return source.fit_held_out(X, labels, scale, seed)
             source.fit(X, labels, seed)
@@ -138,7 +138,7 @@ class Stack(Ensemble):
     def _scores(self, X: Entities) -> np.ndarray:
         return self.combiner_.combine(SourceValues(self.sources_, X, self.combiner_.scale))
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         """A model that was loaded lacks its sources' held-out values, and trains again for them."""
         estimate = cache_of(self).pop("estimate", None)
         return (estimate or self._train(X, labels)[2])()

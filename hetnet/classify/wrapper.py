@@ -9,7 +9,7 @@ from hetnet.augment.base import with_augmenters
 from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.base import Classifier, as_classifier
 from hetnet.decide import Decider
-from hetnet.evaluate.abridged import Table, in_chunks
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import ModelSummary
 
@@ -29,7 +29,7 @@ class Wrapper(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         return self._own(self.model_.class_scores(X))
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         table = self.model_._held_out_table()
         return in_chunks(labels.shape, lambda rows: self._own(table[rows]))
 

@@ -11,7 +11,7 @@ import typer
 from hetnet.cli.command import CLOSED_PIPE, Command
 from hetnet.cli.signals import unwind_on_signals
 from hetnet.cli.terminal import plain, reporting
-from hetnet.errors import HetnetError
+from hetnet.core.errors import HetnetError
 
 # Each of these modules has a Typer named `app`. A group gets its module's name.
 _COMMANDS = (

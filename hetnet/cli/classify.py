@@ -9,7 +9,7 @@ from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions
 from hetnet.cli.output import Output
-from hetnet.reporting import notice
+from hetnet.core.notices import notice
 
 app = typer.Typer()
 

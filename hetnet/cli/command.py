@@ -12,7 +12,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 from hetnet.cli.terminal import controls_escaped
-from hetnet.overwriting import inputs_protected, note_input
+from hetnet.core.overwriting import inputs_protected, note_input
 
 # What a shell reports of a program that a closed pipe has ended.
 CLOSED_PIPE = 141

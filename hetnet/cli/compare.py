@@ -9,8 +9,8 @@ from hetnet.cli.command import grouped
 from hetnet.cli.model_options import Folds, ProblemOptions
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.terminal import print_json
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ import typer
 from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, Terms
 from hetnet.cli.output import check_destination
-from hetnet.reporting import notice
+from hetnet.core.notices import notice
 
 app = typer.Typer()
 

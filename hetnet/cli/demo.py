@@ -9,8 +9,8 @@ import typer
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.query import print_answer
 from hetnet.cli.terminal import print_table
-from hetnet.files import atomic_output
-from hetnet.reporting import notice
+from hetnet.core.files import atomic_output
+from hetnet.core.notices import notice
 
 app = typer.Typer()
 SAMPLE = files("hetnet") / "data" / "synthetic-library.ttl"

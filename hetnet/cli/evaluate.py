@@ -13,8 +13,8 @@ from hetnet.cli.model_options import ModelOptions
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
@@ -80,8 +80,8 @@ def evaluate(
     Example:
       hetnet evaluate graph.nt --labels train.tsv --test test.tsv --json
     """
+    from hetnet.core.files import atomic_output
     from hetnet.evaluate.sufficiency import check_measurable, why_no_figure
-    from hetnet.files import atomic_output
     from hetnet.review import report_html
     from hetnet.review.closeness import check_closeness_source
 

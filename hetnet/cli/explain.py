@@ -9,7 +9,7 @@ from typer import Argument, Option
 from hetnet.cli.command import grouped
 from hetnet.cli.options import AsJson, Input, ModelFile
 from hetnet.cli.terminal import print_json
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ def explain(
       hetnet explain library.hetnet lee2025 --in new.bib --class Databases
     """
     from hetnet.models import load_model
-    from hetnet.models.newcomers import read_options_for
+    from hetnet.models.new_data import read_options_for
 
     if entity is None and (label or files):
         raise InputError("--class and --in are about an entity", cure="Name one after the model.")

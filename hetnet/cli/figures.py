@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from hetnet.reporting import notice
+from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier

@@ -9,8 +9,8 @@ from typer import Option
 from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, listed_entities
 from hetnet.cli.output import check_table, write_ranking
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     import numpy as np

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from hetnet.cli.terminal import plain
-from hetnet.errors import InputError, unknown_name
-from hetnet.overwriting import note_input
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.overwriting import note_input
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
@@ -78,7 +78,7 @@ class ProblemOptions:
                     raise InputError(problem, cure="Leave one out.")
 
     def _decider(self, model: "Classifier") -> Any:
-        from hetnet.components import components
+        from hetnet.core.registry import components
         from hetnet.decide import Decider, MinimumCost, SharedCut
 
         if self.costs:

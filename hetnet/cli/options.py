@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
     from hetnet.graph import Graph, LabelRow, Task
@@ -183,8 +183,8 @@ class Limits:
 @contextmanager
 def _opened(path: Path) -> "Iterator[DecisionLog]":
     """A log of the first format holds only names; the model beside it has the whole records."""
+    from hetnet.core.overwriting import LOG_SUFFIX, allow_replacing
     from hetnet.models import load_model
-    from hetnet.overwriting import LOG_SUFFIX, allow_replacing
     from hetnet.review import DecisionLog
 
     model = path.with_name(path.name.removesuffix(LOG_SUFFIX) + ".hetnet")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from hetnet.errors import InputError
-from hetnet.overwriting import note_output
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
+from hetnet.core.overwriting import note_output
 
 if TYPE_CHECKING:
     from hetnet.classify import Ranked
@@ -96,7 +96,7 @@ def check_table(out: Path | None) -> None:
 
 
 def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
-    from hetnet.files import as_text, atomic_output
+    from hetnet.core.files import as_text, atomic_output
     from hetnet.results.table import write_table
 
     columns = ("entity", "name", "score", "rank")

@@ -10,8 +10,8 @@ import typer
 from hetnet.cli.command import grouped
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, listed_entities
 from hetnet.cli.output import Output, check_destination, check_table, write_ranking
-from hetnet.errors import InputError
-from hetnet.overwriting import note_input
+from hetnet.core.errors import InputError
+from hetnet.core.overwriting import note_input
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ def predict(
     from hetnet.classify import rank_entities
     from hetnet.formats import load
     from hetnet.models import entities_for, load_model
-    from hetnet.models.newcomers import read_options_for
+    from hetnet.models.new_data import read_options_for
     from hetnet.review.given import labelled_beside_given
 
     if Path("-") in files:
@@ -66,7 +66,7 @@ def predict(
 
 
 def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None:
-    from hetnet.files import as_text, atomic_output
+    from hetnet.core.files import as_text, atomic_output
     from hetnet.models import RecordFilter, load_model
     from hetnet.results.table import write_table
 

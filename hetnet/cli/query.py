@@ -11,7 +11,7 @@ from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, Terms
 from hetnet.cli.signals import ended_at_once
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 app = typer.Typer()
 

@@ -12,8 +12,8 @@ from hetnet.cli.options import Input, ModelFile, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.rules_data import Data
 from hetnet.cli.terminal import plain, print_json
-from hetnet.errors import InputError, listed, unknown_name
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     from hetnet.rules import Program
@@ -209,7 +209,7 @@ def export(
     Example:
       hetnet rules export hybrid.hetnet -o hybrid.pd
     """
-    from hetnet.files import atomic_output
+    from hetnet.core.files import atomic_output
     from hetnet.models.programs import export_file
 
     if out is None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from hetnet.cli.options import Input, TaskOptions
-from hetnet.errors import InputError
-from hetnet.overwriting import note_input
+from hetnet.core.errors import InputError
+from hetnet.core.overwriting import note_input
 
 if TYPE_CHECKING:
     from hetnet.rules import Program

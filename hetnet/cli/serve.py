@@ -11,8 +11,8 @@ from typer import Option
 from hetnet.cli.command import grouped
 from hetnet.cli.options import Input, ModelFile
 from hetnet.cli.review.options import Scope
-from hetnet.errors import import_extra
-from hetnet.reporting import notice
+from hetnet.core.errors import import_extra
+from hetnet.core.notices import notice
 from hetnet.server.settings import QueryLimits, Settings
 
 app = typer.Typer()

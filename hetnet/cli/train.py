@@ -10,8 +10,8 @@ from hetnet.cli.figures import quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 app = typer.Typer()
 

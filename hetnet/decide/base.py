@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from hetnet.evaluate.abridged import Table, mapped
+from hetnet.core.matrices import top_mask
+from hetnet.core.notices import notice
+from hetnet.core.settings import check_choice
 from hetnet.evaluate.measures import METRICS, mean_f1
+from hetnet.evaluate.score_tables import ScoreTable, mapped
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import top_mask
-from hetnet.reporting import notice
-from hetnet.settings import check_choice
 
 
 class Decider(BaseEstimator):
@@ -25,7 +25,7 @@ class Decider(BaseEstimator):
 
     # Whether naming this decider for a single-label task is likely a mistake.
     for_several_labels = False
-    # Whether `_fit` takes `Abridged` scores as they are; if not, they are made an array.
+    # Whether `_fit` takes `TopScores` scores as they are; if not, they are made an array.
     fits_in_parts = False
 
     @property
@@ -44,7 +44,7 @@ class Decider(BaseEstimator):
             notice(f"{type(self).__name__} has nothing to share out: each entity gets one class.")
         return self
 
-    def fit(self, scores: Table, labels: Labels) -> Self:
+    def fit(self, scores: ScoreTable, labels: Labels) -> Self:
         """Learn from out-of-fold scores."""
         self.check()
         self.multilabel_ = labels.multilabel
@@ -62,7 +62,7 @@ class Decider(BaseEstimator):
             return top_mask(scores * self.class_weights_, 1)
         return self._completed(self._assign(scores), scores)
 
-    def decide_all(self, scores: Table) -> Table:
+    def decide_all(self, scores: ScoreTable) -> ScoreTable:
         """`decide` for a batch that may be abridged."""
         return mapped(self.decide, scores)
 
@@ -70,7 +70,7 @@ class Decider(BaseEstimator):
         """Where a decision would turn, in a shape that broadcasts against the scores."""
         return midpoints(scores, self.decide(scores))
 
-    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: ScoreTable) -> dict[str, float]:
         """Figures of its own by which to judge the decisions."""
         return {}
 
@@ -100,7 +100,7 @@ class ThresholdDecider(Decider):
         return scores >= self.thresholds_
 
 
-def _weights_for_macro_f1(scores: Table, labels: Labels) -> np.ndarray:
+def _weights_for_macro_f1(scores: ScoreTable, labels: Labels) -> np.ndarray:
     def quality(weights: np.ndarray) -> float:
         assigned = mapped(lambda part: top_mask(part * weights, 1), scores)
         return mean_f1(labels.matrix, assigned, "macro")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.decide.base import ThresholdDecider
-from hetnet.evaluate.abridged import Table, mapped, stored
+from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Labels
 
 # A class's F1 is drawn towards the mean of all classes, as if by this many more decisions.
@@ -31,7 +31,7 @@ class CalibratedCut(ThresholdDecider):
     def __init__(self, *, metric: str = "micro") -> None:
         self.metric = metric
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         sizes, seen = labels.sizes, labels.sizes > 0
         self.thresholds_ = np.full(len(sizes), 0.35)
         for _ in range(3 if seen.any() else 0):

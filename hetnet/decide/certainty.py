@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.decide.base import Decider
 from hetnet.decide.certainty_fitting import RisingCurve, fit_logistic
 from hetnet.decide.certainty_measures import (

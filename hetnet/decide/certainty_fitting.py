@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression, minimize
 from scipy.special import expit
 
-from hetnet.components import register
+from hetnet.core.registry import register
 
 _LEAST_IN_BIN, _MOST_BINS = 25, 50
 

@@ -8,14 +8,14 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, row_sums
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice
 from hetnet.decide.base import Decider
 from hetnet.decide.certainty_fitting import fit_logistic
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.evaluate.measures import METRICS, f1
-from hetnet.matrices import divide, row_sums
-from hetnet.settings import check_choice
 
 DDF_VARIANTS = tuple(map("".join, product("SAR", "AP", "MAW")))
 _TINY = 1e-6

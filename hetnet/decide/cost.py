@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, top_mask
+from hetnet.core.registry import register
 from hetnet.decide.base import Decider
 from hetnet.decide.cost_tables import cost_array
-from hetnet.evaluate.abridged import Table, stored
+from hetnet.evaluate.score_tables import ScoreTable, stored
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide, top_mask
 
 
 @register("minimum-cost")
@@ -35,7 +35,7 @@ class MinimumCost(Decider):
         self.costs_ = cost_array(self.costs, labels, X.classes)
         return self
 
-    def fit(self, scores: Table, labels: Labels) -> Self:
+    def fit(self, scores: ScoreTable, labels: Labels) -> Self:
         if not hasattr(self, "costs_"):
             self.costs_ = cost_array(self.costs, labels)
         self.known_ = labels.sizes > 0
@@ -54,7 +54,7 @@ class MinimumCost(Decider):
         false_alarm, miss = self._regrets()
         return divide(false_alarm, false_alarm + miss)[None, :]
 
-    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: ScoreTable) -> dict[str, float]:
         """The mean cost for an entity. A class that training lacked costs 1 when it is missed."""
         width = len(self.costs_)
         actual, chosen = truth.matrix[:, :width], stored(assigned)[:, :width].astype(float)

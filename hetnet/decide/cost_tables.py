@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hetnet.errors import InputError, listed, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike
 from hetnet.formats import Source, read_table
 from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.graph import Class, Classes, Labels

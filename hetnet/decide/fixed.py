@@ -4,12 +4,12 @@ from typing import Self
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.matrices import top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number
 from hetnet.decide.base import Decider
-from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Labels
-from hetnet.matrices import top_mask
-from hetnet.settings import check_count, check_number
 
 
 @register("fixed-cut")
@@ -30,7 +30,7 @@ class FixedCut(Decider):
         if self.min_score is not None:
             check_number("min_score", self.min_score, 0, 1)
 
-    def fit(self, scores: Table, labels: Labels) -> Self:
+    def fit(self, scores: ScoreTable, labels: Labels) -> Self:
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:

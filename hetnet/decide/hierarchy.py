@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.errors import InputError
+from hetnet.core.registry import register
 from hetnet.decide.base import Decider
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, in_chunks, mapped, stored
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped, stored
 from hetnet.graph import Labels
 
 
@@ -117,7 +117,7 @@ class FallBack(Decider):
     def needs_batch(self) -> bool:
         return self.inner.needs_batch
 
-    def fit(self, scores: Table, labels: Labels) -> Self:
+    def fit(self, scores: ScoreTable, labels: Labels) -> Self:
         self.known_ = labels.sizes > 0
         self.inner.fit(mapped(self._own, scores), labels)
         return self
@@ -125,7 +125,7 @@ class FallBack(Decider):
     def decide(self, scores: np.ndarray) -> np.ndarray:
         return self._adjusted(self.inner.decide(self._own(scores)), scores)
 
-    def decide_all(self, scores: Table) -> Table:
+    def decide_all(self, scores: ScoreTable) -> ScoreTable:
         chosen = self.inner.decide_all(mapped(self._own, scores))
         return in_chunks(scores.shape, lambda rows: self._adjusted(chosen[rows], scores[rows]))
 
@@ -134,7 +134,7 @@ class FallBack(Decider):
         # Each class keeps the distance from its threshold that its own score has.
         return self.inner.thresholds(own) + scores - own
 
-    def measures(self, truth: Labels, assigned: Table) -> dict[str, float]:
+    def measures(self, truth: Labels, assigned: ScoreTable) -> dict[str, float]:
         """F1 once truth and decisions both have their ancestors, which credits a right parent."""
         given = Labels(stored(assigned).astype(np.float32), truth.classes, True)
         true, chosen = (self.hierarchy.closed(labels).matrix for labels in (truth, given))

@@ -6,15 +6,15 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator, scale_rows, top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide.base import ThresholdDecider
 from hetnet.decide.proportional import threshold_for
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Abridged, Table, columns, mapped, stored
 from hetnet.evaluate.measures import mean_f1
+from hetnet.evaluate.score_tables import ScoreTable, TopScores, columns, mapped, stored
 from hetnet.graph import Labels
-from hetnet.matrices import indicator, scale_rows, top_mask
-from hetnet.settings import check_number
 
 # Nearest to 1 first, which settles ties.
 _FACTORS = sorted((np.arange(10, 41) / 20).tolist(), key=lambda x: abs(x - 1))
@@ -49,12 +49,12 @@ class PCut(ThresholdDecider):
         if self.x is not None:
             check_number("x", self.x)
 
-    def decide_all(self, scores: Table) -> Table:
-        if not (self.multilabel_ and isinstance(scores, Abridged)):
+    def decide_all(self, scores: ScoreTable) -> ScoreTable:
+        if not (self.multilabel_ and isinstance(scores, TopScores)):
             return super().decide_all(scores)
-        return Abridged(self._sharing(scores)(self.x_), np.zeros(len(scores), bool))
+        return TopScores(self._sharing(scores)(self.x_), np.zeros(len(scores), bool))
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.prior_, assigned = labels.prior, self._sharing(scores)
 
         def quality(x: float) -> float:
@@ -72,7 +72,7 @@ class PCut(ThresholdDecider):
             )
         return self._sharing(scores)(self.x_).toarray()
 
-    def _sharing(self, scores: Table) -> Callable[[float], sparse.csr_array]:
+    def _sharing(self, scores: ScoreTable) -> Callable[[float], sparse.csr_array]:
         """The decisions on a batch, as a function of x."""
         places, best = _places(scores), stored(mapped(lambda part: top_mask(part, 1), scores))
 
@@ -88,7 +88,7 @@ class PCut(ThresholdDecider):
         return np.floor(x * self.prior_ * batch + 0.5).astype(int)
 
 
-def _places(scores: Table) -> sparse.coo_array:
+def _places(scores: ScoreTable) -> sparse.coo_array:
     """Each entity's place in each column, from 0. A score of zero has no place."""
     cells = stored(scores).tocsc()
     cells.eliminate_zeros()

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.decide.base import ThresholdDecider
-from hetnet.evaluate.abridged import Table, columns
+from hetnet.evaluate.score_tables import ScoreTable, columns
 from hetnet.graph import Labels
 
 
@@ -20,7 +20,7 @@ class ProportionalCut(ThresholdDecider):
     for_several_labels = True
     fits_in_parts = True
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.thresholds_ = np.array(list(map(threshold_for, columns(scores), labels.sizes)))
 
 

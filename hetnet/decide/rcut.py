@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.matrices import row_sums, top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.decide.base import Decider
-from hetnet.evaluate.abridged import Table, mapped
 from hetnet.evaluate.measures import mean_f1
+from hetnet.evaluate.score_tables import ScoreTable, mapped
 from hetnet.graph import Labels
-from hetnet.matrices import row_sums, top_mask
-from hetnet.settings import check_count
 
 
 @register("rcut")
@@ -31,7 +31,7 @@ class RCut(Decider):
         if self.r is not None:
             check_count("r", self.r)
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         def quality(r: int) -> float:
             assigned = mapped(lambda part: top_mask(part, r), scores)
             return mean_f1(labels.matrix, assigned, self.metric)

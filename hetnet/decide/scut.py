@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, row_chunks
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide.base import ThresholdDecider
-from hetnet.errors import InputError
 from hetnet.evaluate import folds
-from hetnet.evaluate.abridged import Table, columns, some_rows
 from hetnet.evaluate.measures import f1, f1_of_counts
+from hetnet.evaluate.score_tables import ScoreTable, columns, some_rows
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, row_chunks
-from hetnet.settings import check_number
 
 _FBR_CHOICES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
@@ -28,7 +28,7 @@ class Cuts(NamedTuple):
     top: np.ndarray
 
 
-def best_cuts(scores: Table | sparse.csr_array, truth: Matrix) -> Cuts:
+def best_cuts(scores: ScoreTable | sparse.csr_array, truth: Matrix) -> Cuts:
     """Thresholds lie halfway between two scores, and are infinite for a class with no member."""
     cuts = [
         (*_best_cut(values, true[rows] > 0, int(np.count_nonzero(true))), values.max(initial=0))
@@ -37,7 +37,7 @@ def best_cuts(scores: Table | sparse.csr_array, truth: Matrix) -> Cuts:
     return Cuts(*np.array(cuts).T)
 
 
-def _filled_cells(scores: Table | sparse.csr_array) -> Iterator[tuple[Any, np.ndarray]]:
+def _filled_cells(scores: ScoreTable | sparse.csr_array) -> Iterator[tuple[Any, np.ndarray]]:
     """The rows and values of each column. A score of zero plays no part in a cut."""
     if not isinstance(scores, sparse.csr_array):
         return ((slice(None), column) for column in columns(scores))
@@ -69,7 +69,7 @@ class SCut(ThresholdDecider):
 
     fits_in_parts = True
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.thresholds_ = best_cuts(scores, labels.matrix).thresholds
 
 
@@ -102,7 +102,7 @@ class SCutFBR(ThresholdDecider):
         if self.variant not in (0, 1):
             raise InputError(f"SCutFBR has no variant {self.variant!r}", cure="Use 0 or 1.")
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.fbr_ = self._tuned_fbr(scores, labels) if self.fbr is None else self.fbr
         self.thresholds_ = self._guarded(best_cuts(scores, labels.matrix), self.fbr_)
 
@@ -110,7 +110,7 @@ class SCutFBR(ThresholdDecider):
         distrusted = np.where((self.variant == 1) & (cuts.top > 0), cuts.top, np.inf)
         return np.where(cuts.f1 >= fbr, cuts.thresholds, distrusted)
 
-    def _tuned_fbr(self, scores: Table, labels: Labels) -> float:
+    def _tuned_fbr(self, scores: ScoreTable, labels: Labels) -> float:
         if len(labels) < 2:
             return 0.0
         hits, given = np.zeros((2, len(_FBR_CHOICES), len(labels.classes)))

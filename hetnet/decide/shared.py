@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.matrices import row_chunks, top_mask
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide.base import ThresholdDecider
-from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.measures import f1_of_counts
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Labels
-from hetnet.matrices import row_chunks, top_mask
-from hetnet.settings import check_number
 
 
 @register("shared-cut")
@@ -33,12 +33,12 @@ class SharedCut(ThresholdDecider):
         if self.threshold is not None:
             check_number("threshold", self.threshold, 0, 1)
 
-    def _fit(self, scores: Table, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         given = self.threshold
         threshold = self._tuned(scores, labels) if given is None else float(given)
         self.thresholds_ = np.full(scores.shape[1], threshold)
 
-    def _tuned(self, scores: Table, labels: Labels) -> float:
+    def _tuned(self, scores: ScoreTable, labels: Labels) -> float:
         parts = list(row_chunks(scores.shape))
         members = np.concatenate([scores[rows][labels[rows].dense()] for rows in parts])
         quantiles = np.linspace(0, 1, 101)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.evaluate.abridged import stored
+from hetnet.core.matrices import divide, row_sums
+from hetnet.core.settings import check_choice, check_number
 from hetnet.evaluate.measures import METRICS, f1
 from hetnet.evaluate.outcome import Outcome
-from hetnet.matrices import divide, row_sums
-from hetnet.settings import check_choice, check_number
+from hetnet.evaluate.score_tables import stored
 
 __all__ = ["ErrorReduction"]
 

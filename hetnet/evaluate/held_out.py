@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.evaluate.abridged import Table, gather
+from hetnet.core.matrices import row_chunks
+from hetnet.core.notices import track
+from hetnet.evaluate.score_tables import ScoreTable, gather
 from hetnet.evaluate.splits import Split, folds
 from hetnet.graph import Labels
-from hetnet.matrices import row_chunks
-from hetnet.reporting import track
 
 # From the rows to train on, a function that scores any other rows.
 Scorer = Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]]
@@ -21,7 +21,7 @@ def inner_folds(labels: Labels, seed: Any, count: int | None = 5) -> list[Split]
     return folds(labels, count, seed) if len(labels) > 1 else []
 
 
-def by_folds(shape: tuple[int, int], splits: list[Split], scorer: Scorer) -> Table:
+def by_folds(shape: tuple[int, int], splits: list[Split], scorer: Scorer) -> ScoreTable:
     def parts() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for train, test in track(splits, "Cross-validating"):
             scores = scorer(train)

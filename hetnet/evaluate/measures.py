@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.evaluate.abridged import Abridged, Table, columns, stored
+from hetnet.core.matrices import Matrix, best_columns, divide, row_chunks, row_sums
+from hetnet.evaluate.score_tables import ScoreTable, TopScores, columns, stored
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, best_columns, divide, row_chunks, row_sums
 
 METRICS = ("micro", "macro")
 
@@ -66,7 +66,7 @@ def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metri
 
 
 def measure(
-    truth: Labels, assigned: Matrix, scores: Table | None = None, ks: Iterable[int] = (1, 3, 5)
+    truth: Labels, assigned: Matrix, scores: ScoreTable | None = None, ks: Iterable[int] = (1, 3, 5)
 ) -> Quality:
     """The quality of decisions, and of scores if given. Both have the columns of `truth`.
 
@@ -100,7 +100,7 @@ def measure(
     )
 
 
-def break_even(truth: Labels, scores: Table) -> dict[str, float]:
+def break_even(truth: Labels, scores: ScoreTable) -> dict[str, float]:
     """Precision where it equals recall: over all scores ("micro"), and by class ("macro").
 
     That is where as many labels are assigned as are true. Tied scores share the last places.
@@ -112,7 +112,7 @@ def break_even(truth: Labels, scores: Table) -> dict[str, float]:
     by_class = [_precision_at_size(true, column, size) for true, column, size in pairs if size]
     if not by_class:
         return {"micro": 0.0, "macro": 0.0}
-    if isinstance(scores, Abridged):
+    if isinstance(scores, TopScores):
         cells = scores.cells.tocoo()
         true, values = truth.matrix[cells.coords], cells.data
     else:
@@ -127,7 +127,7 @@ def _precision_at_size(truth: np.ndarray, scores: np.ndarray, size: int) -> floa
     return float((above.sum() + (size - len(above)) * truth[scores == last].mean()) / size)
 
 
-def measures_at_k(truth: Labels, scores: Table, ks: Iterable[int]) -> dict[str, float]:
+def measures_at_k(truth: Labels, scores: ScoreTable, ks: Iterable[int]) -> dict[str, float]:
     """Precision, recall, F1 and nDCG of each entity's k best classes, averaged over entities."""
     ks = list(ks)
     relevant = np.vstack(

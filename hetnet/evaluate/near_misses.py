@@ -9,17 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.errors import InputError, unknown_name
-from hetnet.evaluate.abridged import stored
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.files import PathLike
+from hetnet.core.matrices import Matrix, divide, indicator, row_sums, unit_rows
+from hetnet.core.settings import check_choice, check_number
 from hetnet.evaluate.outcome import Outcome
-from hetnet.files import PathLike
+from hetnet.evaluate.score_tables import stored
 from hetnet.formats import Source
 from hetnet.formats.cells import numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Graph, Labels
 from hetnet.graph.names import RDFS, SKOS
-from hetnet.matrices import Matrix, divide, indicator, row_sums, unit_rows
-from hetnet.settings import check_choice, check_number
 
 __all__ = [
     "NearMissQuality",

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.matrices import enough_rows, row_chunks
+from hetnet.core.registry import register
 from hetnet.evaluate.measures import Quality, measure
 from hetnet.graph import Labels
-from hetnet.matrices import enough_rows, row_chunks
 
 
 @register("outcome")
@@ -19,7 +19,7 @@ from hetnet.matrices import enough_rows, row_chunks
 class Outcome:
     """Scores and decisions beside the truth, from held-out folds or from a test set.
 
-    Both are arrays, or `Abridged` if they have over 20 million cells. The outcomes that indexing,
+    Both are arrays, or `TopScores` if they have over 20 million cells. The outcomes that indexing,
     `parts` and `sample` give always hold arrays.
     """
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import Matrix, chunks, divide, indicator
 from hetnet.evaluate.measures import f1
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix, chunks, divide, indicator
 
 
 def paired_test(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.settings import check_count, check_number
 from hetnet.graph import Labels
-from hetnet.settings import check_count, check_number
 
 Split = tuple[np.ndarray, np.ndarray]
 

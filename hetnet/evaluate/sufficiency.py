@@ -1,6 +1,6 @@
 """When labels are too few, or too alike, for a figure of quality."""
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Labels
 
 # With fewer, even a perfect result is compatible with one error in three.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import Matrix
 from hetnet.evaluate.measures import f1
-from hetnet.matrices import Matrix
 
 NONE, SECONDARY, PRIMARY = range(3)
 _PAIRS = {

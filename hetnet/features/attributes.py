@@ -11,12 +11,12 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import cached
-from hetnet.components import register
+from hetnet.core.cache import cached
+from hetnet.core.matrices import indicator, some_of
+from hetnet.core.registry import register
 from hetnet.graph import Entities, Graph, Vocabulary
 from hetnet.graph.columns import Features
 from hetnet.graph.views import Field
-from hetnet.matrices import indicator, some_of
 
 _MAX_CATEGORIES = 20_000
 # More filled columns than this are taken for an embedding, whose axes mean nothing one by one.

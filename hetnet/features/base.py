@@ -11,12 +11,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
-from hetnet.cache import cache_of, cached, derived
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.cache import cache_of, cached, derived
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, chunks, dense, divide, stacked, unit_rows
+from hetnet.core.registry import register
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
-from hetnet.matrices import Matrix, chunks, dense, divide, stacked, unit_rows
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROWS_AT_ONCE = 20_000

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import cached, derived
-from hetnet.components import register
+from hetnet.core.cache import cached, derived
+from hetnet.core.matrices import normalise_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_number
+from hetnet.core.sparse_rows import Triples, first_of_each, spans, summed, times
 from hetnet.features.base import View
 from hetnet.graph import Class, Entities, Labels, Vocabulary, term_counts
-from hetnet.matrices import normalise_rows
-from hetnet.settings import check_choice, check_number
-from hetnet.sparse_rows import Triples, first_of_each, spans, summed, times
 from hetnet.text import Analyzer, Tokens
 
 

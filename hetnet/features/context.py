@@ -9,11 +9,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Abridged, in_chunks
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix
+from hetnet.core.settings import check_choice
+from hetnet.evaluate.score_tables import TopScores, in_chunks
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import Matrix
-from hetnet.settings import check_choice
 
 Objective = Literal["representation", "score"]
 
@@ -81,7 +81,7 @@ def fit_augmenters(
 
 def all_augmented(augmenters: Sequence[Any], values: Matrix, X: Entities) -> Matrix:
     """`augmented`, for scores that may be too many to hold whole."""
-    if not augmenters or not isinstance(values, Abridged):
+    if not augmenters or not isinstance(values, TopScores):
         return augmented(augmenters, values, X)
     return in_chunks(values.shape, lambda rows: augmented(augmenters, values[rows], X[rows]))
 
@@ -96,7 +96,7 @@ def fitted_copy(augmenter: Any, context: Context, values: Matrix, X: Entities, y
         )
     copy = clone(augmenter, safe=False)
     copy.context_ = context
-    if not isinstance(values, Abridged):
+    if not isinstance(values, TopScores):
         values = values.copy()
     elif not getattr(copy, "fits_in_parts", False):
         values = np.asarray(values)

@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import chunks
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.features.base import View
 from hetnet.features.sentence_model import sentence_model
 from hetnet.features.vector_cache import VectorCache, default_folder
 from hetnet.graph import Entities
-from hetnet.matrices import chunks
-from hetnet.settings import check_count
 
 # A run that is interrupted loses no more than this.
 _TEXTS_AT_ONCE = 4096

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import cached
-from hetnet.components import register
+from hetnet.core.cache import cached
+from hetnet.core.matrices import entry_rows, row_sums, scale_rows, without
+from hetnet.core.registry import register
 from hetnet.features.base import View, named_neighbours, weights_of
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.paths import MOST_ENDS, Hops, transition
-from hetnet.matrices import entry_rows, row_sums, scale_rows, without
 from hetnet.results.explanation import Contribution
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import cache_of
-from hetnet.components import register
+from hetnet.core.cache import cache_of
+from hetnet.core.matrices import Matrix, divide, unit_rows, with_values
+from hetnet.core.registry import register
 from hetnet.features.base import DerivedView, View, named_neighbours, weights_of
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.paths import transition
-from hetnet.matrices import Matrix, divide, unit_rows, with_values
 from hetnet.results.explanation import Contribution
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.cache import cached
-from hetnet.components import register
-from hetnet.errors import unknown_name
+from hetnet.core.cache import cached
+from hetnet.core.errors import unknown_name
+from hetnet.core.matrices import some_of, unit_rows
+from hetnet.core.registry import register
 from hetnet.features.base import View
 from hetnet.graph import Entities, Graph, Labels
-from hetnet.matrices import some_of, unit_rows
 
 _QUANTILES = np.linspace(0, 1, 65)
 _SAMPLE = 20_000

@@ -3,8 +3,8 @@
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from hetnet.matrices import Matrix
-from hetnet.parallel import thread_count
+from hetnet.core.matrices import Matrix
+from hetnet.core.parallel import thread_count
 
 
 def narrow(vectors: Matrix) -> sparse.csr_array:

@@ -11,9 +11,11 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.cache import cache_of
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.cache import cache_of
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import stacked, unit_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.features.attributes import Attributes, FeatureCounts
 from hetnet.features.base import View
 from hetnet.features.context import augmented, check_augmenters, fit_augmenters
@@ -25,8 +27,6 @@ from hetnet.features.weighting import WEIGHTINGS, Weighting, document_frequency
 from hetnet.features.words import LetterRuns, Terms, WordPairs
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.labels import check_row_each
-from hetnet.matrices import stacked, unit_rows
-from hetnet.settings import check_choice, check_count, check_number
 from hetnet.text import Analyzer
 
 CONTENT = ("words", "word pairs", "letters", "types", "attributes", "features", "feature counts")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import chunks
 from hetnet.features.term_scores import PER_CLASS, Table
 from hetnet.features.weighting import document_frequency
 from hetnet.graph import Labels
-from hetnet.matrices import chunks
 
 SCORES = ("df", *PER_CLASS)
 COMBINATIONS = ("max", "sum", "weighted-sum", "round-robin")

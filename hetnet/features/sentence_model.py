@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.errors import InputError, import_extra
-from hetnet.matrices import unit_rows
-from hetnet.reporting import notice, track
+from hetnet.core.errors import InputError, import_extra
+from hetnet.core.matrices import unit_rows
+from hetnet.core.notices import notice, track
 
 _NETWORKS = ("onnx/model.onnx", "model.onnx")
 _SETTINGS = ("config.json", "sentence_bert_config.json", "1_Pooling/config.json", "modules.json")

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.features.attributes import Attributes, FeatureCounts
 from hetnet.features.context import Context
 from hetnet.features.weighting import Weighting, document_frequency

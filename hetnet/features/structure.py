@@ -7,16 +7,16 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils import check_random_state
 
-from hetnet.cache import cached
-from hetnet.components import register
+from hetnet.core.cache import cached
+from hetnet.core.matrices import dense, divide, entry_rows, row_sums
+from hetnet.core.parallel import product
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.features.base import View, as_view, fitted, named_neighbours, weights_of
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
-from hetnet.matrices import dense, divide, entry_rows, row_sums
-from hetnet.parallel import product
 from hetnet.results.explanation import REST, Contribution, Evidence
-from hetnet.settings import check_count
 
 _ROUNDS = 10
 

@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, row_sums
+from hetnet.core.registry import register
 from hetnet.graph import Entities, Graph, Vocabulary, term_counts
-from hetnet.matrices import divide, row_sums
 from hetnet.text import Analyzer, stop_words
 
 _MARKS = ".,;:!?-(\"'"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, rel_entr
 
-from hetnet.matrices import divide
+from hetnet.core.matrices import divide
 
 
 class Table(NamedTuple):

@@ -7,13 +7,13 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_svd
 
-from hetnet.cache import cached
-from hetnet.components import register
+from hetnet.core.cache import cached
+from hetnet.core.matrices import Matrix, dense, row_counts, some_of
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.features.base import DerivedView, weights_of
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import Matrix, dense, row_counts, some_of
 from hetnet.results.explanation import REST, Contribution, Evidence
-from hetnet.settings import check_count
 
 _MAX_COLUMNS = 20_000
 _MAX_VALUES = 400_000

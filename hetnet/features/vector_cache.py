@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hetnet.errors import InputError
-from hetnet.matrices import chunks
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import chunks
 
 
 def default_folder() -> Path:

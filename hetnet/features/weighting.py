@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.matrices import divide, entry_rows, with_values
-from hetnet.settings import check_choice, check_number
+from hetnet.core.matrices import divide, entry_rows, with_values
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_number
 
 WEIGHTINGS = ("count", "lnc", "tfc", "ltc", "smooth-ltc", "bm25")
 

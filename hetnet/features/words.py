@@ -9,11 +9,11 @@ from math import log
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import some_of
+from hetnet.core.registry import register
+from hetnet.core.sparse_rows import spans, summed
 from hetnet.features.weighting import document_frequency
 from hetnet.graph import Entities, Vocabulary, term_counts
-from hetnet.matrices import some_of
-from hetnet.sparse_rows import spans, summed
 from hetnet.text import Analyzer
 
 # The vocabularies of pairs and of letters come from this many texts.

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from hetnet.errors import listed
-from hetnet.files import unguard_cell
+from hetnet.core.errors import listed
+from hetnet.core.files import unguard_cell
 from hetnet.graph.names import is_iri
 
 # The line on which a row starts, and its cells.

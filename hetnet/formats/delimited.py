@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.cells import Row
 from hetnet.formats.protocol import Reading

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats.tables import Table
 from hetnet.graph.keys import id_key
 

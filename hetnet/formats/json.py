@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.cells import LIST_SEPARATOR, Row
 from hetnet.formats.protocol import Reading

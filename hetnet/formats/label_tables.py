@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from hetnet.errors import InputError, listed
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, listed
+from hetnet.core.files import PathLike
+from hetnet.core.notices import notice
 from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
 from hetnet.formats.ids import check_not_rounded, is_index, whole_numbers
 from hetnet.formats.lists import doubt_about_flags, label_separator, printed_lists, split
@@ -18,7 +19,6 @@ from hetnet.graph import LabelRow
 from hetnet.graph.flags import flags_in
 from hetnet.graph.keys import one_spelling
 from hetnet.graph.names import is_iri
-from hetnet.reporting import notice
 
 # pandas and R number a name that a table repeats.
 _LABEL = re.compile(r"labels?(?:\.+\d+)?")

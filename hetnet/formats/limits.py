@@ -1,6 +1,6 @@
 """The largest input that readers take. Each lies far above what real files need."""
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 GIB = 1 << 30
 

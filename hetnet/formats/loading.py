@@ -3,7 +3,8 @@
 import os
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import track
 from hetnet.formats.protocol import Format, Reading, ReadOptions
 from hetnet.formats.registry import formats, readers_for
 from hetnet.formats.source import Source
@@ -11,7 +12,6 @@ from hetnet.graph import Graph
 from hetnet.graph.entities import check_is_no_frame
 from hetnet.graph.minting import with_lasting_iris
 from hetnet.graph.reconciling import reconciled
-from hetnet.reporting import track
 
 Part = tuple[Any, Format | None]
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.formats.lists import separator_in_lists, split
 from hetnet.formats.protocol import Reading, ReadOptions
@@ -24,7 +25,6 @@ from hetnet.graph.missing import (
     missing_marks,
     unlabelled_numbers,
 )
-from hetnet.reporting import notice
 
 
 def without_missing(

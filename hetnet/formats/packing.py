@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 
 # Gives a context manager of a binary stream, each time from the start.

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Protocol, TypeVar
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.formats.source import Source
 from hetnet.graph import Class, Graph, GraphBuilder
-from hetnet.reporting import notice
 
 # How well a source fits a format. The best fit reads it; a matching suffix breaks ties.
 NO, MAYBE, LIKELY, SURE = range(4)

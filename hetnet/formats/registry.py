@@ -5,12 +5,12 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from hetnet.errors import InputError, listed, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike
+from hetnet.core.notices import notice
 from hetnet.formats.json import parse_json
 from hetnet.formats.protocol import NO, Format, ReadOptions
 from hetnet.formats.source import Source
-from hetnet.reporting import notice
 
 _WEB_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
 # As OpenAlex, PubMed and Scopus word it. A table has no such first key in its only row.

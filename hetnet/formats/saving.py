@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike, atomic_folder, atomic_output
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike, atomic_folder, atomic_output
 from hetnet.formats.registry import format_named, suffixes, writer_for
 from hetnet.graph import Graph, with_terms
 

@@ -12,12 +12,12 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
+from hetnet.core.notices import notice
+from hetnet.core.overwriting import note_input
 from hetnet.formats import charsets, limits
 from hetnet.formats.packing import ARCHIVES, DECOMPRESSORS, Opener, Unpacker, damage_reported
-from hetnet.overwriting import note_input
-from hetnet.reporting import notice
 
 _HEAD = 16_384
 _CHUNK = 1 << 20

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.formats.cells import Row, column_key, tidy
 from hetnet.formats.delimited import delimited_rows, separator_of
 from hetnet.formats.json import json_rows
@@ -14,7 +15,6 @@ from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.registry import check_is_data
 from hetnet.formats.source import Source
 from hetnet.formats.workbooks import is_workbook, sheets
-from hetnet.reporting import notice
 
 HEADER_WORDS = frozenset({"entity", "id", "label"})
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')

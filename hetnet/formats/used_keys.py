@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 from hetnet.graph import names

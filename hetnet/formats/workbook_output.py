@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 _LONGEST_CELL = 32_767
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from xml.parsers import expat
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.source import Source
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
 from hetnet.graph import names
 from hetnet.graph.columns import (
     DEFAULT_GRAPH,
@@ -23,7 +24,6 @@ from hetnet.graph.columns import (
     Statements,
 )
 from hetnet.graph.graph import Graph
-from hetnet.matrices import indicator
 from hetnet.text.languages import language_code
 
 Integers = Sequence[int] | np.ndarray

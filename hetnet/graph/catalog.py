@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from hetnet.errors import InputError, listed, unknown_name
+from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.graph.names import abbreviate, expand, local_name
 
 

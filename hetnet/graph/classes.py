@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import label_key
 from hetnet.graph.names import CONCEPT, ID, SCHEMA_PREDICATES, STRING, expand, is_iri, local_name

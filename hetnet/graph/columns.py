@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.registry import register
 
 # What a literal field is to a classifier. An id is never evidence.
 Kind = Literal["text", "number", "category", "id"]

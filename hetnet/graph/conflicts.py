@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import id_key, label_key
 from hetnet.graph.label_values import LabelSets
 from hetnet.graph.labels import LabelRow
-from hetnet.reporting import notice
 
 
 def without_conflicts(

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
+from hetnet.core.registry import register
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
-from hetnet.matrices import indicator
 
 
 @register("entities")

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import indicator, scale_rows, without
 from hetnet.graph.assignments import assignments
 from hetnet.graph.classes import Class
 from hetnet.graph.entities import Entities
@@ -10,7 +11,6 @@ from hetnet.graph.exploring import explore
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import Labels
 from hetnet.graph.paths import Path
-from hetnet.matrices import indicator, scale_rows, without
 
 
 def known_labels(graph: Graph, training: Entities, labels: Labels) -> sparse.csr_array:

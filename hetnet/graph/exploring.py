@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import indicator, some_of
 from hetnet.graph.graph import Graph
 from hetnet.graph.paths import MOST_ENDS, Hop, Path, Step, bounded_step, distinct_steps, transition
-from hetnet.matrices import indicator, some_of
 
 MIN_COVERAGE = 0.03
 _PROBES = 200

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.catalog import Catalog
 from hetnet.graph.columns import (

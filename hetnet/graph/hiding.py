@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph

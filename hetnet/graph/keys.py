@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.graph.names import is_iri
-from hetnet.reporting import notice
 
 # pandas writes 5 as 5.0 once its column has a gap, and R writes 100000 as 1e+05.
 _WHOLE_FLOAT = re.compile(r"-?(?:(?:0|[1-9]\d*)[.,]0|[1-9](?:[.,]\d+)?e\+(?:0\d|1[0-4]))", re.ASCII)

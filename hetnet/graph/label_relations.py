@@ -1,6 +1,6 @@
 """From the name that a user gives the labels to their relation."""
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import names
 from hetnet.graph.catalog import Catalog
 from hetnet.graph.graph import Graph

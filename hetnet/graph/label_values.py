@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.graph.classes import Class
 from hetnet.graph.flags import flags_in
 from hetnet.graph.graph import Graph
@@ -13,7 +14,6 @@ from hetnet.graph.keys import id_key, label_key, one_spelling, report_respelt
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, missing_marks, unlabelled_numbers
 from hetnet.graph.names import ID, STRING
-from hetnet.reporting import notice
 
 LabelSets = dict[int, list[Class]]
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator, row_sums
+from hetnet.core.registry import register
 from hetnet.graph.keys import id_key
 from hetnet.graph.measurements import check_are_classes
-from hetnet.matrices import indicator, row_sums
 
 
 class LabelRow(NamedTuple):

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding, restated
 from hetnet.graph.labels import Labels
 from hetnet.graph.ontology import Ontology
 from hetnet.graph.overlaps import NEARLY_ALL, Overlap, overlaps
-from hetnet.reporting import notice
 
 
 def hide_leaks(

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.graph.keys import id_key
 
 _NUMBER = re.compile(r"[-+]?[$€£]?(?=[.\d])([\d,]*)(?:\.(\d*))?(?:[eE][-+]?\d+)?\s?[%€]?", re.ASCII)

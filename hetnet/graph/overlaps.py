@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import indicator
 from hetnet.graph import names
 from hetnet.graph.assignments import assignments
 from hetnet.graph.classes import Classes
@@ -13,7 +14,6 @@ from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import label_key
 from hetnet.graph.labels import Labels
-from hetnet.matrices import indicator
 
 NEARLY_ALL = 0.95
 _MOST = 0.75

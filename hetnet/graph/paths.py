@@ -11,12 +11,12 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, chunks, divide, normalise_rows, row_sums
+from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.terms import with_terms
-from hetnet.matrices import Matrix, chunks, divide, normalise_rows, row_sums
 
 TERM = names.mint(names.PROPERTY, "term")
 # Through a hub every entity reaches every other, so a bounded walk keeps this many ends.

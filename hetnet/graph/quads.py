@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyoxigraph as ox
 
+from hetnet.core.matrices import chunks
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
-from hetnet.matrices import chunks
 
 # Triple terms inside each other, beyond which the parser could overflow its stack.
 _DEEPEST = 1000

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hetnet.core.matrices import indicator
 from hetnet.graph.classes import Class, Classes, concepts, deprecated
 from hetnet.graph.graph import Graph
 from hetnet.graph.names import DCTERMS
 from hetnet.graph.ontology import entailed, reached
-from hetnet.matrices import indicator
 
 
 def successors(graph: Graph) -> dict[int, int | None]:

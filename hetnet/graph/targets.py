@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.assignments import covering_type
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import LabelRow
 from hetnet.graph.ontology import entailed
-from hetnet.reporting import notice
 
 
 def types_of_listed(graph: Graph, rows: list[LabelRow]) -> tuple[str, ...]:

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.assignments import obvious_label
 from hetnet.graph.classes import Class, Classes, concepts
@@ -28,7 +29,6 @@ from hetnet.graph.naming import contains
 from hetnet.graph.ontology import entailed
 from hetnet.graph.revision import replacements
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
-from hetnet.reporting import notice
 
 # Rows of a table, or a mapping from an entity's id to its label or labels.
 LabelTable = Iterable[LabelRow] | Mapping[Any, Any]

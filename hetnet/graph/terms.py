@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from hetnet.cache import cached
-from hetnet.components import register
+from hetnet.core.cache import cached
+from hetnet.core.matrices import stacked
+from hetnet.core.registry import register
+from hetnet.core.sparse_rows import spans, summed
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
-from hetnet.matrices import stacked
-from hetnet.sparse_rows import spans, summed
 from hetnet.text import Analyzer
 
 _WORDS_AT_ONCE = 2_000_000

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import indicator
 from hetnet.graph.columns import Frozen, Kind, Literals
 from hetnet.graph.names import XSD, local_name
-from hetnet.matrices import indicator
 
 _DATE = re.compile(r"(-?\d{4})-\d\d(?:-\d\d.*)?")
 _ID_NAME = re.compile(

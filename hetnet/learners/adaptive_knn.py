@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, row_sums, with_values
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner
 from hetnet.learners.knn import nearest, places, searchable
-from hetnet.matrices import divide, row_sums, with_values
-from hetnet.settings import check_count, check_number
 
 
 @register("adaptive-knn")

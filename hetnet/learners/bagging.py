@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from hetnet.components import register
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.graph import Labels
 from hetnet.learners.reductions import MetaLearner
-from hetnet.settings import check_count
 
 
 @register("bagging")

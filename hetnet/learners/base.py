@@ -9,12 +9,12 @@ from scipy import sparse
 from scipy.special import logit
 from sklearn.base import BaseEstimator, clone
 
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix
 from hetnet.decide import Decider, SCutFBR
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import Representation
 from hetnet.graph import Labels
-from hetnet.matrices import Matrix
 
 # Scores are never negative, and zeros mean no evidence. Margins have a sign, as log-odds do.
 Scale = Literal["scores", "margins"]
@@ -62,7 +62,7 @@ class Learner(BaseEstimator):
         """Vectors by classes, on a scale on which evidence adds up."""
         return log_odds(self.scores(vectors), self.floor, self.step)
 
-    def fit_held_out(self, vectors: Matrix, labels: Labels) -> Table | None:
+    def fit_held_out(self, vectors: Matrix, labels: Labels) -> ScoreTable | None:
         """Fit, and give each entity's margins as if it were left out, if that needs no folds."""
         self.fit(vectors, labels)
         return None

@@ -5,13 +5,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import row_chunks
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import check_counts
 from hetnet.learners.linear import LinearLearner
-from hetnet.matrices import row_chunks
-from hetnet.settings import check_count, check_number
 
 
 @register("boosting")

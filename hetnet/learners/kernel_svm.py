@@ -7,13 +7,13 @@ from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from hetnet.components import register
+from hetnet.core.matrices import dense, row_chunks
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner
 from hetnet.learners.linear import LinearLearner
-from hetnet.matrices import dense, row_chunks
-from hetnet.settings import check_choice, check_count, check_number
 
 
 @register("kernel-svm")

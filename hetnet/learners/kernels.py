@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from hetnet.matrices import Matrix, dense, row_sums
+from hetnet.core.matrices import Matrix, dense, row_sums
 
 
 def squared_lengths(rows: Matrix) -> np.ndarray:

@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import Matrix, divide, row_sums, unit_rows, with_values
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.features.products import narrow, top_products
 from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale
-from hetnet.matrices import Matrix, divide, row_sums, unit_rows, with_values
-from hetnet.settings import check_choice, check_count, check_number
 
 
 def searchable(known: sparse.csr_array, boosted: bool = False) -> sparse.csr_array:

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import columns
+from hetnet.core.matrices import Matrix, dense, row_sums
+from hetnet.core.registry import register
+from hetnet.core.sparse_rows import row_times
+from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.base import LIBLINEAR, Attribution, Learner, Scale, learnable
-from hetnet.matrices import Matrix, dense, row_sums
-from hetnet.sparse_rows import row_times
 
 # Margins end near ±1, where a gentle slope would call a sure decision doubtful.
 MARGIN_SLOPE = 4.0

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn import linear_model
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import is_large
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
+from hetnet.evaluate.score_tables import is_large
 from hetnet.graph import Labels
 from hetnet.learners.base import learnable
 from hetnet.learners.linear import LinearLearner
-from hetnet.settings import check_number
 
 
 @register("logistic-regression")

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
+from hetnet.core.matrices import some_of
 from hetnet.graph import Labels
-from hetnet.matrices import some_of
 
 _LIKELY, _RANDOM = 12, 4
 _MAX_ROWS, _MAX_CELLS = 12_000, 5_000_000

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit, softmax
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, row_sums, scale_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_number
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
 from hetnet.learners.linear import LinearLearner, packed, single
-from hetnet.matrices import divide, row_sums, scale_rows
-from hetnet.settings import check_choice, check_number
 
 
 @register("naive-bayes")

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn import linear_model
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import columns
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
+from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.linear import LinearLearner
-from hetnet.settings import check_count
 
 
 @register("perceptron")

@@ -5,7 +5,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.matrices import indicator, normalise_rows, row_chunks, row_sums
+from hetnet.core.registry import register
+from hetnet.core.settings import DefaultParts
 from hetnet.decide import Decider, SharedCut
 from hetnet.features import Representation
 from hetnet.features.products import narrow
@@ -13,8 +15,6 @@ from hetnet.graph import Labels
 from hetnet.learners.base import Learner, learnable
 from hetnet.learners.scikit import as_learner
 from hetnet.learners.svm import SVM
-from hetnet.matrices import indicator, normalise_rows, row_chunks, row_sums
-from hetnet.settings import DefaultParts
 
 
 class MetaLearner(DefaultParts, Learner):

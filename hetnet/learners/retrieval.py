@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from hetnet.components import register
+from hetnet.core.matrices import divide, normalise_rows, unit_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
-from hetnet.matrices import divide, normalise_rows, unit_rows
-from hetnet.settings import check_number
 
 
 @register("tf-icf")

@@ -11,15 +11,15 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
 
-from hetnet.components import register
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, in_chunks, is_large
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, dense, divide, indicator
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks, is_large
 from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale
 from hetnet.learners.kernels import gaussian, inner_products, inverse_root, squared_lengths
 from hetnet.learners.linear import LinearLearner, single
-from hetnet.matrices import Matrix, dense, divide, indicator
-from hetnet.settings import check_number
 
 # Up to this many entities, their table of similarities is quick to solve.
 MAX_DUAL = 2500
@@ -37,7 +37,7 @@ Gram = Callable[[], np.ndarray]
 
 class _Solution(NamedTuple):
     weights: np.ndarray
-    held_out: Table
+    held_out: ScoreTable
 
 
 @register("ridge")
@@ -68,7 +68,7 @@ class Ridge(LinearLearner):
         self.fit_held_out(vectors, labels)
         return self
 
-    def fit_held_out(self, vectors: Matrix, labels: Labels, gram: Gram | None = None) -> Table:
+    def fit_held_out(self, vectors: Matrix, labels: Labels, gram: Gram | None = None) -> ScoreTable:
         self.check()
         vectors = single(vectors)
         self.prior_, self.multilabel_ = labels.prior.astype(np.float32), labels.multilabel
@@ -89,7 +89,7 @@ class Ridge(LinearLearner):
     def _inputs(self, vectors: Matrix) -> Matrix:
         return single(vectors)
 
-    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> Table | None:
+    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> ScoreTable | None:
         """None if the vectors do not vary."""
         used, size = used_columns(vectors), len(labels)
         narrow = vectors if len(used) == vectors.shape[1] else vectors[:, used]
@@ -218,7 +218,7 @@ class KernelRidge(Ridge):
         lengths = squared_lengths(vectors), squared_lengths(self.examples_)
         return gaussian(inner_products(vectors, self.examples_), *lengths, self.gamma_)
 
-    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> Table | None:
+    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> ScoreTable | None:
         _check_size(len(labels))
         self.examples_, self.gamma_, products = vectors, 1.0, gram()
         self.weights_, lengths = np.zeros(labels.shape, np.float32), products.diagonal()

@@ -5,13 +5,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import Table, in_chunks
+from hetnet.core.matrices import divide, unit_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Labels
 from hetnet.learners.linear import LinearLearner, packed
 from hetnet.learners.ridge import without_rounding
-from hetnet.matrices import divide, unit_rows
-from hetnet.settings import check_number
 
 
 @register("rocchio")
@@ -45,7 +45,7 @@ class Rocchio(LinearLearner):
         self.bias_, self.multilabel_ = np.zeros(labels.shape[1]), labels.multilabel
         return self
 
-    def fit_held_out(self, vectors: sparse.csr_array, labels: Labels) -> Table | None:
+    def fit_held_out(self, vectors: sparse.csr_array, labels: Labels) -> ScoreTable | None:
         """A plain centroid is a sum, from which an entity is easily taken."""
         self.fit(vectors, labels)
         if self.gamma or vectors.data.min(initial=0) < 0:

@@ -9,14 +9,14 @@ from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import get_tags
 
-from hetnet.components import register
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import columns
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import row_chunks
+from hetnet.core.registry import register
+from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.base import LIBLINEAR, Learner, learnable, seeded
 from hetnet.learners.linear import MARGIN_SLOPE
-from hetnet.matrices import row_chunks
 
 
 @register("scikit-learn")

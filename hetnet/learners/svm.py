@@ -11,16 +11,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 
-from hetnet.components import register
-from hetnet.evaluate.abridged import Table, columns, in_chunks
+from hetnet.core.matrices import Matrix
+from hetnet.core.notices import track
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number
 from hetnet.evaluate.held_out import inner_folds
+from hetnet.evaluate.score_tables import ScoreTable, columns, in_chunks
 from hetnet.graph import Labels
 from hetnet.learners.base import LIBLINEAR, learnable
 from hetnet.learners.linear import LinearLearner, packed
 from hetnet.learners.svm_held_out import leave_one_out
-from hetnet.matrices import Matrix
-from hetnet.reporting import track
-from hetnet.settings import check_count, check_number
 
 _NEGLIGIBLE_WEIGHT = 0.005
 # Entities further beyond the margin than this do not become support vectors in a fold.
@@ -67,7 +67,7 @@ class SVM(LinearLearner):
         self._train(vectors, labels, None)
         return self
 
-    def fit_held_out(self, vectors: Matrix, labels: Labels) -> Table:
+    def fit_held_out(self, vectors: Matrix, labels: Labels) -> ScoreTable:
         changed: list[tuple[np.ndarray, np.ndarray]] = []
         self._train(vectors, labels, changed)
         entities, margins = map(np.concatenate, zip((np.empty(0, int), []), *changed, strict=True))

@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 
-from hetnet.components import register
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, in_chunks
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, dense, divide, row_counts, row_sums, scale_rows
+from hetnet.core.registry import register
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Labels
 from hetnet.learners.linear import LinearLearner, single
 from hetnet.learners.ridge import without_rounding
-from hetnet.matrices import Matrix, dense, divide, row_counts, row_sums, scale_rows
 
 
 @register("label-votes")
@@ -36,7 +36,7 @@ class LabelVotes(LinearLearner):
         self.voters_ = labels.weights
         return self
 
-    def fit_held_out(self, vectors: Matrix, labels: Labels) -> Table | None:
+    def fit_held_out(self, vectors: Matrix, labels: Labels) -> ScoreTable | None:
         self.fit(vectors, labels)
         shares, sizes = self._inputs(vectors), labels.sizes.astype(np.float32)
         totals = row_sums(shares) / np.float32(max(1, len(labels) - 1))

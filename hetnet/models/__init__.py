@@ -4,7 +4,7 @@ from hetnet.models.catalog import make_model
 from hetnet.models.comparison import compare, cross_validate
 from hetnet.models.config import model_from
 from hetnet.models.files import load_model, save_model
-from hetnet.models.newcomers import entities_for, load_for
+from hetnet.models.new_data import entities_for, load_for
 from hetnet.models.stream import RecordFilter
 from hetnet.models.trials import Comparison, Trial
 

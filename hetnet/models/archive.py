@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 
 _MANIFEST, _OBJECTS, _ESTIMATORS = "manifest.json", "objects.json", "estimators.skops"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hetnet import classify as c
 from hetnet.classify import Classifier, ContentClassifier
-from hetnet.components import components
+from hetnet.core.files import PathLike
+from hetnet.core.registry import components
 from hetnet.features import Representation
-from hetnet.files import PathLike
 
 MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": c.AutoClassifier,

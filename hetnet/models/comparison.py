@@ -13,18 +13,18 @@ from sklearn.base import clone
 
 from hetnet import evaluate
 from hetnet.classify.base import Classifier, as_classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import row_chunks
+from hetnet.core.notices import notice, track
 from hetnet.evaluate import Outcome, measure, paired_test
-from hetnet.evaluate.abridged import gather, stored
+from hetnet.evaluate.score_tables import gather, stored
 from hetnet.evaluate.significance import holm
 from hetnet.evaluate.splits import Split, given_splits
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
-from hetnet.matrices import row_chunks
 from hetnet.models.catalog import make_model
 from hetnet.models.trials import Comparison, Trial
-from hetnet.reporting import notice, track
 
 
 class Splitter(Protocol):

@@ -11,11 +11,11 @@ from typing import Any
 from sklearn.base import BaseEstimator
 
 from hetnet.classify import Classifier, ContentClassifier, Learner
-from hetnet.components import components, name_of
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike
+from hetnet.core.registry import components, name_of
 from hetnet.decide import Decider
-from hetnet.errors import InputError, listed, unknown_name
 from hetnet.features import Representation
-from hetnet.files import PathLike
 from hetnet.formats import Source
 from hetnet.learners.scikit import as_learner
 from hetnet.models.catalog import MODELS, make_model, model_names

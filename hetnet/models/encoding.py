@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from hetnet.cache import cache_of, derived
-from hetnet.components import component, name_of
-from hetnet.errors import InputError
+from hetnet.core.cache import cache_of, derived
+from hetnet.core.errors import InputError
+from hetnet.core.registry import component, name_of
 from hetnet.graph import Graph
 from hetnet.graph.columns import Frozen
 from hetnet.graph.joining import _with_kinds_of

@@ -8,9 +8,9 @@ from typing import Any
 import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.models.archive import opened_zip
-from hetnet.reporting import notice
 
 # Parts of scikit-learn's own estimators that skops does not vouch for by itself.
 _TRUSTED_PACKAGES = ("sklearn.", "scipy.sparse.")

@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hetnet.classify import Classifier
-from hetnet.components import name_of
-from hetnet.errors import HetnetError, InputError
+from hetnet.core.errors import HetnetError, InputError
+from hetnet.core.files import PathLike, atomic_output
+from hetnet.core.registry import name_of
 from hetnet.evaluate.sufficiency import why_no_figure
-from hetnet.files import PathLike, atomic_output
 from hetnet.models.archive import Stored, read_archive, write_archive
 from hetnet.models.encoding import Decoder, Encoder
 from hetnet.models.estimators import pack_estimators, unpack_estimators

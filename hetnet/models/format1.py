@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.components import components, name_of
+from hetnet.core.registry import components, name_of
 from hetnet.models.archive import Stored
 from hetnet.models.encoding import Decoder
 from hetnet.text import Analyzer, stop_words

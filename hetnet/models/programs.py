@@ -9,8 +9,8 @@ from typing import Any
 from sklearn.base import clone
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.files import PathLike
 from hetnet.graph import Entities, Graph, Task
 from hetnet.models.catalog import MODELS, make_model
 from hetnet.models.files import load_model

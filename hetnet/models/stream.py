@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hetnet.classify import Classifier, ContentClassifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.formats import Source, limits, load
 from hetnet.formats.json import parse_json
 from hetnet.formats.tables import column_key
 from hetnet.graph import Entities, Graph
 from hetnet.graph.keys import label_key
 from hetnet.graph.labels import is_absent
-from hetnet.models.newcomers import read_options_for
-from hetnet.reporting import notice
+from hetnet.models.new_data import read_options_for
 
 _BLOCK = 1 << 16
 _ID_KEYS = ("entity", "id", "@id", "_id")

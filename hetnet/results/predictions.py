@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike, as_text, atomic_output
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike, as_text, atomic_output
+from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
-from hetnet.matrices import chunks, indicator, scale_rows
 from hetnet.results.explanation import Explanation
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database

@@ -6,7 +6,7 @@ import hashlib
 from functools import cache
 from typing import TYPE_CHECKING
 
-from hetnet.components import name_of
+from hetnet.core.registry import name_of
 from hetnet.graph import Class, Graph, GraphBuilder
 from hetnet.graph.names import HN, ID, PROV, RDF_TYPE, XSD
 

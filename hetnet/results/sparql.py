@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Graph, with_terms
 from hetnet.graph.names import SAME_AS
 from hetnet.graph.quads import quads
-from hetnet.query_check import TOKEN, check_query
+from hetnet.results.query_check import TOKEN, check_query
 
 if TYPE_CHECKING:
     import rdflib

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, TextIO
 
-from hetnet.files import csv_writer, guard_cell
+from hetnet.core.files import csv_writer, guard_cell
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
 COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")

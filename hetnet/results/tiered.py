@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import scale_rows
 from hetnet.graph import Class, Graph, GraphBuilder
 from hetnet.graph.names import HN
-from hetnet.matrices import scale_rows
 from hetnet.results.predictions import Predictions
 
 

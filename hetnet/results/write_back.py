@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hetnet.files import PathLike, atomic_output
+from hetnet.core.files import PathLike, atomic_output
 from hetnet.formats import Format, ReadOptions, WriteBack
 from hetnet.formats.loading import resolve
 from hetnet.results.predictions import Predictions

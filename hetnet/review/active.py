@@ -8,12 +8,12 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from hetnet.classify import Classifier
+from hetnet.core.matrices import divide, top_mask
+from hetnet.core.notices import track
+from hetnet.core.settings import check_choice, check_count
 from hetnet.evaluate import folds
 from hetnet.graph import Entities, align
-from hetnet.matrices import divide, top_mask
-from hetnet.reporting import track
 from hetnet.review.profiles import embedded
-from hetnet.settings import check_choice, check_count
 
 STRATEGIES = ("uncertainty", "relevance", "error-reduction", "committee")
 # A batch is drawn from a sample of a large pool.

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Class, Classes
 
 NO_CLASS = "(none)"

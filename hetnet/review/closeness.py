@@ -5,7 +5,8 @@ from pathlib import Path
 from scipy import sparse
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.near_misses import (
     SHARED_MEMBERS,
@@ -14,7 +15,6 @@ from hetnet.evaluate.near_misses import (
     closeness_by_members,
     read_closeness,
 )
-from hetnet.reporting import notice
 from hetnet.review.profiles import profiles
 
 CLOSENESS_SOURCES = (*SHARED_MEMBERS, "cosine", "hierarchy")

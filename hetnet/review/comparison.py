@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from hetnet.classify import Classifier
+from hetnet.core.errors import InputError
 from hetnet.decide.certainty import SCORE, measures
 from hetnet.decide.certainty_measures import AssignedScore
-from hetnet.errors import InputError
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.graph import Entities, LabelRow, Labels

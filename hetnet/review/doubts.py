@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify import Classifier
+from hetnet.core.matrices import divide, row_sums
 from hetnet.evaluate.error_reduction import Mistakes
-from hetnet.matrices import divide, row_sums
 
 _WORTH_A_LOOK = 0.3
 

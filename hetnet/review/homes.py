@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.graph import Entities
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import Mention, find
 from hetnet.graph.records import NamedRecords, Records
-from hetnet.reporting import notice
 from hetnet.review.log import DECIDING, DecisionLog, Entry
 
 # A name alone is taken to have had a close rival, so that little may have changed in it.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Class, Entities
 from hetnet.results import Suggestion
 from hetnet.review.log import DecisionLog, Entry

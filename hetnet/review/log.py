@@ -13,13 +13,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
+from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.graph import Entities
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import is_same
 from hetnet.graph.records import is_local
-from hetnet.overwriting import LOG_SUFFIX
 from hetnet.review.log_file import LogFile
 
 DECIDING = ("accept", "correct")

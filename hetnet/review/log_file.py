@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"hnDL")

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify import Classifier
+from hetnet.core.matrices import top_mask
 from hetnet.decide import Decider, FixedCut
 from hetnet.evaluate import Outcome
-from hetnet.evaluate.abridged import stored
-from hetnet.matrices import top_mask
+from hetnet.evaluate.score_tables import stored
 from hetnet.results import Predictions
 
 _KEPT = 10

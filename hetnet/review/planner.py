@@ -10,15 +10,15 @@ import numpy as np
 from scipy.special import chdtrc, expit, logit, ndtri
 from sklearn.linear_model import Ridge
 
+from hetnet.core.errors import listed
+from hetnet.core.matrices import divide, row_sums
+from hetnet.core.settings import check_count, check_number
 from hetnet.decide.certainty_fitting import fit_logistic
-from hetnet.errors import listed
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.evaluate.sufficiency import why_no_figure
-from hetnet.matrices import divide, row_sums
 from hetnet.results import Predictions
 from hetnet.review.recall import ClassRecall, MissingLabels, remaining
-from hetnet.settings import check_count, check_number
 
 _Z = ndtri(0.95)
 # How far the log-odds of an error may be from what the folds say, without and with a shift.

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from hetnet.core.matrices import dense, normalise_rows, row_sums, scale_rows, unit_rows
 from hetnet.features import Representation
 from hetnet.graph import Entities
-from hetnet.matrices import dense, normalise_rows, row_sums, scale_rows, unit_rows
 
 _DIMENSIONS = 128
 

@@ -9,19 +9,19 @@ from scipy import sparse, stats
 from scipy.special import expit
 
 from hetnet.classify import Classifier
-from hetnet.components import register
+from hetnet.core.errors import InputError, import_extra
+from hetnet.core.matrices import divide, row_sums, unit_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice
 from hetnet.decide import Decider
 from hetnet.decide.certainty_measures import thresholds_of
-from hetnet.errors import InputError, import_extra
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.features import Representation
 from hetnet.features.selection import term_scores
 from hetnet.features.weighting import Weighting
 from hetnet.graph import Entities, Labels, align
-from hetnet.matrices import divide, row_sums, unit_rows
 from hetnet.review.outcomes import rated
-from hetnet.settings import check_choice
 
 TDP_VARIANTS = tuple(map("".join, product("BF", "BAR", "LFS")))
 # The starts of Penn Treebank tags.

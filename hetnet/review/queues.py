@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hetnet.classify import Classifier
-from hetnet.errors import unknown_name
+from hetnet.core.errors import unknown_name
 from hetnet.graph import Classes, Entities
 from hetnet.graph.joining import align
 from hetnet.graph.targets import untyped_peers

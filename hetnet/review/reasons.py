@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Class, Entities
 from hetnet.results.explanation import Evidence
 

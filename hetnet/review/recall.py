@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import divide, row_sums, scale_rows
 from hetnet.graph import Class
-from hetnet.matrices import divide, row_sums, scale_rows
 from hetnet.results import Predictions
 
 # A class with this share of the labels makes any other rare, and the point of the task.

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify import Classifier
-from hetnet.components import name_of
+from hetnet.core.matrices import divide, row_sums
+from hetnet.core.registry import name_of
 from hetnet.decide import FixedCut
 from hetnet.decide.certainty import DEFAULT, SCORE
 from hetnet.evaluate import Outcome
@@ -20,7 +21,6 @@ from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.evaluate.near_misses import NearMissQuality
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities
-from hetnet.matrices import divide, row_sums
 from hetnet.results.explanation import SourceShare
 from hetnet.review.outcomes import outcome_certainty
 from hetnet.review.reasons import excerpt

@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
 from hetnet.graph import Class, Classes, Entities
 from hetnet.results import Explanation, Predictions
 from hetnet.results.predictions import Decision

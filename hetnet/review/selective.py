@@ -9,19 +9,19 @@ from sklearn.linear_model import Ridge
 from hetnet.augment.base import with_augmenters
 from hetnet.classify import KNN, Classifier, ContentClassifier, NaiveBayes
 from hetnet.classify.ensemble import Ensemble, Members, fitted_members
-from hetnet.components import register
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import divide, row_chunks
+from hetnet.core.registry import register
+from hetnet.core.settings import check_number
 from hetnet.decide import Decider, FixedCut
 from hetnet.decide.certainty_fitting import RisingCurve
 from hetnet.decide.certainty_measures import thresholds_of
-from hetnet.errors import InputError
-from hetnet.evaluate.abridged import Table, in_chunks
 from hetnet.evaluate.error_reduction import Mistakes
+from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide, row_chunks
 from hetnet.results import Explanation
 from hetnet.review.outcomes import Rating, rated
 from hetnet.review.quality import TDP
-from hetnet.settings import check_number
 
 
 class _Selective(Classifier):
@@ -58,7 +58,7 @@ class _Selective(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         return _picked(*self._answers(X))
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         predicted, quality = self._held_out_evidence()
         chosen = np.zeros(len(X), int)
         for train, test in self._folds():

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hetnet.errors import InputError
-from hetnet.files import PathLike, as_text, atomic_output, guard_cell
+from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike, as_text, atomic_output, guard_cell
+from hetnet.core.notices import track
 from hetnet.formats import Source
 from hetnet.formats.tables import read_tables
 from hetnet.formats.workbook_output import save_workbook
 from hetnet.graph import Entities
-from hetnet.reporting import track
 from hetnet.results.table import write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.items import Item

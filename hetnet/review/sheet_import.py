@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from hetnet.errors import InputError, listed
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, listed
+from hetnet.core.files import PathLike
+from hetnet.core.notices import notice
 from hetnet.formats import Source
 from hetnet.formats.cells import finite_number
 from hetnet.formats.missing import without_bare_na
@@ -13,7 +14,6 @@ from hetnet.formats.tables import Table, read_table
 from hetnet.graph import Classes
 from hetnet.graph.keys import label_key
 from hetnet.graph.missing import WRITTEN
-from hetnet.reporting import notice
 from hetnet.review.choices import NO_CLASS, split_labels
 from hetnet.review.items import Item
 from hetnet.review.log import Entry

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from rapidfuzz import fuzz
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Entities, names
 from hetnet.graph.descriptions import plain
 from hetnet.review.homes import located, named_records, records_of, targets_with

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
 from hetnet.graph.entities import same_entities
 from hetnet.graph.joining import align
-from hetnet.reporting import notice
 from hetnet.results.predictions import Decision
 from hetnet.review.homes import Homes, located, report_homeless, targets_with
 from hetnet.review.log import DECIDING, DecisionLog, Entry

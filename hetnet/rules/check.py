@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from operator import mul
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.rules import limits, syntax
 from hetnet.rules.dictionary import BUILT_IN, dictionary
 from hetnet.rules.link import SUPER, Linked

@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.classify import Classifier
-from hetnet.components import register
+from hetnet.core.errors import InputError, listed
+from hetnet.core.files import PathLike
+from hetnet.core.notices import notice
+from hetnet.core.registry import register
 from hetnet.decide import Decider
-from hetnet.errors import InputError, listed
-from hetnet.files import PathLike
 from hetnet.graph import Entities, Labels
-from hetnet.reporting import notice
 from hetnet.results.explanation import Contribution, Explanation
 from hetnet.rules.derivation import Derivation
 from hetnet.rules.engines import Engine, engine_named

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from sqlglot import exp
 
-from hetnet.errors import InputError, listed
-from hetnet.reporting import track
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import track
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.joins import table
 from hetnet.rules.plan import Plan

@@ -15,7 +15,7 @@ from hetnet.classify import (
     NaiveBayes,
     RelationalClassifier,
 )
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.features import Representation
 from hetnet.graph import Graph, Step
 from hetnet.graph.paths import TERM, Hop, Hops

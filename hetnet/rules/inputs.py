@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules.dictionary import BUILT_IN
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.execute import Inputs

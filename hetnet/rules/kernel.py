@@ -8,12 +8,12 @@ from scipy.special import expit
 from sklearn.svm import SVC
 
 from hetnet.classify import Classifier
-from hetnet.components import register
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import chunks
+from hetnet.core.registry import register
 from hetnet.decide import Decider
-from hetnet.errors import InputError
 from hetnet.graph import Entities, Labels
 from hetnet.learners.linear import MARGIN_SLOPE
-from hetnet.matrices import chunks
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
 

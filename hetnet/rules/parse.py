@@ -13,7 +13,7 @@ from lark import Lark, Token, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import limits, syntax
 from hetnet.rules.syntax import (
     OPERATORS,

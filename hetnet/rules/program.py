@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hetnet.errors import InputError, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.files import PathLike
 from hetnet.formats import Source
 from hetnet.rules import formulas
 from hetnet.rules.check import check

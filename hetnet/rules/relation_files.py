@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from sqlglot import exp
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.formats import Reading, ReadOptions, Source, Table, read_table
 from hetnet.formats.cells import numbers_in
-from hetnet.reporting import notice
 from hetnet.rules.joins import row
 from hetnet.rules.relations import Loader, Tuples, encode
 from hetnet.rules.scalars import Sql, Symbols, coalesce, double, when

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules.shapes import Kind, Schema
 from hetnet.rules.syntax import number_text
 

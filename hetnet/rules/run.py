@@ -10,8 +10,8 @@ from typing import Any, TextIO
 import numpy as np
 from sqlglot import exp
 
-from hetnet.errors import InputError, listed, unknown_name
-from hetnet.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
 from hetnet.rules.execute import Execution
 from hetnet.rules.joins import table, weight_of
 from hetnet.rules.shapes import Kind

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from hetnet.errors import listed
-from hetnet.reporting import notice
+from hetnet.core.errors import listed
+from hetnet.core.notices import notice
 from hetnet.rules.link import LIBRARY
 from hetnet.rules.order import reachable
 from hetnet.rules.parse import suggestion

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 MERGES = ("SUM", "PROD", "INDEPENDENT", "FIRST")
 MAPS = ("LOG", "INV", "EXP")

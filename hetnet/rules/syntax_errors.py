@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from lark import UnexpectedInput, UnexpectedToken
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules.syntax import OPERATORS, Place
 
 _TOKENS = {

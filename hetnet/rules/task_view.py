@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import row_chunks
 from hetnet.features import Representation
 from hetnet.features.space import TermSpace
 from hetnet.graph import Entities, Labels, Task, join, known_labels
 from hetnet.graph.entities import same_entities
-from hetnet.matrices import row_chunks
 from hetnet.rules.graph_view import GraphView
 from hetnet.rules.relations import Column, Loader, Relations, Tuples
 from hetnet.text import Analyzer

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules.derivation import Derivation
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.execute import Execution, Inputs

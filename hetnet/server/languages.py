@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.text import stop_words, tokenize
 
 # Codes whose dictionary has another name.

@@ -11,7 +11,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.server.settings import Settings
 
 

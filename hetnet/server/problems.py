@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from hetnet.errors import HetnetError
+from hetnet.core.errors import HetnetError
 from hetnet.review.log_file import LogError
 
 MEDIA_TYPE = "application/problem+json"

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import psutil
 
-from hetnet.errors import HetnetError, InputError
+from hetnet.core.errors import HetnetError, InputError
 from hetnet.server.settings import QueryLimits
 
 _WATCH_EVERY = 0.02

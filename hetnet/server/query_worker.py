@@ -16,8 +16,8 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
-from hetnet.query_check import check_query
+from hetnet.core.errors import InputError
+from hetnet.results.query_check import check_query
 from hetnet.server.query_store import Layers
 
 _PARSING_SECONDS = 5

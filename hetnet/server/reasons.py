@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Entities, Graph, align
 from hetnet.graph.naming import contains
 from hetnet.results import Explanation

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
 from hetnet.graph import Entities, Graph, GraphBuilder
 from hetnet.graph.joining import as_aligned
 from hetnet.graph.views import Field, Relation

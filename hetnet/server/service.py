@@ -8,9 +8,9 @@ from typing import Annotated, Any, Generic, TypeVar
 import pyoxigraph as ox
 from fastapi import Depends, Request
 
-from hetnet.errors import HetnetError
+from hetnet.core.errors import HetnetError
+from hetnet.core.notices import logger
 from hetnet.graph import Graph
-from hetnet.reporting import logger
 from hetnet.results import Predictions
 from hetnet.results.sparql import queryable_quads
 from hetnet.review import Review, report_html

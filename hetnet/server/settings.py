@@ -6,7 +6,7 @@ import secrets
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 __all__ = ["QueryLimits", "Settings"]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.text.languages import stem, stop_words
 
 # Python's \w leaves out combining marks, which many scripts write inside words.

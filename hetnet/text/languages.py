@@ -8,7 +8,7 @@ from functools import cache
 import Stemmer
 import stopwordsiso
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 # The packaged English lists hold topic words such as "computer", "system" and "interest".
 _ENGLISH = """

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, ReadOptions, Source, load
 from hetnet_adapters.datasets import load_benchmark
 

@@ -8,7 +8,7 @@ import pytest
 import rdflib
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import save
 from hetnet.models import make_model
 

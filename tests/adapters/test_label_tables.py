@@ -3,7 +3,7 @@ import gzip
 import openpyxl
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import read_entity_rows, read_label_rows
 
 CLEAN = "entity,label\n007,tea\n008,café au lait\n009,tea\n"

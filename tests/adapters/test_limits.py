@@ -10,15 +10,15 @@ from contextlib import suppress
 import openpyxl
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Source, limits, load
-from hetnet.query_check import check_query
+from hetnet.results.query_check import check_query
 
 CAPPED = """
 import pathlib, resource, sys
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import load
-from hetnet.query_check import check_query
+from hetnet.results.query_check import check_query
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for path in map(pathlib.Path, sys.argv[1:]):

@@ -10,11 +10,11 @@ import pyoxigraph as ox
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, ReadOptions, Source, load, read_label_rows, read_table
 from hetnet.formats.json import json_values
 from hetnet.graph.paths import Path
-from hetnet.query_check import check_query
+from hetnet.results.query_check import check_query
 from hetnet.text import Analyzer
 from hetnet_adapters.datasets.vectors import SparseRows
 from hetnet_adapters.tables.numbers import notation_of, number

@@ -4,7 +4,7 @@ import pytest
 import rdflib
 from rdflib.compare import isomorphic
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import load, save, to_rdflib
 
 TURTLE = r"""

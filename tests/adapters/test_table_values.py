@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import load
 from hetnet.models import entities_for, load_for
 

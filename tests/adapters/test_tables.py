@@ -1,6 +1,6 @@
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import load, save
 
 PAPERS = """id;Title;Authors;place;price;cites;label

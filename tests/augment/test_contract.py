@@ -13,10 +13,10 @@ from hetnet import (
     RelationalClassifier,
     augment as a,
 )
-from hetnet.components import components
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import normalise_rows
+from hetnet.core.registry import components
 from hetnet.graph import Labels
-from hetnet.matrices import normalise_rows
 from hetnet.models.config import load_config
 from hetnet.testing import check_augmenter
 

@@ -222,7 +222,7 @@ def test_bad_settings_are_named(settings, words, task):
 
 @pytest.mark.parametrize("max_work", [None, 0.5])
 def test_the_learners_for_many_labels_and_classes(max_work, papers, split, monkeypatch):
-    monkeypatch.setattr("hetnet.evaluate.abridged.MOST_CELLS", 1000)
+    monkeypatch.setattr("hetnet.evaluate.score_tables.MOST_CELLS", 1000)
     task = split(*papers(900, classes=130, words=0.5, venues=0.7), 650)
     model = fitted(task, max_work=max_work, max_depth=2)
     reached = accuracy(model, task)

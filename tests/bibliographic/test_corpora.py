@@ -7,7 +7,7 @@ import io
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 TSV = "Tide tables\t<urn:x:sea> urn:x:ship\nNo subjects yet\t\n"
 CORPORA = {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 
 def ris(id, *lines):

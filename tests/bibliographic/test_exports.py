@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 KINDS = (
     "bibtex ris pubmed wos scopus-csv other-csv csl-json openalex dblp-xml dblp-rdf zotero-rdf "

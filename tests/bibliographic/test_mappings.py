@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 PREFIXES = """@prefix : <http://example.org/> . @prefix map: <urn:hetnet:mapping#> .
 @prefix dc: <http://purl.org/dc/elements/1.1/> . @prefix dct: <http://purl.org/dc/terms/> .

@@ -7,7 +7,7 @@ from hypothesis import given, settings, strategies as st
 from pylatexenc.latex2text import LatexNodes2Text
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, ReadOptions, Source
 from hetnet_adapters.bibliographic import ris
 from hetnet_adapters.bibliographic.syntax import latex

@@ -7,7 +7,7 @@ import pymarc
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 BIBLATEX = r"""Mail me@example.org (not an entry)
 @string{acta = "Acta " # {Exempli}}

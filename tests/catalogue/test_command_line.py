@@ -6,7 +6,7 @@ import io
 import pytest
 
 import hetnet
-from hetnet.components import components
+from hetnet.core.registry import components
 from hetnet.models.catalog import MODELS
 
 AUGMENTERS = {

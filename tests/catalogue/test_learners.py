@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import hetnet
 from hetnet import InputError, Labels, classify as c
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.graph.names import SKOS
 
 

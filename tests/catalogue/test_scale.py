@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hetnet
-from hetnet.evaluate import abridged
+from hetnet.evaluate import score_tables
 from hetnet.graph import Path
 
 PARENTS = {str(label): f"group{label % 4}" for label in range(30)}
@@ -62,8 +62,8 @@ def library():
 @pytest.fixture
 def shrink(monkeypatch):
     """A function after which tables count as large, and no more than 100 rows may be dense."""
-    monkeypatch.setattr("hetnet.matrices._SAMPLE_CELLS", 0)
-    monkeypatch.setattr("hetnet.matrices._FEWEST_ROWS", 100)
+    monkeypatch.setattr("hetnet.core.matrices._SAMPLE_CELLS", 0)
+    monkeypatch.setattr("hetnet.core.matrices._FEWEST_ROWS", 100)
 
     def limit(cls, name):
         def limited(*arguments, **options):
@@ -75,10 +75,10 @@ def shrink(monkeypatch):
         monkeypatch.setattr(cls, name, limited)
 
     def apply():
-        monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
-        monkeypatch.setattr(abridged, "KEPT", 14)
-        monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 1200)
-        limit(abridged.Abridged, "__getitem__")
+        monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
+        monkeypatch.setattr(score_tables, "KEPT", 14)
+        monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 1200)
+        limit(score_tables.TopScores, "__getitem__")
         limit(hetnet.Labels, "dense")
         limit(hetnet.Classifier, "as_probabilities")
 
@@ -93,13 +93,17 @@ def test_working_in_parts_gives_the_same_quality(name, shrink):
         model = hetnet.model_from(MODELS[name]).fit(X[:120], sets[:120])
         own, tested = model.outcome(), model.outcome(X[120:], sets[120:])
         assigned = model.classify(X[120:]).assigned
-        assert (assigned != abridged.stored(tested.assigned)).nnz == 0
+        assert (assigned != score_tables.stored(tested.assigned)).nnz == 0
         found = [own.quality().micro_f1, tested.quality().micro_f1, *own.extra.values()]
         return type(own.scores), type(tested.scores), found
 
     *_, expected = qualities()
     shrink()
-    assert qualities() == (abridged.Abridged, abridged.Abridged, pytest.approx(expected, abs=0.03))
+    assert qualities() == (
+        score_tables.TopScores,
+        score_tables.TopScores,
+        pytest.approx(expected, abs=0.03),
+    )
 
 
 def test_folds_are_pooled_in_parts(shrink):
@@ -107,7 +111,7 @@ def test_folds_are_pooled_in_parts(shrink):
     expected = hetnet.cross_validate(model, X, sets, folds=2).quality().micro_f1
     shrink()
     pooled = hetnet.cross_validate(model, X, sets, folds=2)
-    assert isinstance(pooled.scores, abridged.Abridged)
+    assert isinstance(pooled.scores, score_tables.TopScores)
     assert pooled.quality().micro_f1 == pytest.approx(expected, abs=0.03)
 
 
@@ -134,8 +138,8 @@ def test_an_augmenter_from_elsewhere_is_fitted_on_an_array(monkeypatch):
         def transform(self, values, X):
             return values - self.mean_
 
-    monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
-    monkeypatch.setattr(abridged, "KEPT", 14)
+    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
+    monkeypatch.setattr(score_tables, "KEPT", 14)
     model = hetnet.ContentClassifier(hetnet.KNN(), augment=[Centre()]).fit(*library())
     assert model.augmenters_[0].mean_.shape == (30,)
 

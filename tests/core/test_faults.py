@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from hetnet import InputError
-from hetnet.files import atomic_output
+from hetnet.core.files import atomic_output
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits and modes")
 

@@ -6,8 +6,8 @@ import pytest
 
 import hetnet
 from hetnet.classify.parents import parents_in
+from hetnet.core.errors import InputError
 from hetnet.decide.cost_tables import cost_array
-from hetnet.errors import InputError
 from hetnet.graph import Class, Classes, GraphBuilder, Labels
 
 RANDOM = np.random.default_rng(0)

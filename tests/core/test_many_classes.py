@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from hetnet import Labels, load_model, save_model
-from hetnet.evaluate import abridged
-from hetnet.evaluate.abridged import Abridged, columns, gather, some_rows
-from hetnet.matrices import best_columns
+from hetnet.core.matrices import best_columns
+from hetnet.evaluate import score_tables
+from hetnet.evaluate.score_tables import TopScores, columns, gather, some_rows
 from hetnet.models import make_model
 
 CLASSES = 40
@@ -17,10 +17,10 @@ def small_limits(monkeypatch):
     def never(*_, **__):
         raise AssertionError("an abridged table was made whole")
 
-    monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
-    monkeypatch.setattr(abridged, "KEPT", 12)
-    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 3000)
-    monkeypatch.setattr(Abridged, "__array__", never)
+    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
+    monkeypatch.setattr(score_tables, "KEPT", 12)
+    monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 3000)
+    monkeypatch.setattr(TopScores, "__array__", never)
 
 
 def corpus(multilabel, size=600, seed=0):
@@ -59,7 +59,7 @@ def test_abridged_scores_give_the_same_quality(name, multilabel, request, tmp_pa
     save_model(make_model(name).fit(*corpus(multilabel)), tmp_path / "m.hetnet")
     model = load_model(tmp_path / "m.hetnet")
     for outcome, quality in zip((model.outcome(), model.outcome(*test)), expected, strict=True):
-        assert isinstance(outcome.scores, Abridged) and isinstance(outcome.assigned, Abridged)
+        assert isinstance(outcome.scores, TopScores) and isinstance(outcome.assigned, TopScores)
         found = outcome.quality()
         assert found.micro_f1 == pytest.approx(quality.micro_f1, abs=0.02)
         assert found.at_k == pytest.approx(quality.at_k, abs=0.02)

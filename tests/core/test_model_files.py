@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import hetnet
 from hetnet import KNN, ContentClassifier, InputError
-from hetnet.components import components
+from hetnet.core.registry import components
 from hetnet.formats import limits
 from hetnet.models.encoding import stored_names
 

@@ -8,7 +8,7 @@ import rdflib
 
 import hetnet
 from hetnet import ContentClassifier, InputError, RelationalClassifier
-from hetnet.files import guard_cell, unguard_cell
+from hetnet.core.files import guard_cell, unguard_cell
 from hetnet_ontology import SHAPES, VOCABULARY
 
 HN = rdflib.Namespace("urn:hetnet:vocab#")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hetnet import AutoClassifier, load_model, save_model
-from hetnet.errors import InputError, MissingExtraError
+from hetnet.core.errors import InputError, MissingExtraError
 from hetnet.features import Embeddings
 from hetnet.features.sentence_model import SentenceModel, sentence_model
 from hetnet.features.vector_cache import VectorCache

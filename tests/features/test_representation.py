@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.feature_selection import mutual_info_classif
 
 from hetnet import ContentClassifier, GraphBuilder, load_model, make_model, save_model
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.features import Representation
 from hetnet.features.selection import best_terms, term_scores
 from hetnet.features.style import Style

@@ -16,7 +16,7 @@ from sample_models import trained_models, write_inputs, write_log
 from stored_results import log_results, model_results
 
 import hetnet
-from hetnet.components import components
+from hetnet.core.registry import components
 
 HERE = Path(__file__).resolve().parent
 

@@ -13,7 +13,7 @@ import typer
 
 import hetnet
 from hetnet.cli.app import app
-from hetnet.components import components
+from hetnet.core.registry import components
 from hetnet.formats.registry import formats
 from hetnet.models.catalog import MODELS
 from hetnet_ontology import VOCABULARY

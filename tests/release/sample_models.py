@@ -11,7 +11,7 @@ import hetnet as h
 from hetnet.classify.auto import PARTS
 from hetnet.decide import CalibratedCut
 from hetnet.decide.certainty_measures import DDF, UtilityRanking
-from hetnet.evaluate import abridged
+from hetnet.evaluate import score_tables
 from hetnet.models.catalog import MODELS
 from hetnet.review import AugmentHard, BestPerEntity, Entry
 from hetnet.rules import RuleKernelSVM
@@ -84,7 +84,7 @@ def trained_models():
     without = [part for part in PARTS if part != "rivalry"]
     yield "auto-multi-label", h.AutoClassifier(without=without).fit(multi.X, multi.labels)
     # Only a task with millions of scores abridges them by itself.
-    with patch.multiple(abridged, MOST_CELLS=10, KEPT=1):
+    with patch.multiple(score_tables, MOST_CELLS=10, KEPT=1):
         model = h.AutoClassifier(without=PARTS).fit(single.X, single.labels)
         model.outcome()
     yield "auto-abridged", model

@@ -85,7 +85,7 @@ def test_the_base_install_imports_all_but_the_server(wheel):
     """It also shows that the entry points alone find every class that a model file may name."""
     program = """
 import importlib, pkgutil, hetnet, hetnet_adapters
-from hetnet.components import components
+from hetnet.core.registry import components
 found = components()
 for package in (hetnet, hetnet_adapters):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.models import make_model, save_model
 from hetnet.review import DecisionLog, Review, export_sheet, import_sheet, with_decisions
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.review import DecisionLog, Entry
 
 WRITER = """

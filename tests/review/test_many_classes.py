@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hetnet.evaluate import abridged
+from hetnet.evaluate import score_tables
 from hetnet.evaluate.near_misses import measure_near_misses
 from hetnet.graph import Entities, Labels
 from hetnet.models import make_model, model_from
@@ -44,10 +44,12 @@ def figures(multilabel):
 def test_abridged_scores_give_the_same_figures(multilabel, monkeypatch):
     kind, expected = figures(multilabel)
     assert kind is np.ndarray
-    monkeypatch.setattr(abridged, "MOST_CELLS", 1000)
-    monkeypatch.setattr(abridged, "KEPT", 18)
-    monkeypatch.setattr("hetnet.matrices._CELLS_AT_ONCE", 3000)
-    monkeypatch.setattr(abridged.Abridged, "__array__", lambda *_, **__: pytest.fail("made whole"))
+    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
+    monkeypatch.setattr(score_tables, "KEPT", 18)
+    monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 3000)
+    monkeypatch.setattr(
+        score_tables.TopScores, "__array__", lambda *_, **__: pytest.fail("made whole")
+    )
     kind, found = figures(multilabel)
-    assert kind is abridged.Abridged
+    assert kind is score_tables.TopScores
     assert found == pytest.approx(expected, abs=0.03)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.evaluate import Outcome, near_misses
 from hetnet.graph import Class, Labels
 

@@ -7,7 +7,7 @@ import pytest
 import rdflib
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Labels
 from hetnet.models import entities_for, load_for, make_model
 from hetnet.review import DecisionLog, Entry, Review, doubtful_rows, with_decisions

@@ -3,7 +3,7 @@
 import pytest
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.review import DecisionLog, Review, import_sheet, with_decisions
 
 

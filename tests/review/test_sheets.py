@@ -4,7 +4,7 @@ import csv
 import openpyxl
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.graph import Entities
 from hetnet.models import make_model
 from hetnet.review import Review, export_sheet, import_sheet

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 import sqlglot
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import Program, relation_files
 from hetnet.rules.engines.duck_database import Database
 

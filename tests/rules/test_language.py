@@ -5,7 +5,7 @@ import math
 import duckdb
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import DuckDB, Program
 
 A = "a(x, d1); 3 a(y, d1); 2 a(x, d2); a(x, d2); "

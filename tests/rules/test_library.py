@@ -14,7 +14,7 @@ from hetnet.classify import (
     NaiveBayes,
     RelationalClassifier,
 )
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.features import Representation
 from hetnet.graph import GraphBuilder
 from hetnet.models import load_model, save_model

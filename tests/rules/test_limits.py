@@ -6,7 +6,7 @@ import re
 import pytest
 from random_programs import random_program, relations_of
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import DuckDB, Program, limits
 from hetnet.rules.link import library_files
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import Program
 
 FACTS = "a(x, y); b(x);\n"

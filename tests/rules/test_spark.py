@@ -7,7 +7,7 @@ import pytest
 from plain_evaluator import assert_same, evaluate
 from random_programs import random_program, relations_of
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules import Program, Spark, relation_files
 
 pytest.importorskip("pyspark")

@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 
 import hetnet
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Source
 
 

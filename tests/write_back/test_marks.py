@@ -5,7 +5,7 @@ import json
 import pytest
 from lxml import etree
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 RIS = "TY  - JOUR\nTI  - Cod\n{}ER  - \n"
 MEDLINE = b"PMID- 1\nTI  - Cod\nOT  - nets\nEDAT- 2020\nSO  - J\n"

@@ -84,8 +84,8 @@ def test_a_workbook_keeps_every_value_and_formula(write, results):
 def test_a_workbook_that_cannot_be_written_gives_one_message(tmp_path):
     script = """
 import resource, sys
-from hetnet.errors import InputError
-from hetnet.files import atomic_output
+from hetnet.core.errors import InputError
+from hetnet.core.files import atomic_output
 from hetnet.formats.workbook_output import write_texts_as_workbook
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 for count in (1, 2000):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.formats import LIKELY, MAYBE, NO, SURE, Format, Reading, Source
 from hetnet.formats.json import json_values
 from hetnet.formats.tables import HEADER_WORDS, column_key, read_table

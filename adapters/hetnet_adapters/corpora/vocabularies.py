@@ -2,7 +2,7 @@
 
 import re
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.tables import read_table
 from hetnet.graph import names

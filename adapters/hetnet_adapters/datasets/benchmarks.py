@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hetnet.errors import InputError, unknown_name
-from hetnet.files import PathLike
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.files import PathLike
 from hetnet.formats import Reading, ReadOptions, Source, load, read_label_rows
 from hetnet.graph import Graph, LabelRow, Task
 from hetnet_adapters.datasets import hgb, reuters

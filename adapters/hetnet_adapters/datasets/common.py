@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, Source
 from hetnet.graph import GraphBuilder
 

@@ -1,6 +1,6 @@
 """The LINQS layout of Cora, CiteSeer and WebKB (Sen et al., 2008): `.content` and `.cites`."""
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.graph.names import is_iri
 from hetnet_adapters.datasets.common import LABEL, class_entity, rows

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.formats import MAYBE, NO, SURE, Format, Reading, Source, formats
 from hetnet.formats.used_keys import UsedKeys, place_iri
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
-from hetnet.reporting import notice
 from hetnet_adapters.datasets.common import LABEL, class_entity
 
 _TEXT_SUFFIX = re.compile(r"|\.(?:txt|text|md|rst|eml|\d+|[0-9a-f]{32})")

@@ -5,13 +5,13 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.json import flat_cells
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph import Graph
-from hetnet.reporting import notice
 from hetnet_adapters.networks.nx import to_networkx
 from hetnet_adapters.networks.records import Record, add_network
 from hetnet_adapters.rdf.writing import NOT_XML

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, Source
 from hetnet.formats.json import flat_cells
 from hetnet.graph import Graph

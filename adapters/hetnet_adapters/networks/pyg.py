@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.errors import InputError, import_extra, listed
+from hetnet.core.errors import InputError, import_extra, listed
+from hetnet.core.notices import notice
 from hetnet.formats import Reading
 from hetnet.graph import Graph
-from hetnet.reporting import notice
 from hetnet_adapters.datasets.common import LABEL, class_entity
 from hetnet_adapters.tables.plain import PlainGraph
 

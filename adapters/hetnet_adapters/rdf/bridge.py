@@ -6,7 +6,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading
 from hetnet.graph import Graph, names
 from hetnet_adapters.rdf.reading import apply_vocabularies

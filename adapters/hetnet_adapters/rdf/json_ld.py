@@ -5,7 +5,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.formats import Reading, Source, limits
 from hetnet.formats.json import parse_json
 from hetnet_adapters.rdf.statements import BASE

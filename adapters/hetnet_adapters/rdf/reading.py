@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, Source, limits
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph.columns import Statements

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 Flaw = tuple[str, str]
 

@@ -7,10 +7,10 @@ from typing import BinaryIO
 import numpy as np
 import pyoxigraph as ox
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.graph import Graph, names
 from hetnet.graph.quads import quads
-from hetnet.reporting import notice
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ENDS_IN_XML_NAME = re.compile(r"[^\W\d][\w.-]*$")

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import MAYBE, NO, Format, Reading, Source
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.delimited import sample_rows, separator_in

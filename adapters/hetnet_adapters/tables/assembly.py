@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hetnet.errors import listed, unknown_name
+from hetnet.core.errors import listed, unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.ids import counts_rows

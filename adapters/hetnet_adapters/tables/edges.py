@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import PurePath
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
 from hetnet.formats import Reading
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column
-from hetnet.reporting import notice
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.filling import weights_of

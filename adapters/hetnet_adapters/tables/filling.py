@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading
 from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
 from hetnet.formats.lists import split

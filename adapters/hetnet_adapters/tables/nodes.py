@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading, Source
 from hetnet.formats.ids import counts_rows, is_unnamed
 from hetnet.formats.tables import Table, column_key

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from hetnet.errors import unknown_name
+from hetnet.core.errors import unknown_name
 from hetnet.formats import ReadOptions
 from hetnet.formats.ids import is_index, rounded_ids
 from hetnet.formats.lists import doubt_about_flags, label_separator

@@ -6,10 +6,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from hetnet.errors import listed
-from hetnet.files import as_text, csv_writer, guard_cell
+from hetnet.core.errors import listed
+from hetnet.core.files import as_text, csv_writer, guard_cell
+from hetnet.core.notices import notice
 from hetnet.graph import Graph
-from hetnet.reporting import notice
 from hetnet_adapters.tables.plain import PlainGraph
 
 _TYPE = "rdf:type"

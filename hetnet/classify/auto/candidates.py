@@ -15,7 +15,8 @@ from hetnet import features as views
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.content import Content, contents_of, counted, with_augmenters
 from hetnet.classify.auto.wording import noun, phrase, plural
-from hetnet.evaluate.abridged import is_large
+from hetnet.core.matrices import row_counts
+from hetnet.evaluate.score_tables import is_large
 from hetnet.features import Topics, UnitLength, View
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import (
@@ -26,7 +27,6 @@ from hetnet.graph.exploring import (
     opposites,
     undirected_relations,
 )
-from hetnet.matrices import row_counts
 
 # What `AutoClassifier(without=...)` can leave out.
 PARTS = (

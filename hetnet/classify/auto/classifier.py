@@ -12,10 +12,10 @@ from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.sources import Source, as_source
 from hetnet.classify.stack import Estimate, Stack
-from hetnet.components import register
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.decide import Decider
 from hetnet.graph import Entities, Labels
-from hetnet.settings import check_choice, check_count, check_number
 
 
 @register("auto")

@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.base import clone
 
+from hetnet.core.matrices import row_counts, some_of
 from hetnet.features import Ranks, Representation, Standardised, View
 from hetnet.features.attributes import MAX_MEASUREMENTS, measured_columns
 from hetnet.features.base import Augmented
 from hetnet.graph import Entities, Labels, term_counts
-from hetnet.matrices import row_counts, some_of
 
 Kind = Literal["text", "counts", "embedding", "measurements", "attributes", "numbers"]
 _NOUNS = {

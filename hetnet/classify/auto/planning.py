@@ -8,11 +8,11 @@ from scipy import sparse
 from hetnet import learners
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate, Method
-from hetnet.evaluate.abridged import is_large, table_bytes
+from hetnet.core.matrices import Matrix
+from hetnet.evaluate.score_tables import is_large, table_bytes
 from hetnet.graph import Labels
 from hetnet.learners import Learner
 from hetnet.learners.ridge import MAX_DUAL, is_primal, used_columns
-from hetnet.matrices import Matrix
 
 # Below this many labels, ridge regression alone does.
 MIN_SVM = 500

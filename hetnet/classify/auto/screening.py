@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hetnet.core.matrices import Matrix, dense
 from hetnet.graph import Labels
 from hetnet.learners.votes import vote_shares
-from hetnet.matrices import Matrix, dense
 
 
 def vote_signal(reach: Matrix, labels: Labels, targets: np.ndarray) -> float:

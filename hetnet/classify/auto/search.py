@@ -19,8 +19,11 @@ from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
-from hetnet.evaluate.abridged import Table
+from hetnet.core.matrices import Matrix, chunks
+from hetnet.core.notices import track
+from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import View
 from hetnet.graph import Entities, Labels
 from hetnet.learners import Learner, Ridge
@@ -28,9 +31,6 @@ from hetnet.learners.kernels import inner_products
 from hetnet.learners.linear import single
 from hetnet.learners.loss import probabilities
 from hetnet.learners.ridge import MAX_DUAL, agreement, used_columns
-from hetnet.matrices import Matrix, chunks
-from hetnet.parallel import in_threads, one_blas_thread
-from hetnet.reporting import track
 
 _NEAR, _FAR = 16, 4
 # In standard errors.
@@ -67,7 +67,7 @@ class Search:
         self.X, self.planner = self.given.X[:], Planner(self.labels, self.without, self.budget)
         self.whole = self.X if self.whole is None else self.whole
         self.sources: list[Source] = list(self.given.sources)
-        self.tables: list[Table] = [self._given_table(n) for n in range(len(self.sources))]
+        self.tables: list[ScoreTable] = [self._given_table(n) for n in range(len(self.sources))]
         self.sample, self.bar = screening_rows(self.labels), -1.0
 
     def run(self) -> tuple[SourceValues, Estimate | None]:
@@ -149,7 +149,7 @@ class Search:
 
     def _learn(
         self, candidate: Candidate, learners: list[Learner], rows: Matrix, seed: int
-    ) -> list[tuple[EvidenceSource, Table]]:
+    ) -> list[tuple[EvidenceSource, ScoreTable]]:
         fits: list[Any] = []
         gram = cache(lambda: inner_products(rows, rows))
         for learner in learners:
@@ -179,11 +179,11 @@ class Search:
             vectors[:, self.given.rows] if view.pairwise and self.whole is not self.X else vectors
         )
 
-    def _given_table(self, number: int) -> Table:
+    def _given_table(self, number: int) -> ScoreTable:
         assert self.given.tables is not None
         return self.given.tables(number) if self.whole is self.X else self.given.of(number)
 
-    def _nested(self, budget: Budget) -> Table:
+    def _nested(self, budget: Budget) -> ScoreTable:
         """Each fold's probabilities, from a search and weights that never saw its labels.
 
         Sources that the user gave, and views that learn from labels, keep their held-out margins.

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from hetnet.core.matrices import some_of
 from hetnet.graph import Graph
 from hetnet.graph.exploring import Walks
 from hetnet.graph.names import SCHEMA_PREDICATES, SCHEMA_TYPES
-from hetnet.matrices import some_of
 
 # The vocabularies' own names for these types read badly in a sentence.
 _PLAIN = {SCHEMA_TYPES[name]: name for name in ("paper", "venue")}

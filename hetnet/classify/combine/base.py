@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from hetnet.classify.sources import Source
+from hetnet.core.matrices import Matrix
 from hetnet.decide import Decider, SCutFBR
-from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.held_out import by_folds, inner_folds
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import View
 from hetnet.graph import Entities, Labels
 from hetnet.learners.base import Scale
-from hetnet.matrices import Matrix
 from hetnet.results.explanation import Explanation
 
 
@@ -30,7 +30,7 @@ class SourceValues:
         sources: Sequence[Source],
         X: Entities,
         scale: Scale,
-        tables: Callable[[int], Table] | None = None,
+        tables: Callable[[int], ScoreTable] | None = None,
         rows: np.ndarray | None = None,
     ) -> None:
         self.sources, self.X, self.scale, self.tables = sources, X, scale, tables
@@ -98,7 +98,7 @@ class Combiner(BaseEstimator):
         """The sources that the fitted combiner needs from now on."""
         return list(sources)
 
-    def held_out(self, values: SourceValues, labels: Labels, seed: Any) -> Table:
+    def held_out(self, values: SourceValues, labels: Labels, seed: Any) -> ScoreTable:
         """The training entities' scores, from combiners that were fitted on the other folds."""
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

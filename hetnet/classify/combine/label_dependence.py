@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from hetnet.components import register
+from hetnet.core.matrices import scale_rows
+from hetnet.core.registry import register
 from hetnet.graph import Labels
 from hetnet.learners.loss import logistic_weights
-from hetnet.matrices import scale_rows
 
 _PENALTY = 3.0
 

@@ -13,14 +13,14 @@ from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.combine.unseen import UnseenClasses
 from hetnet.classify.combine.weights import SourceWeights
 from hetnet.classify.sources import Source
-from hetnet.components import register
+from hetnet.core.matrices import chunks, some_of
+from hetnet.core.registry import register
 from hetnet.decide import CalibratedCut, Decider
-from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.held_out import by_folds, inner_folds
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import has_links, undirected_relations
 from hetnet.learners.loss import probabilities
-from hetnet.matrices import chunks, some_of
 from hetnet.results.explanation import Contribution, Evidence, Explanation, merge_sources
 
 _MIN_SHARE = 0.01
@@ -81,7 +81,7 @@ class LogisticCombiner(Combiner):
         logits, known = self._logits(values, lambda linked: self.linked_ if linked else self.alone_)
         return probabilities(logits, self.multilabel_) * known[:, None]
 
-    def held_out(self, values: SourceValues, labels: Labels, seed: Any) -> Table:
+    def held_out(self, values: SourceValues, labels: Labels, seed: Any) -> ScoreTable:
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
             @cache
             def weights(linked: bool) -> SourceWeights:

@@ -9,11 +9,11 @@ from scipy.special import expit
 from hetnet.classify.base import as_shares
 from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.sources import ClassifierSource
-from hetnet.components import register
+from hetnet.core.matrices import divide, enough_rows
+from hetnet.core.registry import register
 from hetnet.decide import Decider, SharedCut
 from hetnet.graph import Labels
 from hetnet.learners.loss import logistic_weights
-from hetnet.matrices import divide, enough_rows
 from hetnet.results.explanation import Contribution, Explanation, merge_sources
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from hetnet.components import register
+from hetnet.core.matrices import normalise_rows, some_of
+from hetnet.core.registry import register
+from hetnet.core.sparse_rows import Triples, first_of_each, summed, times
 from hetnet.features.class_names import ClassNames, names_of, strongest
 from hetnet.features.weighting import smooth_idf
 from hetnet.features.words import LetterRuns
 from hetnet.graph import Class, Entities, Labels
-from hetnet.matrices import normalise_rows, some_of
-from hetnet.sparse_rows import Triples, first_of_each, summed, times
 from hetnet.text import Analyzer
 
 # How often each grade of a match is taken to be right, until the training labels say otherwise.

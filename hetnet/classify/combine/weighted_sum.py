@@ -7,14 +7,14 @@ import numpy as np
 
 from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.sources import Source
-from hetnet.components import register
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.matrices import divide, enough_rows, normalise_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_choice, check_number
 from hetnet.features import PathLabels
 from hetnet.graph import Labels
 from hetnet.learners.loss import logistic_weights
-from hetnet.matrices import divide, enough_rows, normalise_rows
 from hetnet.results.explanation import Explanation, merge_sources
-from hetnet.settings import check_choice, check_number
 
 
 @register("weighted-sum")

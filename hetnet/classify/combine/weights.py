@@ -9,7 +9,7 @@ import numpy as np
 
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.label_dependence import LabelDependence
-from hetnet.components import register
+from hetnet.core.registry import register
 from hetnet.graph import Labels
 from hetnet.learners.loss import SampledLoss, descend, fitting_rows
 from hetnet.learners.ridge import agreement

@@ -9,9 +9,9 @@ from hetnet.classify.base import Classifier
 from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.classify.explaining import additive
 from hetnet.classify.presets import usual_committee
+from hetnet.core.matrices import row_chunks
 from hetnet.decide import Decider
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import row_chunks
 from hetnet.results.explanation import Contribution, Explanation
 
 

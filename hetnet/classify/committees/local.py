@@ -8,15 +8,15 @@ from scipy import sparse
 
 from hetnet.classify.committees.base import Committee
 from hetnet.classify.ensemble import Members
-from hetnet.components import register
+from hetnet.core.matrices import normalise_rows, row_sums, top_mask, with_values
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count
 from hetnet.decide import Decider
-from hetnet.evaluate.abridged import Table
 from hetnet.evaluate.measures import f1
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import Representation
 from hetnet.graph import Entities, Labels
 from hetnet.learners.knn import nearest, searchable
-from hetnet.matrices import normalise_rows, row_sums, top_mask, with_values
-from hetnet.settings import check_count
 
 
 @register("adaptive-combination")
@@ -57,7 +57,7 @@ class AdaptiveCombination(Committee):
         found = nearest(self.representation_.transform(X), self.index_, self.neighbours)
         return self._weighted(self._opinions(X), found, self.quality_)
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         vectors = self.representation_.transform(X)
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

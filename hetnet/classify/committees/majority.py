@@ -3,11 +3,11 @@
 import numpy as np
 
 from hetnet.classify.committees.base import Committee
-from hetnet.components import register
+from hetnet.core.matrices import divide
+from hetnet.core.registry import register
 from hetnet.decide import Decider, SharedCut
-from hetnet.evaluate.abridged import Table
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
-from hetnet.matrices import divide
 
 
 @register("majority-vote")
@@ -30,7 +30,7 @@ class MajorityVote(Committee):
             votes.append(member.decider_.decide(scores[-1]))
         return self._shares(self._stacked(scores), self._stacked(votes))
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         return self._by_folds(
             lambda _: lambda rows: self._shares(*self._validation(rows)).sum(axis=2)
         )

@@ -3,9 +3,9 @@
 import numpy as np
 
 from hetnet.classify.committees.base import Committee
-from hetnet.components import register
-from hetnet.evaluate.abridged import Table
+from hetnet.core.registry import register
 from hetnet.evaluate.measures import f1
+from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
 
 
@@ -29,5 +29,5 @@ class WeightedVote(Committee):
     def _parts(self, X: Entities) -> np.ndarray:
         return self._opinions(X) * self.weights_
 
-    def _held_out(self, X: Entities, labels: Labels) -> Table:
+    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         return self._by_folds(lambda _: lambda rows: self._validation(rows)[0] @ self.weights_)

@@ -14,9 +14,9 @@ from hetnet.cli.review.options import (
     Scope,
 )
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.errors import InputError
-from hetnet.overwriting import allow_replacing
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
+from hetnet.core.overwriting import allow_replacing
 
 
 @grouped
@@ -27,7 +27,7 @@ def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input)
     Example:
       hetnet review results library.hetnet -o labels.csv
     """
-    from hetnet.models.newcomers import read_options_for
+    from hetnet.models.new_data import read_options_for
 
     output.check()
     if output.writes_back and not scope.files:

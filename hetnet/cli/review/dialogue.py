@@ -6,9 +6,9 @@ import textwrap
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.review.options import measure_of
 from hetnet.cli.terminal import plain
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.graph import Class
-from hetnet.reporting import notice
 from hetnet.review import Item, Review
 from hetnet.review.choices import split_labels
 from hetnet.review.reasons import excerpt

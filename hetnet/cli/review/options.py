@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from hetnet.cli.options import EntitiesFile, Input, listed_entities
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
     from hetnet.review import Review
@@ -53,7 +53,7 @@ class Scope:
         """Only `writing` makes a log that is not there."""
         from hetnet.formats import load
         from hetnet.models import entities_for, load_model
-        from hetnet.models.newcomers import read_options_for
+        from hetnet.models.new_data import read_options_for
         from hetnet.review import DecisionLog, Review, log_beside
 
         model, listed, X = load_model(model_file), listed_entities(self.entities, reading), None

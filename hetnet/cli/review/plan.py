@@ -10,8 +10,8 @@ from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import AsJson, Input, ModelFile
 from hetnet.cli.review.options import Scope, measure_of
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     from hetnet.review import Plan

@@ -19,8 +19,8 @@ from hetnet.cli.review.options import (
     measure_of,
     reviewer_name,
 )
-from hetnet.errors import InputError
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 
 @grouped

@@ -2,7 +2,7 @@
 
 import warnings
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.formats.cells import Row
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source

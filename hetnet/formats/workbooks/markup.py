@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.cells import Row
 from hetnet.formats.source import Source

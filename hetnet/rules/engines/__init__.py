@@ -1,6 +1,6 @@
 """The engines that run a program's SQL."""
 
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
 from hetnet.rules.engines.base import Engine
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.engines.spark import Spark

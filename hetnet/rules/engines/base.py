@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlglot import ErrorLevel, exp
 
-from hetnet.errors import HetnetError
+from hetnet.core.errors import HetnetError
 from hetnet.rules.joins import table
 from hetnet.rules.relation_files import File, Layout
 from hetnet.rules.relations import Tuples

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlglot import exp
 
-from hetnet.files import atomic_output
+from hetnet.core.files import atomic_output
 from hetnet.rules.engines import duck_files
 from hetnet.rules.engines.base import Engine, Workspace
 from hetnet.rules.engines.duck_codes import Codes, codes_of, encoded, number_texts

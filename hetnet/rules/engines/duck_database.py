@@ -11,7 +11,7 @@ import duckdb
 import numpy as np
 from sqlglot import exp
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.rules.engines.base import EngineError, sql_text
 from hetnet.rules.joins import table
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sqlglot import exp
 
-from hetnet.errors import InputError, import_extra
+from hetnet.core.errors import InputError, import_extra
 from hetnet.rules.engines.base import Engine, EngineError, Workspace, opened
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.joins import table

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.labelling import revision_of
-from hetnet.components import name_of
-from hetnet.errors import InputError
-from hetnet.matrices import best_columns
-from hetnet.reporting import notice
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import best_columns
+from hetnet.core.notices import notice
+from hetnet.core.registry import name_of
 from hetnet.server.annif_schemas import (
     Batch,
     Detection,

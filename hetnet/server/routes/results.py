@@ -9,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 from fastapi import APIRouter, Query, Response
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.models import save_model
 from hetnet.server import schemas
 from hetnet.server.service import Served

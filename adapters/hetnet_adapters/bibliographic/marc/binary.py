@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import LIKELY, NO, SURE, Reading, Source
 from hetnet_adapters.bibliographic.marc import marc8
 from hetnet_adapters.bibliographic.marc.charsets import MARC8, UTF8, Charsets, decoded

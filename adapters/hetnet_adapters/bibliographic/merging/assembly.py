@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from functools import cache
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading
 from hetnet.graph import names
 from hetnet.graph.columns import Merge

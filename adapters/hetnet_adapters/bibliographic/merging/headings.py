@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading
 from hetnet.graph import Graph, names
 from hetnet.graph.classes import concepts

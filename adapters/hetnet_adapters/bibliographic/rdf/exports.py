@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pyoxigraph import RdfFormat
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.json import parse_json
 from hetnet.formats.xml import checked_xml

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import pyoxigraph as ox
 
-from hetnet.errors import unknown_name
+from hetnet.core.errors import unknown_name
 from hetnet.graph import Graph, names
 
 MAP = "urn:hetnet:mapping#"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading, Source
 from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, IS_REPLY, REPLY
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from hetnet.errors import listed
+from hetnet.core.errors import listed
 from hetnet.formats import Reading, Source
 
 CUT_SHORT = "Download the file again"

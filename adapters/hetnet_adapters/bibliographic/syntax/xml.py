@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from html.entities import html5
 from typing import Any
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Source
 
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z]\w{1,31});")

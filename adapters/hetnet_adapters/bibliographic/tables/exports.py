@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from hetnet.errors import InputError, listed
+from hetnet.core.errors import InputError, listed
 from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.tables import Table, column_key, read_table
 from hetnet_adapters.bibliographic.citations import citations_in

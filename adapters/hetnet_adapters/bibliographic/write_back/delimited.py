@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import BinaryIO
 
-from hetnet.files import guard_cell
+from hetnet.core.files import guard_cell
 from hetnet.formats.cells import tidy
 from hetnet.formats.tables import Table, column_key
 from hetnet_adapters.bibliographic.write_back.rows import Cells

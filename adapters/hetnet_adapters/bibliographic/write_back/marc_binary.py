@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import Source, WriteBack
 from hetnet_adapters.bibliographic.marc import binary, marc8, marcxml
 from hetnet_adapters.bibliographic.marc.charsets import MARC8, UTF8

@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 from hetnet.formats import WriteBack
 from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.medline import dialect_of

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet.graph import Class, Graph, names
 from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import label_key
-from hetnet.reporting import notice
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.marks import MARK, MARKS, NO_LABEL, ORIGINS, marked
 from hetnet_adapters.bibliographic.record import Heading, Record

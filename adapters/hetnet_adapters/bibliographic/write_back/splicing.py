@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise, takewhile
 from typing import BinaryIO, NamedTuple
 
+from hetnet.core.notices import notice
 from hetnet.formats import Source
-from hetnet.reporting import notice
 
 
 class Edit(NamedTuple):

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from hetnet.errors import InputError
-from hetnet.files import as_text, guard_cell
+from hetnet.core.errors import InputError
+from hetnet.core.files import as_text, guard_cell
 from hetnet.formats import WriteBack
 from hetnet.formats.cells import LIST_SEPARATOR, column_key, tidy
 from hetnet.formats.json import flat_cells, json_values

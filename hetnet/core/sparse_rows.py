@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from hetnet.matrices import entry_rows
+from hetnet.core.matrices import entry_rows
 
 # A sparse matrix as the rows of its cells in order, their columns and their values.
 Triples = tuple[np.ndarray, np.ndarray, np.ndarray]

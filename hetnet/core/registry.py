@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TypeVar
 
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
 
 C = TypeVar("C", bound=type)
 

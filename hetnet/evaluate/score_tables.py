@@ -1,6 +1,6 @@
 """Tables of entities by classes that are too large to hold whole.
 
-A `Table` is an array or, with many entities and many classes, `Abridged`. Code that reads a few
+A `ScoreTable` is an array or, with many entities and many classes, `TopScores`. Code that reads a few
 rows at a time, or uses the functions here, need not tell the two apart.
 """
 
@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.components import register
-from hetnet.matrices import best_columns, cells_of, row_chunks
+from hetnet.core.matrices import best_columns, cells_of, row_chunks
+from hetnet.core.registry import register
 
 MOST_CELLS = 20_000_000
 KEPT = 64
@@ -22,7 +22,7 @@ KEPT = 64
 
 @register("abridged")
 @dataclass(frozen=True, eq=False)
-class Abridged:
+class TopScores:
     """Each entity's decisions, or its best scores; any other score reads as the mean of those.
 
     `table[rows]` is an array.
@@ -32,7 +32,7 @@ class Abridged:
     rest: np.ndarray
 
     @classmethod
-    def of(cls, block: np.ndarray) -> Abridged:
+    def of(cls, block: np.ndarray) -> TopScores:
         if block.dtype == bool:
             return cls(cells_of(block, block), np.zeros(len(block), bool))
         columns = np.sort(best_columns(block, KEPT)).astype(np.int32)
@@ -60,7 +60,7 @@ class Abridged:
         return np.asarray(self[:], dtype)
 
 
-Table = np.ndarray | Abridged
+ScoreTable = np.ndarray | TopScores
 
 
 def is_large(shape: tuple[int, ...]) -> bool:
@@ -71,7 +71,7 @@ def table_bytes(shape: tuple[int, int]) -> int:
     return shape[0] * (8 * KEPT if is_large(shape) else 4 * shape[1])
 
 
-def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> Table:
+def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> ScoreTable:
     """A table from blocks of rows, each with its positions. They cover every row once."""
     if not is_large(shape):
         table = None
@@ -80,49 +80,49 @@ def gather(shape: tuple[int, int], parts: Iterable[tuple[Any, np.ndarray]]) -> T
             table[rows] = block
         return np.zeros(shape) if table is None else table
     everything = np.arange(shape[0])
-    places, blocks = zip(*((everything[r], Abridged.of(block)) for r, block in parts), strict=True)
+    places, blocks = zip(*((everything[r], TopScores.of(block)) for r, block in parts), strict=True)
     cells = sparse.vstack([block.cells for block in blocks], format="csr")
     order = np.argsort(np.concatenate(places))
-    return Abridged(cells[order], np.concatenate([block.rest for block in blocks])[order])
+    return TopScores(cells[order], np.concatenate([block.rest for block in blocks])[order])
 
 
-def in_chunks(shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> Table:
+def in_chunks(shape: tuple[int, int], part: Callable[[slice], np.ndarray]) -> ScoreTable:
     """A table from a function that gives some of its rows."""
     return gather(shape, ((rows, part(rows)) for rows in row_chunks(shape)))
 
 
-def joined(shape: tuple[int, int], parts: Iterable[tuple[np.ndarray, Table]]) -> Table:
+def joined(shape: tuple[int, int], parts: Iterable[tuple[np.ndarray, ScoreTable]]) -> ScoreTable:
     """Like `gather`, from tables of any size."""
     blocks = ((rows[s], table[s]) for rows, table in parts for s in row_chunks(table.shape))
     return gather(shape, blocks)
 
 
-def mapped(function: Callable[[np.ndarray], np.ndarray], table: Table) -> Table:
+def mapped(function: Callable[[np.ndarray], np.ndarray], table: ScoreTable) -> ScoreTable:
     """Apply a function that treats each row by itself and keeps its width."""
-    if not isinstance(table, Abridged):
+    if not isinstance(table, TopScores):
         return function(table)
     return in_chunks(table.shape, lambda rows: function(table[rows]))
 
 
-def some_rows(table: Table, rows: np.ndarray) -> Table:
+def some_rows(table: ScoreTable, rows: np.ndarray) -> ScoreTable:
     """Like `table[rows]`, but what is abridged stays so."""
-    if isinstance(table, Abridged):
-        return Abridged(table.cells[rows], table.rest[rows])
+    if isinstance(table, TopScores):
+        return TopScores(table.cells[rows], table.rest[rows])
     return table[rows]
 
 
 def stored(table: Any) -> sparse.csr_array:
     """Decisions as a sparse matrix; of abridged scores, those that were kept."""
-    return table.cells if isinstance(table, Abridged) else sparse.csr_array(table)
+    return table.cells if isinstance(table, TopScores) else sparse.csr_array(table)
 
 
-def columns(table: Table | sparse.csr_array) -> Iterator[np.ndarray]:
+def columns(table: ScoreTable | sparse.csr_array) -> Iterator[np.ndarray]:
     """Each class's column in turn."""
     if isinstance(table, np.ndarray):
         yield from table.T
         return
     cells = stored(table).tocsc()
-    rest = table.rest if isinstance(table, Abridged) else np.zeros(cells.shape[0], cells.dtype)
+    rest = table.rest if isinstance(table, TopScores) else np.zeros(cells.shape[0], cells.dtype)
     for start, end in zip(cells.indptr[:-1], cells.indptr[1:], strict=True):
         column = rest.copy()
         column[cells.indices[start:end]] = cells.data[start:end]

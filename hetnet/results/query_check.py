@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import pyoxigraph as ox
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 _ESCAPE = re.compile(r"\\u(00[4-7][0-9a-fA-F])|\\U0000(00[4-7][0-9a-fA-F])")
 _SERVICE = re.compile(r"(?i)(?<=servic)e")

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
-from hetnet.errors import InputError
-from hetnet.overwriting import note_output
+from hetnet.core.errors import InputError
+from hetnet.core.overwriting import note_output
 
 PathLike = str | os.PathLike[str]
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
-from hetnet.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, unknown_name
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

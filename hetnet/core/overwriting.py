@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 
-from hetnet.errors import InputError
+from hetnet.core.errors import InputError
 
 LOG_SUFFIX = ".decisions.sqlite"
 _SQLITE = b"SQLite format 3\0"

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from hetnet.classify import Classifier
-from hetnet.errors import InputError, listed as listed_names
+from hetnet.core.errors import InputError, listed as listed_names
+from hetnet.core.notices import notice
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
 from hetnet.graph.ontology import Ontology, entailed
 from hetnet.graph.reconciling import reconciled
-from hetnet.reporting import notice
 
 
 def load_for(model: Classifier, *inputs: Any, **options: Any) -> Graph:
