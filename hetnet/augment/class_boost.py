@@ -1,6 +1,7 @@
 """Class × score: special classes score higher."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from typing import Self
 
 import numpy as np
@@ -9,10 +10,12 @@ from hetnet.augment.base import ScoreAugmenter
 from hetnet.augment.knowledge import class_columns, entries
 from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 
 
 @register("class-boost")
+@estimator
 class ClassBoost(ScoreAugmenter):
     """s(c)·s(d,c). By default s(c) favours rare classes: (largest size / size of c) ** `power`.
 
@@ -27,16 +30,10 @@ class ClassBoost(ScoreAugmenter):
     stores = ("factors_", "power_")
     fits_in_parts = True
 
-    def __init__(
-        self,
-        source: Mapping[str, float] | None = None,
-        *,
-        file: str | None = None,
-        power: float | str = "learned",
-    ) -> None:
-        self.source = source
-        self.file = file
-        self.power = power
+    source: Mapping[str, float] | None = None
+    _: KW_ONLY
+    file: str | None = None
+    power: float | str = "learned"
 
     def check(self, X: Entities, y: Labels) -> None:
         check_strength("power", self.power, -10, 10)

@@ -1,6 +1,7 @@
 """Class × score: a class's score flows to the classes that go with it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from hetnet.core.errors import InputError
 from hetnet.core.matrices import normalise_rows, unit_rows, without
 from hetnet.core.notices import notice
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count
+from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.evaluate import near_misses
 from hetnet.features.representation import plain_space
 from hetnet.features.weighting import document_frequency
@@ -21,6 +22,7 @@ from hetnet.graph import Entities, Labels
 
 
 @register("class-dependency")
+@estimator
 class ClassDependency(Dependency):
     """(1 − λ)·s(d,c) + λ·Σ P(c|c′)·s(d,c′), over the other classes c′.
 
@@ -39,18 +41,11 @@ class ClassDependency(Dependency):
     stores = ("dependency_",)
     objectives = ("score",)
 
-    def __init__(
-        self,
-        source: str | Mapping[str, Any] | None = None,
-        strength: float | str = "learned",
-        *,
-        file: str | None = None,
-        related: int = 10,
-    ) -> None:
-        self.source = source
-        self.strength = strength
-        self.file = file
-        self.related = related
+    source: str | Mapping[str, Any] | None = None
+    strength: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
+    related: int = 10
 
     @property
     def _kind(self) -> str:

@@ -1,6 +1,7 @@
 """Class × representation: an entity takes in the terms of the classes that it seems to be in."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ from hetnet.augment.term_columns import columns_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import normalise_rows, row_chunks, row_sums, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.graph import Entities, Labels
 
 
 @register("class-profiles")
+@estimator
 class ClassProfiles(Dependency):
     """(1 − λ)·w(t,d) + λ·Σ P(t|c)·P(c|d), that sum scaled to the total weight of d.
 
@@ -36,22 +38,13 @@ class ClassProfiles(Dependency):
     stores = ("profiles_", "usual_", "first_pass_", "held_out_")
     objectives = ("representation",)
 
-    def __init__(
-        self,
-        strength: float | str = "learned",
-        *,
-        source: Mapping[str, Any] | None = None,
-        file: str | None = None,
-        first_pass: Any = None,
-        classes: int = 2,
-        terms: int = 100,
-    ) -> None:
-        self.strength = strength
-        self.source = source
-        self.file = file
-        self.first_pass = first_pass
-        self.classes = classes
-        self.terms = terms
+    strength: float | str = "learned"
+    _: KW_ONLY
+    source: Mapping[str, Any] | None = None
+    file: str | None = None
+    first_pass: Any = None
+    classes: int = 2
+    terms: int = 100
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

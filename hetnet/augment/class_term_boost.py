@@ -1,6 +1,7 @@
 """Term × score: a class gains when the text holds a term that is special to it."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +12,14 @@ from hetnet.augment.learning import FACTORS, check_strength, judged_rows, streng
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
 from hetnet.text import Analyzer
 
 
 @register("class-term-boost")
+@estimator
 class ClassTermBoost(ScoreAugmenter):
     """s(d,c) times `factor` if d holds a term or phrase of c: by default, one of c's names.
 
@@ -32,16 +35,10 @@ class ClassTermBoost(ScoreAugmenter):
     stores = ("lookup_", "entries_", "columns_", "factors_", "factor_")
     fits_in_parts = True
 
-    def __init__(
-        self,
-        source: Mapping[str, Any] | None = None,
-        factor: float | str = "learned",
-        *,
-        file: str | None = None,
-    ) -> None:
-        self.source = source
-        self.factor = factor
-        self.file = file
+    source: Mapping[str, Any] | None = None
+    factor: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         check_strength("factor", self.factor)

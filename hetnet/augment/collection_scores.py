@@ -1,5 +1,6 @@
 """Collection × score: what is usual in an entity's collections."""
 
+from dataclasses import KW_ONLY
 from functools import partial
 
 import numpy as np
@@ -10,12 +11,13 @@ from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.mixing import Dependency
 from hetnet.core.matrices import divide, top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice
+from hetnet.core.settings import check_choice, estimator
 from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Entities, Labels
 
 
 @register("collection-scores")
+@estimator
 class CollectionScores(Dependency):
     """(1 − λ)·s(d,c) + λ·q(c), where q comes from the other training entities in d's collections.
 
@@ -37,18 +39,11 @@ class CollectionScores(Dependency):
     stores = ("collections_", "means_")
     objectives = ("score",)
 
-    def __init__(
-        self,
-        by: str | None = None,
-        strength: float | str = "learned",
-        *,
-        source: str = "prior",
-        file: str | None = None,
-    ) -> None:
-        self.by = by
-        self.strength = strength
-        self.source = source
-        self.file = file
+    by: str | None = None
+    strength: float | str = "learned"
+    _: KW_ONLY
+    source: str = "prior"
+    file: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

@@ -1,5 +1,7 @@
 """Collection × representation: an entity takes in the main terms of its collections."""
 
+from dataclasses import KW_ONLY
+
 from scipy import sparse
 
 from hetnet.augment.base import population
@@ -7,11 +9,12 @@ from hetnet.augment.collection import Collections
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
 from hetnet.core.matrices import normalise_rows, row_sums
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.graph import Entities, Labels
 
 
 @register("collection-terms")
+@estimator
 class CollectionTerms(Dependency):
     """(1 − λ)·w(t,d) + λ·P(t|d's collections), that distribution scaled to the total weight of d.
 
@@ -33,18 +36,11 @@ class CollectionTerms(Dependency):
     stores = ("collections_", "distributions_", "usual_")
     objectives = ("representation",)
 
-    def __init__(
-        self,
-        by: str | None = None,
-        strength: float | str = "learned",
-        *,
-        file: str | None = None,
-        terms: int = 100,
-    ) -> None:
-        self.by = by
-        self.strength = strength
-        self.file = file
-        self.terms = terms
+    by: str | None = None
+    strength: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
+    terms: int = 100
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

@@ -1,6 +1,7 @@
 """Document × representation or score: special entities count for more."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import Self
 
@@ -12,10 +13,12 @@ from hetnet.augment.learning import POWERS, check_strength, strength_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels, Path
 
 
 @register("document-boost")
+@estimator
 class DocumentBoost(Augmenter):
     """s(d)·x(d). Vectors are boosted after they are normalised, which would undo it.
 
@@ -34,22 +37,13 @@ class DocumentBoost(Augmenter):
     after_normalising = True
     fits_in_parts = True
 
-    def __init__(
-        self,
-        source: Mapping[str, float] | None = None,
-        *,
-        file: str | None = None,
-        attribute: str | None = None,
-        path: str | None = None,
-        power: float | str = "learned",
-        on: str | None = None,
-    ) -> None:
-        self.source = source
-        self.file = file
-        self.attribute = attribute
-        self.path = path
-        self.power = power
-        self.on = on
+    source: Mapping[str, float] | None = None
+    _: KW_ONLY
+    file: str | None = None
+    attribute: str | None = None
+    path: str | None = None
+    power: float | str = "learned"
+    on: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         sources = {name: getattr(self, name) for name in ("source", "file", "attribute", "path")}

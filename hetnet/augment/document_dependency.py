@@ -1,5 +1,7 @@
 """Document × representation or score: an entity takes after related ones."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 from scipy import sparse
 
@@ -20,7 +22,7 @@ from hetnet.core.matrices import (
     without,
 )
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.features.context import Context
 from hetnet.features.representation import plain_space
 from hetnet.graph import Entities, Labels, Path
@@ -30,6 +32,7 @@ _COLUMNS = ("entity", "related")
 
 
 @register("document-dependency")
+@estimator
 class DocumentDependency(Dependency):
     """(1 − λ)·x(d) + λ·Σ P(d′|d)·x(d′), over the other entities d′ that have values.
 
@@ -47,22 +50,13 @@ class DocumentDependency(Dependency):
     stores = ("path_", "ends_", "weights_", "pool_", "space_", "vectors_", "most_ends")
     most_ends = MOST_ENDS
 
-    def __init__(
-        self,
-        path: str | None = None,
-        strength: float | str = "learned",
-        *,
-        file: str | None = None,
-        neighbours: int = 10,
-        terms: int = 500,
-        on: str | None = None,
-    ) -> None:
-        self.path = path
-        self.strength = strength
-        self.file = file
-        self.neighbours = neighbours
-        self.terms = terms
-        self.on = on
+    path: str | None = None
+    strength: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
+    neighbours: int = 10
+    terms: int = 500
+    on: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

@@ -1,6 +1,7 @@
 """Several augmenters side by side."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from hetnet.augment.learning import judged_rows, learn_priors, weighted_sum
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_number
+from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features.context import Objective, augmented, check_augmenters, fitted_copy
 from hetnet.graph import Entities, Labels
 
@@ -26,6 +27,7 @@ class Unchanged(Augmenter):
 
 
 @register("mixture")
+@estimator
 class Mixture(Augmenter):
     """Σ P(m)·x_m over augmenters m that all start from the same values.
 
@@ -42,16 +44,10 @@ class Mixture(Augmenter):
     stores = ("augmenters_", "priors_")
     fits_in_parts = True
 
-    def __init__(
-        self,
-        augmenters: Sequence[Any] = (),
-        priors: str | Sequence[float] = "learned",
-        *,
-        on: str | None = None,
-    ) -> None:
-        self.augmenters = augmenters
-        self.priors = priors
-        self.on = on
+    augmenters: Sequence[Any] = ()
+    priors: str | Sequence[float] = "learned"
+    _: KW_ONLY
+    on: str | None = None
 
     @property
     def objectives(self) -> tuple[Objective, ...]:  # type: ignore[override]

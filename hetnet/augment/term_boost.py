@@ -1,6 +1,7 @@
 """Term × representation: special terms weigh more."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from typing import Self
 
 import numpy as np
@@ -14,11 +15,13 @@ from hetnet.augment.term_columns import columns_of
 from hetnet.core.errors import listed
 from hetnet.core.notices import notice
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.space import terms_of
 from hetnet.graph import Entities, Labels
 
 
 @register("term-boost")
+@estimator
 class TermBoost(RepresentationAugmenter):
     """s(t)·w(t,d). By default s is `factor` for the terms in the names of classes.
 
@@ -33,16 +36,10 @@ class TermBoost(RepresentationAugmenter):
 
     stores = ("factors_", "factor_")
 
-    def __init__(
-        self,
-        source: Sequence[str] | Mapping[str, float] | None = None,
-        factor: float | str = "learned",
-        *,
-        file: str | None = None,
-    ) -> None:
-        self.source = source
-        self.factor = factor
-        self.file = file
+    source: Sequence[str] | Mapping[str, float] | None = None
+    factor: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         check_strength("factor", self.factor)

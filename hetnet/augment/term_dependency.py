@@ -1,6 +1,7 @@
 """Term × representation: a term brings in the terms that are related to it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,14 @@ from hetnet.augment.term_columns import columns_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator, normalise_rows, row_sums
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count
+from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.space import TermLookup, TermSpace
 from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities, Labels, term_counts
 
 
 @register("term-dependency")
+@estimator
 class TermDependency(Dependency):
     """(1 − λ)·w(t,d) + λ·Σ P(t|t′)·w(t′,d). A term that no other leads to keeps its weight.
 
@@ -39,18 +41,11 @@ class TermDependency(Dependency):
     stores = ("lookup_", "dependency_", "rarity_")
     objectives = ("representation",)
 
-    def __init__(
-        self,
-        source: str | Sequence[Sequence[str]] = "co-occurrence",
-        strength: float | str = "learned",
-        *,
-        file: str | None = None,
-        related: int = 10,
-    ) -> None:
-        self.source = source
-        self.strength = strength
-        self.file = file
-        self.related = related
+    source: str | Sequence[Sequence[str]] = "co-occurrence"
+    strength: float | str = "learned"
+    _: KW_ONLY
+    file: str | None = None
+    related: int = 10
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

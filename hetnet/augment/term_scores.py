@@ -1,6 +1,7 @@
 """Term × score: each term votes for the classes that it occurs in."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency
 from hetnet.core.matrices import indicator, normalise_rows
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.representation import plain_space
 from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
@@ -17,6 +19,7 @@ from hetnet.text import Analyzer
 
 
 @register("term-scores")
+@estimator
 class TermScores(Dependency):
     """(1 − λ)·s(d,c) + λ·Σ P(c|t)·P(t|d).
 
@@ -36,16 +39,10 @@ class TermScores(Dependency):
     stores = ("lookup_", "given_", "space_", "shares_")
     objectives = ("score",)
 
-    def __init__(
-        self,
-        strength: float | str = "learned",
-        *,
-        source: Mapping[str, Any] | None = None,
-        file: str | None = None,
-    ) -> None:
-        self.strength = strength
-        self.source = source
-        self.file = file
+    strength: float | str = "learned"
+    _: KW_ONLY
+    source: Mapping[str, Any] | None = None
+    file: str | None = None
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

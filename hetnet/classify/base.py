@@ -21,7 +21,7 @@ from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.matrices import normalise_rows, row_chunks
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads
-from hetnet.core.settings import DefaultParts
+from hetnet.core.settings import DefaultParts, estimator
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
 from hetnet.evaluate import Outcome, folds
@@ -36,17 +36,20 @@ from hetnet.results import Explanation, Predictions
 T = TypeVar("T")
 
 
-class Classifier(DefaultParts, ClassifierMixin, BaseEstimator):
+@estimator(kw_only=True)
+class _Settings:
+    augment: Sequence[Any] = ()
+    decide: Decider | None = None
+    random_state: Any = 0
+
+
+class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     """A scikit-learn estimator over `Entities` or a list of strings.
 
-    A subclass stores `augment`, `decide` and `random_state` with its own settings, and gives
-    `_fit` and `_scores`. Whatever needs cross-validation (`held_out_`, thresholds, certainty)
-    is computed when it is first used, and kept beside the model, which stays as it was.
+    A subclass gives `_fit` and `_scores`, and keeps `augment`, `decide` and `random_state` among
+    its settings. Whatever needs cross-validation (`held_out_`, thresholds, certainty) is computed
+    when it is first used, and kept beside the model, which stays as it was.
     """
-
-    augment: Sequence[Any]
-    decide: Decider | None
-    random_state: Any
 
     # Whether the model also scores the vocabulary's classes that have no example.
     _scores_unseen_classes = False

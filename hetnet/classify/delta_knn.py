@@ -1,6 +1,7 @@
 """δk-NN: a number of neighbours for each class."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from hetnet.core.cache import derived
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import divide, row_sums, scale_rows, top_mask, with_values
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
 from hetnet.evaluate import Outcome
@@ -28,6 +29,7 @@ from hetnet.results.explanation import Contribution, Explanation
 
 
 @register("delta-knn")
+@estimator
 class DeltaKNN(Classifier):
     """Each class takes the k of `ks` with its best cross-validated F1; `k_` has them.
 
@@ -44,24 +46,11 @@ class DeltaKNN(Classifier):
     stores = ("representation_", "index_", "neighbours_", "k_", "scale_")
     _takes_weights = True
 
-    def __init__(
-        self,
-        ks: Sequence[int] = tuple(range(5, 201, 5)),
-        representation: Representation | None = None,
-        *,
-        normalise: bool = False,
-        power: float = 1.0,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.ks = ks
-        self.representation = representation
-        self.normalise = normalise
-        self.power = power
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    ks: Sequence[int] = tuple(range(5, 201, 5))
+    representation: Representation | None = None
+    _: KW_ONLY
+    normalise: bool = False
+    power: float = 1.0
 
     def oracle(self, X: Any, y: Any) -> Outcome:
         """The outcome if each class took the k that is best on these very labels.

@@ -1,7 +1,7 @@
 """Classifying into classes that have parents."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, replace
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.files import PathLike
 from hetnet.core.matrices import divide
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider, RCut
 from hetnet.decide.hierarchy import FallBack, Hierarchy
 from hetnet.graph import Classes, Entities, Labels
@@ -23,6 +23,7 @@ from hetnet.results.explanation import Contribution, Explanation, merge_sources
 
 
 @register("hierarchical")
+@estimator
 class HierarchicalClassifier(Wrapper):
     """Any classifier, on classes that form a hierarchy.
 
@@ -41,26 +42,12 @@ class HierarchicalClassifier(Wrapper):
 
     stores = MappingProxyType({"tree": "_tree"})
 
-    def __init__(
-        self,
-        classifier: Classifier | None = None,
-        hierarchy: PathLike | Mapping[str, Any] = "broader",
-        *,
-        close_labels: bool = False,
-        consistent: bool = True,
-        fall_back: float | None = 0.5,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.classifier = classifier
-        self.hierarchy = hierarchy
-        self.close_labels = close_labels
-        self.consistent = consistent
-        self.fall_back = fall_back
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    classifier: Classifier | None = None
+    hierarchy: PathLike | Mapping[str, Any] = "broader"
+    _: KW_ONLY
+    close_labels: bool = False
+    consistent: bool = True
+    fall_back: float | None = 0.5
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """The ancestors of the labels follow them in `classes_`."""

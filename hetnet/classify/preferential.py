@@ -1,8 +1,8 @@
 """Primary and secondary labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from hetnet.core.cache import derived
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import cells_of, indicator, row_chunks, row_sums, top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider
 from hetnet.decide.scut import best_cuts
 from hetnet.evaluate import Outcome, preferential_f1
@@ -25,6 +25,7 @@ from hetnet.results import Explanation, TieredPredictions
 
 
 @register("preferential")
+@estimator
 class PreferentialClassifier(Wrapper):
     """Assigns labels as its classifier does, and says of each whether it is primary.
 
@@ -49,22 +50,10 @@ class PreferentialClassifier(Wrapper):
         "held_out_preferences_",
     )
 
-    def __init__(
-        self,
-        classifier: Classifier | None = None,
-        primary: str | Mapping[str, Any] = "major_subject",
-        *,
-        secondary_weight: float = 0.5,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.classifier = classifier
-        self.primary = primary
-        self.secondary_weight = secondary_weight
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    classifier: Classifier | None = None
+    primary: str | Mapping[str, Any] = "major_subject"
+    _: KW_ONLY
+    secondary_weight: float = 0.5
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A primary label counts as a label even if `y` lacks it."""

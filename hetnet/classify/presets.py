@@ -1,6 +1,7 @@
 """The classic classifiers, each a stack with its own settings."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 from sklearn.utils.metaestimators import available_if
@@ -13,6 +14,7 @@ from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
 from hetnet.classify.stack import Stack
 from hetnet.core.errors import InputError, listed
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide import Decider, SharedCut
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import ClassNames, PathLabels, Representation
@@ -32,6 +34,7 @@ class _OneSource(Stack):
 
 
 @register("content-classifier")
+@estimator
 class ContentClassifier(_OneSource):
     """A learner on a representation of each entity's text, attributes and features.
 
@@ -42,20 +45,8 @@ class ContentClassifier(_OneSource):
     ['dog']
     """
 
-    def __init__(
-        self,
-        learner: Any = None,
-        representation: Any = None,
-        *,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.learner = learner
-        self.representation = representation
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    learner: Any = None
+    representation: Any = None
 
     @property
     def representation_(self) -> Any:
@@ -108,6 +99,7 @@ class ContentClassifier(_OneSource):
 
 
 @register("relational")
+@estimator
 class RelationalClassifier(_OneSource):
     """Scores a class by `PathLabels`: its share of the labels at the end of one or more paths.
 
@@ -120,18 +112,7 @@ class RelationalClassifier(_OneSource):
     ['mining']
     """
 
-    def __init__(
-        self,
-        path: str | Path | Sequence[str | Path] | None = None,
-        *,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.path = path
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    path: str | Path | Sequence[str | Path] | None = None
 
     @property
     def paths_(self) -> list[Path]:
@@ -142,6 +123,7 @@ class RelationalClassifier(_OneSource):
 
 
 @register("name-matching")
+@estimator
 class NameMatching(_OneSource):
     """1/(1 + p/`half_at`) if one of a class's names first starts after p terms of the text, else 0.
 
@@ -155,18 +137,7 @@ class NameMatching(_OneSource):
 
     _scores_unseen_classes = True
 
-    def __init__(
-        self,
-        half_at: float = 50,
-        *,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.half_at = half_at
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    half_at: float = 50
 
     def _sources(self, X: Entities, labels: Labels) -> list[Source]:
         if self._vector_augmenters:
@@ -196,6 +167,7 @@ class _OfMembers(Stack):
 
 
 @register("hybrid")
+@estimator
 class HybridClassifier(_OfMembers):
     """The `WeightedSum` of its members' scores.
 
@@ -206,24 +178,11 @@ class HybridClassifier(_OfMembers):
     {'knn': 0.75, 'bayes': 0.25}
     """
 
-    def __init__(
-        self,
-        members: Members | None = None,
-        weights: str | Sequence[float] | Mapping[str, float] = "learned",
-        *,
-        normalise: str = "each",
-        n_jobs: int | None = -1,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.members = members
-        self.weights = weights
-        self.normalise = normalise
-        self.n_jobs = n_jobs
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    members: Members | None = None
+    weights: str | Sequence[float] | Mapping[str, float] = "learned"
+    _: KW_ONLY
+    normalise: str = "each"
+    n_jobs: int | None = -1
 
     @property
     def weights_(self) -> dict[str, float]:
@@ -238,6 +197,7 @@ class HybridClassifier(_OfMembers):
 
 
 @register("stacking")
+@estimator
 class Stacking(_OfMembers):
     """A `ReliabilityCombiner` of its members: by default an SVM, k-NN and Naive Bayes.
 
@@ -246,22 +206,10 @@ class Stacking(_OfMembers):
     ['dog']
     """
 
-    def __init__(
-        self,
-        members: Members | None = None,
-        *,
-        indicators: bool = False,
-        n_jobs: int | None = -1,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.members = members
-        self.indicators = indicators
-        self.n_jobs = n_jobs
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    members: Members | None = None
+    _: KW_ONLY
+    indicators: bool = False
+    n_jobs: int | None = -1
 
     def _combiner(self) -> Combiner:
         return ReliabilityCombiner(self.indicators)

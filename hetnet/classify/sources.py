@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from functools import partial
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from hetnet.classify.base import Classifier
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, dense, row_counts
 from hetnet.core.registry import name_of, register
-from hetnet.core.settings import DefaultParts
+from hetnet.core.settings import DefaultParts, estimator
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped
 from hetnet.features import View
@@ -81,6 +81,7 @@ class Source(BaseEstimator):
 
 
 @register("evidence-source")
+@estimator
 class EvidenceSource(DefaultParts, Source):
     """A view of entities, augmenters of its vectors, and a learner.
 
@@ -96,18 +97,11 @@ class EvidenceSource(DefaultParts, Source):
 
     stores = ("view_", "learner_", "training_", "prior_")
 
-    def __init__(
-        self,
-        view: Any,
-        learner: Any = None,
-        *,
-        augment: Sequence[Any] = (),
-        name: str | None = None,
-    ) -> None:
-        self.view = view
-        self.learner = learner
-        self.augment = augment
-        self.name = name
+    view: Any
+    learner: Any = None
+    _: KW_ONLY
+    augment: Sequence[Any] = ()
+    name: str | None = None
 
     @property
     def description(self) -> str:
@@ -250,15 +244,15 @@ class EvidenceSource(DefaultParts, Source):
 
 
 @register("classifier-source")
+@estimator
 class ClassifierSource(Source):
     """Any classifier as a source. Its margins are the log-odds of its scores."""
 
     stores = ("model_", "width_", "floor", "step")
     floor, step = Learner.floor, Learner.step
 
-    def __init__(self, classifier: Classifier, name: str | None = None) -> None:
-        self.classifier = classifier
-        self.name = name
+    classifier: Classifier
+    name: str | None = None
 
     @property
     def description(self) -> str:

@@ -1,11 +1,18 @@
-"""Checks of the settings that estimators are given."""
+"""The settings of estimators: declaring them, and checking them."""
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, dataclass_transform
 
 from hetnet.core.errors import InputError, unknown_name
+
+
+@dataclass_transform(eq_default=False)
+def estimator(cls: Any = None, /, *, kw_only: bool = False) -> Any:
+    """Make a class's fields its settings, which the constructor stores as scikit-learn asks."""
+    return dataclass(cls, eq=False, repr=False, kw_only=kw_only)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

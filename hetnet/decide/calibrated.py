@@ -3,6 +3,7 @@
 import numpy as np
 
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide.base import ThresholdDecider
 from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Labels
@@ -14,6 +15,7 @@ _MACRO_WEIGHT = {"micro": 0.3, "macro": 30.0}
 
 
 @register("calibrated-cut")
+@estimator(kw_only=True)
 class CalibratedCut(ThresholdDecider):
     """The thresholds that maximise a mix of expected micro and macro F1, led by `metric`.
 
@@ -28,8 +30,7 @@ class CalibratedCut(ThresholdDecider):
 
     fits_in_parts = True
 
-    def __init__(self, *, metric: str = "micro") -> None:
-        self.metric = metric
+    metric: str = "micro"
 
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         sizes, seen = labels.sizes, labels.sizes > 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from hetnet.core.matrices import divide, top_mask
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide.base import Decider
 from hetnet.decide.cost_tables import cost_array
 from hetnet.evaluate.score_tables import ScoreTable, stored
@@ -13,6 +14,7 @@ from hetnet.graph import Entities, Labels
 
 
 @register("minimum-cost")
+@estimator
 class MinimumCost(Decider):
     """Chooses the i with the least Σ P(j|d)·C(i,j), C(i,j) being the cost of i when j is true.
 
@@ -28,8 +30,7 @@ class MinimumCost(Decider):
     stores = ("costs_", "known_")
     fits_in_parts = True
 
-    def __init__(self, costs: Any) -> None:
-        self.costs = costs
+    costs: Any
 
     def prepare(self, X: Entities, labels: Labels) -> Self:
         self.costs_ = cost_array(self.costs, labels, X.classes)

@@ -6,13 +6,14 @@ import numpy as np
 
 from hetnet.core.matrices import top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.decide.base import Decider
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Labels
 
 
 @register("fixed-cut")
+@estimator
 class FixedCut(Decider):
     """At most the `top` classes, and only those that reach `min_score`, on any kind of task.
 
@@ -20,9 +21,8 @@ class FixedCut(Decider):
     [[True, False, False]]
     """
 
-    def __init__(self, top: int | None = None, min_score: float | None = None) -> None:
-        self.top = top
-        self.min_score = min_score
+    top: int | None = None
+    min_score: float | None = None
 
     def check(self) -> None:
         if self.top is not None:

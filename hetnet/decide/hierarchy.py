@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
@@ -12,6 +12,7 @@ from scipy import sparse
 
 from hetnet.core.errors import InputError
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide.base import Decider
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped, stored
 from hetnet.graph import Labels
@@ -89,6 +90,7 @@ class Hierarchy:
 
 
 @register("fall-back")
+@estimator
 class FallBack(Decider):
     """Decides as `inner` does; where no class so chosen is confident, takes ancestors that are.
 
@@ -98,20 +100,12 @@ class FallBack(Decider):
 
     stores = ("known_",)
 
-    def __init__(
-        self,
-        inner: Decider,
-        hierarchy: Hierarchy,
-        level: float | None,
-        *,
-        summed: bool = False,
-        close: bool = False,
-    ) -> None:
-        self.inner = inner
-        self.hierarchy = hierarchy
-        self.level = level
-        self.summed = summed
-        self.close = close
+    inner: Decider
+    hierarchy: Hierarchy
+    level: float | None
+    _: KW_ONLY
+    summed: bool = False
+    close: bool = False
 
     @property
     def needs_batch(self) -> bool:

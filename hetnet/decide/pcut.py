@@ -1,6 +1,7 @@
 """The top entities of each class."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator, scale_rows, top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide.base import ThresholdDecider
 from hetnet.decide.proportional import threshold_for
 from hetnet.evaluate.measures import mean_f1
@@ -21,6 +22,7 @@ _FACTORS = sorted((np.arange(10, 41) / 20).tolist(), key=lambda x: abs(x - 1))
 
 
 @register("pcut")
+@estimator
 class PCut(ThresholdDecider):
     """Gives class c its best round(x·P(c)·n) entities of a batch of n; by default x is tuned.
 
@@ -36,9 +38,9 @@ class PCut(ThresholdDecider):
     for_several_labels = True
     fits_in_parts = True
 
-    def __init__(self, x: float | None = None, *, metric: str = "micro") -> None:
-        self.x = x
-        self.metric = metric
+    x: float | None = None
+    _: KW_ONLY
+    metric: str = "micro"
 
     @property
     def needs_batch(self) -> bool:

@@ -1,10 +1,12 @@
 """The top classes of each entity."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
 from hetnet.core.matrices import row_sums, top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.decide.base import Decider
 from hetnet.evaluate.measures import mean_f1
 from hetnet.evaluate.score_tables import ScoreTable, mapped
@@ -12,6 +14,7 @@ from hetnet.graph import Labels
 
 
 @register("rcut")
+@estimator
 class RCut(Decider):
     """Assigns each entity its `r` best classes; by default, as many as give the best F1.
 
@@ -22,9 +25,9 @@ class RCut(Decider):
 
     fits_in_parts = True
 
-    def __init__(self, r: int | None = None, *, metric: str = "micro") -> None:
-        self.r = r
-        self.metric = metric
+    r: int | None = None
+    _: KW_ONLY
+    metric: str = "micro"
 
     def check(self) -> None:
         super().check()

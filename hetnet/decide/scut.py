@@ -1,6 +1,7 @@
 """A threshold for each class."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from scipy import sparse
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, row_chunks
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide.base import ThresholdDecider
 from hetnet.evaluate import folds
 from hetnet.evaluate.measures import f1, f1_of_counts
@@ -74,6 +75,7 @@ class SCut(ThresholdDecider):
 
 
 @register("scut-fbr")
+@estimator
 class SCutFBR(ThresholdDecider):
     """SCut that distrusts a class whose best F1 is under `fbr`.
 
@@ -88,12 +90,10 @@ class SCutFBR(ThresholdDecider):
     stores = ("fbr_",)
     fits_in_parts = True
 
-    def __init__(
-        self, variant: int = 1, fbr: float | None = None, *, metric: str = "micro"
-    ) -> None:
-        self.variant = variant
-        self.fbr = fbr
-        self.metric = metric
+    variant: int = 1
+    fbr: float | None = None
+    _: KW_ONLY
+    metric: str = "micro"
 
     def check(self) -> None:
         super().check()

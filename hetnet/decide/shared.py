@@ -1,10 +1,12 @@
 """One threshold for all classes."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
 from hetnet.core.matrices import row_chunks, top_mask
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide.base import ThresholdDecider
 from hetnet.evaluate.measures import f1_of_counts
 from hetnet.evaluate.score_tables import ScoreTable
@@ -12,6 +14,7 @@ from hetnet.graph import Labels
 
 
 @register("shared-cut")
+@estimator
 class SharedCut(ThresholdDecider):
     """The single threshold that is given, or else the one with the best F1.
 
@@ -24,9 +27,9 @@ class SharedCut(ThresholdDecider):
 
     fits_in_parts = True
 
-    def __init__(self, threshold: float | None = None, *, metric: str = "micro") -> None:
-        self.threshold = threshold
-        self.metric = metric
+    threshold: float | None = None
+    _: KW_ONLY
+    metric: str = "micro"
 
     def check(self) -> None:
         super().check()

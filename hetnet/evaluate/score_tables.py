@@ -1,6 +1,6 @@
 """Tables of entities by classes that are too large to hold whole.
 
-A `ScoreTable` is an array or, with many entities and many classes, `TopScores`. Code that reads a few
+A `ScoreTable` is an array or, with many entities and classes, `TopScores`. Code that reads a few
 rows at a time, or uses the functions here, need not tell the two apart.
 """
 

@@ -15,6 +15,7 @@ from hetnet.core.cache import cache_of, cached, derived
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, dense, divide, stacked, unit_rows
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.results.explanation import REST, Contribution, Evidence
@@ -139,12 +140,12 @@ class DerivedView(View):
 
 
 @register("unit-length")
+@estimator
 class UnitLength(DerivedView):
     """Another view's `columns`, by default all of them, scaled to length 1."""
 
-    def __init__(self, view: Any, columns: Any = None) -> None:
-        self.view = view
-        self.columns = columns
+    view: Any
+    columns: Any = None
 
     @property
     def needs_links(self) -> bool:  # type: ignore[override]
@@ -162,15 +163,15 @@ class UnitLength(DerivedView):
 
 
 @register("augmented-view")
+@estimator
 class Augmented(DerivedView):
     """A view that takes no augmenters by itself, followed by some."""
 
     stores = ("augmenters_",)
     _may_use_labels = True
 
-    def __init__(self, view: Any, augment: Sequence[Any] = ()) -> None:
-        self.view = view
-        self.augment = augment
+    view: Any
+    augment: Sequence[Any] = ()
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
@@ -206,14 +207,14 @@ class ViewContext(Context):
 
 
 @register("transformer-view")
+@estimator
 class TransformerView(View):
     """A scikit-learn transformer, of entities or, like `TfidfVectorizer`, of their texts."""
 
     stores = ("transformer_",)
     _may_use_labels = True
 
-    def __init__(self, transformer: Any) -> None:
-        self.transformer = transformer
+    transformer: Any
 
     @property
     def description(self) -> str:

@@ -1,6 +1,7 @@
 """Matching the names of classes against the text, which needs no example of a class."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import normalise_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_number
+from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.core.sparse_rows import Triples, first_of_each, spans, summed, times
 from hetnet.features.base import View
 from hetnet.graph import Class, Entities, Labels, Vocabulary, term_counts
@@ -17,6 +18,7 @@ from hetnet.text import Analyzer, Tokens
 
 
 @register("class-names")
+@estimator
 class ClassNames(View):
     """A column for each class: how well the best of its names matches the text.
 
@@ -28,10 +30,10 @@ class ClassNames(View):
     stores = ("analyzer_", "terms_", "shares_", "phrases_", "owners_", "titles_", "shortest_prefix")
     shortest_prefix = 3
 
-    def __init__(self, match: str = "all", *, prefixes: bool = False, half_at: float = 10) -> None:
-        self.match = match
-        self.prefixes = prefixes
-        self.half_at = half_at
+    match: str = "all"
+    _: KW_ONLY
+    prefixes: bool = False
+    half_at: float = 10
 
     @property
     def description(self) -> str:

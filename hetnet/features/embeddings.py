@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import chunks
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import View
 from hetnet.features.sentence_model import sentence_model
 from hetnet.features.vector_cache import VectorCache, default_folder
@@ -23,6 +24,7 @@ _TEXTS_AT_ONCE = 4096
 
 
 @register("embeddings")
+@estimator
 class Embeddings(TransformerMixin, View):
     """The text of each entity as a unit vector; zeros for an entity without text.
 
@@ -35,20 +37,12 @@ class Embeddings(TransformerMixin, View):
     description = "the embedding of its text"
     _may_use_labels = False
 
-    def __init__(
-        self,
-        model: str = "Xenova/all-MiniLM-L6-v2",
-        *,
-        fields: Sequence[str] | None = None,
-        max_tokens: int = 256,
-        prefix: str = "",
-        cache: str | bool = True,
-    ) -> None:
-        self.model = model
-        self.fields = fields
-        self.max_tokens = max_tokens
-        self.prefix = prefix
-        self.cache = cache
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    _: KW_ONLY
+    fields: Sequence[str] | None = None
+    max_tokens: int = 256
+    prefix: str = ""
+    cache: str | bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the model. Nothing is learned, so the labels are not used."""

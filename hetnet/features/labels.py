@@ -1,7 +1,7 @@
 """Views of the labels that an entity's links lead to. Its own label never counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import sparse
 from hetnet.core.cache import cached
 from hetnet.core.matrices import entry_rows, row_sums, scale_rows, without
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.base import View, named_neighbours, weights_of
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.features.neighbours import PathView, walk
@@ -19,6 +20,7 @@ from hetnet.results.explanation import Contribution
 
 
 @register("path-labels")
+@estimator
 class PathLabels(View):
     """A column for each class: Σ P(x|d)·label(x,c), over the ends x of one or more paths.
 
@@ -31,16 +33,10 @@ class PathLabels(View):
     needs_links = leaves_own_label_out = True
     stores = ("paths_", "training_", "labels_", "augmenters_")
 
-    def __init__(
-        self,
-        path: str | Path | Sequence[str | Path] | None = None,
-        *,
-        training_labels: bool = True,
-        augment: Sequence[Any] = (),
-    ) -> None:
-        self.path = path
-        self.training_labels = training_labels
-        self.augment = augment
+    path: str | Path | Sequence[str | Path] | None = None
+    _: KW_ONLY
+    training_labels: bool = True
+    augment: Sequence[Any] = ()
 
     @property
     def description(self) -> str:
@@ -150,14 +146,14 @@ class LinkContext(Context):
 
 
 @register("labelled-neighbours")
+@estimator
 class LabelledNeighbours(PathView):
     """A column for each other training entity: its weight at the end of a path."""
 
     pairwise = True
     stores = ("examples_",)
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = path
+    path: str | Path
 
     @property
     def description(self) -> str:

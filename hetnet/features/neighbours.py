@@ -1,5 +1,6 @@
 """Views of what lies at the end of a path."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 from hetnet.core.cache import cache_of
 from hetnet.core.matrices import Matrix, divide, unit_rows, with_values
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours, weights_of
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Labels, Path
@@ -36,13 +38,14 @@ class PathView(View):
 
 
 @register("neighbour-mean")
+@estimator
 class NeighbourMean(PathView, DerivedView):
     """The mean of a view over the entities at the end of a path; of length 1 with `normalise`."""
 
-    def __init__(self, path: str | Path, view: Any, *, normalise: bool = True) -> None:
-        self.path = path
-        self.view = view
-        self.normalise = normalise
+    path: str | Path
+    view: Any
+    _: KW_ONLY
+    normalise: bool = True
 
     @property
     def description(self) -> str:
@@ -63,12 +66,12 @@ class NeighbourMean(PathView, DerivedView):
 
 
 @register("neighbour-counts")
+@estimator
 class NeighbourCounts(PathView, DerivedView):
     """log(1 + n), for the n entities at the end of a path that use each column of a view."""
 
-    def __init__(self, path: str | Path, view: Any) -> None:
-        self.path = path
-        self.view = view
+    path: str | Path
+    view: Any
 
     @property
     def description(self) -> str:
@@ -81,13 +84,13 @@ class NeighbourCounts(PathView, DerivedView):
 
 
 @register("linked-entities")
+@estimator
 class LinkedEntities(PathView):
     """Which entities lie at the end of a path; those that few reach weigh more."""
 
     stores = ("weights_",)
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = path
+    path: str | Path
 
     @property
     def description(self) -> str:

@@ -8,6 +8,7 @@ from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
 from hetnet.core.matrices import some_of, unit_rows
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.features.base import View
 from hetnet.graph import Entities, Graph, Labels
 
@@ -15,14 +16,14 @@ _QUANTILES = np.linspace(0, 1, 65)
 _SAMPLE = 20_000
 
 
+@estimator
 class _Numbers(View):
     """The graph's numeric attributes or, with `features`, some `columns` of those features."""
 
-    stores: Any = ("iris_", "names_", "width_")
+    stores = ("iris_", "names_", "width_")
 
-    def __init__(self, features: str | None = None, columns: Any = None) -> None:
-        self.features = features
-        self.columns = columns
+    features: str | None = None
+    columns: Any = None
 
     @property
     def description(self) -> str:

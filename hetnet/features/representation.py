@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import stacked, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count, check_number
+from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.features.attributes import Attributes, FeatureCounts
 from hetnet.features.base import View
 from hetnet.features.context import augmented, check_augmenters, fit_augmenters
@@ -35,6 +35,7 @@ _MAX_GRAPH_TERMS = 200_000
 
 
 @register("representation")
+@estimator
 class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
     """The content of entities as weighted vectors.
 
@@ -56,54 +57,29 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
 
     stores = ("space_", "augmenters_", "columns_", "style_", "boosts_")
 
-    def __init__(
-        self,
-        weighting: str = "ltc",
-        *,
-        augment: Sequence[Any] = (),
-        terms: int | None = None,
-        select: str = "chi2",
-        combine: str = "max",
-        min_df: int = 1,
-        supervised: str | None = None,
-        binary: bool = False,
-        k1: float = 1.2,
-        b: float = 0.75,
-        fields: Sequence[str] | None = None,
-        language: str | None = None,
-        stop: bool = True,
-        stem: bool = True,
-        ngrams: int = 1,
-        phrases: bool | Sequence[str] = False,
-        style: float = 0.0,
-        normalise: bool = True,
-        content: Sequence[str] = ("words", "attributes", "features"),
-        lead: float = 0.0,
-        ranges: Sequence[int] = (8,),
-        statistics: str = "training",
-    ) -> None:
-        self.weighting = weighting
-        self.augment = augment
-        self.terms = terms
-        self.select = select
-        self.combine = combine
-        self.min_df = min_df
-        self.supervised = supervised
-        self.binary = binary
-        self.k1 = k1
-        self.b = b
-        self.fields = fields
-        self.language = language
-        self.stop = stop
-        self.stem = stem
-        self.ngrams = ngrams
-        self.phrases = phrases
-        self.style = style
-        self.normalise = normalise
-        self.content = content
-        self.lead = lead
-        self.ranges = ranges
-        self.statistics = statistics
+    weighting: str = "ltc"
+    _: KW_ONLY
+    augment: Sequence[Any] = ()
+    terms: int | None = None
+    select: str = "chi2"
+    combine: str = "max"
+    min_df: int = 1
+    supervised: str | None = None
+    binary: bool = False
+    k1: float = 1.2
+    b: float = 0.75
+    fields: Sequence[str] | None = None
+    language: str | None = None
+    stop: bool = True
+    stem: bool = True
+    ngrams: int = 1
+    phrases: bool | Sequence[str] = False
+    style: float = 0.0
+    normalise: bool = True
+    content: Sequence[str] = ("words", "attributes", "features")
+    lead: float = 0.0
+    ranges: Sequence[int] = (8,)
+    statistics: str = "training"
 
     @property
     def description(self) -> str:

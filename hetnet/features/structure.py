@@ -1,6 +1,7 @@
 """Views of the whole graph: content spread along its links, and its eigenvectors."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from hetnet.core.cache import cached
 from hetnet.core.matrices import dense, divide, entry_rows, row_sums
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours, weights_of
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
@@ -38,6 +39,7 @@ class _WholeGraph(View):
 
 
 @register("diffusion")
+@estimator
 class Diffusion(_WholeGraph):
     """Some narrow `views`, such as `Topics`, averaged with the neighbours' again and again.
 
@@ -46,15 +48,9 @@ class Diffusion(_WholeGraph):
 
     stores = ("views_",)
 
-    def __init__(
-        self,
-        views: Sequence[Any],
-        steps: Sequence[int] = (2,),
-        relations: Sequence[str] | None = None,
-    ) -> None:
-        self.views = views
-        self.steps = steps
-        self.relations = relations
+    views: Sequence[Any]
+    steps: Sequence[int] = (2,)
+    relations: Sequence[str] | None = None
 
     @property
     def description(self) -> str:
@@ -117,6 +113,7 @@ class Diffusion(_WholeGraph):
 
 
 @register("spectrum")
+@estimator
 class Spectrum(_WholeGraph):
     """Up to `rank` top eigenvectors of the training graph, which tell its communities apart.
 
@@ -126,12 +123,10 @@ class Spectrum(_WholeGraph):
     stores = ("values_", "vectors_", "rounds")
     rounds = 3
 
-    def __init__(
-        self, rank: int = 32, relations: Sequence[str] | None = None, *, random_state: Any = 0
-    ) -> None:
-        self.rank = rank
-        self.relations = relations
-        self.random_state = random_state
+    rank: int = 32
+    relations: Sequence[str] | None = None
+    _: KW_ONLY
+    random_state: Any = 0
 
     @property
     def description(self) -> str:

@@ -1,5 +1,6 @@
 """A view reduced to its main directions, which unlabelled entities help to find."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from hetnet.core.cache import cached
 from hetnet.core.matrices import Matrix, dense, row_counts, some_of
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import DerivedView, weights_of
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import REST, Contribution, Evidence
@@ -20,15 +21,16 @@ _MAX_VALUES = 400_000
 
 
 @register("topics")
+@estimator
 class Topics(DerivedView):
     """Up to `rank` principal components of a view, over all entities of the graph."""
 
     stores = ("columns_", "basis_", "mean_")
 
-    def __init__(self, view: Any, rank: int = 64, *, random_state: Any = 0) -> None:
-        self.view = view
-        self.rank = rank
-        self.random_state = random_state
+    view: Any
+    rank: int = 64
+    _: KW_ONLY
+    random_state: Any = 0
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)

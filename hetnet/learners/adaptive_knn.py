@@ -7,13 +7,14 @@ from scipy import sparse
 
 from hetnet.core.matrices import divide, row_sums, with_values
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner
 from hetnet.learners.knn import nearest, places, searchable
 
 
 @register("adaptive-knn")
+@estimator
 class SizeAdaptiveKNN(Learner):
     """Class c looks at min(α + k·n_c / max n_c, k, n_c) neighbours, rounded up.
 
@@ -26,9 +27,8 @@ class SizeAdaptiveKNN(Learner):
 
     stores = ("k_", "index_", "members_")
 
-    def __init__(self, k: int = 45, alpha: float = 5) -> None:
-        self.k = k
-        self.alpha = alpha
+    k: int = 45
+    alpha: float = 5
 
     def check(self) -> None:
         check_count("k", self.k)

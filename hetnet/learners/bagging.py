@@ -1,5 +1,6 @@
 """Bagging."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -7,12 +8,13 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.graph import Labels
 from hetnet.learners.reductions import MetaLearner
 
 
 @register("bagging")
+@estimator
 class Bagging(MetaLearner):
     """The mean score of `rounds` learners, each trained on entities drawn with replacement.
 
@@ -23,10 +25,10 @@ class Bagging(MetaLearner):
 
     stores = ("models_",)
 
-    def __init__(self, learner: Any = None, rounds: int = 10, *, random_state: Any = None) -> None:
-        self.learner = learner
-        self.rounds = rounds
-        self.random_state = random_state
+    learner: Any = None
+    rounds: int = 10
+    _: KW_ONLY
+    random_state: Any = None
 
     def check(self) -> None:
         super().check()

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import row_chunks
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import check_counts
@@ -15,6 +15,7 @@ from hetnet.learners.linear import LinearLearner
 
 
 @register("boosting")
+@estimator
 class Boosting(LinearLearner):
     """Real AdaBoost for each class, over rules that test whether one term is present.
 
@@ -30,9 +31,8 @@ class Boosting(LinearLearner):
     slope = 2.0
     takes_weights = False
 
-    def __init__(self, rounds: int = 100, rate: float = 0.5) -> None:
-        self.rounds = rounds
-        self.rate = rate
+    rounds: int = 100
+    rate: float = 0.5
 
     def check(self) -> None:
         check_count("rounds", self.rounds)

@@ -1,5 +1,6 @@
 """Support vector machines with a kernel."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.svm import SVC
 
 from hetnet.core.matrices import dense, row_chunks
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count, check_number
+from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner
@@ -17,6 +18,7 @@ from hetnet.learners.linear import LinearLearner
 
 
 @register("kernel-svm")
+@estimator
 class KernelSVM(LinearLearner):
     """An SVM for each class, with an "rbf", "poly", "sigmoid" or "linear" kernel.
 
@@ -30,20 +32,12 @@ class KernelSVM(LinearLearner):
 
     stores = ("support_vectors_",)
 
-    def __init__(
-        self,
-        kernel: str = "rbf",
-        C: float = 10.0,
-        *,
-        gamma: float = 0.5,
-        degree: int = 2,
-        random_state: Any = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.degree = degree
-        self.random_state = random_state
+    kernel: str = "rbf"
+    C: float = 10.0
+    _: KW_ONLY
+    gamma: float = 0.5
+    degree: int = 2
+    random_state: Any = None
 
     def check(self) -> None:
         check_choice("kernel", self.kernel, ("rbf", "poly", "sigmoid", "linear"))

@@ -1,5 +1,6 @@
 """k nearest neighbours."""
 
+from dataclasses import KW_ONLY
 from typing import Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import Matrix, divide, row_sums, unit_rows, with_values
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count, check_number
+from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.features.products import narrow, top_products
 from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale
@@ -31,6 +32,7 @@ def places(neighbours: sparse.csr_array) -> np.ndarray:
 
 
 @register("knn")
+@estimator
 class KNN(Learner):
     """Scores a class by the k most similar training entities.
 
@@ -46,20 +48,12 @@ class KNN(Learner):
 
     stores = ("index_", "members_")
 
-    def __init__(
-        self,
-        k: int = 45,
-        *,
-        vote: str = "similarity",
-        normalise: bool = True,
-        power: float = 1.0,
-        within: float = 0.0,
-    ) -> None:
-        self.k = k
-        self.vote = vote
-        self.normalise = normalise
-        self.power = power
-        self.within = within
+    k: int = 45
+    _: KW_ONLY
+    vote: str = "similarity"
+    normalise: bool = True
+    power: float = 1.0
+    within: float = 0.0
 
     def check(self) -> None:
         check_count("k", self.k)

@@ -9,6 +9,7 @@ from scipy.special import expit, softmax
 
 from hetnet.core.matrices import Matrix, dense, row_sums
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.core.sparse_rows import row_times
 from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
@@ -108,14 +109,14 @@ class LinearLearner(Learner):
 
 
 @register("given-scores")
+@estimator
 class GivenScores(LinearLearner):
     """Learns nothing: the vectors are the classes' scores, or become so times `weights`."""
 
     takes_any_matrix = True
     learns = False
 
-    def __init__(self, weights: Any = None) -> None:
-        self.weights = weights
+    weights: Any = None
 
     def fit(self, vectors: Matrix, labels: Labels) -> Self:
         same = sparse.eye_array(labels.shape[1], dtype=np.float32, format="csr")

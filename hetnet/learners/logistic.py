@@ -1,5 +1,6 @@
 """Logistic regression."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 from sklearn import linear_model
 
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.evaluate.score_tables import is_large
 from hetnet.graph import Labels
 from hetnet.learners.base import learnable
@@ -15,6 +16,7 @@ from hetnet.learners.linear import LinearLearner
 
 
 @register("logistic-regression")
+@estimator
 class LogisticRegression(LinearLearner):
     """Multinomial for a single label, and one model per class for several or for very many.
 
@@ -25,9 +27,9 @@ class LogisticRegression(LinearLearner):
 
     slope = 1.0
 
-    def __init__(self, C: float = 30.0, *, random_state: Any = None) -> None:
-        self.C = C
-        self.random_state = random_state
+    C: float = 30.0
+    _: KW_ONLY
+    random_state: Any = None
 
     def check(self) -> None:
         check_number("C", self.C, 1e-10)

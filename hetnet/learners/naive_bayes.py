@@ -1,5 +1,6 @@
 """Naive Bayes."""
 
+from dataclasses import KW_ONLY
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import logit, softmax
 
 from hetnet.core.matrices import divide, row_sums, scale_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_number
+from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
@@ -16,6 +17,7 @@ from hetnet.learners.linear import LinearLearner, packed, single
 
 
 @register("naive-bayes")
+@estimator
 class NaiveBayes(Learner):
     """Multinomial Naive Bayes; an entity's scores sum to 1.
 
@@ -30,12 +32,10 @@ class NaiveBayes(Learner):
 
     stores = ("weights_", "unseen_", "bias_")
 
-    def __init__(
-        self, alpha: float = 1.0, *, mixture: float | None = None, prior: str = "learned"
-    ) -> None:
-        self.alpha = alpha
-        self.mixture = mixture
-        self.prior = prior
+    alpha: float = 1.0
+    _: KW_ONLY
+    mixture: float | None = None
+    prior: str = "learned"
 
     def check(self) -> None:
         check_number("alpha", self.alpha, 1e-10)
@@ -114,6 +114,7 @@ class BernoulliNaiveBayes(NaiveBayes):
 
 
 @register("complement-naive-bayes")
+@estimator
 class ComplementNaiveBayes(LinearLearner):
     """Scores a class by how badly all the others explain a vector, which suits unequal classes.
 
@@ -125,8 +126,7 @@ class ComplementNaiveBayes(LinearLearner):
     slope = 1.0
     takes_weights = False
 
-    def __init__(self, alpha: float = 0.1) -> None:
-        self.alpha = alpha
+    alpha: float = 0.1
 
     def check(self) -> None:
         check_number("alpha", self.alpha, 1e-10)

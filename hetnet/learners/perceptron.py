@@ -1,5 +1,6 @@
 """The perceptron."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 from sklearn import linear_model
 
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
+from hetnet.core.settings import check_count, estimator
 from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
@@ -15,6 +16,7 @@ from hetnet.learners.linear import LinearLearner
 
 
 @register("perceptron")
+@estimator
 class Perceptron(LinearLearner):
     """For each class, adds the vectors that it misses and subtracts those that it wrongly takes.
 
@@ -25,9 +27,9 @@ class Perceptron(LinearLearner):
     [[1.0, -1.0], [-2.0, 2.0]]
     """
 
-    def __init__(self, epochs: int = 10, *, random_state: Any = None) -> None:
-        self.epochs = epochs
-        self.random_state = random_state
+    epochs: int = 10
+    _: KW_ONLY
+    random_state: Any = None
 
     def check(self) -> None:
         check_count("epochs", self.epochs)

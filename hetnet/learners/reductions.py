@@ -1,5 +1,6 @@
 """Several labels learned through problems with a single label."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import indicator, normalise_rows, row_chunks, row_sums
 from hetnet.core.registry import register
-from hetnet.core.settings import DefaultParts
+from hetnet.core.settings import DefaultParts, estimator
 from hetnet.decide import Decider, SharedCut
 from hetnet.features import Representation
 from hetnet.features.products import narrow
@@ -17,15 +18,16 @@ from hetnet.learners.scikit import as_learner
 from hetnet.learners.svm import SVM
 
 
+@estimator
 class MetaLearner(DefaultParts, Learner):
     """Trains copies of another `learner`: one of hetnet's or scikit-learn's, by default an SVM."""
 
     def _default_parts(self) -> dict[str, Any]:
         return {"learner": SVM()}
 
-    def __init__(self, learner: Any = None, *, random_state: Any = None) -> None:
-        self.learner = learner
-        self.random_state = random_state
+    learner: Any = None
+    _: KW_ONLY
+    random_state: Any = None
 
     def check(self) -> None:
         self._new()

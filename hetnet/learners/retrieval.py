@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from hetnet.core.matrices import divide, normalise_rows, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.features import Representation
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
@@ -44,6 +44,7 @@ class TfIcf(Learner):
 
 
 @register("language-model")
+@estimator
 class LanguageModel(Learner):
     """How likely each class is to write one of the entity's words: a geometric mean over them.
 
@@ -57,8 +58,7 @@ class LanguageModel(Learner):
 
     stores = ("weights_", "known_")
 
-    def __init__(self, smoothing: float = 0.3) -> None:
-        self.smoothing = smoothing
+    smoothing: float = 0.3
 
     def check(self) -> None:
         check_number("smoothing", self.smoothing, 1e-10, 1)

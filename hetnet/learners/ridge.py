@@ -5,6 +5,7 @@ and of the intercept too, or its own label would show through.
 """
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from scipy.linalg import blas
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, dense, divide, indicator
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, is_large
 from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale
@@ -41,6 +42,7 @@ class _Solution(NamedTuple):
 
 
 @register("ridge")
+@estimator
 class Ridge(LinearLearner):
     """Takes the one of `penalties`, in units of the vectors' variance, that is best left out.
 
@@ -51,12 +53,12 @@ class Ridge(LinearLearner):
     [0, 0, 1, 1]
     """
 
-    stores: Any = ("prior_", "gain_")
+    stores = ("prior_", "gain_")
     takes_any_matrix = True
 
-    def __init__(self, penalties: Any = (0.1, 0.5, 2.5, 12.0), *, tune_above: float = -1) -> None:
-        self.penalties = penalties
-        self.tune_above = tune_above
+    penalties: Any = (0.1, 0.5, 2.5, 12.0)
+    _: KW_ONLY
+    tune_above: float = -1
 
     def check(self) -> None:
         for penalty in (

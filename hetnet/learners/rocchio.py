@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import divide, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Labels
 from hetnet.learners.linear import LinearLearner, packed
@@ -15,6 +15,7 @@ from hetnet.learners.ridge import without_rounding
 
 
 @register("rocchio")
+@estimator
 class Rocchio(LinearLearner):
     """The cosine with β·(the class's centroid) − γ·(the others' centroid), less negative weights.
 
@@ -25,9 +26,8 @@ class Rocchio(LinearLearner):
 
     takes_weights = False
 
-    def __init__(self, beta: float = 16.0, gamma: float = 4.0) -> None:
-        self.beta = beta
-        self.gamma = gamma
+    beta: float = 16.0
+    gamma: float = 4.0
 
     def check(self) -> None:
         check_number("beta", self.beta, 1e-10)

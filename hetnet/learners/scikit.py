@@ -12,6 +12,7 @@ from sklearn.utils import get_tags
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import row_chunks
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.evaluate.score_tables import columns
 from hetnet.features.products import narrow
 from hetnet.graph import Labels
@@ -20,6 +21,7 @@ from hetnet.learners.linear import MARGIN_SLOPE
 
 
 @register("scikit-learn")
+@estimator
 class ScikitLearner(Learner):
     """Any scikit-learn classifier: as it is for a single label, one per class for several.
 
@@ -35,9 +37,8 @@ class ScikitLearner(Learner):
     stores = ("prior_", "multilabel_", "learned_", "models_", "slope")
     slope = MARGIN_SLOPE
 
-    def __init__(self, estimator: Any, random_state: Any = 0) -> None:
-        self.estimator = estimator
-        self.random_state = random_state
+    estimator: Any
+    random_state: Any = 0
 
     def check(self) -> None:
         model = self._estimator()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.utils import check_random_state
 from hetnet.core.matrices import Matrix
 from hetnet.core.notices import track
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, columns, in_chunks
 from hetnet.graph import Labels
@@ -30,6 +31,7 @@ _MAX_SUPPORT = 1000
 
 
 @register("svm")
+@estimator
 class SVM(LinearLearner):
     """A linear SVM for each class. A greater `C` fits the training entities more closely.
 
@@ -43,20 +45,12 @@ class SVM(LinearLearner):
 
     takes_any_matrix = True
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        balanced: bool = False,
-        negatives: int | None = None,
-        rough: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.balanced = balanced
-        self.negatives = negatives
-        self.rough = rough
-        self.random_state = random_state
+    C: float = 1.0
+    _: KW_ONLY
+    balanced: bool = False
+    negatives: int | None = None
+    rough: bool = False
+    random_state: Any = None
 
     def check(self) -> None:
         check_number("C", self.C, 1e-10)

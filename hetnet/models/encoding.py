@@ -92,13 +92,18 @@ class Encoder:
         return reference
 
 
+def is_record(cls: type) -> bool:
+    """Whether its fields are all that a class holds; those of an estimator are its settings."""
+    return is_dataclass(cls) and not issubclass(cls, BaseEstimator)
+
+
 def stored_names(cls: type) -> dict[str, str]:
     """The attribute behind each name in a file: fields, settings, and what `stores` lists.
 
     `stores` is a list of attributes, or a mapping from names in the file to attributes. It adds to
     that of the base classes, and may list constants of the class.
     """
-    names = [field.name for field in fields(cls)] if is_dataclass(cls) else []
+    names = [field.name for field in fields(cls)] if is_record(cls) else []
     names += cls._get_param_names() if issubclass(cls, BaseEstimator) else []
     found = dict(zip(names, names, strict=True))
     for listed in (vars(base).get("stores", ()) for base in reversed(cls.__mro__)):
@@ -110,7 +115,7 @@ def state_of(value: Any) -> dict[str, Any]:
     """What a class says it stores. One from elsewhere that says nothing stores its attributes."""
     cls, own, names = type(value), vars(value), stored_names(type(value))
     is_ours = cls.__module__.startswith("hetnet.") and hasattr(cls, "stores")
-    if not (is_dataclass(cls) or "stores" in vars(cls) or is_ours):
+    if not (is_record(cls) or "stores" in vars(cls) or is_ours):
         caches = (n for n in own if isinstance(getattr(cls, n, None), cached_property))
         listed = {*names.values(), *(name for name in caches if not name.endswith("_"))}
         names |= {name: name for name in own if name not in listed}
@@ -186,7 +191,7 @@ def _class(name: str) -> type:
 def _added_since(cls: type, state: dict[str, Any]) -> dict[str, Any]:
     """The defaults of the settings and fields that a class has gained since the file was saved."""
     added = {}
-    if is_dataclass(cls):
+    if is_record(cls):
         for field in fields(cls):
             if field.name not in state:
                 made = field.default_factory

@@ -1,6 +1,7 @@
 """Classifiers that use predicted quality to choose a model for each entity."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import divide, row_chunks
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number
+from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider, FixedCut
 from hetnet.decide.certainty_fitting import RisingCurve
 from hetnet.decide.certainty_measures import thresholds_of
@@ -113,6 +114,7 @@ class _Selective(Classifier):
 
 
 @register("best-per-entity")
+@estimator
 class BestPerEntity(_Selective, Ensemble):
     """Lets the member with the highest predicted F1 label each entity.
 
@@ -124,20 +126,9 @@ class BestPerEntity(_Selective, Ensemble):
     ['dog']
     """
 
-    def __init__(
-        self,
-        members: Members | None = None,
-        *,
-        predictor: str | None = None,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.members = members
-        self.predictor = predictor
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    members: Members | None = None
+    _: KW_ONLY
+    predictor: str | None = None
 
     def _members(self) -> dict[str, Classifier]:
         return self._given_members() or {
@@ -158,6 +149,7 @@ class BestPerEntity(_Selective, Ensemble):
 
 
 @register("augment-hard")
+@estimator
 class AugmentHard(_Selective):
     """Uses `model` as it is for easy entities, and with `augmenters` for the hard ones.
 
@@ -171,24 +163,11 @@ class AugmentHard(_Selective):
     [0]
     """
 
-    def __init__(
-        self,
-        model: Classifier | None = None,
-        augmenters: Sequence[Any] = (),
-        *,
-        share: float | None = None,
-        predictor: str | None = None,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.model = model
-        self.augmenters = augmenters
-        self.share = share
-        self.predictor = predictor
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    model: Classifier | None = None
+    augmenters: Sequence[Any] = ()
+    _: KW_ONLY
+    share: float | None = None
+    predictor: str | None = None
 
     def _members(self) -> dict[str, Classifier]:
         if not self.augmenters:

@@ -1,6 +1,7 @@
 """A rule program as a classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from functools import lru_cache
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
 from hetnet.core.registry import register
-from hetnet.decide import Decider
+from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import Contribution, Explanation
 from hetnet.rules.derivation import Derivation
@@ -28,6 +29,7 @@ from hetnet.text import Analyzer
 
 
 @register("rules")
+@estimator
 class RuleClassifier(Classifier):
     """Scores are the weights of the program's `score(Class, Doc)`.
 
@@ -43,32 +45,15 @@ class RuleClassifier(Classifier):
 
     stores = ("imports_", "models_")
 
-    def __init__(
-        self,
-        program: str = "_import(naive_bayes);",
-        models: Mapping[str, Classifier] | None = None,
-        *,
-        imports: Mapping[str, str] | None = None,
-        file: str | None = None,
-        analyzer: Analyzer | None = None,
-        engine: str = "duckdb",
-        master: str | None = None,
-        max_rounds: int = MAX_ROUNDS,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.program = program
-        self.models = models
-        self.imports = imports
-        self.file = file
-        self.analyzer = analyzer
-        self.engine = engine
-        self.master = master
-        self.max_rounds = max_rounds
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    program: str = "_import(naive_bayes);"
+    models: Mapping[str, Classifier] | None = None
+    _: KW_ONLY
+    imports: Mapping[str, str] | None = None
+    file: str | None = None
+    analyzer: Analyzer | None = None
+    engine: str = "duckdb"
+    master: str | None = None
+    max_rounds: int = MAX_ROUNDS
 
     @classmethod
     def from_file(cls, path: PathLike, **settings: Any) -> Self:

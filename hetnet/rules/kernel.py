@@ -1,8 +1,5 @@
 """A support vector machine on a kernel that rules compute."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from scipy.special import expit
 from sklearn.svm import SVC
@@ -11,7 +8,7 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import chunks
 from hetnet.core.registry import register
-from hetnet.decide import Decider
+from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 from hetnet.learners.linear import MARGIN_SLOPE
 from hetnet.rules.program import Program
@@ -21,6 +18,7 @@ _MOST = 5_000
 
 
 @register("rule-kernel-svm")
+@estimator
 class RuleKernelSVM(Classifier):
     """One SVM for each class, on the program's `kernel(Doc, Train)`.
 
@@ -35,20 +33,8 @@ class RuleKernelSVM(Classifier):
     stores = ("imports_", "coefficients_", "intercepts_", "slope")
     slope = MARGIN_SLOPE
 
-    def __init__(
-        self,
-        program: str = "_import(kernels);",
-        C: float = 1.0,
-        *,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.program = program
-        self.C = C
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    program: str = "_import(kernels);"
+    C: float = 1.0
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         if len(X) > _MOST:

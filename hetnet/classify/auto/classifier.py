@@ -1,6 +1,7 @@
 """The default classifier."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,12 @@ from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.sources import Source, as_source
 from hetnet.classify.stack import Estimate, Stack
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count, check_number
-from hetnet.decide import Decider
+from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.graph import Entities, Labels
 
 
 @register("auto")
+@estimator
 class AutoClassifier(Stack):
     """Finds the content and the paths that tell the classes apart, and weighs them.
 
@@ -38,30 +39,14 @@ class AutoClassifier(Stack):
 
     _scores_unseen_classes = True
 
-    def __init__(
-        self,
-        sources: Any = ("auto",),
-        *,
-        max_work: float | None = None,
-        max_memory: float = 2.0,
-        max_depth: int = 4,
-        embeddings: Any = None,
-        without: Sequence[str] = (),
-        n_jobs: int | None = -1,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.sources = sources
-        self.max_work = max_work
-        self.max_memory = max_memory
-        self.max_depth = max_depth
-        self.embeddings = embeddings
-        self.without = without
-        self.n_jobs = n_jobs
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    sources: Any = ("auto",)
+    _: KW_ONLY
+    max_work: float | None = None
+    max_memory: float = 2.0
+    max_depth: int = 4
+    embeddings: Any = None
+    without: Sequence[str] = ()
+    n_jobs: int | None = -1
 
     def _check_parts(self, X: Entities, labels: Labels) -> None:
         if self.max_work is not None:

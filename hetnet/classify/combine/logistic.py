@@ -15,6 +15,7 @@ from hetnet.classify.combine.weights import SourceWeights
 from hetnet.classify.sources import Source
 from hetnet.core.matrices import chunks, some_of
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide import CalibratedCut, Decider
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
@@ -28,6 +29,7 @@ _ROWS_AT_ONCE = 4000
 
 
 @register("logistic-combiner")
+@estimator(kw_only=True)
 class LogisticCombiner(Combiner):
     """A softmax, or sigmoids, of the weighted margins. Misleading sources get no weight.
 
@@ -42,9 +44,8 @@ class LogisticCombiner(Combiner):
     # The log-odds of a class that has no example and is not named.
     unnamed = -12.0
 
-    def __init__(self, *, label_dependence: bool = True, class_names: bool = False) -> None:
-        self.label_dependence = label_dependence
-        self.class_names = class_names
+    label_dependence: bool = True
+    class_names: bool = False
 
     def prepare(self, X: Entities, labels: Labels) -> Labels:
         self.relations_, self.multilabel_ = undirected_relations(X.graph), labels.multilabel

@@ -11,6 +11,7 @@ from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.sources import ClassifierSource
 from hetnet.core.matrices import divide, enough_rows
 from hetnet.core.registry import register
+from hetnet.core.settings import estimator
 from hetnet.decide import Decider, SharedCut
 from hetnet.graph import Labels
 from hetnet.learners.loss import logistic_weights
@@ -18,6 +19,7 @@ from hetnet.results.explanation import Contribution, Explanation, merge_sources
 
 
 @register("reliability-combiner")
+@estimator
 class ReliabilityCombiner(Combiner):
     """Weights that all classes share, for each source's probability and for its logarithm.
 
@@ -30,8 +32,7 @@ class ReliabilityCombiner(Combiner):
     # The logarithms of 1 + `stretch` times a score, and of a length, are divided by `steps`.
     stretch, steps = 100, (4, 8)
 
-    def __init__(self, indicators: bool = False) -> None:
-        self.indicators = indicators
+    indicators: bool = False
 
     def fit(self, values: SourceValues, labels: Labels) -> Self:
         self.seen_, self.multilabel_, count = (

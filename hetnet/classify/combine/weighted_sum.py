@@ -10,7 +10,7 @@ from hetnet.classify.sources import Source
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.matrices import divide, enough_rows, normalise_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_number
+from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features import PathLabels
 from hetnet.graph import Labels
 from hetnet.learners.loss import logistic_weights
@@ -18,6 +18,7 @@ from hetnet.results.explanation import Explanation, merge_sources
 
 
 @register("weighted-sum")
+@estimator
 class WeightedSum(Combiner):
     """`weights` is "equal", "learned", a list, or a mapping by name.
 
@@ -25,13 +26,8 @@ class WeightedSum(Combiner):
     "total", and all sources but those of neighbours' labels; or "none".
     """
 
-    def __init__(
-        self,
-        weights: str | Sequence[float] | Mapping[str, float] = "learned",
-        normalise: str = "each",
-    ) -> None:
-        self.weights = weights
-        self.normalise = normalise
+    weights: str | Sequence[float] | Mapping[str, float] = "learned"
+    normalise: str = "each"
 
     @property
     def learns(self) -> bool:  # type: ignore[override]

@@ -1,8 +1,5 @@
 """What all committees share."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from hetnet.classify.base import Classifier
@@ -10,11 +7,12 @@ from hetnet.classify.ensemble import Ensemble, Members, fitted_members
 from hetnet.classify.explaining import additive
 from hetnet.classify.presets import usual_committee
 from hetnet.core.matrices import row_chunks
-from hetnet.decide import Decider
+from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import Contribution, Explanation
 
 
+@estimator
 class Committee(Ensemble):
     """Combines `members`, pairs of a name and a classifier: by default SVM, k-NN and Naive Bayes.
 
@@ -23,18 +21,7 @@ class Committee(Ensemble):
 
     stores = ("members_",)
 
-    def __init__(
-        self,
-        members: Members | None = None,
-        *,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.members = members
-        self.augment = augment
-        self.decide = decide
-        self.random_state = random_state
+    members: Members | None = None
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         members = self._given_members() or usual_committee(self.random_state)

@@ -1,17 +1,14 @@
 """Committees that trust the members that did well on similar entities."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.classify.committees.base import Committee
-from hetnet.classify.ensemble import Members
 from hetnet.core.matrices import normalise_rows, row_sums, top_mask, with_values
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count
-from hetnet.decide import Decider
+from hetnet.core.settings import check_count, estimator
 from hetnet.evaluate.measures import f1
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import Representation
@@ -20,6 +17,7 @@ from hetnet.learners.knn import nearest, searchable
 
 
 @register("adaptive-combination")
+@estimator(kw_only=True)
 class AdaptiveCombination(Committee):
     """Weights each member by its out-of-fold F1 on the `neighbours` most similar training entities.
 
@@ -30,17 +28,7 @@ class AdaptiveCombination(Committee):
 
     stores = ("representation_", "index_", "quality_")
 
-    def __init__(
-        self,
-        members: Members | None = None,
-        *,
-        neighbours: int = 50,
-        augment: Sequence[Any] = (),
-        decide: Decider | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(members, augment=augment, decide=decide, random_state=random_state)
-        self.neighbours = neighbours
+    neighbours: int = 50
 
     def _check(self, X: Entities, labels: Labels) -> None:
         super()._check(X, labels)
