@@ -26,11 +26,14 @@ class LabelValues:
     exact: bool = False
 
     def of_relation(self, graph: Graph, iri: str, sets: LabelSets, has_gaps: bool) -> LabelSets:
-        """A relation's labels. Readers have seen to those that are entities, but for any doubt."""
+        """A relation's labels. The reader of a table has seen to its own, but for any doubt."""
         catalog, name = graph.predicate_catalog, graph.predicate_catalog.names.get(iri, iri)
-        for column in graph.report.columns:
-            if column.doubt and iri in catalog.candidates(column.name):
+        columns = [c for c in graph.report.columns if iri in catalog.candidates(c.name)]
+        for column in columns:
+            if column.doubt:
                 raise InputError(column.doubt, file=column.file)
+        if not columns and not self.exact:
+            sets = _one_per_name(sets)
         plain = Counter(member.id for found in sets.values() for member in found if not member.iri)
         given = given_marks(self.missing, lambda column: iri in catalog.candidates(column))
         gone = {label for label in plain if id_key(label) in given}
@@ -75,6 +78,22 @@ class LabelValues:
         )
         if are_plain and not self.exact and all(len(found) < 2 for found in sets.values()):
             check_are_classes(classes, len(sets), "add --exact-labels", name)
+
+
+def _one_per_name(sets: LabelSets) -> LabelSets:
+    """For classes that are nothing but a name, such as the folders Spam and spam."""
+    uses = Counter(member for found in sets.values() for member in found)
+    named = {m.id: m for m in uses if m.names == (m.id,) and (m.iri or "").startswith(ID)}
+    spelling = one_spelling({id: uses[member] for id, member in named.items()})
+    same = {
+        named[id]: named[spelt] for id, spelt in spelling.items() if spelt in named and spelt != id
+    }
+    report_respelt({member.id: other.id for member, other in same.items()})
+    return (
+        {entity: [same.get(m, m) for m in found] for entity, found in sets.items()}
+        if same
+        else sets
+    )
 
 
 def united(

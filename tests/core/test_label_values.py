@@ -145,3 +145,10 @@ def test_a_table_of_parents_as_r_saves_it(tmp_path):
 def test_flags_and_classes_do_not_mix():
     with pytest.raises(InputError, match="'a' holds flags, but 'b' holds 0, 1, maybe"):
         graph_with(a=[1, 0, 0], b=["0", "1", "maybe"]).task(label=["a", "b"])
+
+
+def test_folders_that_differ_in_case_are_one_class(tmp_path):
+    for name in ("train/Spam/1", "train/Spam/2", "train/ham/3", "test/spam/4"):
+        (path := tmp_path / f"{name}.txt").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"the text {name[-1]}")
+    assert hetnet.load(tmp_path).task().labels.sizes.tolist() == [3, 1]
