@@ -67,7 +67,7 @@ def test_a_machine_s_heading_is_no_label(marc, method, count):
 MARC8 = (
     "001 7",
     "066   $c)N",
-    b"245 00$a\x88The \x89\xe2ete a\x8db\x8ec &#x0915;",
+    b"245 00$a\x88The \x89\xe2ete a\x8db\x8ec &#x0915; \xe2&#x03B1;",
     b"880 00$6245-01$a\x1b)N\xcd\xc9\xd2\x1b)!E \xe8u \x1b$1!0!\x1b(B H\x1bb2\x1bsO",
     "SYS 000123456",
 )
@@ -81,7 +81,7 @@ def test_marc8_stays_for_a_latin_label(write, marc):
 
 def test_marc8_keeps_every_value_in_utf8(write, marc):
     written = write("a.mrc", marc(*MARC8, coding=" "), ["Треска"])
-    title, original = "245 00$a\x98The \x9céte a\u200db\u200cc क", "880 00$6245-01$aмир ü 一 H₂O"
+    title, original = "245 00$a\x98The \x9céte a\u200db\u200cc क ά", "880 00$6245-01$aмир ü 一 H₂O"
     assert write("a.mrc", written, []) == marc("001 7", title, original, "SYS 000123456")
     assert "$aТреска".replace("$", "\x1f").encode() in written
 
@@ -117,6 +117,7 @@ def test_a_doubtful_record_follows_its_file_or_the_named_encoding(write, marc):
 
 
 def test_damaged_utf8_is_not_taken_for_another_encoding(marc):
+    assert load(marc("001 7", "245 00$aété".encode() + b"$\xb9x")).naming.name(0) == "été"
     with pytest.raises(InputError, match="record 1 cannot be read: it is not utf-8"):
         load(marc("001 7", "245 00$aété à".encode()[:-1]))
 
@@ -154,6 +155,8 @@ HEADINGS = {
     "fjords granite": "651  0$aNorway$xGeology.",
     "planet orbit": "650  7$aMercury$0(DE-588)1$2gnd",
     "metal poison": "650  7$aMercury$0(DE-588)2$2gnd",
+    "sagas bishops": "651  7$aIceland$xHistory$0(XX)7$2local",
+    "geysers basalt": "651  7$aIceland$xGeology$0(XX)7$2local",
     "trawl nets": "650  7$aturska$2yso/fin$0http://example.org/yso/p1",
 }
 NUMBERS = {"quantum spin": "082 04$a530.12$223", "trawl nets": "082 04$a639.2$223"}
@@ -185,6 +188,11 @@ def test_a_class_for_several_headings_returns_as_what_they_share(write, marc):
     data = b"".join(marc(f"001 {i}", f"245 00$aT{i}", s) for i, s in enumerate(subjects))
     assert "class" not in load(data, label="650").types
     assert "650  0$81\\p$aShips" in fields(write("a.mrc", data, ["Ships"], label="650"))[0]
+
+
+def test_a_main_heading_gets_no_subdivision_that_was_not_learned(write, marc):
+    data = marc("001 7", "651  0$aNorway$xHistory$0(DLC)1")
+    assert "651  0$81\\p$aNorway" in fields(write("a.mrc", data, ["Norway"]))[0]
 
 
 def test_a_concept_with_no_example_is_written_like_its_vocabulary(write, marc):

@@ -148,3 +148,11 @@ def test_the_commands_mark_given_labels_unless_the_record_states_them(run, tmp_p
     assert marks("--label", "C1") == ["hetnet: fish"]
     given = ["hetnet-given: fishy", "hetnet-given: rocky"] * 4
     assert marks("--labels", labels) == [*given, "hetnet: fishy"]
+
+
+def test_an_answer_of_crossref_keeps_its_wrapper(write):
+    item = (
+        b'{"DOI":"10.1000\\/a","type":"journal-article","title":["Cod"],"container-title":["J"]%b}'
+    )
+    answer = b'{"status":"ok","message-type":"work-list","message":{"items":[%b],"n":1}}' % item
+    assert write("a.json", answer % b"") == answer % b',"keyword":"hetnet: Cod"'

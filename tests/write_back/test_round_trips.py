@@ -220,16 +220,29 @@ def test_json_tables(write, facts, data, first, second, origin, newline, saved_a
     assert rest == text and count == len(rows) * (1 if origin == "model" else 2)
 
 
-REAL = [
-    *("bibtex/jabref2-string-concatenation.bib", "bibtex/scopus.bib", "ris/endnote.ris"),
-    *("pubmed/medline-old.txt", "pubmed/pubmed-search.nbib", "pubmed/inline-markup.xml"),
-    *("csl-json/zotero-single.json", "marc/loc-marcxml.xml", "marc/marc8-accents.mrc"),
-]
-
-
-@pytest.mark.parametrize("file", REAL)
-def test_real_exports(write, shared, file):
-    data = (shared / "formats" / file).read_bytes()
-    once = write(file, data, ["Łowiska, morskie"])
-    assert write(file, once, ["Łowiska, morskie"]) == once != data
-    assert write(file, once, []) == data
+@pytest.mark.parametrize(
+    "file",
+    [
+        "bibtex/jabref2-string-concatenation.bib",
+        "bibtex/scopus.bib",
+        "bibtex/acl-anthology-mixed.bib",
+        "ris/endnote.ris",
+        "ris/zotero-asreview-labels.ris",
+        "pubmed/medline-old.txt",
+        "pubmed/inline-markup.xml",
+        "csl-json/zotero-citekeys.json",
+        "marc/loc-utf8.mrc",
+        "marc/loc-marcxml.xml",
+        "marc/marc8-accents.mrc",
+        "scopus-csv/old-layout-ragged.csv",
+        "other-csv/zotero.csv",
+        "wos/tab-utf16.txt",
+    ],
+)
+def test_real_exports(write, facts, shared, file):
+    data, label = (shared / "formats" / file).read_bytes(), 'R&D, "50%" {Ünï'
+    once = write(file, data, [label])
+    assert write(file, once, [label]) == once != data
+    assert facts(file, once) == facts(file, data)
+    is_table = "csv" in file or "wos" in file
+    assert write(file, once, []) == (write(file, data, []) if is_table else data)

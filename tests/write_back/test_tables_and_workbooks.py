@@ -99,3 +99,18 @@ for count in (1, 2000):
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("it cannot be written: File too large\n" * 2, "")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_export_in_a_workbook_is_labelled_on_its_own_sheet(write):
+    book = openpyxl.Workbook()
+    book.active.append(["Searched in March"])
+    sheet = book.create_sheet("records")
+    for row in (["Title", "Authors", "Abstract", "PMID"], ["Cod", "Li, A", "Nets", 11]):
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    written = openpyxl.load_workbook(io.BytesIO(write("a.xlsx", saved.getvalue(), ["Eel"])))
+    assert list(written.active.values) == [("Searched in March",)]
+    assert [row[3:] for row in written["records"].values] == [
+        ("PMID", "hetnet_predicted"),
+        (11, "Eel"),
+    ]

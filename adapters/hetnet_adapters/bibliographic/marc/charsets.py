@@ -13,6 +13,7 @@ _HIGH = re.compile(rb"[\x80-\xff]")
 _ACCENTED_VOWEL = re.compile(rb"[\xe2\xe8][aeiouAEIOU]")
 # The accents that Unicode has whole letters for, wherever a language uses them.
 _ACCENT = re.compile("[\u0300-\u030c\u031c\u0327\u0328\u0332]")
+_STRAY_CODE = re.compile(rb"\x1f[\x80-\xff]")
 _SAMPLE = 1000
 
 
@@ -87,4 +88,7 @@ def decoded(data: bytes, charset: str) -> str:
     try:
         return data.decode(charset)
     except UnicodeError as error:
+        # A stray byte in the place of a subfield's code spoils none of its text.
+        if _STRAY_CODE.search(data):
+            return decoded(_STRAY_CODE.sub(b"\x1f?", data), charset)
         raise ValueError(f"it is not {charset} text, and --encoding can name another") from error

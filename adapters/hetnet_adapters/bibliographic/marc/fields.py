@@ -81,3 +81,7 @@ def machine_links(fields: list[Field]) -> set[int]:
     """The links of others' 883s. Only the first indicator 2 says that no machine helped."""
     notes = (field for field in fields if field.tag == "883" and not _origin(field))
     return {link for note in notes if note.indicators[:1] != "2" for link in note.provenance_links}
+
+
+def printable(text: str) -> str:
+    return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)

@@ -12,7 +12,8 @@ UNKNOWN = "\N{REPLACEMENT CHARACTER}"
 # Puts a set in G0, in G1, or in G0 by the short form.
 ESCAPE = re.compile(rb"\x1b(?:(?:\$[(,]?|[(,])!?([1-4BENQS])|\$?[)-]!?([1-4BENQS])|([bgps]))")
 _ASCII, _ANSEL, _EAST_ASIAN = b"BE1"
-_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]{4,6};")
+# A character that MARC-8 lacks goes by its number.
+_REFERENCE = re.compile(rb"&#x[0-9A-Fa-f]{4,6};")
 
 
 def decode(field: bytes) -> str:
@@ -23,8 +24,8 @@ def decode(field: bytes) -> str:
     """
     from pymarc.marc8_mapping import CODESETS, ODD_MAP
 
-    if field.isascii() and b"\x1b" not in field:
-        return _resolved(field.decode())
+    if field.isascii() and b"\x1b" not in field and b"&#x" not in field:
+        return field.decode()
     sets, text, accents, at = [_ASCII, _ANSEL], [], "", 0
     while at < len(field):
         byte, size, is_accent = field[at], 1, 0
@@ -36,6 +37,8 @@ def decode(field: bytes) -> str:
             size, character = 2, field[at : at + 2].decode("latin-1")
             text += [UNKNOWN, accents] * bool(accents)
             accents = ""
+        elif byte == 0x26 and sets[0] == _ASCII and (number := _REFERENCE.match(field, at)):
+            size, character = len(number[0]), html.unescape(number[0].decode())
         elif byte <= 0x20:
             character = chr(byte)
         else:
@@ -54,12 +57,7 @@ def decode(field: bytes) -> str:
             text += [character, accents]
             accents = ""
     text += [UNKNOWN, accents] * bool(accents)
-    return _resolved("".join(text))
-
-
-def _resolved(text: str) -> str:
-    """A character that MARC-8 lacks is written as its number."""
-    return unicodedata.normalize("NFC", _REFERENCE.sub(lambda m: html.unescape(m[0]), text))
+    return unicodedata.normalize("NFC", "".join(text))
 
 
 def encode(text: str) -> bytes | None:

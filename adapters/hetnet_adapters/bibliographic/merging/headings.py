@@ -98,7 +98,9 @@ class Headings:
         if not authority:
             return names.mint(names.ID, key, "class"), name or heading.authority
         is_shared = len(namesakes) > 1 or key in self._by_label
-        iri = _NUMBERED + names.mint("", authority.replace(" ", ""))
+        # Beside subdivisions, the number may be that of the main heading only.
+        divisions = label_key(heading.subdivided.removeprefix(heading.label))
+        iri = _NUMBERED + names.mint("", authority.replace(" ", "") + divisions)
         return iri, f"{name} {authority}" if is_shared else name
 
     def _match(self, heading: Heading) -> str | None:

@@ -3,9 +3,9 @@
 import re
 from datetime import date
 
-from hetnet_adapters.bibliographic.marc.fields import Field
+from hetnet_adapters.bibliographic.marc.fields import Field, printable
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.write_back.marc_fields import plain_heading, printable
+from hetnet_adapters.bibliographic.write_back.marc_headings import plain_heading
 
 
 def fields_of(record: Record) -> list[Field]:

@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.workbooks import sheets
-from hetnet_adapters.bibliographic.write_back.marc_fields import printable
 from hetnet_adapters.bibliographic.write_back.rows import Cells
+from hetnet_adapters.bibliographic.write_back.xml_text import permitted
 
 
 def write_patched(stream: BinaryIO, columns: list[str], tables: list[tuple[Table, Cells]]) -> None:
@@ -97,4 +97,4 @@ def _put(row: Any, cells: dict[int, Any], column: int, place: str, text: str) ->
     if text:
         cell.set("t", "inlineStr")
         string = etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t")
-        string.text = printable(text)
+        string.text = permitted(text)

@@ -76,6 +76,10 @@ def wrapped(text: str, like: Element | None, opening: str, children: list[str], 
     return f"{opening}{''.join(indent + child for child in children)}{closing}</{tag}>"
 
 
+def permitted(text: str) -> str:
+    return _FORBIDDEN.sub(" ", text)
+
+
 def content(text: str) -> str:
     """Text for an element, or for an attribute in double quotes."""
-    return escape(_FORBIDDEN.sub(" ", text), {'"': "&quot;", "\r": "&#13;"})
+    return escape(permitted(text), {'"': "&quot;", "\r": "&#13;"})
