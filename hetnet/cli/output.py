@@ -59,9 +59,10 @@ class Output:
             return
         if format := self._record_format():
             write_back(predictions, files, self.out, format, options)
+            notice(f"Wrote the records with their labels to {self.out}.")
         else:
             predictions.save(self.out)
-        notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+            notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
 
     def _record_format(self) -> "Format | None":
         """The format that writes the user's own records back, if that is what is asked."""
