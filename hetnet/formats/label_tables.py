@@ -57,8 +57,10 @@ def read_label_rows(
     else:
         found = [_labels(clean, position, entity, reading.options) for position in columns]
     rows = [
-        LabelRow(id, label, str(path), line)
-        for id, line, *cells in zip(_ids(table, entity), table.lines, *found, strict=True)
+        LabelRow(id, label, str(path), line, name)
+        for id, line, name, *cells in zip(
+            _ids(table, entity), table.lines, _names(table), *found, strict=True
+        )
         for label in [label for cell in cells for label in cell] or [""]
     ]
     uses = Counter(row.label for row in rows)
@@ -148,6 +150,12 @@ def _ids(table: Table, position: int) -> list[str]:
     cells = table.column(position)
     floats = whole_numbers(set(cells))
     return [floats.get(cell, cell) for cell in cells]
+
+
+def _names(table: Table) -> list[str]:
+    """In hetnet's own sheets and results, each id has its record's name beside it."""
+    is_ours = table.keys[:2] == ["entity", "name"] and not {"text", "score"}.isdisjoint(table.keys)
+    return table.column(1) if is_ours else [""] * len(table.rows)
 
 
 def _flag_columns(table: Table, positions: list[int]) -> list[int]:

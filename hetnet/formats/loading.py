@@ -28,7 +28,7 @@ def load(*inputs: Any, **options: Any) -> Graph:
     parts = [part for given in inputs for part in resolve(given, reading.options)]
     for item, format in track(_continued(parts, reading.options), "Reading"):
         if format is None:
-            graph = reconciled(item, builder.build()) if builder.report.files else item
+            graph = reconciled(item, builder.build(), adding=True) if builder.report.files else item
             builder.statements(builder.include(graph)[1])
         elif isinstance(item, Source) and format.read:
             builder.report.files.append((item.name, format.name))

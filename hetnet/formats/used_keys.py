@@ -9,7 +9,6 @@ from hetnet.formats.source import Source
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import same_by_key
-from hetnet.graph.minting import is_place
 from hetnet.graph.records import is_local
 
 Describe = Callable[[int], Description]
@@ -40,14 +39,13 @@ class UsedKeys:
         first: dict[str, int] = {}
         later = [i for i, iri in enumerate(iris) if first.setdefault(iri, i) != i]
         others = {} if repeats else _restarted(iris, first, later, describe)
-        unasked = {iri: i for iri, i in first.items() if is_local(iri) and not is_place(iri)}
-        own = dict(unasked)
+        unasked = {iri: i for iri, i in first.items() if is_local(iri)} if self._files else {}
         for earlier, described in self._files:
             shared = [(unasked.pop(iri), earlier[iri]) for iri in [*unasked] if iri in earlier]
             same = same_by_key([(describe(i), described(j)) for i, j in shared])
             others |= {i: i for (i, _), is_one in zip(shared, same, strict=True) if not is_one}
         others |= {i: first[iris[i]] for i in later if i not in others and first[iris[i]] in others}
-        self._files.append((own, describe))
+        self._files.append((first, describe))
         if others:
             ids = listed(dict.fromkeys(names.local_name(iris[i]) for i in sorted(others)))
             self._reading.warn(f"ids that other records have too do not join them: {ids}", source)

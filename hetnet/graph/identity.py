@@ -9,12 +9,14 @@ from typing import NamedTuple, TypeVar
 
 from hetnet.graph.descriptions import Description, can_confirm, likeness
 from hetnet.graph.minting import is_place
-from hetnet.graph.records import NEIGHBOURS, Records, is_local
+from hetnet.graph.records import NEIGHBOURS, NamedRecords, Records, is_local
 
 T = TypeVar("T")
 
 # The likeness that it takes where the keys agree too, where they do not, and to leave no doubt.
 _CORRECTED, _MOVED, _CLEAR = 0.5, 0.7, 0.9
+# A name alone is taken to have had a close rival, so that little may have changed in it.
+_NAME_RIVAL = 0.9
 _SAMPLE = 200
 
 
@@ -28,6 +30,12 @@ class Mention(NamedTuple):
     rival: float = 0.0
 
 
+def mention_by_name(iri: str, id: str, name: str, records: NamedRecords) -> Mention:
+    """A name that others have too, or one short word, finds a record only under its own key."""
+    is_telling = len(records.called(name)) < 2 and (" " in name or len(name) > 20)
+    return Mention(iri, id, Description.of([("name", name)]), _NAME_RIVAL if is_telling else 1.0)
+
+
 def keys_hold(pairs: Sequence[tuple[Description, Description]]) -> bool:
     """Whether two files give their keys to the same records, by the pairs that share a key."""
     pairs = _sample(pairs)
@@ -39,10 +47,11 @@ def keys_hold(pairs: Sequence[tuple[Description, Description]]) -> bool:
 
 def is_same(first: Description, second: Description, by_key: bool, rival: float = 0.0) -> bool:
     """Whether two records with one key are one. `by_key` is what `keys_hold` said."""
+    if not by_key:
+        is_telling = first.texts == second.texts and rival < 1 and not first.is_thin
+        return is_telling and likeness(first, second) == 1
     score = likeness(first, second)
-    if by_key:
-        return score is None or score == 1 or (score >= _CORRECTED and score > rival)
-    return score == 1 and rival < 1 and not first.is_thin
+    return score is None or score == 1 or (score >= _CORRECTED and score > rival)
 
 
 def same_by_key(pairs: Sequence[tuple[Description, Description]]) -> list[bool]:

@@ -13,7 +13,10 @@ from hetnet.graph.graph import Graph
 from hetnet.graph.records import describes, vector_hash
 
 # The scope is the fingerprint of a file, for a workbook with the name of a sheet.
-_PLACE = re.compile(rf"(?:{names.ID}(?:row-[^:]+|[0-9a-f]{{12}})|{names.BLANK}[0-9a-f]{{12}}):")
+_FILE = "[0-9a-f]{12}"
+_PLACE = re.compile(
+    rf"{names.ID}(?:row-{_FILE}[^:]*|{_FILE}):|{names.BLANK}{_FILE}:|{names.RELATIVE}{_FILE}#"
+)
 _RECORD = names.ID + "content-of:"
 _NESTING = 4
 

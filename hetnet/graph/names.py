@@ -8,6 +8,8 @@ import pyoxigraph
 HN = "urn:hetnet:vocab#"
 ID = "urn:hetnet:id:"
 BLANK = "urn:hetnet:blank:"
+# Relative IRIs resolve against this, so that they do not depend on where the file lies.
+RELATIVE = "hetnet://relative/"
 TYPE = "urn:hetnet:type:"
 PROPERTY = "urn:hetnet:property:"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

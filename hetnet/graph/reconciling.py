@@ -1,100 +1,141 @@
 """A new graph's records under the IRIs that they have in a known one."""
 
 from collections import ChainMap
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from hetnet.graph import names
+from hetnet.graph.descriptions import can_confirm
 from hetnet.graph.graph import Graph
 from hetnet.graph.identity import Mention, find
 from hetnet.graph.minting import content_iris, renamed
-from hetnet.graph.records import Records, is_local
+from hetnet.graph.records import Records, describes, field_key, is_local
 
 _LISTED = names.ID + "text-"
 
 
 def reconciled(
-    new: Graph, known: Graph, label: str | None = None, settled: Collection[str] = ()
+    new: Graph,
+    known: Graph,
+    label: str | None = None,
+    settled: Collection[str] = (),
+    *,
+    adding: bool = False,
 ) -> Graph:
     """`new`, in which an IRI is one of `known` only where it names the same record.
 
     `label` is the relation that may differ. A reader has looked for the `settled` IRIs already.
+    With `adding`, texts in fields that a known record lacks may be more about that record.
     """
     if new.nodes is known.nodes or vars(new).get("_reconciled_with") is known.nodes:
         return new
 
     def build() -> Graph:
-        graph = renamed(new, _iris(new, known, label, settled))
+        graph = renamed(new, _Reconciler(new, known, label, settled).iris(adding))
         vars(graph)["_reconciled_with"] = known.nodes
         return graph
 
     return new.cached(("reconciled", known.nodes), build)
 
 
-def _iris(new: Graph, known: Graph, label: str | None, settled: Collection[str]) -> dict[int, str]:
-    nodes, theirs = new.nodes, known.nodes
-    described = _local_records(new)
-    if not len(described):
-        return {}
-    records = known.cached(("records", label), lambda: Records(known, _local_records(known), label))
-    # A reader has merged these with a known node, or they only give a name to a value in a cell.
-    merged = np.flatnonzero(nodes.canonical != np.arange(len(new))).tolist()
-    joined = {int(nodes.canonical[n]) for n in merged if nodes.iris[n] in theirs.by_iri}
-    own = Records(new, described, label)
-    first_iris = {node: iri for iri, node in nodes.renamed.items()}
+class _Reconciler:
+    def __init__(
+        self, new: Graph, known: Graph, label: str | None, settled: Collection[str]
+    ) -> None:
+        self._new, self._known, self._settled = new, known, settled
+        self._ours = Records(new, _local(new, _comparable(new, label)), label)
+        self._theirs = known.cached(
+            ("records", label), lambda: Records(known, _local(known, _described(known)), label)
+        )
+        self._first_iris = {node: iri for iri, node in new.nodes.renamed.items()}
+        nodes = new.nodes
+        merged = np.flatnonzero(nodes.canonical != np.arange(len(new))).tolist()
+        # A reader has merged these with a known node.
+        self._joined = {
+            int(nodes.canonical[n]) for n in merged if nodes.iris[n] in known.nodes.by_iri
+        }
 
-    def key(node: int) -> str:
-        first = first_iris.get(node, "")
-        is_known = nodes.iris[node] in theirs.by_iri or theirs.as_read(first) is None
-        return nodes.iris[node] if is_known else first
+    def iris(self, adding: bool) -> dict[int, str]:
+        """The nodes that need another IRI, with it."""
+        nodes, known = self._new.nodes, self._known.nodes
+        if not len(self._ours.members) and not nodes.renamed and not known.renamed:
+            return {}
+        asked = [
+            e
+            for e in self._ours.members.tolist()
+            if e not in self._joined and not self._is_value(e)
+        ]
+        iris = {entity: known.iris[there] for entity, there in self._matches(asked, adding)}
+        claimed, is_asked, strangers = set(iris.values()), set(asked), []
+        for node, iri in enumerate(nodes.iris):
+            there = known.by_iri.get(iri)
+            if node in iris:
+                continue
+            if iri in claimed or (node in is_asked and self._is_record(there)):
+                strangers.append(node)
+            elif there is None and node not in is_asked and node not in self._joined:
+                # It has nothing but its key to go by.
+                same = known.as_read(self._first_iris.get(node, iri))
+                if same is None or iri in self._settled:
+                    continue
+                if known.iris[same] not in claimed and known.iris[same] not in nodes.by_iri:
+                    claimed.add(iris.setdefault(node, known.iris[same]))
+        return iris | content_iris(self._new, strangers, ChainMap(nodes.by_iri, known.by_iri))
 
-    entities = [e for e in described.tolist() if e not in joined and not _is_value(own, e)]
-    mentions = [Mention(key(entity), "", own.describe(entity)) for entity in entities]
-    staying = {i for i, entity in enumerate(entities) if nodes.iris[entity] in settled}
-    found = find(mentions, records, distinct=True, staying=staying)
-    iris = {entities[i]: theirs.iris[entity] for i, entity in found.items()}
-    # What is only linked to, here or there, has nothing but its key to go by.
-    claimed, asked = set(iris.values()), set(entities)
-    strangers = []
+    def _matches(self, entities: list[int], adding: bool) -> Iterator[tuple[int, int]]:
+        mentions = [Mention(self._key(e), "", self._ours.describe(e)) for e in entities]
+        iris = self._new.nodes.iris
+        staying = {i for i, entity in enumerate(entities) if iris[entity] in self._settled}
+        for i, there in find(mentions, self._theirs, distinct=True, staying=staying).items():
+            theirs = self._theirs.describe(there)
+            if adding or not theirs.texts or can_confirm(mentions[i].description, theirs):
+                yield entities[i], there
 
-    def is_record(node: int | None) -> bool:
-        return node is not None and int(theirs.canonical[node]) in records.member_set
+    def _key(self, node: int) -> str:
+        """Its IRI, or the one that its reader gave, if only that is known."""
+        iri, first, known = (
+            self._new.nodes.iris[node],
+            self._first_iris.get(node),
+            self._known.nodes,
+        )
+        return iri if iri in known.by_iri or not first or known.as_read(first) is None else first
 
-    for node, iri in enumerate(nodes.iris):
-        if node in iris:
-            continue
-        there = theirs.by_iri.get(iri)
-        if iri in claimed or (node in asked and is_record(there)):
-            strangers.append(node)
-        elif there is None and node not in asked and node not in joined:
-            same = theirs.as_read(first_iris.get(node, iri))
-            if (
-                same is not None
-                and theirs.iris[same] not in claimed
-                and theirs.iris[same] not in nodes.by_iri
-                and nodes.iris[node] not in settled
-            ):
-                iris[node] = theirs.iris[same]
-    return iris | content_iris(new, strangers, ChainMap(nodes.by_iri, theirs.by_iri))
+    def _is_record(self, node: int | None) -> bool:
+        canonical = self._known.nodes.canonical
+        return node is not None and int(canonical[node]) in self._theirs.member_set
+
+    def _is_value(self, entity: int) -> bool:
+        """Whether its key is its name, as with an author or a keyword: the key is then content."""
+        texts = dict(self._ours.describe(entity).texts)
+        id = self._new.nodes.ids[entity].casefold()
+        return any(id.startswith(texts[k].casefold()) for k in ("name", "preflabel") if k in texts)
 
 
-def _local_records(graph: Graph) -> np.ndarray:
-    """The entities with a made-up IRI, and with more to say than their type."""
-    rows, iris = graph.statements, graph.nodes.iris
+def _described(graph: Graph) -> np.ndarray:
+    """The nodes with more to say than their type."""
+    rows = graph.statements
     said = rows.subject[rows.predicate != graph.predicate_codes.get(names.RDF_TYPE, -1)]
-    vectors = (block.entities for block in graph.features.values())
-    described = np.unique(graph.nodes.canonical[np.concatenate([said, *vectors])])
-    # Texts given as a list have no keys that could be confused, and each wants its own answer.
-    return described[
-        [is_local(iris[e]) and not iris[e].startswith(_LISTED) for e in described.tolist()]
+    return np.concatenate([said, *(block.entities for block in graph.features.values())])
+
+
+def _comparable(graph: Graph, label: str | None) -> np.ndarray:
+    """Links add up, so new ones contradict nothing, unless they fill several columns of a row."""
+    rows = graph.statements
+    columns = {field_key(column.name) for column in graph.report.columns if column.role == "link"}
+    cells = [
+        np.unique(relation.sources)
+        for name, relation in (graph.relations.items() if columns else ())
+        if field_key(name) in columns and describes(relation.iri) and relation.iri != label
     ]
+    sources, counts = np.unique(np.concatenate([rows.subject[:0], *cells]), return_counts=True)
+    vectors = (block.entities for block in graph.features.values())
+    return np.concatenate([rows.subject[rows.object < 0], sources[counts > 1], *vectors])
 
 
-def _is_value(records: Records, entity: int) -> bool:
-    """Whether its key is its name, as with an author or a keyword: the key is then content."""
-    texts = dict(records.describe(entity).texts)
-    id = records.graph.nodes.ids[entity].casefold()
-    return any(
-        id.startswith(texts[key].casefold()) for key in ("name", "preflabel") if key in texts
-    )
+def _local(graph: Graph, nodes: np.ndarray) -> np.ndarray:
+    """The entities of these nodes that have a made-up IRI."""
+    entities, iris = np.unique(graph.nodes.canonical[nodes]), graph.nodes.iris
+    # Texts given as a list have no keys that could be confused, and each wants its own answer.
+    wanted = [is_local(iris[e]) and not iris[e].startswith(_LISTED) for e in entities.tolist()]
+    return entities[np.array(wanted, bool)]

@@ -219,7 +219,7 @@ class _SortedKeys:
 
 def is_local(iri: str) -> bool:
     """Whether an IRI was made from a key or a position, which another file may use otherwise."""
-    return iri.startswith((names.ID, names.BLANK, "hetnet://relative/"))
+    return iri.startswith((names.ID, names.BLANK, names.RELATIVE))
 
 
 def vector_hash(matrix: sparse.csr_array, row: int) -> int:

@@ -24,6 +24,7 @@ from hetnet.graph.label_relations import label_relation
 from hetnet.graph.label_values import LabelSets, LabelValues, united
 from hetnet.graph.labels import LabelRow, Labels, is_absent
 from hetnet.graph.leaks import hide_leaks
+from hetnet.graph.listed import following_names
 from hetnet.graph.naming import contains
 from hetnet.graph.ontology import entailed
 from hetnet.graph.revision import replacements
@@ -102,14 +103,14 @@ def make_task(
         iris = list(dict.fromkeys(label_relation(graph, name) for name in named))
         hiding, members, sets = _from_relations(graph, hiding, iris, values, multilabel)
     else:
-        label_rows = _rows(labels)
+        label_rows = following_names(graph, _rows(labels))
         hiding, members, sets = _from_table(graph, hiding, label_rows)
         sets = values.respelt(sets)
     if not multilabel:
         sets = without_conflicts(graph, sets, iris, label_rows)
         values.check(sets)
 
-    test_rows = [] if test is None else _rows(test)
+    test_rows = [] if test is None else following_names(graph, _rows(test))
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
     members, held_back = np.union1d(members, tested), set(tested.tolist())
     sets = {entity: found for entity, found in sets.items() if entity not in held_back}

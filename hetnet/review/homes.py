@@ -9,14 +9,11 @@ import numpy as np
 
 from hetnet.errors import listed
 from hetnet.graph import Entities
-from hetnet.graph.descriptions import Description
-from hetnet.graph.identity import Mention, find
+from hetnet.graph.identity import Mention, find, mention_by_name
 from hetnet.graph.records import NamedRecords, Records
 from hetnet.reporting import notice
 from hetnet.review.log import DECIDING, DecisionLog, Entry
 
-# A name alone is taken to have had a close rival, so that little may have changed in it.
-_NAME_RIVAL = 0.9
 _MOST_NAMED = 1000
 
 
@@ -81,7 +78,8 @@ def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> 
         if mention := _described(entry, trained):
             described.setdefault(mention, []).append(entry.number)
         else:
-            bare.setdefault(_by_name(entry, named), []).append(entry.number)
+            mention = mention_by_name(entry.iri, entry.entity, entry.name, named)
+            bare.setdefault(mention, []).append(entry.number)
     found = {}
     for numbers, pool in ((described, records), (bare, named)):
         mentions = list(numbers)
@@ -114,9 +112,3 @@ def _described(entry: Entry, trained: Entities | None) -> Mention | None:
         return None
     records = records_of(trained.graph.cached(("targets", trained), lambda: targets_with(trained)))
     return Mention(entry.iri, entry.entity, records.describe(entity), records.rival(entity))
-
-
-def _by_name(entry: Entry, named: NamedRecords) -> Mention:
-    name = Description.of([("name", entry.name)])
-    is_telling = len(named.called(entry.name)) < 2 and (" " in entry.name or len(entry.name) > 20)
-    return Mention(entry.iri, entry.entity, name, _NAME_RIVAL if is_telling else 1.0)

@@ -145,6 +145,26 @@ def test_a_renumbered_or_corrected_row_joins_the_model_s(write):
         assert model.training_.rows_by_entity(X.graph)[X.index].tolist() == expected
 
 
+def test_new_links_of_a_known_node_add_to_it(write):
+    nodes, edges = write("nodes.csv", TRAIN), write("edges.csv", "source,target\n0,1\n3,4\n")
+    model = trained(nodes, edges)
+    new = hetnet.load_for(model, write("edges.csv", "source,target\n0,2\n"))
+    X = model.classify(new.entities(ids=["0"])).X
+    assert (X.texts(), X.graph.relation("link").matrix[X.index].nnz) == ([FISH[0]], 2)
+
+
+def test_a_new_file_with_another_column_of_texts_is_not_joined_by_its_ids(write):
+    model = trained(write("train.csv", TRAIN))
+    new = hetnet.load_for(model, write("new.csv", TEST.replace("text", "body")))
+    assert model.classify(new.entities("row")).X.texts() == new.entities("row").texts()
+
+
+def test_graphs_that_were_loaded_apart_keep_their_records_apart(write):
+    graphs = (hetnet.load(write("a.csv", text)) for text in (TRAIN, TEST, "id,body\n2,Long ago\n"))
+    texts = hetnet.load(*graphs).entities("row").texts()
+    assert len(texts) == 9 and f"{FISH[2]}\nLong ago" in texts
+
+
 def test_write_back_reaches_rows_whose_ids_start_again(run, write, tmp_path):
     train, test = write("train.csv", TRAIN), write("test.csv", TEST)
     run("train", train, "--label", "label", "--model", "naive-bayes", "-o", tmp_path / "m.hetnet")

@@ -10,6 +10,7 @@ import pytest
 
 import hetnet
 from hetnet.errors import InputError
+from hetnet.formats import read_label_rows
 from hetnet.models import make_model, save_model
 from hetnet.review import DecisionLog, Review, export_sheet, import_sheet, with_decisions
 
@@ -327,3 +328,15 @@ def test_a_log_of_the_first_format_is_upgraded_by_its_next_entry(tmp_path):
     path.write_bytes(path.read_bytes().replace(b'["rock"]', b'["rack"]'))
     with pytest.raises(InputError, match="damaged"):
         DecisionLog(path)
+
+
+def test_a_first_sheet_labels_its_records_in_a_new_export(run, tmp_path, caplog):
+    (path := tmp_path / "a.csv").write_text(table([(text, "") for text, _ in ROWS]))
+    run("review", "start", path, "--count", 12, "-o", sheet := tmp_path / "first.csv")
+    rows = read_label_rows(filled(sheet))
+    rows = [row._replace(label=row.name.split()[0]) for row in rows]
+    path.write_text(table([(text, "") for text, _ in ROWS[20:]]))
+    task = hetnet.load(path).task(labels=rows)
+    kept = {row.name: row.label for row in rows if int(row.entity) > 20}
+    assert dict(zip(task.X.names, task.y.tolist(), strict=True)) == kept
+    assert all(row.name[:60] in caplog.text for row in rows if row.name not in kept)

@@ -15,8 +15,7 @@ from hetnet.graph.columns import DEFAULT_GRAPH, Statements
 from hetnet_adapters.rdf.skos import Skos
 from hetnet_adapters.rdf.terms import check
 
-# Relative IRIs resolve against this, so that they do not depend on where the file lies.
-BASE = "hetnet://relative/"
+BASE = names.RELATIVE
 # The parser invents a random label for a blank node that has none.
 _INVENTED = re.compile(r"[0-9a-f]{24,32}")
 

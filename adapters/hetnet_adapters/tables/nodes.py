@@ -198,7 +198,12 @@ class NodeTables:
         base = self.extends
         if not self.naming or (base and (base.naming or ("",))[0] != self.naming[0]):
             return {}
-        repeats = bool(base) or "id" in given_roles(self._reading.options).values()
+        options = self._reading.options
+        said = [key for key in table.keys if key != self.naming[0] and not is_label(key, options)]
+        if len(said) == 1 and headings.LINK.fullmatch(said[0]):
+            # A list of links, such as id,author, to which another file may add.
+            return {}
+        repeats = bool(base) or "id" in given_roles(options).values()
         return self._reading.collector(UsedKeys).others(
             table.source, iris, self._describer(table), repeats=repeats
         )
