@@ -37,7 +37,7 @@ def following_names(graph: Graph, rows: list[LabelRow]) -> list[LabelRow]:
         if row.label and row.name and (row.entity, row.name) not in homes
     ):
         notice(
-            f"{rows[0].file}: no record is the one in these rows, so they are not used: {listed(lost, 100)}."
+            f"{rows[0].file}: the records of these rows are not in the graph: {listed(lost, 100)}."
         )
     return [
         row._replace(entity=graph.nodes.iris[homes[row.entity, row.name]]) if row.name else row

@@ -76,7 +76,8 @@ class Records:
     def _description(self, entity: int) -> Description:
         rows, values = self.graph.statements, self.graph.literals.values
         own = _rows_of(entity, *self._by_subject)
-        texts, details = [], []
+        texts: list[tuple[str, str]] = []
+        details = []
         for code, value in zip(
             rows.predicate[own].tolist(), rows.object[own].tolist(), strict=True
         ):

@@ -80,7 +80,7 @@ def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> 
         else:
             mention = mention_by_name(entry.iri, entry.entity, entry.name, named)
             bare.setdefault(mention, []).append(entry.number)
-    found = {}
+    found: dict[int, int] = {}
     for numbers, pool in ((described, records), (bare, named)):
         mentions = list(numbers)
         for position, entity in find(mentions, pool).items():
