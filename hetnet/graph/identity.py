@@ -94,8 +94,10 @@ def find(
         wanted, there = mentions[i].description, records.describe(entity)
         if not by_key and wanted != there:
             continue
-        is_exact = likeness(wanted, there) in (None, 1)
-        is_trusted = by_key and (is_exact or (not shifted and (i in named or not named)))
+        is_exact = likeness(wanted, there) in (None, 1) and mentions[i].rival < 1
+        is_trusted = by_key and (
+            is_exact or (not shifted and (i in named or not named or wanted == there))
+        )
         is_comparable = distinct or can_confirm(wanted, there)
         if is_comparable and is_same(wanted, there, is_trusted, mentions[i].rival):
             found[i] = entity

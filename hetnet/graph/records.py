@@ -48,6 +48,13 @@ class Records:
     def member_set(self) -> frozenset[int]:
         return frozenset(self.members.tolist())
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells one export from another, by the members' IRIs and a sample of what they say."""
+        members, iris = np.sort(self.members).tolist(), self.graph.nodes.iris
+        sample = [self.describe(entity) for entity in members[:: len(members) // 20 + 1]]
+        return f"{zlib.crc32(ascii(([iris[entity] for entity in members], sample)).encode()):08x}"
+
     def describe(self, entity: int) -> Description:
         if entity not in self._described:
             self._described[entity] = self._description(entity)

@@ -72,16 +72,15 @@ def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> 
     An entry of the first format holds only a name. `trained`, its model's entities, tell more.
     """
     records, named = records_of(X), named_records(X)
-    described: dict[Mention, list[int]] = {}
-    bare: dict[Mention, list[int]] = {}
+    # The ids of one export may hold here, and those of another not.
+    exports: dict[tuple[str, Records], dict[Mention, list[int]]] = {}
     for entry in entries:
-        if mention := _described(entry, trained):
-            described.setdefault(mention, []).append(entry.number)
-        else:
-            mention = mention_by_name(entry.iri, entry.entity, entry.name, named)
-            bare.setdefault(mention, []).append(entry.number)
+        described = _described(entry, trained)
+        mention = described or mention_by_name(entry.iri, entry.entity, entry.name, named)
+        export = exports.setdefault((entry.export, records if described else named), {})
+        export.setdefault(mention, []).append(entry.number)
     found: dict[int, int] = {}
-    for numbers, pool in ((described, records), (bare, named)):
+    for (_, pool), numbers in exports.items():
         mentions = list(numbers)
         for position, entity in find(mentions, pool).items():
             found |= dict.fromkeys(numbers[mentions[position]], entity)

@@ -45,6 +45,8 @@ class Entry:
     # What finds the record in another export, and the likeness of the record most like it.
     record: Description | None = None
     rival: float = 0.0
+    # The same for entries that were made on one export, and so share its ids.
+    export: str = ""
 
 
 _LISTS = "labels", "proposed"
@@ -208,9 +210,9 @@ class DecisionLog:
         number = db.execute("SELECT coalesce(max(number), 0) + 1 FROM entries").fetchone()[0]
         entry = replace(entry, time=datetime.now(UTC).isoformat(timespec="seconds"), number=number)
         row = vars(entry) | {k: json.dumps(getattr(entry, k), ensure_ascii=False) for k in _LISTS}
-        rival = row.pop("rival")
+        context = {key: row.pop(key) for key in ("rival", "export")}
         if entry.record is not None:
-            row["record"] = json.dumps(asdict(entry.record) | {"rival": rival}, ensure_ascii=False)
+            row["record"] = json.dumps(asdict(entry.record) | context, ensure_ascii=False)
         # Nothing can be removed later, so nothing may go in that could not be read back.
         try:
             entry = _parsed(row, number)
@@ -270,7 +272,7 @@ def _parsed(row: dict[str, Any], number: int) -> Entry:
         record = json.loads(values["record"])
         texts, details = (tuple(map(tuple, record[key])) for key in ("texts", "details"))
         values["record"] = Description(texts, details, tuple(record["identifiers"]))
-        values["rival"] = float(record["rival"])
+        values["rival"], values["export"] = float(record["rival"]), str(record["export"])
     entry = Entry(**values)
     words = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
     if not all(isinstance(found, list) for found in lists.values()):

@@ -229,7 +229,8 @@ class Review:
         records = records_of(self._queues.trained if item.in_training else self.scope)
         entity = int(item.X.index[0])
         entry = Entry(action, reviewer, item.entity, item.iri, item.name)
-        return replace(entry, record=records.describe(entity), rival=records.rival(entity))
+        record, rival = records.describe(entity), records.rival(entity)
+        return replace(entry, record=record, rival=rival, export=records.fingerprint)
 
     def _done(self, reviewer: str = "") -> set[str]:
         """The IRIs that are decided, or that this reviewer has skipped."""

@@ -340,3 +340,11 @@ def test_a_first_sheet_labels_its_records_in_a_new_export(run, tmp_path, caplog)
     kept = {row.name: row.label for row in rows if int(row.entity) > 20}
     assert dict(zip(task.X.names, task.y.tolist(), strict=True)) == kept
     assert all(row.name[:60] in caplog.text for row in rows if row.name not in kept)
+
+
+def test_a_decision_on_a_twin_holds_beside_those_of_an_older_export(tmp_path):
+    Project(tmp_path, "ids.csv").decide().review.log.close()
+    review = Project(tmp_path, "ids.csv", rows=[*ROWS[7:], ("cod", ""), ("cod", "")]).review
+    review.correct("54", ["rock"], "a")
+    assert by_people(review) == DECIDED | {"cod": "rock"}
+    assert {"54", "55"} & {item.entity for item in review.pending()} == {"55"}
