@@ -24,6 +24,8 @@ class LabelRow(NamedTuple):
     label: str = ""
     file: str | None = None
     line: int | None = None
+    # The name that the table shows beside the id, where hetnet wrote the table.
+    name: str = ""
 
 
 @register("labels")
