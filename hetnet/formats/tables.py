@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any
 
 from hetnet.errors import InputError, listed
@@ -54,7 +55,7 @@ class Table:
         return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
 
     def column(self, position: int) -> list[str]:
-        return [row[position] for row in self.rows]
+        return list(map(itemgetter(position), self.rows))
 
     def respelt(self, spellings: Mapping[int, Mapping[str, str]]) -> "Table":
         """With other texts for some cells: by the column's position, and the present text."""

@@ -1,16 +1,19 @@
 """Tables whose rows are links."""
 
 import math
+from array import array
 from collections.abc import Callable
 from functools import cache
 from pathlib import PurePath
+
+import numpy as np
 
 from hetnet.errors import InputError, listed
 from hetnet.formats import Reading
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
-from hetnet.graph.columns import Column
+from hetnet.graph.columns import Column, Statements
 from hetnet.reporting import notice
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
@@ -56,11 +59,10 @@ def add_edges(
     finders = [_finder(table, end, groups, reading, unknown) for end in ends]
 
     @cache
-    def predicate(name: str) -> str:
-        iri = headings.predicate_iri(name, column_key(name))
-        builder.predicate(name, iri=iri)
-        return iri
+    def predicate(name: str) -> int:
+        return builder.predicate(name, iri=headings.predicate_iri(name, column_key(name)))
 
+    links, weights = array("i"), array("f")
     (start, end), (find_start, find_end), (start_type, end_type) = ends, finders, types
     for line, row, value in zip(
         table.lines, table.rows, weights_of(table, weight, reading), strict=True
@@ -71,9 +73,12 @@ def add_edges(
             source = find_start(bare(row[start]), "" if start_type is None else row[start_type])
             target = find_end(bare(row[end]), "" if end_type is None else row[end_type])
             name = (relation is not None and bare(row[relation])) or default
-            builder.link(source, predicate(name), target, value)
+            links.extend((source, predicate(name), target))
+            weights.append(value)
+    sources, predicates, targets = np.array(links, np.int32).reshape(-1, 3).T
+    builder.statements(Statements.of(sources, predicates, targets, np.array(weights)))
     if relation is not None:
-        spelt = {column_key(name): name for name in table.column(relation)}
+        spelt = {column_key(name): name for name in dict.fromkeys(table.column(relation))}
         if problem := spelling_twins(spelt.values(), table.header[relation]):
             reading.warn(problem, table.source)
     if repeats := len(table.rows) - len(set(map(tuple, table.rows))):
@@ -149,7 +154,7 @@ def _finder(
     @cache
     def find(id: str, type: str) -> int:
         holders = [group for group in groups if group.spelt(id) in group.entities]
-        if len({group.entities[group.spelt(id)] for group in holders}) > 1:
+        if len(holders) > 1 and len({group.entities[group.spelt(id)] for group in holders}) > 1:
             holders = [g for g in holders if headings.subject_of(column_key(type)) in g.subjects]
             if len(holders) != 1:
                 key = table.keys[end]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -71,12 +72,19 @@ class Cells:
         iri = headings.predicate_iri(self.name, self.table.keys[self.position])
         self.predicate()
         targets: dict[str, int] = {}
-        rows = zip(self.entities, self.table.column(self.position), weights, strict=True)
-        for entity, cell, weight in rows:
-            for value in () if math.isnan(weight) else split(cell, separator):
-                if value not in targets:
-                    targets[value] = find(bare(value))
-                self.reading.builder.link(entity, iri, targets[value], weight)
+
+        @cache
+        def ends(cell: str) -> tuple[int, ...]:
+            values = split(cell, separator)
+            targets.update({value: find(bare(value)) for value in values if value not in targets})
+            return tuple(map(targets.__getitem__, values))
+
+        rows = zip(self.table.column(self.position), weights, strict=True)
+        found = [() if math.isnan(weight) else ends(cell) for cell, weight in rows]
+        counts, linked = list(map(len, found)), list(chain.from_iterable(found))
+        if linked:
+            sources = np.repeat(self.entities, counts)
+            self.reading.builder.links(sources, iri, linked, np.repeat(weights, counts))
         return list(targets)
 
     def add_numbers(self) -> None:
