@@ -16,7 +16,7 @@ from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
 from hetnet.graph.flags import flags_in
-from hetnet.graph.keys import one_spelling
+from hetnet.graph.keys import one_spelling, report_respelt
 from hetnet.graph.names import is_iri
 from hetnet.reporting import notice
 
@@ -67,6 +67,7 @@ def read_label_rows(
     spelling = (
         {label: label for label in uses} if options.get("exact_labels") else one_spelling(uses)
     )
+    report_respelt(spelling)
     if twins := spelling_twins(dict.fromkeys(spelling.values()), table.header[columns[0]]):
         notice(f"{path}: {twins}")
     return [row._replace(label=spelling[row.label]) for row in rows]
