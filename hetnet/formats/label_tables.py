@@ -17,7 +17,7 @@ from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
 from hetnet.graph.flags import flags_in
-from hetnet.graph.keys import one_spelling
+from hetnet.graph.keys import one_spelling, report_respelt
 from hetnet.graph.names import is_iri
 
 # pandas and R number a name that a table repeats.
@@ -57,14 +57,17 @@ def read_label_rows(
     else:
         found = [_labels(clean, position, entity, reading.options) for position in columns]
     rows = [
-        LabelRow(id, label, str(path), line)
-        for id, line, *cells in zip(_ids(table, entity), table.lines, *found, strict=True)
+        LabelRow(id, label, str(path), line, name)
+        for id, line, name, *cells in zip(
+            _ids(table, entity), table.lines, _names(table), *found, strict=True
+        )
         for label in [label for cell in cells for label in cell] or [""]
     ]
     uses = Counter(row.label for row in rows)
     spelling = (
         {label: label for label in uses} if options.get("exact_labels") else one_spelling(uses)
     )
+    report_respelt(spelling)
     if twins := spelling_twins(dict.fromkeys(spelling.values()), table.header[columns[0]]):
         notice(f"{path}: {twins}")
     return [row._replace(label=spelling[row.label]) for row in rows]
@@ -148,6 +151,12 @@ def _ids(table: Table, position: int) -> list[str]:
     cells = table.column(position)
     floats = whole_numbers(set(cells))
     return [floats.get(cell, cell) for cell in cells]
+
+
+def _names(table: Table) -> list[str]:
+    """In hetnet's own sheets and results, each id has its record's name beside it."""
+    is_ours = table.keys[:2] == ["entity", "name"] and not {"text", "score"}.isdisjoint(table.keys)
+    return table.column(1) if is_ours else [""] * len(table.rows)
 
 
 def _flag_columns(table: Table, positions: list[int]) -> list[int]:

@@ -48,6 +48,13 @@ class Records:
     def member_set(self) -> frozenset[int]:
         return frozenset(self.members.tolist())
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells one export from another, by the members' IRIs and a sample of what they say."""
+        members, iris = np.sort(self.members).tolist(), self.graph.nodes.iris
+        sample = [self.describe(entity) for entity in members[:: len(members) // 20 + 1]]
+        return f"{zlib.crc32(ascii(([iris[entity] for entity in members], sample)).encode()):08x}"
+
     def describe(self, entity: int) -> Description:
         if entity not in self._described:
             self._described[entity] = self._description(entity)
@@ -76,7 +83,8 @@ class Records:
     def _description(self, entity: int) -> Description:
         rows, values = self.graph.statements, self.graph.literals.values
         own = _rows_of(entity, *self._by_subject)
-        texts, details = [], []
+        texts: list[tuple[str, str]] = []
+        details = []
         for code, value in zip(
             rows.predicate[own].tolist(), rows.object[own].tolist(), strict=True
         ):
@@ -219,7 +227,7 @@ class _SortedKeys:
 
 def is_local(iri: str) -> bool:
     """Whether an IRI was made from a key or a position, which another file may use otherwise."""
-    return iri.startswith((names.ID, names.BLANK, "hetnet://relative/"))
+    return iri.startswith((names.ID, names.BLANK, names.RELATIVE))
 
 
 def vector_hash(matrix: sparse.csr_array, row: int) -> int:

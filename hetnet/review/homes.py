@@ -10,13 +10,10 @@ import numpy as np
 from hetnet.core.errors import listed
 from hetnet.core.notices import notice
 from hetnet.graph import Entities
-from hetnet.graph.descriptions import Description
-from hetnet.graph.identity import Mention, find
+from hetnet.graph.identity import Mention, find, mention_by_name
 from hetnet.graph.records import NamedRecords, Records
 from hetnet.review.log import DECIDING, DecisionLog, Entry
 
-# A name alone is taken to have had a close rival, so that little may have changed in it.
-_NAME_RIVAL = 0.9
 _MOST_NAMED = 1000
 
 
@@ -75,15 +72,15 @@ def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> 
     An entry of the first format holds only a name. `trained`, its model's entities, tell more.
     """
     records, named = records_of(X), named_records(X)
-    described: dict[Mention, list[int]] = {}
-    bare: dict[Mention, list[int]] = {}
+    # The ids of one export may hold here, and those of another not.
+    exports: dict[tuple[str, Records], dict[Mention, list[int]]] = {}
     for entry in entries:
-        if mention := _described(entry, trained):
-            described.setdefault(mention, []).append(entry.number)
-        else:
-            bare.setdefault(_by_name(entry, named), []).append(entry.number)
-    found = {}
-    for numbers, pool in ((described, records), (bare, named)):
+        described = _described(entry, trained)
+        mention = described or mention_by_name(entry.iri, entry.entity, entry.name, named)
+        export = exports.setdefault((entry.export, records if described else named), {})
+        export.setdefault(mention, []).append(entry.number)
+    found: dict[int, int] = {}
+    for (_, pool), numbers in exports.items():
         mentions = list(numbers)
         for position, entity in find(mentions, pool).items():
             found |= dict.fromkeys(numbers[mentions[position]], entity)
@@ -114,9 +111,3 @@ def _described(entry: Entry, trained: Entities | None) -> Mention | None:
         return None
     records = records_of(trained.graph.cached(("targets", trained), lambda: targets_with(trained)))
     return Mention(entry.iri, entry.entity, records.describe(entity), records.rival(entity))
-
-
-def _by_name(entry: Entry, named: NamedRecords) -> Mention:
-    name = Description.of([("name", entry.name)])
-    is_telling = len(named.called(entry.name)) < 2 and (" " in entry.name or len(entry.name) > 20)
-    return Mention(entry.iri, entry.entity, name, _NAME_RIVAL if is_telling else 1.0)
