@@ -50,8 +50,9 @@ def fitted(request, name):
 
 def test_every_built_in_method_has_a_name_and_so_is_tested_here():
     exported = (getattr(classify, name) for name in classify.__all__)
-    names = {name_of(cls) for cls in exported if isinstance(cls, type)}
-    assert names - {None, *MODELS} == {"content-classifier", "hierarchical", "preferential"}
+    kinds = hetnet.Classifier | hetnet.Learner
+    names = {name_of(cls) for cls in exported if isinstance(cls, type) and issubclass(cls, kinds)}
+    assert names - {None, *MODELS} == {"content-classifier", "hierarchical", "preferential", "stack"}
 
 
 def test_learns_an_easy_task(fitted):

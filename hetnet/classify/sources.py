@@ -121,7 +121,7 @@ class EvidenceSource(DefaultParts, Source):
 
     def check(self, X: Entities, labels: Labels) -> None:
         self._new_view().check(X, labels)
-        as_learner(self.learner or Ridge())
+        as_learner(Ridge() if self.learner is None else self.learner)
 
     def fit(self, X: Entities, labels: Labels, seed: Any = 0) -> Self:
         self.learn(*self._start(X, labels, seed), X, labels)
@@ -256,7 +256,8 @@ class ClassifierSource(Source):
 
     @property
     def description(self) -> str:
-        kind = type(getattr(self.classifier, "learner", None) or self.classifier)
+        learner = getattr(self.classifier, "learner", None)
+        kind = type(self.classifier if learner is None else learner)
         return self.name or name_of(kind) or kind.__name__
 
     def check(self, X: Entities, labels: Labels) -> None:

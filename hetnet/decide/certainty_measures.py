@@ -64,7 +64,7 @@ class DDF:
     [0.8, 0.0]
     """
 
-    stores = ("variant",)
+    stores = ("variant", "class_f1_")
 
     def __init__(self, variant: str = "RPA") -> None:
         check_choice("DDF variant", variant, DDF_VARIANTS)

@@ -23,6 +23,7 @@ class RCut(Decider):
     2
     """
 
+    stores = ("r_",)
     fits_in_parts = True
 
     r: int | None = None
