@@ -57,7 +57,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     _takes_weights = False
     stores: Any = (
         *("classes_", "training_", "labels_", "augmenters_", "calibration_"),
-        *("held_out_", "decider_", "certainty_"),
+        *("held_out_", "decider_", "certainty_", "labels_before_log_"),
     )
     calibration_: Calibration | None = None
 

@@ -148,8 +148,15 @@ class EvidenceSource(DefaultParts, Source):
         learner.boosted = getattr(view, "boosted_", False)
         if not learner.learns:
             learner.fit(vectors, labels)
+
+            def given(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+                assert scale is not None
+                return self.read(
+                    X[rows], scale, None if vectors is None else lambda _: vectors[rows]
+                )
+
             if scale and (view.leaves_own_label_out or not view.uses_labels):
-                return in_chunks(labels.shape, lambda rows: self.read(X[rows], scale)[0])
+                return in_chunks(labels.shape, lambda rows: given(rows)[0])
         elif not (known := row_counts(vectors := _prepared(learner, vectors)) > 0).any():
             self.learner_ = None
         elif labels.weights is not None and not learner.takes_weights:

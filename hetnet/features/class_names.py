@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,8 @@ from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.core.sparse_rows import Triples, first_of_each, spans, summed, times
 from hetnet.features.base import View
 from hetnet.graph import Class, Entities, Labels, Vocabulary, term_counts
-from hetnet.text import Analyzer, Tokens
+from hetnet.graph.terms import TermCounts
+from hetnet.text import Analyzer
 
 
 @register("class-names")
@@ -60,10 +61,12 @@ class ClassNames(View):
 
     def matches(self, X: Entities) -> Triples:
         counts = term_counts(X.graph, self.analyzer_)
-        rows, places, codes = counts.occurrences(X.index)
-        words, terms = cached(self, counts, lambda: self._terms_in(counts.tokens))
+        words, terms = cached(self, counts, lambda: self._terms_in(counts))
         if not len(words):
             return words, words, np.zeros(0)
+        found, is_wanted = counts.occurrences(X.index), np.zeros(len(counts.tokens.words), bool)
+        is_wanted[words] = True
+        rows, places, codes = (part[is_wanted[found[2]]] for part in found)
         which, hits = spans(words.searchsorted(codes), words.searchsorted(codes, "right"))
         rows, places, columns = rows[which], places[which], terms[hits]
         if self.match == "phrase":
@@ -73,8 +76,8 @@ class ClassNames(View):
             first = first_of_each(rows, columns, len(self.terms_))
             each = self.match == "each"
             values = 1 / (1 + places[first] / self.half_at) if each else np.ones(len(first))
-            rows, names, found = times((rows[first], columns[first], values), len(X), self.shares_)
-            strengths = found if each else found > 0.999
+            rows, names, share = times((rows[first], columns[first], values), len(X), self.shares_)
+            strengths = share if each else share > 0.999
         return strongest((rows, self.owners_[names], strengths), len(self.titles_))
 
     def column_name(self, column: int) -> tuple[str, str]:
@@ -108,14 +111,13 @@ class ClassNames(View):
     def _openings(self) -> set[str]:
         return {term[: self.shortest_prefix] for term in self.terms_.terms if self.prefixes}
 
-    def _terms_in(self, tokens: Tokens) -> np.ndarray:
+    def _terms_in(self, counts: TermCounts) -> np.ndarray:
         """The codes of words in order, and below each a term that it matches."""
         position, shortest, openings = self.terms_.position, self.shortest_prefix, self._openings
-        found: list[Any] = [position.get(term) for term in tokens.terms] + [None]
-        pairs = [(code, found[c]) for code, c in enumerate(tokens.columns.tolist())]
-        pairs = [pair for pair in pairs if pair[1] is not None] + [
+        columns = counts.columns(self.terms_)
+        pairs = [(code, columns[code]) for code in np.flatnonzero(columns >= 0).tolist()] + [
             (code, position[word[:end]])
-            for code, word in enumerate(tokens.words)
+            for code, word in enumerate(counts.tokens.words if openings else ())
             if word[:shortest] in openings
             for end in range(shortest, min(len(word), 40) + 1)
             if word[:end] in position

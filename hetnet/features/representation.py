@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.core.cache import cache_of
+from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import stacked, unit_rows
 from hetnet.core.registry import register
@@ -104,7 +104,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         settings = {"binary": self.binary, "k1": self.k1, "b": self.b}
         weighting = Weighting(self.weighting, counts, background, measured=measured, **settings)
         present = document_frequency(counts) >= self.min_df if whole else None
-        counts = counts[X.index] if whole else counts
+        every, counts = counts, counts[X.index] if whole else counts
         if self.supervised:
             scores = term_scores(counts, labels, self.supervised, self.combine)
             weighting.idf = weighting.idf * np.maximum(scores, 0)
@@ -112,15 +112,19 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
 
         late = [a for a in self.augment if getattr(a, "after_normalising", False)]
         early = [a for a in self.augment if a not in late]
-        weights = weighting.apply(counts) if self.augment else counts
+        weights = weighting.apply(counts if self.augment else every)
         self.augmenters_ = fit_augmenters(early, space, weights, X, labels)
         weights = augmented(self.augmenters_, weights, X)
         self.columns_ = self._selected(counts + abs(weights) if early else counts, present, labels)
         self.style_ = None
         if self.style:
             self.style_ = Style(X, self._analyzer(X).language, space.terms and space.terms.only)
-        vectors = self._normalised(weights, X) if late else weights
+        done = X if self.augment else everyone
+        vectors = self._normalised(weights, done)
         self.boosts_ = fit_augmenters(late, space, vectors, X, labels)
+        # These vectors are sure to be asked for next.
+        vectors = self._boosted(vectors, done).astype(np.float32 if whole else float, copy=False)
+        cached(self, X.graph, lambda: (done.rows_by_entity(X.graph), vectors), "fitted")
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_array:
@@ -132,12 +136,16 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
             check_is_fitted(self)
         analyzer = getattr(self.space_.counters[0], "analyzer", None)
         X = Entities.of(X, analyzer.language if analyzer else None)
+        rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
+        if rows is not None and (rows := rows[X.index]).min(initial=0) >= 0:
+            return vectors[rows]
         weights = augmented(self.augmenters_, self.space_.values(X), X)
-        vectors = augmented(self.boosts_, self._normalised(weights, X), X)
-        # scikit-learn's solvers take sorted indices only.
-        vectors.eliminate_zeros()
-        vectors.sort_indices()
-        return narrow(vectors)
+        return self._boosted(self._normalised(weights, X), X)
+
+    def transform_all(self, X: Entities) -> sparse.csr_array:
+        rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
+        whole = rows is not None and self.statistics == "graph" and not self.augment
+        return vectors if whole else super().transform_all(X)
 
     def column_name(self, column: int) -> tuple[str, str]:
         if column >= (width := len(self._columns)):
@@ -237,6 +245,13 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         if self.style_ is None:
             return vectors
         return scaled(sparse.hstack([vectors, self.style * self.style_.vectors(X)], format="csr"))
+
+    def _boosted(self, vectors: sparse.csr_array, X: Entities) -> sparse.csr_array:
+        vectors = augmented(self.boosts_, vectors, X)
+        # scikit-learn's solvers take sorted indices only.
+        vectors.eliminate_zeros()
+        vectors.sort_indices()
+        return narrow(vectors)
 
     def _of_any_type(self, X: Entities) -> sparse.csr_array:
         """Augmenters are written for the task's entities, and see no others."""

@@ -51,7 +51,10 @@ class Terms:
     ) -> Terms:
         """The terms of at least `min_df` of the entities; of those, the `most` commonest."""
         counts = term_counts(X.graph, analyzer)
-        frequency = document_frequency(counts.of(X.index, only))
+        if min_df > 1 or analyzer.phrases:
+            frequency = document_frequency(counts.of(X.index, only))
+        else:
+            frequency = counts.totals(X.index, only)
         commonest = np.sort(np.argsort(-frequency, kind="stable")[:most])
         used = commonest[frequency[commonest] >= min_df].tolist()
         if analyzer.phrases:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -58,15 +59,25 @@ class TermCounts:
         self, entities: np.ndarray, fields: Collection[str] | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word of these entities: its row, its place in the entity, and its code."""
-        rows, texts = spans(self._bounds[entities], self._bounds[entities + 1])
-        if fields is not None:
-            wanted = np.array([name in fields for name in self.fields], bool)[self._field[texts]]
-            rows, texts = rows[wanted], texts[wanted]
-        texts, bounds = self._texts[texts], self.tokens.bounds
+        (rows, texts), bounds = self._texts_of(entities, fields), self.tokens.bounds
         which, positions = spans(bounds[texts], bounds[texts + 1])
         rows = rows[which]
         places = np.arange(len(rows)) - rows.searchsorted(np.arange(len(entities)))[rows]
         return rows, places, self.tokens.stream[positions]
+
+    def totals(self, entities: np.ndarray, fields: Collection[str] | None = None) -> np.ndarray:
+        """How often each term occurs in the distinct texts of these entities."""
+        used = np.zeros(len(self.tokens.bounds) - 1, bool)
+        used[self._texts_of(entities, fields)[1]] = True
+        codes = self.tokens.stream[used.repeat(np.diff(self.tokens.bounds))]
+        return np.bincount(self.tokens.columns[codes], minlength=len(self.terms))
+
+    def _texts_of(self, entities: np.ndarray, fields: Collection[str] | None) -> tuple[Any, Any]:
+        rows, texts = spans(self._bounds[entities], self._bounds[entities + 1])
+        if fields is not None:
+            wanted = np.array([name in fields for name in self.fields], bool)[self._field[texts]]
+            rows, texts = rows[wanted], texts[wanted]
+        return rows, self._texts[texts]
 
     def columns(self, vocabulary: Vocabulary | None) -> np.ndarray:
         """Each code's column: in a vocabulary, where -1 means none, or else among `terms`."""
