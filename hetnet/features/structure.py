@@ -179,7 +179,7 @@ def top_eigenvectors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The greatest eigenvalues and their vectors, by a fixed number of subspace iterations.
 
-    SciPy's solvers take several times as long: see benchmarks/linear_algebra.py.
+    SciPy's solvers take twice as long or more to get as close: see benchmarks/eigensolver.py.
     """
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
-from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.extmath import randomized_range_finder
 
 from hetnet.core.cache import cached
 from hetnet.core.matrices import Matrix, dense, row_counts, some_of
@@ -17,6 +17,7 @@ from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _MAX_COLUMNS = 20_000
+_ROUNDS = 3
 _MAX_VALUES = 400_000
 
 
@@ -84,7 +85,8 @@ def _principal_axes(rows: Matrix, rank: int, seed: Any) -> tuple[np.ndarray, np.
         return np.zeros((rows.shape[1], 0), np.float32), np.zeros(0, np.float32)
     subspace = np.eye(rows.shape[1], dtype=np.float32) if rows.shape[1] <= 2 * rank else None
     if subspace is None:
-        subspace = randomized_svd(rows, rank + 8, n_oversamples=0, n_iter=3, random_state=seed)[2].T
+        size = min(rank + 8, *rows.shape)
+        subspace = randomized_range_finder(rows.T, size=size, n_iter=_ROUNDS, random_state=seed)
     with np.errstate(invalid="ignore"):
         pca = PCA(svd_solver="covariance_eigh").fit(dense(rows @ subspace).astype(float))
     axes = pca.components_[pca.explained_variance_ > 1e-7][:rank].T

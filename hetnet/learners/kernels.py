@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from hetnet.core.matrices import Matrix, dense, row_sums
 
@@ -38,22 +38,7 @@ def inverse_root(kernel: np.ndarray) -> np.ndarray:
     >>> inverse_root(np.diag([4.0, 16.0])).diagonal().tolist()
     [0.5, 0.25]
     """
-    return _by_halves(kernel.T)
-
-
-def _by_halves(kernel: np.ndarray) -> np.ndarray:
-    """LAPACK alone takes longer: see benchmarks/linear_algebra.py."""
-    if len(kernel) <= 128:
-        factor, failed = lapack.spotrf(kernel, lower=True)
-        if failed:
-            raise np.linalg.LinAlgError("the kernel is not positive definite")
-        return lapack.strtri(factor, lower=True, overwrite_c=True)[0]
-    half = len(kernel) // 32 * 16
-    first = _by_halves(kernel[:half, :half])
-    below = blas.strmm(1, first, kernel[half:, :half], side=1, lower=True, trans_a=True)
-    second = _by_halves(blas.ssyrk(-1, below, 1, kernel[half:, half:], lower=True))
-    below = blas.strmm(1, first, below, side=1, lower=True, overwrite_b=True)
-    root = np.zeros(kernel.shape, np.float32, order="F")
-    root[:half, :half], root[half:, half:] = first, second
-    root[half:, :half] = blas.strmm(-1, second, below, lower=True, overwrite_b=True)
-    return root
+    factor, failed = lapack.spotrf(kernel.T, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("the kernel is not positive definite")
+    return lapack.strtri(factor, lower=True, overwrite_c=True)[0]

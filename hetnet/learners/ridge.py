@@ -12,8 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
 
+from hetnet.core.cache import cached
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, dense, divide, indicator
+from hetnet.core.matrices import Matrix, dense, indicator
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, is_large
@@ -39,6 +40,26 @@ Gram = Callable[[], np.ndarray]
 class _Solution(NamedTuple):
     weights: np.ndarray
     held_out: ScoreTable
+
+
+class _Targets:
+    """Class indicators less their means, and each entity's share of all weight."""
+
+    def __init__(self, labels: Labels) -> None:
+        weights = np.ones(len(labels)) if labels.weights is None else labels.weights
+        self.total, self.are_equal = weights.sum(), labels.weights is None
+        self.share, self.prior = single(weights / self.total), single(labels.prior)
+        self.matrix, self.by_class = labels.matrix, labels.matrix.T.tocsr()
+        self.whole = None if is_large(labels.shape) else single(self.matrix.toarray()) - self.prior
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        return self.matrix[rows].toarray() - self.prior if self.whole is None else self.whole[rows]
+
+    def left_out(self, rows: slice, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
+        """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
+        margins = self[rows] / (1 - self.share[rows, None])
+        margins -= residuals / np.maximum(slack[rows, None], 1e-9)
+        return without_rounding(margins)
 
 
 @register("ridge")
@@ -71,19 +92,18 @@ class Ridge(LinearLearner):
         return self
 
     def fit_held_out(self, vectors: Matrix, labels: Labels, gram: Gram | None = None) -> ScoreTable:
-        self.check()
-        vectors = single(vectors)
-        self.prior_, self.multilabel_ = labels.prior.astype(np.float32), labels.multilabel
-        self.weights_ = sparse.csr_array((vectors.shape[1], labels.shape[1]), dtype=np.float32)
+        vectors, targets = single(vectors), cached(Ridge, labels, lambda: _Targets(labels))
+        self.prior_, self.multilabel_, self.gain_ = targets.prior, labels.multilabel, 1.0
         self.bias_ = np.zeros(labels.shape[1], np.float32)
-        held_out = self._solve(vectors, labels, gram or (lambda: inner_products(vectors, vectors)))
-        self.gain_ = 1.0
-        if held_out is None:
-            return in_chunks(labels.shape, lambda rows: 0 * labels.matrix[rows].toarray())
+        found = self._solve(vectors, targets, gram or (lambda: inner_products(vectors, vectors)))
+        if found is None:
+            self.weights_ = sparse.csr_array((self._height(vectors), labels.shape[1]), dtype="f")
+            return in_chunks(labels.shape, lambda rows: 0 * targets[rows])
+        self.weights_, margins = found.weights, found.held_out[:MAX_DUAL]
         # The penalty shrinks margins, which would leave the prior to decide among the scores.
-        margins, truth = held_out[:MAX_DUAL], labels.matrix[:MAX_DUAL].toarray() - self.prior_
-        self.gain_ = max(1.0, float(divide(np.vdot(margins, truth), np.vdot(margins, margins))))
-        return held_out
+        fit = np.vdot(margins, targets[:MAX_DUAL]) / max(np.vdot(margins, margins), 1e-9)
+        self.gain_ = max(1.0, float(fit))
+        return found.held_out
 
     def from_margins(self, margins: np.ndarray) -> np.ndarray:
         return np.clip(self.gain_ * margins + self.prior_, 0, 1)
@@ -91,29 +111,27 @@ class Ridge(LinearLearner):
     def _inputs(self, vectors: Matrix) -> Matrix:
         return single(vectors)
 
-    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> ScoreTable | None:
+    def _solve(self, vectors: Matrix, targets: _Targets, gram: Gram) -> _Solution | None:
         """None if the vectors do not vary."""
-        used, size = used_columns(vectors), len(labels)
-        narrow = vectors if len(used) == vectors.shape[1] else vectors[:, used]
-        primal = is_primal(size, len(used), sparse.issparse(vectors))
-        if not primal:
-            _check_size(size)
-        if not len(used) or not (
-            found := (self._primal if primal else self._dual)(narrow, labels, gram)
-        ):
+        used, (size, width) = used_columns(vectors), vectors.shape
+        narrow = vectors if len(used) == width else vectors[:, used]
+        if not len(used):
             return None
-        self.weights_ = found.weights if primal else narrow.T @ found.weights
-        if narrow is not vectors:
-            # The columns that training left empty get a weight of zero.
-            places = indicator(used, np.arange(len(used)), (vectors.shape[1], len(used)))
-            full = len(used) > 0.2 * vectors.shape[1]
-            self.weights_ = places @ (self.weights_ if full else sparse.csr_array(self.weights_))
-        return found.held_out
+        if is_primal(size, len(used), sparse.issparse(vectors)):
+            found = self._primal(dense(narrow), targets)
+        elif found := self._dual(_checked(size, gram), targets):
+            found = found._replace(weights=narrow.T @ found.weights)
+        if found is None or narrow is vectors:
+            return found
+        # The columns that training left empty get a weight of zero.
+        places = indicator(used, np.arange(len(used)), (width, len(used)))
+        kept = found.weights if len(used) > 0.2 * width else sparse.csr_array(found.weights)
+        return found._replace(weights=places @ kept)
 
-    def _primal(self, vectors: Matrix, labels: Labels, gram: Gram) -> _Solution | None:
+    def _primal(self, vectors: np.ndarray, targets: _Targets) -> _Solution | None:
         """On their principal axes the vectors are cheap to solve for any penalty."""
-        vectors, share = dense(vectors), _shares(labels)
-        mean = np.average(vectors, axis=0, weights=share.astype(float)).astype(np.float32)
+        share = targets.share
+        mean = (share.astype(float) @ vectors / share.sum(dtype=float)).astype(np.float32)
         centred = vectors - mean
         values, axes = np.linalg.eigh((centred.T @ (centred * share[:, None])).astype(float))
         if values.sum() < 1e-7:
@@ -121,35 +139,32 @@ class Ridge(LinearLearner):
         axes = axes.astype(np.float32)
         rotated = centred @ axes
         # The vectors are centred, so the labels need not be.
-        projected = (labels.matrix.T @ (rotated * share[:, None])).T
+        projected, squares = (targets.by_class @ (rotated * share[:, None])).T, rotated**2
 
         def solve(penalty: float) -> _Solution:
-            shrunk = np.maximum(values, 0) + penalty * values.sum() / _total(labels)
+            shrunk = np.maximum(values, 0) + penalty * values.sum() / targets.total
             inverse = (1 / shrunk).astype(np.float32)
-            weights, slack = projected * inverse[:, None], 1 - share * (1 + rotated**2 @ inverse)
+            weights, slack = projected * inverse[:, None], 1 - share * (1 + squares @ inverse)
 
             def held_out(rows: slice) -> np.ndarray:
-                targets = labels.matrix[rows].toarray() - self.prior_
-                residuals = targets - rotated[rows] @ weights
-                return _left_out(targets, residuals, slack[rows], share[rows])
+                return targets.left_out(rows, targets[rows] - rotated[rows] @ weights, slack)
 
-            return _Solution(axes @ weights, in_chunks(labels.shape, held_out))
+            return _Solution(axes @ weights, in_chunks(targets.matrix.shape, held_out))
 
-        best = self._best(solve, labels, 0.0)
+        best = self._best(solve, targets, 0.0)
         self.bias_ = -mean @ best.weights
         return best
 
-    def _dual(self, vectors: Matrix, labels: Labels, gram: Gram) -> _Solution | None:
-        kernel, share = gram(), _shares(labels)
-        means = kernel.mean(axis=0, dtype=float) if labels.weights is None else share @ kernel
-        variance = float(share.astype(float) @ (kernel.diagonal() - means))
+    def _dual(self, kernel: np.ndarray, targets: _Targets) -> _Solution | None:
+        share = targets.share
+        means = kernel.mean(axis=0, dtype=float) if targets.are_equal else share @ kernel
+        variance = float(np.average(kernel.diagonal() - means, weights=share))
         if variance <= 1e-3 * kernel.diagonal().mean():
             return None
         centred = kernel - means.astype(np.float32)
-        centred -= (means - share @ means).astype(np.float32)[:, None]
+        centred -= (means - np.average(means, weights=share)).astype(np.float32)[:, None]
         centred /= np.float32(variance)
-        targets, diagonal = labels.matrix.toarray() - self.prior_, centred.diagonal().copy()
-        weight = share * np.float32(_total(labels))
+        diagonal, weight = centred.diagonal().copy(), share * np.float32(targets.total)
 
         def solve(penalty: float) -> _Solution:
             # Solving anew for a penalty costs under a tenth of an eigendecomposition.
@@ -157,36 +172,37 @@ class Ridge(LinearLearner):
             try:
                 root = inverse_root(centred)
             except np.linalg.LinAlgError:
-                return _Solution(0 * targets, 0 * targets)
-            halfway = blas.strmm(1, root, targets, lower=True)
+                return _Solution(0 * targets[:], 0 * targets[:])
+            halfway = blas.strmm(1, root, targets[:], lower=True)
             weights = np.ascontiguousarray(blas.strmm(1, root, halfway, lower=True, trans_a=True))
             weights -= np.outer(share, weights.sum(axis=0))
             slack = np.einsum("ij,ij->j", root, root) - weight * share / np.float32(penalty)
-            return _Solution(
-                weights / np.float32(variance), _left_out(targets, weights, slack, share)
-            )
+            held_out = targets.left_out(slice(None), weights, slack)
+            return _Solution(weights / np.float32(variance), held_out)
 
-        best = self._best(solve, labels, _FLAT if len(labels) > _COSTLY else 0.0)
+        best = self._best(solve, targets, _FLAT if len(kernel) > _COSTLY else 0.0)
         self.bias_ = -means.astype(np.float32) @ best.weights
         return best
 
-    def _best(self, solve: Callable[[float], _Solution], labels: Labels, flat: float) -> _Solution:
+    def _best(
+        self, solve: Callable[[float], _Solution], targets: _Targets, flat: float
+    ) -> _Solution:
         """Climb from the middle penalty while leave-one-out agreement improves.
 
         The curve is concave, so a slight fall on one side leaves little to gain on the other.
         """
         penalties = sorted(self.penalties)
         best = solve(penalties[middle := len(penalties) // 2])
-        if is_large(labels.shape):
-            return best
-        truth = labels.matrix.toarray()
-        if (record := agreement(np.asarray(best.held_out), truth)) < self.tune_above:
+        if (
+            targets.whole is None
+            or (record := agreement(best.held_out[:], targets[:])) < self.tune_above
+        ):
             return best
         for direction in (penalties[:middle][::-1], penalties[middle + 1 :]):
             start, gain = record, -np.inf
             for penalty in direction:
                 solution = solve(penalty)
-                gain = agreement(np.asarray(solution.held_out), truth) - record
+                gain = agreement(solution.held_out[:], targets[:]) - record
                 if gain > 0:
                     best, record = solution, record + gain
                 if gain < 0.005:
@@ -220,19 +236,17 @@ class KernelRidge(Ridge):
         lengths = squared_lengths(vectors), squared_lengths(self.examples_)
         return gaussian(inner_products(vectors, self.examples_), *lengths, self.gamma_)
 
-    def _solve(self, vectors: Matrix, labels: Labels, gram: Gram) -> ScoreTable | None:
-        _check_size(len(labels))
-        self.examples_, self.gamma_, products = vectors, 1.0, gram()
-        self.weights_, lengths = np.zeros(labels.shape, np.float32), products.diagonal()
+    def _height(self, vectors: Matrix) -> int:
+        return vectors.shape[0]
+
+    def _solve(self, vectors: Matrix, targets: _Targets, gram: Gram) -> _Solution | None:
+        self.examples_, self.gamma_, products = vectors, 1.0, _checked(vectors.shape[0], gram)
+        lengths = products.diagonal()
         mean_distance = 2 * float(lengths.mean(dtype=float) - products.mean(dtype=float))
         if mean_distance < 1e-4 * lengths.mean() or not lengths.any():
             return None
         self.gamma_ = _GAMMA / mean_distance
-        found = self._dual(
-            vectors, labels, lambda: gaussian(products, lengths, lengths, self.gamma_)
-        )
-        self.weights_ = found.weights if found else self.weights_
-        return found.held_out if found else None
+        return self._dual(gaussian(products, lengths, lengths, self.gamma_), targets)
 
 
 def used_columns(vectors: Matrix) -> np.ndarray:
@@ -260,25 +274,8 @@ def without_rounding(margins: np.ndarray) -> np.ndarray:
     return margins
 
 
-def _total(labels: Labels) -> float:
-    return len(labels) if labels.weights is None else float(labels.weights.sum())
-
-
-def _shares(labels: Labels) -> np.ndarray:
-    weights = np.ones(len(labels)) if labels.weights is None else labels.weights
-    return (weights / weights.sum()).astype(np.float32)
-
-
-def _left_out(
-    targets: np.ndarray, residuals: np.ndarray, slack: np.ndarray, share: np.ndarray
-) -> np.ndarray:
-    """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
-    margins = targets / (1 - share)[:, None]
-    margins -= residuals / np.maximum(slack, 1e-9)[:, None]
-    return without_rounding(margins)
-
-
-def _check_size(size: int) -> None:
+def _checked(size: int, gram: Gram) -> np.ndarray:
     if size > _MOST:
         problem = f"ridge regression on a kernel or on wide vectors takes at most {_MOST:,} labels"
         raise InputError(problem, cure="Use the learner svm.")
+    return gram()

@@ -19,7 +19,7 @@ from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
-from hetnet.core.matrices import Matrix, chunks
+from hetnet.core.matrices import Matrix, chunks, row_counts
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
@@ -163,7 +163,7 @@ class Search:
             )
             view, X, labels = candidate.view, self.X, self.labels
             table = source.learn(view, learner, rows, X, labels, "margins", seed, **shared)
-            if source.learner_ is not None and abs(source.learner_.weights_).sum():
+            if source.learner_ is not None and row_counts(source.learner_.weights_).any():
                 fits.append((source, table))
         return fits
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from hetnet.core.cache import cached
 from hetnet.core.matrices import some_of
 from hetnet.graph import Graph
 from hetnet.graph.exploring import Walks
@@ -15,13 +16,13 @@ _PLAIN = {SCHEMA_TYPES[name]: name for name in ("paper", "venue")}
 
 def phrase(graph: Graph, walks: Walks) -> str:
     """What lies at the end of a path, such as "the paper's authors"."""
-    name, before = noun(graph, walks.reach.indices), walks.before
+    name, before = _end(graph, walks), walks.before
     if before is None:
         return f"the {name or 'entity'}"
     hop, start = walks.hops[-1], phrase(graph, before)
     if hop[0].relation == SCHEMA_PREDICATES["author"] and not hop[0].inverse:
         name = "author"
-    if not name or name == noun(graph, before.reach.indices):
+    if not name or name == _end(graph, before):
         if before.hops:
             return f"the {plural(name or 'entity')} linked with {start}"
         how = "linked with" if len(hop) > 1 else "that link to" if hop[0].inverse else "linked from"
@@ -30,14 +31,19 @@ def phrase(graph: Graph, walks: Walks) -> str:
     return f"the {ends} of {start}" if before.hops else f"{start}'s {ends}"
 
 
+def _end(graph: Graph, walks: Walks) -> str:
+    return cached(walks, graph, lambda: noun(graph, walks.reach.indices))
+
+
 def noun(graph: Graph, entities: np.ndarray) -> str:
     """The narrowest type that most of the entities have."""
-    sample = some_of(entities, 50)
+    sample, most = some_of(entities, 50), 0.7 * min(50, len(entities))
     fitting = [
         (len(members), name)
         for name, members in graph.types.items()
         if len(members) > 0
-        and np.mean(members.take(members.searchsorted(sample), mode="clip") == sample) > 0.7
+        and np.count_nonzero(members.take(members.searchsorted(sample), mode="clip") == sample)
+        > most
     ]
     if not fitting:
         return ""
