@@ -111,6 +111,7 @@ from .models import (
     make_model as make_model,
     model_from as model_from,
     save_model as save_model,
+    share_model as share_model,
 )
 from .results import Explanation as Explanation, Predictions as Predictions, query as query
 from .review import DecisionLog as DecisionLog, Review as Review

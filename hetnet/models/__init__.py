@@ -5,6 +5,7 @@ from hetnet.models.comparison import compare, cross_validate
 from hetnet.models.config import model_from
 from hetnet.models.files import load_model, save_model
 from hetnet.models.new_data import entities_for, load_for
+from hetnet.models.sharing import share_model
 from hetnet.models.stream import RecordFilter
 from hetnet.models.trials import Comparison, Trial
 
@@ -20,4 +21,5 @@ __all__ = [
     "make_model",
     "model_from",
     "save_model",
+    "share_model",
 ]

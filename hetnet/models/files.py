@@ -12,11 +12,11 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import HetnetError, InputError
 from hetnet.core.files import PathLike, atomic_output
 from hetnet.core.registry import name_of
-from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.models.archive import Stored, read_archive, write_archive
 from hetnet.models.encoding import Decoder, Encoder
 from hetnet.models.estimators import pack_estimators, unpack_estimators
 from hetnet.models.format1 import Converter
+from hetnet.models.sharing import SharedModel, estimated_quality
 
 FORMAT_VERSION = 2
 
@@ -25,8 +25,8 @@ def save_model(model: Classifier, path: PathLike) -> None:
     """Write a trained model with its graph. The file appears whole or not at all."""
     check_is_fitted(model)
     # Asking for these computes them, so that a loaded model never has to cross-validate.
-    quality, _ = model.held_out_.quality(), model.certainty_
-    figures, encoder = {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1}, Encoder()
+    quality, _ = estimated_quality(model), model.certainty_
+    encoder = Encoder()
     root = encoder.encode(model)
     manifest = {
         "format": "hetnet model",
@@ -37,8 +37,11 @@ def save_model(model: Classifier, path: PathLike) -> None:
         "settings": {k: _setting(v) for k, v in model.get_params(deep=False).items()},
         "classes": model.labels_.classes.tolist(),
         "multilabel": model.labels_.multilabel,
-        "quality": None if why_no_figure(model.labels_) else figures,
+        "quality": quality,
+        "holds": ["the whole graph, with its texts, names and labels"],
     }
+    if isinstance(model, SharedModel):
+        manifest |= {"holds": model.holds_, "original_quality": model.original_quality_}
     estimators = pack_estimators(encoder.estimators)
     with atomic_output(path) as stream:
         write_archive(Stored(manifest, root, encoder.objects, encoder.arrays, estimators), stream)
