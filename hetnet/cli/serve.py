@@ -94,7 +94,7 @@ def serve(
     )
     with (
         listen(access.host, access.port) as listener,
-        scope.review(model_file, reading, writing=True) as review,
+        scope.review(model_file, reading, writing=True, serving=True) as review,
     ):
         trained = datetime.fromtimestamp(model_file.stat().st_mtime, UTC)
         application = create_app(review, settings, trained=trained)

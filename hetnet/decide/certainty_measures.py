@@ -19,7 +19,6 @@ from hetnet.evaluate.measures import METRICS, f1
 
 DDF_VARIANTS = tuple(map("".join, product("SAR", "AP", "MAW")))
 _TINY = 1e-6
-_CANDIDATES = 10
 
 
 class Measure(Protocol):
@@ -141,7 +140,8 @@ class ExpectedErrors:
     A logistic model calibrates each entity's best scores. With few examples it leaves them be.
     """
 
-    stores = ("decider_", "sizes_", "multilabel_", "weights_")
+    stores = ("decider_", "sizes_", "multilabel_", "weights_", "candidates")
+    candidates = 10
 
     def fit(self, held_out: Outcome, decider: Decider) -> Self:
         self.decider_, self.sizes_ = decider, np.log1p(held_out.truth.sizes)
@@ -164,7 +164,7 @@ class ExpectedErrors:
         return np.exp(-errors) if self.multilabel_ else np.clip(1 - errors / 2, 0, 1)
 
     def _cells(self, scores: np.ndarray, assigned: np.ndarray) -> tuple[np.ndarray, ...]:
-        count = min(_CANDIDATES, scores.shape[1])
+        count = min(self.candidates, scores.shape[1])
         best = np.argpartition(-scores, count - 1, axis=1)[:, :count]
         kept = np.array(assigned, bool)
         np.put_along_axis(kept, best, True, axis=1)

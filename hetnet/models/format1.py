@@ -25,6 +25,7 @@ _CONSTANTS: dict[str, State] = {
     "rule-kernel-svm": {"slope": 4.0},
     "boosting": {"slope": 2.0},
     "logistic-regression": {"slope": 1.0},
+    "expected-errors": {"candidates": 10},
     "majority-vote": {"tie_break": 0.001},
     "document-dependency": {"most_ends": 500},
 }

@@ -44,15 +44,19 @@ class SharedModel(AutoClassifier):
         return self._refuse() if isinstance(entity, str) else super().explain(entity, label)
 
 
+def check_has_records(model: Classifier) -> None:
+    if isinstance(model, SharedModel):
+        model._refuse()
+
+
 def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     """A linear model of the same task that holds no record. Its `holds_` says what it does hold.
 
     It learns from the records' own fields, without the words and category values that fewer than
     `min_records` of them use. Links, augmenters and the kind of `model` are not carried over.
     """
+    check_has_records(model)
     original, X, labels = estimated_quality(model), model.training_, model.labels_
-    if isinstance(model, SharedModel):
-        raise InputError("this model is a shared one already", cure="Pass it on as it is.")
     if np.isin(X.classes.entities(X.graph), X.index).any():
         raise InputError("the classes are records themselves", cure="Share it with its data.")
     values = _common_values(X, min_records)

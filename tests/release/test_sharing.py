@@ -44,7 +44,8 @@ def unpacked(path):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("privatefolder")
-    task = hetnet.load(write(folder / "secretfile.csv", range(66))).task(label="colour")
+    table = write(folder / "secretfile.csv", range(66))
+    task = hetnet.load(table, columns={"kind": "category"}).task(label="colour")
     write(folder / "new.csv", range(90, 93))
     model = hetnet.ContentClassifier(hetnet.KNN()).fit(task.X, task.labels)
     hetnet.save_model(model, folder / "whole.hetnet")

@@ -33,8 +33,8 @@ def measures(
     from hetnet.review.comparison import compare_certainty, compare_predictors, tested
 
     model = load_model(model_file)
-    check_measurable(model.labels_)
     X, outcome = model.training_, model.held_out_
+    check_measurable(model.labels_)
     if test is not None:
         X, outcome = tested(model, reading.labels(test))
     orders = compare_certainty(model, outcome)

@@ -48,15 +48,18 @@ class Scope:
 
     @contextmanager
     def review(
-        self, model_file: Path, reading: Input, *, writing: bool = False
+        self, model_file: Path, reading: Input, *, writing: bool = False, serving: bool = False
     ) -> "Iterator[Review]":
         """Only `writing` makes a log that is not there."""
         from hetnet.formats import load
         from hetnet.models import entities_for, load_model
         from hetnet.models.new_data import read_options_for
+        from hetnet.models.sharing import check_has_records
         from hetnet.review import DecisionLog, Review, log_beside
 
         model, listed, X = load_model(model_file), listed_entities(self.entities, reading), None
+        if not (self.files or serving):
+            check_has_records(model)
         if self.files:
             graph = load(*self.files, **reading.options(**read_options_for(model)))
             X = entities_for(model, graph, listed)
