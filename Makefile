@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 EXTRAS ?= dev
 
-.PHONY: demo test lint test-lowest
+.PHONY: api demo test lint test-lowest
 
 demo: $(VENV)/.base
 	$(BIN)/hetnet demo
@@ -12,6 +12,9 @@ demo: $(VENV)/.base
 # The tests run side by side, so each keeps to one thread.
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
+
+api: $(VENV)/.dev
+	$(BIN)/python docs/make_api.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ _COMMANDS = (
     "evaluate",
     "compare",
     "train",
+    "share",
     "predict",
     "explain",
     "query",

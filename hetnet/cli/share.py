@@ -32,4 +32,6 @@ def share(
     save_model(shared, out)
     print(f"{out} holds no record, link or file name. It does hold:", *shared.holds_, sep="\n  ")
     if (new := shared.quality_) and (old := shared.original_quality_):
-        print(f"Cross-validated micro F1 {new['micro_f1']:.3f}; the original's {old['micro_f1']:.3f}.")
+        print(
+            f"Cross-validated micro F1 {new['micro_f1']:.3f}; the original's {old['micro_f1']:.3f}."
+        )

@@ -26,7 +26,7 @@ _OF_CLASSES = [SKOS + name for name in ("prefLabel", "altLabel", "notation")]
 
 @register("shared")
 class SharedModel(AutoClassifier):
-    """What `share_model` makes. Its only training entity is a blank record that names the fields."""
+    """What `share_model` makes. Its one training entity is a blank record that names the fields."""
 
     stores = ("holds_", "quality_", "original_quality_")
     holds_: list[str]
@@ -62,7 +62,9 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     values = _common_values(X, min_records)
     decide = model.decide if isinstance(model.decide, ThresholdDecider | FixedCut | RCut) else None
     if decide is not model.decide:
-        notice(f"The shared model decides by the default rule, not by {type(model.decide).__name__}.")
+        notice(
+            f"The shared model decides by the default rule, not by {type(model.decide).__name__}."
+        )
     views = {
         "its own text": Representation("smooth-ltc", content=["words"], lead=6.0),
         "its attributes": Representation("smooth-ltc", content=["attributes", "features"]),
@@ -87,7 +89,7 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     shared.quality_, shared.original_quality_ = estimated_quality(trained), original
     words, attributes = widths.values()
     shared.holds_ = [
-        f"{words:,} words that {min_records} records or more use, be they names, with their weights",
+        f"{words:,} words that {min_records} records or more use, names too, with their weights",
         f"{attributes:,} such category values, ranges of numbers or features, with their weights",
         f"the ids, names and frequencies of {prior.shape[1]:,} classes, and how they go together",
         "the names of the fields, columns and types",

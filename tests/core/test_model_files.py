@@ -1,11 +1,14 @@
 """Model files that are damaged, newer, older, or that hold what they should not."""
 
+import ast
+import inspect
 import io
 import json
 import random
 import zipfile
 import zlib
 from dataclasses import is_dataclass
+from functools import cache
 
 import numpy as np
 import pytest
@@ -143,9 +146,9 @@ def test_a_method_that_unpacks_without_a_bound_is_refused(file):
 def test_the_most_repetitive_model_is_no_bomb(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION", 0)
     model = ContentClassifier().fit(TEXTS, LABELS)
-    model.zeros_ = np.zeros(32 << 20, np.uint8)
+    model.learner_.drift_ = np.zeros(32 << 20, np.uint8)
     hetnet.save_model(model, tmp_path / "m.hetnet")
-    assert len(hetnet.load_model(tmp_path / "m.hetnet").zeros_) == 32 << 20
+    assert len(hetnet.load_model(tmp_path / "m.hetnet").learner_.drift_) == 32 << 20
 
 
 def test_a_setting_that_the_file_lacks_gets_its_default(file):
@@ -199,11 +202,29 @@ def test_a_function_inside_an_estimator_is_not_saved(tmp_path):
         saved(pipeline, tmp_path / "m.hetnet")
 
 
+def test_every_fitted_attribute_of_a_built_in_class_is_stored():
+    @cache
+    def fitted(cls):
+        nodes = ast.walk(ast.parse(inspect.getsource(cls)))
+        targets = (n for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store)
+        return {n.attr for n in targets if n.attr[-1] == "_" and ast.unparse(n.value) == "self"}
+
+    missing = {
+        f"{name}.{attribute}"
+        for name, cls in components().items()
+        if cls.__module__.startswith("hetnet.")
+        for base in cls.__mro__
+        if base.__module__.startswith("hetnet.")
+        for attribute in fitted(base) - set(stored_names(cls).values())
+    }
+    assert missing == set() and "r_" in fitted(hetnet.RCut)
+
+
 def test_a_path_is_saved_as_text(tmp_path):
-    model = ContentClassifier().fit(TEXTS, LABELS)
-    model.folder_ = tmp_path
+    (costs := tmp_path / "costs.csv").write_text("true,predicted,cost\nc,d,3\n")
+    model = ContentClassifier(decide=hetnet.MinimumCost(costs)).fit(TEXTS, LABELS)
     hetnet.save_model(model, tmp_path / "m.hetnet")
-    assert hetnet.load_model(tmp_path / "m.hetnet").folder_ == str(tmp_path)
+    assert hetnet.load_model(tmp_path / "m.hetnet").decide.costs == str(costs)
 
 
 def test_a_model_with_an_unregistered_part_says_how_to_save_it(tmp_path):

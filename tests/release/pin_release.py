@@ -19,14 +19,17 @@ import hetnet
 from hetnet.core.registry import components
 
 HERE = Path(__file__).resolve().parent
+# Scores are abridged only where there are many millions.
+ONLY_IN_LARGE_MODELS = {"abridged"}
 
 
 def pin():
     """Write into the current folder, and return the components that no file holds."""
     write_inputs(Path())
-    Path("api.txt").write_text("\n".join(api_lines(brief=True)) + "\n", encoding="utf-8")
+    Path("api.txt").write_text("\n".join(api_lines()) + "\n", encoding="utf-8")
     write_log("decisions.sqlite")
     results, missing = {"decisions.sqlite": log_results("decisions.sqlite")}, set(components())
+    missing -= ONLY_IN_LARGE_MODELS
     for name, model in trained_models():
         hetnet.save_model(model, path := Path(f"{name}.hetnet"))
         results[path.name] = model_results(path)

@@ -1,12 +1,14 @@
-"""The public API as lines of text, and whether an earlier line still holds."""
+"""What the manual shows, as lines of text, and whether an earlier line still holds.
 
-import ast
-import dataclasses
-import importlib
+A line of Python is a dotted name, with its parameters if it has any: `f(a, b=, *, c=)`.
+"""
+
 import inspect
 import pkgutil
 import re
-from functools import cache
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
 
 import rdflib
 import typer
@@ -18,102 +20,29 @@ from hetnet.formats.registry import formats
 from hetnet.models.catalog import MODELS
 from hetnet_ontology import VOCABULARY
 
-PACKAGES = ("hetnet", "hetnet_adapters", "hetnet_ontology")
-# What a classifier of one's own has to define.
-HOOKS = ("_fit", "_scores")
-# What hetnet's own modules share without an underscore. "()" is a constructor.
-INTERNAL = {
-    "Augmenter": "fits_in_parts",
-    "Decider": "decide_all fits_in_parts",
-    "Entities": "() hiding rows_by_entity",
-    "Graph": """() cached given_language literals naming nodes predicate_catalog predicate_codes
-        predicates statements type_catalog unhidden with_statements""",
-    "GraphBuilder": "include known_node knows set_origin statements",
-    "Item": "()",
-    "Outcome": "parts sample",
-    "Plan": "()",
-    "Predictions": "()",
-    "Run": "()",
-    "Source": "()",
-    "Task": "()",
-}
-SPECIAL = ("__call__", "__contains__", "__enter__", "__getitem__", "__iter__", "__len__")
+DOCS = Path(__file__).parents[2] / "docs"
+reference = SimpleNamespace(**runpy.run_path(str(DOCS / "make_api.py")))
 
 
-@cache
-def public_names():
-    """Everything in an `__all__`, by its dotted name, unless the subpackage above has it too."""
-    modules = list(PACKAGES)
-    for package in PACKAGES:
-        found = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
-        modules += [module.name for module in found]
-    names = {}
-    for module in map(importlib.import_module, modules):
-        above = module.__name__.rpartition(".")[0]
-        for name in getattr(module, "__all__", ()):
-            if above == "hetnet" or f"{above}.{name}" not in names:
-                names[f"{module.__name__}.{name}"] = getattr(module, name)
-    return names
+def python_lines():
+    """Those of the API reference."""
+    for things in reference.public().values():
+        for name, thing in things.items():
+            yield name + _shape(thing)
+            yield from (f"{name}.{key}{_shape(m)}" for key, m in reference.members(thing).items())
 
 
-def python_lines(brief):
-    """With `brief`, a thing is described under one name, and without what it inherits."""
-    names = public_names()
-    described = {name: thing for name, thing in names.items() if callable(thing)}
-    # Its home is the nearest package, rather than `hetnet` itself.
-    homes = {id(described[n]): n for n in sorted(described, key=lambda n: (n.count("."), n))}
-    for name, thing in sorted(names.items()):
-        if name not in described or (brief and homes[id(thing)] != name):
-            yield name
-        elif not isinstance(thing, type):
-            yield name + _signature(thing)
-        else:
-            yield name if "()" in _internal(thing) else name + _signature(thing)
-            bases = [base for base in thing.__mro__[1:] if id(base) in homes]
-            for base in bases[:1] if brief else bases:
-                yield f"{name} extends {base.__name__}"
-            inherited = {line for base in bases for line in _members(base)} if brief else ()
-            yield from (f"{name}.{line}" for line in _members(thing) if line not in inherited)
-
-
-def _internal(cls):
-    return {name for base in cls.__mro__ for name in INTERNAL.get(base.__name__, "").split()}
-
-
-def _members(cls):
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("hetnet")]
-    fields = {f.name for f in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else set()
-    for name in sorted(fields.union(*map(vars, ours)) - _internal(cls)):
-        hook = name in HOOKS and cls is hetnet.Classifier
-        # scikit-learn adds set_fit_request and its like to every subclass.
-        if (name.startswith("_") and name not in SPECIAL and not hook) or name.endswith("_request"):
-            continue
-        member = getattr(cls, name, None)
-        if name not in fields and inspect.isroutine(member) and callable(member):
-            yield name + _signature(member)
-        else:
-            yield name
-
-
-def _signature(function):
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:
+def _shape(thing):
+    if not reference.is_called(thing):
         return ""
-    plain = [
-        p.replace(annotation=p.empty, default=_literal(p.default))
-        for p in parameters
-        if p.name != "self"
+    named = [
+        p for p in reference.parameters(thing) if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     ]
-    return str(inspect.Signature(plain)).replace("Ellipsis", "...")
-
-
-def _literal(default):
-    try:
-        ast.literal_eval(repr(default))
-    except (SyntaxError, ValueError):
-        return default if default is inspect.Parameter.empty else ...
-    return default
+    plain = [
+        p.replace(annotation=p.empty, default=p.default if p.default is p.empty else ...)
+        for p in named
+    ]
+    return str(inspect.Signature(plain)).replace("Ellipsis", "")
 
 
 def commands(name="hetnet", command=None):
@@ -135,9 +64,8 @@ def command_lines():
             yield f"$ {name} <{place}>" + "..." * (argument.nargs != 1)
         for option in options:
             value = "" if option.is_flag else " VALUE" + "..." * option.multiple
-            default = f" = {option.default}" if value and option.default is not None else ""
             for flag in (*option.opts, *option.secondary_opts):
-                yield f"$ {name} {flag}{value}{default}"
+                yield f"$ {name} {flag}{value}"
 
 
 def route_lines(application):
@@ -165,64 +93,63 @@ def route_lines(application):
             facts += content("takes", operation.get("requestBody", {}))
             for status, response in operation["responses"].items():
                 if status.startswith("2"):
-                    facts += [f"gives {status}", *content("gives", response)]
+                    facts += content("gives", response)
             yield " ".join([method.upper(), path, *["needs"] * bool(needed), *needed])
             yield from (f"{method.upper()} {path} {fact}" for fact in dict.fromkeys(facts))
 
 
 def name_lines():
     """The names that TOML files, flags and queries use."""
-    public = [thing for thing in public_names().values() if isinstance(thing, type)]
-    yield from (f"component {name}" for name, cls in components().items() if cls in public)
+    yield from (f"component {name}" for name in components())
     yield from (f"model {name}" for name in sorted(MODELS))
     yield from (f"format {name}" for name in sorted(formats()))
     terms = set(rdflib.Graph().parse(data=VOCABULARY.read_text(encoding="utf-8")).subjects())
     yield from sorted(f"term <{term}>" for term in terms if isinstance(term, rdflib.URIRef))
 
 
-def api_lines(brief=False):
+def other_lines():
     from hetnet.server.app import create_app
 
     model = hetnet.ContentClassifier().fit(["cat", "dog"], ["a", "b"])
-    routes = route_lines(create_app(hetnet.Review(model)))
-    return [*python_lines(brief), *command_lines(), *routes, *name_lines()]
+    return [*command_lines(), *route_lines(create_app(hetnet.Review(model))), *name_lines()]
 
 
-def broken(promised, current):
-    """The promised lines that the current ones do not keep."""
-    signatures = dict(filter(None, map(_split, current)))
+def api_lines():
+    """The lines to pin. Any other than Python's must end in a word that the manual has."""
+    shown = set(re.findall(r"[\w-]+", reference.manual())) | {"1", "2", "project_id"}
+    words = ((line, re.findall(r"[\w-]+", line.replace(" VALUE", ""))) for line in other_lines())
+    return [*python_lines(), *(line for line, own in words if own[-1] in shown)]
+
+
+def broken(promised):
+    """The promised lines that no longer hold."""
     # An option that may now be repeated may still be given once.
-    present = {*current, *signatures, *(line.replace(" VALUE...", " VALUE") for line in current)}
-
-    def kept(line):
-        name, signature = _split(line) or (None, None)
-        return line in present or (name in signatures and _accepts(signatures[name], signature))
-
-    return [line for line in promised if not kept(line)]
+    present = {v for line in other_lines() for v in (line, line.replace(" VALUE...", " VALUE"))}
+    return [line for line in promised if not (line in present or _resolves(line))]
 
 
-def _split(line):
-    found = re.fullmatch(r"([\w.]+)(\(.*\))", line)
-    return found and found.groups()
+def _resolves(line):
+    if not (found := re.fullmatch(r"([\w.]+)\.(\w+)(?:\((.*)\))?", line)):
+        return False
+    place, name, shape = found.groups()
+    try:
+        owner = pkgutil.resolve_name(place)
+    except (ImportError, AttributeError):
+        return False
+    if shape is None:
+        return hasattr(owner, name) or name in getattr(owner, "__dataclass_fields__", ())
+    return hasattr(owner, name) and accepts(getattr(owner, name), shape)
 
 
-def _accepts(new, old):
-    """Whether every call that fitted the old signature means the same to the new one."""
-    (new_order, new_defaults), (old_order, old_defaults) = _parameters(new), _parameters(old)
-    return (
-        new_order[: len(old_order)] == old_order
-        and old_defaults.keys() <= new_defaults.keys()
-        and all(default in (None, new_defaults[name]) for name, default in old_defaults.items())
-        and all(new_defaults[name] for name in new_defaults.keys() - old_defaults.keys())
-    )
-
-
-def _parameters(signature):
-    """The positional names in order, and every name's default: None for one that is needed."""
-    found = ast.parse(f"def f{signature}: pass").body[0].args
-    order = [p.arg for p in (*found.posonlyargs, *found.args)]
-    given = [None] * (len(order) - len(found.defaults)) + found.defaults + found.kw_defaults
-    names = order + [p.arg for p in found.kwonlyargs]
-    defaults = {n: d and ast.unparse(d) for n, d in zip(names, given, strict=True)}
-    stars = {star: "()" for star, p in (("*", found.vararg), ("**", found.kwarg)) if p}
-    return order + ["*"] * ("*" in stars), defaults | stars
+def accepts(function, shape):
+    """Whether every call of this shape still reaches the same parameters."""
+    positional, _, keywords = (re.findall(r"\w+=?", part) for part in shape.partition("*"))
+    now = inspect.Signature(reference.parameters(function))
+    order = [p.name for p in now.parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    names = [name.rstrip("=") for name in positional + keywords]
+    try:
+        now.bind(**dict.fromkeys(names))
+        now.bind(**dict.fromkeys(name for name in positional + keywords if "=" not in name))
+    except TypeError:
+        return False
+    return order[: len(positional)] == names[: len(positional)]

@@ -1,19 +1,19 @@
 """Small models of every kind, and a decision log, from synthetic data."""
 
 from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 import rdflib
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.tree import DecisionTreeClassifier
 
 import hetnet as h
+from hetnet import features
 from hetnet.classify.auto import PARTS
 from hetnet.decide import CalibratedCut
 from hetnet.decide.certainty_measures import DDF, UtilityRanking
-from hetnet.evaluate import score_tables
 from hetnet.models.catalog import MODELS
-from hetnet.review import AugmentHard, BestPerEntity, Entry
+from hetnet.review import AugmentHard, BestPerEntity, Entry, train_again
 from hetnet.rules import RuleKernelSVM
 
 WORDS = {
@@ -75,7 +75,7 @@ def trained_models():
             yield name, model.fit(task.X, task.labels)
     task = graph.task("item", "tag")
     yield "preferential", h.PreferentialClassifier(_knn(), "colour").fit(task.X, task.labels)
-    for name, measure in (("ddf", DDF()), ("utility-ranking", UtilityRanking())):
+    for name, measure in (("ddf", DDF("RPW")), ("utility-ranking", UtilityRanking())):
         # Only a far larger task would choose these measures of certainty by itself.
         model = _knn().fit(multi.X, multi.labels)
         fitted = measure.fit(model.outcome(), model.decider_)
@@ -83,15 +83,13 @@ def trained_models():
         yield name, model
     without = [part for part in PARTS if part != "rivalry"]
     yield "auto-multi-label", h.AutoClassifier(without=without).fit(multi.X, multi.labels)
-    # Only a task with millions of scores abridges them by itself.
-    with patch.multiple(score_tables, MOST_CELLS=10, KEPT=1):
-        model = h.AutoClassifier(without=PARTS).fit(single.X, single.labels)
-        model.outcome()
-    yield "auto-abridged", model
+    with h.DecisionLog("decisions.sqlite") as log:
+        yield "retrained", train_again(_knn().fit(single.X, single.labels), log)
     for name, (facts, parts) in _SIGNALS.items():
         task = _task_of(facts)
         without = [part for part in PARTS if part not in parts]
         yield f"auto-{name}", h.AutoClassifier(without=without).fit(task.X, task.labels)
+    yield "shared", h.share_model(_knn().fit(multi.X, multi.labels))
     task = _task_with_features()
     model = h.AutoClassifier(augment=[h.TermBoost()])
     yield "auto-features", model.fit(task.X, task.labels)
@@ -171,7 +169,21 @@ def _single_label_models():
         h.Mixture([h.TermScores(), h.CollectionScores("shelf"), h.Unchanged()], "equal"),
     ]
     members = {"text": _knn(), "shelf": h.RelationalClassifier("shelf")}
+    words = h.Representation()
+    views = [
+        features.Topics(words, 4),
+        features.NeighbourMean("cites", words),
+        features.LinkedEntities("shelf"),
+        features.PathLabels("shelf"),
+        h.Representation(content=["word pairs", "letters"]),
+    ]
+    boosted = h.EvidenceSource(TfidfVectorizer(), augment=[h.DocumentBoost(path="^cites")])
     return {
+        "stack": h.Stack([*views, boosted], h.WeightedSum("equal")),
+        "field-scores": _knn(augment=[h.FieldWeights(title=1, on="score")]),
+        "auto-augmented": h.AutoClassifier(
+            without=PARTS, augment=[h.CollectionScores("shelf", 0.5)]
+        ),
         "augmented-vectors": _knn(augment=on_vectors),
         "augmented-scores": _knn(augment=on_scores),
         "augmented-links": h.RelationalClassifier(
@@ -195,6 +207,7 @@ def _multi_label_models():
         "fixed-cut": h.FixedCut(top=2),
         "pcut": h.PCut(),
         "proportional": h.ProportionalCut(),
+        "rcut": h.RCut(),
         "scut": h.SCut(),
         "shared-cut": h.SharedCut(),
     }

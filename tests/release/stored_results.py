@@ -23,7 +23,8 @@ def model_results(path):
         }
         for p in [*list(own)[:3], *list(new)[:3]]
     }
-    results = {"micro_f1": model.outcome().quality().micro_f1, "explained": explained} | answers
+    quality = getattr(model, "quality_", None) or vars(model.outcome().quality())
+    results = {"micro_f1": quality["micro_f1"], "explained": explained} | answers
     return json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 5))
 
 

@@ -2,20 +2,28 @@
 
 import ast
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-from public_api import api_lines, broken, public_names
+from public_api import DOCS, accepts, api_lines, broken, reference
 
-ROOT = Path(__file__).parents[2]
 PINNED = sorted(Path(__file__).parent.glob("pinned/*/api.txt"))
 
 
 def test_every_release_s_api_is_kept():
-    current = api_lines()
     assert PINNED
     for path in PINNED:
-        assert broken(path.read_text(encoding="utf-8").splitlines(), current) == [], path
+        assert broken(path.read_text(encoding="utf-8").splitlines()) == [], path
+
+
+def test_what_would_be_pinned_holds_and_what_is_gone_does_not():
+    gone = ["hetnet.gone", "hetnet.gone.f(a)", "hetnet.Task.gone", "$ hetnet train --gone"]
+    assert broken([*api_lines(), *gone]) == gone
+
+
+def test_the_api_reference_is_current():
+    assert (DOCS / "api.md").read_text("utf-8") == reference.reference(), "Run: make api"
 
 
 @pytest.mark.parametrize(
@@ -23,25 +31,20 @@ def test_every_release_s_api_is_kept():
     [
         ("f(a, b=1, d=0, *, c=2, e=0)", True),
         ("f(a=0, b=1, c=2, **more)", True),
-        ("g(a, b=1, *, c=2)", False),
         ("f(x, b=1, *, c=2)", False),
-        ("f(a, b=2, *, c=2)", False),
         ("f(a, b, *, c=2)", False),
         ("f(a, d=0, b=1, *, c=2)", False),
         ("f(a, *, b=1, c=2)", False),
         ("f(a, b=1)", False),
         ("f(a, b=1, *, c=2, d)", False),
-        ("f", False),
     ],
 )
 def test_only_a_compatible_signature_keeps_a_promise(new, kept):
-    assert (not broken(["f(a, b=1, *, c=2)"], [new])) == kept
+    assert accepts(eval(f"lambda {new[2:-1]}: None"), "a, b=, *, c=") == kept
 
 
 def test_the_manual_and_the_examples_import_only_what_is_public():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *ROOT.glob("docs/tutorials/*.md")]
-    text = "\n".join(p.read_text(encoding="utf-8") for p in [*pages, *ROOT.glob("examples/*.py")])
-    statements = re.findall(r"^from hetnet\S* import (?:\([^)]*\)|.*)", text, re.MULTILINE)
+    statements = re.findall(r"^from hetnet\S* import (?:\([^)]*\)|.*)", reference.manual(), re.M)
     imports = [ast.parse(statement).body[0] for statement in statements]
-    used = {f"{found.module}.{alias.name}" for found in imports for alias in found.names}
-    assert used and used - public_names().keys() == set()
+    used = {(found.module, alias.name) for found in imports for alias in found.names}
+    assert used and [(m, name) for m, name in used if name not in import_module(m).__all__] == []

@@ -45,7 +45,7 @@ def unpacked(path):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("privatefolder")
     table = write(folder / "secretfile.csv", range(66))
-    task = hetnet.load(table, columns={"kind": "category"}).task(label="colour")
+    task = hetnet.load(table).task(label="colour")
     write(folder / "new.csv", range(90, 93))
     model = hetnet.ContentClassifier(hetnet.KNN()).fit(task.X, task.labels)
     hetnet.save_model(model, folder / "whole.hetnet")
@@ -104,7 +104,7 @@ def test_it_is_served(folder):
         project = http.get("/v1/projects").json()["projects"][0]["project_id"]
         hits = http.post(f"/v1/projects/{project}/suggest", data={"text": "sky and sea"}).json()
         assert hits["results"][0]["label"] == "blue"
-        asked = {"records": [{"fields": {"title": "moss", "kind": "book"}}]}
+        asked = {"records": [{"fields": {"title": "moss", "pages": 120}}]}
         assert http.post("/api/classify", json=asked).status_code == 200
 
 
@@ -135,6 +135,18 @@ def test_several_labels_from_a_vocabulary(tmp_path):
     (found,) = RecordFilter(shared).records([{"title": "shiny blue denim"}])
     assert sorted(found["labels"]) == ["urn:synthetic:blue", "urn:synthetic:shiny"]
     assert shared.predict_proba([""])[0] == pytest.approx(task.labels.prior, abs=0.1)
+
+
+def test_rare_categories_are_left_out(tmp_path):
+    builder = hetnet.GraphBuilder()
+    for n in range(12):
+        value = "onlytwice" if n < 2 else ["even", "odd"][n % 2]
+        builder.attribute(builder.entity(f"p{n}", "paper"), "kind", value)
+    task = builder.build().task(labels={f"p{n}": "ab"[n % 2] for n in range(12)})
+    model = hetnet.ContentClassifier().fit(task.X, task.labels)
+    hetnet.save_model(shared := hetnet.share_model(model), tmp_path / "shared.hetnet")
+    assert shared.predict(task.X[2:4]).tolist() == ["a", "b"]
+    assert "onlytwice" not in unpacked(tmp_path / "shared.hetnet")
 
 
 def test_records_with_only_links_are_refused():

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sklearn.base import clone
 from stored_results import log_results, model_results
 
 import hetnet
@@ -29,13 +30,32 @@ def test_every_pinned_file_has_results():
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_model_file_gives_the_same_results(path):
+def test_a_model_file_gives_the_same_results(path, tmp_path):
     if path.stem == "embeddings":
         try:
             hetnet.Embeddings(cache=False).fit(["text"])
         except hetnet.HetnetError as error:
             pytest.skip(str(error))
     assert flat(model_results(path)) == pytest.approx(flat(EXPECTED[path]), abs=2e-5)
+    hetnet.save_model(hetnet.load_model(path), again := tmp_path / path.name)
+    shutil.copy(path.parent / "new.ttl", tmp_path)
+    assert flat(model_results(again)) == pytest.approx(flat(EXPECTED[path]), abs=2e-5)
+
+
+@pytest.mark.parametrize("name", ["auto", "hybrid", "stacking", "hierarchical", "augmented-scores"])
+def test_a_model_of_format_1_trains_again(name, monkeypatch):
+    monkeypatch.chdir(FOLDERS[0])
+    model = hetnet.load_model(f"{name}.hetnet")
+    assert model.held_out_scores().shape == model.labels_.shape
+    assert sum(source.share for source in model.summary()) == pytest.approx(1)
+    again = clone(model).fit(model.training_, model.labels_)
+    assert again.score(model.training_, model.labels_.for_sklearn()) > 0.9
+
+
+def test_a_retrained_model_keeps_its_first_labels(tmp_path):
+    hetnet.save_model(hetnet.load_model(FOLDERS[0] / "retrained.hetnet"), tmp_path / "m.hetnet")
+    model = hetnet.load_model(tmp_path / "m.hetnet")
+    assert len(model.labels_before_log_[0]) == 24 < len(model.training_)
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
