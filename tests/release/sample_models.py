@@ -84,7 +84,7 @@ def trained_models():
     without = [part for part in PARTS if part != "rivalry"]
     yield "auto-multi-label", h.AutoClassifier(without=without).fit(multi.X, multi.labels)
     with h.DecisionLog("decisions.sqlite") as log:
-        yield "retrained", train_again(_knn().fit(single.X, single.labels), log)
+        yield "retrained", train_again(_knn().fit(multi.X, multi.labels), log)
     for name, (facts, parts) in _SIGNALS.items():
         task = _task_of(facts)
         without = [part for part in PARTS if part not in parts]

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 import hetnet
+from hetnet.models.sharing import estimated_quality
 
 
 def model_results(path):
@@ -23,7 +24,7 @@ def model_results(path):
         }
         for p in [*list(own)[:3], *list(new)[:3]]
     }
-    quality = getattr(model, "quality_", None) or vars(model.outcome().quality())
+    quality = estimated_quality(model) or vars(model.outcome().quality())
     results = {"micro_f1": quality["micro_f1"], "explained": explained} | answers
     return json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 5))
 
