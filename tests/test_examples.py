@@ -8,12 +8,24 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 EXPECTED = {
     "bibliographic_graph": r"accuracy: (0\.[89]|1\.0).*\nCheck first: \w+",
     "plain_text": r"Baking bread at home: cooking\nTwo goals in the final: sport",
-    "own_augmenter": r"augmented: macro F1 0\.\d\d\nLoaded again: \[FavourSmallClasses\(\)\]",
     "sparql": r"\w+ -> Information retrieval\n(.*\n)*Added [1-9]\d+ triples",
 }
 
 
-@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
-def test_example_runs(script, capsys):
-    runpy.run_path(str(script), run_name="__main__")
-    assert re.search(EXPECTED[script.stem], capsys.readouterr().out)
+def test_every_example_is_tested():
+    assert {script.stem for script in EXAMPLES.glob("*.py")} == {*EXPECTED, "own_parts"}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_example_runs(name, capsys):
+    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+    assert re.search(EXPECTED[name], capsys.readouterr().out)
+
+
+def test_own_parts_improve_the_default(shared, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["own_parts.py", str(shared / "data")])
+    runpy.run_path(str(EXAMPLES / "own_parts.py"), run_name="__main__")
+    figures = re.findall(r"(?:accuracy|AUC) (0\.\d+)", capsys.readouterr().out)
+    plain, with_augmenter, alone, with_classifier = map(float, figures)
+    assert with_augmenter > plain + 0.04 > 0.6
+    assert with_classifier > alone + 0.025 > 0.8

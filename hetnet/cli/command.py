@@ -1,17 +1,22 @@
-"""What every command has in common: groups of options, the look of its help, a closed pipe."""
+"""What every command has in common: groups of options, --import, its help, a closed pipe."""
 
+import importlib.util
 import inspect
 import os
 import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import wraps
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
+import typer
 from typer.core import TyperCommand
 
 from hetnet.cli.terminal import controls_escaped
+from hetnet.core.errors import InputError
 from hetnet.core.overwriting import inputs_protected, note_input
 
 # What a shell reports of a program that a closed pipe has ended.
@@ -56,11 +61,30 @@ def _heading(group: type) -> str:
     return first.removesuffix(".") if first.endswith(".") else "Options"
 
 
+_common = typer.Typer(add_completion=False)
+
+
+@_common.command()
+def _options(
+    imports: Annotated[
+        list[str] | None,
+        typer.Option("--import", metavar="MODULE", help="A module or .py file of parts; repeat."),
+    ] = None,
+) -> None:
+    """Every command takes these."""
+
+
 class Command(TyperCommand):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.params += typer.main.get_command(_common).params
+
     def invoke(self, ctx: Any) -> Any:
         try:
             with inputs_protected(), controls_escaped():
                 _note_named_files(ctx.params)
+                for module in ctx.params.pop("imports") or ():
+                    _import(module)
                 return super().invoke(ctx)
         except BrokenPipeError:
             sys.exit(CLOSED_PIPE)
@@ -81,6 +105,29 @@ class Command(TyperCommand):
             if records:
                 with formatter.section(heading):
                     formatter.write_dl(records)
+
+
+def _import(name: str) -> None:
+    """Run a file, or import a module. Neither hides an installed package of the same name."""
+    file = Path(name if name.endswith(".py") else f"{name}.py").absolute()
+    is_file = name.endswith(".py") or file.is_file()
+    sys.path.append(str(file.parent if is_file else Path.cwd()))
+    try:
+        if is_file:
+            note_input(file)
+            spec: Any = importlib.util.spec_from_file_location(f"imported_{file.stem}", file)
+            sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[spec.name])
+        else:
+            importlib.import_module(name)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(file)]
+        problem = f"--import failed with {type(error).__name__}: {error}"
+        cure = "Give a .py file or a module that Python can run."
+        raise InputError(
+            problem, file=name, line=lines[-1] if lines else None, cure=cure
+        ) from error
 
 
 def _note_named_files(parameters: dict[str, Any]) -> None:

@@ -112,6 +112,15 @@ class ModelOptions(ProblemOptions):
     model: Annotated[
         str, Option(metavar="NAME", help="auto, another model's name, CONFIG.toml or PROGRAM.pd.")
     ] = "auto"
+    source: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For auto: one more view or model; repeat.")
+    ] = None
+    augment: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One more augmenter; repeat.")
+    ] = None
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many sources to fit side by side.")
+    ] = None
     embeddings: Annotated[
         str | None, Option(metavar="NAME", help="For auto: a sentence model's name or folder.")
     ] = None
@@ -123,16 +132,23 @@ class ModelOptions(ProblemOptions):
     ] = None
 
     def make(self, seed: int) -> "Classifier":
-        from hetnet.models import make_model
+        from hetnet.models import make_model, model_from
 
         model = make_model(self.model, seed)
         if self.embeddings:
             note_input(self.embeddings)
-        for name in ("embeddings", "max_work", "max_memory"):
-            if (value := getattr(self, name)) is not None:
+        more = {"sources": self.source or [], "augment": self.augment or []}
+        parts = model_from({"type": "stack", **more}, seed).get_params(deep=False)
+        for flag in ("source", "augment", "jobs", "embeddings", "max_work", "max_memory"):
+            name, value = (
+                {"source": "sources", "jobs": "n_jobs"}.get(flag, flag),
+                getattr(self, flag),
+            )
+            if value is not None:
                 if name not in model.get_params(deep=False):
-                    problem = f"the model {self.model} has no --{name.replace('_', '-')}"
+                    problem = f"the model {self.model} has no --{flag.replace('_', '-')}"
                     raise InputError(problem, cure="Use it with --model auto.")
+                value = [*getattr(model, name), *parts[name]] if name in more else value
                 model.set_params(**{name: value})
         return self.applied(model)
 

@@ -33,6 +33,7 @@ class Data:
     def relations(
         self, program: "Program", wanted: list[str], reading: Input, setup: TaskOptions
     ) -> dict[str, Any]:
+        from hetnet.models import make_model
         from hetnet.models.programs import declared_models, program_relations
         from hetnet.rules.check import check
         from hetnet.rules.relation_files import File, split_files
@@ -52,7 +53,7 @@ class Data:
             raise InputError("a task needs the files of a graph", cure=cure)
         if not rest:
             return tables
-        models = declared_models(program, setup.seed)
+        models = declared_models(program, lambda name: make_model(name, setup.seed))
         missing = set(needed) - tables.keys()
         classifies = "part_of" in missing or ("score" in wanted and "test_term" in missing)
         if classifies or setup != TaskOptions(seed=setup.seed):

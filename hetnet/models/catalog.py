@@ -1,13 +1,13 @@
 """Models by name."""
 
+import inspect
 from collections.abc import Callable
-from pathlib import Path
 
 from hetnet import classify as c
 from hetnet.classify import Classifier, ContentClassifier
-from hetnet.core.files import PathLike
 from hetnet.core.registry import components
-from hetnet.features import Representation
+from hetnet.features import Representation, View
+from hetnet.learners import GivenScores, LabelVotes
 
 MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": c.AutoClassifier,
@@ -40,27 +40,21 @@ MODELS: dict[str, Callable[[], Classifier]] = {
     "boosting": lambda: ContentClassifier(c.Boosting()),
     "stacking": c.Stacking,
 }
-
-
-def make_model(spec: PathLike = "auto", seed: int = 0) -> Classifier:
-    """An untrained model: by name, from a TOML file, or from a rule program.
-
-    >>> make_model("rocchio")
-    ContentClassifier(learner=Rocchio())
-    """
-    # Both kinds of file may name models, so their readers import this module.
-    suffix = Path(spec).suffix.lower()
-    if suffix == ".pd":
-        from hetnet.models.programs import load_program
-
-        return load_program(spec, seed)
-    from hetnet.models.config import load_config, model_from
-
-    if suffix == ".toml":
-        return load_config(spec, seed)
-    return model_from({"type": str(spec)}, seed)
+# These learners cannot read the vectors of a text.
+NEED_THEIR_VIEW = (GivenScores, LabelVotes)
 
 
 def model_names() -> list[str]:
-    """The built-in names, and those of all registered classifiers and learners."""
-    return sorted({*MODELS, *components(Classifier), *components(c.Learner)})
+    """The built-in names, and those of the registered parts that make a model by themselves."""
+    parts = components(Classifier) | components(c.Learner) | components(View)
+    return sorted({*MODELS, *(name for name, cls in parts.items() if _stands_alone(cls))})
+
+
+def _stands_alone(cls: type) -> bool:
+    needs_settings = any(p.default is p.empty for p in settings_of(cls).values())
+    return not (needs_settings or inspect.isabstract(cls) or cls in NEED_THEIR_VIEW)
+
+
+def settings_of(cls: type) -> dict[str, inspect.Parameter]:
+    parameters = inspect.signature(cls).parameters.values()
+    return {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}

@@ -23,7 +23,7 @@ from hetnet.evaluate.splits import Split, given_splits
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
-from hetnet.models.catalog import make_model
+from hetnet.models.config import make_model
 from hetnet.models.trials import Comparison, Trial
 
 

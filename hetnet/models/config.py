@@ -1,32 +1,62 @@
-"""Models from TOML. A table has a `type`, and its other keys are that type's settings."""
+"""Models by name and from TOML, where a table has a `type` and that type's settings."""
 
 import inspect
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from hetnet.classify import Classifier, ContentClassifier, Learner
+from hetnet.classify import (
+    AutoClassifier,
+    Classifier,
+    Combiner,
+    ContentClassifier,
+    EvidenceSource,
+    Stack,
+)
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.registry import components, name_of
 from hetnet.decide import Decider
-from hetnet.features import Representation
+from hetnet.features import Representation, View
 from hetnet.formats import Source
+from hetnet.learners import Learner, Ridge
 from hetnet.learners.scikit import as_learner
-from hetnet.models.catalog import MODELS, make_model, model_names
+from hetnet.models.catalog import MODELS, NEED_THEIR_VIEW, model_names, settings_of
 
 # The keys that lead to a table or a value; a number is a place in an array.
 Place = tuple[str | int, ...]
+# The keys that take one registered part, with its kind.
+_PARTS = {"decide": "way to decide", "combiner": "combiner", "view": "view"}
+# How the classes of each kind are known.
+_KINDS: dict[str, Callable[[type], bool]] = {
+    "way to decide": lambda cls: issubclass(cls, Decider),
+    "combiner": lambda cls: issubclass(cls, Combiner),
+    "view": lambda cls: issubclass(cls, View),
+    "representation": lambda cls: hasattr(cls, "fit_transform"),
+    "augmenter": lambda cls: hasattr(cls, "transform") and not issubclass(cls, View),
+    "component": lambda cls: issubclass(cls, BaseEstimator),
+}
+# The type of a table that names none, by its keys.
+_IMPLIED = {
+    "members": "hybrid",
+    "sources": "stack",
+    "learner": "content-classifier",
+    "representation": "content-classifier",
+}
 
 
-def load_config(path: PathLike, seed: int = 0) -> Classifier:
-    """The untrained model that a TOML file describes. Its paths start from the file's folder."""
-    return _Reader(seed, Path(path)).read()
+def make_model(spec: PathLike = "auto", seed: int = 0) -> Classifier:
+    """An untrained model: by name, from a TOML file, or from a rule program.
+
+    >>> make_model("rocchio")
+    ContentClassifier(learner=Rocchio())
+    """
+    return _Reader(seed).classifier(str(spec))
 
 
 def model_from(settings: Mapping[str, Any], seed: int = 0) -> Classifier:
@@ -35,7 +65,7 @@ def model_from(settings: Mapping[str, Any], seed: int = 0) -> Classifier:
     >>> model_from({"type": "knn", "k": 5, "decide": "pcut"})
     ContentClassifier(decide=PCut(), learner=KNN(k=5))
     """
-    return _Reader(seed).classifier(settings, ())
+    return _Reader(seed).classifier(settings)
 
 
 class _Reader:
@@ -56,37 +86,47 @@ class _Reader:
                 line=int(found[2]) if found else None,
                 cure='Write settings like type = "knn".',
             ) from error
-        return self.classifier(table, ())
+        return self.classifier(table)
 
-    def classifier(self, given: Any, place: Place) -> Classifier:
+    def classifier(self, given: Any, place: Place = ()) -> Classifier:
         with self._at(place):
             settings = _table(given)
-            implied = (
-                "content-classifier" if settings.keys() & {"learner", "representation"} else ""
-            )
-            name = _type(settings, "hybrid" if "members" in settings else implied, model_names)
+            implied = next((name for key, name in _IMPLIED.items() if key in settings), "")
+            if isinstance(sources := settings.get("sources"), list) and "auto" in sources:
+                implied = "auto"
+            name = _type(settings, implied, model_names)
+        if name in components(View):
+            return Stack([self._part(given, place, "view")], random_state=self.seed)
         with self._at((*place, "type")):
             model = self._named_model(name)
-        if "learner" in settings and isinstance(model, ContentClassifier):
-            learner = settings.pop("learner") if not _takes(model.learner, "learner") else None
-            if learner is not None:
-                model.learner = self._learner(learner, (*place, "learner"))
+        takes_learner = isinstance(model, ContentClassifier) and "learner" in settings
+        if takes_learner and not hasattr(model.learner, "learner"):
+            model.learner = self._learner(settings.pop("learner"), (*place, "learner"))
         # A learner's settings stand beside those of the content classifier that holds it.
         if isinstance(model, ContentClassifier) and model.learner is not None:
-            own = _parameters(type(model)).keys() - {"learner"}
+            own = settings_of(type(model)).keys() - {"learner"}
             inner = {key: settings.pop(key) for key in list(settings) if key not in own}
             model.learner = self._changed(model.learner, inner, place, also=own)
         return self._changed(model, settings, place)
 
-    def _named_model(self, name: str) -> Classifier:
-        suffix, path = Path(name).suffix.lower(), self.folder / name
-        if suffix == ".pd":
-            return make_model(path, self.seed)
-        if suffix == ".toml":
-            chain = (*self.outer, *([self.file.resolve()] if self.file else []))
-            if path.resolve() in chain:
-                raise InputError(f"{name} includes itself", cure="Name another model.")
-            return _Reader(self.seed, path, chain).read()
+    def _from_file(self, name: str) -> Classifier:
+        path = self.folder / name
+        if path.resolve() in self.outer:
+            raise InputError(f"{name} includes itself", cure="Name another model.")
+        outer = (*self.outer, path.resolve())
+        if path.suffix.lower() == ".toml":
+            return _Reader(self.seed, path, outer).read()
+        # The rule engine is slow to import.
+        from hetnet.models.programs import load_program
+
+        return load_program(path, _Reader(self.seed, None, outer).classifier, self.seed)
+
+    def _named_model(self, name: str) -> Any:
+        if Path(name).suffix.lower() in (".pd", ".toml"):
+            return self._from_file(name)
+        if components().get(name) in NEED_THEIR_VIEW:
+            cure = "In TOML, make it the learner of a source that has a view."
+            raise InputError(f"{name} is no model by itself", cure=cure)
         if name in MODELS:
             model = MODELS[name]()
         elif name in components(Classifier):
@@ -103,7 +143,8 @@ class _Reader:
             blank = _blank(_learner_class(name, "learner", components(Learner)))
         return self._changed(blank, settings, place)
 
-    def _part(self, given: Any, place: Place, kind: str, choices: dict[str, type]) -> Any:
+    def _part(self, given: Any, place: Place, kind: str) -> Any:
+        choices = {name: cls for name, cls in components().items() if _KINDS[kind](cls)}
         with self._at(place):
             settings = _table(given)
             name = _type(settings, "", lambda: choices)
@@ -123,7 +164,7 @@ class _Reader:
         also: Any = (),
         owner: Any = None,
     ) -> Any:
-        parameters, values = _parameters(cls), dict(start)
+        parameters, values = settings_of(cls), dict(start)
         signature = inspect.signature(cls).parameters.values()
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
         for key, value in settings.items():
@@ -143,7 +184,7 @@ class _Reader:
         return made
 
     def _setting(self, value: Any, place: Place, parameter: Any, owner: Any) -> Any:
-        key, default = place[-1], getattr(parameter, "default", inspect.Parameter.empty)
+        key, default = str(place[-1]), getattr(parameter, "default", inspect.Parameter.empty)
         if value == "none" and default is None:
             return None
         if getattr(parameter, "annotation", None) in (bool, "bool") and not isinstance(value, bool):
@@ -158,13 +199,33 @@ class _Reader:
             return self._members(value, place)
         if key == "representation":
             return self._representation(value, place, owner)
-        if key == "decide":
-            return self._part(value, place, "way to decide", components(Decider))
+        if key in _PARTS:
+            return self._part(value, place, _PARTS[key])
+        if key == "views":
+            return [self._part(v, (*place, i), "view") for i, v in _items(value)]
+        if key == "sources" and isinstance(owner, Stack):
+            return [self._source(v, (*place, i), owner) for i, v in _items(value)]
         if key in ("augment", "augmenters"):
-            items = value if isinstance(value, list) else [value]
-            choices = {n: c for n, c in components().items() if _is_augmenter(c)}
-            return [self._part(v, (*place, i), "augmenter", choices) for i, v in enumerate(items)]
+            return [self._part(v, (*place, i), "augmenter") for i, v in _items(value)]
         return self._value(value, place, "Path" in str(getattr(parameter, "annotation", "")))
+
+    def _source(self, given: Any, place: Place, stack: Stack) -> Any:
+        if given == "auto" and isinstance(stack, AutoClassifier):
+            return given
+        settings = _table(given)
+        name, kind = settings.pop("name", None), settings.get("type", "evidence-source")
+        if kind == "evidence-source" and not settings.keys() & {"members", "sources"}:
+            settings.pop("type", None)
+            source = self._made(EvidenceSource, {"view": None}, settings, place)
+            if source.view is None:
+                source.view = as_learner(
+                    Ridge() if source.learner is None else source.learner
+                ).representation()
+        elif isinstance(kind, str) and kind in components(View):
+            source = self._part(settings, place, "view")
+        else:
+            source = self.classifier(settings, place)
+        return (str(name), source) if name else source
 
     def _members(self, given: Any, place: Place) -> list[tuple[str, Classifier]]:
         if isinstance(given, Mapping) and given:
@@ -179,8 +240,7 @@ class _Reader:
         """Changes to the representation that the model would have had."""
         settings = {"weighting": given} if isinstance(given, str) else _table(given)
         if settings.get("type", "representation") != "representation":
-            choices = {n: c for n, c in components().items() if hasattr(c, "fit_transform")}
-            return self._part(settings, place, "representation", choices)
+            return self._part(settings, place, "representation")
         settings.pop("type", None)
         start, learner = getattr(owner, "representation", None), getattr(owner, "learner", None)
         if start is None:
@@ -192,11 +252,9 @@ class _Reader:
             return [self._value(v, (*place, i), may_be_path) for i, v in enumerate(value)]
         if isinstance(value, Mapping):
             if isinstance(value.get("type"), str):
-                choices = {n: c for n, c in components().items() if issubclass(c, BaseEstimator)}
-                is_model = issubclass(choices.get(value["type"], Classifier), Classifier | Learner)
-                if is_model:
+                if issubclass(components().get(value["type"], Classifier), Classifier | Learner):
                     return self.classifier(value, place)
-                return self._part(value, place, "component", choices)
+                return self._part(value, place, "component")
             return {k: self._value(v, (*place, k), may_be_path) for k, v in value.items()}
         if isinstance(value, str) and self.file and 0 < len(value) < 256 and value.isprintable():
             # A bare word is a relation or a choice, unless the setting is known to take a path.
@@ -239,6 +297,10 @@ def _table(given: Any) -> dict[str, Any]:
     return dict(given)
 
 
+def _items(given: Any) -> Iterator[tuple[int, Any]]:
+    return enumerate(given if isinstance(given, list) else [given])
+
+
 def _type(settings: dict[str, Any], implied: str, choices: Any) -> str:
     name = settings.pop("type", implied)
     if not name or not isinstance(name, str):
@@ -248,23 +310,9 @@ def _type(settings: dict[str, Any], implied: str, choices: Any) -> str:
     return name
 
 
-def _parameters(cls: type) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(cls).parameters.values()
-    return {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
-
-
-def _takes(part: Any, key: str) -> bool:
-    return part is not None and key in _parameters(type(part))
-
-
 def _blank(cls: type) -> Any:
     """An instance whose required settings are marked as missing, for `_made` to ask for."""
-    return cls(**{key: p.empty for key, p in _parameters(cls).items() if p.default is p.empty})
-
-
-def _is_augmenter(cls: type) -> bool:
-    is_other = issubclass(cls, Classifier | Learner | Representation)
-    return hasattr(cls, "fit") and hasattr(cls, "transform") and not is_other
+    return cls(**{key: p.empty for key, p in settings_of(cls).items() if p.default is p.empty})
 
 
 def _learner_class(name: str, kind: str, choices: Any) -> type:

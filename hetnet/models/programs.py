@@ -1,8 +1,7 @@
 """Rule programs with what they name outside themselves: models, graphs and tasks."""
 
 import os
-from collections.abc import Mapping
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.graph import Entities, Graph, Task
-from hetnet.models.catalog import MODELS, make_model
+from hetnet.models.catalog import MODELS
 from hetnet.models.files import load_model
 from hetnet.rules import Program, Relation, RuleClassifier, export, graph_relations, model_relation
 from hetnet.rules.dictionary import BUILT_IN
@@ -22,25 +21,18 @@ from hetnet.rules.relations import Relations
 from hetnet.rules.task_view import TaskView
 
 _BIBLIOGRAPHIC = ("author", "venue", "cites", "subject", "keyword", "affiliation", "broader")
-# A program can name a TOML file that names a program.
-_loading: ContextVar[tuple[Path, ...]] = ContextVar("programs", default=())
+# Gives the model of a name or a TOML file, which may in turn name a program.
+Make = Callable[[str], Classifier]
 
 
-def load_program(path: PathLike, seed: int = 0) -> RuleClassifier:
+def load_program(path: PathLike, make: Make, seed: int = 0) -> RuleClassifier:
     """An untrained classifier from a rule file. Its models are trained anew along with it."""
-    place, outer = Path(path).resolve(), _loading.get()
-    if place in outer:
-        raise InputError(f"{path} is a model inside itself", cure="Name another model.")
-    token = _loading.set((*outer, place))
-    try:
-        declared = declared_models(Program.from_file(path), seed)
-    finally:
-        _loading.reset(token)
+    declared = declared_models(Program.from_file(path), make)
     models = {name: clone(model) for name, model in declared.items()}
     return RuleClassifier.from_file(path, models=models or None, random_state=seed)
 
 
-def declared_models(program: Program, seed: int = 0) -> dict[str, Classifier]:
+def declared_models(program: Program, make: Make) -> dict[str, Classifier]:
     """The model behind each `_model(name, what);`. Those from model files are fitted.
 
     `what` is a model's name, a TOML file, a model file, or `FILE.hetnet#member` of a hybrid.
@@ -49,7 +41,7 @@ def declared_models(program: Program, seed: int = 0) -> dict[str, Classifier]:
     for name, directive in program.linked.models.items():
         try:
             folder = Path(directive.place.file or "").parent
-            models[name] = _model(directive.arguments[1], folder, seed)
+            models[name] = _model(directive.arguments[1], folder, make)
         except InputError as error:
             raise directive.place.error(f"cannot use this model: {error}") from error
     return models
@@ -89,17 +81,13 @@ def export_file(path: PathLike, folder: PathLike = ".") -> str:
     model = load_model(path)
 
     def reference(name: str, member: Classifier) -> str:
-        known = (key for key in MODELS if _is_named(member, key))
+        known = (key for key in MODELS if same_settings(member, MODELS[key]()))
         return next(known, f"{Path(os.path.relpath(path, folder)).as_posix()}#{name}")
 
     return export(model, reference)
 
 
-def _is_named(member: Classifier, name: str) -> bool:
-    return same_settings(member, make_model(name))
-
-
-def _model(what: str, folder: Path, seed: int) -> Classifier:
+def _model(what: str, folder: Path, make: Make) -> Classifier:
     file, suffix, member = what.partition(".hetnet")
     if suffix:
         model: Any = load_model(folder / (file + suffix))
@@ -109,4 +97,4 @@ def _model(what: str, folder: Path, seed: int) -> Classifier:
         return members[member] if member else model
     if what.endswith(".pd"):
         raise InputError("it is a program", cure=f'Use _import("{what}"); instead.')
-    return make_model(str(folder / what) if what.endswith(".toml") else what, seed)
+    return make(str(folder / what) if what.endswith(".toml") else what)

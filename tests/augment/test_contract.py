@@ -17,7 +17,6 @@ from hetnet.core.errors import InputError
 from hetnet.core.matrices import normalise_rows
 from hetnet.core.registry import components
 from hetnet.graph import Labels
-from hetnet.models.config import load_config
 from hetnet.testing import check_augmenter
 
 BUILT_IN = [
@@ -124,7 +123,7 @@ def test_a_user_s_augmenter_passes_and_works_in_toml(task, write):
     check_augmenter(Sharpen(), task)
     config = write("m.toml", 'type = "knn"\naugment = [{type = "test-sharpen", power = 3}]')
     plain = ContentClassifier(KNN()).fit(task.X, task.y).class_scores(task.unlabelled)
-    scores = load_config(config).fit(task.X, task.y).class_scores(task.unlabelled)
+    scores = hetnet.make_model(config).fit(task.X, task.y).class_scores(task.unlabelled)
     assert scores == pytest.approx(plain**3)
 
 
@@ -180,7 +179,7 @@ def test_a_model_file_needs_none_of_the_files_that_trained_it(papers, write, tmp
         ]},
     ]
     """
-    model = load_config(write("model.toml", config)).fit(papers.task.X, papers.task.y)
+    model = hetnet.make_model(write("model.toml", config)).fit(papers.task.X, papers.task.y)
     hetnet.save_model(model, tmp_path / "model.hetnet")
     for path in paths:
         Path(path).unlink()

@@ -6,10 +6,10 @@ from sklearn.model_selection import cross_val_score
 
 from hetnet import (
     AutoClassifier,
-    ClassDependency,
     GraphBuilder,
     InputError,
     RepresentationAugmenter,
+    ScoreAugmenter,
     load_model,
     save_model,
 )
@@ -192,9 +192,14 @@ def test_a_users_augmenters_take_effect(papers, split):
         def transform(self, values, X):
             return np.eye(values.shape[1])[[int(name[1:]) % 3 for name in X.ids]]
 
+    class ScoreOracle(ScoreAugmenter):
+        def transform(self, values, X):
+            return values + Oracle().transform(values, X)
+
     task = split(*papers(words=0), 150)
     assert accuracy(fitted(task, augment=[Oracle()]), task) > 0.9
-    assert len(fitted(task, augment=[ClassDependency()], max_depth=0).augmenters_) == 1
+    assert accuracy(fitted(task, max_depth=0), task) < 0.5
+    assert accuracy(fitted(task, augment=[ScoreOracle()], max_depth=0), task) > 0.9
 
 
 def test_embeddings_are_a_source(papers, split):

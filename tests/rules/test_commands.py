@@ -120,4 +120,4 @@ def test_a_program_that_is_its_own_model_is_refused(run, folder, sample):
     (folder / "m.toml").write_text('type = "p.pd"')
     result = run("evaluate", sample, "--label", "subject", "--model", "p.pd")
     assert result.status == 2
-    assert "inside itself" in result.err
+    assert "includes itself" in result.err
