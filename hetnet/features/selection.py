@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.matrices import chunks
-from hetnet.features.term_scores import PER_CLASS, Table
+from hetnet.features.term_scores import PER_CLASS, Contingency
 from hetnet.features.weighting import document_frequency
 from hetnet.graph import Labels
 
@@ -66,5 +66,7 @@ def _by_class(
     term, sizes = document_frequency(vectors).astype(float), labels.sizes.astype(float)
     used = np.flatnonzero(sizes)
     for rows in chunks(len(used), 1 + _CELLS_AT_ONCE // max(1, len(term))):
-        table = Table(together[used[rows]].toarray(), term, sizes[used[rows], None], len(labels))
+        table = Contingency(
+            together[used[rows]].toarray(), term, sizes[used[rows], None], len(labels)
+        )
         yield sizes[used[rows]] / len(labels), PER_CLASS[score](table)
