@@ -21,6 +21,7 @@ from hetnet.graph.names import SCHEMA_PREDICATES, SKOS
 from hetnet.results import Explanation
 from hetnet.text import tokenize
 
+_OTHER = ("attributes", "features")
 _OF_CLASSES = [SKOS + name for name in ("prefLabel", "altLabel", "notation")]
 
 
@@ -62,12 +63,10 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     values = _common_values(X, min_records)
     decide = model.decide if isinstance(model.decide, ThresholdDecider | FixedCut | RCut) else None
     if decide is not model.decide:
-        notice(
-            f"The shared model decides by the default rule, not by {type(model.decide).__name__}."
-        )
+        notice(f"The shared model does without the original's {type(model.decide).__name__}.")
     views = {
         "its own text": Representation("smooth-ltc", content=["words"], lead=6.0),
-        "its attributes": Representation("smooth-ltc", content=["attributes", "features"]),
+        "its attributes": Representation("smooth-ltc", content=_OTHER, min_df=min_records),
     }
     redacted = _records(X, values, blank=False)
     widths = {name: view.fit_transform(redacted).shape[1] for name, view in views.items()}
