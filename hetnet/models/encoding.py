@@ -104,7 +104,7 @@ def stored_names(cls: type) -> dict[str, str]:
     that of the base classes, and may list constants of the class.
     """
     names = [field.name for field in fields(cls)] if is_record(cls) else []
-    names += cls._get_param_names() if issubclass(cls, BaseEstimator) else []
+    names += getattr(cls, "_get_param_names", list)()
     found = dict(zip(names, names, strict=True))
     for listed in (vars(base).get("stores", ()) for base in reversed(cls.__mro__)):
         found |= listed if isinstance(listed, Mapping) else zip(listed, listed, strict=True)

@@ -39,7 +39,7 @@ class SharedModel(AutoClassifier):
         raise InputError("this needs the training records, which a shared model lacks", cure=cure)
 
     fit = _refuse
-    held_out_ = _plain_held_out = property(_refuse)  # type: ignore[assignment]
+    held_out_ = _plain_held_out = property(_refuse)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
         return self._refuse() if isinstance(entity, str) else super().explain(entity, label)
@@ -77,11 +77,11 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     trained: Any = AutoClassifier(sources, decide=decide, random_state=model.random_state)
     trained.fit(redacted, labels)
 
-    shared = SharedModel()
+    shared: Any = SharedModel()
     vars(shared).update(vars(trained), decider_=trained.decider_, certainty_=trained.certainty_)
     shared.training_ = _records(X, values, blank=True)
     for source in shared.sources_:
-        source.training_ = shared.training_  # type: ignore[attr-defined]
+        source.training_ = shared.training_
     # The blank record has each class by its share, which is the answer where there is no evidence.
     prior = sparse.csr_array(trained.labels_.prior[None])
     shared.labels_ = Labels(prior, trained.labels_.classes, labels.multilabel, np.ones(1))
@@ -140,8 +140,8 @@ def _records(X: Entities, values: dict[str, list[list[str]]], blank: bool) -> En
                 builder.statement(record, code, builder.literal(value))
     for name, block in () if blank else graph.features.items():
         builder.features(name, index, X.features(name, block.matrix.shape[1]))
-    if name := whole.predicate_catalog.names.get(X.hiding.label or ""):
-        label = builder.predicate(name, "category", iri=X.hiding.label)
+    if called := whole.predicate_catalog.names.get(X.hiding.label or ""):
+        label = builder.predicate(called, "category", iri=X.hiding.label)
         builder.statement(index[0], label, builder.literal(""))
     for field in map(whole.values_of, [*_OF_CLASSES, SCHEMA_PREDICATES["deprecated"]]):
         own = np.isin(field.entities, X.classes.entities(whole))
