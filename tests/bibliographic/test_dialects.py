@@ -6,6 +6,7 @@ import pytest
 
 import hetnet
 from hetnet.core.errors import InputError
+from hetnet.formats import Source
 
 
 def ris(id, *lines):
@@ -214,3 +215,19 @@ def test_asreview_marks_the_unseen_with_minus_one(shelf):
     rows = [f"T{n},Text,10.1000/{n},{label}" for n, label in enumerate([1, 0, -1])]
     task = shelf.load({"a.csv": "\n".join(["title,abstract,doi,include", *rows])}).task()
     assert list(map(str, task.y)) == ["1", "0"] and task.unlabelled.ids == ["10.1000/2"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["cod, nets, quota"], {"cod", "nets", "quota"}),
+        (["Cod, Nets", "Nets, Cod", "Nets"], {"Cod", "Nets"}),
+        (["Leukemia, Myeloid, Acute", "Asthma"], {"Leukemia, Myeloid, Acute", "Asthma"}),
+        (["leukemia, myeloid, acute\nKW  - asthma"], {"leukemia, myeloid, acute", "asthma"}),
+        (["2,4,6-trinitrotoluene"], {"2,4,6-trinitrotoluene"}),
+    ],
+)
+def test_a_lone_ris_keyword_is_cut_at_commas_only_if_it_is_a_list(lines, expected):
+    text = "".join(f"TY  - JOUR\nTI  - T{i}\nKW  - {k}\nER  - \n" for i, k in enumerate(lines))
+    graph = hetnet.load(Source.of_bytes(text.encode(), "a.ris"))
+    assert set(graph.entities("keyword").names) == expected

@@ -10,7 +10,7 @@ from hetnet.formats.registry import writer_for
 from hetnet.graph import Class
 
 
-def _write(name, data, labels=("Cod",), origin="model", suffix=None, more=(), **options):
+def _write(name, data, labels=("Cod",), origin="model", suffix=None, more=(), task=None, **options):
     files = [(name, data), *dict(more).items()]
     sources = [Source.of_bytes(d, n, options.get("encoding")) for n, d in files]
     graph, reading = hetnet.load(*sources, **options), ReadOptions(**options)
@@ -21,7 +21,7 @@ def _write(name, data, labels=("Cod",), origin="model", suffix=None, more=(), **
     elif graph.types:
         entities = dict.fromkeys(next(iter(graph.types.values())).tolist(), chosen)
     found = [pair for source in sources for pair in resolve(source, reading)]
-    job = WriteBack(graph, found, reading, entities, dict.fromkeys(entities, origin))
+    job = WriteBack(graph, found, reading, entities, dict.fromkeys(entities, origin), task)
     writer_for(f"out{suffix}" if suffix else name, "write_back").write_back(
         job, out := io.BytesIO()
     )

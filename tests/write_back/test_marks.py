@@ -1,5 +1,6 @@
 """What a write-back leaves of the user's keywords, and of earlier marks."""
 
+import csv
 import json
 
 import pytest
@@ -13,7 +14,13 @@ PUBMED = (
     b"<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>Cod"
     b"</ArticleTitle></Article><CoiStatement/></MedlineCitation></PubmedArticle></PubmedArticleSet>"
 )
+ENDNOTE = (
+    b"<xml><records><record><ref-type>17</ref-type><titles><title>Cod</title></titles>%b"
+    b"<dates><year>2020</year></dates></record></records></xml>"
+)
 FILES = {
+    "a.enw": b"%0 Journal Article\n%T Cod\n",
+    "endnote.xml": ENDNOTE % b"",
     "a.ris": RIS.format("").encode(),
     "a.bib": b"@article{k, title = {Cod}}\n",
     "a.json": b'[{"id": "k", "type": "article-journal", "title": "Cod"}]',
@@ -156,3 +163,61 @@ def test_an_answer_of_crossref_keeps_its_wrapper(write):
     )
     answer = b'{"status":"ok","message-type":"work-list","message":{"items":[%b],"n":1}}' % item
     assert write("a.json", answer % b"") == answer % b',"keyword":"hetnet: Cod"'
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name not in ("a.csv", "a.jsonl")])
+def test_each_task_keeps_its_own_decisions(write, name):
+    screening, topic = "urn:x:screen_1", "urn:x:topic"
+    decided = write(name, FILES[name], ["Keep"], "person", task=screening)
+    guessed = write(name, decided, ["Rock"], task=topic)
+    assert b"Keep" in guessed and b"Rock" in guessed
+    assert write(name, guessed, ["Rock"], task=topic) == guessed
+    assert write(name, guessed, [], task=topic) == decided
+    both = write(name, guessed, ["Eel"], "person", task=topic)
+    assert b"Keep" in both and b"Eel" in both and b"Rock" not in both
+    assert write(name, both, ["Drop"], task=screening) == both
+    changed = write(name, both, ["Drop"], "person", task=screening)
+    assert b"Drop" in changed and b"Eel" in changed and b"Keep" not in changed
+    for suffix in (".ris", ".mrc"):
+        converted = write(name, both, ["Rock"], task=topic, suffix=suffix)
+        assert converted.count(b"Keep") == converted.count(b"Eel") == 1
+
+
+def test_a_table_with_the_decisions_of_another_task_is_refused(write):
+    decided = write("a.csv", FILES["a.csv"], ["Keep"], "person", task="urn:x:screening")
+    assert write("a.csv", decided, ["Keep"], task="urn:x:screening") == decided
+    with pytest.raises(InputError, match="another task: Keep"):
+        write("a.csv", decided, ["Rock"], task="urn:x:topic")
+
+
+def test_write_back_of_two_tables_holds_the_rows_of_both(run, tmp_path):
+    rows = "".join(f"a{i},cod nets {i},fish\nb{i},lava rock {i},rock\n" for i in range(3))
+    (train := tmp_path / "train.csv").write_text(f"id,text,label\n{rows}")
+    (test := tmp_path / "test.csv").write_text("id,text\nc,cod\nd,lava\n")
+    task = "--label", "label", "--model", "naive-bayes"
+    assert not run("classify", train, test, *task, "--write-back", "-o", tmp_path / "o.csv").status
+    written = csv.DictReader((tmp_path / "o.csv").read_text().splitlines())
+    found = [(row["hetnet_origin"], row["hetnet_predicted"]) for row in written]
+    given = [("given", "fish"), ("given", "rock")] * 3
+    assert found == [*given, ("model", "fish"), ("model", "rock")]
+
+
+@pytest.mark.parametrize("keyword", ["null", '""', '"  "', "[]"])
+def test_an_empty_keyword_of_csl_comes_back(write, keyword):
+    data = FILES["a.json"].replace(b"}", b', "keyword": %b}' % keyword.encode())
+    once = write("a.json", data)
+    assert b"hetnet: Cod" in once and write("a.json", once) == once
+    assert write("a.json", once, []) == data
+
+
+def test_endnote_gets_keywords_beside_its_own(write, facts):
+    own = b"<keyword><style>nets</style></keyword>"
+    new = b"<keyword>hetnet: Cod</keyword>"
+    styled = b"<keyword><style>hetnet: Old</style></keyword>"
+    for before, after in ((b"", new), (own, own + new), (styled + own, own + new)):
+        data = ENDNOTE % (before and b"<keywords>%b</keywords>" % before)
+        assert write("a.xml", data) == ENDNOTE % b"<keywords>%b</keywords>" % after
+    text = b"%0 Book\r\n%T Cod\r\n%K nets\r\nquota\r\n\r\n"
+    assert write("a.enw", text) == text.replace(b"quota", b"quota\r\n%K hetnet: Cod")
+    bibtex = b"@article{k, title={Eel}, author={Alder, Ann}, journal={J}, year=2020, pages={3-9}}"
+    assert facts("a.enw", write("a.bib", bibtex, suffix=".enw")) == facts("a.bib", bibtex)

@@ -11,7 +11,7 @@ from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, body, organisations, with_orcids
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
-from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
+from hetnet_adapters.bibliographic.syntax.bibtex import BibtexEntry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import decode
 
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*[{(]\s*+(?:[^,={}\n]*+,\s*+)?[\w-]+\s*=", re.MULTILINE)
@@ -60,7 +60,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         reading.warn(f"no entry has the cross-referenced keys {listed(missing)}", source)
 
 
-def _inherit(entry: Entry, parent: Entry) -> None:
+def _inherit(entry: BibtexEntry, parent: BibtexEntry) -> None:
     for name in parent.fields if parent.type == "xdata" else _INHERITED:
         if name in parent.fields:
             entry.fields.setdefault(name, parent.fields[name])
@@ -68,7 +68,7 @@ def _inherit(entry: Entry, parent: Entry) -> None:
         entry.fields.setdefault("booktitle", parent.fields["title"])
 
 
-def _record(entry: Entry, label: str | None) -> Record:
+def _record(entry: BibtexEntry, label: str | None) -> Record:
     fields = entry.fields
 
     def text(*names: str) -> str:

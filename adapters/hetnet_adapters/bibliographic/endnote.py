@@ -9,10 +9,10 @@ from hetnet_adapters.bibliographic import ris
 from hetnet_adapters.bibliographic.cleaning import split
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
+from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name
 
-_DIALECT = Dialect(re.compile(r"%([^\sa-z%])(?:\s|$)"), "0", None)
+DIALECT = Dialect(re.compile(r"%([^\sa-z%])(?:\s|$)"), "0", None)
 _START = re.compile(r"(?:^|[\r\n])%0\s+[A-Za-z].*[\r\n]+%\S\s")
 # The RIS tag of each field, with its tag in text and its element in XML.
 _FIELDS = (
@@ -45,6 +45,7 @@ _FIELDS = (
     ("DP", "W", "remote-database-provider"),
 )
 _BY_TAG = {tag: ris_tag for ris_tag, tag, _ in _FIELDS}
+TAGS = {ris_tag: tag for ris_tag, tag, _ in _FIELDS if tag}
 _BY_ELEMENT = {element: ris_tag for ris_tag, _, element in _FIELDS}
 _TYPES = {
     **dict.fromkeys(("journal article", "electronic article", "magazine article"), "JOUR"),
@@ -70,29 +71,33 @@ def sniff_xml(source: Source) -> int:
     return SURE if root_name(source) in ("xml", "records") and is_endnote else NO
 
 
-def parse_text(source: Source, reading: Reading) -> Iterator[Record]:
+def parse_text(source: Source, reading: Reading) -> list[Record]:
     label = reading.options.label or ""
-    for entry in entries(source, reading, _DIALECT):
+    records = []
+    for position, entry in enumerate(entries(source, reading, DIALECT)):
         if "0" not in entry.fields or len(entry.fields.get("T", ())) > 1:
             problem = "a record here has no %0 line, or two titles"
             reading.bad(problem, source, entry.line, "Start each record with %0 and its type")
             continue
         fields = [(_BY_TAG.get(tag, ""), lines) for tag, lines, _ in entry.order]
-        record = _record(entry.line, fields)
+        record = _record(entry.line, position, fields)
         values = entry.items(label.removeprefix("%"))
         record.note_label(label, [item for value in values for item in split(value)])
-        yield record
+        records.append(record)
+    return ris.with_keyword_lists(records, reading)
 
 
-def parse_xml(source: Source, reading: Reading) -> Iterator[Record]:
+def parse_xml(source: Source, reading: Reading) -> list[Record]:
     label = reading.options.label or ""
-    for element in elements(source, ("record",)):
-        record = _record(element.sourceline, _fields(element))
+    records = []
+    for position, element in enumerate(elements(source, ("record",))):
+        record = _record(element.sourceline, position, _fields(element))
         values = [
             line for found in element.iter("*") if found.tag == label for line in _lines(found)
         ]
         record.note_label(label, [item for value in values for item in split(value)])
-        yield record
+        records.append(record)
+    return ris.with_keyword_lists(records, reading)
 
 
 def _fields(record: Any) -> Iterator[Field]:
@@ -113,14 +118,14 @@ def _lines(element: Any) -> list[str]:
     return [" ".join(line.split()) for line in text.split("\r")]
 
 
-def _record(line: int, fields: Iterable[Field]) -> Record:
-    entry = Entry(line)
+def _record(line: int, position: int, fields: Iterable[Field]) -> Record:
+    entry = TaggedEntry(line)
     for tag, lines in fields:
         if tag == "TY":
             name = lines[0].strip().lower()
             lines = [_TYPES.get(name) or _NUMBERED.get(name, "GEN")]
         entry.fields.setdefault(tag, []).append(lines)
-    return ris.record_of(entry)
+    return ris.record_of(entry, position)
 
 
 FORMATS = (

@@ -33,13 +33,13 @@ class Library:
 
     def __init__(self, reading: Reading) -> None:
         self.records: list[Record] = []
-        # Called first in `finish`, by those who can add their records only then.
-        self.latecomers: list[Callable[[], None]] = []
+        # Readers that need all files first, as RDF does. `finish` calls them.
+        self.deferred_readers: list[Callable[[], None]] = []
         # After `finish`: the IRI of each record's entity.
         self.placed: dict[Record, str] = {}
         # For write-back to a corpus, which has no records: the IRI of the row on each line.
         self.rows: dict[Source, dict[int, str]] = {}
-        # States what records from RDF imply.
+        # Adds the statements that are derived from RDF records.
         self.deriving = Emitter(reading.builder, derived=True)
         self._reading = reading
         self._predictions = 0
@@ -65,7 +65,7 @@ class Library:
             self._reading.builder.report.records += 1
 
     def finish(self) -> None:
-        for add in self.latecomers:
+        for add in self.deferred_readers:
             add()
         if self._predictions:
             problem = f"{self._predictions:,} labels are marked as added by hetnet"

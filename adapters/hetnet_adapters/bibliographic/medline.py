@@ -9,7 +9,7 @@ from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.names import author, body
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
-from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, Dialect, Entry, entries
+from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, Dialect, TaggedEntry, entries
 
 _LINE = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-")
 # PubMed Central and ERIC use these tags too, and start a record with others.
@@ -47,7 +47,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
         ends_with_source |= "SO" in entry.fields
 
 
-def _record(entry: Entry) -> Record:
+def _record(entry: TaggedEntry) -> Record:
     record = Record(entry.line, entry.first("PMID", "PMC", "OID"))
     book, title = entry.first("BTI"), entry.first("TI")
     if book:
@@ -76,7 +76,7 @@ def mesh_heading(text: str) -> Heading:
     return Heading(text.partition("/")[0].strip("* "), major="*" in text)
 
 
-def _authors(entry: Entry) -> list[Author]:
+def _authors(entry: TaggedEntry) -> list[Author]:
     """Identifiers and addresses follow their author; in old records one address comes first."""
     name_tag = "FAU" if "FAU" in entry.fields else "AU"
     people: list[tuple[str, str, list[str], list[str]]] = []

@@ -1,13 +1,14 @@
 """RIS, as reference managers and databases write it."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
+from hetnet.formats.lists import label_separator
 from hetnet_adapters.bibliographic.cleaning import split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.names import (
     authors,
     body,
@@ -17,7 +18,7 @@ from hetnet_adapters.bibliographic.names import (
     with_orcids,
 )
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
+from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 
 # Some programs put one space before the hyphen, or indent; prose such as "CO - a gas" stays prose.
 _USUAL = (
@@ -51,28 +52,50 @@ def sniff(source: Source) -> int:
     return LIKELY if source.suffix == ".ris" else NO
 
 
-def parse(source: Source, reading: Reading) -> Iterator[Record]:
-    label = reading.options.label
+def parse(source: Source, reading: Reading) -> list[Record]:
+    label, records = reading.options.label, []
     unclear: list[tuple[Record, str]] = []
     has_lists = has_lines = False
     for position, entry in enumerate(entries(source, reading, DIALECT)):
-        record, lines = record_of(entry), entry.items("AU", "A1")
+        record, lines = record_of(entry, position), entry.items("AU", "A1")
         has_lines |= len(lines) > 1
         if len(lines) == 1 and may_be_two(lines[0]):
             unclear.append((record, lines[0]))
         elif len(lines) == 1:
             has_lists |= len(record.authors) > 1 and not re.search("[;&]| and ", lines[0])
-        record.position = position
         record.note_label(label, [v for item in entry.items(label or "") for v in split(item)])
-        yield record
+        records.append(record)
     # Only the rest of the file tells "Ann Alder, Bo Birch" from "García Márquez, Gabriel José".
     for record, line in unclear if has_lists and not has_lines else ():
         record.authors = authors(line.split(","))
+    return with_keyword_lists(records, reading)
 
 
-def record_of(entry: Entry) -> Record:
+def with_keyword_lists(records: list[Record], reading: Reading) -> list[Record]:
+    """Cut a record's only keyword at its commas, where that is plainly a list.
+
+    Headings have commas too, as in "Leukemia, Myeloid, Acute", so the file must show it.
+    """
+    own = {record: [k for k in record.keywords if not is_marked(k)] for record in records}
+    only = {record: found[0] for record, found in own.items() if len(found) == 1}
+    lists = {record: text for record, text in only.items() if "," in text}
+    if not lists or (reading.options.label_separator or "").lower() == "none":
+        return records
+    has_commas = label_separator(set(only.values()), "KW", reading.options, ",")[0] == ","
+    has_lines = any(len(found) > 1 for found in own.values())
+    for record, text in lists.items():
+        items = split(text, ",")
+        is_long = (
+            len(items) > (2 if text.islower() else 4) and ", " in text and ", and " not in text
+        )
+        if is_long or (has_commas and not has_lines):
+            record.keywords = items + [k for k in record.keywords if is_marked(k)]
+    return records
+
+
+def record_of(entry: TaggedEntry, position: int) -> Record:
     kind = _KINDS.get(entry.first("TY").upper(), "misc")
-    record = Record(entry.line, entry.first("ID"), kind)
+    record = Record(entry.line, entry.first("ID"), kind, position=position)
     record.title = entry.first("TI", "T1", "CT", *["BT"] * (kind == "book"), "TT", "ST")
     record.abstract = " ".join(entry.all("AB")) or " ".join(entry.all("N2"))
     record.year = year_in(" ".join(entry.all("PY", "Y1", "DA")))
@@ -90,13 +113,7 @@ def record_of(entry: Entry) -> Record:
         # EndNote marks a body with a comma at the end.
         record.authors += body(name[:-1]) if name.endswith(",") else authors(found)
     record.authors = with_orcids(record.authors, entry.all("AI"))
-    # Ovid starts an address with an author's name.
-    people = tuple(f"{found.person.family}, " for found in record.authors)
-    addresses = [a.partition(": ")[2] if a.startswith(people) else a for a in entry.items("AD")]
-    # OpenAlex gives addresses as C1, right after their author.
-    if any((tag, after) == ("AU", "C1") for (tag, *_), (after, *_) in pairwise(entry.order)):
-        addresses = addresses or [a for a in entry.all("C1") if "," in a]
-    record.organisations = organisations(addresses)
+    record.organisations = organisations(_addresses(entry, record))
     if kind != "book":
         names = entry.first("JF", "T2", "JO", "BT", "JA", "J2"), *entry.all("JO", "JA", "J2")
         record.set_venue(*names, issns=issns_in(" ".join(entry.all("SN"))))
@@ -107,6 +124,17 @@ def record_of(entry: Entry) -> Record:
     record.cite(entry.items("CR") + (entry.all("M1") if "psyc" in database else []))
     record.note_screening(" ".join(entry.all("N1", "RN")))
     return record
+
+
+def _addresses(entry: TaggedEntry, record: Record) -> list[str]:
+    if addresses := entry.items("AD"):
+        # Ovid starts an address with an author's name.
+        people = tuple(f"{found.person.family}, " for found in record.authors)
+        return [a.partition(": ")[2] if a.startswith(people) else a for a in addresses]
+    # OpenAlex gives addresses as C1, right after their author.
+    if "C1" in entry.fields and ("AU", "C1") in pairwise(tag for tag, _, _ in entry.order):
+        return [address for address in entry.all("C1") if "," in address]
+    return []
 
 
 FORMAT = Format("ris", "RIS", (".ris",), sniff, reader(parse))

@@ -11,6 +11,10 @@ from hetnet_adapters.bibliographic.marks import ORIGINS
 _PROVENANCE = re.compile(r"\s*(\d{1,20})(?:\.\d+)?\\p\s*")
 
 
+# The start of the $u by which an 883 names the task of a given label or a decision.
+TASK = "urn:hetnet:task:"
+
+
 class Field(NamedTuple):
     """A control field has no indicators, and one subfield with no code."""
 
@@ -57,29 +61,34 @@ def unpunctuated(text: str) -> str:
     return text if re.search(r"(?:\b[A-Z]|\.\.|\betc)\.$", text) else text.removesuffix(".")
 
 
-def added_by_hetnet(fields: list[Field]) -> dict[int, str]:
-    """The places of hetnet's 883s, and of the one field that each is for, with their origins."""
+def added_by_hetnet(fields: list[Field]) -> dict[int, Field]:
+    """The places of hetnet's 883s, and of the one field that each is for, with the 883."""
     notes = {place: field for place, field in enumerate(fields) if field.tag == "883"}
-    ours = {place: origin for place, note in notes.items() if (origin := _origin(note))}
+    ours = {place: note for place, note in notes.items() if origin_of(note)}
     shared = {
         n for place, note in notes.items() if place not in ours for n in note.provenance_links
     }
     links = {place: field.provenance_links for place, field in enumerate(fields)} if ours else {}
-    for note, origin in list(ours.items()):
-        linked = [p for p, found in links.items() if p not in notes and found & links[note]]
+    for place, note in list(ours.items()):
+        linked = [p for p, found in links.items() if p not in notes and found & links[place]]
         # Where two records were merged, another producer's field may have the same number.
-        if len(linked) > bool(shared & links[note]):
-            ours[max(linked, key=lambda p: (fields[p].content[:2] == " 4", p))] = origin
+        if len(linked) > bool(shared & links[place]):
+            ours[max(linked, key=lambda p: (fields[p].content[:2] == " 4", p))] = note
     return ours
 
 
-def _origin(note: Field) -> str | None:
-    return next((ORIGINS[process] for process in note.all("a") if process in ORIGINS), None)
+def origin_of(note: Field) -> str:
+    """Empty for another producer's 883."""
+    return next((ORIGINS[process] for process in note.all("a") if process in ORIGINS), "")
+
+
+def task_of(note: Field) -> str:
+    return next((uri.removeprefix(TASK) for uri in note.all("u") if uri.startswith(TASK)), "")
 
 
 def machine_links(fields: list[Field]) -> set[int]:
     """The links of others' 883s. Only the first indicator 2 says that no machine helped."""
-    notes = (field for field in fields if field.tag == "883" and not _origin(field))
+    notes = (field for field in fields if field.tag == "883" and not origin_of(field))
     return {link for note in notes if note.indicators[:1] != "2" for link in note.provenance_links}
 
 

@@ -2,11 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from hetnet.formats import Reading, Source
 from hetnet_adapters.bibliographic.cleaning import year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
-from hetnet_adapters.bibliographic.marc.fields import Field, added_by_hetnet, machine_links
+from hetnet_adapters.bibliographic.marc.fields import (
+    Field,
+    added_by_hetnet,
+    machine_links,
+    origin_of,
+    task_of,
+)
 from hetnet_adapters.bibliographic.marc.headings import SUBJECTS, heading_of, reusable
 from hetnet_adapters.bibliographic.marks import NO_LABEL, marked
 from hetnet_adapters.bibliographic.names import author, body
@@ -65,13 +72,14 @@ class Catalogue:
             self._reading.warn(f"{problem}, and are not taken for facts", self._source)
 
 
-def _marks(fields: list[Field], ours: dict[int, str]) -> list[str]:
+def _marks(fields: list[Field], ours: dict[int, Field]) -> Iterator[str]:
     """hetnet's labels, as they would stand in another format."""
-    labels = [
-        (heading_of(fields[p]), origin) for p, origin in ours.items() if fields[p].tag != "883"
-    ]
-    marks = [marked(heading.subdivided or heading.label, origin) for heading, origin in labels]
-    return marks or [marked(NO_LABEL, origin) for origin in ours.values()]
+    for place, note in ours.items():
+        if fields[place] is not note:
+            heading = heading_of(fields[place])
+            yield marked(heading.subdivided or heading.label, origin_of(note), task_of(note))
+        elif not note.provenance_links:
+            yield marked(NO_LABEL, origin_of(note), task_of(note))
 
 
 def _description(by_tag: defaultdict[str, list[Field]], leader: str) -> Record:

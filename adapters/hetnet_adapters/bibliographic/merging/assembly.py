@@ -11,8 +11,8 @@ from hetnet.graph.columns import Merge
 from hetnet_adapters.bibliographic.cleaning import label_key
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.merging.authors import cluster_people
-from hetnet_adapters.bibliographic.merging.earlier import Earlier
-from hetnet_adapters.bibliographic.merging.entities import Mentioned
+from hetnet_adapters.bibliographic.merging.earlier import KnownRecords
+from hetnet_adapters.bibliographic.merging.entities import MentionedEntities
 from hetnet_adapters.bibliographic.merging.headings import Headings
 from hetnet_adapters.bibliographic.merging.paper_iris import give_lasting_iris
 from hetnet_adapters.bibliographic.merging.papers import (
@@ -34,7 +34,7 @@ class Assembly:
     def __init__(self, reading: Reading, records: list[Record], deriving: Emitter) -> None:
         self._reading, self._builder = reading, reading.builder
         self._emitters = Emitter(reading.builder), deriving
-        self._earlier = Earlier.of(reading.options.like)
+        self._earlier = KnownRecords.of(reading.options.like)
         self._all = [*self._earlier.records, *records]
         self._clusters = Papers(self._all, reading.options.merge)
         self._nodes: dict[int, int] = {}
@@ -107,7 +107,9 @@ class Assembly:
         """Each field comes from the first of a paper's records that has it."""
         builder, like = self._builder, self._reading.options.like
         mentions = [(r.venue, r.year) for _, r, _ in self._each(papers) if r.venue]
-        venues = Mentioned(self._reading, "venue", self._earlier.venues, mentions, cluster_venues)
+        venues = MentionedEntities(
+            self._reading, "venue", self._earlier.venues, mentions, cluster_venues
+        )
         done: set[tuple[str, bool]] = set()
         last = -1
         for node, record, out in self._each(papers):
@@ -139,7 +141,9 @@ class Assembly:
             for root, records in papers.items()
         }
         mentions = ((a.person, r.year) for _, r, _ in self._each(best) for a in r.authors)
-        people = Mentioned(self._reading, "author", self._earlier.people, mentions, cluster_people)
+        people = MentionedEntities(
+            self._reading, "author", self._earlier.people, mentions, cluster_people
+        )
         named: set[int] = set()
 
         @cache

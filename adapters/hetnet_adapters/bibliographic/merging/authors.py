@@ -11,7 +11,7 @@ from hetnet_adapters.bibliographic.record import Person
 
 NameKey = tuple[str, ...]
 # With more spellings than this for a surname and an initial, an abbreviation proves nothing.
-_CROWD = 60
+_LARGEST_BLOCK = 60
 
 
 @lru_cache(maxsize=50_000)
@@ -49,7 +49,7 @@ def cluster_people(people: Sequence[Person], merge: bool) -> Clusters:
         if len(key) > 1:
             blocks[key[0], key[1][0]][key].append(item)
     for block in blocks.values():
-        if 1 < len(block) <= _CROWD:
+        if 1 < len(block) <= _LARGEST_BLOCK:
             _join_abbreviations(block, clusters)
     return clusters
 

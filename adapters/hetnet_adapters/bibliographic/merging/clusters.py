@@ -23,7 +23,7 @@ class Clusters:
     def __init__(self, identifiers: Sequence[Sequence[str]], several: Collection[str] = ()) -> None:
         """One thing may have `several` identifiers of some schemes, as a journal has ISSNs."""
         self.identifiers = identifiers
-        # For an item that lost the lead of a cluster: why it joined another.
+        # Why each item that is not the first of its cluster joined it.
         self.reasons: dict[int, str] = {}
         self._parents = list(range(len(identifiers)))
         self._several = several

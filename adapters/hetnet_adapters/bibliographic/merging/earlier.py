@@ -10,7 +10,7 @@ from hetnet_adapters.bibliographic.record import Author, Person, Record, Venue
 
 
 @dataclass(frozen=True)
-class Earlier:
+class KnownRecords:
     records: list[Record] = field(default_factory=list)
     people: list[Person] = field(default_factory=list)
     venues: list[Venue] = field(default_factory=list)
@@ -18,11 +18,11 @@ class Earlier:
     citations: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, graph: Graph | None) -> "Earlier":
+    def of(cls, graph: Graph | None) -> "KnownRecords":
         return graph.cached("bibliography", lambda: _read(graph.whole)) if graph else cls()
 
 
-def _read(graph: Graph) -> Earlier:
+def _read(graph: Graph) -> KnownRecords:
     def values(name: str) -> dict[int, list[str]]:
         found, column = defaultdict(list), graph.values_of(_iri(name))
         for node, value in zip(column.entities.tolist(), column.values, strict=True):
@@ -74,7 +74,9 @@ def _read(graph: Graph) -> Earlier:
         if paper in records:
             records[paper].venue = venues.get(venue)
     citations = [text for node in members("reference") for text in name.get(node, ())]
-    return Earlier(list(records.values()), list(people.values()), list(venues.values()), citations)
+    return KnownRecords(
+        list(records.values()), list(people.values()), list(venues.values()), citations
+    )
 
 
 def _iri(name: str) -> str:

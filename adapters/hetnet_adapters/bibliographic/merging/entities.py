@@ -15,7 +15,7 @@ from hetnet_adapters.bibliographic.record import Person, Venue
 M = TypeVar("M", Person, Venue)
 
 
-class Mentioned(Generic[M]):
+class MentionedEntities(Generic[M]):
     """One entity of a type for each cluster of mentions, made when it is first linked to."""
 
     def __init__(

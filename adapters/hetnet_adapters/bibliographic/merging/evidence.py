@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from hetnet_adapters.bibliographic.identifiers import scheme_of
 from hetnet_adapters.bibliographic.merging import fields
 from hetnet_adapters.bibliographic.merging.clusters import with_iri
-from hetnet_adapters.bibliographic.merging.titles import Likeness, Title, likeness
+from hetnet_adapters.bibliographic.merging.titles import Similarity, Title, similarity
 from hetnet_adapters.bibliographic.record import Record
 
 # Chapters may all carry their book's identifier, and abstracts that of their supplement.
@@ -44,28 +44,30 @@ class Verdict(NamedTuple):
 class _Evidence(NamedTuple):
     agreeing: set[str]
     differing: set[str]
-    title: Likeness | None
+    title: Similarity | None
     is_distinctive: bool
     is_translated: bool
     has_same_pages: bool
-    # A key such as alder2020 is no identity, but it bears out a title.
+    # A citation key identifies nothing alone, but supports an equal title.
     has_same_key: bool
 
 
 def weigh(first: Description, second: Description) -> Verdict:
-    """Any field that differs keeps two records apart, unless surer ones show it to be a slip."""
+    """Any field that differs keeps two records apart, unless surer ones show it to be wrong."""
     a, b = first.record, second.record
     if a.iri and a.iri == b.iri:
         return Verdict("same", f"same iri:{a.iri}", strength=100, identifier=a.iri)
-    identifier, rivals = _identifiers(a, b)
+    identifier, conflicts = _identifiers(a, b)
     evidence = _evidence(first, second)
     if identifier:
-        slips = _slips_beside_identifier(evidence, identifier, a, b) | (rivals - _REGISTERED)
+        tolerated = _tolerated_with_identifier(evidence, identifier, a, b) | (
+            conflicts - _REGISTERED
+        )
         is_enough = True
     else:
-        slips, is_enough = _slips(evidence, a, b), _is_enough(evidence, first, second)
-    differing = evidence.differing | rivals
-    against, agreeing = frozenset(differing - slips), evidence.agreeing
+        tolerated, is_enough = _tolerated(evidence, a, b), _is_enough(evidence, first, second)
+    differing = evidence.differing | conflicts
+    against, agreeing = frozenset(differing - tolerated), evidence.agreeing
     same = f"same {identifier or _in_words(agreeing)}"
     if is_enough and not against:
         # A key counts for more than any fields, and an identifier for more than a key.
@@ -94,16 +96,16 @@ def _identifiers(first: Record, second: Record) -> tuple[str, set[str]]:
             if not (is_preprint and identifier.startswith(_ARXIV_DOI)):
                 # Exports escape the brackets of a DOI in many ways.
                 values[scheme_of(identifier)][side].add(re.sub(r"&\w+;|[<>\\]", "", identifier))
-    rivals = {scheme for scheme, (a, b) in values.items() if a and b and a.isdisjoint(b)}
-    return min(shared, key=lambda found: scheme_of(found) in _INHERITED, default=""), rivals
+    conflicts = {scheme for scheme, (a, b) in values.items() if a and b and a.isdisjoint(b)}
+    return min(shared, key=lambda found: scheme_of(found) in _INHERITED, default=""), conflicts
 
 
 def _evidence(first: Description, second: Description) -> _Evidence:
     a, b = first.record, second.record
     titles = first.title, second.title
-    alike = likeness(*titles) if all(title.letters for title in titles) else None
+    alike = similarity(*titles) if all(title.letters for title in titles) else None
     found = {
-        "title": alike and alike in (Likeness.EQUAL, Likeness.MISSPELT, Likeness.LONGER),
+        "title": alike and alike in (Similarity.EQUAL, Similarity.MISSPELT, Similarity.LONGER),
         "year": a.year == b.year if a.year and b.year else None,
         "authors": fields.authors_agree(a, b),
         "venue": fields.venues_agree(a.venue, b.venue),
@@ -125,7 +127,7 @@ def _evidence(first: Description, second: Description) -> _Evidence:
     )
 
 
-def _slips_beside_identifier(
+def _tolerated_with_identifier(
     evidence: _Evidence, identifier: str, a: Record, b: Record
 ) -> set[str]:
     """The fields in which records with one identifier may differ."""
@@ -133,51 +135,51 @@ def _slips_beside_identifier(
     if scheme_of(identifier) not in _INHERITED:
         is_mistaken = "title" in differing and differing & {"authors", "year", "volume", "pages"}
         return set() if is_mistaken and "authors" not in agreeing else differing
-    slips = {"year", "venue"}
+    tolerated = {"year", "venue"}
     if "title" in agreeing:
-        slips.add("abstract")
-    if evidence.title in (Likeness.EQUAL, Likeness.MISSPELT) and evidence.is_distinctive:
+        tolerated.add("abstract")
+    if evidence.title in (Similarity.EQUAL, Similarity.MISSPELT) and evidence.is_distinctive:
         # An article gets its volume and pages after it first appears.
-        slips |= {"kind", "volume", "issue"} | (
+        tolerated |= {"kind", "volume", "issue"} | (
             _PLACE if {a.kind, b.kind} <= {"article", "misc"} else set()
         )
     is_one_text = evidence.has_same_pages or evidence.is_translated or "abstract" in agreeing
-    if "authors" in agreeing and is_one_text and evidence.title is not Likeness.SEQUEL:
-        slips |= {"title", "abstract"}
-    return slips
+    if "authors" in agreeing and is_one_text and evidence.title is not Similarity.COMPANION:
+        tolerated |= {"title", "abstract"}
+    return tolerated
 
 
-def _slips(evidence: _Evidence, a: Record, b: Record) -> set[str]:
+def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     """The fields in which records may differ that have one title, on one page of one volume."""
-    agreeing, slips = evidence.agreeing, set[str]()
+    agreeing, tolerated = evidence.agreeing, set[str]()
     if not evidence.is_distinctive or not {"authors", "pages"} <= agreeing:
-        return slips
+        return tolerated
     if evidence.has_same_pages:
-        slips |= {"issue", "venue", "abstract", "kind"}
-        is_translation = evidence.title is Likeness.REWORDED and evidence.is_translated
-        if is_translation or evidence.title is Likeness.RETOUCHED:
-            slips.add("title")
+        tolerated |= {"issue", "venue", "abstract", "kind"}
+        is_translation = evidence.title is Similarity.REWORDED and evidence.is_translated
+        if is_translation or evidence.title is Similarity.NEARLY_EQUAL:
+            tolerated.add("title")
     if "volume" in agreeing:
         # Journals have translated and former names, and volumes that span the new year.
-        slips |= {"venue"} if "year" in agreeing else set()
-        slips |= {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
-    return slips
+        tolerated |= {"venue"} if "year" in agreeing else set()
+        tolerated |= {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
+    return tolerated
 
 
 def _is_enough(evidence: _Evidence, first: Description, second: Description) -> bool:
     """Whether what agrees would single out one work. The weaker the title, the more it takes."""
     agreeing, (a, b) = evidence.agreeing, (first.record, second.record)
     is_on_page = "pages" in agreeing and bool(agreeing & {"volume", "venue"})
-    if evidence.title in (None, Likeness.SEQUEL, Likeness.UNLIKE):
+    if evidence.title in (None, Similarity.COMPANION, Similarity.UNLIKE):
         return evidence.title is None and evidence.has_same_pages and agreeing >= _CITATION
-    if evidence.title in (Likeness.LONGER, Likeness.RETOUCHED, Likeness.REWORDED):
+    if evidence.title in (Similarity.LONGER, Similarity.NEARLY_EQUAL, Similarity.REWORDED):
         is_named = "authors" in agreeing or evidence.has_same_pages
         return evidence.is_distinctive and is_on_page and is_named
-    if evidence.title is Likeness.MISSPELT:
+    if evidence.title is Similarity.MISSPELT:
         is_placed = is_on_page or {"venue", "volume"} <= agreeing or "abstract" in agreeing
         return evidence.is_distinctive and is_placed and "authors" in agreeing
     has_key = evidence.has_same_key
-    if first.title.is_stock:
+    if first.title.is_generic:
         is_in_book = "venue" in agreeing and "article" not in (a.kind, b.kind)
         is_placed = is_in_book or {"venue", "volume", "issue"} <= agreeing or has_key
         return is_on_page or "abstract" in agreeing or (is_placed and "authors" in agreeing)

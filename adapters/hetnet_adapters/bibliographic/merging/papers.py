@@ -14,7 +14,7 @@ from hetnet_adapters.bibliographic.record import Record
 
 Pair = tuple[int, int]
 # Up to this many records with one key are all compared; of more, only neighbours when sorted.
-_CROWD, _NEIGHBOURS = 12, 3
+_LARGEST_BLOCK, _NEIGHBOURS = 12, 3
 # The letters at either end of a title that, with the first author, make a key.
 _END = 16
 
@@ -42,7 +42,7 @@ class Papers(Clusters):
         self._verdicts = {pair: self._weigh(*pair) for pair in pairs}
         self._members: dict[int, list[int]] = {}
         # For a cluster, the fields in which its own records are known to differ.
-        self._slips: dict[int, frozenset[str]] = defaultdict(frozenset)
+        self._tolerated: dict[int, frozenset[str]] = defaultdict(frozenset)
         self._join_matches()
         for pair, verdict in self._verdicts.items():
             if verdict.outcome == "doubtful":
@@ -65,26 +65,26 @@ class Papers(Clusters):
             verdict, roots = self._verdicts[pair], tuple(map(self.root, pair))
             if roots[0] == roots[1]:
                 continue
-            slips = verdict.outweighed | self._slips[roots[0]] | self._slips[roots[1]]
+            tolerated = verdict.outweighed | self._tolerated[roots[0]] | self._tolerated[roots[1]]
             ours, theirs = (self._members.get(root, [root]) for root in roots)
             rivals = [
                 (item, rival)
                 for item, other in (pair, pair[::-1])
                 for rival in partners[other, verdict.strength]
             ]
-            if against := self._contradiction([*product(ours, theirs), *rivals], slips):
+            if against := self._contradiction([*product(ours, theirs), *rivals], tolerated):
                 reason = f"{verdict.reason}, but one also matches a record with another {against}"
                 self.doubts[pair] = verdict._replace(outcome="doubtful", reason=reason)
             else:
                 self.join(*pair, verdict.reason)
                 self._members[min(roots)] = self._distinct([*ours, *theirs])
-                self._slips[min(roots)] = slips
+                self._tolerated[min(roots)] = tolerated
 
-    def _contradiction(self, pairs: list[Pair], slips: frozenset[str]) -> str:
+    def _contradiction(self, pairs: list[Pair], tolerated: frozenset[str]) -> str:
         for first, second in pairs:
             if self.root(first) != self.root(second):
                 pair = min(first, second), max(first, second)
-                if against := (self._verdicts.get(pair) or self._weigh(*pair)).against - slips:
+                if against := (self._verdicts.get(pair) or self._weigh(*pair)).against - tolerated:
                     return min(against)
         return ""
 
@@ -139,7 +139,7 @@ def _candidates(described: list[Description]) -> Iterator[Pair]:
     for found in blocks.values():
         for items in dict.fromkeys(map(tuple, found.values())):
             reach, ordered = len(items), list(items)
-            if len(items) > _CROWD:
+            if len(items) > _LARGEST_BLOCK:
                 reach = _NEIGHBOURS
                 ordered.sort(key=lambda item: _content(described[item]))
             for position, item in enumerate(ordered):

@@ -24,7 +24,7 @@ _NOTICE = re.compile(
     r"|comments?|commentary|discussion|rejoinder|letter|editorial|supplementa\w+"
 )
 # Titles made of these words alone head a section in many journals and books.
-_STOCK = re.compile(
+_GENERIC = re.compile(
     rf"(?:(?:{_NOTICE.pattern}|introduction|preface|foreword|afterword|conclusions?|index|summary"
     r"|overview|abstracts?|contents|table|news|notes?|views|books?|reviews?|letters|editors?|guest"
     r"|authors?|correspondence|obituary|announcements?|acknowledge?ments?|front|back|matter|board"
@@ -44,17 +44,17 @@ _SYNONYMS = {
 _DISTINCTIVE = 16
 
 
-class Likeness(Enum):
+class Similarity(Enum):
     EQUAL = auto()
     MISSPELT = auto()
     # One has words that the other lacks, such as a subtitle.
     LONGER = auto()
     # Both are long, and a word or two are others.
-    RETOUCHED = auto()
+    NEARLY_EQUAL = auto()
     # They share most words, but each has some of its own.
     REWORDED = auto()
     # They differ by a number, as parts do, or one is an erratum or reply to the other.
-    SEQUEL = auto()
+    COMPANION = auto()
     UNLIKE = auto()
 
 
@@ -85,35 +85,35 @@ class Title(NamedTuple):
         return cls(" ".join(kept), "".join(kept), is_translated)
 
     @property
-    def is_stock(self) -> bool:
-        return bool(_STOCK.fullmatch(f"{self.text} "))
+    def is_generic(self) -> bool:
+        return bool(_GENERIC.fullmatch(f"{self.text} "))
 
     @property
     def is_distinctive(self) -> bool:
-        return len(self.letters.encode()) >= _DISTINCTIVE and not self.is_stock
+        return len(self.letters.encode()) >= _DISTINCTIVE and not self.is_generic
 
 
-def likeness(first: Title, second: Title) -> Likeness:
+def similarity(first: Title, second: Title) -> Similarity:
     """
     >>> others = "Cod stocks, part 1", "Cod stoks part I", "Cod stocks", "Cod stocks, part II"
-    >>> [likeness(Title.of("Cod stocks. Part I"), Title.of(other)).name for other in others]
-    ['EQUAL', 'MISSPELT', 'LONGER', 'SEQUEL']
+    >>> [similarity(Title.of("Cod stocks. Part I"), Title.of(other)).name for other in others]
+    ['EQUAL', 'MISSPELT', 'LONGER', 'COMPANION']
     """
     if first.letters == second.letters:
-        return Likeness.EQUAL
+        return Similarity.EQUAL
     a, b = first.text.split(), second.text.split()
     if 2 * len(set(a) & set(b)) < min(len(set(a)), len(set(b))):
-        return Likeness.UNLIKE
+        return Similarity.UNLIKE
     ours, theirs = _own_words(a, b)
     if any(map(_NOTICE.fullmatch, ours)) != any(map(_NOTICE.fullmatch, theirs)):
-        return Likeness.SEQUEL
+        return Similarity.COMPANION
     numbers = [re.findall(r"\d+", " ".join(own)) for own in (ours, theirs)]
     if all(numbers) and numbers[0] != numbers[1]:
-        return Likeness.SEQUEL
+        return Similarity.COMPANION
     if ours and theirs:
         is_slight = len(a) - len(ours) >= 12 and len(ours) + len(theirs) <= 4
-        return Likeness.RETOUCHED if is_slight else Likeness.REWORDED
-    return Likeness.LONGER if ours or theirs else Likeness.MISSPELT
+        return Similarity.NEARLY_EQUAL if is_slight else Similarity.REWORDED
+    return Similarity.LONGER if ours or theirs else Similarity.MISSPELT
 
 
 def _own_words(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
@@ -142,7 +142,7 @@ def _is_cut(first: list[str], second: list[str]) -> bool:
 
 
 def _is_misspelt(first: str, second: str) -> bool:
-    """One slip in a long word. Two would turn hypertension into hypotension."""
+    """One typing error in a long word. Two would turn hypertension into hypotension."""
     if first == second:
         return True
     is_word = max(len(first), len(second)) >= 6 and (first + second).isalpha()

@@ -18,7 +18,7 @@ _YEAR_OR_ORDINAL = re.compile(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th)")
 # As in "…, AIED 2017, Wuhan" and "… (KDD '19)".
 _ACRONYM = re.compile(r"(?:^|, |\()([A-Z][A-Za-z&+/-]*[A-Z]) ?(?:(?:19|20)\d\d|['’]\d\d)\b")
 _SPONSORS = {"IEEE", "ACM", "USA", "UK", "IFIP", "SIAM", "IEEE/ACM", "ACM/IEEE"}
-_CROWD = 200
+_LARGEST_BLOCK = 200
 
 
 def venue_key(name: str) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def organisation_key(name: str) -> str:
 def cluster_venues(venues: Sequence[Venue], merge: bool) -> Clusters:
     """By ISSN, then by name, then an abbreviation with the only name that it fits.
 
-    >>> names = ["J. Comput. Chem.", "Journal of Computational Chemistry", "Cell", "Cells"]
+    >>> names = ["J. Comput. Chem.", "Journal of Computational Chemistry", "Cell", "AddedValues"]
     >>> list(cluster_venues([Venue((name,)) for name in names], True).groups().values())
     [[0, 1], [2], [3]]
     """
@@ -67,7 +67,7 @@ def cluster_venues(venues: Sequence[Venue], merge: bool) -> Clusters:
         if len(key) > 1:
             blocks["".join(word[0] for word in key) + key[-1][:3]][key] = item
     for block in blocks.values():
-        if 1 < len(block) <= _CROWD:
+        if 1 < len(block) <= _LARGEST_BLOCK:
             _join_abbreviations(block, clusters)
     return clusters
 

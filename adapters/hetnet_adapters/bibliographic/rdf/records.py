@@ -23,7 +23,7 @@ class RdfRecords:
         self._reading = reading
         # Records must reach the library before it merges, whichever of the two finishes first.
         self._library = reading.collector(Library)
-        self._library.latecomers.append(self._add_records)
+        self._library.deferred_readers.append(self._add_records)
 
     def finish(self) -> None:
         """The library has called `_add_records`, or will."""

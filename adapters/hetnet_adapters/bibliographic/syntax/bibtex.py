@@ -32,7 +32,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 
 @dataclass
-class Entry:
+class BibtexEntry:
     type: str
     key: str
     line: int
@@ -76,7 +76,7 @@ class Scanner:
         self._position = 0
         self._skips_escaped = False
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[BibtexEntry]:
         text, line, counted = self._text, 1, 0
         newline = "\n" if "\n" in text else "\r"
         strays: list[int] = []
@@ -105,7 +105,7 @@ class Scanner:
             problem = f"no @string defines {listed(self._undefined)}; each stands for itself"
             self._reading.warn(problem, self._source)
 
-    def _lenient_block(self, start: re.Match[str], line: int) -> Entry | None:
+    def _lenient_block(self, start: re.Match[str], line: int) -> BibtexEntry | None:
         r"""BibTeX counts \{ as a brace. Web of Science and JabRef do not, and leave it unpaired."""
         self._skips_escaped = False
         try:
@@ -114,12 +114,12 @@ class Scanner:
             self._position, self._skips_escaped = start.end(), True
             return self._block(start[1].lower(), start[2], line)
 
-    def _block(self, type: str, opening: str, line: int) -> Entry | None:
+    def _block(self, type: str, opening: str, line: int) -> BibtexEntry | None:
         if type in ("comment", "preamble"):
             if opening == "{":
                 self._position = self._closing(self._position, "}", is_comment=True)
             return None
-        entry = Entry(type, "", line, end=self._position)
+        entry = BibtexEntry(type, "", line, end=self._position)
         if type != "string" and (key := _KEY.match(self._text, self._position)):
             entry.key, entry.end = key[1], key.end(1)
         self._fields(entry, "}" if opening == "{" else ")")
@@ -129,7 +129,7 @@ class Scanner:
             return None
         return entry
 
-    def _fields(self, entry: Entry, closing: str) -> None:
+    def _fields(self, entry: BibtexEntry, closing: str) -> None:
         text = self._text
         while True:
             position = _GAP.match(text, entry.end).end()  # type: ignore[union-attr]

@@ -28,7 +28,7 @@ class Dialect:
 
 
 @dataclass
-class Entry:
+class TaggedEntry:
     """A record. A tag has one list of lines for each time that it occurs."""
 
     line: int
@@ -55,9 +55,9 @@ class Entry:
         ]
 
 
-def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entry]:
+def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[TaggedEntry]:
     """The records of a file. Counters and headings between them are passed over."""
-    entry: Entry | None = None
+    entry: TaggedEntry | None = None
     strays: list[int] = []
     number, last_text, counter = 0, "", None
     for number, text in enumerate(source.lines(), 1):
@@ -97,7 +97,7 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
                 entry = None
         if entry is None and tag in dialect.framing:
             continue
-        entry = entry or Entry(number)
+        entry = entry or TaggedEntry(number)
         lines = [text[found.end() :].strip()]
         entry.fields.setdefault(tag, []).append(lines)
         entry.order.append((tag, lines, number))
@@ -116,5 +116,5 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Entr
         reading.warn(f"passed over tags outside any record, on line {listed(strays)}", source)
 
 
-def _has_title(entry: Entry) -> bool:
+def _has_title(entry: TaggedEntry) -> bool:
     return "TI" in entry.fields or "T1" in entry.fields

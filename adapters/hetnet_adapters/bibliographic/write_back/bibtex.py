@@ -9,13 +9,13 @@ from hetnet.formats import Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.bibtex import raw_items
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.syntax.bibtex import Entry, Scanner
+from hetnet_adapters.bibliographic.syntax.bibtex import BibtexEntry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import encode
 from hetnet_adapters.bibliographic.write_back.keywords import LATEX
-from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
 from hetnet_adapters.bibliographic.write_back.splicing import (
     Edit,
-    Output,
+    TextOutput,
     newline_of,
 )
 
@@ -26,8 +26,8 @@ _DOUBLED = re.compile(r"\{\{[^{}]*;(?:[^{}]|\{[^{}]*\})*\}\}")
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "bibtex")
-    out = Output(labelled.own, _as_commands)
+    labelled = LabelledRecords(job, "bibtex")
+    out = TextOutput(labelled.own, _as_commands)
     edits = {s: list(_edits(s, m, labelled.reading, out)) for s, m in labelled.own.items()}
     out.join(stream, edits, (out.writable(_rendered(*pair)) for pair in labelled.others))
 
@@ -45,7 +45,7 @@ def _as_commands(text: str) -> str:
 
 
 def _edits(
-    source: Source, marks: dict[int, Marks], reading: Reading, out: Output
+    source: Source, marks: dict[int, Marks], reading: Reading, out: TextOutput
 ) -> Iterator[Edit]:
     text = source.text()
     newline = newline_of(text)
@@ -64,7 +64,7 @@ def _edits(
             yield Edit(entry.end, entry.end, field)
 
 
-def _relabelled(text: str, entry: Entry, span: tuple[int, int], added: list[str]) -> Edit:
+def _relabelled(text: str, entry: BibtexEntry, span: tuple[int, int], added: list[str]) -> Edit:
     start, end = span
     written, field = text[start:end], _FIELD.search(text, max(start - 20, 0), start)
     # Earlier fields of the same name are read as one list with this.

@@ -10,13 +10,13 @@ from hetnet_adapters.bibliographic.marks import MARK, is_marked
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.write_back.json_text import Container, escaped, objects
 from hetnet_adapters.bibliographic.write_back.keywords import JSON
-from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output, space_before
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput, space_before
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "csl-json")
-    out = Output(labelled.own, escaped)
+    labelled = LabelledRecords(job, "csl-json")
+    out = TextOutput(labelled.own, escaped)
     first, *rest = [
         list(_edits(source, marks, labelled.reading, out)) for source, marks in labelled.own.items()
     ] or [[]]
@@ -33,7 +33,7 @@ def write_back(job: WriteBack, stream: BinaryIO) -> None:
 
 
 def _edits(
-    source: Source, marks: dict[int, Marks], reading: Reading, out: Output
+    source: Source, marks: dict[int, Marks], reading: Reading, out: TextOutput
 ) -> Iterator[Edit]:
     """Every item of a file, whether it changes or not."""
     text = source.text()
@@ -51,8 +51,15 @@ def _relabelled(text: str, added: list[str]) -> str:
     """`added` are escaped as in a JSON string."""
     item = Container(text)
     written = item.get("keyword")
-    if written is None or written == "null":
+    if written is None:
         return item.with_values({"keyword": f'"{", ".join(added)}"'}) if added else text
+    # Two spaces before the marks say that they stand in the place of null.
+    if written == "null" or (
+        written.startswith('"  ')
+        and not JSON.without_marks(written[1:-1])
+        and MARK.match(written, 3)
+    ):
+        return item.with_values({"keyword": f'"  {", ".join(added)}"' if added else "null"})
     if written.startswith("["):
         values = Container(written)
         marked = [i for i, value in enumerate(values.parts) if is_marked(value.text.strip('"'))]

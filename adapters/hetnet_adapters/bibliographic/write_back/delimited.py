@@ -8,8 +8,8 @@ from typing import BinaryIO
 from hetnet.core.files import guard_cell
 from hetnet.formats.cells import tidy
 from hetnet.formats.tables import Table, column_key
-from hetnet_adapters.bibliographic.write_back.rows import Cells
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
+from hetnet_adapters.bibliographic.write_back.rows import AddedValues
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 
 
 class Delimited:
@@ -29,8 +29,8 @@ class Delimited:
         lines = (self._table.header_line, *self._table.lines)
         return bool(self._table.separator) or all(len(self._cells(n, 1)) == 1 for n in lines)
 
-    def write(self, stream: BinaryIO, columns: list[str], cells: Cells) -> None:
-        out = Output([self._table.source])
+    def write(self, stream: BinaryIO, columns: list[str], cells: AddedValues) -> None:
+        out = TextOutput([self._table.source])
         starts = [0, *accumulate(map(len, self._lines))]
         edits = []
         for line, row, shift, values in self._rows(columns, cells):
@@ -41,7 +41,7 @@ class Delimited:
         out.write(stream, edits)
 
     def _rows(
-        self, columns: list[str], cells: Cells
+        self, columns: list[str], cells: AddedValues
     ) -> Iterator[tuple[int, list[str], int, Mapping[str, str]]]:
         table, width, line = self._table, len(self._header), self._table.header_line
         places = {number: place for place, number in enumerate(table.lines)}

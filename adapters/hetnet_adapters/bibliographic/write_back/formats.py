@@ -9,12 +9,15 @@ from hetnet.formats import Format, WriteBack
 from hetnet_adapters.bibliographic.write_back import (
     bibtex,
     csl,
+    endnote,
     marc_binary,
     marcxml,
     pubmed,
     ris,
     tables,
 )
+
+_TEXTS = ("medline", "ris", "bibtex", "endnote")
 
 
 def _as_json(job: WriteBack, stream: BinaryIO) -> None:
@@ -23,20 +26,23 @@ def _as_json(job: WriteBack, stream: BinaryIO) -> None:
 
 
 def _as_xml(job: WriteBack, stream: BinaryIO) -> None:
-    names = {format.name for _, format in job.sources}
-    is_pubmed = "pubmed-xml" in names and names.isdisjoint(("marc", "marcxml"))
-    (pubmed.as_xml if is_pubmed else marcxml.write_back)(job, stream)
+    names = [format.name for _, format in job.sources]
+    writers = {"pubmed-xml": pubmed.as_xml, "endnote-xml": endnote.as_xml}
+    writer = next((writers[name] for name in names if name in writers), None)
+    is_marc = "marc" in names or "marcxml" in names
+    (marcxml.write_back if is_marc or not writer else writer)(job, stream)
 
 
 def _as_text(job: WriteBack, stream: BinaryIO) -> None:
     names = [format.name for _, format in job.sources]
-    writer = next((_WRITERS[name] for name in names if name in ("medline", "ris", "bibtex")), None)
+    writer = next((_WRITERS[name] for name in names if name in _TEXTS), None)
     (writer or partial(tables.write_back, ".txt"))(job, stream)
 
 
 _WRITERS: dict[str, Callable[[WriteBack, BinaryIO], None]] = {
     "bibtex": bibtex.write_back,
     "ris": ris.write_back,
+    "endnote": endnote.as_text,
     "medline": pubmed.as_text,
     "csl-json": _as_json,
     "marc": marc_binary.write_back,

@@ -10,24 +10,24 @@ from hetnet_adapters.bibliographic.marc.charsets import MARC8, UTF8
 from hetnet_adapters.bibliographic.marc.fields import Field
 from hetnet_adapters.bibliographic.marc.iso2709 import Layout, chunks
 from hetnet_adapters.bibliographic.write_back.marc_brief import fields_of, leader_of
-from hetnet_adapters.bibliographic.write_back.marc_fields import Cataloguer, Change
-from hetnet_adapters.bibliographic.write_back.records import Labelled
+from hetnet_adapters.bibliographic.write_back.marc_fields import Change, FieldWriter
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords
 
 # A leader and fields.
 Marc = tuple[str, list[Field]]
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job)
+    labelled, writer = LabelledRecords(job, "marc", "marcxml"), FieldWriter(job)
     for source in labelled.own:
         if labelled.formats[source] == "marc":
-            stream.writelines(_patched_file(source, labelled, cataloguer))
+            stream.writelines(_patched_file(source, labelled, writer))
         else:
-            stream.writelines(_encoded(*marc) for marc in converted(source, labelled, cataloguer))
-    stream.writelines(_encoded(*marc) for marc in brief(labelled, cataloguer))
+            stream.writelines(_encoded(*marc) for marc in converted(source, labelled, writer))
+    stream.writelines(_encoded(*marc) for marc in brief(labelled, writer))
 
 
-def converted(source: Source, labelled: Labelled, cataloguer: Cataloguer) -> Iterator[Marc]:
+def converted(source: Source, labelled: LabelledRecords, writer: FieldWriter) -> Iterator[Marc]:
     """The readable records of a file, labelled and in Unicode, for the other syntax."""
     readable, marks = {r.position for r, _ in labelled.records[source]}, labelled.own[source]
     charsets, is_binary = binary.charsets_of(source), labelled.formats[source] == "marc"
@@ -40,22 +40,24 @@ def converted(source: Source, labelled: Labelled, cataloguer: Cataloguer) -> Ite
         else:
             leader, fields = marcxml.decoded(item)
         if position in marks:
-            fields = cataloguer.change(fields, marks[position]).applied(fields)
+            fields = writer.change(fields, marks[position]).applied(fields)
         yield _unicode_leader(leader), fields
 
 
-def brief(labelled: Labelled, cataloguer: Cataloguer) -> Iterator[Marc]:
+def brief(labelled: LabelledRecords, writer: FieldWriter) -> Iterator[Marc]:
     for record, marks in labelled.others:
         fields = fields_of(record)
-        yield leader_of(record), cataloguer.change(fields, marks).applied(fields)
+        yield leader_of(record), writer.change(fields, marks).applied(fields)
 
 
-def _patched_file(source: Source, labelled: Labelled, cataloguer: Cataloguer) -> Iterator[bytes]:
+def _patched_file(
+    source: Source, labelled: LabelledRecords, writer: FieldWriter
+) -> Iterator[bytes]:
     marks, charsets, position = labelled.own[source], binary.charsets_of(source), 0
     for padding, data in chunks(source):
         if data and position in marks:
             marc = binary.decode(data, charsets)
-            change = cataloguer.change(marc.fields, marks[position])
+            change = writer.change(marc.fields, marks[position])
             data = _patched(marc, change, charsets.named) if any(change) else data
         position += bool(data)
         yield padding + data

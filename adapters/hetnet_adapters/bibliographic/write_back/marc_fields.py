@@ -9,7 +9,13 @@ from itertools import count
 from typing import NamedTuple
 
 from hetnet.formats import WriteBack
-from hetnet_adapters.bibliographic.marc.fields import Field, added_by_hetnet
+from hetnet_adapters.bibliographic.marc.fields import (
+    TASK,
+    Field,
+    added_by_hetnet,
+    origin_of,
+    task_of,
+)
 from hetnet_adapters.bibliographic.marks import MARKS
 from hetnet_adapters.bibliographic.write_back.marc_headings import LearnedHeadings
 from hetnet_adapters.bibliographic.write_back.records import Marks
@@ -30,14 +36,22 @@ class Change(NamedTuple):
         return kept
 
 
-class Cataloguer:
+class FieldWriter:
     def __init__(self, job: WriteBack) -> None:
         self._heading = cache(LearnedHeadings(job).field)
 
     def change(self, fields: list[Field], marks: Marks) -> Change:
-        earlier = sorted(added_by_hetnet(fields))
+        notes = added_by_hetnet(fields)
+        earlier = sorted(
+            place
+            for place, note in notes.items()
+            if origin_of(note) == "model" or task_of(note) == marks.task
+        )
+        tasks = {task_of(note) for place, note in notes.items() if place not in earlier}
+        wanted = [*(other for other in marks.other_tasks if other.task not in tasks), marks]
         kept = [(place, field) for place, field in enumerate(fields) if place not in earlier]
-        new = sorted(self._fields(marks, (field for _, field in kept)), key=lambda f: f.tag)
+        free = _free_numbers(field for _, field in kept)
+        new = sorted((f for each in wanted for f in self._fields(each, free)), key=lambda f: f.tag)
         # The date of a mark is the day on which it was first written.
         if list(map(_undated, new)) == [_undated(fields[place]) for place in earlier]:
             return Change([], {})
@@ -47,11 +61,9 @@ class Cataloguer:
             added[max((p for p, f in kept if f.tag <= field.tag), default=-1)].append(field)
         return Change(earlier, added)
 
-    def _fields(self, marks: Marks, kept: Iterable[Field]) -> Iterator[Field]:
-        links = (_LINKING_NUMBER.match(link) for field in kept for link in field.all("8"))
-        taken = {int(link[1]) for link in links if link}
-        free = (number for number in count(1) if number not in taken)
+    def _fields(self, marks: Marks, free: Iterator[int]) -> Iterator[Field]:
         process, today = ("a", MARKS[marks.origin]), ("d", f"{date.today():%Y%m%d}")
+        task = [("u", TASK + marks.task)] if marks.task else []
         for (label, score), number in zip(marks.labels, free, strict=False):
             link, heading = ("8", f"{number}\\p"), self._heading(label)
             yield heading._replace(subfields=[link, *heading.subfields])
@@ -59,9 +71,15 @@ class Cataloguer:
                 confidence = ("c", f"{min(max(score, 0), 1):.3f}")
                 yield Field("883", "0 ", [link, process, confidence, today])
             else:
-                yield Field("883", "2 ", [link, process, today])
+                yield Field("883", "2 ", [link, process, today, *task])
         if marks.origin == "person" and not marks.labels:
-            yield Field("883", "2 ", [process, today])
+            yield Field("883", "2 ", [process, today, *task])
+
+
+def _free_numbers(fields: Iterable[Field]) -> Iterator[int]:
+    links = (_LINKING_NUMBER.match(link) for field in fields for link in field.all("8"))
+    taken = {int(link[1]) for link in links if link}
+    return (number for number in count(1) if number not in taken)
 
 
 def _undated(field: Field) -> Field:

@@ -9,9 +9,9 @@ from hetnet_adapters.bibliographic.marc.fields import Field
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name
 from hetnet_adapters.bibliographic.write_back import xml_text
 from hetnet_adapters.bibliographic.write_back.marc_binary import brief, converted
-from hetnet_adapters.bibliographic.write_back.marc_fields import Cataloguer
-from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
+from hetnet_adapters.bibliographic.write_back.marc_fields import FieldWriter
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 from hetnet_adapters.bibliographic.write_back.xml_text import Element, content
 
 _NAMESPACE = ' xmlns="http://www.loc.gov/MARC21/slim"'
@@ -19,21 +19,21 @@ _START = f'<?xml version="1.0" encoding="UTF-8"?>\n<collection{_NAMESPACE}>\n'
 
 
 def write_back(job: WriteBack, stream: BinaryIO) -> None:
-    labelled, cataloguer = Labelled(job, "marc", "marcxml"), Cataloguer(job)
+    labelled, writer = LabelledRecords(job, "marc", "marcxml"), FieldWriter(job)
     first = next((s for s in labelled.own if labelled.formats[s] == "marcxml"), None)
     # Only a collection can take more records.
     if first and root_name(first) != "collection" and (len(labelled.own) > 1 or labelled.foreign):
         first = None
-    files = (converted(s, labelled, cataloguer) for s in labelled.own if s is not first)
-    more = (marc for part in (*files, brief(labelled, cataloguer)) for marc in part)
+    files = (converted(s, labelled, writer) for s in labelled.own if s is not first)
+    more = (marc for part in (*files, brief(labelled, writer)) for marc in part)
     if first is None:
         stream.write(_START.encode())
         stream.writelines(f"{_record(*marc)}\n".encode() for marc in more)
         stream.write(b"</collection>\n")
         return
-    out, edits, last = Output([first]), list[Edit](), None
+    out, edits, last = TextOutput([first]), list[Edit](), None
     for last, fields, marks in _records(first, out.text, labelled.own[first]):
-        edits += _edits(out.text, last, fields, marks, cataloguer) if marks else ()
+        edits += _edits(out.text, last, fields, marks, writer) if marks else ()
     if last:
         added = (_record(*marc, _NAMESPACE) for marc in more)
         edits.append(xml_text.insertion(out.text, last, added))
@@ -51,10 +51,10 @@ def _records(
 
 
 def _edits(
-    text: str, record: Element, fields: list[Field], marks: Marks, cataloguer: Cataloguer
+    text: str, record: Element, fields: list[Field], marks: Marks, writer: FieldWriter
 ) -> Iterator[Edit]:
     children = record.named("controlfield", "datafield")
-    change, prefix = cataloguer.change(fields, marks), record.tag.removesuffix("record")
+    change, prefix = writer.change(fields, marks), record.tag.removesuffix("record")
     yield from (xml_text.removal(text, children[place]) for place in change.removed)
     like = next((child for child in children if child.children), None)
     for place, added in change.added.items():

@@ -1,19 +1,16 @@
 """Labels added to PubMed's records as other terms, in MEDLINE text and in XML."""
 
-import html
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from hetnet.core.errors import InputError
-from hetnet.formats import WriteBack
-from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.medline import dialect_of
 from hetnet_adapters.bibliographic.pubmed_xml import RECORDS
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.write_back import xml_text
-from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output, edited, numbered
+from hetnet_adapters.bibliographic.write_back.records import Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit
 from hetnet_adapters.bibliographic.write_back.tagged import Fields, TaggedWriter
+from hetnet_adapters.bibliographic.write_back.xml_records import XmlWriter
 from hetnet_adapters.bibliographic.write_back.xml_text import Element
 
 # What PubMed's DTD puts after the lists of keywords, in an article and in a book.
@@ -49,42 +46,12 @@ def _fields(record: Record, marks: Marks) -> Fields:
 as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), _fields, "")
 
 
-def as_xml(job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, "pubmed-xml")
-    (first, marks), *rest = labelled.own.items()
-    out = Output([first])
-    if labelled.foreign:
-        problem = (
-            f"{len(labelled.foreign):,} records are not in PubMed XML, and cannot be added to it"
-        )
-        raise InputError(problem, cure="Write RIS or MARCXML, with the suffix .ris or .marcxml.")
-    edits, more, record = list[Edit](), [], None
-    for position, record in enumerate(xml_text.elements_in(out.text, RECORDS)):
-        edits += _edits(out.text, record, marks.get(position))
-    for source, marks in rest:
-        text = source.text()
-        for position, other in enumerate(xml_text.elements_in(text, RECORDS)):
-            found = _edits(text, other, marks.get(position))
-            more.append(numbered(edited(text, found, other.start, other.end)))
-    edits = [edit._replace(text=out.writable(edit.text)) for edit in edits]
-    if more and record:
-        edits.append(xml_text.insertion(out.text, record, more))
-        if "</" not in out.text[record.end :]:
-            edits.append(Edit(record.start, record.start, "<PubmedArticleSet>"))
-            edits.append(Edit(record.end, record.end, "</PubmedArticleSet>"))
-    out.write(stream, edits)
-
-
-def _edits(text: str, record: Element, marks: Marks | None) -> Iterator[Edit]:
-    if marks is None:
-        return
+def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:
     citation = record.named(*_LATER)[0]
     kept = []
     for child in citation.children:
         terms = child.named("Keyword") if child.name == "KeywordList" else []
-        ours = [
-            t for t in terms if is_marked(html.unescape(text[t.inner_start : t.inner_end].strip()))
-        ]
+        ours = xml_text.marked(text, terms)
         if ours and ours == terms:
             yield xml_text.removal(text, child)
         else:
@@ -97,3 +64,6 @@ def _edits(text: str, record: Element, marks: Marks | None) -> Iterator[Edit]:
         like = next((child for child in reversed(kept) if child.children), None)
         markup = xml_text.wrapped(text, like, '<KeywordList Owner="NOTNLM">', added, "KeywordList")
         yield xml_text.insertion(text, kept[-1], [markup])
+
+
+as_xml = XmlWriter("pubmed-xml", "PubMed XML", "PubmedArticleSet", RECORDS, _edits)

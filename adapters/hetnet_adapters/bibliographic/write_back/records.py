@@ -1,17 +1,19 @@
 """The user's records found again, each with the labels that hetnet's marks in it are to give."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet.graph import Class, Graph, names
 from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
-from hetnet_adapters.bibliographic.marks import MARK, MARKS, NO_LABEL, ORIGINS, marked
+from hetnet_adapters.bibliographic.marks import MARKS, NO_LABEL, ORIGIN, PREDICTED, mark_in, marked
 from hetnet_adapters.bibliographic.record import Heading, Record
 from hetnet_adapters.bibliographic.write_back.rows import Row, entity_of, tables_of
 
@@ -20,34 +22,39 @@ _RELATIONS = {iri: name for name, iri in names.SCHEMA_PREDICATES.items()}
 
 
 class Marks(NamedTuple):
-    """Labels with their scores. They take the place of all earlier marks in a record."""
+    """Labels with their scores. They replace a record's guesses, and its marks of this task."""
 
     labels: Sequence[tuple[Class, float]] = ()
     origin: str = "model"
+    task: str = ""
+    # The given labels and decisions of other tasks, which the record keeps.
+    other_tasks: Sequence["Marks"] = ()
 
     @classmethod
-    def named(cls, labels: Iterable[str], origin: str) -> "Marks":
-        return cls([(Class(name), 1.0) for name in labels if name not in ("", NO_LABEL)], origin)
+    def named(cls, labels: Iterable[str], origin: str, task: str = "") -> "Marks":
+        found = [(Class(name), 1.0) for name in labels if name not in ("", NO_LABEL)]
+        return cls(found, origin, task)
 
     @property
     def keywords(self) -> list[str]:
         found = [label.name for label, _ in self.labels] or [NO_LABEL] * (self.origin == "person")
-        return [marked(name, self.origin) for name in found]
+        own = [marked(name, self.origin, self.task * (self.origin != "model")) for name in found]
+        return [keyword for other in self.other_tasks for keyword in other.keywords] + own
 
     def outranks(self, other: "Marks") -> bool:
         return _RANKS[self.origin] > _RANKS[other.origin]
 
 
-class _Rereading(Reading):
+class _QuietReading(Reading):
     def warn(self, problem: str, source: Source | None = None, line: int | None = None) -> None:
         """The user heard it when the file was first read."""
 
 
-class Labelled:
+class LabelledRecords:
     """The records behind a graph. Those in one of the `formats` are patched, the rest converted."""
 
     def __init__(self, job: WriteBack, *formats: str) -> None:
-        self.job, self.reading = job, _Rereading(job.options)
+        self.job, self.reading = job, _QuietReading(job.options)
         self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
         for source, format in job.sources:
@@ -63,6 +70,10 @@ class Labelled:
         self._patched = [source for source, name in self.formats.items() if name in formats]
         self._held: dict[Record | Row, Marks] = {}
         self._highest: dict[int, Marks] = {}
+        self._other_tasks: dict[int, dict[tuple[str, str], Marks]] = defaultdict(dict)
+        relation = job.relation or ""
+        name = _RELATIONS.get(relation) or (relation and names.local_name(relation))
+        self._task = re.sub(r"[^\w.-]+", "-", name).lower()
         self._note_earlier_marks()
 
     def _stated_in(self, files: Graph) -> set[int]:
@@ -82,15 +93,20 @@ class Labelled:
 
     def _note_earlier_marks(self) -> None:
         for record, entity in (pair for pairs in self.records.values() for pair in pairs):
-            by_origin = defaultdict(list)
-            for keyword in record.marks:
-                if found := MARK.search(keyword):
-                    by_origin[ORIGINS[found[1].lower()]].append(keyword[found.end() :].strip())
-            for origin, labels in by_origin.items():
-                self._hold(record, entity, Marks.named(labels, origin))
-        for row in (row for _, rows in self.tables for row in rows):
-            if row.entity is not None and row.origin in MARKS:
-                self._hold(row, row.entity, Marks.named(row.labels.split("; "), row.origin))
+            groups = defaultdict(list)
+            for mark in filter(None, map(mark_in, record.marks)):
+                groups[mark.origin, mark.task].append(mark.label)
+            for (origin, task), labels in groups.items():
+                if origin == "model" or task == self._task:
+                    self._hold(record, entity, Marks.named(labels, origin))
+                else:
+                    other = Marks.named(labels, origin, task)
+                    self._other_tasks[entity].setdefault((origin, task), other)
+        for table, rows in self.tables:
+            for row in rows:
+                if row.entity is not None and row.origin in MARKS:
+                    self._hold(row, row.entity, Marks.named(row.labels.split("; "), row.origin))
+            self._check_same_task(table.source, rows)
         kept = sum(
             held.origin == "person" and held.outranks(self._new(entity))
             for entity, held in self._highest.items()
@@ -98,6 +114,25 @@ class Labelled:
         )
         if kept:
             notice(f"{kept:,} records keep a person's decision that was written into them before.")
+
+    def _check_same_task(self, source: Source, rows: list[Row]) -> None:
+        """A table has one column of labels, and only their classes tell what task it is of."""
+        job = self.job
+        held = (self._held[row] for row in rows if row in self._held)
+        found = {c.name for marks in held if marks.origin != "model" for c, _ in marks.labels}
+        if not found or not job.relation:
+            return
+        values = set(assignments(job.graph, job.relation)[1].tolist())
+        classes = {Class.of(job.graph, value) for value in values}
+        known = {s for c in classes for s in _spellings(c)}
+        known |= {label_key(c.name) for labels in job.labels.values() for c, _ in labels}
+        guessed = (row.labels.split("; ") for row in rows if row.origin == "model")
+        if known.isdisjoint(map(label_key, found.union(*guessed))):
+            raise InputError(
+                f"{PREDICTED} holds the labels of another task: {listed(sorted(found))}",
+                file=source,
+                cure=f"Rename {PREDICTED} and {ORIGIN} to keep them.",
+            )
 
     def _hold(self, holder: Record | Row, entity: int, marks: Marks) -> None:
         if marks.outranks(self._held.setdefault(holder, marks)):
@@ -119,8 +154,9 @@ class Labelled:
         return stands or entity not in self.job.labels
 
     def _marks_beside(self, record: Record, entity: int, is_converted: bool) -> Marks:
-        """None for labels that the record shows itself, and not only through a duplicate."""
-        marks = self.marks(entity)
+        """The marks for a record. Given labels that it states itself are not repeated."""
+        others = list(self._other_tasks[entity].values()) if entity in self._other_tasks else []
+        marks = self.marks(entity)._replace(task=self._task, other_tasks=others)
         if entity not in self.stated or marks.origin != "given":
             return marks
         shown = {
@@ -129,7 +165,7 @@ class Labelled:
             "major_subject": record.subjects,
             "venue": record.venue,
         }.get(_RELATIONS.get(self.job.relation or "", ""), record.categories and not is_converted)
-        return Marks() if shown else marks
+        return marks._replace(labels=(), origin="model") if shown else marks
 
     @cached_property
     def own(self) -> dict[Source, dict[int, Marks]]:

@@ -8,7 +8,7 @@ from hetnet_adapters.bibliographic.write_back.records import Marks
 from hetnet_adapters.bibliographic.write_back.tagged import Fields, TaggedWriter
 
 
-def _fields(record: Record, marks: Marks) -> Fields:
+def fields_of(record: Record, marks: Marks) -> Fields:
     people = [author.person for author in record.authors]
     start, end, *_ = *re.split(r"\s*[-–]+\s*", record.pages), ""
     return [
@@ -30,4 +30,4 @@ def _fields(record: Record, marks: Marks) -> Fields:
     ]
 
 
-write_back = TaggedWriter("ris", lambda _: DIALECT, "KW", (), _fields, "ER  - \n\n")
+write_back = TaggedWriter("ris", lambda _: DIALECT, "KW", (), fields_of, "ER  - \n\n")

@@ -18,7 +18,7 @@ from hetnet_adapters.tables.headings import KNOWN
 
 EXPORTS = (*(layout.name for layout in LAYOUTS), "wos-table")
 # For each row of a table, the values of hetnet's columns; None leaves the row's own.
-Cells = list[Mapping[str, str] | None]
+AddedValues = list[Mapping[str, str] | None]
 
 
 @dataclass(eq=False, slots=True)

@@ -42,15 +42,17 @@ def space_before(text: str, position: int) -> str:
     return text[start:position]
 
 
-def numbered(text: str) -> str:
+def character_references(text: str) -> str:
     """Characters outside ASCII as in XML and HTML."""
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 
-class Output:
+class TextOutput:
     """A file that starts with the first of the `sources`, in its encoding; else a new one."""
 
-    def __init__(self, sources: Iterable[Source], escape: Callable[[str], str] = numbered) -> None:
+    def __init__(
+        self, sources: Iterable[Source], escape: Callable[[str], str] = character_references
+    ) -> None:
         rest = iter(sources)
         self._first = next(rest, None)
         self._escape, self._has_escaped = escape, False

@@ -19,9 +19,9 @@ from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.write_back import workbooks
 from hetnet_adapters.bibliographic.write_back.delimited import Delimited
 from hetnet_adapters.bibliographic.write_back.json_text import Container, escaped, objects
-from hetnet_adapters.bibliographic.write_back.records import Labelled
-from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, Cells, Row
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords
+from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, AddedValues, Row
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 
 _JSON = (".json", ".jsonl", ".ndjson")
 
@@ -29,27 +29,27 @@ _JSON = (".json", ".jsonl", ".ndjson")
 class _Columns:
     """The values of hetnet's columns.
 
-    While all that hetnet has to add are guesses, they need no column of origins.
+    One table that states all its given labels, and gets only guesses, needs no column of origins.
     """
 
-    def __init__(self, labelled: Labelled) -> None:
-        self.labelled, job = labelled, labelled.job
-        self._has_origins = any(
-            labelled.marks(entity).origin not in ("model", "given" * (entity in labelled.stated))
-            for entity in job.labels
-        ) or any(ORIGIN in table.keys for table, _ in labelled.tables)
+    def __init__(self, labelled: LabelledRecords, is_one_file: bool) -> None:
+        self.labelled = labelled
+        self._has_origins = any(ORIGIN in table.keys for table, _ in labelled.tables) or any(
+            origin != "model" and not (is_one_file and origin == "given" and e in labelled.stated)
+            for e in labelled.job.labels
+            for origin in [labelled.marks(e).origin]
+        )
         self.names = [ORIGIN, PREDICTED] if self._has_origins else [PREDICTED]
-        # The entities that the output must hold.
-        self.needed = job.labels.keys() - (set() if self._has_origins else labelled.stated)
 
     def of_entity(self, entity: int) -> dict[str, str]:
         marks = self.labelled.marks(entity)
-        if entity not in self.needed and (entity in self.labelled.stated or not marks.labels):
+        is_stated = entity in self.labelled.stated and not self._has_origins
+        if is_stated or not (marks.labels or entity in self.labelled.job.labels):
             return dict.fromkeys(self.names, "")
         values = {ORIGIN: marks.origin, PREDICTED: "; ".join(c.name for c, _ in marks.labels)}
         return {name: values[name] for name in self.names}
 
-    def of_rows(self, rows: list[Row]) -> Cells:
+    def of_rows(self, rows: list[Row]) -> AddedValues:
         return [
             None
             if row.entity is None or self.labelled.is_left_alone(row, row.entity)
@@ -59,30 +59,26 @@ class _Columns:
 
 
 def write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
-    labelled = Labelled(job, *EXPORTS)
-    columns = _Columns(labelled)
+    labelled = LabelledRecords(job, *EXPORTS)
     chosen = [
         (table, rows)
         for table, rows in labelled.tables
         if labelled.formats[table.source] in EXPORTS
-        or any(r.entity in columns.needed for r in rows)
-    ] or [(t, rows) for t, rows in labelled.tables if any(r.entity in job.labels for r in rows)]
-    in_tables = {row.entity for _, rows in chosen for row in rows}
-    recorded = {entity for pairs in labelled.records.values() for _, entity in pairs}
-    others = [
-        _cells_of(record) | columns.of_entity(entity)
-        for entity, record in labelled.foreign.items()
-        if entity not in in_tables and (entity in columns.needed or entity in recorded)
+        or any(row.entity in job.labels for row in rows)
     ]
+    in_tables = {row.entity for _, rows in chosen for row in rows}
+    foreign = {e: record for e, record in labelled.foreign.items() if e not in in_tables}
+    is_one_file = len({table.source for table, _ in chosen}) == 1 and not foreign
+    columns = _Columns(labelled, is_one_file)
+    others = [_cells_of(record) | columns.of_entity(e) for e, record in foreign.items()]
     tables = [(table, columns.of_rows(rows)) for table, rows in chosen]
-    is_one_file = len({table.source for table, _ in tables}) == 1 and not others
     if not (is_one_file and _patched(stream, suffix, columns, tables)):
         rows = [row for table, cells in tables for row in _named_cells(table, cells)]
         _write_new(stream, suffix, columns.names, rows + others)
 
 
 def _patched(
-    stream: BinaryIO, suffix: str, columns: _Columns, tables: list[tuple[Table, Cells]]
+    stream: BinaryIO, suffix: str, columns: _Columns, tables: list[tuple[Table, AddedValues]]
 ) -> bool:
     """Write the file itself again, if the suffix asks for its own format."""
     table, cells = tables[0]
@@ -103,8 +99,10 @@ def _patched(
     return fits
 
 
-def _patch_json(stream: BinaryIO, table: Table, cells: Cells, labelled: Labelled) -> None:
-    out, lines = Output([table.source], escaped), set(table.lines)
+def _patch_json(
+    stream: BinaryIO, table: Table, cells: AddedValues, labelled: LabelledRecords
+) -> None:
+    out, lines = TextOutput([table.source], escaped), set(table.lines)
     values = [
         value
         for line, value in json_values(table.source, labelled.reading)
@@ -118,7 +116,7 @@ def _patch_json(stream: BinaryIO, table: Table, cells: Cells, labelled: Labelled
     out.write(stream, edits)
 
 
-def _named_cells(table: Table, cells: Cells) -> Iterator[dict[str, str]]:
+def _named_cells(table: Table, cells: AddedValues) -> Iterator[dict[str, str]]:
     seen, header = Counter[str](), []
     for name in table.header:
         name = key if (key := column_key(name)) in (ORIGIN, PREDICTED) else name

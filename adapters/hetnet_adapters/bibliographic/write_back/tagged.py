@@ -1,4 +1,4 @@
-"""Marks as keyword lines, in RIS and MEDLINE text."""
+"""Marks as keyword lines, in RIS, MEDLINE text and EndNote's tagged text."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import BinaryIO
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
-from hetnet_adapters.bibliographic.syntax.tagged import Dialect, Entry, entries
+from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 from hetnet_adapters.bibliographic.write_back.keywords import PLAIN
-from hetnet_adapters.bibliographic.write_back.records import Labelled, Marks
-from hetnet_adapters.bibliographic.write_back.splicing import Edit, Output
+from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
+from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 
 Fields = list[tuple[str, str]]
 
@@ -27,34 +27,40 @@ class TaggedWriter:
     # The fields of a record from another format, and what follows them.
     fields: Callable[[Record, Marks], Fields]
     ending: str
+    # A line, from its tag and its text.
+    line: str = "{:4}- {}"
 
     def __call__(self, job: WriteBack, stream: BinaryIO) -> None:
-        labelled = Labelled(job, self.format)
-        out = Output(labelled.own)
+        labelled = LabelledRecords(job, self.format)
+        out = TextOutput(labelled.own)
         edits = {s: list(self._edits(s, m, labelled.reading, out)) for s, m in labelled.own.items()}
         out.join(stream, edits, (self._rendered(*pair, out) for pair in labelled.others))
 
-    def _rendered(self, record: Record, marks: Marks, out: Output) -> str:
+    def _rendered(self, record: Record, marks: Marks, out: TextOutput) -> str:
         fields = self.fields(record, marks)
         lines = (
-            f"{tag:4}- {out.writable(' '.join(text.split()))}\n" for tag, text in fields if text
+            self.line.format(tag, out.writable(" ".join(text.split()))) + "\n"
+            for tag, text in fields
+            if text
         )
         return "".join(lines) + self.ending
 
     def _edits(
-        self, source: Source, marks: dict[int, Marks], reading: Reading, out: Output
+        self, source: Source, marks: dict[int, Marks], reading: Reading, out: TextOutput
     ) -> Iterator[Edit]:
         lines, dialect = list(source.lines()), self.dialect(source)
         starts = [0, *accumulate(map(len, lines))]
         for position, entry in enumerate(entries(source, reading, dialect)):
             if position in marks:
                 first, last = entry.line - 1, entry.last_line or len(lines)
-                added = [f"{self.tag:4}- {out.writable(k)}" for k in marks[position].keywords]
+                added = [
+                    self.line.format(self.tag, out.writable(k)) for k in marks[position].keywords
+                ]
                 text = self._relabelled(entry, lines[first:last], added, dialect)
                 yield Edit(starts[first], starts[last], text)
 
     def _relabelled(
-        self, entry: Entry, lines: list[str], added: list[str], dialect: Dialect
+        self, entry: TaggedEntry, lines: list[str], added: list[str], dialect: Dialect
     ) -> str:
         """A line of the record that goes is left empty, so that the rest keep their places."""
         is_open = lines[-1][-1] not in "\r\n"

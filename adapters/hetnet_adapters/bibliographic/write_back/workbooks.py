@@ -11,11 +11,13 @@ from typing import Any, BinaryIO
 
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.workbooks import sheets
-from hetnet_adapters.bibliographic.write_back.rows import Cells
+from hetnet_adapters.bibliographic.write_back.rows import AddedValues
 from hetnet_adapters.bibliographic.write_back.xml_text import permitted
 
 
-def write_patched(stream: BinaryIO, columns: list[str], tables: list[tuple[Table, Cells]]) -> None:
+def write_patched(
+    stream: BinaryIO, columns: list[str], tables: list[tuple[Table, AddedValues]]
+) -> None:
     """The tables are sheets of one workbook."""
     from openpyxl import load_workbook
 

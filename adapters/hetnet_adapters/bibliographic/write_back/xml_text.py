@@ -1,10 +1,12 @@
 """Well-formed XML as it is written: where its elements lie. lxml would write it anew."""
 
+import html
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
+from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, space_before
 
 _QUOTED = "\"[^\"]*+\"|'[^']*+'"
@@ -57,6 +59,12 @@ def elements_in(text: str, names: Collection[str]) -> Iterator[Element]:
             yield element
         elif unclosed:
             unclosed[-1].children.append(element)
+
+
+def marked(text: str, keywords: Iterable[Element]) -> list[Element]:
+    """Those that hetnet added, whatever markup a program has put around their text since."""
+    contents = ((k, _MARKUP.sub("", text[k.inner_start : k.inner_end])) for k in keywords)
+    return [keyword for keyword, found in contents if is_marked(html.unescape(found).strip())]
 
 
 def removal(text: str, element: Element) -> Edit:
