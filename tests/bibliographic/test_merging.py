@@ -5,6 +5,7 @@ import json
 import pytest
 
 import hetnet
+from hetnet.formats import Source
 
 
 def bib(*entries):
@@ -156,3 +157,15 @@ def test_a_new_file_joins_the_entities_of_a_saved_model(shelf):
     # The same id in another file is another paper.
     assert new.entities("paper").ids == ["1"]
     assert iris(new, new.types["paper"]).isdisjoint(known.nodes.iris)
+
+
+def test_a_paper_with_only_a_title_is_found_again_under_another_id():
+    def export(*titles, **options):
+        records = (f"TY  - JOUR\nID  - {i}\nTI  - {t}\nER  - \n" for i, t in enumerate(titles, 1))
+        return hetnet.load(Source.of_bytes("".join(records).encode(), "a.ris"), **options)
+
+    known = export("Cod stocks", "Lava flows of Iceland", "Editorial", "Eels")
+    again = export("Lava flows of Iceland", "Editorial", "Cod stocks", "Tuff", like=known)
+    iris = [iri for iri in again.nodes.iris if iri.startswith("urn:hetnet:id:")]
+    titles = {known.naming.name(known.nodes.by_iri[i]) for i in iris if i in known.nodes.by_iri}
+    assert titles == {"Cod stocks", "Lava flows of Iceland"}

@@ -1,6 +1,6 @@
 """Which records are one paper: the pairs worth weighing, and the clusters that they allow."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -47,6 +47,7 @@ class Papers(Clusters):
         for pair, verdict in self._verdicts.items():
             if verdict.outcome == "doubtful":
                 self.doubts.setdefault(pair, verdict)
+        self._join_known_copies()
         self.doubts = {p: v for p, v in self.doubts.items() if self.root(p[0]) != self.root(p[1])}
         self._described, self._verdicts = [], {}
 
@@ -80,6 +81,18 @@ class Papers(Clusters):
                 self._members[min(roots)] = self._distinct([*ours, *theirs])
                 self._tolerated[min(roots)] = tolerated
 
+    def _join_known_copies(self) -> None:
+        """A sparse record is the known graph's paper if they alone say the very same."""
+        copies = [
+            pair
+            for pair, verdict in self.doubts.items()
+            if not verdict.against and _is_copy(*(self._described[item] for item in pair))
+        ]
+        uses = Counter(self.root(item) for pair in copies for item in pair)
+        for pair in copies:
+            if all(uses[item] == 1 and item not in self._members for item in pair):
+                self.join(*pair, "the only record with this description")
+
     def _contradiction(self, pairs: list[Pair], tolerated: frozenset[str]) -> str:
         for first, second in pairs:
             if self.root(first) != self.root(second):
@@ -93,6 +106,14 @@ class Papers(Clusters):
         if len(items) <= _NEIGHBOURS:
             return items
         return list({_content(self._described[item]): item for item in items}.values())
+
+
+def _is_copy(known: Description, new: Description) -> bool:
+    first, second = (
+        (title.letters, r.abstract, r.year, r.volume, r.pages, len(r.authors), bool(r.venue))
+        for r, title, _ in (known, new)
+    )
+    return known.record.file < 0 <= new.record.file and first == second and not new.title.is_generic
 
 
 def disagreements(records: Sequence[Record]) -> list[str]:
