@@ -75,10 +75,16 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     there is no relation 'autor'. Did you mean author? The choices are: author, venue.
     """
     choices = sorted(set(known))
-    close = difflib.get_close_matches(name, choices, n=3)
-    cure = f"Did you mean {' or '.join(close)}? " if close else ""
+    cure = suggestion(name, choices)
     cure += f"The choices are: {listed(choices, 40)}." if choices else "There are none."
     return InputError(f"there is no {kind} {name!r}", cure=cure)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """'Did you mean ...? ' if any known name is close, whatever its case."""
+    by_lower = {choice.lower(): choice for choice in sorted(known)}
+    close = difflib.get_close_matches(name.lower(), by_lower, n=3)
+    return f"Did you mean {' or '.join(by_lower[choice] for choice in close)}? " if close else ""
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:

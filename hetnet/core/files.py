@@ -41,16 +41,24 @@ def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def atomic_folder(path: PathLike) -> Iterator[Path]:
-    """A folder that takes the place of `path`, which must be new or empty, when the block ends."""
-    if Path(path).is_file() or any(Path(path).glob("*")):
+def atomic_folder(path: PathLike, replace: bool = False) -> Iterator[Path]:
+    """A folder that takes the place of `path` when the block ends without an error.
+
+    Without `replace`, the path must be new or an empty folder.
+    """
+    if not replace and (Path(path).is_file() or any(Path(path).glob("*"))):
         raise InputError("it exists already", file=path, cure="Remove it, or choose another name.")
-    with _draft_of(path) as (draft, target):
+    # No rename replaces a folder, so the earlier one stands aside until the new is in place.
+    with _draft_of(path) as (draft, target), _draft_of(path) as (earlier, _):
         draft.mkdir()
         yield draft
-        if target.exists():
-            target.rmdir()
-        draft.rename(target)
+        try:
+            if target.exists():
+                target.rename(earlier)
+            draft.rename(target)
+        finally:
+            if earlier.exists() and not target.exists():
+                earlier.rename(target)
 
 
 @contextmanager

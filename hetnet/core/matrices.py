@@ -9,8 +9,7 @@ from scipy import sparse
 # A NumPy array or a SciPy sparse array, with a row per entity.
 Matrix = Any
 
-_CELLS_AT_ONCE, _ROWS_AT_ONCE = 4_000_000, 10_000
-_SAMPLE_CELLS, _FEWEST_ROWS = 2_000_000, 500
+_ROWS_AT_ONCE = 10_000
 
 
 def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
@@ -132,18 +131,30 @@ def chunks(length: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, length, size))
 
 
+def chunk_cells() -> int:
+    """The cells of a table that are worked on at once. Other limits on cells are multiples of it.
+
+    It follows scikit-learn's `working_memory`, whose default of 1024 MiB gives four million.
+    """
+    from sklearn import get_config
+
+    return max(1, int(get_config()["working_memory"] / 1024 * 4_000_000))
+
+
 def row_chunks(shape: tuple[int, ...]) -> Iterator[slice]:
-    """Slices that cover the rows of a table, each with at most a few million cells."""
-    return chunks(shape[0], min(_CELLS_AT_ONCE // max(1, shape[1]) + 1, _ROWS_AT_ONCE))
+    """Slices that cover the rows of a table, each of about `chunk_cells`."""
+    return chunks(shape[0], min(chunk_cells() // max(1, shape[1]) + 1, _ROWS_AT_ONCE))
 
 
 def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
-    """At most `limit` of them, in their order; always the same ones."""
+    """A fixed sample of at most `limit`, in their order."""
     if len(entities) <= limit:
         return entities
     return entities[np.sort(np.random.default_rng(0).choice(len(entities), limit, replace=False))]
 
 
 def enough_rows(rows: np.ndarray, classes: int) -> np.ndarray:
-    """As many of the rows as it takes to learn a few numbers; always the same ones."""
-    return some_of(rows, min(max(_FEWEST_ROWS, _SAMPLE_CELLS // classes), _ROWS_AT_ONCE))
+    """A fixed sample of the rows, large enough to fit a few parameters."""
+    # With very many classes the sample may outgrow a chunk, or it would be too small to learn from.
+    count = chunk_cells() // min(2 * classes, 8000)
+    return some_of(rows, min(max(count, 100), _ROWS_AT_ONCE))

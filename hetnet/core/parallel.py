@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
@@ -30,10 +30,14 @@ def thread_count(n_jobs: int | None = -1) -> int:
 def in_threads(
     function: Callable[[Any], T], items: Iterable[Any], n_jobs: int | None = -1
 ) -> Iterator[T]:
-    """The results in order."""
+    """The results in order. The threads inherit scikit-learn's configuration."""
+    from sklearn.utils.parallel import Parallel, delayed
+
     if (threads := thread_count(n_jobs)) == 1:
         return map(function, items)
-    pool = Parallel(threads, "threading", "generator", pre_dispatch="n_jobs", batch_size=1)
+    pool = Parallel(
+        threads, "threading", return_as="generator", pre_dispatch="n_jobs", batch_size=1
+    )
     return pool(map(delayed(function), items))
 
 

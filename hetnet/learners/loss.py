@@ -10,11 +10,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from hetnet.core.matrices import some_of
+from hetnet.core.matrices import chunk_cells, some_of
 from hetnet.graph import Labels
 
 _LIKELY, _RANDOM = 12, 4
-_MAX_ROWS, _MAX_CELLS = 12_000, 5_000_000
+_MAX_ROWS = 12_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,8 @@ class SampledLoss:
 
 def fitting_rows(labels: Labels) -> np.ndarray:
     """As many rows as a few weights need; always the same ones."""
-    return some_of(np.arange(len(labels)), min(_MAX_ROWS, _MAX_CELLS // labels.shape[1] + 1))
+    cells = chunk_cells() * 5 // 4
+    return some_of(np.arange(len(labels)), min(_MAX_ROWS, cells // labels.shape[1] + 1))
 
 
 def probabilities(logits: np.ndarray, multilabel: bool) -> np.ndarray:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from operator import mul
 
-from hetnet.core.errors import InputError, listed
+from hetnet.core.errors import InputError, listed, suggestion
 from hetnet.rules import limits, syntax
 from hetnet.rules.dictionary import BUILT_IN, dictionary
 from hetnet.rules.link import SUPER, Linked
 from hetnet.rules.order import is_cycle, reachable, strata
-from hetnet.rules.parse import suggestion
 from hetnet.rules.syntax import Atom, Comparison, Constant, Factor, Operation, Place, Rule, Share
 
 Columns = Mapping[str, Sequence[str]]
@@ -23,12 +22,14 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
     `given` has the columns of each relation of the data. With None, any relation may be there.
     """
     needs = linked.needs
-    for name in wanted:
+    directives = [*linked.sorts.items(), *linked.rounds.items()]
+    named = [*((name, Place()) for name in wanted), *((n, each.place) for n, each in directives)]
+    for name, place in named:
         if name not in linked.rules and given is not None and name not in given:
-            raise _unknown(name, Place(), linked, given)
+            raise _unknown(name, place, linked, given)
     names = [name for name in reachable([*linked.own, *wanted], needs) if name in linked.rules]
     rules = [rule for name in names for rule in linked.rules[name]]
-    _check_directives(linked, given)
+    _check_round_counts(linked)
     _check_atoms(rules, linked, given)
     for rule in rules:
         _check_keys(rule)
@@ -47,8 +48,8 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
 
 def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputError:
     known = [other for other in [*linked.rules, *given] if "'" not in other]
-    homes = [entry.file for entry in dictionary() if entry.name == name and entry.rules]
-    asked = [entry for entry in dictionary() if entry.name == name and not entry.rules]
+    libraries = [each.file for each in dictionary() if each.name == name and each.rules]
+    required = [each for each in dictionary() if each.name == name and not each.rules]
     if name in linked.models:
         cure = f"It is declared as a model: give it under the name {name}."
     elif name in _OF_A_TASK and "term" in given:
@@ -57,20 +58,17 @@ def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputEr
         cure = "It comes from the data: name the files to read, or state it as facts."
     elif name.removesuffix("_orig") in BUILT_IN:
         cure = f"The relation that a definition replaces is super.{name.removesuffix('_orig')}."
-    elif asked and not homes:
-        cure = f"Your program must define {asked[0].signature}: {asked[0].meaning}"
+    elif required and not libraries:
+        cure = f"Your program must define {required[0].signature}: {required[0].meaning}"
     else:
         cure = suggestion(name, known)
-        cure += f"The library defines it: add _import({homes[0]}); " if homes else ""
+        cure += f"The library defines it: add _import({libraries[0]}); " if libraries else ""
         cure += "Define it, or name the data that holds it."
         cure += f" The data has: {listed(sorted(given), 30)}." if given else ""
     return place.error(f"unknown predicate {name}", cure)
 
 
-def _check_directives(linked: Linked, given: Columns | None) -> None:
-    for name, directive in [*linked.sorts.items(), *linked.rounds.items()]:
-        if name not in linked.rules and given is not None and name not in given:
-            raise _unknown(name, directive.place, linked, given)
+def _check_round_counts(linked: Linked) -> None:
     for directive in linked.rounds.values():
         count = directive.arguments[1]
         if not (count.isdecimal() and len(count) < 10) or not 0 < int(count) <= limits.ROUNDS:
@@ -186,9 +184,12 @@ def _check_formula_sizes(rule: Rule) -> None:
 
 def _check_merges(rules: list[Rule]) -> None:
     merging = next((rule for rule in rules if rule.head.operator in syntax.MERGES), None)
-    for rule in rules if merging else ():
-        assert merging
-        if rule.head.operator != merging.head.operator and (rule.body or rule.head.operator):
+    for rule in rules:
+        if (
+            merging
+            and rule.head.operator != merging.head.operator
+            and (rule.body or rule.head.operator)
+        ):
             raise rule.place.error(
                 f"the rules for {rule.head.predicate} disagree on how to merge tuples",
                 f"{merging.place} has {merging.head.operator}: write that on each of them.",
@@ -237,13 +238,9 @@ def _check_rounds(group: list[str], counted: list[str], linked: Linked) -> None:
                 f"{listed(counted)} share a cycle but not a number of rounds", "Give them the same."
             )
     helpers = [name for name in group if name not in counted]
-    needs = linked.needs
-
-    def among_helpers(name: str) -> list[str]:
-        return [other for other in needs(name) if other in helpers]
-
-    for inner in strata(helpers, among_helpers):
-        if is_cycle(inner, among_helpers):
+    among = {name: [each for each in linked.needs(name) if each in helpers] for name in helpers}
+    for inner in strata(helpers, among.__getitem__):
+        if is_cycle(inner, among.__getitem__):
             raise linked.rules[inner[0]][0].place.error(
                 f"{inner[0]} has a cycle of its own inside that of {counted[0]}",
                 f"Add _rounds({inner[0]}, {directives[0].arguments[1]});",

@@ -9,22 +9,21 @@ import numpy as np
 from sklearn.base import clone
 
 from hetnet.classify import Classifier
-from hetnet.core.errors import InputError, listed
+from hetnet.core.errors import InputError, listed, suggestion
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import Contribution, Explanation
-from hetnet.rules.derivation import Derivation
-from hetnet.rules.engines import Engine, engine_named
+from hetnet.rules.engines import engine_named
 from hetnet.rules.execute import MAX_ROUNDS
-from hetnet.rules.parse import suggestion
 from hetnet.rules.program import Program
 from hetnet.rules.relations import Relations
 from hetnet.rules.run import Run
 from hetnet.rules.syntax import Atom, Constant, Place
 from hetnet.rules.task_view import TaskView
+from hetnet.rules.why import Derivation
 from hetnet.text import Analyzer
 
 
@@ -65,7 +64,7 @@ class RuleClassifier(Classifier):
         """How the rules score one entity for a class."""
         view = self._view(self._aligned(entity))
         fact = Atom("score", (Constant(str(label)), Constant(view.test_names[0])))
-        relations, engine = self._relations(view), self._engine()
+        relations, engine = view.relations(self.models_), engine_named(self.engine, self.master)
         return self._program().why(
             str(fact), relations, engine, max_rounds=self.max_rounds, depth=depth, width=width
         )
@@ -76,7 +75,7 @@ class RuleClassifier(Classifier):
             raise InputError("rules have no vectors to augment", cure=cure)
         self.imports_ = Program(self.program, self.file, self.imports).imports
         self.models_ = {name: clone(model) for name, model in (self.models or {}).items()}
-        self._check_program(self._relations(TaskView(X, labels, X[:0], self.analyzer)))
+        self._check_program(TaskView(X, labels, X[:0], self.analyzer).relations(self.models_))
         for model in self.models_.values():
             model.fit(X, labels)
 
@@ -92,24 +91,24 @@ class RuleClassifier(Classifier):
 
     def _scores(self, X: Entities) -> np.ndarray:
         view, program = self._view(X), self._program()
-        names, rows = np.unique(np.array(view.test_names, object), return_inverse=True)
+        names, rows = view.distinct_test_names()
         # An expert may call a class by its name where the labels use an IRI.
         column_of = {label: column for column, label in enumerate(view.classes)}
         for text in program.linked.constants - column_of.keys():
             if (member := X.classes.find(text)) and member.id in column_of:
                 column_of[text] = column_of[member.id]
-        relations, engine = self._relations(view), self._engine()
+        relations, engine = view.relations(self.models_), engine_named(self.engine, self.master)
         with program.running(["score"], relations, engine, max_rounds=self.max_rounds) as run:
-            classes, entities, weights = run.cells("score", list(column_of), names.tolist())
+            classes, entities, weights = run.cells("score", list(column_of), names)
             if (classes < 0).any():
-                self._notice_strangers(run, list(column_of))
+                self._notice_unknown_classes(run, list(column_of))
         kept = (classes >= 0) & (entities >= 0)
         columns = np.array(list(column_of.values()))[classes[kept]]
         scores = np.zeros((len(names), len(view.classes)))
         np.add.at(scores, (entities[kept], columns), weights[kept])
-        return self._usable(scores)[rows]
+        return self._checked(scores)[rows]
 
-    def _usable(self, scores: np.ndarray) -> np.ndarray:
+    def _checked(self, scores: np.ndarray) -> np.ndarray:
         cure = "Turn logarithms into probabilities: score(C, D) :- log_score EXP(C, D) | (D);"
         if not np.isfinite(scores).all():
             raise InputError("some scores are infinite", file=self.file, cure=cure)
@@ -119,10 +118,10 @@ class RuleClassifier(Classifier):
             notice("Some scores of the rules are below zero, and count as zero.")
         return np.maximum(scores, 0)
 
-    def _notice_strangers(self, run: Run, known: list[str]) -> None:
-        strangers = sorted({row[1] for row in run.rows("score")}.difference(known))
-        hint = suggestion(strangers[0], known) or f"It is score(Class, Doc), with {listed(known)}."
-        notice(f"The rules score {listed(strangers)}, which no training entity has. {hint}".strip())
+    def _notice_unknown_classes(self, run: Run, known: list[str]) -> None:
+        unknown = sorted({row[1] for row in run.rows("score")}.difference(known))
+        hint = suggestion(unknown[0], known) or f"It is score(Class, Doc), with {listed(known)}."
+        notice(f"The rules score {listed(unknown)}, which no training entity has. {hint}".strip())
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         """The score, split among the rules for `score`. `why` goes deeper."""
@@ -141,14 +140,8 @@ class RuleClassifier(Classifier):
     def _view(self, X: Entities) -> TaskView:
         return TaskView(self.training_, self.labels_, X, self.analyzer)
 
-    def _relations(self, view: TaskView) -> Relations:
-        return view.relations(self.models_)
-
     def _program(self) -> Program:
         return _linked(self.program, self.file, tuple(self.imports_.items()))
-
-    def _engine(self) -> Engine:
-        return engine_named(self.engine, self.master)
 
 
 @lru_cache(maxsize=8)

@@ -26,12 +26,12 @@ _BUILT_IN = """
 ##   graph is also a predicate of its own, such as cites(Subject, Object).
 ## stem(Word, Term): The term that each constant of the program becomes when it occurs in a text.
 """
-_ENTRY = re.compile(r"^## (\w+)\(([^)]*)\): (.*(?:\n##   .*)*)", re.M)
+_DESCRIPTION = re.compile(r"^## (\w+)\(([^)]*)\): (.*(?:\n##   .*)*)", re.M)
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One predicate. Without rules it is built in, or one that the importer must define."""
+class Predicate:
+    """Without rules it is built in, or one that the importer must define."""
 
     name: str
     arguments: tuple[str, ...]
@@ -51,34 +51,34 @@ class Entry:
         return vars(self) | {"rules": list(map(str, self.rules)), "needs": self.needs}
 
 
-def _entries(text: str, file: str, rules: list[Rule]) -> list[Entry]:
+def _described(text: str, file: str, rules: list[Rule]) -> list[Predicate]:
     return [
-        Entry(
+        Predicate(
             name,
             tuple(re.findall(r"\w+", arguments)),
             meaning.replace("\n##  ", ""),
             file,
             tuple(rule for rule in rules if rule.head.predicate == name),
         )
-        for name, arguments, meaning in _ENTRY.findall(text)
+        for name, arguments, meaning in _DESCRIPTION.findall(text)
     ]
 
 
-BUILT_IN = {entry.name: entry for entry in _entries(_BUILT_IN, "built-in", [])}
+BUILT_IN = {each.name: each for each in _described(_BUILT_IN, "built-in", [])}
 
 
 @cache
-def dictionary() -> tuple[Entry, ...]:
-    """Every entry, file by file.
+def dictionary() -> tuple[Predicate, ...]:
+    """Every predicate, file by file.
 
-    >>> next(entry.needs for entry in dictionary() if entry.name == "neighbour")
+    >>> next(each.needs for each in dictionary() if each.name == "neighbour")
     ['similarity']
     """
-    entries = list(BUILT_IN.values())
+    found = list(BUILT_IN.values())
     for name, text in library_files().items():
         rules = [each for each in parse_library(name) if isinstance(each, Rule)]
-        entries += _entries(text, name, rules)
-    return tuple(entries)
+        found += _described(text, name, rules)
+    return tuple(found)
 
 
 def summary(file: str) -> str:

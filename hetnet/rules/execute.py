@@ -9,12 +9,11 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import track
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.joins import table
+from hetnet.rules.lint import notice_ungrouped_tops, notice_unknown_constants
 from hetnet.rules.plan import Plan
 from hetnet.rules.relation_files import Layout
 from hetnet.rules.relations import Loader
-from hetnet.rules.rewrite import Clause, Union
 from hetnet.rules.script import Repeat, Store, script
-from hetnet.rules.slips import notice_idle_constants, notice_shared_tops
 from hetnet.rules.sql import Builder
 from hetnet.rules.syntax import Place
 
@@ -36,8 +35,8 @@ class Execution:
         self.plan, self.workspace, self.max_rounds = plan, workspace, max_rounds
         tables = {plan.tables[name]: inputs[relation] for name, relation in plan.given.items()}
         loaded = {name: i.load() if isinstance(i, Loader) else i for name, i in tables.items()}
-        notice_idle_constants(plan, loaded)
-        notice_shared_tops(plan)
+        notice_unknown_constants(plan, loaded)
+        notice_ungrouped_tops(plan)
         self.builder = Builder(plan, workspace.load(loaded, sorted(plan.constants)))
         for statement in track(script(self.builder, store_all), "Running rules"):
             if isinstance(statement, Store):
@@ -54,7 +53,7 @@ class Execution:
                 return
             if not np.isfinite(largest).all():
                 raise self._unsettled(loop, "its weights grew past the largest number")
-            if loop.changes and done % 8 == 0 and self._feeds_itself(loop, done):
+            if loop.changes and done % 8 == 0 and self._diverges(loop, done):
                 how = f"after {done} rounds a cycle still multiplies its own weights"
                 raise self._unsettled(
                     loop, f"{how}, and would until the limit of {self.max_rounds}"
@@ -62,19 +61,17 @@ class Execution:
         if loop.changes:
             raise self._unsettled(loop, f"it stopped at the limit of {self.max_rounds} rounds")
 
-    def _feeds_itself(self, loop: Repeat, rounds: int) -> bool:
-        """More rounds than tuples: one improved itself. Under mere products, it always will."""
+    def _diverges(self, loop: Repeat, rounds: int) -> bool:
+        """After more rounds than tuples, one has raised its own weight, and products never stop."""
         cycle = loop.stratum.carried
-        goals = (goal for clause in self._clauses(loop) for goal in clause.goals)
+        goals = (
+            goal for clause in self.plan.clauses(loop.stratum.carried) for goal in clause.goals
+        )
         if any(goal.weight_as and goal.source in cycle for goal in goals):
             return False
         count = exp.select(exp.Count(this=exp.Star())).limit(1)
         sizes = (self.workspace.rows(count.from_(table(self.plan.tables[name]))) for name in cycle)
         return rounds > sum(size for rows in sizes for (size,) in rows)
-
-    def _clauses(self, loop: Repeat) -> list[Clause]:
-        steps = (self.plan.steps[name] for name in loop.stratum.carried)
-        return [clause for step in steps if isinstance(step, Union) for clause in step.clauses]
 
     def _largest(self, name: str) -> float | None:
         query = exp.select(exp.Max(this=exp.column("w"))).from_(table(name)).limit(1)
@@ -82,7 +79,7 @@ class Execution:
         return largest
 
     def _unsettled(self, loop: Repeat, how: str) -> InputError:
-        rules = [clause.rule for clause in self._clauses(loop) if clause.rule]
+        rules = [clause.rule for clause in self.plan.clauses(loop.stratum.carried) if clause.rule]
         names = list(dict.fromkeys(rule.head.predicate for rule in rules))
         inner = (r for r in rules if any(atom.predicate in names for atom in r.atoms))
         return next((rule.place for rule in inner), Place()).error(

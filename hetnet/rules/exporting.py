@@ -21,6 +21,7 @@ from hetnet.graph import Graph, Step
 from hetnet.graph.paths import TERM, Hop, Hops
 from hetnet.rules.dictionary import dictionary
 from hetnet.rules.graph_view import predicate_names
+from hetnet.rules.plan import unused_name
 from hetnet.rules.syntax import Constant, number_text
 
 # For a member's name and the member: what `_model` should call it.
@@ -79,7 +80,7 @@ class _Writer:
         self.reference = reference
         self.relations = {graph.relations[n].iri: p for n, p in predicate_names(graph).items()}
         self.taken = {"label", "own_label", "mixed", *self.relations.values()}
-        self.taken |= {entry.name for entry in dictionary()}
+        self.taken |= {predicate.name for predicate in dictionary()}
         self.header: list[str] = []
         self.hops: dict[Hop, str] = {}
         self.hop_rules: list[str] = []
@@ -170,10 +171,4 @@ class _Writer:
 
     def _fresh(self, words: str) -> str:
         base = re.sub(r"\W+", "_", words.replace("^", " back ").lower()).strip("_")
-        name = base = base if base[:1].isalpha() else f"member_{base}"
-        count = 1
-        while name in self.taken:
-            count += 1
-            name = f"{base}_{count}"
-        self.taken.add(name)
-        return name
+        return unused_name(base if base[:1].isalpha() else f"member_{base}", self.taken)

@@ -43,7 +43,7 @@ class _Writer(Notation):
         self.weights: dict[Variable, Piece] = {}
 
     def definition(self, rules: list[Rule], note: str | None) -> list[str]:
-        merge = next((r.head.operator for r in rules if r.head.operator in syntax.MERGES), None)
+        merge = syntax.merge_of(rules)
         if not merge and not any(rule.body or rule.head.operator for rule in rules):
             lines = [self.equation(rule.head, self.number(rule.weight)) for rule in rules]
             more = f"and {len(lines) - _MOST_FACTS} more facts"

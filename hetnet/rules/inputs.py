@@ -23,8 +23,7 @@ def resolve(linked: Linked, relations: Mapping[str, Any], workspace: Workspace) 
             cure="For a graph give graph_relations(graph), and for a task task_relations(task).",
         )
     inputs: dict[str, Loader | Layout] = {
-        name: Loader.of(Relation([], columns=BUILT_IN[name].arguments))
-        for name in _left_to_the_library(linked)
+        name: Relation([], columns=BUILT_IN[name].arguments) for name in _optional_relations(linked)
     }
     for name, value in relations.items():
         if isinstance(value, str | os.PathLike):
@@ -34,23 +33,20 @@ def resolve(linked: Linked, relations: Mapping[str, Any], workspace: Workspace) 
             inputs[name] = read_small_table(value) if is_small else workspace.describe(value)
         elif isinstance(value, OfConstants):
             inputs[name] = value.make(sorted(linked.constants))
-        elif isinstance(value, Loader):
-            inputs[name] = value
         else:
-            inputs[name] = Loader.of(_relation(linked, name, value))
+            inputs[name] = value if isinstance(value, Loader) else _relation(linked, name, value)
     return inputs
 
 
 def _relation(linked: Linked, name: str, value: Any) -> Relation:
-    if isinstance(value, Relation):
-        return value
     if rows := list(value):
         return Relation(rows, value.values() if isinstance(value, Mapping) else None)
     uses = (atom for atom in linked.atoms if atom.predicate.removeprefix(SUPER) == name)
     return Relation([], columns=numbered(next((len(atom.terms) for atom in uses), 0)))
 
 
-def _left_to_the_library(linked: Linked) -> set[str]:
+def _optional_relations(linked: Linked) -> set[str]:
+    """Those that only the library's rules use."""
     library: set[str] = set()
     own: set[str] = set()
     for atom in linked.atoms:

@@ -16,6 +16,14 @@ def table(name: str, alias: str | None = None) -> exp.Table:
     return exp.table_(exp.to_identifier(name, quoted=True), alias=alias)
 
 
+def all_of(name: str) -> exp.Select:
+    return exp.select("*").from_(table(name))
+
+
+def create_table(name: str, query: exp.Query) -> exp.Create:
+    return exp.Create(this=table(name), kind="TABLE", replace=True, expression=query)
+
+
 def columns_of(shape: Shape, alias: str | None = None) -> list[Value]:
     return [Value(exp.column(f"c{i}", alias), kind) for i, kind in enumerate(shape.kinds)]
 
@@ -49,7 +57,7 @@ class Join:
         self.clause, self.shapes, self.symbols, self.table_of = clause, shapes, symbols, table_of
         self.values: dict[Variable, Value] = {}
         self.conditions: list[Sql] = []
-        self._as_numbers: set[Variable] = set()
+        self._as_numbers: set[Expression] = set()
         for index, goal in enumerate(clause.goals):
             if not goal.negated:
                 self._bind(goal, f"t{index}")
@@ -61,10 +69,7 @@ class Join:
         self.factors = [self._number(factor) for factor in clause.factors]
 
     def select(self, shape: Shape) -> exp.Select:
-        head = [
-            self.symbols.as_number(value) if kind == Kind.NUMBER else value.sql
-            for value, kind in zip(map(self.value, self.clause.head), shape.kinds, strict=True)
-        ]
+        head = self.symbols.as_kinds(map(self.value, self.clause.head), shape.kinds)
         weight, scale = self.weight()
         if shape.scaled:
             return self.complete(row(head, weight, double(0) if scale is None else scale))
@@ -119,9 +124,7 @@ class Join:
             return double(float(expression.text))
         value = self.value(expression)
         number = self.symbols.as_number(value)
-        text = isinstance(expression, Variable) and value.kind == Kind.TEXT
-        if text and expression not in self._as_numbers:
-            assert isinstance(expression, Variable)
+        if value.kind == Kind.TEXT and expression not in self._as_numbers:
             self._as_numbers.add(expression)
             self.conditions.append(exp.not_(number.is_(exp.null())))
         return number

@@ -14,7 +14,7 @@ from hetnet.learners.linear import MARGIN_SLOPE
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
 
-_MOST = 5_000
+_MAX_ROWS = 5_000
 
 
 @register("rule-kernel-svm")
@@ -37,9 +37,9 @@ class RuleKernelSVM(Classifier):
     C: float = 1.0
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        if len(X) > _MOST:
+        if len(X) > _MAX_ROWS:
             raise InputError(
-                f"a kernel holds each pair, so it takes at most {_MOST:,} training entities",
+                f"a kernel holds each pair, so it takes at most {_MAX_ROWS:,} training entities",
                 cure="Use the linear model svm, or train on a sample.",
             )
         self.imports_ = Program(self.program).imports
@@ -54,13 +54,13 @@ class RuleKernelSVM(Classifier):
                 self.intercepts_[column] = machine.intercept_[0]
 
     def _scores(self, X: Entities) -> np.ndarray:
-        parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MOST)]
+        parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MAX_ROWS)]
         return expit(self.slope * (np.vstack(parts) + self.intercepts_))
 
     def _kernel(self, X: Entities) -> np.ndarray:
         view = TaskView(self.training_, self.labels_, X)
-        names, rows = np.unique(np.array(view.test_names, object), return_inverse=True)
+        names, rows = view.distinct_test_names()
         trained = view.view.names[view.train.index].tolist()
         program = Program(self.program, None, self.imports_)
         with program.running(["kernel"], view.relations()) as run:
-            return run.matrix("kernel", names.tolist(), trained)[rows]
+            return run.matrix("kernel", names, trained)[rows]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
-from hetnet.core.errors import InputError
+from hetnet.core.errors import InputError, suggestion
 from hetnet.rules.limits import IMPORT_DEPTH
-from hetnet.rules.parse import parse, suggestion
+from hetnet.rules.parse import parse
 from hetnet.rules.syntax import Atom, Constant, Directive, Rule
 
 SUPER = "super."

@@ -44,7 +44,7 @@ class Weight:
 
 @dataclass(frozen=True)
 class Match:
-    """`variables` holds values for people; `stored` holds them for further queries."""
+    """`variables` holds the values as text; `stored` holds them as the engine does."""
 
     clause: Clause
     weight: Weight
@@ -70,10 +70,9 @@ def find_matches(
     ]
     cells += [value.sql for value in join.values.values()]
     inner = join.complete(exp.select(*(cell.as_(f"x{i}") for i, cell in enumerate(cells))))
-    texts = [each.sql if each.kind == Kind.NUMBER else symbols.text(each.sql) for each in stored]
     size = scalars.rounded(scalars.log(exp.Abs(this=exp.column("x1")), exp.column("x2")))
     query = (
-        exp.select(*(f"x{index}" for index in range(len(cells))), *texts)
+        exp.select(*(f"x{index}" for index in range(len(cells))), *map(symbols.readable, stored))
         .from_(inner.subquery("m"))
         .order_by(exp.Ordered(this=size, desc=True), *symbols.ascending(stored))
         .limit(most)

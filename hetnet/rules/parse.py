@@ -1,6 +1,5 @@
 """From text to rules and directives, or to a syntax error that says what was expected."""
 
-import difflib
 import math
 import re
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from lark import Lark, Token, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
-from hetnet.core.errors import InputError
+from hetnet.core.errors import InputError, suggestion
 from hetnet.rules import limits, syntax
 from hetnet.rules.syntax import (
     OPERATORS,
@@ -70,13 +69,6 @@ def parse_tuple(text: str) -> Atom:
     if any(isinstance(term, Variable) for term in fact.head.terms):
         raise error
     return fact.head
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """'Did you mean ...? ' if any known name is close, whatever its case."""
-    by_lower = {choice.lower(): choice for choice in sorted(known)}
-    close = difflib.get_close_matches(name.lower(), by_lower, n=2)
-    return f"Did you mean {' or '.join(by_lower[choice] for choice in close)}? " if close else ""
 
 
 @cache

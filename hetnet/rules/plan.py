@@ -1,13 +1,13 @@
 """The compiler's passes in order: check, rewrite, infer shapes, order."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hetnet.rules.check import check
 from hetnet.rules.link import Linked
 from hetnet.rules.order import is_cycle, strata
-from hetnet.rules.rewrite import Given, Step, Union, rewrite, sources
+from hetnet.rules.rewrite import Clause, Given, Goal, Step, Union, rewrite, sources
 from hetnet.rules.shapes import Schema, Shape, infer
 from hetnet.rules.syntax import Constant, Variable
 
@@ -42,15 +42,21 @@ class Plan:
         return {name: step.relation for name, step in self.steps.items() if isinstance(step, Given)}
 
     @property
+    def goals(self) -> list[Goal]:
+        return [goal for clause in self.clauses(self.steps) for goal in clause.goals]
+
+    @property
     def constants(self) -> set[str]:
         """The texts that the rules hold, and those `asked` about besides."""
-        found: list[object] = []
-        for step in self.steps.values():
-            for clause in step.clauses if isinstance(step, Union) else ():
-                found += [*clause.head, *(value for _, value in clause.assigned)]
-                found += [term for goal in clause.goals for term in goal.terms]
-                found += [side for test in clause.tests for side in (test.left, test.right)]
+        found: list[object] = [term for goal in self.goals for term in goal.terms]
+        for clause in self.clauses(self.steps):
+            found += [*clause.head, *(value for _, value in clause.assigned)]
+            found += [side for test in clause.tests for side in (test.left, test.right)]
         return {term.text for term in found if isinstance(term, Constant)} | self.asked
+
+    def clauses(self, names: Iterable[str]) -> list[Clause]:
+        steps = (self.steps[name] for name in names)
+        return [clause for step in steps if isinstance(step, Union) for clause in step.clauses]
 
 
 def compile_plan(linked: Linked, wanted: Sequence[str], given: Mapping[str, Schema]) -> Plan:
@@ -60,11 +66,13 @@ def compile_plan(linked: Linked, wanted: Sequence[str], given: Mapping[str, Sche
     unscaled = {name for each in ordered if each.rounds is None for name in each.carried}
     shapes = infer(steps, {name: schema.kinds for name, schema in given.items()}, unscaled)
     words = [re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:60] or "p" for name in steps]
-    tables = dict(zip(steps, _unique(words), strict=True))
+    taken: set[str] = set()
+    tables = {name: unused_name(word, taken) for name, word in zip(steps, words, strict=True)}
     columns = {}
     for name in wanted:
         names = _argument_names(name, linked) if name in linked.rules else given[name].columns
-        columns[name] = _unique(["weight", *names])
+        taken = set()
+        columns[name] = [unused_name(each, taken) for each in ("weight", *names)]
     return Plan(steps, shapes, ordered, tables, columns, frozenset(linked.sorts))
 
 
@@ -89,8 +97,7 @@ def _order(steps: dict[str, Step], wanted: Sequence[str], linked: Linked) -> lis
 def _argument_names(name: str, linked: Linked) -> list[str]:
     """The variables that the heads use for each argument, or else those that callers use."""
     atoms = [rule.head for rule in linked.rules[name]]
-    rules = (rule for each in linked.rules.values() for rule in each)
-    atoms += [atom for rule in rules for atom in rule.atoms if atom.predicate == name]
+    atoms += [atom for atom in linked.atoms if atom.predicate == name]
     names = []
     for index in range(len(atoms[0].terms)):
         terms = (term for atom in atoms for term in atom.terms[index : index + 1])
@@ -99,13 +106,11 @@ def _argument_names(name: str, linked: Linked) -> list[str]:
     return names
 
 
-def _unique(names: Sequence[str]) -> list[str]:
-    """SQL ignores case, so names must differ by more than that."""
-    taken: dict[str, str] = {}
-    for name in names:
-        candidate, count = name, 1
-        while candidate.lower() in taken:
-            count += 1
-            candidate = f"{name}_{count}"
-        taken[candidate.lower()] = candidate
-    return list(taken.values())
+def unused_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if need be, which is then taken. SQL ignores case, so this does too."""
+    candidate, count = name, 1
+    while candidate.lower() in taken:
+        count += 1
+        candidate = f"{name}_{count}"
+    taken.add(candidate.lower())
+    return candidate

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,8 @@ from hetnet.core.files import PathLike
 from hetnet.formats import Source
 from hetnet.rules import formulas
 from hetnet.rules.check import check
-from hetnet.rules.derivation import Derivation
 from hetnet.rules.engines import Engine, engine_named
-from hetnet.rules.engines.base import Workspace, opened
+from hetnet.rules.engines.base import Workspace
 from hetnet.rules.execute import MAX_ROUNDS, Execution, Inputs
 from hetnet.rules.inputs import resolve
 from hetnet.rules.link import SUPER, link
@@ -25,7 +24,7 @@ from hetnet.rules.run import Run
 from hetnet.rules.scalars import Symbols
 from hetnet.rules.script import render, script
 from hetnet.rules.sql import Builder
-from hetnet.rules.why import explain
+from hetnet.rules.why import Derivation, explain
 
 
 @dataclass(frozen=True)
@@ -172,4 +171,4 @@ class Program:
 
 
 def _workspace(engine: str | Engine) -> AbstractContextManager[Workspace]:
-    return opened(engine_named(engine) if isinstance(engine, str) else engine)
+    return closing((engine_named(engine) if isinstance(engine, str) else engine)._open())

@@ -27,7 +27,19 @@ class Tuples:
     weights: np.ndarray
 
 
-class Relation:
+@dataclass(eq=False, repr=False)
+class Loader:
+    """A relation whose tuples are computed only if a program needs them."""
+
+    schema: Schema
+    load: Callable[[], Tuples]
+
+    @staticmethod
+    def of_text(columns: Sequence[str], load: Callable[[], Tuples]) -> "Loader":
+        return Loader(Schema(tuple(columns), (Kind.TEXT,) * len(columns)), load)
+
+
+class Relation(Loader):
     """Rows of strings and numbers, each with a weight. None is the empty text.
 
     `columns` names the arguments, which a relation without rows needs.
@@ -56,27 +68,14 @@ class Relation:
         cells = [[each[index] for each in rows] for index in range(len(names))]
         numeric = [rows and all(map(_is_number, column)) for column in cells]
         kinds = tuple(Kind.NUMERAL if is_numeric else Kind.TEXT for is_numeric in numeric)
-        self._schema = Schema(names, kinds)
         self._tuples = Tuples([encode(map(_as_text, column)) for column in cells], given)
+        super().__init__(Schema(names, kinds), self._load)
 
     def __repr__(self) -> str:
-        return f"<Relation ({', '.join(self._schema.columns)})>"
+        return f"<Relation ({', '.join(self.schema.columns)})>"
 
-
-@dataclass(frozen=True)
-class Loader:
-    """A relation as the compiler sees it. `load` is called only if a program needs the tuples."""
-
-    schema: Schema
-    load: Callable[[], Tuples]
-
-    @classmethod
-    def of(cls, relation: Relation) -> "Loader":
-        return cls(relation._schema, lambda: relation._tuples)
-
-    @classmethod
-    def of_text(cls, columns: Sequence[str], load: Callable[[], Tuples]) -> "Loader":
-        return cls(Schema(tuple(columns), (Kind.TEXT,) * len(columns)), load)
+    def _load(self) -> Tuples:
+        return self._tuples
 
 
 @dataclass(frozen=True)

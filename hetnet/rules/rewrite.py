@@ -96,8 +96,7 @@ def rewrite(linked: Linked, wanted: Iterable[str]) -> dict[str, Step]:
     for name in reachable(wanted, linked.needs):
         if name in linked.rules:
             rules = linked.rules[name]
-            merges = (rule.head.operator for rule in rules if rule.head.operator in syntax.MERGES)
-            rewriter.steps[name] = Union(tuple(map(rewriter.clause, rules)), next(merges, None))
+            rewriter.steps[name] = Union(tuple(map(rewriter.clause, rules)), syntax.merge_of(rules))
         else:
             rewriter.steps[name] = Given(name.removeprefix(SUPER))
     return rewriter.steps

@@ -1,6 +1,5 @@
 """The results of a program, read while an engine holds them."""
 
-import json
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -11,13 +10,14 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.core.errors import InputError, listed, unknown_name
-from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
+from hetnet.core.files import PathLike, as_text, atomic_output
+from hetnet.results.table import TABLE_SUFFIXES, write_table
 from hetnet.rules.execute import Execution
 from hetnet.rules.joins import table, weight_of
 from hetnet.rules.shapes import Kind
 from hetnet.rules.syntax import shown
 
-_OUTPUTS = (".csv", ".tsv", ".jsonl", ".parquet")
+_OUTPUTS = (*TABLE_SUFFIXES, ".parquet")
 
 
 class Run:
@@ -58,30 +58,23 @@ class Run:
     def write(self, predicate: str, out: PathLike | TextIO) -> None:
         """Write CSV, TSV, JSON Lines or Parquet, as the suffix says; or CSV to a stream."""
         if not isinstance(out, str | os.PathLike):
-            self._write_table(predicate, out, ",")
+            self._write_table(predicate, out, ".csv")
         elif (suffix := output_suffix(out)) == ".parquet":
             query = self._builder.output(self._computed(predicate), ordered=False)
             self._workspace.write_parquet(query, str(out))
         else:
             with atomic_output(out) as binary, as_text(binary) as stream:
-                if suffix == ".jsonl":
-                    self._write_json_lines(predicate, stream)
-                else:
-                    self._write_table(predicate, stream, "\t" if suffix == ".tsv" else ",")
+                self._write_table(predicate, stream, suffix)
 
-    def _write_table(self, predicate: str, stream: TextIO, delimiter: str) -> None:
-        writer = csv_writer(stream, delimiter)
-        writer.writerow(map(guard_cell, self.columns(predicate)))
-        for cells in self.rows(predicate):
-            writer.writerow([guard_cell(c) if isinstance(c, str) else shown(c) for c in cells])
-
-    def _write_json_lines(self, predicate: str, stream: TextIO) -> None:
-        names = self.columns(predicate)
-        for cells in self.rows(predicate):
+    def _write_table(self, predicate: str, stream: TextIO, suffix: str) -> None:
+        def written(value: Any) -> Any:
             # JSON has no number for inf or nan.
-            values = (c if isinstance(c, str) or math.isfinite(c) else str(c) for c in cells)
-            record = dict(zip(names, values, strict=True))
-            print(json.dumps(record, ensure_ascii=False), file=stream)
+            is_kept = isinstance(value, str) or (suffix == ".jsonl" and math.isfinite(value))
+            return value if is_kept else shown(value)
+
+        names = self.columns(predicate)
+        rows = (dict(zip(names, map(written, row), strict=True)) for row in self.rows(predicate))
+        write_table(rows, stream, suffix, names)
 
     def _table(self, predicate: str) -> exp.Table:
         return table(self._plan.tables[self._computed(predicate)])

@@ -49,6 +49,15 @@ class Symbols:
             return double(value.numeral)
         return value.sql.copy() if value.kind == Kind.NUMBER else self.number(value.sql)
 
+    def as_kinds(self, values: Iterable[Value], kinds: Iterable[Kind]) -> list[Sql]:
+        pairs = zip(values, kinds, strict=True)
+        return [
+            self.as_number(value) if kind == Kind.NUMBER else value.sql for value, kind in pairs
+        ]
+
+    def readable(self, value: Value) -> Sql:
+        return value.sql if value.kind == Kind.NUMBER else self.text(value.sql)
+
     def ascending(self, values: Iterable[Value]) -> list[Sql]:
         return [
             key

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from hetnet.rules.joins import columns_of, row, table
+from hetnet.rules.joins import all_of, columns_of, create_table, row, table
 from hetnet.rules.order import reachable
-from hetnet.rules.plan import Stratum
-from hetnet.rules.rewrite import Given, Goal, Union, sources
+from hetnet.rules.plan import Plan, Stratum
+from hetnet.rules.rewrite import Given, Goal, Step, Union, sources
 from hetnet.rules.scalars import double
 from hetnet.rules.sql import Builder, append
 
@@ -41,7 +41,7 @@ def script(builder: Builder, store_all: bool = False) -> list[Store | Repeat]:
     an engine orders joins far better when it knows sizes. The rest become WITH clauses.
     """
     plan = builder.plan
-    stored = set(plan.steps) if store_all else _worth_storing(builder)
+    stored = set(plan.steps) if store_all else _worth_storing(plan)
     inlined = [name for each in plan.strata for name in each.steps if name not in stored]
 
     def query(name: str) -> exp.Query:
@@ -67,7 +67,7 @@ def script(builder: Builder, store_all: bool = False) -> list[Store | Repeat]:
                 body = store(stratum.steps)
             else:
                 body = store(helpers) + store(stratum.carried, "__next")
-                body += [Store(name, _all(f"{name}__next")) for name in tables]
+                body += [Store(name, all_of(f"{name}__next")) for name in tables]
             statements += [Repeat(stratum, body, []), *store(helpers)]
         elif stratum.carried:
             statements += _fixpoint(builder, stratum)
@@ -81,9 +81,7 @@ def render(statements: Iterable[Store | Repeat], dialect: str) -> list[str]:
     texts = []
     for statement in statements:
         if isinstance(statement, Store):
-            create = exp.Create(
-                this=table(statement.table), kind="TABLE", replace=True, expression=statement.query
-            )
+            create = create_table(statement.table, statement.query)
             texts.append(f"{create.sql(dialect, pretty=True)};")
         else:
             rounds = statement.stratum.rounds
@@ -92,25 +90,20 @@ def render(statements: Iterable[Store | Repeat], dialect: str) -> list[str]:
     return texts
 
 
-def _worth_storing(builder: Builder) -> set[str]:
-    plan = builder.plan
+def _worth_storing(plan: Plan) -> set[str]:
     reads = Counter(source for step in plan.steps.values() for source in sources(step))
     stored = {*plan.columns, *plan.given, *(name for name, count in reads.items() if count > 1)}
     for stratum in plan.strata:
         if stratum.carried:
             outside = {source for name in stratum.steps for source in sources(plan.steps[name])}
             stored |= {*stratum.carried, *outside.difference(stratum.steps)}
-    for step in plan.steps.values():
-        for clause in step.clauses if isinstance(step, Union) else ():
-            if len(clause.goals) > 1:
-                stored |= {
-                    goal.source for goal in clause.goals if _aggregates(builder, goal.source)
-                }
+    for clause in plan.clauses(plan.steps):
+        if len(clause.goals) > 1:
+            stored |= {goal.source for goal in clause.goals if _aggregates(plan.steps[goal.source])}
     return stored
 
 
-def _aggregates(builder: Builder, name: str) -> bool:
-    step = builder.plan.steps[name]
+def _aggregates(step: Step) -> bool:
     return not isinstance(step, Union) or step.merge is not None or len(sources(step)) == 1
 
 
@@ -124,7 +117,7 @@ def _fixpoint(builder: Builder, stratum: Stratum) -> list[Store | Repeat]:
         assert isinstance(step, Union)
         base = [c for c in step.clauses if cycle.isdisjoint(goal.source for goal in c.goals)]
         first = builder.merge(builder.matches(base, shape), name) if base else builder.empty(name)
-        start += [Store(known, first), Store(f"{known}__new", _all(known))]
+        start += [Store(known, first), Store(f"{known}__new", all_of(known))]
         parts = []
         for clause in step.clauses:
             for position in (i for i, goal in enumerate(clause.goals) if goal.source in cycle):
@@ -146,11 +139,7 @@ def _fixpoint(builder: Builder, stratum: Stratum) -> list[Store | Repeat]:
         )
         target = f"{known}__new" if len(cycle) == 1 else f"{known}__next"
         derive.append(Store(target, improved))
-        update += [Store(f"{known}__new", _all(target))] * (len(cycle) > 1)
-        update.append(Store(known, builder.merge(append([_all(known), _all(target)]), name)))
+        update += [Store(f"{known}__new", all_of(target))] * (len(cycle) > 1)
+        update.append(Store(known, builder.merge(append([all_of(known), all_of(target)]), name)))
     changes = [f"{plan.tables[name]}__new" for name in stratum.carried]
     return [*start, Repeat(stratum, derive + update, changes)]
-
-
-def _all(name: str) -> exp.Select:
-    return exp.select("*").from_(table(name))

@@ -62,7 +62,7 @@ class Builder:
         if step.merge == "FIRST":
             weight: Sql = exp.Max(this=W.copy())
         elif step.merge == "SUM":
-            source = _level(source, shape, key)
+            source = _common_scale(source, shape, key)
             weight, scale = _sum(W), exp.Max(this=S.copy()) if shape.scaled else None
         elif step.merge == "PROD":
             weight, scale = _product(W)
@@ -81,12 +81,12 @@ class Builder:
         """A wanted predicate as its reader sees it: the weight first, and arguments by name."""
         shape = self.plan.shapes[name]
         values, weight = columns_of(shape, "r"), weight_of(shape, "r")
-        shown = [v.sql if v.kind == Kind.NUMBER else self.symbols.text(v.sql) for v in values]
+        shown = map(self.symbols.readable, values)
         pairs = zip([weight + double(0), *shown], self.plan.columns[name], strict=True)
         select = exp.select(*(exp.alias_(sql, alias, quoted=True) for sql, alias in pairs))
         select = select.from_(table(self.plan.tables[name], "r"), copy=False)
         arguments = [_order(key) for key in self.symbols.ascending(values)]
-        falling = _falling(shape, "r")
+        falling = _heaviest_first(shape, "r")
         if name in self.plan.by_weight:
             return select.order_by(*falling, *arguments, copy=False)
         return select.order_by(*arguments, *falling, copy=False) if ordered else select
@@ -95,10 +95,7 @@ class Builder:
         rows = []
         for fact in facts:
             values = [constant(t, self.symbols) for t in fact.head if isinstance(t, Constant)]
-            cells = [
-                self.symbols.as_number(value) if kind == Kind.NUMBER else value.sql
-                for value, kind in zip(values, shape.kinds, strict=True)
-            ]
+            cells = self.symbols.as_kinds(values, shape.kinds)
             rows.append(exp.Tuple(expressions=[*cells, double(fact.weight)]))
         columns = _columns(range(len(shape.kinds)))
         names = [exp.to_identifier(column.name) for column in [*columns, W]]
@@ -109,7 +106,7 @@ class Builder:
     def _keep(self, source: Sql, shape: Shape, count: int, key: Sequence[int]) -> exp.Select:
         values = columns_of(shape)
         rest = [value for index, value in enumerate(values) if index not in key]
-        order = _falling(shape) + [_order(each) for each in self.symbols.ascending(rest)]
+        order = _heaviest_first(shape) + [_order(each) for each in self.symbols.ascending(rest)]
         kept = row([value.sql for value in values], W, S if shape.scaled else None)
         if not key:
             return kept.from_(source, copy=False).order_by(*order, copy=False).limit(count)
@@ -135,7 +132,7 @@ def _reweigh(source: Sql, shape: Shape, operator: str, key: Sequence[int]) -> ex
         return row(columns, double(1), weight_of(shape)).from_(source)
     total: Sql = _over(_sum(W if operator == "TF" else W * W), key)
     total = total if operator == "TF" else exp.Sqrt(this=total)
-    return row(columns, divide(W, total)).from_(_level(source, shape, key), copy=False)
+    return row(columns, divide(W, total)).from_(_common_scale(source, shape, key), copy=False)
 
 
 def _frequency(source: Sql, arity: int, key: Sequence[int], idf: bool) -> exp.Select:
@@ -154,7 +151,7 @@ def _frequency(source: Sql, arity: int, key: Sequence[int], idf: bool) -> exp.Se
     return select.join(total, join_type="CROSS")
 
 
-def _level(source: Sql, shape: Shape, key: Sequence[int]) -> Sql:
+def _common_scale(source: Sql, shape: Shape, key: Sequence[int]) -> Sql:
     """Give the rows of each group one scale, their largest, so that their weights can be added."""
     if not shape.scaled:
         return source
@@ -173,7 +170,7 @@ def _product(value: Sql) -> tuple[Sql, Sql]:
     return when(exp.Min(this=size).eq(double(0)), double(0), sign), coalesce(logarithm, double(0))
 
 
-def _falling(shape: Shape, alias: str | None = None) -> list[exp.Ordered]:
+def _heaviest_first(shape: Shape, alias: str | None = None) -> list[exp.Ordered]:
     weight = exp.column("w", alias)
     if not shape.scaled:
         return [_order(scalars.rounded(weight), descending=True)]

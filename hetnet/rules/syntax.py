@@ -102,7 +102,7 @@ Expression = Variable | Constant | Operation
 
 @dataclass(frozen=True)
 class Share(Node):
-    """`| (D)` and its kin: `kind` is TF, EUCLIDEAN, DF or MAX_IDF."""
+    """A normalisation, such as `| (D)`. `kind` is TF, EUCLIDEAN, DF or MAX_IDF."""
 
     kind: str
     key: tuple[Variable, ...]
@@ -117,7 +117,7 @@ class Share(Node):
 
 @dataclass(frozen=True)
 class Top(Node):
-    """`:45 (D)`."""
+    """The heaviest tuples of each group: `:45 (D)`."""
 
     count: int
     key: tuple[Variable, ...]
@@ -215,9 +215,8 @@ def assignments(rule: Rule) -> tuple[dict[Variable, Expression], list[Comparison
     tests = [literal for literal in rule.body if isinstance(literal, Comparison)]
     for test in tests * len(tests):
         for target, value in ((test.left, test.right), (test.right, test.left)):
-            free = isinstance(target, Variable) and target not in bound
-            if test.operator == "=" and free and bound.issuperset(variables_in(value)):
-                assert isinstance(target, Variable)
+            is_known = test.operator == "=" and bound.issuperset(variables_in(value))
+            if is_known and isinstance(target, Variable) and target not in bound:
                 assigned[target] = value
                 bound.add(target)
                 tests.remove(test)
@@ -227,6 +226,11 @@ def assignments(rule: Rule) -> tuple[dict[Variable, Expression], list[Comparison
 def bound_by_atoms(rule: Rule) -> set[Variable]:
     bound = {variable for atom in rule.atoms if not atom.negated for variable in atom.visible}
     return bound | {atom.weight_as for atom in rule.atoms if atom.weight_as}
+
+
+def merge_of(rules: list[Rule]) -> str | None:
+    """The operator that merges the tuples of a predicate's rules, if one has any."""
+    return next((rule.head.operator for rule in rules if rule.head.operator in MERGES), None)
 
 
 def commas(items: tuple[object, ...]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import cached
 from hetnet.core.matrices import row_chunks
 from hetnet.features import Representation
 from hetnet.features.space import TermSpace
@@ -33,7 +34,7 @@ class TaskView:
         known, graph = train.graph, test.graph
         index = same_entities(known, graph)[train.index]
         if (index < 0).any():
-            graph, moved = graph.cached(("rules", known), lambda: join(known, self._given.graph))
+            graph, moved = cached(graph, known, lambda: join(known, self._given.graph), "joined")
             index, test = train.index, replace(test, graph=graph, index=moved[test.index])
         self.train, self.labels, self.test = replace(test, index=index), labels, test
         self.view = GraphView(graph, analyzer, np.union1d(index, test.index))
@@ -43,6 +44,11 @@ class TaskView:
     def test_names(self) -> list[str]:
         """What the rules call each entity to classify."""
         return self.view.names[self.test.index].tolist()
+
+    def distinct_test_names(self) -> tuple[list[str], np.ndarray]:
+        """Each name once, and each entity's position among them."""
+        names, positions = np.unique(self.view.names[self.test.index], return_inverse=True)
+        return names.tolist(), positions
 
     def relations(self, models: Mapping[str, Any] | None = None) -> Relations:
         """The built-in relations, the graph's own, and the scores of each fitted model."""

@@ -1,11 +1,10 @@
 """How one tuple got its weight: the heaviest matches of its rules, and theirs in turn."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from hetnet.core.errors import InputError
-from hetnet.rules.derivation import Derivation
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.execute import Execution, Inputs
 from hetnet.rules.joins import constant
@@ -24,6 +23,29 @@ _MERGES = {
     "INDEPENDENT": "the chance of any of {}",
     "FIRST": "the largest of {}",
 }
+
+
+@dataclass
+class Derivation:
+    """A line of an explanation, and the lines that support it.
+
+    `rule` is the text of the rule that made this match, if the line stands for one.
+    """
+
+    text: str
+    weight: float | None = None
+    parts: list["Derivation"] = field(default_factory=list)
+    rule: str | None = None
+
+    def lines(self) -> Iterator[str]:
+        yield self.text
+        for part in self.parts:
+            first, rest = ("└─ ", "   ") if part is self.parts[-1] else ("├─ ", "│  ")
+            for index, line in enumerate(part.lines()):
+                yield (rest if index else first) + line
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
 
 
 def explain(
@@ -49,7 +71,9 @@ def explain(
     explainer = _Explainer(run, width)
     weight, count = explainer.total(atom.predicate, values)
     if not count:
-        return Derivation(f"{atom} is not derived", None, explainer.misses(atom.predicate, values))
+        return Derivation(
+            f"{atom} is not derived", None, explainer.failures(atom.predicate, values)
+        )
     return explainer.describe(atom.predicate, values, str(atom), weight, depth, ())
 
 
@@ -95,10 +119,10 @@ class _Explainer:
         parts = (m.weight.w * math.exp(m.weight.s - scale) for m in matches if m.weight.w)
         return Weight(sum(parts), scale), count
 
-    def misses(self, name: str, values: Sequence[Value]) -> list[Derivation]:
+    def failures(self, name: str, values: Sequence[Value]) -> list[Derivation]:
         """For each rule, the first atom at which no match is left."""
-        step, found = self.plan.steps[name], []
-        for clause in step.clauses if isinstance(step, Union) else ():
+        found = []
+        for clause in self.plan.clauses([name]):
             if not (clause.rule and clause.rule.body):
                 continue
             reason = "its head or its comparisons do not fit"
@@ -137,7 +161,9 @@ class _Explainer:
         else:
             node.text += f" = {step.operator}({before})"
         inner = "before that" if count == 1 else "together, before that"
-        node.parts = [self.describe(step.source, values, inner, before, depth, _fresh(above))]
+        node.parts = [
+            self.describe(step.source, values, inner, before, depth, _without_inner_labels(above))
+        ]
 
     def _joined(
         self,
@@ -208,7 +234,7 @@ class _Explainer:
         return str(replace(atom, terms=terms))
 
 
-def _fresh(above: tuple[str, ...]) -> tuple[str, ...]:
+def _without_inner_labels(above: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(label for label in above if not label.endswith("before that"))
 
 

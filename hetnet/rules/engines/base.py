@@ -2,14 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from sqlglot import ErrorLevel, exp
 
 from hetnet.core.errors import HetnetError
-from hetnet.rules.joins import table
+from hetnet.rules.joins import all_of
 from hetnet.rules.relation_files import File, Layout
 from hetnet.rules.relations import Tuples
 from hetnet.rules.scalars import Symbols
@@ -25,7 +24,7 @@ class Engine(ABC):
 
     @abstractmethod
     def _open(self) -> "Workspace":
-        """A place for the tables of one run. Nothing is started until it is used."""
+        """A place for the tables of one run, which the caller closes. It starts on first use."""
 
 
 class Workspace(ABC):
@@ -69,7 +68,7 @@ class Workspace(ABC):
         numbers = {f"c{i}": layout.arguments[i] for i, k in enumerate(kinds) if k == Kind.NUMBER}
         numbers |= {} if layout.weight is None else {"w": layout.weight}
         for column, index in numbers.items():
-            missing = exp.select("*").from_(table(name)).where(exp.column(column).is_(exp.null()))
+            missing = all_of(name).where(exp.column(column).is_(exp.null()))
             for cells in self.rows(missing.limit(1)):
                 others = ", ".join(str(cell) for cell in cells if cell is not None)
                 raise layout.file.error(
@@ -80,12 +79,3 @@ class Workspace(ABC):
 
 def sql_text(tree: exp.Expr, dialect: str) -> str:
     return tree.sql(dialect, unsupported_level=ErrorLevel.RAISE)
-
-
-@contextmanager
-def opened(engine: Engine) -> Iterator[Workspace]:
-    workspace = engine._open()
-    try:
-        yield workspace
-    finally:
-        workspace.close()

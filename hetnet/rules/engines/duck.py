@@ -1,4 +1,4 @@
-"""DuckDB, in this process."""
+"""DuckDB, in this process. Text is stored as integer codes, which join and sort much faster."""
 
 import shutil
 import tempfile
@@ -13,12 +13,18 @@ from sqlglot import exp
 from hetnet.core.files import atomic_output
 from hetnet.rules.engines import duck_files
 from hetnet.rules.engines.base import Engine, Workspace
-from hetnet.rules.engines.duck_codes import Codes, codes_of, encoded, number_texts
 from hetnet.rules.engines.duck_database import Database
-from hetnet.rules.joins import table
+from hetnet.rules.joins import all_of, row, table
 from hetnet.rules.relation_files import File, Layout
 from hetnet.rules.relations import Tuples
-from hetnet.rules.scalars import Symbols
+from hetnet.rules.scalars import Sql, Symbols
+from hetnet.rules.shapes import Kind
+from hetnet.rules.sql import append
+
+Axes = Sequence[Sequence[str] | np.ndarray]
+# No table of a program starts with an underscore.
+_SYMBOLS = "_symbols"
+_TEXT, _CODE = exp.column("text"), exp.column("code")
 
 
 @dataclass(kw_only=True)
@@ -32,10 +38,10 @@ class DuckDB(Engine):
     threads: int | None = None
 
     def _open(self) -> Workspace:
-        return _Tables(Database(self.memory, self.threads))
+        return _DuckWorkspace(Database(self.memory, self.threads))
 
 
-class _Tables(Workspace):
+class _DuckWorkspace(Workspace):
     dialect = "duckdb"
 
     def __init__(self, database: Database) -> None:
@@ -53,19 +59,19 @@ class _Tables(Workspace):
             duck_files.read(database, raw, layout)
             self.refuse_missing_numbers(raw, layout)
         texts = [constants, *axes.values()]
-        number_texts(database, texts, {raw: each.schema.kinds for raw, each in layouts.items()})
-        constant_codes, *axis_codes = codes_of(database, texts)
+        _assign_codes(database, texts, {raw: each.schema.kinds for raw, each in layouts.items()})
+        constant_codes, *axis_codes = _codes_of(database, texts)
         codes = dict(zip(axes, axis_codes, strict=True))
         for name, each in inputs.items():
             if isinstance(each, Layout):
-                database.store(name, encoded(f"_raw_{name}", each.schema.kinds))
+                database.store(name, _encoded(f"_raw_{name}", each.schema.kinds))
                 # Replacing the text frees its memory.
                 database.store(f"_raw_{name}", exp.select("1"))
                 continue
             data = {f"c{i}": codes[id(c.values)][c.codes] for i, c in enumerate(each.columns)}
             database.register("_array", data | {"w": each.weights.astype(float)})
-            database.store(name, exp.select("*").from_(table("_array")))
-        return Codes(dict(zip(constants, constant_codes.tolist(), strict=True)))
+            database.store(name, all_of("_array"))
+        return _Codes(dict(zip(constants, constant_codes.tolist(), strict=True)))
 
     def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
         self.database.store(name, query)
@@ -75,7 +81,7 @@ class _Tables(Workspace):
 
     def cells(self, query: exp.Query, axes: Sequence[Sequence[str]]) -> list[np.ndarray]:
         *columns, weights = self.database.arrays(query)
-        for index, codes in enumerate(codes_of(self.database, axes)):
+        for index, codes in enumerate(_codes_of(self.database, axes)):
             size = max(codes.max(initial=0), columns[index].max(initial=0)) + 2
             # An unknown text has the code -1, which lands in the spare last place.
             positions = np.full(size, -1)
@@ -92,3 +98,76 @@ class _Tables(Workspace):
 
     def close(self) -> None:
         self.database.close()
+
+
+class _Codes(Symbols):
+    """Text stored as its rank among all the texts of a run."""
+
+    type = "INT"
+
+    def __init__(self, constants: dict[str, int]) -> None:
+        self.constants = constants
+
+    def constant(self, text: str) -> Sql:
+        return exp.Literal.number(self.constants[text])
+
+    def text(self, stored: Sql) -> Sql:
+        return self._look_up("text", stored)
+
+    def number(self, stored: Sql) -> Sql:
+        return self._look_up("number", stored)
+
+    def sort_keys(self, stored: Sql) -> list[Sql]:
+        return [stored.copy()]
+
+    def _look_up(self, column: str, stored: Sql) -> Sql:
+        return exp.select(column).from_(table(_SYMBOLS)).where(_CODE.eq(stored)).subquery()
+
+
+def _assign_codes(database: Database, axes: Axes, tables: dict[str, Sequence[Kind]]) -> None:
+    """Give a code to each text of the axes, and of the tables with these kinds of columns."""
+    _register(database, "_texts", axes)
+    texts = [exp.select(exp.cast(_TEXT, "TEXT").as_("text")).from_(table("_texts"))]
+    texts += [
+        exp.select(exp.column(f"c{index}").as_("text")).from_(table(name))
+        for name, kinds in tables.items()
+        for index, kind in enumerate(kinds)
+        if kind != Kind.NUMBER
+    ]
+    plain = Symbols()
+    once = exp.select(_TEXT).distinct().from_(append(texts).subquery("texts"))
+    order = exp.Order(expressions=plain.sort_keys(_TEXT))
+    code = exp.cast(exp.Window(this=exp.RowNumber(), order=order), "INT").as_("code")
+    numbered = exp.select(code, _TEXT, plain.number(_TEXT).as_("number"))
+    database.store(_SYMBOLS, numbered.from_(once.subquery("once")))
+
+
+def _codes_of(database: Database, axes: Axes) -> list[np.ndarray]:
+    """The code of each text of each axis, or -1."""
+    _register(database, "_asked", axes)
+    same = exp.cast(exp.column("text", "a"), "TEXT").eq(exp.column("text", "s"))
+    query = exp.select("position", _CODE).from_(table("_asked", "a"))
+    positions, found = database.arrays(query.join(table(_SYMBOLS, "s"), on=same))
+    ends = np.cumsum([len(axis) for axis in axes])
+    codes = np.full(ends[-1], -1, dtype=np.int32)
+    codes[positions] = found
+    return np.split(codes, ends[:-1])
+
+
+def _encoded(name: str, kinds: Sequence[Kind]) -> exp.Select:
+    """A table's rows, with codes in the place of text."""
+    cells: list[Sql] = [exp.column(f"c{index}", "raw") for index in range(len(kinds))]
+    joins = []
+    for index, kind in enumerate(kinds):
+        if kind != Kind.NUMBER:
+            on = cells[index].eq(exp.column("text", f"s{index}"))
+            joins.append(exp.Join(this=table(_SYMBOLS, f"s{index}"), on=on))
+            cells[index] = exp.column("code", f"s{index}")
+    select = row(cells, exp.column("w")).from_(table(name, "raw"))
+    select.set("joins", joins)
+    return select
+
+
+def _register(database: Database, name: str, axes: Axes) -> None:
+    texts = np.concatenate([np.asarray(axis, dtype=object) for axis in axes])
+    database.register(name, {"text": texts, "position": np.arange(len(texts))})

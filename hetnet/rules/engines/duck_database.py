@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from hetnet.core.errors import InputError
 from hetnet.rules.engines.base import EngineError, sql_text
-from hetnet.rules.joins import table
+from hetnet.rules.joins import create_table
 
 T = TypeVar("T")
 _SETTINGS = {
@@ -33,8 +33,7 @@ class Database:
         self._cleanup = ExitStack()
 
     def store(self, name: str, query: exp.Query) -> None:
-        creation = exp.Create(this=table(name), kind="TABLE", replace=True, expression=query)
-        text = sql_text(creation, "duckdb")
+        text = sql_text(create_table(name, query), "duckdb")
         self._call(lambda: self._connection.execute(text))
 
     def register(self, name: str, columns: Mapping[str, np.ndarray]) -> None:

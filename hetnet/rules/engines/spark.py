@@ -2,11 +2,10 @@
 
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +15,8 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.core.errors import InputError, import_extra
-from hetnet.rules.engines.base import Engine, EngineError, Workspace, opened
+from hetnet.core.files import atomic_folder
+from hetnet.rules.engines.base import Engine, EngineError, Workspace
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.joins import table
 from hetnet.rules.relation_files import File, Layout
@@ -80,10 +80,10 @@ class Spark(Engine):
             return builder.config(map=settings).getOrCreate()
 
     def _open(self) -> Workspace:
-        return _Views(self)
+        return _SparkWorkspace(self)
 
 
-class _Views(Workspace):
+class _SparkWorkspace(Workspace):
     dialect = "spark"
 
     def __init__(self, engine: Spark) -> None:
@@ -104,7 +104,7 @@ class _Views(Workspace):
     def describe(self, file: File) -> Layout:
         if not file.remote:
             # Starting Spark takes seconds, and a mistake in the program should not wait for it.
-            with opened(DuckDB(threads=1)) as reader:
+            with closing(DuckDB(threads=1)._open()) as reader:
                 return reader.describe(file)
         with _running(file):
             fields = self._scan(file, None).schema.fields
@@ -166,16 +166,16 @@ class _Views(Workspace):
         if not target.parent.is_dir() or (target.is_dir() and not _written_by_spark(target)):
             cure = "Name a new path in a folder that exists."
             raise InputError("cannot be written", file=path, cure=cure)
-        with _replacing(target) as draft, _running():
+        with atomic_folder(target, replace=True) as draft, _running():
             try:
-                writer.parquet(_uri(draft))
+                writer.parquet(_uri(draft), mode="overwrite")
             finally:
                 # Tasks that go on would bring back the draft after it is removed.
                 self.close()
 
     def close(self) -> None:
         if "spark" in vars(self):
-            # Each thread has one line to Java, and a signal may have left this one's busy.
+            # Each thread has one connection to Java, and a signal may have left this one's busy.
             with suppress(EngineError, ConnectionError), _running(), ThreadPoolExecutor(1) as pool:
                 pool.submit(self.spark.interruptAll).result()
 
@@ -206,23 +206,6 @@ class _Views(Workspace):
 def _uri(path: Path) -> str:
     """Hadoop escapes a path itself."""
     return f"file:///{path.as_posix().removeprefix('/')}"
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[Path]:
-    """No rename replaces a folder, so the earlier one stands aside until the new is in place."""
-    stem = f"{target.name}.{secrets.token_hex(4)}"
-    draft, earlier = target.with_name(f"{stem}.part"), target.with_name(f"{stem}.earlier")
-    try:
-        yield draft
-        if target.exists():
-            target.rename(earlier)
-        draft.rename(target)
-    finally:
-        if earlier.exists() and not target.exists():
-            earlier.rename(target)
-        shutil.rmtree(draft, ignore_errors=True)
-        shutil.rmtree(earlier) if earlier.is_dir() else earlier.unlink(missing_ok=True)
 
 
 def _written_by_spark(folder: Path) -> bool:
