@@ -13,9 +13,10 @@ from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.evaluate.near_misses import closeness_by_members, measure_near_misses
 from hetnet.graph import Labels, Task
 from hetnet.models import make_model
-from hetnet.review import BestPerEntity, Review, doubtful_rows
+from hetnet.review import BestPerEntity, Review
 from hetnet.review.closeness import class_closeness
 from hetnet.review.comparison import compare_certainty, compare_predictors
+from hetnet.review.doubts import doubtful_rows
 from hetnet.review.outcomes import held_out_predictions
 from hetnet.review.planner import Planner
 from hetnet_adapters.datasets import load_benchmark

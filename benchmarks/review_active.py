@@ -14,7 +14,8 @@ from hetnet.classify import Classifier
 from hetnet.evaluate import hold_out
 from hetnet.graph import Task
 from hetnet.models import make_model
-from hetnet.review import STRATEGIES, cold_start, next_batch
+from hetnet.review import next_batch
+from hetnet.review.active import STRATEGIES, cold_start
 from hetnet_adapters.datasets import load_benchmark
 
 

@@ -20,7 +20,8 @@ from typing import Any
 
 import httpx
 
-from hetnet.review import DecisionLog, log_beside
+from hetnet.review import DecisionLog
+from hetnet.review.log import log_beside
 
 HETNET = [sys.executable, "-m", "hetnet"]
 QUERY = "SELECT (COUNT(*) AS ?decisions) { [] a hn:Decision }"

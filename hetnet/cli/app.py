@@ -4,45 +4,49 @@ import importlib
 import io
 import os
 import sys
-from typing import Annotated, NoReturn
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from hetnet.cli.command import CLOSED_PIPE, Command
+from hetnet.cli import review, rules
+from hetnet.cli.command import CLOSED_PIPE, Command, grouped
 from hetnet.cli.signals import unwind_on_signals
 from hetnet.cli.terminal import plain, reporting
 from hetnet.core.errors import HetnetError
 
-# Each of these modules has a Typer named `app`. A group gets its module's name.
+# Each of these modules has a function of its own name.
 _COMMANDS = (
-    "demo",
-    "inspect",
-    "classify",
-    "evaluate",
-    "compare",
-    "train",
-    "share",
-    "predict",
-    "explain",
-    "query",
-    "convert",
-    "find",
-    "serve",
+    "demo inspect classify evaluate compare train share predict explain query convert find serve"
 )
-_GROUPS = ("rules", "review")
 
-app = typer.Typer(
+
+class _CheckByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # A bare word that names no file is more likely a misspelt command.
+        if args and args[0] not in (*self.commands, "-h", "--help"):
+            is_word = args[0].isalpha() and not os.path.exists(args[0])
+            args = args if is_word else ["check", *args]
+        return super().parse_args(ctx, args)
+
+
+def _group(commands: Iterable[Callable[..., None]], **settings: Any) -> typer.Typer:
+    group = typer.Typer(no_args_is_help=True, **settings)
+    for command in commands:
+        group.command(command.__name__.rstrip("_"), cls=Command)(grouped(command))
+    return group
+
+
+app = _group(
+    (getattr(importlib.import_module(f"hetnet.cli.{name}"), name) for name in _COMMANDS.split()),
     add_completion=False,
     pretty_exceptions_enable=False,
-    no_args_is_help=True,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _name in (*_COMMANDS, *_GROUPS):
-    _module = importlib.import_module(f"hetnet.cli.{_name}")
-    for _command in _module.app.registered_commands:
-        _command.cls = Command
-    app.add_typer(_module.app, name=_name if _name in _GROUPS else None)
+app.add_typer(_group(rules.COMMANDS, help=rules.HELP), name="rules")
+app.add_typer(_group(review.COMMANDS, help=review.HELP, cls=_CheckByDefault), name="review")
 
 
 def _show_version(wanted: bool) -> None:

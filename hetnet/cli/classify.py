@@ -2,20 +2,13 @@
 
 import sys
 
-import typer
-
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import Files, Input, Limits, TaskOptions
 from hetnet.cli.output import Output
 from hetnet.core.notices import notice
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def classify(
     files: Files,
     what: TaskOptions,
@@ -45,5 +38,5 @@ def classify(
     if not len(task.unlabelled):
         notice("Every entity of the target type has a label; --entities names some to label anew.")
     if output.writes_back:
-        predictions = beside_given(predictions, task.X)
+        predictions = beside_given(predictions, task.X, **vars(limits))
     output.write(what.overruled(predictions), files, reading.options(label=what.label))

@@ -3,23 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, Terms
 from hetnet.cli.output import check_destination
 from hetnet.core.notices import notice
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def convert(
     files: Files,
-    out: Annotated[
-        Path, typer.Option("-o", "--out", metavar="OUT", help="Its suffix picks the format.")
-    ],
+    out: Annotated[Path, Option("-o", "--out", metavar="OUT", help="Its suffix picks the format.")],
     reading: Input,
     terms: Terms = False,
 ) -> None:

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.query import print_answer
@@ -12,17 +12,15 @@ from hetnet.cli.terminal import print_table
 from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
 
-app = typer.Typer()
 SAMPLE = files("hetnet") / "data" / "synthetic-library.ttl"
 _QUERY = """SELECT ?subject (COUNT(?paper) AS ?papers)
 WHERE { ?paper hn:predicted/skos:prefLabel ?subject }
 GROUP BY ?subject ORDER BY DESC(?papers) ?subject"""
 
 
-@app.command()
 def demo(
     save_sample: Annotated[
-        Path | None, typer.Option(metavar="FILE.ttl", help="Only write the sample to this file.")
+        Path | None, Option(metavar="FILE.ttl", help="Only write the sample to this file.")
     ] = None,
 ) -> None:
     """Label the bundled synthetic library, and query the result.

@@ -4,16 +4,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import quality_in_words
-from hetnet.cli.model_options import ModelOptions
+from hetnet.cli.model_options import ModelOptions, Testing
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.core.errors import InputError
+from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
@@ -21,8 +19,6 @@ if TYPE_CHECKING:
     from hetnet.evaluate import Outcome, Quality
     from hetnet.evaluate.near_misses import NearMissQuality
     from hetnet.graph import Entities, Task
-
-app = typer.Typer()
 
 
 @dataclass
@@ -40,22 +36,7 @@ class NearMisses:
         float, Option(metavar="T", min=0, max=1, help="The closeness that F1_U must pass.")
     ] = 0.4
 
-    def measure(
-        self, model: "Classifier", outcome: "Outcome", encoding: str | None
-    ) -> "dict[str, NearMissQuality]":
-        from hetnet.evaluate.near_misses import measure_near_misses
-        from hetnet.review.closeness import class_closeness
 
-        return {
-            source: measure_near_misses(
-                outcome, class_closeness(model, outcome, source, encoding), self.tolerance
-            )
-            for source in self.near_misses or ()
-        }
-
-
-@app.command()
-@grouped
 def evaluate(
     files: Files,
     what: TaskOptions,
@@ -63,12 +44,7 @@ def evaluate(
     limits: Limits,
     near: NearMisses,
     reading: Input,
-    test: Annotated[
-        Path | None, Option(metavar="FILE", help="Labels to test on; these never train.")
-    ] = None,
-    folds: Annotated[
-        str | None, Option(metavar="N|loo", help="Train anew for each of N folds, or each entity.")
-    ] = None,
+    testing: Testing,
     report: Annotated[
         Path | None, Option(metavar="OUT.html", help="Also write a report for a browser.")
     ] = None,
@@ -80,13 +56,12 @@ def evaluate(
     Example:
       hetnet evaluate graph.nt --labels train.tsv --test test.tsv --json
     """
-    from hetnet.core.files import atomic_output
-    from hetnet.evaluate.sufficiency import check_measurable, why_no_figure
+    from hetnet.evaluate.near_misses import measure_near_misses
+    from hetnet.evaluate.sufficiency import check_measurable, why_no_figure, without_figures
     from hetnet.review import report_html
-    from hetnet.review.closeness import check_closeness_source
+    from hetnet.review.closeness import check_closeness_source, class_closeness
 
-    if test and folds:
-        raise InputError("--test takes the place of --folds", cure="Give only one of the two.")
+    test, folds = testing.test, testing.folds
     for source in near.near_misses or ():
         check_closeness_source(source)
     if report:
@@ -97,7 +72,10 @@ def evaluate(
     check_measurable(task.labels)
     model.fit(task.X, task.labels)
     X, outcome = _outcome(model, task, folds, what.seed, limits)
-    quality, misses = outcome.quality(), near.measure(model, outcome, reading.encoding)
+    quality, misses = outcome.quality(), {}
+    for source in near.near_misses or ():
+        closeness = class_closeness(model, outcome, source, reading.encoding)
+        misses[source] = measure_near_misses(outcome, closeness, near.tolerance)
     if report:
         page = report_html(
             model, outcome, X, tested=test is not None, near_misses=misses, **vars(limits)
@@ -105,14 +83,15 @@ def evaluate(
         with atomic_output(report) as stream:
             stream.write(page.encode(errors="replace"))
         notice(f"Wrote the report to {report}.")
-    doubt = "" if test else why_no_figure(task.labels)
+    doubt = why_no_figure(task.labels, task.test_labels)
     if doubt:
         right = f"{round(quality.accuracy * quality.entities)} of {quality.entities} are right"
         (notice if as_json else print)(f"{right}, but the quality is unknown: {doubt}.")
     if as_json:
         method = "cross-validation" if test is None else "test"
         extra = {"near_misses": {s: asdict(found) for s, found in misses.items()}} if misses else {}
-        print_json({"method": method, "multilabel": task.multilabel} | quality.to_json() | extra)
+        found = {"method": method, "multilabel": task.multilabel} | quality.to_json() | extra
+        print_json(without_figures(found) if doubt else found)
     elif not doubt:
         print(quality_in_words(quality, task.multilabel, "Tested" if test else "Cross-validated"))
         _print_details(task, quality, misses)
@@ -122,15 +101,13 @@ def _outcome(
     model: "Classifier", task: "Task", folds: str | None, seed: int, limits: Limits
 ) -> "tuple[Entities, Outcome]":
     """An outcome, with its entities in its order."""
-    from hetnet import evaluate
+    from hetnet.evaluate.splits import splits_of
     from hetnet.models import cross_validate
 
     if folds is None:
         X = task.X if task.test is None else task.test
         return X, model.outcome(task.test, task.test_labels, **vars(limits))
-    if not folds.isdecimal():
-        return task.X, cross_validate(model, task.X, task.labels, folds=folds, **vars(limits))
-    splits = evaluate.folds(task.labels, int(folds), seed)
+    splits = splits_of(folds, task.labels, seed)[0]
     X = task.X[[row for _, rows in splits for row in rows]]
     return X, cross_validate(model, task.X, task.labels, folds=splits, **vars(limits))
 

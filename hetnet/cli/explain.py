@@ -3,19 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.options import AsJson, Input, ModelFile
 from hetnet.cli.terminal import print_json
 from hetnet.core.errors import InputError
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def explain(
     model_file: ModelFile,
     reading: Input,

@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
-from hetnet.cli.command import grouped
-from hetnet.cli.options import Files, Input, listed_entities
+from hetnet.cli.options import Files, Hide, Input, listed_entities
 from hetnet.cli.output import check_table, write_ranking
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
@@ -17,11 +15,7 @@ if TYPE_CHECKING:
 
     from hetnet.graph import Entities, Graph
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def find(
     files: Files,
     reading: Input,
@@ -36,9 +30,7 @@ def find(
     target: Annotated[
         str | None, Option(metavar="TYPE", help="The type to rank; by default, the examples'.")
     ] = None,
-    hide: Annotated[
-        list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
-    ] = None,
+    hide: Hide = None,
     top: Annotated[int | None, Option(metavar="N", min=1, help="List only the N best.")] = None,
     out: Annotated[
         Path | None,

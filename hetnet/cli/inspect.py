@@ -3,21 +3,15 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-import typer
-
-from hetnet.cli.command import grouped
 from hetnet.cli.options import AsJson, Files, Input
 from hetnet.cli.terminal import print_json, print_table
 
 if TYPE_CHECKING:
     from hetnet.graph import Graph
 
-app = typer.Typer()
 _MOST_ROWS = 40
 
 
-@app.command()
-@grouped
 def inspect(files: Files, reading: Input, as_json: AsJson = False) -> None:
     """Show what was read, and which relations could be labels.
 

@@ -7,17 +7,27 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from hetnet.cli.options import Limits, TestFile
 from hetnet.cli.terminal import plain
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.overwriting import note_input
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
-    from hetnet.cli.options import Limits
 
-Folds = Annotated[
-    str | None, Option(metavar="N|loo", help="The number of folds, or loo for leave-one-out.")
-]
+
+@dataclass
+class Testing:
+    """What a model is measured on."""
+
+    test: TestFile = None
+    folds: Annotated[
+        str | None, Option(metavar="N|loo", help="Train anew for each of N folds, or each entity.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.folds and self.test:
+            raise InputError("--test takes the place of --folds", cure="Leave one out.")
 
 
 @dataclass
@@ -69,7 +79,7 @@ class ProblemOptions:
             return PreferentialClassifier(model, self.primary, random_state=model.random_state)
         return model
 
-    def check(self, limits: "Limits") -> None:
+    def check(self, limits: Limits) -> None:
         """Refuse what `--top` and `--min-score` would silently override."""
         if limits.top is not None or limits.min_score is not None:
             for name in ("metric", "decide", "costs", "fall_back"):

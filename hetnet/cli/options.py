@@ -23,6 +23,15 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 EntitiesFile = Annotated[
     Path | None, Option("--entities", metavar="FILE", help="A table of the entities to label.")
 ]
+ModelOut = Annotated[Path, Option("-o", "--out", metavar="MODEL.hetnet", help="Where to save.")]
+TestFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Labels to test on, in place of folds; never trained on."),
+]
+Hide = Annotated[
+    list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
+]
+Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")]
 Terms = Annotated[bool, Option("--terms", help="Add the terms of the text as entities.")]
 
 
@@ -120,16 +129,12 @@ class TaskOptions:
         Path | None, Option(metavar="FILE", help="A decision log, whose decisions count as labels.")
     ] = None
     entities: EntitiesFile = None
-    hide: Annotated[
-        list[str] | None, Option(metavar="RELATION", help="A relation not to use as evidence.")
-    ] = None
+    hide: Hide = None
     multi_label: Annotated[
         bool | None,
         Option("--multi-label/--single-label", help="Whether an entity may have several labels."),
     ] = None
-    seed: Annotated[
-        int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")
-    ] = 0
+    seed: Seed = 0
 
     def task(self, files: list[Path], reading: Input, test: Path | None = None) -> "Task":
         labels = None if self.labels is None else reading.labels(self.labels)
@@ -148,7 +153,7 @@ class TaskOptions:
         )
         if self.log is None:
             return task
-        from hetnet.review import with_decisions
+        from hetnet.review.training import with_decisions
 
         with _opened(self.log) as log:
             decided = with_decisions(task, log)
@@ -159,10 +164,12 @@ class TaskOptions:
         """The predictions, with the log's decisions in their place."""
         if self.log is None:
             return predictions
-        from hetnet.review.training import decisions_in
+        from hetnet.review.matching import Matches, targets_with
 
         with _opened(self.log) as log:
-            decided = decisions_in(predictions.X, log)
+            decided = Matches.of(targets_with(predictions.X), log).as_decisions(
+                predictions.X.classes
+            )
         wanted = decided.keys() & set(predictions.X.index.tolist())
         return predictions.with_decisions({entity: decided[entity] for entity in wanted})
 
@@ -182,7 +189,7 @@ class Limits:
 
 @contextmanager
 def _opened(path: Path) -> "Iterator[DecisionLog]":
-    """A log of the first format holds only names; the model beside it has the whole records."""
+    """A log of format 1 holds only names; the model beside it has the whole records."""
     from hetnet.core.overwriting import LOG_SUFFIX, allow_replacing
     from hetnet.models import load_model
     from hetnet.review import DecisionLog

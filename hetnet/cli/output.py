@@ -87,18 +87,24 @@ def check_destination(out: Path, *, folder: bool = False) -> None:
 
 
 def check_table(out: Path | None) -> None:
-    from hetnet.results.table import TABLE_SUFFIXES
+    from hetnet.results.table import TABLE_SUFFIXES, check_suffix
 
     if out is not None:
         check_destination(out)
-        if out.suffix.lower() not in TABLE_SUFFIXES:
-            cure = f"Use one of {', '.join(TABLE_SUFFIXES)}."
-            raise InputError("this can only be written as a table", file=out, cure=cure)
+        check_suffix(out, TABLE_SUFFIXES, "a table")
+
+
+def check_model_file(out: Path) -> None:
+    from hetnet.formats.registry import writer_for
+
+    check_destination(out)
+    if writer_for(out, "write", "write_back"):
+        cure = "Name it like MODEL.hetnet; hetnet classify writes labels."
+        raise InputError(f"a model is not a {out.suffix} file", file=out, cure=cure)
 
 
 def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
-    from hetnet.core.files import as_text, atomic_output
-    from hetnet.results.table import write_table
+    from hetnet.results.table import save_table, write_table
 
     columns = ("entity", "name", "score", "rank")
     rows = (
@@ -107,6 +113,5 @@ def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
     )
     if out is None:
         return write_table(rows, sys.stdout, ".csv", columns)
-    with atomic_output(out) as stream, as_text(stream) as text:
-        write_table(rows, text, out.suffix.lower(), columns)
+    save_table(rows, out, columns)
     notice(f"Wrote {len(found):,} entities to {out}.")

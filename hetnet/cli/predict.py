@@ -5,19 +5,14 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, listed_entities
 from hetnet.cli.output import Output, check_destination, check_table, write_ranking
 from hetnet.core.errors import InputError
 from hetnet.core.overwriting import note_input
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def predict(
     model_file: ModelFile,
     files: Files,
@@ -27,7 +22,7 @@ def predict(
     entities: EntitiesFile = None,
     rank: Annotated[
         str | None,
-        typer.Option(metavar="CLASS", help="Rank the entities for this class; --top counts them."),
+        Option(metavar="CLASS", help="Rank the entities for this class; --top counts them."),
     ] = None,
 ) -> None:
     """Label the unlabelled entities of files with a saved model.
@@ -43,7 +38,7 @@ def predict(
     from hetnet.formats import load
     from hetnet.models import entities_for, load_model
     from hetnet.models.new_data import read_options_for
-    from hetnet.review.given import labelled_beside_given
+    from hetnet.review.given import beside_given
 
     if Path("-") in files:
         if len(files) > 1 or entities or rank or output.write_back:
@@ -57,18 +52,18 @@ def predict(
     model = load_model(model_file)
     options = reading.options(**read_options_for(model))
     X = entities_for(model, load(*files, **options), listed_entities(entities, reading))
-    if rank is None and output.writes_back:
-        return output.write(labelled_beside_given(model, X, **vars(limits)), files, options)
     if rank is None:
-        return output.write(model.classify(X, **vars(limits)), files, options)
+        predictions = model.classify(X, **vars(limits))
+        if output.writes_back:
+            predictions = beside_given(predictions, X, **vars(limits))
+        return output.write(predictions, files, options)
     found = rank_entities(model, X, rank, top=limits.top)
     write_ranking([one for one in found if one.score >= (limits.min_score or 0)], output.out)
 
 
 def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None:
-    from hetnet.core.files import as_text, atomic_output
     from hetnet.models import RecordFilter, load_model
-    from hetnet.results.table import write_table
+    from hetnet.results.table import save_table
 
     if out is not None:
         check_destination(out)
@@ -76,12 +71,10 @@ def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None
     if options.pop("format", "jsonl") != "jsonl" or (out and out.suffix.lower() != ".jsonl"):
         raise InputError("a stream is read and written as JSON Lines", cure="Use a .jsonl file.")
     stream: Any = sys.stdin.buffer
-    found = RecordFilter(load_model(model_file), name="standard input", **options).json_lines(
-        stream
-    )
+    records = RecordFilter(load_model(model_file), name="standard input", **options)
+    found = records.json_lines(stream)
     if out is None:
         for row in found:
             print(json.dumps(row, ensure_ascii=False), flush=True)
     else:
-        with atomic_output(out) as written, as_text(written) as text:
-            write_table(found, text, ".jsonl")
+        save_table(found, out)

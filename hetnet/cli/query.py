@@ -5,28 +5,21 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import typer
+from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.options import Files, Input, Terms
 from hetnet.cli.signals import ended_at_once
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.errors import InputError
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def query(
     files: Files,
-    sparql: Annotated[
-        str, typer.Option(metavar="TEXT|@FILE", help="The query, or a file with it.")
-    ],
+    sparql: Annotated[str, Option(metavar="TEXT|@FILE", help="The query, or a file with it.")],
     reading: Input,
     format: Annotated[
         Literal["table", "csv", "json"],
-        typer.Option(metavar="table|csv|json", help="How to print the answer."),
+        Option(metavar="table|csv|json", help="How to print the answer."),
     ] = "table",
     terms: Terms = False,
 ) -> None:

@@ -4,29 +4,25 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
-from hetnet.cli.command import grouped
-from hetnet.cli.options import Input, ModelFile, TaskOptions
+from hetnet.cli.options import AsJson, Input, ModelFile, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.rules_data import Data
 from hetnet.cli.terminal import plain, print_json
 from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     from hetnet.rules import Program
 
-app = typer.Typer(
-    help="""Run, check and read programs of weighted rules.
+HELP = """Run, check and read programs of weighted rules.
 
     \b
     Example:
       hetnet rules run grades.pd --show expects
-    """,
-    no_args_is_help=True,
-)
+    """
 
 ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.pd", help="A file of rules.")]
 Show = Annotated[
@@ -36,8 +32,6 @@ Show = Annotated[
 EngineName = Annotated[str, Option("--engine", metavar="duckdb|spark", help="The SQL engine.")]
 
 
-@app.command()
-@grouped
 def run(
     program_file: ProgramFile,
     data: Data,
@@ -102,8 +96,6 @@ def run(
             )
 
 
-@app.command()
-@grouped
 def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOptions) -> None:
     """Find a program's mistakes without running it.
 
@@ -121,8 +113,6 @@ def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOpti
     print(f"{program_file} is sound." + (f" It reads {listed(needs, 20)}." if needs else ""))
 
 
-@app.command()
-@grouped
 def sql(
     program_file: ProgramFile,
     data: Data,
@@ -144,7 +134,6 @@ def sql(
     print(program.sql(*show or (), relations=relations, engine=engine))
 
 
-@app.command()
 def math(
     program_file: ProgramFile,
     show: Show = None,
@@ -161,12 +150,11 @@ def math(
     print(Program.from_file(program_file).math(*show or (), latex=latex))
 
 
-@app.command("list")
-def list_predicates(
+def list_(
     name: Annotated[
         str | None, Argument(metavar="[NAME]", help="A file or predicate, to see its rules too.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Describe the predicates of the library, and the built-in ones.
 
@@ -196,7 +184,6 @@ def list_predicates(
         print()
 
 
-@app.command()
 def export(
     model_file: ModelFile,
     out: Annotated[
@@ -209,7 +196,6 @@ def export(
     Example:
       hetnet rules export hybrid.hetnet -o hybrid.pd
     """
-    from hetnet.core.files import atomic_output
     from hetnet.models.programs import export_file
 
     if out is None:
@@ -228,3 +214,6 @@ def _only_choice(program: "Program") -> str:
         cure = f"Add --show with one of: {listed(choices, 30)}." if choices else "Add --show."
         raise InputError("which predicate should be shown?", file=program.file, cure=cure)
     return choices[0]
+
+
+COMMANDS = run, check, sql, math, list_, export

@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.options import Input, ModelFile
 from hetnet.cli.review.options import Scope
 from hetnet.core.errors import import_extra
 from hetnet.core.notices import notice
 from hetnet.server.settings import QueryLimits, Settings
-
-app = typer.Typer()
 
 
 @dataclass
@@ -59,8 +55,6 @@ class Queries:
     )
 
 
-@app.command()
-@grouped
 def serve(
     model_file: ModelFile,
     scope: Scope,

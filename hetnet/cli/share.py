@@ -3,20 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from hetnet.cli.options import ModelFile
-from hetnet.cli.output import check_destination
-
-app = typer.Typer()
+from hetnet.cli.output import check_model_file
 
 
-@app.command()
 def share(
     model_file: ModelFile,
-    out: Annotated[Path, typer.Option("-o", "--out", metavar="OUT.hetnet", help="Where to save.")],
+    out: Annotated[Path, Option("-o", "--out", metavar="OUT.hetnet", help="Where to save.")],
     min_records: Annotated[
-        int, typer.Option(metavar="N", min=2, help="Keep the words that this many records use.")
+        int, Option(metavar="N", min=2, help="Keep the words that this many records use.")
     ] = 3,
 ) -> None:
     """Make a model to give away, without the records.
@@ -27,7 +24,7 @@ def share(
     """
     from hetnet.models import load_model, save_model, share_model
 
-    check_destination(out)
+    check_model_file(out)
     shared = share_model(load_model(model_file), min_records)
     save_model(shared, out)
     print(f"{out} holds no record, link or file name. It does hold:", *shared.holds_, sep="\n  ")

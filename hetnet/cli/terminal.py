@@ -107,9 +107,7 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=False))
 
 
-def print_table(
-    header: Sequence[str], rows: Iterable[Iterable[Any]], file: TextIO | None = None
-) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Aligned columns, numbers to the right. No cell is ever cut short."""
     body = [list(row) for row in rows]
     cells = [list(header), *([_cell(value) for value in row] for row in body)]
@@ -118,10 +116,10 @@ def print_table(
     for row in cells:
         columns = zip(row, widths, numeric, strict=True)
         line = "  ".join(c.rjust(w) if right else c.ljust(w) for c, w, right in columns)
-        print(line.rstrip(), file=file)
+        print(line.rstrip())
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}"
+        return f"{value:z.3f}"
     return f"{value:,}" if type(value) is int else plain("" if value is None else value)

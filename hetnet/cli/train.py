@@ -1,28 +1,15 @@
 """hetnet train"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
-from hetnet.cli.options import Files, Input, Limits, TaskOptions
-from hetnet.cli.output import check_destination
-from hetnet.core.errors import InputError
+from hetnet.cli.options import Files, Input, Limits, ModelOut, TaskOptions
+from hetnet.cli.output import check_model_file
 from hetnet.core.notices import notice
 
-app = typer.Typer()
 
-
-@app.command()
-@grouped
 def train(
     files: Files,
-    out: Annotated[
-        Path, typer.Option("-o", "--out", metavar="MODEL.hetnet", help="Where to save.")
-    ],
+    out: ModelOut,
     what: TaskOptions,
     how: ModelOptions,
     limits: Limits,
@@ -35,13 +22,9 @@ def train(
       hetnet train library.ttl --label subject -o library.hetnet
     """
     from hetnet.decide import FixedCut
-    from hetnet.formats.registry import writer_for
     from hetnet.models import save_model
 
-    if writer_for(out, "write", "write_back"):
-        cure = "Name it like MODEL.hetnet; hetnet classify writes labels."
-        raise InputError(f"a model is not a {out.suffix} file", file=out, cure=cure)
-    check_destination(out)
+    check_model_file(out)
     how.check(limits)
     model = how.make(what.seed)
     if limits != Limits():

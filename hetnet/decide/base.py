@@ -25,8 +25,6 @@ class Decider(BaseEstimator):
 
     # Whether naming this decider for a single-label task is likely a mistake.
     for_several_labels = False
-    # Whether `_fit` takes `TopScores` scores as they are; if not, they are made an array.
-    fits_in_parts = False
 
     @property
     def needs_batch(self) -> bool:
@@ -38,7 +36,7 @@ class Decider(BaseEstimator):
         check_choice("metric", getattr(self, "metric", "micro"), METRICS)
 
     def prepare(self, X: Entities, labels: Labels) -> Self:
-        """Meet the task before any training, and refuse what does not fit it."""
+        """Before any training, refuse settings that do not fit the task."""
         self.check()
         if self.for_several_labels and not labels.multilabel:
             notice(f"{type(self).__name__} has nothing to share out: each entity gets one class.")
@@ -51,7 +49,7 @@ class Decider(BaseEstimator):
         self.at_least_one_ = labels.all_labelled
         self.class_weights_: Any = 1
         if labels.multilabel:
-            self._fit(scores if self.fits_in_parts else np.asarray(scores), labels)
+            self._fit(scores, labels)
         elif getattr(self, "metric", None) == "macro":
             self.class_weights_ = _weights_for_macro_f1(scores, labels)
         return self
@@ -63,18 +61,21 @@ class Decider(BaseEstimator):
         return self._completed(self._assign(scores), scores)
 
     def decide_all(self, scores: ScoreTable) -> ScoreTable:
-        """`decide` for a batch that may be abridged."""
+        """`decide` for a batch, which may hold only the top scores."""
         return mapped(self.decide, scores)
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         """Where a decision would turn, in a shape that broadcasts against the scores."""
-        return midpoints(scores, self.decide(scores))
+        assigned = self.decide(scores)
+        last = scores.min(axis=1, where=assigned, initial=1, keepdims=True)
+        following = scores.max(axis=1, where=~assigned, initial=0, keepdims=True)
+        return (last + following) / 2
 
     def measures(self, truth: Labels, assigned: ScoreTable) -> dict[str, float]:
         """Figures of its own by which to judge the decisions."""
         return {}
 
-    def _fit(self, scores: Any, labels: Labels) -> None:
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         pass
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
@@ -90,7 +91,7 @@ class Decider(BaseEstimator):
 class ThresholdDecider(Decider):
     """Assigns a class whose score reaches its entry in `thresholds_`."""
 
-    stores = ("thresholds_",)
+    stores: Any = ("thresholds_",)
     thresholds_: np.ndarray
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
@@ -107,10 +108,3 @@ def _weights_for_macro_f1(scores: ScoreTable, labels: Labels) -> np.ndarray:
 
     sizes = np.maximum(labels.sizes, 1)
     return max((sizes**-power for power in np.linspace(0, 1, 11)), key=quality)
-
-
-def midpoints(scores: np.ndarray, assigned: np.ndarray) -> np.ndarray:
-    """For each entity, halfway between its last assigned score and the next."""
-    last = scores.min(axis=1, where=assigned, initial=1, keepdims=True)
-    following = scores.max(axis=1, where=~assigned, initial=0, keepdims=True)
-    return (last + following) / 2

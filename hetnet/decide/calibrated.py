@@ -28,8 +28,6 @@ class CalibratedCut(ThresholdDecider):
     [0.5, 0.5]
     """
 
-    fits_in_parts = True
-
     metric: str = "micro"
 
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:

@@ -71,8 +71,8 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     """
     sample = held_out.sample()
     mistakes, candidates = Mistakes.of(sample), measures()
-    calibration, right = candidates[DEFAULT], ~mistakes.wrong
-    assert isinstance(calibration, ExpectedErrors)
+    candidates[DEFAULT] = calibration = ExpectedErrors()
+    right = ~mistakes.wrong
     if not sample.truth.multilabel and _are_probabilities(sample):
         calibration.fit(sample, decider)
         return Certainty(SCORE, AssignedScore(), None, calibration, {}, abstains=True)

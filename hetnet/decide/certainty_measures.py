@@ -171,7 +171,7 @@ class ExpectedErrors:
         rows, columns = kept.nonzero()
         own = scores[rows, columns].astype(float)
         leaders = np.sort(np.pad(np.take_along_axis(scores, best, 1), ((0, 0), (1, 0))))[rows]
-        rival = np.where(own < leaders[:, -1], leaders[:, -1], leaders[:, -2])
+        best_other = np.where(own < leaders[:, -1], leaders[:, -1], leaders[:, -2])
         thresholds = np.broadcast_to(thresholds_of(scores, self.decider_)[0], scores.shape)
         odds, margin = log_odds(own), log_odds(own) - log_odds(thresholds[rows, columns])
         features = [
@@ -179,8 +179,8 @@ class ExpectedErrors:
             np.abs(odds),
             margin,
             4 * np.tanh(margin),
-            log_odds(rival),
-            4 * np.tanh(odds - log_odds(rival)),
+            log_odds(best_other),
+            4 * np.tanh(odds - log_odds(best_other)),
             self.sizes_[columns] - self.sizes_.mean(),
             np.full(len(own), 4),
         ]

@@ -28,7 +28,6 @@ class MinimumCost(Decider):
     """
 
     stores = ("costs_", "known_")
-    fits_in_parts = True
 
     costs: Any
 

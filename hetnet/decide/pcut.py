@@ -36,7 +36,6 @@ class PCut(ThresholdDecider):
 
     stores = ("prior_", "x_")
     for_several_labels = True
-    fits_in_parts = True
 
     x: float | None = None
     _: KW_ONLY

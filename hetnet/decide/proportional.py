@@ -18,7 +18,6 @@ class ProportionalCut(ThresholdDecider):
     """
 
     for_several_labels = True
-    fits_in_parts = True
 
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.thresholds_ = np.array(list(map(threshold_for, columns(scores), labels.sizes)))

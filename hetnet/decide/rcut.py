@@ -24,7 +24,6 @@ class RCut(Decider):
     """
 
     stores = ("r_",)
-    fits_in_parts = True
 
     r: int | None = None
     _: KW_ONLY

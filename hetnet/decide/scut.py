@@ -68,8 +68,6 @@ class SCut(ThresholdDecider):
     [0.7, 0.2]
     """
 
-    fits_in_parts = True
-
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         self.thresholds_ = best_cuts(scores, labels.matrix).thresholds
 
@@ -88,7 +86,6 @@ class SCutFBR(ThresholdDecider):
     """
 
     stores = ("fbr_",)
-    fits_in_parts = True
 
     variant: int = 1
     fbr: float | None = None

@@ -25,8 +25,6 @@ class SharedCut(ThresholdDecider):
     [[True, True], [False, True]]
     """
 
-    fits_in_parts = True
-
     threshold: float | None = None
     _: KW_ONLY
     metric: str = "micro"

@@ -1,6 +1,6 @@
 """Measures and splits."""
 
-from hetnet.evaluate.measures import Quality, break_even, measure, measures_at_k
+from hetnet.evaluate.measures import Quality, break_even, measure
 from hetnet.evaluate.outcome import Outcome
 from hetnet.evaluate.significance import paired_test
 from hetnet.evaluate.splits import StratifiedFolds, folds, hold_out, leave_one_out
@@ -15,7 +15,6 @@ __all__ = [
     "hold_out",
     "leave_one_out",
     "measure",
-    "measures_at_k",
     "paired_test",
     "preferential_f1",
 ]

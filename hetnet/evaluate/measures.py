@@ -52,9 +52,8 @@ def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
 
 
 def mean_f1(truth: Matrix, assigned: Matrix, metric: str = "micro") -> float:
-    """Micro or macro F1 of two matrices of decisions: dense, sparse or abridged."""
-    if not (isinstance(truth, np.ndarray) and isinstance(assigned, np.ndarray)):
-        truth, assigned = stored(truth).astype(bool), stored(assigned)
+    """Micro or macro F1 of two matrices of decisions: dense, sparse or `TopScores`."""
+    truth, assigned = stored(truth).astype(bool), stored(assigned)
     counts = (truth * assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
     return f1_of_counts(*counts, metric)
 

@@ -105,14 +105,14 @@ def mapped(function: Callable[[np.ndarray], np.ndarray], table: ScoreTable) -> S
 
 
 def some_rows(table: ScoreTable, rows: np.ndarray) -> ScoreTable:
-    """Like `table[rows]`, but what is abridged stays so."""
+    """Like `table[rows]`, but `TopScores` stay what they are."""
     if isinstance(table, TopScores):
         return TopScores(table.cells[rows], table.rest[rows])
     return table[rows]
 
 
 def stored(table: Any) -> sparse.csr_array:
-    """Decisions as a sparse matrix; of abridged scores, those that were kept."""
+    """Decisions as a sparse matrix; of `TopScores`, those that were kept."""
     return table.cells if isinstance(table, TopScores) else sparse.csr_array(table)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,19 @@ def hold_out(y: Any, test_share: float = 0.2, seed: Any = 0) -> Split:
     return np.sort(order[~tested]), np.sort(order[tested])
 
 
-def given_splits(splits: Any, labels: Labels) -> list[Split]:
+def splits_of(wanted: Any, labels: Labels, seed: int) -> tuple[list[Split], str]:
+    """The splits for a number of folds, "loo", a splitter or pairs of rows, and their name."""
+    if not isinstance(wanted, str | Integral):
+        return _given_splits(wanted, labels), "the given splits"
+    if wanted in ("loo", "leave-one-out"):
+        return leave_one_out(labels), "leave-one-out"
+    if isinstance(wanted, str) and not wanted.isdecimal():
+        raise InputError(f"folds is {wanted!r}", cure="Use a number from 2, or loo.")
+    splits = folds(labels, int(wanted), seed)
+    return splits, f"{len(splits)}-fold cross-validation"
+
+
+def _given_splits(splits: Any, labels: Labels) -> list[Split]:
     """The splits of a scikit-learn splitter, or pairs of training and test rows, checked."""
     try:
         if hasattr(splits, "split"):

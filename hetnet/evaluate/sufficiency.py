@@ -1,18 +1,25 @@
 """When labels are too few, or too alike, for a figure of quality."""
 
+from typing import Any
+
 from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.graph import Labels
 
 # With fewer, even a perfect result is compatible with one error in three.
 LEAST_LABELLED = 10
 
 
-def why_no_figure(labels: Labels) -> str:
-    """What keeps cross-validation on these labels from telling anything; empty if nothing does.
+def why_no_figure(labels: Labels, test: Labels | None = None) -> str:
+    """Why the `test` labels, or else folds of `labels`, tell nothing; empty if they do tell.
 
     >>> why_no_figure(Labels.of(["a", "b"] * 5)), why_no_figure(Labels.of(["a"] * 10))
     ('', 'all labelled entities have the same class')
     """
+    if test is not None:
+        if len(test) > 1 and not _differ(test):
+            notice("All tested entities have the same class, so only its recall is measured.")
+        return "only one entity is tested" if len(test) == 1 else ""
     if len(labels) == 1:
         return "only one entity has a label"
     if not _differ(labels):
@@ -20,6 +27,15 @@ def why_no_figure(labels: Labels) -> str:
     if len(labels) < LEAST_LABELLED:
         return f"{len(labels)} labelled entities are too few, and it takes {LEAST_LABELLED}"
     return ""
+
+
+def without_figures(value: Any) -> Any:
+    """JSON that keeps its shape and its counts, with null for each figure."""
+    if isinstance(value, dict):
+        return {key: without_figures(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(without_figures, value))
+    return None if isinstance(value, float) else value
 
 
 def check_measurable(labels: Labels) -> None:

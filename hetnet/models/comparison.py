@@ -1,17 +1,15 @@
 """Several models on the same folds."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from os import PathLike
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from hetnet import evaluate
 from hetnet.classify.base import Classifier, as_classifier
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import row_chunks
@@ -19,28 +17,16 @@ from hetnet.core.notices import notice, track
 from hetnet.evaluate import Outcome, measure, paired_test
 from hetnet.evaluate.score_tables import gather, stored
 from hetnet.evaluate.significance import holm
-from hetnet.evaluate.splits import Split, given_splits
+from hetnet.evaluate.splits import splits_of
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
 from hetnet.models.config import make_model
 from hetnet.models.trials import Comparison, Trial
 
-
-class Splitter(Protocol):
-    def split(self, X: Any, y: Any) -> Iterable[Split]: ...
-
-
-# A number of folds, "loo" for leave-one-out, a scikit-learn splitter, or pairs of training and
-# test rows. None is the default.
-Folds = int | str | Splitter | Iterable[Split] | None
-
-
-class _Default(int):
-    """A number that the caller did not ask for, and that gives way to a task's test set."""
-
-
-_FIVE_BY_DEFAULT = _Default(5)
+# A number of folds (by default 5), "loo" for leave-one-out, a scikit-learn splitter, or pairs of
+# training and test rows.
+Folds = Any
 
 
 def compare(
@@ -48,7 +34,7 @@ def compare(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = _FIVE_BY_DEFAULT,
+    folds: Folds = None,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
@@ -63,7 +49,7 @@ def compare(
     >>> found.micro_f1, found.p_micro
     (1.0, 1.0)
     """
-    named, (parts, method) = _named(models, seed), _plan(X, y, folds, seed)
+    named, (parts, method) = _named(models, seed), _folds_of(X, y, folds, seed)
     limits = {"top": top, "min_score": min_score}
     first = parts[0]
     check_measurable(_stacked([first.labels, first.test_labels], [*first.test_labels.classes]))
@@ -102,45 +88,36 @@ def cross_validate(
     X: Any,
     y: Any = None,
     *,
-    folds: Folds = _FIVE_BY_DEFAULT,
+    folds: Folds = None,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
 ) -> Outcome:
     """The outcome for the tested entities, fold after fold, from a model trained for each fold."""
     limits = {"top": top, "min_score": min_score}
-    outcomes = _outcomes(model, _plan(X, y, folds, seed)[0], limits, "Cross-validating")
+    outcomes = _outcomes(model, _folds_of(X, y, folds, seed)[0], limits, "Cross-validating")
     return _pooled(outcomes, _classes(outcomes))
 
 
-class _Part(NamedTuple):
+class _Fold(NamedTuple):
     X: Entities
     labels: Labels
     test: Entities
     test_labels: Labels
 
 
-def _plan(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Part], str]:
-    folds = _FIVE_BY_DEFAULT if folds is None else folds
+def _folds_of(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Fold], str]:
     if isinstance(X, Task):
         if X.test is not None and X.test_labels is not None:
-            if folds is _FIVE_BY_DEFAULT:
-                return [_Part(X.X, X.labels, X.test, X.test_labels)], "the test set"
+            if folds is None:
+                return [_Fold(X.X, X.labels, X.test, X.test_labels)], "the test set"
             notice("The folds split the training entities, and the test set is not used.")
         X, y = X.X, X.labels
     X = Entities.of(X)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
-    if isinstance(folds, str) and folds in ("loo", "leave-one-out"):
-        splits, method = evaluate.leave_one_out(labels), "leave-one-out"
-    elif isinstance(folds, str) and not folds.isdecimal():
-        raise InputError(f"folds is {folds!r}", cure="Use a number from 2, or loo.")
-    elif isinstance(folds, str | Integral):
-        splits = evaluate.folds(labels, int(folds), seed)
-        method = f"{len(splits)}-fold cross-validation"
-    else:
-        splits, method = given_splits(folds, labels), "the given splits"
-    return [_Part(X[a], labels[a], X[b], labels[b]) for a, b in splits], method
+    splits, method = splits_of(5 if folds is None else folds, labels, seed)
+    return [_Fold(X[a], labels[a], X[b], labels[b]) for a, b in splits], method
 
 
 def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Classifier]:
@@ -155,7 +132,7 @@ def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Cl
 
 
 def _outcomes(
-    model: Classifier, parts: list[_Part], limits: dict[str, Any], title: str
+    model: Classifier, parts: list[_Fold], limits: dict[str, Any], title: str
 ) -> list[Outcome]:
     return [
         clone(model).fit(part.X, part.labels).outcome(part.test, part.test_labels, **limits)

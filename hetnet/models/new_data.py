@@ -11,6 +11,7 @@ from hetnet.core.notices import notice
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
+from hetnet.graph.keys import label_key
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
 from hetnet.graph.ontology import Ontology, entailed
 from hetnet.graph.reconciling import reconciled
@@ -46,6 +47,15 @@ def entities_for(
     return Entities(graph, members if labelled.all() else members[~labelled])
 
 
+def by_name(graph: Graph, entities: np.ndarray) -> dict[str, list[int]]:
+    """Some entities under the `label_key` of their ids and of each of their names."""
+    found: dict[str, list[int]] = {}
+    for entity in entities.tolist():
+        for name in set(map(label_key, (graph.nodes.ids[entity], *graph.naming.names(entity)))):
+            found.setdefault(name, []).append(entity)
+    return found
+
+
 def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
     """Name the relations and fields of the targets that can be no evidence, being new."""
     unknown = [
@@ -60,7 +70,7 @@ def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
 
 
 def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> np.ndarray:
-    """The same record under the same key. Under another, it may be a copy that wants its label."""
+    """Whether each is a training record under its old key. A copy under a new key gets labelled."""
     known = training.graph.whole
     graph = reconciled(graph.whole, known, training.hiding.label)
     rows = training.rows_by_entity(graph)[members]

@@ -15,10 +15,10 @@ from hetnet.core.notices import notice
 from hetnet.formats import Source, limits, load
 from hetnet.formats.json import parse_json
 from hetnet.formats.tables import column_key
-from hetnet.graph import Entities, Graph
+from hetnet.graph import Entities
 from hetnet.graph.keys import label_key
 from hetnet.graph.labels import is_absent
-from hetnet.models.new_data import read_options_for
+from hetnet.models.new_data import by_name, read_options_for
 
 _BLOCK = 1 << 16
 _ID_KEYS = ("entity", "id", "@id", "_id")
@@ -63,7 +63,7 @@ class RecordFilter:
         self._roles = {column_key(k): v for k, v in self._options.pop("columns", {}).items()}
         earlier = model.training_.graph.whole.report.columns
         self._graph, self._columns = model.training_.graph, {column_key(c.name) for c in earlier}
-        self._ends: dict[str, dict[str, str | None]] = {}
+        self._ends: dict[str, dict[str, str]] = {}
         self._id_keys = [
             *(key for key, role in self._roles.items() if role == "id"),
             *_ID_KEYS,
@@ -126,7 +126,8 @@ class RecordFilter:
             return key, value
         self._roles.setdefault(column_key(key), "link")
         if key not in self._ends:
-            self._ends[key] = _by_name(self._graph, np.unique(relation.targets))
+            named, iris = by_name(self._graph, np.unique(relation.targets)), self._graph.nodes.iris
+            self._ends[key] = {name: iris[e[0]] for name, e in named.items() if len(e) == 1}
         ends, names = self._ends[key], value if isinstance(value, list) else [value]
         return key, [ends.get(label_key(name)) or name for name in names]
 
@@ -180,12 +181,3 @@ class RecordFilter:
             cure = f"{error.cure} --skip-bad passes over such lines.".strip()
             raise InputError(error.problem, file=self._name, line=line, cure=cure) from error
         notice(f"{self._name}, line {line}: skipped: {error.problem}")
-
-
-def _by_name(graph: Graph, entities: np.ndarray) -> dict[str, str | None]:
-    """The IRI for each id and name; none where it could mean several entities."""
-    found: dict[str, str | None] = {}
-    for entity in entities.tolist():
-        for name in set(map(label_key, (graph.nodes.ids[entity], *graph.naming.names(entity)))):
-            found[name] = None if name in found else graph.nodes.iris[entity]
-    return found

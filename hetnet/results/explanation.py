@@ -123,9 +123,6 @@ class Explanation:
     def to_text(self, top: int | None = 5) -> str:
         return "\n".join(self._lines(top))
 
-    def __str__(self) -> str:
-        return self.to_text()
-
     def __repr__(self) -> str:
         return self.to_text()
 

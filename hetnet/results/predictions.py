@@ -2,63 +2,32 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, atomic_output
+from hetnet.core.files import PathLike
 from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
 from hetnet.results.explanation import Explanation
+from hetnet.results.prediction import Decision, Origin, Prediction, Suggestion
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database
-from hetnet.results.table import TABLE_SUFFIXES, write_table
+from hetnet.results.table import TABLE_SUFFIXES, check_suffix, save_table
 
 if TYPE_CHECKING:
     import rdflib
 
 _ROWS_AT_ONCE = 10_000
-# Labels came with the input, from a reviewer's decision, or from the model.
-Origin = Literal["given", "person", "model"]
-
-
-class Suggestion(NamedTuple):
-    label: Class
-    score: float
-    assigned: bool
-
-
-class Decision(NamedTuple):
-    """The labels that a person gave or confirmed. `time` is in ISO 8601."""
-
-    labels: tuple[Class, ...]
-    reviewer: str
-    time: str
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """One entity's best classes, in order. Without `evidence` its scores are the class prior."""
-
-    entity: str
-    name: str
-    suggestions: list[Suggestion]
-    certainty: float
-    evidence: bool
-    decision: Decision | None = None
-    origin: Origin = "model"
-
-    @property
-    def labels(self) -> list[str]:
-        return [suggestion.label.id for suggestion in self.suggestions if suggestion.assigned]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -164,15 +133,14 @@ class Predictions:
     def save(self, path: PathLike) -> None:
         """Write a table or RDF, as the suffix says."""
         check_output(path)
-        suffix = Path(path).suffix.lower()
-        if suffix not in TABLE_SUFFIXES:
-            return save(self.to_graph(), path)
-        with atomic_output(path) as stream, as_text(stream) as text:
-            write_table(self.rows(), text, suffix)
+        if Path(path).suffix.lower() in TABLE_SUFFIXES:
+            save_table(self.rows(), path)
+        else:
+            save(self.to_graph(), path)
 
     def to_graph(self) -> Graph:
         """The predictions alone, in the `hn:` vocabulary."""
-        return prediction_graph(self)
+        return prediction_graph(self.X, self, self.model, self._fingerprint(), self._primary())
 
     def to_rdflib(self, into: rdflib.Graph | None = None) -> rdflib.Graph:
         """Add the predictions to an rdflib graph, or to a new one."""
@@ -193,6 +161,18 @@ class Predictions:
     def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
         """Run SPARQL over the graph and the predictions together; the answer has rdflib terms."""
         return self._database.query(sparql, bindings)
+
+    def _fingerprint(self) -> str:
+        """The same predictions always name the same run."""
+        digest = hashlib.blake2s("\n".join(self.X.iris).encode(), digest_size=8)
+        digest.update((self.X.hiding.label or "").encode())
+        digest.update(self.scores.data.round(5).tobytes())
+        digest.update(self.assigned.indices.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    def _primary(self) -> set[tuple[int, Class]]:
+        """The rows and classes of primary labels, where labels have tiers."""
+        return set()
 
     def _assigned_in(self, part: slice) -> list[list[tuple[Any, Any]]]:
         """For each of some entities, the columns of its labels with their scores, best first."""
@@ -249,11 +229,5 @@ class Predictions:
 
 def check_output(path: PathLike) -> None:
     """Refuse a path that predictions cannot be saved to; cheap, so it can precede training."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in TABLE_SUFFIXES and not writer_for(path, "write"):
-        choices = dict.fromkeys([*TABLE_SUFFIXES, *suffixes("write")])
-        raise InputError(
-            f"predictions cannot be written as {suffix or 'a file without a suffix'}",
-            file=path,
-            cure=f"Use one of {', '.join(choices)}.",
-        )
+    if not writer_for(path, "write"):
+        check_suffix(path, [*dict.fromkeys([*TABLE_SUFFIXES, *suffixes("write")])], "predictions")

@@ -1,17 +1,12 @@
 """Predictions in the `hn:` vocabulary."""
 
-from __future__ import annotations
-
-import hashlib
+from collections.abc import Container, Iterable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from hetnet.core.registry import name_of
-from hetnet.graph import Class, Graph, GraphBuilder
+from hetnet.graph import Class, Entities, Graph, GraphBuilder
 from hetnet.graph.names import HN, ID, PROV, RDF_TYPE, XSD
-
-if TYPE_CHECKING:
-    from hetnet.results.predictions import Predictions
+from hetnet.results.prediction import Prediction
 
 # Classes that were not assigned are written down to this rank.
 _RANKS = 3
@@ -19,12 +14,17 @@ _RANKS = 3
 _WEAK = 0.5
 
 
-def prediction_graph(predictions: Predictions) -> Graph:
+def prediction_graph(
+    X: Entities,
+    predictions: Iterable[Prediction],
+    model: object,
+    run_id: str,
+    primary: Container[tuple[int, Class]],
+) -> Graph:
     """The label relation is never used, so reloading cannot turn a guess into a fact."""
     builder = GraphBuilder()
-    builder.report.prefixes = {**predictions.X.graph.report.prefixes, "hn": HN, "prov": PROV}
-    relation = predictions.X.hiding.label
-    run_id = _fingerprint(predictions)
+    builder.report.prefixes = {**X.graph.report.prefixes, "hn": HN, "prov": PROV}
+    relation = X.hiding.label
     run = builder.node(f"urn:hetnet:run:{run_id}")
 
     def say(subject: int, predicate: str, value: int) -> None:
@@ -53,11 +53,10 @@ def prediction_graph(predictions: Predictions) -> Graph:
     say(run, RDF_TYPE, builder.node(HN + "Run"))
     if relation:
         say(run, HN + "predicate", builder.node(relation))
-    kind = type(predictions.model)
-    say(run, HN + "model", builder.literal(name_of(kind) or kind.__name__))
-    for row, iri in enumerate(predictions.X.iris):
+    say(run, HN + "model", builder.literal(name_of(type(model)) or type(model).__name__))
+    for row, (iri, found) in enumerate(zip(X.iris, predictions, strict=True)):
         entity = builder.node(iri)
-        if decision := (predictions.decisions or {}).get(row):
+        if decision := found.decision:
             node = about(f"{row}-decision", "Decision", entity)
             say(node, HN + "reviewer", builder.literal(decision.reviewer))
             say(node, PROV + "generatedAtTime", builder.literal(decision.time, XSD + "dateTime"))
@@ -65,19 +64,21 @@ def prediction_graph(predictions: Predictions) -> Graph:
                 say(entity, HN + "decided", class_term(label))
                 say(node, HN + "class", class_term(label))
             continue
-        if row in predictions.given:
-            for label, _, assigned in predictions.suggestions(row):
+        if found.origin == "given":
+            for label, _, assigned in found.suggestions:
                 if assigned:
                     say(entity, HN + "given", class_term(label))
             continue
-        certainty = typed(f"{predictions.certainty[row]:.5e}", "double")
-        for rank, (label, score, assigned) in enumerate(predictions.suggestions(row), 1):
+        certainty = typed(f"{found.certainty:.5e}", "double")
+        for rank, (label, score, assigned) in enumerate(found.suggestions, 1):
             if assigned:
                 say(entity, HN + "predicted", class_term(label))
             elif rank > _RANKS:
                 break
+            if (row, label) in primary:
+                say(entity, HN + "predictedPrimary", class_term(label))
             node = about(f"{row}-{rank}", "Prediction", entity)
-            if assigned and max(score, predictions.certainty[row]) < _WEAK:
+            if assigned and max(score, found.certainty) < _WEAK:
                 say(entity, HN + "weaklyPredicted", class_term(label))
                 say(node, HN + "weak", typed(True, "boolean"))
             say(node, HN + "class", class_term(label))
@@ -86,15 +87,6 @@ def prediction_graph(predictions: Predictions) -> Graph:
             say(node, HN + "assigned", typed(assigned, "boolean"))
             say(node, HN + "certainty", certainty)
             say(node, PROV + "wasGeneratedBy", run)
-            if not predictions.evidence[row]:
+            if not found.evidence:
                 say(node, HN + "evidence", typed(False, "boolean"))
     return builder.build()
-
-
-def _fingerprint(predictions: Predictions) -> str:
-    """The same predictions always name the same run."""
-    digest = hashlib.blake2s("\n".join(predictions.X.iris).encode(), digest_size=8)
-    digest.update((predictions.X.hiding.label or "").encode())
-    digest.update(predictions.scores.data.round(5).tobytes())
-    digest.update(predictions.assigned.indices.astype("<i8").tobytes())
-    return digest.hexdigest()

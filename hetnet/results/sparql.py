@@ -10,10 +10,10 @@ import numpy as np
 import pyoxigraph as ox
 
 from hetnet.core.errors import InputError
+from hetnet.core.query_check import TOKEN, check_query, with_present_iris
 from hetnet.graph import Graph, with_terms
 from hetnet.graph.names import SAME_AS
 from hetnet.graph.quads import quads
-from hetnet.results.query_check import TOKEN, check_query
 
 if TYPE_CHECKING:
     import rdflib
@@ -24,9 +24,8 @@ class Database:
 
     def __init__(self, *graphs: Graph, terms: bool = False) -> None:
         self.store = ox.Store()
-        self.prefixes: dict[str, str] = {}
+        self.prefixes, self.aliases = names_in(*graphs)
         for graph in graphs:
-            self.prefixes = graph.prefixes | self.prefixes
             self.store.bulk_extend(queryable_quads(with_terms(graph) if terms else graph))
 
     def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
@@ -41,7 +40,7 @@ class Database:
     ) -> Any:
         """The answer as pyoxigraph gives it. `file` names the query in messages."""
         projected = check_query(sparql, self.prefixes, file)
-        bindings = bindings or {}
+        sparql, bindings = with_present_iris(sparql, self.prefixes, self.aliases), bindings or {}
 
         def bound(token: re.Match[str]) -> str:
             name = token["variable"]
@@ -63,6 +62,18 @@ def query(
 ) -> rdflib.query.Result:
     """Run SPARQL over a graph; the answer has rdflib terms."""
     return graph.cached("database", lambda: Database(graph)).query(sparql, bindings)
+
+
+def names_in(*graphs: Graph) -> tuple[dict[str, str], dict[str, str]]:
+    """The prefixes that a query may use, and the IRIs of entities by their keys' IRIs."""
+    prefixes, aliases = dict[str, str](), dict[str, str]()
+    for graph in reversed(graphs):
+        nodes = graph.nodes
+        prefixes |= graph.prefixes
+        aliases |= {
+            key: nodes.iris[n] for key, n in nodes.renamed.items() if key not in nodes.by_iri
+        }
+    return prefixes, aliases
 
 
 def queryable_quads(graph: Graph) -> Iterator[ox.Quad]:

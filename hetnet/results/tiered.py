@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.matrices import scale_rows
-from hetnet.graph import Class, Graph, GraphBuilder
-from hetnet.graph.names import HN
+from hetnet.graph import Class
 from hetnet.results.predictions import Predictions
 
 
@@ -35,18 +34,13 @@ class TieredPredictions(Predictions):
         return replace(found, primary=kept), rows
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        ids, cells = self.X.ids, zip(*self.primary.nonzero(), strict=True)
-        primary = {(ids[row], self.classes[column].id) for row, column in cells}
+        ids = self.X.ids
+        primary = {(ids[row], label.id) for row, label in self._primary()}
         for row in super().rows():
             tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
             has_tier = row["label"] and row.get("origin", "model") == "model"
             yield row | {"tier": tier if has_tier else ""}
 
-    def to_graph(self) -> Graph:
-        builder, iris = GraphBuilder(), self.X.iris
-        builder.statements(builder.include(super().to_graph())[1])
-        for row, column in zip(*self.primary.nonzero(), strict=True):
-            label, predicate = self.classes[column], builder.predicate(HN + "predictedPrimary")
-            term = builder.node(label.iri) if label.iri else builder.literal(label.id, label.form)
-            builder.statement(builder.node(iris[row]), predicate, term)
-        return builder.build()
+    def _primary(self) -> set[tuple[int, Class]]:
+        cells = zip(*self.primary.nonzero(), strict=True)
+        return {(int(row), self.classes[column]) for row, column in cells}

@@ -29,7 +29,9 @@ def search_classes(classes: Classes, text: str, limit: int) -> list[Class]:
     return [by_name[name] for name in difflib.get_close_matches(wanted[:100], by_name, limit)]
 
 
-def class_ids(classes: Classes, labels: Iterable[str], new_classes: bool) -> tuple[str, ...]:
+def class_ids(
+    classes: Classes, labels: Iterable[str], new_classes: bool = False
+) -> tuple[str, ...]:
     """The ids of classes that are given by id or name, each once."""
     ids = dict[str, None]()
     for label in [labels] if isinstance(labels, str) else map(str, labels):

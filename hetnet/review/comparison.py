@@ -11,8 +11,8 @@ from hetnet.decide.certainty_measures import AssignedScore
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.graph import Entities, LabelRow, Labels
-from hetnet.review.outcomes import outcome_certainty, rated
-from hetnet.review.quality import Correlations, correlations, score_predictors, text_predictors
+from hetnet.review.outcomes import rated
+from hetnet.review.quality import TDP, TDP_VARIANTS, Correlations, correlations, text_predictors
 
 
 def compare_certainty(
@@ -38,8 +38,11 @@ def compare_predictors(
 ) -> dict[str, Correlations]:
     """How well each predictor follows the true F1 of the entities `X` of an outcome."""
     predictors = (
-        {"certainty": outcome_certainty(model, outcome)}
-        | score_predictors(model, outcome)
+        {"certainty": rated(model, outcome)}
+        | {
+            f"TDP {v}": rated(model, outcome, TDP(v).fit(model.held_out_).predict)
+            for v in TDP_VARIANTS
+        }
         | text_predictors(model.training_, model.labels_, X, word_classes=word_classes)
     )
     true = Mistakes.of(outcome).entity_f1
@@ -50,7 +53,7 @@ def tested(model: Classifier, rows: Iterable[LabelRow]) -> tuple[Entities, Outco
     """The entities of a table of labels, in the model's own graph, and its outcome on them."""
     training, sets = model.training_, dict[int, list[str]]()
     members, trained_on = training.hiding.members(training.graph), set(training.index.tolist())
-    for text, label, file, line in rows:
+    for text, label, file, line, _ in rows:
         entity = training.graph.naming.find(text, members, file=file, line=line)
         if entity in trained_on:
             cure = "Train without the test set's labels."

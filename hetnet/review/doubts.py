@@ -22,8 +22,8 @@ def label_doubts(model: Classifier) -> np.ndarray:
     chances = sparse.vstack(blocks, format="csr")
     usual = divide(row_sums((chances * truth.matrix).T), truth.sizes)
     shortfall = sparse.csr_array(mistakes.missed * usual) - mistakes.missed * chances
-    rival = chances * mistakes.extra
-    worst = [cells.max(axis=1).toarray().ravel() for cells in (shortfall, rival)]
+    lacking = chances * mistakes.extra
+    worst = [cells.max(axis=1).toarray().ravel() for cells in (shortfall, lacking)]
     return np.maximum(0, worst).mean(axis=0)
 
 

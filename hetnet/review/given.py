@@ -1,11 +1,11 @@
 """The labels that came with the input: in its files, or in the table that a model learned."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from hetnet.classify import Classifier
 from hetnet.graph import Class, Entities, Graph, Labels, align
 from hetnet.graph.assignments import assignments
 from hetnet.graph.names import RDF_TYPE
@@ -24,11 +24,11 @@ def with_other_targets(X: Entities, training: Entities) -> Entities:
     return X.select(np.r_[X.index, np.setdiff1d(targets, X.index)])
 
 
-def given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[int, list[Class]]:
+def _given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[int, list[Class]]:
     """The labels of those `targets` that have any, by their index once aligned with `training`.
 
-    What the files state counts if it is new. If the model's own graph stated the same, the
-    training label counts, which may have come from a table that replaced it.
+    A label that the files state counts if it has changed since training. If not, the training
+    label counts, because a table of labels may have replaced the stated one.
     """
     scope, known = align(targets, training), training.graph.whole
     stated, earlier = _stated(targets.graph.whole, training), _stated(known, training)
@@ -45,36 +45,33 @@ def given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[
     return found
 
 
-def with_overlooked(
-    X: Entities, scope: Entities, model: Classifier, settled: list[int]
-) -> Entities:
-    """`X`, and those of the aligned `scope` that look labelled but are not among the `settled`.
+def completed(
+    predictions: Predictions,
+    targets: Entities,
+    training: Entities,
+    labels: Labels,
+    decided: Iterable[int] = (),
+    **limits: Any,
+) -> tuple[Predictions, dict[int, list[Class]]]:
+    """The given labels of `targets`, and predictions for those that only seem to have one.
 
     Their label was a decision that is now undone, or is of a relation that a table replaced.
     """
+    model, X = predictions.model, predictions.X
+    scope, given = align(targets, model.training_), _given_labels(targets, training, labels)
     stated = assignments(scope.graph.whole, scope.hiding.label or "")[0]
     is_trained = model.training_.rows_by_entity(scope.graph)[scope.index] >= 0
     labelled = scope.index[is_trained | np.isin(scope.index, stated)]
-    return X.select(np.r_[X.index, np.setdiff1d(labelled, [*X.index.tolist(), *settled])])
+    if len(more := np.setdiff1d(labelled, [*X.index.tolist(), *given, *decided])):
+        predictions = model.classify(X.select(np.r_[X.index, more]), **limits)
+    return predictions, given
 
 
-def labelled_beside_given(model: Classifier, X: Entities, **limits: Any) -> Predictions:
-    """The model's labels for `X`, and the given ones of the other targets of its graph."""
+def beside_given(predictions: Predictions, X: Entities, **limits: Any) -> Predictions:
+    """The predictions for `X`, and the given labels of the other targets of its graph."""
+    model, predicted = predictions.model, set(predictions.X.index.tolist())
     targets = with_other_targets(X, model.training_)
-    scope = align(targets, model.training_)
-    given = given_labels(targets, model.training_, model.labels_)
-    X = with_overlooked(scope[: len(X)], scope, model, list(given))
-    return _beside(model.classify(X, **limits), given)
-
-
-def beside_given(predictions: Predictions, targets: Entities) -> Predictions:
-    """The predictions, and the given labels of those `targets` that have none."""
-    model = predictions.model
-    return _beside(predictions, given_labels(targets, model.training_, model.labels_))
-
-
-def _beside(predictions: Predictions, given: dict[int, list[Class]]) -> Predictions:
-    predicted = set(predictions.X.index.tolist())
+    predictions, given = completed(predictions, targets, model.training_, model.labels_, **limits)
     return predictions.with_given({e: own for e, own in given.items() if e not in predicted})
 
 

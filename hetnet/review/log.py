@@ -60,9 +60,9 @@ class DecisionLog:
     >>> log = DecisionLog()
     >>> _ = log.append(Entry("accept", "first", "p1", "urn:p1", labels=("a",)))
     >>> _ = log.append(Entry("correct", "second", "p1", "urn:p1", labels=("b",)))
-    >>> log.decision("urn:p1").labels, len(log.disagreements())
+    >>> log.decisions()["urn:p1"].labels, len(log.disagreements())
     (('b',), 1)
-    >>> log.undo("second").labels, log.decision("urn:p1").labels
+    >>> log.undo("second").labels, log.decisions()["urn:p1"].labels
     (('b',), ('a',))
     """
 
@@ -71,7 +71,7 @@ class DecisionLog:
         self._file = LogFile(self.path, create)
         self._entries: list[Entry] = []
         self._standing: dict[int, Entry] = {}
-        # The entities of the log's model, which describe the records of entries that do not.
+        # Entries of format 1 describe no record; the entities of the log's model then do.
         self.trained: Entities | None = None
         try:
             self._catch_up()
@@ -87,11 +87,15 @@ class DecisionLog:
 
     def __len__(self) -> int:
         """The number of entries; it grows with every change, whichever process made it."""
-        with self._reading():
-            return len(self._entries)
+        self._catch_up()
+        return len(self._entries)
 
     def close(self) -> None:
         self._file.close()
+
+    def add_checksums(self) -> None:
+        """Bring a log of format 1 to the present format now, and not with its next entry."""
+        self._file.upgrade()
 
     def append(self, entry: Entry) -> Entry:
         return self.extend([entry])[0]
@@ -115,18 +119,14 @@ class DecisionLog:
 
     def entries(self) -> list[Entry]:
         """The whole history, oldest first."""
-        with self._reading():
-            return list(self._entries)
+        self._catch_up()
+        return list(self._entries)
 
     def standing(self) -> list[Entry]:
         """The decisions and skips that have not been undone, oldest first."""
-        with self._reading():
+        with self._file.reading():
+            self._catch_up()
             return list(self._standing.values())
-
-    def decision(self, iri: str) -> Entry | None:
-        """The last decision that was made under an IRI."""
-        made = (e for e in reversed(self.standing()) if e.iri == iri and e.action in DECIDING)
-        return next(made, None)
 
     def decisions(self) -> dict[str, Entry]:
         """The decision that stands on each record, by its IRI."""
@@ -137,16 +137,12 @@ class DecisionLog:
         skips = (entry for entry in self.standing() if entry.action == "skip")
         return {entry.iri for entry in skips if reviewer in (None, entry.reviewer)}
 
-    def opinions(self) -> dict[str, dict[str, Entry]]:
-        """By a record's IRI, the last decision of each reviewer."""
-        made = _by_record(self.standing())
-        return {iri: {entry.reviewer: entry for entry in own} for iri, own in made.items()}
-
     def disagreements(self) -> list[list[Entry]]:
         """For each entity on which reviewers differ, their last words; the final one stands."""
+        views = ({e.reviewer: e for e in made} for made in _by_record(self.standing()).values())
         return [
             sorted(view.values(), key=lambda entry: entry.number)
-            for view in self.opinions().values()
+            for view in views
             if len({frozenset(entry.labels) for entry in view.values()}) > 1
         ]
 
@@ -179,12 +175,6 @@ class DecisionLog:
         """Let others have the entity that a reviewer holds."""
         with self._writing() as db:
             db.execute("DELETE FROM claims WHERE reviewer = ?", (reviewer,))
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        with self._file.reading():
-            self._catch_up()
-            yield
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:

@@ -22,7 +22,7 @@ _TALLY = (
     "INSERT INTO tally SELECT count(*) FROM entries",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-_CHECKED = [
+_CHECKED = (
     "number",
     "time",
     "reviewer",
@@ -35,7 +35,7 @@ _CHECKED = [
     "undoes",
     "text",
     "record",
-]
+)
 _SCHEMA = (
     """CREATE TABLE entries (
         number INTEGER PRIMARY KEY,
@@ -149,14 +149,19 @@ class LogFile:
     def add(self, row: dict[str, Any]) -> None:
         """Within `writing`. A log of the first format becomes one of the present format."""
         db = self._db
-        if _version(db) == 1:
-            _upgrade(db)
+        _upgrade(db)
         names = [*_CHECKED, "checksum"]
         db.execute(
             f"INSERT INTO entries ({', '.join(names)}) VALUES (:{', :'.join(names)})",
             row | {"checksum": _checksum(row)},
         )
         db.execute("UPDATE tally SET entries = :number", row)
+
+    def upgrade(self) -> None:
+        with self.reading() as db:
+            if _version(db) == 1:
+                with self.writing():
+                    _upgrade(db)
 
     def damaged(self) -> LogError:
         return self._fault(*_DAMAGED)
@@ -220,6 +225,8 @@ def _checksum(row: dict[str, Any]) -> str:
 
 
 def _upgrade(db: sqlite3.Connection) -> None:
+    if _version(db) != 1:
+        return
     db.execute("ALTER TABLE entries ADD COLUMN record TEXT")
     db.execute("ALTER TABLE entries ADD COLUMN checksum TEXT")
     db.execute("DROP TRIGGER IF EXISTS no_update")

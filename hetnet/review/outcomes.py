@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hetnet.classify import Classifier
 from hetnet.core.matrices import top_mask
-from hetnet.decide import Decider, FixedCut
+from hetnet.decide import Decider
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.score_tables import stored
 from hetnet.results import Predictions
@@ -18,20 +18,18 @@ Rating = Callable[[np.ndarray, np.ndarray, Decider], np.ndarray]
 
 
 def rated(
-    model: Classifier, outcome: Outcome, rating: Rating, decider: Decider | None = None
+    model: Classifier,
+    outcome: Outcome,
+    rating: Rating | None = None,
+    top: int | None = None,
+    min_score: float | None = None,
 ) -> np.ndarray:
-    """A rating of each entity, by default under the model's own decider."""
-    decider = decider or model.decider_
+    """A rating of each entity, by default its certainty. The limits are those of the outcome."""
+    rating, decider = rating or model.certainty_.certainty, model._decider(top, min_score)
     # A test set may have further classes, of which the model knows nothing.
     width = len(model.labels_.classes)
     parts = ((part.scores[:, :width], part.assigned[:, :width]) for part in outcome.parts())
     return np.concatenate([rating(*part, decider) for part in parts])
-
-
-def outcome_certainty(
-    model: Classifier, outcome: Outcome, decider: Decider | None = None
-) -> np.ndarray:
-    return rated(model, outcome, model.certainty_.certainty, decider)
 
 
 def held_out_predictions(
@@ -39,7 +37,6 @@ def held_out_predictions(
 ) -> Predictions:
     """The training entities, each as if unlabelled. The scores of their true classes are kept."""
     outcome, X, blocks = model.outcome(top=top, min_score=min_score), model.training_, []
-    limits = None if top is None and min_score is None else FixedCut(top, min_score)
     for part in outcome.parts():
         kept = part.assigned | top_mask(part.scores, _KEPT) | part.truth.dense()
         blocks.append(sparse.csr_array(part.scores * kept))
@@ -48,7 +45,7 @@ def held_out_predictions(
         [X.classes[label] for label in outcome.truth.classes],
         sparse.vstack(blocks, format="csr"),
         stored(outcome.assigned),
-        outcome_certainty(model, outcome, limits),
+        rated(model, outcome, None, top, min_score),
         np.ones(len(X), bool),
         model,
     )

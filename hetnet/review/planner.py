@@ -113,35 +113,35 @@ class Planner:
         mistakes = Mistakes.of(outcome)
         (_, extra, missed), wrong = mistakes.by_entity(), mistakes.wrong
         self._examples, self._no_figure = len(wrong), why_no_figure(outcome.truth)
-        self._fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
+        fresh = ~np.isin(np.arange(len(predictions)), list(trained_on))
         self._order = np.argsort(predictions.certainty, kind="stable")
         self._assigned = row_sums(predictions.assigned)
         # An entity without evidence has a certainty of 0, though the prior is sometimes right.
         certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
-        # The rows that tell something of the model.
-        self._telling = self._fresh & predictions.evidence
-        self.shifts = _shifts(predictions, held_out, self._telling)
+        # A check of these rows says how good the model is.
+        self._informative = fresh & predictions.evidence
+        self.shifts = _shifts(predictions, held_out, self._informative)
         self._odds, held_out_odds = _odds_of_error(certainty, held_out.certainty, wrong)
         if self.shifts:
             # The model may have been too modest in the folds, but need not be so here.
             self._odds = np.maximum(self._odds, _claimed_odds(certainty))
         # The wrong and the missing labels to expect of an entity that has any.
-        self._damage = np.ones((2, len(predictions)))
+        self._errors = np.ones((2, len(predictions)))
         if wrong.any() and len(predictions):
             known = np.c_[held_out.certainty, row_sums(held_out.assigned)]
             line = Ridge().fit(known[wrong], np.c_[extra, missed][wrong])
-            self._damage = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
-        self._damage[0] = np.minimum(self._damage[0], self._assigned)
+            self._errors = np.maximum(line.predict(np.c_[certainty, self._assigned]).T, 0.05)
+        self._errors[0] = np.minimum(self._errors[0], self._assigned)
         if outcome.truth.all_labelled:
             # Where every entity has a label, to get none is an error for sure.
             blank = ~predictions.evidence & (self._assigned == 0)
             self._odds[blank] = _SURELY_WRONG
             if not outcome.truth.multilabel:
-                self._assigned[blank], self._damage[:, blank] = 1, 1
+                self._assigned[blank], self._errors[:, blank] = 1, 1
         expected = expit(held_out_odds) * divide(missed.sum(), wrong.sum())
         self._missing = MissingLabels(predictions, held_out, mistakes.by_class()[2], expected)
         sizes = (extra + missed)[wrong]
-        self._unevenness = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
+        self._size_dispersion = (sizes**2).mean() / sizes.mean() ** 2 if len(sizes) else 1.0
 
         doubt = _DOUBT_AFTER_SHIFT if self.shifts else _DOUBT
         sampling = 1 / (wrong.sum() + 1) + 1 / ((~wrong).sum() + 1)
@@ -162,7 +162,7 @@ class Planner:
         `confirmed` counts the checked members of each class.
         """
         checked = checked or {}
-        rows = np.array([row for row in checked if self._telling[row]], int)
+        rows = np.array([row for row in checked if self._informative[row]], int)
         wrong = np.array([checked[row][1] for row in rows], float)
         shift, covariance = self._correction(rows, wrong)
         rest = self._order[~np.isin(self._order, list(checked))]
@@ -185,7 +185,7 @@ class Planner:
         error, most = np.maximum(error, unseen / 2), np.maximum(most, 3 * unseen)
         low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
         high = np.maximum.accumulate(1 - least)
-        extra, missing = self._chance(rest, shift) * self._damage[:, rest]
+        extra, missing = self._chance(rest, shift) * self._errors[:, rest]
         recalls = self._missing.recalls(rest, extra, missing, confirmed or {}, _Z)
         warnings = self.shifts + _surprise(wrong, expit(self._odds[rows])) + _unfound(recalls)
         return Plan(1 - error, low, high, warnings, recalls)
@@ -209,10 +209,10 @@ class Planner:
     ) -> tuple[np.ndarray, np.ndarray]:
         """1 − F1 after each number of checks, and its variance by chance alone."""
         chance = self._chance(rest, shift)
-        damage = self._damage[:, rest]
-        extra, missed = (remaining(chance * part) for part in damage)
+        errors = self._errors[:, rest]
+        extra, missed = (remaining(chance * part) for part in errors)
         true = settled + self._assigned[rest].sum() - extra[0] + missed[0]
-        variance = remaining(chance * (self._unevenness - chance) * damage.sum(axis=0) ** 2)
+        variance = remaining(chance * (self._size_dispersion - chance) * errors.sum(axis=0) ** 2)
         labels = 2 * true + extra - missed
         return divide(extra + missed, labels), divide(variance, labels**2)
 

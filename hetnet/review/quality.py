@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse, stats
 from scipy.special import expit
 
-from hetnet.classify import Classifier
 from hetnet.core.errors import InputError, import_extra
 from hetnet.core.matrices import divide, row_sums, unit_rows
 from hetnet.core.registry import register
@@ -21,7 +20,6 @@ from hetnet.features import Representation
 from hetnet.features.selection import term_scores
 from hetnet.features.weighting import Weighting
 from hetnet.graph import Entities, Labels, align
-from hetnet.review.outcomes import rated
 
 TDP_VARIANTS = tuple(map("".join, product("BF", "BAR", "LFS")))
 # The starts of Penn Treebank tags.
@@ -84,14 +82,6 @@ def correlations(predicted: np.ndarray, true: np.ndarray) -> Correlations:
         return Correlations(0.0, 0.0, 0.0)
     tests = stats.pearsonr, stats.spearmanr, stats.kendalltau
     return Correlations(*(float(test(predicted, true).statistic) for test in tests))
-
-
-def score_predictors(model: Classifier, outcome: Outcome) -> dict[str, np.ndarray]:
-    """What every TDP variant predicts for the entities of an outcome."""
-    return {
-        f"TDP {variant}": rated(model, outcome, TDP(variant).fit(model.held_out_).predict)
-        for variant in TDP_VARIANTS
-    }
 
 
 def text_predictors(

@@ -14,7 +14,6 @@ from scipy import sparse
 from hetnet.classify import Classifier
 from hetnet.core.matrices import divide, row_sums
 from hetnet.core.registry import name_of
-from hetnet.decide import FixedCut
 from hetnet.decide.certainty import DEFAULT, SCORE
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
@@ -22,7 +21,7 @@ from hetnet.evaluate.near_misses import NearMissQuality
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities
 from hetnet.results.explanation import SourceShare
-from hetnet.review.outcomes import outcome_certainty
+from hetnet.review.outcomes import rated
 from hetnet.review.reasons import excerpt
 
 _MATRIX_CLASSES, _PAIRS, _WORST, _SOURCES = 20, 8, 15, 12
@@ -47,9 +46,8 @@ def report_html(
     outcome = model.held_out_ if outcome is None else outcome
     entities = model.training_ if X is None else X
     names = [model.training_.classes[label].name for label in outcome.truth.classes]
-    limits = None if top is None and min_score is None else FixedCut(top, min_score)
-    mistakes, certainty = Mistakes.of(outcome), outcome_certainty(model, outcome, limits)
-    quality = outcome.quality()
+    mistakes, certainty = Mistakes.of(outcome), rated(model, outcome, None, top, min_score)
+    quality, measure = outcome.quality(), model.certainty_.name
     by_size = sorted(quality.per_class.items(), key=lambda item: -item[1].support)
     return _template().render(
         title=", ".join(Path(name).name for name, _ in entities.graph.whole.report.files[:3]),
@@ -60,9 +58,7 @@ def report_html(
         quality=quality,
         classes=[(model.training_.classes[label].name, found) for label, found in by_size],
         checks=_checks(mistakes, certainty),
-        measure=model.certainty_.name
-        if limits is None or model.certainty_.name == SCORE
-        else DEFAULT,
+        measure=measure if measure == SCORE or (top, min_score) == (None, None) else DEFAULT,
         calibration=_calibration(outcome, mistakes, certainty),
         confusions=_confusions(mistakes, names),
         sources=_sources(model),

@@ -16,18 +16,16 @@ from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
 from hetnet.graph import Class, Classes, Entities
 from hetnet.results import Explanation, Predictions
-from hetnet.results.predictions import Decision
+from hetnet.results.prediction import Decision
 from hetnet.review.active import next_batch
 from hetnet.review.choices import class_ids, search_classes
-from hetnet.review.given import given_labels, with_overlooked
-from hetnet.review.homes import located, records_of, report_homeless
-from hetnet.review.items import Item, item_of
+from hetnet.review.given import completed
 from hetnet.review.log import DecisionLog, Entry
+from hetnet.review.matching import match_entries, records_of, report_unmatched
 from hetnet.review.planner import Plan
-from hetnet.review.progress import Progress, decided_rows, plan_after, progress_of
-from hetnet.review.queues import Queues
+from hetnet.review.queues import Item, Progress, Queues
 from hetnet.review.reasons import reasons_for
-from hetnet.review.training import as_decisions, labels_before, train_again
+from hetnet.review.training import labels_before, train_again
 
 
 class Review:
@@ -45,7 +43,7 @@ class Review:
     ) -> None:
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
         self.log.trained = model.training_
-        self._queues = Queues(model, X)
+        self._queues = Queues(model, self.log, X)
         self._training = threading.Lock()
         self._classes: tuple[object, Classes] = None, Classes()
         # For each reviewer, the entity in hand by its queue.
@@ -87,37 +85,35 @@ class Review:
         order = self._queues.order(queue)
         held = self._in_hand.get(reviewer, {}).get(queue)
         # Finding the records may take a while the first time, and is not done under the lock.
-        self._queues.homes(self.log)
+        self._queues.done()
         iris = chain([held] if held else [], order)
-        iri = self.log.claim(reviewer, iris, done=lambda: self._done(reviewer))
+        iri = self.log.claim(reviewer, iris, done=lambda: self._queues.done(reviewer))
         self._in_hand[reviewer] = {queue: iri} if iri else {}
         return None if iri is None else self.item(iri)
 
     def pending(self, count: int | None = None, queue: str = "uncertain") -> list[Item]:
         """The first undecided entities of a queue, without reserving them."""
-        decided = self._done()
+        decided = self._queues.done()
         iris = (iri for iri in self._queues.order(queue) if iri not in decided)
-        return [item_of(self._queues, iri) for iri in islice(iris, count)]
+        return [self.item(iri) for iri in islice(iris, count)]
 
     def batch(self, size: int, strategy: str = "uncertainty") -> list[Item]:
         """Undecided entities whose labels would teach the model most; see `next_batch`."""
         X = self.predictions.X
-        pool = X[~np.isin(np.arange(len(X)), list(decided_rows(self._queues, self.log)))]
+        pool = X[~np.isin(np.arange(len(X)), list(self._queues.decided_rows()))]
         rows = next_batch(self.model, pool, size, strategy)
-        return [item_of(self._queues, iri) for iri in pool[rows].iris]
+        return [self.item(iri) for iri in pool[rows].iris]
 
     def item(self, entity: str) -> Item:
         """Any entity under review or in training, by id or IRI."""
-        return item_of(self._queues, entity, self.log)
+        return self._queues.item(entity)
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         return self.model.explain(self.item(entity).X, label)
 
     def reasons(self, item: Item) -> list[str]:
         """A few short lines on what speaks for the model's best class."""
-        if not item.evidence or not item.suggestions:
-            return ["nothing is known of it, so these are the commonest classes"]
-        return reasons_for(self.model, item.X, item.suggestions[0].label)
+        return reasons_for(self.model, item)
 
     def accept(self, entity: str, reviewer: str) -> Entry:
         """Confirm the `labels` of the entity's item."""
@@ -150,7 +146,10 @@ class Review:
         proposed: Iterable[str] | None = None,
     ) -> Entry:
         """The entry that `correct` would add, checked but not yet in the log."""
-        item, chosen = item_of(self._queues, entity), self._label_ids(labels, new_classes)
+        item, chosen = (
+            self._queues.item(entity, decided=False),
+            self._label_ids(labels, new_classes),
+        )
         seen = tuple((label.id for label in item.labels) if proposed is None else proposed)
         entry = replace(self._entry("correct", reviewer, item), labels=chosen, proposed=seen)
         return replace(entry, action="accept") if set(chosen) == set(seen) else entry
@@ -166,14 +165,14 @@ class Review:
 
     def skip(self, entity: str, reviewer: str) -> Entry:
         """Leave an entity to others."""
-        return self.log.append(self._entry("skip", reviewer, item_of(self._queues, entity)))
+        return self.log.append(self._entry("skip", reviewer, self.item(entity)))
 
     def undo(self, reviewer: str) -> Entry | None:
         """Take back the reviewer's last decision or skip; `next` then gives that entity again."""
         if (undone := self.log.undo(reviewer)) is None:
             return None
         for X in (self._queues.trained, self.scope):
-            for entity in located(X, [undone], self.log.trained).values():
+            for entity in match_entries(X, [undone], self.log.trained).values():
                 undone = replace(
                     undone, entity=X.graph.nodes.ids[entity], iri=X.graph.nodes.iris[entity]
                 )
@@ -189,56 +188,43 @@ class Review:
 
     def plan(self) -> Plan:
         """The quality to expect from further checks, given those made so far."""
-        queues = self._queues
-        return plan_after(queues, decided_rows(queues, self.log))
+        return self._queues.plan()
 
     def progress(self) -> Progress:
-        return progress_of(self._queues, self.log)
+        return self._queues.progress()
 
     def decided(self) -> dict[int, Decision]:
         """The standing decisions on the entities of the `scope`."""
         queues = self._queues
-        return as_decisions(queues.homes(self.log)[0], queues.scope.classes)
+        return queues.matches(queues.scope).as_decisions(queues.scope.classes)
 
     def opinion(self, entity: str, reviewer: str) -> Entry | None:
         """A reviewer's last decision on an entity, whether or not it stands."""
-        item = item_of(self._queues, entity)
-        homes = self._queues.homes(self.log)[item.in_training]
-        return homes.opinions.get(int(item.X.index[0]), {}).get(reviewer)
+        item, queues = self.item(entity), self._queues
+        found = queues.matches(queues.pool_of(item.in_training))
+        return found.opinions.get(int(item.X.index[0]), {}).get(reviewer)
 
-    def results(self) -> Predictions:
-        """Every target's labels: a person's, else the given ones, else the model's."""
+    def results(self, *, decided: bool = True) -> Predictions:
+        """Every target's labels: a person's if `decided`, else the given ones or the model's."""
         queues = self._queues
-        report_homeless(self.log, queues.homes(self.log)[0])
-        training, labels = labels_before(queues.model, self.log)
-        given, decided = given_labels(queues.targets, training, labels), self.decided()
-        predictions = queues.predictions
-        X = with_overlooked(predictions.X, queues.scope, queues.model, [*given, *decided])
-        if len(X) > len(predictions):
-            predictions = queues.model.classify(X)
-        return predictions.with_decisions(decided).with_given(given)
+        report_unmatched(self.log, queues.matches(queues.scope))
+        before, decisions = labels_before(queues.model, self.log), self.decided() if decided else {}
+        predictions, given = completed(queues.predictions, queues.targets, *before, decisions)
+        return predictions.with_decisions(decisions).with_given(given)
 
     def train_again(self) -> Classifier:
         """Learn from the log. The old model serves until the new one is ready."""
         with self._training:
             model = train_again(self.model, self.log, self.scope)
-            self._queues = Queues(model, self._queues.given)
+            self._queues = Queues(model, self.log, self._queues.X)
             return model
 
     def _entry(self, action: Literal["correct", "skip"], reviewer: str, item: Item) -> Entry:
-        records = records_of(self._queues.trained if item.in_training else self.scope)
+        records = records_of(self._queues.pool_of(item.in_training))
         entity = int(item.X.index[0])
         entry = Entry(action, reviewer, item.entity, item.iri, item.name)
         record, rival = records.describe(entity), records.rival(entity)
         return replace(entry, record=record, rival=rival, export=records.fingerprint)
-
-    def _done(self, reviewer: str = "") -> set[str]:
-        """The IRIs that are decided, or that this reviewer has skipped."""
-        queues, done = self._queues, set()
-        for X, homes in zip((queues.scope, queues.trained), queues.homes(self.log), strict=True):
-            skipped = (entity for entity, who in homes.skips.items() if reviewer in who)
-            done |= {X.graph.nodes.iris[entity] for entity in (*homes.decisions, *skipped)}
-        return done
 
     def _label_ids(self, labels: Iterable[str], new_classes: bool = False) -> tuple[str, ...]:
         ids = class_ids(self.classes, labels, new_classes)

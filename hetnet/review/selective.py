@@ -54,13 +54,13 @@ class _Selective(Classifier):
             TDP(self.predictor).fit(member.held_out_) if self.predictor else None
             for member in self.members_.values()
         ]
-        self.choice_ = self._learn_choice(*self._held_out_evidence())
+        self.choice_ = self._learn_choice(*self._held_out_f1())
 
     def _scores(self, X: Entities) -> np.ndarray:
         return _picked(*self._answers(X))
 
     def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
-        predicted, quality = self._held_out_evidence()
+        predicted, quality = self._held_out_f1()
         chosen = np.zeros(len(X), int)
         for train, test in self._folds():
             choice = self._learn_choice(predicted[:, train], quality[:, train])
@@ -86,7 +86,7 @@ class _Selective(Classifier):
         for member, predictor in zip(self.members_.values(), self.predictors_, strict=True):
             yield member, predictor.predict if predictor else member.certainty_.certainty
 
-    def _held_out_evidence(self) -> tuple[np.ndarray, np.ndarray]:
+    def _held_out_f1(self) -> tuple[np.ndarray, np.ndarray]:
         predicted = [rated(member, member.held_out_, rating) for member, rating in self._ratings()]
         quality = [Mistakes.of(member.held_out_).entity_f1 for member in self.members_.values()]
         return np.array(predicted), np.array(quality)

@@ -14,14 +14,13 @@ from hetnet.formats import Source
 from hetnet.formats.tables import read_tables
 from hetnet.formats.workbook_output import save_workbook
 from hetnet.graph import Entities
-from hetnet.results.table import write_table
+from hetnet.results.table import check_suffix, write_table
 from hetnet.review.choices import NO_CLASS, spelt
-from hetnet.review.items import Item
 from hetnet.review.log import DECIDING
+from hetnet.review.queues import Item
 from hetnet.review.review import Review
 from hetnet.review.sheet_rows import text_cell
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _WIDTHS = {
     "entity": 18,
     "name": 44,
@@ -36,16 +35,13 @@ _WIDTHS = {
 
 
 def check_sheet_name(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in SHEET_SUFFIXES:
-        cure = f"Use one of {', '.join(SHEET_SUFFIXES)}."
-        raise InputError("a sheet cannot have this suffix", file=path, cure=cure)
+    check_suffix(path, (".csv", ".tsv", ".xlsx"), "a sheet")
 
 
 def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
     """A row per item. People mark `accept`, or put the right labels in `label`."""
-    check_sheet_name(path)
     decided = (entry for entry in review.log.entries() if entry.action in DECIDING)
-    _keep_answers(path, {(entry.entity, entry.name) for entry in decided})
+    _check_destination(path, {(entry.entity, entry.name) for entry in decided})
     classes = review.classes
     rows = [
         {
@@ -68,18 +64,18 @@ def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
 
 def export_first_sheet(X: Entities, path: PathLike) -> None:
     """Entities with an empty column `label`. Filled in, it is a table of labels."""
-    check_sheet_name(path)
-    _keep_answers(path, set())
+    _check_destination(path, set())
     rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": text_cell(e)} for e in X]
     _write(rows, ["entity", "name", "label", "text"], path)
 
 
-def _keep_answers(path: PathLike, recorded: set[tuple[str, str]]) -> None:
-    """Refuse to write over somebody's work."""
+def _check_destination(path: PathLike, recorded: set[tuple[str, str]]) -> None:
+    """Refuse to write over answers that are not among the `recorded` ids and names."""
+    check_sheet_name(path)
     if not Path(path).is_file() or not Path(path).stat().st_size:
         return
     try:
-        # By its bytes, as this look does not make it an input that must not be replaced.
+        # Reading it by its path would mark it as an input, which may not be replaced.
         tables = read_tables(Source.of_bytes(Path(path).read_bytes(), str(path)))
     except InputError as error:
         problem = "it exists, and cannot be read to see whether it has answers"

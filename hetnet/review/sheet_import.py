@@ -15,14 +15,14 @@ from hetnet.graph import Classes
 from hetnet.graph.keys import label_key
 from hetnet.graph.missing import WRITTEN
 from hetnet.review.choices import NO_CLASS, split_labels
-from hetnet.review.items import Item
 from hetnet.review.log import Entry
+from hetnet.review.queues import Item
 from hetnet.review.review import Review
 from hetnet.review.sheet_rows import SheetRows
 
 _YES = frozenset({"x", "y", "yes", "ok", "true", "1", "a", "accept", "✓", "✔"})
 _NO = frozenset({"", "n", "no", "false", "0"})
-# A mark such as ? or none is a person's, and must not pass in silence.
+# What programs write into empty cells. A person's ? or none is not among them.
 _EMPTY = WRITTEN | {"NA", "nan"}
 _MOST_FAULTS = 50
 

@@ -12,9 +12,9 @@ from rapidfuzz import fuzz
 from hetnet.core.errors import InputError
 from hetnet.graph import Entities, names
 from hetnet.graph.descriptions import plain
-from hetnet.review.homes import located, named_records, records_of, targets_with
-from hetnet.review.items import Item
 from hetnet.review.log import Entry
+from hetnet.review.matching import match_entries, named_records, records_of, targets_with
+from hetnet.review.queues import Item
 from hetnet.review.reasons import excerpt
 from hetnet.review.review import Review
 
@@ -33,6 +33,8 @@ def text_cell(X: Entities) -> str:
 
 
 class SheetRows:
+    """Finds each row's item by its id if the name and text agree, and else by those."""
+
     def __init__(self, review: Review, rows: Sequence[Row]) -> None:
         self._review, self._rows = review, rows
         by_id = {i: item for i, row in enumerate(rows) if (item := self._item(row["entity"]))}
@@ -43,8 +45,8 @@ class SheetRows:
         entries = {i: self._entry(i, own) for i in range(len(rows)) if i not in self._items}
         moved = self._by_content(list(entries.values()), own)
         shifted = [i for i, item in moved.items() if i not in by_id or by_id[i].iri != item.iri]
-        # Ids and names that have only changed places come of sorting one column, and one stray
-        # id of a slip. Either could be the wrong one, unless the model's graph has both together.
+        # Sorting one column alone permutes the ids, and a typo changes a single one. Neither is a
+        # new export, so such a row counts only if the model's graph has its id with its name.
         by_name, by_own_id = ({d[i].iri for i in shifted if i in d} for d in (moved, by_id))
         is_doubtful = by_name == by_own_id or len(shifted) == 1 < len(rows)
         for i in shifted:
@@ -75,7 +77,7 @@ class SheetRows:
 
     def _by_content(self, entries: list[Entry], own: Entities) -> dict[int, Item]:
         scope = self._review.scope
-        found = located(scope, entries, own)
+        found = match_entries(scope, entries, own)
         for position in (entry.number for entry in entries):
             row = self._rows[position]
             if position in found:
@@ -91,7 +93,7 @@ class SheetRows:
         return {position: item for position, iri in iris.items() if (item := self._item(iri))}
 
     def _entry(self, position: int, own: Entities) -> Entry:
-        """As an entry with no description, under its IRI in the graph that it was exported from."""
+        """The row as an entry of format 1; its id is kept only if it fits the model's graph."""
         row = self._rows[position]
         entry = Entry("skip", "", row["entity"], names.ID, row.get("name", ""), number=position)
         for entity in own.graph.naming.candidates(row["entity"]):

@@ -12,23 +12,8 @@ from hetnet.core.notices import notice
 from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
 from hetnet.graph.entities import same_entities
 from hetnet.graph.joining import align
-from hetnet.results.predictions import Decision
-from hetnet.review.homes import Homes, located, report_homeless, targets_with
 from hetnet.review.log import DECIDING, DecisionLog, Entry
-
-
-def decisions_in(X: Entities, log: DecisionLog) -> dict[int, Decision]:
-    """The standing decisions on any target in the graph of `X`, for `Predictions`."""
-    return as_decisions(Homes.of(targets_with(X), log), X.classes)
-
-
-def as_decisions(homes: Homes, classes: Classes) -> dict[int, Decision]:
-    return {
-        entity: Decision(
-            tuple(classes.find(c) or classes[c] for c in entry.labels), entry.reviewer, entry.time
-        )
-        for entity, entry in homes.decisions.items()
-    }
+from hetnet.review.matching import Matches, match_entries, report_unmatched, targets_with
 
 
 def with_decisions(task: Task, log: DecisionLog) -> Task:
@@ -41,9 +26,9 @@ def with_decisions(task: Task, log: DecisionLog) -> Task:
 def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
     """A decision counts on its record in each of the `exports`, which share the task's graph."""
     X, labels = task.X, task.labels
-    homes = [Homes.of(export, log) for export in exports]
-    report_homeless(log, *homes)
-    pairs = (pair for found in homes for pair in found.decisions.items())
+    matches = [Matches.of(export, log) for export in exports]
+    report_unmatched(log, *matches)
+    pairs = (pair for found in matches for pair in found.decisions.items())
     decided = dict(sorted(pairs, key=lambda pair: pair[1].number))
     if task.test is not None and (tested := decided.keys() & set(task.test.index.tolist())):
         notice(f"{len(tested):,} decisions are on entities of the test set, and do not train.")
@@ -99,9 +84,9 @@ def train_again(model: Classifier, log: DecisionLog, X: Entities | None = None) 
 
 
 def labels_before(model: Classifier, log: DecisionLog) -> tuple[Entities, Labels]:
-    """The model's labels, with the first ones back wherever this log has had a decision.
+    """The model's labels without this log's decisions, each replaced by the label before it.
 
-    That decision may have been undone since. What other logs have taught the model stays.
+    A decision may have been undone since. What other logs have taught the model stays.
     """
     X = model.training_
     index, labels = getattr(model, "labels_before_log_", (X.index, model.labels_))
@@ -110,7 +95,7 @@ def labels_before(model: Classifier, log: DecisionLog) -> tuple[Entities, Labels
     first = dict(zip(index.tolist(), labels.sets(), strict=True))
     sets = dict(zip(X.index.tolist(), model.labels_.sets(), strict=True))
     decided = (entry for entry in log.entries() if entry.action in DECIDING)
-    for entity in located(targets_with(X), decided, log.trained).values():
+    for entity in match_entries(targets_with(X), decided, log.trained).values():
         if entity in first:
             sets[entity] = first[entity]
         else:

@@ -36,8 +36,8 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
-    return Response(json.dumps(body | {"detail": detail}), status, headers, MEDIA_TYPE)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return Response(json.dumps(vars(body)), status, headers, MEDIA_TYPE)
 
 
 def answer_with_problems(app: FastAPI) -> None:

@@ -43,11 +43,12 @@ class Worker:
         )
         return cls(process)
 
-    async def load(self, layers: Sequence[bytes]) -> None:
+    async def load(self, layers: Sequence[bytes], aliases: dict[str, str]) -> None:
         """Send the first layer that differs from what the worker has, and those above it."""
         for level, data in enumerate(layers):
             if level >= len(self._layers) or self._layers[level] is not data:
-                reply, _ = await self._exchange({"level": level}, data)
+                head: dict[str, Any] = {"level": level} if level else {"aliases": aliases}
+                reply, _ = await self._exchange(head, data)
                 self._pid = reply.get("pid", self._pid)
                 self._layers[level:] = [data]
                 self._resting_memory = self._memory()
@@ -87,8 +88,8 @@ class Worker:
 class QueryPool:
     """Each worker has its own copy of the data, so a second starts only if the first is busy."""
 
-    def __init__(self, limits: QueryLimits) -> None:
-        self._limits = limits
+    def __init__(self, limits: QueryLimits, aliases: dict[str, str]) -> None:
+        self._limits, self._aliases = limits, aliases
         self._turns = asyncio.Semaphore(limits.workers)
         self._idle: list[Worker] = []
 
@@ -98,7 +99,7 @@ class QueryPool:
             self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await Worker.start()
             try:
-                await worker.load(layers)
+                await worker.load(layers, self._aliases)
                 reply, body = await worker.run(job | {"rows": self._limits.rows}, self._limits)
             except BaseException as error:
                 # The cancelled exchange must let go of the pipe first.

@@ -6,16 +6,24 @@ import pyoxigraph as ox
 
 # hetnet.graph has these names too, but would bring NumPy into every worker.
 _TYPE = ox.NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
-_DECISION, _PREDICTION, _ENTITY, _PREDICTED = (
+_DECISION, _PREDICTION, _ENTITY, *_OVERRULED = (
     ox.NamedNode(f"urn:hetnet:vocab#{name}")
-    for name in ("Decision", "Prediction", "entity", "predicted")
+    for name in (
+        "Decision",
+        "Prediction",
+        "entity",
+        "predicted",
+        "predictedPrimary",
+        "weaklyPredicted",
+        "given",
+    )
 )
 
 
 class Layers:
     """A store whose upper layers can be replaced without loading what lies below again.
 
-    A layer's decisions hide the predictions about their entities.
+    A layer's decisions hide the predicted and given labels of their entities.
     """
 
     def __init__(self, graph: bytes) -> None:
@@ -46,7 +54,8 @@ class Layers:
             entity = quad.object
             is_decided = quad.subject in decisions and quad.predicate == _ENTITY
             if is_decided and isinstance(entity, ox.NamedNode):
-                yield from matching(entity, _PREDICTED, None)
+                for predicate in _OVERRULED:
+                    yield from matching(entity, predicate, None)
                 for about in matching(None, _ENTITY, entity):
                     if ox.Quad(about.subject, _TYPE, _PREDICTION) in self.store:
                         yield from matching(about.subject, None, None)

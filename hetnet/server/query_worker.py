@@ -11,13 +11,14 @@ import queue
 import signal
 import sys
 import threading
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import pyoxigraph as ox
 
 from hetnet.core.errors import InputError
-from hetnet.results.query_check import check_query
+from hetnet.core.query_check import check_query, with_present_iris
 from hetnet.server.query_store import Layers
 
 _PARSING_SECONDS = 5
@@ -72,7 +73,7 @@ def _read(messages: "queue.SimpleQueue[tuple[dict[str, Any], bytes]]") -> None:
         os._exit(0)
 
 
-def _check(job: dict[str, Any], nowhere: int) -> None:
+def _checked(job: dict[str, Any], aliases: dict[str, str], nowhere: int) -> dict[str, Any]:
     """The parser keeps `_read` from running, and can take for ever on nested calls.
 
     The timer of faulthandler needs no turn from Python, so it ends this process even then.
@@ -80,6 +81,7 @@ def _check(job: dict[str, Any], nowhere: int) -> None:
     faulthandler.dump_traceback_later(_PARSING_SECONDS, exit=True, file=nowhere)
     try:
         check_query(job["query"], job["prefixes"])
+        return job | {"query": with_present_iris(job["query"], job["prefixes"], aliases)}
     finally:
         faulthandler.cancel_dump_traceback_later()
 
@@ -105,7 +107,8 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     messages: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
     threading.Thread(target=_read, args=[messages], daemon=True).start()
-    layers = Layers(messages.get()[1])
+    first, data = messages.get()
+    layers = Layers(data)
     _forbid_files_and_sockets()
     _send({"pid": os.getpid()})
     while True:
@@ -115,8 +118,7 @@ def main() -> None:
             _send({})
             continue
         try:
-            _check(job, nowhere)
-            media_type, body = answer(layers.store, job)
+            media_type, body = answer(layers.store, _checked(job, first["aliases"], nowhere))
             _send({"media_type": media_type}, body)
         except TooManyRows:
             _send({"too_many_rows": True})
@@ -127,4 +129,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # The server may have ended while this process was starting.
+    with suppress(BrokenPipeError):
+        main()
+    os._exit(0)

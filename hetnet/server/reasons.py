@@ -11,6 +11,7 @@ from hetnet.core.errors import InputError
 from hetnet.graph import Entities, Graph, align
 from hetnet.graph.naming import contains
 from hetnet.results import Explanation
+from hetnet.review.choices import class_ids
 from hetnet.server.schemas import Fact, Neighbour, Passage, Piece, Reasons
 from hetnet.text import Analyzer
 
@@ -23,8 +24,8 @@ _EXPLANATION = TypeAdapter(Explanation)
 def reasons(model: Classifier, X: Entities, label: str | None = None) -> Reasons:
     """For the one entity of `X` and a class, by default its best."""
     X = align(X, model.training_)
-    if label is not None and not (X.classes.find(label) or label in map(str, model.classes_)):
-        raise InputError(f"there is no class {label!r}", cure="Use a class's name or id.")
+    if label is not None and label not in map(str, model.classes_):
+        class_ids(X.classes, [label])
     facts = list(_facts(X.graph, int(X.index[0])))
     try:
         why = model.explain(X, label)
@@ -114,8 +115,7 @@ def _facts(graph: Graph, entity: int) -> Iterator[Fact]:
 
 def _neighbours(model: Classifier, X: Entities, why: Explanation) -> list[Neighbour]:
     training, found, links = model.training_, [], _links(X.graph, int(X.index[0]))
-    others = [other for other in why.neighbours if other.id and other.id != why.entity]
-    for other in sorted(others, key=lambda other: -abs(other.contribution))[:_NEIGHBOURS]:
+    for other in sorted(why.neighbours, key=lambda other: -abs(other.contribution))[:_NEIGHBOURS]:
         _, via = max(
             (abs(same.contribution), source.path)
             for source in why.sources

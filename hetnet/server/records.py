@@ -1,15 +1,18 @@
 """From the records of a request to entities, linked to those that the model knows."""
 
 import secrets
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any
 
 import numpy as np
 
+from hetnet.core.cache import cached
 from hetnet.core.errors import InputError, unknown_name
-from hetnet.graph import Entities, Graph, GraphBuilder
+from hetnet.graph import Entities, GraphBuilder
 from hetnet.graph.joining import as_aligned
+from hetnet.graph.keys import label_key
 from hetnet.graph.views import Field, Relation
+from hetnet.models.new_data import by_name
 from hetnet.server.schemas import Record
 
 
@@ -21,7 +24,7 @@ def usual_fields(training: Entities) -> dict[str, Field]:
         uses = Counter({n: np.isin(f.entities, training.index).sum() for n, f in fields.items()})
         return {name: fields[name] for name, count in uses.most_common() if count}
 
-    return training.graph.cached(("server.fields", training), build)
+    return cached(training, training.graph, build, "fields")
 
 
 def usual_relations(training: Entities) -> dict[str, Relation]:
@@ -35,7 +38,7 @@ def usual_relations(training: Entities) -> dict[str, Relation]:
             if np.isin(ends, training.index).any()
         }
 
-    return training.graph.cached(("server.relations", training), build)
+    return cached(training, training.graph, build, "relations")
 
 
 def entities_of(records: list[Record], training: Entities) -> tuple[Entities, list[str]]:
@@ -60,7 +63,7 @@ def entities_of(records: list[Record], training: Entities) -> tuple[Entities, li
             for end in [ends] if isinstance(ends, str) else ends:
                 if end in named:
                     other = named[end]
-                elif (known := _known_end(training.graph, relation, inverse, end)) is not None:
+                elif (known := _known_end(training, name, end)) is not None:
                     other = builder.node(training.graph.nodes.iris[known])
                 else:
                     warnings.append(f"The graph has no {name} {end!r}; it was taken as new.")
@@ -94,26 +97,19 @@ def _one_of(choices: dict[str, Any], name: str, kind: str) -> Any:
     return choices[name]
 
 
-def _known_end(graph: Graph, relation: Relation, inverse: bool, wanted: str) -> int | None:
+def _known_end(training: Entities, name: str, wanted: str) -> int | None:
     """The entity with this id, else the one with this name among the relation's ends."""
-    ends = graph.cached(
-        ("server.ends", relation.iri, inverse),
-        lambda: np.unique(relation.sources if inverse else relation.targets),
-    )
+    graph, relation = training.graph, usual_relations(training)[name]
 
-    def by_name() -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for entity in ends.tolist():
-            for name in {name.casefold() for name in graph.naming.names(entity)}:
-                found[name].append(entity)
-        return found
+    def index() -> tuple[np.ndarray, dict[str, list[int]]]:
+        ends = np.unique(relation.sources if name.startswith("^") else relation.targets)
+        return ends, by_name(graph, ends)
 
+    ends, named = cached(training, graph, index, f"ends of {name}")
     if graph.naming.candidates(wanted):
         return graph.naming.find(wanted, ends)
-    found = graph.cached(("server.names", relation.iri, inverse), by_name).get(wanted.casefold())
-    if found and len(found) > 1:
-        raise InputError(
-            f"{len(found)} entities are called {wanted!r}",
-            cure=f"Use an id, such as {graph.nodes.ids[found[0]]}.",
-        )
+    found = named.get(label_key(wanted), [])
+    if len(found) > 1:
+        cure = f"Use an id, such as {graph.nodes.ids[found[0]]}."
+        raise InputError(f"{len(found)} entities are called {wanted!r}", cure=cure)
     return found[0] if found else None

@@ -7,6 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
 
 from hetnet.results import Explanation
+from hetnet.results.prediction import Origin
 from hetnet.review import Progress
 
 # A constraint makes pydantic refuse half of a surrogate pair, which JSON can spell.
@@ -82,7 +83,7 @@ class VocabularyMatch(Label):
 
 class ClassCounts(Label):
     training: int = Field(description="Training entities with this class.")
-    assigned: int = Field(description="Entities that the model or a reviewer gave it.")
+    assigned: int = Field(description="Entities that have it in the results, whatever the origin.")
 
 
 class LogEntry(BaseModel):
@@ -172,6 +173,7 @@ class Member(BaseModel):
     iri: str
     name: str
     score: float
+    origin: Origin
     reviewer: str | None
 
 

@@ -11,8 +11,7 @@ from fastapi import Depends, Request
 from hetnet.core.errors import HetnetError
 from hetnet.core.notices import logger
 from hetnet.graph import Graph
-from hetnet.results import Predictions
-from hetnet.results.sparql import queryable_quads
+from hetnet.results.sparql import names_in, queryable_quads
 from hetnet.review import Review, report_html
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
@@ -41,27 +40,28 @@ class Service:
     def __init__(self, review: Review, settings: Settings, trained: datetime) -> None:
         self.review, self.settings = review, settings
         self.training = Training(running=False, trained=trained, rounds=0)
-        self.queries = QueryPool(settings.query_limits)
         self._starting = threading.Lock()
 
         def version() -> object:
             return review.predictions, len(review.log)
 
         wholes = review.model.training_.graph.whole, review.predictions.X.graph.whole
-        self.prefixes = wholes[1].prefixes | wholes[0].prefixes
-        self.reviewed: Latest[Predictions] = Latest(
-            lambda: review.predictions.with_decisions(review.decided()), version
-        )
+        self.prefixes, aliases = names_in(*wholes)
+        self.queries = QueryPool(settings.query_limits, aliases)
+        self.results = Latest(review.results, version)
         self.progress = Latest(review.progress, version)
         self.report = Latest(lambda: report_html(review.model), lambda: review.model)
         self._layers = (
             Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes)))),
-            Latest(lambda: _n_quads(review.predictions.to_graph()), lambda: review.predictions),
+            Latest(
+                lambda: _n_quads(review.results(decided=False).to_graph()),
+                lambda: review.predictions,
+            ),
             Latest(lambda: _decision_quads(review), lambda: len(review.log)),
         )
 
     def layers(self) -> list[bytes]:
-        """The graph, the predictions and the decisions, as N-Quads."""
+        """The graph, the predicted and given labels, and the decisions, as N-Quads."""
         return [layer() for layer in self._layers]
 
     def train_again(self) -> Training:

@@ -1,5 +1,6 @@
 """A model's classes in the languages of their vocabulary."""
 
+from hetnet.core.cache import cached
 from hetnet.graph import Class, Entities
 from hetnet.graph.names import SKOS
 
@@ -21,10 +22,6 @@ class Vocabulary:
         self.languages = sorted(tags) or [own]
         self.language = own if own in self.languages else self.languages[0]
 
-    @classmethod
-    def of(cls, training: Entities) -> "Vocabulary":
-        return training.graph.cached(("server.vocabulary", training), lambda: cls(training))
-
     def describe(self, label: Class, language: str) -> tuple[str, str | None]:
         """The preferred name in a language, failing that in any; and the notation."""
         if label.id not in self._entities:
@@ -35,3 +32,7 @@ class Vocabulary:
             notations = graph.values_of(SKOS + "notation").values_of(entity)
             self._described[label.id, language] = [*names, label.name][0], [*notations, None][0]
         return self._described[label.id, language]
+
+
+def vocabulary_of(training: Entities) -> Vocabulary:
+    return cached(training, training.graph, lambda: Vocabulary(training), "vocabulary")

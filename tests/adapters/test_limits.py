@@ -11,14 +11,14 @@ import openpyxl
 import pytest
 
 from hetnet.core.errors import InputError
+from hetnet.core.query_check import check_query
 from hetnet.formats import Source, limits, load
-from hetnet.results.query_check import check_query
 
 CAPPED = """
 import pathlib, resource, sys
 from hetnet.core.errors import InputError
 from hetnet.formats import load
-from hetnet.results.query_check import check_query
+from hetnet.core.query_check import check_query
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for path in map(pathlib.Path, sys.argv[1:]):

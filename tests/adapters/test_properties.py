@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from hetnet.core.errors import InputError
+from hetnet.core.query_check import check_query
 from hetnet.formats import Reading, ReadOptions, Source, load, read_label_rows, read_table
 from hetnet.formats.json import json_values
 from hetnet.graph.paths import Path
-from hetnet.results.query_check import check_query
 from hetnet.text import Analyzer
 from hetnet_adapters.datasets.vectors import SparseRows
 from hetnet_adapters.tables.numbers import notation_of, number

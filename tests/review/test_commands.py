@@ -6,7 +6,8 @@ import lxml.html
 import pytest
 
 from hetnet.models import load_model, make_model
-from hetnet.review import Review, log_beside, report_html
+from hetnet.review import Review, report_html
+from hetnet.review.log import log_beside
 
 QUICK = ("--label", "subject", "--model", "naive-bayes")
 

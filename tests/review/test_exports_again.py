@@ -12,7 +12,8 @@ import hetnet
 from hetnet.core.errors import InputError
 from hetnet.formats import read_label_rows
 from hetnet.models import make_model, save_model
-from hetnet.review import DecisionLog, Review, export_sheet, import_sheet, with_decisions
+from hetnet.review import DecisionLog, Review, export_sheet, import_sheet
+from hetnet.review.training import with_decisions
 
 WORDS = {
     "fish": [
@@ -348,3 +349,16 @@ def test_a_decision_on_a_twin_holds_beside_those_of_an_older_export(tmp_path):
     review.correct("54", ["rock"], "a")
     assert by_people(review) == DECIDED | {"cod": "rock"}
     assert {"54", "55"} & {item.entity for item in review.pending()} == {"55"}
+
+
+def test_an_old_log_gets_checksums_once_a_command_may_write_to_it(run, model_file, tmp_path):
+    def version():
+        with closing(sqlite3.connect(path)) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    with closing(sqlite3.connect(path := tmp_path / "library.decisions.sqlite")) as db:
+        db.executescript(FIRST_FORMAT)
+    run("review", "export", model_file, "--count", 1, "-o", sheet := tmp_path / "sheet.csv")
+    assert version() == 1
+    assert "Recorded 0" in run("review", "import", model_file, sheet, "--reviewer", "a").out
+    assert version() == 2

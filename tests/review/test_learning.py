@@ -8,16 +8,9 @@ from hetnet.decide import FixedCut
 from hetnet.features import Representation
 from hetnet.graph import Entities, GraphBuilder, Labels
 from hetnet.models import load_model, make_model, save_model
-from hetnet.review import (
-    STRATEGIES,
-    TDP,
-    TDP_VARIANTS,
-    AugmentHard,
-    BestPerEntity,
-    cold_start,
-    next_batch,
-)
-from hetnet.review.quality import text_predictors
+from hetnet.review import TDP, AugmentHard, BestPerEntity, next_batch
+from hetnet.review.active import STRATEGIES, cold_start
+from hetnet.review.quality import TDP_VARIANTS, text_predictors
 
 TOPICS = ["purr whiskers", "bark bone", "hoot night", "swim fin"]
 

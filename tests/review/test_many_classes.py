@@ -7,13 +7,8 @@ from hetnet.evaluate import score_tables
 from hetnet.evaluate.near_misses import measure_near_misses
 from hetnet.graph import Entities, Labels
 from hetnet.models import make_model, model_from
-from hetnet.review import (
-    Review,
-    compare_certainty,
-    compare_predictors,
-    doubtful_rows,
-    report_html,
-)
+from hetnet.review import Review, compare_certainty, compare_predictors, report_html
+from hetnet.review.doubts import doubtful_rows
 
 CLASSES, SIZE = 40, 400
 

@@ -10,7 +10,9 @@ import hetnet
 from hetnet.core.errors import InputError
 from hetnet.graph import Labels
 from hetnet.models import entities_for, load_for, make_model
-from hetnet.review import DecisionLog, Entry, Review, doubtful_rows, with_decisions
+from hetnet.review import DecisionLog, Entry, Review
+from hetnet.review.doubts import doubtful_rows
+from hetnet.review.training import with_decisions
 
 
 def other_class(review, item):

@@ -4,7 +4,8 @@ import pytest
 
 import hetnet
 from hetnet.core.errors import InputError
-from hetnet.review import DecisionLog, Review, import_sheet, with_decisions
+from hetnet.review import DecisionLog, Review, import_sheet
+from hetnet.review.training import with_decisions
 
 
 def task_of(tmp_path, first, second, **options):

@@ -95,7 +95,9 @@ def test_twenty_reviewers_lose_nothing_while_models_change(serve, task):
     decided = [row for row in rows if row["origin"] != "given"]
     assert sorted((row["entity"], row["reviewer"]) for row in decided) == confirmed
     counts = [(one["name"], one["assigned"]) for one in server.http.get("/api/classes").json()]
-    assert counts[0] == ("Databases", len(confirmed))
+    results = csv.DictReader(server.http.get("/api/download").text.splitlines())
+    given = sum((row["origin"], row["label_name"]) == ("given", "Databases") for row in results)
+    assert counts[0] == ("Databases", len(confirmed) + given)
 
 
 def test_bad_decisions_change_nothing(server):

@@ -1,4 +1,4 @@
-"""hetnet review results, retrain and log"""
+"""hetnet review check, results, retrain and log"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,20 +6,38 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import quality_of_model
-from hetnet.cli.options import AsJson, Input, ModelFile
-from hetnet.cli.output import Output, check_destination
-from hetnet.cli.review.options import (
-    Scope,
-)
+from hetnet.cli.options import AsJson, Input, ModelFile, ModelOut
+from hetnet.cli.output import Output, check_model_file
+from hetnet.cli.review.options import NewClasses, Queue, Reviewer, Scope, reviewer_name
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import allow_replacing
 
 
-@grouped
+def check(
+    model_file: ModelFile,
+    scope: Scope,
+    reading: Input,
+    reviewer: Reviewer = None,
+    queue: Queue = "uncertain",
+    count: Annotated[int | None, Option(metavar="N", min=1, help="Stop after N decisions.")] = None,
+    new_classes: NewClasses = False,
+) -> None:
+    """Go through a queue in the terminal. This is the default command.
+
+    \b
+    Example:
+      hetnet review library.hetnet --queue random --count 50
+    """
+    from hetnet.cli.review.dialogue import Dialogue
+
+    name = reviewer_name(reviewer)
+    with scope.review(model_file, reading, writing=True) as review:
+        Dialogue(review, name, queue, new_classes).run(count)
+
+
 def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input) -> None:
     """Write every entity's labels: given, decided or predicted.
 
@@ -37,13 +55,10 @@ def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input)
         output.write(review.results(), scope.files or [], options)
 
 
-@grouped
 def retrain(
     model_file: ModelFile,
     scope: Scope,
-    out: Annotated[
-        Path, Option("-o", "--out", metavar="MODEL.hetnet", help="Where to save; may be the same.")
-    ],
+    out: ModelOut,
     reading: Input,
 ) -> None:
     """Train again, with the log's decisions as further labels.
@@ -53,11 +68,12 @@ def retrain(
       hetnet review retrain library.hetnet -o library.hetnet
     """
     from hetnet.models import save_model
-    from hetnet.review import log_beside, train_again
+    from hetnet.review import train_again
+    from hetnet.review.log import log_beside
 
     allow_replacing(model_file)
-    check_destination(out)
     with scope.review(model_file, reading) as review:
+        check_model_file(out)
         if not review.log.decisions():
             cure = "Review some entities first, or name their log with --log."
             raise InputError("there are no decisions to learn from", cure=cure)
@@ -81,7 +97,7 @@ def log(
     Example:
       hetnet review log library.hetnet --disagreements
     """
-    from hetnet.review import DecisionLog, log_beside
+    from hetnet.review.log import DecisionLog, log_beside
 
     with DecisionLog(log_beside(file) if file.suffix == ".hetnet" else file, create=False) as found:
         groups = found.disagreements() if disagreements else [found.entries()]
@@ -90,18 +106,8 @@ def log(
     if as_json:
         print_json([asdict(entry) | {"stands": entry.number in standing} for entry in entries])
         return
-    print_table(
-        ["number", "time", "reviewer", "action", "entity", "labels", "stands"],
-        (
-            [
-                e.number,
-                e.time,
-                e.reviewer,
-                f"{e.action} {e.undoes or ''}".strip(),
-                e.entity,
-                " | ".join(e.labels),
-                "yes" * (e.number in standing),
-            ]
-            for e in entries
-        ),
-    )
+    rows = []
+    for e in entries:
+        action, stands = f"{e.action} {e.undoes or ''}".strip(), "yes" * (e.number in standing)
+        rows.append([e.number, e.time, e.reviewer, action, e.entity, " | ".join(e.labels), stands])
+    print_table(["number", "time", "reviewer", "action", "entity", "labels", "stands"], rows)

@@ -1,22 +1,17 @@
 """hetnet review measures"""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from hetnet.cli.command import grouped
-from hetnet.cli.options import AsJson, Input, ModelFile
+from hetnet.cli.options import AsJson, Input, ModelFile, TestFile
 from hetnet.cli.terminal import print_json, print_table
 
 
-@grouped
 def measures(
     model_file: ModelFile,
     reading: Input,
-    test: Annotated[
-        Path | None, Option(metavar="FILE", help="Labels that the model did not train on.")
-    ] = None,
+    test: TestFile = None,
     word_classes: Annotated[
         bool, Option("--word-classes", help="Count parts of speech too; needs [pos].")
     ] = False,
@@ -37,6 +32,7 @@ def measures(
     check_measurable(model.labels_)
     if test is not None:
         X, outcome = tested(model, reading.labels(test))
+        check_measurable(outcome.truth)
     orders = compare_certainty(model, outcome)
     predictors = compare_predictors(model, outcome, X, word_classes=word_classes)
     if as_json:

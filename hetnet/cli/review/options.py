@@ -15,14 +15,6 @@ from hetnet.core.errors import InputError
 if TYPE_CHECKING:
     from hetnet.review import Review
 
-NewFiles = Annotated[
-    list[Path] | None,
-    Argument(metavar="FILE", help="Files to label; by default, the model's own graph."),
-]
-LogFile = Annotated[
-    Path | None,
-    Option("--log", metavar="FILE", help="The decision log; by default MODEL.decisions.sqlite."),
-]
 Reviewer = Annotated[
     str | None, Option(metavar="NAME", help="Who decides; by default, your login name.")
 ]
@@ -30,32 +22,34 @@ Queue = Annotated[
     Literal["uncertain", "random", "doubtful"],
     Option(help="Least certain first, a random sample, or doubtful training labels."),
 ]
-Strategy = Annotated[
-    Literal["uncertainty", "relevance", "error-reduction", "committee"] | None,
-    Option(help="In place of a queue: a varied batch that teaches the model most."),
-]
 NewClasses = Annotated[bool, Option("--new-classes", help="Allow classes that the model lacks.")]
-Sheet = Annotated[Path, Option("-o", "--out", metavar="SHEET", help="A .xlsx, .csv or .tsv file.")]
 
 
 @dataclass
 class Scope:
     """What is under review."""
 
-    files: NewFiles = None
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="FILE", help="Files to label; by default, the model's own graph."),
+    ] = None
     entities: EntitiesFile = None
-    log: LogFile = None
+    log: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The decision log; by default MODEL.decisions.sqlite."),
+    ] = None
 
     @contextmanager
     def review(
         self, model_file: Path, reading: Input, *, writing: bool = False, serving: bool = False
     ) -> "Iterator[Review]":
-        """Only `writing` makes a log that is not there."""
+        """Only `writing` makes a log that is not there, or upgrades an old one."""
         from hetnet.formats import load
         from hetnet.models import entities_for, load_model
         from hetnet.models.new_data import read_options_for
         from hetnet.models.sharing import check_has_records
-        from hetnet.review import DecisionLog, Review, log_beside
+        from hetnet.review import DecisionLog, Review
+        from hetnet.review.log import log_beside
 
         model, listed, X = load_model(model_file), listed_entities(self.entities, reading), None
         if not (self.files or serving):
@@ -68,6 +62,8 @@ class Scope:
         path = self.log or log_beside(model_file)
         needed = writing or self.log is not None or path.exists()
         with DecisionLog(path, create=writing) if needed else DecisionLog() as log:
+            if writing:
+                log.add_checksums()
             yield Review(model, log, X)
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import AsJson, Input, ModelFile
 from hetnet.cli.review.options import Scope, measure_of
@@ -20,7 +19,6 @@ _SHARES = (0, 0.05, 0.1, 0.2, 0.3, 0.5)
 _CLASS_COLUMNS = 3
 
 
-@grouped
 def plan(
     model_file: ModelFile,
     scope: Scope,

@@ -1,29 +1,24 @@
 """hetnet review export, import and start"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from hetnet.cli.command import grouped
 from hetnet.cli.figures import forecast_in_words
-from hetnet.cli.options import Files, Input, ModelFile
+from hetnet.cli.options import Files, Input, ModelFile, Seed
 from hetnet.cli.output import check_destination
-from hetnet.cli.review.options import (
-    NewClasses,
-    Queue,
-    Reviewer,
-    Scope,
-    Sheet,
-    Strategy,
-    measure_of,
-    reviewer_name,
-)
+from hetnet.cli.review.options import NewClasses, Queue, Reviewer, Scope, measure_of, reviewer_name
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 
+Sheet = Annotated[Path, Option("-o", "--out", metavar="SHEET", help="A .xlsx, .csv or .tsv file.")]
+Strategy = Annotated[
+    Literal["uncertainty", "relevance", "error-reduction", "committee"] | None,
+    Option(help="In place of a queue: a varied batch that teaches the model most."),
+]
 
-@grouped
+
 def export(
     model_file: ModelFile,
     scope: Scope,
@@ -54,7 +49,6 @@ def export(
     )
 
 
-@grouped
 def import_(
     model_file: ModelFile,
     sheet: Annotated[Path, Argument(metavar="SHEET", help="A sheet from export, filled in.")],
@@ -84,16 +78,13 @@ def import_(
         )
 
 
-@grouped
 def start(
     files: Files,
     out: Sheet,
     reading: Input,
     target: Annotated[str | None, Option(metavar="TYPE", help="The type to label.")] = None,
     count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 50,
-    seed: Annotated[
-        int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")
-    ] = 0,
+    seed: Seed = 0,
 ) -> None:
     """With no labels yet, write a varied first batch to label.
 
@@ -101,7 +92,7 @@ def start(
     Example:
       hetnet review start library.bib --target paper -o first.xlsx
     """
-    from hetnet.review import cold_start
+    from hetnet.review.active import cold_start
     from hetnet.review.sheet_export import check_sheet_name, export_first_sheet
 
     check_destination(out)

@@ -9,7 +9,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.labelling import revision_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import best_columns
@@ -34,7 +33,7 @@ from hetnet.server.languages import language_shares
 from hetnet.server.records import entities_of, usual_fields
 from hetnet.server.schemas import Record
 from hetnet.server.service import Served, Service
-from hetnet.server.vocabulary import Vocabulary
+from hetnet.server.vocabulary import vocabulary_of
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
 
@@ -47,8 +46,6 @@ async def _existing(project_id: str, service: Served) -> Service:
 
 
 Existing = Annotated[Service, Depends(_existing)]
-# Handing a text of fewer bytes to another thread would add much to its few milliseconds.
-_SHORT = 2000
 _FORM = {"required": True, "content": {FORM: {"schema": SuggestForm.model_json_schema()}}}
 
 
@@ -71,7 +68,7 @@ def projects(service: Served) -> dict[str, list[Project]]:
 @router.get("/projects/{project_id}")
 def project(service: Existing) -> Project:
     model, name = service.review.model, service.settings.project
-    vocabulary = Vocabulary.of(model.training_)
+    vocabulary = vocabulary_of(model.training_)
     return Project(
         project_id=name,
         name=name,
@@ -90,8 +87,7 @@ async def suggest(request: Request, service: Existing) -> Hits:
     """The best subjects of a text; none if the model knows none of its words."""
     if media_type(request) != FORM:
         raise HTTPException(400, f"Send the text in a form, as {FORM}.")
-    body = await request.body()
-    given = {name: values[-1] for name, values in parameters(body).items()}
+    given = {name: values[-1] for name, values in parameters(await request.body()).items()}
     try:
         form = SuggestForm.model_validate(given)
     except ValidationError as error:
@@ -100,8 +96,6 @@ async def suggest(request: Request, service: Existing) -> Hits:
         k.removeprefix("metadata_"): v for k, v in given.items() if k.startswith("metadata_")
     }
     document = Document(text=form.text, metadata=metadata)
-    if len(body) < _SHORT and _is_quick(service.review.model):
-        return Hits(results=_hits(service, [document], form)[0])
     return Hits(results=(await run_in_threadpool(_hits, service, [document], form))[0])
 
 
@@ -143,13 +137,9 @@ def detect_language(asked: Detection) -> dict[str, list[LanguageScore]]:
     }
 
 
-def _is_quick(model: object) -> bool:
-    return isinstance(model, AutoClassifier) and model.embeddings is None and not model.augment
-
-
 def _hits(service: Service, documents: list[Document], options: SuggestOptions) -> list[list[Hit]]:
     model = service.review.model
-    vocabulary, fields = Vocabulary.of(model.training_), usual_fields(model.training_)
+    vocabulary, fields = vocabulary_of(model.training_), usual_fields(model.training_)
     language = options.language or vocabulary.language
     if language not in vocabulary.languages:
         raise InputError(

@@ -9,8 +9,8 @@ from urllib.parse import quote
 import numpy as np
 from fastapi import APIRouter, Query, Response
 
-from hetnet.core.errors import InputError
 from hetnet.models import save_model
+from hetnet.review.choices import class_ids
 from hetnet.server import schemas
 from hetnet.server.service import Served
 
@@ -28,7 +28,7 @@ _MEDIA_TYPES = {
 @router.get("/classes")
 def classes(service: Served) -> list[schemas.ClassCounts]:
     """Every class, those that are assigned most often first."""
-    results, labels = service.reviewed(), service.review.model.labels_
+    results, labels = service.results(), service.review.model.labels_
     assigned = Counter(results.classes[column].id for column in results.assigned.nonzero()[1])
     training = dict(zip(map(str, labels.classes), labels.sizes.tolist(), strict=True))
     counted = [
@@ -47,11 +47,9 @@ def members(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> schemas.Members:
-    """The entities that the model or a reviewer gave a class, by falling score."""
-    results, member = service.reviewed(), service.review.classes.find(label)
-    if member is None:
-        raise InputError(f"there is no class {label!r}", cure="Use a class's name or id.")
-    column = np.array([known.id == member.id for known in results.classes], float)
+    """The entities that have a class in the results, by falling score."""
+    results, (wanted,) = service.results(), class_ids(service.review.classes, [label])
+    column = np.array([known.id == wanted for known in results.classes], float)
     rows, scores = np.flatnonzero(results.assigned @ column), results.scores @ column
     rows = rows[np.argsort(-scores[rows], kind="stable")]
     return schemas.Members(
@@ -62,6 +60,7 @@ def members(
                 iri=results.X[row].iris[0],
                 name=found.name,
                 score=scores[row],
+                origin=found.origin,
                 reviewer=found.decision.reviewer if found.decision else None,
             )
             for row in rows[offset : offset + limit].tolist()
@@ -84,7 +83,7 @@ def download(
         if format == "hetnet":
             save_model(service.review.model, path)
         else:
-            service.review.results().save(path)
+            service.results().save(path)
         body = path.read_bytes()
     name = quote(f"{service.settings.project}-reviewed.{format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}

@@ -46,13 +46,13 @@ function listMembers(offset) {
   });
 }
 
-function memberRow({ entity, iri, name, score, reviewer }) {
+function memberRow({ entity, iri, name, score, origin, reviewer }) {
   const href = `#review?${new URLSearchParams({ entity: iri })}`;
   return element(
     "tr",
     {},
     element("td", {}, element("a", { href, dir: "auto" }, name || entity)),
-    element("td", {}, element("span", { class: reviewer ? "tag" : "quiet" }, reviewer ?? "model")),
-    element("td", { class: "number" }, reviewer ? "–" : percent(score)),
+    element("td", {}, element("span", { class: reviewer ? "tag" : "quiet" }, reviewer ?? origin)),
+    element("td", { class: "number" }, origin === "model" ? percent(score) : "–"),
   );
 }

@@ -1,4 +1,4 @@
-"""The records that a log's entries were made on, found again in a graph."""
+"""Matching a log's entries to the records of a graph, which may be a later export."""
 
 from __future__ import annotations
 
@@ -7,19 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hetnet.core.cache import cached
 from hetnet.core.errors import listed
 from hetnet.core.notices import notice
-from hetnet.graph import Entities
+from hetnet.graph import Classes, Entities
 from hetnet.graph.identity import Mention, find, mention_by_name
 from hetnet.graph.records import NamedRecords, Records
+from hetnet.results.prediction import Decision
 from hetnet.review.log import DECIDING, DecisionLog, Entry
 
 _MOST_NAMED = 1000
 
 
 @dataclass(frozen=True)
-class Homes:
-    """What has not been undone in a log, by entity."""
+class Matches:
+    """The decisions and skips that have not been undone, by the entity that they match."""
 
     # Each reviewer's last decision.
     opinions: dict[int, dict[str, Entry]]
@@ -31,10 +33,9 @@ class Homes:
     numbers: frozenset[int]
 
     @classmethod
-    def of(cls, X: Entities, log: DecisionLog) -> Homes:
-        """Among the entities of `X`."""
+    def of(cls, X: Entities, log: DecisionLog) -> Matches:
         entries = log.standing()
-        found = located(X, entries, log.trained)
+        found = match_entries(X, entries, log.trained)
         opinions: dict[int, dict[str, Entry]] = {}
         decisions: dict[int, Entry] = {}
         skips: dict[int, set[str]] = {}
@@ -46,6 +47,14 @@ class Homes:
             else:
                 skips.setdefault(entity, set()).add(entry.reviewer)
         return cls(opinions, decisions, skips, frozenset(found))
+
+    def as_decisions(self, classes: Classes) -> dict[int, Decision]:
+        return {
+            entity: Decision(
+                tuple(classes.find(c) or classes[c] for c in e.labels), e.reviewer, e.time
+            )
+            for entity, e in self.decisions.items()
+        }
 
 
 def targets_with(X: Entities, *more: Entities) -> Entities:
@@ -66,13 +75,15 @@ def named_records(X: Entities) -> NamedRecords:
     return X.graph.cached(("named", records_of(X)), lambda: NamedRecords(X.graph, X.index))
 
 
-def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> dict[int, int]:
+def match_entries(
+    X: Entities, entries: Iterable[Entry], trained: Entities | None
+) -> dict[int, int]:
     """The entity of `X` that each entry was made on, by the entry's number.
 
-    An entry of the first format holds only a name. `trained`, its model's entities, tell more.
+    An entry of format 1 holds only a name; `trained`, its model's entities, supply the record.
     """
     records, named = records_of(X), named_records(X)
-    # The ids of one export may hold here, and those of another not.
+    # Each export is matched by itself: one's ids may still be valid where another's have shifted.
     exports: dict[tuple[str, Records], dict[Mention, list[int]]] = {}
     for entry in entries:
         described = _described(entry, trained)
@@ -87,12 +98,12 @@ def located(X: Entities, entries: Iterable[Entry], trained: Entities | None) -> 
     return found
 
 
-def report_homeless(log: DecisionLog, *homes: Homes) -> None:
+def report_unmatched(log: DecisionLog, *matches: Matches) -> None:
     """Name the decisions whose records are in none of these."""
     lost = [
         f"{entry.entity} ({entry.name[:60]})" if entry.name else entry.entity
         for entry in log.decisions().values()
-        if entry.text is None and not any(entry.number in found.numbers for found in homes)
+        if entry.text is None and not any(entry.number in found.numbers for found in matches)
     ]
     if lost:
         notice(
@@ -109,5 +120,5 @@ def _described(entry: Entry, trained: Entities | None) -> Mention | None:
     entity = int(trained.graph.nodes.canonical[node])
     if trained.graph.naming.name(entity) != entry.name:
         return None
-    records = records_of(trained.graph.cached(("targets", trained), lambda: targets_with(trained)))
+    records = records_of(cached(trained, trained.graph, lambda: targets_with(trained), "targets"))
     return Mention(entry.iri, entry.entity, records.describe(entity), records.rival(entity))

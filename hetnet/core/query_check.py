@@ -15,6 +15,10 @@ TOKEN = re.compile(
     r"""\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"""|<[^<>"{}|^`\\\s]*>|#.*|\\.|[?$](?P<variable>\w+)"""
 )
+_IRI = re.compile(
+    TOKEN.pattern + r"|(?<![\w-])(?P<prefix>[\w-]*):(?P<local>(?:\\.|[\w%:-]|\.(?=[\w%:-]))+)"
+)
+_PREFIX = re.compile(r"(?i)\bprefix\s+([\w-]*):\s*<([^<>]*)>")
 # The engine recurses into brackets and along chains of operators, until its stack overflows.
 _MOST_NESTING = 100
 _MOST_MARKS = 2000
@@ -50,6 +54,19 @@ def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = Non
     selected = answer.variables if isinstance(answer, ox.QuerySolutions) else []
     restored = {ord(mark): letter for letter, mark in marks.items()}
     return [variable.value.translate(restored) for variable in selected]
+
+
+def with_present_iris(sparql: str, prefixes: Mapping[str, str], aliases: Mapping[str, str]) -> str:
+    """A query in which an entity's other name, such as `id:KEY`, gives way to its IRI."""
+    declared = {**prefixes, **dict(_PREFIX.findall(sparql))}
+
+    def present(token: re.Match[str]) -> str:
+        iri = token[0][1:-1] if token[0].startswith("<") else ""
+        if token["prefix"] in declared:
+            iri = declared[token["prefix"]] + token["local"].replace("\\", "")
+        return f"<{aliases[iri]}>" if iri in aliases else token[0]
+
+    return _IRI.sub(present, sparql) if aliases else sparql
 
 
 def _check_size(sparql: str, file: str) -> None:
