@@ -1,14 +1,14 @@
 """Rows of text cells, which is what every kind of table is read into."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from hetnet.core.errors import listed
 from hetnet.core.files import unguard_cell
+from hetnet.graph.keys import column_key as column_key
 from hetnet.graph.names import is_iri
+from hetnet.graph.views import finite_number as finite_number
 
 # The line on which a row starts, and its cells.
 Row = tuple[int, list[str]]
@@ -21,19 +21,10 @@ _SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\x1a"
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
 
 
-def column_key(name: str) -> str:
-    """A column's name, less what differs from one saving to the next.
-
-    >>> column_key(" Source  Title")
-    'source_title'
-    """
-    return "_".join(name.casefold().replace("_", " ").split())
-
-
 def tidy(rows: list[Row]) -> list[Row]:
     """The rows that hold something, their cells cleaned in place."""
     for _, row in rows:
-        row[:] = map(_clean, row)
+        row[:] = [c.strip(_SPACES) if c.isascii() and c[:1] != "'" else _clean(c) for c in row]
     # A code fence is what a table keeps when it is copied from a web page.
     return [(line, row) for line, row in rows if any(row) and (row[1:] or row[0][:3] != "```")]
 
@@ -54,15 +45,6 @@ def numbers_in(cells: Sequence[str], separator: str | None) -> list[float]:
     if separator == ";" or any(map(_DECIMAL_COMMA.fullmatch, cells)):
         cells = [cell.replace(",", ".") for cell in cells]
     return list(map(finite_number, cells))
-
-
-def finite_number(value: Any) -> float:
-    """NaN for anything else."""
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        return math.nan
-    return number if math.isfinite(number) else math.nan
 
 
 def spelling_twins(values: Iterable[str], column: str) -> str | None:

@@ -16,8 +16,7 @@ from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
-from hetnet.graph.flags import flags_in
-from hetnet.graph.keys import one_spelling, report_respelt
+from hetnet.graph.keys import flags_in, one_spelling, report_respelt
 from hetnet.graph.names import is_iri
 
 # pandas and R number a name that a table repeats.
@@ -52,25 +51,24 @@ def read_label_rows(
         taken = f"entities from the column {table.header[entity]!r} and labels from {labels}"
         if table.header_line:
             notice(f"{path}: taking {taken}.")
-    if len(columns) > 1 and not named:
-        found = [_flagged(clean, position) for position in columns]
-    else:
-        found = [_labels(clean, position, entity, reading.options) for position in columns]
-    rows = [
-        LabelRow(id, label, str(path), line, name)
-        for id, line, name, *cells in zip(
-            _ids(table, entity), table.lines, _names(table), *found, strict=True
-        )
-        for label in [label for cell in cells for label in cell] or [""]
+    are_flags = len(columns) > 1 and not named
+    found = [
+        _flagged(clean, p) if are_flags else _labels(clean, p, entity, reading.options)
+        for p in columns
     ]
+    rows = []
+    for id, line, name, row, *cells in zip(
+        _ids(table, entity), table.lines, _names(table), clean.rows, *found, strict=True
+    ):
+        given = [label for cell in cells for label in cell]
+        unflagged = are_flags and not given and any(row[position] for position in columns)
+        rows += [LabelRow(id, label, str(path), line, name, unflagged) for label in given or [""]]
     uses = Counter(row.label for row in rows)
-    spelling = (
-        {label: label for label in uses} if options.get("exact_labels") else one_spelling(uses)
-    )
+    spelling = {} if reading.options.exact_labels else one_spelling(uses)
     report_respelt(spelling)
-    if twins := spelling_twins(dict.fromkeys(spelling.values()), table.header[columns[0]]):
+    if twins := spelling_twins(dict.fromkeys(spelling.values() or uses), table.header[columns[0]]):
         notice(f"{path}: {twins}")
-    return [row._replace(label=spelling[row.label]) for row in rows]
+    return [row._replace(label=spelling.get(row.label, row.label)) for row in rows]
 
 
 def read_entity_rows(

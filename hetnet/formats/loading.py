@@ -38,7 +38,7 @@ def load(*inputs: Any, **options: Any) -> Graph:
             format.from_object(item, reading)
     graph = reading.finish()
     if not len(graph):
-        files = ", ".join(name for name, _ in graph.report.files)
+        files = graph.report.place
         raise InputError("it holds no entities", file=files, cure="Check that it is complete.")
     graph = with_lasting_iris(graph, builder.lasting, reading.options.merge)
     if (like := reading.options.like) is None:

@@ -19,11 +19,10 @@ from hetnet.graph.missing import (
     ERRORS,
     MARKS,
     MINUS_ONE,
-    Marks,
     doubt_about,
     given_marks,
+    label_marks,
     missing_marks,
-    unlabelled_numbers,
 )
 
 
@@ -52,30 +51,26 @@ def without_missing(
         cells = set().union(*items.values()) if items else cells
         gone = {cell for cell in cells if id_key(cell) in given} if given else set()
         values = cells - gone - ({"NA"} if position in na_is_text else set())
-        marks = missing_marks(values, has_gaps, sum(has_na) > has_na[position])
+        sure, doubtful = label_marks(values, name, has_gaps, sum(has_na) > has_na[position])
         if position in ids:
             # A node may be called null, but not among p1, p2 and p3.
-            are_numbered = marks.sure and all(any(map(str.isdigit, c)) for c in values - MARKS)
-            marks = Marks(marks.sure if are_numbered else frozenset(), frozenset())
-        elif _is_screening(table, key, values - marks.sure):
-            marks = Marks(marks.sure | (MINUS_ONE & values), marks.doubtful)
-        else:
-            numbers = unlabelled_numbers(values - marks.sure, name, has_gaps or bool(marks.sure))
-            marks = Marks(marks.sure | numbers.sure, marks.doubtful | numbers.doubtful)
+            are_numbered = sure and all(any(map(str.isdigit, c)) for c in values - MARKS)
+            sure, doubtful = sure - MINUS_ONE if are_numbered else frozenset(), frozenset()
+        elif _is_screening(table, key, values - sure):
+            sure, doubtful = sure | (MINUS_ONE & values), doubtful - MINUS_ONE
         if position in labels:
-            marks = marks._replace(sure=marks.sure | (ERRORS & values))
+            sure |= ERRORS & values
         if options.exact_labels:
-            marks = Marks(frozenset() if position in labels else marks.sure, frozenset())
-        if options.like is not None and (marks.sure or marks.doubtful):
-            unknown = (marks.sure | marks.doubtful if position in labels else marks.sure) - (
-                known_values(options.like, name)
-            )
-            marks = Marks(unknown, frozenset())
-        elif position in labels and marks.sure:
-            notice(f"{table.source}: in {name!r}, {listed(sorted(marks.sure))} means unlabelled.")
-        missing[key] = tuple(sorted(given.union(map(id_key, marks.sure))))
-        doubts[key] = doubt_about(marks.doubtful, name)
-        gone |= marks.sure
+            sure, doubtful = frozenset() if position in labels else sure, frozenset()
+        if options.like is not None and (sure or doubtful):
+            # The earlier graph has settled the doubt: what it does not know is no class.
+            sure |= doubtful if position in labels else set()
+            sure, doubtful = sure - known_values(options.like, name), frozenset()
+        elif position in labels and sure:
+            notice(f"{table.source}: in {name!r}, {listed(sorted(sure))} means unlabelled.")
+        missing[key] = tuple(sorted(given.union(map(id_key, sure))))
+        doubts[key] = doubt_about(doubtful, name)
+        gone |= sure
         emptied[position] = dict.fromkeys(gone, "") | {
             cell: (separator or "").join(item for item in found if item not in gone)
             for cell, found in items.items()

@@ -116,11 +116,13 @@ def read_table(
     reading: Reading | None = None,
     *,
     known: Collection[str] = HEADER_WORDS,
-    ragged: bool = False,
-    quotes: bool = True,
+    **options: bool,
 ) -> Table:
-    """The one table of a file. Of several sheets, the first that has a `known` column."""
-    tables = read_tables(source, reading, known=known, ragged=ragged, quotes=quotes)
+    """The one table of a file. Of several sheets, the first that has a `known` column.
+
+    The `options` are those of `read_tables`.
+    """
+    tables = read_tables(source, reading, known=known, **options)
     if not tables:
         raise InputError("the table is empty", file=source, cure="Export or download it again.")
     table = next((t for t in tables if any(key in known for key in t.keys)), tables[0])

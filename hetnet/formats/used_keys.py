@@ -9,7 +9,6 @@ from hetnet.formats.source import Source
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import same_by_key
-from hetnet.graph.records import is_local
 
 Describe = Callable[[int], Description]
 
@@ -39,7 +38,7 @@ class UsedKeys:
         first: dict[str, int] = {}
         later = [i for i, iri in enumerate(iris) if first.setdefault(iri, i) != i]
         others = {} if repeats else _restarted(iris, first, later, describe)
-        unasked = {iri: i for iri, i in first.items() if is_local(iri)} if self._files else {}
+        unasked = {iri: i for iri, i in first.items() if names.is_local(iri)} if self._files else {}
         for earlier, described in self._files:
             shared = [(unasked.pop(iri), earlier[iri]) for iri in [*unasked] if iri in earlier]
             same = same_by_key([(describe(i), described(j)) for i, j in shared])
@@ -58,7 +57,7 @@ def _restarted(
     """Rows that repeat an id may add values to it. With other texts they are other records."""
     pairs = {}
     for i in later:
-        if is_local(iris[i]):
+        if names.is_local(iris[i]):
             ours, theirs = describe(i).texts, describe(first[iris[i]]).texts
             if ours and theirs and set(ours).isdisjoint(theirs):
                 pairs[i] = Description(ours), Description(theirs)

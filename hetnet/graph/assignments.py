@@ -1,17 +1,9 @@
-"""Predicates seen as ways of giving entities values, and which of them could be labels."""
-
-from dataclasses import dataclass
+"""Predicates seen as ways of giving entities values."""
 
 import numpy as np
 
-from hetnet.core.errors import InputError
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
-
-_LABEL_WORDS = frozenset(
-    {"label", "labels", "class", "category", "categories", "subject", "subjects", "topic", "topics"}
-)
-_NEVER_LABELS = (names.HN, names.RDFS, names.OWL, names.PROV, names.SKOS)
 
 
 def assignments(graph: Graph, iri: str, inverse: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -37,72 +29,3 @@ def covering_type(graph: Graph, entities: np.ndarray) -> str | None:
         if is_wanted[members := graph.members_of(iri)].any() and not iri.startswith(names.OWL)
     }
     return max(held, key=held.__getitem__, default=None)
-
-
-@dataclass(frozen=True)
-class LabelCandidate:
-    """A relation whose values repeat enough to be learned."""
-
-    relation: str
-    type: str | None
-    labelled: int
-    unlabelled: int
-    classes: int
-
-    def __str__(self) -> str:
-        labelled = f"{self.labelled:,} of {self.labelled + self.unlabelled:,}"
-        return f"{self.relation} ({self.classes:,} classes on {labelled} {self.type or 'entities'})"
-
-
-def label_candidates(graph: Graph, target: str | None = None) -> list[LabelCandidate]:
-    """The relations that could be labels, the likeliest first."""
-    found = []
-    for iri, name in graph.predicate_catalog.names.items():
-        field = graph.values_of(iri)
-        is_named = _is_declared(graph, name) or _is_label_word(iri)
-        is_content = len(field) and field.kind != "category" and not is_named
-        if iri == names.RDF_TYPE or iri.startswith(_NEVER_LABELS) or is_content:
-            continue
-        entities, values = assignments(graph, iri)
-        type_iri = graph.type_catalog.iri(target) if target else covering_type(graph, entities)
-        members = graph.members_of(type_iri) if type_iri else np.unique(entities)
-        inside = np.isin(entities, members)
-        labelled, classes = len(np.unique(entities[inside])), len(np.unique(values[inside]))
-        if (is_named and classes) or 2 <= classes <= inside.sum() / 2:
-            type_name = graph.type_catalog.names.get(type_iri or "")
-            found.append(
-                LabelCandidate(name, type_name, labelled, len(members) - labelled, classes)
-            )
-    return sorted(found, key=lambda c: (not _is_declared(graph, c.relation), c.classes))
-
-
-def obvious_label(graph: Graph, target: str | None) -> str:
-    """The one relation that must be the labels; an error lists the choices if there is none."""
-    candidates = label_candidates(graph, target)
-    iris = {c.relation: graph.predicate_catalog.iri(c.relation) for c in candidates}
-    structural = {names.SCHEMA_PREDICATES[name] for name in ("author", "cites", "affiliation")}
-    for likely in (
-        [name for name in iris if _is_declared(graph, name)],
-        [name for name, iri in iris.items() if _is_label_word(iri)],
-        [c.relation for c in candidates if c.unlabelled and iris[c.relation] not in structural],
-    ):
-        if len(likely) == 1:
-            return likely[0]
-        if likely:
-            break
-    choices = "; ".join(map(str, candidates[:15]))
-    raise InputError(
-        "it is not clear which relation holds the labels" if choices else "no labels were found",
-        file=", ".join(name for name, _ in graph.report.files) or None,
-        cure="Name it with --label RELATION, or give a table with --labels FILE."
-        + (f" The choices are: {choices}." if choices else ""),
-    )
-
-
-def _is_declared(graph: Graph, name: str) -> bool:
-    catalog = graph.predicate_catalog
-    return any(catalog.iri(name) in catalog.candidates(r) for r in graph.report.label_relations)
-
-
-def _is_label_word(iri: str) -> bool:
-    return names.local_name(iri).casefold() in _LABEL_WORDS

@@ -11,18 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator
-from hetnet.graph import names
-from hetnet.graph.columns import (
-    DEFAULT_GRAPH,
-    Features,
-    Kind,
-    Literals,
-    Merge,
-    Nodes,
-    Predicate,
-    Report,
-    Statements,
-)
+from hetnet.graph import columns, names
+from hetnet.graph.columns import DEFAULT_GRAPH, Features, Kind, Nodes, Predicate, Report, Statements
 from hetnet.graph.graph import Graph
 from hetnet.text.languages import language_code
 
@@ -47,7 +37,7 @@ class GraphBuilder:
     def __init__(self, language: str | None = None) -> None:
         self.language = language and language_code(language)
         self.report = Report()
-        # For nodes whose keys hold only within these files: the IRIs that `load` gives them last.
+        # The final IRIs of nodes whose keys hold only within these files. `load` applies them.
         self.lasting: dict[int, str] = {}
         self._renamed: dict[str, int] = {}
         self._nodes: dict[str, int] = {}
@@ -133,7 +123,7 @@ class GraphBuilder:
         self._same.extend((first, second))
         if reason and first != second:
             kept, merged = sorted((first, second))
-            self.report.merges.append(Merge(self._ids[kept], self._ids[merged], reason))
+            self.report.merges.append(columns.Merge(self._ids[kept], self._ids[merged], reason))
 
     def note_disagreement(self, entity: int, predicate: str) -> None:
         """The records of an entity give this predicate one value each, but not the same."""
@@ -271,7 +261,7 @@ class GraphBuilder:
             dict(self._type_names),
             dict(self._renamed),
         )
-        literals = Literals(
+        literals = columns.Literals(
             list(self._values), np.array(self._form_codes, np.int32), list(self._literals)
         )
         features = {name: _stack(blocks, nodes) for name, blocks in self._features.items()}
@@ -294,8 +284,8 @@ class GraphBuilder:
             weights, flags = (np.broadcast_to(v, len(subjects)) for v in (np.float32(1), derived))
             blocks.append(Statements(subjects, predicates, objects, contexts, weights, flags))
             del buffer[:]
-        # What was collected is kept in its tidy form alone, as the two would not fit together.
         statements = Statements.stacked(blocks)
+        # The buffers are freed first, as tidying needs room for a second copy.
         self._blocks = blocks = []
         del self._weighted[:], self._weights[:]
         self._blocks.append(statements.tidied())
@@ -322,15 +312,5 @@ def _stack(blocks: list[Features], nodes: Nodes) -> Features:
 
 
 def _combined(first: Report, second: Report) -> Report:
-    return Report(
-        first.files + second.files,
-        first.records + second.records,
-        first.warnings + second.warnings,
-        first.columns + second.columns,
-        first.merges + second.merges,
-        first.label_relations + second.label_relations,
-        second.prefixes | first.prefixes,
-        first.restatements + second.restatements,
-        first.disagreements + second.disagreements,
-        first.marc_headings + second.marc_headings,
-    )
+    lists = {k: v + vars(second)[k] for k, v in vars(first).items() if isinstance(v, list | int)}
+    return Report(**lists, prefixes=second.prefixes | first.prefixes)

@@ -194,3 +194,8 @@ class Report:
     disagreements: list[tuple[str, str]] = field(default_factory=list)
     # The MARC fields that labels were read from, so that they are written back alike.
     marc_headings: list[str] = field(default_factory=list)
+
+    @property
+    def place(self) -> str | None:
+        """The files, for the message of an error that lies in none of them alone."""
+        return ", ".join(name for name, _ in self.files) or None

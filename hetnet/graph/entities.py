@@ -140,13 +140,25 @@ class Entities:
         return np.sort(self.index)
 
 
-def check_is_no_frame(given: Any) -> None:
+def select_entities(
+    graph: Graph, type: str | None = None, ids: Iterable[str] | None = None
+) -> Entities:
+    """The entities with these ids, else those of a type, else all that have a description."""
+    members = None if type is None else graph.members_of(graph.type_catalog.iri(type))
+    if ids is not None:
+        members = np.array([graph.naming.find(id, members) for id in ids], np.int32)
+    elif members is None:
+        members = np.unique(graph.nodes.canonical[graph.statements.subject])
+    return Entities(graph, members)
+
+
+def check_is_no_frame(
+    given: Any, cure: str = "Save it as CSV and load that file, or pass one column of texts as X."
+) -> None:
     """Going through a DataFrame gives its columns, which would pass for a few texts."""
     if hasattr(type(given), "columns") or "columns" in getattr(given, "__dict__", ()):
-        raise InputError(
-            f"a DataFrame or other table in memory ({type(given).__name__}) is not read",
-            cure="Save it as CSV and load that file, or pass one column of texts as X.",
-        )
+        problem = f"a DataFrame or other table in memory ({type(given).__name__}) is not read"
+        raise InputError(problem, cure=cure)
 
 
 def same_entities(graph: Graph, other: Graph) -> np.ndarray:
@@ -161,4 +173,4 @@ def same_entities(graph: Graph, other: Graph) -> np.ndarray:
         found[graph.nodes.canonical[nodes >= 0]] = other.nodes.canonical[nodes[nodes >= 0]]
         return found
 
-    return graph.cached(("same", other.nodes), match)
+    return graph.cached("same", match, other.nodes)

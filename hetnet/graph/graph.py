@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from hetnet.core.errors import InputError
 from hetnet.core.registry import register
-from hetnet.graph import names
-from hetnet.graph.catalog import Catalog
-from hetnet.graph.columns import (
-    Features,
-    Kind,
-    Literals,
-    Nodes,
-    Predicate,
-    Report,
-    Statements,
-    first_of_each,
-)
-from hetnet.graph.naming import Naming
+from hetnet.graph import columns, names
+from hetnet.graph.columns import Kind, Statements, first_of_each
+from hetnet.graph.naming import Catalog, Naming
 from hetnet.graph.views import Field, Relation
 from hetnet.text import guess_language, tokenize
 
@@ -44,15 +35,19 @@ class Graph:
     An entity is an integer below `len(graph)`, and every matrix is indexed by those integers.
     """
 
-    nodes: Nodes
-    literals: Literals
-    predicates: tuple[Predicate, ...]
+    nodes: columns.Nodes
+    literals: columns.Literals
+    predicates: tuple[columns.Predicate, ...]
     statements: Statements
-    features: dict[str, Features]
-    report: Report
+    features: dict[str, columns.Features]
+    report: columns.Report
     given_language: str | None = None
     # The graph as it was read, if a task has taken statements out of this one.
     unhidden: Graph | None = None
+
+    # `select_entities` and `make_task`, which rest on this module. The package binds them.
+    entities: ClassVar[Callable[..., Entities]]
+    task: ClassVar[Callable[..., Task]]
 
     def __len__(self) -> int:
         return len(self.nodes.ids)
@@ -88,7 +83,7 @@ class Graph:
 
     @cached_property
     def naming(self) -> Naming:
-        return Naming(self)
+        return Naming(self.nodes, self.literals, self.fields, self.prefixes, lambda: self.language)
 
     @cached_property
     def predicate_catalog(self) -> Catalog:
@@ -166,35 +161,22 @@ class Graph:
         above = self.links_of(names.SUBCLASS_OF)
         return breadth_first_order(above.matrix, type_node, return_predecessors=False).tolist()
 
-    def entities(self, type: str | None = None, ids: Iterable[str] | None = None) -> Entities:
-        """The entities with these ids, else those of a type, else all that have a description."""
-        from hetnet.graph.entities import Entities
-
-        members = None if type is None else self.members_of(self.type_catalog.iri(type))
-        if ids is not None:
-            return Entities(self, np.array([self.naming.find(i, members) for i in ids], np.int32))
-        if members is None:
-            members = np.unique(self.nodes.canonical[self.statements.subject])
-        return Entities(self, members)
-
-    def task(
-        self, target: str | None = None, label: str | list[str] | None = None, **options: Any
-    ) -> Task:
-        """Split off the labels of a type. `hetnet.graph.make_task` lists the options."""
-        from hetnet.graph.task import make_task
-
-        return make_task(self, target, label, **options)
-
     def with_statements(self, statements: Statements) -> Graph:
         """The same entities with other statements, remembering the whole graph."""
         return replace(self, statements=statements, unhidden=self.whole)
 
-    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
-        """Compute something from this graph once."""
-        cache = vars(self).setdefault("_cache", {})
+    def cached(self, key: Hashable, build: Callable[[], T], other: object = None) -> T:
+        """Compute something once. It goes with this graph, or with `other` if that goes first."""
+        cache = self.cache_for(self if other is None else other)
         if key not in cache:
             cache[key] = build()
         return cache[key]
+
+    def cache_for(self, other: object) -> dict[Hashable, Any]:
+        """What was computed from this graph and `other`. No value in it may refer to `other`."""
+        if other is self:
+            return vars(self).setdefault("_cache", {})
+        return self.cached("others", WeakKeyDictionary[Any, Any]).setdefault(other, {})
 
     @cached_property
     def _groups(self) -> dict[int, slice]:
@@ -214,6 +196,9 @@ class Graph:
             subject=canonical[rows.subject],
             object=rows.object if literal else canonical[rows.object],
         )
+        if iri == names.SAME_AS:
+            # Once its ends are one entity, it links nothing.
+            return merged[merged.subject != merged.object]
         moved = (merged.subject != rows.subject) | (merged.object != rows.object)
         if moved.any() or (rows.context >= 0).any():
             return merged[first_of_each([merged.weight, merged.object, merged.subject], merged)]

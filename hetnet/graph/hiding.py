@@ -1,5 +1,6 @@
 """What a task keeps from classifiers, in a form that also applies to files read later."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
+from hetnet.graph.ontology import reached
 
 
 @register("hiding")
@@ -28,6 +30,13 @@ class Hiding:
     wider: tuple[str, ...] = ()
     # Types that an ontology defines by a label: hidden on the targets.
     types: tuple[str, ...] = ()
+    # Further relations that hold labels, such as a column of flags for each class.
+    more_labels: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        """All the relations that hold labels."""
+        return [self.label, *self.more_labels] if self.label else []
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
@@ -79,9 +88,8 @@ class Hiding:
 
 def restated(graph: Graph, iris: Iterable[str]) -> set[str]:
     """These predicates, and all that a reader declared to say the same."""
-    found = set(iris)
-    while (
-        more := {i for pair in graph.report.restatements if found & {*pair} for i in pair} - found
-    ):
-        found |= more
-    return found
+    same = defaultdict(list)
+    for first, second in graph.report.restatements:
+        same[first].append(second)
+        same[second].append(first)
+    return set(reached(iris, same))

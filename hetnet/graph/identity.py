@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from hetnet.graph.descriptions import Description, can_confirm, likeness
 from hetnet.graph.minting import is_place
-from hetnet.graph.records import NEIGHBOURS, NamedRecords, Records, is_local
+from hetnet.graph.names import is_local
+from hetnet.graph.records import NEIGHBOURS, NamedRecords, Records
 
 T = TypeVar("T")
 

@@ -10,6 +10,8 @@ from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.reconciling import reconciled
 
+_ALIGNED = "is aligned"
+
 
 def join(known: Graph, new: Graph) -> tuple[Graph, np.ndarray]:
     """Both graphs in one, and the index there of each entity of `new`.
@@ -18,7 +20,7 @@ def join(known: Graph, new: Graph) -> tuple[Graph, np.ndarray]:
     predicate, those of `new` replace the others; links and types add up.
     """
     builder = GraphBuilder(known.language)
-    _, old = builder.include(_with_settled_kinds(known))
+    _, old = builder.include(_with_kinds_of(known, known))
     moved, fresh = builder.include(new)
     fresh_values = fresh[fresh.object < 0]
     replaced = (old.object < 0) & np.isin(_value_keys(old), _value_keys(fresh_values))
@@ -34,14 +36,13 @@ def align(X: Entities, training: Entities) -> Entities:
     The result's graph either has all entities of the training graph, at their old indices, or
     is a graph of its own without any link.
     """
-    known = training.graph
-    if X.graph is known or vars(X.graph).get("_aligned_to") is known:
+    known, hiding = training.graph, training.hiding
+    if X.graph is known or X.graph.cache_for(known).get(_ALIGNED):
         return replace(training, graph=X.graph, index=X.index)
     if X.graph.whole is known.whole:
         return training.select(X.index)
 
     def build() -> tuple[Graph, np.ndarray]:
-        hiding = training.hiding
         new = reconciled(X.graph.whole, known.whole, hiding.label)
         members = np.union1d(hiding.members(new), X.index)
         visible = hiding.apply(new, members)
@@ -53,18 +54,18 @@ def align(X: Entities, training: Entities) -> Entities:
             old_members = np.r_[hiding.members(known), training.index]
             members = np.union1d(whole.nodes.canonical[old_members], moved[members])
             graph = hiding.apply(whole, members)
-        vars(graph)["_aligned_to"] = known
+        graph.cache_for(known)[_ALIGNED] = True
         return graph, moved
 
     # What is hidden depends on X only if it has entities outside the target types.
-    outsiders = np.setdiff1d(X.index, training.hiding.members(X.graph))
-    graph, moved = X.graph.cached(("aligned", known, outsiders.tobytes()), build)
+    outsiders = np.setdiff1d(X.index, hiding.members(X.graph))
+    graph, moved = X.graph.cached((hiding, outsiders.tobytes()), build, known)
     return replace(training, graph=graph, index=moved[X.index])
 
 
 def as_aligned(X: Entities, training: Entities) -> Entities:
-    """Spare `align` its work for new entities with no link, made with the training's own fields."""
-    vars(X.graph)["_aligned_to"] = training.graph
+    """Mark entities that are as `align` would give them, so that it leaves them alone."""
+    X.graph.cache_for(training.graph)[_ALIGNED] = True
     return X
 
 
@@ -76,11 +77,9 @@ def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
         others = [graph.predicate_codes[f.iri] for f in graph.fields_of("text") if f.name != field]
         rows = graph.statements
         kept = rows[(rows.object >= 0) | ~np.isin(rows.predicate, others)]
-        narrowed = _with_settled_kinds(graph).with_statements(kept)
-        vars(narrowed)["_aligned_to"] = training.graph
-        return narrowed
+        return _with_kinds_of(graph, graph).with_statements(kept)
 
-    return replace(X, graph=X.graph.cached(("only text", field), build))
+    return as_aligned(replace(X, graph=X.graph.cached(("only text", field), build)), training)
 
 
 def _with_ids(graph: Graph, entities: np.ndarray, ids: list[str]) -> Graph:
@@ -93,10 +92,6 @@ def _with_ids(graph: Graph, entities: np.ndarray, ids: list[str]) -> Graph:
 
 def _value_keys(rows: Statements) -> np.ndarray:
     return rows.subject.astype(np.int64) << 32 | rows.predicate
-
-
-def _with_settled_kinds(graph: Graph) -> Graph:
-    return graph.cached("settled", lambda: _with_kinds_of(graph, graph))
 
 
 def _with_kinds_of(known: Graph, graph: Graph) -> Graph:

@@ -26,6 +26,8 @@ class LabelRow(NamedTuple):
     line: int | None = None
     # The name that the table shows beside the id, where hetnet wrote the table.
     name: str = ""
+    # Whether the row has a flag for each class, and none of them is set.
+    unflagged: bool = False
 
 
 @register("labels")
@@ -68,8 +70,8 @@ class Labels:
             rows, columns = matrix.nonzero()
             return cls(indicator(rows, columns, matrix.shape), np.array(classes), True)
         items = list(np.asarray(y).ravel() if len(getattr(y, "shape", ())) == 2 else y)
-        if any(_is_collection(item) for item in items):
-            return cls.from_sets([item if _is_collection(item) else [item] for item in items], True)
+        if any(is_collection(item) for item in items):
+            return cls.from_sets([item if is_collection(item) else [item] for item in items], True)
         labels = cls.from_sets([[item] for item in items], False)
         known = set(map(id_key, class_ids)) if labels.classes.dtype.kind in "iuf" else None
         if known is not None and known.isdisjoint(map(id_key, labels.classes)):
@@ -160,7 +162,7 @@ def is_absent(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def _is_collection(item: Any) -> bool:
+def is_collection(item: Any) -> bool:
     return isinstance(item, list | tuple | set | frozenset | np.ndarray)
 
 

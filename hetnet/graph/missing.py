@@ -27,7 +27,7 @@ class Marks(NamedTuple):
     """Values that surely stand for no value, and those that may as well be real."""
 
     sure: frozenset[str]
-    doubtful: frozenset[str]
+    doubtful: frozenset[str] = frozenset()
 
 
 def missing_marks(
@@ -45,26 +45,29 @@ def missing_marks(
     rest = [value for value in values if value not in marks] if marks else []
     sample = rest[:: len(rest) // 1000 + 1]
     if sum(bool(_NUMBER.fullmatch(value)) for value in sample) >= 0.9 * len(sample):
-        return Marks(marks, frozenset())
+        return Marks(marks)
     found = {mark: _is_missing(mark, rest, has_gaps, na_elsewhere) for mark in marks}
     sure = frozenset(mark for mark in marks if found[mark])
     return Marks(sure, frozenset(mark for mark in marks if found[mark] is None))
 
 
-def unlabelled_numbers(labels: Collection[str], name: str, has_gaps: bool) -> Marks:
-    """Whether -1 is a class, or means unlabelled as in scikit-learn and ASReview.
+def label_marks(
+    labels: Collection[str], name: str, has_gaps: bool, na_elsewhere: bool = False
+) -> Marks:
+    """`missing_marks`, and -1 where it means unlabelled as in scikit-learn and ASReview.
 
-    >>> [set(unlabelled_numbers(y.split(), "y", False).doubtful) for y in ("-1 1", "-1 0 1")]
+    >>> [set(label_marks(y.split(), "y", False).doubtful) for y in ("-1 1", "-1 0 1")]
     [set(), {'-1'}]
     """
-    marks = MINUS_ONE.intersection(labels)
-    rest = {id_key(label) for label in labels if label not in marks} if marks else set()
-    is_scale = _SIGNED.fullmatch(name) or (has_gaps and rest == {"0", "1"})
+    sure, doubtful = missing_marks(labels, has_gaps, na_elsewhere)
+    minus = MINUS_ONE.intersection(labels)
+    rest = set(map(id_key, set(labels) - minus - sure)) if minus else set()
+    is_scale = _SIGNED.fullmatch(name) or ((has_gaps or sure) and rest == {"0", "1"})
     if len(rest) < 2 or is_scale or any(label[:1] in "-+" for label in rest):
-        return Marks(frozenset(), frozenset())
+        return Marks(sure, doubtful)
     if any(map(_NUMBER.fullmatch, rest)):
-        return Marks(frozenset(), marks)
-    return Marks(marks, frozenset())
+        return Marks(sure, doubtful | minus)
+    return Marks(sure | minus, doubtful)
 
 
 def given_marks(missing: Collection[str], is_column: Callable[[str], bool]) -> set[str]:

@@ -72,6 +72,8 @@ SCHEMA_PREDICATES = {
     "deprecated": OWL + "deprecated",
 }
 
+LABEL_WORDS = frozenset({"label", "labels", "class", "category", "categories", "subject"})
+
 _IRI_START = re.compile(r"[a-zA-Z][\w+.-]*://|(?:urn|mailto|tag|info|doi):")
 _QUOTED_ASCII = [quote(chr(code), safe="") for code in range(128)]
 
@@ -87,6 +89,16 @@ def is_iri(text: str) -> bool:
     return True
 
 
+def is_local(iri: str) -> bool:
+    """Whether an IRI was made from a key or a position, which another file may use otherwise."""
+    return iri.startswith((ID, BLANK, RELATIVE))
+
+
+def bare(id: str) -> str:
+    """An id without the angle brackets that may stand around an IRI."""
+    return id[1:-1] if id[:1] == "<" and id[-1] == ">" and is_iri(id[1:-1]) else id
+
+
 def mint(namespace: str, identifier: str, scope: str = "") -> str:
     """The lasting IRI of an identifier that is unique within `scope`.
 
@@ -99,6 +111,8 @@ def mint(namespace: str, identifier: str, scope: str = "") -> str:
 
 def _quoted(text: str) -> str:
     """`quote` goes letter by letter, which would be a tenth of loading an export."""
+    if text.isascii() and text.isalnum():
+        return text
     return text.translate(_QUOTED_ASCII) if text.isascii() else quote(text, safe="")
 
 

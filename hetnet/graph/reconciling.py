@@ -9,10 +9,11 @@ from hetnet.graph import names
 from hetnet.graph.descriptions import can_confirm
 from hetnet.graph.graph import Graph
 from hetnet.graph.identity import Mention, find
+from hetnet.graph.keys import column_key
 from hetnet.graph.minting import content_iris, renamed
-from hetnet.graph.records import Records, describes, field_key, is_local
+from hetnet.graph.records import Records, describes
 
-_LISTED = names.ID + "text-"
+_FROM_LIST = names.ID + "text-"
 
 
 def reconciled(
@@ -28,15 +29,15 @@ def reconciled(
     `label` is the relation that may differ. A reader has looked for the `settled` IRIs already.
     With `adding`, texts in fields that a known record lacks may be more about that record.
     """
-    if new.nodes is known.nodes or vars(new).get("_reconciled_with") is known.nodes:
+    if new.nodes is known.nodes or new.cache_for(known.nodes).get("is reconciled"):
         return new
 
     def build() -> Graph:
         graph = renamed(new, _Reconciler(new, known, label, settled).iris(adding))
-        vars(graph)["_reconciled_with"] = known.nodes
+        graph.cache_for(known.nodes)["is reconciled"] = True
         return graph
 
-    return new.cached(("reconciled", known.nodes), build)
+    return new.cached("reconciled", build, known.nodes)
 
 
 class _Reconciler:
@@ -67,13 +68,13 @@ class _Reconciler:
             if e not in self._joined and not self._is_value(e)
         ]
         iris = {entity: known.iris[there] for entity, there in self._matches(asked, adding)}
-        claimed, is_asked, strangers = set(iris.values()), set(asked), []
+        claimed, is_asked, clashing = set(iris.values()), set(asked), []
         for node, iri in enumerate(nodes.iris):
             there = known.by_iri.get(iri)
             if node in iris:
                 continue
             if iri in claimed or (node in is_asked and self._is_record(there)):
-                strangers.append(node)
+                clashing.append(node)
             elif there is None and node not in is_asked and node not in self._joined:
                 # It has nothing but its key to go by.
                 same = known.as_read(self._first_iris.get(node, iri))
@@ -81,7 +82,7 @@ class _Reconciler:
                     continue
                 if known.iris[same] not in claimed and known.iris[same] not in nodes.by_iri:
                     claimed.add(iris.setdefault(node, known.iris[same]))
-        return iris | content_iris(self._new, strangers, ChainMap(nodes.by_iri, known.by_iri))
+        return iris | content_iris(self._new, clashing, ChainMap(nodes.by_iri, known.by_iri))
 
     def _matches(self, entities: list[int], adding: bool) -> Iterator[tuple[int, int]]:
         mentions = [Mention(self._key(e), "", self._ours.describe(e)) for e in entities]
@@ -122,11 +123,11 @@ def _described(graph: Graph) -> np.ndarray:
 def _comparable(graph: Graph, label: str | None) -> np.ndarray:
     """Links add up, so new ones contradict nothing, unless they fill several columns of a row."""
     rows = graph.statements
-    columns = {field_key(column.name) for column in graph.report.columns if column.role == "link"}
+    columns = {column_key(column.name) for column in graph.report.columns if column.role == "link"}
     cells = [
         np.unique(relation.sources)
         for name, relation in (graph.relations.items() if columns else ())
-        if field_key(name) in columns and describes(relation.iri) and relation.iri != label
+        if column_key(name) in columns and describes(relation.iri) and relation.iri != label
     ]
     sources, counts = np.unique(np.concatenate([rows.subject[:0], *cells]), return_counts=True)
     vectors = (block.entities for block in graph.features.values())
@@ -137,5 +138,7 @@ def _local(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     """The entities of these nodes that have a made-up IRI."""
     entities, iris = np.unique(graph.nodes.canonical[nodes]), graph.nodes.iris
     # Texts given as a list have no keys that could be confused, and each wants its own answer.
-    wanted = [is_local(iris[e]) and not iris[e].startswith(_LISTED) for e in entities.tolist()]
+    wanted = [
+        names.is_local(iris[e]) and not iris[e].startswith(_FROM_LIST) for e in entities.tolist()
+    ]
     return entities[np.array(wanted, bool)]

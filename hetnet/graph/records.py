@@ -14,12 +14,13 @@ from scipy import sparse
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description, identifier, likeness, plain
 from hetnet.graph.graph import Graph
+from hetnet.graph.keys import column_key
+from hetnet.graph.names import is_local
 from hetnet.graph.naming import contains
 
-# Labels are filled in and corrected between exports, so they say nothing of what a record is.
-_LABEL_WORDS = frozenset({"label", "labels", "class", "category", "categories", "subject"})
 _KEY_LENGTH = 100
-_CROWD = 200
+# A key that more records share is too common to search by.
+_MOST_SHARING = 200
 NEIGHBOURS = 4
 
 
@@ -27,11 +28,8 @@ def describes(iri: str) -> bool:
     """Whether a predicate's values are part of what a record is."""
     if iri in (names.RDF_TYPE, names.SAME_AS) or iri.startswith(names.HN):
         return False
-    return iri == names.RDFS + "label" or names.local_name(iri).casefold() not in _LABEL_WORDS
-
-
-def field_key(name: str) -> str:
-    return "_".join(name.casefold().replace("_", " ").split())
+    # Labels are filled in and corrected between exports, so they say nothing of what a record is.
+    return iri == names.RDFS + "label" or names.local_name(iri).casefold() not in names.LABEL_WORDS
 
 
 class Records:
@@ -64,7 +62,7 @@ class Records:
         """The members that start or end like a record, with `width` neighbours on either side."""
         found: set[int] = set()
         for name in wanted.identifiers:
-            found.update(self._by_identifier.get(name, ())[:_CROWD])
+            found.update(self._by_identifier.get(name, ())[:_MOST_SHARING])
         for _, text in wanted.texts:
             found |= self._by_text.near(text, width)
         if not wanted.texts and wanted.details:
@@ -97,7 +95,7 @@ class Records:
         for name, block in self.graph.features.items():
             if contains(block.entities, entity):
                 row = int(block.entities.searchsorted(np.int32(entity)))
-                details.append((field_key(name), f"{vector_hash(block.matrix, row):x}"))
+                details.append((column_key(name), f"{vector_hash(block.matrix, row):x}"))
         if not texts and not details:
             linking = _rows_of(entity, *self._by_object)
             pairs = zip(
@@ -121,7 +119,7 @@ class Records:
     @cached_property
     def _fields(self) -> dict[int, str]:
         return {
-            code: field_key(names.local_name(predicate.iri))
+            code: column_key(names.local_name(predicate.iri))
             for code, predicate in enumerate(self.graph.predicates)
             if describes(predicate.iri) and predicate.iri != self._label
         }
@@ -185,7 +183,7 @@ class NamedRecords(Records):
         return self._by_name.get(plain(name), [])
 
     def near(self, wanted: Description, width: int = NEIGHBOURS) -> set[int]:
-        same = (entity for _, text in wanted.texts for entity in self.called(text)[:_CROWD])
+        same = (entity for _, text in wanted.texts for entity in self.called(text)[:_MOST_SHARING])
         return super().near(wanted, width) | set(same)
 
     def _description(self, entity: int) -> Description:
@@ -218,16 +216,11 @@ class _SortedKeys:
         found: set[int] = set()
         for key, (keys, entities) in zip(_keys(text), self._orders, strict=True):
             first, last = bisect_left(keys, key), bisect_right(keys, key)
-            if last - first <= (_CROWD if width else NEIGHBOURS):
+            if last - first <= (_MOST_SHARING if width else NEIGHBOURS):
                 found.update(entities[max(0, first - width) : last + width])
             elif width:
                 found.update(entities[first : first + width])
         return found
-
-
-def is_local(iri: str) -> bool:
-    """Whether an IRI was made from a key or a position, which another file may use otherwise."""
-    return iri.startswith((names.ID, names.BLANK, names.RELATIVE))
 
 
 def vector_hash(matrix: sparse.csr_array, row: int) -> int:

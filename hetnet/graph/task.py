@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.graph import names
-from hetnet.graph.assignments import obvious_label
 from hetnet.graph.classes import Class, Classes, concepts
-from hetnet.graph.conflicts import without_conflicts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
-from hetnet.graph.label_relations import label_relation
-from hetnet.graph.label_values import LabelSets, LabelValues, united
-from hetnet.graph.labels import LabelRow, Labels, is_absent
+from hetnet.graph.label_relations import label_relation, obvious_label
+from hetnet.graph.label_rows import LabelTable, label_rows
+from hetnet.graph.label_values import (
+    LabelSets,
+    LabelValues,
+    settle_unflagged,
+    united,
+    without_conflicts,
+)
+from hetnet.graph.labels import LabelRow, Labels
 from hetnet.graph.leaks import hide_leaks
-from hetnet.graph.listed import following_names
 from hetnet.graph.naming import contains
 from hetnet.graph.ontology import entailed
 from hetnet.graph.revision import replacements
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
-
-# Rows of a table, or a mapping from an entity's id to its label or labels.
-LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,24 +92,24 @@ def make_task(
         hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
     )
     values = LabelValues(missing, exact_labels)
-    iris: list[str] = []
-    label_rows: list[LabelRow] = []
-    if labels is None:
+    rows = [] if labels is None else label_rows(graph, labels)
+    if rows:
+        hiding, members, sets = _from_table(graph, hiding, rows)
+        sets = values.respelt(sets)
+    else:
         if not label:
             label = obvious_label(graph, target)
             notice(f"Using the relation {label} as the labels.")
         named = [label] if isinstance(label, str) else label
-        iris = list(dict.fromkeys(label_relation(graph, name) for name in named))
-        hiding, members, sets = _from_relations(graph, hiding, iris, values, multilabel)
-    else:
-        label_rows = following_names(graph, _rows(labels))
-        hiding, members, sets = _from_table(graph, hiding, label_rows)
-        sets = values.respelt(sets)
+        first, *more = dict.fromkeys(label_relation(graph, name) for name in named)
+        hiding = replace(hiding, label=first, more_labels=tuple(more))
+        hiding, members, sets = _from_relations(graph, hiding, values)
+    sets = settle_unflagged(sets, multilabel, len(sets) < len(members))
     if not multilabel:
-        sets = without_conflicts(graph, sets, iris, label_rows)
+        sets = without_conflicts(graph, sets, hiding.labels, rows)
         values.check(sets)
 
-    test_rows = [] if test is None else following_names(graph, _rows(test))
+    test_rows = [] if test is None else label_rows(graph, test)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
     members, held_back = np.union1d(members, tested), set(tested.tolist())
     sets = {entity: found for entity, found in sets.items() if entity not in held_back}
@@ -122,53 +121,46 @@ def make_task(
     X = Entities(hiding.apply(graph, members), X.index, classes, hiding)
     if entities is not None:
         given = [entities] if isinstance(entities, str) else entities
-        rows = (row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given)
+        rows = [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]
         rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
     task = Task(X, y, X.select(rest))
     return task if test is None else _with_test(task, graph, test_rows, members)
 
 
 def _from_relations(
-    graph: Graph, hiding: Hiding, iris: list[str], values: LabelValues, multilabel: bool | None
+    graph: Graph, hiding: Hiding, values: LabelValues
 ) -> tuple[Hiding, np.ndarray, LabelSets]:
-    """The first relation stands for the labels in `hiding`, and the others are hidden."""
-    hiding, members, first = _from_relation(graph, replace(hiding, label=iris[0]))
-    found = {}
-    for iri in iris:
-        sets = first if iri == iris[0] else _from_relation(graph, replace(hiding, label=iri))[2]
+    """The first relation chooses the targets, and the others are hidden everywhere."""
+    found: dict[str, LabelSets] = {}
+    for iri in hiding.labels:
+        entities, objects = entailed(graph, iri, without=hiding.hidden)
+        if not found:
+            targets = hiding.targets or types_of_labelled(graph, iri, np.unique(entities))
+            hiding = replace(hiding, targets=targets)
+            members = _members(graph, hiding, entities)
+        elif not hiding.targets:
+            members = np.union1d(members, entities)
+        keep = np.isin(entities, members)
+        if iri == names.RDF_TYPE:
+            keep &= ~np.isin(objects, _broad_types(graph, hiding, objects))
+        classes = {value: Class.of(graph, value) for value in np.unique(objects[keep]).tolist()}
+        sets: LabelSets = defaultdict(list)
+        for entity, value in zip(entities[keep].tolist(), objects[keep].tolist(), strict=True):
+            sets[entity].append(classes[value])
         name = graph.predicate_catalog.names.get(iri, iri)
         found[name] = sets = values.of_relation(graph, iri, sets, len(sets) < len(members))
-    if len(iris) > 1:
-        has_gaps = len(set().union(*found.values())) < len(members)
-        sets = united(found, multilabel, has_gaps)
-        members = np.union1d(members, list(sets)).astype(np.int32)
-    return (
-        replace(hiding, copies=tuple(iris[1:]), hidden=(*hiding.hidden, *iris[1:])),
-        members,
-        sets,
-    )
+    hiding = replace(hiding, copies=hiding.more_labels, hidden=hiding.hidden + hiding.more_labels)
+    return hiding, members, united(found) if hiding.more_labels else sets
 
 
-def _from_relation(graph: Graph, hiding: Hiding) -> tuple[Hiding, np.ndarray, LabelSets]:
-    label = hiding.label or ""
-    entities, values = entailed(graph, label, without=hiding.hidden)
-    if not hiding.targets:
-        hiding = replace(hiding, targets=types_of_labelled(graph, label, np.unique(entities)))
-    members = _members(graph, hiding, entities)
-    keep = np.isin(entities, members)
-    if label == names.RDF_TYPE:
-        own = [a for iri in hiding.targets for a in graph.ancestors_of(graph.nodes.by_iri[iri])]
-        generic = [v for v in np.unique(values) if graph.nodes.iris[v].startswith(names.OWL)]
-        # Mappings add broad types, such as paper, that nobody gave as a label.
-        rows = graph.statements
-        typing = rows[(rows.predicate == graph.predicate_codes.get(label)) & (rows.object >= 0)]
-        added = np.setdiff1d(typing.object, typing.object[~typing.derived])
-        keep &= ~np.isin(values, [*own, *generic, *graph.nodes.canonical[added]])
-    classes = {value: Class.of(graph, value) for value in np.unique(values[keep]).tolist()}
-    sets = defaultdict(list)
-    for entity, value in zip(entities[keep].tolist(), values[keep].tolist(), strict=True):
-        sets[entity].append(classes[value])
-    return hiding, members, sets
+def _broad_types(graph: Graph, hiding: Hiding, types: np.ndarray) -> list[int]:
+    """Those that are no labels: the target's own, OWL's, and what only mappings have added."""
+    own = [a for iri in hiding.targets for a in graph.ancestors_of(graph.nodes.by_iri[iri])]
+    generic = [t for t in np.unique(types) if graph.nodes.iris[t].startswith(names.OWL)]
+    rows = graph.statements
+    rows = rows[(rows.predicate == graph.predicate_codes.get(names.RDF_TYPE)) & (rows.object >= 0)]
+    added = np.setdiff1d(rows.object, rows.object[~rows.derived])
+    return [*own, *generic, *graph.nodes.canonical[added]]
 
 
 def _from_table(
@@ -179,7 +171,7 @@ def _from_table(
     found = [_find(graph, row, typed) for row in rows]
     members = _members(graph, hiding, np.array(found, np.int32))
     classes = {label: _class_named(graph, label) for label in {row.label for row in rows}}
-    sets = defaultdict(list)
+    sets: LabelSets = defaultdict(list)
     for entity, row in zip(found, rows, strict=True):
         if not contains(members, entity):
             raise InputError(
@@ -188,11 +180,8 @@ def _from_table(
                 line=row.line,
                 cure="Remove the row, or choose another target.",
             )
-        if row.label:
-            sets[entity].append(classes[row.label])
-    if not sets:
-        file = rows[0].file if rows else None
-        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+        if row.label or row.unflagged:
+            sets[entity] += [classes[row.label]] if row.label else []
     return hiding, members, sets
 
 
@@ -216,7 +205,7 @@ def _training_set(
     if not sets:
         raise InputError(
             "no entity of the target type has a label to train on",
-            file=", ".join(name for name, _ in graph.report.files) or None,
+            file=graph.report.place,
             cure="Check --target and --label; hetnet inspect lists the choices.",
         )
     if new := replacements(graph, dict.fromkeys(chain.from_iterable(sets.values()))):
@@ -265,15 +254,14 @@ def _with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarr
             match = task.classes.find(current or names.expand(row.label, graph.prefixes))
             label = match.id if match and row.label not in task.classes else row.label
             sets.setdefault(_find(graph, row, members), []).append(label)
-    file = rows[0].file if rows else None
-    if not sets:
-        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+        elif row.unflagged and task.multilabel:
+            sets.setdefault(_find(graph, row, members), [])
     labels = Labels.from_sets(list(sets.values()), task.multilabel)
     if unknown := [label for label in labels.classes if label not in task.classes]:
         problem = f"no training entity has the labels {listed(unknown)}"
         if len(unknown) == len(labels.classes):
             cure = f"Spell them as in training: {listed(task.classes.ids)}."
-            raise InputError(problem, file=file, cure=cure)
+            raise InputError(problem, file=rows[0].file, cure=cure)
         notice(f"In the test set, {problem}.")
     test = task.X.select(np.array(list(sets)))
     return replace(task, test=test, test_labels=labels.over(task.labels.classes))
@@ -282,20 +270,3 @@ def _with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarr
 def _find(graph: Graph, row: LabelRow, members: np.ndarray) -> int:
     among = members if len(members) else None
     return graph.naming.find(row.entity, among, file=row.file, line=row.line)
-
-
-def _rows(table: LabelTable) -> list[LabelRow]:
-    if isinstance(table, str | os.PathLike):
-        cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
-        raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
-    if hasattr(table, "columns"):
-        cure = 'Pass a mapping, such as dict(zip(frame["id"], frame["label"])).'
-        raise InputError(f"a {type(table).__name__} is not read as labels", cure=cure)
-    # A pandas Series has items, and marks a missing label with NaN.
-    pairs = table.items() if hasattr(table, "items") else table
-    several = list | tuple | set | frozenset | np.ndarray
-    return [
-        LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *place)
-        for entity, found, *place in pairs
-        for label in (found if isinstance(found, several) else [found])
-    ]

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -110,10 +111,14 @@ class Field(Frozen):
         return self.entities[order], order
 
 
-def _number(text: str) -> float:
-    date = _DATE.fullmatch(text)
+def finite_number(value: Any) -> float:
+    """NaN for anything else."""
     try:
-        number = float(date[1] if date else text)
-    except ValueError:
+        number = float(value)
+    except (TypeError, ValueError):
         return math.nan
     return number if math.isfinite(number) else math.nan
+
+
+def _number(text: str) -> float:
+    return finite_number(date[1] if (date := _DATE.fullmatch(text)) else text)

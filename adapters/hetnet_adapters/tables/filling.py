@@ -17,8 +17,8 @@ from hetnet.formats.tables import Table
 from hetnet.graph import names
 from hetnet.graph.columns import Kind
 from hetnet.graph.missing import MARKS
+from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.nodes import bare
 from hetnet_adapters.tables.numbers import notation_of, number, serial_date
 from hetnet_adapters.tables.values import vector_in
 

@@ -14,6 +14,7 @@ from hetnet.graph import names
 from hetnet.graph.descriptions import Description
 from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_place
+from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import Earlier, known_id
 from hetnet_adapters.tables.repeats import works_of
@@ -33,11 +34,6 @@ def place_of(table: Table) -> str:
 
 def stem_of(table: Table) -> str:
     return column_key(table.sheet or table.source.stem)
-
-
-def bare(id: str) -> str:
-    """An id without the angle brackets that may stand around an IRI."""
-    return id[1:-1] if id[:1] == "<" and id[-1] == ">" and names.is_iri(id[1:-1]) else id
 
 
 def apart_iri(table: Table, position: int) -> str:

@@ -8,7 +8,7 @@ from hetnet.formats import Reading
 from hetnet.formats.lists import separator_in_lists
 from hetnet.formats.tables import Table
 from hetnet.graph.descriptions import Description, likeness
-from hetnet.graph.flags import flags_in
+from hetnet.graph.keys import flags_in
 from hetnet_adapters.tables.headings import predicate_iri
 
 # Rows with one DOI that are less alike than this are parts of a book or a supplement.

@@ -1,0 +1,71 @@
+"""A table of labels as rows that name a graph's entities, also after a new export."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice
+from hetnet.graph import names
+from hetnet.graph.descriptions import plain
+from hetnet.graph.entities import check_is_no_frame
+from hetnet.graph.graph import Graph
+from hetnet.graph.identity import find, mention_by_name
+from hetnet.graph.labels import LabelRow, is_absent, is_collection
+from hetnet.graph.records import NamedRecords
+
+# Rows of a table, or a mapping from an entity's id to its label or labels.
+LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
+
+
+def label_rows(graph: Graph, table: LabelTable) -> list[LabelRow]:
+    """A row for each entity and label."""
+    if isinstance(table, str | os.PathLike):
+        cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
+        raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
+    check_is_no_frame(table, 'Pass a mapping, such as dict(zip(frame["id"], frame["label"])).')
+    # A pandas Series has items, and marks a missing label with NaN.
+    rows = [
+        LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *rest)
+        for entity, found, *rest in (table.items() if hasattr(table, "items") else table)
+        for label in (found if is_collection(found) else [found])
+    ]
+    rows = _following_names(graph, rows)
+    if not any(row.label for row in rows):
+        file = rows[0].file if rows else None
+        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+    return rows
+
+
+def _following_names(graph: Graph, rows: list[LabelRow]) -> list[LabelRow]:
+    """The rows under the IRIs of the records that they name, less those whose records are gone."""
+    shown = dict.fromkeys((row.entity, row.name) for row in rows if row.name)
+    fitting = {
+        (id, name): entity
+        for id, name in shown
+        for entity in graph.naming.candidates(id)
+        if plain(graph.naming.name(entity)) == plain(name)
+    }
+    if len(fitting) == len(shown):
+        located = fitting
+    else:
+        records = NamedRecords(graph, graph.entities().index)
+        keys = list(shown)
+        found = find([mention_by_name(names.ID, id, name, records) for id, name in keys], records)
+        located = {keys[position]: entity for position, entity in found.items()}
+        if 2 * len(fitting) > len(shown) and located.items() <= fitting.items():
+            # Nothing has moved, so the other names were edited, or lost letters in saving.
+            return rows
+    if lost := dict.fromkeys(
+        f"{row.entity} ({row.name[:60]})"
+        for row in rows
+        if row.label and row.name and (row.entity, row.name) not in located
+    ):
+        notice(
+            f"{rows[0].file}: the records of these rows are not in the graph: {listed(lost, 100)}."
+        )
+    return [
+        row._replace(entity=graph.nodes.iris[located[row.entity, row.name]]) if row.name else row
+        for row in rows
+        if not row.name or (row.entity, row.name) in located
+    ]
