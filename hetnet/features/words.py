@@ -63,7 +63,7 @@ class Terms:
         fields = [field.name for field in texts if np.isin(field.entities, X.index).any()]
         # A model of titles can then still read a plain string.
         only = only if only is None or "text" in fields else [*only, "text"]
-        vocabulary = Vocabulary([counts.terms[column] for column in used])
+        vocabulary = counts.vocabulary(used)
         return cls(analyzer, vocabulary, [counts.words[c] for c in used], fields, only, lead)
 
     def __len__(self) -> int:

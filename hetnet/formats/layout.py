@@ -75,7 +75,9 @@ def has_row_names(rows: list[Row], is_quoted: bool) -> bool:
     if not body or any(len(row) != len(header) + 1 for row in body):
         return False
     names = {row[0] for row in body}
-    if len(names) < len(body) or not any(row[-1] for row in body):
+    # Write-back may have had nothing to put in its column.
+    is_trailing = not any(row[-1] for row in body) and header[-1] != "hetnet_predicted"
+    if len(names) < len(body) or is_trailing:
         return False
     are_ids = column_key(header[0]) in ("id", "entity") and not is_quoted
     is_counted = all(map(str.isdigit, names)) and len(body) > 1

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from hetnet.core.errors import InputError
+from hetnet.core.memory import collector_paused
 from hetnet.core.notices import track
 from hetnet.formats.protocol import Format, Reading, ReadOptions
 from hetnet.formats.registry import formats, readers_for
@@ -16,6 +17,7 @@ from hetnet.graph.reconciling import reconciled
 Part = tuple[Any, Format | None]
 
 
+@collector_paused()
 def load(*inputs: Any, **options: Any) -> Graph:
     """Read files, folders, archives, and rdflib, networkx or PyG objects into one graph.
 

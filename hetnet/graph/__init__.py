@@ -32,7 +32,6 @@ __all__ = [
     "join",
     "known_labels",
     "label_candidates",
-    "make_task",
     "paths_to_labels",
     "term_counts",
     "with_terms",

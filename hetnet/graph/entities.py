@@ -141,15 +141,15 @@ class Entities:
 
 
 def select_entities(
-    graph: Graph, type: str | None = None, ids: Iterable[str] | None = None
+    self: Graph, type: str | None = None, ids: Iterable[str] | None = None
 ) -> Entities:
     """The entities with these ids, else those of a type, else all that have a description."""
-    members = None if type is None else graph.members_of(graph.type_catalog.iri(type))
+    members = None if type is None else self.members_of(self.type_catalog.iri(type))
     if ids is not None:
-        members = np.array([graph.naming.find(id, members) for id in ids], np.int32)
+        members = np.array([self.naming.find(id, members) for id in ids], np.int32)
     elif members is None:
-        members = np.unique(graph.nodes.canonical[graph.statements.subject])
-    return Entities(graph, members)
+        members = np.unique(self.nodes.canonical[self.statements.subject])
+    return Entities(self, members)
 
 
 def check_is_no_frame(

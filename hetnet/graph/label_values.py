@@ -12,11 +12,13 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.graph.classes import Class
 from hetnet.graph.graph import Graph
+from hetnet.graph.hiding import Hiding
 from hetnet.graph.keys import flags_in, id_key, label_key, one_spelling, report_respelt
 from hetnet.graph.labels import LabelRow
 from hetnet.graph.measurements import check_are_classes
 from hetnet.graph.missing import doubt_about, given_marks, label_marks
 from hetnet.graph.names import ID, STRING
+from hetnet.graph.ontology import entailed
 
 LabelSets = dict[int, list[Class]]
 
@@ -80,8 +82,25 @@ class LabelValues:
             check_are_classes(ids, len(sets), "add --exact-labels", name)
 
 
+def stated_labels(graph: Graph, hiding: Hiding) -> LabelSets:
+    """The labels that any graph, such as a new file, states in the relations of a task."""
+    short = graph.predicate_catalog.names
+    found = {short.get(iri, iri): label_sets(graph, *entailed(graph, iri)) for iri in hiding.labels}
+    return united(found)
+
+
+def label_sets(graph: Graph, entities: np.ndarray, values: np.ndarray) -> LabelSets:
+    classes = {value: Class.of(graph, value) for value in np.unique(values).tolist()}
+    sets: LabelSets = {}
+    for entity, value in zip(entities.tolist(), values.tolist(), strict=True):
+        sets.setdefault(entity, []).append(classes[value])
+    return sets
+
+
 def united(relations: Mapping[str, LabelSets]) -> LabelSets:
     """The labels of several relations, by name. A relation of flags stands for one class."""
+    if len(relations) == 1:
+        return next(iter(relations.values()))
     seen: dict[str, tuple[str, Class]] = {}
 
     @cache

@@ -22,6 +22,7 @@ from hetnet.graph.label_rows import LabelTable, label_rows
 from hetnet.graph.label_values import (
     LabelSets,
     LabelValues,
+    label_sets,
     settle_unflagged,
     united,
     without_conflicts,
@@ -65,7 +66,7 @@ class Task:
 
 
 def make_task(
-    graph: Graph,
+    self: Graph,
     target: str | None = None,
     label: str | Sequence[str] | None = None,
     *,
@@ -77,7 +78,7 @@ def make_task(
     missing: Collection[str] = (),
     exact_labels: bool = False,
 ) -> Task:
-    """Take the labels of the `target` type out of a graph.
+    """Take the labels of the `target` type out of the graph.
 
     They come from the relation `label` or from the table `labels`. Entities in `test` never
     train. `entities` are the ones to classify, and `hide` names more relations to take out.
@@ -86,7 +87,7 @@ def make_task(
     """
     if label is not None and labels is not None:
         raise InputError("labels come from a relation or a table", cure="Give only one of the two.")
-    catalog = graph.predicate_catalog
+    graph, catalog = self, self.predicate_catalog
     hiding = Hiding(
         targets=(graph.type_catalog.iri(target),) if target else (),
         hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
@@ -107,7 +108,7 @@ def make_task(
     sets = settle_unflagged(sets, multilabel, len(sets) < len(members))
     if not multilabel:
         sets = without_conflicts(graph, sets, hiding.labels, rows)
-        values.check(sets)
+        values.check(sets, catalog.names.get(hiding.label or "", ""))
 
     test_rows = [] if test is None else label_rows(graph, test)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
@@ -143,14 +144,11 @@ def _from_relations(
         keep = np.isin(entities, members)
         if iri == names.RDF_TYPE:
             keep &= ~np.isin(objects, _broad_types(graph, hiding, objects))
-        classes = {value: Class.of(graph, value) for value in np.unique(objects[keep]).tolist()}
-        sets: LabelSets = defaultdict(list)
-        for entity, value in zip(entities[keep].tolist(), objects[keep].tolist(), strict=True):
-            sets[entity].append(classes[value])
+        sets = label_sets(graph, entities[keep], objects[keep])
         name = graph.predicate_catalog.names.get(iri, iri)
-        found[name] = sets = values.of_relation(graph, iri, sets, len(sets) < len(members))
+        found[name] = values.of_relation(graph, iri, sets, len(sets) < len(members))
     hiding = replace(hiding, copies=hiding.more_labels, hidden=hiding.hidden + hiding.more_labels)
-    return hiding, members, united(found) if hiding.more_labels else sets
+    return hiding, members, united(found)
 
 
 def _broad_types(graph: Graph, hiding: Hiding, types: np.ndarray) -> list[int]:

@@ -49,6 +49,7 @@ class TermCounts:
         distinct, texts = np.unique(literals, return_inverse=True)
         self.tokens = analyzer.analyse(graph.literals.values[code] for code in distinct.tolist())
         self.terms, self.words = self.tokens.terms, self.tokens.spellings
+        self._all = Vocabulary(self.terms)
         self.fields = [field.name for field in fields]
         order = np.argsort(owners, kind="stable")
         self._texts, self._field = texts[order], np.repeat(np.arange(len(fields)), sizes)[order]
@@ -79,15 +80,30 @@ class TermCounts:
             rows, texts = rows[wanted], texts[wanted]
         return rows, self._texts[texts]
 
+    def vocabulary(self, used: list[int]) -> Vocabulary:
+        """The terms in these columns."""
+        vocabulary = Vocabulary([self.terms[column] for column in used])
+        cached(vocabulary, self, lambda: self._codes_to(used))
+        return vocabulary
+
     def columns(self, vocabulary: Vocabulary | None) -> np.ndarray:
         """Each code's column: in a vocabulary, where -1 means none, or else among `terms`."""
+        if vocabulary is None:
+            return self.tokens.columns
 
         def build() -> np.ndarray:
-            position = vocabulary.position if vocabulary else {}
-            found = [position.get(term, -1) for term in self.terms]
+            if len(vocabulary) < len(self.terms):
+                return self._codes_to([self._all.position.get(t, -1) for t in vocabulary.terms])
+            found = [vocabulary.position.get(term, -1) for term in self.terms]
             return np.array([*found, -1], np.int32)[self.tokens.columns]
 
-        return self.tokens.columns if vocabulary is None else cached(vocabulary, self, build)
+        return cached(vocabulary, self, build)
+
+    def _codes_to(self, used: list[int]) -> np.ndarray:
+        found = np.full(len(self.terms) + 1, -1, np.int32)
+        found[used] = np.arange(len(used))
+        found[-1] = -1
+        return found[self.tokens.columns]
 
     def of(
         self,

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
+import hetnet
 from hetnet import GraphBuilder, InputError, load
 from hetnet.formats import Source
 from hetnet.graph import Path, distinct_steps, join, with_terms
@@ -126,3 +127,10 @@ def test_joining_keeps_indices_adds_links_and_replaces_values():
     assert joined.nodes.ids[: len(known)] == known.nodes.ids
     assert joined.entities(ids=[":p1", ":p2"]).texts() == ["sparse graphs", "new"]
     assert set(arrivals(joined, "author/^author", ":p4")) == {"p1", "p2", "p4"}
+
+
+def test_a_merge_is_no_relation(tmp_path):
+    same = "<http://www.w3.org/2002/07/owl#sameAs>"
+    (path := tmp_path / "a.nt").write_text(f"<e:a> {same} <e:b> .\n<e:b> <e:cites> <e:c> .\n")
+    assert list(hetnet.load(path).relations) == ["cites"]
+    assert list(hetnet.load(path, merge=False).relations) == ["sameAs", "cites"]

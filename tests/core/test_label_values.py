@@ -8,7 +8,9 @@ import hetnet
 from hetnet.classify.parents import parents_in
 from hetnet.core.errors import InputError
 from hetnet.decide.cost_tables import cost_array
+from hetnet.formats import read_label_rows
 from hetnet.graph import Class, Classes, GraphBuilder, Labels
+from hetnet.graph.label_values import stated_labels
 
 RANDOM = np.random.default_rng(0)
 
@@ -152,3 +154,49 @@ def test_folders_that_differ_in_case_are_one_class(tmp_path):
         (path := tmp_path / f"{name}.txt").parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"the text {name[-1]}")
     assert hetnet.load(tmp_path).task().labels.sizes.tolist() == [3, 1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        ("CO Co", 2),
+        ("CO Co Fe", 3),
+        ("CO Co CH4", 3),
+        ("CA Ca NY", 2),
+        ("SI Si No", 2),
+        ("NO No Yes", 2),
+    ],
+)
+def test_case_counts_among_chemical_symbols(labels, classes):
+    assert len(graph_with(label=labels.split() * 2).task().classes) == classes
+
+
+def test_whole_numbers_that_measure():
+    ages, heights = RANDOM.integers(18, 80, 900), RANDOM.integers(150, 200, 900)
+    with pytest.raises(InputError, match="measurements"):
+        Labels.of(ages)
+    graph = graph_with(alter=ages.tolist(), age=(ages - 18).tolist(), height_cm=heights.tolist())
+    for name in ("alter", "age", "height_cm"):
+        with pytest.raises(InputError, match="measurements"):
+            graph.task(label=name)
+    graph = graph_with(code=ages.tolist(), page=(ages - 18).tolist(), year=(ages + 1940).tolist())
+    for name in ("code", "page", "year"):
+        assert len(graph.task(label=name).classes) == 62
+
+
+def test_a_row_of_zeros_in_a_table_of_flags(tmp_path):
+    (path := tmp_path / "flags.csv").write_text(
+        "id,a,b,c\nr0,1,0,0\nr1,0,1,1\nr2,0,0,0\nr3,,,\nr4,1,0,0\n"
+    )
+    graph, rows = graph_with(size=range(5)), read_label_rows(path)
+    task = graph.task(labels=rows)
+    assert (task.labels.sets(), task.unlabelled.ids) == ([["a"], ["b", "c"], [], ["a"]], ["r3"])
+    assert graph.task(labels=rows, multilabel=False).unlabelled.ids == ["r2", "r3"]
+    assert graph.task(labels=rows, test=[rows[0], rows[3]]).test_labels.sets() == [["a"], []]
+
+
+def test_a_task_remembers_all_its_label_relations():
+    hiding = graph_with(a=[1, 0], b=[0, 1]).task(label=["a", "b"]).X.hiding
+    stated = stated_labels(new := graph_with(a=[None, 1, 0], b=[1, 1, 0]), hiding)
+    found = {new.nodes.ids[e]: [member.id for member in stated[e]] for e in stated}
+    assert found == {"r0": ["b"], "r1": ["a", "b"], "r2": []}

@@ -53,7 +53,7 @@ class Cells:
         builder = self.reading.builder
         code = self.predicate(kind) if predicate is None else predicate
         for _, entity, cell in self.filled():
-            for value in split(cell, None):
+            for value in split(cell, None) if LIST_SEPARATOR in cell else [cell]:
                 builder.statement(entity, code, builder.literal(value))
 
     def add_types(self, separator: str | None, default: str) -> None:

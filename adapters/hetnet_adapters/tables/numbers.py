@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ _NUMBER = {
     ".": re.compile(_PATTERN.replace("G", ",").replace("D", r"\."), re.ASCII),
     ",": re.compile(_PATTERN.replace("G", r"\.").replace("D", ","), re.ASCII),
 }
+_DIGIT = re.compile(r"\d")
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", re.ASCII)
@@ -31,6 +33,8 @@ def number(cell: str, mark: str = ".") -> float | None:
     >>> number("1.234,5", ","), number("$1,200"), number("007")
     (1234.5, 1200.0, None)
     """
+    if cell.isascii() and cell.isdigit() and cell[0] != "0" and len(cell) < 20:
+        return float(cell)
     text = _ORNAMENT.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not _NUMBER[mark].fullmatch(text):
         return None
@@ -99,7 +103,8 @@ def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, 
 
 def share_of_numbers(cells: list[str]) -> float:
     present = [cell for cell in cells if cell not in MARKS]
-    notation, _ = notation_of(present, None)
-    found = sum(notation.value(cell) is not None for cell in present)
-    # One slip does not make a short column text.
+    uses = Counter(filter(_DIGIT.search, present))
+    notation, _ = notation_of(uses, None)
+    found = sum(count for cell, count in uses.items() if notation.value(cell) is not None)
+    # One typo does not make a short column text.
     return min(1, (found + (found > 3)) / max(1, len(present)))
