@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.model_selection import cross_val_score
 
 from hetnet import (
@@ -226,10 +227,10 @@ def test_bad_settings_are_named(settings, words, task):
 
 
 @pytest.mark.parametrize("max_work", [None, 0.5])
-def test_the_learners_for_many_labels_and_classes(max_work, papers, split, monkeypatch):
-    monkeypatch.setattr("hetnet.evaluate.score_tables.MOST_CELLS", 1000)
+def test_the_learners_for_many_labels_and_classes(max_work, papers, split):
     task = split(*papers(900, classes=130, words=0.5, venues=0.7), 650)
-    model = fitted(task, max_work=max_work, max_depth=2)
-    reached = accuracy(model, task)
+    with config_context(working_memory=4):
+        model = fitted(task, max_work=max_work, max_depth=2)
+        reached = accuracy(model, task)
     assert reached > 0.85
     assert model.outcome().quality().micro_f1 == pytest.approx(reached, abs=0.06)

@@ -1,13 +1,19 @@
 """Many classes and hubs."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import pytest
+from sklearn import config_context
 
 import hetnet
 from hetnet.evaluate import score_tables
 from hetnet.graph import Path
 
-PARENTS = {str(label): f"group{label % 4}" for label in range(30)}
+# Only a table with over twice as many classes as it keeps is abridged.
+CLASSES = 130
+HALF = 2 * CLASSES
+PARENTS = {str(label): f"group{label % 4}" for label in range(CLASSES)}
 LEARNED = [
     {"type": name, "strength": "learned"}
     for name in ("class-dependency", "term-scores", "document-dependency", "class-profiles")
@@ -22,7 +28,7 @@ AUGMENTERS = [
 MODELS = {
     **{
         name: {"type": name}
-        for name in ("naive-bayes", "relational", "name-matching", "boosting", "power-set")
+        for name in ("naive-bayes", "relational", "name-matching", "power-set")
     },
     **{
         name: {"type": name, "members": ["knn", "rocchio"]}
@@ -33,7 +39,11 @@ MODELS = {
         for name in ("scut", "shared-cut", "rcut", "pcut", "proportional")
     },
     **{" ".join(map(str, a.values())): {"type": "knn", "augment": [a]} for a in AUGMENTERS},
-    "costs": {"type": "knn", "decide": {"type": "minimum-cost", "costs": [[[0, 3], [1, 0]]] * 30}},
+    "boosting": {"type": "boosting", "rounds": 2 * CLASSES},
+    "costs": {
+        "type": "knn",
+        "decide": {"type": "minimum-cost", "costs": [[[0, 3], [1, 0]]] * CLASSES},
+    },
     "delta-knn": {"type": "delta-knn", "ks": [5, 10]},
     "hierarchical": {
         "type": "hierarchical",
@@ -43,17 +53,20 @@ MODELS = {
     "preferential": {
         "type": "preferential",
         "classifier": "knn",
-        "primary": {str(row): str(row % 30) for row in range(240)},
+        "primary": {str(row): str(row % CLASSES) for row in range(2 * HALF)},
     },
 }
 
 
 def library():
     random, builder = np.random.default_rng(0), hetnet.GraphBuilder()
-    sets = [{str(row % 30), *map(str, random.integers(30, size=row % 2))} for row in range(240)]
+    sets = [
+        {str(row % CLASSES), *map(str, random.integers(CLASSES, size=row % 2))}
+        for row in range(2 * HALF)
+    ]
     for row, own in enumerate(sets):
         book = builder.entity(str(row), "book")
-        words = [*sorted(own) * 2, *map(str, random.integers(30, size=2))]
+        words = [*sorted(own) * 2, *map(str, random.integers(CLASSES, size=2))]
         builder.text(book, "title", " ".join(words))
         builder.link(book, "shelf", builder.entity(f"shelf{row % 10}"))
     return builder.build().entities("book"), sets
@@ -62,8 +75,6 @@ def library():
 @pytest.fixture
 def shrink(monkeypatch):
     """A function after which tables count as large, and no more than 100 rows may be dense."""
-    monkeypatch.setattr("hetnet.core.matrices._SAMPLE_CELLS", 0)
-    monkeypatch.setattr("hetnet.core.matrices._FEWEST_ROWS", 100)
 
     def limit(cls, name):
         def limited(*arguments, **options):
@@ -75,14 +86,13 @@ def shrink(monkeypatch):
         monkeypatch.setattr(cls, name, limited)
 
     def apply():
-        monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
-        monkeypatch.setattr(score_tables, "KEPT", 14)
-        monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 1200)
+        settings.enter_context(config_context(working_memory=1.5))
         limit(score_tables.TopScores, "__getitem__")
         limit(hetnet.Labels, "dense")
         limit(hetnet.Classifier, "as_probabilities")
 
-    return apply
+    with ExitStack() as settings:
+        yield apply
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -90,9 +100,9 @@ def test_working_in_parts_gives_the_same_quality(name, shrink):
     X, sets = library()
 
     def qualities():
-        model = hetnet.model_from(MODELS[name]).fit(X[:120], sets[:120])
-        own, tested = model.outcome(), model.outcome(X[120:], sets[120:])
-        assigned = model.classify(X[120:]).assigned
+        model = hetnet.model_from(MODELS[name]).fit(X[:HALF], sets[:HALF])
+        own, tested = model.outcome(), model.outcome(X[HALF:], sets[HALF:])
+        assigned = model.classify(X[HALF:]).assigned
         assert (assigned != score_tables.stored(tested.assigned)).nnz == 0
         found = [own.quality().micro_f1, tested.quality().micro_f1, *own.extra.values()]
         return type(own.scores), type(tested.scores), found
@@ -116,21 +126,22 @@ def test_folds_are_pooled_in_parts(shrink):
 
 
 @pytest.mark.parametrize("augment", [[], [hetnet.TermBoost()]], ids=["vectors", "augmented"])
-def test_auto_learns_many_classes_from_dense_evidence(augment, shrink, monkeypatch):
-    random, y, builder = np.random.default_rng(0), np.arange(600) % 30, hetnet.GraphBuilder()
+def test_auto_learns_many_classes_from_dense_evidence(augment, monkeypatch):
+    random, y, builder = np.random.default_rng(0), np.arange(780) % CLASSES, hetnet.GraphBuilder()
     items = [builder.entity(str(row), "item") for row in range(len(y))]
-    builder.features("x", items, random.normal(size=(30, 40))[y] + random.normal(size=(600, 40)))
-    shrink()
-    monkeypatch.setattr("hetnet.classify.auto.model._CELLS_A_BATCH", 1200)
-    monkeypatch.setattr("hetnet.classify.auto.blend._MAX_CELLS", 3000)
-    monkeypatch.setattr("hetnet.classify.auto.training._MAX_DUAL", 100)
-    monkeypatch.setattr("hetnet.classify.auto.training.Trainer.truth", None)
-    model = hetnet.AutoClassifier(augment=augment).fit(builder.build().entities("item"), y)
-    assert model.outcome().quality().micro_f1 > 0.95
+    builder.features(
+        "x", items, random.normal(size=(CLASSES, 40))[y] + random.normal(size=(780, 40))
+    )
+    monkeypatch.setattr(score_tables.TopScores, "__array__", lambda *_, **__: pytest.fail("whole"))
+    with config_context(working_memory=1.5):
+        model = hetnet.AutoClassifier(augment=augment).fit(builder.build().entities("item"), y)
+        outcome = model.outcome()
+    assert isinstance(outcome.scores, score_tables.TopScores)
+    assert outcome.quality().micro_f1 > 0.95
     assert len(model.summary()) == 1 + len(augment)
 
 
-def test_an_augmenter_from_elsewhere_is_fitted_on_an_array(monkeypatch):
+def test_an_augmenter_from_elsewhere_is_fitted_on_an_array():
     class Centre(hetnet.ScoreAugmenter):
         def fit(self, values, X, y):
             self.mean_ = values.mean(axis=0)
@@ -138,10 +149,9 @@ def test_an_augmenter_from_elsewhere_is_fitted_on_an_array(monkeypatch):
         def transform(self, values, X):
             return values - self.mean_
 
-    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
-    monkeypatch.setattr(score_tables, "KEPT", 14)
-    model = hetnet.ContentClassifier(hetnet.KNN(), augment=[Centre()]).fit(*library())
-    assert model.augmenters_[0].mean_.shape == (30,)
+    with config_context(working_memory=1.5):
+        model = hetnet.ContentClassifier(hetnet.KNN(), augment=[Centre()]).fit(*library())
+    assert model.augmenters_[0].mean_.shape == (CLASSES,)
 
 
 def test_a_walk_through_a_hub_keeps_its_weight_in_a_fair_sample():

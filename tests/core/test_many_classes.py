@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from sklearn import config_context
 
 from hetnet import Labels, load_model, save_model
 from hetnet.core.matrices import best_columns
-from hetnet.evaluate import score_tables
-from hetnet.evaluate.score_tables import TopScores, columns, gather, some_rows
+from hetnet.evaluate.score_tables import KEPT, TopScores, columns, gather, some_rows
 from hetnet.models import make_model
 
-CLASSES = 40
+# Only a table with over twice as many classes as it keeps is abridged.
+CLASSES = 140
 
 
 @pytest.fixture
@@ -17,13 +18,12 @@ def small_limits(monkeypatch):
     def never(*_, **__):
         raise AssertionError("an abridged table was made whole")
 
-    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
-    monkeypatch.setattr(score_tables, "KEPT", 12)
-    monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 3000)
     monkeypatch.setattr(TopScores, "__array__", never)
+    with config_context(working_memory=1):
+        yield
 
 
-def corpus(multilabel, size=600, seed=0):
+def corpus(multilabel, size=1200, seed=0):
     rng = np.random.default_rng(seed)
     sets = [rng.choice(CLASSES, 1 + multilabel * n % 2, replace=False) for n in range(size)]
     words = [[*found, *found, *rng.integers(CLASSES, size=3)] for found in sets]
@@ -37,12 +37,12 @@ def test_the_best_columns_are_those_of_a_stable_sort():
 
 
 def test_an_abridged_table_keeps_the_best_scores_and_each_sum(small_limits):
-    scores = np.random.default_rng(0).random((50, CLASSES))
+    scores = np.random.default_rng(0).random((200, CLASSES))
     scores[7] = 0
-    odd = np.arange(1, 50, 2)
-    table = gather(scores.shape, [(odd, scores[odd]), (slice(0, 50, 2), scores[::2])])
-    read, best = table[:], best_columns(scores, 12)
-    assert table.cells.nnz == 50 * 12
+    odd = np.arange(1, 200, 2)
+    table = gather(scores.shape, [(odd, scores[odd]), (slice(0, 200, 2), scores[::2])])
+    read, best = table[:], best_columns(scores, KEPT)
+    assert table.cells.nnz == 200 * KEPT
     assert np.allclose(np.take_along_axis(read, best, 1), np.take_along_axis(scores, best, 1))
     assert np.allclose(read.sum(axis=1), scores.sum(axis=1))
     assert (np.column_stack(list(columns(table))) == read).all()
