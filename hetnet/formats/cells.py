@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from hetnet.core.errors import listed
 from hetnet.core.files import unguard_cell
-from hetnet.graph.keys import column_key as column_key
+from hetnet.graph.keys import column_key as column_key, label_key
 from hetnet.graph.names import is_iri
 from hetnet.graph.views import finite_number as finite_number
 
@@ -52,8 +52,7 @@ def spelling_twins(values: Iterable[str], column: str) -> str | None:
     seen: dict[str, str] = {}
     twins = []
     for value in values:
-        loose = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
-        if (first := seen.setdefault(loose, value)) != value:
+        if (first := seen.setdefault(label_key(value).rstrip("."), value)) != value:
             twins.append(f"{first!r} and {value!r}")
     if not twins:
         return None

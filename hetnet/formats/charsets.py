@@ -39,7 +39,7 @@ def stated_charset(start: bytes, named: str | None) -> str | None:
 
 
 def guessed_charset(data: bytes, size: int) -> str:
-    """A guess from the first `size` bytes; any more show that they may end within a character."""
+    """A guess from the first `size` bytes. With more `data`, those may end within a character."""
     found = chardet.detect(
         _WESTERN + data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,

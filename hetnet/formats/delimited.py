@@ -24,12 +24,7 @@ csv.field_size_limit(2**31 - 1)
 
 def separator_of(source: Source) -> str | None:
     """The separator of a file, from its first rows."""
-    start = io.StringIO()
-    for line in _lines(source):
-        start.write(line)
-        if start.tell() > _SAMPLE:
-            break
-    return separator_in(start.getvalue()[:_SAMPLE])
+    return separator_in("".join(islice(_lines(source), 5000))[:_SAMPLE])
 
 
 def separator_in(text: str) -> str | None:
@@ -41,6 +36,8 @@ def separator_in(text: str) -> str | None:
     if declared := _DECLARED.match(text):
         return declared[1]
 
+    lines = text[:100_000].splitlines()
+
     def evenness(separator: str) -> tuple[float, float, int]:
         reader = _reader(io.StringIO(text, newline=None), separator, strict=False)
         rows = [row for row in islice(reader, 200) if "".join(row).strip()]
@@ -49,7 +46,6 @@ def separator_in(text: str) -> str | None:
             return 0, 0, 0
         width, count = widths.most_common(1)[0]
         # A space after the separator, or a quote left in a cell, suggests a cut through prose.
-        lines = text[:100_000].splitlines()
         stray = sum(f"{separator} " in line for line in lines) / len(lines)
         is_even = count > len(rows) / 2 or len(rows[0]) >= width
         return is_even * count / len(rows), separator == "\t" or -stray, width

@@ -24,9 +24,8 @@ _DECIMAL = re.compile(r"-?\d+,\d+")
 def split(cell: str, separator: str | None) -> list[str]:
     """The values in a cell; the items of a JSON list are always apart."""
     separator = LIST_SEPARATOR if LIST_SEPARATOR in cell else separator
-    parts = (
-        (unescaped(cell) if separator == ";" else cell).split(separator) if separator else [cell]
-    )
+    cell = unescaped(cell) if separator == ";" else cell
+    parts = cell.split(separator) if separator else [cell]
     return [part for part in map(str.strip, parts) if part]
 
 
@@ -90,9 +89,9 @@ def _character(escape: re.Match[str]) -> str:
 def label_separator(
     cells: Collection[str], column: str, options: ReadOptions, tried: str = "\n,"
 ) -> tuple[str | None, str]:
-    """What parts the labels in a column's distinct cells, and the refusal if that is unclear.
+    """What separates the labels in a column's distinct cells, and the refusal if that is unclear.
 
-    Of the separators `tried`, each may as well be part of a name.
+    Each of the separators `tried` may also be part of a label, as in "Anemia, Aplastic".
 
     >>> label_separator(["a, b", "b, a"], "label", ReadOptions())
     (',', '')

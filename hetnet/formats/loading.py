@@ -28,7 +28,7 @@ def load(*inputs: Any, **options: Any) -> Graph:
     reading = Reading(ReadOptions(**options))
     builder = reading.builder
     parts = [part for given in inputs for part in resolve(given, reading.options)]
-    for item, format in track(_continued(parts, reading.options), "Reading"):
+    for item, format in track(_in_same_format(parts, reading.options), "Reading"):
         if format is None:
             graph = reconciled(item, builder.build(), adding=True) if builder.report.files else item
             builder.statements(builder.include(graph)[1])
@@ -49,7 +49,7 @@ def load(*inputs: Any, **options: Any) -> Graph:
     return reconciled(graph, like.whole, next(iter(labels), None), set(builder.lasting.values()))
 
 
-def _continued(parts: list[Part], options: ReadOptions) -> list[Part]:
+def _in_same_format(parts: list[Part], options: ReadOptions) -> list[Part]:
     """A file that fits several formats equally well takes that of the other files or the model."""
     earlier = [name for _, name in options.like.whole.report.files] if options.like else []
     used = {*earlier, *(format.name for _, format in parts if format)}

@@ -43,7 +43,5 @@ def to_pyg(graph: Graph, *, terms: bool = False) -> Any:
 
 
 def _to_object(name: str, graph: Graph, terms: bool) -> Any:
-    convert = format_named(name).to_object
-    if convert is None:
-        raise InputError(f"the adapter {name!r} cannot export")
+    convert: Any = format_named(name).to_object
     return convert(with_terms(graph) if terms else graph)

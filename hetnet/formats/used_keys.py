@@ -1,4 +1,4 @@
-"""The keys that the files of one reading have used, which a later record may use for another."""
+"""Ids that several files of one reading use for different records."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ def place_iri(source: Source, number: int | str, sheet: str | None = None) -> st
 
 
 class UsedKeys:
+    """Remembers each file's ids, to compare a later file's records with their namesakes."""
+
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._files: list[tuple[dict[str, int], Describe]] = []

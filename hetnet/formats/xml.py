@@ -24,9 +24,8 @@ def checked_xml(source: Source) -> bytes:
         depth += 1
         if depth > limits.NESTING:
             problem = f"its elements are nested more than {limits.NESTING} deep"
-            raise InputError(
-                problem, file=source, line=parser.CurrentLineNumber, cure="Flatten it."
-            )
+            line = parser.CurrentLineNumber
+            raise InputError(problem, file=source, line=line, cure="Flatten it.")
 
     def leave(_: str) -> None:
         nonlocal depth

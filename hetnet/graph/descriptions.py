@@ -1,4 +1,4 @@
-"""What a record says of itself, and how alike two records are."""
+"""Summaries of records, and the similarity of two."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHARED_BY_PARTS = ("doi", "url")
 
 @dataclass(frozen=True)
 class Description:
-    """Enough of a record to know it again: pairs of a field and its value, long texts abridged."""
+    """Enough of a record to recognise it: pairs of a field and its value, long texts shortened."""
 
     texts: tuple[tuple[str, str], ...] = ()
     # Numbers, categories, and the names of what it links to.
@@ -45,7 +45,7 @@ class Description:
                 rest.append((field, value[:_TAIL]))
         longest = sorted(_by_field(texts, " "), key=lambda pair: -len(pair[1]))[:_MOST_TEXTS]
         return cls(
-            tuple(sorted((field, _abridged(text)) for field, text in longest)),
+            tuple(sorted((field, _shortened(text)) for field, text in longest)),
             tuple(sorted(_by_field(rest, "\n"))[:_MOST_DETAILS]),
             tuple(sorted(set(identifiers))),
         )
@@ -54,13 +54,13 @@ class Description:
         return bool(self.texts or self.details or self.identifiers)
 
     @cached_property
-    def is_thin(self) -> bool:
+    def is_generic(self) -> bool:
         """Whether another record might say the same by chance."""
         return not self.identifiers and sum(len(text.encode()) for _, text in self.texts) < 24
 
 
-def _abridged(text: str) -> str:
-    """The start and the end of a long text, with a mark that depends on what lay between."""
+def _shortened(text: str) -> str:
+    """The start and the end of a long text, with a checksum of the middle."""
     if len(text) <= _HEAD + _TAIL + 40:
         return text
     middle = zlib.crc32(" ".join(text[_HEAD:-_TAIL].split()).encode(errors="replace"))
@@ -69,19 +69,19 @@ def _abridged(text: str) -> str:
     )
 
 
-def likeness(first: Description, second: Description) -> float | None:
+def similarity(first: Description, second: Description) -> float | None:
     """From 0 to 1, over the fields that both have; none if they cannot be compared.
 
     >>> cod = Description.of([("title", "Cod stocks of the North Sea")])
-    >>> likeness(cod, Description.of([("title", "COD STOCKS OF THE NORTH SEA.")], [("year", "9")]))
+    >>> similarity(cod, Description.of([("title", "COD STOCKS OF THE NORTH SEA.")]))
     1.0
-    >>> likeness(cod, Description.of([("title", "Lava flows over granite")])) < 0.3
+    >>> similarity(cod, Description.of([("title", "Lava flows over granite")])) < 0.3
     True
     """
     if first == second:
         return 1.0 if first else None
     texts = [
-        (_text_likeness(a, b), 10 + min(100, len(a), len(b)))
+        (_text_similarity(a, b), 10 + min(100, len(a), len(b)))
         for a, b in _in_common(first.texts, second.texts) or _renamed(first, second)
     ]
     details = [_overlap(a, b) for a, b in _in_common(first.details, second.details)]
@@ -98,8 +98,8 @@ def likeness(first: Description, second: Description) -> float | None:
     return content
 
 
-def can_confirm(first: Description, second: Description) -> bool:
-    """Whether their likeness rests on what marks `first` out, and not on a year or a category."""
+def are_comparable(first: Description, second: Description) -> bool:
+    """Whether they share a field of text or an identifier; a year or a category proves little."""
     return bool(
         not first.texts
         or _in_common(first.texts, second.texts)
@@ -151,10 +151,10 @@ def _in_common(
 def _renamed(first: Description, second: Description) -> list[tuple[str, str]]:
     """Texts that are nearly the same, though their columns have different names."""
     pairs = ((a, b) for _, a in first.texts for _, b in (*second.texts, *second.details))
-    return [(a, b) for a, b in pairs if _text_likeness(a, b) >= 0.8]
+    return [(a, b) for a, b in pairs if _text_similarity(a, b) >= 0.8]
 
 
-def _text_likeness(first: str, second: str) -> float:
+def _text_similarity(first: str, second: str) -> float:
     short, long = sorted((plain(first), plain(second)), key=len)
     if short == long:
         return 1.0

@@ -40,8 +40,6 @@ class Hiding:
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
-        if len(self.targets) == 1:
-            return graph.members_of(self.targets[0])
         groups = [np.empty(0, np.int32), *map(graph.members_of, self.targets)]
         return np.unique(np.concatenate(groups))
 

@@ -7,16 +7,17 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from hetnet.graph.descriptions import Description, can_confirm, likeness
+from hetnet.graph.descriptions import Description, are_comparable, similarity
 from hetnet.graph.minting import is_place
 from hetnet.graph.names import is_local
 from hetnet.graph.records import NEIGHBOURS, NamedRecords, Records
 
 T = TypeVar("T")
 
-# The likeness that it takes where the keys agree too, where they do not, and to leave no doubt.
+# The least similarity of a record corrected under its key, of one under another key, and of one
+# that matches beyond doubt.
 _CORRECTED, _MOVED, _CLEAR = 0.5, 0.7, 0.9
-# A name alone is taken to have had a close rival, so that little may have changed in it.
+# Where only a name is known, assume a nearest neighbour this similar, which a match must beat.
 _NAME_RIVAL = 0.9
 _SAMPLE = 200
 
@@ -27,37 +28,39 @@ class Mention(NamedTuple):
     iri: str
     id: str
     description: Description
-    # The likeness of the record there that was most like it.
+    # The similarity of its nearest neighbour in that file, which a match must beat.
     rival: float = 0.0
 
 
 def mention_by_name(iri: str, id: str, name: str, records: NamedRecords) -> Mention:
     """A name that others have too, or one short word, finds a record only under its own key."""
-    is_telling = len(records.called(name)) < 2 and (" " in name or len(name) > 20)
-    return Mention(iri, id, Description.of([("name", name)]), _NAME_RIVAL if is_telling else 1.0)
+    is_distinctive = len(records.called(name)) < 2 and (" " in name or len(name) > 20)
+    return Mention(
+        iri, id, Description.of([("name", name)]), _NAME_RIVAL if is_distinctive else 1.0
+    )
 
 
-def keys_hold(pairs: Sequence[tuple[Description, Description]]) -> bool:
+def keys_are_stable(pairs: Sequence[tuple[Description, Description]]) -> bool:
     """Whether two files give their keys to the same records, by the pairs that share a key."""
     pairs = _sample(pairs)
-    same = [score for pair in pairs if (score := likeness(*pair)) is not None]
+    same = [score for pair in pairs if (score := similarity(*pair)) is not None]
     shifted = pairwise(pairs)
-    chance = fmean([likeness(first, second) or 0 for (first, _), (_, second) in shifted] or [0])
+    chance = fmean([similarity(first, second) or 0 for (first, _), (_, second) in shifted] or [0])
     return not same or fmean(same) >= chance + _CORRECTED * (1 - chance)
 
 
 def is_same(first: Description, second: Description, by_key: bool, rival: float = 0.0) -> bool:
-    """Whether two records with one key are one. `by_key` is what `keys_hold` said."""
+    """Whether two records with one key are one. `by_key` is what `keys_are_stable` said."""
     if not by_key:
-        is_telling = first.texts == second.texts and rival < 1 and not first.is_thin
-        return is_telling and likeness(first, second) == 1
-    score = likeness(first, second)
+        is_distinctive = first.texts == second.texts and rival < 1 and not first.is_generic
+        return is_distinctive and similarity(first, second) == 1
+    score = similarity(first, second)
     return score is None or score == 1 or (score >= _CORRECTED and score > rival)
 
 
 def same_by_key(pairs: Sequence[tuple[Description, Description]]) -> list[bool]:
     """For the records of two files that share a key: which pairs are one record."""
-    by_key = keys_hold(pairs)
+    by_key = keys_are_stable(pairs)
     return [is_same(first, second, by_key) for first, second in pairs]
 
 
@@ -74,20 +77,20 @@ def find(
     the positions `staying` are looked for under their own key alone.
     """
     named = {i: e for i, m in enumerate(mentions) if (e := _by_iri(m, records)) is not None}
-    found = {i: entity for i, entity in named.items() if _is_evident(mentions[i], entity, records)}
+    found = {
+        i: entity for i, entity in named.items() if _is_same_by_iri(mentions[i], entity, records)
+    }
     unnamed = ((i, m) for i, m in enumerate(mentions) if i not in named)
     keyed = named | {i: e for i, m in unnamed if (e := _by_id(m, records)) is not None}
     if len(found) == len(mentions):
         return found
     rest = [i for i in range(len(mentions)) if i not in found and i not in staying]
-    search = _Search(mentions, records, keyed, set(found.values()) if distinct else None)
-    moved = search.by_content(rest, len(found))
+    moved = _by_content(mentions, records, rest, keyed, found, distinct)
     found |= moved
 
-    # What is left has only its key. Records of other files, whose IRIs are not here, say little
-    # about the keys of this one.
+    # The rest can match only by key. Whether keys are stable is judged on matches by IRI, if any.
     telling = _sample(list((named or keyed).items()))
-    by_key = keys_hold([(mentions[i].description, records.describe(e)) for i, e in telling])
+    by_key = keys_are_stable([(mentions[i].description, records.describe(e)) for i, e in telling])
     shifted = {entity for i, entity in moved.items() if keyed.get(i) != entity}
     for i, entity in keyed.items():
         if i in found or entity in shifted:
@@ -95,71 +98,67 @@ def find(
         wanted, there = mentions[i].description, records.describe(entity)
         if not by_key and wanted != there:
             continue
-        is_exact = likeness(wanted, there) in (None, 1) and mentions[i].rival < 1
+        is_exact = similarity(wanted, there) in (None, 1) and mentions[i].rival < 1
         is_trusted = by_key and (
             is_exact or (not shifted and (i in named or not named or wanted == there))
         )
-        is_comparable = distinct or can_confirm(wanted, there)
+        is_comparable = distinct or are_comparable(wanted, there)
         if is_comparable and is_same(wanted, there, is_trusted, mentions[i].rival):
             found[i] = entity
     return found
 
 
-class _Search:
-    """Finds records by what they say, whatever their keys."""
+def _by_content(
+    mentions: Sequence[Mention],
+    records: Records,
+    wanted: list[int],
+    keyed: dict[int, int],
+    settled: dict[int, int],
+    distinct: bool,
+) -> dict[int, int]:
+    """The members that the `wanted` mentions resemble, whatever their keys."""
 
-    def __init__(
-        self,
-        mentions: Sequence[Mention],
-        records: Records,
-        keyed: dict[int, int],
-        taken: set[int] | None,
-    ) -> None:
-        self._mentions, self._records, self._keyed, self._taken = mentions, records, keyed, taken
+    def search(positions: Sequence[int], width: int) -> dict[int, tuple[float, int]]:
+        pairs = ((i, _best(mentions[i], records, keyed.get(i), width, distinct)) for i in positions)
+        return {i: match for i, match in pairs if match}
 
-    def by_content(self, wanted: list[int], settled: int) -> dict[int, int]:
-        best = self._best(wanted, 0)
-        rest = [i for i in wanted if i not in best or best[i][0] < 1]
-        # A large new file is not worth a wide search if a sample of it finds next to nothing.
-        is_large = self._taken is not None and len(rest) > 2 * _SAMPLE
-        if not is_large or len(self._best(_sample(rest), NEIGHBOURS)) > 3:
-            best |= self._best(rest, NEIGHBOURS)
-        # Among many records, a few are alike by chance. They count if the file is an export again.
-        most = min(len(self._mentions), len(self._records.members))
-        is_again = settled + len(best) >= most / 3
-        found = {}
-        for i, (score, entity) in sorted(best.items(), key=lambda item: -item[1][0]):
-            is_clear = score >= _CLEAR and not self._mentions[i].description.is_thin
-            if (is_clear or is_again) and entity not in (self._taken or ()):
-                found[i] = entity
-                if self._taken is not None:
-                    self._taken.add(entity)
-        return found
-
-    def _best(self, wanted: Sequence[int], width: int) -> dict[int, tuple[float, int]]:
-        return {i: best for i in wanted if (best := self._best_for(i, width))}
-
-    def _best_for(self, i: int, width: int) -> tuple[float, int] | None:
-        """The one member that is more like the record than any other record was or is."""
-        records, (_, _, wanted, rival) = self._records, self._mentions[i]
-        keyed = self._keyed.get(i)
-        scores = {
-            entity: likeness(wanted, there) or 0.0
-            for entity in records.near(wanted, width)
-            | ({keyed} if width and keyed is not None else set())
-            if can_confirm(wanted, there := records.describe(entity))
-        }
-        score = max(scores.values(), default=0.0)
-        winners = [entity for entity, found in scores.items() if found == score]
-        if score < _MOVED or len(winners) > 1:
-            return None
-        if self._taken is not None and score < 1:
-            rival = records.rival(winners[0])
-        # Of two records that said the same, either may be the one that is left.
-        return (score, winners[0]) if rival < 1 and score >= (1 + rival) / 2 else None
+    best = search(wanted, 0)
+    rest = [i for i in wanted if i not in best or best[i][0] < 1]
+    # A large new file is not worth a wide search if a sample of it finds next to nothing.
+    if not distinct or len(rest) <= 2 * _SAMPLE or len(search(_sample(rest), NEIGHBOURS)) > 3:
+        best |= search(rest, NEIGHBOURS)
+    # Among many records, a few are alike by chance. They count if the file is an export again.
+    is_reexport = len(settled) + len(best) >= min(len(mentions), len(records.members)) / 3
+    found, taken = {}, set(settled.values())
+    for i, (score, entity) in sorted(best.items(), key=lambda item: -item[1][0]):
+        is_clear = score >= _CLEAR and not mentions[i].description.is_generic
+        if (is_clear or is_reexport) and not (distinct and entity in taken):
+            found[i] = entity
+            taken.add(entity)
+    return found
 
 
-def _is_evident(mention: Mention, entity: int, records: Records) -> bool:
+def _best(
+    mention: Mention, records: Records, keyed: int | None, width: int, distinct: bool
+) -> tuple[float, int] | None:
+    """The one member that is more like the record than any other record was or is."""
+    wanted = mention.description
+    near = records.near(wanted, width) | ({keyed} if width and keyed is not None else set())
+    scores = {
+        entity: similarity(wanted, there) or 0.0
+        for entity in near
+        if are_comparable(wanted, there := records.describe(entity))
+    }
+    score = max(scores.values(), default=0.0)
+    winners = [entity for entity, found in scores.items() if found == score]
+    if score < _MOVED or len(winners) > 1:
+        return None
+    rival = records.rival(winners[0]) if distinct and score < 1 else mention.rival
+    # Of two records that said the same, either may be the one that is left.
+    return (score, winners[0]) if rival < 1 and score >= (1 + rival) / 2 else None
+
+
+def _is_same_by_iri(mention: Mention, entity: int, records: Records) -> bool:
     """Whether the member with the record's IRI is that record, whatever the others are."""
     if not is_local(mention.iri) or is_place(mention.iri):
         return True

@@ -56,7 +56,8 @@ def label_text(label: object) -> str:
     >>> label_text(" Fish &amp;  nets"), label_text(1.0)
     ('Fish & nets', '1')
     """
-    return " ".join(id_key(unescaped(str(label))).split())
+    text = str(label)
+    return text if text.isascii() and text.isalnum() else " ".join(id_key(unescaped(text)).split())
 
 
 def unescaped(text: str) -> str:

@@ -22,14 +22,14 @@ def hide_leaks(
     graph, short = X.graph, X.graph.predicate_catalog.names
     found = list(overlaps(X, y, unlabelled, tested, hiding.label))
     if hiding.label is None:
-        hiding = _with_holders(graph, found, hiding)
+        hiding = _with_label_relations(graph, found, hiding)
     hiding = _with_declared(graph, hiding)
     if hiding.wider or hiding.types:
         # These relations are hidden in part, so it is the rest of them that must be judged.
         visible = hiding.apply(graph, np.union1d(X.index, unlabelled))
         found = list(overlaps(replace(X, graph=visible), y, unlabelled, tested, hiding.label))
 
-    gone, copies = _gone(graph, hiding), dict.fromkeys(hiding.copies)
+    gone, copies = _hidden(graph, hiding), dict.fromkeys(hiding.copies)
     for overlap in found:
         if overlap.iri in gone:
             if overlap.inverse and overlap.recall >= NEARLY_ALL:
@@ -39,22 +39,24 @@ def hide_leaks(
             does = "repeats the labels" if overlap.is_copy else "was filled in from the labels"
             notice(f"The relation {short[overlap.iri]} {does}, so it is hidden too.")
     hiding = _with_declared(graph, replace(hiding, copies=tuple(copies)))
-    gone = _gone(graph, hiding)
+    gone = _hidden(graph, hiding)
     for overlap in found:
         if overlap.iri not in gone:
-            _note_doubt(overlap, short[overlap.iri])
+            _note_partial_leak(overlap, short[overlap.iri])
     return hiding
 
 
-def _gone(graph: Graph, hiding: Hiding) -> set[str]:
+def _hidden(graph: Graph, hiding: Hiding) -> set[str]:
     return restated(graph, [hiding.label or "", *hiding.copies, *hiding.hidden])
 
 
-def _with_holders(graph: Graph, found: list[Overlap], hiding: Hiding) -> Hiding:
+def _with_label_relations(graph: Graph, found: list[Overlap], hiding: Hiding) -> Hiding:
     """Beside a table of labels: the relations in which the files hold labels of those classes."""
     catalog = graph.predicate_catalog
     declared = [iri for name in graph.report.label_relations for iri in catalog.candidates(name)]
-    spoken = [overlap.iri for overlap in found if overlap.speaks_of_classes and not overlap.inverse]
+    spoken = [
+        overlap.iri for overlap in found if overlap.values_are_classes and not overlap.inverse
+    ]
     holders = _distinct(declared, spoken)
     for iri in holders:
         notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
@@ -75,7 +77,7 @@ def _with_declared(graph: Graph, hiding: Hiding) -> Hiding:
     wider = [i for i in ontology.implied([*holding, *composed]) if i not in (*holding, *composed)]
     types = [iri for iri in ontology.types_defined_by(holding) if iri not in hiding.targets]
 
-    known = _gone(graph, hiding).union(hiding.wider)
+    known = _hidden(graph, hiding).union(hiding.wider)
     tied = [short[i] for i in _distinct(same, composed, wider) if i in short and i not in known]
     tied += [n for i, n in graph.type_catalog.names.items() if i in types and i not in hiding.types]
     if tied:
@@ -89,7 +91,7 @@ def _with_declared(graph: Graph, hiding: Hiding) -> Hiding:
     )
 
 
-def _note_doubt(overlap: Overlap, name: str) -> None:
+def _note_partial_leak(overlap: Overlap, name: str) -> None:
     if overlap.recall >= 0.05 and overlap.precision >= 0.7:
         notice(
             f"The relation {name} gives away {overlap.recall:.0%} of the labels. "

@@ -32,7 +32,7 @@ def is_keyed(iri: str) -> bool:
 
 
 def with_lasting_iris(graph: Graph, given: Mapping[int, str], merge: bool = True) -> Graph:
-    """The graph with the `given` IRIs, and with IRIs made from content in the stead of places."""
+    """The graph with the `given` IRIs, and with IRIs made from content, not from positions."""
     nodes = graph.nodes
     # An IRI that is its own id was stated in RDF, and leaves as it came.
     pairs = enumerate(zip(nodes.iris, nodes.ids, strict=True))
@@ -105,13 +105,13 @@ def _hashes(graph: Graph, wanted: list[int]) -> tuple[list[int], list[int]]:
     for block in graph.features.values():
         for row in np.flatnonzero(is_wanted[block.entities]).tolist():
             own[block.entities[row]] ^= np.uint64(vector_hash(block.matrix, row))
-    # What says nothing itself is known by what it holds.
-    is_mute = is_wanted & (own == 0)
+    # A node with no values of its own is hashed by the nodes that it links to.
+    is_empty = is_wanted & (own == 0)
     own = np.where(is_wanted, own, terms)
     for _ in range(_NESTING):
-        own = np.where(is_mute, summed(outward, rows.subject, own[rows.object]), own)
+        own = np.where(is_empty, summed(outward, rows.subject, own[rows.object]), own)
     # A node written as [ ] inside another has no other parent, and belongs to that one.
-    is_inner = is_mute.copy()
+    is_inner = is_empty.copy()
     is_inner[[node for node in wanted if nodes.ids[node].startswith("_:[")]] = True
     whole = around = own
     for _ in range(_NESTING):

@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"[-+−$€£¥]{0,2}[.,]?\d[\d.,:/ '-]*(?:[eE][-+]?\d+|T[
 _CODE = re.compile(r"[A-Z][A-Z0-9&/-]{1,5}")
 # Beside these, NA is North America.
 _REGIONS = frozenset({"EU", "EMEA", "APAC", "APJ", "LATAM", "MENA", "EUW", "EUROPE", "ASIA"})
+_LOGICAL = frozenset({"TRUE", "FALSE", "T", "F", "YES", "NO"})
 _SIGNED = re.compile(r"(?i).*(?:sentiment|polarity|stance).*")
 
 
@@ -98,7 +99,7 @@ def _is_missing(mark: str, rest: list[str], has_gaps: bool, na_elsewhere: bool) 
         return not any(len(value) < 3 and not any(map(str.isalnum, value)) for value in rest)
     if mark == "NA":
         are_regions = any(value.upper() in _REGIONS for value in rest)
-        if not are_regions and not all(map(_CODE.fullmatch, rest)):
+        if set(rest) <= _LOGICAL or not (are_regions or all(map(_CODE.fullmatch, rest))):
             return True
         is_real = are_regions or (has_gaps and all(len(value) == 2 for value in rest))
         return False if is_real and not na_elsewhere else None

@@ -1,7 +1,7 @@
 """Measuring how far each relation repeats a task's labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,8 +19,7 @@ NEARLY_ALL = 0.95
 _MOST = 0.75
 
 
-@dataclass(frozen=True)
-class Overlap:
+class Overlap(NamedTuple):
     """How far one predicate, read in one direction, agrees with the labels."""
 
     iri: str
@@ -30,20 +29,13 @@ class Overlap:
     # Of the classes that it gives to labelled entities, the share that is right.
     precision: float
     # Whether its values are the classes, whatever it assigns them to.
-    speaks_of_classes: bool
+    values_are_classes: bool
     # Whether its values match the classes one to one, whatever they are called.
     one_to_one: bool
-    # Whether it is missing where the labels are missing.
-    only_on_labelled: bool
-    # Whether it leads to nodes that only state the labels, as reified statements do.
-    states_labels: bool
+    # Whether it repeats the labels: as they are, under other names, or as reified statements.
+    is_copy: bool
     # Whether labelled entities alone have it, and its values go with their labels, as parents do.
     follows_labels: bool
-
-    @property
-    def is_copy(self) -> bool:
-        renamed = self.one_to_one and self.only_on_labelled
-        return self.recall >= NEARLY_ALL or renamed or self.states_labels
 
 
 def overlaps(
@@ -53,7 +45,7 @@ def overlaps(
     graph = X.graph
     classes = Classes(tuple(X.classes[label] for label in labels.classes))
     class_of = _class_of_values(graph, classes)
-    numbered = _are_numbers(classes)
+    numbered = all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
     row_of = X.rows_by_entity(graph)
     stated = _classes_stated(graph, class_of, len(classes), label, np.r_[X.index, unlabelled])
     unknown = np.setdiff1d(unlabelled, tested)
@@ -78,21 +70,17 @@ def overlaps(
                 for others in (unlabelled, unknown)
             )
             told = rows[telling], given[telling]
+            recall, one_to_one = right / labels.matrix.nnz, _one_to_one(*told, labels)
+            # Any count or flag may take the values 0 and 1, so numbers must also agree.
+            are_classes = min((columns >= 0).mean(), precision if numbered else 1) >= NEARLY_ALL
+            is_copy = recall >= NEARLY_ALL or (one_to_one and is_alone)
+            is_copy = is_copy or _are_reified(rows, given, stated, labels)
+            details = _with_details(graph, *told, label) if is_alone else ()
+            follows = any(_are_implied(*pair, labels) for pair in details)
+            if not follows and (is_alone or not len(unknown)):
+                follows = _are_in_hierarchy(graph, *told, labels, classes)
             yield Overlap(
-                iri,
-                inverse,
-                right / labels.matrix.nnz,
-                precision,
-                # Any count or flag may take the values 0 and 1, so numbers must also agree.
-                (columns >= 0).mean() >= NEARLY_ALL and (not numbered or precision >= NEARLY_ALL),
-                _one_to_one(*told, labels),
-                is_alone,
-                _state_labels(rows, given, stated, labels),
-                (
-                    is_alone
-                    and any(_are_implied(*p, labels) for p in _with_details(graph, *told, label))
-                )
-                or ((is_alone or not len(unknown)) and _are_kin(graph, *told, labels, classes)),
+                iri, inverse, recall, precision, are_classes, one_to_one, is_copy, follows
             )
 
 
@@ -107,7 +95,7 @@ def _classes_stated(
     return indicator(canonical[rows.subject], class_of[rows.object], (len(graph), width))
 
 
-def _state_labels(
+def _are_reified(
     rows: np.ndarray, values: np.ndarray, stated: sparse.csr_array, labels: Labels
 ) -> bool:
     """Whether nodes that each belong to one entity give that entity's labels, and no others."""
@@ -156,7 +144,7 @@ def _are_implied(rows: np.ndarray, values: np.ndarray, labels: Labels) -> bool:
     return False
 
 
-def _are_kin(
+def _are_in_hierarchy(
     graph: Graph, rows: np.ndarray, values: np.ndarray, labels: Labels, classes: Classes
 ) -> bool:
     """Whether most values lie above or below their entity's labels in a declared hierarchy."""
@@ -178,10 +166,6 @@ def _are_kin(
     below = above(distinct)[:, np.maximum(entities, 0)] * (entities >= 0)
     kin = sparse.csr_array(above(entities)[:, distinct].T + below)
     return (labels.matrix[rows] * kin[inverse]).sum(axis=1).astype(bool).sum() >= _MOST * pairs
-
-
-def _are_numbers(classes: Classes) -> bool:
-    return all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
 
 
 def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:

@@ -116,7 +116,7 @@ class Path:
     def gather(self, graph: Graph, starts: np.ndarray, values: Matrix) -> sparse.csr_array:
         """`walk(graph, starts) @ values`, without listing every pair that the path joins."""
         padded = sparse.csr_array(values, dtype=float, copy=True)
-        padded.resize((self._size(graph), values.shape[1]))
+        padded.resize((len(self._graph(graph)), values.shape[1]))
         total = sparse.csr_array((len(starts), values.shape[1]))
         for first, *rest in self._transitions(graph):
             # Only rows that the starts can reach are carried back.
@@ -147,9 +147,6 @@ class Path:
     def _graph(self, graph: Graph) -> Graph:
         uses_terms = any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
         return with_terms(graph) if uses_terms else graph
-
-    def _size(self, graph: Graph) -> int:
-        return len(self._graph(graph))
 
     def _transitions(self, graph: Graph) -> Iterator[list[sparse.csr_array]]:
         return ([transition(self._graph(graph), hop) for hop in hops] for hops in self.alternatives)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from hetnet.graph import names
-from hetnet.graph.descriptions import can_confirm
+from hetnet.graph.descriptions import are_comparable
 from hetnet.graph.graph import Graph
 from hetnet.graph.identity import Mention, find
 from hetnet.graph.keys import column_key
@@ -90,7 +90,7 @@ class _Reconciler:
         staying = {i for i, entity in enumerate(entities) if iris[entity] in self._settled}
         for i, there in find(mentions, self._theirs, distinct=True, staying=staying).items():
             theirs = self._theirs.describe(there)
-            if adding or not theirs.texts or can_confirm(mentions[i].description, theirs):
+            if adding or not theirs.texts or are_comparable(mentions[i].description, theirs):
                 yield entities[i], there
 
     def _key(self, node: int) -> str:

@@ -6,13 +6,14 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.graph import names
-from hetnet.graph.descriptions import Description, identifier, likeness, plain
+from hetnet.graph.descriptions import Description, identifier, plain, similarity
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import column_key
 from hetnet.graph.names import is_local
@@ -37,10 +38,10 @@ class Records:
 
     def __init__(self, graph: Graph, members: np.ndarray, label: str | None = None) -> None:
         self.graph, self.members, self._label = graph, members, label
-        self._described: dict[int, Description] = {}
-        self._rivals: dict[int, float] = {}
-        self._names: dict[int, str] = {}
         self._by_details: dict[frozenset[str], _SortedKeys] = {}
+        # Kept for each instance, so that the results go with it.
+        self.describe, self.rival = cache(self._description), cache(self._rival)
+        self._name = cache(self._target_name)
 
     @cached_property
     def member_set(self) -> frozenset[int]:
@@ -52,11 +53,6 @@ class Records:
         members, iris = np.sort(self.members).tolist(), self.graph.nodes.iris
         sample = [self.describe(entity) for entity in members[:: len(members) // 20 + 1]]
         return f"{zlib.crc32(ascii(([iris[entity] for entity in members], sample)).encode()):08x}"
-
-    def describe(self, entity: int) -> Description:
-        if entity not in self._described:
-            self._described[entity] = self._description(entity)
-        return self._described[entity]
 
     def near(self, wanted: Description, width: int = NEIGHBOURS) -> set[int]:
         """The members that start or end like a record, with `width` neighbours on either side."""
@@ -70,22 +66,17 @@ class Records:
             found |= self._details_index(fields).near(_joined(wanted, fields), width)
         return found
 
-    def rival(self, entity: int) -> float:
-        """The likeness of the member that would most easily be taken for this entity."""
-        if entity not in self._rivals:
-            own = self.describe(entity)
-            others = (likeness(own, self.describe(e)) or 0.0 for e in self.near(own) - {entity})
-            self._rivals[entity] = max(others, default=0.0)
-        return self._rivals[entity]
+    def _rival(self, entity: int) -> float:
+        """The similarity of an entity's nearest neighbour among the members."""
+        own = self.describe(entity)
+        others = (similarity(own, self.describe(e)) or 0.0 for e in self.near(own) - {entity})
+        return max(others, default=0.0)
 
     def _description(self, entity: int) -> Description:
         rows, values = self.graph.statements, self.graph.literals.values
-        own = _rows_of(entity, *self._by_subject)
         texts: list[tuple[str, str]] = []
         details = []
-        for code, value in zip(
-            rows.predicate[own].tolist(), rows.object[own].tolist(), strict=True
-        ):
+        for code, value in _pairs(rows.predicate, rows.object, entity, *self._by_subject):
             if (field := self._fields.get(code)) is None:
                 continue
             if value >= 0:
@@ -97,24 +88,19 @@ class Records:
                 row = int(block.entities.searchsorted(np.int32(entity)))
                 details.append((column_key(name), f"{vector_hash(block.matrix, row):x}"))
         if not texts and not details:
-            linking = _rows_of(entity, *self._by_object)
-            pairs = zip(
-                rows.predicate[linking].tolist(), rows.subject[linking].tolist(), strict=True
-            )
+            pairs = _pairs(rows.predicate, rows.subject, entity, *self._by_object)
             details = [
                 (f"^{self._fields[c]}", self._name(e)) for c, e in pairs if c in self._fields
             ]
         return Description.of(texts, details)
 
-    def _name(self, node: int) -> str:
+    def _target_name(self, node: int) -> str:
         """What a link leads to: by its IRI if that lasts, else by name, as ids are counted anew."""
-        if node not in self._names:
-            nodes = self.graph.nodes
-            entity = int(nodes.canonical[node])
-            iri = nodes.iris[entity]
-            name = self.graph.naming.name(entity) if is_local(iri) else iri
-            self._names[node] = name or ("" if iri.startswith(names.BLANK) else nodes.ids[entity])
-        return self._names[node]
+        nodes = self.graph.nodes
+        entity = int(nodes.canonical[node])
+        iri = nodes.iris[entity]
+        name = self.graph.naming.name(entity) if is_local(iri) else iri
+        return name or ("" if iri.startswith(names.BLANK) else nodes.ids[entity])
 
     @cached_property
     def _fields(self) -> dict[int, str]:
@@ -201,16 +187,9 @@ class _SortedKeys:
     """Texts in the order of their starts and of their ends: an edit seldom spoils both."""
 
     def __init__(self, texts: Iterable[tuple[str, int]]) -> None:
-        starts, ends, entities = [], [], []
-        for text, entity in texts:
-            start, end = _keys(text)
-            starts.append(start)
-            ends.append(end)
-            entities.append(entity)
-        self._orders = []
-        for keys in (starts, ends):
-            order = sorted(range(len(keys)), key=keys.__getitem__)
-            self._orders.append(([keys[i] for i in order], [entities[i] for i in order]))
+        keyed = [(*_keys(text), entity) for text, entity in texts]
+        orders = ((side, sorted(keyed, key=itemgetter(side))) for side in (0, 1))
+        self._orders = [([k[side] for k in order], [k[2] for k in order]) for side, order in orders]
 
     def near(self, text: str, width: int) -> set[int]:
         found: set[int] = set()
@@ -238,5 +217,9 @@ def _joined(description: Description, fields: frozenset[str]) -> str:
     return "\t".join(value for field, value in description.details if field in fields)
 
 
-def _rows_of(entity: int, order: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    return order[starts[entity] : starts[entity + 1]]
+def _pairs(
+    codes: np.ndarray, ends: np.ndarray, entity: int, order: np.ndarray, starts: np.ndarray
+) -> Iterable[tuple[int, int]]:
+    """The predicate and the other end of each of an entity's statements."""
+    rows = order[starts[entity] : starts[entity + 1]]
+    return zip(codes[rows].tolist(), ends[rows].tolist(), strict=True)

@@ -33,7 +33,7 @@ def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[s
         return ()
     members = graph.members_of(iri)
     if label == names.RDF_TYPE:
-        return (iri,) if _is_to_be_refined(graph, iri) else ()
+        return (iri,) if _has_subtypes_to_assign(graph, iri) else ()
     if others := len(np.setdiff1d(labelled, members)):
         notice(
             f"The target is {graph.type_catalog.names[iri]}, the type with the most labels. "
@@ -45,7 +45,7 @@ def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[s
 def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.ndarray:
     """Where types say nothing: the entities that have what most of the labelled ones have."""
     if label == names.RDF_TYPE:
-        return _in_roles_of(graph, labelled)
+        return _untyped_like(graph, labelled)
     holders = [
         (np.unique(field.entities) for field in graph.fields.values() if field.iri != label),
         (np.unique(r.sources) for r in graph.relations.values() if r.iri != label),
@@ -59,7 +59,7 @@ def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.n
     return np.union1d(np.setdiff1d(peers, classes), labelled).astype(np.int32)
 
 
-def _is_to_be_refined(graph: Graph, iri: str) -> bool:
+def _has_subtypes_to_assign(graph: Graph, iri: str) -> bool:
     """Whether the job is to tell the kinds of one type apart, rather than to type the untyped."""
     members, links, rows = graph.members_of(iri), graph.links_of(names.RDF_TYPE), graph.statements
     if len(np.unique(links.targets[np.isin(links.sources, members)])) <= 2:
@@ -68,10 +68,10 @@ def _is_to_be_refined(graph: Graph, iri: str) -> bool:
     typed = graph.nodes.canonical[rows.subject]
     with_kind = typed[~np.isin(rows.object, graph.ancestors_of(graph.nodes.by_iri[iri]))]
     without_kind = np.setdiff1d(np.intersect1d(members, typed), with_kind)
-    return len(np.setdiff1d(_in_roles_of(graph, typed), typed)) <= len(without_kind)
+    return len(np.setdiff1d(_untyped_like(graph, typed), typed)) <= len(without_kind)
 
 
-def _in_roles_of(graph: Graph, typed: np.ndarray) -> np.ndarray:
+def _untyped_like(graph: Graph, typed: np.ndarray) -> np.ndarray:
     """Types differ in what they have, so a peer needs only one property or link of any of them."""
     links, iris = graph.links_of(names.RDF_TYPE), graph.nodes.iris
     schema_types = [t for t in np.unique(links.targets).tolist() if _is_of_schema(iris[t])]

@@ -319,3 +319,7 @@ def test_a_model_that_kept_columns_of_one_name_apart_still_gets_both(write):
     known = load(write("a.csv", "id,text,label,label 4\na,cod,x,y\nb,eel,x,z\n"))
     new = load(write("b.csv", "id,text,label,label\nc,ray,,y\n"), like=known)
     assert list(new.relations) == ["label 4"]
+
+
+def test_na_beside_the_truth_values_of_r(labelled):
+    assert labelled("TRUE", "FALSE", "NA") == [["TRUE"], ["FALSE"], []]

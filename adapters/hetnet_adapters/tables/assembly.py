@@ -15,7 +15,7 @@ from hetnet.graph.keys import label_key, one_spelling, report_respelt
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.edges import add_edges, ends_of
-from hetnet_adapters.tables.filling import Cells, weights_of
+from hetnet_adapters.tables.filling import ColumnLoader, weights_of
 from hetnet_adapters.tables.grouping import grouped, referred_to
 from hetnet_adapters.tables.nodes import NodeTables, apart_iri, place_of
 from hetnet_adapters.tables.preparing import prepared
@@ -115,7 +115,7 @@ class TableSet:
             for entity in entities:
                 builder.add_type(entity, group.type)
         for position, (key, role) in enumerate(zip(table.keys, ordered, strict=True)):
-            cells = Cells(table, position, entities, self._reading)
+            cells = ColumnLoader(table, position, entities, self._reading)
             column = Column(
                 place_of(table),
                 cells.name,
@@ -145,7 +145,7 @@ class TableSet:
                 cells.add_literals("text")
 
     def _link(
-        self, group: NodeTables, key: str, cells: Cells, role: Role, weights: list[float]
+        self, group: NodeTables, key: str, cells: ColumnLoader, role: Role, weights: list[float]
     ) -> None:
         builder, options = self._reading.builder, self._reading.options
         rows, earlier = referred_to(group, key, self._groups, options), group.earlier.targets(key)

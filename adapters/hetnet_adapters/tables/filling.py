@@ -26,7 +26,7 @@ _DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}")
 
 
 @dataclass(frozen=True)
-class Cells:
+class ColumnLoader:
     """One column of one table, with the entity of each row."""
 
     table: Table

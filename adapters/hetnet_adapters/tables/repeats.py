@@ -7,7 +7,7 @@ from itertools import chain
 from hetnet.formats import Reading
 from hetnet.formats.lists import separator_in_lists
 from hetnet.formats.tables import Table
-from hetnet.graph.descriptions import Description, likeness
+from hetnet.graph.descriptions import Description, similarity
 from hetnet.graph.keys import flags_in
 from hetnet_adapters.tables.headings import predicate_iri
 
@@ -36,7 +36,7 @@ def works_of(cells: Sequence[str], describe: Callable[[int], Description]) -> li
 
 
 def _are_alike(first: Description, second: Description) -> bool:
-    share = likeness(Description(first.texts), Description(second.texts))
+    share = similarity(Description(first.texts), Description(second.texts))
     return share is None or share >= _ALIKE
 
 
