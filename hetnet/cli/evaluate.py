@@ -57,7 +57,12 @@ def evaluate(
       hetnet evaluate graph.nt --labels train.tsv --test test.tsv --json
     """
     from hetnet.evaluate.near_misses import measure_near_misses
-    from hetnet.evaluate.sufficiency import check_measurable, why_no_figure, without_figures
+    from hetnet.evaluate.sufficiency import (
+        check_enough,
+        check_measurable,
+        why_no_figure,
+        without_figures,
+    )
     from hetnet.review import report_html
     from hetnet.review.closeness import check_closeness_source, class_closeness
 
@@ -70,6 +75,8 @@ def evaluate(
     model = how.make(what.seed)
     task = what.task(files, reading, test)
     check_measurable(task.labels)
+    if report:
+        check_enough(task.labels, task.test_labels)
     model.fit(task.X, task.labels)
     X, outcome = _outcome(model, task, folds, what.seed, limits)
     quality, misses = outcome.quality(), {}

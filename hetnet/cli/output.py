@@ -53,7 +53,8 @@ class Output:
 
         if (blind := ~predictions.evidence).any():
             got = "the commonest labels" if predictions.assigned[blind].nnz else "no label"
-            notice(f"{blind.sum():,} entities have no evidence, and got {got}.")
+            who = "1 entity has" if blind.sum() == 1 else f"{blind.sum():,} entities have"
+            notice(f"{who} no evidence, and got {got}.")
         if self.out is None:
             write_table(predictions.rows(), sys.stdout, ".csv")
             return

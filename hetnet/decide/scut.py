@@ -119,6 +119,4 @@ class SCutFBR(ThresholdDecider):
                     assigned = self._completed(part >= self._guarded(cuts, fbr), part)
                     hits[choice] += np.bincount(true[1], assigned[true], len(labels.classes))
                     given[choice] += assigned.sum(axis=0)
-        pairs = zip(hits, given, strict=True)
-        quality = [f1_of_counts(h, n, labels.sizes, self.metric) for h, n in pairs]
-        return _FBR_CHOICES[np.argmax(quality)]
+        return _FBR_CHOICES[f1_of_counts(hits, given, labels.sizes, self.metric).argmax()]

@@ -45,8 +45,8 @@ class SharedCut(ThresholdDecider):
         quantiles = np.linspace(0, 1, 101)
         levels = np.unique(np.quantile(np.r_[members[members > 0], 1], quantiles, method="lower"))
         counts = sum(self._counts(scores[rows], labels[rows].dense(), levels) for rows in parts)
-        pairs = zip(*np.asarray(counts), strict=True)
-        qualities = np.array([f1_of_counts(h, n, labels.sizes, self.metric) for h, n in pairs])
+        hits, given = np.asarray(counts)
+        qualities = f1_of_counts(hits, given, labels.sizes, self.metric)
         ties = levels[qualities == qualities.max()]
         best = ties[np.abs(ties - 0.5).argmin()]
         blocks = (scores[rows] for rows in parts)

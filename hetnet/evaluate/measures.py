@@ -55,13 +55,14 @@ def mean_f1(truth: Matrix, assigned: Matrix, metric: str = "micro") -> float:
     """Micro or macro F1 of two matrices of decisions: dense, sparse or `TopScores`."""
     truth, assigned = stored(truth).astype(bool), stored(assigned)
     counts = (truth * assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
-    return f1_of_counts(*counts, metric)
+    return float(f1_of_counts(*counts, metric))
 
 
-def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metric: str) -> float:
+def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metric: str) -> Any:
+    """From counts by class, which is the last axis."""
     if metric == "micro":
-        return float(f1(hits.sum(), assigned.sum(), true.sum()))
-    return float(divide(f1(hits, assigned, true).sum(), np.count_nonzero(assigned + true)))
+        return f1(hits.sum(-1), assigned.sum(-1), true.sum())
+    return divide(f1(hits, assigned, true).sum(-1), np.count_nonzero(assigned + true, -1))
 
 
 def measure(
@@ -86,8 +87,8 @@ def measure(
     exact = 2 * row_sums(right) == row_sums(chosen) + row_sums(truth.matrix)
     return Quality(
         entities=len(truth),
-        micro_f1=f1_of_counts(hits, given, true, "micro"),
-        macro_f1=f1_of_counts(hits, given, true, "macro"),
+        micro_f1=float(f1_of_counts(hits, given, true, "micro")),
+        macro_f1=float(f1_of_counts(hits, given, true, "macro")),
         micro_precision=float(divide(hits.sum(), given.sum())),
         micro_recall=float(divide(hits.sum(), true.sum())),
         macro_precision=float(divide(precision.sum(), len(used))),

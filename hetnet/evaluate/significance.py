@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import Matrix, chunks, divide, indicator
-from hetnet.evaluate.measures import f1
+from hetnet.core.matrices import Matrix, chunks, indicator
+from hetnet.evaluate.measures import METRICS, f1_of_counts
 from hetnet.graph import Labels
 
 
@@ -60,9 +60,7 @@ def paired_test(
 
 
 def _f1s(hits: np.ndarray, given: np.ndarray, true: np.ndarray) -> np.ndarray:
-    micro = f1(hits.sum(axis=1), given.sum(axis=1), true.sum())
-    macro = divide(f1(hits, given, true).sum(axis=1), np.count_nonzero(given + true, axis=1))
-    return np.c_[micro, macro]
+    return np.column_stack([f1_of_counts(hits, given, true, metric) for metric in METRICS])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -45,6 +45,13 @@ def check_measurable(labels: Labels) -> None:
         raise InputError(problem, cure="Label some entities of another class.")
 
 
+def check_enough(labels: Labels, test: Labels | None = None) -> None:
+    """Refuse work that gives nothing but figures, where none would be true."""
+    check_measurable(labels)
+    if reason := why_no_figure(labels, test):
+        raise InputError(f"there is nothing to measure, as {reason}", cure="Label more entities.")
+
+
 def _differ(labels: Labels) -> bool:
     sizes = labels.sizes
     return bool(((sizes > 0) & (sizes < len(labels))).any())

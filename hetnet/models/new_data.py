@@ -12,6 +12,7 @@ from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import label_key
+from hetnet.graph.label_values import stated_labels
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
 from hetnet.graph.ontology import Ontology, entailed
 from hetnet.graph.reconciling import reconciled
@@ -24,7 +25,8 @@ def load_for(model: Classifier, *inputs: Any, **options: Any) -> Graph:
 
 def read_options_for(model: Classifier) -> dict[str, Any]:
     known = model.training_.graph.whole
-    label = known.predicate_catalog.names.get(model.training_.hiding.label or "")
+    names = known.predicate_catalog.names
+    label = [names[iri] for iri in model.training_.hiding.labels if iri in names] or None
     return {"like": known, "language": model.training_.graph.language, "label": label}
 
 
@@ -37,10 +39,12 @@ def entities_for(
     if listed is not None:
         found = (graph.naming.find(r.entity, members, file=r.file, line=r.line) for r in listed)
         return Entities(graph, np.array(list(dict.fromkeys(found)), np.int32))
-    training = model.training_
-    labelled = np.isin(
-        members, entailed(graph, training.hiding.label or "", Ontology.of(training.graph))[0]
-    )
+    training, ontology = model.training_, Ontology.of(model.training_.graph)
+    stated = _union(entailed(graph, iri, ontology)[0] for iri in training.hiding.labels)
+    if training.hiding.more_labels and not model.labels_.multilabel:
+        # Columns of flags give no label to a row in which none is set.
+        stated = np.array([e for e, own in stated_labels(graph, training.hiding).items() if own])
+    labelled = np.isin(members, stated)
     labelled |= _were_trained_on(graph, members, training)
     if labelled.all():
         notice(f"All {len(members):,} entities have labels already; classifying them all the same.")

@@ -30,7 +30,6 @@ def class_closeness(
     model: Classifier, outcome: Outcome, source: str, encoding: str | None = None
 ) -> sparse.csr_array:
     """From the training data, the hierarchy or a file, with the columns of an outcome."""
-    check_closeness_source(source)
     X, labels = model.training_, model.labels_.over(outcome.truth.classes)
     if source in SHARED_MEMBERS:
         if not labels.multilabel:

@@ -53,7 +53,8 @@ def tested(model: Classifier, rows: Iterable[LabelRow]) -> tuple[Entities, Outco
     """The entities of a table of labels, in the model's own graph, and its outcome on them."""
     training, sets = model.training_, dict[int, list[str]]()
     members, trained_on = training.hiding.members(training.graph), set(training.index.tolist())
-    for text, label, file, line, _ in rows:
+    for row in rows:
+        text, label, file, line = row.entity, row.label, row.file, row.line
         entity = training.graph.naming.find(text, members, file=file, line=line)
         if entity in trained_on:
             cure = "Train without the test set's labels."

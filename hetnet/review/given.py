@@ -1,13 +1,13 @@
 """The labels that came with the input: in its files, or in the table that a model learned."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from hetnet.graph import Class, Entities, Graph, Labels, align
-from hetnet.graph.assignments import assignments
+from hetnet.graph.label_values import stated_labels
 from hetnet.graph.names import RDF_TYPE
 from hetnet.graph.reconciling import reconciled
 from hetnet.results import Predictions
@@ -19,7 +19,7 @@ def with_other_targets(X: Entities, training: Entities) -> Entities:
         targets = training.hiding.members(X.graph.whole)
     else:
         graph = reconciled(X.graph.whole, training.graph.whole, training.hiding.label)
-        labelled = assignments(graph, training.hiding.label or "")[0]
+        labelled = np.array(list(stated_labels(graph, training.hiding)), np.int32)
         targets = np.union1d(labelled, np.flatnonzero(training.rows_by_entity(graph) >= 0))
     return X.select(np.r_[X.index, np.setdiff1d(targets, X.index)])
 
@@ -59,7 +59,7 @@ def completed(
     """
     model, X = predictions.model, predictions.X
     scope, given = align(targets, model.training_), _given_labels(targets, training, labels)
-    stated = assignments(scope.graph.whole, scope.hiding.label or "")[0]
+    stated = list(stated_labels(scope.graph.whole, scope.hiding))
     is_trained = model.training_.rows_by_entity(scope.graph)[scope.index] >= 0
     labelled = scope.index[is_trained | np.isin(scope.index, stated)]
     if len(more := np.setdiff1d(labelled, [*X.index.tolist(), *given, *decided])):
@@ -76,18 +76,16 @@ def beside_given(predictions: Predictions, X: Entities, **limits: Any) -> Predic
 
 
 def _stated(graph: Graph, training: Entities) -> dict[int, dict[str, Class]]:
-    """Each entity's values of the label relation, as classes by id."""
-    relation = training.hiding.label or ""
-    entities, values = assignments(graph, relation)
-    classes = {}
-    for value in np.unique(values).tolist():
-        member = Class.of(graph, value)
+    """The labels that a graph states of each entity, as the model's classes where it has them."""
+
+    @cache
+    def known(member: Class) -> Class | None:
         match = training.classes.find(member.iri or member.id) or training.classes.find(member.id)
         # Most types, such as the target type itself, are no labels.
-        if match or relation != RDF_TYPE:
-            classes[value] = match or member
-    found: dict[int, dict[str, Class]] = defaultdict(dict)
-    for entity, value in zip(entities.tolist(), values.tolist(), strict=True):
-        if value in classes:
-            found[entity][classes[value].id] = classes[value]
-    return found
+        return match or (None if training.hiding.label == RDF_TYPE else member)
+
+    return {
+        entity: classes
+        for entity, members in stated_labels(graph, training.hiding).items()
+        if (classes := {c.id: c for c in map(known, members) if c})
+    }

@@ -167,7 +167,7 @@ def test_a_path_reads_back_or_is_refused(library, text, damage, place):
     path = Path.parse(text, library)
     assert Path.parse(str(path), library) == path
     try:
-        assert Path.parse(text[: place % len(text)] + damage, library).routes
+        assert Path.parse(text[: place % len(text)] + damage, library).alternatives
     except InputError as error:
         assert error.cure
 

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -58,3 +59,29 @@ def test_a_model_is_not_written_over_a_table(run, model_file, tmp_path):
     for command in (["review", "retrain"], ["share"]):
         assert "a model is not a .csv file" in run(*command, model_file, "-o", sheet).err
     assert sheet.read_bytes() == before
+
+
+def test_reports_and_measures_need_ten_labels(run, tmp_path):
+    (data := tmp_path / "d.csv").write_text(
+        "text,label\n" + "".join(f"{w} story {n},{w}\n" for n, w in enumerate(["cat", "dog"] * 2))
+    )
+    learn, report = [data, "--label", "label", "--model", "knn"], tmp_path / "report.html"
+    run("train", *learn, "-o", model := tmp_path / "m.hetnet")
+    for found in (run("review", "measures", model), run("evaluate", *learn, "--report", report)):
+        assert found.status == 2 and "too few" in found.err
+    assert not report.exists()
+
+
+def test_flag_columns_of_a_new_file_are_given_labels(run, tmp_path):
+    old, new, model = tmp_path / "old.csv", tmp_path / "new.csv", tmp_path / "m.hetnet"
+    head = "id,text,fish,rock\n"
+    old.write_text(head + "a,cod nets,1,0\nb,cod boats,1,0\nc,hot lava,0,1\nd,lava rock,0,1\n")
+    new.write_text(head + "e,grey slate,0,1\nf,cod again,,\ng,more lava,0,0\nh,one trout,1,0\n")
+    run("train", old, "--label", "fish", "--label", "rock", "--model", "knn", "-o", model)
+    rows = csv.DictReader(run("review", "results", model, new).out.splitlines())
+    assert {row["entity"]: (row["label"], row["origin"]) for row in rows} == {
+        "e": ("rock", "given"),
+        "f": ("fish", "model"),
+        "g": ("rock", "model"),
+        "h": ("fish", "given"),
+    }

@@ -23,16 +23,15 @@ def measures(
     Example:
       hetnet review measures library.hetnet --test test.tsv
     """
-    from hetnet.evaluate.sufficiency import check_measurable
+    from hetnet.evaluate.sufficiency import check_enough
     from hetnet.models import load_model
     from hetnet.review.comparison import compare_certainty, compare_predictors, tested
 
     model = load_model(model_file)
     X, outcome = model.training_, model.held_out_
-    check_measurable(model.labels_)
     if test is not None:
         X, outcome = tested(model, reading.labels(test))
-        check_measurable(outcome.truth)
+    check_enough(model.labels_, outcome.truth if test else None)
     orders = compare_certainty(model, outcome)
     predictors = compare_predictors(model, outcome, X, word_classes=word_classes)
     if as_json:

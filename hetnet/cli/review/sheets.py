@@ -70,11 +70,14 @@ def import_(
         entries = import_sheet(
             review, sheet, name, new_classes=new_classes, encoding=reading.encoding
         )
+        plan = review.plan()
+        for warning in plan.warnings:
+            notice(warning)
         corrected = sum(entry.action == "correct" for entry in entries)
         print(
             f"Recorded {len(entries):,} new decisions in {review.log.path}: "
             f"{len(entries) - corrected:,} accepted, {corrected:,} corrected.\n"
-            f"Expected {forecast_in_words(review.plan().after(0), measure_of(review))}."
+            f"Expected {forecast_in_words(plan.after(0), measure_of(review))}."
         )
 
 
