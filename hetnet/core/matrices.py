@@ -9,7 +9,7 @@ from scipy import sparse
 # A NumPy array or a SciPy sparse array, with a row per entity.
 Matrix = Any
 
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE, _FEWEST_ROWS = 10_000, 500
 
 
 def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_array:
@@ -155,6 +155,4 @@ def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
 
 def enough_rows(rows: np.ndarray, classes: int) -> np.ndarray:
     """A fixed sample of the rows, large enough to fit a few parameters."""
-    # With very many classes the sample may outgrow a chunk, or it would be too small to learn from.
-    count = chunk_cells() // min(2 * classes, 8000)
-    return some_of(rows, min(max(count, 100), _ROWS_AT_ONCE))
+    return some_of(rows, min(max(_FEWEST_ROWS, chunk_cells() // 2 // classes), _ROWS_AT_ONCE))

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import best_columns, cells_of, row_chunks
+from hetnet.core.matrices import best_columns, cells_of, chunk_cells, row_chunks
 from hetnet.core.registry import register
 
-MOST_CELLS = 20_000_000
 KEPT = 64
 
 
@@ -64,7 +63,7 @@ ScoreTable = np.ndarray | TopScores
 
 
 def is_large(shape: tuple[int, ...]) -> bool:
-    return shape[0] * shape[1] > MOST_CELLS and shape[1] > 2 * KEPT
+    return shape[0] * shape[1] > 5 * chunk_cells() and shape[1] > 2 * KEPT
 
 
 def table_bytes(shape: tuple[int, int]) -> int:

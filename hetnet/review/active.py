@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from hetnet.classify import Classifier
-from hetnet.core.matrices import divide, top_mask
+from hetnet.core.matrices import chunk_cells, divide, top_mask
 from hetnet.core.notices import track
 from hetnet.core.settings import check_choice, check_count
 from hetnet.evaluate import folds
@@ -17,7 +17,7 @@ from hetnet.review.profiles import embedded
 
 STRATEGIES = ("uncertainty", "relevance", "error-reduction", "committee")
 # A batch is drawn from a sample of a large pool.
-_MOST_ROWS, _MOST_CELLS = 10_000, 20_000_000
+_MOST_ROWS = 10_000
 # How many times more candidates than places there are, before variety decides.
 _SHORTLIST = 15
 _COMMITTEE = 3
@@ -54,7 +54,7 @@ def next_batch(
     check_count("the size of the batch", size)
     check_choice("strategy", strategy, STRATEGIES)
     pool = align(Entities.of(pool), model.training_)
-    most = min(_MOST_ROWS, _MOST_CELLS // len(model.classes_))
+    most = min(_MOST_ROWS, 5 * chunk_cells() // len(model.classes_))
     rows = _sample(len(pool), max(size * _SHORTLIST, most), seed)
     if len(rows) <= size:
         return rows

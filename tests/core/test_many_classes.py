@@ -19,7 +19,7 @@ def small_limits(monkeypatch):
         raise AssertionError("an abridged table was made whole")
 
     monkeypatch.setattr(TopScores, "__array__", never)
-    with config_context(working_memory=1):
+    with config_context(working_memory=8):
         yield
 
 
@@ -37,12 +37,12 @@ def test_the_best_columns_are_those_of_a_stable_sort():
 
 
 def test_an_abridged_table_keeps_the_best_scores_and_each_sum(small_limits):
-    scores = np.random.default_rng(0).random((200, CLASSES))
+    scores = np.random.default_rng(0).random((1200, CLASSES))
     scores[7] = 0
-    odd = np.arange(1, 200, 2)
-    table = gather(scores.shape, [(odd, scores[odd]), (slice(0, 200, 2), scores[::2])])
+    odd = np.arange(1, 1200, 2)
+    table = gather(scores.shape, [(odd, scores[odd]), (slice(0, 1200, 2), scores[::2])])
     read, best = table[:], best_columns(scores, KEPT)
-    assert table.cells.nnz == 200 * KEPT
+    assert table.cells.nnz == 1200 * KEPT
     assert np.allclose(np.take_along_axis(read, best, 1), np.take_along_axis(scores, best, 1))
     assert np.allclose(read.sum(axis=1), scores.sum(axis=1))
     assert (np.column_stack(list(columns(table))) == read).all()
@@ -51,7 +51,7 @@ def test_an_abridged_table_keeps_the_best_scores_and_each_sum(small_limits):
 
 @pytest.mark.parametrize(("name", "multilabel"), [("auto", False), ("auto", True), ("knn", False)])
 def test_abridged_scores_give_the_same_quality(name, multilabel, request, tmp_path):
-    test = corpus(multilabel, 200, seed=1)
+    test = corpus(multilabel, seed=1)
     whole = make_model(name).fit(*corpus(multilabel))
     expected = whole.outcome().quality(), whole.outcome(*test).quality()
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn import config_context
 
 from hetnet.evaluate import score_tables
 from hetnet.evaluate.near_misses import measure_near_misses
@@ -10,7 +11,7 @@ from hetnet.models import make_model, model_from
 from hetnet.review import Review, compare_certainty, compare_predictors, report_html
 from hetnet.review.doubts import doubtful_rows
 
-CLASSES, SIZE = 40, 400
+CLASSES, SIZE = 140, 500
 
 
 def figures(multilabel):
@@ -39,12 +40,10 @@ def figures(multilabel):
 def test_abridged_scores_give_the_same_figures(multilabel, monkeypatch):
     kind, expected = figures(multilabel)
     assert kind is np.ndarray
-    monkeypatch.setattr(score_tables, "MOST_CELLS", 1000)
-    monkeypatch.setattr(score_tables, "KEPT", 18)
-    monkeypatch.setattr("hetnet.core.matrices._CELLS_AT_ONCE", 3000)
     monkeypatch.setattr(
         score_tables.TopScores, "__array__", lambda *_, **__: pytest.fail("made whole")
     )
-    kind, found = figures(multilabel)
+    with config_context(working_memory=3):
+        kind, found = figures(multilabel)
     assert kind is score_tables.TopScores
     assert found == pytest.approx(expected, abs=0.03)

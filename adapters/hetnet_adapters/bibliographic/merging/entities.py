@@ -106,6 +106,9 @@ class MentionedEntities(Generic[M]):
             scope = f"{self._type}-{identifier}" if identifier else self._type
             spellings.setdefault(names.mint(names.ID, mention.name, scope), mention.name)
         for rank, (plain, spelling) in enumerate(spellings.items()):
+            # What is derived from RDF is never written, so further spellings need no IRI.
+            if rank and out.derived:
+                break
             iri, count = plain, 1
             while iri in self._lasting or (like and iri in like.nodes.by_iri):
                 iri = f"{plain}~{(count := count + 1)}"
