@@ -26,7 +26,7 @@ def split(cell: str, separator: str | None) -> list[str]:
     separator = LIST_SEPARATOR if LIST_SEPARATOR in cell else separator
     cell = unescaped(cell) if separator == ";" else cell
     parts = cell.split(separator) if separator else [cell]
-    return [part for part in map(str.strip, parts) if part]
+    return list(filter(None, map(str.strip, parts)))
 
 
 def separator_in_lists(cells: Collection[str]) -> str | None:

@@ -12,7 +12,7 @@ from hetnet.formats.cells import column_key
 from hetnet.formats.lists import separator_in_lists, split
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.tables import Table
-from hetnet.graph import Class, Graph
+from hetnet.graph import Graph
 from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import id_key
 from hetnet.graph.missing import (
@@ -122,7 +122,7 @@ def known_values(graph: Graph, column: str) -> set[str]:
     def collect() -> set[str]:
         found = (assignments(graph, iri)[1] for iri in graph.predicate_catalog.candidates(column))
         values = (value for part in found for value in np.unique(part).tolist())
-        return {graph.nodes.ids[v] if v >= 0 else Class.of(graph, v).id for v in values}
+        return {graph.nodes.ids[v] if v >= 0 else graph.literals.values[~v] for v in values}
 
     return graph.cached(("known values", column), collect)
 

@@ -46,9 +46,8 @@ def _following_names(graph: Graph, rows: list[LabelRow]) -> list[LabelRow]:
         for entity in graph.naming.candidates(id)
         if plain(graph.naming.name(entity)) == plain(name)
     }
-    if len(fitting) == len(shown):
-        located = fitting
-    else:
+    located = fitting
+    if len(fitting) < len(shown):
         records = NamedRecords(graph, graph.entities().index)
         keys = list(shown)
         found = find([mention_by_name(names.ID, id, name, records) for id, name in keys], records)

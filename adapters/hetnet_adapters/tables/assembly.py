@@ -112,8 +112,7 @@ class TableSet:
             table, kinds.index("weight") if "weight" in kinds else None, self._reading
         )
         if "type" not in kinds and not group.extends:
-            for entity in entities:
-                builder.add_type(entity, group.type)
+            builder.links(entities, "rdf:type", [builder.type(group.type)] * len(entities))
         for position, (key, role) in enumerate(zip(table.keys, ordered, strict=True)):
             cells = ColumnLoader(table, position, entities, self._reading)
             column = Column(
@@ -173,9 +172,8 @@ class TableSet:
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
         values = cells.add_links(role.separator, find, weights)
-        if not rows and (
-            problem := spelling_twins([spelling.get(v, v) for v in values], cells.name)
-        ):
+        spelt = () if rows else (spelling.get(value, value) for value in values)
+        if problem := spelling_twins(spelt, cells.name):
             self._reading.warn(problem, cells.table.source)
         if unknown:
             problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"

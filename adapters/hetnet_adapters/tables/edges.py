@@ -15,10 +15,11 @@ from hetnet.formats.cells import spelling_twins
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet.graph.columns import Column, Statements
+from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.filling import weights_of
-from hetnet_adapters.tables.nodes import NodeTables, bare, place_of, stem_of
+from hetnet_adapters.tables.nodes import NodeTables, place_of, stem_of
 from hetnet_adapters.tables.roles import given_roles, index_keys, is_label
 from hetnet_adapters.tables.values import Values
 

@@ -76,7 +76,9 @@ class ColumnLoader:
         @cache
         def ends(cell: str) -> tuple[int, ...]:
             values = split(cell, separator)
-            targets.update({value: find(bare(value)) for value in values if value not in targets})
+            for value in values:
+                if value not in targets:
+                    targets[value] = find(bare(value))
             return tuple(map(targets.__getitem__, values))
 
         rows = zip(self.table.column(self.position), weights, strict=True)

@@ -65,6 +65,8 @@ class Values:
 
     @cached_property
     def items(self) -> set[str]:
+        if not self.separator:
+            return self.distinct
         return {item for cell in self.distinct for item in split(cell, self.separator)}
 
     @cached_property
