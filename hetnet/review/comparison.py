@@ -11,6 +11,7 @@ from hetnet.decide.certainty_measures import AssignedScore
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.graph import Entities, LabelRow, Labels
+from hetnet.graph.label_rows import label_rows
 from hetnet.review.outcomes import rated
 from hetnet.review.quality import TDP, TDP_VARIANTS, Correlations, correlations, text_predictors
 
@@ -53,7 +54,7 @@ def tested(model: Classifier, rows: Iterable[LabelRow]) -> tuple[Entities, Outco
     """The entities of a table of labels, in the model's own graph, and its outcome on them."""
     training, sets = model.training_, dict[int, list[str]]()
     members, trained_on = training.hiding.members(training.graph), set(training.index.tolist())
-    for row in rows:
+    for row in label_rows(training.graph.whole, list(rows)):
         text, label, file, line = row.entity, row.label, row.file, row.line
         entity = training.graph.naming.find(text, members, file=file, line=line)
         if entity in trained_on:
@@ -62,7 +63,5 @@ def tested(model: Classifier, rows: Iterable[LabelRow]) -> tuple[Entities, Outco
         if label:
             member = training.classes.find(label)
             sets.setdefault(entity, []).append(member.id if member else label)
-    if not sets:
-        raise InputError("no row of the test set has a label", cure="Fill in the column 'label'.")
     X = training.select(np.array(list(sets)))
     return X, model.outcome(X, Labels.from_sets(list(sets.values()), model.labels_.multilabel))
