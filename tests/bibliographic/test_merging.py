@@ -169,3 +169,37 @@ def test_a_paper_with_only_a_title_is_found_again_under_another_id():
     iris = [iri for iri in again.nodes.iris if iri.startswith("urn:hetnet:id:")]
     titles = {known.naming.name(known.nodes.by_iri[i]) for i in iris if i in known.nodes.by_iri}
     assert titles == {"Cod stocks", "Lava flows of Iceland"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second", "papers"),
+    [
+        ("BOOK", "ET  - 1st ed.", "ET  - Second", 2),
+        ("BOOK", "ET  - 2nd ed.", "ET  - Second edition", 1),
+        ("JOUR", "ET  - 2020/01/05", "ET  - 2019/12/24", 1),
+        ("BOOK", "SN  - 978-0-306-40615-7", "SN  - 9781861972712", 2),
+        ("BOOK", "SN  - 978-0-306-40615-7", "SN  - 1861972717; 0306406152", 1),
+        ("BOOK", "DO  - 10.1234/a\nSN  - 0306406152", "DO  - 10.1234/a\nSN  - 1861972717", 1),
+        ("JOUR", "C7  - e101", "C7  - e202", 2),
+        ("JOUR", "C7  - e0101", "C7  - 101", 1),
+        ("NEWS", "DA  - 2020/01/05/", "DA  - 2020/03/09/", 2),
+    ],
+)
+def test_editions_and_other_numbers_tell_works_apart(kind, first, second, papers):
+    record = f"TY  - {kind}\nTI  - The trawling of cod stocks\nAU  - Alder, Ann\n%s\nER  - \n"
+    graph = hetnet.load(Source.of_bytes((record % first + record % second).encode(), "a.ris"))
+    assert len(graph.entities("paper")) == papers
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("book{a, edition={1}", "book{b, edition={2}"),
+        ("inbook{a, chapter={1}", "inbook{b, chapter={2}"),
+        ("book{a, doi={10.1234/a}", "incollection{b, doi={10.1234/a}, pages={1--12}"),
+    ],
+)
+def test_parts_and_editions_with_one_title_stay_apart_in_bibtex(first, second):
+    entry = "@%s, title={The trawling of cod stocks}, author={Alder, Ann}, year=2020}\n"
+    graph = hetnet.load(Source.of_bytes((entry % first + entry % second).encode(), "a.bib"))
+    assert len(graph.entities("paper")) == 2

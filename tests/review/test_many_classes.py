@@ -31,7 +31,7 @@ def figures(multilabel):
         len(doubtful_rows(model)) / SIZE,
         compare_certainty(model, outcome)["DDF SPA"]["micro 0.1"],
         compare_predictors(model, outcome, X[:SIZE])["TDP FRS"].pearson,
-        measure_near_misses(outcome, np.eye(CLASSES)).micro_es,
+        measure_near_misses(outcome, np.eye(len(labels.classes))).micro_es,
         chooser.held_out_.quality().micro_f1,
     ]
 

@@ -83,6 +83,10 @@ def _record(item: dict[str, Any]) -> Record:
     record.subtitle = plain(field("subtitle"))
     record.year = next(filter(None, (year_in(item.get(name) or "") for name in _DATES)), None)
     record.volume, record.issue, record.pages = field("volume"), field("issue"), field("page")
+    record.note_number("article number", field("article-number"))
+    record.note_number("edition", field("edition") if record.kind != "article" else "")
+    record.note_number("chapter", field("chapter-number"))
+    record.note_isbns(str(item.get("ISBN", "")))
     record.identify("doi", field("DOI", "doi"))
     record.identify("pmid", field("PMID"))
     notes = [line for line in field("note").splitlines() if re.match("PMC?ID:|DOI:|arXiv:", line)]

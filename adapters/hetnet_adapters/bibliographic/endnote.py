@@ -30,6 +30,8 @@ _FIELDS = (
     ("VL", "V", "volume"),
     ("IS", "N", "number"),
     ("SP", "P", "pages"),
+    ("ET", "7", "edition"),
+    ("C7", "]", "custom7"),
     ("AB", "X", "abstract"),
     ("KW", "K", "keyword"),
     ("DO", "R", "electronic-resource-num"),

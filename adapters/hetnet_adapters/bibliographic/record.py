@@ -13,6 +13,8 @@ from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
 from hetnet_adapters.bibliographic.marks import is_marked
 
 _PMID = re.compile(r"(?:^|[\s:/])0*([1-9]\d*)/?$")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_ISBN = re.compile(r"(?<!\d)(?:97[89])?(\d{9})[\dXx](?!\d)")
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
 # As in RAYYAN-INCLUSION: {"Ann"=>"Included", "Bo"=>"Excluded"}, which exports escape variously.
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION:((?:(?!RAYYAN-|USER-NOTES)[^|])*)")
@@ -85,6 +87,8 @@ class Record:
     issue: str = ""
     pages: str = ""
     doi: str = ""
+    # What only serves to tell records apart, such as an edition; see `note_number`.
+    numbers: dict[str, frozenset[int]] = field(default_factory=dict)
     identifiers: list[str] = field(default_factory=list)
     authors: list[Author] = field(default_factory=list)
     # Those that the source does not tie to an author.
@@ -136,6 +140,18 @@ class Record:
             self.identifiers += identifiers_in(text)
             if "doi.org/" in text or text[:3].lower() in ("doi", "10."):
                 self.identify("doi", text)
+
+    def note_number(self, name: str, text: str) -> None:
+        """The number of an edition, a chapter or an article, however it is written."""
+        if found := re.findall(r"\d{1,12}", text)[-1 if name == "article number" else 0 :][:1]:
+            self.numbers[name] = frozenset([int(found[0])])
+        elif text and (word := text.lower().split(" ")[0]) in _ORDINALS:
+            self.numbers[name] = frozenset([_ORDINALS.index(word) + 1])
+
+    def note_isbns(self, text: str) -> None:
+        """Only a book's own. The ten- and thirteen-digit forms share the nine that are kept."""
+        if self.kind == "book" and (found := _ISBN.findall(text.replace("-", ""))):
+            self.numbers["ISBN"] = frozenset(map(int, found))
 
     def set_venue(self, *names: str, issns: tuple[str, ...] = ()) -> None:
         """Only a journal goes by its ISSN: a book series holds many conferences under one."""

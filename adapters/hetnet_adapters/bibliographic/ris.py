@@ -43,6 +43,7 @@ _KINDS = {tag: kind for kind, tag in TYPES.items()} | {
     **dict.fromkeys(("EBOOK", "EDBOOK"), "book"),
     **dict.fromkeys(("EJOUR", "JFULL", "INPR", "ABST", "MGZN", "JOURNAL ARTICLE"), "article"),
 }
+_DAY = re.compile(r"\d{4}[/-](\d\d)[/-](\d\d)")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5"}
 
 
@@ -101,6 +102,14 @@ def record_of(entry: TaggedEntry, position: int) -> Record:
     record.year = year_in(" ".join(entry.all("PY", "Y1", "DA")))
     record.volume, record.pages = entry.first("VL"), "-".join(entry.items("SP", "EP")[:2])
     record.issue = entry.first("IS")
+    record.note_number("article number", entry.first("C7") if kind == "article" else "")
+    # For an article, EndNote keeps the date of its online publication as the edition.
+    record.note_number("edition", entry.first("ET") if kind in ("book", "incollection") else "")
+    record.note_isbns(" ".join(entry.all("SN")))
+    if entry.first("TY").upper() == "NEWS" and (
+        day := _DAY.search(" ".join(entry.all("DA", "PY", "Y1")))
+    ):
+        record.note_number("date", day[1] + day[2])
     record.identify("doi", entry.first("DO", "DI"))
     record.identify_by(*entry.items("UR", "AN", "C2", "C3", "M3", "L3"))
     database, number = " ".join(entry.all("DB", "DP")).lower(), entry.first("AN", "ID")

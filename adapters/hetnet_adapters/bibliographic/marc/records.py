@@ -101,6 +101,8 @@ def _description(by_tag: defaultdict[str, list[Field]], leader: str) -> Record:
     # The second indicator 2 marks a link to a related work.
     links = (u for field in by_tag["856"] if field.indicators[1:] != "2" for u in field.all("u"))
     record.identify_by(*texts("024", "a"), *links)
+    record.note_number("edition", first("a", "250"))
+    record.note_isbns(" ".join(texts("020", "a")))
     record.identify("lccn", first("a", "010").replace(" ", ""))
     for number in texts("035", "a"):
         if number.startswith("(OCoLC)"):

@@ -115,6 +115,7 @@ def _evidence(first: Description, second: Description) -> _Evidence:
         "abstract": fields.abstracts_agree(a.abstract, b.abstract),
         "kind": fields.kinds_agree(a, b),
     }
+    found |= {n: False for n, own in a.numbers.items() if own.isdisjoint(b.numbers.get(n, own))}
     is_distinctive = all(title.is_distinctive for title in titles)
     return _Evidence(
         {name for name, agrees in found.items() if agrees},
@@ -135,7 +136,8 @@ def _tolerated_with_identifier(
     if scheme_of(identifier) not in _INHERITED:
         is_mistaken = "title" in differing and differing & {"authors", "year", "volume", "pages"}
         return set() if is_mistaken and "authors" not in agreeing else differing
-    tolerated = {"year", "venue"}
+    # A book has an ISBN for each binding.
+    tolerated = {"year", "venue", "ISBN"}
     if "title" in agreeing:
         tolerated.add("abstract")
     if evidence.title in (Similarity.EQUAL, Similarity.MISSPELT) and evidence.is_distinctive:
@@ -143,6 +145,10 @@ def _tolerated_with_identifier(
         tolerated |= {"kind", "volume", "issue"} | (
             _PLACE if {a.kind, b.kind} <= {"article", "misc"} else set()
         )
+    part = next((r for r in (a, b) if r.kind == "incollection" and r.pages), None)
+    if part and any(r.kind == "book" and not r.pages for r in (a, b)):
+        # A book's opening chapter often has its title.
+        tolerated.discard("kind")
     is_one_text = evidence.has_same_pages or evidence.is_translated or "abstract" in agreeing
     if "authors" in agreeing and is_one_text and evidence.title is not Similarity.COMPANION:
         tolerated |= {"title", "abstract"}
@@ -155,7 +161,7 @@ def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     if not evidence.is_distinctive or not {"authors", "pages"} <= agreeing:
         return tolerated
     if evidence.has_same_pages:
-        tolerated |= {"issue", "venue", "abstract", "kind"}
+        tolerated |= {"issue", "venue", "abstract", "kind", "article number"}
         is_translation = evidence.title is Similarity.REWORDED and evidence.is_translated
         if is_translation or evidence.title is Similarity.NEARLY_EQUAL:
             tolerated.add("title")
