@@ -57,7 +57,8 @@ def label_text(label: object) -> str:
     ('Fish & nets', '1')
     """
     text = str(label)
-    return text if text.isascii() and text.isalnum() else " ".join(id_key(unescaped(text)).split())
+    is_plain = text.isascii() and text[:1].isalpha() and "&" not in text
+    return " ".join((text if is_plain else id_key(unescaped(text))).split())
 
 
 def unescaped(text: str) -> str:

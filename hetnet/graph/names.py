@@ -80,7 +80,7 @@ _QUOTED_ASCII = [quote(chr(code), safe="") for code in range(128)]
 
 def is_iri(text: str) -> bool:
     """Whether an identifier is a valid IRI and meant as one, which `DBLP:conf/x` is not."""
-    if not _IRI_START.match(text):
+    if ":" not in text or not _IRI_START.match(text):
         return False
     try:
         pyoxigraph.NamedNode(text)
