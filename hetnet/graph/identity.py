@@ -18,7 +18,7 @@ T = TypeVar("T")
 # that matches beyond doubt.
 _CORRECTED, _MOVED, _CLEAR = 0.5, 0.7, 0.9
 # Where only a name is known, assume a nearest neighbour this similar, which a match must beat.
-_NAME_RIVAL = 0.9
+_NAME_RUNNER_UP = 0.9
 _SAMPLE = 200
 
 
@@ -29,14 +29,14 @@ class Mention(NamedTuple):
     id: str
     description: Description
     # The similarity of its nearest neighbour in that file, which a match must beat.
-    rival: float = 0.0
+    runner_up: float = 0.0
 
 
 def mention_by_name(iri: str, id: str, name: str, records: NamedRecords) -> Mention:
     """A name that others have too, or one short word, finds a record only under its own key."""
     is_distinctive = len(records.called(name)) < 2 and (" " in name or len(name) > 20)
     return Mention(
-        iri, id, Description.of([("name", name)]), _NAME_RIVAL if is_distinctive else 1.0
+        iri, id, Description.of([("name", name)]), _NAME_RUNNER_UP if is_distinctive else 1.0
     )
 
 
@@ -49,13 +49,13 @@ def keys_are_stable(pairs: Sequence[tuple[Description, Description]]) -> bool:
     return not same or fmean(same) >= chance + _CORRECTED * (1 - chance)
 
 
-def is_same(first: Description, second: Description, by_key: bool, rival: float = 0.0) -> bool:
+def is_same(first: Description, second: Description, by_key: bool, runner_up: float = 0.0) -> bool:
     """Whether two records with one key are one. `by_key` is what `keys_are_stable` said."""
     if not by_key:
-        is_distinctive = first.texts == second.texts and rival < 1 and not first.is_generic
+        is_distinctive = first.texts == second.texts and runner_up < 1 and not first.is_generic
         return is_distinctive and similarity(first, second) == 1
     score = similarity(first, second)
-    return score is None or score == 1 or (score >= _CORRECTED and score > rival)
+    return score is None or score == 1 or (score >= _CORRECTED and score > runner_up)
 
 
 def same_by_key(pairs: Sequence[tuple[Description, Description]]) -> list[bool]:
@@ -98,12 +98,12 @@ def find(
         wanted, there = mentions[i].description, records.describe(entity)
         if not by_key and wanted != there:
             continue
-        is_exact = similarity(wanted, there) in (None, 1) and mentions[i].rival < 1
+        is_exact = similarity(wanted, there) in (None, 1) and mentions[i].runner_up < 1
         is_trusted = by_key and (
             is_exact or (not shifted and (i in named or not named or wanted == there))
         )
         is_comparable = distinct or are_comparable(wanted, there)
-        if is_comparable and is_same(wanted, there, is_trusted, mentions[i].rival):
+        if is_comparable and is_same(wanted, there, is_trusted, mentions[i].runner_up):
             found[i] = entity
     return found
 
@@ -153,9 +153,9 @@ def _best(
     winners = [entity for entity, found in scores.items() if found == score]
     if score < _MOVED or len(winners) > 1:
         return None
-    rival = records.rival(winners[0]) if distinct and score < 1 else mention.rival
+    runner_up = records.runner_up(winners[0]) if distinct and score < 1 else mention.runner_up
     # Of two records that said the same, either may be the one that is left.
-    return (score, winners[0]) if rival < 1 and score >= (1 + rival) / 2 else None
+    return (score, winners[0]) if runner_up < 1 and score >= (1 + runner_up) / 2 else None
 
 
 def _is_same_by_iri(mention: Mention, entity: int, records: Records) -> bool:
@@ -163,7 +163,7 @@ def _is_same_by_iri(mention: Mention, entity: int, records: Records) -> bool:
     if not is_local(mention.iri) or is_place(mention.iri):
         return True
     wanted = mention.description
-    return bool(wanted.texts) and mention.rival < 1 and wanted == records.describe(entity)
+    return bool(wanted.texts) and mention.runner_up < 1 and wanted == records.describe(entity)
 
 
 def _by_iri(mention: Mention, records: Records) -> int | None:

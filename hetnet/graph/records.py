@@ -40,7 +40,7 @@ class Records:
         self.graph, self.members, self._label = graph, members, label
         self._by_details: dict[frozenset[str], _SortedKeys] = {}
         # Kept for each instance, so that the results go with it.
-        self.describe, self.rival = cache(self._description), cache(self._rival)
+        self.describe, self.runner_up = cache(self._description), cache(self._runner_up)
         self._name = cache(self._target_name)
 
     @cached_property
@@ -66,7 +66,7 @@ class Records:
             found |= self._details_index(fields).near(_joined(wanted, fields), width)
         return found
 
-    def _rival(self, entity: int) -> float:
+    def _runner_up(self, entity: int) -> float:
         """The similarity of an entity's nearest neighbour among the members."""
         own = self.describe(entity)
         others = (similarity(own, self.describe(e)) or 0.0 for e in self.near(own) - {entity})

@@ -250,7 +250,7 @@ def _on_one_record(first: Entry, second: Entry) -> bool:
         return True
     if first.record is None or second.record is None:
         return first.name == second.name
-    return is_same(first.record, second.record, by_key=True, rival=first.rival)
+    return is_same(first.record, second.record, by_key=True, runner_up=first.rival)
 
 
 def _parsed(row: dict[str, Any], number: int) -> Entry:

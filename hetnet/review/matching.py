@@ -121,4 +121,4 @@ def _described(entry: Entry, trained: Entities | None) -> Mention | None:
     if trained.graph.naming.name(entity) != entry.name:
         return None
     records = records_of(cached(trained, trained.graph, lambda: targets_with(trained), "targets"))
-    return Mention(entry.iri, entry.entity, records.describe(entity), records.rival(entity))
+    return Mention(entry.iri, entry.entity, records.describe(entity), records.runner_up(entity))

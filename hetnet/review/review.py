@@ -223,7 +223,7 @@ class Review:
         records = records_of(self._queues.pool_of(item.in_training))
         entity = int(item.X.index[0])
         entry = Entry(action, reviewer, item.entity, item.iri, item.name)
-        record, rival = records.describe(entity), records.rival(entity)
+        record, rival = records.describe(entity), records.runner_up(entity)
         return replace(entry, record=record, rival=rival, export=records.fingerprint)
 
     def _label_ids(self, labels: Iterable[str], new_classes: bool = False) -> tuple[str, ...]:
