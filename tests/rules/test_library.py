@@ -1,6 +1,8 @@
 """The library's programs against their Python twins, and against direct arithmetic."""
 
+import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -16,7 +18,7 @@ from hetnet.classify import (
 )
 from hetnet.core.errors import InputError
 from hetnet.features import Representation
-from hetnet.graph import GraphBuilder
+from hetnet.graph import Entities, GraphBuilder
 from hetnet.models import load_model, save_model
 from hetnet.rules import Program, RuleClassifier, RuleKernelSVM, export, task_relations
 from hetnet.rules.dictionary import dictionary
@@ -279,3 +281,13 @@ def test_a_model_file_holds_the_program_and_its_imports(task, tmp_path):
 def test_programs_that_are_no_classifier(task, text, words):
     with pytest.raises(InputError, match=words):
         RuleClassifier(text).fit(task.X, task.y).class_scores(task.unlabelled)
+
+
+def test_scoring_new_texts_keeps_no_graph_alive():
+    model = RuleClassifier().fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    new = Entities.from_texts(["a barking dog"])
+    assert model.predict(new).tolist() == ["dog"]
+    graph = weakref.ref(new.graph)
+    del new
+    gc.collect()
+    assert graph() is None

@@ -114,3 +114,11 @@ def test_an_export_in_a_workbook_is_labelled_on_its_own_sheet(write):
         ("PMID", "hetnet_predicted"),
         (11, "Eel"),
     ]
+
+
+@pytest.mark.parametrize("labels", [["Cod"], []])
+def test_a_table_with_the_row_names_of_r_reads_the_same_after_write_back(write, facts, labels):
+    data = b'"text","label"\n"1","cod nets","fish"\n"2","lava rock","rock"\n'
+    once = write("a.csv", data, labels)
+    assert facts("a.csv", once) == facts("a.csv", data)
+    assert write("a.csv", once, labels) == once

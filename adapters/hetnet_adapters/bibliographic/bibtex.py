@@ -72,7 +72,7 @@ def _record(entry: BibtexEntry, label: str | None) -> Record:
     fields = entry.fields
 
     def text(*names: str) -> str:
-        return next((decode(fields[name]) for name in names if fields.get(name)), "")
+        return decode(found) if (found := next(filter(None, map(fields.get, names)), "")) else ""
 
     def verbatim(name: str) -> str:
         return re.sub(r"[\\{}]", "", fields[name]) if name in fields else ""

@@ -143,9 +143,11 @@ class Record:
 
     def note_number(self, name: str, text: str) -> None:
         """The number of an edition, a chapter or an article, however it is written."""
-        if found := re.findall(r"\d{1,12}", text)[-1 if name == "article number" else 0 :][:1]:
-            self.numbers[name] = frozenset([int(found[0])])
-        elif text and (word := text.lower().split(" ")[0]) in _ORDINALS:
+        if not text:
+            return
+        if found := re.findall(r"\d{1,12}", text):
+            self.numbers[name] = frozenset([int(found[-1 if name == "article number" else 0])])
+        elif (word := text.lower().split(" ")[0]) in _ORDINALS:
             self.numbers[name] = frozenset([_ORDINALS.index(word) + 1])
 
     def note_isbns(self, text: str) -> None:

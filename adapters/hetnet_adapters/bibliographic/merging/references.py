@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.cleaning import words
@@ -43,22 +44,24 @@ class Citations:
                 self._by_start[start].append((record, paper))
         self._first_authors = {name for name, _ in self._by_start}
         self._titles: dict[Record, str] = {}
+        self._doi_in, self._place = cache(doi_in), cache(_place)
 
     def learn(self, texts: Sequence[str]) -> None:
         """A citation with a DOI lends it to those that give only the same volume and page."""
-        identified = [text for text in texts if " " in text and doi_in(text)]
-        wanted = {_place(text) for text in texts if not doi_in(text)} - {""} if identified else ()
+        identified = [text for text in texts if " " in text and self._doi_in(text)]
+        others = (text for text in texts if not self._doi_in(text))
+        wanted = set(map(self._place, others)) - {""} if identified else ()
         for text in identified if wanted else ():
             if (place := _place(text)) in wanted:
-                self._identifier_at.setdefault(place, f"doi:{doi_in(text).lower()}")
+                self._identifier_at.setdefault(place, f"doi:{self._doi_in(text).lower()}")
 
     def meaning(self, text: str) -> int | str:
         """A paper's number, else a key that other citations of the same work share."""
         if text in self._by_identifier:
             return self._by_identifier[text]
-        doi = doi_in(text)
+        doi = self._doi_in(text)
         identifiers = [f"doi:{doi.lower()}"] * bool(doi) + identifiers_in(text)
-        place = "" if doi else _place(text)
+        place = "" if doi else self._place(text)
         if place in self._identifier_at:
             identifiers.insert(0, self._identifier_at[place])
         for identifier in identifiers:
