@@ -221,6 +221,7 @@ def test_asreview_marks_the_unseen_with_minus_one(shelf):
     ("lines", "expected"),
     [
         (["cod, nets, quota"], {"cod", "nets", "quota"}),
+        (["cod,\xa0nets,\xa0quota"], {"cod", "nets", "quota"}),
         (["Cod, Nets", "Nets, Cod", "Nets"], {"Cod", "Nets"}),
         (["Leukemia, Myeloid, Acute", "Asthma"], {"Leukemia, Myeloid, Acute", "Asthma"}),
         (["leukemia, myeloid, acute\nKW  - asthma"], {"leukemia, myeloid, acute", "asthma"}),

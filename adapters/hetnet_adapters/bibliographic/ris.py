@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet.formats.lists import label_separator
-from hetnet_adapters.bibliographic.cleaning import split, year_in
+from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.marks import is_marked
@@ -79,7 +79,7 @@ def with_keyword_lists(records: list[Record], reading: Reading) -> list[Record]:
     """
     own = {record: [k for k in record.keywords if not is_marked(k)] for record in records}
     only = {record: found[0] for record, found in own.items() if len(found) == 1}
-    lists = {record: text for record, text in only.items() if "," in text}
+    lists = {record: plain(text) for record, text in only.items() if "," in text}
     if not lists or (reading.options.label_separator or "").lower() == "none":
         return records
     has_commas = label_separator(set(only.values()), "KW", reading.options, ",")[0] == ","
