@@ -32,6 +32,12 @@ def check_number(name: str, value: Any, low: float = 0, high: float = math.inf) 
         raise InputError(f"{name} is {value!r}", cure=f"Use a number {bounds}.")
 
 
+def checked_list(name: str, values: Any) -> Collection[Any]:
+    if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
+        raise InputError(f"{name} is {values!r}", cure="Give a list of one or more.")
+    return values
+
+
 class DefaultParts:
     """Lets `set_params(learner__C=...)` reach a part that was left to its default."""
 

@@ -77,7 +77,7 @@ class ClassNames(View):
             each = self.match == "each"
             values = 1 / (1 + places[first] / self.half_at) if each else np.ones(len(first))
             rows, names, share = times((rows[first], columns[first], values), len(X), self.shares_)
-            strengths = share if each else share > 0.999
+            strengths = share if each else (share > 0.999).astype(float)
         return strongest((rows, self.owners_[names], strengths), len(self.titles_))
 
     def column_name(self, column: int) -> tuple[str, str]:

@@ -20,7 +20,7 @@ _SAMPLE = 20_000
 class _Numbers(View):
     """The graph's numeric attributes or, with `features`, some `columns` of those features."""
 
-    stores = ("iris_", "names_", "width_")
+    stores: Any = ("iris_", "names_", "width_")
 
     features: str | None = None
     columns: Any = None

@@ -15,7 +15,7 @@ from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import stacked, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import check_choice, check_count, check_number, estimator
+from hetnet.core.settings import check_choice, check_count, check_number, checked_list, estimator
 from hetnet.features.attributes import Attributes, FeatureCounts
 from hetnet.features.base import View
 from hetnet.features.context import augmented, check_augmenters, fit_augmenters
@@ -36,7 +36,7 @@ _MAX_GRAPH_TERMS = 200_000
 
 @register("representation")
 @estimator
-class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
+class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The content of entities as weighted vectors.
 
     `weighting` names a `Weighting`; `binary` makes a text a set of words, and
@@ -101,7 +101,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         background = None if whole or everyone is X else counts_of(counters, everyone)
         given = sum(len(c) for c in counters if isinstance(c, FeatureCounts))
         measured = slice(counts.shape[1] - given * ("features" in self.content), None)
-        settings = {"binary": self.binary, "k1": self.k1, "b": self.b}
+        settings: dict[str, Any] = {"binary": self.binary, "k1": self.k1, "b": self.b}
         weighting = Weighting(self.weighting, counts, background, measured=measured, **settings)
         present = document_frequency(counts) >= self.min_df if whole else None
         every, counts = counts, counts[X.index] if whole else counts
@@ -118,7 +118,8 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
         self.columns_ = self._selected(counts + abs(weights) if early else counts, present, labels)
         self.style_ = None
         if self.style:
-            self.style_ = Style(X, self._analyzer(X).language, space.terms and space.terms.only)
+            only = space.terms.only if space.terms else None
+            self.style_ = Style(X, self._analyzer(X).language, only)
         done = X if self.augment else everyone
         vectors = self._normalised(weights, done)
         self.boosts_ = fit_augmenters(late, space, vectors, X, labels)
@@ -180,7 +181,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):
             raise InputError(f"select is {self.select!r}, but terms is not set", cure="Set it.")
         check_number("lead", self.lead)
         check_choice("source of statistics", self.statistics, ("training", "graph"))
-        for kind in [None] if isinstance(self.content, str) else self.content or [None]:
+        for kind in checked_list("content", self.content):
             check_choice("content", kind, CONTENT)
         for parts in self.ranges:
             check_count("each of ranges", parts, 2)

@@ -34,7 +34,7 @@ class TermSpace(Context):
         return next((c for c in self.counters[:1] if isinstance(c, Terms)), None)
 
     @cached_property
-    def columns(self) -> list[str]:  # type: ignore[override]
+    def columns(self) -> list[str]:
         names = (c.name(column) for c in self.counters for column in range(len(c)))
         return [id or spelling for spelling, id in names]
 

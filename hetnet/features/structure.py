@@ -12,7 +12,7 @@ from hetnet.core.cache import cached
 from hetnet.core.matrices import dense, divide, entry_rows, row_sums
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, estimator
+from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours, weights_of
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
@@ -62,7 +62,7 @@ class Diffusion(_WholeGraph):
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
-        for steps in self.steps or [None]:
+        for steps in checked_list("steps", self.steps):
             check_count("each of steps", steps)
 
     def transform(self, X: Entities) -> np.ndarray:
@@ -154,7 +154,7 @@ class Spectrum(_WholeGraph):
 
     def _extended(self, graph: Graph) -> np.ndarray:
         known, placed = len(self.vectors_), np.zeros(len(graph), bool)
-        placed[:known] = self.vectors_.any(axis=1)[: len(graph)]
+        placed[:known] = self.vectors_[: len(graph)].any(axis=1)
         new = np.flatnonzero(~placed & (np.diff(adjacency(graph, self.relations_).indptr) > 0))
         if not len(new) and len(graph) == known:
             return self.vectors_

@@ -56,7 +56,7 @@ class Weighting:
         frequency = document_frequency(counts)
         self.mean_length = float(counts.nnz if binary else counts.sum()) / max(1, counts.shape[0])
         # Each column's factor; supervised weighting multiplies it by a selection score.
-        filled = np.count_nonzero(np.diff(counts.indptr))
+        filled = int(np.count_nonzero(np.diff(counts.indptr)))
         self.idf = self.rarity(frequency, filled if scheme == "smooth-ltc" else counts.shape[0])
         if background is not None:
             elsewhere = self.rarity(document_frequency(background), background.shape[0])

@@ -95,7 +95,8 @@ def logistic_weights(
     start = np.r_[np.ones(count), -5] if neutral is None else np.r_[neutral, 0]
     centre = 0 * start if neutral is None else start
     penalties = np.r_[[penalty] * count, 1e-3 if neutral is None else penalty]
-    loss = SampledLoss.of(labels, sum(w * f for w, f in zip(start, features, strict=False) if w))
+    guess: Any = sum(w * f for w, f in zip(start, features, strict=False) if w)
+    loss = SampledLoss.of(labels, guess)
     values = np.stack([*map(loss.take, features), np.ones_like(loss.truth)]).reshape(count + 1, -1)
 
     def objective(x: np.ndarray) -> tuple[float, np.ndarray]:

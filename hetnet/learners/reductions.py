@@ -112,7 +112,7 @@ class PowerSet(MetaLearner):
         sets = [str(sorted(own)) for own in labels.sets()]
         _, examples, codes = np.unique(sets, return_index=True, return_inverse=True)
         self.sets_, self.multilabel_ = labels.matrix[examples].astype(float), labels.multilabel
-        self.model_ = self._new().fit(vectors, Labels.from_sets(codes[:, None], False))
+        self.model_ = self._new().fit(vectors, Labels.from_sets(codes[:, None].tolist(), False))
         return self
 
     def scores(self, vectors: sparse.csr_array) -> np.ndarray:

@@ -16,7 +16,7 @@ from hetnet.core.cache import cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, dense, indicator
 from hetnet.core.registry import register
-from hetnet.core.settings import check_number, estimator
+from hetnet.core.settings import check_number, checked_list, estimator
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, is_large
 from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale
@@ -82,9 +82,7 @@ class Ridge(LinearLearner):
     tune_above: float = -1
 
     def check(self) -> None:
-        for penalty in (
-            self.penalties if np.ndim(self.penalties) and len(self.penalties) else [None]
-        ):
+        for penalty in checked_list("penalties", self.penalties):
             check_number("each of penalties", penalty, 1e-6)
 
     def fit(self, vectors: Matrix, labels: Labels) -> Self:
