@@ -4,6 +4,7 @@ import difflib
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Self
 
 
 class HetnetError(Exception):
@@ -32,6 +33,11 @@ class InputError(HetnetError, ValueError):
         self.line = line
         self.column = column
         self.cure = cure
+
+    def at(self, file: object, line: int | None = None) -> Self:
+        """This error, placed in a file."""
+        self.file, self.line = None if file is None else str(file), line
+        return self
 
     def __str__(self) -> str:
         parts = (

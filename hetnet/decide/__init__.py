@@ -1,14 +1,11 @@
 """From scores to decisions."""
 
 from hetnet.decide.base import Decider
-from hetnet.decide.calibrated import CalibratedCut
 from hetnet.decide.cost import MinimumCost
-from hetnet.decide.fixed import FixedCut
-from hetnet.decide.pcut import PCut
-from hetnet.decide.proportional import ProportionalCut
-from hetnet.decide.rcut import RCut
+from hetnet.decide.pcut import PCut, ProportionalCut
+from hetnet.decide.rcut import FixedCut, RCut
 from hetnet.decide.scut import SCut, SCutFBR
-from hetnet.decide.shared import SharedCut
+from hetnet.decide.shared import CalibratedCut, SharedCut
 
 __all__ = [
     "CalibratedCut",

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from hetnet.core.matrices import top_mask
 from hetnet.core.notices import notice
 from hetnet.core.settings import check_choice
-from hetnet.evaluate.measures import METRICS, mean_f1
+from hetnet.evaluate.measures import METRICS, best_by_f1
 from hetnet.evaluate.score_tables import ScoreTable, mapped
 from hetnet.graph import Entities, Labels
 
@@ -51,7 +51,13 @@ class Decider(BaseEstimator):
         if labels.multilabel:
             self._fit(scores, labels)
         elif getattr(self, "metric", None) == "macro":
-            self.class_weights_ = _weights_for_macro_f1(scores, labels)
+            weights = (np.maximum(labels.sizes, 1) ** -power for power in np.linspace(0, 1, 11))
+            self.class_weights_ = best_by_f1(
+                weights,
+                lambda w: mapped(lambda part: top_mask(part * w, 1), scores),
+                labels,
+                "macro",
+            )
         return self
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
@@ -65,7 +71,7 @@ class Decider(BaseEstimator):
         return mapped(self.decide, scores)
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
-        """Where a decision would turn, in a shape that broadcasts against the scores."""
+        """The scores at which decisions would change, in a shape that broadcasts to `scores`."""
         assigned = self.decide(scores)
         last = scores.min(axis=1, where=assigned, initial=1, keepdims=True)
         following = scores.max(axis=1, where=~assigned, initial=0, keepdims=True)
@@ -82,6 +88,7 @@ class Decider(BaseEstimator):
         raise NotImplementedError
 
     def _completed(self, assigned: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Give an entity with no class its best one, if every training entity had a class."""
         empty = ~assigned.any(axis=1)
         if self.at_least_one_ and empty.any():
             assigned[empty] = top_mask(scores[empty], 1)
@@ -99,12 +106,3 @@ class ThresholdDecider(Decider):
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
         return scores >= self.thresholds_
-
-
-def _weights_for_macro_f1(scores: ScoreTable, labels: Labels) -> np.ndarray:
-    def quality(weights: np.ndarray) -> float:
-        assigned = mapped(lambda part: top_mask(part * weights, 1), scores)
-        return mean_f1(labels.matrix, assigned, "macro")
-
-    sizes = np.maximum(labels.sizes, 1)
-    return max((sizes**-power for power in np.linspace(0, 1, 11)), key=quality)

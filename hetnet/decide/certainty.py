@@ -59,7 +59,7 @@ class Certainty:
         if self.curve is None:
             return self.measure.certainty(scores, assigned, decider)
         if decider is not self.calibration.decider_:
-            # The folds say nothing of decisions under other limits.
+            # The curve was fitted to the model's own decisions, not to a given top or min_score.
             return self.calibration.certainty(scores, assigned, decider)
         return self.curve(self.measure.certainty(scores, assigned, decider))
 
@@ -67,15 +67,15 @@ class Certainty:
 def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     """Try every measure on held-out folds, and keep the one that finds errors soonest.
 
-    A single label's score that is a probability is the certainty itself, so the two never differ.
+    On a single-label task whose scores are probabilities, the score itself is the certainty.
     """
     sample = held_out.sample()
-    mistakes, candidates = Mistakes.of(sample), measures()
-    candidates[DEFAULT] = calibration = ExpectedErrors()
-    right = ~mistakes.wrong
+    calibration = ExpectedErrors()
     if not sample.truth.multilabel and _are_probabilities(sample):
         calibration.fit(sample, decider)
         return Certainty(SCORE, AssignedScore(), None, calibration, {}, abstains=True)
+    mistakes, candidates = Mistakes.of(sample), measures() | {DEFAULT: calibration}
+    right = ~mistakes.wrong
     values = {
         name: measure.fit(sample, decider).certainty(sample.scores, sample.assigned, decider)
         for name, measure in candidates.items()

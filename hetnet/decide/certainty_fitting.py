@@ -52,7 +52,7 @@ class RisingCurve:
             edges.searchsorted(values), return_inverse=True, return_counts=True
         )
         sums = np.bincount(bins, outcomes)
-        # The slight fall joins bins of equal means.
+        # A tiny downward slope makes the regression merge bins with equal means.
         steps = isotonic_regression(sums / sizes - 1e-9 * np.arange(len(sums)), weights=sizes)
         starts = steps.blocks[:-1]
         middles = np.add.reduceat(np.bincount(bins, values), starts) / steps.weights

@@ -50,7 +50,7 @@ def cost_array(costs: Any, labels: Labels, classes: Classes | None = None) -> np
             given.add(cell)
             array[cell] = _amount(cost.amount)
         except InputError as error:
-            error.file, error.line = (str(costs), cost.line) if is_file else (None, None)
+            error.at(costs if is_file else None, cost.line)
             raise
     if not given:
         raise InputError("no cost is given", file=costs if is_file else None, cure="Add some.")

@@ -1,8 +1,9 @@
-"""The top entities of each class."""
+"""Decisions that keep each class's share of the entities."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +13,7 @@ from hetnet.core.matrices import indicator, scale_rows, top_mask
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.decide.base import ThresholdDecider
-from hetnet.decide.proportional import threshold_for
-from hetnet.evaluate.measures import mean_f1
+from hetnet.evaluate.measures import best_by_f1
 from hetnet.evaluate.score_tables import ScoreTable, TopScores, columns, mapped, stored
 from hetnet.graph import Labels
 
@@ -56,14 +56,12 @@ class PCut(ThresholdDecider):
         return TopScores(self._sharing(scores)(self.x_), np.zeros(len(scores), bool))
 
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:
-        self.prior_, assigned = labels.prior, self._sharing(scores)
-
-        def quality(x: float) -> float:
-            return mean_f1(labels.matrix, assigned(x), self.metric)
-
-        self.x_ = max(_FACTORS, key=quality) if self.x is None else self.x
+        self.prior_ = labels.prior
+        self.x_: Any = self.x
+        if self.x is None:
+            self.x_ = best_by_f1(_FACTORS, self._sharing(scores), labels, self.metric)
         quotas = self._quotas(self.x_, len(labels))
-        self.thresholds_ = np.array(list(map(threshold_for, columns(scores), quotas)))
+        self.thresholds_ = np.array(list(map(_threshold_for, columns(scores), quotas)))
 
     def _assign(self, scores: np.ndarray) -> np.ndarray:
         if len(scores) == 1:
@@ -97,3 +95,26 @@ def _places(scores: ScoreTable) -> sparse.coo_array:
         column = cells.data[start:end]
         column[np.argsort(-column, kind="stable")] = np.arange(len(column))
     return cells.tocoo()
+
+
+@register("proportional")
+class ProportionalCut(ThresholdDecider):
+    """Gives each class the threshold that assigns it as often as it occurs in training.
+
+    >>> scores = np.array([[0.9, 0.4], [0.5, 0.3], [0.1, 0.1]])
+    >>> ProportionalCut().fit(scores, Labels.of([["b"], ["a"], ["b"]])).thresholds_.tolist()
+    [0.7, 0.2]
+    """
+
+    for_several_labels = True
+
+    def _fit(self, scores: ScoreTable, labels: Labels) -> None:
+        self.thresholds_ = np.array(list(map(_threshold_for, columns(scores), labels.sizes)))
+
+
+def _threshold_for(scores: np.ndarray, size: int) -> float:
+    """The threshold that `size` of the scores reach."""
+    taken = np.sort(scores[scores > 0])[::-1][:size]
+    if not len(taken):
+        return np.inf
+    return (taken[-1] + scores.max(where=scores < taken[-1], initial=0)) / 2

@@ -1,10 +1,9 @@
 """Measures and splits."""
 
-from hetnet.evaluate.measures import Quality, break_even, measure
+from hetnet.evaluate.measures import Quality, break_even, measure, preferential_f1
 from hetnet.evaluate.outcome import Outcome
 from hetnet.evaluate.significance import paired_test
 from hetnet.evaluate.splits import StratifiedFolds, folds, hold_out, leave_one_out
-from hetnet.evaluate.tiers import preferential_f1
 
 __all__ = [
     "Outcome",

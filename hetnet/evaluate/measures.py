@@ -1,16 +1,23 @@
 """Precision, recall and F1 of decisions, and the measures at k of rankings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.core.matrices import Matrix, best_columns, divide, row_chunks, row_sums
 from hetnet.evaluate.score_tables import ScoreTable, TopScores, columns, stored
 from hetnet.graph import Labels
 
 METRICS = ("micro", "macro")
+_NONE, _SECONDARY, _PRIMARY = range(3)
+_PAIRS = {
+    "primary_secondary_f1": (_PRIMARY, _SECONDARY),
+    "primary_none_f1": (_PRIMARY, _NONE),
+    "secondary_none_f1": (_SECONDARY, _NONE),
+}
 
 
 @dataclass(frozen=True)
@@ -51,18 +58,24 @@ def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
     return divide(2 * hits, assigned + true)
 
 
-def mean_f1(truth: Matrix, assigned: Matrix, metric: str = "micro") -> float:
-    """Micro or macro F1 of two matrices of decisions: dense, sparse or `TopScores`."""
-    truth, assigned = stored(truth).astype(bool), stored(assigned)
-    counts = (truth * assigned).sum(axis=0), assigned.sum(axis=0), truth.sum(axis=0)
-    return float(f1_of_counts(*counts, metric))
-
-
 def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metric: str) -> Any:
     """From counts by class, which is the last axis."""
     if metric == "micro":
         return f1(hits.sum(-1), assigned.sum(-1), true.sum())
     return divide(f1(hits, assigned, true).sum(-1), np.count_nonzero(assigned + true, -1))
+
+
+def best_by_f1(
+    choices: Iterable[Any], decide: Callable[[Any], Matrix], truth: Labels, metric: str
+) -> Any:
+    """The first of the choices whose decisions have the best micro or macro F1."""
+
+    def quality(choice: Any) -> float:
+        assigned = stored(decide(choice))
+        hits = (truth.matrix.astype(bool) * assigned).sum(axis=0)
+        return f1_of_counts(hits, assigned.sum(axis=0), truth.sizes, metric)
+
+    return max(choices, key=quality)
 
 
 def measure(
@@ -150,3 +163,23 @@ def measures_at_k(truth: Labels, scores: ScoreTable, ks: Iterable[int]) -> dict[
             f"ndcg@{k}": divide(top @ discount, ideal),
         }
     return {name: float(values.mean()) for name, values in found.items()}
+
+
+def preferential_f1(
+    truth: Matrix, given: Matrix, weights: Sequence[float] = (0.25, 0.5, 0.25)
+) -> dict[str, float]:
+    """An F1 for each pair of tiers, and their weighted mean. Cells hold 2, 1 or 0 for none.
+
+    A pair's F1 is that of its higher tier, over the cells where truth and decision are both
+    in the pair. The weights are for primary-secondary, primary-none and secondary-none.
+
+    >>> preferential_f1(np.array([[2, 1, 0]]), np.array([[2, 0, 0]]))["preferential_f1"]
+    0.75
+    """
+    cells = sparse.csr_array(3 * truth + given, dtype=int)
+    table = np.bincount(cells.data, minlength=9).reshape(3, 3)
+    parts = {}
+    for name, (high, low) in _PAIRS.items():
+        hits = table[high, high]
+        parts[name] = float(f1(hits, hits + table[low, high], hits + table[high, low]))
+    return {"preferential_f1": float(np.average(list(parts.values()), weights=weights))} | parts

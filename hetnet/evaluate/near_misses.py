@@ -140,13 +140,13 @@ def read_closeness(
     true, assigned, value = (i if None in places else p or 0 for i, p in enumerate(places))
     known, columns = Classes(tuple(classes)), {c.id: i for i, c in enumerate(classes)}
     cells: dict[tuple[int, ...], float] = {}
+    closeness = sparse.eye_array(len(classes), format="lil")
     numbers = numbers_in(table.column(value), table.separator)
     for line, row, number in zip(table.lines, table.rows, numbers, strict=True):
         pair = []
         for text in (row[true], row[assigned]):
             if (member := known.find(text)) is None:
-                error = unknown_name("class", text, (c.name for c in classes))
-                raise InputError(error.problem, file=path, line=line, cure=error.cure)
+                raise unknown_name("class", text, (c.name for c in classes)).at(path, line)
             pair.append(columns[member.id])
         if not 0 <= number <= 1:
             cure = "Use a number from 0 to 1."
@@ -154,9 +154,7 @@ def read_closeness(
         if cells.setdefault(tuple(pair), number) != number:
             cure = "Remove one of the rows."
             raise InputError("this pair has two values", file=path, line=line, cure=cure)
-    closeness = sparse.eye_array(len(classes), format="lil")
-    for cell, number in cells.items():
-        closeness[cell] = number
+        closeness[tuple(pair)] = number
     return closeness.tocsr()
 
 

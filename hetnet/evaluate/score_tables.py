@@ -22,9 +22,9 @@ KEPT = 64
 @register("abridged")
 @dataclass(frozen=True, eq=False)
 class TopScores:
-    """Each entity's decisions, or its best scores; any other score reads as the mean of those.
+    """Each entity's decisions, or its best scores; any other cell reads as its row's `rest`.
 
-    `table[rows]` is an array.
+    That is the mean of the scores that were dropped. `table[rows]` is an array.
     """
 
     cells: sparse.csr_array

@@ -9,14 +9,11 @@ from hetnet.core.matrices import Matrix, chunks, indicator
 from hetnet.evaluate.measures import METRICS, f1_of_counts
 from hetnet.graph import Labels
 
+_ROUNDS = 9_999
+
 
 def paired_test(
-    truth: Labels,
-    first: Matrix,
-    second: Matrix,
-    rounds: int = 9_999,
-    seed: int = 0,
-    entities: np.ndarray | None = None,
+    truth: Labels, first: Matrix, second: Matrix, seed: int = 0, entities: np.ndarray | None = None
 ) -> dict[str, float]:
     """Two-sided p-values for the differences in "micro" and "macro" F1.
 
@@ -39,14 +36,17 @@ def paired_test(
     right, change = by_entity @ (change * truth.matrix), by_entity @ change
     counts = [((m * truth.matrix).sum(axis=0), m.sum(axis=0)) for m in (first, second)]
 
+    def f1s(hits: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return np.column_stack([f1_of_counts(hits, given, truth.sizes, m) for m in METRICS])
+
     def gaps(swaps: np.ndarray) -> np.ndarray:
         hits, given = swaps @ right, swaps @ change
-        one = _f1s(counts[0][0] + hits, counts[0][1] + given, truth.sizes)
-        return np.abs(one - _f1s(counts[1][0] - hits, counts[1][1] - given, truth.sizes))
+        one = f1s(counts[0][0] + hits, counts[0][1] + given)
+        return np.abs(one - f1s(counts[1][0] - hits, counts[1][1] - given))
 
     size, random = len(differing), np.random.default_rng(seed)
-    exact = size < 32 and 2**size <= rounds
-    total = 2**size if exact else rounds
+    exact = size < 32 and 2**size <= _ROUNDS
+    total = 2**size if exact else _ROUNDS
     observed, extreme = gaps(np.zeros((1, size))) - 1e-12, np.zeros(2)
     for part in chunks(total, 500):
         numbers = np.arange(total)[part, None]
@@ -55,12 +55,8 @@ def paired_test(
         else:
             swaps = random.integers(2, size=(len(numbers), size), dtype=np.int8)
         extreme += (gaps(swaps.astype(float)) >= observed).sum(axis=0)
-    micro, macro = (extreme / total if exact else (extreme + 1) / (total + 1)).tolist()
-    return {"micro": micro, "macro": macro}
-
-
-def _f1s(hits: np.ndarray, given: np.ndarray, true: np.ndarray) -> np.ndarray:
-    return np.column_stack([f1_of_counts(hits, given, true, metric) for metric in METRICS])
+    p_values = extreme / total if exact else (extreme + 1) / (total + 1)
+    return dict(zip(METRICS, p_values.tolist(), strict=True))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -46,7 +46,7 @@ def check_measurable(labels: Labels) -> None:
 
 
 def check_enough(labels: Labels, test: Labels | None = None) -> None:
-    """Refuse work that gives nothing but figures, where none would be true."""
+    """Refuse labels that are too few or too alike, for a command whose only output is figures."""
     check_measurable(labels)
     if reason := why_no_figure(labels, test):
         raise InputError(f"there is nothing to measure, as {reason}", cure="Label more entities.")

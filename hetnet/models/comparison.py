@@ -7,12 +7,11 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.classify.base import Classifier, as_classifier
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import row_chunks
+from hetnet.core.matrices import row_chunks, stacked
 from hetnet.core.notices import notice, track
 from hetnet.evaluate import Outcome, measure, paired_test
 from hetnet.evaluate.score_tables import gather, stored
@@ -54,19 +53,19 @@ def compare(
     first = parts[0]
     check_measurable(_stacked([first.labels, first.test_labels], [*first.test_labels.classes]))
     for model in named.values():
-        model._check(parts[0].X, parts[0].labels)
-    # The counts are kept with the graph, so the first model would pay for all.
-    term_counts(parts[0].X.graph)
+        model._check(first.X, first.labels)
+    # Term counts are cached with the graph; made now, they add to no model's time.
+    term_counts(first.X.graph)
     runs, seconds = {}, {}
     for name, model in named.items():
         start = time.perf_counter()
         runs[name] = _outcomes(model, parts, limits, name)
         seconds[name] = time.perf_counter() - start
     classes = _classes([outcome for run in runs.values() for outcome in run])
-    # Every model answers to the same labels, even one that adds broader classes to them.
+    # All models are measured against the given labels, even one that adds their ancestors.
     truth = _stacked([part.test_labels for part in parts], classes)
     ends = np.cumsum([len(part.test) for part in parts])[:-1]
-    # A fold of one entity has no F1 worth the name.
+    # Leave-one-out has no figures by fold.
     fold_rows = np.split(np.arange(len(truth)), ends) if len(parts) < len(truth) else []
     trials, decisions = [], []
     for name, run in runs.items():
@@ -145,7 +144,7 @@ def _classes(outcomes: list[Outcome]) -> list[Any]:
 
 
 def _stacked(parts: list[Labels], classes: list[Any]) -> Labels:
-    matrix = sparse.vstack([part.over(classes).matrix for part in parts], format="csr")
+    matrix = stacked([part.over(classes).matrix for part in parts])
     return Labels(matrix, np.array(classes), parts[0].multilabel)
 
 

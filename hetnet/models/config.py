@@ -3,7 +3,7 @@
 import inspect
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from hetnet.classify import (
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.registry import components, name_of
+from hetnet.core.settings import check_choice
 from hetnet.decide import Decider
 from hetnet.features import Representation, View
 from hetnet.formats import Source
@@ -30,8 +31,9 @@ from hetnet.models.catalog import MODELS, NEED_THEIR_VIEW, model_names, settings
 
 # The keys that lead to a table or a value; a number is a place in an array.
 Place = tuple[str | int, ...]
-# The keys that take one registered part, with its kind.
+# The keys that take a registered part, or a list of them, with its kind.
 _PARTS = {"decide": "way to decide", "combiner": "combiner", "view": "view"}
+_LISTS_OF_PARTS = {"views": "view", "augment": "augmenter", "augmenters": "augmenter"}
 # How the classes of each kind are known.
 _KINDS: dict[str, Callable[[type], bool]] = {
     "way to decide": lambda cls: issubclass(cls, Decider),
@@ -94,13 +96,13 @@ class _Reader:
             implied = next((name for key, name in _IMPLIED.items() if key in settings), "")
             if isinstance(sources := settings.get("sources"), list) and "auto" in sources:
                 implied = "auto"
-            name = _type(settings, implied, model_names)
+            name, settings = _typed({"type": implied} | settings, model_names)
         if name in components(View):
             return Stack([self._part(given, place, "view")], random_state=self.seed)
         with self._at((*place, "type")):
             model = self._named_model(name)
-        takes_learner = isinstance(model, ContentClassifier) and "learner" in settings
-        if takes_learner and not hasattr(model.learner, "learner"):
+        has_learner = isinstance(model, ContentClassifier) and "learner" in settings
+        if has_learner and settings["learner"] != "none" and not hasattr(model.learner, "learner"):
             model.learner = self._learner(settings.pop("learner"), (*place, "learner"))
         # A learner's settings stand beside those of the content classifier that holds it.
         if isinstance(model, ContentClassifier) and model.learner is not None:
@@ -138,33 +140,25 @@ class _Reader:
 
     def _learner(self, given: Any, place: Place) -> Any:
         with self._at(place):
-            settings = _table(given)
-            name = _type(settings, "", lambda: components(Learner))
+            name, settings = _typed(given, lambda: components(Learner))
             blank = _blank(_learner_class(name, "learner", components(Learner)))
         return self._changed(blank, settings, place)
 
     def _part(self, given: Any, place: Place, kind: str) -> Any:
         choices = {name: cls for name, cls in components().items() if _KINDS[kind](cls)}
         with self._at(place):
-            settings = _table(given)
-            name = _type(settings, "", lambda: choices)
-            if name not in choices:
-                raise unknown_name(kind, name, choices)
-        return self._made(choices[name], {}, settings, place)
+            name, settings = _typed(given, choices.keys)
+            check_choice(kind, name, choices)
+        return self._made(choices[name], settings, place)
 
     def _changed(self, part: Any, settings: dict[str, Any], place: Place, also: Any = ()) -> Any:
-        return self._made(type(part), part.get_params(deep=False), settings, place, also, part)
+        return self._made(type(part), settings, place, part, also)
 
     def _made(
-        self,
-        cls: type,
-        start: dict[str, Any],
-        settings: dict[str, Any],
-        place: Place,
-        also: Any = (),
-        owner: Any = None,
+        self, cls: type, settings: dict[str, Any], place: Place, owner: Any = None, also: Any = ()
     ) -> Any:
-        parameters, values = settings_of(cls), dict(start)
+        """An instance with these settings, and for the rest those of `owner`."""
+        parameters, values = settings_of(cls), {} if owner is None else owner.get_params(deep=False)
         signature = inspect.signature(cls).parameters.values()
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
         for key, value in settings.items():
@@ -185,7 +179,7 @@ class _Reader:
 
     def _setting(self, value: Any, place: Place, parameter: Any, owner: Any) -> Any:
         key, default = str(place[-1]), getattr(parameter, "default", inspect.Parameter.empty)
-        if value == "none" and default is None:
+        if isinstance(value, str) and value == "none" and default is None:
             return None
         if getattr(parameter, "annotation", None) in (bool, "bool") and not isinstance(value, bool):
             raise InputError(f"{key} is {value!r}", cure="Use true or false, without quotes.")
@@ -201,12 +195,10 @@ class _Reader:
             return self._representation(value, place, owner)
         if key in _PARTS:
             return self._part(value, place, _PARTS[key])
-        if key == "views":
-            return [self._part(v, (*place, i), "view") for i, v in _items(value)]
+        if key in _LISTS_OF_PARTS:
+            return [self._part(v, (*place, i), _LISTS_OF_PARTS[key]) for i, v in _items(value)]
         if key == "sources" and isinstance(owner, Stack):
             return [self._source(v, (*place, i), owner) for i, v in _items(value)]
-        if key in ("augment", "augmenters"):
-            return [self._part(v, (*place, i), "augmenter") for i, v in _items(value)]
         return self._value(value, place, "Path" in str(getattr(parameter, "annotation", "")))
 
     def _source(self, given: Any, place: Place, stack: Stack) -> Any:
@@ -216,11 +208,10 @@ class _Reader:
         name, kind = settings.pop("name", None), settings.get("type", "evidence-source")
         if kind == "evidence-source" and not settings.keys() & {"members", "sources"}:
             settings.pop("type", None)
-            source = self._made(EvidenceSource, {"view": None}, settings, place)
+            source = self._changed(EvidenceSource(None), settings, place)
             if source.view is None:
-                source.view = as_learner(
-                    Ridge() if source.learner is None else source.learner
-                ).representation()
+                learner = Ridge() if source.learner is None else as_learner(source.learner)
+                source.view = learner.representation()
         elif isinstance(kind, str) and kind in components(View):
             source = self._part(settings, place, "view")
         else:
@@ -271,12 +262,12 @@ class _Reader:
         except InputError as error:
             if error.file is None and self.file:
                 named = [key for key in settings or () if key in error.problem.split()[:5]]
-                error.file, error.line = str(self.file), _line(self.text, (*place, *named[:1]))
+                error.at(self.file, _line(self.text, (*place, *named[:1])))
             raise
 
 
 def _line(text: str, place: Place) -> int | None:
-    """Where a key stands: the first line with which the file, cut off there, has it."""
+    """The line of a key. tomllib keeps no lines, so this parses more and more of the file."""
     lines = text.split("\n")
     for end in range(1, min(len(lines), 500) + 1) if place else ():
         try:
@@ -301,13 +292,15 @@ def _items(given: Any) -> Iterator[tuple[int, Any]]:
     return enumerate(given if isinstance(given, list) else [given])
 
 
-def _type(settings: dict[str, Any], implied: str, choices: Any) -> str:
-    name = settings.pop("type", implied)
+def _typed(given: Any, choices: Callable[[], Iterable[str]]) -> tuple[str, dict[str, Any]]:
+    """A table's type, and its other keys."""
+    settings = _table(given)
+    name = settings.pop("type", "")
     if not name or not isinstance(name, str):
         found = f", only {listed(settings)}" if settings else ""
         cure = f'Add type = "NAME". The choices are: {listed(sorted(choices()), 60)}.'
         raise InputError(f"the table has no type{found}", cure=cure)
-    return name
+    return name, settings
 
 
 def _blank(cls: type) -> Any:

@@ -49,12 +49,10 @@ class Encoder:
                 return list(map(self.encode, value))
             text = np.frombuffer("".join(value).encode(errors="surrogatepass"), np.uint8)
             lengths = np.fromiter(map(len, value), np.uint32, len(value))
-            self._seen[id(value)] = value, {"strings": self.encode([text, lengths])}
-            return self._seen[id(value)][1]
+            return self._remembered(value, {"strings": self.encode([text, lengths])})
         if type(value) in _COLLECTIONS.values():
             items = value if isinstance(value, tuple) else sorted(value, key=repr)
-            self._seen[id(value)] = value, {type(value).__name__: self.encode(list(items))}
-            return self._seen[id(value)][1]
+            return self._remembered(value, {type(value).__name__: self.encode(list(items))})
         if isinstance(value, dict):
             return {"keys": self.encode(list(value)), "values": self.encode(list(value.values()))}
         if isinstance(value, np.ndarray) and value.dtype == object:
@@ -69,11 +67,13 @@ class Encoder:
             return self._stored(value, "estimator", self.estimators)
         return self._object(value)
 
+    def _remembered(self, value: Any, tree: dict[str, Any]) -> dict[str, Any]:
+        self._seen[id(value)] = value, tree
+        return tree
+
     def _stored(self, value: Any, kind: str, store: list[Any]) -> dict[str, int]:
-        reference = {kind: len(store)}
-        self._seen[id(value)] = value, reference
         store.append(value)
-        return reference
+        return self._remembered(value, {kind: len(store) - 1})
 
     def _object(self, value: Any) -> dict[str, Any]:
         name = name_of(type(value))
@@ -85,7 +85,7 @@ class Encoder:
         if isinstance(value, tuple):
             return {"record": name, "values": self.encode(list(value))}
         reference = self._stored(value, "object", self.objects)
-        # What was guessed of a graph is kept, as a later release might guess otherwise.
+        # The guessed kinds of a graph's fields are saved, as a later release might guess others.
         settled = _with_kinds_of(value, value) if isinstance(value, Graph) else value
         state = {key: self.encode(item) for key, item in state_of(settled).items()}
         self.objects[reference["object"]] = {"class": name, "state": state}
@@ -112,7 +112,7 @@ def stored_names(cls: type) -> dict[str, str]:
 
 
 def state_of(value: Any) -> dict[str, Any]:
-    """What a class says it stores. One from elsewhere that says nothing stores its attributes."""
+    """What an object stores. A third party's class without `stores` stores all its attributes."""
     cls, own, names = type(value), vars(value), stored_names(type(value))
     is_ours = cls.__module__.startswith("hetnet.") and hasattr(cls, "stores")
     if not (is_record(cls) or "stores" in vars(cls) or is_ours):

@@ -36,7 +36,7 @@ def unpack_estimators(packed: bytes | None, saved_with: str) -> list[Any]:
     cure = f"Train it again, or run: pip install scikit-learn=={saved_with}"
     same = saved_with.split(".")[:2] == sklearn.__version__.split(".")[:2]
     try:
-        # skops does not compress, so one zip inside the other cannot multiply its growth.
+        # skops never compresses, so the inner zip may not expand at all.
         with opened_zip(io.BytesIO(packed), 1), warnings.catch_warnings():
             warnings.simplefilter("ignore", InconsistentVersionWarning)
             estimators = skops.io.loads(packed, trusted=_trusted_types(packed))

@@ -60,9 +60,8 @@ class Converter:
                 for old, new in _RENAMED.get(name, {}).items():
                     state |= {new: state.pop(old)} if old in state else {}
                 # The settings of a model may hold parts that were never fitted.
-                if any(key.endswith("_") for key in state) or not hasattr(
-                    classes[name], "get_params"
-                ):
+                is_fitted = any(key.endswith("_") for key in state)
+                if is_fitted or not hasattr(classes[name], "get_params"):
                     getattr(self, "_" + name.replace("-", "_"), id)(state)
 
     def state(self, reference: Tree) -> State:

@@ -61,7 +61,7 @@ def by_name(graph: Graph, entities: np.ndarray) -> dict[str, list[int]]:
 
 
 def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
-    """Name the relations and fields of the targets that can be no evidence, being new."""
+    """Name the targets' relations and fields that the training graph lacked."""
     unknown = [
         name
         for iri, name in graph.predicate_catalog.names.items()
@@ -85,10 +85,8 @@ def _were_trained_on(graph: Graph, members: np.ndarray, training: Entities) -> n
         has_key = entity not in first_iris or (
             node is not None and known.nodes.canonical[node] == there
         )
-        trained[position] = has_key and graph.naming.name(entity) in (
-            "",
-            training.graph.naming.name(there),
-        )
+        name = graph.naming.name(entity)
+        trained[position] = has_key and name in ("", training.graph.naming.name(there))
     return trained
 
 
@@ -111,7 +109,7 @@ def _targets(model: Classifier, graph: Graph) -> np.ndarray:
 def _described_like(training: Entities, graph: Graph) -> np.ndarray:
     """With no type to go by: what has the links or fields of the training entities, or any text.
 
-    What is linked to as no training entity is, such as a paper's named author, is left out.
+    The ends of links that never lead to a training entity, such as authors, are left out.
     """
     known = training.graph
     usual = (

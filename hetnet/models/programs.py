@@ -1,6 +1,7 @@
 """Rule programs with what they name outside themselves: models, graphs and tasks."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -88,10 +89,9 @@ def export_file(path: PathLike, folder: PathLike = ".") -> str:
 
 
 def _model(what: str, folder: Path, make: Make) -> Classifier:
-    file, suffix, member = what.partition(".hetnet")
-    if suffix:
-        model: Any = load_model(folder / (file + suffix))
-        members, member = getattr(model, "members_", {}), member.removeprefix("#")
+    if found := re.fullmatch(r"(.*\.hetnet)(?:#(.*))?", what):
+        model: Any = load_model(folder / found[1])
+        members, member = getattr(model, "members_", {}), found[2]
         if member and member not in members:
             raise unknown_name("member", member, members)
         return members[member] if member else model

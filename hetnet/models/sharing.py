@@ -13,6 +13,7 @@ from hetnet.core.notices import notice
 from hetnet.core.registry import register
 from hetnet.decide import FixedCut, RCut
 from hetnet.decide.base import ThresholdDecider
+from hetnet.evaluate import measure
 from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.features import Representation
 from hetnet.graph import Entities, GraphBuilder, Labels
@@ -82,7 +83,7 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     shared.training_ = _records(X, values, blank=True)
     for source in shared.sources_:
         source.training_ = shared.training_
-    # The blank record has each class by its share, which is the answer where there is no evidence.
+    # The blank record's labels are the class priors, which score entities without evidence.
     prior = sparse.csr_array(trained.labels_.prior[None])
     shared.labels_ = Labels(prior, trained.labels_.classes, labels.multilabel, np.ones(1))
     shared.quality_, shared.original_quality_ = estimated_quality(trained), original
@@ -100,7 +101,7 @@ def estimated_quality(model: Classifier) -> dict[str, float] | None:
     """The cross-validated figures, if there are labels enough for any."""
     if isinstance(model, SharedModel):
         return model.quality_
-    quality = model.held_out_.quality()
+    quality = measure(model.held_out_.truth, model.held_out_.assigned)
     figures = {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1}
     return None if why_no_figure(model.labels_) else figures
 
@@ -127,7 +128,7 @@ def _records(X: Entities, values: dict[str, list[list[str]]], blank: bool) -> En
         for record in index:
             builder.add_type(record, iri)
     if not blank:
-        # Terms are numbered as they first come, and in that order would spell out the first record.
+        # Terms are numbered as first seen, which would reveal the first record: sort them first.
         words = sorted({word for rows in values.values() for row in rows for word in row})
         builder.text(builder.node("urn:hetnet:shared:words"), "words", " ".join(words))
     for iri, rows in values.items():

@@ -132,7 +132,7 @@ class RecordFilter:
         return key, [ends.get(label_key(name)) or name for name in names]
 
     def _labelled(self, batch: list[_Record]) -> Iterator[dict[str, Any]]:
-        """Records go together, which is faster, only where they cannot affect each other."""
+        """Label records as one batch, which is faster, unless they could affect each other."""
         if not batch:
             return
         try:

@@ -142,7 +142,7 @@ class Analyzer:
 
     def _terms_of(self, words: list[str]) -> list[str]:
         """The term of each word; empty for a stop word."""
-        stopped = (self.stop_list or stop_words(self.language)) if self.stop else frozenset()
+        stopped = self.stop_list if self.stop else frozenset()
         stems = stem(words, self.language) if self.stem else words
         return ["" if word in stopped else term for word, term in zip(words, stems, strict=True)]
 

@@ -23,23 +23,7 @@ under until up upon ve very via was we were what when where whether which while 
 why will with within without would yet you your yours yourself yourselves
 """
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
-_GUESSED = (
-    "da",
-    "de",
-    "el",
-    "es",
-    "fi",
-    "fr",
-    "hu",
-    "it",
-    "nl",
-    "no",
-    "pl",
-    "pt",
-    "ru",
-    "sv",
-    "tr",
-)
+_GUESSED = "da de el es fi fr hu it nl no pl pt ru sv tr"
 
 
 def language_code(language: str) -> str:
@@ -84,7 +68,7 @@ def guess_language(words: Iterable[str]) -> str:
     def found(language: str) -> list[int]:
         return [counts[word] for word in stop_words(language) & counts.keys()]
 
-    best = max(_GUESSED, key=lambda language: sum(found(language)))
+    best = max(_GUESSED.split(), key=lambda language: sum(found(language)))
     hits = found(best)
     clear = len(hits) >= 5 and sum(hits) > max(2 * sum(found("en")), 0.04 * counts.total())
     return best if clear else "en"

@@ -8,7 +8,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_val_sc
 
 import hetnet
 from hetnet import InputError, make_model
-from hetnet.models import compare, cross_validate
+from hetnet.models import compare, cross_validate, model_from
 
 PIPELINE = """
 type = "hybrid"
@@ -180,3 +180,16 @@ def test_compare_from_the_command_line(run, sample, config, task):
 def test_scikit_learn_s_complaints_become_messages():
     with pytest.raises(InputError, match="KNeighborsClassifier cannot learn this"):
         make_model("sklearn.KNeighborsClassifier").fit(["red", "blue"], ["a", "b"])
+
+
+def test_none_leaves_a_content_classifier_its_default_learner():
+    assert model_from({"learner": "none"}).learner is None
+
+
+def test_a_program_names_a_toml_file_in_a_folder_called_hetnet(tmp_path):
+    (tmp_path / ".hetnet").mkdir()
+    (tmp_path / ".hetnet" / "near.toml").write_text('type = "knn"\nk = 7')
+    (program := tmp_path / "p.pd").write_text(
+        '_model(near, ".hetnet/near.toml");\nscore(Class, Doc) :- near(Class, Doc);'
+    )
+    assert make_model(program).models["near"].learner.k == 7
