@@ -4,14 +4,12 @@ from hetnet.augment.base import Augmenter, RepresentationAugmenter, ScoreAugment
 from hetnet.augment.class_boost import ClassBoost
 from hetnet.augment.class_dependency import ClassDependency
 from hetnet.augment.class_profiles import ClassProfiles
-from hetnet.augment.class_term_boost import ClassTermBoost
-from hetnet.augment.collection_scores import CollectionScores
-from hetnet.augment.collection_terms import CollectionTerms
+from hetnet.augment.collection import CollectionScores, CollectionTerms
 from hetnet.augment.document_boost import DocumentBoost
 from hetnet.augment.document_dependency import DocumentDependency
 from hetnet.augment.field_weights import FieldWeights
 from hetnet.augment.mixture import Mixture, Unchanged
-from hetnet.augment.term_boost import TermBoost
+from hetnet.augment.term_boost import ClassTermBoost, TermBoost
 from hetnet.augment.term_dependency import TermDependency
 from hetnet.augment.term_scores import TermScores
 

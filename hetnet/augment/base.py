@@ -1,7 +1,7 @@
 """The two augmenter protocols."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -24,7 +24,7 @@ class Augmenter(BaseEstimator):
     # Whether `fit` takes `TopScores` scores as they are; if not, they are made an array.
     fits_in_parts = False
     context_: Context
-    stores: Any = ("context_",)
+    stores: ClassVar[Any] = ("context_",)
 
     def check(self, X: Entities, y: Labels) -> None:
         """Raise an `InputError` for settings that make no sense. This runs before any training."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hetnet.augment.base import ScoreAugmenter
-from hetnet.augment.knowledge import class_columns, entries
+from hetnet.augment.knowledge import entries
 from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
@@ -54,7 +54,7 @@ class ClassBoost(ScoreAugmenter):
         if self.source is None and self.file is None:
             sizes = np.maximum(y.sizes, 1)
             return sizes.max() / sizes
-        found, factors = entries(self.source, self.file, ("class",)), np.ones(len(y.classes))
-        columns, weights = class_columns(found, 0, X, y), np.array([e.weight for e in found])
-        factors[columns[columns >= 0]] = weights[columns >= 0]
+        found, factors = entries(self.source, self.file, "class"), np.ones(len(y.classes))
+        columns = found.class_columns(X, y)
+        factors[columns[columns >= 0]] = found.weights[columns >= 0]
         return factors

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.held_out import CrossFitted
-from hetnet.augment.knowledge import class_columns, entries, graph_in
+from hetnet.augment.knowledge import entries, graph_in
 from hetnet.augment.mixing import Dependency, heaviest
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import normalise_rows, unit_rows, without
@@ -97,10 +97,9 @@ class ClassDependency(Dependency):
         if self._kind == "hierarchy":
             graph = X.graph if self.file is None else graph_in(self.file)
             return near_misses.closeness_by_hierarchy([X.classes[c] for c in y.classes], graph)
-        found = entries(self.source, self.file, ("class", "related"))
+        found = entries(self.source, self.file, "class", "related")
         known = sparse.lil_array((len(y.classes), len(y.classes)))
-        rows, columns = (class_columns(found, place, X, y) for place in (0, 1))
-        for row, column, entry in zip(rows, columns, found, strict=True):
-            if min(row, column) >= 0:
-                known[row, column] = entry.weight
+        rows, columns = found.class_columns(X, y), found.class_columns(X, y, 1)
+        scored = (rows >= 0) & (columns >= 0)
+        known[rows[scored], columns[scored]] = found.weights[scored]
         return known.tocsr()

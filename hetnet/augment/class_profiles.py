@@ -9,9 +9,8 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.augment.held_out import CrossFitted, in_order
-from hetnet.augment.knowledge import class_terms
+from hetnet.augment.knowledge import class_terms, columns_of
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
-from hetnet.augment.term_columns import columns_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import normalise_rows, row_chunks, row_sums, unit_rows
 from hetnet.core.registry import register
@@ -48,7 +47,8 @@ class ClassProfiles(Dependency):
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
-        class_terms(self.source, self.file, X, y)
+        if given := class_terms(self.source, self.file):
+            given.class_columns(X, y)
         check_count("classes", self.classes)
         check_count("terms", self.terms)
         if self.first_pass is not None and not hasattr(self.first_pass, "held_out_scores"):
@@ -56,11 +56,13 @@ class ClassProfiles(Dependency):
             raise InputError(f"first_pass is {self.first_pass!r}", cure=cure)
 
     def _learn(self, values: sparse.csr_array, X: Entities, y: Labels) -> None:
-        unit, given = unit_rows(values), class_terms(self.source, self.file, X, y)
-        listed = given and given.weights @ normalise_rows(columns_of(given.terms, self.context_))
+        unit, listed = unit_rows(values), None
+        if given := class_terms(self.source, self.file):
+            columns = columns_of(given.names(1), self.context_)
+            listed = given.by_class(X, y) @ normalise_rows(columns)
 
         def profiles(rows: np.ndarray) -> sparse.csr_array:
-            totals = listed if given else y.matrix[rows].T @ unit[rows]
+            totals = y.matrix[rows].T @ unit[rows] if listed is None else listed
             return normalise_rows(heaviest(totals, self.terms))
 
         self.profiles_, self.usual_ = CrossFitted(X, profiles), float(row_sums(values).mean())

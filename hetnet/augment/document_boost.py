@@ -1,6 +1,7 @@
 """Document × representation or score: special entities count for more."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import KW_ONLY
 from functools import partial
 from typing import Self
@@ -49,25 +50,10 @@ class DocumentBoost(Augmenter):
         sources = {name: getattr(self, name) for name in ("source", "file", "attribute", "path")}
         check_one_source(required=True, **sources)
         check_strength("power", self.power, -10, 10)
-        if self.path is not None:
-            Path.parse(self.path, X.graph)
-        elif self.attribute is None:
-            NamedEntities(entries(self.source, self.file, ("entity",)), 0, X)
-        else:
-            field = X.graph.values_of(X.graph.predicate_catalog.iri(self.attribute))
-            if not np.isfinite(field.numbers).any() or (field.numbers < 0).any():
-                problem = f"{self.attribute!r} does not hold numbers from 0"
-                raise InputError(problem, cure="Name another attribute; for links, set `path`.")
+        copy(self)._read(X)
 
     def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
-        if self.path is not None:
-            self.path_ = Path.parse(self.path, X.graph)
-        elif self.attribute is not None:
-            self.attribute_ = X.graph.predicate_catalog.iri(self.attribute)
-        else:
-            found = entries(self.source, self.file, ("entity",))
-            self.named_ = NamedEntities(found, 0, X)
-            self.weights_ = np.array([entry.weight for entry in found])
+        self._read(X)
         # Factors that were given are meant as they are, and boosted scores keep their order.
         as_it_is = self.source is not None or self.file or self.context_.objective == "score"
         power = 1.0 if as_it_is and self.power == "learned" else self.power
@@ -77,6 +63,19 @@ class DocumentBoost(Augmenter):
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         return _boosted(values, self._weights(X), self.power_)
+
+    def _read(self, X: Entities) -> None:
+        if self.path is not None:
+            self.path_ = Path.parse(self.path, X.graph)
+        elif self.attribute is not None:
+            self.attribute_ = X.graph.predicate_catalog.iri(self.attribute)
+            numbers = X.graph.values_of(self.attribute_).numbers
+            if not np.isfinite(numbers).any() or (numbers < 0).any():
+                problem = f"{self.attribute!r} does not hold numbers from 0"
+                raise InputError(problem, cure="Name another attribute; for links, set `path`.")
+        else:
+            found = entries(self.source, self.file, "entity")
+            self.named_, self.weights_ = NamedEntities(found, X), found.weights
 
     def _weights(self, X: Entities) -> np.ndarray:
         graph = X.graph

@@ -1,5 +1,6 @@
 """Document × representation or score: an entity takes after related ones."""
 
+from copy import copy
 from dataclasses import KW_ONLY
 
 import numpy as np
@@ -27,8 +28,6 @@ from hetnet.features.context import Context
 from hetnet.features.representation import plain_space
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.paths import MOST_ENDS
-
-_COLUMNS = ("entity", "related")
 
 
 @register("document-dependency")
@@ -63,21 +62,19 @@ class DocumentDependency(Dependency):
         check_one_source(path=self.path, file=self.file)
         check_count("neighbours", self.neighbours)
         check_count("terms", self.terms)
-        if self.path is not None:
-            Path.parse(self.path, X.graph)
-        elif self.file is not None:
-            found = entries(None, self.file, _COLUMNS)
-            for place in (0, 1):
-                NamedEntities(found, place, X)
+        copy(self)._read(X)
 
-    def _learn(self, values: Matrix, X: Entities, y: Labels) -> None:
+    def _read(self, X: Entities) -> None:
         if self.path is not None:
             self.path_ = Path.parse(self.path, X.graph)
         elif self.file is not None:
-            found = entries(None, self.file, _COLUMNS)
-            self.ends_ = [NamedEntities(found, place, X) for place in (0, 1)]
-            self.weights_ = np.array([entry.weight for entry in found])
-        else:
+            found = entries(None, self.file, "entity", "related")
+            self.ends_ = [NamedEntities(found, X, place) for place in (0, 1)]
+            self.weights_ = found.weights
+
+    def _learn(self, values: Matrix, X: Entities, y: Labels) -> None:
+        self._read(X)
+        if self.path is None and self.file is None:
             self.pool_ = population(X)
             self.space_ = plain_space(self.pool_)
             self.vectors_ = unit_rows(self.space_.values(self.pool_))

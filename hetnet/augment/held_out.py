@@ -56,9 +56,8 @@ class CrossFitted(Generic[T]):
 
     def groups(self, X: Entities) -> Iterator[tuple[np.ndarray, T]]:
         """Rows of `X`, each group with what was learned without it."""
-        folds = np.r_[self.folds, len(self.learned) - 1][
-            self.training.rows_by_entity(X.graph)[X.index]
-        ]
+        rows = self.training.rows_by_entity(X.graph)[X.index]
+        folds = np.r_[self.folds, len(self.learned) - 1][rows]
         return ((np.flatnonzero(folds == f), self.learned[f]) for f in np.unique(folds).tolist())
 
 

@@ -1,6 +1,7 @@
 """Knowledge from outside the training data: given in the settings, or read from a file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,19 +15,64 @@ from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
+from hetnet.features.context import Context
+from hetnet.features.space import TermLookup, terms_of
 from hetnet.formats import Source, load
 from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.text import Analyzer
 
 
-class WeightedNames(NamedTuple):
-    """One or two names with a weight, and their place for messages."""
+class Entry(NamedTuple):
+    """One or two names with a weight, and their line in a file."""
 
     names: tuple[str, ...]
     weight: float
-    file: PathLike | None = None
     line: int | None = None
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What a mapping or a table lists. A class or an entity comes first, and a term last."""
+
+    rows: list[Entry]
+    file: str | None = None
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.array([entry.weight for entry in self.rows])
+
+    def names(self, place: int) -> list[str]:
+        return [entry.names[place] for entry in self.rows]
+
+    def class_columns(self, X: Entities, y: Labels, place: int = 0) -> np.ndarray:
+        """The column of each entry's class; -1 for a class of the task that is not being scored."""
+        position = {str(label): column for column, label in enumerate(y.classes.tolist())}
+
+        def column(entry: Entry) -> int:
+            name = entry.names[place]
+            if name in position:
+                return position[name]
+            if member := X.classes.find(name):
+                return position.get(member.id, -1)
+            error = unknown_name("class", name, (X.classes[label].name for label in position))
+            raise InputError(error.problem, file=self.file, line=entry.line, cure=error.cure)
+
+        return np.array([column(entry) for entry in self.rows], int)
+
+    def by_class(self, X: Entities, y: Labels) -> sparse.csr_array:
+        """The weights, as classes by entries."""
+        classes = self.class_columns(X, y)
+        scored, shape = np.flatnonzero(classes >= 0), (y.shape[1], len(self.rows))
+        return sparse.csr_array((self.weights[scored], (classes[scored], scored)), shape)
+
+    def lookup(self, X: Entities) -> tuple[TermLookup, sparse.csr_array]:
+        """What finds the terms in text, and its terms by the entries."""
+        analyzer = Analyzer(X.graph.language)
+        terms, rows = np.unique(list(map(analyzer.phrase, self.names(-1))), return_inverse=True)
+        same = indicator(rows, np.arange(len(rows)), (len(terms), len(rows)))
+        return TermLookup(terms.tolist(), analyzer), same
 
 
 def check_one_source(*, required: bool = False, **sources: Any) -> None:
@@ -37,39 +83,42 @@ def check_one_source(*, required: bool = False, **sources: Any) -> None:
         raise InputError("it has no source", cure=f"Set one of: {', '.join(sources)}.")
 
 
-def entries(
-    given: Any, file: PathLike | None, columns: tuple[str, ...], weight: float = 1.0
-) -> list[WeightedNames]:
+def entries(given: Any, file: str | None, *columns: str, weight: float = 1.0) -> Entries:
     """From a table with these columns and perhaps `weight`, or from nested mappings and lists.
 
-    >>> [entry[:2] for entry in entries({"a": ["x"], "b": {"y": 3}}, None, ("class", "term"))]
+    >>> [entry[:2] for entry in entries({"a": ["x"], "b": {"y": 3}}, None, "class", "term").rows]
     [(('a', 'x'), 1.0), (('b', 'y'), 3.0)]
     """
     check_one_source(source=given, file=file)
     found = list(_given(given, columns, weight) if file is None else _read(file, columns, weight))
     if not found:
         raise InputError(f"no {columns[0]} is listed", file=file, cure="List at least one.")
-    return found
+    return Entries(found, None if file is None else str(file))
+
+
+def class_terms(source: Any, file: str | None) -> Entries | None:
+    """The terms that a mapping or a table gives to classes; none if neither is set."""
+    return None if source is None and file is None else entries(source, file, "class", "term")
 
 
 def _given(
     value: Any, columns: tuple[str, ...], weight: float, names: tuple[str, ...] = ()
-) -> Iterator[WeightedNames]:
+) -> Iterator[Entry]:
     missing = len(columns) - len(names)
     if not missing:
-        yield WeightedNames(names, _weight(value, finite_number(value), names))
+        yield Entry(names, _weight(value, finite_number(value), names))
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield from _given(inner, columns, weight, (*names, str(name)))
     elif missing == 1 and (names or isinstance(value, list | tuple | set)):
         items = value if isinstance(value, list | tuple | set) else [value]
-        yield from (WeightedNames((*names, str(name)), weight) for name in items)
+        yield from (Entry((*names, str(name)), weight) for name in items)
     else:
         cure = f"Give a mapping from {' to '.join(columns)} to weight, or a file."
         raise InputError(f"the source is {value!r}", cure=cure)
 
 
-def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[WeightedNames]:
+def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[Entry]:
     table = read_table(Source.at(file), known=columns)
     places, weights = [p for c in columns if (p := table.position(c)) is not None], None
     if len(table.header) > len(columns):
@@ -85,9 +134,7 @@ def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[W
         if not all(names):
             problem = f"the {columns[names.index('')]} is missing"
             raise InputError(problem, file=file, line=line, cure="Fill it in.")
-        yield WeightedNames(
-            names, _weight(cell, number, names, file, line) if cell else weight, file, line
-        )
+        yield Entry(names, _weight(cell, number, names, file, line) if cell else weight, line)
 
 
 def _weight(
@@ -99,44 +146,23 @@ def _weight(
     return number
 
 
-def class_columns(found: Iterable[WeightedNames], place: int, X: Entities, y: Labels) -> np.ndarray:
-    """The column of each entry's class; -1 for a class of the task that is not being scored."""
-    position = {str(label): column for column, label in enumerate(y.classes.tolist())}
+def columns_of(texts: Sequence[str], context: Context) -> sparse.csr_array:
+    """Texts by columns: the term or phrase that each is, else its words, else the column so named.
 
-    def column(entry: WeightedNames) -> int:
-        name = entry.names[place]
-        if name in position:
-            return position[name]
-        if member := X.classes.find(name):
-            return position.get(member.id, -1)
-        error = unknown_name("class", name, (X.classes[label].name for label in position))
-        raise InputError(error.problem, file=entry.file, line=entry.line, cure=error.cure)
+    The last serves attributes, and the ids of the entities in a relational classifier's vectors.
+    """
+    terms = terms_of(context)
+    position = {name: column for column, name in enumerate(context.columns)}
 
-    return np.array([column(entry) for entry in found], int)
+    def names(text: str) -> list[str]:
+        if terms is None or (" " in text and text in position):
+            return [text]
+        phrase = terms.analyzer.phrase(text)
+        return [phrase] if phrase in position else phrase.split()
 
-
-class ClassTerms(NamedTuple):
-    """Terms as they were written, and their weights as classes by those terms."""
-
-    terms: list[str]
-    weights: sparse.csr_array
-
-
-def class_terms(source: Any, file: PathLike | None, X: Entities, y: Labels) -> ClassTerms | None:
-    """The terms that a mapping or a table gives to classes; none if neither is set."""
-    if source is None and file is None:
-        return None
-    found = entries(source, file, ("class", "term"))
-    rows, weights = class_columns(found, 0, X, y), np.array([entry.weight for entry in found])
-    scored = np.flatnonzero(rows >= 0)
-    matrix = sparse.csr_array((weights[scored], (rows[scored], scored)), (y.shape[1], len(found)))
-    return ClassTerms([entry.names[1] for entry in found], matrix)
-
-
-def class_names(X: Entities, y: Labels, weight: float) -> list[WeightedNames]:
-    """Each class with each of its names."""
-    members = (X.classes[label] for label in y.classes.tolist())
-    return [WeightedNames((m.id, name), weight) for m in members for name in m.names or [m.name]]
+    cells = [(i, position[n]) for i, text in enumerate(texts) for n in names(text) if n in position]
+    rows, columns = np.reshape(cells, (-1, 2)).T
+    return indicator(rows, columns, (len(texts), len(context.columns)))
 
 
 @register("named-entities")
@@ -145,16 +171,17 @@ class NamedEntities:
 
     stores = ("names",)
 
-    def __init__(self, found: Sequence[WeightedNames], place: int, X: Entities) -> None:
+    def __init__(self, found: Entries, X: Entities, place: int = 0) -> None:
         graph, members = X.graph, population(X).index
-        known = [entry for entry in found if graph.naming.candidates(entry.names[place])]
+        known = [entry for entry in found.rows if graph.naming.candidates(entry.names[place])]
         iris = {}
         # If none is known, looking for the first raises the error that says how to name them.
-        for entry in known or found[:1]:
-            name, file = entry.names[place], None if entry.file is None else str(entry.file)
-            entity = graph.naming.find(name, members, file=file, line=entry.line)
-            iris[name] = graph.nodes.iris[entity]
-        self.names = tuple(iris.get(entry.names[place], entry.names[place]) for entry in found)
+        for entry in known or found.rows[:1]:
+            entity = graph.naming.find(
+                entry.names[place], members, file=found.file, line=entry.line
+            )
+            iris[entry.names[place]] = graph.nodes.iris[entity]
+        self.names = tuple(iris.get(name, name) for name in found.names(place))
 
     def matrix(self, graph: Graph) -> sparse.csr_array:
         """The graph's entities by the entries."""

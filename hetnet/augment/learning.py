@@ -1,6 +1,6 @@
 """Learning how much of each thing to mix in, from values that never saw their own labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -52,15 +52,10 @@ def strength_of(
     objective: Judged,
     choices: Sequence[float],
 ) -> float:
-    """A given number, or the first choice that ranks true classes within an error of the best."""
+    """A given number, or else the first of the best choices."""
     if not isinstance(given, str):
         return float(given)
-    if labels.matrix.nnz < 2:
-        return choices[0]
-    ranks = np.array([reciprocal_ranks(mix(value), labels, objective) for value in choices])
-    losses = ranks[ranks.mean(axis=1).argmax()] - ranks
-    errors = losses.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
-    return choices[int(np.argmax(losses.mean(axis=1) <= errors + 1e-12))]
+    return choices[_first_of_the_best(map(mix, choices), labels, objective)]
 
 
 def learn_priors(parts: Sequence[Matrix], labels: Labels, objective: Objective) -> np.ndarray:
@@ -69,7 +64,9 @@ def learn_priors(parts: Sequence[Matrix], labels: Labels, objective: Objective) 
     for _ in range(3):
         before = priors
         for corner in np.eye(len(parts)):
-            priors = _step(priors, corner, parts, labels, objective)
+            steps = [(1 - share) * priors + share * corner for share in _STEPS]
+            mixtures = (weighted_sum(parts, step) for step in steps)
+            priors = steps[_first_of_the_best(mixtures, labels, objective)]
         if np.array_equal(priors, before):
             break
     return priors
@@ -95,15 +92,14 @@ def reciprocal_ranks(values: Matrix, labels: Labels, objective: Judged) -> np.nd
     return 1 / ranks
 
 
-def _step(
-    start: np.ndarray, end: np.ndarray, parts: Sequence[Matrix], labels: Labels, goal: Objective
-) -> np.ndarray:
-    def between(share: float) -> np.ndarray:
-        return (1 - share) * start + share * end
-
-    return between(
-        strength_of("learned", lambda s: weighted_sum(parts, between(s)), labels, goal, _STEPS)
-    )
+def _first_of_the_best(trials: Iterable[Matrix], labels: Labels, objective: Judged) -> int:
+    """The first trial that ranks true classes within a standard error of the best."""
+    if labels.matrix.nnz < 2:
+        return 0
+    ranks = np.array([reciprocal_ranks(trial, labels, objective) for trial in trials])
+    losses = ranks[ranks.mean(axis=1).argmax()] - ranks
+    errors = losses.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
+    return int(np.argmax(losses.mean(axis=1) <= errors + 1e-12))
 
 
 def _centroid_scorer(vectors: Matrix, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:

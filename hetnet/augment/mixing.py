@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +19,7 @@ class Dependency(Augmenter):
     A subclass gives `_learn`, and either `_related` or `_mixer`.
     """
 
-    stores: Any = ("strength_",)
+    stores: ClassVar[Any] = ("strength_",)
     fits_in_parts = True
     strength: float | str
 

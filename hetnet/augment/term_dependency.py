@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import population
-from hetnet.augment.knowledge import check_one_source, graph_in
+from hetnet.augment.knowledge import check_one_source, columns_of, graph_in
 from hetnet.augment.mixing import Dependency, scale_columns
 from hetnet.augment.neighbours import co_occurrences
 from hetnet.augment.synonyms import Rule, given_synonyms, read_synonyms, skos_synonyms
-from hetnet.augment.term_columns import columns_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator, normalise_rows, row_sums
 from hetnet.core.registry import register
@@ -93,10 +92,8 @@ class TermDependency(Dependency):
         self, space: Any, used: np.ndarray, X: Entities
     ) -> tuple[list[str], sparse.csr_array]:
         corpus = graph_in(str(self.file))
-        counted, position = (
-            term_counts(corpus, space.terms.analyzer),
-            space.terms.vocabulary.position,
-        )
+        counted = term_counts(corpus, space.terms.analyzer)
+        position = space.terms.vocabulary.position
         counts = counted.of(np.arange(len(corpus)))
         columns = np.array([position.get(term, -1) for term in counted.terms], int)
         wanted = np.r_[used, False][columns]

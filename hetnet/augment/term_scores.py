@@ -9,13 +9,12 @@ import numpy as np
 from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.knowledge import class_terms
 from hetnet.augment.mixing import Dependency
-from hetnet.core.matrices import indicator, normalise_rows
+from hetnet.core.matrices import normalise_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.representation import plain_space
 from hetnet.features.space import TermLookup
 from hetnet.graph import Entities, Labels
-from hetnet.text import Analyzer
 
 
 @register("term-scores")
@@ -46,16 +45,14 @@ class TermScores(Dependency):
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
-        class_terms(self.source, self.file, X, y)
+        if given := class_terms(self.source, self.file):
+            given.class_columns(X, y)
 
     def _learn(self, values: np.ndarray, X: Entities, y: Labels) -> None:
         self.lookup_: TermLookup | None = None
-        if given := class_terms(self.source, self.file, X, y):
-            analyzer = Analyzer(X.graph.language)
-            terms, rows = np.unique(list(map(analyzer.phrase, given.terms)), return_inverse=True)
-            self.lookup_ = TermLookup(terms.tolist(), analyzer)
-            same = indicator(rows, np.arange(len(rows)), (len(terms), len(rows)))
-            self.given_ = normalise_rows(same @ given.weights.T)
+        if given := class_terms(self.source, self.file):
+            self.lookup_, same = given.lookup(X)
+            self.given_ = normalise_rows(same @ given.by_class(X, y).T)
         else:
             self.space_ = plain_space(X)
             self.shares_ = GroupMeans(X, self.space_.values(X), y.matrix)
