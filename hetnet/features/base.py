@@ -13,7 +13,7 @@ from sklearn.utils import get_tags
 
 from hetnet.core.cache import cache_of, cached, derived
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, chunks, dense, divide, stacked, unit_rows
+from hetnet.core.matrices import Matrix, chunks, dense, stacked, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
@@ -37,7 +37,7 @@ class View(BaseEstimator):
     pairwise = False
     # Whether a training entity's vector, if it uses labels, uses only those of other entities.
     leaves_own_label_out = False
-    # Whether it was shown to give the same vectors for any labels.
+    # Set by the search once it knows that the labels make no difference to the vectors.
     ignores_labels_ = False
     stores: Any = ()
 
@@ -105,7 +105,7 @@ class View(BaseEstimator):
         return [*(Evidence(name, amounts[column], id) for column, name, id in names), rest]
 
     def _fit(self, X: Entities, y: Any) -> None:
-        """What a view learns without labels."""
+        """For built-in views. Unlike overriding `fit`, this does not count as using labels."""
 
     def _of_any_type(self, X: Entities) -> Matrix:
         return self.transform(X)
@@ -124,6 +124,14 @@ class DerivedView(View):
     @property
     def description(self) -> str:
         return as_view(self.view).description
+
+    @property
+    def needs_links(self) -> bool:  # type: ignore[override]
+        return as_view(self.view).needs_links
+
+    @property
+    def path_text(self) -> str:
+        return self.view_.path_text
 
     @property
     def _may_use_labels(self) -> bool:
@@ -146,10 +154,6 @@ class UnitLength(DerivedView):
 
     view: Any
     columns: Any = None
-
-    @property
-    def needs_links(self) -> bool:  # type: ignore[override]
-        return as_view(self.view).needs_links
 
     def transform(self, X: Entities) -> Matrix:
         rows = self.view_.transform(X)
@@ -225,7 +229,11 @@ class TransformerView(View):
         return sparse.csr_array(rows) if sparse.issparse(rows) else np.asarray(rows)
 
     def get_feature_names_out(self) -> Sequence[str]:
-        return getattr(self.transformer_, "get_feature_names_out", tuple)()
+        try:
+            return self.transformer_.get_feature_names_out()
+        except AttributeError:
+            # A pipeline has the method even if one of its steps does not.
+            return ()
 
     def _fit(self, X: Entities, y: Any) -> None:
         theirs = y is not None and type(self.transformer).__module__.startswith("sklearn.")
@@ -258,11 +266,6 @@ def fitted(given: Any, X: Entities, y: Any) -> View:
         view = clone(view)
         view.fit(X, y)
     return view
-
-
-def weights_of(vector: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    """What one unit of each column adds."""
-    return divide(amounts, vector)
 
 
 def named_neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) -> list[Evidence]:

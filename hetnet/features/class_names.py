@@ -28,6 +28,7 @@ class ClassNames(View):
     name as one phrase. With `prefixes`, a word of a name may be the start of a longer one.
     """
 
+    description = "the class's name in the text"
     stores = ("analyzer_", "terms_", "shares_", "phrases_", "owners_", "titles_", "shortest_prefix")
     shortest_prefix = 3
 
@@ -35,10 +36,6 @@ class ClassNames(View):
     _: KW_ONLY
     prefixes: bool = False
     half_at: float = 10
-
-    @property
-    def description(self) -> str:
-        return "the class's name in the text"
 
     def check(self, X: Entities, y: Labels) -> None:
         check_choice("way to match", self.match, ("all", "each", "phrase"))

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached
-from hetnet.core.matrices import entry_rows, row_sums, scale_rows, without
+from hetnet.core.matrices import divide, entry_rows, row_sums, scale_rows, without
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
-from hetnet.features.base import View, named_neighbours, weights_of
+from hetnet.features.base import View, named_neighbours
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
@@ -24,12 +24,13 @@ from hetnet.results.explanation import Contribution
 class PathLabels(View):
     """A column for each class: Σ P(x|d)·label(x,c), over the ends x of one or more paths.
 
-    A path that ends where nothing is labelled turns back. With no path, those of up to two steps
+    A path that reaches no label is followed back. With no path, those of up to two steps
     that reach labels are used, or else those of up to four. Without `training_labels`, only the
     labels that the graph gives other types count, such as a venue's subject. Augmenters work on
     the weights P(x|d).
     """
 
+    description = "the labels of linked entities"
     needs_links = leaves_own_label_out = True
     stores = ("paths_", "training_", "labels_", "augmenters_")
 
@@ -37,10 +38,6 @@ class PathLabels(View):
     _: KW_ONLY
     training_labels: bool = True
     augment: Sequence[Any] = ()
-
-    @property
-    def description(self) -> str:
-        return "the labels of linked entities"
 
     @property
     def path_text(self) -> str:
@@ -78,7 +75,7 @@ class PathLabels(View):
         return self.training_.classes[self.labels_.classes[column]].name, ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        worth = self.known(X) @ weights_of(vector, amounts)
+        worth = self.known(X) @ divide(amounts, vector)
         worth[X.index] = 0
         if self.augmenters_:
             walks = {"": self._augmented_links(X)}
@@ -150,14 +147,11 @@ class LinkContext(Context):
 class LabelledNeighbours(PathView):
     """A column for each other training entity: its weight at the end of a path."""
 
+    description = "the labels of linked entities"
     pairwise = True
     stores = ("examples_",)
 
     path: str | Path
-
-    @property
-    def description(self) -> str:
-        return "the labels of linked entities"
 
     def transform(self, X: Entities) -> sparse.csr_array:
         (*first, last), *others = self.path_.alternatives

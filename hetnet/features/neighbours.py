@@ -10,7 +10,7 @@ from hetnet.core.cache import cache_of
 from hetnet.core.matrices import Matrix, divide, unit_rows, with_values
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
-from hetnet.features.base import DerivedView, View, named_neighbours, weights_of
+from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.paths import transition
@@ -42,21 +42,19 @@ class PathView(View):
 class NeighbourMean(PathView, DerivedView):
     """The mean of a view over the entities at the end of a path; of length 1 with `normalise`."""
 
+    description = "the content of linked entities"
+
     path: str | Path
     view: Any
     _: KW_ONLY
     normalise: bool = True
-
-    @property
-    def description(self) -> str:
-        return "the content of linked entities"
 
     def transform(self, X: Entities) -> Matrix:
         mean = walk(self.path_, X) @ self.view_.transform_all(X)
         return unit_rows(mean) if self.normalise else mean
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        reach, weights = walk(self.path_, X), weights_of(vector, amounts)
+        reach, weights = walk(self.path_, X), divide(amounts, vector)
         rows, shares = self.view_.transform_all(X)[reach.indices], reach.data.astype(float)
         if self.normalise:
             shares = divide(shares, np.linalg.norm(shares @ rows))
@@ -70,12 +68,10 @@ class NeighbourMean(PathView, DerivedView):
 class NeighbourCounts(PathView, DerivedView):
     """log(1 + n), for the n entities at the end of a path that use each column of a view."""
 
+    description = "the numbers of linked entities"
+
     path: str | Path
     view: Any
-
-    @property
-    def description(self) -> str:
-        return "the numbers of linked entities"
 
     def transform(self, X: Entities) -> sparse.csr_array:
         reached = walk(self.path_, X).astype(bool).astype(np.float32)
@@ -88,17 +84,14 @@ class NeighbourCounts(PathView, DerivedView):
 class LinkedEntities(PathView):
     """Which entities lie at the end of a path; those that few reach weigh more."""
 
+    description = "the linked entities"
     stores = ("weights_",)
 
     path: str | Path
 
-    @property
-    def description(self) -> str:
-        return "the linked entities"
-
     def transform(self, X: Entities) -> sparse.csr_array:
         reach, known = walk(self.path_, X), len(self.weights_)
-        # New ends count in the length, as one that a left-out entity alone reaches does.
+        # Ends that training never saw have no column, but add to the length as the rarest do.
         weights = self.weights_.take(reach.indices, mode="clip")
         if known < len(X.graph):
             weights[reach.indices >= known] = self.weights_.max()
@@ -117,7 +110,7 @@ class LinkedEntities(PathView):
 
 
 def walk(path: Path, X: Entities) -> sparse.csr_array:
-    """The last walk from some entities is kept, as the views of a path follow one another."""
+    """The walk from `X`. The latest is cached, since several views in a row use one path."""
     last, reach = cache_of(X).get("walk", (None, None))
     if last != path:
         reach = sparse.csr_array(path.walk(X.graph, X.index), dtype=np.float32)

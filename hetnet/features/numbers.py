@@ -20,14 +20,11 @@ _SAMPLE = 20_000
 class _Numbers(View):
     """The graph's numeric attributes or, with `features`, some `columns` of those features."""
 
+    description = "its numbers"
     stores: Any = ("iris_", "names_", "width_")
 
     features: str | None = None
     columns: Any = None
-
-    @property
-    def description(self) -> str:
-        return "its numbers"
 
     def check(self, X: Entities, y: Labels) -> None:
         if self.features is not None and self.features not in X.graph.features:

@@ -55,6 +55,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     [[0.0, 1.0, 0.0]]
     """
 
+    description = "its own content"
     stores = ("space_", "augmenters_", "columns_", "style_", "boosts_")
 
     weighting: str = "ltc"
@@ -80,10 +81,6 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     lead: float = 0.0
     ranges: Sequence[int] = (8,)
     statistics: str = "training"
-
-    @property
-    def description(self) -> str:
-        return "its own content"
 
     @property
     def _may_use_labels(self) -> bool:
@@ -123,7 +120,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         done = X if self.augment else everyone
         vectors = self._normalised(weights, done)
         self.boosts_ = fit_augmenters(late, space, vectors, X, labels)
-        # These vectors are sure to be asked for next.
+        # Keep the vectors, as `transform` is next called on these same entities.
         vectors = self._boosted(vectors, done).astype(np.float32 if whole else float, copy=False)
         cached(self, X.graph, lambda: (done.rows_by_entity(X.graph), vectors), "fitted")
         return self
@@ -225,7 +222,9 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         yield Attributes.of(
             X, only if "attributes" in content else [], self.ranges, "types" in content
         )
-        for name, given in X.graph.features.items() if content & set(CONTENT[-2:]) else ():
+        for name, given in (
+            X.graph.features.items() if content & {"features", "feature counts"} else ()
+        ):
             if (only is None or name in only) and np.isin(given.entities, X.index).any():
                 yield FeatureCounts.of(name, given, "features" not in content)
 

@@ -13,7 +13,7 @@ from hetnet.core.matrices import dense, divide, entry_rows, row_sums
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
-from hetnet.features.base import View, as_view, fitted, named_neighbours, weights_of
+from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
@@ -46,6 +46,7 @@ class Diffusion(_WholeGraph):
     The columns of all views come once for each of the numbers of `steps`.
     """
 
+    description = "the topics of nearby entities"
     stores = ("views_",)
 
     views: Sequence[Any]
@@ -53,15 +54,13 @@ class Diffusion(_WholeGraph):
     relations: Sequence[str] | None = None
 
     @property
-    def description(self) -> str:
-        return "the topics of nearby entities"
-
-    @property
     def _may_use_labels(self) -> bool:
         return any(as_view(view).uses_labels for view in self.views)
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
+        for view in checked_list("views", self.views):
+            as_view(view).check(X, y)
         for steps in checked_list("steps", self.steps):
             check_count("each of steps", steps)
 
@@ -79,7 +78,7 @@ class Diffusion(_WholeGraph):
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         step, starts, parts = self._step(X.graph), self._starts(X), []
         cuts = np.cumsum([start.shape[1] for start in starts])[:-1]
-        by_steps = np.split(weights_of(vector, amounts), len(self.steps))
+        by_steps = np.split(divide(amounts, vector), len(self.steps))
         for steps, weights in zip(self.steps, by_steps, strict=True):
             shares = np.zeros(len(X.graph))
             shares[X.index] = weights.any()
@@ -120,6 +119,7 @@ class Spectrum(_WholeGraph):
     A new entity gets the values that its neighbours' imply, in a few `rounds`.
     """
 
+    description = "its community in the graph"
     stores = ("values_", "vectors_", "rounds")
     rounds = 3
 
@@ -127,10 +127,6 @@ class Spectrum(_WholeGraph):
     relations: Sequence[str] | None = None
     _: KW_ONLY
     random_state: Any = 0
-
-    @property
-    def description(self) -> str:
-        return "its community in the graph"
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
@@ -159,7 +155,7 @@ class Spectrum(_WholeGraph):
         if not len(new) and len(graph) == known:
             return self.vectors_
         vectors = np.zeros((len(graph), len(self.values_)), np.float32)
-        # A graph without links is one of its own, whose entities are not those of training.
+        # Plain texts come as a graph without links, whose numbering is not that of training.
         if adjacency(graph, self.relations_).nnz:
             vectors[:known], step = self.vectors_, self._matrix(graph)[new]
             for _ in range(self.rounds):

@@ -9,10 +9,11 @@ from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_range_finder
 
 from hetnet.core.cache import cached
-from hetnet.core.matrices import Matrix, dense, row_counts, some_of
+from hetnet.core.matrices import Matrix, dense, divide, row_counts, some_of
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, estimator
-from hetnet.features.base import DerivedView, weights_of
+from hetnet.features.base import DerivedView
+from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import REST, Contribution, Evidence
 
@@ -53,7 +54,7 @@ class Topics(DerivedView):
         return f"topic {column}", ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        terms = self._terms(self.view_.transform(X), np.ones(1), weights_of(vector, amounts))
+        terms = self._terms(self.view_.transform(X), np.ones(1), divide(amounts, vector))
         return [Contribution.of("", terms=terms)]
 
     def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
@@ -72,9 +73,8 @@ class Topics(DerivedView):
         enough = max(1000, _MAX_VALUES * len(holders) // max(1, sizes.sum()))
         sample, self.columns_ = rows[some_of(holders, enough)], np.arange(rows.shape[1])
         if sparse.issparse(sample) and sample.nnz:
-            frequency = np.bincount(sample.indices, minlength=rows.shape[1])
-            commonest = np.sort(np.argsort(-frequency, kind="stable")[:_MAX_COLUMNS])
-            self.columns_ = commonest[frequency[commonest] >= min(2, frequency.max())]
+            frequency = document_frequency(sample)
+            self.columns_ = commonest(frequency, _MAX_COLUMNS, min(2, frequency.max()))
             sample = sample[:, self.columns_]
         self.basis_, self.mean_ = _principal_axes(sample, self.rank, self.random_state)
 

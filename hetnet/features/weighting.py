@@ -15,6 +15,12 @@ def document_frequency(counts: sparse.csr_array) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
+def commonest(frequency: np.ndarray, most: int | None, least: int) -> np.ndarray:
+    """In rising order, the `most` commonest columns of those with a frequency from `least`."""
+    columns = np.sort(np.argsort(-frequency, kind="stable")[:most])
+    return columns[frequency[columns] >= least]
+
+
 def smooth_idf(counts: sparse.csr_array) -> np.ndarray:
     return Weighting("smooth-ltc", counts).idf.astype(np.float32)
 

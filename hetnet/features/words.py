@@ -12,7 +12,7 @@ from scipy import sparse
 from hetnet.core.matrices import some_of
 from hetnet.core.registry import register
 from hetnet.core.sparse_rows import spans, summed
-from hetnet.features.weighting import document_frequency
+from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Vocabulary, term_counts
 from hetnet.text import Analyzer
 
@@ -55,13 +55,12 @@ class Terms:
             frequency = document_frequency(counts.of(X.index, only))
         else:
             frequency = counts.totals(X.index, only)
-        commonest = np.sort(np.argsort(-frequency, kind="stable")[:most])
-        used = commonest[frequency[commonest] >= min_df].tolist()
+        used = commonest(frequency, most, min_df).tolist()
         if analyzer.phrases:
             used = without_chance_runs(used, counts.terms, frequency / len(X), len(X), analyzer)
         texts = (f for f in X.graph.fields_of("text") if only is None or f.name in only)
         fields = [field.name for field in texts if np.isin(field.entities, X.index).any()]
-        # A model of titles can then still read a plain string.
+        # A plain string is read as the field "text", which `only` must not shut out.
         only = only if only is None or "text" in fields else [*only, "text"]
         vocabulary = counts.vocabulary(used)
         return cls(analyzer, vocabulary, [counts.words[c] for c in used], fields, only, lead)
@@ -110,8 +109,7 @@ class WordPairs:
         once_a_text = np.sort(pairs * _SAMPLE + rows)
         once_a_text = once_a_text[np.diff(once_a_text, prepend=-1) > 0]
         pairs, frequency = np.unique(once_a_text // _SAMPLE, return_counts=True)
-        kept = np.sort(np.argsort(-frequency, kind="stable")[:_MAX_PAIRS])
-        return cls(terms, pairs[kept[frequency[kept] > 1]])
+        return cls(terms, pairs[commonest(frequency, _MAX_PAIRS, 2)])
 
     def __len__(self) -> int:
         return len(self.pairs)

@@ -31,6 +31,7 @@ class KernelSVM(LinearLearner):
     """
 
     stores = ("support_vectors_",)
+    _axis = 0
 
     kernel: str = "rbf"
     C: float = 10.0
@@ -66,9 +67,6 @@ class KernelSVM(LinearLearner):
 
     def _weights(self, model: SVC) -> tuple[np.ndarray, np.ndarray]:
         return model.support_, dense(model.dual_coef_)[0]
-
-    def _height(self, vectors: sparse.csr_array) -> int:
-        return vectors.shape[0]
 
     def _estimator(self) -> SVC:
         return SVC(kernel=self.kernel, C=self.C, gamma=self.gamma, degree=self.degree, coef0=1)

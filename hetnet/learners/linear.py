@@ -16,7 +16,7 @@ from hetnet.features.products import narrow
 from hetnet.graph import Labels
 from hetnet.learners.base import LIBLINEAR, Attribution, Learner, Scale, learnable
 
-# Margins end near ±1, where a gentle slope would call a sure decision doubtful.
+# A sure decision has a margin of only about ±1, which this slope makes a score near 0 or 1.
 MARGIN_SLOPE = 4.0
 
 
@@ -31,6 +31,8 @@ class LinearLearner(Learner):
     stores: Any = ("weights_", "bias_", "drift_", "multilabel_", "slope")
     slope = MARGIN_SLOPE
     takes_weights = True
+    # The axis of the training vectors that `weights_` follows: columns, or with a kernel rows.
+    _axis = 1
     drift_: np.ndarray | None = None
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
@@ -43,7 +45,7 @@ class LinearLearner(Learner):
             return *self._weights(model), model.intercept_[0]
 
         truths = columns(labels.matrix[:, learnable(labels)].astype(bool))
-        self._keep(map(one_against_rest, truths), self._height(vectors), labels)
+        self._keep(map(one_against_rest, truths), vectors.shape[self._axis], labels)
         return self
 
     def margins(self, vectors: Matrix) -> np.ndarray:
@@ -99,9 +101,6 @@ class LinearLearner(Learner):
     def _weights(self, model: Any) -> tuple[np.ndarray, np.ndarray]:
         used = np.flatnonzero(model.coef_[0])
         return used, model.coef_[0][used]
-
-    def _height(self, vectors: sparse.csr_array) -> int:
-        return vectors.shape[1]
 
     def _estimator(self) -> Any:
         """A scikit-learn model for one class against the rest."""

@@ -1,7 +1,7 @@
 """Naive Bayes."""
 
 from dataclasses import KW_ONLY
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -68,26 +68,24 @@ class NaiveBayes(Learner):
     def _count(self, vectors: sparse.csr_array, labels: Labels) -> None:
         """`weights_` has what a term adds to `unseen_`, the weight of one that its class lacks."""
         counts, overall = (vectors.T @ labels.matrix).tocoo(), vectors.sum(axis=0)
-        shares = self._smoothed(
-            counts, counts.sum(axis=0), len(overall), divide(overall, overall.sum())
-        )
-        self.weights_ = _like(counts, np.log(shares.seen) - np.log(shares.unseen))
-        self.unseen_ = np.log(shares.by_class)
+        shares = divide(overall, overall.sum())
+        seen, unseen, by_class = self._smoothed(counts, counts.sum(axis=0), len(overall), shares)
+        self.weights_ = _like(counts, np.log(seen) - np.log(unseen))
+        self.unseen_ = np.log(by_class)
 
     def _smoothed(
         self, counts: sparse.coo_array, totals: np.ndarray, outcomes: int, overall: np.ndarray
-    ) -> "_Shares":
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """P(t|c) for the pairs that occur, what it would be if they did not, and that by class."""
         terms, classes = counts.coords
         if self.mixture is None:
             by_class = self.alpha / (totals + self.alpha * outcomes)
-            return _Shares(
-                by_class[classes] * (1 + counts.data / self.alpha), by_class[classes], by_class
-            )
+            return by_class[classes] * (1 + counts.data / self.alpha), by_class[classes], by_class
         unseen = self.mixture * overall[terms]
         seen = (1 - self.mixture) * counts.data / totals[classes] + unseen
         # What is left depends on the term alone, and so counts alike for every class.
         seen, unseen = np.clip([seen, unseen], 1e-300, 1 - 1e-12)
-        return _Shares(seen, unseen, np.full(len(totals), 0.5))
+        return seen, unseen, np.full(len(totals), 0.5)
 
 
 @register("bernoulli-naive-bayes")
@@ -106,11 +104,11 @@ class BernoulliNaiveBayes(NaiveBayes):
     def _count(self, vectors: sparse.csr_array, labels: Labels) -> None:
         present = self._events(vectors)
         counts, overall = (present.T @ labels.matrix).tocoo(), row_sums(present.T) / len(labels)
-        shares = self._smoothed(counts, labels.sizes, 2, overall)
-        self.weights_ = _like(counts, logit(shares.seen) - logit(shares.unseen))
-        self.unseen_ = logit(shares.by_class)
-        absent = _like(counts, np.log1p(-shares.seen) - np.log1p(-shares.unseen)).sum(axis=0)
-        self.bias_ += absent + len(overall) * np.log1p(-shares.by_class)
+        seen, unseen, by_class = self._smoothed(counts, labels.sizes, 2, overall)
+        self.weights_ = _like(counts, logit(seen) - logit(unseen))
+        self.unseen_ = logit(by_class)
+        absent = _like(counts, np.log1p(-seen) - np.log1p(-unseen)).sum(axis=0)
+        self.bias_ += absent + len(overall) * np.log1p(-by_class)
 
 
 @register("complement-naive-bayes")
@@ -132,6 +130,7 @@ class ComplementNaiveBayes(LinearLearner):
         check_number("alpha", self.alpha, 1e-10)
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        self.check()
         check_counts(self, vectors)
         inside, overall = (labels.matrix.T @ vectors).T.tocsr(), vectors.sum(axis=0) + self.alpha
         drift = np.log1p(-np.minimum(inside.sum(axis=0) / overall.sum(), 0.9999))
@@ -143,14 +142,6 @@ class ComplementNaiveBayes(LinearLearner):
 
     def _inputs(self, vectors: sparse.csr_array) -> sparse.csr_array:
         return single(vectors)
-
-
-class _Shares(NamedTuple):
-    """P(t|c) for the pairs that occur, what it would be if they did not, and that by class."""
-
-    seen: np.ndarray
-    unseen: np.ndarray
-    by_class: np.ndarray
 
 
 def _like(counts: sparse.coo_array, values: np.ndarray) -> sparse.csr_array:

@@ -10,6 +10,7 @@ from hetnet.core.matrices import divide, normalise_rows, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.features import Representation
+from hetnet.features.weighting import document_frequency
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
 
@@ -31,7 +32,7 @@ class TfIcf(Learner):
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         check_counts(self, vectors)
         documents = sparse.csr_array(labels.matrix.T @ vectors)
-        frequency = np.bincount(documents.indices, minlength=vectors.shape[1])
+        frequency = document_frequency(documents)
         self.icf_ = np.log(np.maximum(divide(np.count_nonzero(labels.sizes), frequency), 1))
         self.weights_ = self._weighted(documents).T.tocsr()
         return self

@@ -30,7 +30,7 @@ _MOST = 10_000
 _GAMMA = 1.5
 # With more entities than this, a gain in agreement under `_FLAT` is not worth another solution.
 _COSTLY, _FLAT = 500, 0.03
-# Below this a margin is rounding error, which follows the entity's own label.
+# A smaller margin is rounding error, which would leak the entity's own label.
 _ROUNDING = 2e-5
 
 # The vectors' inner products, on demand: several learners may share them.
@@ -56,7 +56,7 @@ class _Targets:
         return self.matrix[rows].toarray() - self.prior if self.whole is None else self.whole[rows]
 
     def left_out(self, rows: slice, residuals: np.ndarray, slack: np.ndarray) -> np.ndarray:
-        """Residuals over 1 - leverage are those of leave-one-out; both may share a factor."""
+        """Leave-one-out margins. `slack` is 1 - leverage, scaled as `residuals` are."""
         margins = self[rows] / (1 - self.share[rows, None])
         margins -= residuals / np.maximum(slack[rows, None], 1e-9)
         return without_rounding(margins)
@@ -65,7 +65,7 @@ class _Targets:
 @register("ridge")
 @estimator
 class Ridge(LinearLearner):
-    """Takes the one of `penalties`, in units of the vectors' variance, that is best left out.
+    """Chooses among `penalties`, in units of the vectors' variance, by leave-one-out.
 
     Others than the middle one are tried only if that one's `agreement` reaches `tune_above`.
 
@@ -90,12 +90,14 @@ class Ridge(LinearLearner):
         return self
 
     def fit_held_out(self, vectors: Matrix, labels: Labels, gram: Gram | None = None) -> ScoreTable:
+        self.check()
         vectors, targets = single(vectors), cached(Ridge, labels, lambda: _Targets(labels))
         self.prior_, self.multilabel_, self.gain_ = targets.prior, labels.multilabel, 1.0
         self.bias_ = np.zeros(labels.shape[1], np.float32)
         found = self._solve(vectors, targets, gram or (lambda: inner_products(vectors, vectors)))
         if found is None:
-            self.weights_ = sparse.csr_array((self._height(vectors), labels.shape[1]), dtype="f")
+            shape = vectors.shape[self._axis], labels.shape[1]
+            self.weights_ = sparse.csr_array(shape, dtype=np.float32)
             return in_chunks(labels.shape, lambda rows: 0 * targets[rows])
         self.weights_, margins = found.weights, found.held_out[:MAX_DUAL]
         # The penalty shrinks margins, which would leave the prior to decide among the scores.
@@ -222,6 +224,7 @@ class KernelRidge(Ridge):
     """
 
     stores = ("examples_", "gamma_")
+    _axis = 0
 
     def attribute(self, vector: Matrix, column: int, scale: Scale, prior: float) -> Attribution:
         if scale == "scores":
@@ -233,9 +236,6 @@ class KernelRidge(Ridge):
         vectors = single(vectors if sparse.issparse(self.examples_) else dense(vectors))
         lengths = squared_lengths(vectors), squared_lengths(self.examples_)
         return gaussian(inner_products(vectors, self.examples_), *lengths, self.gamma_)
-
-    def _height(self, vectors: Matrix) -> int:
-        return vectors.shape[0]
 
     def _solve(self, vectors: Matrix, targets: _Targets, gram: Gram) -> _Solution | None:
         self.examples_, self.gamma_, products = vectors, 1.0, _checked(vectors.shape[0], gram)

@@ -41,7 +41,7 @@ class ScikitLearner(Learner):
     random_state: Any = 0
 
     def check(self) -> None:
-        model = self._estimator()
+        model = self.estimator
         if not isinstance(model, BaseEstimator) or not is_classifier(model):
             cure = "Use one of hetnet's learners or a scikit-learn classifier."
             raise InputError(f"a {type(model).__name__} is not a learner", cure=cure)
@@ -59,7 +59,7 @@ class ScikitLearner(Learner):
             targets: Iterable[np.ndarray] = columns(labels.matrix[:, self.learned_])
         else:
             targets = [labels.codes] if len(self.learned_) else []
-        model = self._estimator()
+        model = self.estimator
         try:
             with LIBLINEAR:
                 seed = self.random_state
@@ -83,12 +83,9 @@ class ScikitLearner(Learner):
             scores[:, self.learned_] = _probabilities(self.models_[0], vectors, self.slope)
         return scores
 
-    def _estimator(self) -> Any:
-        return self.estimator
-
     @property
     def _takes_sparse(self) -> bool:
-        return get_tags(self._estimator()).input_tags.sparse
+        return get_tags(self.estimator).input_tags.sparse
 
     def _input(self, vectors: sparse.csr_array) -> Any:
         return narrow(vectors) if self._takes_sparse else vectors.toarray()

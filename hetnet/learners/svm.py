@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
@@ -20,8 +21,8 @@ from hetnet.evaluate.held_out import inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, columns, in_chunks
 from hetnet.graph import Labels
 from hetnet.learners.base import LIBLINEAR, learnable
-from hetnet.learners.linear import LinearLearner, packed
-from hetnet.learners.svm_held_out import leave_one_out
+from hetnet.learners.kernels import inner_products, inverse_root
+from hetnet.learners.linear import LinearLearner, packed, single
 
 _NEGLIGIBLE_WEIGHT = 0.005
 # Entities further beyond the margin than this do not become support vectors in a fold.
@@ -76,7 +77,7 @@ class SVM(LinearLearner):
         return in_chunks(labels.shape, held_out)
 
     def _inputs(self, vectors: Matrix) -> Matrix:
-        return vectors.astype(np.float32, copy=False) if self.rough else vectors
+        return single(vectors) if self.rough else vectors
 
     def _train(self, vectors: Matrix, labels: Labels, changed: list[Any] | None) -> None:
         """`changed` collects, by class, the entities whose margins differ when held out."""
@@ -86,9 +87,8 @@ class SVM(LinearLearner):
         by_column = rows.T.tocsr() if (self.negatives or size) < size else None
         everything = _compact(rows)
         folds = np.zeros(size, int)
-        for fold, (_, test) in enumerate(
-            inner_folds(labels, 0, None) if changed is not None else ()
-        ):
+        splits = () if changed is None else inner_folds(labels, 0, None)
+        for fold, (_, test) in enumerate(splits):
             folds[test] = fold
 
         def fits() -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
@@ -123,7 +123,7 @@ class SVM(LinearLearner):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Leaving out an entity that is no support vector changes nothing."""
         if len(near := pool[margins < 1]) <= _MAX_SUPPORT:
-            return near, leave_one_out(_compact(rows[near])[0], truth[near], costs[near])
+            return near, _leave_one_out(_compact(rows[near])[0], truth[near], costs[near])
         near = pool[truth[pool] | (margins < _MARGIN)]
         part, found = _compact(rows[near])[0], np.zeros(len(near))
         for out in (folds[near] == fold for fold in np.unique(folds[near])):
@@ -173,3 +173,34 @@ def _compact(rows: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     renumbered[used] = np.arange(len(used))
     arrays = rows.data, renumbered[rows.indices], rows.indptr.astype(np.int32)
     return sparse.csr_array(arrays, (rows.shape[0], len(used))), used
+
+
+def _leave_one_out(support: sparse.csr_array, truth: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """On its support vectors, an SVM with a squared hinge is a ridge regression."""
+    signs = np.where(truth, 1, -1).astype(np.float32)
+    if truth.all() or not truth.any():
+        return signs
+    support = support.astype(np.float32)
+    kernel = inner_products(support, support) + 1
+    kernel[np.diag_indices(len(truth))] += 1 / (2 * costs)
+    root = inverse_root(kernel)
+    inverse = blas.strmm(1, root, root, lower=True, trans_a=True)
+    weights = inverse @ signs
+    residuals = weights / inverse.diagonal()
+    for member in np.flatnonzero(truth).tolist():
+        residuals[member] = _residual_without(member, inverse, weights, signs)
+    return signs - residuals
+
+
+def _residual_without(
+    member: int, inverse: np.ndarray, weights: np.ndarray, signs: np.ndarray
+) -> float:
+    """Leave out a member, and with it those that only it made support vectors.
+
+    Held on the margin, they would give the member's score away.
+    """
+    column = inverse[:, member]
+    needless = signs * (weights - column * (weights[member] / column[member])) < 0
+    needless[member] = False
+    out = np.r_[member, np.flatnonzero(needless)]
+    return np.linalg.solve(inverse[np.ix_(out, out)], weights[out])[0]

@@ -1,14 +1,15 @@
-"""Several labels learned through problems with a single label."""
+"""Learners made of copies of another: bagging, and reductions to problems with one label."""
 
 from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import check_random_state
 
 from hetnet.core.matrices import indicator, normalise_rows, row_chunks, row_sums
 from hetnet.core.registry import register
-from hetnet.core.settings import DefaultParts, estimator
+from hetnet.core.settings import DefaultParts, check_count, estimator
 from hetnet.decide import Decider, SharedCut
 from hetnet.features import Representation
 from hetnet.features.products import narrow
@@ -39,6 +40,35 @@ class MetaLearner(DefaultParts, Learner):
         learner = as_learner(SVM() if self.learner is None else self.learner, self.random_state)
         learner.boosted = self.boosted
         return learner
+
+
+@register("bagging")
+@estimator
+class Bagging(MetaLearner):
+    """The mean score of `rounds` learners, each trained on entities drawn with replacement.
+
+    >>> vectors, labels = sparse.csr_array([[1.0, 0], [0, 1]] * 5), Labels.of(["a", "b"] * 5)
+    >>> Bagging(random_state=0).fit(vectors, labels).scores(vectors[:2]).argmax(axis=1).tolist()
+    [0, 1]
+    """
+
+    stores = ("models_",)
+
+    rounds: int = 10
+
+    def check(self) -> None:
+        super().check()
+        check_count("rounds", self.rounds)
+
+    def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+        self.check()
+        random = check_random_state(self.random_state)
+        draws = random.randint(len(labels), size=(self.rounds, len(labels)))
+        self.models_ = [self._new().fit(vectors[rows], labels[rows]) for rows in draws]
+        return self
+
+    def scores(self, vectors: sparse.csr_array) -> np.ndarray:
+        return np.divide(sum(model.scores(vectors) for model in self.models_), len(self.models_))
 
 
 @register("one-vs-rest")
