@@ -52,7 +52,12 @@ def test_every_built_in_method_has_a_name_and_so_is_tested_here():
     exported = (getattr(classify, name) for name in classify.__all__)
     kinds = hetnet.Classifier | hetnet.Learner
     names = {name_of(cls) for cls in exported if isinstance(cls, type) and issubclass(cls, kinds)}
-    assert names - {None, *MODELS} == {"content-classifier", "hierarchical", "preferential", "stack"}
+    assert names - {None, *MODELS} == {
+        "content-classifier",
+        "hierarchical",
+        "preferential",
+        "stack",
+    }
 
 
 def test_learns_an_easy_task(fitted):

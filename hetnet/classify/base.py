@@ -261,10 +261,8 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         context = ScoreContext(self, self._plain_held_out if learn else None)
         self.augmenters_ = context.fit(given, np.arange(len(self.labels_) * learn))
         if self._is_calibrated and len(self.labels_) > 1:
-            plain, table = (
-                context.held_out,
-                cache_of(self).setdefault("augmented", context.cross_fitted(given)),
-            )
+            plain = context.held_out
+            table = cache_of(self)["augmented"] = context.cross_fitted(given)
             if not all(np.allclose(table[rows], plain[rows]) for rows in row_chunks(table.shape)):
                 self.calibration_ = Calibration.fit(table, self.labels_)
         context.settle()

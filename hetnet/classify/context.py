@@ -93,7 +93,7 @@ class ScoreContext(Context):
 
     def settle(self) -> None:
         """Drop what only the fitting of augmenters needs."""
-        vars(self).pop("_folds", None), vars(self).pop("_was_read", None)
+        self._folds, self._was_read = None, False
 
     def _scores(self, X: Entities, held_out: Callable[[], ScoreTable]) -> np.ndarray:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]

@@ -144,7 +144,8 @@ class EvidenceSource(DefaultParts, Source):
         **shared: Any,
     ) -> ScoreTable | None:
         """Fit a learner on the vectors of a fitted view. With `scale`, give held-out values."""
-        self.view_, self.learner_, self.training_, self.prior_ = view, learner, X, labels.prior
+        self.view_, self.training_, self.prior_ = view, X, labels.prior
+        self.learner_: Learner | None = learner
         learner.boosted = getattr(view, "boosted_", False)
         if not learner.learns:
             learner.fit(vectors, labels)
@@ -240,10 +241,8 @@ class EvidenceSource(DefaultParts, Source):
             if self.view_.uses_labels:
                 source = EvidenceSource(self.view_, learner).fit(X[train], labels[train], seed)
                 return lambda rows: source.read(X[rows], scale)[0]
-            kept, source = (
-                vectors[:, train] if self.view_.pairwise else vectors,
-                EvidenceSource(self.view),
-            )
+            kept = vectors[:, train] if self.view_.pairwise else vectors
+            source = EvidenceSource(self.view)
             source.learn(self.view_, clone(learner), kept[train], X[train], labels[train])
             return lambda rows: source.read(X[rows], scale, lambda _: kept[rows])[0]
 

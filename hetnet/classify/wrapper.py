@@ -17,7 +17,7 @@ from hetnet.results.explanation import ModelSummary
 class Wrapper(Classifier):
     """`classifier` is any classifier, by default `AutoClassifier`; `model_` is its fitted copy."""
 
-    stores = ("model_",)
+    stores: Any = ("model_",)
     _takes_weights = True
     classifier: Classifier | None
     model_: Classifier

@@ -55,7 +55,7 @@ def contents_of(X: Entities, labels: Labels, augmenters: Sequence[Any]) -> list[
     for content in [c for c in own if c.kind == "text"] or own:
         view = with_augmenters(content.view, augmenters, X, labels)
         changed = {"supervised" if view.uses_labels else "view": view}
-        found[found.index(content)] = replace(content, **changed)  # type: ignore[arg-type]
+        found[found.index(content)] = replace(content, **changed)
     return found
 
 
@@ -71,10 +71,8 @@ def with_augmenters(view: View, augmenters: Sequence[Any], X: Entities, labels: 
     # Sorted rows would leave out the augmenters that only count the classes.
     other = replace(labels, matrix=labels.matrix[rows][:, np.roll(np.arange(labels.shape[1]), 1)])
     sample = X.select(some_of(X.index, 2000))
-    first, second = (
-        view.fit(X, labels).transform(sample),
-        clone(view).fit(X, other).transform(sample),
-    )
+    first = view.fit(X, labels).transform(sample)
+    second = clone(view).fit(X, other).transform(sample)
     view.ignores_labels_ = takes and first.shape == second.shape and not (first != second).nnz
     return view
 

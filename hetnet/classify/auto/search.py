@@ -154,13 +154,12 @@ class Search:
         gram = cache(lambda: inner_products(rows, rows))
         for learner in learners:
             own = {"tune_above": self.bar, "random_state": seed}
-            vars(learner).update({name: own[name] for name in own.keys() & vars(learner)})
+            for name in own.keys() & vars(learner):
+                setattr(learner, name, own[name])
             source = EvidenceSource(candidate.view, learner, name=candidate.name)
             source.given, source.basic = False, candidate.basic and not fits
-            source.blank, shared = (
-                candidate.blank,
-                {"gram": gram} if isinstance(learner, Ridge) else {},
-            )
+            source.blank = candidate.blank
+            shared = {"gram": gram} if isinstance(learner, Ridge) else {}
             view, X, labels = candidate.view, self.X, self.labels
             table = source.learn(view, learner, rows, X, labels, "margins", seed, **shared)
             if source.learner_ is not None and row_counts(source.learner_.weights_).any():
@@ -188,7 +187,7 @@ class Search:
 
         Sources that the user gave, and views that learn from labels, keep their held-out margins.
         """
-        fixed = [n for n, s in enumerate(self.sources) if s.given or s.view_.uses_labels]  # type: ignore[attr-defined]
+        fixed = [n for n, s in enumerate(self.sources) if s.given or s.view_.uses_labels]
         given = SourceValues(
             [self.sources[n] for n in fixed], self.X, "margins", lambda n: self.tables[fixed[n]]
         )
@@ -198,8 +197,10 @@ class Search:
             self.stored[view] = _narrowed(self.stored[view], view)
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-            parts = {"given": given[train], "labels": self.labels[train], "budget": copy(budget)}
-            inner = replace(self, candidates=candidates, **parts)  # type: ignore[arg-type]
+            known, left = self.labels[train], copy(budget)
+            inner = replace(
+                self, candidates=candidates, given=given[train], labels=known, budget=left
+            )
             values = inner._choose()
 
             def scores(rows: np.ndarray) -> np.ndarray:
@@ -209,7 +210,7 @@ class Search:
                     vectors = partial(inner._vectors, X=self.X[rows], rows=rows)
                     return inner.sources[number].read(self.X[rows], "margins", vectors)[0]
 
-                combiner = self.combiner.refitted(values, self.labels[train], self.X[rows])
+                combiner = self.combiner.refitted(values, known, self.X[rows])
                 return combiner.combine(
                     SourceValues(inner.sources, self.X[rows], "margins", margins)
                 )

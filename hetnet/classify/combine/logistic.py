@@ -135,7 +135,7 @@ class LogisticCombiner(Combiner):
             group = np.flatnonzero(linked == kind)
             for rows in (group[part] for part in chunks(len(group), _ROWS_AT_ONCE)):
                 batch = values if len(rows) == len(values) else values[rows]
-                cells = np.ix_(rows, self.seen_) if unseen.any() else rows
+                cells: Any = np.ix_(rows, self.seen_) if unseen.any() else rows
                 logits[cells] = weights(kind).logits(batch)
                 known[rows] |= batch.known
         if unseen.any():

@@ -35,11 +35,8 @@ class ReliabilityCombiner(Combiner):
     indicators: bool = False
 
     def fit(self, values: SourceValues, labels: Labels) -> Self:
-        self.seen_, self.multilabel_, count = (
-            labels.sizes > 0,
-            labels.multilabel,
-            len(values.sources),
-        )
+        self.seen_, self.multilabel_ = labels.sizes > 0, labels.multilabel
+        count = len(values.sources)
         rows = enough_rows(np.arange(len(labels)), labels.shape[1])
         features, truth = self._features(values[rows]), labels[rows].dense()
         # The weights and then the bias; none if the scores leave nothing to learn.
@@ -57,7 +54,7 @@ class ReliabilityCombiner(Combiner):
         features = self._features(values)
         if self.weights_ is None:
             return features[:, :, : len(values.sources)].mean(axis=2, dtype=float)
-        known = features.any(axis=(1, 2))[:, None] & self.seen_
+        known = np.outer(features.any(axis=(1, 2)), self.seen_)
         return expit(features @ self.weights_[:-1] + self.weights_[-1]) * known
 
     def explain(self, values: SourceValues, column: int) -> Explanation:
@@ -74,13 +71,14 @@ class ReliabilityCombiner(Combiner):
         """Entities by classes by features, of which the sources' probabilities come first."""
         tables = [self._probabilities(values, n) for n in range(len(values.sources))]
         scores = np.stack(tables, axis=2, dtype=np.float32)
-        features = [scores, np.log1p(self.stretch * scores) / self.steps[0]]
+        features: list[np.ndarray] = [scores, np.log1p(self.stretch * scores) / self.steps[0]]
         if self.indicators:
             ordered, best = np.sort(scores, axis=1), scores.argmax(axis=1)
             lead = ordered[:, -1:] - ordered[:, -2:][:, :1]
             agreement = (best[:, :, None] == best[:, None, :]).mean(axis=2)[:, None, :]
             length = np.log1p(list(map(len, values.X.texts())))[:, None, None] / self.steps[1]
-            features += [scores * sign for sign in (lead, agreement, length, 1 / (1 + length))]
+            signs: list[np.ndarray] = [lead, agreement, length, 1 / (1 + length)]
+            features += [scores * sign for sign in signs]
         return np.concatenate(features, axis=2, dtype=np.float32)
 
     def _probabilities(self, values: SourceValues, number: int) -> np.ndarray:

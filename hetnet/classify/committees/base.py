@@ -1,5 +1,7 @@
 """What all committees share."""
 
+from typing import Any
+
 import numpy as np
 
 from hetnet.classify.base import Classifier
@@ -19,7 +21,7 @@ class Committee(Ensemble):
     A subclass gives `_parts`: entities by classes by members, which add up to the scores.
     """
 
-    stores = ("members_",)
+    stores: Any = ("members_",)
 
     members: Members | None = None
 
