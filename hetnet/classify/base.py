@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, starmap
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -55,7 +55,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     _scores_unseen_classes = False
     # Whether `_fit` heeds `labels.weights`.
     _takes_weights = False
-    stores: Any = (
+    stores: ClassVar[Any] = (
         *("classes_", "training_", "labels_", "augmenters_", "calibration_"),
         *("held_out_", "decider_", "certainty_", "labels_before_log_"),
     )

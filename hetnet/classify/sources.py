@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -46,7 +46,7 @@ class Source(BaseEstimator):
     # How many values an entity has although nothing is known of it, as by its type alone.
     blank = 0
     needs_links, path_text = False, ""
-    stores: Any = ("given", "basic", "blank")
+    stores: ClassVar[Any] = ("given", "basic", "blank")
 
     @property
     def description(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
@@ -43,7 +43,7 @@ class Stack(Ensemble):
     ['dog']
     """
 
-    stores: Any = ("sources_", "combiner_")
+    stores: ClassVar[Any] = ("sources_", "combiner_")
     _parts_setting = "sources"
 
     def __init__(

@@ -1,6 +1,6 @@
 """Classifiers that put another one to work on a special kind of problem."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
@@ -17,7 +17,7 @@ from hetnet.results.explanation import ModelSummary
 class Wrapper(Classifier):
     """`classifier` is any classifier, by default `AutoClassifier`; `model_` is its fitted copy."""
 
-    stores: Any = ("model_",)
+    stores: ClassVar[Any] = ("model_",)
     _takes_weights = True
     classifier: Classifier | None
     model_: Classifier

@@ -1,6 +1,6 @@
 """What all ways from scores to decisions share."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -21,7 +21,7 @@ class Decider(BaseEstimator):
     the power of the class's share that gives the best macro F1.
     """
 
-    stores: Any = ("multilabel_", "at_least_one_", "class_weights_")
+    stores: ClassVar[Any] = ("multilabel_", "at_least_one_", "class_weights_")
 
     # Whether naming this decider for a single-label task is likely a mistake.
     for_several_labels = False
@@ -98,7 +98,7 @@ class Decider(BaseEstimator):
 class ThresholdDecider(Decider):
     """Assigns a class whose score reaches its entry in `thresholds_`."""
 
-    stores: Any = ("thresholds_",)
+    stores: ClassVar[Any] = ("thresholds_",)
     thresholds_: np.ndarray
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:

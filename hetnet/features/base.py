@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -39,7 +39,7 @@ class View(BaseEstimator):
     leaves_own_label_out = False
     # Set by the search once it knows that the labels make no difference to the vectors.
     ignores_labels_ = False
-    stores: Any = ()
+    stores: ClassVar[Any] = ()
 
     @property
     def description(self) -> str:
@@ -119,7 +119,7 @@ class DerivedView(View):
     """Is made of another `view`. If that is fitted already, it is shared and stays as it is."""
 
     view: Any
-    stores: Any = ("view_",)
+    stores: ClassVar[Any] = ("view_",)
 
     @property
     def description(self) -> str:

@@ -1,7 +1,7 @@
 """Views of what lies at the end of a path."""
 
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +22,7 @@ class PathView(View):
 
     path: Any
     needs_links = True
-    stores: Any = ("path_",)
+    stores: ClassVar[Any] = ("path_",)
 
     @property
     def path_text(self) -> str:

@@ -1,6 +1,6 @@
 """Views of numbers: by their ranks, and standardised."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class _Numbers(View):
     """The graph's numeric attributes or, with `features`, some `columns` of those features."""
 
     description = "its numbers"
-    stores: Any = ("iris_", "names_", "width_")
+    stores: ClassVar[Any] = ("iris_", "names_", "width_")
 
     features: str | None = None
     columns: Any = None

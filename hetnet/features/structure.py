@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import linalg, sparse
@@ -27,7 +27,7 @@ class _WholeGraph(View):
 
     relations: Sequence[str] | None
     needs_links = True
-    stores: Any = ("relations_",)
+    stores: ClassVar[Any] = ("relations_",)
 
     def check(self, X: Entities, y: Labels) -> None:
         self._relations(X.graph)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from threading import RLock
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -49,7 +49,7 @@ class Learner(BaseEstimator):
     learns = True
     # Margins that are made of scores are their log-odds, from `floor` up, times `step`.
     floor, step = 1e-4, 0.125
-    stores: Any = ("floor", "step")
+    stores: ClassVar[Any] = ("floor", "step")
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         raise NotImplementedError

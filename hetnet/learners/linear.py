@@ -1,7 +1,7 @@
 """Learners that are a weight for each column and class."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -28,7 +28,7 @@ class LinearLearner(Learner):
     Subclasses give `fit`, or an `_estimator` of which only the weights are kept.
     """
 
-    stores: Any = ("weights_", "bias_", "drift_", "multilabel_", "slope")
+    stores: ClassVar[Any] = ("weights_", "bias_", "drift_", "multilabel_", "slope")
     slope = MARGIN_SLOPE
     takes_weights = True
     # The axis of the training vectors that `weights_` follows: columns, or with a kernel rows.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -74,7 +74,7 @@ class Combiner(BaseEstimator):
     calibrated = False
     # Each source's part in the result.
     shares_: np.ndarray
-    stores: Any = ("shares_",)
+    stores: ClassVar[Any] = ("shares_",)
 
     def check(self, names: list[str]) -> None:
         """Refuse settings that make no sense for sources of these names."""

@@ -1,6 +1,6 @@
 """What all committees share."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Committee(Ensemble):
     A subclass gives `_parts`: entities by classes by members, which add up to the scores.
     """
 
-    stores: Any = ("members_",)
+    stores: ClassVar[Any] = ("members_",)
 
     members: Members | None = None
 
