@@ -18,6 +18,7 @@ _ITEM = re.compile(rf"""\s*+(?:(?:{_QUOTED})\s*+,?|([^,"'\[\]{{}}():][^,"\[\]{{}
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(('[^']*'|[^()]*)\)")
 _NUMBERS = re.compile(r"(?:\s*+(?:[-+]?[\d.]++(?:e[-+]?\d+)?|nan|-?inf))+\s*")
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-f]{2}|\\.")
+_JOINED_WORD = re.compile(r"[^\W\d]+;[^\W\d]+")
 _DECIMAL = re.compile(r"-?\d+,\d+")
 
 
@@ -32,9 +33,17 @@ def split(cell: str, separator: str | None) -> list[str]:
 def separator_in_lists(cells: Collection[str]) -> str | None:
     """Which of the usual separators a column has the most of, if any."""
     counts = {s: sum(s in cell for cell in cells) for s in (LIST_SEPARATOR, "|")}
-    counts[";"] = sum(";" in unescaped(cell) for cell in cells if ";" in cell)
+    joined = [cell for cell in cells if ";" in cell and ";" in unescaped(cell)]
+    counts[";"] = 0 if _is_one_name(set(joined), cells) else len(joined)
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] else None
+
+
+def _is_one_name(joined: set[str], cells: Collection[str]) -> bool:
+    """Whether a column's only value with a semicolon is a word like TL;DR, whose parts are none."""
+    if not all(map(_JOINED_WORD.fullmatch, joined)) or len(set(map(label_key, joined))) != 1:
+        return False
+    return not joined.issuperset(cells) and not _are_lists(set(cells), ";")
 
 
 def printed_lists(cells: Collection[str]) -> dict[str, str]:

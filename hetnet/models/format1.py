@@ -23,6 +23,7 @@ _CONSTANTS: dict[str, State] = {
     **{n: {"slope": 4.0} for n in ("svm", "kernel-svm", "perceptron", "scikit-learn")},
     **{n: {"ends": 500} for n in ("collections", "link-context")},
     "rule-kernel-svm": {"slope": 4.0},
+    "analyzer": {"longest_phrase": 3},
     "boosting": {"slope": 2.0},
     "logistic-regression": {"slope": 1.0},
     "expected-errors": {"candidates": 10},

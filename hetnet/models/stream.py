@@ -114,9 +114,11 @@ class RecordFilter:
         if not isinstance(values, Mapping):
             raise InputError("this is not a JSON object", cure='Write it like {"text": "…"}.')
         keys = {column_key(str(key)): key for key in values}
-        key = next((keys[key] for key in self._id_keys if key in keys), None)
-        id = "" if key is None or is_absent(values[key]) else str(values[key]).strip()
-        rest = (self._linked(name, value) for name, value in values.items() if name != key)
+        given = (keys[key] for key in self._id_keys if key in keys)
+        ids = {key: "" if is_absent(values[key]) else str(values[key]).strip() for key in given}
+        key = next(filter(ids.get, ids), None)
+        id, taken = ids.get(key), (key, keys.get("entity"))
+        rest = (self._linked(name, value) for name, value in values.items() if name not in taken)
         return _Record(number, id or f"{_UNNAMED}{number}", dict(rest))
 
     def _linked(self, key: str, value: Any) -> tuple[str, Any]:
@@ -129,6 +131,8 @@ class RecordFilter:
             named, iris = by_name(self._graph, np.unique(relation.targets)), self._graph.nodes.iris
             self._ends[key] = {name: iris[e[0]] for name, e in named.items() if len(e) == 1}
         ends, names = self._ends[key], value if isinstance(value, list) else [value]
+        if any(isinstance(name, Mapping) for name in names):
+            raise InputError(f"{key!r} holds an object", cure="Give the id or name in its place.")
         return key, [ends.get(label_key(name)) or name for name in names]
 
     def _labelled(self, batch: list[_Record]) -> Iterator[dict[str, Any]]:

@@ -42,9 +42,9 @@ class Entry:
     undoes: int | None = None
     time: str = ""
     number: int = 0
-    # What finds the record in another export, and the likeness of the record most like it.
+    # What finds the record in another export, and the similarity of its nearest neighbour.
     record: Description | None = None
-    rival: float = 0.0
+    runner_up: float = 0.0
     # The same for entries that were made on one export, and so share its ids.
     export: str = ""
 
@@ -200,7 +200,7 @@ class DecisionLog:
         number = db.execute("SELECT coalesce(max(number), 0) + 1 FROM entries").fetchone()[0]
         entry = replace(entry, time=datetime.now(UTC).isoformat(timespec="seconds"), number=number)
         row = vars(entry) | {k: json.dumps(getattr(entry, k), ensure_ascii=False) for k in _LISTS}
-        context = {key: row.pop(key) for key in ("rival", "export")}
+        context = {key: row.pop(key) for key in ("runner_up", "export")}
         if entry.record is not None:
             row["record"] = json.dumps(asdict(entry.record) | context, ensure_ascii=False)
         # Nothing can be removed later, so nothing may go in that could not be read back.
@@ -236,7 +236,7 @@ def _by_record(entries: list[Entry]) -> dict[str, list[Entry]]:
         if all(other is not group for other in by_iri[entry.iri]):
             by_iri[entry.iri].append(group)
         group.append(entry)
-        if entry.record and entry.record.texts and entry.rival < 1:
+        if entry.record and entry.record.texts and entry.runner_up < 1:
             by_content[entry.record] = group
     found: dict[str, list[Entry]] = {}
     for group in groups:
@@ -250,7 +250,7 @@ def _on_one_record(first: Entry, second: Entry) -> bool:
         return True
     if first.record is None or second.record is None:
         return first.name == second.name
-    return is_same(first.record, second.record, by_key=True, runner_up=first.rival)
+    return is_same(first.record, second.record, by_key=True, runner_up=first.runner_up)
 
 
 def _parsed(row: dict[str, Any], number: int) -> Entry:
@@ -262,7 +262,7 @@ def _parsed(row: dict[str, Any], number: int) -> Entry:
         record = json.loads(values["record"])
         texts, details = (tuple(map(tuple, record[key])) for key in ("texts", "details"))
         values["record"] = Description(texts, details, tuple(record["identifiers"]))
-        values["rival"], values["export"] = float(record["rival"]), str(record["export"])
+        values["runner_up"], values["export"] = float(record["runner_up"]), str(record["export"])
     entry = Entry(**values)
     words = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
     if not all(isinstance(found, list) for found in lists.values()):

@@ -114,7 +114,7 @@ def report_unmatched(log: DecisionLog, *matches: Matches) -> None:
 
 def _described(entry: Entry, trained: Entities | None) -> Mention | None:
     if entry.record is not None:
-        return Mention(entry.iri, entry.entity, entry.record, entry.rival)
+        return Mention(entry.iri, entry.entity, entry.record, entry.runner_up)
     if trained is None or (node := trained.graph.nodes.as_read(entry.iri)) is None:
         return None
     entity = int(trained.graph.nodes.canonical[node])

@@ -18,7 +18,7 @@ from hetnet.decide.certainty import DEFAULT, SCORE
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
 from hetnet.evaluate.near_misses import NearMissQuality
-from hetnet.evaluate.sufficiency import check_measurable
+from hetnet.evaluate.sufficiency import check_enough
 from hetnet.graph import Entities
 from hetnet.results.explanation import SourceShare
 from hetnet.review.outcomes import rated
@@ -42,8 +42,9 @@ def report_html(
 
     `top` and `min_score` are the limits that the outcome was made with.
     """
-    check_measurable(model.labels_)
     outcome = model.held_out_ if outcome is None else outcome
+    tested = X is not None if tested is None else tested
+    check_enough(model.labels_, outcome.truth if tested else None)
     entities = model.training_ if X is None else X
     names = [model.training_.classes[label].name for label in outcome.truth.classes]
     mistakes, certainty = Mistakes.of(outcome), rated(model, outcome, None, top, min_score)
@@ -52,7 +53,7 @@ def report_html(
     return _template().render(
         title=", ".join(Path(name).name for name, _ in entities.graph.whole.report.files[:3]),
         model=name_of(type(model)) or type(model).__name__,
-        tested=X is not None if tested is None else tested,
+        tested=tested,
         trained_on=len(model.training_),
         multilabel=outcome.truth.multilabel,
         quality=quality,

@@ -223,8 +223,8 @@ class Review:
         records = records_of(self._queues.pool_of(item.in_training))
         entity = int(item.X.index[0])
         entry = Entry(action, reviewer, item.entity, item.iri, item.name)
-        record, rival = records.describe(entity), records.runner_up(entity)
-        return replace(entry, record=record, rival=rival, export=records.fingerprint)
+        record, runner_up = records.describe(entity), records.runner_up(entity)
+        return replace(entry, record=record, runner_up=runner_up, export=records.fingerprint)
 
     def _label_ids(self, labels: Iterable[str], new_classes: bool = False) -> tuple[str, ...]:
         ids = class_ids(self.classes, labels, new_classes)

@@ -21,7 +21,6 @@ _WORD = re.compile(
 )
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _CLAUSE_END = re.compile(r'[.,;:!?](?!\d)|[()\[\]"“”。、，]|\n\s*\n')
-_LONGEST_PHRASE = 3
 _ASCII_WORDS = str.maketrans({c: chr(c).lower() if chr(c).isalnum() else " " for c in range(128)})
 
 
@@ -91,6 +90,7 @@ class Analyzer:
     phrases: bool | tuple[str, ...] = False
     # A model keeps the stop words that it was trained with, whatever later lists hold.
     stop_list: frozenset[str] = field(default=frozenset(), repr=False)
+    longest_phrase: int = field(default=3, repr=False)
 
     def __post_init__(self) -> None:
         if self.stop and not self.stop_list:
@@ -155,7 +155,7 @@ class Analyzer:
         words: list[str],
     ) -> tuple[np.ndarray, np.ndarray]:
         """Append longer terms to `terms` and `words`, and their occurrences to the arrays."""
-        width, longest, joins = len(terms), _LONGEST_PHRASE, follows_term
+        width, longest, joins = len(terms), self.longest_phrase, follows_term
         if self.phrases is not True:
             given = [phrase.split() for phrase in self.phrases or ()]
             longest, parts = max(map(len, given), default=0), {t for g in given for t in g}

@@ -269,3 +269,16 @@ def test_a_record_may_name_the_venue_of_an_rdf_graph(task):
     expected = pytest.approx(model.predict_proba(paper).max(), abs=1e-5)
     assert by_iri["score"] == by_name["score"] == expected
     assert (by_name["evidence"], stranger["evidence"]) == (True, False)
+
+
+def test_a_record_goes_by_the_first_id_that_it_fills_in(hybrid):
+    records = [{"entity": None, "id": "a"}, {"entity": " ", "_id": 7}, {"entity": None, "id": None}]
+    found = RecordFilter(hybrid).records(record | {"text": "moo"} for record in records)
+    assert [(f["entity"], f["label"]) for f in found] == [("a", "cow"), ("7", "cow"), ("3", "cow")]
+
+
+@pytest.mark.parametrize("venue", [{"name": "KDD"}, [{"name": "KDD"}]])
+def test_an_object_in_the_place_of_a_link_is_named(task, venue):
+    model = hetnet.RelationalClassifier("venue").fit(task.X, task.y)
+    with pytest.raises(hetnet.InputError, match=r"'venue' holds an object\. Give the id or name"):
+        list(RecordFilter(model).records([{"venue": venue}]))

@@ -200,3 +200,21 @@ def test_a_task_remembers_all_its_label_relations():
     stated = stated_labels(new := graph_with(a=[None, 1, 0], b=[1, 1, 0]), hiding)
     found = {new.nodes.ids[e]: [member.id for member in stated[e]] for e in stated}
     assert found == {"r0": ["b"], "r1": ["a", "b"], "r2": []}
+
+
+@pytest.mark.parametrize("header", ["id,text,label", "id,text,genre", "doi,title,label"])
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["TL;DR", "news", "essay"], ["TL;DR", "essay", "news"]),
+        (["news;sport", "news", "essay"], ["essay", "news", "sport"]),
+        (["news; sport", "essay", "essay"], ["essay", "news", "sport"]),
+        (["news;sport", "art;film", "essay"], ["art", "essay", "film", "news", "sport"]),
+    ],
+)
+def test_a_lone_semicolon_inside_a_word_makes_no_list(tmp_path, header, labels, classes):
+    rows = (f'10.1000/{n},Some words on {n},"{label}"\n' for n, label in enumerate(labels * 4))
+    (path := tmp_path / "a.csv").write_text(f"{header}\n{''.join(rows)}")
+    task = hetnet.load(path).task(label=header.rpartition(",")[2])
+    assert sorted(member.name for member in task.classes) == classes
+    assert task.multilabel == ("TL;DR" not in labels)

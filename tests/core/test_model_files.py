@@ -21,6 +21,7 @@ from hetnet import KNN, ContentClassifier, InputError
 from hetnet.core.registry import components
 from hetnet.formats import limits
 from hetnet.models.encoding import stored_names
+from hetnet.text import Analyzer
 
 TEXTS, LABELS = ["cats purr", "a cat naps", "dogs bark", "a dog digs"], ["c", "c", "d", "d"]
 
@@ -235,3 +236,17 @@ def test_a_model_with_an_unregistered_part_says_how_to_save_it(tmp_path):
     with pytest.raises(InputError, match="register"):
         hetnet.save_model(ContentClassifier(augment=[Mine()]).fit(TEXTS, LABELS), tmp_path / "m")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_saved_analyzer_keeps_the_length_of_its_phrases(tmp_path, monkeypatch):
+    texts = ["big red cats purr", "big red dogs bark"] * 3
+    model = ContentClassifier(KNN(), hetnet.Representation(phrases=True))
+    before = model.fit(texts, ["cat", "dog"] * 3).predict_proba(texts)
+    hetnet.save_model(model, tmp_path / "m.hetnet")
+    # As if a later release had another default.
+    monkeypatch.setattr(Analyzer, "longest_phrase", 2)
+    monkeypatch.setattr(
+        Analyzer.__init__, "__defaults__", (*Analyzer.__init__.__defaults__[:-1], 2)
+    )
+    assert (hetnet.load_model(tmp_path / "m.hetnet").predict_proba(texts) == before).all()
+    assert model.fit(texts, ["cat", "dog"] * 3).predict_proba(texts) != pytest.approx(before)

@@ -5,6 +5,7 @@ import json
 import lxml.html
 import pytest
 
+from hetnet import InputError
 from hetnet.models import load_model, make_model
 from hetnet.review import Review, report_html
 from hetnet.review.log import log_beside
@@ -123,6 +124,14 @@ def test_the_report_agrees_with_evaluate(run, sample, task, tmp_path, options):
 
 def test_names_stay_text_in_the_report():
     markup = '"><script>alert(1)</script>'
-    model = make_model("knn").fit([f"{markup} cat", "cat", "dog", "dog"], [markup, "b"] * 2)
+    model = make_model("knn").fit([f"{markup} cat", "cat", "dog", "dog"] * 3, [markup, "b"] * 6)
     page = lxml.html.fromstring(report_html(model))
     assert not page.xpath("//script") and markup in page.text_content()
+
+
+def test_a_report_needs_ten_labels_or_a_test_set():
+    model = make_model("knn").fit(["cat", "dog", "cow"] * 3, ["a", "b", "c"] * 3)
+    with pytest.raises(InputError, match="9 labelled entities are too few"):
+        report_html(model)
+    X = model.training_.of(["a cat", "a dog"])
+    assert "100.0%" in report_html(model, model.outcome(X, ["a", "b"]), X)

@@ -164,3 +164,10 @@ def test_schemathesis_finds_no_server_error(serve, task, tmp_path):
     run = subprocess.run([*command, *options.split()], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert " passed" in run.stdout
+
+
+def test_too_few_labels_give_a_reason_in_the_place_of_the_report(serve, task):
+    few = hetnet.make_model("knn").fit(task.X[::25][:9], task.y[::25][:9])
+    answer = serve(few).http.get("/report")
+    assert answer.status_code == 400 and "labelled entities are too few" in answer.text
+    assert "frame-ancestors 'self'" in answer.headers["content-security-policy"]

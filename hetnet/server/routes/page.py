@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 
+from hetnet.core.errors import InputError
 from hetnet.server.guard import CHALLENGE, admits, cookie_name
 from hetnet.server.service import Served
 
@@ -38,7 +39,12 @@ def static(name: str) -> Response:
 
 @router.get("/report")
 def report(service: Served) -> Response:
-    return HTMLResponse(service.report(), headers={"Content-Security-Policy": _REPORT_POLICY})
+    headers = {"Content-Security-Policy": _REPORT_POLICY}
+    try:
+        return HTMLResponse(service.report(), headers=headers)
+    except InputError as error:
+        # The page's frame shows the reason in the report's place.
+        return PlainTextResponse(f"No report: {error}", 400, headers)
 
 
 @router.post("/api/sign-in", status_code=204)
