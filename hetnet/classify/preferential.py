@@ -20,7 +20,6 @@ from hetnet.decide.scut import best_cuts
 from hetnet.evaluate import Outcome, preferential_f1
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, stored
 from hetnet.graph import Class, Entities, Labels
-from hetnet.graph.assignments import assignments
 from hetnet.results import Explanation, TieredPredictions
 
 
@@ -173,7 +172,7 @@ class PreferentialClassifier(Wrapper):
             found = (self.primary.get(entity, []) for entity in X.ids)
             return [list(own) if isinstance(own, list | tuple | set) else [own] for own in found]
         graph, sets = X.graph.whole, defaultdict(list)
-        entities, values = assignments(graph, graph.predicate_catalog.iri(self.primary))
+        entities, values = graph.assignments(graph.predicate_catalog.iri(self.primary))
         wanted = np.isin(entities, X.index)
         ids = {value: Class.of(graph, value).id for value in np.unique(values[wanted]).tolist()}
         for entity, value in zip(entities[wanted].tolist(), values[wanted].tolist(), strict=True):

@@ -1,4 +1,4 @@
-"""The command line. Its modules import the library inside functions, so --help is instant."""
+"""The command line. Its modules import the library on first use, so --help is instant."""
 
 from hetnet.cli.app import main
 

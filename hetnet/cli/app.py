@@ -1,6 +1,5 @@
 """The program: its commands, and how it ends."""
 
-import importlib
 import io
 import os
 import sys
@@ -10,16 +9,13 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from hetnet.cli import review, rules
-from hetnet.cli.command import CLOSED_PIPE, Command, grouped
-from hetnet.cli.signals import unwind_on_signals
+from hetnet.cli import graphs, labelling, models, review, rules, testing
+from hetnet.cli.command import CLOSED_PIPE, Command, grouped, unwind_on_signals
+from hetnet.cli.demo import demo
+from hetnet.cli.find import find
+from hetnet.cli.serve import serve
 from hetnet.cli.terminal import plain, reporting
 from hetnet.core.errors import HetnetError
-
-# Each of these modules has a function of its own name.
-_COMMANDS = (
-    "demo inspect classify evaluate compare train share predict explain query convert find serve"
-)
 
 
 class _CheckByDefault(TyperGroup):
@@ -39,7 +35,7 @@ def _group(commands: Iterable[Callable[..., None]], **settings: Any) -> typer.Ty
 
 
 app = _group(
-    (getattr(importlib.import_module(f"hetnet.cli.{name}"), name) for name in _COMMANDS.split()),
+    (demo, *graphs.COMMANDS, *labelling.COMMANDS, *models.COMMANDS, *testing.COMMANDS, find, serve),
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -1,12 +1,14 @@
-"""What every command has in common: groups of options, --import, its help, a closed pipe."""
+"""What every command has in common: groups of options, --import, its help, and how it ends."""
 
 import importlib.util
 import inspect
 import os
+import signal
 import sys
 import traceback
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -22,6 +24,8 @@ from hetnet.core.overwriting import inputs_protected, note_input
 # What a shell reports of a program that a closed pipe has ended.
 CLOSED_PIPE = 141
 _OUTPUT_PARAMETERS = ("out", "report", "save_sample")
+# Windows has no SIGHUP, the signal of a closed terminal.
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
@@ -146,3 +150,25 @@ def _name(argument: Any) -> str:
 def _usage(argument: Any) -> str:
     name = _name(argument) + "..." * (argument.nargs != 1)
     return name if argument.required else f"[{name}]"
+
+
+def unwind_on_signals() -> None:
+    """End as on Ctrl-C, so that half-written files are removed and worker processes stop."""
+    for ending in _heeded(_ENDINGS):
+        signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+
+
+@contextmanager
+def ended_at_once() -> Iterator[None]:
+    """Let signals end the process directly, for work that never returns to Python to see them."""
+    handlers = {n: signal.signal(n, signal.SIG_DFL) for n in _heeded([signal.SIGINT, *_ENDINGS])}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _heeded(numbers: list[signal.Signals]) -> list[signal.Signals]:
+    """A signal that the caller has switched off, as nohup does, stays off."""
+    return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]

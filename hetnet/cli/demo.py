@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
+import hetnet
 from hetnet.cli.figures import quality_of_labels
-from hetnet.cli.query import print_answer
+from hetnet.cli.graphs import print_answer
 from hetnet.cli.terminal import print_table
 from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
@@ -35,14 +36,12 @@ def demo(
         notice(f"Wrote the sample to {save_sample}.")
         return
 
-    from hetnet.formats import load
-    from hetnet.models import make_model
     from hetnet.results.sparql import Database
 
-    graph = load(str(SAMPLE))
+    graph = hetnet.load(str(SAMPLE))
     task = graph.task("paper", label="subject")
     print(f"A synthetic library: {len(task.X)} papers have a subject, {len(task.unlabelled)} not.")
-    model = make_model().fit(task.X, task.labels)
+    model = hetnet.make_model().fit(task.X, task.labels)
     predictions = model.classify(task.unlabelled)
     print(quality_of_labels(predictions))
 

@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+import hetnet
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
-    from hetnet.classify import Classifier
     from hetnet.evaluate import Quality
-    from hetnet.graph import Entities
-    from hetnet.results import Predictions
     from hetnet.review import Forecast
 
 # A command that does not label entities classifies no more of them than this for its forecast.
@@ -29,7 +27,7 @@ def forecast_in_words(forecast: "Forecast", measure: str) -> str:
 
 
 def quality_of_labels(
-    predictions: "Predictions",
+    predictions: "hetnet.Predictions",
     top: int | None = None,
     min_score: float | None = None,
     *,
@@ -65,14 +63,13 @@ def quality_of_labels(
     return f"{expected}\n{cross_validated}" if agrees else expected
 
 
-def quality_of_model(model: "Classifier", unlabelled: "Entities") -> str:
+def quality_of_model(model: "hetnet.Classifier", unlabelled: "hetnet.Entities") -> str:
     """`quality_of_labels` for the entities that the model is there to label."""
-    import numpy as np
+    from hetnet.core.matrices import some_of
 
-    if len(unlabelled) <= _SAMPLE:
-        return quality_of_labels(model.classify(unlabelled))
-    rows = np.sort(np.random.default_rng(0).choice(len(unlabelled), _SAMPLE, replace=False))
-    return quality_of_labels(model.classify(unlabelled[rows]), sampled_from=len(unlabelled))
+    sample = unlabelled.select(some_of(unlabelled.index, _SAMPLE))
+    sampled_from = len(unlabelled) if len(sample) < len(unlabelled) else None
+    return quality_of_labels(model.classify(sample), sampled_from=sampled_from)
 
 
 def _measure(quality: "Quality", multilabel: bool) -> str:

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from hetnet.cli.options import Files, Hide, Input, listed_entities
+import hetnet
+from hetnet.cli.options import Files, Hide, Input
 from hetnet.cli.output import check_table, write_ranking
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
     import numpy as np
-
-    from hetnet.graph import Entities, Graph
 
 
 def find(
@@ -46,7 +45,6 @@ def find(
     """
     import numpy as np
 
-    from hetnet.classify import more_like, search
     from hetnet.graph import LabelRow
 
     if bool(like or examples) == (query is not None):
@@ -55,35 +53,34 @@ def find(
     if method and query is None:
         raise InputError("--method is for --query", cure="Leave it out.")
     check_table(out)
-    rows = [*map(LabelRow, like or ()), *(listed_entities(examples, reading) or ())]
+    rows = [*map(LabelRow, like or ()), *(reading.entities(examples) or ())]
     graph = reading.load(files)
     among = np.sort(graph.entities(target).index) if target else None
     given = [graph.naming.find(row.entity, among, file=row.file, line=row.line) for row in rows]
     X = _candidates(graph, target, np.array(given, np.int32), hide or [])
     if query is None:
-        found = more_like(X, X.select(np.array(given)), top=top)
+        found = hetnet.more_like(X, X.select(np.array(given)), top=top)
     else:
-        found = search(X, query, top=top, method=method or "tf-idf")
+        found = hetnet.search(X, query, top=top, method=method or "tf-idf")
     if not found:
         notice(f"None of the {len(X):,} entities has anything in common with that.")
     write_ranking(found, out)
 
 
 def _candidates(
-    graph: "Graph", target: str | None, examples: "np.ndarray", hide: list[str]
-) -> "Entities":
+    graph: "hetnet.Graph", target: str | None, examples: "np.ndarray", hide: list[str]
+) -> "hetnet.Entities":
     """The target type; else that of the examples, or the one that has the most text."""
-    from hetnet.graph import Entities, term_counts
-    from hetnet.graph.assignments import covering_type
+    from hetnet.graph import term_counts
     from hetnet.graph.hiding import Hiding
 
     hidden = tuple(map(graph.predicate_catalog.iri, hide))
     visible = Hiding(hidden=hidden).apply(graph, examples)
     if not target and len(examples):
-        target = covering_type(graph, examples)
+        target = graph.covering_type(examples)
     elif not target:
         sizes = {name: term_counts(visible).of(m).sum() for name, m in graph.types.items()}
         target = max(filter(sizes.get, sizes), key=sizes.__getitem__, default=None)
         if target and len(sizes) > 1:
             notice(f"Searching the type {target}; --target names another.")
-    return Entities(visible, graph.entities(target).index)
+    return hetnet.Entities(visible, graph.entities(target).index)

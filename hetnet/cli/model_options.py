@@ -3,17 +3,15 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
+import hetnet
 from hetnet.cli.options import Limits, TestFile
 from hetnet.cli.terminal import plain
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.overwriting import note_input
-
-if TYPE_CHECKING:
-    from hetnet.classify import Classifier
 
 
 @dataclass
@@ -59,24 +57,23 @@ class ProblemOptions:
         str | None, Option(metavar="RELATION", help="The relation that holds the primary labels.")
     ] = None
 
-    def applied(self, model: "Classifier") -> "Classifier":
-        from hetnet.classify import HierarchicalClassifier, PreferentialClassifier
-
+    def applied(self, model: "hetnet.Classifier") -> "hetnet.Classifier":
         if self.metric or self.decide or self.costs:
             model.set_params(decide=self._decider(model))
         is_hierarchical = self.hierarchy or self.close_labels or self.fall_back is not None
         if is_hierarchical and self.primary:
             raise InputError("--primary does not go with a hierarchy", cure="Leave one out.")
+        seed = model.random_state
         if is_hierarchical:
-            return HierarchicalClassifier(
+            return hetnet.HierarchicalClassifier(
                 model,
                 self.hierarchy or "broader",
                 close_labels=self.close_labels,
                 fall_back=0.5 if self.fall_back is None else self.fall_back,
-                random_state=model.random_state,
+                random_state=seed,
             )
         if self.primary:
-            return PreferentialClassifier(model, self.primary, random_state=model.random_state)
+            return hetnet.PreferentialClassifier(model, self.primary, random_state=seed)
         return model
 
     def check(self, limits: Limits) -> None:
@@ -87,7 +84,7 @@ class ProblemOptions:
                     problem = f"--top and --min-score replace what --{name.replace('_', '-')} does"
                     raise InputError(problem, cure="Leave one out.")
 
-    def _decider(self, model: "Classifier") -> Any:
+    def _decider(self, model: "hetnet.Classifier") -> Any:
         from hetnet.core.registry import components
         from hetnet.decide import Decider, MinimumCost, SharedCut
 
@@ -141,14 +138,12 @@ class ModelOptions(ProblemOptions):
         float | None, Option(metavar="GIB", min=0, help="For auto: memory to use beside the graph.")
     ] = None
 
-    def make(self, seed: int) -> "Classifier":
-        from hetnet.models import make_model, model_from
-
-        model = make_model(self.model, seed)
+    def make(self, seed: int) -> "hetnet.Classifier":
+        model = hetnet.make_model(self.model, seed)
         if self.embeddings:
             note_input(self.embeddings)
         more = {"sources": self.source or [], "augment": self.augment or []}
-        parts = model_from({"type": "stack", **more}, seed).get_params(deep=False)
+        parts = hetnet.model_from({"type": "stack", **more}, seed).get_params(deep=False)
         for flag in ("source", "augment", "jobs", "embeddings", "max_work", "max_memory"):
             name, value = (
                 {"source": "sources", "jobs": "n_jobs"}.get(flag, flag),
@@ -163,7 +158,7 @@ class ModelOptions(ProblemOptions):
         return self.applied(model)
 
 
-def print_summary(model: "Classifier") -> None:
+def print_summary(model: "hetnet.Classifier") -> None:
     """The sources that count most, if the model can tell."""
     if sources := getattr(model, "summary", lambda: None)():
         print(plain(f"Evidence: {'; '.join(map(str, sources[:4]))}."), file=sys.stderr)

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import hetnet
 from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
     from hetnet.graph import Graph, LabelRow, Task
-    from hetnet.results import Predictions
-    from hetnet.review import DecisionLog
 
 Files = Annotated[
     list[Path], Argument(metavar="FILE", help="Files, folders, or a .gz or .zip of one.")
@@ -89,18 +88,21 @@ class Input:
         return defaults | flags | {key: value for key, value in given.items() if value}
 
     def load(self, files: list[Path], **defaults: Any) -> "Graph":
-        from hetnet.formats import load
-
         for file in files:
             if file.suffix == ".hetnet" and file.is_file():
                 cure = "Give the files that it was made from, or use it with hetnet predict."
                 raise InputError("this is a model file", file=file, cure=cure)
-        return load(*files, **self.options(**defaults))
+        return hetnet.load(*files, **self.options(**defaults))
 
     def labels(self, path: Path) -> "list[LabelRow]":
         from hetnet.formats import read_label_rows
 
         return read_label_rows(path, self.encoding, self.skip_bad, **self._label_options())
+
+    def entities(self, path: Path | None) -> "list[LabelRow] | None":
+        from hetnet.formats import read_entity_rows
+
+        return None if path is None else read_entity_rows(path, self.encoding, self.skip_bad)
 
     def _label_options(self) -> dict[str, Any]:
         return {
@@ -139,7 +141,7 @@ class TaskOptions:
     def task(self, files: list[Path], reading: Input, test: Path | None = None) -> "Task":
         labels = None if self.labels is None else reading.labels(self.labels)
         tested = None if test is None else reading.labels(test)
-        entities = listed_entities(self.entities, reading)
+        entities = reading.entities(self.entities)
         task = reading.load(files, label=self.label).task(
             self.target,
             self.label,
@@ -160,17 +162,16 @@ class TaskOptions:
         # The same entities are labelled as without the log; see `overruled`.
         return replace(decided, unlabelled=decided.X.select(task.unlabelled.index))
 
-    def overruled(self, predictions: "Predictions") -> "Predictions":
+    def overruled(self, predictions: "hetnet.Predictions") -> "hetnet.Predictions":
         """The predictions, with the log's decisions in their place."""
         if self.log is None:
             return predictions
         from hetnet.review.matching import Matches, targets_with
 
+        X = predictions.X
         with _opened(self.log) as log:
-            decided = Matches.of(targets_with(predictions.X), log).as_decisions(
-                predictions.X.classes
-            )
-        wanted = decided.keys() & set(predictions.X.index.tolist())
+            decided = Matches.of(targets_with(X), log).as_decisions(X.classes)
+        wanted = decided.keys() & set(X.index.tolist())
         return predictions.with_decisions({entity: decided[entity] for entity in wanted})
 
 
@@ -188,23 +189,15 @@ class Limits:
 
 
 @contextmanager
-def _opened(path: Path) -> "Iterator[DecisionLog]":
+def _opened(path: Path) -> "Iterator[hetnet.DecisionLog]":
     """A log of format 1 holds only names; the model beside it has the whole records."""
     from hetnet.core.overwriting import LOG_SUFFIX, allow_replacing
-    from hetnet.models import load_model
-    from hetnet.review import DecisionLog
 
     model = path.with_name(path.name.removesuffix(LOG_SUFFIX) + ".hetnet")
-    with DecisionLog(path, create=False) as log:
+    with hetnet.DecisionLog(path, create=False) as log:
         if model.is_file() and any(e.record is None and e.text is None for e in log.standing()):
             # As with review retrain, the new model may take its place.
             allow_replacing(model)
             with suppress(InputError):
-                log.trained = load_model(model).training_
+                log.trained = hetnet.load_model(model).training_
         yield log
-
-
-def listed_entities(path: Path | None, reading: Input) -> "list[LabelRow] | None":
-    from hetnet.formats import read_entity_rows
-
-    return None if path is None else read_entity_rows(path, reading.encoding, reading.skip_bad)

@@ -1,13 +1,12 @@
 """The reader and writer protocols, their registry, `load`, and tables."""
 
-from hetnet.formats.cells import column_key
 from hetnet.formats.label_tables import read_entity_rows, read_label_rows
 from hetnet.formats.loading import load
 from hetnet.formats.protocol import LIKELY, MAYBE, NO, SURE, Format, Reading, ReadOptions, WriteBack
 from hetnet.formats.registry import formats
 from hetnet.formats.saving import save, to_networkx, to_pyg, to_rdflib
 from hetnet.formats.source import Source
-from hetnet.formats.tables import Table, read_table, read_tables
+from hetnet.formats.tables import Table, read_table
 
 __all__ = [
     "LIKELY",
@@ -20,13 +19,11 @@ __all__ = [
     "Source",
     "Table",
     "WriteBack",
-    "column_key",
     "formats",
     "load",
     "read_entity_rows",
     "read_label_rows",
     "read_table",
-    "read_tables",
     "save",
     "to_networkx",
     "to_pyg",

@@ -1,10 +1,12 @@
 """From files and objects to one graph."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from hetnet.core.errors import InputError
-from hetnet.core.memory import collector_paused
 from hetnet.core.notices import track
 from hetnet.formats.protocol import Format, Reading, ReadOptions
 from hetnet.formats.registry import formats, readers_for
@@ -17,7 +19,19 @@ from hetnet.graph.reconciling import reconciled
 Part = tuple[Any, Format | None]
 
 
-@collector_paused()
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """For work that makes many objects and keeps them, which the collector would scan in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load(*inputs: Any, **options: Any) -> Graph:
     """Read files, folders, archives, and rdflib, networkx or PyG objects into one graph.
 

@@ -13,7 +13,6 @@ from hetnet.formats.lists import separator_in_lists, split
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.tables import Table
 from hetnet.graph import Graph
-from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import id_key
 from hetnet.graph.missing import (
     ERRORS,
@@ -120,7 +119,7 @@ def known_values(graph: Graph, column: str) -> set[str]:
     graph = graph.whole
 
     def collect() -> set[str]:
-        found = (assignments(graph, iri)[1] for iri in graph.predicate_catalog.candidates(column))
+        found = (graph.assignments(iri)[1] for iri in graph.predicate_catalog.candidates(column))
         values = (value for part in found for value in np.unique(part).tolist())
         return {graph.nodes.ids[v] if v >= 0 else graph.literals.values[~v] for v in values}
 

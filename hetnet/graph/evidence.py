@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.matrices import indicator, scale_rows, without
-from hetnet.graph.assignments import assignments
 from hetnet.graph.classes import Class
 from hetnet.graph.entities import Entities
 from hetnet.graph.exploring import explore
@@ -19,7 +18,7 @@ def known_labels(graph: Graph, training: Entities, labels: Labels) -> sparse.csr
     trained = np.flatnonzero(rows >= 0)
     positions, columns = labels.matrix[rows[trained]].nonzero()
 
-    entities, values = assignments(graph, training.hiding.label or "")
+    entities, values = graph.assignments(training.hiding.label or "")
     distinct, inverse = np.unique(values, return_inverse=True)
     column_of = {str(label): column for column, label in enumerate(labels.classes)}
 

@@ -161,6 +161,29 @@ class Graph:
         above = self.links_of(names.SUBCLASS_OF)
         return breadth_first_order(above.matrix, type_node, return_predecessors=False).tolist()
 
+    def assignments(self, iri: str, inverse: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Entities and the values that a predicate gives them; a value below zero is a literal."""
+        links = self.links_of(iri)
+        if inverse:
+            return links.targets, links.sources
+        field = self.values_of(iri)
+        filled = np.array([bool(value.strip()) for value in field.values], bool)
+        return (
+            np.r_[links.sources, field.entities[filled]],
+            np.r_[links.targets, ~field.codes[filled]],
+        )
+
+    def covering_type(self, entities: np.ndarray) -> str | None:
+        """The IRI of the type that holds most of these entities; the narrowest, among equals."""
+        is_wanted = np.zeros(len(self), bool)
+        is_wanted[entities] = True
+        held = {
+            iri: (int(is_wanted[members].sum()), -len(members))
+            for iri in self.type_catalog.names
+            if is_wanted[members := self.members_of(iri)].any() and not iri.startswith(names.OWL)
+        }
+        return max(held, key=held.__getitem__, default=None)
+
     def with_statements(self, statements: Statements) -> Graph:
         """The same entities with other statements, remembering the whole graph."""
         return replace(self, statements=statements, unhidden=self.whole)

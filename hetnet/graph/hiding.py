@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hetnet.core.dependencies import reachable
 from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
-from hetnet.graph.ontology import reached
 
 
 @register("hiding")
@@ -90,4 +90,4 @@ def restated(graph: Graph, iris: Iterable[str]) -> set[str]:
     for first, second in graph.report.restatements:
         same[first].append(second)
         same[second].append(first)
-    return set(reached(iris, same))
+    return set(reachable(iris, same.get))

@@ -1,7 +1,5 @@
 """Which record is which: by identifiers, then by content, and never by a local key alone."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from statistics import fmean

@@ -6,7 +6,6 @@ import numpy as np
 
 from hetnet.core.errors import InputError
 from hetnet.graph import names
-from hetnet.graph.assignments import assignments, covering_type
 from hetnet.graph.graph import Graph
 from hetnet.graph.naming import Catalog
 from hetnet.graph.ontology import Ontology
@@ -63,8 +62,8 @@ def label_candidates(graph: Graph, target: str | None = None) -> list[LabelCandi
         is_content = len(field) and field.kind != "category" and not is_named
         if iri == names.RDF_TYPE or iri.startswith(_NEVER_LABELS) or is_content:
             continue
-        entities, values = assignments(graph, iri)
-        type_iri = graph.type_catalog.iri(target) if target else covering_type(graph, entities)
+        entities, values = graph.assignments(iri)
+        type_iri = graph.type_catalog.iri(target) if target else graph.covering_type(entities)
         members = graph.members_of(type_iri) if type_iri else np.unique(entities)
         inside = np.isin(entities, members)
         labelled, classes = len(np.unique(entities[inside])), len(np.unique(values[inside]))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from hetnet.graph.assignments import assignments
+from hetnet.core.dependencies import reachable
 from hetnet.graph.graph import Graph
 from hetnet.graph.names import BLANK, DCTERMS, OWL, RDF, RDFS, SCHEMA, SKOS, SUBCLASS_OF
-
-T = TypeVar("T")
 
 _SCHEMAS = (SCHEMA, "https://schema.org/")
 # Files seldom repeat what the common vocabularies declare.
@@ -66,11 +64,11 @@ class Ontology:
 
     def stating(self, iri: str) -> list[Role]:
         """A property, then those whose every statement is one of it: narrower, equal or inverse."""
-        return reached([Role(iri)], self._below)
+        return reachable([Role(iri)], self._below.get)
 
     def implied(self, iris: Iterable[str]) -> list[str]:
         """These properties, and all that a reasoner would fill with their statements."""
-        return list(dict.fromkeys(role.iri for role in reached(map(Role, iris), self._above)))
+        return list(dict.fromkeys(r.iri for r in reachable(map(Role, iris), self._above.get)))
 
     def composed_of(self, iris: Iterable[str]) -> list[str]:
         """The properties with an `owl:propertyChainAxiom` that rests on one of these."""
@@ -82,7 +80,7 @@ class Ontology:
         while more := [
             iri
             for iri, start in chains
-            if iri not in found and any(first.get(c) in used for c in reached([start], cells))
+            if iri not in found and any(first.get(c) in used for c in reachable([start], cells.get))
         ]:
             found |= dict.fromkeys(more)
             used.update(self.implied(more))
@@ -93,7 +91,7 @@ class Ontology:
         wanted = set(iris)
         if OWL + "onProperty" not in self._graph.predicate_codes:
             return []
-        valued = assignments(self._graph, OWL + "hasValue")[0]
+        valued = self._graph.assignments(OWL + "hasValue")[0]
         restrictions = [
             node
             for node, iri in self._pairs(OWL + "onProperty")
@@ -104,7 +102,7 @@ class Ontology:
             related[wide].append(narrow)
         for first, second in self._pairs(OWL + "equivalentClass"):
             related[first].append(second)
-        return reached(restrictions, related)
+        return reachable(restrictions, related.get)
 
     def _pairs(self, *iris: str) -> Iterator[tuple[str, str]]:
         names = self._graph.nodes.iris
@@ -125,17 +123,5 @@ def entailed(
     """`assignments`, with those that a declared subproperty, equivalent or inverse states."""
     own, *others = (ontology or Ontology.of(graph)).stating(iri)
     roles = [own, *(r for r in others if r.iri in graph.predicate_codes and r.iri not in without)]
-    entities, values = zip(*(assignments(graph, *role) for role in roles), strict=True)
+    entities, values = zip(*(graph.assignments(*role) for role in roles), strict=True)
     return np.concatenate(entities), np.concatenate(values)
-
-
-def reached(starts: Iterable[T], edges: Mapping[T, list[T]]) -> list[T]:
-    """The starts, then all that edges lead to from them, each once."""
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for node in found:
-        for following in edges.get(node, ()):
-            if following not in seen:
-                seen.add(following)
-                found.append(following)
-    return found

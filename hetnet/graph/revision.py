@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hetnet.core.dependencies import reachable
 from hetnet.core.matrices import indicator
 from hetnet.graph.classes import Class, Classes, concepts, deprecated
 from hetnet.graph.graph import Graph
 from hetnet.graph.names import DCTERMS
-from hetnet.graph.ontology import entailed, reached
+from hetnet.graph.ontology import entailed
 
 
 def successors(graph: Graph) -> dict[int, int | None]:
@@ -28,7 +29,7 @@ def successors(graph: Graph) -> dict[int, int | None]:
             olds, news = entailed(graph, DCTERMS + "isReplacedBy")
             for old, new in zip(olds[news >= 0].tolist(), news[news >= 0].tolist(), strict=True):
                 newer[old] += [new] * (old in retired)
-        ends = {old: set(reached([old], newer)) - retired for old in retired}
+        ends = {old: set(reachable([old], newer.get)) - retired for old in retired}
         return {old: found.pop() if len(found) == 1 else None for old, found in ends.items()}
 
     return graph.cached("successors", build)

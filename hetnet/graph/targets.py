@@ -4,7 +4,6 @@ import numpy as np
 
 from hetnet.core.notices import notice
 from hetnet.graph import names
-from hetnet.graph.assignments import covering_type
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import LabelRow
 from hetnet.graph.ontology import entailed
@@ -15,7 +14,7 @@ def types_of_listed(graph: Graph, rows: list[LabelRow]) -> tuple[str, ...]:
     pending = [found for row in rows if (found := graph.naming.candidates(row.entity))]
     chosen: list[str] = []
     while pending:
-        iri = covering_type(graph, np.array([entity for found in pending for entity in found]))
+        iri = graph.covering_type(np.array([entity for found in pending for entity in found]))
         if iri is None:
             return ()
         chosen.append(iri)
@@ -28,7 +27,7 @@ def types_of_listed(graph: Graph, rows: list[LabelRow]) -> tuple[str, ...]:
 
 def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[str, ...]:
     """The type that has the most entities with the relation `label`."""
-    iri = covering_type(graph, labelled)
+    iri = graph.covering_type(labelled)
     if iri is None:
         return ()
     members = graph.members_of(iri)

@@ -1,7 +1,5 @@
 """A task: labelled entities, unlabelled ones, and a graph that does not give the labels away."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The terms of a graph's text: as counts, and as entities behind the relation `term`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property

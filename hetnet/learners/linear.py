@@ -37,7 +37,7 @@ class LinearLearner(Learner):
 
     def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
         self.check()
-        vectors = narrow(vectors)
+        vectors = narrow(vectors) if sparse.issparse(vectors) else vectors
 
         def one_against_rest(members: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
             with LIBLINEAR:

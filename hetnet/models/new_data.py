@@ -10,7 +10,6 @@ from hetnet.core.errors import InputError, listed as listed_names
 from hetnet.core.notices import notice
 from hetnet.formats import load
 from hetnet.graph import Entities, Graph, LabelRow
-from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import label_key
 from hetnet.graph.label_values import stated_labels
 from hetnet.graph.names import CONCEPT, HN, RDF_TYPE, TYPE, mint
@@ -67,7 +66,7 @@ def _report_unknown(known: Graph, graph: Graph, members: np.ndarray) -> None:
         for iri, name in graph.predicate_catalog.names.items()
         if iri not in known.predicate_codes and iri != RDF_TYPE and not iri.startswith(HN)
         if len(links := graph.links_of(iri)) or graph.values_of(iri).kind not in ("id", "text")
-        if np.isin(np.r_[assignments(graph, iri)[0], links.targets], members).any()
+        if np.isin(np.r_[graph.assignments(iri)[0], links.targets], members).any()
     ]
     if unknown:
         notice(f"The model was trained without {listed_names(unknown)}, and may make no use of it.")
@@ -113,9 +112,9 @@ def _described_like(training: Entities, graph: Graph) -> np.ndarray:
     """
     known = training.graph
     usual = (
-        assignments(graph, iri)[0]
+        graph.assignments(iri)[0]
         for iri in known.predicate_catalog.names
-        if iri != RDF_TYPE and np.isin(training.index, assignments(known, iri)[0]).any()
+        if iri != RDF_TYPE and np.isin(training.index, known.assignments(iri)[0]).any()
     )
     described = _union(usual)
     if not len(described):

@@ -132,11 +132,6 @@ class DecisionLog:
         """The decision that stands on each record, by its IRI."""
         return {iri: made[-1] for iri, made in _by_record(self.standing()).items()}
 
-    def skipped(self, reviewer: str | None = None) -> set[str]:
-        """The IRIs that a reviewer, or anyone, has skipped."""
-        skips = (entry for entry in self.standing() if entry.action == "skip")
-        return {entry.iri for entry in skips if reviewer in (None, entry.reviewer)}
-
     def disagreements(self) -> list[list[Entry]]:
         """For each entity on which reviewers differ, their last words; the final one stands."""
         views = ({e.reviewer: e for e in made} for made in _by_record(self.standing()).values())
@@ -150,19 +145,16 @@ class DecisionLog:
         self,
         reviewer: str,
         iris: Iterable[str],
+        done: Callable[[], Set[str]],
         seconds: float = _CLAIM_SECONDS,
-        *,
-        done: Callable[[], Set[str]] | None = None,
     ) -> str | None:
-        """Reserve the first entity that nobody has decided or holds, and this one has not skipped.
+        """Reserve the first entity that is not `done`, and that nobody else holds.
 
-        A reviewer holds one entity at a time. `done` gives the IRIs that are decided or skipped,
-        where they may not be those in the log.
+        A reviewer holds one entity at a time. `done` is asked while no one else can write.
         """
         with self._writing() as db:
             now, query = time.time(), "SELECT iri FROM claims WHERE reviewer != ? AND until > ?"
-            taken = {iri for (iri,) in db.execute(query, (reviewer, now))}
-            taken |= done() if done else self.skipped(reviewer) | self.decisions().keys()
+            taken = {iri for (iri,) in db.execute(query, (reviewer, now))} | done()
             iri = next((iri for iri in iris if iri not in taken), None)
             if iri is not None:
                 db.execute(

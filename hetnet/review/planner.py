@@ -1,7 +1,5 @@
 """From a number of checks to the quality that they buy, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Accuracy hides a rare class: where one record in forty is relevant, finding none scores 0.975.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

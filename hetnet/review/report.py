@@ -1,7 +1,5 @@
 """A model's quality as one HTML page, with no script and nothing to fetch."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path

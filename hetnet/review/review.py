@@ -1,7 +1,5 @@
 """A review: a model's answers, the people who check them, and their log."""
 
-from __future__ import annotations
-
 import hashlib
 import threading
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Entities to check or label, as a spreadsheet."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,10 +15,13 @@ from hetnet.graph import Entities
 from hetnet.results.table import check_suffix, write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.log import DECIDING
+from hetnet.review.matching import records_of
 from hetnet.review.queues import Item
+from hetnet.review.reasons import excerpt
 from hetnet.review.review import Review
-from hetnet.review.sheet_rows import text_cell
 
+# Excel's cells hold 32,767 characters.
+_CELL = 32_000
 _WIDTHS = {
     "entity": 18,
     "name": 44,
@@ -67,6 +68,14 @@ def export_first_sheet(X: Entities, path: PathLike) -> None:
     _check_destination(path, set())
     rows = [{"entity": e.ids[0], "name": e.names[0], "label": "", "text": text_cell(e)} for e in X]
     _write(rows, ["entity", "name", "label", "text"], path)
+
+
+def text_cell(X: Entities) -> str:
+    """One entity's text after its name; if that is none, its other values."""
+    if text := excerpt(X, _CELL):
+        return text
+    details = records_of(X[:0]).describe(int(X.index[0])).details
+    return "; ".join(f"{field}: {', '.join(value.splitlines())}" for field, value in details)
 
 
 def _check_destination(path: PathLike, recorded: set[tuple[str, str]]) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from operator import mul
 
+from hetnet.core.dependencies import is_cycle, reachable, strata
 from hetnet.core.errors import InputError, listed, suggestion
 from hetnet.rules import limits, syntax
 from hetnet.rules.dictionary import BUILT_IN, dictionary
 from hetnet.rules.link import SUPER, Linked
-from hetnet.rules.order import is_cycle, reachable, strata
 from hetnet.rules.syntax import Atom, Comparison, Constant, Factor, Operation, Place, Rule, Share
 
 Columns = Mapping[str, Sequence[str]]

@@ -17,10 +17,9 @@ from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
 from hetnet.results.explanation import Contribution, Explanation
 from hetnet.rules.engines import engine_named
-from hetnet.rules.execute import MAX_ROUNDS
 from hetnet.rules.program import Program
 from hetnet.rules.relations import Relations
-from hetnet.rules.run import Run
+from hetnet.rules.run import MAX_ROUNDS, Run
 from hetnet.rules.syntax import Atom, Constant, Place
 from hetnet.rules.task_view import TaskView
 from hetnet.rules.why import Derivation

@@ -10,11 +10,24 @@ from hetnet.core.matrices import chunks
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
-from hetnet.learners.linear import MARGIN_SLOPE
+from hetnet.learners.linear import MARGIN_SLOPE, LinearLearner
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
 
 _MAX_ROWS = 5_000
+
+
+@estimator
+class _OnGivenKernel(LinearLearner):
+    _axis = 0
+
+    C: float
+
+    def _weights(self, model: SVC) -> tuple[np.ndarray, np.ndarray]:
+        return model.support_, model.dual_coef_[0]
+
+    def _estimator(self) -> SVC:
+        return SVC(C=self.C, kernel="precomputed")
 
 
 @register("rule-kernel-svm")
@@ -43,15 +56,8 @@ class RuleKernelSVM(Classifier):
                 cure="Use the linear model svm, or train on a sample.",
             )
         self.imports_ = Program(self.program).imports
-        kernel = self._kernel(X)
-        self.coefficients_ = np.zeros(labels.shape)
-        # A class with all entities, or none, leaves nothing to learn.
-        self.intercepts_ = np.where(labels.sizes > 0, np.inf, -np.inf)
-        for column, members in enumerate(labels.dense().T):
-            if 0 < members.sum() < len(members):
-                machine = SVC(C=self.C, kernel="precomputed").fit(kernel, members)
-                self.coefficients_[machine.support_, column] = machine.dual_coef_[0]
-                self.intercepts_[column] = machine.intercept_[0]
+        machines = _OnGivenKernel(self.C).fit(self._kernel(X), labels)
+        self.coefficients_, self.intercepts_ = machines.weights_, machines.bias_
 
     def _scores(self, X: Entities) -> np.ndarray:
         parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MAX_ROWS)]

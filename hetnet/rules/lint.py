@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from hetnet.core.dependencies import reachable
 from hetnet.core.errors import listed, suggestion
 from hetnet.core.notices import notice
 from hetnet.rules.link import LIBRARY
-from hetnet.rules.order import reachable
 from hetnet.rules.plan import Plan
 from hetnet.rules.relation_files import Layout
 from hetnet.rules.relations import Tuples

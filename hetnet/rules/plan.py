@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from hetnet.core.dependencies import is_cycle, strata
 from hetnet.rules.check import check
 from hetnet.rules.link import Linked
-from hetnet.rules.order import is_cycle, strata
 from hetnet.rules.rewrite import Clause, Given, Goal, Step, Union, rewrite, sources
 from hetnet.rules.shapes import Schema, Shape, infer
 from hetnet.rules.syntax import Constant, Variable

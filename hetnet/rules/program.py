@@ -1,5 +1,6 @@
 """A program: its text and imports, and all that can be done with it."""
 
+import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -7,24 +8,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hetnet.core.dependencies import reachable
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.formats import Source
 from hetnet.rules import formulas
 from hetnet.rules.check import check
+from hetnet.rules.dictionary import BUILT_IN
 from hetnet.rules.engines import Engine, engine_named
 from hetnet.rules.engines.base import Workspace
-from hetnet.rules.execute import MAX_ROUNDS, Execution, Inputs
-from hetnet.rules.inputs import resolve
-from hetnet.rules.link import SUPER, link
-from hetnet.rules.order import reachable
+from hetnet.rules.link import LIBRARY, SUPER, Linked, link
 from hetnet.rules.parse import parse_tuple
 from hetnet.rules.plan import Plan, compile_plan
-from hetnet.rules.run import Run
+from hetnet.rules.relation_files import File, Layout, read_small_table
+from hetnet.rules.relations import Loader, OfConstants, Relation, numbered
+from hetnet.rules.run import MAX_ROUNDS, Execution, Inputs, Run
 from hetnet.rules.scalars import Symbols
 from hetnet.rules.script import render, script
 from hetnet.rules.sql import Builder
 from hetnet.rules.why import Derivation, explain
+
+# The library's rules take these for empty if they are not given: weighting needs no test entities.
+_OPTIONAL = ("train_doc", "test_doc", "test_term", "known_label")
 
 
 @dataclass(frozen=True)
@@ -172,3 +177,41 @@ class Program:
 
 def _workspace(engine: str | Engine) -> AbstractContextManager[Workspace]:
     return closing((engine_named(engine) if isinstance(engine, str) else engine)._open())
+
+
+def resolve(linked: Linked, relations: Mapping[str, Any], workspace: Workspace) -> Inputs:
+    if not isinstance(relations, Mapping):
+        raise InputError(
+            f"the relations are a dict by name, not a {type(relations).__name__}",
+            cure="For a graph give graph_relations(graph), and for a task task_relations(task).",
+        )
+    inputs: dict[str, Loader | Layout] = {
+        name: Relation([], columns=BUILT_IN[name].arguments) for name in _optional_relations(linked)
+    }
+    for name, value in relations.items():
+        if isinstance(value, str | os.PathLike):
+            value = File(os.fspath(value))
+        if isinstance(value, File):
+            is_small = value.is_small_table
+            inputs[name] = read_small_table(value) if is_small else workspace.describe(value)
+        elif isinstance(value, OfConstants):
+            inputs[name] = value.make(sorted(linked.constants))
+        else:
+            inputs[name] = value if isinstance(value, Loader) else _relation(linked, name, value)
+    return inputs
+
+
+def _relation(linked: Linked, name: str, value: Any) -> Relation:
+    if rows := list(value):
+        return Relation(rows, value.values() if isinstance(value, Mapping) else None)
+    uses = (atom for atom in linked.atoms if atom.predicate.removeprefix(SUPER) == name)
+    return Relation([], columns=numbered(next((len(atom.terms) for atom in uses), 0)))
+
+
+def _optional_relations(linked: Linked) -> set[str]:
+    """Those that only the library's rules use."""
+    library: set[str] = set()
+    own: set[str] = set()
+    for atom in linked.atoms:
+        (library if (atom.place.file or "").startswith(LIBRARY) else own).add(atom.predicate)
+    return (library - own).intersection(_OPTIONAL)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from hetnet.core.dependencies import reachable
 from hetnet.rules import syntax
 from hetnet.rules.link import SUPER, Linked
-from hetnet.rules.order import reachable
 from hetnet.rules.syntax import Atom, Comparison, Expression, Factor, Rule, Term, Variable
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from hetnet.core.dependencies import reachable
 from hetnet.rules.joins import all_of, columns_of, create_table, row, table
-from hetnet.rules.order import reachable
 from hetnet.rules.plan import Plan, Stratum
 from hetnet.rules.rewrite import Given, Goal, Step, Union, sources
 from hetnet.rules.scalars import double

@@ -2,14 +2,10 @@
 
 from collections.abc import Iterable
 
-from hetnet.graph import Class, Classes
+from hetnet.graph import Classes
 from hetnet.results import Prediction, Suggestion
 from hetnet.review import Entry, Item
 from hetnet.server import schemas
-
-
-def labels(classes: Iterable[Class]) -> list[schemas.Label]:
-    return [schemas.Label(id=label.id, name=label.name) for label in classes]
 
 
 def suggested(suggestions: Iterable[Suggestion]) -> list[schemas.ScoredLabel]:
@@ -20,26 +16,17 @@ def suggested(suggestions: Iterable[Suggestion]) -> list[schemas.ScoredLabel]:
 
 
 def classified(found: Prediction) -> schemas.Prediction:
-    return schemas.Prediction(
-        entity=found.entity,
-        name=found.name,
-        labels=labels(one.label for one in found.suggestions if one.assigned),
-        suggestions=suggested(found.suggestions),
-        certainty=found.certainty,
-        evidence=found.evidence,
-    )
+    labels = [one.label for one in found.suggestions if one.assigned]
+    converted = {"labels": labels, "suggestions": suggested(found.suggestions)}
+    return schemas.Prediction.model_validate(vars(found) | converted)
 
 
 def logged(entry: Entry, classes: Classes) -> schemas.LogEntry:
-    return schemas.LogEntry.model_validate(
-        vars(entry) | {"labels": labels(classes[c] for c in entry.labels)}
-    )
+    labels = [classes[label] for label in entry.labels]
+    return schemas.LogEntry.model_validate(vars(entry) | {"labels": labels})
 
 
 def item(found: Item) -> schemas.Item:
-    converted = {
-        "labels": labels(found.labels),
-        "suggestions": suggested(found.suggestions),
-        "decision": found.decision and logged(found.decision, found.X.classes),
-    }
+    decision = found.decision and logged(found.decision, found.X.classes)
+    converted = {"suggestions": suggested(found.suggestions), "decision": decision}
     return schemas.Item.model_validate(vars(found) | converted)

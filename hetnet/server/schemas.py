@@ -68,6 +68,8 @@ class DecideRequest(ReviewerRequest):
 
 
 class Label(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
     id: str
     name: str
 

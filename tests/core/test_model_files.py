@@ -245,8 +245,7 @@ def test_a_saved_analyzer_keeps_the_length_of_its_phrases(tmp_path, monkeypatch)
     hetnet.save_model(model, tmp_path / "m.hetnet")
     # As if a later release had another default.
     monkeypatch.setattr(Analyzer, "longest_phrase", 2)
-    monkeypatch.setattr(
-        Analyzer.__init__, "__defaults__", (*Analyzer.__init__.__defaults__[:-1], 2)
-    )
+    defaults = (*Analyzer.__init__.__defaults__[:-1], 2)
+    monkeypatch.setattr(Analyzer.__init__, "__defaults__", defaults)
     assert (hetnet.load_model(tmp_path / "m.hetnet").predict_proba(texts) == before).all()
     assert model.fit(texts, ["cat", "dog"] * 3).predict_proba(texts) != pytest.approx(before)

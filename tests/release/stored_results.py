@@ -34,7 +34,7 @@ def log_results(path):
         results = {
             "entries": [asdict(entry) for entry in log.entries()],
             "decisions": {iri: entry.labels for iri, entry in log.decisions().items()},
-            "skipped": sorted(log.skipped()),
+            "skipped": sorted({e.iri for e in log.standing() if e.action == "skip"}),
             "disagreements": [[entry.number for entry in views] for views in log.disagreements()],
         }
     return json.loads(json.dumps(results))

@@ -64,7 +64,7 @@ def test_connections_never_claim_the_same_entity(tmp_path):
 
     def work(name):
         with DecisionLog(tmp_path / "log.sqlite") as log:
-            while iri := log.claim(name, iris):
+            while iri := log.claim(name, iris, lambda: log.decisions().keys()):
                 log.append(entry(name, iri[4:], "a"))
 
     with ThreadPoolExecutor(4) as pool:
@@ -75,8 +75,10 @@ def test_connections_never_claim_the_same_entity(tmp_path):
 
 def test_a_claim_expires():
     with DecisionLog() as log:
-        assert log.claim("a", ["urn:1"], seconds=-1) == log.claim("b", ["urn:1"]) == "urn:1"
-        assert log.claim("a", ["urn:1"]) is None
+        assert (
+            log.claim("a", ["urn:1"], set, seconds=-1) == log.claim("b", ["urn:1"], set) == "urn:1"
+        )
+        assert log.claim("a", ["urn:1"], set) is None
 
 
 def test_undo_is_an_entry_and_goes_back_step_by_step():
@@ -86,7 +88,7 @@ def test_undo_is_an_entry_and_goes_back_step_by_step():
         assert (log.undo("a").entity, log.undo("a").entity, log.undo("a")) == ("2", "1", None)
         assert [e.undoes for e in log.entries()] == [None, None, None, 3, 1]
         assert log.decisions()["urn:1"].labels == ("y",)
-        assert not log.disagreements() and not log.skipped()
+        assert not log.disagreements() and all(e.action != "skip" for e in log.standing())
 
 
 def test_changing_one_s_mind_is_no_disagreement():

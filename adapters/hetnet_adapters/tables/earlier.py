@@ -8,7 +8,6 @@ import numpy as np
 
 from hetnet.formats.tables import column_key
 from hetnet.graph import Graph, names
-from hetnet.graph.assignments import assignments, covering_type
 from hetnet.graph.columns import Column
 from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_keyed
@@ -52,7 +51,7 @@ class Earlier:
         if self._graph is None or not self.columns:
             return None
         iris = (predicate_iri(column.name, key) for key, column in self.columns.items())
-        holders = [np.unique(assignments(self._graph, iri)[0]) for iri in iris]
+        holders = [np.unique(self._graph.assignments(iri)[0]) for iri in iris]
         entities, counts = np.unique(np.concatenate(holders), return_counts=True)
         return self._kind_of(entities[counts == counts.max(initial=0)])
 
@@ -67,7 +66,7 @@ class Earlier:
     def _kind_of(self, entities: np.ndarray) -> tuple[str | None, str] | None:
         if self._graph is None or not len(entities):
             return None
-        type, nodes = covering_type(self._graph, entities), self._graph.nodes
+        type, nodes = self._graph.covering_type(entities), self._graph.nodes
         iris = (nodes.iris[entity] for entity in entities.tolist())
         minted = (iri for iri in iris if iri.startswith(names.ID) and is_keyed(iri))
         scope = unquote(next(minted, "").removeprefix(names.ID).rpartition(":")[0])

@@ -1,8 +1,7 @@
 """hetnet review"""
 
 from hetnet.cli.review.decisions import check, log, results, retrain
-from hetnet.cli.review.measures import measures
-from hetnet.cli.review.plan import plan
+from hetnet.cli.review.quality import measures, plan
 from hetnet.cli.review.sheets import export, import_, start
 
 HELP = """Check the least certain labels, and learn from the checks.

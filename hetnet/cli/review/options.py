@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from hetnet.cli.options import EntitiesFile, Input, listed_entities
+import hetnet
+from hetnet.cli.options import EntitiesFile, Input
 from hetnet.core.errors import InputError
-
-if TYPE_CHECKING:
-    from hetnet.review import Review
 
 Reviewer = Annotated[
     str | None, Option(metavar="NAME", help="Who decides; by default, your login name.")
@@ -42,29 +40,26 @@ class Scope:
     @contextmanager
     def review(
         self, model_file: Path, reading: Input, *, writing: bool = False, serving: bool = False
-    ) -> "Iterator[Review]":
+    ) -> "Iterator[hetnet.Review]":
         """Only `writing` makes a log that is not there, or upgrades an old one."""
-        from hetnet.formats import load
-        from hetnet.models import entities_for, load_model
         from hetnet.models.new_data import read_options_for
         from hetnet.models.sharing import check_has_records
-        from hetnet.review import DecisionLog, Review
         from hetnet.review.log import log_beside
 
-        model, listed, X = load_model(model_file), listed_entities(self.entities, reading), None
+        model, listed = hetnet.load_model(model_file), reading.entities(self.entities)
         if not (self.files or serving):
             check_has_records(model)
+        X, graph = None, model.training_.graph.whole
         if self.files:
-            graph = load(*self.files, **reading.options(**read_options_for(model)))
-            X = entities_for(model, graph, listed)
-        elif listed is not None:
-            X = entities_for(model, model.training_.graph.whole, listed)
+            graph = reading.load(self.files, **read_options_for(model))
+        if self.files or listed is not None:
+            X = hetnet.entities_for(model, graph, listed)
         path = self.log or log_beside(model_file)
         needed = writing or self.log is not None or path.exists()
-        with DecisionLog(path, create=writing) if needed else DecisionLog() as log:
+        with hetnet.DecisionLog(path, create=writing) if needed else hetnet.DecisionLog() as log:
             if writing:
                 log.add_checksums()
-            yield Review(model, log, X)
+            yield hetnet.Review(model, log, X)
 
 
 def reviewer_name(given: str | None) -> str:
@@ -77,5 +72,5 @@ def reviewer_name(given: str | None) -> str:
     return name
 
 
-def measure_of(review: "Review") -> str:
+def measure_of(review: "hetnet.Review") -> str:
     return "micro F1" if review.model.labels_.multilabel else "accuracy"

@@ -6,10 +6,8 @@ from hetnet.core.errors import InputError, listed
 from hetnet.formats.cells import Row
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
+from hetnet.formats.workbooks.excel import SAVE_AGAIN, read_xls, read_xlsx
 from hetnet.formats.workbooks.markup import read_markup
-from hetnet.formats.workbooks.sheet import SAVE_AGAIN
-from hetnet.formats.workbooks.xls import read_xls
-from hetnet.formats.workbooks.xlsx import read_xlsx
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _UNREAD = (".xlsb", ".ods", ".numbers")

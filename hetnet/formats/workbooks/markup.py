@@ -8,7 +8,7 @@ from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.cells import Row
 from hetnet.formats.source import Source
-from hetnet.formats.workbooks.sheet import SAVE_AGAIN, Sheets
+from hetnet.formats.workbooks.excel import SAVE_AGAIN, Sheets
 from hetnet.formats.xml import checked_xml, xml_tree
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"

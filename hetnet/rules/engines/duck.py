@@ -2,10 +2,9 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sqlglot import exp
@@ -38,50 +37,41 @@ class DuckDB(Engine):
     threads: int | None = None
 
     def _open(self) -> Workspace:
-        return _DuckWorkspace(Database(self.memory, self.threads))
+        return _DuckWorkspace(self.memory, self.threads)
 
 
-class _DuckWorkspace(Workspace):
+class _DuckWorkspace(Database, Workspace):
     dialect = "duckdb"
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
-
     def describe(self, file: File) -> Layout:
-        return duck_files.describe(self.database, file)
+        return duck_files.describe(self, file)
 
     def load(self, inputs: Mapping[str, Tuples | Layout], constants: Iterable[str]) -> Symbols:
-        database, constants = self.database, list(constants)
+        constants = list(constants)
         arrays = [each for each in inputs.values() if isinstance(each, Tuples)]
         axes = {id(column.values): column.values for each in arrays for column in each.columns}
         layouts = {f"_raw_{n}": each for n, each in inputs.items() if isinstance(each, Layout)}
         for raw, layout in layouts.items():
-            duck_files.read(database, raw, layout)
+            duck_files.read(self, raw, layout)
             self.refuse_missing_numbers(raw, layout)
         texts = [constants, *axes.values()]
-        _assign_codes(database, texts, {raw: each.schema.kinds for raw, each in layouts.items()})
-        constant_codes, *axis_codes = _codes_of(database, texts)
+        _assign_codes(self, texts, {raw: each.schema.kinds for raw, each in layouts.items()})
+        constant_codes, *axis_codes = _codes_of(self, texts)
         codes = dict(zip(axes, axis_codes, strict=True))
         for name, each in inputs.items():
             if isinstance(each, Layout):
-                database.store(name, _encoded(f"_raw_{name}", each.schema.kinds))
+                self.store(name, _encoded(f"_raw_{name}", each.schema.kinds))
                 # Replacing the text frees its memory.
-                database.store(f"_raw_{name}", exp.select("1"))
+                self.store(f"_raw_{name}", exp.select("1"))
                 continue
             data = {f"c{i}": codes[id(c.values)][c.codes] for i, c in enumerate(each.columns)}
-            database.register("_array", data | {"w": each.weights.astype(float)})
-            database.store(name, all_of("_array"))
+            self.register("_array", data | {"w": each.weights.astype(float)})
+            self.store(name, all_of("_array"))
         return _Codes(dict(zip(constants, constant_codes.tolist(), strict=True)))
 
-    def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
-        self.database.store(name, query)
-
-    def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
-        return self.database.rows(query)
-
     def cells(self, query: exp.Query, axes: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        *columns, weights = self.database.arrays(query)
-        for index, codes in enumerate(_codes_of(self.database, axes)):
+        *columns, weights = self.arrays(query)
+        for index, codes in enumerate(_codes_of(self, axes)):
             size = max(codes.max(initial=0), columns[index].max(initial=0)) + 2
             # An unknown text has the code -1, which lands in the spare last place.
             positions = np.full(size, -1)
@@ -92,12 +82,9 @@ class _DuckWorkspace(Workspace):
     def write_parquet(self, query: exp.Query, path: str) -> None:
         with tempfile.TemporaryDirectory(prefix="hetnet-rules-") as folder:
             draft = Path(folder, "result.parquet")
-            self.database.write_parquet(query, str(draft))
+            super().write_parquet(query, str(draft))
             with draft.open("rb") as written, atomic_output(path) as stream:
                 shutil.copyfileobj(written, stream)
-
-    def close(self) -> None:
-        self.database.close()
 
 
 class _Codes(Symbols):

@@ -32,7 +32,7 @@ class Database:
         self._limits = {"memory_limit": memory, "threads": threads}
         self._cleanup = ExitStack()
 
-    def store(self, name: str, query: exp.Query) -> None:
+    def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
         text = sql_text(create_table(name, query), "duckdb")
         self._call(lambda: self._connection.execute(text))
 

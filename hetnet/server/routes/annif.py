@@ -1,5 +1,6 @@
 """Annif's REST API, for the library systems that speak it."""
 
+from datetime import datetime
 from importlib.metadata import version
 from typing import Annotated
 
@@ -7,35 +8,99 @@ import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from hetnet.classify.labelling import revision_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import best_columns
 from hetnet.core.notices import notice
 from hetnet.core.registry import name_of
-from hetnet.server.annif_schemas import (
-    Batch,
-    Detection,
-    Document,
-    DocumentHits,
-    Hit,
-    Hits,
-    LanguageScore,
-    LearnDocument,
-    Project,
-    SuggestForm,
-    SuggestOptions,
-    Vocab,
-)
 from hetnet.server.forms import FORM, media_type, parameters
 from hetnet.server.languages import language_shares
 from hetnet.server.records import entities_of, usual_fields
-from hetnet.server.schemas import Record
+from hetnet.server.schemas import Record, Text
 from hetnet.server.service import Served, Service
 from hetnet.server.vocabulary import vocabulary_of
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
+
+
+class SuggestOptions(BaseModel):
+    limit: int = Field(10, ge=0)
+    threshold: float = Field(0, ge=0, le=1)
+    language: str | None = None
+
+
+class SuggestForm(SuggestOptions):
+    """A field `metadata_NAME` fills the model's field of that name, if it has one."""
+
+    text: str
+
+
+class Document(BaseModel):
+    text: Text
+    document_id: Text | None = None
+    metadata: dict[Text, Text] = {}
+
+
+class Batch(BaseModel):
+    documents: list[Document] = Field(max_length=32)
+
+
+class Subject(BaseModel):
+    uri: Text
+    label: Text | None = None
+
+
+class LearnDocument(BaseModel):
+    text: Text | None = None
+    subjects: list[Subject] | None = None
+    metadata: dict[Text, Text] = {}
+
+
+class Detection(BaseModel):
+    text: Text
+    languages: list[Annotated[str, Field(min_length=2, max_length=3)]] = Field(
+        min_length=1, max_length=5
+    )
+
+
+class Hit(BaseModel):
+    uri: str
+    label: str
+    notation: str | None
+    score: float
+
+
+class Hits(BaseModel):
+    results: list[Hit]
+
+
+class DocumentHits(Hits):
+    document_id: str | None
+
+
+class Vocab(BaseModel):
+    vocab_id: str
+    languages: list[str]
+    size: int
+    loaded: bool = True
+
+
+class Project(BaseModel):
+    project_id: str
+    name: str
+    language: str
+    backend: dict[str, str]
+    vocab: Vocab
+    vocab_language: str
+    is_trained: bool = True
+    modification_time: datetime
+
+
+class LanguageScore(BaseModel):
+    language: str | None
+    score: float
 
 
 async def _existing(project_id: str, service: Served) -> Service:

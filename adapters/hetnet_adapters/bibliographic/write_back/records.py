@@ -10,7 +10,6 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet.graph import Class, Graph, names
-from hetnet.graph.assignments import assignments
 from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.marks import MARKS, NO_LABEL, ORIGIN, PREDICTED, mark_in, marked
@@ -80,7 +79,7 @@ class LabelledRecords:
         """The entities whose given labels stand in the files themselves."""
         found: dict[int | None, set[str]] = defaultdict(set)
         if relation := self.job.relation:
-            nodes, values = (part.tolist() for part in assignments(files, relation))
+            nodes, values = (part.tolist() for part in files.assignments(relation))
             spellings = {value: _spellings(Class.of(files, value)) for value in set(values)}
             for node, value in zip(nodes, values, strict=True):
                 found[entity_of(self.job.graph, files.nodes.iris[node])] |= spellings[value]
@@ -122,7 +121,7 @@ class LabelledRecords:
         found = {c.name for marks in held if marks.origin != "model" for c, _ in marks.labels}
         if not found or not job.relation:
             return
-        values = set(assignments(job.graph, job.relation)[1].tolist())
+        values = set(job.graph.assignments(job.relation)[1].tolist())
         classes = {Class.of(job.graph, value) for value in values}
         known = {s for c in classes for s in _spellings(c)}
         known |= {label_key(c.name) for labels in job.labels.values() for c, _ in labels}

@@ -1,4 +1,4 @@
-"""hetnet evaluate"""
+"""hetnet evaluate and compare"""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import hetnet
 from hetnet.cli.figures import quality_in_words
-from hetnet.cli.model_options import ModelOptions, Testing
+from hetnet.cli.model_options import ModelOptions, ProblemOptions, Testing
 from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
@@ -15,10 +16,8 @@ from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
-    from hetnet.classify import Classifier
     from hetnet.evaluate import Outcome, Quality
     from hetnet.evaluate.near_misses import NearMissQuality
-    from hetnet.graph import Entities, Task
 
 
 @dataclass
@@ -105,21 +104,22 @@ def evaluate(
 
 
 def _outcome(
-    model: "Classifier", task: "Task", folds: str | None, seed: int, limits: Limits
-) -> "tuple[Entities, Outcome]":
+    model: "hetnet.Classifier", task: "hetnet.Task", folds: str | None, seed: int, limits: Limits
+) -> "tuple[hetnet.Entities, Outcome]":
     """An outcome, with its entities in its order."""
     from hetnet.evaluate.splits import splits_of
-    from hetnet.models import cross_validate
 
     if folds is None:
         X = task.X if task.test is None else task.test
         return X, model.outcome(task.test, task.test_labels, **vars(limits))
     splits = splits_of(folds, task.labels, seed)[0]
     X = task.X[[row for _, rows in splits for row in rows]]
-    return X, cross_validate(model, task.X, task.labels, folds=splits, **vars(limits))
+    return X, hetnet.cross_validate(model, task.X, task.labels, folds=splits, **vars(limits))
 
 
-def _print_details(task: "Task", quality: "Quality", misses: "dict[str, NearMissQuality]") -> None:
+def _print_details(
+    task: "hetnet.Task", quality: "Quality", misses: "dict[str, NearMissQuality]"
+) -> None:
     if task.multilabel:
         figures = {name: value for name, value in quality.at_k.items() if name.endswith("@5")}
         figures |= {f"{kind} break-even": value for kind, value in quality.break_even.items()}
@@ -136,3 +136,45 @@ def _print_details(task: "Task", quality: "Quality", misses: "dict[str, NearMiss
         ["class", "precision", "recall", "F1", "entities"],
         ([task.classes[c].name, q.precision, q.recall, q.f1, q.support] for c, q in by_size),
     )
+
+
+def compare(
+    files: Files,
+    specs: Annotated[
+        list[str],
+        Option("--model", metavar="NAME", help="A name, CONFIG.toml or PROGRAM.pd; repeat."),
+    ],
+    what: TaskOptions,
+    problem: ProblemOptions,
+    limits: Limits,
+    reading: Input,
+    testing: Testing,
+    as_json: AsJson = False,
+) -> None:
+    """Run models on the same folds, and test each against the first.
+
+    \b
+    Example:
+      hetnet compare library.ttl --label subject --model knn --model augmented.toml
+    """
+    from hetnet.evaluate.sufficiency import why_no_figure, without_figures
+
+    problem.check(limits)
+    made = {
+        f"{spec} ({number + 1})" if spec in specs[:number] else spec: problem.applied(
+            hetnet.make_model(spec, what.seed)
+        )
+        for number, spec in enumerate(specs)
+    }
+    task = what.task(files, reading, testing.test)
+    found = hetnet.compare(made, task, folds=testing.folds, seed=what.seed, **vars(limits))
+    doubt = why_no_figure(task.labels, task.test_labels)
+    if doubt:
+        (notice if as_json else print)(f"The models cannot be told apart: {doubt}.")
+    if as_json:
+        print_json(without_figures(found.to_json()) if doubt else found.to_json())
+    elif not doubt:
+        print(found)
+
+
+COMMANDS = evaluate, compare

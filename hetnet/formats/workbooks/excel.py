@@ -1,18 +1,83 @@
-"""The workbooks of Excel 2007 and later."""
+"""Excel's own workbooks: .xlsx, and the binary ones of Excel 2003 and earlier."""
 
+import datetime
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hetnet.core.errors import InputError
 from hetnet.formats import limits
+from hetnet.formats.cells import Row
 from hetnet.formats.packing import Opener, Unpacker
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
-from hetnet.formats.workbooks.sheet import SAVE_AGAIN, Sheets, fill_merged, shown
 
+SAVE_AGAIN = "Save it again as .xlsx or CSV."
+# The filled rows of each sheet by its name; None for a hidden one.
+Sheets = dict[str, list[Row] | None]
+# The days up to the year 10000, counted from 1904.
+_LAST_DAY = 2_957_004
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
+
+
+def shown(value: Any, number_format: str = "") -> str:
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    if isinstance(value, int | float) and float(value).is_integer():
+        # The format 000 is how a spreadsheet shows the id 007.
+        zeros = number_format if set(number_format) == {"0"} else ""
+        return str(int(value)).zfill(len(zeros))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    # Excel writes the carriage return in a cell's line break as an escape.
+    return str(value).replace("_x000D_", "")
+
+
+def fill_merged(rows: list[Row], merged: Iterable[tuple[int, int, int]]) -> None:
+    """A cell merged over rows belongs to each: (column, first row, last row), from 1."""
+    by_line = dict(rows)
+    end = max(by_line, default=0)
+    for column, first, last in merged:
+        value = "".join(by_line.get(first, [])[column - 1 : column])
+        for line in range(first + 1, min(last, end) + 1):
+            if row := by_line.get(line):
+                row += [""] * (column - len(row))
+                row[column - 1] = value
+
+
+def read_xls(source: Source) -> Sheets:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=source.bytes(),
+        logfile=io.StringIO(),
+        formatting_info=True,
+        ragged_rows=True,
+    )
+    return {sheet.name: None if sheet.visibility else _rows(sheet) for sheet in book.sheets()}
+
+
+def _rows(sheet: Any) -> list[Row]:
+    import xlrd
+
+    book = sheet.book
+    formats = [getattr(book.format_map.get(xf.format_key), "format_str", "") for xf in book.xf_list]
+
+    def text(cell: Any) -> str:
+        if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < _LAST_DAY:
+            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return shown(moment if cell.value >= 1 else moment.time())
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return shown(bool(cell.value))
+        return shown(cell.value, "".join(formats[cell.xf_index : cell.xf_index + 1]))
+
+    every = ((line, list(map(text, cells))) for line, cells in enumerate(sheet.get_rows(), 1))
+    rows = [(line, row) for line, row in every if any(row)]
+    fill_merged(rows, ((left + 1, top + 1, end) for top, end, left, _ in sheet.merged_cells))
+    return rows
 
 
 def read_xlsx(source: Source, reading: Reading | None) -> Sheets:

@@ -1,17 +1,19 @@
-"""The order in which predicates can be computed."""
+"""What some things need, and the order in which they can be computed."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from typing import TypeVar
 
+T = TypeVar("T")
 Needs = Callable[[str], Iterable[str]]
 
 
-def reachable(roots: Iterable[str], needs: Needs) -> list[str]:
+def reachable(roots: Iterable[T], needs: Callable[[T], Iterable[T] | None]) -> list[T]:
     """The roots and all that they need, nearest first."""
     found = list(dict.fromkeys(roots))
     seen = set(found)
     for name in found:
-        new = [other for other in dict.fromkeys(needs(name)) if other not in seen]
+        new = [other for other in dict.fromkeys(needs(name) or ()) if other not in seen]
         seen.update(new)
         found.extend(new)
     return found

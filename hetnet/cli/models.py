@@ -1,13 +1,44 @@
-"""hetnet explain"""
+"""hetnet train, explain and share"""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from hetnet.cli.options import AsJson, Input, ModelFile
+import hetnet
+from hetnet.cli.figures import quality_of_model
+from hetnet.cli.model_options import ModelOptions, print_summary
+from hetnet.cli.options import AsJson, Files, Input, Limits, ModelFile, ModelOut, TaskOptions
+from hetnet.cli.output import check_model_file
 from hetnet.cli.terminal import print_json
 from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
+
+
+def train(
+    files: Files,
+    out: ModelOut,
+    what: TaskOptions,
+    how: ModelOptions,
+    limits: Limits,
+    reading: Input,
+) -> None:
+    """Train a model and save it, with its graph.
+
+    \b
+    Example:
+      hetnet train library.ttl --label subject -o library.hetnet
+    """
+    check_model_file(out)
+    how.check(limits)
+    model = how.make(what.seed)
+    if limits != Limits():
+        model.set_params(decide=hetnet.FixedCut(**vars(limits)))
+    task = what.task(files, reading)
+    hetnet.save_model(model.fit(task.X, task.labels), out)
+    print_summary(model)
+    print(quality_of_model(model, task.unlabelled))
+    notice(f"Saved the model to {out}.")
 
 
 def explain(
@@ -40,12 +71,11 @@ def explain(
       hetnet explain library.hetnet smith2020
       hetnet explain library.hetnet lee2025 --in new.bib --class Databases
     """
-    from hetnet.models import load_model
     from hetnet.models.new_data import read_options_for
 
     if entity is None and (label or files):
         raise InputError("--class and --in are about an entity", cure="Name one after the model.")
-    model = load_model(model_file)
+    model = hetnet.load_model(model_file)
     if entity is None:
         if not hasattr(model, "summary"):
             raise InputError("this kind of model has no summary", cure="Name an entity.")
@@ -58,3 +88,29 @@ def explain(
     else:
         explanation = model.explain(entity, label)
     print(explanation.to_json(top) if as_json else explanation.to_text(top or 5))
+
+
+def share(
+    model_file: ModelFile,
+    out: Annotated[Path, Option("-o", "--out", metavar="OUT.hetnet", help="Where to save.")],
+    min_records: Annotated[
+        int, Option(metavar="N", min=2, help="Keep the words that this many records use.")
+    ] = 3,
+) -> None:
+    """Make a model to give away, without the records.
+
+    \b
+    Example:
+      hetnet share library.hetnet -o public.hetnet
+    """
+    check_model_file(out)
+    shared = hetnet.share_model(hetnet.load_model(model_file), min_records)
+    hetnet.save_model(shared, out)
+    print(f"{out} holds no record, link or file name. It does hold:", *shared.holds_, sep="\n  ")
+    if (new := shared.quality_) and (old := shared.original_quality_):
+        print(
+            f"Cross-validated micro F1 {new['micro_f1']:.3f}; the original's {old['micro_f1']:.3f}."
+        )
+
+
+COMMANDS = train, explain, share

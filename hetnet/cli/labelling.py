@@ -1,4 +1,4 @@
-"""hetnet predict"""
+"""hetnet classify and predict"""
 
 import json
 import sys
@@ -7,10 +7,47 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, listed_entities
+import hetnet
+from hetnet.cli.figures import quality_of_labels
+from hetnet.cli.model_options import ModelOptions, print_summary
+from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, TaskOptions
 from hetnet.cli.output import Output, check_destination, check_table, write_ranking
 from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_input
+
+
+def classify(
+    files: Files,
+    what: TaskOptions,
+    how: ModelOptions,
+    limits: Limits,
+    output: Output,
+    reading: Input,
+) -> None:
+    """Train, label the rest, and say how good those labels will be.
+
+    \b
+    Example:
+      hetnet classify papers.csv --label topic -o predictions.csv
+    """
+    from hetnet.review.given import beside_given
+
+    output.check()
+    how.check(limits)
+    model = how.make(what.seed)
+    task = what.task(files, reading)
+    if len(task.labels.classes) == 1:
+        notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
+    print_summary(model.fit(task.X, task.labels))
+    predictions = model.classify(task.unlabelled, **vars(limits))
+    quality = quality_of_labels(predictions, **vars(limits))
+    print(quality, file=sys.stdout if output.out else sys.stderr)
+    if not len(task.unlabelled):
+        notice("Every entity of the target type has a label; --entities names some to label anew.")
+    if output.writes_back:
+        predictions = beside_given(predictions, task.X, **vars(limits))
+    output.write(what.overruled(predictions), files, reading.options(label=what.label))
 
 
 def predict(
@@ -34,9 +71,6 @@ def predict(
       hetnet predict library.hetnet new.ttl -o predictions.csv
       tail -f news.jsonl | hetnet predict news.hetnet -
     """
-    from hetnet.classify import rank_entities
-    from hetnet.formats import load
-    from hetnet.models import entities_for, load_model
     from hetnet.models.new_data import read_options_for
     from hetnet.review.given import beside_given
 
@@ -49,20 +83,19 @@ def predict(
         output.check()
     else:
         check_table(output.out)
-    model = load_model(model_file)
+    model = hetnet.load_model(model_file)
     options = reading.options(**read_options_for(model))
-    X = entities_for(model, load(*files, **options), listed_entities(entities, reading))
+    X = hetnet.entities_for(model, hetnet.load(*files, **options), reading.entities(entities))
     if rank is None:
         predictions = model.classify(X, **vars(limits))
         if output.writes_back:
             predictions = beside_given(predictions, X, **vars(limits))
         return output.write(predictions, files, options)
-    found = rank_entities(model, X, rank, top=limits.top)
+    found = hetnet.rank_entities(model, X, rank, top=limits.top)
     write_ranking([one for one in found if one.score >= (limits.min_score or 0)], output.out)
 
 
 def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None:
-    from hetnet.models import RecordFilter, load_model
     from hetnet.results.table import save_table
 
     if out is not None:
@@ -71,10 +104,13 @@ def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None
     if options.pop("format", "jsonl") != "jsonl" or (out and out.suffix.lower() != ".jsonl"):
         raise InputError("a stream is read and written as JSON Lines", cure="Use a .jsonl file.")
     stream: Any = sys.stdin.buffer
-    records = RecordFilter(load_model(model_file), name="standard input", **options)
+    records = hetnet.RecordFilter(hetnet.load_model(model_file), name="standard input", **options)
     found = records.json_lines(stream)
     if out is None:
         for row in found:
             print(json.dumps(row, ensure_ascii=False), flush=True)
     else:
         save_table(found, out)
+
+
+COMMANDS = classify, predict
