@@ -67,7 +67,7 @@ def test_list(run):
         (["run", "grades.pd", "--show", "expect"], "Did you mean expects?"),
         (["run", "grades.pd"], "Add --show with one of"),
         (["run", "absent.pd"], "no such file"),
-        (["run", "grades.pd", "--show", "takes", "-o", "out.xls"], "End it in"),
+        (["run", "grades.pd", "--show", "takes", "-o", "out.xls"], "Use one of .csv, .tsv"),
         (["run", "grades.pd", "--show", "takes", "--engine", "sparc"], "Did you mean spark?"),
         (["run", "grades.pd", "--show", "takes", "--memory", "much"], "refused its settings"),
         (["run", "grades.pd", "--why", "expects(X, a)"], "is not a tuple"),
