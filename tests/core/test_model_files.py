@@ -239,7 +239,7 @@ def test_a_model_with_an_unregistered_part_says_how_to_save_it(tmp_path):
 
 
 def test_a_saved_analyzer_keeps_the_length_of_its_phrases(tmp_path, monkeypatch):
-    texts = ["big red cats purr", "big red dogs bark"] * 3
+    texts = ["big red cats", "old grey dogs"] * 3
     model = ContentClassifier(hetnet.NaiveBayes(), hetnet.Representation("count", phrases=True))
     before = model.fit(texts, ["cat", "dog"] * 3).predict_proba(texts)
     hetnet.save_model(model, tmp_path / "m.hetnet")
