@@ -8,7 +8,7 @@ import numpy as np
 
 from hetnet.augment.base import ScoreAugmenter
 from hetnet.augment.knowledge import entries
-from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
+from hetnet.augment.learning import POWERS, check_strength, judged_rows, raised, strength_of
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
@@ -20,6 +20,7 @@ class ClassBoost(ScoreAugmenter):
     """s(c)·s(d,c). By default s(c) favours rare classes: (largest size / size of c) ** `power`.
 
     `source` maps classes to other factors; `file` is a table with the columns `class` and `weight`.
+    Such factors are raised to `power` only if that is a number.
 
     >>> from hetnet.classify import ContentClassifier, NaiveBayes
     >>> model = ContentClassifier(NaiveBayes(), augment=[ClassBoost(power=0.5)])
@@ -42,9 +43,9 @@ class ClassBoost(ScoreAugmenter):
     def fit(self, values: np.ndarray, X: Entities, y: Labels) -> Self:
         factors, given = self._factors(X, y), self.source is not None or self.file is not None
         judged = values[rows := judged_rows(y, "score")]
-        power = 1.0 if given else self.power
+        power = 1.0 if given and self.power == "learned" else self.power
         self.power_ = strength_of(power, lambda p: judged * factors**p, y[rows], "score", POWERS)
-        self.factors_ = factors**self.power_
+        self.factors_ = raised(factors, self.power_)
         return self
 
     def transform(self, values: np.ndarray, X: Entities) -> np.ndarray:

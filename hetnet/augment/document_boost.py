@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import KW_ONLY
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from hetnet.augment.base import Augmenter
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.augment.learning import POWERS, check_strength, strength_of
+from hetnet.augment.learning import POWERS, check_strength, raised, strength_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 from hetnet.core.registry import register
@@ -57,12 +56,14 @@ class DocumentBoost(Augmenter):
         # Factors that were given are meant as they are, and boosted scores keep their order.
         as_it_is = self.source is not None or self.file or self.context_.objective == "score"
         power = 1.0 if as_it_is and self.power == "learned" else self.power
-        boost = partial(_boosted, values, self._weights(X))
-        self.power_ = strength_of(power, boost, y, "lengths", POWERS)
+        weights = self._weights(X)
+        self.power_ = strength_of(
+            power, lambda p: scale_rows(values, raised(weights, p)), y, "lengths", POWERS
+        )
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
-        return _boosted(values, self._weights(X), self.power_)
+        return scale_rows(values, raised(self._weights(X), self.power_))
 
     def _read(self, X: Entities) -> None:
         if self.path is not None:
@@ -94,7 +95,3 @@ class DocumentBoost(Augmenter):
             listed = self.named_.matrix(graph)[X.index]
             totals, counts = listed @ self.weights_, row_sums(listed)
         return np.where(counts > 0, divide(totals, counts), 1)
-
-
-def _boosted(values: Matrix, weights: np.ndarray, power: float) -> Matrix:
-    return scale_rows(values, np.where(weights > 0, weights, 1) ** power * (weights > 0))

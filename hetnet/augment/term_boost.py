@@ -11,6 +11,7 @@ from hetnet.augment.base import Augmenter, RepresentationAugmenter, ScoreAugment
 from hetnet.augment.knowledge import Entries, Entry, columns_of, entries
 from hetnet.augment.learning import FACTORS, check_strength, judged_rows, strength_of
 from hetnet.augment.mixing import scale_columns
+from hetnet.core.cache import cached
 from hetnet.core.errors import InputError, listed
 from hetnet.core.matrices import Matrix
 from hetnet.core.notices import notice
@@ -87,7 +88,9 @@ class TermBoost(_SpecialTerms, RepresentationAugmenter):
             unmatched = (terms[i] for i in np.setdiff1d(np.arange(len(terms)), rows))
             # In a hybrid, an entity's id is meant for a relational member.
             if absent := [term for term in unmatched if not X.graph.naming.candidates(term)]:
-                notice(f"TermBoost: no entity has the terms {listed(absent)}.")
+                message = f"TermBoost: no entity has the terms {listed(absent)}."
+                # Once for a graph, and not again for each fold.
+                cached(TermBoost, X.graph, lambda: notice(message), message)
         return lambda factors: _greatest(cells.shape[1], columns, factors[rows])
 
 

@@ -91,7 +91,12 @@ class Converter:
         del state["_folds"], state["_fitting"]
 
     def _document_boost(self, state: State) -> None:
-        state["power_"] = state["power"]
+        # A weight of 0 emptied an entity even at the power 0.
+        state["power_"] = state["power"] or 1e-300
+
+    def _class_boost(self, state: State) -> None:
+        if state["source"] or state["file"]:
+            state["power"] = 1.0
 
     def _rocchio(self, state: State) -> None:
         state |= {"bias_": self.array([0.0] * state["weights_"]["shape"][1]), "multilabel_": False}

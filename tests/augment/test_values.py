@@ -40,6 +40,12 @@ def test_term_boost_names_the_terms_that_it_cannot_find(papers, caplog):
     assert caplog.messages == ["TermBoost: no entity has the terms furr."]
 
 
+def test_term_boost_does_not_repeat_its_notice_for_each_fold(caplog):
+    model = ContentClassifier(augment=[TermBoost(["furr"])])
+    model.fit(["cats purr", "dogs bark"] * 5, ["cat", "dog"] * 5).outcome()
+    assert caplog.messages == ["TermBoost: no entity has the terms furr."]
+
+
 def test_term_dependency_by_co_occurrence(papers):
     # Only cat and fur, and dog and bone, meet twice. Nothing leads to milk.
     vectors = papers.vectors(TermDependency(strength=0.25))
@@ -113,6 +119,12 @@ def test_document_boost(papers, write):
     assert factors(DocumentBoost(file=file)) == approx([1, 1, 1, 1, 1, 0.5])
 
 
+def test_the_power_0_spares_an_entity_of_weight_0(papers):
+    off = DocumentBoost(attribute="downloads", power=0)
+    assert papers.scores(off).sum(axis=1) == approx([1] * 6)
+    assert papers.vectors(off) == papers.vectors()
+
+
 def test_document_boost_outlasts_normalising_wherever_it_is_listed(papers):
     vectors = papers.vectors(DocumentBoost({"p1": 10}), TermBoost({"cat": 3 / 8}), normalise=True)
     assert vectors[0] == approx({"cat": 6, "fur": 8})
@@ -168,6 +180,11 @@ def test_class_boost(papers, write):
     assert papers.scores(ClassBoost({"cat": 4}))[4] == approx([2, 0.5])
     file = write("classes.csv", "class,weight\ndog,0.5\n")
     assert papers.scores(ClassBoost(file=file))[4] == approx([0.5, 0.25])
+
+
+def test_class_boost_raises_given_factors_to_a_given_power(papers):
+    assert papers.scores(ClassBoost({"cat": 4}, power=0.5))[4] == approx([1, 0.5])
+    assert papers.scores(ClassBoost({"cat": 0, "dog": 4}, power=-1))[4] == approx([0, 0.125])
 
 
 def test_class_dependency_by_shared_members(papers):

@@ -1,5 +1,7 @@
 """SKOS as thesauri publish it, and concepts that are no longer in use."""
 
+from dataclasses import replace
+
 import pytest
 
 import hetnet
@@ -93,6 +95,21 @@ def test_a_deprecated_concept_is_never_assigned(changes, successor, when):
     assert {"urn:x:net", "urn:x:m"}.isdisjoint(one.label for one in every.suggestions)
     if successor:
         assert best.labels == [f"urn:x:{successor}"]
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_predict_skips_a_class_that_was_deprecated_after_training(multilabel):
+    task = labelled("").task("Text", label="on")
+    model = hetnet.ContentClassifier().fit(task.X, replace(task.labels, multilabel=multilabel))
+
+    def predicted(changes):
+        graph = hetnet.load(turtle(':x a :Text; dct:title "mesh knot mast" .' + changes))
+        [found] = model.predict(graph.entities("Text"))
+        return model.classes_[found > 0].tolist() if multilabel else [found]
+
+    assert "urn:x:net" in predicted("")
+    assert "urn:x:net" not in predicted(OLD)
+    assert predicted(OLD + ":net dct:isReplacedBy :sea .")[0] == "urn:x:sea"
 
 
 def test_given_and_test_labels_go_to_the_successor_too():
