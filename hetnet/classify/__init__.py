@@ -3,22 +3,20 @@
 from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine import Combiner, LogisticCombiner, ReliabilityCombiner, WeightedSum
-from hetnet.classify.committees import (
-    AdaptiveCombination,
-    DynamicSelection,
-    MajorityVote,
-    WeightedVote,
-)
 from hetnet.classify.delta_knn import DeltaKNN
 from hetnet.classify.finding import Ranked, more_like, rank_classes, rank_entities, search
 from hetnet.classify.hierarchical import HierarchicalClassifier
 from hetnet.classify.preferential import PreferentialClassifier
 from hetnet.classify.presets import (
+    AdaptiveCombination,
     ContentClassifier,
+    DynamicSelection,
     HybridClassifier,
+    MajorityVote,
     NameMatching,
     RelationalClassifier,
     Stacking,
+    WeightedVote,
 )
 from hetnet.classify.sources import EvidenceSource
 from hetnet.classify.stack import Stack

@@ -1,14 +1,10 @@
-"""What stacks and committees share: named parts."""
+"""Classifiers that are made of named parts."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import numpy as np
-
-from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.core.errors import InputError
-from hetnet.core.notices import track
 from hetnet.graph import Entities, Labels
 
 Members = Sequence[tuple[str, Classifier]] | Mapping[str, Classifier]
@@ -62,17 +58,3 @@ class Ensemble(Classifier):
     def _check_parts(self, X: Entities, labels: Labels) -> None:
         for member in self._given_members().values():
             member._check(X, labels)
-
-    def _stacked(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
-        """Entities by classes by members, less classes that only some of the members score."""
-        return np.stack([array[:, : len(self.labels_.classes)] for array in arrays], axis=2)
-
-
-def fitted_members(
-    members: dict[str, Classifier], augmenters: Sequence[Any], X: Entities, labels: Labels
-) -> dict[str, Classifier]:
-    """Copies of the members, each trained with these further augmenters."""
-    return {
-        name: with_augmenters(member, augmenters).fit(X, labels)
-        for name, member in track(list(members.items()), "Training")
-    }

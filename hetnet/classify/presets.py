@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Any, Self
 
+import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine import Combiner, ReliabilityCombiner, WeightedSum
+from hetnet.classify.combine.vote import Vote
 from hetnet.classify.ensemble import Members
 from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
 from hetnet.classify.stack import Stack
@@ -148,22 +150,30 @@ class NameMatching(_OneSource):
         return SharedCut()
 
 
+@estimator
 class _OfMembers(Stack):
-    """Has `members`: pairs of a name and a classifier, or a mapping."""
+    """`members` are pairs of a name and a classifier: by default SVM, k-NN and Naive Bayes."""
 
     _parts_setting = "members"
-    sources_: list[Any]
+
+    members: Members | None = None
+    _: KW_ONLY
+    n_jobs: int | None = -1
 
     @property
     def members_(self) -> dict[str, Classifier]:
-        return {source.name: source.model_ for source in self.sources_}
+        sources: Any = self.sources_
+        return {source.name: source.model_ for source in sources}
 
     def _sources(self, X: Entities, labels: Labels) -> list[Source]:
         members = self._given_members() or self._usual_members(X, labels)
         return [ClassifierSource(member, name) for name, member in members.items()]
 
     def _usual_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
-        return usual_committee(self.random_state)
+        return {
+            name: ContentClassifier(learner, Representation(), random_state=self.random_state)
+            for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
+        }
 
 
 @register("hybrid")
@@ -178,11 +188,9 @@ class HybridClassifier(_OfMembers):
     {'knn': 0.75, 'bayes': 0.25}
     """
 
-    members: Members | None = None
     weights: str | Sequence[float] | Mapping[str, float] = "learned"
     _: KW_ONLY
     normalise: str = "each"
-    n_jobs: int | None = -1
 
     @property
     def weights_(self) -> dict[str, float]:
@@ -197,26 +205,70 @@ class HybridClassifier(_OfMembers):
 
 
 @register("stacking")
-@estimator
+@estimator(kw_only=True)
 class Stacking(_OfMembers):
-    """A `ReliabilityCombiner` of its members: by default an SVM, k-NN and Naive Bayes.
+    """A `ReliabilityCombiner` of its members.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
     >>> Stacking(indicators=True).fit(texts, labels).predict(["a dog"]).tolist()
     ['dog']
     """
 
-    members: Members | None = None
-    _: KW_ONLY
     indicators: bool = False
-    n_jobs: int | None = -1
 
     def _combiner(self) -> Combiner:
         return ReliabilityCombiner(self.indicators)
 
 
-def usual_committee(seed: Any) -> dict[str, Classifier]:
-    return {
-        name: ContentClassifier(learner, Representation(), random_state=seed)
-        for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes(0.01)))
-    }
+@register("majority-vote")
+class MajorityVote(_OfMembers):
+    """A class's score is the share of members that assign it. Those without evidence abstain.
+
+    >>> model = MajorityVote().fit(["cats purr", "dogs bark"], ["cat", "dog"])
+    >>> model.predict_proba(["a dog"]).round(2).tolist()
+    [[0.0, 1.0]]
+    """
+
+    def _combiner(self) -> Combiner:
+        return Vote("majority")
+
+
+@register("weighted-vote")
+class WeightedVote(_OfMembers):
+    """The mean of the members' scores, weighted by their cross-validated micro F1.
+
+    >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
+    >>> WeightedVote().fit(texts, labels).weights_.round(2).tolist()
+    [0.33, 0.33, 0.33]
+    """
+
+    @property
+    def weights_(self) -> np.ndarray:
+        return self.combiner_.shares_
+
+    def _combiner(self) -> Combiner:
+        return Vote("weighted")
+
+
+@register("adaptive-combination")
+@estimator(kw_only=True)
+class AdaptiveCombination(_OfMembers):
+    """Weights each member by its out-of-fold F1 on the `neighbours` most similar training entities.
+
+    >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
+    >>> AdaptiveCombination(neighbours=2).fit(texts, labels).predict(["a dog"]).tolist()
+    ['dog']
+    """
+
+    neighbours: int = 50
+
+    def _combiner(self) -> Combiner:
+        return Vote("adaptive", self.neighbours)
+
+
+@register("dynamic-selection")
+class DynamicSelection(AdaptiveCombination):
+    """Asks only the member with the best out-of-fold F1 on the most similar training entities."""
+
+    def _combiner(self) -> Combiner:
+        return Vote("selection", self.neighbours)

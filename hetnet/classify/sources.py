@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from hetnet.augment.base import with_augmenters
-from hetnet.classify.base import Classifier
+from hetnet.classify.base import Classifier, as_shares
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, dense, row_counts
 from hetnet.core.registry import name_of, register
@@ -75,6 +75,9 @@ class Source(BaseEstimator):
     def explain(self, X: Entities, column: int, scale: Scale) -> tuple[list[Contribution], float]:
         """One entity's value for a class, as parts and a baseline."""
         raise NotImplementedError
+
+    def probabilities(self, scores: np.ndarray, multilabel: bool) -> np.ndarray:
+        return as_shares(scores, multilabel)
 
     def with_augmenters(self, more: Sequence[Any]) -> Source:
         raise NotImplementedError
@@ -304,6 +307,9 @@ class ClassifierSource(Source):
             if scale == "scores" and factor
             else ([*parts, Contribution(name, rest)], 0.0)
         )
+
+    def probabilities(self, scores: np.ndarray, multilabel: bool) -> np.ndarray:
+        return self.model_.as_probabilities(scores) * scores.any(axis=1, keepdims=True)
 
     def with_augmenters(self, more: Sequence[Any]) -> Source:
         return ClassifierSource(with_augmenters(self.classifier, more), self.name)

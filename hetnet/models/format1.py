@@ -5,7 +5,7 @@ Format 1 stored each object's attributes as they were. The constants here are th
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partialmethod
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,6 @@ _CONSTANTS: dict[str, State] = {
     "boosting": {"slope": 2.0},
     "logistic-regression": {"slope": 1.0},
     "expected-errors": {"candidates": 10},
-    "majority-vote": {"tie_break": 0.001},
     "document-dependency": {"most_ends": 500},
 }
 _RENAMED = {
@@ -183,6 +182,22 @@ class Converter:
         state["multilabel_"] = self.state(model["labels_"])["multilabel"]
         seen = self.array(self.prior(model) > 0)
         model["combiner_"] = self.add("reliability-combiner", **state, seen_=seen)
+
+    def vote(self, model: State, rule: str) -> None:
+        count, local = self.members(model), ("representation_", "index_", "quality_")
+        state = {key: model.pop(key) for key in local if key in model}
+        state["shares_"] = model.pop("weights_", None) or self.array(np.ones(count) / count)
+        state |= {"rule": rule, "neighbours": model.get("neighbours", 50), "tie_break": 0.001}
+        model["combiner_"] = self.add("vote", **state)
+
+    _majority_vote = partialmethod(vote, rule="majority")
+    _weighted_vote = partialmethod(vote, rule="weighted")
+    _dynamic_selection = partialmethod(vote, rule="selection")
+
+    def _adaptive_combination(self, model: State) -> None:
+        # A dynamic selection is a subclass, and has been converted by now.
+        if "members_" in model:
+            self.vote(model, "adaptive")
 
     def _auto(self, model: State) -> None:
         old, _ = self.state(model.pop("model_")), model.pop("seed_")

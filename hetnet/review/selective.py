@@ -9,9 +9,10 @@ from sklearn.linear_model import Ridge
 
 from hetnet.augment.base import with_augmenters
 from hetnet.classify import KNN, Classifier, ContentClassifier, NaiveBayes
-from hetnet.classify.ensemble import Ensemble, Members, fitted_members
+from hetnet.classify.ensemble import Ensemble, Members
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import divide, row_chunks
+from hetnet.core.notices import track
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider, FixedCut
@@ -49,7 +50,10 @@ class _Selective(Classifier):
         return np.concatenate([np.empty(0, int), *(self._answers(X[rows])[0] for rows in parts)])
 
     def _fit(self, X: Entities, labels: Labels) -> None:
-        self.members_ = fitted_members(self._members(), self._vector_augmenters, X, labels)
+        self.members_ = {
+            name: with_augmenters(member, self._vector_augmenters).fit(X, labels)
+            for name, member in track(list(self._members().items()), "Training")
+        }
         self.predictors_ = [
             TDP(self.predictor).fit(member.held_out_) if self.predictor else None
             for member in self.members_.values()

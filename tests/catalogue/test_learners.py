@@ -13,6 +13,7 @@ import hetnet
 from hetnet import InputError, Labels, classify as c
 from hetnet.core.registry import register
 from hetnet.graph.names import SKOS
+from hetnet.models import model_from
 
 
 def rows(*values):
@@ -247,6 +248,17 @@ def test_weighted_vote_weighs_by_accuracy():
 def test_local_committees_ask_the_local_expert(committee):
     scores = committee(EXPERTS, neighbours=3).fit(TEXTS, TRUTH).predict_proba(["apple", "pear"])
     assert_allclose(scores, [[0.9, 0.1], [0.3, 0.7]], atol=1e-4)
+
+
+def test_a_committee_is_a_stack_that_votes():
+    stack = model_from(
+        {"sources": ["svm", "knn"], "combiner": {"type": "vote", "rule": "weighted"}}
+    )
+    committee = model_from({"type": "weighted-vote", "members": ["svm", "knn"]})
+    scores = [model.fit(TEXTS, TRUTH).class_scores(TEXTS) for model in (stack, committee)]
+    assert_allclose(*scores)
+    with pytest.raises(InputError, match="only classifiers can vote"):
+        stack.set_params(sources=[hetnet.Representation()]).fit(TEXTS, TRUTH)
 
 
 @pytest.mark.parametrize("indicators", [False, True])

@@ -46,9 +46,18 @@ class SourceValues:
         return SourceValues(self.sources, self.X[rows], self.scale, self.tables, self.rows[rows])
 
     def of(self, source: int) -> np.ndarray:
-        return self.all_of(source)[:, : self.sources[source].width_]
+        return self._all_of(source)[:, : self.sources[source].width_]
 
-    def all_of(self, source: int) -> np.ndarray:
+    def probabilities(self, multilabel: bool = False) -> list[np.ndarray]:
+        """Each source's scores from 0 to 1, or zeros without evidence, for all of its classes."""
+        tables = enumerate(self.sources)
+        return [source.probabilities(self._all_of(n), multilabel) for n, source in tables]
+
+    def stacked(self, tables: list[np.ndarray]) -> np.ndarray:
+        """Entities by classes by sources, less the classes that only some of them score."""
+        return np.stack([table[:, : self.sources[0].width_] for table in tables], axis=2)
+
+    def _all_of(self, source: int) -> np.ndarray:
         if self.tables is not None:
             return self.tables(source)[self.rows]
         values, known = self.sources[source].read(self.X, self.scale, self._transform)

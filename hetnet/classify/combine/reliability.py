@@ -6,9 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from hetnet.classify.base import as_shares
 from hetnet.classify.combine.base import Combiner, SourceValues
-from hetnet.classify.sources import ClassifierSource
 from hetnet.core.matrices import divide, enough_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
@@ -69,8 +67,7 @@ class ReliabilityCombiner(Combiner):
 
     def _features(self, values: SourceValues) -> np.ndarray:
         """Entities by classes by features, of which the sources' probabilities come first."""
-        tables = [self._probabilities(values, n) for n in range(len(values.sources))]
-        scores = np.stack(tables, axis=2, dtype=np.float32)
+        scores = values.stacked(values.probabilities(self.multilabel_)).astype(np.float32)
         features: list[np.ndarray] = [scores, np.log1p(self.stretch * scores) / self.steps[0]]
         if self.indicators:
             ordered, best = np.sort(scores, axis=1), scores.argmax(axis=1)
@@ -80,11 +77,3 @@ class ReliabilityCombiner(Combiner):
             signs: list[np.ndarray] = [lead, agreement, length, 1 / (1 + length)]
             features += [scores * sign for sign in signs]
         return np.concatenate(features, axis=2, dtype=np.float32)
-
-    def _probabilities(self, values: SourceValues, number: int) -> np.ndarray:
-        source, scores = values.sources[number], values.all_of(number)
-        if isinstance(source, ClassifierSource):
-            found = source.model_.as_probabilities(scores) * scores.any(axis=1, keepdims=True)
-        else:
-            found = as_shares(scores, self.multilabel_)
-        return found[:, : source.width_]
