@@ -1,7 +1,7 @@
 """What each augmenter does to Rocchio on a text set, and to an SVM on a graph set.
 
 A cell is micro/macro F1: for the plain classifier, and then as the change from it. Strengths are
-the defaults. A dash means that the set gives the augmenter nothing to work on.
+learned. A dash means that the set gives the augmenter nothing to work on.
 """
 
 from concurrent.futures import ProcessPoolExecutor
@@ -18,7 +18,6 @@ from hetnet_adapters.datasets import load_benchmark
 LEARNERS = {"reuters-90": Rocchio(), "hgb-acm": SVM()}
 VECTORS = "representation"
 CITATIONS, AUTHORS = "cites|^cites", "author/^author"
-TITLES = {"title": 0.7, "text": 0.3}
 
 # Each row's augmenter for the text set and for the graph set.
 ROWS = {
@@ -30,7 +29,7 @@ ROWS = {
     "vectors: DocumentDependency, authors": (None, a.DocumentDependency(AUTHORS, on=VECTORS)),
     "vectors: ClassProfiles": (a.ClassProfiles(),) * 2,
     "vectors: CollectionTerms, by subject": (None, a.CollectionTerms("subject")),
-    "vectors: FieldWeights, title 0.7": (a.FieldWeights(TITLES, on=VECTORS), None),
+    "vectors: FieldWeights, learned": (a.FieldWeights("learned", on=VECTORS), None),
     "scores: TermScores": (a.TermScores(),) * 2,
     "scores: ClassTermBoost, class names": (a.ClassTermBoost(), None),
     "scores: DocumentBoost, by citations": (None, a.DocumentBoost(path="^cites")),
@@ -42,7 +41,7 @@ ROWS = {
     "scores: ClassDependency, centroids": (a.ClassDependency("centroid"),) * 2,
     "scores: CollectionScores, prior": (None, a.CollectionScores("subject")),
     "scores: CollectionScores, quality": (None, a.CollectionScores("subject", source="quality")),
-    "scores: FieldWeights, title 0.7": (a.FieldWeights(TITLES), None),
+    "scores: FieldWeights, learned": (a.FieldWeights("learned"), None),
     "scores: Mixture, learned priors": (
         a.Mixture([a.Unchanged(), a.ClassTermBoost(), a.TermScores(1)]),
         a.Mixture(

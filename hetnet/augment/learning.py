@@ -98,13 +98,20 @@ def reciprocal_ranks(values: Matrix, labels: Labels, objective: Judged) -> np.nd
 
 
 def _first_of_the_best(trials: Iterable[Matrix], labels: Labels, objective: Judged) -> int:
-    """The first trial that ranks true classes within a standard error of the best."""
+    """The first trial that ranks true classes within a standard error of the best.
+
+    One whose gain over all labels is less than its loss in the mean over classes does not count:
+    it only favours the large classes.
+    """
     if labels.matrix.nnz < 2:
         return 0
     ranks = np.array([reciprocal_ranks(trial, labels, objective) for trial in trials])
-    losses = ranks[ranks.mean(axis=1).argmax()] - ranks
+    shares = 1 / labels.sizes[labels.matrix.nonzero()[1]]
+    balanced = ranks.mean(axis=1) + np.average(ranks, axis=1, weights=shares)
+    fair = np.flatnonzero(balanced >= balanced[0])
+    losses = ranks[fair[ranks[fair].mean(axis=1).argmax()]] - ranks[fair]
     errors = losses.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
-    return int(np.argmax(losses.mean(axis=1) <= errors + 1e-12))
+    return int(fair[np.argmax(losses.mean(axis=1) <= errors + 1e-12)])
 
 
 def _centroid_scorer(vectors: Matrix, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:

@@ -11,7 +11,8 @@ from hetnet import (
     Representation,
     augment as a,
 )
-from hetnet.graph import GraphBuilder
+from hetnet.augment.learning import strength_of
+from hetnet.graph import GraphBuilder, Labels
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +49,14 @@ def learned(augmenter, notes, model=None):
 def test_strength_is_learned_for_what_helps_alone(make, notes):
     assert learned(make("group"), notes).strength_ >= 0.3
     assert learned(make("room"), notes).strength_ <= 0.1
+
+
+@pytest.mark.parametrize(("spoilt", "strength"), [(0, 0.5), (5, 0.0)])
+def test_a_gain_for_the_large_class_must_not_cost_the_small_one_more(spoilt, strength):
+    labels = Labels.of(["large"] * 190 + ["small"] * 10)
+    plain, mixed = labels.dense() * 1.0, labels.dense() * 1.0
+    plain[:20], mixed[190 : 190 + spoilt] = [0, 1], [1, 0]
+    assert strength_of("learned", {0: plain, 0.5: mixed}.get, labels, "score", (0, 0.5)) == strength
 
 
 def test_a_label_does_not_come_back_through_a_neighbour_s_score(notes):
