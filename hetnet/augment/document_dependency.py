@@ -9,8 +9,7 @@ from scipy import sparse
 from hetnet.augment.base import population
 from hetnet.augment.held_out import in_order
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.augment.mixing import Dependency, heaviest, scale_columns
-from hetnet.augment.neighbours import greatest_products
+from hetnet.augment.mixing import Dependency, greatest_products, heaviest, scale_columns
 from hetnet.core.matrices import (
     Matrix,
     chunks,

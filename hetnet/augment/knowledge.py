@@ -56,8 +56,8 @@ class Entries:
                 return position[name]
             if member := X.classes.find(name):
                 return position.get(member.id, -1)
-            error = unknown_name("class", name, (X.classes[label].name for label in position))
-            raise InputError(error.problem, file=self.file, line=entry.line, cure=error.cure)
+            names = (X.classes[label].name for label in position)
+            raise unknown_name("class", name, names).at(self.file, entry.line)
 
         return np.array([column(entry) for entry in self.rows], int)
 
@@ -94,11 +94,6 @@ def entries(given: Any, file: str | None, *columns: str, weight: float = 1.0) ->
     if not found:
         raise InputError(f"no {columns[0]} is listed", file=file, cure="List at least one.")
     return Entries(found, None if file is None else str(file))
-
-
-def class_terms(source: Any, file: str | None) -> Entries | None:
-    """The terms that a mapping or a table gives to classes; none if neither is set."""
-    return None if source is None and file is None else entries(source, file, "class", "term")
 
 
 def _given(

@@ -72,11 +72,6 @@ def learn_priors(parts: Sequence[Matrix], labels: Labels, objective: Objective) 
     return priors
 
 
-def raised(factors: np.ndarray, power: float) -> np.ndarray:
-    """A factor of 0 stays 0, unless the power 0 turns the whole boost off."""
-    return np.power(factors, power, out=np.full(len(factors), float(not power)), where=factors > 0)
-
-
 def weighted_sum(parts: Sequence[Matrix], weights: Sequence[float] | np.ndarray) -> Matrix:
     first, *rest = (weight * part for weight, part in zip(weights, parts, strict=True))
     return sum(rest, first)

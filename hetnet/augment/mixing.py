@@ -9,7 +9,8 @@ from scipy import sparse
 
 from hetnet.augment.base import Augmenter
 from hetnet.augment.learning import STRENGTHS, TRUSTING, check_strength, judged_rows, strength_of
-from hetnet.core.matrices import Matrix, normalise_rows, row_sums, scale_rows
+from hetnet.core.matrices import Matrix, normalise_rows, row_sums, scale_rows, without
+from hetnet.features.products import top_products
 from hetnet.graph import Entities, Labels
 
 
@@ -72,6 +73,15 @@ def heaviest(matrix: Matrix, count: int) -> sparse.csr_array:
         values[np.argsort(-values, kind="stable")[count:]] = 0
     kept.eliminate_zeros()
     return kept
+
+
+def greatest_products(
+    left: sparse.csr_array, right: sparse.csr_array, count: int, own: np.ndarray
+) -> sparse.csr_array:
+    """For each row of `left`, its `count` greatest products with rows of `right` but its `own`."""
+    if not left.nnz or not right.nnz:
+        return sparse.csr_array((left.shape[0], right.shape[0]))
+    return heaviest(without(top_products(left, right.T, count + 1), own), count)
 
 
 def scale_columns(matrix: Matrix, factors: np.ndarray) -> sparse.csr_array:

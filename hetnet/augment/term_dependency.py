@@ -9,16 +9,18 @@ from scipy import sparse
 
 from hetnet.augment.base import population
 from hetnet.augment.knowledge import check_one_source, columns_of, graph_in
-from hetnet.augment.mixing import Dependency, scale_columns
-from hetnet.augment.neighbours import co_occurrences
+from hetnet.augment.mixing import Dependency, greatest_products, heaviest, scale_columns
 from hetnet.augment.synonyms import Rule, given_synonyms, read_synonyms, skos_synonyms
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import indicator, normalise_rows, row_sums
+from hetnet.core.matrices import divide, indicator, normalise_rows, row_sums
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.space import TermLookup, TermSpace
 from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities, Labels, term_counts
+
+# The pairs of a text grow with the square of its length, so only its main terms are paired.
+_TERMS_PER_TEXT = 100
 
 
 @register("term-dependency")
@@ -125,3 +127,25 @@ class TermDependency(Dependency):
         if self.file is None:
             raise InputError("no file of synonyms is named", cure="Set `file`.")
         return read_synonyms(self.file)
+
+
+def co_occurrences(vectors: sparse.csr_array, wanted: np.ndarray, count: int) -> sparse.csr_array:
+    """Terms by terms: the number of texts that each shares with its closest `wanted` ones.
+
+    Closeness is the cosine of the sets of texts. Meeting once does not count.
+
+    >>> vectors = sparse.csr_array([[1.0, 1, 1], [1, 1, 0], [0, 0, 1]])
+    >>> co_occurrences(vectors, np.ones(3, bool), 2).toarray().tolist()
+    [[0.0, 2.0, 0.0], [2.0, 0.0, 0.0], [0.0, 0.0, 0.0]]
+    """
+    repeated = scale_columns(vectors, document_frequency(vectors) > 1)
+    present = (heaviest(repeated, _TERMS_PER_TEXT) > 0).astype(float)
+    lengths = np.sqrt(document_frequency(present))
+    unit = scale_columns(present, divide(1, lengths))
+    own = np.arange(len(lengths))
+    shared = greatest_products(unit.T, scale_columns(unit, wanted).T, count, own)
+    both = np.repeat(lengths, np.diff(shared.indptr)) * lengths[shared.indices]
+    shared.data = np.rint(shared.data * both)
+    shared.data[shared.data < 2] = 0
+    shared.eliminate_zeros()
+    return shared

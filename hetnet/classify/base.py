@@ -32,6 +32,7 @@ from hetnet.features.context import augmented, check_augmenters
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.labels import check_row_each
 from hetnet.results import Explanation, Predictions
+from hetnet.results.explanation import Contribution, merge_sources
 
 T = TypeVar("T")
 
@@ -340,6 +341,23 @@ def as_shares(scores: np.ndarray, multilabel: bool) -> np.ndarray:
     if multilabel:
         return scores / np.maximum(1, scores.max(axis=1, keepdims=True))
     return normalise_rows(scores)
+
+
+def additive(
+    parts: Iterable[Contribution], model: Classifier, X: Entities, column: int, baseline: float = 0
+) -> Explanation:
+    """From parts that add up, with `baseline`, to a classifier's own score before augmenters."""
+    parts, scores = list(parts), model.class_scores(X)
+    score = float(model.as_probabilities(scores)[0, column])
+    if not scores.any():
+        return Explanation("", "", "", "", score, baseline=score)
+    if model.augmenters_:
+        change = scores[0, column] - model._scores(X)[0, column]
+        parts.append(Contribution("the augmenters", float(change)))
+    # Scores become probabilities by one factor for all of an entity's classes.
+    factor = float(model.as_probabilities(scores).max() / scores.max())
+    sources = merge_sources(part.scaled(factor) for part in parts)
+    return Explanation("", "", "", "", score, baseline * factor, sources)
 
 
 def as_classifier(model: Any) -> Classifier:

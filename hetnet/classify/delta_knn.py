@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.augment.base import with_augmenters
-from hetnet.classify.base import Classifier
-from hetnet.classify.explaining import additive
+from hetnet.classify.base import Classifier, additive
 from hetnet.core.cache import derived
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import divide, row_sums, scale_rows, top_mask, with_values
@@ -23,8 +22,7 @@ from hetnet.evaluate.score_tables import ScoreTable, in_chunks, joined, mapped, 
 from hetnet.features import Representation
 from hetnet.features.base import named_neighbours
 from hetnet.graph import Entities, Labels
-from hetnet.learners.adaptive_knn import sums_by_class
-from hetnet.learners.knn import nearest, places, searchable
+from hetnet.learners.knn import nearest, places, searchable, sums_by_class
 from hetnet.results.explanation import Contribution, Explanation
 
 

@@ -1,18 +1,20 @@
 """Sources of evidence side by side, under a combiner."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import logit
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from hetnet.classify.base import additive
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.ensemble import Ensemble
-from hetnet.classify.explaining import completed
 from hetnet.classify.sources import Source, as_source
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
@@ -23,7 +25,13 @@ from hetnet.core.settings import check_count
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
-from hetnet.results.explanation import Explanation, ModelSummary, SourceShare
+from hetnet.results.explanation import (
+    Contribution,
+    Explanation,
+    ModelSummary,
+    SourceShare,
+    merge_sources,
+)
 
 # Computes the training entities' held-out scores. It holds their sources' values until then.
 Estimate = Callable[[], ScoreTable]
@@ -145,8 +153,18 @@ class Stack(Ensemble):
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         values = SourceValues(self.sources_, X, self.combiner_.scale)
-        known = self.combiner_.combine(values).any()
-        return completed(self.combiner_.explain(values, column) if known else None, self, X, column)
+        if not self.combiner_.combine(values).any():
+            return additive((), self, X, column)
+        draft = self.combiner_.explain(values, column)
+        if draft.link == "identity":
+            return additive(draft.sources, self, X, column, draft.baseline)
+        if not self.augmenters_:
+            return draft
+        score = float(self.as_probabilities(self.class_scores(X))[0, column])
+        bounded = min(max(score, 1e-15), 1 - 1e-15)
+        total = logit(bounded) if draft.link == "logistic" else np.log(bounded) + draft.normaliser
+        change = Contribution("the augmenters", float(total - draft.total))
+        return replace(draft, score=score, sources=merge_sources([*draft.sources, change]))
 
     def _default_decider(self) -> Decider:
         return self._combiner().decider()

@@ -1,16 +1,31 @@
-"""Decisions with the least expected cost."""
+"""Decisions with the least expected cost, from costs as people give them."""
 
-from typing import Any, Self
+import math
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.files import PathLike
 from hetnet.core.matrices import divide, top_mask
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.decide.base import Decider
-from hetnet.decide.cost_tables import cost_array
 from hetnet.evaluate.score_tables import ScoreTable, stored
-from hetnet.graph import Entities, Labels
+from hetnet.formats import Source, read_table
+from hetnet.formats.cells import finite_number, numbers_in
+from hetnet.graph import Class, Classes, Entities, Labels
+
+_PAIR_COLUMNS = ("predicted", "true", "cost")
+# The cells of a class's 2×2 matrix, as (predicted, true).
+_CELLS = {
+    "true_negative": (0, 0),
+    "false_negative": (0, 1),
+    "false_positive": (1, 0),
+    "true_positive": (1, 1),
+}
 
 
 @register("minimum-cost")
@@ -71,3 +86,116 @@ class MinimumCost(Decider):
         """What each kind of mistake costs beyond the right decision."""
         costs = self.costs_
         return costs[:, 1, 0] - costs[:, 0, 0], costs[:, 0, 1] - costs[:, 1, 1]
+
+
+class _Cost(NamedTuple):
+    predicted: Any
+    # The true class or, in a multi-label task, a cell of the class's matrix.
+    case: Any
+    amount: Any
+    line: int | None = None
+
+
+def cost_array(costs: Any, labels: Labels, classes: Classes | None = None) -> np.ndarray:
+    """Predicted by true classes or, for several labels, a 2×2 matrix for each class."""
+    width = len(labels.classes)
+    array = np.tile(1 - np.eye(2), (width, 1, 1)) if labels.multilabel else 1 - np.eye(width)
+    is_file = isinstance(costs, str | os.PathLike)
+    if not is_file and not isinstance(costs, Mapping):
+        return _filled(array, costs, labels)
+    columns = {str(label): column for column, label in enumerate(labels.classes.tolist())}
+    listed_classes = classes or Classes()
+    classes = Classes((*listed_classes, *(Class(c) for c in columns if c not in listed_classes)))
+    given = set()
+    for cost in list(_from_table(costs) if is_file else _from_mapping(costs)):
+        try:
+            cell = _cell(cost, columns, classes, labels.multilabel)
+            if cell in given:
+                raise InputError(f"the cost of {cost.predicted}, {cost.case} is given twice")
+            given.add(cell)
+            array[cell] = _amount(cost.amount)
+        except InputError as error:
+            error.at(costs if is_file else None, cost.line)
+            raise
+    if not given:
+        raise InputError("no cost is given", file=costs if is_file else None, cure="Add some.")
+    return array
+
+
+def _filled(array: np.ndarray, costs: Any, labels: Labels) -> np.ndarray:
+    given = np.array(costs, object)
+    # Classes of the vocabulary that have no example come last, and need no costs.
+    seen = len(array) if len(given.shape) < 2 else max(len(given), *labels.matrix.indices + 1)
+    part = array[:seen] if labels.multilabel else array[:seen, :seen]
+    if given.shape != part.shape and not (labels.multilabel and given.shape == (2, 2)):
+        raise InputError(
+            f"the cost matrix has the shape {given.shape}",
+            cure=f"The classes {listed(labels.classes[:seen])} need {part.shape}.",
+        )
+    part[...] = np.vectorize(_amount, otypes=[float])(given)
+    return array
+
+
+def _cell(cost: _Cost, columns: dict[str, int], classes: Classes, multilabel: bool) -> Any:
+    def column(label: Any) -> int:
+        member = classes.find(str(label))
+        name = member.id if member and str(label) not in columns else str(label)
+        if name not in columns:
+            error = unknown_name("class", name, columns)
+            raise InputError(f"the costs name {name!r}, which is no class", cure=error.cure)
+        return columns[name]
+
+    cell = _CELLS.get(str(cost.case).strip().lower().replace(" ", "_"))
+    if multilabel and cell is None:
+        raise InputError(
+            f"the task is multi-label, so its costs cannot be for {cost.case!r}",
+            cure="Give each class a false_positive and a false_negative cost.",
+        )
+    if multilabel and cell:
+        return column(cost.predicted), *cell
+    if cell and str(cost.case) not in columns:
+        raise InputError(
+            f"the task is single-label, so it has no {cost.case} cost",
+            cure="Give costs by predicted and true class.",
+        )
+    return column(cost.predicted), column(cost.case)
+
+
+def _amount(value: Any) -> float:
+    if math.isnan(amount := finite_number(value)):
+        raise InputError(f"the cost {value!r} is not a number", cure="Write it like 2.5.")
+    return amount
+
+
+def _from_mapping(costs: Mapping[Any, Any]) -> Iterator[_Cost]:
+    for key, value in costs.items():
+        if isinstance(key, tuple) and len(key) == 2:
+            yield _Cost(key[0], key[1], value)
+        elif isinstance(value, Mapping):
+            yield from (_Cost(key, case, amount) for case, amount in value.items())
+        elif np.array(value, object).shape == (2, 2):
+            yield from (_Cost(key, case, value[i][j]) for case, (i, j) in _CELLS.items())
+        else:
+            raise InputError(
+                f"the costs of {key!r} are {value!r}",
+                cure="Give a mapping by true class, or a 2×2 matrix.",
+            )
+
+
+def _from_table(path: PathLike) -> Iterator[_Cost]:
+    """A row for each pair of classes, or else a row for each predicted class."""
+    table = read_table(Source.at(path), known=(*_PAIR_COLUMNS, *_CELLS))
+    rows = zip(table.lines, table.rows, strict=True)
+    if set(_PAIR_COLUMNS) <= set(table.keys):
+        predicted, true, amount = map(table.keys.index, _PAIR_COLUMNS)
+        costs = [_Cost(row[predicted], row[true], row[amount], line) for line, row in rows]
+    else:
+        costs = [
+            _Cost(row[0], case, cell, line)
+            for line, row in rows
+            for case, cell in zip(table.header[1:], row[1:], strict=True)
+            if cell
+        ]
+    numbers = numbers_in([cost.amount for cost in costs], table.separator)
+    for cost, number in zip(costs, numbers, strict=True):
+        yield cost if math.isnan(number) else cost._replace(amount=number)

@@ -11,8 +11,6 @@ from hetnet.evaluate.measures import METRICS, f1
 from hetnet.evaluate.outcome import Outcome
 from hetnet.evaluate.score_tables import stored
 
-__all__ = ["ErrorReduction"]
-
 
 @dataclass(frozen=True)
 class Mistakes:

@@ -21,15 +21,6 @@ from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Graph, Labels
 from hetnet.graph.names import RDFS, SKOS
 
-__all__ = [
-    "NearMissQuality",
-    "closeness_by_centroids",
-    "closeness_by_hierarchy",
-    "closeness_by_members",
-    "measure_near_misses",
-    "read_closeness",
-]
-
 SHARED_MEMBERS = ("overlap", "dice", "jaccard")
 _PARENT, _CHILD, _SIBLING = 0.75, 0.5, 0.25
 

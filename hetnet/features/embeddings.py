@@ -1,7 +1,10 @@
-"""Entities as the dense vectors of a sentence-embedding model."""
+"""Entities as the dense vectors of a sentence-embedding model, kept on disk between runs."""
 
 import hashlib
-from collections.abc import Sequence
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Any, Self
@@ -16,11 +19,53 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import View
 from hetnet.features.sentence_model import sentence_model
-from hetnet.features.vector_cache import VectorCache, default_folder
 from hetnet.graph import Entities
 
 # A run that is interrupted loses no more than this.
 _TEXTS_AT_ONCE = 4096
+
+
+def default_folder() -> Path:
+    """`$HETNET_CACHE`, else `hetnet` in the user's cache folder."""
+    shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("HETNET_CACHE") or shared / "hetnet")
+
+
+class VectorCache:
+    """Vectors by key, in a SQLite file that many threads and processes may use at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, np.ndarray]:
+        """The vectors of those keys that have one."""
+        found = {}
+        with self._connection() as connection:
+            for rows in chunks(len(keys), 500):
+                marks = ",".join("?" * len(keys[rows]))
+                query = f"SELECT key, vector FROM vectors WHERE key IN ({marks})"
+                for key, vector in connection.execute(query, keys[rows]):
+                    found[key] = np.frombuffer(vector, "<f4")
+        return found
+
+    def put(self, vectors: Mapping[bytes, np.ndarray]) -> None:
+        rows = ((key, vector.astype("<f4").tobytes()) for key, vector in vectors.items())
+        with self._connection() as connection:
+            connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=120)) as connection, connection:
+                connection.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+                yield connection
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(
+                f"the cache of embeddings cannot be used: {error}",
+                file=self.path,
+                cure="Delete the file, or set HETNET_CACHE to a writable folder.",
+            ) from error
 
 
 @register("embeddings")

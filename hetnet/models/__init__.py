@@ -1,12 +1,11 @@
 """Models by name and from TOML, comparisons of them, and model files."""
 
-from hetnet.models.comparison import compare, cross_validate
+from hetnet.models.comparison import Comparison, Trial, compare, cross_validate
 from hetnet.models.config import make_model, model_from
 from hetnet.models.files import load_model, save_model
 from hetnet.models.new_data import entities_for, load_for
 from hetnet.models.sharing import share_model
 from hetnet.models.stream import RecordFilter
-from hetnet.models.trials import Comparison, Trial
 
 __all__ = [
     "Comparison",

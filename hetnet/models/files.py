@@ -12,9 +12,14 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import HetnetError, InputError
 from hetnet.core.files import PathLike, atomic_output
 from hetnet.core.registry import name_of
-from hetnet.models.archive import Stored, read_archive, write_archive
+from hetnet.models.archive import (
+    Stored,
+    pack_estimators,
+    read_archive,
+    unpack_estimators,
+    write_archive,
+)
 from hetnet.models.encoding import Decoder, Encoder
-from hetnet.models.estimators import pack_estimators, unpack_estimators
 from hetnet.models.format1 import Converter
 from hetnet.models.sharing import SharedModel, estimated_quality
 

@@ -2,9 +2,8 @@
 
 from hetnet.results.explanation import Contribution, Evidence, Explanation
 from hetnet.results.prediction import Prediction, Suggestion
-from hetnet.results.predictions import Predictions
+from hetnet.results.predictions import Predictions, TieredPredictions
 from hetnet.results.sparql import query
-from hetnet.results.tiered import TieredPredictions
 
 __all__ = [
     "Contribution",

@@ -111,14 +111,15 @@ class Explanation:
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         """Plain values. Past `top` items a list ends with the sum of the rest, so sums hold."""
+        return json.loads(self.to_json(top))
+
+    def to_json(self, top: int | None = None) -> str:
         sources = tuple(
             replace(s, terms=_cut(s.terms, top), neighbours=_cut(s.neighbours, top))
             for s in self.sources
         )
-        return _with_lists(asdict(replace(self, sources=sources))) | {"total": self.total}
-
-    def to_json(self, top: int | None = None) -> str:
-        return json.dumps(self.to_dict(top), ensure_ascii=False, indent=2)
+        values = asdict(replace(self, sources=sources)) | {"total": self.total}
+        return json.dumps(values, ensure_ascii=False, indent=2, default=float)
 
     def to_text(self, top: int | None = 5) -> str:
         return "\n".join(self._lines(top))
@@ -212,12 +213,6 @@ def _cut(items: tuple[Evidence, ...], top: int | None) -> tuple[Evidence, ...]:
     count = min(sum(item.name != REST for item in items), len(items) if top is None else top)
     rest = Evidence(REST, math.fsum(item.contribution for item in ranked[count:]))
     return (*_merged(ranked[:count]), *_merged([rest]))
-
-
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _titled(identifier: str, name: str) -> str:

@@ -5,9 +5,9 @@ import pyarrow
 import pytest
 
 import hetnet
-from hetnet.classify.parents import parents_in
+from hetnet.classify.hierarchical import parents_in
 from hetnet.core.errors import InputError
-from hetnet.decide.cost_tables import cost_array
+from hetnet.decide.cost import cost_array
 from hetnet.formats import read_label_rows
 from hetnet.graph import Class, Classes, GraphBuilder, Labels
 from hetnet.graph.label_values import stated_labels

@@ -10,8 +10,8 @@ import pytest
 from hetnet import AutoClassifier, load_model, save_model
 from hetnet.core.errors import InputError, MissingExtraError
 from hetnet.features import Embeddings
+from hetnet.features.embeddings import VectorCache
 from hetnet.features.sentence_model import SentenceModel, sentence_model
-from hetnet.features.vector_cache import VectorCache
 from hetnet.graph import GraphBuilder
 
 NAME = "Xenova/all-MiniLM-L6-v2"

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from hetnet.augment.learning import weighted_sum
 from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.sources import Source
 from hetnet.core.errors import InputError, unknown_name
@@ -72,8 +73,7 @@ class WeightedSum(Combiner):
 
     def _total(self, values: SourceValues) -> np.ndarray:
         used = np.flatnonzero(self.shares_).tolist()
-        first, *rest = (self.shares_[number] * self._part(values, number) for number in used)
-        return sum(rest, first)
+        return weighted_sum([self._part(values, number) for number in used], self.shares_[used])
 
     def _part(self, values: SourceValues, number: int) -> np.ndarray:
         scores = values.of(number)

@@ -1,4 +1,4 @@
-"""Document × representation or score: special entities count for more."""
+"""Document or class × representation or score: special entities or classes count for more."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from hetnet.augment.base import Augmenter
+from hetnet.augment.base import Augmenter, ScoreAugmenter
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
-from hetnet.augment.learning import POWERS, check_strength, raised, strength_of
+from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 from hetnet.core.registry import register
@@ -58,12 +58,12 @@ class DocumentBoost(Augmenter):
         power = 1.0 if as_it_is and self.power == "learned" else self.power
         weights = self._weights(X)
         self.power_ = strength_of(
-            power, lambda p: scale_rows(values, raised(weights, p)), y, "lengths", POWERS
+            power, lambda p: scale_rows(values, _raised(weights, p)), y, "lengths", POWERS
         )
         return self
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
-        return scale_rows(values, raised(self._weights(X), self.power_))
+        return scale_rows(values, _raised(self._weights(X), self.power_))
 
     def _read(self, X: Entities) -> None:
         if self.path is not None:
@@ -95,3 +95,55 @@ class DocumentBoost(Augmenter):
             listed = self.named_.matrix(graph)[X.index]
             totals, counts = listed @ self.weights_, row_sums(listed)
         return np.where(counts > 0, divide(totals, counts), 1)
+
+
+@register("class-boost")
+@estimator
+class ClassBoost(ScoreAugmenter):
+    """s(c)·s(d,c). By default s(c) favours rare classes: (largest size / size of c) ** `power`.
+
+    `source` maps classes to other factors; `file` is a table with the columns `class` and `weight`.
+    Such factors are raised to `power` only if that is a number.
+
+    >>> from hetnet.classify import ContentClassifier, NaiveBayes
+    >>> model = ContentClassifier(NaiveBayes(), augment=[ClassBoost(power=0.5)])
+    >>> model.fit(["pet"] * 5, ["cat"] * 4 + ["dog"]).class_scores(["pet"]).round(2).tolist()
+    [[0.8, 0.4]]
+    """
+
+    stores = ("factors_", "power_")
+    fits_in_parts = True
+
+    source: Mapping[str, float] | None = None
+    _: KW_ONLY
+    file: str | None = None
+    power: float | str = "learned"
+
+    def check(self, X: Entities, y: Labels) -> None:
+        check_strength("power", self.power, -10, 10)
+        self._factors(X, y)
+
+    def fit(self, values: np.ndarray, X: Entities, y: Labels) -> Self:
+        factors, given = self._factors(X, y), self.source is not None or self.file is not None
+        judged = values[rows := judged_rows(y, "score")]
+        power = 1.0 if given and self.power == "learned" else self.power
+        self.power_ = strength_of(power, lambda p: judged * factors**p, y[rows], "score", POWERS)
+        self.factors_ = _raised(factors, self.power_)
+        return self
+
+    def transform(self, values: np.ndarray, X: Entities) -> np.ndarray:
+        return values * self.factors_
+
+    def _factors(self, X: Entities, y: Labels) -> np.ndarray:
+        if self.source is None and self.file is None:
+            sizes = np.maximum(y.sizes, 1)
+            return sizes.max() / sizes
+        found, factors = entries(self.source, self.file, "class"), np.ones(len(y.classes))
+        columns = found.class_columns(X, y)
+        factors[columns[columns >= 0]] = found.weights[columns >= 0]
+        return factors
+
+
+def _raised(factors: np.ndarray, power: float) -> np.ndarray:
+    """A factor of 0 stays 0, unless the power 0 turns the whole boost off."""
+    return np.power(factors, power, out=np.full(len(factors), float(not power)), where=factors > 0)
