@@ -18,6 +18,7 @@ from hetnet_adapters.datasets import load_benchmark
 LEARNERS = {"reuters-90": Rocchio(), "hgb-acm": SVM()}
 VECTORS = "representation"
 CITATIONS, AUTHORS = "cites|^cites", "author/^author"
+TITLES = {"title": 0.7, "text": 0.3}
 
 # Each row's augmenter for the text set and for the graph set.
 ROWS = {
@@ -29,6 +30,7 @@ ROWS = {
     "vectors: DocumentDependency, authors": (None, a.DocumentDependency(AUTHORS, on=VECTORS)),
     "vectors: ClassProfiles": (a.ClassProfiles(),) * 2,
     "vectors: CollectionTerms, by subject": (None, a.CollectionTerms("subject")),
+    "vectors: FieldWeights, title 0.7": (a.FieldWeights(TITLES, on=VECTORS), None),
     "vectors: FieldWeights, learned": (a.FieldWeights("learned", on=VECTORS), None),
     "scores: TermScores": (a.TermScores(),) * 2,
     "scores: ClassTermBoost, class names": (a.ClassTermBoost(), None),
@@ -41,6 +43,7 @@ ROWS = {
     "scores: ClassDependency, centroids": (a.ClassDependency("centroid"),) * 2,
     "scores: CollectionScores, prior": (None, a.CollectionScores("subject")),
     "scores: CollectionScores, quality": (None, a.CollectionScores("subject", source="quality")),
+    "scores: FieldWeights, title 0.7": (a.FieldWeights(TITLES), None),
     "scores: FieldWeights, learned": (a.FieldWeights("learned"), None),
     "scores: Mixture, learned priors": (
         a.Mixture([a.Unchanged(), a.ClassTermBoost(), a.TermScores(1)]),
