@@ -78,7 +78,8 @@ def test_the_wheel_has_every_file_of_the_packages(wheel):
 def test_the_base_install_has_no_package_of_an_extra(wheel):
     installed = {p["name"] for p in json.loads(wheel.pip("list", "--format", "json").stdout)}
     optional = {canonicalize_name(Requirement(r).name) for rs in EXTRAS.values() for r in rs}
-    assert "numpy" in installed and not installed & optional
+    # sparse-dot-topn needs psutil too.
+    assert "numpy" in installed and installed & optional <= {"psutil"}
 
 
 def test_the_base_install_imports_all_but_the_server(wheel):
