@@ -1,31 +1,18 @@
 """Augmenters, which bring knowledge into vectors and scores."""
 
-from hetnet.augment.base import Augmenter, RepresentationAugmenter, ScoreAugmenter
-from hetnet.augment.boosts import ClassBoost, DocumentBoost
-from hetnet.augment.class_dependency import ClassDependency
-from hetnet.augment.class_terms import ClassProfiles, TermScores
-from hetnet.augment.collection import CollectionScores, CollectionTerms
-from hetnet.augment.document_dependency import DocumentDependency
-from hetnet.augment.mixture import FieldWeights, Mixture, Unchanged
-from hetnet.augment.term_boost import ClassTermBoost, TermBoost
-from hetnet.augment.term_dependency import TermDependency
+from ..core.exports import export_imports
+from .base import (
+    Augmenter as Augmenter,
+    RepresentationAugmenter as RepresentationAugmenter,
+    ScoreAugmenter as ScoreAugmenter,
+)
+from .boosts import ClassBoost as ClassBoost, DocumentBoost as DocumentBoost
+from .class_dependency import ClassDependency as ClassDependency
+from .class_terms import ClassProfiles as ClassProfiles, TermScores as TermScores
+from .collection import CollectionScores as CollectionScores, CollectionTerms as CollectionTerms
+from .document_dependency import DocumentDependency as DocumentDependency
+from .mixture import FieldWeights as FieldWeights, Mixture as Mixture, Unchanged as Unchanged
+from .term_boost import ClassTermBoost as ClassTermBoost, TermBoost as TermBoost
+from .term_dependency import TermDependency as TermDependency
 
-__all__ = [
-    "Augmenter",
-    "ClassBoost",
-    "ClassDependency",
-    "ClassProfiles",
-    "ClassTermBoost",
-    "CollectionScores",
-    "CollectionTerms",
-    "DocumentBoost",
-    "DocumentDependency",
-    "FieldWeights",
-    "Mixture",
-    "RepresentationAugmenter",
-    "ScoreAugmenter",
-    "TermBoost",
-    "TermDependency",
-    "TermScores",
-    "Unchanged",
-]
+export_imports(globals())

@@ -1,86 +1,55 @@
 """Classifiers: the stack, its presets, and others for special kinds of problem."""
 
-from hetnet.classify.auto import AutoClassifier
-from hetnet.classify.base import Classifier
-from hetnet.classify.combine import Combiner, LogisticCombiner, ReliabilityCombiner, WeightedSum
-from hetnet.classify.delta_knn import DeltaKNN
-from hetnet.classify.finding import Ranked, more_like, rank_classes, rank_entities, search
-from hetnet.classify.hierarchical import HierarchicalClassifier
-from hetnet.classify.preferential import PreferentialClassifier
-from hetnet.classify.presets import (
-    AdaptiveCombination,
-    ContentClassifier,
-    DynamicSelection,
-    HybridClassifier,
-    MajorityVote,
-    NameMatching,
-    RelationalClassifier,
-    Stacking,
-    WeightedVote,
+from ..core.exports import export_imports
+from ..learners import (
+    KNN as KNN,
+    SVM as SVM,
+    Bagging as Bagging,
+    BernoulliNaiveBayes as BernoulliNaiveBayes,
+    Boosting as Boosting,
+    Chain as Chain,
+    KernelSVM as KernelSVM,
+    LanguageModel as LanguageModel,
+    Learner as Learner,
+    LogisticRegression as LogisticRegression,
+    NaiveBayes as NaiveBayes,
+    OneVsRest as OneVsRest,
+    Perceptron as Perceptron,
+    PowerSet as PowerSet,
+    Rocchio as Rocchio,
+    SizeAdaptiveKNN as SizeAdaptiveKNN,
+    TfIcf as TfIcf,
 )
-from hetnet.classify.sources import EvidenceSource
-from hetnet.classify.stack import Stack
-from hetnet.learners import (
-    KNN,
-    SVM,
-    Bagging,
-    BernoulliNaiveBayes,
-    Boosting,
-    Chain,
-    KernelSVM,
-    LanguageModel,
-    Learner,
-    LogisticRegression,
-    NaiveBayes,
-    OneVsRest,
-    Perceptron,
-    PowerSet,
-    Rocchio,
-    SizeAdaptiveKNN,
-    TfIcf,
+from .auto import AutoClassifier as AutoClassifier
+from .base import Classifier as Classifier
+from .combine import (
+    Combiner as Combiner,
+    LogisticCombiner as LogisticCombiner,
+    ReliabilityCombiner as ReliabilityCombiner,
+    WeightedSum as WeightedSum,
 )
+from .delta_knn import DeltaKNN as DeltaKNN
+from .finding import (
+    Ranked as Ranked,
+    more_like as more_like,
+    rank_classes as rank_classes,
+    rank_entities as rank_entities,
+    search as search,
+)
+from .hierarchical import HierarchicalClassifier as HierarchicalClassifier
+from .preferential import PreferentialClassifier as PreferentialClassifier
+from .presets import (
+    AdaptiveCombination as AdaptiveCombination,
+    ContentClassifier as ContentClassifier,
+    DynamicSelection as DynamicSelection,
+    HybridClassifier as HybridClassifier,
+    MajorityVote as MajorityVote,
+    NameMatching as NameMatching,
+    RelationalClassifier as RelationalClassifier,
+    Stacking as Stacking,
+    WeightedVote as WeightedVote,
+)
+from .sources import EvidenceSource as EvidenceSource
+from .stack import Stack as Stack
 
-__all__ = [
-    "KNN",
-    "SVM",
-    "AdaptiveCombination",
-    "AutoClassifier",
-    "Bagging",
-    "BernoulliNaiveBayes",
-    "Boosting",
-    "Chain",
-    "Classifier",
-    "Combiner",
-    "ContentClassifier",
-    "DeltaKNN",
-    "DynamicSelection",
-    "EvidenceSource",
-    "HierarchicalClassifier",
-    "HybridClassifier",
-    "KernelSVM",
-    "LanguageModel",
-    "Learner",
-    "LogisticCombiner",
-    "LogisticRegression",
-    "MajorityVote",
-    "NaiveBayes",
-    "NameMatching",
-    "OneVsRest",
-    "Perceptron",
-    "PowerSet",
-    "PreferentialClassifier",
-    "Ranked",
-    "RelationalClassifier",
-    "ReliabilityCombiner",
-    "Rocchio",
-    "SizeAdaptiveKNN",
-    "Stack",
-    "Stacking",
-    "TfIcf",
-    "WeightedSum",
-    "WeightedVote",
-    "more_like",
-    "rank_classes",
-    "rank_entities",
-    "search",
-]
+export_imports(globals())

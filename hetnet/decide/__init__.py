@@ -1,21 +1,11 @@
 """From scores to decisions."""
 
-from hetnet.decide.base import Decider
-from hetnet.decide.cost import MinimumCost
-from hetnet.decide.pcut import PCut, ProportionalCut
-from hetnet.decide.rcut import FixedCut, RCut
-from hetnet.decide.scut import SCut, SCutFBR
-from hetnet.decide.shared import CalibratedCut, SharedCut
+from ..core.exports import export_imports
+from .base import Decider as Decider
+from .cost import MinimumCost as MinimumCost
+from .pcut import PCut as PCut, ProportionalCut as ProportionalCut
+from .rcut import FixedCut as FixedCut, RCut as RCut
+from .scut import SCut as SCut, SCutFBR as SCutFBR
+from .shared import CalibratedCut as CalibratedCut, SharedCut as SharedCut
 
-__all__ = [
-    "CalibratedCut",
-    "Decider",
-    "FixedCut",
-    "MinimumCost",
-    "PCut",
-    "ProportionalCut",
-    "RCut",
-    "SCut",
-    "SCutFBR",
-    "SharedCut",
-]
+export_imports(globals())

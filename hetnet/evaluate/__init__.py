@@ -1,19 +1,19 @@
 """Measures and splits."""
 
-from hetnet.evaluate.measures import Quality, break_even, measure, preferential_f1
-from hetnet.evaluate.outcome import Outcome
-from hetnet.evaluate.significance import paired_test
-from hetnet.evaluate.splits import StratifiedFolds, folds, hold_out, leave_one_out
+from ..core.exports import export_imports
+from .measures import (
+    Quality as Quality,
+    break_even as break_even,
+    measure as measure,
+    preferential_f1 as preferential_f1,
+)
+from .outcome import Outcome as Outcome
+from .significance import paired_test as paired_test
+from .splits import (
+    StratifiedFolds as StratifiedFolds,
+    folds as folds,
+    hold_out as hold_out,
+    leave_one_out as leave_one_out,
+)
 
-__all__ = [
-    "Outcome",
-    "Quality",
-    "StratifiedFolds",
-    "break_even",
-    "folds",
-    "hold_out",
-    "leave_one_out",
-    "measure",
-    "paired_test",
-    "preferential_f1",
-]
+export_imports(globals())

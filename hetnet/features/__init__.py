@@ -1,29 +1,18 @@
 """Views: the ways in which entities become vectors."""
 
-from hetnet.features.base import UnitLength, View
-from hetnet.features.class_names import ClassNames
-from hetnet.features.embeddings import Embeddings
-from hetnet.features.labels import LabelledNeighbours, PathLabels
-from hetnet.features.neighbours import LinkedEntities, NeighbourCounts, NeighbourMean
-from hetnet.features.numbers import Ranks, Standardised
-from hetnet.features.representation import Representation
-from hetnet.features.structure import Diffusion, Spectrum
-from hetnet.features.topics import Topics
+from ..core.exports import export_imports
+from .base import UnitLength as UnitLength, View as View
+from .class_names import ClassNames as ClassNames
+from .embeddings import Embeddings as Embeddings
+from .labels import LabelledNeighbours as LabelledNeighbours, PathLabels as PathLabels
+from .neighbours import (
+    LinkedEntities as LinkedEntities,
+    NeighbourCounts as NeighbourCounts,
+    NeighbourMean as NeighbourMean,
+)
+from .numbers import Ranks as Ranks, Standardised as Standardised
+from .representation import Representation as Representation
+from .structure import Diffusion as Diffusion, Spectrum as Spectrum
+from .topics import Topics as Topics
 
-__all__ = [
-    "ClassNames",
-    "Diffusion",
-    "Embeddings",
-    "LabelledNeighbours",
-    "LinkedEntities",
-    "NeighbourCounts",
-    "NeighbourMean",
-    "PathLabels",
-    "Ranks",
-    "Representation",
-    "Spectrum",
-    "Standardised",
-    "Topics",
-    "UnitLength",
-    "View",
-]
+export_imports(globals())

@@ -1,31 +1,26 @@
 """The reader and writer protocols, their registry, `load`, and tables."""
 
-from hetnet.formats.label_tables import read_entity_rows, read_label_rows
-from hetnet.formats.loading import load
-from hetnet.formats.protocol import LIKELY, MAYBE, NO, SURE, Format, Reading, ReadOptions, WriteBack
-from hetnet.formats.registry import formats
-from hetnet.formats.saving import save, to_networkx, to_pyg, to_rdflib
-from hetnet.formats.source import Source
-from hetnet.formats.tables import Table, read_table
+from ..core.exports import export_imports
+from .label_tables import read_entity_rows as read_entity_rows, read_label_rows as read_label_rows
+from .loading import load as load
+from .protocol import (
+    LIKELY as LIKELY,
+    MAYBE as MAYBE,
+    NO as NO,
+    SURE as SURE,
+    Format as Format,
+    Reading as Reading,
+    ReadOptions as ReadOptions,
+    WriteBack as WriteBack,
+)
+from .registry import formats as formats
+from .saving import (
+    save as save,
+    to_networkx as to_networkx,
+    to_pyg as to_pyg,
+    to_rdflib as to_rdflib,
+)
+from .source import Source as Source
+from .tables import Table as Table, read_table as read_table
 
-__all__ = [
-    "LIKELY",
-    "MAYBE",
-    "NO",
-    "SURE",
-    "Format",
-    "ReadOptions",
-    "Reading",
-    "Source",
-    "Table",
-    "WriteBack",
-    "formats",
-    "load",
-    "read_entity_rows",
-    "read_label_rows",
-    "read_table",
-    "save",
-    "to_networkx",
-    "to_pyg",
-    "to_rdflib",
-]
+export_imports(globals())

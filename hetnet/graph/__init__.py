@@ -1,38 +1,20 @@
 """The graph, selections of its entities, paths through it, and tasks on it."""
 
-from hetnet.graph.builder import GraphBuilder
-from hetnet.graph.classes import Class, Classes
-from hetnet.graph.entities import Entities, select_entities
-from hetnet.graph.evidence import known_labels, paths_to_labels
-from hetnet.graph.graph import Graph
-from hetnet.graph.joining import align, join
-from hetnet.graph.label_relations import label_candidates
-from hetnet.graph.labels import LabelRow, Labels
-from hetnet.graph.paths import Path, Step, distinct_steps
-from hetnet.graph.task import Task, make_task
-from hetnet.graph.terms import Vocabulary, term_counts, with_terms
+from ..core.exports import export_imports
+from . import entities, task
+from .builder import GraphBuilder as GraphBuilder
+from .classes import Class as Class, Classes as Classes
+from .entities import Entities as Entities
+from .evidence import known_labels as known_labels, paths_to_labels as paths_to_labels
+from .graph import Graph as Graph
+from .joining import align as align, join as join
+from .label_relations import label_candidates as label_candidates
+from .labels import LabelRow as LabelRow, Labels as Labels
+from .paths import Path as Path, Step as Step, distinct_steps as distinct_steps
+from .task import Task as Task
+from .terms import Vocabulary as Vocabulary, term_counts as term_counts, with_terms as with_terms
 
-Graph.entities = select_entities
-Graph.task = make_task
+Graph.entities = entities.select_entities
+Graph.task = task.make_task
 
-__all__ = [
-    "Class",
-    "Classes",
-    "Entities",
-    "Graph",
-    "GraphBuilder",
-    "LabelRow",
-    "Labels",
-    "Path",
-    "Step",
-    "Task",
-    "Vocabulary",
-    "align",
-    "distinct_steps",
-    "join",
-    "known_labels",
-    "label_candidates",
-    "paths_to_labels",
-    "term_counts",
-    "with_terms",
-]
+export_imports(globals())

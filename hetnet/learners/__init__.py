@@ -1,39 +1,21 @@
 """Learners: what a source of evidence does with its vectors."""
 
-from hetnet.learners.base import Learner
-from hetnet.learners.boosting import Boosting
-from hetnet.learners.kernel_svm import KernelSVM
-from hetnet.learners.knn import KNN, SizeAdaptiveKNN
-from hetnet.learners.linear import GivenScores
-from hetnet.learners.meta import Bagging, Chain, OneVsRest, PowerSet
-from hetnet.learners.naive_bayes import BernoulliNaiveBayes, ComplementNaiveBayes, NaiveBayes
-from hetnet.learners.retrieval import LanguageModel, Rocchio, TfIcf
-from hetnet.learners.ridge import KernelRidge, Ridge
-from hetnet.learners.scikit_linear import LogisticRegression, Perceptron
-from hetnet.learners.svm import SVM
-from hetnet.learners.votes import LabelVotes
+from ..core.exports import export_imports
+from .base import Learner as Learner
+from .boosting import Boosting as Boosting
+from .kernel_svm import KernelSVM as KernelSVM
+from .knn import KNN as KNN, SizeAdaptiveKNN as SizeAdaptiveKNN
+from .linear import GivenScores as GivenScores
+from .meta import Bagging as Bagging, Chain as Chain, OneVsRest as OneVsRest, PowerSet as PowerSet
+from .naive_bayes import (
+    BernoulliNaiveBayes as BernoulliNaiveBayes,
+    ComplementNaiveBayes as ComplementNaiveBayes,
+    NaiveBayes as NaiveBayes,
+)
+from .retrieval import LanguageModel as LanguageModel, Rocchio as Rocchio, TfIcf as TfIcf
+from .ridge import KernelRidge as KernelRidge, Ridge as Ridge
+from .scikit_linear import LogisticRegression as LogisticRegression, Perceptron as Perceptron
+from .svm import SVM as SVM
+from .votes import LabelVotes as LabelVotes
 
-__all__ = [
-    "KNN",
-    "SVM",
-    "Bagging",
-    "BernoulliNaiveBayes",
-    "Boosting",
-    "Chain",
-    "ComplementNaiveBayes",
-    "GivenScores",
-    "KernelRidge",
-    "KernelSVM",
-    "LabelVotes",
-    "LanguageModel",
-    "Learner",
-    "LogisticRegression",
-    "NaiveBayes",
-    "OneVsRest",
-    "Perceptron",
-    "PowerSet",
-    "Ridge",
-    "Rocchio",
-    "SizeAdaptiveKNN",
-    "TfIcf",
-]
+export_imports(globals())

@@ -1,23 +1,16 @@
 """Models by name and from TOML, comparisons of them, and model files."""
 
-from hetnet.models.comparison import Comparison, Trial, compare, cross_validate
-from hetnet.models.config import make_model, model_from
-from hetnet.models.files import load_model, save_model
-from hetnet.models.new_data import entities_for, load_for
-from hetnet.models.sharing import share_model
-from hetnet.models.stream import RecordFilter
+from ..core.exports import export_imports
+from .comparison import (
+    Comparison as Comparison,
+    Trial as Trial,
+    compare as compare,
+    cross_validate as cross_validate,
+)
+from .config import make_model as make_model, model_from as model_from
+from .files import load_model as load_model, save_model as save_model
+from .new_data import entities_for as entities_for, load_for as load_for
+from .sharing import share_model as share_model
+from .stream import RecordFilter as RecordFilter
 
-__all__ = [
-    "Comparison",
-    "RecordFilter",
-    "Trial",
-    "compare",
-    "cross_validate",
-    "entities_for",
-    "load_for",
-    "load_model",
-    "make_model",
-    "model_from",
-    "save_model",
-    "share_model",
-]
+export_imports(globals())

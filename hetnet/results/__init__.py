@@ -1,17 +1,13 @@
 """Predictions, their explanations, and queries over them."""
 
-from hetnet.results.explanation import Contribution, Evidence, Explanation
-from hetnet.results.prediction import Prediction, Suggestion
-from hetnet.results.predictions import Predictions, TieredPredictions
-from hetnet.results.sparql import query
+from ..core.exports import export_imports
+from .explanation import (
+    Contribution as Contribution,
+    Evidence as Evidence,
+    Explanation as Explanation,
+)
+from .prediction import Prediction as Prediction, Suggestion as Suggestion
+from .predictions import Predictions as Predictions, TieredPredictions as TieredPredictions
+from .sparql import query as query
 
-__all__ = [
-    "Contribution",
-    "Evidence",
-    "Explanation",
-    "Prediction",
-    "Predictions",
-    "Suggestion",
-    "TieredPredictions",
-    "query",
-]
+export_imports(globals())

@@ -1,34 +1,20 @@
 """Which answers to check, and what people made of them."""
 
-from hetnet.review.active import next_batch
-from hetnet.review.comparison import compare_certainty, compare_predictors
-from hetnet.review.log import DecisionLog, Entry
-from hetnet.review.planner import Forecast, Plan
-from hetnet.review.quality import TDP
-from hetnet.review.queues import Item, Progress
-from hetnet.review.report import report_html
-from hetnet.review.review import Review
-from hetnet.review.selective import AugmentHard, BestPerEntity
-from hetnet.review.sheet_export import export_sheet
-from hetnet.review.sheet_import import import_sheet
-from hetnet.review.training import train_again
+from ..core.exports import export_imports
+from .active import next_batch as next_batch
+from .comparison import (
+    compare_certainty as compare_certainty,
+    compare_predictors as compare_predictors,
+)
+from .log import DecisionLog as DecisionLog, Entry as Entry
+from .planner import Forecast as Forecast, Plan as Plan
+from .quality import TDP as TDP
+from .queues import Item as Item, Progress as Progress
+from .report import report_html as report_html
+from .review import Review as Review
+from .selective import AugmentHard as AugmentHard, BestPerEntity as BestPerEntity
+from .sheet_export import export_sheet as export_sheet
+from .sheet_import import import_sheet as import_sheet
+from .training import train_again as train_again
 
-__all__ = [
-    "TDP",
-    "AugmentHard",
-    "BestPerEntity",
-    "DecisionLog",
-    "Entry",
-    "Forecast",
-    "Item",
-    "Plan",
-    "Progress",
-    "Review",
-    "compare_certainty",
-    "compare_predictors",
-    "export_sheet",
-    "import_sheet",
-    "next_batch",
-    "report_html",
-    "train_again",
-]
+export_imports(globals())

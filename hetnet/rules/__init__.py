@@ -1,24 +1,13 @@
 """Classifiers as weighted rules: probabilistic Datalog, compiled to SQL for DuckDB and Spark."""
 
-from hetnet.rules.classifier import RuleClassifier
-from hetnet.rules.engines import DuckDB, Spark
-from hetnet.rules.exporting import export
-from hetnet.rules.graph_view import graph_relations
-from hetnet.rules.kernel import RuleKernelSVM
-from hetnet.rules.program import Program, Result
-from hetnet.rules.relations import Relation
-from hetnet.rules.task_view import model_relation, task_relations
+from ..core.exports import export_imports
+from .classifier import RuleClassifier as RuleClassifier
+from .engines import DuckDB as DuckDB, Spark as Spark
+from .exporting import export as export
+from .graph_view import graph_relations as graph_relations
+from .kernel import RuleKernelSVM as RuleKernelSVM
+from .program import Program as Program, Result as Result
+from .relations import Relation as Relation
+from .task_view import model_relation as model_relation, task_relations as task_relations
 
-__all__ = [
-    "DuckDB",
-    "Program",
-    "Relation",
-    "Result",
-    "RuleClassifier",
-    "RuleKernelSVM",
-    "Spark",
-    "export",
-    "graph_relations",
-    "model_relation",
-    "task_relations",
-]
+export_imports(globals())

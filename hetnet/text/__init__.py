@@ -1,6 +1,7 @@
 """Tokens, stop words and stems."""
 
-from hetnet.text.analyzer import Analyzer, Tokens, tokenize
-from hetnet.text.languages import guess_language, stop_words
+from ..core.exports import export_imports
+from .analyzer import Analyzer as Analyzer, Tokens as Tokens, tokenize as tokenize
+from .languages import guess_language as guess_language, stop_words as stop_words
 
-__all__ = ["Analyzer", "Tokens", "guess_language", "stop_words", "tokenize"]
+export_imports(globals())

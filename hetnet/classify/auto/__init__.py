@@ -1,7 +1,5 @@
 """The default classifier: a stack whose sources a search proposes."""
 
-from hetnet.classify.auto.candidates import PARTS
-from hetnet.classify.auto.classifier import AutoClassifier
-from hetnet.decide import CalibratedCut
-
-__all__ = ["PARTS", "AutoClassifier", "CalibratedCut"]
+from ...decide import CalibratedCut as CalibratedCut
+from .candidates import PARTS as PARTS
+from .classifier import AutoClassifier as AutoClassifier

@@ -1,8 +1,6 @@
 """Combiners: how a stack makes one table of scores from those of its sources."""
 
-from hetnet.classify.combine.base import Combiner
-from hetnet.classify.combine.logistic import LogisticCombiner
-from hetnet.classify.combine.reliability import ReliabilityCombiner
-from hetnet.classify.combine.weighted_sum import WeightedSum
-
-__all__ = ["Combiner", "LogisticCombiner", "ReliabilityCombiner", "WeightedSum"]
+from .base import Combiner as Combiner
+from .logistic import LogisticCombiner as LogisticCombiner
+from .reliability import ReliabilityCombiner as ReliabilityCombiner
+from .weighted_sum import WeightedSum as WeightedSum
