@@ -11,7 +11,6 @@ from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine import Combiner, ReliabilityCombiner, WeightedSum
 from hetnet.classify.combine.vote import Vote
-from hetnet.classify.ensemble import Members
 from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
 from hetnet.classify.stack import Stack
 from hetnet.core.errors import InputError, listed
@@ -151,12 +150,12 @@ class NameMatching(_OneSource):
 
 
 @estimator
-class _OfMembers(Stack):
+class Committee(Stack):
     """`members` are pairs of a name and a classifier: by default SVM, k-NN and Naive Bayes."""
 
     _parts_setting = "members"
 
-    members: Members | None = None
+    members: Sequence[tuple[str, Classifier]] | Mapping[str, Classifier] | None = None
     _: KW_ONLY
     n_jobs: int | None = -1
 
@@ -166,8 +165,12 @@ class _OfMembers(Stack):
         return {source.name: source.model_ for source in sources}
 
     def _sources(self, X: Entities, labels: Labels) -> list[Source]:
-        members = self._given_members() or self._usual_members(X, labels)
-        return [ClassifierSource(member, name) for name, member in members.items()]
+        members = self._given_parts() or self._usual_members(X, labels).items()
+        for name, member in members:
+            if not name or not isinstance(member, Classifier):
+                cure = 'Give pairs like ("text", ContentClassifier(KNN())).'
+                raise InputError(f"the member {member!r} is no name with a classifier", cure=cure)
+        return [ClassifierSource(member, str(name)) for name, member in members]
 
     def _usual_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
         return {
@@ -178,7 +181,7 @@ class _OfMembers(Stack):
 
 @register("hybrid")
 @estimator
-class HybridClassifier(_OfMembers):
+class HybridClassifier(Committee):
     """The `WeightedSum` of its members' scores.
 
     By default those are the content, and every path of up to four steps that reaches labels.
@@ -206,7 +209,7 @@ class HybridClassifier(_OfMembers):
 
 @register("stacking")
 @estimator(kw_only=True)
-class Stacking(_OfMembers):
+class Stacking(Committee):
     """A `ReliabilityCombiner` of its members.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
@@ -221,7 +224,7 @@ class Stacking(_OfMembers):
 
 
 @register("majority-vote")
-class MajorityVote(_OfMembers):
+class MajorityVote(Committee):
     """A class's score is the share of members that assign it. Those without evidence abstain.
 
     >>> model = MajorityVote().fit(["cats purr", "dogs bark"], ["cat", "dog"])
@@ -234,7 +237,7 @@ class MajorityVote(_OfMembers):
 
 
 @register("weighted-vote")
-class WeightedVote(_OfMembers):
+class WeightedVote(Committee):
     """The mean of the members' scores, weighted by their cross-validated micro F1.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
@@ -252,7 +255,7 @@ class WeightedVote(_OfMembers):
 
 @register("adaptive-combination")
 @estimator(kw_only=True)
-class AdaptiveCombination(_OfMembers):
+class AdaptiveCombination(Committee):
     """Weights each member by its out-of-fold F1 on the `neighbours` most similar training entities.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3

@@ -1,9 +1,9 @@
 """Sources of evidence side by side, under a combiner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import logit
@@ -11,10 +11,9 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from hetnet.classify.base import additive
+from hetnet.classify.base import Classifier, additive
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
-from hetnet.classify.ensemble import Ensemble
 from hetnet.classify.sources import Source, as_source
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
@@ -38,7 +37,7 @@ Estimate = Callable[[], ScoreTable]
 
 
 @register("stack")
-class Stack(Ensemble):
+class Stack(Classifier):
     """Fits each of its `sources`, and lets a `combiner` weigh them by their held-out scores.
 
     A source is an `EvidenceSource`, a classifier, a view or a learner, or a pair of a name and one
@@ -52,6 +51,8 @@ class Stack(Ensemble):
     """
 
     stores: ClassVar[Any] = ("sources_", "combiner_")
+    _takes_weights = True
+    # The setting that holds the parts.
     _parts_setting = "sources"
 
     def __init__(
@@ -71,6 +72,22 @@ class Stack(Ensemble):
         self.decide = decide
         self.random_state = random_state
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, a named part's settings too, as `name__setting`."""
+        params = super().get_params(deep)
+        for name, part in self._given_parts() if deep else ():
+            if name:
+                params |= {f"{name}__{key}": value for key, value in part.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        if self._parts_setting in params:
+            setattr(self, self._parts_setting, params.pop(self._parts_setting))
+        for name, part in self._given_parts():
+            if keys := [key for key in params if name and key.startswith(f"{name}__")]:
+                part.set_params(**{key.partition("__")[2]: params.pop(key) for key in keys})
+        return super().set_params(**params)
+
     def summary(self) -> ModelSummary:
         """Which sources count, and how much."""
         check_is_fitted(self)
@@ -81,6 +98,17 @@ class Stack(Ensemble):
                 totals[key] = totals.get(key, 0) + share
         shares = (SourceShare(name, share, path) for (name, path), share in totals.items())
         return ModelSummary(sorted(shares, key=lambda source: -source.share))
+
+    def _given_parts(self) -> list[tuple[str | None, Any]]:
+        """Each part after its name, if it has one."""
+        given = getattr(self, self._parts_setting, None) or ()
+        if isinstance(given, Mapping):
+            return list(given.items())
+        items = given if isinstance(given, list | tuple) else [given]
+        pairs = [(p[0], p[-1]) if isinstance(p, tuple | list) else (None, p) for p in items]
+        if len(names := [name for name, _ in pairs if name]) > len(set(names)):
+            raise InputError(f"two {self._parts_setting} share a name", cure="Rename one.")
+        return pairs
 
     def _sources(self, X: Entities, labels: Labels) -> list[Source]:
         """The unfitted sources. A preset makes them of its own settings."""
@@ -97,7 +125,8 @@ class Stack(Ensemble):
     def _default_parts(self) -> dict[str, Any]:
         return {"combiner": LogisticCombiner()}
 
-    def _check_parts(self, X: Entities, labels: Labels) -> None:
+    def _check(self, X: Entities, labels: Labels) -> None:
+        super()._check(X, labels)
         if self.n_jobs not in (None, -1):
             check_count("n_jobs", self.n_jobs)
         sources = self._augmented_sources(X, labels)

@@ -183,16 +183,22 @@ class Converter:
         seen = self.array(self.prior(model) > 0)
         model["combiner_"] = self.add("reliability-combiner", **state, seen_=seen)
 
-    def vote(self, model: State, rule: str) -> None:
-        count, local = self.members(model), ("representation_", "index_", "quality_")
-        state = {key: model.pop(key) for key in local if key in model}
+    def committee(self, model: State, kind: str, rule: str, **more: Tree) -> None:
+        count = self.members(model)
+        own = ("representation_", "index_", "quality_", "predictors_", "choice_")
+        state = {key: model.pop(key) for key in own if key in model}
+        state |= {key: model[key] for key in ("neighbours", "predictor", "share") if key in model}
         state["shares_"] = model.pop("weights_", None) or self.array(np.ones(count) / count)
-        state |= {"rule": rule, "neighbours": model.get("neighbours", 50), "tie_break": 0.001}
-        model["combiner_"] = self.add("vote", **state)
+        model["combiner_"] = self.add(kind, rule=rule, **state, **more)
+
+    def vote(self, model: State, rule: str) -> None:
+        self.committee(model, "vote", rule, tie_break=0.001)
 
     _majority_vote = partialmethod(vote, rule="majority")
     _weighted_vote = partialmethod(vote, rule="weighted")
     _dynamic_selection = partialmethod(vote, rule="selection")
+    _best_per_entity = partialmethod(committee, kind="choice", rule="best")
+    _augment_hard = partialmethod(committee, kind="choice", rule="hard")
 
     def _adaptive_combination(self, model: State) -> None:
         # A dynamic selection is a subclass, and has been converted by now.

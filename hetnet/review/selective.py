@@ -1,125 +1,116 @@
 """Classifiers that use predicted quality to choose a model for each entity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.linear_model import Ridge
 
 from hetnet.augment.base import with_augmenters
-from hetnet.classify import KNN, Classifier, ContentClassifier, NaiveBayes
-from hetnet.classify.ensemble import Ensemble, Members
+from hetnet.classify import KNN, Classifier, Combiner, ContentClassifier, NaiveBayes, Stack
+from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.presets import Committee
+from hetnet.classify.sources import ClassifierSource, Source
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import divide, row_chunks
-from hetnet.core.notices import track
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider, FixedCut
 from hetnet.decide.certainty_fitting import RisingCurve
 from hetnet.decide.certainty_measures import thresholds_of
 from hetnet.evaluate.error_reduction import Mistakes
-from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Entities, Labels
 from hetnet.results import Explanation
-from hetnet.review.outcomes import Rating, rated
 from hetnet.review.quality import TDP
 
 
-class _Selective(Classifier):
-    """Subclasses give `_members`, `_learn_choice` and `_choose`."""
+@register("choice")
+@estimator
+class Choice(Combiner):
+    """Lets one of several classifiers answer for each entity, by their predicted F1.
 
-    stores = ("members_", "predictors_", "choice_")
-    _takes_weights = True
-    predictor: str | None
+    By the `rule` "best" that is the one with the highest. By "hard" it is the second, for the
+    `share` of entities with which the first does worst.
+    """
 
-    def _members(self) -> dict[str, Classifier]:
-        raise NotImplementedError
+    stores = ("predictors_", "choice_")
 
-    def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> Any:
-        """From the predicted and the true F1, both members by held-out entities."""
-        raise NotImplementedError
+    rule: str = "best"
+    predictor: str | None = None
+    share: float | None = None
 
-    def _choose(self, choice: Any, predicted: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    def fit(self, values: SourceValues, labels: Labels) -> Self:
+        outcomes = [member.held_out_ for member in values.classifiers]
+        self.predictors_ = [self.predictor and TDP(self.predictor).fit(o) for o in outcomes]
+        predicted = np.hstack([self._answers(values[rows])[0] for rows in row_chunks(labels.shape)])
+        quality = np.array([Mistakes.of(outcome).entity_f1[values.rows] for outcome in outcomes])
+        is_best = self.rule == "best"
+        self.choice_: Any = _line(predicted, quality) if is_best else self._cut(predicted, quality)
+        self.shares_ = np.bincount(self._choose(predicted), minlength=len(outcomes)) / len(labels)
+        return self
+
+    def chosen(self, values: SourceValues) -> np.ndarray:
+        return self._choose(self._answers(values)[0])
+
+    def combine(self, values: SourceValues) -> np.ndarray:
+        predicted, scores = self._answers(values)
+        return scores[np.arange(len(values)), :, self._choose(predicted)]
+
+    def decider(self) -> Decider:
+        return FixedCut(min_score=0.5)
+
+    def _answers(self, values: SourceValues) -> tuple[np.ndarray, np.ndarray]:
+        """Predicted F1 as members by entities, and scores as entities by classes by members."""
+        predicted, answers = [], []
+        for member, predictor in zip(values.classifiers, self.predictors_, strict=True):
+            if values.tables is None:
+                raw = member.class_scores(values.X)
+                scores, evidence = member.as_probabilities(raw), raw.any(axis=1)
+                assigned = member.decider_.decide(scores)
+            else:
+                outcome, evidence = member.held_out_[values.rows], values.known
+                scores, assigned = outcome.scores, outcome.assigned
+            rating = predictor.predict if predictor else member.certainty_.certainty
+            predicted.append(rating(scores, assigned, member.decider_) * evidence)
+            answers.append(_comparable(member, scores, assigned) * evidence[:, None])
+        return np.array(predicted), values.stacked(answers)
+
+    def _cut(self, predicted: np.ndarray, quality: np.ndarray) -> float:
+        """The predicted quality below which an entity is hard."""
+        order = np.argsort(predicted[0], kind="stable")
+        cuts = np.r_[-1, predicted[0, order[1:]], 2]
+        if self.share is not None:
+            check_number("share", self.share, 0, 1)
+            return float(cuts[round(self.share * len(order))])
+        return float(cuts[np.r_[0, (quality[1] - quality[0])[order].cumsum()].argmax()])
+
+    def _choose(self, predicted: np.ndarray) -> np.ndarray:
+        if self.rule == "hard":
+            return (predicted[0] < self.choice_).astype(int)
+        curves, weights, intercepts = self.choice_
+        return (_mapped(curves, predicted) @ weights.T + intercepts).argmax(axis=1)
+
+
+class _Selective(Stack):
+    combiner_: Choice
+    members_: Any = Committee.members_
 
     def chosen(self, X: Any) -> np.ndarray:
         """For each entity, the position in `members_` of the model that answers."""
         X = self._aligned(X)
-        parts = row_chunks((len(X), len(self.labels_.classes)))
-        return np.concatenate([np.empty(0, int), *(self._answers(X[rows])[0] for rows in parts)])
-
-    def _fit(self, X: Entities, labels: Labels) -> None:
-        self.members_ = {
-            name: with_augmenters(member, self._vector_augmenters).fit(X, labels)
-            for name, member in track(list(self._members().items()), "Training")
-        }
-        self.predictors_ = [
-            TDP(self.predictor).fit(member.held_out_) if self.predictor else None
-            for member in self.members_.values()
-        ]
-        self.choice_ = self._learn_choice(*self._held_out_f1())
-
-    def _scores(self, X: Entities) -> np.ndarray:
-        return _picked(*self._answers(X))
-
-    def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
-        predicted, quality = self._held_out_f1()
-        chosen = np.zeros(len(X), int)
-        for train, test in self._folds():
-            choice = self._learn_choice(predicted[:, train], quality[:, train])
-            chosen[test] = self._choose(choice, predicted[:, test])
-
-        def picked(rows: slice) -> np.ndarray:
-            scores = [
-                self._comparable(m, m.held_out_.scores[rows], m.held_out_.assigned[rows])
-                for m in self.members_.values()
-            ]
-            return _picked(chosen[rows], scores)
-
-        return in_chunks(labels.shape, picked)
-
-    def _default_decider(self) -> Decider:
-        return FixedCut(min_score=0.5)
+        values = SourceValues(self.sources_, X, "scores")
+        parts = (values[rows] for rows in row_chunks((len(X), len(self.labels_.classes))))
+        return np.concatenate([np.empty(0, int), *map(self.combiner_.chosen, parts)])
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         member = list(self.members_.values())[self.chosen(X)[0]]
         return member.explain(X, str(self.labels_.classes[column]))
 
-    def _ratings(self) -> Iterator[tuple[Classifier, Rating]]:
-        for member, predictor in zip(self.members_.values(), self.predictors_, strict=True):
-            yield member, predictor.predict if predictor else member.certainty_.certainty
-
-    def _held_out_f1(self) -> tuple[np.ndarray, np.ndarray]:
-        predicted = [rated(member, member.held_out_, rating) for member, rating in self._ratings()]
-        quality = [Mistakes.of(member.held_out_).entity_f1 for member in self.members_.values()]
-        return np.array(predicted), np.array(quality)
-
-    def _answers(self, X: Entities) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Which member answers for each entity, and every member's scores."""
-        predicted, answers = [], []
-        for member, rating in self._ratings():
-            raw = member.class_scores(X)
-            scores, evidence = member.as_probabilities(raw), np.asarray(raw.any(axis=1))
-            assigned = member.decider_.decide(scores)
-            predicted.append(rating(scores, assigned, member.decider_) * evidence)
-            answers.append(self._comparable(member, scores, assigned) * evidence[:, None])
-        return self._choose(self.choice_, np.array(predicted)), answers
-
-    def _comparable(
-        self, member: Classifier, scores: np.ndarray, assigned: np.ndarray
-    ) -> np.ndarray:
-        """Members have thresholds of their own; this moves them all to one half."""
-        if self.labels_.multilabel:
-            cut = thresholds_of(scores, member.decider_)[0]
-            above = 0.5 + np.clip(divide(scores - cut, 1 - cut), 0, 1) / 2
-            scores = np.where(assigned, above, np.minimum(scores / cut, 0.999) / 2)
-        return scores[:, : len(self.labels_.classes)]
-
 
 @register("best-per-entity")
-@estimator
-class BestPerEntity(_Selective, Ensemble):
+@estimator(kw_only=True)
+class BestPerEntity(_Selective, Committee):
     """Lets the member with the highest predicted F1 label each entity.
 
     `predictor` is a TDP variant, or None for each member's certainty. Either is mapped to F1 on
@@ -130,26 +121,16 @@ class BestPerEntity(_Selective, Ensemble):
     ['dog']
     """
 
-    members: Members | None = None
-    _: KW_ONLY
     predictor: str | None = None
 
-    def _members(self) -> dict[str, Classifier]:
-        return self._given_members() or {
+    def _usual_members(self, X: Entities, labels: Labels) -> dict[str, Classifier]:
+        return {
             name: ContentClassifier(learner, random_state=self.random_state)
             for name, learner in (("svm", None), ("knn", KNN()), ("naive-bayes", NaiveBayes()))
         }
 
-    def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> Any:
-        # What is hard for one member tends to be hard for all, however sure another one is. So
-        # each member's F1 is estimated from what all of them predict.
-        curves = [RisingCurve(*pair) for pair in zip(predicted, quality, strict=True)]
-        line = Ridge(0.1).fit(_mapped(curves, predicted), quality.T)
-        return curves, np.atleast_2d(line.coef_), np.atleast_1d(line.intercept_)
-
-    def _choose(self, choice: Any, predicted: np.ndarray) -> np.ndarray:
-        curves, weights, intercepts = choice
-        return (_mapped(curves, predicted) @ weights.T + intercepts).argmax(axis=1)
+    def _combiner(self) -> Combiner:
+        return Choice("best", self.predictor)
 
 
 @register("augment-hard")
@@ -167,33 +148,39 @@ class AugmentHard(_Selective):
     [0]
     """
 
+    n_jobs = None
+
     model: Classifier | None = None
     augmenters: Sequence[Any] = ()
     _: KW_ONLY
     share: float | None = None
     predictor: str | None = None
 
-    def _members(self) -> dict[str, Classifier]:
+    def _sources(self, X: Entities, labels: Labels) -> list[Source]:
         if not self.augmenters:
             raise InputError("AugmentHard has no augmenters", cure="Give at least one.")
         plain = self.model or ContentClassifier(random_state=self.random_state)
-        return {"plain": plain, "augmented": with_augmenters(plain, self.augmenters)}
+        augmented = with_augmenters(plain, self.augmenters)
+        return [ClassifierSource(plain, "plain"), ClassifierSource(augmented, "augmented")]
 
-    def _learn_choice(self, predicted: np.ndarray, quality: np.ndarray) -> float:
-        """The predicted quality below which an entity is hard."""
-        order = np.argsort(predicted[0], kind="stable")
-        cuts = np.r_[-1, predicted[0, order[1:]], 2]
-        if self.share is not None:
-            check_number("share", self.share, 0, 1)
-            return float(cuts[round(self.share * len(order))])
-        return float(cuts[np.r_[0, (quality[1] - quality[0])[order].cumsum()].argmax()])
-
-    def _choose(self, choice: float, predicted: np.ndarray) -> np.ndarray:
-        return (predicted[0] < choice).astype(int)
+    def _combiner(self) -> Combiner:
+        return Choice("hard", self.predictor, self.share)
 
 
-def _picked(chosen: np.ndarray, scores: list[np.ndarray]) -> np.ndarray:
-    return np.array(scores)[chosen, np.arange(len(chosen))]
+def _comparable(member: Classifier, scores: np.ndarray, assigned: np.ndarray) -> np.ndarray:
+    """Members have thresholds of their own; this moves them all to one half."""
+    if not member.labels_.multilabel:
+        return scores
+    cut = thresholds_of(scores, member.decider_)[0]
+    above = 0.5 + np.clip(divide(scores - cut, 1 - cut), 0, 1) / 2
+    return np.where(assigned, above, np.minimum(scores / cut, 0.999) / 2)
+
+
+def _line(predicted: np.ndarray, quality: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray]:
+    """Each member's F1 from what all of them predict: what is hard for one tends to be for all."""
+    curves = [RisingCurve(*pair) for pair in zip(predicted, quality, strict=True)]
+    line = Ridge(0.1).fit(_mapped(curves, predicted), quality.T)
+    return curves, np.atleast_2d(line.coef_), np.atleast_1d(line.intercept_)
 
 
 def _mapped(curves: list[RisingCurve], predicted: np.ndarray) -> np.ndarray:

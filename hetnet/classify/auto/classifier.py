@@ -48,14 +48,14 @@ class AutoClassifier(Stack):
     without: Sequence[str] = ()
     n_jobs: int | None = -1
 
-    def _check_parts(self, X: Entities, labels: Labels) -> None:
+    def _check(self, X: Entities, labels: Labels) -> None:
         if self.max_work is not None:
             check_number("max_work", self.max_work)
         check_number("max_memory", self.max_memory)
         check_count("max_depth", self.max_depth, 0)
         for part in self._left_out:
             check_choice("part", part, PARTS)
-        super()._check_parts(X, labels)
+        super()._check(X, labels)
 
     def _augmented_sources(self, X: Entities, labels: Labels) -> list[Source]:
         """The user's own. With a search, augmenters of vectors are for its views alone."""

@@ -45,6 +45,11 @@ class SourceValues:
     def __getitem__(self, rows: np.ndarray | slice) -> SourceValues:
         return SourceValues(self.sources, self.X[rows], self.scale, self.tables, self.rows[rows])
 
+    @property
+    def classifiers(self) -> list[Any]:
+        """The fitted classifiers among the sources."""
+        return [source.model_ for source in self.sources if hasattr(source, "model_")]
+
     def of(self, source: int) -> np.ndarray:
         return self._all_of(source)[:, : self.sources[source].width_]
 

@@ -1,6 +1,6 @@
 """Votes of classifiers: by majority, or weighted by their quality overall or nearby."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Vote(Combiner):
         return self.rule != "majority"
 
     def fit(self, values: SourceValues, labels: Labels) -> Self:
-        if not all(hasattr(source, "model_") for source in values.sources):
+        if len(values.classifiers) < len(values.sources):
             raise InputError("only classifiers can vote", cure="Put each view in a classifier.")
         self.shares_ = np.ones(len(values.sources)) / len(values.sources)
         if self.learns:
@@ -90,12 +90,11 @@ class Vote(Combiner):
 
 def _ballots(values: SourceValues) -> tuple[np.ndarray, np.ndarray]:
     """The sources' scores and decisions. Held-out ones are by thresholds from the other folds."""
-    sources: Any = values.sources
-    tables = values.probabilities()
+    models, tables = values.classifiers, values.probabilities()
     if values.tables is None:
-        votes = [s.model_.decider_.decide(t) for s, t in zip(sources, tables, strict=True)]
+        votes = [model.decider_.decide(table) for model, table in zip(models, tables, strict=True)]
     else:
-        votes = [source.model_.held_out_.assigned[values.rows] for source in sources]
+        votes = [model.held_out_.assigned[values.rows] for model in models]
     scores = values.stacked(tables)
     return scores, values.stacked(votes) & scores.any(axis=1, keepdims=True)
 
