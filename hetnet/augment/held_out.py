@@ -1,14 +1,14 @@
 """Statistics of the training labels, from which a training entity's own label is left out."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import divide, scale_rows
+from hetnet.core.matrices import Matrix, dense, divide, row_sums, scale_rows, unit_rows
 from hetnet.core.registry import register
-from hetnet.graph import Entities
+from hetnet.graph import Entities, Labels
 
 T = TypeVar("T")
 _FOLDS = 5
@@ -59,6 +59,28 @@ class CrossFitted(Generic[T]):
         rows = self.training.rows_by_entity(X.graph)[X.index]
         folds = np.r_[self.folds, len(self.learned) - 1][rows]
         return ((np.flatnonzero(folds == f), self.learned[f]) for f in np.unique(folds).tolist())
+
+
+def centroid_scorer(
+    vectors: Matrix, labels: Labels, centroids: Matrix = None
+) -> Callable[[Any], np.ndarray]:
+    """For some rows, the cosine with each class's centroid, which leaves the entity itself out.
+
+    `centroids` has those of all entities as unit columns, if they are at hand.
+    """
+    sums = labels.matrix.T @ vectors
+    squared, lengths = row_sums(sums * sums), np.sqrt(row_sums(vectors * vectors))
+    centroids = unit_rows(sums).T if centroids is None else centroids
+
+    def scores(rows: Any) -> np.ndarray:
+        cosines = dense(unit_rows(vectors[rows]) @ centroids)
+        members, classes = labels[rows].matrix.nonzero()
+        own, products = lengths[rows][members], cosines[members, classes] * squared[classes] ** 0.5
+        rest = squared[classes] - 2 * products * own + own**2
+        cosines[members, classes] = (rest > 1e-3) * (products - own) / np.sqrt(abs(rest) + 1e-9)
+        return cosines
+
+    return scores
 
 
 def in_order(groups: list[tuple[np.ndarray, sparse.csr_array]]) -> sparse.csr_array:

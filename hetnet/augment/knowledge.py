@@ -11,7 +11,7 @@ from scipy import sparse
 
 from hetnet.augment.base import population
 from hetnet.core.cache import cached
-from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.errors import InputError, placed
 from hetnet.core.files import PathLike
 from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
@@ -48,18 +48,11 @@ class Entries:
 
     def class_columns(self, X: Entities, y: Labels, place: int = 0) -> np.ndarray:
         """The column of each entry's class; -1 for a class of the task that is not being scored."""
-        position = {str(label): column for column, label in enumerate(y.classes.tolist())}
-
-        def column(entry: Entry) -> int:
-            name = entry.names[place]
-            if name in position:
-                return position[name]
-            if member := X.classes.find(name):
-                return position.get(member.id, -1)
-            names = (X.classes[label].name for label in position)
-            raise unknown_name("class", name, names).at(self.file, entry.line)
-
-        return np.array([column(entry) for entry in self.rows], int)
+        classes, columns = X.classes.led_by(y.classes), []
+        for entry in self.rows:
+            with placed(self.file, entry.line):
+                columns.append(classes.position(entry.names[place]))
+        return np.array([column if column < y.shape[1] else -1 for column in columns], int)
 
     def by_class(self, X: Entities, y: Labels) -> sparse.csr_array:
         """The weights, as classes by entries."""
@@ -115,29 +108,22 @@ def _given(
 
 def _read(file: PathLike, columns: tuple[str, ...], weight: float) -> Iterator[Entry]:
     table = read_table(Source.at(file), known=columns)
-    places, weights = [p for c in columns if (p := table.position(c)) is not None], None
-    if len(table.header) > len(columns):
-        weights = table.position("weight")
-    if len(places) < len(columns) or (len(table.header) > len(columns) and weights is None):
-        problem = f"its columns are {listed(table.header)}"
-        cure = f"Name them {', '.join(columns)} and, if there are weights, weight."
-        raise InputError(problem, file=file, line=table.header_line, cure=cure)
-    cells = [""] * len(table.rows) if weights is None else table.column(weights)
+    is_weighted = len(table.header) > len(columns)
+    places = table.required(*columns, *["weight"] * is_weighted)
+    cells = table.column(places.pop()) if is_weighted else [""] * len(table.rows)
     numbers = numbers_in(cells, table.separator)
     for row, line, cell, number in zip(table.rows, table.lines, cells, numbers, strict=True):
         names = tuple(row[place] for place in places)
-        if not all(names):
-            problem = f"the {columns[names.index('')]} is missing"
-            raise InputError(problem, file=file, line=line, cure="Fill it in.")
-        yield Entry(names, _weight(cell, number, names, file, line) if cell else weight, line)
+        with placed(file, line):
+            if not all(names):
+                raise InputError(f"the {columns[names.index('')]} is missing", cure="Fill it in.")
+            yield Entry(names, _weight(cell, number, names) if cell else weight, line)
 
 
-def _weight(
-    value: Any, number: float, names: Sequence[str], file: Any = None, line: int | None = None
-) -> float:
+def _weight(value: Any, number: float, names: Sequence[str]) -> float:
     if not number >= 0:
         problem = f"the weight of {' and '.join(names)} is {value!r}"
-        raise InputError(problem, file=file, line=line, cure="Use a number from 0.")
+        raise InputError(problem, cure="Use a number from 0.")
     return number
 
 

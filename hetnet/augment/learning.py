@@ -5,14 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from hetnet.augment.held_out import centroid_scorer
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
     Matrix,
-    dense,
     enough_rows,
     normalise_rows,
     row_chunks,
-    row_sums,
     unit_rows,
 )
 from hetnet.core.settings import check_number
@@ -80,12 +79,12 @@ def weighted_sum(parts: Sequence[Matrix], weights: Sequence[float] | np.ndarray)
 def reciprocal_ranks(values: Matrix, labels: Labels, objective: Judged) -> np.ndarray:
     """For each label, 1 over its rank among the wrong classes. Vectors are scored by centroids."""
     vectors = unit_rows(values) if objective == "representation" else values
-    scorer = None if objective == "score" else _centroid_scorer(vectors, labels)
+    scorer = None if objective == "score" else centroid_scorer(vectors, labels)
     owners, columns = labels.matrix.nonzero()
     ranks = np.zeros(len(owners))
     for part in row_chunks((len(owners), len(labels.classes))):
         rows = owners[part]
-        scores = scorer(rows) if scorer else normalise_rows(values[rows])
+        scores = scorer(rows).round(6) if scorer else normalise_rows(values[rows])
         true = np.take_along_axis(scores, columns[part, None], axis=1)
         rivals = np.where(labels[rows].dense(), -np.inf, scores)
         ranks[part] = 1 + (rivals > true).sum(axis=1) + (rivals == true).sum(axis=1) / 2
@@ -107,17 +106,3 @@ def _first_of_the_best(trials: Iterable[Matrix], labels: Labels, objective: Judg
     losses = ranks[fair[ranks[fair].mean(axis=1).argmax()]] - ranks[fair]
     errors = losses.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
     return int(fair[np.argmax(losses.mean(axis=1) <= errors + 1e-12)])
-
-
-def _centroid_scorer(vectors: Matrix, labels: Labels) -> Callable[[np.ndarray], np.ndarray]:
-    """For some rows, the cosine with each class's centroid, which leaves the entity itself out."""
-    sums = labels.matrix.T @ vectors
-    squares = row_sums(sums * sums)
-
-    def scores(rows: np.ndarray) -> np.ndarray:
-        part, member = vectors[rows], labels[rows].dense()
-        dots, own = dense(part @ sums.T), member * row_sums(part * part)[:, None]
-        lengths = squares - 2 * dots * member + own
-        return ((dots - own) / np.sqrt(np.maximum(lengths, 1e-6))).round(9)
-
-    return scores

@@ -80,13 +80,10 @@ class HierarchicalClassifier(Wrapper):
                 cure="Load the vocabulary too, or name a table of classes and their parents.",
             )
         labels = tree.closed(labels.over(ids)) if self.close_labels else labels.over(ids)
-        first = {label: members.get(label) or X.classes[label] for label in ids}
-        others = (member for member in X.classes if member.id not in first)
+        classes = Classes((*X.classes, *(members[label] for label in ids if label in members)))
         # The base class clears fitted attributes before it calls `_fit`.
         self._tree = tree
-        return super().fit(
-            replace(X, classes=Classes((*first.values(), *others))), labels, sample_weight
-        )
+        return super().fit(replace(X, classes=classes.led_by(ids)), labels, sample_weight)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A parent's score holds its children's, so a row may sum to more than 1."""
@@ -141,8 +138,7 @@ def parents_in(
 ) -> tuple[dict[str, list[str]], dict[str, Class]]:
     """The parents of each class by id, and the classes that the graph adds."""
     members: dict[str, Class] = {}
-    known = Classes((*X.classes, *(Class(c) for c in labels.classes if c not in X.classes)))
-
+    known = X.classes.led_by(labels.classes)
     others: dict[str, str] = {}
 
     def id_of(name: Any) -> str:
@@ -166,12 +162,7 @@ def parents_in(
 
 def _table_pairs(path: PathLike, known: Classes) -> list[tuple[str, str]]:
     table = read_table(Source.at(path), known=(*_CHILD, *_PARENT))
-    child, parent = table.position(*_CHILD), table.position(*_PARENT)
-    if child is None or parent is None:
-        cure = "Start it with the header class,parent."
-        raise InputError(
-            "it lacks the columns class and parent", file=path, line=table.header_line, cure=cure
-        )
+    child, parent = table.required(_CHILD, _PARENT)
     pairs = [(row[child], row[parent]) for row in table.rows if row[child] and row[parent]]
     # R writes NA for the parent of a root.
     marks = missing_marks({name for pair in pairs for name in pair}).sure - {c for c, _ in pairs}

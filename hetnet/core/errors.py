@@ -2,7 +2,8 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Self
 
@@ -52,6 +53,16 @@ class InputError(HetnetError, ValueError):
 
 class MissingExtraError(HetnetError, ImportError):
     """An optional part of hetnet is not installed."""
+
+
+@contextmanager
+def placed(file: object, line: int | None = None) -> Iterator[None]:
+    """An `InputError` inside is about this line of a file."""
+    try:
+        yield
+    except InputError as error:
+        error.at(file, line)
+        raise
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

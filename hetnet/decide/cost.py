@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hetnet.core.errors import InputError, listed, unknown_name
+from hetnet.core.errors import InputError, listed, placed
 from hetnet.core.files import PathLike
 from hetnet.core.matrices import divide, top_mask
 from hetnet.core.registry import register
@@ -16,7 +16,7 @@ from hetnet.decide.base import Decider
 from hetnet.evaluate.score_tables import ScoreTable, stored
 from hetnet.formats import Source, read_table
 from hetnet.formats.cells import finite_number, numbers_in
-from hetnet.graph import Class, Classes, Entities, Labels
+from hetnet.graph import Classes, Entities, Labels
 
 _PAIR_COLUMNS = ("predicted", "true", "cost")
 # The cells of a class's 2×2 matrix, as (predicted, true).
@@ -103,22 +103,17 @@ def cost_array(costs: Any, labels: Labels, classes: Classes | None = None) -> np
     is_file = isinstance(costs, str | os.PathLike)
     if not is_file and not isinstance(costs, Mapping):
         return _filled(array, costs, labels)
-    columns = {str(label): column for column, label in enumerate(labels.classes.tolist())}
-    listed_classes = classes or Classes()
-    classes = Classes((*listed_classes, *(Class(c) for c in columns if c not in listed_classes)))
+    classes, file = (classes or Classes()).led_by(labels.classes), costs if is_file else None
     given = set()
     for cost in list(_from_table(costs) if is_file else _from_mapping(costs)):
-        try:
-            cell = _cell(cost, columns, classes, labels.multilabel)
+        with placed(file, cost.line):
+            cell = _cell(cost, classes, labels)
             if cell in given:
                 raise InputError(f"the cost of {cost.predicted}, {cost.case} is given twice")
             given.add(cell)
             array[cell] = _amount(cost.amount)
-        except InputError as error:
-            error.at(costs if is_file else None, cost.line)
-            raise
     if not given:
-        raise InputError("no cost is given", file=costs if is_file else None, cure="Add some.")
+        raise InputError("no cost is given", file=file, cure="Add some.")
     return array
 
 
@@ -136,24 +131,21 @@ def _filled(array: np.ndarray, costs: Any, labels: Labels) -> np.ndarray:
     return array
 
 
-def _cell(cost: _Cost, columns: dict[str, int], classes: Classes, multilabel: bool) -> Any:
+def _cell(cost: _Cost, classes: Classes, labels: Labels) -> Any:
     def column(label: Any) -> int:
-        member = classes.find(str(label))
-        name = member.id if member and str(label) not in columns else str(label)
-        if name not in columns:
-            error = unknown_name("class", name, columns)
-            raise InputError(f"the costs name {name!r}, which is no class", cure=error.cure)
-        return columns[name]
+        if (found := classes.position(str(label))) >= labels.shape[1]:
+            raise InputError(f"the class {label!r} has no example", cure="Leave its costs out.")
+        return found
 
     cell = _CELLS.get(str(cost.case).strip().lower().replace(" ", "_"))
-    if multilabel and cell is None:
+    if labels.multilabel and cell is None:
         raise InputError(
             f"the task is multi-label, so its costs cannot be for {cost.case!r}",
             cure="Give each class a false_positive and a false_negative cost.",
         )
-    if multilabel and cell:
+    if labels.multilabel and cell:
         return column(cost.predicted), *cell
-    if cell and str(cost.case) not in columns:
+    if cell and str(cost.case) not in classes:
         raise InputError(
             f"the task is single-label, so it has no {cost.case} cost",
             cure="Give costs by predicted and true class.",

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import hmean
 
-from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.errors import InputError, placed
 from hetnet.core.files import PathLike
 from hetnet.core.matrices import Matrix, divide, indicator, row_sums, unit_rows
 from hetnet.core.settings import check_choice, check_number
@@ -69,10 +70,10 @@ def measure_near_misses(
     def measures(earned: np.ndarray) -> tuple[float, float, float, float]:
         sums = np.bincount(columns, np.where(exact, 1.0, earned), minlength=width)
         capped = np.minimum(sums, truth.sizes)
-        by_class = _harmonic(divide(sums, given), divide(capped, truth.sizes))
+        by_class = hmean([divide(sums, given), divide(capped, truth.sizes)])
         precision, recall = divide(sums.sum(), given.sum()), divide(capped.sum(), truth.sizes.sum())
         macro = divide(by_class.sum(), np.count_nonzero(given + truth.sizes))
-        return float(_harmonic(precision, recall)), float(macro), float(precision), float(recall)
+        return float(hmean([precision, recall])), float(macro), float(precision), float(recall)
 
     return NearMissQuality(*measures(credit > tolerance), *measures(credit))
 
@@ -121,33 +122,19 @@ def closeness_by_hierarchy(classes: Sequence[Class], graph: Graph) -> sparse.csr
 def read_closeness(
     path: PathLike, classes: Sequence[Class], encoding: str | None = None
 ) -> sparse.csr_array:
-    """From a table with the columns true, assigned and closeness, or else from its first three."""
+    """From a table with the columns true, assigned and closeness."""
     names = ("true", "assigned", "closeness")
-    table = read_table(Source.at(path, encoding), known=names)
-    if len(table.header) < 3 or numbers_in(table.header[2:3], table.separator)[0] >= 0:
-        cure = "Start it with the header true,assigned,closeness."
-        raise InputError("three named columns are needed", file=path, line=1, cure=cure)
-    places = [table.position(name) for name in names]
-    true, assigned, value = (i if None in places else p or 0 for i, p in enumerate(places))
-    known, columns = Classes(tuple(classes)), {c.id: i for i, c in enumerate(classes)}
-    cells: dict[tuple[int, ...], float] = {}
+    table, known = read_table(Source.at(path, encoding), known=names), Classes(tuple(classes))
+    true, assigned, value = table.required(*names)
+    cells: dict[tuple[int, int], float] = {}
     closeness = sparse.eye_array(len(classes), format="lil")
     numbers = numbers_in(table.column(value), table.separator)
     for line, row, number in zip(table.lines, table.rows, numbers, strict=True):
-        pair = []
-        for text in (row[true], row[assigned]):
-            if (member := known.find(text)) is None:
-                raise unknown_name("class", text, (c.name for c in classes)).at(path, line)
-            pair.append(columns[member.id])
-        if not 0 <= number <= 1:
-            cure = "Use a number from 0 to 1."
-            raise InputError(f"the closeness is {row[value]!r}", file=path, line=line, cure=cure)
-        if cells.setdefault(tuple(pair), number) != number:
-            cure = "Remove one of the rows."
-            raise InputError("this pair has two values", file=path, line=line, cure=cure)
-        closeness[tuple(pair)] = number
+        with placed(path, line):
+            pair = known.position(row[true]), known.position(row[assigned])
+            if not 0 <= number <= 1:
+                raise InputError(f"the closeness is {row[value]!r}", cure="Use one from 0 to 1.")
+            if cells.setdefault(pair, number) != number:
+                raise InputError("this pair has two values", cure="Remove one of the rows.")
+        closeness[pair] = number
     return closeness.tocsr()
-
-
-def _harmonic(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return divide(2 * first * second, first + second)

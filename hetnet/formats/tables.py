@@ -54,6 +54,16 @@ class Table:
         keys = self.keys
         return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
 
+    def required(self, *columns: str | tuple[str, ...]) -> list[int]:
+        """The positions of columns that it must have, each by its name or by several."""
+        names = [(column,) if isinstance(column, str) else column for column in columns]
+        found = [place for own in names if (place := self.position(*own)) is not None]
+        if len(found) < len(columns):
+            problem = f"its columns are {listed(self.header)}"
+            cure = f"Start it with the header {','.join(own[0] for own in names)}."
+            raise InputError(problem, file=self.source, line=self.header_line, cure=cure)
+        return found
+
     def column(self, position: int) -> list[str]:
         return list(map(itemgetter(position), self.rows))
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from hetnet.core.errors import unknown_name
 from hetnet.core.registry import register
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import label_key
@@ -66,6 +67,16 @@ class Classes:
         """The class with this id or IRI, else the only one whose id or name is this label."""
         return self._by_id.get(text) or self._by_alias.get(label_key(expand(text, {})))
 
+    def position(self, text: str) -> int:
+        """The place of the class that `find` gives, which must exist."""
+        if (member := self.find(text)) is None:
+            raise unknown_name("class", text, (member.name for member in self))
+        return self._positions[member.id]
+
+    def led_by(self, ids: Iterable[object]) -> Classes:
+        """These classes, listed or not, and then the rest: a task's columns keep their places."""
+        return Classes(tuple(self[id] for id in dict.fromkeys([*map(str, ids), *self.ids])))
+
     def entities(self, graph: Graph) -> np.ndarray:
         """Each class's entity in a graph; -1 where it has none."""
         nodes = (graph.nodes.by_iri.get(member.iri or "", -1) for member in self.members)
@@ -74,6 +85,10 @@ class Classes:
     @cached_property
     def _by_id(self) -> dict[str, Class]:
         return {member.id: member for member in self.members}
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {member.id: place for place, member in enumerate(self.members)}
 
     @cached_property
     def _by_alias(self) -> dict[str, Class | None]:

@@ -123,7 +123,7 @@ def make_task(
         rows = [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]
         rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
     task = Task(X, y, X.select(rest))
-    return task if test is None else _with_test(task, graph, test_rows, members)
+    return task if test is None else with_test(task, graph, test_rows, members)
 
 
 def _from_relations(
@@ -241,7 +241,8 @@ def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:
     return Classes((*tied, *unseen))
 
 
-def _with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarray) -> Task:
+def with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarray) -> Task:
+    """The task, with the rows of a table of labels as its test set."""
     sets: dict[int, list[str]] = {}
     new = replacements(graph, (_class_named(graph, label) for label in {r.label for r in rows}))
     for row in rows:

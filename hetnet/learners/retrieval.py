@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from hetnet.augment.held_out import centroid_scorer
 from hetnet.core.matrices import divide, normalise_rows, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
@@ -14,7 +15,7 @@ from hetnet.features import Representation
 from hetnet.features.weighting import document_frequency
 from hetnet.graph import Labels
 from hetnet.learners.base import Learner, check_counts
-from hetnet.learners.linear import LinearLearner, packed
+from hetnet.learners.linear import LinearLearner, packed, single
 from hetnet.learners.ridge import without_rounding
 
 
@@ -129,18 +130,9 @@ class Rocchio(LinearLearner):
         self.fit(vectors, labels)
         if self.gamma or vectors.data.min(initial=0) < 0:
             return None
-        self.weights_, sums = packed(self.weights_), labels.matrix.T @ vectors
-        squared, lengths = (sums * sums).sum(axis=1), np.sqrt((vectors * vectors).sum(axis=1))
-
-        def held_out(rows: slice) -> np.ndarray:
-            cosines, (members, classes) = self.margins(vectors[rows]), labels[rows].matrix.nonzero()
-            own = lengths[rows][members]
-            products = cosines[members, classes] * np.sqrt(squared[classes])
-            rest = squared[classes] - 2 * products * own + own**2
-            cosines[members, classes] = (rest > 1e-3) * (products - own) / np.sqrt(abs(rest) + 1e-9)
-            return without_rounding(cosines.astype(np.float32))
-
-        return in_chunks(labels.shape, held_out)
+        self.weights_ = packed(self.weights_)
+        scores = centroid_scorer(vectors, labels, self.weights_)
+        return in_chunks(labels.shape, lambda rows: without_rounding(single(scores(rows))))
 
     def from_margins(self, margins: np.ndarray) -> np.ndarray:
         return np.maximum(margins, 0)

@@ -1,17 +1,18 @@
 """All measures of certainty and all predictors of quality, side by side."""
 
 from collections.abc import Iterable
-
-import numpy as np
+from dataclasses import replace
+from typing import Any
 
 from hetnet.classify import Classifier
-from hetnet.core.errors import InputError
+from hetnet.core.errors import InputError, placed
 from hetnet.decide.certainty import SCORE, measures
 from hetnet.decide.certainty_measures import AssignedScore
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
-from hetnet.graph import Entities, LabelRow, Labels
+from hetnet.graph import Entities, LabelRow, Task
 from hetnet.graph.label_rows import label_rows
+from hetnet.graph.task import with_test
 from hetnet.review.outcomes import rated
 from hetnet.review.quality import TDP, TDP_VARIANTS, Correlations, correlations, text_predictors
 
@@ -52,16 +53,13 @@ def compare_predictors(
 
 def tested(model: Classifier, rows: Iterable[LabelRow]) -> tuple[Entities, Outcome]:
     """The entities of a table of labels, in the model's own graph, and its outcome on them."""
-    training, sets = model.training_, dict[int, list[str]]()
-    members, trained_on = training.hiding.members(training.graph), set(training.index.tolist())
-    for row in label_rows(training.graph.whole, list(rows)):
-        text, label, file, line = row.entity, row.label, row.file, row.line
-        entity = training.graph.naming.find(text, members, file=file, line=line)
-        if entity in trained_on:
-            cure = "Train without the test set's labels."
-            raise InputError(f"the model was trained on {text!r}", file=file, line=line, cure=cure)
-        if label:
-            member = training.classes.find(label)
-            sets.setdefault(entity, []).append(member.id if member else label)
-    X = training.select(np.array(list(sets)))
-    return X, model.outcome(X, Labels.from_sets(list(sets.values()), model.labels_.multilabel))
+    X, labels, graph = model.training_, model.labels_, model.training_.graph.whole
+    X, rows = replace(X, classes=X.classes.led_by(labels.classes)), label_rows(graph, list(rows))
+    members, trained_on = X.hiding.members(X.graph), set(X.index.tolist())
+    for row in rows:
+        with placed(row.file, row.line):
+            if graph.naming.find(row.entity, members) in trained_on:
+                cure = "Train without the test set's labels."
+                raise InputError(f"the model was trained on {row.entity!r}", cure=cure)
+    task: Any = with_test(Task(X, labels, X[:0]), graph, rows, members)
+    return task.test, model.outcome(task.test, task.test_labels)

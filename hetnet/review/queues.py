@@ -153,9 +153,7 @@ class Queues:
     @cached_property
     def classes(self) -> Classes:
         """The model's classes, and the rest of their vocabulary."""
-        known = self.model.training_.classes
-        ids = dict.fromkeys([*map(str, self.model.labels_.classes), *known.ids])
-        return Classes(tuple(known[label] for label in ids))
+        return self.model.training_.classes.led_by(self.model.labels_.classes)
 
     @cached_property
     def held_out(self) -> Predictions:

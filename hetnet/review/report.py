@@ -138,12 +138,7 @@ def _confusions(mistakes: Mistakes, names: list[str]) -> dict[str, Any]:
 
 
 def _sources(model: Classifier) -> list[SourceShare]:
-    if hasattr(model, "summary"):
-        sources = list(model.summary() or ())
-    else:
-        weights = getattr(model, "weights_", None)
-        pairs = weights.items() if isinstance(weights, Mapping) else ()
-        sources = sorted((SourceShare(*pair) for pair in pairs), key=lambda s: -s.share)
+    sources = list(getattr(model, "summary", tuple)() or ())
     if len(rest := sources[_SOURCES:]) > 1:
         return [*sources[:_SOURCES], SourceShare(f"{len(rest)} others", sum(s.share for s in rest))]
     return sources

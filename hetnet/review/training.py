@@ -9,7 +9,7 @@ from sklearn.base import clone
 from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
-from hetnet.graph import Classes, Entities, Graph, GraphBuilder, Labels, Task, join
+from hetnet.graph import Entities, Graph, GraphBuilder, Labels, Task, join
 from hetnet.graph.entities import same_entities
 from hetnet.graph.joining import align
 from hetnet.review.log import DECIDING, DecisionLog, Entry
@@ -48,8 +48,7 @@ def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
         sets[entity] = [known.get(label, label) for label in spelt]
     sets = {entity: found for entity, found in sets.items() if found or labels.multilabel}
     labels = Labels.from_sets(list(sets.values()), labels.multilabel)
-    ids = dict.fromkeys([*map(str, labels.classes), *X.classes.ids])
-    X = replace(X, classes=Classes(tuple(X.classes[label] for label in ids)))
+    X = replace(X, classes=X.classes.led_by(labels.classes))
     rest = task.unlabelled.index[~np.isin(task.unlabelled.index, list(decided))]
     return Task(
         X.select(np.array(list(sets))),

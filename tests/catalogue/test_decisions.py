@@ -110,7 +110,7 @@ def test_several_labels_have_costs_for_each_class(costs):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("predicted,true,cost\na,b,1\nd,a,2\n", "line 3: the costs name 'd'.*a, b, c"),
+        ("predicted,true,cost\na,b,1\nd,a,2\n", "line 3: there is no class 'd'.*a, b, c"),
         ("predicted,true,cost\na,b,much\n", "line 2: the cost 'much' is not a number"),
         ("predicted,true,cost\na,b,1\na,b,2\n", "line 3.*twice"),
         ("predicted,true,cost\n", "no cost"),

@@ -48,3 +48,11 @@ def test_the_manual_and_the_examples_import_only_what_is_public():
     imports = [ast.parse(statement).body[0] for statement in statements]
     used = {(found.module, alias.name) for found in imports for alias in found.names}
     assert used and [(m, name) for m, name in used if name not in import_module(m).__all__] == []
+
+
+@pytest.mark.parametrize(("package", "name"), [("graph", "Graph"), ("review", "Review")])
+def test_importing_everything_leaves_variables_alone(package, name):
+    names = {package: "mine", "task": "mine"}
+    exec(f"from hetnet.{package} import *", names)
+    assert name in names and "export_imports" not in names
+    assert names[package] == names["task"] == "mine"
