@@ -1,7 +1,7 @@
 """Rules as formulas: a join is a product, SUM is Σ, and `|` is a fraction."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from hetnet.rules import syntax
@@ -218,27 +218,28 @@ class _Writer(Notation):
         return self.big(merge or "BAG", over, body, always=alone and bool(merge))
 
     def atom(self, atom: Atom, names: Mapping[Variable, Variable]) -> Piece:
-        def named(variables: Sequence[Variable]) -> list[Variable]:
-            return [names.get(variable, variable) for variable in variables]
-
         hidden = [v for v in syntax.distinct_variables(atom.terms) if v.anonymous]
         if atom.negated:
             inner = replace(atom, negated=False)
             total = self.big("SUM", _hidden(inner), self.atom(inner, names))
             return self.complement(Piece(self.form("MIN", "1", total.text)))
-        if not atom.modifiers:
-            arguments = ", ".join(self.term(term, names).text for term in atom.terms)
-            piece = Piece(f"{self.word(atom.predicate, 'textrm')}({arguments})")
-            if atom.operator == "INDEPENDENT":
-                return self.complement(self.big("PROD", hidden, self.complement(piece), True))
-            if atom.operator in syntax.MERGES:
-                return self.big(atom.operator, hidden, piece, always=True)
-            return self.mapped(atom.operator, piece) if atom.operator else piece
+        if atom.modifiers:
+            return self.modified(atom, names)
+        arguments = ", ".join(self.term(term, names).text for term in atom.terms)
+        piece = Piece(f"{self.word(atom.predicate, 'textrm')}({arguments})")
+        if atom.operator == "INDEPENDENT":
+            return self.complement(self.big("PROD", hidden, self.complement(piece), True))
+        if atom.operator in syntax.MERGES:
+            return self.big(atom.operator, hidden, piece, always=True)
+        return self.mapped(atom.operator, piece) if atom.operator else piece
+
+    def modified(self, atom: Atom, names: Mapping[Variable, Variable]) -> Piece:
         inner, last = replace(atom, modifiers=atom.modifiers[:-1]), atom.modifiers[-1]
         piece = self.atom(inner, names)
         rest = [variable for variable in _outside(inner) if variable not in last.key]
+        named = [names.get(variable, variable) for variable in rest]
         if isinstance(last, Top):
-            text = self.form("TOP", last.count, self.under(named(rest)), self.tight(piece, BIG))
+            text = self.form("TOP", last.count, self.under(named), self.tight(piece, BIG))
             return Piece(text, BIG)
         everything = _outside(inner) if last.keeps_only_key else rest
         primed = {**names, **{v: _primed(names.get(v, v)) for v in everything}}
@@ -246,29 +247,13 @@ class _Writer(Notation):
         if last.kind == "TF":
             return self.fraction(piece, self.big("SUM", over, other, always=True))
         if last.kind == "EUCLIDEAN":
-            square = Piece(self.form("^", self.tight(other, ATOM), "2"), POWER)
-            return self.fraction(
-                piece, Piece(self.form("SQRT", self.big("SUM", over, square).text))
-            )
-        return self.frequency(last, named(rest), piece, over, other, primed)
-
-    def frequency(
-        self,
-        share: Share,
-        rest: list[Variable],
-        piece: Piece,
-        over: list[Variable],
-        other: Piece,
-        primed: Mapping[Variable, Variable],
-    ) -> Piece:
-        def count(variables: list[Variable], condition: Piece) -> Piece:
-            return Piece(self.form("count", self.listing(variables), condition.text))
-
-        every = count(over, other)
-        own = self.fraction(count(rest, piece), every)
-        if share.kind == "DF":
+            square = self.operation("^", [other, Piece("2")])
+            return self.fraction(piece, self.mapped("SQRT", self.big("SUM", over, square)))
+        every = Piece(self.form("count", self.listing(over), other.text))
+        own = self.fraction(Piece(self.form("count", self.listing(named), piece.text)), every)
+        if last.kind == "DF":
             return own
-        key = [primed[variable] for variable in share.key]
+        key = [primed[variable] for variable in last.key]
         least = self.fraction(self.big("LEAST", key, every), every)
         return self.fraction(self.mapped("LOG", own), self.mapped("LOG", least))
 

@@ -144,16 +144,13 @@ class _Builder(Transformer_NonRecursive):
     def arguments(self, *terms: Term) -> tuple[Term, ...]:
         return terms
 
-    def number(self, minus: Token | None, digits: Token) -> Constant:
-        text = f"{minus or ''}{digits}"
+    def number(self, *tokens: Token) -> Constant:
+        text, digits = "".join(tokens), tokens[-1]
         if not math.isfinite(float(text)):
             raise self._at(digits).error(f"{text} is too large", "Numbers end near 1e308.")
         # Whole numbers keep their digits: they are often identifiers.
         text = text if digits.isdigit() else syntax.number_text(float(text))
         return Constant(text, numeric=True, place=self._at(digits))
-
-    def unsigned(self, digits: Token) -> Constant:
-        return self.number(None, digits)
 
     def term(self, token: Token) -> Term:
         place = self._at(token)

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from hetnet.rules.engines import Engine, engine_named
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.link import LIBRARY, SUPER, Linked, link
 from hetnet.rules.parse import parse_tuple
-from hetnet.rules.plan import Plan, compile_plan
+from hetnet.rules.plan import compile_plan
 from hetnet.rules.relation_files import File, Layout, read_small_table
 from hetnet.rules.relations import Loader, OfConstants, Relation, numbered
 from hetnet.rules.run import MAX_ROUNDS, Execution, Inputs, Run
@@ -84,8 +84,8 @@ class Program:
 
     def check(self, *predicates: str, relations: Mapping[str, Any] | None = None) -> None:
         """Raise `InputError` for whatever would be refused in a run with these relations."""
-        with _workspace("duckdb") as workspace:
-            self._compile(predicates or self.linked.defaults, relations, workspace)
+        with self._compiled(predicates or self.linked.defaults, relations):
+            pass
 
     def run(
         self,
@@ -110,9 +110,9 @@ class Program:
     ) -> Iterator[Run]:
         """Compute several predicates at once, and leave their tuples in the engine."""
         wanted = [predicates] if isinstance(predicates, str) else predicates
-        with _workspace(engine) as workspace:
-            plan, inputs = self._compile(wanted, relations, workspace)
-            yield Run(Execution(plan, inputs, workspace, max_rounds))
+        with self._compiled(wanted, relations, engine, max_rounds) as execution:
+            execution.start()
+            yield Run(execution)
 
     def why(
         self,
@@ -129,9 +129,8 @@ class Program:
         It goes down `depth` rules, and shows the `width` heaviest matches of each.
         """
         atom = parse_tuple(fact)
-        with _workspace(engine) as workspace:
-            plan, inputs = self._compile([atom.predicate], relations, workspace)
-            return explain(plan, inputs, workspace, max_rounds, atom, depth, width)
+        with self._compiled([atom.predicate], relations, engine, max_rounds) as execution:
+            return explain(execution, atom, depth, width)
 
     def sql(
         self,
@@ -140,9 +139,9 @@ class Program:
         engine: str | Engine = "duckdb",
     ) -> str:
         """The statements that compute the predicates, and a query for each."""
-        with _workspace(engine) as workspace:
-            plan, inputs = self._compile(predicates or self.linked.defaults, relations, workspace)
-        builder, dialect = Builder(plan, Symbols()), workspace.dialect
+        with self._compiled(predicates or self.linked.defaults, relations, engine) as execution:
+            plan, inputs = execution.plan, execution.inputs
+        builder, dialect = Builder(plan, Symbols()), execution.workspace.dialect
         lines = []
         for name, relation in plan.given.items():
             arity = len(inputs[relation].schema.columns)
@@ -163,20 +162,24 @@ class Program:
         rules = {name: linked.rules[name] for name in names if name in linked.rules}
         return formulas.render(rules, linked.rounds, latex)
 
-    def _compile(
-        self, predicates: Sequence[str], relations: Mapping[str, Any] | None, workspace: Workspace
-    ) -> tuple[Plan, Inputs]:
-        inputs = resolve(self.linked, relations or {}, workspace)
-        schemas = {name: each.schema for name, each in inputs.items()}
-        try:
-            return compile_plan(self.linked, predicates, schemas), inputs
-        except InputError as error:
-            error.file = error.file or self.file
-            raise
-
-
-def _workspace(engine: str | Engine) -> AbstractContextManager[Workspace]:
-    return closing((engine_named(engine) if isinstance(engine, str) else engine)._open())
+    @contextmanager
+    def _compiled(
+        self,
+        predicates: Sequence[str],
+        relations: Mapping[str, Any] | None,
+        engine: str | Engine = "duckdb",
+        max_rounds: int = MAX_ROUNDS,
+    ) -> Iterator[Execution]:
+        engine = engine_named(engine) if isinstance(engine, str) else engine
+        with closing(engine._open()) as workspace:
+            inputs = resolve(self.linked, relations or {}, workspace)
+            schemas = {name: each.schema for name, each in inputs.items()}
+            try:
+                plan = compile_plan(self.linked, predicates, schemas)
+            except InputError as error:
+                error.file = error.file or self.file
+                raise
+            yield Execution(plan, inputs, workspace, max_rounds)
 
 
 def resolve(linked: Linked, relations: Mapping[str, Any], workspace: Workspace) -> Inputs:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -68,14 +69,11 @@ class Relation(Loader):
         cells = [[each[index] for each in rows] for index in range(len(names))]
         numeric = [rows and all(map(_is_number, column)) for column in cells]
         kinds = tuple(Kind.NUMERAL if is_numeric else Kind.TEXT for is_numeric in numeric)
-        self._tuples = Tuples([encode(map(_as_text, column)) for column in cells], given)
-        super().__init__(Schema(names, kinds), self._load)
+        encoded = [encode(map(_as_text, column)) for column in cells]
+        super().__init__(Schema(names, kinds), partial(Tuples, encoded, given))
 
     def __repr__(self) -> str:
         return f"<Relation ({', '.join(self.schema.columns)})>"
-
-    def _load(self) -> Tuples:
-        return self._tuples
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -28,18 +29,18 @@ MAX_ROUNDS = 1000
 Inputs = Mapping[str, Loader | Layout]
 
 
+@dataclass
 class Execution:
-    """A plan whose tables an engine has made. With `store_all`, each step has one."""
+    """A plan, its data, and the engine that is to make its tables."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        inputs: Inputs,
-        workspace: Workspace,
-        max_rounds: int,
-        store_all: bool = False,
-    ) -> None:
-        self.plan, self.workspace, self.max_rounds = plan, workspace, max_rounds
+    plan: Plan
+    inputs: Inputs
+    workspace: Workspace
+    max_rounds: int
+
+    def start(self, store_all: bool = False) -> None:
+        """Make the tables. With `store_all`, each step has one."""
+        plan, inputs, workspace = self.plan, self.inputs, self.workspace
         tables = {plan.tables[name]: inputs[relation] for name, relation in plan.given.items()}
         loaded = {name: i.load() if isinstance(i, Loader) else i for name, i in tables.items()}
         notice_unknown_constants(plan, loaded)
@@ -71,9 +72,7 @@ class Execution:
     def _diverges(self, loop: Repeat, rounds: int) -> bool:
         """After more rounds than tuples, one has raised its own weight, and products never stop."""
         cycle = loop.stratum.carried
-        goals = (
-            goal for clause in self.plan.clauses(loop.stratum.carried) for goal in clause.goals
-        )
+        goals = (goal for clause in self.plan.clauses(cycle) for goal in clause.goals)
         if any(goal.weight_as and goal.source in cycle for goal in goals):
             return False
         count = exp.select(exp.Count(this=exp.Star())).limit(1)

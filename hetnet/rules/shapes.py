@@ -97,19 +97,13 @@ def _union(name: str, step: Union, shapes: Mapping[str, Shape]) -> Shape | None:
         kinds = tuple(kind_of(term, variables) for term in clause.head)
         scaled = any(shapes[goal.source].scaled for goal in clause.goals if goal.multiplies)
         if shape:
-            place = clause.rule.place if clause.rule else Place()
-            kinds = tuple(
-                _widen(a, b, name, place) for a, b in zip(shape.kinds, kinds, strict=True)
-            )
+            pairs = list(zip(shape.kinds, kinds, strict=True))
+            if {Kind.TEXT, Kind.NUMBER} in map(set, pairs):
+                raise (clause.rule.place if clause.rule else Place()).error(
+                    f"an argument of {name} holds text in one rule and computed numbers in another",
+                    "Use two predicates, or turn the text into a number: N = X + 0.",
+                )
+            kinds = tuple(new if old == Kind.NUMERAL else old for old, new in pairs)
             scaled |= shape.scaled
         shape = Shape(kinds, step.merge == "PROD" or (scaled and step.merge != "INDEPENDENT"))
     return shape
-
-
-def _widen(one: Kind, other: Kind, name: str, place: Place) -> Kind:
-    if {one, other} == {Kind.TEXT, Kind.NUMBER}:
-        raise place.error(
-            f"an argument of {name} holds text in one rule and computed numbers in another",
-            "Use two predicates, or turn the text into a number: N = X + 0.",
-        )
-    return other if one == Kind.NUMERAL else one

@@ -4,18 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from hetnet.core.errors import InputError
 from hetnet.rules import scalars
-from hetnet.rules.engines.base import Workspace
 from hetnet.rules.joins import Join, constant
 from hetnet.rules.limits import WHY_DEPTH
-from hetnet.rules.plan import Plan
 from hetnet.rules.rewrite import Clause, Given, Goal, Keep, Reweigh, Union
-from hetnet.rules.run import Execution, Inputs
+from hetnet.rules.run import Execution
 from hetnet.rules.scalars import Sql, Value
 from hetnet.rules.shapes import Kind
 from hetnet.rules.syntax import Atom, Constant, Variable, shown
@@ -135,25 +133,28 @@ class Derivation:
         return "\n".join(self.lines())
 
 
-def explain(
-    plan: Plan,
-    inputs: Inputs,
-    workspace: Workspace,
-    max_rounds: int,
-    atom: Atom,
-    depth: int,
-    width: int,
-) -> Derivation:
+class _Question(NamedTuple):
+    """A tuple of a step, with the rules left to go down and the labels and steps on the way."""
+
+    name: str
+    values: Sequence[Value]
+    label: str
+    weight: Weight
+    depth: int
+    above: tuple[str, ...] = ()
+
+
+def explain(run: Execution, atom: Atom, depth: int, width: int) -> Derivation:
     if not 0 < depth <= WHY_DEPTH or width < 1:
         cure = f"Give a depth from 1 to {WHY_DEPTH}, and a width of 1 or more."
         raise InputError(f"cannot explain to depth {depth} and width {width}", cure=cure)
-    arguments = plan.columns[atom.predicate][1:]
+    arguments = run.plan.columns[atom.predicate][1:]
     if len(arguments) != len(atom.terms):
         cure = f"Write {atom.predicate}({', '.join(arguments)})."
         raise InputError(f"{atom} has the wrong number of arguments", cure=cure)
     terms = [term for term in atom.terms if isinstance(term, Constant)]
-    plan = replace(plan, asked=frozenset(term.text for term in terms))
-    run = Execution(plan, inputs, workspace, max_rounds, store_all=True)
+    run.plan = replace(run.plan, asked=frozenset(term.text for term in terms))
+    run.start(store_all=True)
     values = [constant(term, run.builder.symbols) for term in terms]
     explainer = _Explainer(run, width)
     weight, count = explainer.total(atom.predicate, values)
@@ -161,7 +162,7 @@ def explain(
         return Derivation(
             f"{atom} is not derived", None, explainer.failures(atom.predicate, values)
         )
-    return explainer.describe(atom.predicate, values, str(atom), weight, depth, ())
+    return explainer.describe(_Question(atom.predicate, values, str(atom), weight, depth))
 
 
 class _Explainer:
@@ -170,28 +171,21 @@ class _Explainer:
         self.symbols = run.builder.symbols
         self.rounds = {n: each.rounds for each in self.plan.strata for n in each.carried}
 
-    def describe(
-        self,
-        name: str,
-        values: Sequence[Value],
-        label: str,
-        weight: Weight,
-        depth: int,
-        above: tuple[str, ...],
-    ) -> Derivation:
+    def describe(self, asked: _Question) -> Derivation:
+        name, _, label, weight, depth, above = asked
         step, node = self.plan.steps[name], Derivation(f"{label} = {weight}", float(weight))
         if isinstance(step, Given):
             node.text += ", in the data"
         elif isinstance(step, Keep):
-            node = self.describe(step.source, values, label, weight, depth, above)
+            node = self.describe(asked._replace(name=step.source))
         elif isinstance(step, Reweigh):
-            self._reweighed(node, step, values, label, depth, above)
+            self._reweighed(node, step, asked)
         elif label in above:
             node.text += ", as above"
         elif self.rounds.get(name) and name in above:
             node.text += ", after the last round"
         elif depth > 0 or all(clause.is_fact for clause in step.clauses):
-            self._joined(node, name, step, values, depth, (*above, label, name))
+            self._joined(node, step, asked._replace(above=(*above, label, name)))
         else:
             node.text += " …"
         return node
@@ -224,19 +218,11 @@ class _Explainer:
             found.append(Derivation(f"{clause.rule.place}: {reason}"))
         return found
 
-    def _reweighed(
-        self,
-        node: Derivation,
-        step: Reweigh,
-        values: Sequence[Value],
-        label: str,
-        depth: int,
-        above: tuple[str, ...],
-    ) -> None:
+    def _reweighed(self, node: Derivation, step: Reweigh, asked: _Question) -> None:
         if step.operator in ("DF", "MAX_IDF"):
             node.text += ", from the share of distinct values that it occurs with"
             return
-        before, count = self.total(step.source, values)
+        before, count = self.total(step.source, asked.values)
         if count > 1:
             node.text += f", for one of {count} equal tuples"
         elif step.operator in ("TF", "EUCLIDEAN") and node.weight:
@@ -248,19 +234,12 @@ class _Explainer:
         else:
             node.text += f" = {step.operator}({before})"
         inner = "before that" if count == 1 else "together, before that"
-        node.parts = [
-            self.describe(step.source, values, inner, before, depth, _without_inner_labels(above))
-        ]
+        above = tuple(label for label in asked.above if not label.endswith("before that"))
+        earlier = asked._replace(name=step.source, label=inner, weight=before, above=above)
+        node.parts = [self.describe(earlier)]
 
-    def _joined(
-        self,
-        node: Derivation,
-        name: str,
-        step: Union,
-        values: Sequence[Value],
-        depth: int,
-        above: tuple[str, ...],
-    ) -> None:
+    def _joined(self, node: Derivation, step: Union, asked: _Question) -> None:
+        name, values, _, _, depth, above = asked
         # With thousands of facts, a query for each would take long.
         clauses = [c for c in step.clauses if not c.is_fact or self._may_fit(c, values)]
         if self.rounds.get(name):
@@ -307,7 +286,8 @@ class _Explainer:
                 for term in goal.terms
             ]
             deeper = depth - (clause.rule is not None)
-            node.parts.append(self.describe(goal.source, values, label, weight, deeper, above))
+            asked = _Question(goal.source, values, label, weight, deeper, above)
+            node.parts.append(self.describe(asked))
         for factor, value in zip(clause.factors, match.factors, strict=True):
             node.parts.append(Derivation(f"[{factor}] = {value:.6g}", value))
         return node
@@ -319,10 +299,6 @@ class _Explainer:
             for term in atom.terms
         )
         return str(replace(atom, terms=terms))
-
-
-def _without_inner_labels(above: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(label for label in above if not label.endswith("before that"))
 
 
 def _as_constant(value: str | float) -> Constant:
