@@ -5,7 +5,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from hetnet.core.errors import InputError
@@ -33,18 +33,20 @@ def save_workbook(book: Any, stream: BinaryIO) -> None:
     raise OSError(code, os.strerror(code))
 
 
-def write_texts_as_workbook(stream: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
-    """One sheet, in which no cell is a formula or a number."""
+def workbook_of(rows: Iterable[Iterable[Any]]) -> Any:
+    """One sheet, in which no text becomes a formula or a number."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book = Workbook()
+    sheet = book.worksheets[0]
     for line, row in enumerate(rows, 1):
-        for column, text in enumerate(row, 1):
-            if len(text) > _LONGEST_CELL:
+        for column, value in enumerate(row, 1):
+            if not isinstance(value, str):
+                sheet.cell(line, column, value)
+            elif len(value) > _LONGEST_CELL:
                 problem = f"row {line:,} has a text that is too long for a workbook's cell"
                 raise InputError(problem, cure="Write CSV, with the suffix .csv.")
-            if text:
-                cell = book.worksheets[0].cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", text))
-                cell.data_type = "s"
-    save_workbook(book, stream)
+            elif value:
+                sheet.cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", value)).data_type = "s"
+    return book

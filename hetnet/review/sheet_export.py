@@ -10,7 +10,7 @@ from hetnet.core.files import PathLike, as_text, atomic_output, guard_cell
 from hetnet.core.notices import track
 from hetnet.formats import Source
 from hetnet.formats.tables import read_tables
-from hetnet.formats.workbook_output import save_workbook
+from hetnet.formats.workbook_output import save_workbook, workbook_of
 from hetnet.graph import Entities
 from hetnet.results.table import check_suffix, write_table
 from hetnet.review.choices import NO_CLASS, spelt
@@ -113,26 +113,22 @@ def _write(rows: Iterable[dict[str, Any]], columns: list[str], path: PathLike) -
 
 
 def _workbook(rows: Iterable[dict[str, Any]], columns: list[str]) -> Any:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font, PatternFill
 
-    book = Workbook()
+    def kept(value: Any) -> Any:
+        # Reading a table takes a guard off, even in a workbook.
+        is_text = isinstance(value, str)
+        return (guard_cell(value) if value[:1] == "'" else value)[:_CELL] if is_text else value
+
+    book = workbook_of([columns, *(map(kept, row.values()) for row in rows)])
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "review", "C2"
-    for line, row in enumerate([{name: name for name in columns}, *rows], 1):
-        for column, (name, value) in enumerate(row.items(), 1):
-            cell = sheet.cell(line, column)
-            if isinstance(value, str):
-                text = ILLEGAL_CHARACTERS_RE.sub(" ", value)
-                cell.value = (guard_cell(text) if text.startswith("'") else text) or None
-                cell.data_type, cell.number_format = "s", "@"
-            else:
-                cell.value = value
+    for name, cells in zip(columns, sheet.columns, strict=True):
+        cells[0].font = Font(bold=True)
+        sheet.column_dimensions[cells[0].column_letter].width = _WIDTHS[name]
+        for cell in cells:
             cell.alignment = Alignment(vertical="top", wrap_text=True)
-            if line == 1:
-                cell.font = Font(bold=True)
-                sheet.column_dimensions[cell.column_letter].width = _WIDTHS[name]
+            cell.number_format = "General" if name == "certainty" else "@"
             if name in ("accept", "label"):
                 cell.fill = PatternFill("solid", fgColor="FFF6D5")
     return book

@@ -12,7 +12,7 @@ from hetnet.formats import WriteBack
 from hetnet.formats.cells import LIST_SEPARATOR, column_key, tidy
 from hetnet.formats.json import flat_cells, json_values
 from hetnet.formats.tables import Table
-from hetnet.formats.workbook_output import write_texts_as_workbook
+from hetnet.formats.workbook_output import save_workbook, workbook_of
 from hetnet.formats.workbooks import is_workbook
 from hetnet_adapters.bibliographic.marks import ORIGIN, PREDICTED
 from hetnet_adapters.bibliographic.record import Record
@@ -136,7 +136,7 @@ def _write_new(
     if suffix == ".xlsm":
         raise InputError("only an .xlsm file can be written back as one", cure="Write .xlsx.")
     if suffix == ".xlsx":
-        return write_texts_as_workbook(stream, [header, *rows])
+        return save_workbook(workbook_of([header, *rows]), stream)
     with as_text(stream) as text:
         if suffix in _JSON:
             items = (dict(zip(header, row, strict=True)) for row in rows)
