@@ -1,10 +1,12 @@
 """Results kept beside the objects they were computed for, which stay as they were."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from functools import wraps
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 _CACHES: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
 
@@ -22,6 +24,19 @@ def cached(owner: object, subject: object, build: Callable[[], T], name: str = "
     if subject not in store:
         store[subject] = build()
     return store[subject]
+
+
+def once_each(compute: F) -> F:
+    """Keep a function's results in the `cache_of` its first argument, by its other arguments."""
+
+    @wraps(compute)
+    def recalled(owner: object, *arguments: Any, **named: Any) -> Any:
+        cache, key = cache_of(owner), (compute, *arguments, *named.items())
+        if key not in cache:
+            cache[key] = compute(owner, *arguments, **named)
+        return cache[key]
+
+    return cast(F, recalled)
 
 
 class derived(Generic[T]):

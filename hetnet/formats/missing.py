@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import listed
 from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
@@ -114,16 +115,13 @@ def without_bare_na(table: Table) -> tuple[Table, set[int]]:
     return replace(table, rows=rows), quoted if has_bare else set()
 
 
+@once_each
 def known_values(graph: Graph, column: str) -> set[str]:
     """The values that a column gave to the entities of a graph that was read earlier."""
     graph = graph.whole
-
-    def collect() -> set[str]:
-        found = (graph.assignments(iri)[1] for iri in graph.predicate_catalog.candidates(column))
-        values = (value for part in found for value in np.unique(part).tolist())
-        return {graph.nodes.ids[v] if v >= 0 else graph.literals.values[~v] for v in values}
-
-    return graph.cached(("known values", column), collect)
+    found = (graph.assignments(iri)[1] for iri in graph.predicate_catalog.candidates(column))
+    values = (value for part in found for value in np.unique(part).tolist())
+    return {graph.nodes.ids[v] if v >= 0 else graph.literals.values[~v] for v in values}
 
 
 def _given(key: str, options: ReadOptions) -> set[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import once_each
 from hetnet.core.matrices import indicator, some_of
 from hetnet.graph.graph import Graph
 from hetnet.graph.paths import MOST_ENDS, Hop, Path, Step, bounded_step, distinct_steps, transition
@@ -71,18 +72,15 @@ def explore(
         yield from level
 
 
+@once_each
 def opposites(graph: Graph) -> dict[Step, Step]:
     """The step that undoes each one. It may be the step itself, or a relation of another name."""
-
-    def build() -> dict[Step, Step]:
-        left, right = np.random.default_rng(0).random((2, len(graph)))
-        steps = distinct_steps(graph)
-        marks = np.array([left @ (step.matrix(graph) @ right) for step in steps])
-        reversed_marks = (right @ (step.matrix(graph) @ left) for step in steps)
-        nearest = (steps[np.abs(marks - mark).argmin()] for mark in reversed_marks)
-        return dict(zip(steps, nearest, strict=True))
-
-    return graph.cached("opposites", build)
+    left, right = np.random.default_rng(0).random((2, len(graph)))
+    steps = distinct_steps(graph)
+    marks = np.array([left @ (step.matrix(graph) @ right) for step in steps])
+    reversed_marks = (right @ (step.matrix(graph) @ left) for step in steps)
+    nearest = (steps[np.abs(marks - mark).argmin()] for mark in reversed_marks)
+    return dict(zip(steps, nearest, strict=True))
 
 
 def undirected_relations(graph: Graph) -> tuple[str, ...]:
@@ -92,29 +90,23 @@ def undirected_relations(graph: Graph) -> tuple[str, ...]:
     return tuple(dict.fromkeys(step.relation for step in firsts))
 
 
+@once_each
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     """The links of these relations, by IRI, in both directions and with a mean weight of 1."""
-
-    def build() -> sparse.csr_array:
-        total = sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
-        for relation in map(graph.links_of, relations):
-            if relation.weights.any():
-                total = total + relation.matrix / relation.weights.mean()
-        return sparse.csr_array(total.maximum(total.T), dtype=np.float32)
-
-    return graph.cached(("adjacency", relations), build)
+    total = sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
+    for relation in map(graph.links_of, relations):
+        if relation.weights.any():
+            total = total + relation.matrix / relation.weights.mean()
+    return sparse.csr_array(total.maximum(total.T), dtype=np.float32)
 
 
+@once_each
 def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
     """Whether each entity is at an end of one of these relations, by IRI."""
-
-    def build() -> np.ndarray:
-        linked = np.zeros(len(graph), bool)
-        for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
-            linked[relation.sources] = linked[relation.targets] = True
-        return linked
-
-    return graph.cached(("linked", relations), build)
+    linked = np.zeros(len(graph), bool)
+    for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
+        linked[relation.sources] = linked[relation.targets] = True
+    return linked
 
 
 def _next_hops(graph: Graph, walks: Walks, through_hubs: bool) -> Iterator[Hop]:

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
 from hetnet.core.registry import register
 from hetnet.graph import columns, names
@@ -115,26 +116,20 @@ class Graph:
             )
         return relation
 
+    @once_each
     def links_of(self, iri: str) -> Relation:
         """The links of a predicate; none if the graph lacks it."""
+        rows = self._merged(iri, literal=False)
+        name = self.predicate_catalog.names.get(iri, iri)
+        return Relation(name, iri, rows.subject, rows.object, rows.weight, len(self))
 
-        def build() -> Relation:
-            rows = self._merged(iri, literal=False)
-            name = self.predicate_catalog.names.get(iri, iri)
-            return Relation(name, iri, rows.subject, rows.object, rows.weight, len(self))
-
-        return self.cached(("links", iri), build)
-
+    @once_each
     def values_of(self, iri: str) -> Field:
         """The literal values of a predicate; none if the graph lacks it."""
-
-        def build() -> Field:
-            rows = self._merged(iri, literal=True)
-            name = self.predicate_catalog.names.get(iri, iri)
-            kind = self.predicates[self.predicate_codes[iri]].kind if len(rows) else None
-            return Field(name, iri, rows.subject, ~rows.object, self.literals, len(self), kind)
-
-        return self.cached(("values", iri), build)
+        rows = self._merged(iri, literal=True)
+        name = self.predicate_catalog.names.get(iri, iri)
+        kind = self.predicates[self.predicate_codes[iri]].kind if len(rows) else None
+        return Field(name, iri, rows.subject, ~rows.object, self.literals, len(self), kind)
 
     @cached_property
     def predicate_codes(self) -> dict[str, int]:

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, divide, normalise_rows, row_sums
 from hetnet.core.registry import register
@@ -69,7 +70,7 @@ class Path:
             return text
         if text in graph.predicate_catalog:
             return cls.of(_step(text, graph))
-        return _Parser(text, graph).path()
+        return _parsed(text, graph)
 
     @classmethod
     def of(cls, *steps: Step) -> Path:
@@ -152,29 +153,23 @@ class Path:
         return ([transition(self._graph(graph), hop) for hop in hops] for hops in self.alternatives)
 
 
+@once_each
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
     """The row-normalised links of a hop."""
-
-    def build() -> sparse.csr_array:
-        first, *rest = (step.matrix(graph).astype(float) for step in hop)
-        return normalise_rows(sum(rest, first))
-
-    return graph.cached(hop, build)
+    first, *rest = (step.matrix(graph).astype(float) for step in hop)
+    return normalise_rows(sum(rest, first))
 
 
+@once_each
 def distinct_steps(graph: Graph) -> list[Step]:
     """Every relation in both directions, less those that repeat the links of another."""
-
-    def build() -> list[Step]:
-        steps = [Step(r.iri, r.name) for r in graph.relations.values() if r.iri != names.SAME_AS]
-        found: dict[bytes, Step] = {}
-        for step in [*steps, *(~step for step in steps)]:
-            matrix = step.matrix(graph)
-            parts = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
-            found.setdefault(hashlib.blake2b(b"".join(p.tobytes() for p in parts)).digest(), step)
-        return list(found.values())
-
-    return graph.cached("steps", build)
+    steps = [Step(r.iri, r.name) for r in graph.relations.values() if r.iri != names.SAME_AS]
+    found: dict[bytes, Step] = {}
+    for step in [*steps, *(~step for step in steps)]:
+        matrix = step.matrix(graph)
+        parts = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
+        found.setdefault(hashlib.blake2b(b"".join(p.tobytes() for p in parts)).digest(), step)
+    return list(found.values())
 
 
 def bounded_step(front: sparse.csr_array, hop: sparse.csr_array, ends: int) -> sparse.csr_array:
@@ -216,56 +211,35 @@ def _step(name: str, graph: Graph) -> Step:
     return Step(relation.iri, relation.name)
 
 
-class _Parser:
-    def __init__(self, text: str, graph: Graph) -> None:
-        self._text, self._graph = text, graph
-        self._tokens = [token.strip() for token in reversed(_TOKEN.findall(text))]
-        if len(self._tokens) > _MOST_PARTS:
-            raise InputError(f"the path has more than {_MOST_PARTS} parts", cure="Shorten it.")
+def _parsed(text: str, graph: Graph) -> Path:
+    tokens = [token.strip() for token in _TOKEN.findall(text)]
+    if len(tokens) > _MOST_PARTS:
+        raise InputError(f"the path has more than {_MOST_PARTS} parts", cure="Shorten it.")
+    cure = "Write it like venue, author/^author or cites|^cites, with any IRI in <>."
+    error, unread = InputError(f"{text!r} is not a path", cure=cure), iter(tokens)
 
-    def path(self) -> Path:
-        path = self._alternatives()
-        if self._tokens:
-            raise self._error()
-        return path
+    def element() -> Path:
+        token = next(unread, "")
+        if token in ("", "/", "|", ")", "<"):
+            raise error
+        if token == "^":
+            return ~element()
+        return until(")") if token == "(" else Path.of(_step(token, graph))
 
-    def _alternatives(self) -> Path:
-        alternatives = self._sequence().alternatives
-        while self._take("|"):
-            alternatives += self._sequence().alternatives
-        single = tuple(step for hops in alternatives if len(hops) == 1 for step in hops[0])
-        return Path(((single,),) * bool(single) + tuple(r for r in alternatives if len(r) > 1))
+    def until(end: str) -> Path:
+        done, last = list[Hops](), element().alternatives
+        while (token := next(unread, "")) != end:
+            if token == "|":
+                done, last = [*done, *last], element().alternatives
+            elif token != "/":
+                raise error
+            else:
+                last = tuple(a + b for a, b in product(last, element().alternatives))
+                if len(last) > _MOST_ALTERNATIVES:
+                    problem = f"the path has more than {_MOST_ALTERNATIVES} alternatives"
+                    raise InputError(problem, cure="Use fewer alternatives.")
+        done += last
+        single = tuple(step for hops in done if len(hops) == 1 for step in hops[0])
+        return Path(((single,),) * bool(single) + tuple(r for r in done if len(r) > 1))
 
-    def _sequence(self) -> Path:
-        alternatives = self._element().alternatives
-        while self._take("/"):
-            alternatives = tuple(
-                a + b for a, b in product(alternatives, self._element().alternatives)
-            )
-            if len(alternatives) > _MOST_ALTERNATIVES:
-                cure = "Use fewer alternatives."
-                raise InputError(
-                    f"the path has more than {_MOST_ALTERNATIVES} alternatives", cure=cure
-                )
-        return Path(alternatives)
-
-    def _element(self) -> Path:
-        if self._take("^"):
-            return ~self._element()
-        if self._take("("):
-            path = self._alternatives()
-            if not self._take(")"):
-                raise self._error()
-            return path
-        if not self._tokens or self._tokens[-1] in "/|)<":
-            raise self._error()
-        return Path.of(_step(self._tokens.pop(), self._graph))
-
-    def _take(self, token: str) -> bool:
-        return self._tokens[-1:] == [token] and bool(self._tokens.pop())
-
-    def _error(self) -> InputError:
-        return InputError(
-            f"{self._text!r} is not a path",
-            cure="Write it like venue, author/^author or cites|^cites, with any IRI in <>.",
-        )
+    return until("")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hetnet.core.cache import once_each
 from hetnet.core.dependencies import reachable
 from hetnet.core.matrices import indicator
 from hetnet.graph.classes import Class, Classes, concepts, deprecated
@@ -16,23 +17,20 @@ from hetnet.graph.names import DCTERMS
 from hetnet.graph.ontology import entailed
 
 
+@once_each
 def successors(graph: Graph) -> dict[int, int | None]:
     """Each deprecated entity, with the one in use at the end of its replacements.
 
     There is none if they end in a cycle, in nothing, or in several concepts.
     """
-
-    def build() -> dict[int, int | None]:
-        retired = set(deprecated(graph).tolist())
-        newer: dict[int, list[int]] = defaultdict(list)
-        if retired:
-            olds, news = entailed(graph, DCTERMS + "isReplacedBy")
-            for old, new in zip(olds[news >= 0].tolist(), news[news >= 0].tolist(), strict=True):
-                newer[old] += [new] * (old in retired)
-        ends = {old: set(reachable([old], newer.get)) - retired for old in retired}
-        return {old: found.pop() if len(found) == 1 else None for old, found in ends.items()}
-
-    return graph.cached("successors", build)
+    retired = set(deprecated(graph).tolist())
+    newer: dict[int, list[int]] = defaultdict(list)
+    if retired:
+        olds, news = entailed(graph, DCTERMS + "isReplacedBy")
+        for old, new in zip(olds[news >= 0].tolist(), news[news >= 0].tolist(), strict=True):
+            newer[old] += [new] * (old in retired)
+    ends = {old: set(reachable([old], newer.get)) - retired for old in retired}
+    return {old: found.pop() if len(found) == 1 else None for old, found in ends.items()}
 
 
 def replacements(graph: Graph, members: Iterable[Class]) -> dict[str, Class]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.core.cache import cached
+from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.graph import Entities, GraphBuilder
 from hetnet.graph.joining import as_aligned
@@ -16,29 +16,23 @@ from hetnet.models.new_data import by_name
 from hetnet.server.schemas import Record
 
 
+@once_each
 def usual_fields(training: Entities) -> dict[str, Field]:
     """The fields that training entities have, the commonest first."""
-
-    def build() -> dict[str, Field]:
-        fields = training.graph.fields
-        uses = Counter({n: np.isin(f.entities, training.index).sum() for n, f in fields.items()})
-        return {name: fields[name] for name, count in uses.most_common() if count}
-
-    return cached(training, training.graph, build, "fields")
+    fields = training.graph.fields
+    uses = Counter({n: np.isin(f.entities, training.index).sum() for n, f in fields.items()})
+    return {name: fields[name] for name, count in uses.most_common() if count}
 
 
+@once_each
 def usual_relations(training: Entities) -> dict[str, Relation]:
     """The links that training entities have; those that lead to them are called `^name`."""
-
-    def build() -> dict[str, Relation]:
-        return {
-            mark + name: relation
-            for name, relation in training.graph.relations.items()
-            for mark, ends in (("", relation.sources), ("^", relation.targets))
-            if np.isin(ends, training.index).any()
-        }
-
-    return cached(training, training.graph, build, "relations")
+    return {
+        mark + name: relation
+        for name, relation in training.graph.relations.items()
+        for mark, ends in (("", relation.sources), ("^", relation.targets))
+        if np.isin(ends, training.index).any()
+    }
 
 
 def entities_of(records: list[Record], training: Entities) -> tuple[Entities, list[str]]:
@@ -97,15 +91,17 @@ def _one_of(choices: dict[str, Any], name: str, kind: str) -> Any:
     return choices[name]
 
 
+@once_each
+def _ends(training: Entities, name: str) -> tuple[np.ndarray, dict[str, list[int]]]:
+    relation = usual_relations(training)[name]
+    ends = np.unique(relation.sources if name.startswith("^") else relation.targets)
+    return ends, by_name(training.graph, ends)
+
+
 def _known_end(training: Entities, name: str, wanted: str) -> int | None:
     """The entity with this id, else the one with this name among the relation's ends."""
-    graph, relation = training.graph, usual_relations(training)[name]
-
-    def index() -> tuple[np.ndarray, dict[str, list[int]]]:
-        ends = np.unique(relation.sources if name.startswith("^") else relation.targets)
-        return ends, by_name(graph, ends)
-
-    ends, named = cached(training, graph, index, f"ends of {name}")
+    graph = training.graph
+    ends, named = _ends(training, name)
     if graph.naming.candidates(wanted):
         return graph.naming.find(wanted, ends)
     found = named.get(label_key(wanted), [])

@@ -1,6 +1,6 @@
 """A model's classes in the languages of their vocabulary."""
 
-from hetnet.core.cache import cached
+from hetnet.core.cache import once_each
 from hetnet.graph import Class, Entities
 from hetnet.graph.names import SKOS
 
@@ -10,7 +10,6 @@ class Vocabulary:
         self._graph = graph = training.graph.whole
         pairs = zip(training.classes.ids, training.classes.entities(graph).tolist(), strict=True)
         self._entities = {label: entity for label, entity in pairs if entity >= 0}
-        self._described: dict[tuple[str, str], tuple[str, str | None]] = {}
         forms = {
             graph.literals.form(code)
             for field in graph.naming.name_fields
@@ -22,17 +21,17 @@ class Vocabulary:
         self.languages = sorted(tags) or [own]
         self.language = own if own in self.languages else self.languages[0]
 
+    @once_each
     def describe(self, label: Class, language: str) -> tuple[str, str | None]:
         """The preferred name in a language, failing that in any; and the notation."""
         if label.id not in self._entities:
             return label.name, None
-        if (label.id, language) not in self._described:
-            graph, entity = self._graph, self._entities[label.id]
-            names = graph.naming.names(entity, language, synonyms=False)
-            notations = graph.values_of(SKOS + "notation").values_of(entity)
-            self._described[label.id, language] = [*names, label.name][0], [*notations, None][0]
-        return self._described[label.id, language]
+        graph, entity = self._graph, self._entities[label.id]
+        names = graph.naming.names(entity, language, synonyms=False)
+        notations = graph.values_of(SKOS + "notation").values_of(entity)
+        return [*names, label.name][0], [*notations, None][0]
 
 
+@once_each
 def vocabulary_of(training: Entities) -> Vocabulary:
-    return cached(training, training.graph, lambda: Vocabulary(training), "vocabulary")
+    return Vocabulary(training)
