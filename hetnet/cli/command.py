@@ -9,12 +9,12 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Option
 from typer.core import TyperCommand
 
 from hetnet.cli.terminal import controls_escaped
@@ -31,63 +31,53 @@ _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "S
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take dataclasses of options, whose fields Typer sees as parameters.
 
-    The first line of a dataclass's docstring is its heading in --help.
+    A group may hold others. The first line of its docstring is its heading in --help.
     """
-    parameters = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
-    }
 
     @wraps(command)
     def run(**values: Any) -> None:
-        made = {
-            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**values, **made)
+        _called(command, values)
 
-    flat = [
-        inner.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for p in parameters
-        for inner in (
-            inspect.signature(groups[p.name]).parameters.values() if p.name in groups else [p]
-        )
-    ]
+    flat, headings, takers = [], {}, list[Any]([command, _common])
+    for taker in takers:
+        for parameter in inspect.signature(taker).parameters.values():
+            if is_dataclass(parameter.annotation):
+                takers.append(parameter.annotation)
+            else:
+                flat.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+                headings[parameter.name] = _heading(taker) if is_dataclass(taker) else "Options"
     run.__annotations__ = {p.name: p.annotation for p in flat}
-    headings = {f.name: _heading(group) for group in groups.values() for f in fields(group)}
     vars(run).update(__signature__=inspect.Signature(flat), headings=headings)
     return run
 
 
-def _heading(group: type) -> str:
-    # A dataclass without a docstring gets its signature for one.
-    first = (group.__doc__ or "").partition("\n")[0]
-    return first.removesuffix(".") if first.endswith(".") else "Options"
+def _called(taker: Any, values: dict[str, Any]) -> Any:
+    arguments = {
+        name: _called(p.annotation, values) if is_dataclass(p.annotation) else values[name]
+        for name, p in inspect.signature(taker).parameters.items()
+    }
+    return taker(**arguments)
 
 
-_common = typer.Typer(add_completion=False)
+def _heading(group: Any) -> str:
+    return group.__doc__.partition("\n")[0].removesuffix(".")
 
 
-@_common.command()
-def _options(
+def _common(
     imports: Annotated[
         list[str] | None,
-        typer.Option("--import", metavar="MODULE", help="A module or .py file of parts; repeat."),
+        Option("--import", metavar="MODULE", help="A module or .py file of parts; repeat."),
     ] = None,
 ) -> None:
     """Every command takes these."""
 
 
 class Command(TyperCommand):
-    def __init__(self, *arguments: Any, **settings: Any) -> None:
-        super().__init__(*arguments, **settings)
-        self.params += typer.main.get_command(_common).params
-
     def invoke(self, ctx: Any) -> Any:
         try:
             with inputs_protected(), controls_escaped():
                 _note_named_files(ctx.params)
-                for module in ctx.params.pop("imports") or ():
+                for module in ctx.params["imports"] or ():
                     _import(module)
                 return super().invoke(ctx)
         except BrokenPipeError:

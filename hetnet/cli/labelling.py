@@ -17,14 +17,7 @@ from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_input
 
 
-def classify(
-    files: Files,
-    what: TaskOptions,
-    how: ModelOptions,
-    limits: Limits,
-    output: Output,
-    reading: Input,
-) -> None:
+def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output) -> None:
     """Train, label the rest, and say how good those labels will be.
 
     \b
@@ -34,9 +27,8 @@ def classify(
     from hetnet.review.given import beside_given
 
     output.check()
-    how.check(limits)
-    model = how.make(what.seed)
-    task = what.task(files, reading)
+    model, limits = how.make(what.seed), how.limits
+    task = what.task(files)
     if len(task.labels.classes) == 1:
         notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
     print_summary(model.fit(task.X, task.labels))
@@ -47,7 +39,7 @@ def classify(
         notice("Every entity of the target type has a label; --entities names some to label anew.")
     if output.writes_back:
         predictions = beside_given(predictions, task.X, **vars(limits))
-    output.write(what.overruled(predictions), files, reading.options(label=what.label))
+    output.write(what.overruled(predictions), files, what.reading.options(label=what.label))
 
 
 def predict(

@@ -32,6 +32,8 @@ class Testing:
 class ProblemOptions:
     """How scores become decisions, whichever the model."""
 
+    limits: Limits
+
     metric: Annotated[
         str | None, Option(metavar="micro|macro", help="The F1 to tune decisions for.")
     ] = None
@@ -76,9 +78,9 @@ class ProblemOptions:
             return hetnet.PreferentialClassifier(model, self.primary, random_state=seed)
         return model
 
-    def check(self, limits: Limits) -> None:
+    def __post_init__(self) -> None:
         """Refuse what `--top` and `--min-score` would silently override."""
-        if limits.top is not None or limits.min_score is not None:
+        if self.limits.are_set:
             for name in ("metric", "decide", "costs", "fall_back"):
                 if getattr(self, name) is not None:
                     problem = f"--top and --min-score replace what --{name.replace('_', '-')} does"
@@ -145,11 +147,8 @@ class ModelOptions(ProblemOptions):
         more = {"sources": self.source or [], "augment": self.augment or []}
         parts = hetnet.model_from({"type": "stack", **more}, seed).get_params(deep=False)
         for flag in ("source", "augment", "jobs", "embeddings", "max_work", "max_memory"):
-            name, value = (
-                {"source": "sources", "jobs": "n_jobs"}.get(flag, flag),
-                getattr(self, flag),
-            )
-            if value is not None:
+            name = {"source": "sources", "jobs": "n_jobs"}.get(flag, flag)
+            if (value := getattr(self, flag)) is not None:
                 if name not in model.get_params(deep=False):
                     problem = f"the model {self.model} has no --{flag.replace('_', '-')}"
                     raise InputError(problem, cure="Use it with --model auto.")

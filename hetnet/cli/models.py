@@ -8,21 +8,14 @@ from typer import Argument, Option
 import hetnet
 from hetnet.cli.figures import quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
-from hetnet.cli.options import AsJson, Files, Input, Limits, ModelFile, ModelOut, TaskOptions
+from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
 from hetnet.cli.output import check_model_file
 from hetnet.cli.terminal import print_json
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 
 
-def train(
-    files: Files,
-    out: ModelOut,
-    what: TaskOptions,
-    how: ModelOptions,
-    limits: Limits,
-    reading: Input,
-) -> None:
+def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions) -> None:
     """Train a model and save it, with its graph.
 
     \b
@@ -30,11 +23,10 @@ def train(
       hetnet train library.ttl --label subject -o library.hetnet
     """
     check_model_file(out)
-    how.check(limits)
     model = how.make(what.seed)
-    if limits != Limits():
-        model.set_params(decide=hetnet.FixedCut(**vars(limits)))
-    task = what.task(files, reading)
+    if how.limits.are_set:
+        model.set_params(decide=hetnet.FixedCut(**vars(how.limits)))
+    task = what.task(files)
     hetnet.save_model(model.fit(task.X, task.labels), out)
     print_summary(model)
     print(quality_of_model(model, task.unlabelled))

@@ -116,6 +116,8 @@ class Input:
 class TaskOptions:
     """Which labels to learn."""
 
+    reading: Input
+
     target: Annotated[
         str | None,
         Option(metavar="TYPE", help="The type to label; by default, that of the labelled."),
@@ -138,7 +140,13 @@ class TaskOptions:
     ] = None
     seed: Seed = 0
 
-    def task(self, files: list[Path], reading: Input, test: Path | None = None) -> "Task":
+    @property
+    def is_set(self) -> bool:
+        """Whether any option says what the task is."""
+        return any(v is not None for k, v in vars(self).items() if k not in ("reading", "seed"))
+
+    def task(self, files: list[Path], test: Path | None = None) -> "Task":
+        reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels)
         tested = None if test is None else reading.labels(test)
         entities = reading.entities(self.entities)
@@ -186,6 +194,10 @@ class Limits:
         float | None,
         Option(metavar="S", min=0, max=1, help="Assign the classes that score S or more."),
     ] = None
+
+    @property
+    def are_set(self) -> bool:
+        return self.top is not None or self.min_score is not None
 
 
 @contextmanager

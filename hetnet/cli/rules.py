@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from hetnet.cli.options import AsJson, Input, ModelFile, TaskOptions
+from hetnet.cli.options import AsJson, ModelFile, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import plain, print_json
 from hetnet.core.errors import InputError, listed, unknown_name
@@ -37,6 +37,9 @@ EngineName = Annotated[str, Option("--engine", metavar="duckdb|spark", help="The
 class Data:
     """Where a program's relations come from."""
 
+    program_file: ProgramFile
+    setup: TaskOptions
+
     files: Annotated[
         list[Path] | None,
         Argument(
@@ -49,14 +52,18 @@ class Data:
         Option(metavar="NAME=PATH", help="A file that holds a predicate; for Spark, any URI."),
     ] = None
 
-    def relations(
-        self, program: "Program", wanted: list[str], reading: Input, setup: TaskOptions
-    ) -> dict[str, Any]:
+    def __post_init__(self) -> None:
+        from hetnet.rules import Program
+
+        self.program = Program.from_file(self.program_file)
+
+    def relations(self, wanted: list[str]) -> dict[str, Any]:
         from hetnet.models import make_model
         from hetnet.models.programs import declared_models, program_relations
         from hetnet.rules.check import check
         from hetnet.rules.relation_files import File, split_files
 
+        program, setup, reading = self.program, self.setup, self.setup.reading
         # Mistakes that show without the data need not wait for it.
         check(program.linked, wanted, None)
         needed = program.needs(*program.linked.own, *wanted)
@@ -75,18 +82,16 @@ class Data:
         models = declared_models(program, lambda name: make_model(name, setup.seed))
         missing = set(needed) - tables.keys()
         classifies = "part_of" in missing or ("score" in wanted and "test_term" in missing)
-        if classifies or setup != TaskOptions(seed=setup.seed):
-            return program_relations(program, setup.task(rest, reading), models) | tables
+        if classifies or setup.is_set:
+            return program_relations(program, setup.task(rest), models) | tables
         return program_relations(program, reading.load(rest), models) | tables
 
-    def relations_or_stand_ins(
-        self, program: "Program", wanted: list[str], reading: Input, setup: TaskOptions
-    ) -> dict[str, Any]:
+    def relations_or_stand_ins(self, wanted: list[str] | None = None) -> dict[str, Any]:
         """Without files, enough to check a program or to print its SQL."""
         from hetnet.models.programs import usual_relations
 
-        given = self.relations(program, wanted or program.linked.defaults, reading, setup)
-        return given if self.files else usual_relations(program) | given
+        given = self.relations(wanted or self.program.linked.defaults)
+        return given if self.files else usual_relations(self.program) | given
 
     def named_files(self) -> dict[str, str]:
         """The paths of --relation, by predicate."""
@@ -98,10 +103,7 @@ class Data:
 
 
 def run(
-    program_file: ProgramFile,
     data: Data,
-    reading: Input,
-    setup: TaskOptions,
     show: Annotated[
         str | None, Option(metavar="PREDICATE", help="The predicate to write; by default score.")
     ] = None,
@@ -132,12 +134,11 @@ def run(
       hetnet rules run grades.pd --show expects
       hetnet rules run knn.pd library.bib --label subject --why 'score(databases, smith2020)'
     """
-    from hetnet.rules import Program
     from hetnet.rules.engines import engine_named
     from hetnet.rules.parse import parse_tuple
     from hetnet.rules.run import output_suffix
 
-    program, opened = Program.from_file(program_file), engine_named(engine, master, memory)
+    program, opened = data.program, engine_named(engine, master, memory)
     if why and out:
         raise InputError("--why prints its answer", cure="Leave out -o.")
     wanted = parse_tuple(why).predicate if why else show or _only_choice(program)
@@ -147,7 +148,7 @@ def run(
             check_destination(Path(out))
         elif engine != "spark" or output_suffix(out) != ".parquet":
             raise InputError("only Spark writes to a URI, and only Parquet", file=out)
-    relations = data.relations(program, [wanted], reading, setup)
+    relations = data.relations([wanted])
     if why:
         found = program.why(why, relations, opened, max_rounds=max_rounds, depth=depth, width=width)
         for line in found.lines():
@@ -161,7 +162,7 @@ def run(
             )
 
 
-def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOptions) -> None:
+def check(data: Data) -> None:
     """Find a program's mistakes without running it.
 
     Without files, it knows the built-in relations and those of bibliographic records.
@@ -170,33 +171,20 @@ def check(program_file: ProgramFile, data: Data, reading: Input, setup: TaskOpti
     Example:
       hetnet rules check venue.pd library.bib
     """
-    from hetnet.rules import Program
-
-    program = Program.from_file(program_file)
-    program.check(relations=data.relations_or_stand_ins(program, [], reading, setup))
-    needs = program.needs()
-    print(f"{program_file} is sound." + (f" It reads {listed(needs, 20)}." if needs else ""))
+    data.program.check(relations=data.relations_or_stand_ins())
+    needs = data.program.needs()
+    print(f"{data.program_file} is sound." + (f" It reads {listed(needs, 20)}." if needs else ""))
 
 
-def sql(
-    program_file: ProgramFile,
-    data: Data,
-    reading: Input,
-    setup: TaskOptions,
-    show: Show = None,
-    engine: EngineName = "duckdb",
-) -> None:
+def sql(data: Data, show: Show = None, engine: EngineName = "duckdb") -> None:
     """Print the SQL of a program.
 
     \b
     Example:
       hetnet rules sql knn.pd --show score --engine spark
     """
-    from hetnet.rules import Program
-
-    program = Program.from_file(program_file)
-    relations = data.relations_or_stand_ins(program, show or [], reading, setup)
-    print(program.sql(*show or (), relations=relations, engine=engine))
+    relations = data.relations_or_stand_ins(show)
+    print(data.program.sql(*show or (), relations=relations, engine=engine))
 
 
 def math(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hetnet.cli.options import Input, ModelFile
+from hetnet.cli.options import ModelFile
 from hetnet.cli.review.options import Scope
 from hetnet.core.errors import import_extra
 from hetnet.core.notices import notice
@@ -60,7 +60,6 @@ def serve(
     scope: Scope,
     access: Access,
     queries: Queries,
-    reading: Input,
     project: Annotated[
         str | None,
         Option(metavar="ID", help="The project in Annif's API; by default the model's name."),
@@ -88,7 +87,7 @@ def serve(
     )
     with (
         listen(access.host, access.port) as listener,
-        scope.review(model_file, reading, writing=True, serving=True) as review,
+        scope.review(model_file, writing=True, serving=True) as review,
     ):
         trained = datetime.fromtimestamp(model_file.stat().st_mtime, UTC)
         application = create_app(review, settings, trained=trained)

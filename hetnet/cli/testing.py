@@ -9,7 +9,7 @@ from typer import Option
 import hetnet
 from hetnet.cli.figures import quality_in_words
 from hetnet.cli.model_options import ModelOptions, ProblemOptions, Testing
-from hetnet.cli.options import AsJson, Files, Input, Limits, TaskOptions
+from hetnet.cli.options import AsJson, Files, Limits, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.files import atomic_output
@@ -40,9 +40,7 @@ def evaluate(
     files: Files,
     what: TaskOptions,
     how: ModelOptions,
-    limits: Limits,
     near: NearMisses,
-    reading: Input,
     testing: Testing,
     report: Annotated[
         Path | None, Option(metavar="OUT.html", help="Also write a report for a browser.")
@@ -65,14 +63,13 @@ def evaluate(
     from hetnet.review import report_html
     from hetnet.review.closeness import check_closeness_source, class_closeness
 
-    test, folds = testing.test, testing.folds
+    test, folds, limits = testing.test, testing.folds, how.limits
     for source in near.near_misses or ():
         check_closeness_source(source)
     if report:
         check_destination(report)
-    how.check(limits)
     model = how.make(what.seed)
-    task = what.task(files, reading, test)
+    task = what.task(files, test)
     check_measurable(task.labels)
     if report:
         check_enough(task.labels, task.test_labels)
@@ -80,7 +77,7 @@ def evaluate(
     X, outcome = _outcome(model, task, folds, what.seed, limits)
     quality, misses = outcome.quality(), {}
     for source in near.near_misses or ():
-        closeness = class_closeness(model, outcome, source, reading.encoding)
+        closeness = class_closeness(model, outcome, source, what.reading.encoding)
         misses[source] = measure_near_misses(outcome, closeness, near.tolerance)
     if report:
         page = report_html(
@@ -146,8 +143,6 @@ def compare(
     ],
     what: TaskOptions,
     problem: ProblemOptions,
-    limits: Limits,
-    reading: Input,
     testing: Testing,
     as_json: AsJson = False,
 ) -> None:
@@ -159,15 +154,14 @@ def compare(
     """
     from hetnet.evaluate.sufficiency import why_no_figure, without_figures
 
-    problem.check(limits)
     made = {
         f"{spec} ({number + 1})" if spec in specs[:number] else spec: problem.applied(
             hetnet.make_model(spec, what.seed)
         )
         for number, spec in enumerate(specs)
     }
-    task = what.task(files, reading, testing.test)
-    found = hetnet.compare(made, task, folds=testing.folds, seed=what.seed, **vars(limits))
+    task = what.task(files, testing.test)
+    found = hetnet.compare(made, task, folds=testing.folds, seed=what.seed, **vars(problem.limits))
     doubt = why_no_figure(task.labels, task.test_labels)
     if doubt:
         (notice if as_json else print)(f"The models cannot be told apart: {doubt}.")

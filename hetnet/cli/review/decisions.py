@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hetnet.cli.figures import quality_of_model
-from hetnet.cli.options import AsJson, Input, ModelFile, ModelOut
+from hetnet.cli.options import AsJson, ModelFile, ModelOut
 from hetnet.cli.output import Output, check_model_file
 from hetnet.cli.review.options import NewClasses, Queue, Reviewer, Scope, reviewer_name
 from hetnet.cli.terminal import print_json, print_table
@@ -19,7 +19,6 @@ from hetnet.core.overwriting import allow_replacing
 def check(
     model_file: ModelFile,
     scope: Scope,
-    reading: Input,
     reviewer: Reviewer = None,
     queue: Queue = "uncertain",
     count: Annotated[int | None, Option(metavar="N", min=1, help="Stop after N decisions.")] = None,
@@ -34,11 +33,11 @@ def check(
     from hetnet.cli.review.dialogue import Dialogue
 
     name = reviewer_name(reviewer)
-    with scope.review(model_file, reading, writing=True) as review:
+    with scope.review(model_file, writing=True) as review:
         Dialogue(review, name, queue, new_classes).run(count)
 
 
-def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input) -> None:
+def results(model_file: ModelFile, scope: Scope, output: Output) -> None:
     """Write every entity's labels: given, decided or predicted.
 
     \b
@@ -50,17 +49,12 @@ def results(model_file: ModelFile, scope: Scope, output: Output, reading: Input)
     output.check()
     if output.writes_back and not scope.files:
         raise InputError("writing records back needs their files", cure="Name them after MODEL.")
-    with scope.review(model_file, reading) as review:
-        options = reading.options(**read_options_for(review.model))
+    with scope.review(model_file) as review:
+        options = scope.reading.options(**read_options_for(review.model))
         output.write(review.results(), scope.files or [], options)
 
 
-def retrain(
-    model_file: ModelFile,
-    scope: Scope,
-    out: ModelOut,
-    reading: Input,
-) -> None:
+def retrain(model_file: ModelFile, scope: Scope, out: ModelOut) -> None:
     """Train again, with the log's decisions as further labels.
 
     \b
@@ -72,7 +66,7 @@ def retrain(
     from hetnet.review.log import log_beside
 
     allow_replacing(model_file)
-    with scope.review(model_file, reading) as review:
+    with scope.review(model_file) as review:
         check_model_file(out)
         if not review.log.decisions():
             cure = "Review some entities first, or name their log with --log."

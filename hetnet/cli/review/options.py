@@ -27,6 +27,8 @@ NewClasses = Annotated[bool, Option("--new-classes", help="Allow classes that th
 class Scope:
     """What is under review."""
 
+    reading: Input
+
     files: Annotated[
         list[Path] | None,
         Argument(metavar="FILE", help="Files to label; by default, the model's own graph."),
@@ -39,19 +41,19 @@ class Scope:
 
     @contextmanager
     def review(
-        self, model_file: Path, reading: Input, *, writing: bool = False, serving: bool = False
+        self, model_file: Path, *, writing: bool = False, serving: bool = False
     ) -> "Iterator[hetnet.Review]":
         """Only `writing` makes a log that is not there, or upgrades an old one."""
         from hetnet.models.new_data import read_options_for
         from hetnet.models.sharing import check_has_records
         from hetnet.review.log import log_beside
 
-        model, listed = hetnet.load_model(model_file), reading.entities(self.entities)
+        model, listed = hetnet.load_model(model_file), self.reading.entities(self.entities)
         if not (self.files or serving):
             check_has_records(model)
         X, graph = None, model.training_.graph.whole
         if self.files:
-            graph = reading.load(self.files, **read_options_for(model))
+            graph = self.reading.load(self.files, **read_options_for(model))
         if self.files or listed is not None:
             X = hetnet.entities_for(model, graph, listed)
         path = self.log or log_beside(model_file)

@@ -22,7 +22,6 @@ _CLASS_COLUMNS = 3
 def plan(
     model_file: ModelFile,
     scope: Scope,
-    reading: Input,
     checks: Annotated[
         str | None, Option(metavar="N|N%", help="Forecast the quality after this many checks.")
     ] = None,
@@ -41,7 +40,7 @@ def plan(
     wanted = None if target is None else _amount("--target", target, "0.97 or 97%")
     if wanted is not None and 1 < wanted <= 100:
         wanted /= 100
-    with scope.review(model_file, reading) as review:
+    with scope.review(model_file) as review:
         found, progress = review.plan(), review.progress()
     for warning in found.warnings:
         notice(warning)

@@ -23,7 +23,6 @@ def export(
     model_file: ModelFile,
     scope: Scope,
     out: Sheet,
-    reading: Input,
     count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 100,
     queue: Queue = "uncertain",
     strategy: Strategy = None,
@@ -40,7 +39,7 @@ def export(
         raise InputError("--strategy takes the place of --queue", cure="Give only one of the two.")
     check_destination(out)
     check_sheet_name(out)
-    with scope.review(model_file, reading) as review:
+    with scope.review(model_file) as review:
         items = review.batch(count, strategy) if strategy else review.pending(count, queue)
         export_sheet(review, items, out)
     notice(
@@ -53,7 +52,6 @@ def import_(
     model_file: ModelFile,
     sheet: Annotated[Path, Argument(metavar="SHEET", help="A sheet from export, filled in.")],
     scope: Scope,
-    reading: Input,
     reviewer: Reviewer = None,
     new_classes: NewClasses = False,
 ) -> None:
@@ -66,9 +64,9 @@ def import_(
     from hetnet.review.sheet_import import import_sheet
 
     name = reviewer_name(reviewer)
-    with scope.review(model_file, reading, writing=True) as review:
+    with scope.review(model_file, writing=True) as review:
         entries = import_sheet(
-            review, sheet, name, new_classes=new_classes, encoding=reading.encoding
+            review, sheet, name, new_classes=new_classes, encoding=scope.reading.encoding
         )
         plan = review.plan()
         for warning in plan.warnings:
