@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from typer import Option
 from typer.core import TyperCommand
@@ -26,6 +26,13 @@ CLOSED_PIPE = 141
 _OUTPUT_PARAMETERS = ("out", "report", "save_sample")
 # Windows has no SIGHUP, the signal of a closed terminal.
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+def option(usage: str, help: str, default: Any = None, **checks: Any) -> Any:
+    """An option as --help shows it, such as "-o --out FILE". Without a flag it has its name."""
+    flags = [word for word in usage.split() if word.startswith("-")]
+    metavar = next((word for word in usage.split() if word not in flags), None)
+    return Option(default, *flags, metavar=metavar, help=help, **checks)
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
@@ -64,10 +71,7 @@ def _heading(group: Any) -> str:
 
 
 def _common(
-    imports: Annotated[
-        list[str] | None,
-        Option("--import", metavar="MODULE", help="A module or .py file of parts; repeat."),
-    ] = None,
+    imports: list[str] | None = option("--import MODULE", "A module or .py file of parts; repeat."),
 ) -> None:
     """Every command takes these."""
 

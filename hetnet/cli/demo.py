@@ -2,11 +2,9 @@
 
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.graphs import print_answer
 from hetnet.cli.terminal import print_table
@@ -20,9 +18,7 @@ GROUP BY ?subject ORDER BY DESC(?papers) ?subject"""
 
 
 def demo(
-    save_sample: Annotated[
-        Path | None, Option(metavar="FILE.ttl", help="Only write the sample to this file.")
-    ] = None,
+    save_sample: Path | None = option("FILE.ttl", "Only write the sample to this file."),
 ) -> None:
     """Label the bundled synthetic library, and query the result.
 

@@ -1,11 +1,10 @@
 """hetnet find"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.options import Files, Hide, Input
 from hetnet.cli.output import check_table, write_ranking
 from hetnet.core.errors import InputError
@@ -18,23 +17,14 @@ if TYPE_CHECKING:
 def find(
     files: Files,
     reading: Input,
-    like: Annotated[
-        list[str] | None, Option(metavar="ENTITY", help="An example; repeat for more.")
-    ] = None,
-    examples: Annotated[Path | None, Option(metavar="FILE", help="A table of examples.")] = None,
-    query: Annotated[str | None, Option(metavar="TEXT", help="Words to search for.")] = None,
-    method: Annotated[
-        str | None, Option(metavar="NAME", help="For --query: tf-idf or language-model.")
-    ] = None,
-    target: Annotated[
-        str | None, Option(metavar="TYPE", help="The type to rank; by default, the examples'.")
-    ] = None,
+    like: list[str] | None = option("ENTITY", "An example; repeat for more."),
+    examples: Path | None = option("FILE", "A table of examples."),
+    query: str | None = option("TEXT", "Words to search for."),
+    method: str | None = option("NAME", "For --query: tf-idf or language-model."),
+    target: str | None = option("TYPE", "The type to rank; by default, the examples'."),
     hide: Hide = None,
-    top: Annotated[int | None, Option(metavar="N", min=1, help="List only the N best.")] = None,
-    out: Annotated[
-        Path | None,
-        Option("-o", "--out", metavar="OUT", help="A table; by default CSV on standard output."),
-    ] = None,
+    top: int | None = option("N", "List only the N best.", min=1),
+    out: Path | None = option("-o --out OUT", "A table; by default CSV on standard output."),
 ) -> None:
     """Rank entities by likeness to some examples, or for a query.
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 import hetnet
-from hetnet.cli.command import ended_at_once
+from hetnet.cli.command import ended_at_once, option
 from hetnet.cli.options import AsJson, Files, Input, Terms
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
@@ -96,10 +96,9 @@ def query(
     files: Files,
     sparql: Annotated[str, Option(metavar="TEXT|@FILE", help="The query, or a file with it.")],
     reading: Input,
-    format: Annotated[
-        Literal["table", "csv", "json"],
-        Option(metavar="table|csv|json", help="How to print the answer."),
-    ] = "table",
+    format: Literal["table", "csv", "json"] = option(
+        "table|csv|json", "How to print the answer.", "table"
+    ),
     terms: Terms = False,
 ) -> None:
     """Run SPARQL over files, such as a graph and its predictions.

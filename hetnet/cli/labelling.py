@@ -3,11 +3,10 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Any
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, TaskOptions
@@ -49,10 +48,7 @@ def predict(
     output: Output,
     reading: Input,
     entities: EntitiesFile = None,
-    rank: Annotated[
-        str | None,
-        Option(metavar="CLASS", help="Rank the entities for this class; --top counts them."),
-    ] = None,
+    rank: str | None = option("CLASS", "Rank the entities for this class; --top counts them."),
 ) -> None:
     """Label the unlabelled entities of files with a saved model.
 

@@ -3,11 +3,10 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Any
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.options import Limits, TestFile
 from hetnet.cli.terminal import plain
 from hetnet.core.errors import InputError, unknown_name
@@ -19,9 +18,7 @@ class Testing:
     """What a model is measured on."""
 
     test: TestFile = None
-    folds: Annotated[
-        str | None, Option(metavar="N|loo", help="Train anew for each of N folds, or each entity.")
-    ] = None
+    folds: str | None = option("N|loo", "Train anew for each of N folds, or each entity.")
 
     def __post_init__(self) -> None:
         if self.folds and self.test:
@@ -33,31 +30,17 @@ class ProblemOptions:
     """How scores become decisions, whichever the model."""
 
     limits: Limits
-
-    metric: Annotated[
-        str | None, Option(metavar="micro|macro", help="The F1 to tune decisions for.")
-    ] = None
-    decide: Annotated[
-        str | None,
-        Option(metavar="NAME", help="scut-fbr, scut, shared-cut, rcut, pcut or proportional."),
-    ] = None
-    costs: Annotated[
-        Path | None, Option(metavar="FILE", help="A table of what each mistake costs.")
-    ] = None
-    hierarchy: Annotated[
-        str | None,
-        Option(metavar="RELATION|FILE", help="The parents of the classes, such as broader."),
-    ] = None
-    fall_back: Annotated[
-        float | None,
-        Option(metavar="S", min=0, max=1, help="Under this score, prefer an ancestor (0.5)."),
-    ] = None
-    close_labels: Annotated[
-        bool, Option("--close-labels", help="Add each label's ancestors, in training and output.")
-    ] = False
-    primary: Annotated[
-        str | None, Option(metavar="RELATION", help="The relation that holds the primary labels.")
-    ] = None
+    metric: str | None = option("micro|macro", "The F1 to tune decisions for.")
+    decide: str | None = option("NAME", "scut-fbr, scut, shared-cut, rcut, pcut or proportional.")
+    costs: Path | None = option("FILE", "A table of what each mistake costs.")
+    hierarchy: str | None = option("RELATION|FILE", "The parents of the classes, such as broader.")
+    fall_back: float | None = option(
+        "S", "Under this score, prefer an ancestor (0.5).", min=0, max=1
+    )
+    close_labels: bool = option(
+        "--close-labels", "Add each label's ancestors, in training and output.", False
+    )
+    primary: str | None = option("RELATION", "The relation that holds the primary labels.")
 
     def applied(self, model: "hetnet.Classifier") -> "hetnet.Classifier":
         if self.metric or self.decide or self.costs:
@@ -118,27 +101,13 @@ class ProblemOptions:
 class ModelOptions(ProblemOptions):
     """Which model to train."""
 
-    model: Annotated[
-        str, Option(metavar="NAME", help="auto, another model's name, CONFIG.toml or PROGRAM.pd.")
-    ] = "auto"
-    source: Annotated[
-        list[str] | None, Option(metavar="NAME", help="For auto: one more view or model; repeat.")
-    ] = None
-    augment: Annotated[
-        list[str] | None, Option(metavar="NAME", help="One more augmenter; repeat.")
-    ] = None
-    jobs: Annotated[
-        int | None, Option(metavar="N", min=1, help="How many sources to fit side by side.")
-    ] = None
-    embeddings: Annotated[
-        str | None, Option(metavar="NAME", help="For auto: a sentence model's name or folder.")
-    ] = None
-    max_work: Annotated[
-        float | None, Option(metavar="N", min=0, help="For auto: billions of operations to spend.")
-    ] = None
-    max_memory: Annotated[
-        float | None, Option(metavar="GIB", min=0, help="For auto: memory to use beside the graph.")
-    ] = None
+    model: str = option("NAME", "auto, another model's name, CONFIG.toml or PROGRAM.pd.", "auto")
+    source: list[str] | None = option("NAME", "For auto: one more view or model; repeat.")
+    augment: list[str] | None = option("NAME", "One more augmenter; repeat.")
+    jobs: int | None = option("N", "How many sources to fit side by side.", min=1)
+    embeddings: str | None = option("NAME", "For auto: a sentence model's name or folder.")
+    max_work: float | None = option("N", "For auto: billions of operations to spend.", min=0)
+    max_memory: float | None = option("GIB", "For auto: memory to use beside the graph.", min=0)
 
     def make(self, seed: int) -> "hetnet.Classifier":
         model = hetnet.make_model(self.model, seed)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.figures import quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
@@ -40,20 +41,11 @@ def explain(
         str | None,
         Argument(metavar="ENTITY", help="An entity's id. Without one, the model is explained."),
     ] = None,
-    label: Annotated[
-        str | None,
-        Option("--class", metavar="CLASS", help="The class; by default the best."),
-    ] = None,
-    files: Annotated[
-        list[Path] | None,
-        Option(
-            "--in", metavar="FILE", help="A file with the entity, if the model has not seen it."
-        ),
-    ] = None,
-    top: Annotated[
-        int | None,
-        Option(metavar="N", min=1, help="Terms and neighbours to a source: 5, or all in JSON."),
-    ] = None,
+    label: str | None = option("--class CLASS", "The class; by default the best."),
+    files: list[Path] | None = option(
+        "--in FILE", "A file with the entity, if the model has not seen it."
+    ),
+    top: int | None = option("N", "Terms and neighbours to a source: 5, or all in JSON.", min=1),
     as_json: AsJson = False,
 ) -> None:
     """Show the reasons for a score, or the sources of a model.
@@ -85,9 +77,7 @@ def explain(
 def share(
     model_file: ModelFile,
     out: Annotated[Path, Option("-o", "--out", metavar="OUT.hetnet", help="Where to save.")],
-    min_records: Annotated[
-        int, Option(metavar="N", min=2, help="Keep the words that this many records use.")
-    ] = 3,
+    min_records: int = option("N", "Keep the words that this many records use.", 3, min=2),
 ) -> None:
     """Make a model to give away, without the records.
 

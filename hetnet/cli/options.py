@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,36 +39,23 @@ Terms = Annotated[bool, Option("--terms", help="Add the terms of the text as ent
 class Input:
     """How files are read."""
 
-    source_format: Annotated[
-        str | None, Option("--from", metavar="FORMAT", help="The files' format, if not guessed.")
-    ] = None
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=ROLE", help="A column's role, such as text, link, number or ignore."),
-    ] = None
-    language: Annotated[
-        str | None, Option(metavar="CODE", help="The language of the text, if not guessed.")
-    ] = None
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The files' encoding, if not guessed.")
-    ] = None
-    skip_bad: Annotated[
-        bool, Option("--skip-bad", help="Pass over bad lines, and report each.")
-    ] = False
-    no_merge: Annotated[
-        bool, Option("--no-merge", help="Keep records of the same thing apart.")
-    ] = False
-    missing: Annotated[
-        list[str] | None,
-        Option(metavar="[COLUMN=]MARK", help="What stands for no value in a table, such as -1."),
-    ] = None
-    label_separator: Annotated[
-        str | None,
-        Option(metavar="SEP", help="What stands between the labels in a cell, or none."),
-    ] = None
-    exact_labels: Annotated[
-        bool, Option("--exact-labels", help="Each label is a class as written, even NA or 2.5.")
-    ] = False
+    source_format: str | None = option("--from FORMAT", "The files' format, if not guessed.")
+    column: list[str] | None = option(
+        "NAME=ROLE", "A column's role, such as text, link, number or ignore."
+    )
+    language: str | None = option("CODE", "The language of the text, if not guessed.")
+    encoding: str | None = option("NAME", "The files' encoding, if not guessed.")
+    skip_bad: bool = option("--skip-bad", "Pass over bad lines, and report each.", False)
+    no_merge: bool = option("--no-merge", "Keep records of the same thing apart.", False)
+    missing: list[str] | None = option(
+        "[COLUMN=]MARK", "What stands for no value in a table, such as -1."
+    )
+    label_separator: str | None = option(
+        "SEP", "What stands between the labels in a cell, or none."
+    )
+    exact_labels: bool = option(
+        "--exact-labels", "Each label is a class as written, even NA or 2.5.", False
+    )
 
     def options(self, **defaults: Any) -> dict[str, Any]:
         """The keyword arguments of `load`."""
@@ -117,27 +105,17 @@ class TaskOptions:
     """Which labels to learn."""
 
     reading: Input
-
-    target: Annotated[
-        str | None,
-        Option(metavar="TYPE", help="The type to label; by default, that of the labelled."),
-    ] = None
-    label: Annotated[
-        list[str] | None,
-        Option(metavar="RELATION", help="The relation that holds the labels; may be repeated."),
-    ] = None
-    labels: Annotated[
-        Path | None, Option(metavar="FILE", help="A table of entities and labels.")
-    ] = None
-    log: Annotated[
-        Path | None, Option(metavar="FILE", help="A decision log, whose decisions count as labels.")
-    ] = None
+    target: str | None = option("TYPE", "The type to label; by default, that of the labelled.")
+    label: list[str] | None = option(
+        "RELATION", "The relation that holds the labels; may be repeated."
+    )
+    labels: Path | None = option("FILE", "A table of entities and labels.")
+    log: Path | None = option("FILE", "A decision log, whose decisions count as labels.")
     entities: EntitiesFile = None
     hide: Hide = None
-    multi_label: Annotated[
-        bool | None,
-        Option("--multi-label/--single-label", help="Whether an entity may have several labels."),
-    ] = None
+    multi_label: bool | None = option(
+        "--multi-label/--single-label", "Whether an entity may have several labels."
+    )
     seed: Seed = 0
 
     @property
@@ -187,13 +165,8 @@ class TaskOptions:
 class Limits:
     """In place of the learned thresholds."""
 
-    top: Annotated[
-        int | None, Option(metavar="N", min=1, help="Assign each entity's N best classes.")
-    ] = None
-    min_score: Annotated[
-        float | None,
-        Option(metavar="S", min=0, max=1, help="Assign the classes that score S or more."),
-    ] = None
+    top: int | None = option("N", "Assign each entity's N best classes.", min=1)
+    min_score: float | None = option("S", "Assign the classes that score S or more.", min=0, max=1)
 
     @property
     def are_set(self) -> bool:

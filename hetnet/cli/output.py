@@ -3,10 +3,9 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Option
-
+from hetnet.cli.command import option
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_output
@@ -21,18 +20,12 @@ if TYPE_CHECKING:
 class Output:
     """Where the labels go."""
 
-    out: Annotated[
-        Path | None,
-        Option(
-            "-o",
-            "--out",
-            metavar="OUT",
-            help="A table, RDF or bibliographic file; by default CSV on standard output.",
-        ),
-    ] = None
-    write_back: Annotated[
-        bool, Option("--write-back", help="Write the input table again, with a column of labels.")
-    ] = False
+    out: Path | None = option(
+        "-o --out OUT", "A table, RDF or bibliographic file; by default CSV on standard output."
+    )
+    write_back: bool = option(
+        "--write-back", "Write the input table again, with a column of labels.", False
+    )
 
     @property
     def writes_back(self) -> bool:

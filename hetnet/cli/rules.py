@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from hetnet.cli.command import option
 from hetnet.cli.options import AsJson, ModelFile, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import plain, print_json
@@ -39,7 +40,6 @@ class Data:
 
     program_file: ProgramFile
     setup: TaskOptions
-
     files: Annotated[
         list[Path] | None,
         Argument(
@@ -47,10 +47,9 @@ class Data:
             help="A graph; or Parquet files and tables named after predicates, or their folder.",
         ),
     ] = None
-    relation: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=PATH", help="A file that holds a predicate; for Spark, any URI."),
-    ] = None
+    relation: list[str] | None = option(
+        "NAME=PATH", "A file that holds a predicate; for Spark, any URI."
+    )
 
     def __post_init__(self) -> None:
         from hetnet.rules import Program
@@ -104,28 +103,15 @@ class Data:
 
 def run(
     data: Data,
-    show: Annotated[
-        str | None, Option(metavar="PREDICATE", help="The predicate to write; by default score.")
-    ] = None,
-    out: Annotated[
-        str | None,
-        Option("-o", "--out", metavar="OUT", help="A .csv, .tsv, .jsonl or .parquet file."),
-    ] = None,
-    why: Annotated[
-        str | None, Option(metavar="TUPLE", help="Show how a tuple's weight came about.")
-    ] = None,
-    depth: Annotated[int, Option(metavar="N", min=1, help="Rules that --why goes down.")] = 3,
-    width: Annotated[int, Option(metavar="N", min=1, help="Matches that --why shows of each.")] = 3,
+    show: str | None = option("PREDICATE", "The predicate to write; by default score."),
+    out: str | None = option("-o --out OUT", "A .csv, .tsv, .jsonl or .parquet file."),
+    why: str | None = option("TUPLE", "Show how a tuple's weight came about."),
+    depth: int = option("N", "Rules that --why goes down.", 3, min=1),
+    width: int = option("N", "Matches that --why shows of each.", 3, min=1),
     engine: EngineName = "duckdb",
-    master: Annotated[
-        str | None, Option(metavar="URL", help="The Spark cluster; by default this machine.")
-    ] = None,
-    memory: Annotated[
-        str | None, Option(metavar="SIZE", help="The engine's memory, such as 4g.")
-    ] = None,
-    max_rounds: Annotated[
-        int, Option(metavar="N", min=1, help="Where a recursion that does not settle stops.")
-    ] = 1000,
+    master: str | None = option("URL", "The Spark cluster; by default this machine."),
+    memory: str | None = option("SIZE", "The engine's memory, such as 4g."),
+    max_rounds: int = option("N", "Where a recursion that does not settle stops.", 1000, min=1),
 ) -> None:
     """Compute a predicate, and write its weights and arguments as CSV.
 
@@ -190,7 +176,7 @@ def sql(data: Data, show: Show = None, engine: EngineName = "duckdb") -> None:
 def math(
     program_file: ProgramFile,
     show: Show = None,
-    latex: Annotated[bool, Option("--latex", help="Print LaTeX, for amsmath.")] = False,
+    latex: bool = option("--latex", "Print LaTeX, for amsmath.", False),
 ) -> None:
     """Print a program as formulas.
 
@@ -239,9 +225,7 @@ def list_(
 
 def export(
     model_file: ModelFile,
-    out: Annotated[
-        Path | None, Option("-o", "--out", metavar="PROGRAM.pd", help="By default, it is printed.")
-    ] = None,
+    out: Path | None = option("-o --out PROGRAM.pd", "By default, it is printed."),
 ) -> None:
     """Write a trained relational or hybrid model as a program to edit.
 

@@ -3,10 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated
 
-from typer import Option
-
+from hetnet.cli.command import option
 from hetnet.cli.options import ModelFile
 from hetnet.cli.review.options import Scope
 from hetnet.core.errors import import_extra
@@ -18,41 +16,26 @@ from hetnet.server.settings import QueryLimits, Settings
 class Access:
     """Access."""
 
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen; any but loopback needs a token.")
-    ] = Settings.host
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000
-    token: Annotated[
-        str | None,
-        Option(metavar="SECRET", envvar="HETNET_TOKEN", help="What every client must send."),
-    ] = None
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Another name of this server.")
-    ] = None
-    allow_origin: Annotated[
-        list[str] | None, Option(metavar="URL", help="A site whose pages may call this server.")
-    ] = None
-    allow_learn: Annotated[
-        bool, Option("--allow-learn", help="Let Annif's learn write to the decision log.")
-    ] = False
+    host: str = option("ADDRESS", "Where to listen; any but loopback needs a token.", Settings.host)
+    port: int = option("N", "0 picks a free one.", 8000, min=0, max=65535)
+    token: str | None = option("SECRET", "What every client must send.", envvar="HETNET_TOKEN")
+    allow_host: list[str] | None = option("NAME", "Another name of this server.")
+    allow_origin: list[str] | None = option("URL", "A site whose pages may call this server.")
+    allow_learn: bool = option(
+        "--allow-learn", "Let Annif's learn write to the decision log.", False
+    )
 
 
 @dataclass
 class Queries:
     """Limits of SPARQL."""
 
-    query_seconds: Annotated[
-        float, Option(metavar="S", min=0.01, help="The time that a SPARQL query may take.")
-    ] = QueryLimits.seconds
-    query_memory: Annotated[
-        int, Option(metavar="MB", min=1, help="The memory that it may take.")
-    ] = QueryLimits.megabytes
-    query_rows: Annotated[int, Option(metavar="N", min=1, help="The rows that it may return.")] = (
-        QueryLimits.rows
+    query_seconds: float = option(
+        "S", "The time that a SPARQL query may take.", QueryLimits.seconds, min=0.01
     )
-    query_workers: Annotated[int, Option(metavar="N", min=1, help="How many run at once.")] = (
-        QueryLimits.workers
-    )
+    query_memory: int = option("MB", "The memory that it may take.", QueryLimits.megabytes, min=1)
+    query_rows: int = option("N", "The rows that it may return.", QueryLimits.rows, min=1)
+    query_workers: int = option("N", "How many run at once.", QueryLimits.workers, min=1)
 
 
 def serve(
@@ -60,10 +43,7 @@ def serve(
     scope: Scope,
     access: Access,
     queries: Queries,
-    project: Annotated[
-        str | None,
-        Option(metavar="ID", help="The project in Annif's API; by default the model's name."),
-    ] = None,
+    project: str | None = option("ID", "The project in Annif's API; by default the model's name."),
 ) -> None:
     """Serve a review page, a SPARQL endpoint and Annif's API.
 

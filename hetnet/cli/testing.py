@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.figures import quality_in_words
 from hetnet.cli.model_options import ModelOptions, ProblemOptions, Testing
 from hetnet.cli.options import AsJson, Files, Limits, TaskOptions
@@ -24,16 +25,10 @@ if TYPE_CHECKING:
 class NearMisses:
     """Credit for classes close to the true ones."""
 
-    near_misses: Annotated[
-        list[str] | None,
-        Option(
-            metavar="SOURCE",
-            help="Credit close classes, by overlap, dice, jaccard, cosine, hierarchy or a table.",
-        ),
-    ] = None
-    tolerance: Annotated[
-        float, Option(metavar="T", min=0, max=1, help="The closeness that F1_U must pass.")
-    ] = 0.4
+    near_misses: list[str] | None = option(
+        "SOURCE", "Credit close classes, by overlap, dice, jaccard, cosine, hierarchy or a table."
+    )
+    tolerance: float = option("T", "The closeness that F1_U must pass.", 0.4, min=0, max=1)
 
 
 def evaluate(
@@ -42,9 +37,7 @@ def evaluate(
     how: ModelOptions,
     near: NearMisses,
     testing: Testing,
-    report: Annotated[
-        Path | None, Option(metavar="OUT.html", help="Also write a report for a browser.")
-    ] = None,
+    report: Path | None = option("OUT.html", "Also write a report for a browser."),
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on a test set, or else by cross-validation.

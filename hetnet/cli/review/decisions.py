@@ -4,8 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
+from hetnet.cli.command import option
 from hetnet.cli.figures import quality_of_model
 from hetnet.cli.options import AsJson, ModelFile, ModelOut
 from hetnet.cli.output import Output, check_model_file
@@ -21,7 +22,7 @@ def check(
     scope: Scope,
     reviewer: Reviewer = None,
     queue: Queue = "uncertain",
-    count: Annotated[int | None, Option(metavar="N", min=1, help="Stop after N decisions.")] = None,
+    count: int | None = option("N", "Stop after N decisions.", min=1),
     new_classes: NewClasses = False,
 ) -> None:
     """Go through a queue in the terminal. This is the default command.
@@ -80,9 +81,9 @@ def retrain(model_file: ModelFile, scope: Scope, out: ModelOut) -> None:
 
 def log(
     file: Annotated[Path, Argument(metavar="LOG|MODEL.hetnet", help="A log, or its model.")],
-    disagreements: Annotated[
-        bool, Option("--disagreements", help="Only the entities on which reviewers differ.")
-    ] = False,
+    disagreements: bool = option(
+        "--disagreements", "Only the entities on which reviewers differ.", False
+    ),
     as_json: AsJson = False,
 ) -> None:
     """Show who decided what, and when.

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import hetnet
+from hetnet.cli.command import option
 from hetnet.cli.options import EntitiesFile, Input
 from hetnet.core.errors import InputError
 
@@ -28,16 +29,12 @@ class Scope:
     """What is under review."""
 
     reading: Input
-
     files: Annotated[
         list[Path] | None,
         Argument(metavar="FILE", help="Files to label; by default, the model's own graph."),
     ] = None
     entities: EntitiesFile = None
-    log: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The decision log; by default MODEL.decisions.sqlite."),
-    ] = None
+    log: Path | None = option("FILE", "The decision log; by default MODEL.decisions.sqlite.")
 
     @contextmanager
     def review(

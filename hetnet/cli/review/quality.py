@@ -1,10 +1,9 @@
 """hetnet review plan and measures"""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Option
-
+from hetnet.cli.command import option
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import AsJson, Input, ModelFile, TestFile
 from hetnet.cli.review.options import Scope, measure_of
@@ -22,12 +21,8 @@ _CLASS_COLUMNS = 3
 def plan(
     model_file: ModelFile,
     scope: Scope,
-    checks: Annotated[
-        str | None, Option(metavar="N|N%", help="Forecast the quality after this many checks.")
-    ] = None,
-    target: Annotated[
-        str | None, Option(metavar="F1", help="Find the checks that reach it: 0.97 or 97%.")
-    ] = None,
+    checks: str | None = option("N|N%", "Forecast the quality after this many checks."),
+    target: str | None = option("F1", "Find the checks that reach it: 0.97 or 97%."),
     as_json: AsJson = False,
 ) -> None:
     """Turn a number of checks into a quality, or the reverse.
@@ -105,9 +100,7 @@ def measures(
     model_file: ModelFile,
     reading: Input,
     test: TestFile = None,
-    word_classes: Annotated[
-        bool, Option("--word-classes", help="Count parts of speech too; needs [pos].")
-    ] = False,
+    word_classes: bool = option("--word-classes", "Count parts of speech too; needs [pos].", False),
     as_json: AsJson = False,
 ) -> None:
     """Compare measures of certainty and predictors of quality.

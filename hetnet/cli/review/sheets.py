@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from hetnet.cli.command import option
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import Files, Input, ModelFile, Seed
 from hetnet.cli.output import check_destination
@@ -23,7 +24,7 @@ def export(
     model_file: ModelFile,
     scope: Scope,
     out: Sheet,
-    count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 100,
+    count: int = option("N", "The number of rows.", 100, min=1),
     queue: Queue = "uncertain",
     strategy: Strategy = None,
 ) -> None:
@@ -83,8 +84,8 @@ def start(
     files: Files,
     out: Sheet,
     reading: Input,
-    target: Annotated[str | None, Option(metavar="TYPE", help="The type to label.")] = None,
-    count: Annotated[int, Option(metavar="N", min=1, help="The number of rows.")] = 50,
+    target: str | None = option("TYPE", "The type to label."),
+    count: int = option("N", "The number of rows.", 50, min=1),
     seed: Seed = 0,
 ) -> None:
     """With no labels yet, write a varied first batch to label.
