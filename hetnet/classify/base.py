@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.classify.context import Calibration, ScoreContext
+from hetnet.classify.known_words import KnownWords
 from hetnet.classify.labelling import predictions_of, revision_of
 from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError, unknown_name
@@ -58,9 +59,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     _takes_weights = False
     stores: ClassVar[Any] = (
         *("classes_", "training_", "labels_", "augmenters_", "calibration_"),
-        *("held_out_", "decider_", "certainty_", "labels_before_log_"),
+        *("held_out_", "decider_", "certainty_", "labels_before_log_", "known_words_"),
     )
     calibration_: Calibration | None = None
+    known_words_: KnownWords | None = None
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         """Learn. A class may have no member."""
@@ -84,6 +86,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         if self.decide is not None:
             clone(self.decide).prepare(X, labels)
         check_augmenters(self.augment, X, labels)
+
+    def _known_words(self, X: Entities) -> KnownWords | None:
+        """The words of the training entities, if the fitted model reads words."""
+        return None
 
     def _default_decider(self) -> Decider:
         """The thresholds of a multi-label task, unless `decide` is given."""
@@ -115,6 +121,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         self.training_, self.labels_ = X, labels
         self._check(X, labels)
         self._fit(X, labels)
+        self.known_words_ = self._known_words(X)
         self.augmenters_: list[Any] = []
         if self._score_augmenters:
             self._fit_score_augmenters()
@@ -156,13 +163,20 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         return self.classes_[(probabilities + 2 * assigned).argmax(axis=1)]
 
     def classify(
-        self, X: Any, *, top: int | None = None, min_score: float | None = None, keep: int = 10
+        self,
+        X: Any,
+        *,
+        top: int | None = None,
+        min_score: float | None = None,
+        keep: int = 10,
+        together: bool = True,
     ) -> Predictions:
         """Label entities. `top` and `min_score` replace the learned thresholds.
 
         The result keeps the scores of each entity's assigned classes and `keep` best ones.
+        Unless `together` is false, certainty falls for entities that seem to form an unknown class.
         """
-        return predictions_of(self, self._aligned(X), self._decider(top, min_score), keep)
+        return predictions_of(self, self._aligned(X), self._decider(top, min_score), keep, together)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
         """Why an entity, by id or as one row of `Entities`, has its score for a class."""

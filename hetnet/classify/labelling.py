@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.classify.known_words import is_learned
+from hetnet.classify.novelty import chances_known, leads
 from hetnet.core.matrices import cells_of, row_chunks, top_mask
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import gather
@@ -21,19 +23,27 @@ def revision_of(model: Any, X: Entities) -> Revision:
     return Revision.of(classes, model.training_.graph, X.graph)
 
 
-def predictions_of(model: Any, X: Entities, decider: Decider, keep: int) -> Predictions:
+def predictions_of(
+    model: Any, X: Entities, decider: Decider, keep: int, together: bool
+) -> Predictions:
     """For aligned entities, with the scores of their assigned classes and `keep` best ones.
 
-    An entity without evidence gets no class.
+    An entity without evidence gets no class. Certainty falls for an entity with unknown words
+    and, `together`, for those that seem to form a class of their own.
     """
     revision = revision_of(model, X)
     classes, in_use = revision.classes, revision.in_use
     shape, measure = (len(X), len(classes)), model.certainty_
     parts, certainty, evidence = list(row_chunks(shape)), np.zeros(len(X)), np.zeros(len(X), bool)
+    lead, learned = np.zeros(len(X)), np.zeros(len(X), bool)
 
     def probabilities(rows: slice) -> np.ndarray:
         scores = model.class_scores(X[rows])
-        found = revision.moved(model.as_probabilities(scores))
+        found = model.as_probabilities(scores)
+        if measure.heeds_novelty:
+            learned[rows] = is_learned(scores, model.labels_)
+            lead[rows] = leads(found, model.labels_.multilabel)
+        found = revision.moved(found)
         evidence[rows] = scores.any(axis=1) & found.any(axis=1)
         return found
 
@@ -49,10 +59,15 @@ def predictions_of(model: Any, X: Entities, decider: Decider, keep: int) -> Pred
         if measure.abstains:
             assigned = assigned & evidence[rows, None]
         certainty[rows] = measure.certainty(scores, assigned, decider)
+        if model.known_words_ is not None and learned[rows].any():
+            most = np.where(learned[rows], model.known_words_.familiarity(X[rows]), 1)
+            certainty[rows] = np.minimum(certainty[rows], most)
         kept = assigned | (top_mask(scores, keep) & in_use)
         return cells_of(scores, kept), cells_of(assigned, assigned)
 
     found = [(sparse.csr_array((0, shape[1])), sparse.csr_array((0, shape[1]), dtype=bool))]
     found += model._each(label, parts, "Classifying")
     kept, chosen = (sparse.vstack(part, format="csr") for part in zip(*found, strict=True))
+    if together:
+        certainty *= chances_known(model, X, lead, learned)
     return Predictions(X, classes, kept, chosen, certainty * evidence, evidence, model)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.classify.base import Classifier, additive
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.known_words import KnownWords
 from hetnet.classify.sources import Source, as_source
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
@@ -172,8 +173,14 @@ class Stack(Classifier):
         found: Any = tables.__getitem__ if combiner.learns else later
         return SourceValues(sources, X, scale, found), None
 
+    def _known_words(self, X: Entities) -> KnownWords | None:
+        return KnownWords.of(X, self.sources_, self.combiner_.shares_)
+
     def _scores(self, X: Entities) -> np.ndarray:
-        return self.combiner_.combine(SourceValues(self.sources_, X, self.combiner_.scale))
+        scores = self.combiner_.combine(SourceValues(self.sources_, X, self.combiner_.scale))
+        if self.known_words_ is not None and self._is_calibrated:
+            return self.known_words_.tempered(scores, X, self.labels_)
+        return scores
 
     def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         """A model that was loaded lacks its sources' held-out values, and trains again for them."""
@@ -187,12 +194,15 @@ class Stack(Classifier):
         draft = self.combiner_.explain(values, column)
         if draft.link == "identity":
             return additive(draft.sources, self, X, column, draft.baseline)
-        if not self.augmenters_:
+        causes = ["the augmenters"] if self.augmenters_ else []
+        if self.known_words_ is not None and self.known_words_.familiarity(X)[0] < 1:
+            causes.append("the words that training never saw")
+        if not causes:
             return draft
         score = float(self.as_probabilities(self.class_scores(X))[0, column])
         bounded = min(max(score, 1e-15), 1 - 1e-15)
         total = logit(bounded) if draft.link == "logistic" else np.log(bounded) + draft.normaliser
-        change = Contribution("the augmenters", float(total - draft.total))
+        change = Contribution(" and ".join(causes), float(total - draft.total))
         return replace(draft, score=score, sources=merge_sources([*draft.sources, change]))
 
     def _default_decider(self) -> Decider:

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.auto import AutoClassifier
 from hetnet.classify.base import Classifier, as_classifier
+from hetnet.classify.known_words import KnownWords
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks
 from hetnet.graph import Entities, Labels
@@ -25,6 +26,9 @@ class Wrapper(Classifier):
     def summary(self) -> ModelSummary | None:
         """Which sources count in the inner model, if it can tell."""
         return getattr(self.model_, "summary", lambda: None)()
+
+    def _known_words(self, X: Entities) -> KnownWords | None:
+        return self.model_._known_words(X)
 
     def _scores(self, X: Entities) -> np.ndarray:
         return self._own(self.model_.class_scores(X))

@@ -1,10 +1,12 @@
 """The certainty in a model's outputs: the best measure on held-out folds, as a chance."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
+from hetnet.core.matrices import row_counts
 from hetnet.core.registry import register
 from hetnet.decide.base import Decider
 from hetnet.decide.certainty_fitting import RisingCurve, fit_logistic
@@ -19,6 +21,7 @@ from hetnet.decide.certainty_measures import (
 )
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
+from hetnet.graph import Labels
 
 DEFAULT, SCORE = "expected errors", "score"
 # With fewer wrong or right entities than this, the best measure would be a matter of luck.
@@ -26,6 +29,7 @@ _ENOUGH_TO_CHOOSE = 30
 # Scores are no probabilities if the folds put them this far off on average, and not by chance
 # (χ² with two degrees of freedom, p = 0.01).
 _FAR_OFF, _SIGNIFICANT = 0.05, 9.2
+_CATCH_ALL = 0.8
 
 
 def measures() -> dict[str, Measure]:
@@ -54,6 +58,8 @@ class Certainty:
     ener: dict[str, float]
     # Whether an entity without evidence gets no class. Files of release 0.1.0 give the commonest.
     abstains: bool = False
+    # Whether `classify` lowers it for entities that are unlike the training ones.
+    heeds_novelty: bool = False
 
     def certainty(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
         if self.curve is None:
@@ -70,10 +76,11 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     On a single-label task whose scores are probabilities, the score itself is the certainty.
     """
     sample = held_out.sample()
+    made = partial(Certainty, abstains=True, heeds_novelty=not _has_catch_all(held_out.truth))
     calibration = ExpectedErrors()
     if not sample.truth.multilabel and _are_probabilities(sample):
         calibration.fit(sample, decider)
-        return Certainty(SCORE, AssignedScore(), None, calibration, {}, abstains=True)
+        return made(SCORE, AssignedScore(), None, calibration, {})
     mistakes, candidates = Mistakes.of(sample), measures() | {DEFAULT: calibration}
     right = ~mistakes.wrong
     values = {
@@ -84,7 +91,14 @@ def fit_certainty(held_out: Outcome, decider: Decider) -> Certainty:
     can_choose = min(right.sum(), (~right).sum()) >= _ENOUGH_TO_CHOOSE
     best = max(ener, key=ener.__getitem__) if can_choose else DEFAULT
     curve = RisingCurve(values[best], right)
-    return Certainty(best, candidates[best], curve, calibration, ener, abstains=True)
+    return made(best, candidates[best], curve, calibration, ener)
+
+
+def _has_catch_all(labels: Labels) -> bool:
+    """Whether one answer, such as "irrelevant" or no label, is right for nearly anything."""
+    if labels.multilabel:
+        return bool((row_counts(labels.matrix) == 0).mean() >= _CATCH_ALL)
+    return bool(labels.prior.max() >= _CATCH_ALL)
 
 
 def _are_probabilities(held_out: Outcome) -> bool:

@@ -80,6 +80,7 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
 
     shared: Any = SharedModel()
     vars(shared).update(vars(trained), decider_=trained.decider_, certainty_=trained.certainty_)
+    shared.known_words_ = trained.known_words_ and trained.known_words_.for_sharing(X)
     shared.training_ = _records(X, values, blank=True)
     for source in shared.sources_:
         source.training_ = shared.training_

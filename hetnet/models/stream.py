@@ -149,7 +149,7 @@ class RecordFilter:
             for record in batch:
                 yield from self._labelled([record])
             return
-        predictions = self._model.classify(X, **self._limits)
+        predictions = self._model.classify(X, together=False, **self._limits)
         rows = predictions.rows()
         for record, prediction in zip(batch, predictions, strict=True):
             own = [next(rows) for _ in range(len(prediction.labels) or 1)]
