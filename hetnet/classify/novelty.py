@@ -37,8 +37,8 @@ _MOST_WORDS = 10_000_000
 _RIVALS, _STEPS = 10, 4
 # A word tells half as much if this few entities use it.
 _FEW_USERS = 10
-# Ordinary drift, as from older texts to newer ones, gives slopes up to this.
-_DRIFT = 0.3
+# Ordinary drift, as from older texts to newer ones, gives about this slope.
+_DRIFT = 0.22
 # Texts this many times as long or short, like titles against whole papers, cannot be compared.
 _OTHER_LENGTH = 3
 
@@ -110,7 +110,7 @@ class _Pool:
         features = np.c_[np.ones(len(strangeness)), _excess(strangeness)]
         offset = np.full(len(features), logit(self.is_new.mean()))
         (_, slope), covariance = fit_logistic(features, self.is_new * 1.0, offset, np.r_[3, 1.5])
-        slope = min(slope, 1.3 * (slope - _DRIFT - np.sqrt(covariance[1, 1])))
+        slope = min(slope, 1.5 * (slope - _DRIFT - 2 * np.sqrt(covariance[1, 1])))
         if slope <= 0:
             return None
         # From here on it may count that the training entities are of known kinds.
