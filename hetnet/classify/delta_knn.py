@@ -38,7 +38,7 @@ class DeltaKNN(Classifier):
     >>> texts, labels = ["cats purr", "cats nap", "dogs bark", "dogs dig"] * 2, [0, 0, 1, 1] * 2
     >>> model = DeltaKNN(ks=[1, 3]).fit(texts, labels)
     >>> model.k_.tolist(), model.predict(["a dog"]).tolist()
-    ([1, 1], [1])
+    ([3, 3], [1])
     """
 
     stores = ("representation_", "index_", "neighbours_", "k_", "scale_")
@@ -155,7 +155,8 @@ class DeltaKNN(Classifier):
         """From these rows, each class's k and what its scores are divided by."""
         truth = self.labels_.matrix[rows]
         cuts = [best_cuts(scores, truth) for scores in self._by_k(self.neighbours_[rows])]
-        best = np.argmax([cut.f1 for cut in cuts], axis=0)
+        # A small class often has one F1 under many k; the largest of them holds up best.
+        best = len(cuts) - 1 - np.argmax([cut.f1 for cut in cuts[::-1]], axis=0)
         scale = np.array([cut.thresholds for cut in cuts])[best, np.arange(len(best))]
         finite = np.isfinite(scale)
         if self.labels_.multilabel or not finite.any():

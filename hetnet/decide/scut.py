@@ -19,6 +19,8 @@ from hetnet.evaluate.score_tables import ScoreTable, columns, some_rows
 from hetnet.graph import Labels
 
 _FBR_CHOICES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+# Micro F1 hardly moves with fbr, while each step silences more small classes.
+_AS_GOOD = 0.0025
 
 
 class Cuts(NamedTuple):
@@ -78,7 +80,8 @@ class SCutFBR(ThresholdDecider):
     """SCut that distrusts a class whose best F1 is under `fbr`.
 
     Such a class is never assigned (variant 0), or only from its top validation score up
-    (variant 1). By default `fbr` is tuned by a further cross-validation.
+    (variant 1). By default `fbr` is the least that does about as well as any in a further
+    cross-validation.
 
     >>> scores = np.array([[0.9], [0.5], [0.4]])
     >>> SCutFBR(fbr=0.6).fit(scores, Labels.of([[], [], ["a"]])).thresholds_.tolist()
@@ -119,4 +122,5 @@ class SCutFBR(ThresholdDecider):
                     assigned = self._completed(part >= self._guarded(cuts, fbr), part)
                     hits[choice] += np.bincount(true[1], assigned[true], len(labels.classes))
                     given[choice] += assigned.sum(axis=0)
-        return _FBR_CHOICES[f1_of_counts(hits, given, labels.sizes, self.metric).argmax()]
+        quality = f1_of_counts(hits, given, labels.sizes, self.metric)
+        return _FBR_CHOICES[np.argmax(quality >= quality.max() - _AS_GOOD)]

@@ -9,6 +9,12 @@ from hetnet.core.registry import components
 from hetnet.features import Representation, View
 from hetnet.learners import GivenScores, LabelVotes
 
+
+def _for_neighbours() -> Representation:
+    """Unless labels weigh the terms, a shared place name or stock phrase makes texts neighbours."""
+    return Representation(supervised="chi2", supervised_power=0.2)
+
+
 MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": c.AutoClassifier,
     "hybrid": c.HybridClassifier,
@@ -18,9 +24,9 @@ MODELS: dict[str, Callable[[], Classifier]] = {
         c.BernoulliNaiveBayes(0.1), Representation("count", terms=3000, normalise=False)
     ),
     "mixture-naive-bayes": lambda: ContentClassifier(c.NaiveBayes(mixture=0.2)),
-    "knn": lambda: ContentClassifier(c.KNN()),
-    "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN()),
-    "delta-knn": lambda: c.DeltaKNN(normalise=True),
+    "knn": lambda: ContentClassifier(c.KNN(power=2), _for_neighbours()),
+    "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN(), _for_neighbours()),
+    "delta-knn": lambda: c.DeltaKNN(representation=_for_neighbours(), normalise=True, power=2),
     "rocchio": lambda: ContentClassifier(c.Rocchio()),
     "perceptron": lambda: ContentClassifier(c.Perceptron()),
     "svm": lambda: ContentClassifier(c.SVM()),

@@ -42,7 +42,7 @@ def compare_predictors(
     predictors = (
         {"certainty": rated(model, outcome)}
         | {
-            f"TDP {v}": rated(model, outcome, TDP(v).fit(model.held_out_).predict)
+            f"TDP {v}": rated(model, outcome, TDP(v).fit(model.held_out_, model.decider_).predict)
             for v in TDP_VARIANTS
         }
         | text_predictors(model.training_, model.labels_, X, word_classes=word_classes)

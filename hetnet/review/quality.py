@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from scipy.special import expit
 
 from hetnet.core.errors import InputError, import_extra
-from hetnet.core.matrices import divide, row_sums, unit_rows
+from hetnet.core.matrices import divide, row_sums, some_of, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice
 from hetnet.decide import Decider
@@ -22,6 +22,9 @@ from hetnet.features.weighting import Weighting
 from hetnet.graph import Entities, Labels, align
 
 TDP_VARIANTS = tuple(map("".join, product("BF", "BAR", "LFS")))
+# TDP's powers and units. The first pair suits most models.
+_SHAPES = ((4.0, 0.5), *product((1.0, 2.0, 8.0), (0.1, 0.3, 1.0)))
+_SAMPLE = 3000
 # The starts of Penn Treebank tags.
 _WORD_CLASSES = {"nouns": ("NN",), "prepositions": ("IN",), "pronouns": ("PRP", "WP")}
 
@@ -41,36 +44,62 @@ class TDP:
     Quality: B is 1, F the class's held-out F1. Evidence: B is 1, A the absolute and R the relative
     distance from the threshold. Normalisation: L logistic, F ε/(ε+1), S ε/√(ε²+1).
 
+    Most classes lie far under their thresholds, and their doubts would add up to drown the rest.
+    So once fitted, a class under its threshold counts (s/τ)^`power_` times, and a distance counts
+    in units of `unit_`.
+
     >>> from hetnet.decide import FixedCut
     >>> scores = np.array([[1.0, 0.0]])
     >>> TDP("BRF").predict(scores, scores >= 0.5, FixedCut(min_score=0.5)).tolist()
     [0.5]
     """
 
-    stores = ("variant", "class_f1_")
+    stores = ("variant", "class_f1_", "power_", "unit_")
+    power_, unit_ = 0.0, 1.0
 
     def __init__(self, variant: str = "FRS") -> None:
         check_choice("TDP variant", variant, TDP_VARIANTS)
         self.variant = variant
 
-    def fit(self, held_out: Outcome) -> Self:
+    def fit(self, held_out: Outcome, decider: Decider | None = None) -> Self:
+        """With the model's `decider`, power and unit are those that best follow the held-out F1."""
         self.class_f1_ = Mistakes.of(held_out).class_f1
+        self.power_, self.unit_ = _SHAPES[0]
+        if decider is not None:
+            sample = held_out[some_of(np.arange(len(held_out.truth)), _SAMPLE)].sample()
+            true = Mistakes.of(sample).entity_f1
+            cells = sample.scores, sample.assigned, *thresholds_of(sample.scores, decider)
+            self.power_, self.unit_ = max(
+                _SHAPES, key=lambda shape: correlations(self._f1(*cells, *shape), true).pearson
+            )
         return self
 
     def predict(self, scores: np.ndarray, assigned: np.ndarray, decider: Decider) -> np.ndarray:
+        return self._f1(scores, assigned, *thresholds_of(scores, decider), self.power_, self.unit_)
+
+    def _f1(
+        self,
+        scores: np.ndarray,
+        assigned: np.ndarray,
+        thresholds: np.ndarray,
+        counted: np.ndarray,
+        power: float,
+        unit: float,
+    ) -> np.ndarray:
         quality, evidence, normalisation = tuple(self.variant)
-        thresholds, counted = thresholds_of(scores, decider)
         distance = np.abs(scores - thresholds) / (thresholds if evidence == "R" else 1)
-        if evidence == "B":
-            distance = np.ones(scores.shape)
+        distance = (np.ones(scores.shape) if evidence == "B" else distance) / unit
         if normalisation == "L":
             right = expit(distance)
         else:
             right = distance / (distance + 1 if normalisation == "F" else np.hypot(distance, 1))
         if quality == "F":
             right = right * self.class_f1_
-        hits = (right * (assigned & counted)).sum(axis=1)
-        return divide(2 * hits, 2 * hits + ((1 - right) * counted).sum(axis=1))
+        # An entity's only label may lie under its threshold too, and is no surer for lying far.
+        nearness = np.minimum(1, scores / thresholds) ** power
+        hits = (right * nearness * (assigned & counted)).sum(axis=1)
+        errors = np.where(assigned, 1 - right * nearness, (1 - right) * nearness) * counted
+        return divide(2 * hits, 2 * hits + errors.sum(axis=1))
 
 
 def correlations(predicted: np.ndarray, true: np.ndarray) -> Correlations:

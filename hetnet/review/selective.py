@@ -42,7 +42,10 @@ class Choice(Combiner):
 
     def fit(self, values: SourceValues, labels: Labels) -> Self:
         outcomes = [member.held_out_ for member in values.classifiers]
-        self.predictors_ = [self.predictor and TDP(self.predictor).fit(o) for o in outcomes]
+        self.predictors_ = [
+            self.predictor and TDP(self.predictor).fit(member.held_out_, member.decider_)
+            for member in values.classifiers
+        ]
         predicted = np.hstack([self._answers(values[rows])[0] for rows in row_chunks(labels.shape)])
         quality = np.array([Mistakes.of(outcome).entity_f1[values.rows] for outcome in outcomes])
         is_best = self.rule == "best"

@@ -9,7 +9,7 @@ from hetnet.augment.learning import weighted_sum
 from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.sources import Source
 from hetnet.core.errors import InputError, unknown_name
-from hetnet.core.matrices import divide, enough_rows, normalise_rows
+from hetnet.core.matrices import divide, enough_rows, normalise_rows, top_mask
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features import PathLabels
@@ -24,8 +24,13 @@ class WeightedSum(Combiner):
     """`weights` is "equal", "learned", a list, or a mapping by name.
 
     `normalise` says what is divided by its sum for the entity: "each" source and the total; the
-    "total", and all sources but those of neighbours' labels; or "none".
+    "total", and all sources but those of neighbours' labels; or "none". Given weights leave ties,
+    which go to the source that is right most often on held-out folds.
     """
+
+    stores = ("tie_breaks_",)
+    # Added to the shares, and too slight to settle anything but a tie.
+    tie_breaks_ = np.zeros(1)
 
     weights: str | Sequence[float] | Mapping[str, float] = "learned"
     normalise: str = "each"
@@ -40,13 +45,16 @@ class WeightedSum(Combiner):
 
     def fit(self, values: SourceValues, labels: Labels) -> Self:
         weights = self._given_weights([source.description for source in values.sources])
+        rows = enough_rows(np.arange(len(labels)), labels.shape[1])
+        parts = (self._part(values[rows], number) for number in range(len(weights)))
         if self.learns:
             # Those of a logistic model of the weighted sum, which ranks classes as the sum does.
-            rows = enough_rows(np.arange(len(labels)), labels.shape[1])
-            parts = [self._part(values[rows], number) for number in range(len(weights))]
-            weights = logistic_weights(parts, labels[rows])[:-1]
+            weights = logistic_weights([*parts], labels[rows])[:-1]
             # A trace of every source decides for entities that the weighty ones know nothing about.
             weights += 1e-3 * max(weights.max(), 1e-3)
+        elif len(weights) > 1:
+            truth = labels[rows].dense()
+            self.tie_breaks_ = 1e-9 * np.array([_precision(part, truth) for part in parts])
         self.shares_ = weights / weights.sum()
         return self
 
@@ -72,8 +80,8 @@ class WeightedSum(Combiner):
         return self.normalise == "none" or (self.normalise == "total" and is_relational)
 
     def _total(self, values: SourceValues) -> np.ndarray:
-        used = np.flatnonzero(self.shares_).tolist()
-        return weighted_sum([self._part(values, number) for number in used], self.shares_[used])
+        used, shares = np.flatnonzero(self.shares_).tolist(), self.shares_ + self.tie_breaks_
+        return weighted_sum([self._part(values, number) for number in used], shares[used])
 
     def _part(self, values: SourceValues, number: int) -> np.ndarray:
         scores = values.of(number)
@@ -94,3 +102,9 @@ class WeightedSum(Combiner):
         if len(weights) != len(names) or not sum(weights):
             raise InputError(f"the sum needs {len(names)} weights that are not all 0")
         return np.array(weights, float)
+
+
+def _precision(scores: np.ndarray, truth: np.ndarray) -> float:
+    """How often the best class is true, where there is any evidence."""
+    best = top_mask(scores, 1) & (scores > 0)
+    return (best & truth).sum() / max(1, best.sum())
