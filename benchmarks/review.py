@@ -7,6 +7,7 @@ import argparse
 
 import numpy as np
 
+from hetnet import KNN, ContentClassifier, Representation, SCutFBR
 from hetnet.classify import Classifier
 from hetnet.evaluate import Outcome
 from hetnet.evaluate.error_reduction import ErrorReduction, Mistakes
@@ -19,6 +20,7 @@ from hetnet.review.comparison import compare_certainty, compare_predictors
 from hetnet.review.doubts import doubtful_rows
 from hetnet.review.outcomes import held_out_predictions
 from hetnet.review.planner import Planner
+from hetnet.review.quality import TDP, correlations
 from hetnet_adapters.datasets import load_benchmark
 
 SHARES = (0, 0.05, 0.1, 0.2)
@@ -73,6 +75,24 @@ def predictors(task: Task, model: Classifier, outcome: Outcome, word_classes: bo
         print(f"  {name} | " + " | ".join(f"{100 * value:.1f}" for value in values))
 
 
+def published_tdp(task: Task) -> None:
+    """TDP by its plain formula on 60-NN's sums of similarities, under the thesis's conditions."""
+    model = ContentClassifier(KNN(60, normalise=False), Representation(terms=3000))
+    scores = model.fit(task.X, task.labels).class_scores(task.test)
+    decider = SCutFBR().fit(model.held_out_scores(), task.labels)
+    truth, passed = task.test_labels.over(task.labels.classes), scores >= decider.thresholds_
+    print(f"{1 - passed.any(axis=1).mean():.1%} pass no threshold")
+    # A power just above 0 leaves out the classes that score 0, and changes nothing else.
+    for counted, power in ("all classes", 0.0), ("scored classes", 1e-9):
+        for given, assigned in ("may get none", passed), ("one at least", decider.decide(scores)):
+            true, found = Mistakes.of(Outcome(truth, scores, assigned)).entity_f1, []
+            for tdp in map(TDP, ("BBL", "BAL", "BAF", "BAS")):
+                tdp.power_ = power
+                pearson = correlations(tdp.predict(scores, passed, decider), true).pearson
+                found.append(f"{tdp.variant} {100 * pearson:.1f}")
+            print(f"{counted}, {given}:", *found)
+
+
 def near_misses(task: Task, model: Classifier, outcome: Outcome) -> None:
     if not task.multilabel:
         return
@@ -122,6 +142,8 @@ def main() -> None:
     parser.add_argument("--overlap", nargs=2, metavar="CLASS")
     parser.add_argument("--doubts", action="store_true", help="only find spoilt labels")
     parser.add_argument("--choice", action="store_true", help="only choose a model per entity")
+    parser.add_argument("--published-tdp", action="store_true", help="only the thesis's TDP")
+    parser.add_argument("--predictors", action="store_true", help="only predict each F1")
     options = parser.parse_args()
     for name in options.names:
         print(f"\n# {name}, {options.model}", flush=True)
@@ -130,6 +152,12 @@ def main() -> None:
             doubts(task, options.model)
         elif options.choice:
             choice(task)
+        elif options.published_tdp:
+            published_tdp(task)
+        elif options.predictors:
+            model = make_model(options.model).fit(task.X, task.labels)
+            outcome = model.outcome(task.test, task.test_labels)
+            predictors(task, model, outcome, options.word_classes)
         else:
             model = make_model(options.model).fit(task.X, task.labels)
             outcome, review = model.outcome(task.test, task.test_labels), Review(model, X=task.test)

@@ -3,10 +3,19 @@
 python benchmarks/text_methods.py DATA published    # the set-up of the published figures
 python benchmarks/text_methods.py DATA defaults     # models by name, as they come
 python benchmarks/text_methods.py DATA defaults --cross-validate    # training labels only
+python benchmarks/text_methods.py DATA columns      # Reuters' text in three forms
 """
 
 import argparse
+import gzip
+import html
+import re
 import time
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import clone
 
 from hetnet.classify import KNN, SVM, ContentClassifier, DeltaKNN, NaiveBayes
 from hetnet.decide import SCutFBR
@@ -30,45 +39,64 @@ def published_models(name):
     def ltc(terms):
         return Representation("ltc", terms=terms)
 
-    decide = SCutFBR(1)
+    decide, for_delta = SCutFBR(1), ltc(5000 if name == "20news" else 3000)
     return {
         "Naive Bayes": ContentClassifier(NaiveBayes(), ltc(3000), decide=decide),
         "60-NN": ContentClassifier(KNN(60), ltc(3000), decide=decide),
         "SVM": ContentClassifier(SVM(), ltc(10_000), decide=decide),
-        "δk-NN": DeltaKNN(representation=ltc(5000 if name == "20news" else 3000), decide=decide),
+        "δk-NN": DeltaKNN(representation=for_delta, decide=decide),
+        "δk-NN, normalised": DeltaKNN(representation=for_delta, normalise=True, decide=decide),
     }
 
 
-def report(name, title, outcome, note):
-    quality = outcome.quality()
-    figures = f"{100 * quality.micro_f1:.2f}/{100 * quality.macro_f1:.2f}"
-    print(f"{name:11} {title:22} {figures:12} {note}", flush=True)
+def reuters_in_one_column(task, data):
+    """Title and body joined; and all of each TEXT element, with its dateline and filler."""
+    files = sorted(Path(data, "reuters21578").glob("*.sgm.gz"))
+    markup = "".join(gzip.decompress(file.read_bytes()).decode("latin-1") for file in files)
+    elements = re.findall(r'NEWID="(\d+)">.*?<TEXT[^>]*>(.*?)</TEXT>', markup, re.DOTALL)
+    whole = {id: html.unescape(re.sub("<[^>]*>", " ", text)) for id, text in elements}
+    yield "one column", task.X.texts(), task.test.texts()
+    yield "whole element", *([whole[id] for id in X.ids] for X in (task.X, task.test))
+
+
+def report(name, title, outcomes, note):
+    found = 100 * np.array([[q.micro_f1, q.macro_f1] for q in (o.quality() for o in outcomes)])
+    figures = "{:.2f}/{:.2f}".format(*found.mean(axis=0))
+    if len(found) > 1:
+        figures += f" (macro {found[:, 1].min():.1f} to {found[:, 1].max():.1f})"
+    print(f"{name:14} {title:22} {figures:12} {note}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", help="the folder of the benchmark sets")
-    parser.add_argument("part", choices=["published", "defaults"])
+    parser.add_argument("part", choices=["published", "defaults", "columns"])
     parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
     parser.add_argument("--models", nargs="+", default=["naive-bayes", "knn", "delta-knn", "svm"])
+    parser.add_argument("--seeds", type=int, default=1, help="how many draws of the folds")
     parser.add_argument("--cross-validate", action="store_true", help="leave the test set alone")
     options = parser.parse_args()
     is_published = options.part == "published"
-    for name in options.sets:
+    for name in SETS[:1] if options.part == "columns" else options.sets:
         task = load_benchmark(name, options.data)
-        test = () if options.cross_validate else (task.test, task.test_labels)
         models = (
             published_models(name) if is_published else {m: make_model(m) for m in options.models}
         )
-        for title, model in models.items():
-            wall, cpu = time.perf_counter(), time.process_time()
-            outcome = model.fit(task.X, task.labels).outcome(*test)
-            note = f"{time.perf_counter() - wall:.0f} s, CPU {time.process_time() - cpu:.0f} s"
+        forms = [(name, task.X, task.test)]
+        if options.part == "columns":
+            forms += reuters_in_one_column(task, options.data)
+        for (form, X, new), (title, model) in product(forms, models.items()):
+            test = () if options.cross_validate else (new, task.test_labels)
+            cpu, seeds = time.process_time(), range(options.seeds)
+            fitted = [clone(model).set_params(random_state=s).fit(X, task.labels) for s in seeds]
+            outcomes = [one.outcome(*test) for one in fitted]
+            note = f"CPU {(time.process_time() - cpu) / len(seeds):.0f} s"
             if is_published:
-                note += f"; published {PUBLISHED[title][SETS.index(name)]}"
-            report(name, title, outcome, note)
-            if is_published and test and isinstance(model, DeltaKNN):
-                report(name, "δk-NN oracle", model.oracle(*test), "k chosen on the test labels")
+                note += f"; published {PUBLISHED[title.partition(',')[0]][SETS.index(name)]}"
+            report(form, title, outcomes, note)
+            if is_published and test and title == "δk-NN":
+                oracles = [one.oracle(*test) for one in fitted]
+                report(form, "δk-NN oracle", oracles, "k chosen on the test labels")
 
 
 if __name__ == "__main__":
