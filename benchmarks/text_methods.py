@@ -42,6 +42,7 @@ def published_models(name):
     decide, for_delta = SCutFBR(1), ltc(5000 if name == "20news" else 3000)
     return {
         "Naive Bayes": ContentClassifier(NaiveBayes(), ltc(3000), decide=decide),
+        "Naive Bayes, alpha 1": ContentClassifier(NaiveBayes(1), ltc(3000), decide=decide),
         "60-NN": ContentClassifier(KNN(60), ltc(3000), decide=decide),
         "SVM": ContentClassifier(SVM(), ltc(10_000), decide=decide),
         "δk-NN": DeltaKNN(representation=for_delta, decide=decide),

@@ -21,9 +21,10 @@ from hetnet.learners.linear import LinearLearner, packed, single
 class NaiveBayes(Learner):
     """Multinomial Naive Bayes; an entity's scores sum to 1.
 
-    `alpha` is Laplace's smoothing. With `mixture` λ, P(t|c) is instead (1 − λ) times the class's
-    share of t plus λ times the collection's. `prior` is "learned" or "uniform". An entity with
-    several labels trains each of its classes.
+    `alpha` is Laplace's smoothing, by default one occurrence: 1, or the mean weight of a term if
+    that is less. With `mixture` λ, P(t|c) is instead (1 − λ) times the class's share of t plus λ
+    times the collection's. `prior` is "learned" or "uniform". An entity with several labels trains
+    each of its classes.
 
     >>> counts = sparse.csr_array([[2.0, 0], [0, 2]])
     >>> NaiveBayes().fit(counts, Labels.of(["a", "b"])).scores(sparse.csr_array([[1.0, 0]]))
@@ -32,13 +33,14 @@ class NaiveBayes(Learner):
 
     stores = ("weights_", "unseen_", "bias_")
 
-    alpha: float = 1.0
+    alpha: float | None = None
     _: KW_ONLY
     mixture: float | None = None
     prior: str = "learned"
 
     def check(self) -> None:
-        check_number("alpha", self.alpha, 1e-10)
+        if self.alpha is not None:
+            check_number("alpha", self.alpha, 1e-10)
         check_choice("prior", self.prior, ("learned", "uniform"))
         if self.mixture is not None:
             check_number("mixture", self.mixture, 1e-10, 1)
@@ -69,18 +71,26 @@ class NaiveBayes(Learner):
         """`weights_` has what a term adds to `unseen_`, the weight of one that its class lacks."""
         counts, overall = (vectors.T @ labels.matrix).tocoo(), vectors.sum(axis=0)
         shares = divide(overall, overall.sum())
-        seen, unseen, by_class = self._smoothed(counts, counts.sum(axis=0), len(overall), shares)
+        # Adding 1 to the weights of vectors of length 1 would swamp the small classes.
+        alpha = self.alpha or min(1.0, overall.sum() / max(1, vectors.nnz)) or 1.0
+        totals = counts.sum(axis=0)
+        seen, unseen, by_class = self._smoothed(counts, totals, len(overall), shares, alpha)
         self.weights_ = _like(counts, np.log(seen) - np.log(unseen))
         self.unseen_ = np.log(by_class)
 
     def _smoothed(
-        self, counts: sparse.coo_array, totals: np.ndarray, outcomes: int, overall: np.ndarray
+        self,
+        counts: sparse.coo_array,
+        totals: np.ndarray,
+        outcomes: int,
+        overall: np.ndarray,
+        alpha: float,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """P(t|c) for the pairs that occur, what it would be if they did not, and that by class."""
         terms, classes = counts.coords
         if self.mixture is None:
-            by_class = self.alpha / (totals + self.alpha * outcomes)
-            return by_class[classes] * (1 + counts.data / self.alpha), by_class[classes], by_class
+            by_class = alpha / (totals + alpha * outcomes)
+            return by_class[classes] * (1 + counts.data / alpha), by_class[classes], by_class
         unseen = self.mixture * overall[terms]
         seen = (1 - self.mixture) * counts.data / totals[classes] + unseen
         # What is left depends on the term alone, and so counts alike for every class.
@@ -104,7 +114,7 @@ class BernoulliNaiveBayes(NaiveBayes):
     def _count(self, vectors: sparse.csr_array, labels: Labels) -> None:
         present = self._events(vectors)
         counts, overall = (present.T @ labels.matrix).tocoo(), row_sums(present.T) / len(labels)
-        seen, unseen, by_class = self._smoothed(counts, labels.sizes, 2, overall)
+        seen, unseen, by_class = self._smoothed(counts, labels.sizes, 2, overall, self.alpha or 1.0)
         self.weights_ = _like(counts, logit(seen) - logit(unseen))
         self.unseen_ = logit(by_class)
         absent = _like(counts, np.log1p(-seen) - np.log1p(-unseen)).sum(axis=0)

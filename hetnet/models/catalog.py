@@ -10,8 +10,8 @@ from hetnet.features import Representation, View
 from hetnet.learners import GivenScores, LabelVotes
 
 
-def _for_neighbours() -> Representation:
-    """Unless labels weigh the terms, a shared place name or stock phrase makes texts neighbours."""
+def _supervised_ltc() -> Representation:
+    """For learners that weigh no terms themselves, and so are misled by stock phrases."""
     return Representation(supervised="chi2", supervised_power=0.2)
 
 
@@ -19,14 +19,14 @@ MODELS: dict[str, Callable[[], Classifier]] = {
     "auto": c.AutoClassifier,
     "hybrid": c.HybridClassifier,
     "relational": c.RelationalClassifier,
-    "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.01), Representation("ltc")),
+    "naive-bayes": lambda: ContentClassifier(c.NaiveBayes(0.01), _supervised_ltc()),
     "bernoulli-naive-bayes": lambda: ContentClassifier(
         c.BernoulliNaiveBayes(0.1), Representation("count", terms=3000, normalise=False)
     ),
     "mixture-naive-bayes": lambda: ContentClassifier(c.NaiveBayes(mixture=0.2)),
-    "knn": lambda: ContentClassifier(c.KNN(power=2), _for_neighbours()),
-    "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN(), _for_neighbours()),
-    "delta-knn": lambda: c.DeltaKNN(representation=_for_neighbours(), normalise=True, power=2),
+    "knn": lambda: ContentClassifier(c.KNN(power=2), _supervised_ltc()),
+    "adaptive-knn": lambda: ContentClassifier(c.SizeAdaptiveKNN(), _supervised_ltc()),
+    "delta-knn": lambda: c.DeltaKNN(representation=_supervised_ltc(), normalise=True, power=2),
     "rocchio": lambda: ContentClassifier(c.Rocchio()),
     "perceptron": lambda: ContentClassifier(c.Perceptron()),
     "svm": lambda: ContentClassifier(c.SVM()),
