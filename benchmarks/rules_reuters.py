@@ -23,7 +23,6 @@ PROGRAMS = {
     "bayes": ("_import(naive_bayes); _import(selection);", 78.43, 33.40),
     "knn-ltc": ("_import(knn); _import(ltc); _import(selection);", 85.14, 55.76),
     "knn-tfc": ("_import(knn); _import(tfc); _import(selection);", 83.34, 53.44),
-    "knn-ltc-all": ("_import(knn);", 85.14, 55.76),
     "knn-ltc-chi2": (
         "_import(knn); _import(selection); term_score(T) :- chi_square(T);",
         85.14,

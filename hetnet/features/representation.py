@@ -40,9 +40,9 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     """The content of entities as weighted vectors.
 
     `weighting` names a `Weighting`; `binary` makes a text a set of words, and
-    `supervised` names a selection score to multiply the weights by, raised to `supervised_power`.
-    `terms` keeps that many columns, by the score `select`, whose values for the classes are joined
-    as `combine` says.
+    `supervised` names a selection score to multiply the weights by; with `supervised_power` p, by
+    max(score, 1)^p. `terms` keeps that many columns, by the score `select`, whose values for the
+    classes are joined as `combine` says.
     `phrases` is True to find phrases, or a list of them. `style` is the weight of style features
     beside the terms. `fields` limits the content to some text fields, attributes or feature
     blocks. The language defaults to the graph's. `content` lists what is counted, and `ranges` into
@@ -67,7 +67,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     combine: str = "max"
     min_df: int = 1
     supervised: str | None = None
-    supervised_power: float = 1.0
+    supervised_power: float | None = None
     binary: bool = False
     k1: float = 1.2
     b: float = 0.75
@@ -106,7 +106,9 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         every, counts = counts, counts[X.index] if whole else counts
         if self.supervised:
             scores = term_scores(counts, labels, self.supervised, self.combine)
-            weighting.idf = weighting.idf * np.maximum(scores, 0) ** self.supervised_power
+            if self.supervised_power is not None:
+                scores = np.maximum(scores, 1) ** self.supervised_power
+            weighting.idf = weighting.idf * np.maximum(scores, 0)
         self.space_ = space = TermSpace(counters, weighting)
 
         late = [a for a in self.augment if getattr(a, "after_normalising", False)]
@@ -172,7 +174,8 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         check_count("ngrams", self.ngrams)
         check_count("min_df", self.min_df)
         check_number("style", self.style)
-        check_number("supervised_power", self.supervised_power)
+        if self.supervised_power is not None:
+            check_number("supervised_power", self.supervised_power)
         if self.supervised is not None:
             check_choice("supervised weighting", self.supervised, SCORES)
         if self.terms is not None:

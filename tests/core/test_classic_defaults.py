@@ -38,21 +38,23 @@ def test_of_equally_good_k_a_class_takes_the_largest():
 
 
 @pytest.mark.parametrize("name", ["knn", "delta-knn", "adaptive-knn", "naive-bayes"])
-def test_a_stock_phrase_that_all_classes_use_changes_no_score(name):
+def test_a_stock_phrase_that_all_classes_use_counts_for_less(name):
     phrase, pets = "sent from my old mobile phone, please excuse errors", ["cats", "dogs", "owls"]
-    texts, new = [*pets, *(f"{pet} {phrase}" for pet in pets)] * 2, ["owls", f"owls {phrase}"]
+    texts, new = [*pets, *(f"{pet} {phrase}" for pet in pets)] * 20, [f"owls {phrase}"]
     models = make_model(name), make_model(name).set_params(representation=Representation())
-    weighted, plain = (model.fit(texts, pets * 4).class_scores(new) for model in models)
-    assert np.allclose(*weighted) and not np.allclose(*plain)
+    weighted, plain = (
+        model.fit(texts, pets * 40).representation_.transform(new) for model in models
+    )
+    assert weighted.max() > 1.5 * plain.max()
 
 
-def test_supervised_power_softens_the_score():
+def test_supervised_power_softens_the_score_and_drops_no_term():
     texts, labels = ["cat purr", "cat nap", "dog bark", "dog nap"], [0, 0, 1, 1]
     weights = [
-        Representation(normalise=False, **settings).fit_transform(texts, labels).toarray()[0, 1]
+        Representation(normalise=False, **settings).fit_transform(texts, labels).toarray()[1]
         for settings in ({}, {"supervised": "chi2", "supervised_power": 0.5})
     ]
-    assert weights[1] == pytest.approx(weights[0] * 4**0.5)
+    assert weights[1] == pytest.approx(weights[0] * [1, 4**0.5, 1, 1, 1])
 
 
 @pytest.mark.parametrize("truth", ["a", "b"])
