@@ -31,7 +31,7 @@ class NaiveBayes(Learner):
     array([[0.75, 0.25]])
     """
 
-    stores = ("weights_", "unseen_", "bias_")
+    stores = ("weights_", "unseen_", "bias_", "alpha_")
 
     alpha: float | None = None
     _: KW_ONLY
@@ -72,9 +72,9 @@ class NaiveBayes(Learner):
         counts, overall = (vectors.T @ labels.matrix).tocoo(), vectors.sum(axis=0)
         shares = divide(overall, overall.sum())
         # Adding 1 to the weights of vectors of length 1 would swamp the small classes.
-        alpha = self.alpha or min(1.0, overall.sum() / max(1, vectors.nnz)) or 1.0
+        self.alpha_ = self.alpha or min(1.0, float(overall.sum()) / max(1, vectors.nnz)) or 1.0
         totals = counts.sum(axis=0)
-        seen, unseen, by_class = self._smoothed(counts, totals, len(overall), shares, alpha)
+        seen, unseen, by_class = self._smoothed(counts, totals, len(overall), shares, self.alpha_)
         self.weights_ = _like(counts, np.log(seen) - np.log(unseen))
         self.unseen_ = np.log(by_class)
 

@@ -53,10 +53,11 @@ def export(model: Classifier, reference: Reference | None = None) -> str:
         writer.blocks.append(f"score(Class, Doc) :- {writer.member('links', model)}(Class, Doc);")
         return writer.text()
     lines = ["# The weight of each member."]
-    for name, member in model.members_.items():
+    weights = model.combiner_.effective_shares
+    for (name, member), weight in zip(model.members_.items(), weights, strict=True):
         as_it_is = model.normalise == "total" and isinstance(member, RelationalClassifier)
         atom = f"{writer.member(name, member)}(Class, Doc){'' if as_it_is else ' | (Doc)'}"
-        lines.append(f"{model.weights_[name]:.10g} mixed SUM(Class, Doc) :- {atom};")
+        lines.append(f"{weight:.13g} mixed SUM(Class, Doc) :- {atom};")
     writer.blocks.append("\n".join([*lines, "score(Class, Doc) :- mixed(Class, Doc) | (Doc);"]))
     return writer.text()
 
@@ -110,10 +111,8 @@ class _Writer:
         if isinstance(learner, NaiveBayes) and "_import(naive_bayes);" not in self.header:
             plain = ContentClassifier(NaiveBayes(learner.alpha), random_state=seed)
             if same_settings(member, plain):
-                self.header += [
-                    "_import(naive_bayes);",
-                    f"{number_text(learner.alpha)} smoothing();",
-                ]
+                alpha = learner.alpha or getattr(getattr(member, "learner_", None), "alpha_", 1)
+                self.header += ["_import(naive_bayes);", f"{number_text(alpha)} smoothing();"]
                 return "bayes_score"
         if isinstance(learner, KNN) and "_import(knn);" not in self.header:
             for scheme in (None, "ltc", "tfc"):

@@ -12,6 +12,7 @@ from hetnet.evaluate.error_reduction import Mistakes
 from hetnet.graph import GraphBuilder, Labels
 from hetnet.review import TDP
 from hetnet.review.quality import correlations
+from hetnet.rules import RuleClassifier, export
 
 
 def test_a_trifle_of_micro_f1_does_not_silence_a_small_class():
@@ -71,7 +72,8 @@ def test_a_tie_goes_to_the_member_that_is_right_more_often(truth, order):
     members = [("titles", ContentClassifier(KNN())), ("links", RelationalClassifier("venue"))]
     model = HybridClassifier(members[::order], "equal").fit(task.X, task.y)
     assert model.predict_proba(task.unlabelled)[0] == pytest.approx([0.5, 0.5])
-    assert model.predict(task.unlabelled).tolist() == [truth]
+    for one in model, RuleClassifier(export(model)).fit(task.X, task.y):
+        assert one.predict(task.unlabelled).tolist() == [truth]
 
 
 @pytest.mark.parametrize("tuned", [False, True])

@@ -39,6 +39,10 @@ class WeightedSum(Combiner):
     def learns(self) -> bool:  # type: ignore[override]
         return isinstance(self.weights, str) and self.weights == "learned"
 
+    @property
+    def effective_shares(self) -> np.ndarray:
+        return self.shares_ + self.tie_breaks_
+
     def check(self, names: list[str]) -> None:
         check_choice("normalisation", self.normalise, ("each", "total", "none"))
         self._given_weights(names)
@@ -80,7 +84,7 @@ class WeightedSum(Combiner):
         return self.normalise == "none" or (self.normalise == "total" and is_relational)
 
     def _total(self, values: SourceValues) -> np.ndarray:
-        used, shares = np.flatnonzero(self.shares_).tolist(), self.shares_ + self.tie_breaks_
+        used, shares = np.flatnonzero(self.shares_).tolist(), self.effective_shares
         return weighted_sum([self._part(values, number) for number in used], shares[used])
 
     def _part(self, values: SourceValues, number: int) -> np.ndarray:
