@@ -64,8 +64,8 @@ def make_model(spec: PathLike = "auto", seed: int = 0) -> Classifier:
 def model_from(settings: Mapping[str, Any], seed: int = 0) -> Classifier:
     """The untrained model that a mapping describes, as a TOML file would.
 
-    >>> model_from({"type": "knn", "k": 5, "decide": "pcut"})
-    ContentClassifier(decide=PCut(), learner=KNN(k=5))
+    >>> model_from({"type": "svm", "C": 5, "decide": "pcut"})
+    ContentClassifier(decide=PCut(), learner=SVM(C=5))
     """
     return _Reader(seed).classifier(settings)
 
