@@ -122,7 +122,7 @@ def test_the_check_names_the_broken_rule(augmenter, rule, task):
 def test_a_user_s_augmenter_passes_and_works_in_toml(task, write):
     check_augmenter(Sharpen(), task)
     config = write("m.toml", 'type = "knn"\naugment = [{type = "test-sharpen", power = 3}]')
-    plain = ContentClassifier(KNN()).fit(task.X, task.y).class_scores(task.unlabelled)
+    plain = hetnet.make_model("knn").fit(task.X, task.y).class_scores(task.unlabelled)
     scores = hetnet.make_model(config).fit(task.X, task.y).class_scores(task.unlabelled)
     assert scores == pytest.approx(plain**3)
 
