@@ -81,7 +81,18 @@ from .evaluate import (
     hold_out as hold_out,
     leave_one_out as leave_one_out,
 )
-from .features import Embeddings as Embeddings, Representation as Representation, View as View
+from .features import (
+    Columns as Columns,
+    Degrees as Degrees,
+    Embeddings as Embeddings,
+    IterativeLabels as IterativeLabels,
+    Joined as Joined,
+    LabelPropagation as LabelPropagation,
+    LinkCount as LinkCount,
+    NeighbourSummary as NeighbourSummary,
+    Representation as Representation,
+    View as View,
+)
 from .formats import (
     load as load,
     save as save,
@@ -97,9 +108,11 @@ from .graph import (
     Task as Task,
 )
 from .learners import (
+    BoostedTrees as BoostedTrees,
     ComplementNaiveBayes as ComplementNaiveBayes,
     KernelRidge as KernelRidge,
     Ridge as Ridge,
+    SelfTraining as SelfTraining,
 )
 from .models import (
     RecordFilter as RecordFilter,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from hetnet.core.errors import InputError
@@ -69,8 +68,3 @@ def with_augmenters(part: Any, more: Sequence[Any]) -> Any:
         problem = f"{type(part).__name__} has no terms to augment"
         raise InputError(problem, cure="Augment the scores.")
     return clone(part).set_params(augment=[*part.augment, *more])
-
-
-def population(X: Entities) -> Entities:
-    """`X` and all other entities of the task's type, for statistics that use no label."""
-    return X.select(np.union1d(X.hiding.members(X.graph), X.index))

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.augment.base import population
 from hetnet.augment.held_out import GroupMeans
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.mixing import Dependency, as_heavy_as, heaviest
@@ -18,6 +17,7 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Entities, Graph, Labels, Path, Vocabulary
+from hetnet.graph.entities import population
 from hetnet.graph.paths import MOST_ENDS
 
 

@@ -6,7 +6,6 @@ from dataclasses import KW_ONLY
 import numpy as np
 from scipy import sparse
 
-from hetnet.augment.base import population
 from hetnet.augment.held_out import in_order
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.mixing import Dependency, greatest_products, heaviest, scale_columns
@@ -26,6 +25,7 @@ from hetnet.core.settings import check_count, estimator
 from hetnet.features.context import Context
 from hetnet.features.representation import plain_space
 from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.entities import population
 from hetnet.graph.paths import MOST_ENDS
 
 

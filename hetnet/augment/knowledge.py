@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hetnet.augment.base import population
 from hetnet.core.cache import cached
 from hetnet.core.errors import InputError, placed
 from hetnet.core.files import PathLike
@@ -21,6 +20,7 @@ from hetnet.formats import Source, load
 from hetnet.formats.cells import finite_number, numbers_in
 from hetnet.formats.tables import read_table
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.entities import population
 from hetnet.text import Analyzer
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.augment.base import population
 from hetnet.augment.knowledge import check_one_source, columns_of, graph_in
 from hetnet.augment.mixing import Dependency, greatest_products, heaviest, scale_columns
 from hetnet.augment.synonyms import Rule, given_synonyms, read_synonyms, skos_synonyms
@@ -18,6 +17,7 @@ from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.space import TermLookup, TermSpace
 from hetnet.features.weighting import Weighting, document_frequency
 from hetnet.graph import Entities, Labels, term_counts
+from hetnet.graph.entities import population
 
 # The pairs of a text grow with the square of its length, so only its main terms are paired.
 _TERMS_PER_TEXT = 100

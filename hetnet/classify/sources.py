@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier, as_shares
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, dense, row_counts
+from hetnet.core.matrices import Matrix, dense, row_counts, some_of
 from hetnet.core.registry import name_of, register
 from hetnet.core.settings import DefaultParts, estimator
 from hetnet.evaluate.held_out import by_folds, inner_folds
@@ -23,6 +23,7 @@ from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped
 from hetnet.features import View
 from hetnet.features.base import Augmented, as_view, named_neighbours, takes_texts
 from hetnet.graph import Entities, Labels
+from hetnet.graph.entities import population
 from hetnet.learners import SVM, Learner, Ridge
 from hetnet.learners.base import Scale, log_odds
 from hetnet.learners.ridge import MAX_DUAL
@@ -31,6 +32,7 @@ from hetnet.results.explanation import Contribution
 
 # The vectors that a fitted view gives some entities.
 Vectors = Callable[[View], Matrix]
+_MOST_UNLABELLED = 5000
 
 
 class Source(BaseEstimator):
@@ -150,6 +152,7 @@ class EvidenceSource(DefaultParts, Source):
         self.view_, self.training_, self.prior_ = view, X, labels.prior
         self.learner_: Learner | None = learner
         learner.boosted = getattr(view, "boosted_", False)
+        more = {"unlabelled": _unlabelled(view, X)} if learner.takes_unlabelled else {}
         if not learner.learns:
             learner.fit(vectors, labels)
 
@@ -167,13 +170,14 @@ class EvidenceSource(DefaultParts, Source):
             repeated = labels.repeated_rows()
             learner.fit(vectors[repeated], replace(labels[repeated], weights=None))
         elif not scale or view.uses_labels:
-            learner.fit(vectors, labels)
-        elif (margins := learner.fit_held_out(vectors, labels, **shared)) is not None:
+            learner.fit(vectors, labels, **more)
+        elif (margins := learner.fit_held_out(vectors, labels, **shared, **more)) is not None:
             if scale == "margins":
                 return margins
             scores: Any = getattr(learner, "from_margins", None)
             if scores is not None:
                 return in_chunks(labels.shape, lambda r: scores(margins[r]) * known[r, None])
+        learner = learner.settled() if scale and self.learner_ else learner
         return scale and self._by_folds(learner, vectors, X, labels, scale, seed)
 
     def read(
@@ -339,6 +343,12 @@ def as_source(given: Any, name: str | None = None) -> Source:
         cure = "Give an EvidenceSource, a classifier, a view or a learner."
         raise InputError(f"{given!r} is no source of evidence", cure=cure)
     return source.set_params(name=name) if name else source
+
+
+def _unlabelled(view: View, X: Entities) -> Matrix:
+    others = some_of(np.setdiff1d(population(X).index, X.index), _MOST_UNLABELLED)
+    vectors = view.transform(X.select(others))
+    return vectors[row_counts(vectors) > 0]
 
 
 def _prepared(learner: Learner, vectors: Matrix) -> Matrix:

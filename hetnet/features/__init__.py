@@ -1,18 +1,23 @@
 """Views: the ways in which entities become vectors."""
 
 from ..core.exports import export_imports
-from .base import UnitLength as UnitLength, View as View
+from .base import Columns as Columns, UnitLength as UnitLength, View as View
 from .class_names import ClassNames as ClassNames
 from .embeddings import Embeddings as Embeddings
+from .iterative import IterativeLabels as IterativeLabels
+from .joined import Joined as Joined
 from .labels import LabelledNeighbours as LabelledNeighbours, PathLabels as PathLabels
 from .neighbours import (
+    LinkCount as LinkCount,
     LinkedEntities as LinkedEntities,
     NeighbourCounts as NeighbourCounts,
     NeighbourMean as NeighbourMean,
+    NeighbourSummary as NeighbourSummary,
 )
 from .numbers import Ranks as Ranks, Standardised as Standardised
+from .propagation import LabelPropagation as LabelPropagation
 from .representation import Representation as Representation
-from .structure import Diffusion as Diffusion, Spectrum as Spectrum
+from .structure import Degrees as Degrees, Diffusion as Diffusion, Spectrum as Spectrum
 from .topics import Topics as Topics
 
 export_imports(globals())

@@ -104,6 +104,12 @@ class View(BaseEstimator):
         names = ((column, *self.column_name(column)) for column in top)
         return [*(Evidence(name, amounts[column], id) for column, name, id in names), rest]
 
+    def __sklearn_clone__(self) -> Self:
+        """Inner views that were fitted without labels are shared, and not fitted again."""
+        copy = super().__sklearn_clone__()
+        vars(copy).update({k: v for k, v in self.get_params(False).items() if _holds_shared(v)})
+        return copy
+
     def _fit(self, X: Entities, y: Any) -> None:
         """For built-in views. Unlike overriding `fit`, this does not count as using labels."""
 
@@ -116,7 +122,7 @@ class View(BaseEstimator):
 
 
 class DerivedView(View):
-    """Is made of another `view`. If that is fitted already, it is shared and stays as it is."""
+    """Is made of another `view`, which is shared if it was fitted already, and without labels."""
 
     view: Any
     stores: ClassVar[Any] = ("view_",)
@@ -147,23 +153,39 @@ class DerivedView(View):
         self.view_ = fitted(self.view, X, y)
 
 
-@register("unit-length")
+@register("columns")
 @estimator
-class UnitLength(DerivedView):
-    """Another view's `columns`, by default all of them, scaled to length 1."""
+class Columns(DerivedView):
+    """Some `columns` of another view, by default all of them."""
 
     view: Any
     columns: Any = None
 
     def transform(self, X: Entities) -> Matrix:
-        rows = self.view_.transform(X)
-        return unit_rows(rows if self.columns is None else rows[:, self.columns])
+        return self._kept(self.view_.transform(X))
+
+    def transform_all(self, X: Entities) -> Matrix:
+        return cached(self, X.graph, lambda: self._kept(self.view_.transform_all(X)), "all")
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return self.view_.column_name(column if self.columns is None else self.columns[column])
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         whole = dense(self.view_.transform(X))[0].astype(float)
         spread = np.zeros(len(whole))
         spread[slice(None) if self.columns is None else self.columns] = amounts
         return self.view_.explain(X, whole, spread)
+
+    def _kept(self, rows: Matrix) -> Matrix:
+        return rows if self.columns is None else rows[:, self.columns]
+
+
+@register("unit-length")
+class UnitLength(Columns):
+    """Another view's `columns`, by default all of them, scaled to length 1."""
+
+    def _kept(self, rows: Matrix) -> Matrix:
+        return unit_rows(super()._kept(rows))
 
 
 @register("augmented-view")
@@ -260,12 +282,22 @@ def as_view(given: Any) -> View:
 
 
 def fitted(given: Any, X: Entities, y: Any) -> View:
-    """A view that is fitted already, or else a fitted copy."""
+    """A view that is fitted already and uses no labels, or else a fitted copy."""
     view = as_view(given)
-    if not any(name.endswith("_") for name in vars(view)):
+    if not _is_fitted(view) or view.uses_labels:
         view = clone(view)
         view.fit(X, y)
     return view
+
+
+def _is_fitted(view: View) -> bool:
+    return any(name.endswith("_") for name in vars(view))
+
+
+def _holds_shared(setting: Any) -> bool:
+    if isinstance(setting, list | tuple):
+        return any(map(_holds_shared, setting))
+    return isinstance(setting, View) and _is_fitted(setting) and not setting.uses_labels
 
 
 def named_neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) -> list[Evidence]:

@@ -6,13 +6,15 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.cache import cache_of
-from hetnet.core.matrices import Matrix, divide, unit_rows, with_values
+from hetnet.core.cache import cache_of, cached
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import Matrix, dense, divide, row_counts, unit_rows, with_values
+from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.weighting import smooth_idf
-from hetnet.graph import Entities, Labels, Path
+from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.paths import transition
 from hetnet.results.explanation import Contribution
 
@@ -79,13 +81,76 @@ class NeighbourCounts(PathView, DerivedView):
         return (reached @ present).log1p()
 
 
+@register("neighbour-summary")
+@estimator
+class NeighbourSummary(PathView, DerivedView):
+    """The mean of a narrow view at the end of a path, however many entities lie there.
+
+    On a path of one step, `extremes` adds each column's greatest and least value.
+    """
+
+    description = "the values of linked entities"
+    stores = ("width_",)
+
+    path: str | Path
+    view: Any
+    _: KW_ONLY
+    extremes: bool = False
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        hops, *others = Path.parse(self.path, X.graph).alternatives
+        if others or (self.extremes and len(hops) > 1):
+            cure = "Give one route, and for `extremes` one step."
+            raise InputError(f"the path {self.path} is too long or branches", cure=cure)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        (first, *rest), graph = self.path_.alternatives[0], X.graph
+        ahead = Path((tuple(rest),))
+        values = cached(
+            self, graph, lambda: pushed(ahead, graph, dense(self.view_.transform_all(X)))
+        )
+        links = transition(graph, first)[X.index]
+        parts, linked = [links @ values], np.diff(links.indptr) > 0
+        for extreme in (np.maximum, np.minimum) if self.extremes else ():
+            parts.append(np.zeros(parts[0].shape))
+            for column in range(self.width_ if links.nnz else 0):
+                reached = values[:, column][links.indices]
+                parts[-1][linked, column] = extreme.reduceat(reached, links.indptr[:-1][linked])
+        return np.hstack(parts, dtype=np.float32)
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        kind, column = divmod(column, self.width_)
+        return f"{('mean', 'greatest', 'least')[kind]} {self.view_.column_name(column)[0]}", ""
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        self.width_ = self.view_.transform(X[:1]).shape[1]
+
+
+@register("link-count")
+@estimator
+class LinkCount(PathView):
+    """log(1 + n), for the n entities at the end of a path."""
+
+    description = "the number of linked entities"
+
+    path: str | Path
+
+    def transform(self, X: Entities) -> np.ndarray:
+        return np.log1p(row_counts(walk(self.path_, X)))[:, None]
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return "number", ""
+
+
 @register("linked-entities")
 @estimator
 class LinkedEntities(PathView):
     """Which entities lie at the end of a path; those that few reach weigh more."""
 
     description = "the linked entities"
-    stores = ("weights_",)
+    stores = ("weights_", "training_")
 
     path: str | Path
 
@@ -99,13 +164,17 @@ class LinkedEntities(PathView):
         rows.resize((len(X), known))
         return rows
 
+    def column_name(self, column: int) -> tuple[str, str]:
+        end = self.training_.select(np.array([column]))
+        return end.names[0] or end.ids[0], end.ids[0]
+
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         others = named_neighbours(X.graph, np.arange(len(amounts)), amounts)
         return [Contribution.of("", self.path_text, neighbours=others)]
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        last, graph = self.path_.alternatives[0][-1], X.graph
+        last, graph, self.training_ = self.path_.alternatives[0][-1], X.graph, X
         self.weights_ = graph.cached(("idf", last), lambda: smooth_idf(transition(graph, last)))
 
 
@@ -117,3 +186,14 @@ def walk(path: Path, X: Entities) -> sparse.csr_array:
         reach.sort_indices()
         cache_of(X)["walk"] = path, reach
     return reach
+
+
+def pushed(path: Path, graph: Graph, values: np.ndarray) -> np.ndarray:
+    """For all entities, the mean of dense values at the end of a path, carried back hop by hop."""
+    total = np.zeros(values.shape, np.float32)
+    for hops in path.alternatives:
+        carried = values
+        for hop in reversed(hops):
+            carried = product(transition(graph, hop), carried)
+        total += carried
+    return total

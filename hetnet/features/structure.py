@@ -1,7 +1,8 @@
-"""Views of the whole graph: content spread along its links, and its eigenvectors."""
+"""Views of the whole graph: content spread along its links, degrees, and eigenvectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from hetnet.core.cache import cached
 from hetnet.core.matrices import dense, divide, entry_rows, row_sums
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, checked_list, estimator
+from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
@@ -22,7 +23,7 @@ from hetnet.results.explanation import REST, Contribution, Evidence
 _ROUNDS = 10
 
 
-class _WholeGraph(View):
+class WholeGraph(View):
     """Follows `relations`, by default all of them, in both directions."""
 
     relations: Sequence[str] | None
@@ -40,10 +41,11 @@ class _WholeGraph(View):
 
 @register("diffusion")
 @estimator
-class Diffusion(_WholeGraph):
+class Diffusion(WholeGraph):
     """Some narrow `views`, such as `Topics`, averaged with the neighbours' again and again.
 
-    The columns of all views come once for each of the numbers of `steps`.
+    The columns of all views come once for each of the numbers of `steps`. In each step, the share
+    `restart` of a value is the entity's own again.
     """
 
     description = "the topics of nearby entities"
@@ -52,6 +54,7 @@ class Diffusion(_WholeGraph):
     views: Sequence[Any]
     steps: Sequence[int] = (2,)
     relations: Sequence[str] | None = None
+    restart: float = 0.0
 
     @property
     def _may_use_labels(self) -> bool:
@@ -63,14 +66,13 @@ class Diffusion(_WholeGraph):
             as_view(view).check(X, y)
         for steps in checked_list("steps", self.steps):
             check_count("each of steps", steps)
+        check_number("restart", self.restart, 0, 1)
 
     def transform(self, X: Entities) -> np.ndarray:
         def build() -> list[np.ndarray]:
-            step, values, kept = self._step(X.graph), np.hstack(self._starts(X)), {}
-            for done in range(1, max(self.steps) + 1):
-                values = product(step, values)
-                if done in self.steps:
-                    kept[done] = values
+            spread = spreading(self._step(X.graph), np.hstack(self._starts(X)), self.restart)
+            done = zip(range(1, max(self.steps) + 1), spread, strict=False)
+            kept = {steps: values for steps, values in done if steps in self.steps}
             return [kept[steps] for steps in self.steps]
 
         return np.hstack([values[X.index] for values in cached(self, X.graph, build)])
@@ -80,10 +82,9 @@ class Diffusion(_WholeGraph):
         cuts = np.cumsum([start.shape[1] for start in starts])[:-1]
         by_steps = np.split(divide(amounts, vector), len(self.steps))
         for steps, weights in zip(self.steps, by_steps, strict=True):
-            shares = np.zeros(len(X.graph))
-            shares[X.index] = weights.any()
-            for _ in range(steps):
-                shares = step @ shares
+            itself = np.zeros((len(X.graph), 1))
+            itself[X.index] = weights.any()
+            shares = next(islice(spreading(step, itself, self.restart), steps - 1, None))[:, 0]
             reached = np.flatnonzero(shares)
             ends, shares = X.select(reached), shares[reached]
             pairs = zip(self.views_, np.split(weights, cuts), strict=True)
@@ -111,9 +112,34 @@ class Diffusion(_WholeGraph):
         ]
 
 
+@register("degrees")
+@estimator
+class Degrees(WholeGraph):
+    """How well linked an entity is, and its neighbours are, as logarithms."""
+
+    description = "its number of links"
+
+    relations: Sequence[str] | None = None
+
+    def transform(self, X: Entities) -> np.ndarray:
+        def build() -> np.ndarray:
+            links = adjacency(X.graph, self.relations_)
+            degrees = row_sums(links)
+            around = divide(links @ np.log1p(degrees), degrees)
+            return np.c_[np.log1p(degrees), around, np.log1p(links @ divide(1, degrees))]
+
+        return cached(self, X.graph, build)[X.index]
+
+    def get_feature_names_out(self) -> list[str]:
+        return ["number of links", "neighbours' number of links", "share of neighbours' links"]
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.relations_ = self._relations(X.graph)
+
+
 @register("spectrum")
 @estimator
-class Spectrum(_WholeGraph):
+class Spectrum(WholeGraph):
     """Up to `rank` top eigenvectors of the training graph, which tell its communities apart.
 
     A new entity gets the values that its neighbours' imply, in a few `rounds`.
@@ -134,6 +160,9 @@ class Spectrum(_WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         return cached(self, X.graph, lambda: self._extended(X.graph))[X.index]
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return f"community {column + 1} of the graph", ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         return [Contribution.of("", terms=[Evidence(REST, amounts.sum())])]
@@ -161,6 +190,17 @@ class Spectrum(_WholeGraph):
             for _ in range(self.rounds):
                 vectors[new] = step @ vectors / self.values_
         return vectors
+
+
+def spreading(step: sparse.csr_array, start: np.ndarray, restart: float) -> Iterator[np.ndarray]:
+    """The values after one step, two steps and so on, which each go back in part to the start."""
+    values, again = start, np.float32(restart) * start if restart else None
+    while True:
+        values = product(step, values)
+        if again is not None:
+            values *= np.float32(1 - restart)
+            values += again
+        yield values
 
 
 def normalised_adjacency(links: sparse.csr_array, extra_degree: Any = 0.0) -> sparse.csr_array:

@@ -51,7 +51,9 @@ class Topics(DerivedView):
         return projected
 
     def column_name(self, column: int) -> tuple[str, str]:
-        return f"topic {column}", ""
+        """Named by the terms that raise it most."""
+        top = self.columns_[np.argsort(-self.basis_[:, column], kind="stable")[:3]]
+        return f"topic “{', '.join(self.view_.column_name(term)[0] for term in top)}”", ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         terms = self._terms(self.view_.transform(X), np.ones(1), divide(amounts, vector))

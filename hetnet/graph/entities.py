@@ -152,6 +152,20 @@ def select_entities(
     return Entities(self, members)
 
 
+def population(X: Entities, within: Entities | None = None) -> Entities:
+    """`X` and all other entities of the task's type, labelled or not, in the graph of `within`.
+
+    Without a task, that is the narrowest type that all of `X` have.
+    """
+    within = X if within is None else within
+    graph, members = within.graph, X.hiding.members(within.graph)
+    if not X.hiding.targets:
+        shared = [name for name, own in X.graph.types.items() if np.isin(X.index, own).all()]
+        name = min(shared, key=lambda name: len(X.graph.types[name]), default=None)
+        members = members if name is None else graph.members_of(X.graph.type_catalog.iri(name))
+    return within.select(np.union1d(members, np.flatnonzero(X.rows_by_entity(graph) >= 0)))
+
+
 def check_is_no_frame(
     given: Any, cure: str = "Save it as CSV and load that file, or pass one column of texts as X."
 ) -> None:

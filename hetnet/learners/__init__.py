@@ -15,7 +15,9 @@ from .naive_bayes import (
 from .retrieval import LanguageModel as LanguageModel, Rocchio as Rocchio, TfIcf as TfIcf
 from .ridge import KernelRidge as KernelRidge, Ridge as Ridge
 from .scikit_linear import LogisticRegression as LogisticRegression, Perceptron as Perceptron
+from .self_training import SelfTraining as SelfTraining
 from .svm import SVM as SVM
+from .trees import BoostedTrees as BoostedTrees
 from .votes import LabelVotes as LabelVotes
 
 export_imports(globals())

@@ -45,6 +45,8 @@ class Learner(BaseEstimator):
     takes_any_matrix = False
     # Whether `fit` reads `labels.weights`. If not, entities are repeated by their weights.
     takes_weights = False
+    # Whether `fit` also takes the vectors of some `unlabelled` entities.
+    takes_unlabelled = False
     # Whether `fit` needs the vectors at all.
     learns = True
     # Margins that are made of scores are their log-odds, from `floor` up, times `step`.
@@ -76,6 +78,10 @@ class Learner(BaseEstimator):
         gains = _shapley(vector, lambda rows: getattr(self, scale)(rows)[:, column], start)
         amounts[vector.indices] = gains
         return Attribution(amounts, None, start)
+
+    def settled(self) -> "Learner":
+        """An unfitted copy for a fold. It may keep what this one took long to tune."""
+        return clone(self)
 
     def check(self) -> None:
         """Refuse senseless settings, before any training."""

@@ -14,11 +14,13 @@ from sklearn.base import clone
 from hetnet import features as views
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.content import Content, contents_of, counted, with_augmenters
+from hetnet.classify.auto.tree_table import TreeTable
 from hetnet.classify.auto.wording import noun, phrase, plural
 from hetnet.core.matrices import row_counts
 from hetnet.evaluate.score_tables import is_large
 from hetnet.features import Topics, UnitLength, View
 from hetnet.graph import Entities, Labels
+from hetnet.graph.entities import population
 from hetnet.graph.exploring import (
     MIN_COVERAGE,
     Walks,
@@ -27,27 +29,36 @@ from hetnet.graph.exploring import (
     opposites,
     undirected_relations,
 )
+from hetnet.learners.ridge import MAX_PRIMAL
 
 # What `AutoClassifier(without=...)` can leave out.
 PARTS = (
     *("phrases", "letters", "names", "svm", "centroids", "gaussian", "topics", "paths"),
     *("long paths", "identities", "labels", "tallies", "diffusion", "eigenvectors", "rivalry"),
+    *("trees", "propagation", "self-training"),
 )
-Method = Literal["linear", "gaussian", "svm", "centroids", "bayes", "votes", "given"]
+Method = Literal[
+    "linear", "gaussian", "svm", "centroids", "bayes", "votes", "given", "self-training", "trees"
+]
 # Essential sources are always tried, near ones if they agree with the labels at all, and far ones
-# if they agree with what the others still get wrong.
-Tier = Literal["essential", "near", "far"]
+# if they agree with what the others still get wrong. The last one is for trees.
+Tier = Literal["essential", "near", "far", "last"]
 
 _LINEAR: tuple[Method, ...] = ("linear",)
 _BOTH: tuple[Method, ...] = ("linear", "gaussian")
 _RANK, _BROAD = 64, 16
 _STEPS = (2, 5)
+_FAR_STEPS, _RESTART = 10, 0.1
 _EIGEN = (8, 32, 128)
 _MAX_VALUES_A_ROW = {"near": 1500, "far": 100}
 # The most eigenvectors help small graphs alone, and get no more work than this.
 _CHEAP = 0.3
 # Texts of more words than this gain little from runs of letters, at a high price.
 _SHORT_TEXT = 40
+# Trees need this many labels.
+_MIN_TREES = 200
+# Labels are few if there are at most so many, or if this share of the task's entities has them.
+_FEW_LABELS, _FEW_LABELLED = 1000, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +96,15 @@ class CandidateFinder:
         self.augmenters, self.budget, self.seed = augmenters, budget, int(rng.integers(2**31))
         self.contents = contents_of(X, labels, augmenters)
         self.relations = undirected_relations(X.graph)
+        self.is_sparse = len(X) <= _FEW_LABELLED * len(population(X))
+        self.self_trains = (
+            self.is_sparse
+            and len(X) <= _FEW_LABELS
+            and not labels.multilabel
+            and "self-training" not in without
+        )
+        # The views of the graph's structure that were fitted so far.
+        self.structure: list[View] = []
         self.rank, self._topics = self._affordable_rank(), cache(self._new_topics)
 
     def candidates(self, depth: int, embeddings: Any) -> list[Candidate]:
@@ -101,11 +121,36 @@ class CandidateFinder:
         if paths:
             found += self._diffusions(paths)
             found += self._spectra(f"{itself}'s community in the graph")
+            found += self._bare(itself, any(_has_content(candidate) for candidate in found))
         given = views.PathLabels([], training_labels=False).fit(self.X, self.labels)
         has_label = row_counts(given.known(self.X))
         for walks in paths if "paths" not in self.without else ():
             found += self._along(walks, has_label)
+        found += self._trees(itself, paths if "paths" not in self.without else [])
         return [c for c in found if c.tier != "far" or "long paths" not in self.without]
+
+    def _trees(self, itself: str, paths: list[Walks]) -> Iterator[Candidate]:
+        if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
+            return
+        table = TreeTable(self.X, self.labels, self.contents, self._topics, self.budget.part(0.25))
+        if view := table.view(paths, self.structure, "labels" not in self.without, self.seed):
+            around = " and its neighbours'" * view.needs_links
+            yield Candidate(f"{itself}'s values{around}, taken together", view, ("trees",), "last")
+
+    def _bare(self, itself: str, has_content: bool) -> Iterator[Candidate]:
+        """What links alone can tell, where labels are few or there is nothing else."""
+        self.structure.append(degrees := self._fitted(views.Degrees(self.relations)))
+        if not has_content:
+            yield Candidate(f"{itself}'s number of links", degrees, _BOTH, "near", 3)
+        if "propagation" in self.without or "labels" in self.without:
+            return
+        view = views.LabelPropagation(relations=self.relations)
+        size, classes = len(self.graph), self.labels.shape[1]
+        links = adjacency(self.graph, self.relations).nnz + 4 * size
+        work = 6 * view.steps * links * classes * MIXED_PRODUCT
+        wanted = self.is_sparse or not has_content
+        if wanted and work <= self.budget.work / 4 and self.budget.spend(work, size * classes * 4):
+            yield Candidate(view.description, self._fitted(view, self.labels), ("given",))
 
     def _fitted(self, view: View, labels: Labels | None = None) -> Any:
         return view.fit(self.X, labels)
@@ -128,6 +173,9 @@ class CandidateFinder:
         if small and (topics := self._topics(content)):
             broad = UnitLength(topics, np.arange(min(_BROAD, len(topics.mean_))))
             yield Candidate(name, self._fitted(broad), _LINEAR, width=width)
+            if self.self_trains:
+                view = self._fitted(UnitLength(topics))
+                yield Candidate(f"{name}, and unlabelled ones like it", view, ("self-training",))
 
     def _like(self, content: Content, view: View) -> View:
         """Another view of the same content, fitted with the same augmenters."""
@@ -219,6 +267,11 @@ class CandidateFinder:
             return
         diffusion = self._fitted(views.Diffusion(topics, _STEPS, relations))
         name, broad = f"the topics of nearby {kind}", np.flatnonzero(ranks < _BROAD)
+        if self.self_trains and len(ranks) <= MAX_PRIMAL and self.budget.spend(2 * work):
+            view = self._fitted(
+                UnitLength(views.Diffusion(topics, (_FAR_STEPS,), relations, _RESTART))
+            )
+            yield Candidate(f"{name}, and unlabelled ones like them", view, ("self-training",))
         for start in range(0, len(_STEPS) * len(ranks), len(ranks)):
             view = self._fitted(UnitLength(diffusion, start + np.arange(len(ranks))))
             yield Candidate(name, view, _LINEAR if start else _BOTH)
@@ -235,6 +288,7 @@ class CandidateFinder:
             )
             if work <= worthwhile and self.budget.spend(work, size * rank * 4):
                 spectrum = self._fitted(views.Spectrum(rank, random_state=self.seed))
+                self.structure.append(spectrum)
                 for width in sorted({min(width, len(spectrum.values_)) for width in _EIGEN} - {0}):
                     yield Candidate(
                         name, self._fitted(UnitLength(spectrum, np.arange(width))), _BOTH
@@ -253,10 +307,17 @@ class CandidateFinder:
         work = (links * max(_STEPS) * contents + values) * MIXED_PRODUCT
         memory = len(self.graph) * 4 * (len(_STEPS) + 2) * contents
         rank = min(_RANK, self.budget.work / 3 / work, self.budget.memory / 2 / memory)
-        return int(rank) if self.relations else min(int(rank), _BROAD)
+        return int(rank) if self.relations or self.self_trains else min(int(rank), _BROAD)
 
     def _new_topics(self, content: Content) -> Topics | None:
         if self.rank < 4:
             return None
         topics = self._fitted(Topics(content.view, self.rank, random_state=self.seed))
         return topics if len(topics.mean_) else None
+
+
+def _has_content(candidate: Candidate) -> bool:
+    """Whether it sees more of an entity itself than a type that all share."""
+    return not candidate.view.needs_links and (
+        not candidate.width or candidate.width > candidate.blank
+    )

@@ -8,7 +8,9 @@ from scipy import sparse
 from hetnet import learners
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate, Method
+from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix
+from hetnet.core.notices import notice
 from hetnet.evaluate.score_tables import is_large, table_bytes
 from hetnet.graph import Labels
 from hetnet.learners import Learner
@@ -24,6 +26,8 @@ _FEW_NEGATIVES = (2000, 1000, 500)
 _NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 # The work of an SVM and its held-out scores, for a class and for a value of its rows.
 _SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
+# The same of boosted trees, for a class and a value.
+_TREE_VALUE = 1.5e-6
 
 
 class Planner:
@@ -41,6 +45,10 @@ class Planner:
             yield learners.LabelVotes()
         elif "given" in wanted and self._spend(0, needed):
             yield learners.GivenScores(candidate.weights)
+        elif "self-training" in wanted and self._spend(0.05, False):
+            yield learners.SelfTraining()
+        elif "trees" in wanted:
+            yield from self._trees(rows.shape[1])
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
@@ -94,6 +102,18 @@ class Planner:
             work = self.classes * _SVM_CLASS + values * _SVM_VALUE
             if work <= self.budget.work / (20 if relational else 2) and self._spend(work, False):
                 yield learners.SVM(negatives=int(min(negatives, self.size)), rough=True)
+                return
+
+    def _trees(self, width: int) -> Iterator[Learner]:
+        """Larger steps need fewer rounds, if the work is short."""
+        try:
+            learners.BoostedTrees().check()
+        except InputError as error:
+            return notice(f"The model does without trees, which would help it: {error}")
+        trees = 1 if self.classes == 2 and not self.labels.multilabel else self.classes
+        for haste in (1, 2, 4):
+            if self._spend(trees * (self.size + 1500) * width * _TREE_VALUE / haste, False):
+                yield learners.BoostedTrees(rate=haste * learners.BoostedTrees.rate)
                 return
 
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Learner]:

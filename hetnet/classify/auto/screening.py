@@ -1,10 +1,16 @@
 """Quick tests of whether a view says anything about the labels, without fitting a learner."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from hetnet.core.matrices import Matrix, dense
 from hetnet.graph import Labels
 from hetnet.learners.votes import vote_shares
+
+# Thresholds cut a column into so many parts, and leave at least so many rows on each side.
+_BINS, _SIDE = 8, 20
+# The most directions in which the targets are tested, and columns that are paired.
+_AXES, _PAIRED = 6, 200
 
 
 def vote_signal(reach: Matrix, labels: Labels, targets: np.ndarray) -> float:
@@ -23,6 +29,42 @@ def centroid_signal(rows: Matrix, targets: np.ndarray) -> float:
     for half, part in zip((~first, first), foretold, strict=True):
         scores += (part - part[half[:, 0]].mean(axis=0)) * half
     return _signal(scores, targets) / np.sqrt(2)
+
+
+def split_chance(rows: np.ndarray, targets: np.ndarray) -> float:
+    """How likely it is by chance that some split of the rows parts the targets as well as the best.
+
+    A split is a threshold on one column, or whether two columns lie on the same side of their
+    medians. These are score tests, with Bonferroni's correction for their number.
+    """
+    axes, lengths, _ = np.linalg.svd(targets - targets.mean(axis=0), full_matrices=False)
+    axes = axes[:, lengths > max(0.05 * lengths[0], 1e-3)][:, :_AXES].astype(np.float32)
+    edges = np.quantile(rows, np.arange(1, _BINS) / _BINS, axis=0, method="nearest")
+    fresh = np.diff(edges, axis=0, prepend=-np.inf) > 0
+    splits = _centred(
+        np.hstack([(rows > edge)[:, new] for edge, new in zip(edges, fresh, strict=True)])
+    )
+    halves = _centred(rows > edges[_BINS // 2 - 1])[:, :_PAIRED]
+    if not axes.shape[1] or not splits.shape[1]:
+        return 1.0
+    single = _chi_squared(splits.T @ axes, splits.T**2 @ axes**2).sum(axis=1)
+    squares = halves**2
+    pairs = sum(
+        _chi_squared(halves.T * axis @ halves, squares.T * axis**2 @ squares) for axis in axes.T
+    )
+    tests = (single, np.asarray(pairs)[np.triu_indices(halves.shape[1], 1)])
+    return min(chdtrc(axes.shape[1], test.max(initial=0)) * max(1, len(test)) for test in tests)
+
+
+def _centred(splits: np.ndarray) -> np.ndarray:
+    """Without those that leave too few rows on one side."""
+    counts = splits.sum(axis=0)
+    kept = splits[:, np.minimum(counts, len(splits) - counts) >= _SIDE].astype(np.float32)
+    return kept - kept.mean(axis=0)
+
+
+def _chi_squared(sums: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    return sums**2 / np.maximum(variances, 1e-12)
 
 
 def _signal(scores: np.ndarray, targets: np.ndarray) -> float:

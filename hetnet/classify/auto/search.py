@@ -14,12 +14,12 @@ from scipy import sparse
 from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidates import Candidate
 from hetnet.classify.auto.planning import MIN_SVM, Planner
-from hetnet.classify.auto.screening import centroid_signal, vote_signal
+from hetnet.classify.auto.screening import centroid_signal, split_chance, vote_signal
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
-from hetnet.core.matrices import Matrix, chunks, row_counts
+from hetnet.core.matrices import Matrix, chunks, row_counts, some_of
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
@@ -28,13 +28,15 @@ from hetnet.features import View
 from hetnet.graph import Entities, Labels
 from hetnet.learners import Learner, Ridge
 from hetnet.learners.kernels import inner_products
-from hetnet.learners.linear import single
+from hetnet.learners.linear import LinearLearner, single
 from hetnet.learners.loss import probabilities
 from hetnet.learners.ridge import MAX_DUAL, agreement, used_columns
 
 _NEAR, _FAR = 16, 4
 # In standard errors.
 _NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
+# Trees are fitted if a split of so many entities explains errors beyond this chance.
+_TRIAL, _TREE_CHANCE = 4000, 0.03
 _MIN_SCREENED = 30
 _PROJECTED = 32
 # Where fits are costly, only sources this close to the best so far get their penalty tuned.
@@ -76,8 +78,10 @@ class Search:
         return values, (lambda: self._nested(budget)) if len(self.X) <= _MAX_NESTED else None
 
     def _choose(self) -> SourceValues:
-        tiers = ("essential", "near", "far")
-        essential, near, far = ([c for c in self.candidates if c.tier == tier] for tier in tiers)
+        tiers = ("essential", "near", "far", "last")
+        essential, near, far, last = (
+            [c for c in self.candidates if c.tier == tier] for tier in tiers
+        )
         if len(self.labels) < _MIN_SCREENED:
             self._fit(essential + near[: 2 * _NEAR])
             return self._values()
@@ -86,11 +90,19 @@ class Search:
         # If the budget runs out, it should do so on the sources of the whole graph.
         self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
         if rest := [c for c in near if c not in chosen] + far:
-            values = self._values()[self.sample]
-            logits = self.combiner.weights(values, self.labels[self.sample]).logits(values)
-            errors = truth - probabilities(logits, self.labels.multilabel)
-            self._fit(self._screen(rest, errors, _FAR_SIGNAL)[:_FAR])
+            self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
+        for candidate in last:
+            rows = some_of(np.arange(len(self.X)), _TRIAL)
+            table = candidate.view.transform(self.X[rows])
+            if split_chance(table, self._errors(rows)) < _TREE_CHANCE:
+                self._fit([candidate])
         return self._values()
+
+    def _errors(self, rows: np.ndarray) -> np.ndarray:
+        """What the sources so far, held out, get wrong of some entities' labels."""
+        values, labels = self._values()[rows], self.labels[rows]
+        logits = self.combiner.weights(values, labels).logits(values)
+        return labels.matrix.toarray() - probabilities(logits, labels.multilabel)
 
     def _values(self) -> SourceValues:
         return SourceValues(self.sources, self.X, "margins", self.tables.__getitem__)
@@ -162,7 +174,7 @@ class Search:
             shared = {"gram": gram} if isinstance(learner, Ridge) else {}
             view, X, labels = candidate.view, self.X, self.labels
             table = source.learn(view, learner, rows, X, labels, "margins", seed, **shared)
-            if source.learner_ is not None and row_counts(source.learner_.weights_).any():
+            if source.learner_ is not None and _has_learned(source.learner_):
                 fits.append((source, table))
         return fits
 
@@ -185,13 +197,14 @@ class Search:
     def _nested(self, budget: Budget) -> ScoreTable:
         """Each fold's probabilities, from a search and weights that never saw its labels.
 
-        Sources that the user gave, and views that learn from labels, keep their held-out margins.
+        Sources that the user gave, and the costly ones, keep their held-out margins.
         """
-        fixed = [n for n, s in enumerate(self.sources) if s.given or s.view_.uses_labels]
+        candidates = [c for c in self.candidates if not _is_costly(c)]
+        again = {c.view for c in candidates}
+        fixed = [n for n, s in enumerate(self.sources) if s.given or s.view_ not in again]
         given = SourceValues(
             [self.sources[n] for n in fixed], self.X, "margins", lambda n: self.tables[fixed[n]]
         )
-        candidates = [c for c in self.candidates if not c.view.uses_labels]
         whole = {c.view for c in candidates if c.methods[0] in ("given", "bayes")}
         for view in self.stored.keys() - whole:
             self.stored[view] = _narrowed(self.stored[view], view)
@@ -219,6 +232,15 @@ class Search:
 
         shape = len(self.X), len(self.combiner.seen_)
         return by_folds(shape, inner_folds(self.labels, self.rng.integers(2**31)), scorer)
+
+
+def _is_costly(candidate: Candidate) -> bool:
+    """Whether its held-out margins come from folds already."""
+    return candidate.view.uses_labels or candidate.methods[0] in ("trees", "self-training")
+
+
+def _has_learned(learner: Learner) -> bool:
+    return not isinstance(learner, LinearLearner) or bool(row_counts(learner.weights_).any())
 
 
 def _narrowed(rows: Matrix, view: View) -> Matrix:

@@ -1,0 +1,163 @@
+"""The table that boosted trees learn from: a few columns about an entity and those around it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet import features as views
+from hetnet.classify.auto.budget import MIXED_PRODUCT, Budget
+from hetnet.classify.auto.content import Content, counted
+from hetnet.classify.auto.wording import phrase
+from hetnet.core.matrices import row_counts, some_of
+from hetnet.features import Columns, Joined, Topics, View
+from hetnet.features.weighting import commonest, document_frequency
+from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.exploring import MIN_COVERAGE, Walks
+from hetnet.graph.paths import transition
+
+# The most columns of the entity's numbers, of its categories, of one view of its neighbours, and of
+# all views of its neighbours.
+_NUMBERS, _CATEGORIES, _POOLED, _AROUND = 1000, 100, 32, 240
+_COMPONENTS = 16
+# Given features up to this wide enter one by one, and wider ones as topics.
+_NARROW = 64
+_PATHS, _LABEL_PATHS = 12, 6
+# Labels enter for so many classes at most, and so many products with what lies between.
+_CLASSES, _PRODUCTS = 30, 40
+_NAME = 4
+_SAMPLE = 2000
+
+
+@dataclass
+class TreeTable:
+    """Gathers the views for one training set, as far as the budget goes."""
+
+    X: Entities
+    labels: Labels
+    contents: Sequence[Content]
+    topics: Callable[[Content], Topics | None]
+    budget: Budget
+    room: int = _AROUND
+
+    def view(
+        self, paths: list[Walks], structure: Sequence[View], with_labels: bool, seed: int
+    ) -> View | None:
+        """None for plain text, which trees read worse than linear learners do."""
+        X, own = self.X, [c for c in self.contents if c.sizes[self.X.index].any()]
+        if not (paths or any(map(self._is_tabular, own))):
+            return None
+        narrow = {c: list(self._narrow(c, X.index, _NUMBERS)) for c in own}
+        tabular = [view for c in own if self._is_tabular(c) for view in narrow[c]]
+        parts: list[Any] = [view for found in narrow.values() for view in found]
+        near = [walks for walks in paths if len(walks.hops) == 1]
+        firsts = _undirected(near)[:_PATHS]
+        for walks in near[: 3 * _PATHS]:
+            if np.ptp(row_counts(walks.reach)):
+                parts.append((f"of {phrase(X.graph, walks)}", views.LinkCount(walks.path).fit(X)))
+        seconds = [w for w in paths if w.before in firsts and not self._is_peer(w.before)]
+        for walks in [*firsts, *seconds[:_PATHS]]:
+            parts += self._pooled(walks)
+        for view in structure:
+            parts += self._first_columns(view)
+        if not parts:
+            return None
+        table = Joined(parts).fit(X)
+        guesses = self._labels(firsts, table, tabular, seed) if with_labels else None
+        return table if guesses is None else Joined([table, guesses]).fit(X, self.labels)
+
+    def _is_tabular(self, content: Content) -> bool:
+        if content.kind == "counts":
+            return content.view.transform(self.X[:1]).shape[1] <= _NARROW
+        return content.kind in ("numbers", "measurements", "attributes")
+
+    def _is_peer(self, walks: Walks) -> bool:
+        """Whether the path leads to other training entities."""
+        return bool(np.isin(walks.reach.indices, self.X.index).any())
+
+    @cached_property
+    def _categories(self) -> View:
+        plain: Any = {"weighting": "count", "normalise": False, "ranges": ()}
+        return counted("types", "attributes", statistics="graph", **plain).fit(self.X)
+
+    def _narrow(self, content: Content, entities: np.ndarray, most: int) -> Iterator[View]:
+        """At most so many columns that say something of these entities."""
+        if content.kind == "attributes":
+            yield from self._varying(self._categories, entities, min(most, _CATEGORIES))
+        elif self._is_tabular(content):
+            yield from self._varying(content.view, entities, most)
+        elif topics := self.topics(content):
+            yield from self._first_columns(topics)
+
+    def _first_columns(self, view: View) -> Iterator[View]:
+        if width := min(_COMPONENTS, view.transform(self.X[:1]).shape[1]):
+            yield Columns(view, np.arange(width)).fit(self.X)
+
+    def _varying(self, view: View, entities: np.ndarray, most: int) -> Iterator[View]:
+        sample = self.X.select(some_of(entities, _SAMPLE))
+        rows = sparse.csr_array(view.transform(sample))
+        varies = (rows.max(axis=0) != rows.min(axis=0)).toarray()
+        if len(kept := commonest(document_frequency(rows) * varies, most, 2 + len(sample) // 200)):
+            yield Columns(view, kept).fit(self.X)
+
+    def _pooled(self, walks: Walks) -> Iterator[tuple[str, View]]:
+        X, ends, near = self.X, phrase(self.X.graph, walks), len(walks.hops) == 1
+        reached, is_peer = np.unique(walks.reach.indices), self._is_peer(walks)
+        if not is_peer:
+            linked = views.LinkedEntities(walks.path).fit(X)
+            for view in self._varying(linked, X.index, _POOLED) if near else ():
+                yield f"among {ends}", view
+        for content in self.contents:
+            # The topics of mere names are noise.
+            wordy = near and content.sizes[reached].mean() > _NAME
+            if (
+                not (wordy or self._is_tabular(content))
+                or walks.coverage(content.sizes > 0) < MIN_COVERAGE
+            ):
+                continue
+            for view in self._narrow(content, reached, _POOLED):
+                several = near and row_counts(walks.reach).max() > 1
+                extremes = several and (is_peer or self._is_tabular(content))
+                yield from self._summary(f"of {ends}", walks.path, view, extremes)
+                for steps in (2, 3) if near and is_peer else ():
+                    subject = f"of the entities {steps} links away by {walks.path}"
+                    yield from self._summary(subject, Path((walks.hops * steps,)), view, False)
+
+    def _summary(
+        self, subject: str, path: Path, view: Any, extremes: bool
+    ) -> Iterator[tuple[str, View]]:
+        width, size = len(view.columns), len(self.X.graph)
+        work = self._links(path) * width * (1 + 8 * extremes) * MIXED_PRODUCT
+        if self.room > 0 and self.budget.spend(work, size * width * 4):
+            self.room -= width * (1 + 2 * extremes)
+            yield subject, views.NeighbourSummary(path, view, extremes=extremes).fit(self.X)
+
+    def _links(self, path: Path) -> int:
+        return sum(transition(self.X.graph, hop).nnz for hop in path.alternatives[0])
+
+    def _labels(
+        self, firsts: list[Walks], table: View, tabular: list[View], seed: int
+    ) -> View | None:
+        peers = [walks for walks in firsts if self._is_peer(walks)]
+        paths = [Path((walks.hops * steps,)) for steps in (1, 2) for walks in peers]
+        paths += [walks.path.there_and_back() for walks in firsts if walks not in peers]
+        classes, paths = self.labels.shape[1], paths[:_LABEL_PATHS]
+        between = Joined(tabular).fit(self.X) if tabular and peers == firsts else None
+        products = between.starts_[-1] * classes * len(peers) if between else 0
+        if products > _PRODUCTS:
+            between, products = None, 0
+        # Each of six fits runs once for each of its five folds, and once for new entities.
+        work = 36 * sum(map(self._links, paths)) * (classes + products / 2) * MIXED_PRODUCT
+        memory = 6 * len(self.X.graph) * ((classes + 1) * len(paths) + products) * 4
+        if paths and classes <= _CLASSES and self.budget.spend(work, memory):
+            return views.IterativeLabels(paths, table, between, random_state=seed)
+        return None
+
+
+def _undirected(paths: list[Walks]) -> list[Walks]:
+    """Without the paths that take one direction of a hop that is also followed in both."""
+    both = {step for walks in paths if len(walks.hops[0]) > 1 for step in walks.hops[0]}
+    return [w for w in paths if len(w.hops[0]) > 1 or w.hops[0][0] not in both]

@@ -1,0 +1,161 @@
+"""The labels of linked entities, with guesses for those that have none."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+from hetnet.core.cache import cached
+from hetnet.core.matrices import dense, divide
+from hetnet.core.parallel import product
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, checked_list, estimator
+from hetnet.evaluate.held_out import inner_folds
+from hetnet.features.base import View, fitted
+from hetnet.features.neighbours import pushed
+from hetnet.features.propagation import placed
+from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.entities import population
+from hetnet.graph.paths import transition
+
+# Another round is kept if it takes this share off the cross-entropy.
+_GAIN = 0.03
+# A round's model needs this many labels for each of its weights.
+_LABELS_A_WEIGHT = 10
+
+
+@register("iterative-labels")
+@estimator
+class IterativeLabels(View):
+    """The mean labels at the end of each of some `paths`, with guesses where there are none.
+
+    For single labels, a logistic model on these columns and on the narrow view `own` guesses all
+    labels anew, in up to `rounds` rounds while that helps (iterative classification). On a path of
+    two steps, the means also come times each column of the narrow view `between`, for the entity
+    in the middle. A training entity's columns come from a run that hides the labels of its fold.
+    """
+
+    description = "the known and guessed labels of linked entities"
+    needs_links = _may_use_labels = True
+    stores = ("paths_", "own_", "between_", "training_", "labels_", "models_", "hidden_")
+
+    paths: Sequence[str | Path]
+    own: Any = None
+    between: Any = None
+    _: KW_ONLY
+    rounds: int = 6
+    random_state: Any = 0
+
+    def check(self, X: Entities, y: Labels) -> None:
+        check_count("rounds", self.rounds, 0)
+        for path in checked_list("paths", self.paths):
+            Path.parse(path, X.graph)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        def replay() -> np.ndarray:
+            columns = self._columns(X, self._beliefs(X, None, slice(None)), None)
+            for model in self.models_:
+                odds = self._odds(X, model, columns)
+                columns = self._columns(X, self._beliefs(X, odds, slice(None)), odds)
+            rows = self.training_.rows_by_entity(X.graph)
+            columns[rows >= 0] = self.hidden_[rows[rows >= 0]]
+            return columns
+
+        return cached(self, X.graph, replay)[X.index]
+
+    def get_feature_names_out(self) -> list[str]:
+        classes = [self.training_.classes[c].name for c in self.labels_.classes[self._shown]]
+        values, names = [*(f"the label {name}" for name in classes), "known labels"], []
+        for path in self.paths_:
+            names += [f"{value} along {path}" for value in values]
+            for column in range(self._middle(path, self.training_).shape[1]):
+                name = self.between_.column_name(column)[0]
+                names += [f"{value} along {path}, by the {name} between" for value in values]
+        return names + [f"an earlier guess of {name}" for name in classes if self.models_]
+
+    def _fit(self, X: Entities, y: Labels) -> None:
+        self.paths_ = [Path.parse(path, X.graph) for path in self.paths]
+        self.own_, self.between_ = (v and fitted(v, X, y) for v in (self.own, self.between))
+        self.training_, self.labels_, self.models_ = X, y, []
+        folds = inner_folds(y, self.random_state) or [(X.index[:0], np.arange(len(X)))]
+
+        def hidden(runs: list[Any]) -> np.ndarray:
+            parts = [columns[X.index[test]] for columns, (_, test) in zip(runs, folds, strict=True)]
+            return np.vstack(parts)[np.argsort(np.concatenate([test for _, test in folds]))]
+
+        runs = [self._columns(X, self._beliefs(X, None, train), None) for train, _ in folds]
+        self.hidden_ = hidden(runs)
+        model, loss = self._model(self.hidden_)
+        while model is not None and len(self.models_) < self.rounds:
+            for number, (train, _) in enumerate(folds):
+                odds = self._odds(X, model, runs[number])
+                runs[number] = self._columns(X, self._beliefs(X, odds, train), odds)
+            following, lower = self._model(columns := hidden(runs))
+            if lower > (1 - _GAIN) * loss:
+                break
+            self.models_.append(model)
+            self.hidden_, model, loss = columns, following, lower
+
+    def _model(self, columns: np.ndarray) -> tuple[np.ndarray | None, float]:
+        """The weights of the own view, of the columns and of a constant; and their loss."""
+        labels = self.labels_
+        if (
+            labels.multilabel
+            or not self.rounds
+            or len(labels.classes) < 2
+            or not labels.sizes.all()
+        ):
+            return None, np.inf
+        own = [dense(self.own_.transform(self.training_))] if self.own_ else []
+        rows = np.hstack([*own, columns], dtype=float)
+        if len(rows) < _LABELS_A_WEIGHT * rows.shape[1] * (labels.shape[1] - 1):
+            return None, np.inf
+        mean, scale = rows.mean(axis=0), divide(1, rows.std(axis=0).round(6))
+        rows = (rows - mean) * scale
+        model = LogisticRegression(solver="newton-cholesky", tol=1e-3)
+        chances = model.fit(rows, labels.codes, labels.weights).predict_proba(rows)
+        weights = np.c_[model.coef_ * scale, model.intercept_ - model.coef_ * scale @ mean].T
+        weights = np.c_[0 * weights, weights] if weights.shape[1] == 1 else weights
+        loss = -np.log(chances[np.arange(len(rows)), labels.codes] + 1e-12).mean()
+        return (weights - weights.mean(axis=1, keepdims=True)).astype(np.float32), loss
+
+    def _odds(self, X: Entities, model: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        own = dense(self.own_.transform_all(X)) if self.own_ else columns[:, :0]
+        return own @ model[: own.shape[1]] + columns @ model[own.shape[1] : -1] + model[-1]
+
+    def _beliefs(self, X: Entities, odds: np.ndarray | None, known: Any) -> np.ndarray:
+        """For each entity: its labels or their chances less the prior, and how sure those are."""
+        truth, prior = self.labels_[known].matrix.toarray(), self.labels_.prior
+        given = np.c_[(truth - prior)[:, self._shown], np.ones(len(truth))]
+        beliefs = placed(given, self.training_[known], X.graph)
+        if odds is not None:
+            members = population(self.training_, X).index
+            chances = softmax(odds[rows := members[beliefs[members, -1] == 0]], axis=1)
+            sure = 1 - (1 - (chances**2).sum(axis=1)) / (1 - prior @ prior)
+            beliefs[rows] = np.c_[(chances - prior)[:, self._shown], sure]
+        return beliefs
+
+    def _columns(self, X: Entities, beliefs: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
+        """Of all entities in the graph."""
+        parts = []
+        for path in self.paths_:
+            parts.append(pushed(path, X.graph, beliefs))
+            if (middle := self._middle(path, X)).shape[1]:
+                first, second = (transition(X.graph, hop) for hop in path.alternatives[0])
+                crossed = middle[:, :, None] * product(second, beliefs)[:, None]
+                parts.append(product(first, crossed.reshape(len(middle), -1)))
+        return np.hstack(
+            [*parts, *([] if odds is None else [odds[:, self._shown]])], dtype=np.float32
+        )
+
+    def _middle(self, path: Path, X: Entities) -> np.ndarray:
+        crosses = self.between_ and list(map(len, path.alternatives)) == [2]
+        return dense(self.between_.transform_all(X)) if crosses else np.empty((len(X.graph), 0))
+
+    @property
+    def _shown(self) -> slice:
+        """Of two classes that exclude each other, one says all."""
+        return slice(self.labels_.shape[1] == 2 and not self.labels_.multilabel, None)

@@ -1,0 +1,93 @@
+"""Labels passed on along all links, over long distances."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.core.cache import cached
+from hetnet.core.matrices import divide, normalise_rows
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, check_number, estimator
+from hetnet.features.base import named_neighbours
+from hetnet.features.structure import WholeGraph, spreading
+from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.exploring import adjacency
+from hetnet.results.explanation import Contribution
+
+
+@register("label-propagation")
+@estimator
+class LabelPropagation(WholeGraph):
+    """A column for each class: how much more its labels reach an entity than the others' do.
+
+    Walks start from the labelled entities, the same weight from each class, and stop with the
+    chance `restart` at each of up to `steps` steps (personalised PageRank). A value is the
+    logarithm of the class's share of what arrives, less the mean over classes.
+    """
+
+    description = "the labels of entities near and far"
+    stores = ("training_", "labels_", "floor", "least")
+    _may_use_labels = True
+    # A share is at least `floor` of an even one. What arrives counts in full from about `least` of
+    # what an even spread would bring.
+    floor, least = 0.01, 1e-3
+
+    restart: float = 0.03
+    steps: int = 30
+    relations: Sequence[str] | None = None
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        check_number("restart", self.restart, 0, 1)
+        check_count("steps", self.steps)
+
+    def transform(self, X: Entities) -> np.ndarray:
+        arrived, count = self._arrived(X.graph)[X.index], self.labels_.shape[1]
+        doubt = self.least / len(self.training_.graph)
+        shares = (arrived + doubt) / (arrived.sum(axis=1, keepdims=True) + count * doubt)
+        logs = np.log(shares + self.floor / count)
+        return (logs - logs.mean(axis=1, keepdims=True)) * arrived.any(axis=1, keepdims=True)
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return self.training_.classes[self.labels_.classes[column]].name, ""
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        """A class's amount is shared among the entities that sent most of what decides it."""
+        start = np.zeros((len(X.graph), 1), np.float32)
+        start[X.index] = 1
+        sent = self._spread(self._step(X.graph).T.tocsr(), start) * self._seeds(X.graph)
+        arrived, worth = sent.sum(axis=0), np.zeros(len(X.graph))
+        for column in np.flatnonzero(amounts):
+            is_for = (np.arange(len(arrived)) == column) == (vector[column] > 0)
+            senders = sent @ is_for
+            worth += amounts[column] * divide(senders, senders.sum())
+        others = named_neighbours(X.graph, np.arange(len(worth)), worth)
+        return [Contribution.of("", neighbours=others)]
+
+    def _fit(self, X: Entities, y: Labels) -> None:
+        self.relations_, self.training_, self.labels_ = self._relations(X.graph), X, y
+
+    def _seeds(self, graph: Graph) -> np.ndarray:
+        weights = 1 if self.labels_.weights is None else self.labels_.weights
+        by_class = normalise_rows(self.labels_.matrix.toarray().T * weights)
+        return placed(by_class.T, self.training_, graph)
+
+    def _arrived(self, graph: Graph) -> np.ndarray:
+        return cached(self, graph, lambda: self._spread(self._step(graph), self._seeds(graph)))
+
+    def _step(self, graph: Graph) -> sparse.csr_array:
+        def build() -> sparse.csr_array:
+            return normalise_rows(adjacency(graph, self.relations_)).T.tocsr().astype(np.float32)
+
+        return graph.cached(("walk", self.relations_), build)
+
+    def _spread(self, step: sparse.csr_array, start: np.ndarray) -> np.ndarray:
+        """What arrives after at least one step."""
+        return next(islice(spreading(step, step @ start, self.restart), self.steps - 1, None))
+
+
+def placed(rows: np.ndarray, X: Entities, graph: Graph) -> np.ndarray:
+    """A row for each entity of a graph: its own if it is one of `X`, and otherwise zeros."""
+    return np.vstack([rows, np.zeros(rows.shape[1])], dtype=np.float32)[X.rows_by_entity(graph)]
