@@ -88,6 +88,7 @@ from .features import (
     IterativeLabels as IterativeLabels,
     Joined as Joined,
     LabelPropagation as LabelPropagation,
+    Length as Length,
     LinkCount as LinkCount,
     NeighbourSummary as NeighbourSummary,
     Representation as Representation,

@@ -14,7 +14,7 @@ from .neighbours import (
     NeighbourMean as NeighbourMean,
     NeighbourSummary as NeighbourSummary,
 )
-from .numbers import Ranks as Ranks, Standardised as Standardised
+from .numbers import Length as Length, Ranks as Ranks, Standardised as Standardised
 from .propagation import LabelPropagation as LabelPropagation
 from .representation import Representation as Representation
 from .structure import Degrees as Degrees, Diffusion as Diffusion, Spectrum as Spectrum

@@ -6,10 +6,10 @@ import numpy as np
 
 from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
-from hetnet.core.matrices import some_of, unit_rows
+from hetnet.core.matrices import row_counts, some_of, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
-from hetnet.features.base import View
+from hetnet.features.base import DerivedView, View
 from hetnet.graph import Entities, Graph, Labels
 
 _QUANTILES = np.linspace(0, 1, 65)
@@ -103,3 +103,22 @@ class Standardised(_Numbers):
     def _learn(self, columns: list[np.ndarray]) -> None:
         self.mean_ = np.array([column.mean() for column in columns])
         self.scale_ = 1 / (np.array([column.std() for column in columns]) + 1e-9)
+
+
+@register("length")
+@estimator
+class Length(DerivedView):
+    """log(1 + n), for the n columns of a view that an entity uses, such as its distinct words."""
+
+    description = "its length"
+
+    view: Any
+
+    def transform(self, X: Entities) -> np.ndarray:
+        return np.log1p(row_counts(self.view_.transform(X)))[:, None]
+
+    def transform_all(self, X: Entities) -> np.ndarray:
+        return np.log1p(row_counts(self.view_.transform_all(X)), dtype=np.float32)[:, None]
+
+    def column_name(self, column: int) -> tuple[str, str]:
+        return "length", ""

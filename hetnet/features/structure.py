@@ -126,12 +126,12 @@ class Degrees(WholeGraph):
             links = adjacency(X.graph, self.relations_)
             degrees = row_sums(links)
             around = divide(links @ np.log1p(degrees), degrees)
-            return np.c_[np.log1p(degrees), around, np.log1p(links @ divide(1, degrees))]
+            return np.c_[np.log1p(degrees), np.log1p(links @ divide(1, degrees)), around]
 
         return cached(self, X.graph, build)[X.index]
 
     def get_feature_names_out(self) -> list[str]:
-        return ["number of links", "neighbours' number of links", "share of neighbours' links"]
+        return ["number of links", "share of neighbours' links", "neighbours' number of links"]
 
     def _fit(self, X: Entities, y: Any) -> None:
         self.relations_ = self._relations(X.graph)

@@ -106,7 +106,7 @@ class BoostedTrees(Learner):
             "num_class": count if wide else 1,
             "learning_rate": self.rate,
             "num_leaves": self.leaves,
-            "min_data_in_leaf": min(20, 1 + len(labels) // 20),
+            "min_data_in_leaf": min(20, 1 + len(labels) // 50),
             "seed": check_random_state(self.random_state).randint(2**31),
         }
         shares = np.bincount(target.astype(int), labels.weights)

@@ -90,6 +90,7 @@ class TreeTable:
         elif self._is_tabular(content):
             yield from self._varying(content.view, entities, most)
         elif topics := self.topics(content):
+            yield from self._varying(views.Length(content.view).fit(self.X), entities, 1)
             yield from self._first_columns(topics)
 
     def _first_columns(self, view: View) -> Iterator[View]:
@@ -110,21 +111,22 @@ class TreeTable:
             linked = views.LinkedEntities(walks.path).fit(X)
             for view in self._varying(linked, X.index, _POOLED) if near else ():
                 yield f"among {ends}", view
+        found = []
         for content in self.contents:
             # The topics of mere names are noise.
             wordy = near and content.sizes[reached].mean() > _NAME
-            if (
-                not (wordy or self._is_tabular(content))
-                or walks.coverage(content.sizes > 0) < MIN_COVERAGE
-            ):
-                continue
-            for view in self._narrow(content, reached, _POOLED):
-                several = near and row_counts(walks.reach).max() > 1
-                extremes = several and (is_peer or self._is_tabular(content))
-                yield from self._summary(f"of {ends}", walks.path, view, extremes)
-                for steps in (2, 3) if near and is_peer else ():
-                    subject = f"of the entities {steps} links away by {walks.path}"
-                    yield from self._summary(subject, Path((walks.hops * steps,)), view, False)
+            has = walks.coverage(content.sizes > 0) >= MIN_COVERAGE
+            if has and (wordy or self._is_tabular(content)):
+                narrow = self._narrow(content, reached, _POOLED)
+                found += [(view, is_peer or self._is_tabular(content)) for view in narrow]
+        if near and is_peer:
+            found.insert(0, (Columns(views.Degrees(), [0]).fit(X), True))
+        several = near and row_counts(walks.reach).max() > 1
+        for view, extremes in found:
+            yield from self._summary(f"of {ends}", walks.path, view, several and extremes)
+            for steps in (2, 3) if near and is_peer else ():
+                subject = f"of the entities {steps} links away by {walks.path}"
+                yield from self._summary(subject, Path((walks.hops * steps,)), view, False)
 
     def _summary(
         self, subject: str, path: Path, view: Any, extremes: bool
