@@ -1,142 +1,105 @@
-"""AutoClassifier beside PyG models on one HGB set, in one process. Needs torch_geometric.
+"""AutoClassifier beside tuned graph neural networks, on each set's first split and one core.
 
-Loading is timed for none. A network stops early on a fifth of the training labels. It is named
-by its kind, its layers, and whose features it takes: all types', or only the target's.
+The networks have the settings that Luo, Shi and Wu (2024) publish for their GCN. They also get the
+validation labels, which choose their epoch. Loading is timed for none. Needs torch_geometric.
 """
 
 import argparse
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from auto_graphs import arrays, figures, nodes, quality
 from threadpoolctl import threadpool_limits
 from torch import nn
 from torch.nn import functional
-from torch_geometric.nn import HeteroConv, HGTConv, SAGEConv
+from torch_geometric.nn import GCNConv
+from torch_geometric.utils import to_undirected
 
-from hetnet import AutoClassifier, Task, hold_out
-from hetnet.core.matrices import top_mask
-from hetnet.evaluate import measure
-from hetnet.graph import distinct_steps
-from hetnet_adapters.datasets import load_benchmark
-
-HIDDEN, PATIENCE, MAX_EPOCHS = 64, 15, 200
-NETWORKS = ["sage-2-all", "sage-3-target", "hgt-2-all"]
+from hetnet import AutoClassifier
 
 
-class Network(nn.Module):
-    def __init__(self, task: Task, kind: str, layers: int, inputs: str) -> None:
+@dataclass(frozen=True)
+class Settings:
+    layers: int
+    width: int
+    dropout: float
+    rate: float
+    decay: float
+    epochs: int
+    # Whether each layer has a residual connection and batch normalisation.
+    deep: bool = False
+
+
+TUNED = {
+    "cora": Settings(3, 512, 0.7, 0.001, 5e-4, 500),
+    "citeseer": Settings(2, 512, 0.5, 0.001, 0.01, 500),
+    "chameleon_filtered": Settings(5, 512, 0.2, 0.005, 0.001, 200),
+    "minesweeper": Settings(12, 64, 0.2, 0.01, 0.0, 2000, deep=True),
+}
+
+
+class Layer(nn.Module):
+    def __init__(self, inputs: int, settings: Settings, edges: torch.Tensor) -> None:
         super().__init__()
-        graph = task.graph
-        names = [n for n, members in graph.types.items() if linked(task, members)]
-        type_of, self.place = np.zeros(len(graph), int), np.zeros(len(graph), int)
-        for number, name in enumerate(names):
-            type_of[graph.types[name]] = number
-            self.place[graph.types[name]] = np.arange(len(graph.types[name]))
-        self.target = names[type_of[task.X.index[0]]]
-        self.features = {
-            names[type_of[block.entities[0]]]: torch.tensor(block.matrix.toarray())
-            for block in graph.features.values()
-            if inputs == "all" or names[type_of[block.entities[0]]] == self.target
-        }
-        self.edges = {}
-        for number, step in enumerate(distinct_steps(graph)):
-            sources, targets = step.matrix(graph).nonzero()
-            key = names[type_of[sources[0]]], f"r{number}", names[type_of[targets[0]]]
-            self.edges[key] = torch.tensor(self.place[np.stack([sources, targets])])
-        self.first = nn.ModuleDict(
-            {
-                f"{name}_": nn.Linear(self.features[name].shape[1], HIDDEN)
-                if name in self.features
-                else nn.Embedding(len(graph.types[name]), HIDDEN)
-                for name in names
-            }
-        )
-        for name in set(names) - set(self.features):
-            nn.init.normal_(self.first[f"{name}_"].weight, std=len(graph.types[name]) ** -0.5 * 4)
-        self.layers = nn.ModuleList(
-            HeteroConv({key: SAGEConv(HIDDEN, HIDDEN) for key in self.edges}, aggr="mean")
-            if kind == "sage"
-            else HGTConv(HIDDEN, HIDDEN, (names, list(self.edges)), heads=2)
-            for _ in range(layers)
-        )
-        self.last = nn.Linear(HIDDEN, len(task.labels.classes))
+        self.edges, self.convolution = edges, GCNConv(inputs, settings.width, cached=True)
+        self.residual = nn.Linear(inputs, settings.width) if settings.deep else None
+        norm = nn.BatchNorm1d(settings.width) if settings.deep else nn.Identity()
+        self.rest = nn.Sequential(norm, nn.ReLU(), nn.Dropout(settings.dropout))
 
-    def forward(self) -> torch.Tensor:
-        states = {
-            key[:-1]: layer(self.features[key[:-1]]) if key[:-1] in self.features else layer.weight
-            for key, layer in self.first.items()
-        }
-        for layer in self.layers:
-            states = {k: functional.dropout(v, 0.5, self.training) for k, v in states.items()}
-            states = {k: functional.elu(v) for k, v in layer(states, self.edges).items()}
-        return self.last(states[self.target])
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        passed = self.convolution(states, self.edges)
+        return self.rest(passed if self.residual is None else passed + self.residual(states))
 
 
-def linked(task: Task, members: np.ndarray) -> bool:
-    return any(step.matrix(task.graph)[members].nnz for step in distinct_steps(task.graph))
-
-
-def run_network(task: Task, name: str, deadline: float) -> tuple[np.ndarray, str]:
+def run_network(
+    given: dict[str, np.ndarray], settings: Settings, limit: float
+) -> tuple[float, str]:
     torch.manual_seed(0)
-    kind, layers, inputs = name.split("-")
-    network = Network(task, kind, int(layers), inputs)
-    optimiser = torch.optim.Adam(network.parameters(), 0.005, weight_decay=1e-3)
-    loss_of = (
-        functional.binary_cross_entropy_with_logits if task.multilabel else functional.cross_entropy
-    )
-    truth, rows = torch.tensor(task.labels.matrix.toarray()), network.place[task.X.index]
-    train, check = hold_out(task.labels, 0.2)
-    best_loss, best_epoch, best = np.inf, 0, torch.empty(0)
-    for epoch in range(MAX_EPOCHS):
+    features, y = torch.tensor(given["node_features"]).float(), given["node_labels"]
+    edges = to_undirected(torch.tensor(given["edges"].T).long())
+    train, check, test = (given[f"{part}_masks"][0] for part in ("train", "val", "test"))
+    widths = [features.shape[1], *[settings.width] * (settings.layers - 1)]
+    layers = (Layer(width, settings, edges) for width in widths)
+    network = nn.Sequential(*layers, nn.Linear(settings.width, int(y.max()) + 1))
+    optimiser = torch.optim.Adam(network.parameters(), settings.rate, weight_decay=settings.decay)
+    start, best, kept, found, epochs = time.process_time(), -1.0, np.empty(0), 0.0, 0
+    while epochs < settings.epochs and time.process_time() - start < limit:
         optimiser.zero_grad()
-        loss_of(network.train()()[rows[train]], truth[train]).backward()
+        logits = network.train()(features)[train]
+        functional.cross_entropy(logits, torch.tensor(y[train]).long()).backward()
         optimiser.step()
         with torch.no_grad():
-            logits = network.eval()()
-        if (loss := loss_of(logits[rows[check]], truth[check]).item()) < best_loss - 1e-3:
-            best_loss, best_epoch, best = loss, epoch, logits
-        if (cut := time.perf_counter() > deadline) or epoch - best_epoch >= PATIENCE:
-            break
-    scores = best.numpy()
-    assigned = top_mask(scores, 1) | ((scores > 0) & task.multilabel)
-    checked = measure(task.labels[check], assigned[rows[check]]).micro_f1
-    note = f"{epoch + 1} epochs{', cut short' * cut}, validation micro F1 {checked:.1%}"
-    return assigned[network.place[task.test.index]], note
-
-
-def run_auto(task: Task) -> tuple[np.ndarray, str]:
-    model = AutoClassifier().fit(task.X, task.labels)
-    return model.outcome(task.test, task.test_labels).assigned, ""
+            chances = network.eval()(features).softmax(dim=1).numpy()
+        if (score := quality(chances[check], y[check])) > best:
+            best, kept, found = score, chances, time.process_time() - start
+        epochs += 1
+    note = f"{epochs} of {settings.epochs} epochs; the best came after {found:.0f} s"
+    return quality(kept[test], y[test]), note
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("set", choices=["hgb-dblp", "hgb-acm", "hgb-imdb"])
-    parser.add_argument("networks", nargs="*", default=NETWORKS)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--most", type=float, default=40, help="a network's time, over auto's")
+    parser.add_argument("sets", nargs="*", default=list(TUNED))
+    parser.add_argument("--minutes", type=float, default=30, help="a network's limit of CPU time")
     settings = parser.parse_intermixed_args()
-    task = load_benchmark(settings.set, settings.data)
-    torch.set_num_threads(settings.threads)
+    torch.set_num_threads(1)
     # Imports and word lists are not timed, any more than PyTorch's are.
     AutoClassifier().fit(["the cats purr", "the dogs bark"], [0, 1])
-    print("| Set | Model | Macro/micro F1 | Seconds | Over auto's | Note |")
-    ours = None
-    for name in ["auto", *settings.networks]:
-        with threadpool_limits(settings.threads):
-            start = time.perf_counter()
-            if ours is None:
-                assigned, note = run_auto(task)
-            else:
-                assigned, note = run_network(task, name, start + settings.most * ours)
-            seconds = time.perf_counter() - start
-        ours, quality = ours or seconds, measure(task.test_labels, assigned)
-        f1 = f"{100 * quality.macro_f1:.2f}/{100 * quality.micro_f1:.2f}"
-        cells = settings.set, name, f1, f"{seconds:.1f}", f"{seconds / ours:.1f}", note
-        print("| " + " | ".join(cells) + " |", flush=True)
+    print("| Set | auto | Its CPU s | GCN | Its CPU s | Ratio | Note |")
+    for name in settings.sets:
+        given = arrays(settings.data, name)
+        split = given["train_masks"][0], given["test_masks"][0]
+        with threadpool_limits(1):
+            ours, _, seconds = figures(nodes(given), given["node_labels"], *split, seed=0)
+            start = time.process_time()
+            theirs, note = run_network(given, TUNED[name], 60 * settings.minutes)
+        taken = time.process_time() - start
+        times = f"{seconds:.1f} | {theirs:.1f} | {taken:.0f} | {taken / seconds:.0f}"
+        print(f"| {name} | {ours:.1f} | {times} | {note} |", flush=True)
 
 
 if __name__ == "__main__":

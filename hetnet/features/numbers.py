@@ -8,11 +8,10 @@ from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
 from hetnet.core.matrices import row_counts, some_of, unit_rows
 from hetnet.core.registry import register
-from hetnet.core.settings import estimator
+from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import DerivedView, View
 from hetnet.graph import Entities, Graph, Labels
 
-_QUANTILES = np.linspace(0, 1, 65)
 _SAMPLE = 20_000
 
 
@@ -72,10 +71,16 @@ class _Numbers(View):
 
 
 @register("ranks")
+@estimator
 class Ranks(_Numbers):
-    """Numbers of any scale, each as its rank from −0.5 to 0.5. A missing one is the median."""
+    """Numbers of any scale, each as its rank from −0.5 to 0.5. A missing one is the median.
+
+    Ranks tell up to `parts` ranges of a number apart.
+    """
 
     stores = ("quantiles_",)
+
+    parts: int = 64
 
     def transform(self, X: Entities) -> np.ndarray:
         values = self._values(X)
@@ -87,7 +92,9 @@ class Ranks(_Numbers):
         return ranks
 
     def _learn(self, columns: list[np.ndarray]) -> None:
-        self.quantiles_ = np.array([np.quantile(c, _QUANTILES, method="nearest") for c in columns])
+        check_count("parts", self.parts)
+        shares = np.linspace(0, 1, self.parts + 1)
+        self.quantiles_ = np.array([np.quantile(c, shares, method="nearest") for c in columns])
 
 
 @register("standardised")

@@ -23,12 +23,13 @@ from hetnet.learners.loss import probabilities
 _MOST_ROUNDS, _PATIENCE = 600, 20
 # Beyond this many labels, one fold is enough to choose the number of rounds.
 _MANY = 2000
+# Up to this many columns, fine thresholds cost little.
+_NARROW = 80
 _SETTINGS = {
     "feature_fraction": 0.4,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
     "lambda_l2": 5,
-    "max_bin": 63,
     # One thread and one layout give the same trees on any machine.
     "num_threads": 1,
     "force_col_wise": True,
@@ -105,6 +106,7 @@ class BoostedTrees(Learner):
             "objective": "multiclass" if wide else "binary",
             "num_class": count if wide else 1,
             "learning_rate": self.rate,
+            "max_bin": 255 if vectors.shape[1] <= _NARROW else 63,
             "num_leaves": self.leaves,
             "min_data_in_leaf": min(20, 1 + len(labels) // 50),
             "seed": check_random_state(self.random_state).randint(2**31),

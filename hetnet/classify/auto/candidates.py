@@ -41,7 +41,7 @@ Method = Literal[
     "linear", "gaussian", "svm", "centroids", "bayes", "votes", "given", "self-training", "trees"
 ]
 # Essential sources are always tried, near ones if they agree with the labels at all, and far ones
-# if they agree with what the others still get wrong. The last one is for trees.
+# if they agree with what the others still get wrong. The last ones are for trees.
 Tier = Literal["essential", "near", "far", "last"]
 
 _LINEAR: tuple[Method, ...] = ("linear",)
@@ -133,9 +133,11 @@ class CandidateFinder:
         if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
             return
         table = TreeTable(self.X, self.labels, self.contents, self._topics, self.budget.part(0.25))
-        if view := table.view(paths, self.structure, "labels" not in self.without, self.seed):
-            around = " and its neighbours'" * view.needs_links
-            yield Candidate(f"{itself}'s values{around}, taken together", view, ("trees",), "last")
+        if view := table.own(paths):
+            yield Candidate(f"{itself}'s own values, taken together", view, ("trees",), "last")
+        if view := table.around(paths, self.structure, "labels" not in self.without, self.seed):
+            more = "and its neighbours'" if view.needs_links else "and topics"
+            yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")
 
     def _bare(self, itself: str, has_content: bool) -> Iterator[Candidate]:
         """What links alone can tell, where labels are few or there is nothing else."""

@@ -91,11 +91,10 @@ class Search:
         self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
         if rest := [c for c in near if c not in chosen] + far:
             self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
-        for candidate in last:
-            rows = some_of(np.arange(len(self.X)), _TRIAL)
-            table = candidate.view.transform(self.X[rows])
-            if split_chance(table, self._errors(rows)) < _TREE_CHANCE:
-                self._fit([candidate])
+        if last:
+            errors = self._errors(rows := some_of(np.arange(len(self.X)), _TRIAL))
+            chances = {c: split_chance(c.view.transform(self.X[rows]), errors) for c in last}
+            self._fit([c for c in last if chances[c] < _TREE_CHANCE])
         return self._values()
 
     def _errors(self, rows: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The table that boosted trees learn from: a few columns about an entity and those around it."""
+"""The tables that boosted trees learn from: of an entity alone, and with those around it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 
 from hetnet import features as views
 from hetnet.classify.auto.budget import MIXED_PRODUCT, Budget
 from hetnet.classify.auto.content import Content, counted
 from hetnet.classify.auto.wording import phrase
+from hetnet.core.cache import cached
 from hetnet.core.matrices import row_counts, some_of
 from hetnet.features import Columns, Joined, Topics, View
 from hetnet.features.weighting import commonest, document_frequency
@@ -22,7 +24,7 @@ from hetnet.graph.paths import transition
 # The most columns of the entity's numbers, of its categories, of one view of its neighbours, and of
 # all views of its neighbours.
 _NUMBERS, _CATEGORIES, _POOLED, _AROUND = 1000, 100, 32, 240
-_COMPONENTS = 16
+_COMPONENTS, _PARTS = 16, 256
 # Given features up to this wide enter one by one, and wider ones as topics.
 _NARROW = 64
 _PATHS, _LABEL_PATHS = 12, 6
@@ -32,7 +34,7 @@ _NAME = 4
 _SAMPLE = 2000
 
 
-@dataclass
+@dataclass(eq=False)
 class TreeTable:
     """Gathers the views for one training set, as far as the budget goes."""
 
@@ -43,31 +45,53 @@ class TreeTable:
     budget: Budget
     room: int = _AROUND
 
-    def view(
+    def own(self, paths: list[Walks]) -> View | None:
+        """The entity's numbers and categories, of which links to a few ends are a kind."""
+        parts: list[Any] = [*self._tabular]
+        for walks in self._firsts(paths) if parts else ():
+            if len(np.unique(walks.reach.indices)) <= _POOLED and not self._is_peer(walks):
+                parts += self._flags(walks)
+        return Joined(parts).fit(self.X) if parts else None
+
+    def around(
         self, paths: list[Walks], structure: Sequence[View], with_labels: bool, seed: int
     ) -> View | None:
         """None for plain text, which trees read worse than linear learners do."""
-        X, own = self.X, [c for c in self.contents if c.sizes[self.X.index].any()]
-        if not (paths or any(map(self._is_tabular, own))):
+        X, firsts = self.X, self._firsts(paths)
+        own = (c for c in self.contents if c.sizes[X.index].any() and not self._is_tabular(c))
+        if not (firsts or self._tabular):
             return None
-        narrow = {c: list(self._narrow(c, X.index, _NUMBERS)) for c in own}
-        tabular = [view for c in own if self._is_tabular(c) for view in narrow[c]]
-        parts: list[Any] = [view for found in narrow.values() for view in found]
-        near = [walks for walks in paths if len(walks.hops) == 1]
-        firsts = _undirected(near)[:_PATHS]
-        for walks in near[: 3 * _PATHS]:
+        parts: list[Any] = [view for c in own for view in self._narrow(c, X.index, _NUMBERS)]
+        for walks in [walks for walks in paths if len(walks.hops) == 1][: 3 * _PATHS]:
             if np.ptp(row_counts(walks.reach)):
                 parts.append((f"of {phrase(X.graph, walks)}", views.LinkCount(walks.path).fit(X)))
-        seconds = [w for w in paths if w.before in firsts and not self._is_peer(w.before)]
+        others = [walks for walks in firsts if not self._is_peer(walks)]
+        parts += [flags for walks in others for flags in self._flags(walks)]
+        seconds = [walks for walks in paths if walks.before in others and not walks.turns_back]
         for walks in [*firsts, *seconds[:_PATHS]]:
             parts += self._pooled(walks)
-        for view in structure:
-            parts += self._first_columns(view)
+        parts += [columns for view in structure for columns in self._first_columns(view)]
         if not parts:
             return None
-        table = Joined(parts).fit(X)
-        guesses = self._labels(firsts, table, tabular, seed) if with_labels else None
+        table = Joined([*self._tabular, *parts]).fit(X)
+        guesses = self._labels(firsts, table, seed) if with_labels else None
         return table if guesses is None else Joined([table, guesses]).fit(X, self.labels)
+
+    @cached_property
+    def _tabular(self) -> list[View]:
+        own = (c for c in self.contents if c.sizes[self.X.index].any() and self._is_tabular(c))
+        return [view for content in own for view in self._narrow(content, self.X.index, _NUMBERS)]
+
+    def _firsts(self, paths: list[Walks]) -> list[Walks]:
+        """The paths of one hop, but for those in one direction that are also followed in both."""
+        near = [walks for walks in paths if len(walks.hops) == 1]
+        both = {step for walks in near if len(walks.hops[0]) > 1 for step in walks.hops[0]}
+        return [w for w in near if len(w.hops[0]) > 1 or w.hops[0][0] not in both][:_PATHS]
+
+    def _flags(self, walks: Walks) -> Iterator[tuple[str, View]]:
+        linked = views.LinkedEntities(walks.path).fit(self.X)
+        for view in self._varying(linked, self.X.index, _POOLED):
+            yield f"among {phrase(self.X.graph, walks)}", view
 
     def _is_tabular(self, content: Content) -> bool:
         if content.kind == "counts":
@@ -88,10 +112,16 @@ class TreeTable:
         if content.kind == "attributes":
             yield from self._varying(self._categories, entities, min(most, _CATEGORIES))
         elif self._is_tabular(content):
-            yield from self._varying(content.view, entities, most)
+            yield from self._varying(self._finer(content.view), entities, most)
         elif topics := self.topics(content):
             yield from self._varying(views.Length(content.view).fit(self.X), entities, 1)
             yield from self._first_columns(topics)
+
+    def _finer(self, view: View) -> View:
+        """Trees can use more of a number than a linear learner can."""
+        if not isinstance(view, views.Ranks):
+            return view
+        return cached(self, view, lambda: clone(view).set_params(parts=_PARTS).fit(self.X))
 
     def _first_columns(self, view: View) -> Iterator[View]:
         if width := min(_COMPONENTS, view.transform(self.X[:1]).shape[1]):
@@ -107,10 +137,6 @@ class TreeTable:
     def _pooled(self, walks: Walks) -> Iterator[tuple[str, View]]:
         X, ends, near = self.X, phrase(self.X.graph, walks), len(walks.hops) == 1
         reached, is_peer = np.unique(walks.reach.indices), self._is_peer(walks)
-        if not is_peer:
-            linked = views.LinkedEntities(walks.path).fit(X)
-            for view in self._varying(linked, X.index, _POOLED) if near else ():
-                yield f"among {ends}", view
         found = []
         for content in self.contents:
             # The topics of mere names are noise.
@@ -140,14 +166,12 @@ class TreeTable:
     def _links(self, path: Path) -> int:
         return sum(transition(self.X.graph, hop).nnz for hop in path.alternatives[0])
 
-    def _labels(
-        self, firsts: list[Walks], table: View, tabular: list[View], seed: int
-    ) -> View | None:
+    def _labels(self, firsts: list[Walks], table: View, seed: int) -> View | None:
         peers = [walks for walks in firsts if self._is_peer(walks)]
         paths = [Path((walks.hops * steps,)) for steps in (1, 2) for walks in peers]
         paths += [walks.path.there_and_back() for walks in firsts if walks not in peers]
         classes, paths = self.labels.shape[1], paths[:_LABEL_PATHS]
-        between = Joined(tabular).fit(self.X) if tabular and peers == firsts else None
+        between = Joined(self._tabular).fit(self.X) if self._tabular and peers == firsts else None
         products = between.starts_[-1] * classes * len(peers) if between else 0
         if products > _PRODUCTS:
             between, products = None, 0
@@ -157,9 +181,3 @@ class TreeTable:
         if paths and classes <= _CLASSES and self.budget.spend(work, memory):
             return views.IterativeLabels(paths, table, between, random_state=seed)
         return None
-
-
-def _undirected(paths: list[Walks]) -> list[Walks]:
-    """Without the paths that take one direction of a hop that is also followed in both."""
-    both = {step for walks in paths if len(walks.hops[0]) > 1 for step in walks.hops[0]}
-    return [w for w in paths if len(w.hops[0]) > 1 or w.hops[0][0] not in both]
