@@ -73,14 +73,16 @@ class _Numbers(View):
 @register("ranks")
 @estimator
 class Ranks(_Numbers):
-    """Numbers of any scale, each as its rank from −0.5 to 0.5. A missing one is the median.
+    """Numbers of any scale, each as its rank from −0.5 to 0.5.
 
-    Ranks tell up to `parts` ranges of a number apart.
+    Ranks tell up to `parts` ranges of a number apart. A number that is missing beside others has
+    the value `missing`, by default the median's.
     """
 
     stores = ("quantiles_",)
 
     parts: int = 64
+    missing: float = 0.0
 
     def transform(self, X: Entities) -> np.ndarray:
         values = self._values(X)
@@ -88,7 +90,9 @@ class Ranks(_Numbers):
         for column, (numbers, quantiles) in enumerate(zip(values.T, self.quantiles_, strict=True)):
             # A value that many share gets the middle of their ranks.
             twice = quantiles.searchsorted(numbers) + quantiles.searchsorted(numbers, "right")
-            ranks[:, column] = np.where(np.isnan(numbers), 0, twice / (2 * len(quantiles)) - 0.5)
+            ranks[:, column] = twice / (2 * len(quantiles)) - 0.5
+        ranks[absent := np.isnan(values)] = self.missing
+        ranks[absent.all(axis=1)] = 0
         return ranks
 
     def _learn(self, columns: list[np.ndarray]) -> None:

@@ -20,16 +20,19 @@ from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale, learnable
 from hetnet.learners.loss import probabilities
 
-_MOST_ROUNDS, _PATIENCE = 600, 20
+_MOST_ROUNDS, _PATIENCE = 800, 25
 # Beyond this many labels, one fold is enough to choose the number of rounds.
 _MANY = 2000
-# Up to this many columns, fine thresholds cost little.
-_NARROW = 80
+# Up to so many columns, each tree sees them all, and finely. Among more, many are noise.
+_MOST_NARROW = 64
+_NARROW = {"feature_fraction": 1.0, "max_bin": 255, "lambda_l2": 1}
+_WIDE = {"feature_fraction": 0.4, "max_bin": 63, "lambda_l2": 5}
 _SETTINGS = {
-    "feature_fraction": 0.4,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
-    "lambda_l2": 5,
+    # Without these, rounding can make LightGBM split off an empty leaf, and stop with an error.
+    "min_sum_hessian_in_leaf": 0.1,
+    "min_gain_to_split": 1e-6,
     # One thread and one layout give the same trees on any machine.
     "num_threads": 1,
     "force_col_wise": True,
@@ -42,7 +45,8 @@ _SETTINGS = {
 class BoostedTrees(Learner):
     """Gradient-boosted trees of up to `leaves` leaves, explained by TreeSHAP.
 
-    Without `rounds`, cross-validation chooses their number. It suits up to a few hundred columns.
+    Without `rounds`, cross-validation chooses their number. `randomised` draws thresholds by
+    chance, which gives a smoother model. It suits up to a few hundred columns.
 
     >>> rows = np.array([[1.0, 1], [1, 2], [2, 1], [2, 2], [1, 1]] * 20)
     >>> labels = Labels.of(["same", "unlike", "unlike", "same", "same"] * 20)
@@ -56,7 +60,8 @@ class BoostedTrees(Learner):
     rounds: Any = None
     _: KW_ONLY
     rate: float = 0.06
-    leaves: int = 15
+    leaves: int = 12
+    randomised: bool = False
     random_state: Any = 0
 
     def check(self) -> None:
@@ -106,7 +111,8 @@ class BoostedTrees(Learner):
             "objective": "multiclass" if wide else "binary",
             "num_class": count if wide else 1,
             "learning_rate": self.rate,
-            "max_bin": 255 if vectors.shape[1] <= _NARROW else 63,
+            **(_NARROW if vectors.shape[1] <= _MOST_NARROW else _WIDE),
+            "extra_trees": bool(self.randomised),
             "num_leaves": self.leaves,
             "min_data_in_leaf": min(20, 1 + len(labels) // 50),
             "seed": check_random_state(self.random_state).randint(2**31),

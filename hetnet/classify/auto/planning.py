@@ -28,6 +28,8 @@ _NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 _SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
 # The same of boosted trees, for a class and a value.
 _TREE_VALUE = 1.5e-6
+# Trees that take less work than this are grown in smaller steps, and again at random.
+_SLIGHT = 0.5
 
 
 class Planner:
@@ -111,9 +113,12 @@ class Planner:
         except InputError as error:
             return notice(f"The model does without trees, which would help it: {error}")
         trees = 1 if self.classes == 2 and not self.labels.multilabel else self.classes
-        for haste in (1, 2, 4):
-            if self._spend(trees * (self.size + 1500) * width * _TREE_VALUE / haste, False):
+        work = trees * (self.size + 1500) * width * _TREE_VALUE
+        for haste in (0.5, 1, 2, 4)[work > _SLIGHT :]:
+            if self._spend(work / haste, False):
                 yield learners.BoostedTrees(rate=haste * learners.BoostedTrees.rate)
+                if haste < 1 and self._spend(work, False):
+                    yield learners.BoostedTrees(randomised=True)
                 return
 
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Learner]:

@@ -118,10 +118,12 @@ class TreeTable:
             yield from self._first_columns(topics)
 
     def _finer(self, view: View) -> View:
-        """Trees can use more of a number than a linear learner can."""
+        """Trees can use more of a number than a linear learner can, and that it is missing."""
         if not isinstance(view, views.Ranks):
             return view
-        return cached(self, view, lambda: clone(view).set_params(parts=_PARTS).fit(self.X))
+        return cached(
+            self, view, lambda: clone(view).set_params(parts=_PARTS, missing=-1.0).fit(self.X)
+        )
 
     def _first_columns(self, view: View) -> Iterator[View]:
         if width := min(_COMPONENTS, view.transform(self.X[:1]).shape[1]):
