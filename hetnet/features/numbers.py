@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import ndtri
 
 from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
@@ -76,13 +77,15 @@ class Ranks(_Numbers):
     """Numbers of any scale, each as its rank from −0.5 to 0.5.
 
     Ranks tell up to `parts` ranges of a number apart. A number that is missing beside others has
-    the value `missing`, by default the median's.
+    the value `missing`, by default the median's. `normal` makes the ranks normal scores, of about
+    the same spread, in which extreme values stand out.
     """
 
     stores = ("quantiles_",)
 
     parts: int = 64
     missing: float = 0.0
+    normal: bool = False
 
     def transform(self, X: Entities) -> np.ndarray:
         values = self._values(X)
@@ -91,6 +94,9 @@ class Ranks(_Numbers):
             # A value that many share gets the middle of their ranks.
             twice = quantiles.searchsorted(numbers) + quantiles.searchsorted(numbers, "right")
             ranks[:, column] = twice / (2 * len(quantiles)) - 0.5
+        ranks = (
+            ndtri(np.clip(ranks + 0.5, 0.002, 0.998)) / np.float32(2.5) if self.normal else ranks
+        )
         ranks[absent := np.isnan(values)] = self.missing
         ranks[absent.all(axis=1)] = 0
         return ranks

@@ -1,6 +1,7 @@
 """Learning from unlabelled entities too."""
 
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +15,10 @@ from hetnet.evaluate.held_out import inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Labels
 from hetnet.learners.linear import LinearLearner, single
-from hetnet.learners.ridge import MAX_PRIMAL
 
 # Ridge penalties, in units of the mean variance of a column: with labels alone, and with all.
 _FIRST, _LATER = 3.0, 0.5
-_FOLDS = 10
+_FOLDS, _MOST_COLUMNS = 10, 1000
 
 
 @register("self-training")
@@ -28,7 +28,8 @@ class SelfTraining(LinearLearner):
 
     The guesses are about the unlabelled entities of the task's type: a softmax of their margins,
     in standard deviations times `sharpness`. All labels together weigh `label_weight` as much as
-    all guesses. It takes single labels, and narrow vectors such as `Topics`.
+    all guesses. It takes narrow vectors, such as `Topics`. Where an entity may have several labels,
+    it makes no guesses.
     """
 
     takes_any_matrix = takes_unlabelled = True
@@ -62,8 +63,8 @@ class SelfTraining(LinearLearner):
     ) -> np.ndarray:
         """Fit, and give each fold's margins from a fit in which its entities were unlabelled."""
         self.check()
-        if labels.multilabel or vectors.shape[1] > MAX_PRIMAL:
-            problem = f"SelfTraining takes single labels, and up to {MAX_PRIMAL} columns"
+        if vectors.shape[1] > _MOST_COLUMNS:
+            problem = f"SelfTraining takes up to {_MOST_COLUMNS:,} columns"
             raise InputError(problem, cure="Use it on a view such as Topics.")
         parts = [vectors] if unlabelled is None else [vectors, unlabelled]
         rows = np.vstack([dense(part) for part in parts], dtype=np.float32)
@@ -71,15 +72,16 @@ class SelfTraining(LinearLearner):
         rows, truth = rows - mean, labels.matrix.toarray()
         gram, held_out = rows.T @ rows, np.zeros(labels.shape, np.float32)
         weights = np.ones(len(labels)) if labels.weights is None else labels.weights
+        solve = partial(self._solve, rows, gram, truth, 0 if labels.multilabel else self.rounds)
         for fold in folds:
             known = np.where(np.isin(np.arange(len(labels)), fold), 0, weights)
-            held_out[fold] = rows[fold] @ self._solve(rows, gram, truth, known)
-        self.weights_, self.multilabel_ = self._solve(rows, gram, truth, weights), False
+            held_out[fold] = rows[fold] @ solve(known)
+        self.weights_, self.multilabel_ = solve(weights), labels.multilabel
         self.bias_ = np.where(labels.sizes > 0, -mean @ self.weights_, -np.inf)
         return held_out
 
     def _solve(
-        self, rows: np.ndarray, gram: np.ndarray, truth: np.ndarray, known: np.ndarray
+        self, rows: np.ndarray, gram: np.ndarray, truth: np.ndarray, rounds: int, known: np.ndarray
     ) -> np.ndarray:
         """The weights. The labelled rows come first, and `known` is what each label counts."""
         used = np.flatnonzero(known)
@@ -91,7 +93,7 @@ class SelfTraining(LinearLearner):
         total, sums = len(rows) + extra.sum(), extra @ labelled
         spread = gram + labelled.T * extra @ labelled - np.outer(sums, sums) / total
         bias = prior - known @ labelled / known.sum() @ weights
-        for _ in range(self.rounds):
+        for _ in range(rounds):
             margins = weights.T @ rows.T + bias[:, None]
             odds = self.sharpness * margins / max(margins.std(), 1e-9)
             targets = softmax(np.where(prior[:, None] > 0, odds, -np.inf), axis=0)

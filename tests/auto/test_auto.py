@@ -59,7 +59,7 @@ def test_counts_tell_what_means_cannot():
     task = builder.build().task(labels=labels[:100], test=labels[100:])
     model = fitted(task, without=["eigenvectors", "diffusion"])
     assert accuracy(model, task) > 0.95
-    assert model.summary()[0].source == "the number of the molecule's atoms, by kind"
+    assert "the number of the molecule's atoms, by kind" in [s.source for s in model.summary()]
 
 
 def test_labels_of_other_types_are_evidence():

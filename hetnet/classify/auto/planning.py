@@ -51,6 +51,10 @@ class Planner:
             yield learners.SelfTraining()
         elif "trees" in wanted:
             yield from self._trees(rows.shape[1])
+        elif wanted == ["gaussian"]:
+            fits = 16 * self.size**2 <= self.budget.memory
+            if fits and self._spend(self._kernel(rows.shape[1]), False):
+                yield learners.KernelRidge()
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
@@ -64,8 +68,7 @@ class Planner:
         size, is_sparse, width = self.size, sparse.issparse(rows), len(used_columns(rows))
         if not width:
             return
-        factoring = size**2 * (3 * (size + 4 * self.classes) * DENSE_PRODUCT + 6 * CELL)
-        kernel = factoring + size**2 * (min(width, 1000) * DENSE_PRODUCT + 2 * CELL)
+        kernel = self._kernel(width)
         if is_primal(size, width, is_sparse):
             work = size * width * (4 * width + 8 * self.classes) * DENSE_PRODUCT
             work += 8 * size * self.classes * CELL
@@ -124,6 +127,10 @@ class Planner:
     def _bayes(self, rows: sparse.csr_array, needed: bool) -> Iterator[Learner]:
         if rows.data.min(initial=0) >= 0 and self._spend(self._counting(rows), needed):
             yield learners.ComplementNaiveBayes()
+
+    def _kernel(self, width: int) -> float:
+        products = 3 * (self.size + 4 * self.classes) + min(width, 1000)
+        return self.size**2 * (products * DENSE_PRODUCT + 8 * CELL)
 
     def _counting(self, rows: sparse.csr_array) -> float:
         return rows.nnz * (2 * _FOLDS + min(self.classes, 200) / 8) * SPARSE_PRODUCT

@@ -234,8 +234,12 @@ class Search:
 
 
 def _is_costly(candidate: Candidate) -> bool:
-    """Whether its held-out margins come from folds already."""
-    return candidate.view.uses_labels or candidate.methods[0] in ("trees", "self-training")
+    """Whether fitting it again in each fold would take too long."""
+    return (
+        candidate.view.uses_labels
+        or candidate.tier == "last"
+        or "self-training" in candidate.methods
+    )
 
 
 def _has_learned(learner: Learner) -> bool:

@@ -15,7 +15,7 @@ from hetnet.classify.auto.content import Content, counted
 from hetnet.classify.auto.wording import phrase
 from hetnet.core.cache import cached
 from hetnet.core.matrices import row_counts, some_of
-from hetnet.features import Columns, Joined, Topics, View
+from hetnet.features import Columns, Joined, Topics, UnitLength, View
 from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.exploring import MIN_COVERAGE, Walks
@@ -45,9 +45,12 @@ class TreeTable:
     budget: Budget
     room: int = _AROUND
 
-    def own(self, paths: list[Walks]) -> View | None:
-        """The entity's numbers and categories, of which links to a few ends are a kind."""
-        parts: list[Any] = [*self._tabular]
+    def own(self, paths: list[Walks], smooth: bool = False) -> View | None:
+        """The entity's numbers and categories, of which links to a few ends are a kind.
+
+        A `smooth` table suits a kernel, for which distances count.
+        """
+        parts: list[Any] = [self._smooth(view) if smooth else view for view in self._tabular]
         for walks in self._firsts(paths) if parts else ():
             if len(np.unique(walks.reach.indices)) <= _POOLED and not self._is_peer(walks):
                 parts += self._flags(walks)
@@ -124,6 +127,12 @@ class TreeTable:
         return cached(
             self, view, lambda: clone(view).set_params(parts=_PARTS, missing=-1.0).fit(self.X)
         )
+
+    def _smooth(self, columns: Any) -> View:
+        if not isinstance(columns.view, views.Ranks):
+            return UnitLength(columns).fit(self.X)
+        normal = clone(columns.view).set_params(missing=0.0, normal=True)
+        return Columns(normal, columns.columns).fit(self.X)
 
     def _first_columns(self, view: View) -> Iterator[View]:
         if width := min(_COMPONENTS, view.transform(self.X[:1]).shape[1]):
