@@ -75,6 +75,7 @@ from .decide import (
     SCutFBR as SCutFBR,
     SharedCut as SharedCut,
 )
+from .duplicates import Duplicates as Duplicates, dedupe as dedupe
 from .evaluate import (
     StratifiedFolds as StratifiedFolds,
     folds as folds,

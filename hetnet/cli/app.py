@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 
 from hetnet.cli import graphs, labelling, models, review, rules, testing
 from hetnet.cli.command import CLOSED_PIPE, Command, grouped, unwind_on_signals
+from hetnet.cli.dedupe import dedupe
 from hetnet.cli.demo import demo
 from hetnet.cli.find import find
 from hetnet.cli.serve import serve
@@ -35,7 +36,16 @@ def _group(commands: Iterable[Callable[..., None]], **settings: Any) -> typer.Ty
 
 
 app = _group(
-    (demo, *graphs.COMMANDS, *labelling.COMMANDS, *models.COMMANDS, *testing.COMMANDS, find, serve),
+    (
+        demo,
+        *graphs.COMMANDS,
+        *labelling.COMMANDS,
+        *models.COMMANDS,
+        *testing.COMMANDS,
+        find,
+        dedupe,
+        serve,
+    ),
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

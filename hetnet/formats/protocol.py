@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Protocol, TypeVar
+from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
 
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
@@ -119,6 +119,36 @@ class WriteBack:
     relation: str | None = None
 
 
+class Citation(NamedTuple):
+    """A bibliographic record, as a person compares it with another."""
+
+    title: str
+    authors: str
+    year: str
+    venue: str
+    volume: str
+    issue: str
+    pages: str
+    doi: str
+    abstract: str
+    file: str
+    id: str
+    # Made from what the record says, so it is the same in another export.
+    key: str
+
+
+class Comparison(Protocol):
+    """The records of some files, and the pairs among them: two positions and a reason."""
+
+    citations: Sequence[Citation]
+    # The pairs that make the works, the surest first. Later ones may add nothing.
+    matches: Sequence[tuple[int, int, str]]
+    doubts: Sequence[tuple[int, int, str]]
+
+    def write(self, works: Sequence[Sequence[int]], suffix: str, stream: BinaryIO) -> str:
+        """Write one record for each group of positions, and return the format's name."""
+
+
 @dataclass(frozen=True)
 class Format:
     """A format, with whichever of the ways in and out it has.
@@ -143,6 +173,8 @@ class Format:
     to_object: Callable[..., Any] | None = None
     # Whether it may be chosen under these options, for files that another format reads too.
     suits: Callable[[ReadOptions], bool] | None = None
+    # Finds duplicates, which it can then write with any of the suffixes.
+    compare: Callable[[Sequence[tuple[Source, Format]], ReadOptions], Comparison] | None = None
 
     def fit(self, source: Source) -> tuple[int, bool]:
         has_suffix = source.suffix in self.suffixes and not source.is_folder

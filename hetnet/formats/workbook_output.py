@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from hetnet.core.errors import InputError
 
-_LONGEST_CELL = 32_767
+LONGEST_CELL = 32_767
 
 
 def save_workbook(book: Any, stream: BinaryIO) -> None:
@@ -44,7 +44,7 @@ def workbook_of(rows: Iterable[Iterable[Any]]) -> Any:
         for column, value in enumerate(row, 1):
             if not isinstance(value, str):
                 sheet.cell(line, column, value)
-            elif len(value) > _LONGEST_CELL:
+            elif len(value) > LONGEST_CELL:
                 problem = f"row {line:,} has a text that is too long for a workbook's cell"
                 raise InputError(problem, cure="Write CSV, with the suffix .csv.")
             elif value:

@@ -37,7 +37,16 @@ def sniff(source: Source) -> int:
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
-    scanner = Scanner(source.text(), source, reading)
+    for position, entry in works_in(Scanner(source.text(), source, reading), source, reading):
+        record = _record(entry, reading.options.label)
+        record.position = position
+        yield record
+
+
+def works_in(
+    scanner: Scanner, source: Source, reading: Reading
+) -> Iterator[tuple[int, BibtexEntry]]:
+    """The entries with their positions, and with the fields that they inherit."""
     entries = list(scanner.entries())
     if scanner.defined and not entries:
         reading.warn("it holds only @strings, which serve the files after it", source)
@@ -53,9 +62,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
                 missing[key] = None
         # BibLaTeX's containers of shared fields and of other entries describe no work.
         if entry.type not in ("xdata", "set", "control"):
-            record = _record(entry, reading.options.label)
-            record.position = position
-            yield record
+            yield position, entry
     if missing:
         reading.warn(f"no entry has the cross-referenced keys {listed(missing)}", source)
 

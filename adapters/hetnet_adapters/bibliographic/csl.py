@@ -46,6 +46,7 @@ _CITATION = {
 }
 # A journal and a year alone would link all who cite anything in it.
 _NAMING = _CITATION.keys() - {"journal-title", "volume", "year"}
+_IDENTIFYING = re.compile("PMC?ID:|DOI:|arXiv:|Identifier:")
 _DATES = ("issued", "published", "published-print", "published-online", "approved")
 
 
@@ -89,7 +90,7 @@ def _record(item: dict[str, Any]) -> Record:
     record.note_isbns(str(item.get("ISBN", "")))
     record.identify("doi", field("DOI", "doi"))
     record.identify("pmid", field("PMID"))
-    notes = [line for line in field("note").splitlines() if re.match("PMC?ID:|DOI:|arXiv:", line)]
+    notes = filter(_IDENTIFYING.match, field("note").splitlines())
     record.identify_by(field("URL"), field("PMCID"), *notes)
     people = item.get("author") or ()
     people = people if isinstance(people, list | tuple) else [people]

@@ -12,7 +12,7 @@ from hetnet_adapters.bibliographic.names import author, organisations
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name, text_of
 
-_KINDS = (
+KINDS = (
     *("article", "inproceedings", "proceedings", "book", "incollection"),
     *("phdthesis", "mastersthesis", "data", "www"),
 )
@@ -24,7 +24,7 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     people = 0
-    for element in elements(source, _KINDS):
+    for element in elements(source, KINDS):
         if element.get("key", "").startswith("homepages/"):
             people += 1
         else:

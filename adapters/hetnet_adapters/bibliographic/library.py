@@ -64,6 +64,13 @@ class Library:
             self.records.append(record)
             self._reading.builder.report.records += 1
 
+    def taken(self) -> list[Record]:
+        """All the records, which then stay out of the graph."""
+        while self.deferred_readers:
+            self.deferred_readers.pop(0)()
+        records, self.records, self._predictions = self.records, [], 0
+        return records
+
     def finish(self) -> None:
         for add in self.deferred_readers:
             add()

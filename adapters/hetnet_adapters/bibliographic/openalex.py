@@ -50,16 +50,17 @@ class _Pages:
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
-    def works() -> Iterator[tuple[int, Any]]:
-        for line, value in json_values(source, reading):
-            if isinstance(value, dict) and isinstance(value.get("results"), list):
-                if isinstance(meta := value.get("meta"), dict) and type(meta.get("count")) is int:
-                    reading.collector(_Pages).pages.append((meta["count"], len(value["results"])))
-                yield from ((line, work) for work in value["results"])
-            else:
-                yield line, value
+    return records(works_in(source, reading), _record, "an OpenAlex work", source, reading)
 
-    return records(works(), _record, "an OpenAlex work", source, reading)
+
+def works_in(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
+    for line, value in json_values(source, reading):
+        if isinstance(value, dict) and isinstance(value.get("results"), list):
+            if isinstance(meta := value.get("meta"), dict) and type(meta.get("count")) is int:
+                reading.collector(_Pages).pages.append((meta["count"], len(value["results"])))
+            yield from ((line, work) for work in value["results"])
+        else:
+            yield line, value
 
 
 def _record(work: dict[str, Any]) -> Record:

@@ -17,7 +17,7 @@ from hetnet_adapters.bibliographic.syntax.tabs import tab_rows
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
 from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 
-_DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
+DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")
 _TAB_HEADER = re.compile(r"\b[A-Z][A-Z0-9]\tTI\t[A-Z][A-Z0-9]\s")
 _KNOWN = ("pt", "au", "ti", "ut", "article_title")
@@ -25,7 +25,7 @@ _KNOWN = ("pt", "au", "ti", "ut", "article_title")
 _LISTS = frozenset({"AU", "AF", "BA", "BF", "CA", "GP", "C1", "CR"})
 _KINDS = {"J": "article", "B": "book", "C": "inproceedings", "S": "incollection"}
 # The names that the export for spreadsheets gives the tags.
-_COLUMNS = {
+COLUMNS = {
     "publication_type": "PT",
     "authors": "AU",
     "author_full_names": "AF",
@@ -64,7 +64,7 @@ def sniff_table(source: Source) -> int:
 
 def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
     label, last_line = reading.options.label, 0
-    for entry in entries(source, reading, _DIALECT):
+    for entry in entries(source, reading, DIALECT):
         fields = {
             tag: "; ".join(entry.items(tag)) if tag in _LISTS else entry.first(tag)
             for tag in entry.fields
@@ -91,8 +91,8 @@ def table_of(source: Source, reading: Reading) -> Table:
 
 def parse_table(source: Source, reading: Reading) -> Iterator[Record]:
     table = table_of(source, reading)
-    tags = [_COLUMNS.get(key, key.upper()) for key in table.keys]
-    used = {position: tag for position, tag in enumerate(tags) if tag in _COLUMNS.values()}
+    tags = [COLUMNS.get(key, key.upper()) for key in table.keys]
+    used = {position: tag for position, tag in enumerate(tags) if tag in COLUMNS.values()}
     own = UserColumns(
         table, reading, used, last="ut pm oa hc hp da ut_(unique_wos_id) web_of_science_record"
     )

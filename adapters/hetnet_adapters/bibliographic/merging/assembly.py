@@ -69,7 +69,7 @@ class Assembly:
     def _place(self, item: int, record: Record) -> None:
         """Give a record its node, and merge that with the others of its paper."""
         builder, root = self._builder, self._clusters.root(item)
-        id = record.id or record.doi or _fallback_id(record)
+        id = record.id or record.doi or fallback_id(record)
         while not record.iri:
             holders = self._holders.setdefault(id, {})
             if (rank := holders.setdefault(root, len(holders) + 1)) == 1:
@@ -96,7 +96,7 @@ class Assembly:
         if record.title and similar_titles(known, record) and not id.isdigit():
             return iri
         # The earlier graph has another paper under this id, as where both files count from 1.
-        return names.mint(names.ID, id, _fallback_id(record))
+        return names.mint(names.ID, id, fallback_id(record))
 
     def _each(self, papers: dict[int, list[Record]]) -> Iterator[tuple[int, Record, Emitter]]:
         for root, records in papers.items():
@@ -137,7 +137,7 @@ class Assembly:
     def _add_authors(self, papers: dict[int, list[Record]]) -> None:
         """Duplicates spell their authors differently, so only the best list counts."""
         best = {
-            root: [r for r in records if r.derived and r.authors] or [max(records, key=_richness)]
+            root: [r for r in records if r.derived and r.authors] or [max(records, key=richness)]
             for root, records in papers.items()
         }
         mentions = ((a.person, r.year) for _, r, _ in self._each(best) for a in r.authors)
@@ -223,7 +223,7 @@ class Assembly:
             out.links(node, "cites", cited)
 
 
-def _fallback_id(record: Record) -> str:
+def fallback_id(record: Record) -> str:
     """For a record with no id: one that does not depend on its place in the file."""
     if record.identifiers:
         return record.identifiers[0].partition(":")[2]
@@ -232,7 +232,7 @@ def _fallback_id(record: Record) -> str:
     return "record-" + hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
 
 
-def _richness(record: Record) -> tuple[int, int, int]:
+def richness(record: Record) -> tuple[int, int, int]:
     people = [author.person for author in record.authors]
     return len(people), sum(bool(p.identifiers) for p in people), sum(len(p.given) for p in people)
 

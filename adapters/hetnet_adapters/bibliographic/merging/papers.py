@@ -31,11 +31,13 @@ def similar_titles(first: Record, second: Record) -> bool:
 class Papers(Clusters):
     """Clusters of records in which no two contradict each other.
 
-    `doubts` holds the pairs that stay apart though much speaks for them.
+    `matches` holds the pairs within clusters, first those that made them. `doubts` holds the
+    pairs that stay apart though much speaks for them.
     """
 
     def __init__(self, records: Sequence[Record], merge: bool = True) -> None:
         super().__init__([with_iri(record.identifiers, record.iri) for record in records])
+        self.matches: dict[Pair, str] = {}
         self.doubts: dict[Pair, Verdict] = {}
         self._described = _described(records) if merge else []
         pairs = dict.fromkeys(_candidates(self._described))
@@ -47,6 +49,8 @@ class Papers(Clusters):
         for pair, verdict in self._verdicts.items():
             if verdict.outcome == "doubtful":
                 self.doubts.setdefault(pair, verdict)
+            elif verdict.outcome == "same" and self.root(pair[0]) == self.root(pair[1]):
+                self.matches.setdefault(pair, verdict.reason)
         self._join_known_copies()
         self.doubts = {p: v for p, v in self.doubts.items() if self.root(p[0]) != self.root(p[1])}
         self._described, self._verdicts = [], {}
@@ -78,6 +82,7 @@ class Papers(Clusters):
                 self.doubts[pair] = verdict._replace(outcome="doubtful", reason=reason)
             else:
                 self.join(*pair, verdict.reason)
+                self.matches[pair] = verdict.reason
                 self._members[min(roots)] = self._distinct([*ours, *theirs])
                 self._tolerated[min(roots)] = tolerated
 

@@ -73,6 +73,8 @@ class Scanner:
         self._undefined: dict[str, None] = {}
         # The number of @strings so far.
         self.defined = 0
+        # Each @preamble and @comment, as it is written.
+        self.asides: list[str] = []
         self._position = 0
         self._skips_escaped = False
 
@@ -96,6 +98,8 @@ class Scanner:
                     self._reading.bad(f"in this @{start[1]}, {error}", self._source, line)
                     self._position, is_reported = start.end(), True
                 else:
+                    if start[1].lower() in ("comment", "preamble") and start[2] == "{":
+                        self.asides.append(text[start.start() : self._position])
                     yield from filter(None, [entry])
         if strays:
             # People also remove the @ to put an entry out of use.

@@ -19,6 +19,11 @@ def sniff(source: Source) -> int:
 
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
+    layout = next(layout for layout in LAYOUTS if layout.name == "embase")
+    return records_of(table_of(source, reading), layout, reading)
+
+
+def table_of(source: Source, reading: Reading) -> Table:
     start = _START.search(source.head)
     found: dict[int, dict[str, str]] = {}
     # What comes before the first title describes the search.
@@ -33,8 +38,7 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
             reading.bad(f"{name[:40]!r} is not the name of a field", source, line)
     header = list(dict.fromkeys(name for record in found.values() for name in record))
     rows = [[record.get(name, "") for name in header] for record in found.values()]
-    layout = next(layout for layout in LAYOUTS if layout.name == "embase")
-    return records_of(Table(source, header, rows, list(found)), layout, reading)
+    return Table(source, header, rows, list(found))
 
 
 FORMAT = Format("embase-fields", "CSV from Embase, a field to a row", (), sniff, reader(parse))

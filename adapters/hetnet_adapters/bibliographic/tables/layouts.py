@@ -19,7 +19,7 @@ ROLES = {
     "last_page": "page_end end_page other_pages last_page biblio.last_page biblio_last_page",
     "doi": "doi ids.doi",
     "pmid": "pubmed_id pubmedid pmid medline_pmid ids.pmid",
-    "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra",
+    "links": "eid lens_id id work_id openalex_id pmcid url link open_url_link extra identifiers",
     "authors": "author_full_names authors author author/s author(s) author_names first_authors "
     "authorships.author.display_name authors,_primary",
     "author_ids": "author(s)_id authorships.author.id author_ids",

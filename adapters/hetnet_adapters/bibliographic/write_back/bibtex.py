@@ -95,14 +95,20 @@ def _concatenated(written: str, value: str, added: list[str]) -> str:
 
 
 def _rendered(record: Record, marks: Marks) -> str:
+    return entry_text(record.kind, key_of(record.id), fields_of(record, marks))
+
+
+def fields_of(record: Record, marks: Marks) -> dict[str, str]:
     people = (author.person for author in record.authors)
     names = (
-        f"{encode(p.family)}, {encode(p.given)}" if p.given else f"{{{encode(p.family)}}}"
+        f"{encode(p.family)}, {encode(p.given)}".replace(" and ", " {and} ")
+        if p.given
+        else f"{{{encode(p.family)}}}"
         for p in people
     )
     keywords = [f"{{{encode(k)}}}" if re.search("[,;]", k) else encode(k) for k in record.terms]
     venue = record.venue.name if record.venue else ""
-    fields = {
+    return {
         "author": " and ".join(names),
         "title": encode(record.full_title),
         "journal" if record.kind == "article" else "booktitle": encode(venue),
@@ -115,6 +121,12 @@ def _rendered(record: Record, marks: Marks) -> str:
         "abstract": encode(record.abstract),
         "keywords": ", ".join(keywords + list(map(encode, marks.keywords))),
     }
+
+
+def key_of(id: str) -> str:
+    return re.sub(r"""[\s,={}()"'#%~\\]""", "_", id)
+
+
+def entry_text(type: str, key: str, fields: dict[str, str]) -> str:
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    key = re.sub(r"""[\s,={}()"'#%~\\]""", "_", record.id)
-    return f"@{record.kind}{{{key},\n{lines}}}\n"
+    return f"@{type}{{{key},\n{lines}}}\n"

@@ -83,10 +83,10 @@ def _dumped(value: Any) -> str:
 
 def _rendered(record: Record, marks: Marks) -> str:
     added = [_dumped(keyword)[1:-1] for keyword in marks.keywords]
-    return _relabelled(_dumped(_item(record)), added).replace("\n", "\n  ")
+    return _relabelled(_dumped(item_of(record)), added).replace("\n", "\n  ")
 
 
-def _item(record: Record) -> dict[str, Any]:
+def item_of(record: Record) -> dict[str, Any]:
     people = [author.person for author in record.authors]
     has_commas = any("," in keyword for keyword in record.keywords)
     item = {

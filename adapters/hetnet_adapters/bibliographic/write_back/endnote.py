@@ -11,7 +11,7 @@ from hetnet_adapters.bibliographic.write_back.tagged import Fields, TaggedWriter
 from hetnet_adapters.bibliographic.write_back.xml_records import XmlWriter
 from hetnet_adapters.bibliographic.write_back.xml_text import Element
 
-_TYPES = {
+TYPES = {
     "article": "Journal Article",
     "inproceedings": "Conference Paper",
     "book": "Book",
@@ -23,9 +23,9 @@ _TYPES = {
 _LATER = ("dates", "pub-location", "publisher", "isbn", "accession-num", "abstract", "urls")
 
 
-def _fields(record: Record, marks: Marks) -> Fields:
+def fields_of(record: Record, marks: Marks) -> Fields:
     tags = TAGS | ({"T2": "J"} if record.kind == "article" else {})
-    whole = {"TY": _TYPES.get(record.kind, "Generic"), "SP": record.pages}
+    whole = {"TY": TYPES.get(record.kind, "Generic"), "SP": record.pages}
     return [(tags[t], whole.get(t, text)) for t, text in ris.fields_of(record, marks) if t in tags]
 
 
@@ -50,5 +50,5 @@ def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:
         yield xml_text.insertion(text, kept[end - 1], [markup])
 
 
-as_text = TaggedWriter("endnote", lambda _: DIALECT, "K", (), _fields, "\n", "%{} {}")
+as_text = TaggedWriter("endnote", lambda _: DIALECT, "K", (), fields_of, "\n", "%{} {}")
 as_xml = XmlWriter("endnote-xml", "EndNote XML", "records", ("record",), _edits)

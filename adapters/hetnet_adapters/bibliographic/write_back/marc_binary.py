@@ -1,6 +1,6 @@
 """Labels added to binary MARC."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError
@@ -23,25 +23,31 @@ def write_back(job: WriteBack, stream: BinaryIO) -> None:
         if labelled.formats[source] == "marc":
             stream.writelines(_patched_file(source, labelled, writer))
         else:
-            stream.writelines(_encoded(*marc) for marc in converted(source, labelled, writer))
-    stream.writelines(_encoded(*marc) for marc in brief(labelled, writer))
+            stream.writelines(encoded(*marc) for marc in converted(source, labelled, writer))
+    stream.writelines(encoded(*marc) for marc in brief(labelled, writer))
 
 
 def converted(source: Source, labelled: LabelledRecords, writer: FieldWriter) -> Iterator[Marc]:
     """The readable records of a file, labelled and in Unicode, for the other syntax."""
     readable, marks = {r.position for r, _ in labelled.records[source]}, labelled.own[source]
-    charsets, is_binary = binary.charsets_of(source), labelled.formats[source] == "marc"
+    for position, (leader, fields) in in_unicode(source, labelled.formats[source], readable):
+        if position in marks:
+            fields = writer.change(fields, marks[position]).applied(fields)
+        yield leader, fields
+
+
+def in_unicode(source: Source, format: str, readable: Container[int]) -> Iterator[tuple[int, Marc]]:
+    """The records at these positions."""
+    charsets, is_binary = binary.charsets_of(source), format == "marc"
     for position, item in enumerate((binary if is_binary else marcxml).records(source)):
         if position not in readable:
             continue
         if is_binary:
             marc = binary.decode(item, charsets)
-            leader, fields = marc.leader, _in_unicode(marc.fields, marc.charset)
+            leader, fields = marc.leader, _unicode_fields(marc.fields, marc.charset)
         else:
             leader, fields = marcxml.decoded(item)
-        if position in marks:
-            fields = writer.change(fields, marks[position]).applied(fields)
-        yield _unicode_leader(leader), fields
+        yield position, (_unicode_leader(leader), fields)
 
 
 def brief(labelled: LabelledRecords, writer: FieldWriter) -> Iterator[Marc]:
@@ -69,8 +75,8 @@ def _patched(marc: binary.Decoded, change: Change, named: str | None) -> bytes:
     if marc.charset == MARC8 and not all(map(str.isascii, texts)):
         needs_unicode = marc.leader[9] == "a" or None in map(marc8.encode, texts)
         if needs_unicode and not marc.has_unknown_characters:
-            fields = _in_unicode(change.applied(marc.fields), MARC8)
-            return _encoded(_unicode_leader(marc.leader), fields)
+            fields = _unicode_fields(change.applied(marc.fields), MARC8)
+            return encoded(_unicode_leader(marc.leader), fields)
     layout = marc.layout
     for place in reversed(range(-1, len(marc.fields))):
         for field in reversed(change.added.get(place, ())):
@@ -92,7 +98,7 @@ def _number(character: str) -> bytes:
     return b"&#x%04X;" % ord(character)
 
 
-def _in_unicode(fields: list[Field], charset: str) -> list[Field]:
+def _unicode_fields(fields: list[Field], charset: str) -> list[Field]:
     """An 066 lists MARC-8's sets, and is not allowed in a Unicode record."""
     return [field for field in fields if field.tag != "066" or charset == UTF8]
 
@@ -101,7 +107,7 @@ def _unicode_leader(leader: str) -> str:
     return f"{leader[:9]:9}a{leader[10:24]:14}"
 
 
-def _encoded(leader: str, fields: list[Field]) -> bytes:
+def encoded(leader: str, fields: list[Field]) -> bytes:
     parts = ((field.tag, field.content.encode()) for field in fields)
     return _checked(Layout.of(leader.encode("ascii", "replace"), parts), fields)
 
@@ -111,5 +117,5 @@ def _checked(layout: Layout, fields: list[Field]) -> bytes:
         return layout.as_bytes()
     except OverflowError as error:
         name = next((f.text("a") for tag in ("001", "245") for f in fields if f.tag == tag), "")
-        problem = f"the record {name!r} is too long for binary MARC, once its labels are in it"
+        problem = f"the record {name!r} is too long for binary MARC"
         raise InputError(problem, cure="Write MARCXML, with the suffix .xml.") from error

@@ -17,11 +17,7 @@ def fields_of(record: Record) -> list[Field]:
         Field("024", "7 ", [("a", record.doi), ("2", "doi")]),
         *(Field("100", "1 ", [("a", name)]) for name in people[:1]),
         Field("245", "10" if people else "00", [("a", record.title), ("b", record.subtitle)]),
-        # A field holds 9,999 bytes, and a character may take four.
-        *(
-            Field("520", "3 ", [("a", part)])
-            for part in re.findall(r".{1,2400}(?:\s|$)|.{2400}", record.abstract)
-        ),
+        *(Field("520", "3 ", [("a", part)]) for part in parts_of(record.abstract)),
         *(plain_heading(subject.label, subject.authority) for subject in record.subjects),
         *(Field("653", "  ", [("a", keyword)]) for keyword in record.keywords),
         *(Field("700", "1 ", [("a", name)]) for name in people[1:]),
@@ -34,6 +30,11 @@ def fields_of(record: Record) -> list[Field]:
         for field in fields
         if field.subfields[0][1]
     ]
+
+
+def parts_of(text: str) -> list[str]:
+    """A field holds 9,999 bytes, and a character may take four."""
+    return re.findall(r".{1,2400}(?:\s|$)|.{2400}", text)
 
 
 def leader_of(record: Record) -> str:

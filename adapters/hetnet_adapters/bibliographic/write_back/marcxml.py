@@ -1,6 +1,6 @@
 """Labels added to MARCXML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from hetnet.formats import Source, WriteBack
@@ -8,7 +8,7 @@ from hetnet_adapters.bibliographic.marc import marcxml
 from hetnet_adapters.bibliographic.marc.fields import Field
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name
 from hetnet_adapters.bibliographic.write_back import xml_text
-from hetnet_adapters.bibliographic.write_back.marc_binary import brief, converted
+from hetnet_adapters.bibliographic.write_back.marc_binary import Marc, brief, converted
 from hetnet_adapters.bibliographic.write_back.marc_fields import FieldWriter
 from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
@@ -27,10 +27,7 @@ def write_back(job: WriteBack, stream: BinaryIO) -> None:
     files = (converted(s, labelled, writer) for s in labelled.own if s is not first)
     more = (marc for part in (*files, brief(labelled, writer)) for marc in part)
     if first is None:
-        stream.write(_START.encode())
-        stream.writelines(f"{_record(*marc)}\n".encode() for marc in more)
-        stream.write(b"</collection>\n")
-        return
+        return write_collection(stream, more)
     out, edits, last = TextOutput([first]), list[Edit](), None
     for last, fields, marks in _records(first, out.text, labelled.own[first]):
         edits += _edits(out.text, last, fields, marks, writer) if marks else ()
@@ -38,6 +35,12 @@ def write_back(job: WriteBack, stream: BinaryIO) -> None:
         added = (_record(*marc, _NAMESPACE) for marc in more)
         edits.append(xml_text.insertion(out.text, last, added))
     out.write(stream, [edit._replace(text=out.writable(edit.text)) for edit in edits])
+
+
+def write_collection(stream: BinaryIO, records: Iterable[Marc]) -> None:
+    stream.write(_START.encode())
+    stream.writelines(f"{_record(*marc)}\n".encode() for marc in records)
+    stream.write(b"</collection>\n")
 
 
 def _records(

@@ -20,7 +20,7 @@ _LATER = {
 }
 
 
-def _fields(record: Record, marks: Marks) -> Fields:
+def fields_of(record: Record, marks: Marks) -> Fields:
     if not (pmid := record.identifier("pmid")):
         problem = f"the record {record.id} has no PMID, which MEDLINE text needs"
         raise InputError(problem, cure="Write RIS, with the suffix .ris.")
@@ -43,7 +43,7 @@ def _fields(record: Record, marks: Marks) -> Fields:
     ]
 
 
-as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), _fields, "")
+as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), fields_of, "")
 
 
 def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:

@@ -44,7 +44,7 @@ class Marks(NamedTuple):
         return _RANKS[self.origin] > _RANKS[other.origin]
 
 
-class _QuietReading(Reading):
+class QuietReading(Reading):
     def warn(self, problem: str, source: Source | None = None, line: int | None = None) -> None:
         """The user heard it when the file was first read."""
 
@@ -53,7 +53,7 @@ class LabelledRecords:
     """The records behind a graph. Those in one of the `formats` are patched, the rest converted."""
 
     def __init__(self, job: WriteBack, *formats: str) -> None:
-        self.job, self.reading = job, _QuietReading(job.options)
+        self.job, self.reading = job, QuietReading(job.options)
         self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
         for source, format in job.sources:

@@ -70,11 +70,11 @@ def write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
     foreign = {e: record for e, record in labelled.foreign.items() if e not in in_tables}
     is_one_file = len({table.source for table, _ in chosen}) == 1 and not foreign
     columns = _Columns(labelled, is_one_file)
-    others = [_cells_of(record) | columns.of_entity(e) for e, record in foreign.items()]
+    others = [cells_of(record) | columns.of_entity(e) for e, record in foreign.items()]
     tables = [(table, columns.of_rows(rows)) for table, rows in chosen]
     if not (is_one_file and _patched(stream, suffix, columns, tables)):
         rows = [row for table, cells in tables for row in _named_cells(table, cells)]
-        _write_new(stream, suffix, columns.names, rows + others)
+        write_new(stream, suffix, columns.names, rows + others)
 
 
 def _patched(
@@ -127,7 +127,7 @@ def _named_cells(table: Table, cells: AddedValues) -> Iterator[dict[str, str]]:
         yield dict(zip(header, texts, strict=False)) | dict(values or {})
 
 
-def _write_new(
+def write_new(
     stream: BinaryIO, suffix: str, columns: list[str], records: list[dict[str, str]]
 ) -> None:
     header = [*dict.fromkeys(name for row in records for name in row if name not in columns)]
@@ -148,7 +148,7 @@ def _write_new(
             writer.writerows(map(guard_cell, row) for row in (header, *rows))
 
 
-def _cells_of(record: Record) -> dict[str, str]:
+def cells_of(record: Record) -> dict[str, str]:
     people = (author.person for author in record.authors)
     return {
         "id": record.id,

@@ -1,0 +1,1 @@
+"""One record of each work, written with all that its duplicates say."""

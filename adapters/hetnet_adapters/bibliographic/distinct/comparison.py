@@ -1,0 +1,145 @@
+"""The records of several exports, compared as every command compares them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import BinaryIO
+
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice, track
+from hetnet.formats import Format, Reading, ReadOptions, Source
+from hetnet.formats.protocol import Citation
+from hetnet.formats.registry import format_named
+from hetnet_adapters import tables
+from hetnet_adapters.bibliographic.distinct.fullest import fullest
+from hetnet_adapters.bibliographic.distinct.originals import Field, Original, originals
+from hetnet_adapters.bibliographic.distinct.writers import SUFFIXES, Writer, writer_for
+from hetnet_adapters.bibliographic.library import Library
+from hetnet_adapters.bibliographic.merging.assembly import fallback_id
+from hetnet_adapters.bibliographic.merging.authors import surname
+from hetnet_adapters.bibliographic.merging.fields import spans
+from hetnet_adapters.bibliographic.merging.papers import Papers, disagreements, title_key
+from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.write_back.records import QuietReading
+
+
+class RecordComparison:
+    def __init__(self, sources: Sequence[tuple[Source, Format]], options: ReadOptions) -> None:
+        # A table with titles is one of papers here, however few of their columns it has.
+        papers = format_named("papers-csv")
+        self._sources = [
+            (s, papers if format in tables.FORMATS else format) for s, format in sources
+        ]
+        self._options, self._files = options, _read(self._sources, options)
+        records = [record for found in self._files for record in found]
+        keys = _keys(records)
+        self.citations: Sequence[Citation] = [
+            _citation(record, self._sources[record.file][0], key)
+            for record, key in zip(records, keys, strict=True)
+        ]
+        # In the order of their keys, records give the same pairs however they were exported.
+        order = sorted(range(len(records)), key=keys.__getitem__)
+        found = Papers([records[item] for item in order])
+        doubts = {pair: verdict.reason for pair, verdict in found.doubts.items()}
+        self.matches: Sequence[tuple[int, int, str]]
+        self.doubts: Sequence[tuple[int, int, str]]
+        self.matches, self.doubts = (
+            [
+                (min(order[a], order[b]), max(order[a], order[b]), why)
+                for (a, b), why in pairs.items()
+            ]
+            for pairs in (found.matches, doubts)
+        )
+
+    def write(self, works: Sequence[Sequence[int]], suffix: str, stream: BinaryIO) -> str:
+        reading = QuietReading(self._options)
+        by_file = [
+            originals(source, format.name, records, reading)
+            for (source, format), records in zip(self._sources, self._files, strict=True)
+        ]
+        found = [original for part in by_file for original in part]
+        writer = writer_for(suffix, [part[0].file for part in by_file if part])
+        writer.write(_written([[found[item] for item in work] for work in works], writer), stream)
+        return writer.name
+
+
+def _read(sources: Sequence[tuple[Source, Format]], options: ReadOptions) -> list[list[Record]]:
+    reading = Reading(options)
+    library = reading.collector(Library)
+    for source, format in track(sources, "Reading"):
+        reading.builder.report.files.append((source.name, format.name))
+        if format.read:
+            format.read(source, reading)
+    files: list[list[Record]] = [[] for _ in sources]
+    for record in library.taken():
+        files[record.file].append(record)
+    for (source, format), records in zip(sources, files, strict=True):
+        if not records and not (options.skip_bad and any(files)) and format.name != "bibtex":
+            problem = f"it is read as {format.name}, and holds no bibliographic records"
+            raise InputError(problem, file=source, cure="Leave it out, or export it as RIS.")
+    if not any(files):
+        raise InputError("there are no records", file=sources[0][0], cure="Export them again.")
+    reading.finish()
+    return files
+
+
+def _keys(records: Sequence[Record]) -> list[str]:
+    """The fingerprint of the citation lasts through another format. Exact copies are numbered."""
+    keys, counts = [""] * len(records), Counter[str]()
+    for item in sorted(range(len(records)), key=lambda item: records[item].id):
+        r = records[item]
+        title, venue = r.full_title, r.venue.name if r.venue else ""
+        author = surname(r.authors[0].person) if r.authors else ""
+        page = [span.first for span in spans(r.pages)[:1]]
+        cited = title_key(title or r.abstract or r.doi), author, r.year, r.volume, page
+        whole = (title, [a.person.name for a in r.authors], venue, r.issue, r.pages, r.kind)
+        rest = r.abstract, sorted(r.identifiers), sorted(r.terms)
+        key = f"r{_digest((*cited, title_key(venue)), 6)}-{_digest((*whole, *rest), 3)}"
+        counts[key] += 1
+        keys[item] = key if counts[key] == 1 else f"{key}-{counts[key]}"
+    return keys
+
+
+def _digest(parts: tuple[object, ...], size: int) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=size).hexdigest()
+
+
+def _citation(r: Record, source: Source, key: str) -> Citation:
+    authors = "; ".join(f"{a.person.family}, {a.person.given}".rstrip(", ") for a in r.authors)
+    place = str(r.year or ""), r.venue.name if r.venue else "", r.volume, r.issue, r.pages
+    return Citation(
+        r.full_title, authors, *place, r.doi, r.abstract, source.name, r.id or r.iri, key
+    )
+
+
+def _written(works: list[list[Original]], writer: Writer) -> Iterator[list[Field]]:
+    """The fields of each work. Where the format needs ids, no two works get the same."""
+    tag, used = writer.vocabulary.get("id", "-")[0], set[str]()
+    given = {one.record.id.lower() for work in works for one in work}
+    renamed, disputed = [], []
+    for work in works:
+        lead, fields = fullest(work, writer)
+        if len(work) > 1 and (names := disagreements([one.record for one in work])):
+            disputed += [lead.record.id or lead.record.title] * bool(
+                {*names} - {"keyword", "subject"}
+            )
+        if writer.needs_ids:
+            id = wanted = writer.value(tag, lead.record.id or fallback_id(lead.record))
+            for rank in count(2):
+                if id.lower() not in used and (id == wanted or id.lower() not in given):
+                    break
+                id = f"{wanted}-{rank}"
+            used.add(id.lower())
+            renamed += [id] * (id != wanted)
+            if id != wanted or not (writer.owns(lead) and lead.record.id == id):
+                fields = [Field(tag, id), *(field for field in fields if field.tag != tag)]
+        yield fields
+    if renamed:
+        notice(f"Different works shared an id, so they are now {listed(renamed)}.")
+    if disputed:
+        problem = f"The records of {listed(disputed)} have different labels or decisions"
+        notice(f"{problem}. The fullest record's stand, and the others are in its notes.")
+
+
+FORMAT = Format("distinct-records", "one record of each work", SUFFIXES, compare=RecordComparison)

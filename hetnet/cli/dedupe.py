@@ -1,0 +1,67 @@
+"""hetnet dedupe"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hetnet.cli.options import Encoding, Files, SkipBad, SourceFormat
+from hetnet.cli.output import check_destination
+from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
+from hetnet.core.overwriting import allow_replacing
+
+
+def dedupe(
+    files: Files,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="OUT", help="Such as .ris, .bib, .xml or .csv.")
+    ],
+    report: Annotated[
+        Path | None, Option(metavar="PAIRS.csv", help="List the merges and the doubtful pairs.")
+    ] = None,
+    verdicts: Annotated[
+        Path | None,
+        Option(metavar="PAIRS.csv", help="A report with same or different in its verdict column."),
+    ] = None,
+    source_format: SourceFormat = None,
+    encoding: Encoding = None,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Merge bibliographic exports into one file, with one record of each work.
+
+    \b
+    Example:
+      hetnet dedupe pubmed.nbib scopus.ris -o unique.ris --report pairs.csv
+    """
+    from hetnet.duplicates import works
+    from hetnet.duplicates.report import check_report
+
+    check_destination(out)
+    works.check_output(out)
+    if report is not None:
+        if report.resolve() == out.resolve():
+            raise InputError("-o and --report name one file", file=out, cure="Name two.")
+        if verdicts is not None and not any(verdicts.resolve() == f.resolve() for f in files):
+            allow_replacing(verdicts)
+        check_destination(report)
+        check_report(report, verdicts)
+    found = works.dedupe(
+        *files, verdicts=verdicts, format=source_format, encoding=encoding, skip_bad=skip_bad
+    )
+    format = found.save(out)
+    if report is not None:
+        found.save_report(report)
+    counts = {
+        **{f"Records in {f}": n for f, n in Counter(r.file for r in found.records).items()},
+        "Duplicates removed": len(found.records) - len(found.works),
+        "Records left": len(found.works),
+        "Doubtful pairs, kept apart": len(found.doubtful),
+    }
+    print(*(f"{name}: {count:,}" for name, count in counts.items()), sep="\n")
+    notice(f"Wrote {out} as {format}" + f", and the pairs to {report}" * bool(report) + ".")
+    if found.doubtful and report is None:
+        notice("To judge the doubtful pairs, add --report pairs.csv.")
+    elif found.doubtful:
+        notice(f"Write same or different in its verdict column, then add --verdicts {report}.")

@@ -1,0 +1,106 @@
+"""Works from the matches among records, after a person's verdicts have had their say."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from hetnet.core.errors import InputError
+from hetnet.duplicates.verdicts import Places, Row
+from hetnet.formats.protocol import Citation, Comparison
+
+_BY_VERDICT = "by verdict"
+
+
+class Pair(NamedTuple):
+    first: Citation
+    second: Citation
+    # "merged", "doubtful" or "parted".
+    status: str
+    reason: str
+    # The row of the verdicts that decided it.
+    row: Row | None = None
+
+
+class _Works:
+    """A union-find in which some works must stay apart."""
+
+    def __init__(self, size: int) -> None:
+        self._parents = list(range(size))
+        self._apart: dict[int, set[int]] = defaultdict(set)
+
+    def root(self, item: int) -> int:
+        parents = self._parents
+        while parents[item] != item:
+            parents[item] = parents[parents[item]]
+            item = parents[item]
+        return item
+
+    def part(self, first: int, second: int) -> None:
+        self._apart[first].add(second)
+        self._apart[second].add(first)
+
+    def are_parted(self, first: int, second: int) -> bool:
+        return second in self._apart.get(first, ())
+
+    def join(self, first: int, second: int) -> None:
+        roots = self.root(first), self.root(second)
+        if roots[0] == roots[1]:
+            return
+        lost, kept = sorted(roots, key=lambda root: len(self._apart.get(root, ())))
+        self._parents[lost] = kept
+        for other in self._apart.pop(lost, ()):
+            self._apart[other].remove(lost)
+            self.part(kept, other)
+
+
+def grouped(
+    comparison: Comparison, places: Places, file: object
+) -> tuple[list[list[int]], list[Pair]]:
+    """The records of each work, and the pairs that account for them.
+
+    A verdict that parts two records undoes no more merges than it must.
+    """
+    records, pairs = comparison.citations, list[Pair]()
+    works = _Works(len(records))
+    reasons = {frozenset((a, b)): why for a, b, why in (*comparison.doubts, *comparison.matches)}
+
+    def note(first: int, second: int, status: str, reason: str, row: Row | None = None) -> None:
+        pairs.append(Pair(records[first], records[second], status, reason, row))
+
+    for verdict, status in (("same", "merged"), ("different", "parted")):
+        for row, (ours, theirs) in places.items():
+            if row.verdict != verdict:
+                continue
+            found = reasons.get(frozenset((ours[0], theirs[0])))
+            note(
+                ours[0], theirs[0], status, f"{_BY_VERDICT}; {found}" if found else _BY_VERDICT, row
+            )
+            for item in (*ours, *theirs) if verdict == "same" else ():
+                works.join(item, ours[0])
+            for a in set(map(works.root, ours)) if verdict == "different" else ():
+                for b in set(map(works.root, theirs)):
+                    if a == b:
+                        problem = "this verdict parts two records that other verdicts join"
+                        cure = f"Change it, or a verdict of same on {records[ours[0]].title!r}."
+                        raise InputError(problem, file=file, line=row.line, cure=cure)
+                    works.part(a, b)
+    # A verdict joins a record's exact copies too, and each of those still gets its own pair.
+    shown = _Works(len(records))
+    for row, (ours, theirs) in places.items():
+        if row.verdict == "same":
+            shown.join(ours[0], theirs[0])
+    for first, second, reason in comparison.matches:
+        a, b = works.root(first), works.root(second)
+        if shown.root(first) != shown.root(second) and not works.are_parted(a, b):
+            works.join(a, b)
+            shown.join(first, second)
+            note(first, second, "merged", reason)
+    asked = set()
+    for first, second, reason in comparison.doubts:
+        a, b = sorted((works.root(first), works.root(second)))
+        if a != b and not works.are_parted(a, b) and (a, b) not in asked:
+            asked.add((a, b))
+            note(first, second, "doubtful", reason)
+    groups = defaultdict(list)
+    for item in range(len(records)):
+        groups[works.root(item)].append(item)
+    return list(groups.values()), pairs
