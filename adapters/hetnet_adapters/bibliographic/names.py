@@ -32,6 +32,8 @@ _BARE = re.compile(r"univ(?:ersit\w+)?", re.IGNORECASE)
 _SUBUNIT = re.compile(r"(?:the )?(?:dep|div|fac|sch|lab|unit |section|chair)|\d", re.IGNORECASE)
 # As Web of Science and Ovid write them.
 _NAMED_ORCID = re.compile(r"([^/;\d]{1,80})(?:/|;[ A-Za-z:/.]{0,40})(\d{4}-\d{4}-\d{4}-\d{3}[\dX])")
+# As in "Li A. B.Wu C.", which is left when the markup between EndNote's authors is taken out.
+_RUN_TOGETHER = re.compile(r"(?<=[ .-][^\W\d_]\.)(?=[^\W\d_][\w'’])")
 _EMAIL = re.compile(r"(?:Electronic address: )?(?<!\S)[^\s@]+@\S+")
 
 
@@ -141,6 +143,8 @@ def name_list(text: str) -> list[str]:
     # Scopus ends each full name with the author's number.
     if ";" in text or "|" in text or re.search(r"\(\d+\)$", text):
         return split(text, ";|")
+    if text.endswith(".") and "," not in text and len(parts := _RUN_TOGETHER.split(text)) > 1:
+        return parts
     if " and " in text:
         return [name for part in text.split(" and ") for name in name_list(part.strip(" ,"))]
     parts = split(_SUFFIX.sub("", text), ",")

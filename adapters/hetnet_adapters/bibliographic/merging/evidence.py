@@ -17,6 +17,8 @@ _REGISTERED = {"doi", "pmid"}
 _ARXIV_DOI = "doi:10.48550/"
 _PLACE = {"year", "venue", "volume", "issue", "pages"}
 _CITATION = {"authors", "year", "venue", "volume"}
+# Any of these is worth a person's look.
+_CLOSE = ({"title", "authors"}, {"authors", "volume", "pages"}, {"title", "volume", "pages"})
 _ORDER = ("title", "year", "authors", "venue", "volume", "issue", "pages", "abstract", "kind")
 
 
@@ -69,12 +71,15 @@ def weigh(first: Description, second: Description) -> Verdict:
     differing = evidence.differing | conflicts
     against, agreeing = frozenset(differing - tolerated), evidence.agreeing
     same = f"same {identifier or _in_words(agreeing)}"
+    if not identifier and "title" in agreeing and evidence.title is not Similarity.EQUAL:
+        rest = _in_words(agreeing - {"title"})
+        same = "similar title" + f", same {rest}" * bool(rest)
     if is_enough and not against:
         # A key counts for more than any fields, and an identifier for more than a key.
         surety = 40 * bool(identifier) + 20 * evidence.has_same_key
         strength = surety + len(agreeing) - len(differing)
         return Verdict("same", same, against, frozenset(differing), strength, identifier)
-    is_close = {"title", "authors"} <= agreeing or {"authors", "volume", "pages"} <= agreeing
+    is_close = any(agreeing >= signs for signs in _CLOSE)
     if identifier or (is_close and len(against) <= 2) or ("title" in agreeing and not against):
         problem = f"another {_in_words(against)}" if against else "too little else to go by"
         return Verdict("doubtful", f"{same}, but {problem}", against, identifier=identifier)
@@ -158,12 +163,14 @@ def _tolerated_with_identifier(
 def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     """The fields in which records may differ that have one title, on one page of one volume."""
     agreeing, tolerated = evidence.agreeing, set[str]()
-    if not evidence.is_distinctive or not {"authors", "pages"} <= agreeing:
+    if not evidence.is_distinctive or "authors" not in agreeing:
         return tolerated
+    if "pages" not in agreeing:
+        return _tolerated_in_volume(evidence, a, b)
     if evidence.has_same_pages:
         tolerated |= {"issue", "venue", "abstract", "kind", "article number"}
         is_translation = evidence.title is Similarity.REWORDED and evidence.is_translated
-        if is_translation or evidence.title is Similarity.NEARLY_EQUAL:
+        if is_translation or _is_original(evidence) or evidence.title is Similarity.NEARLY_EQUAL:
             tolerated.add("title")
     if "volume" in agreeing:
         # Journals have translated and former names, and volumes that span the new year.
@@ -172,17 +179,40 @@ def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     return tolerated
 
 
+def _tolerated_in_volume(evidence: _Evidence, a: Record, b: Record) -> set[str]:
+    """With one title in one volume, but no common first page, one more field may be wrong."""
+    agreeing = evidence.agreeing
+    if evidence.title is not Similarity.EQUAL:
+        return set()
+    if "volume" not in agreeing:
+        is_early = fields.is_ahead_of_print(a, b) or fields.is_ahead_of_print(b, a)
+        return {"year"} if is_early and "venue" in agreeing else set()
+    if {"year", "venue"} <= agreeing:
+        return {"pages"} if fields.share_pages(a, b) else set()
+    if "venue" in agreeing:
+        return {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
+    return {"venue"} if {"year", "issue"} <= agreeing else set()
+
+
+def _is_original(evidence: _Evidence) -> bool:
+    """Whether a title in another language stands on the pages of its translation."""
+    is_there = evidence.has_same_pages and evidence.agreeing >= _CITATION
+    return evidence.title is Similarity.UNLIKE and evidence.is_translated and is_there
+
+
 def _is_enough(evidence: _Evidence, first: Description, second: Description) -> bool:
     """Whether what agrees would single out one work. The weaker the title, the more it takes."""
     agreeing, (a, b) = evidence.agreeing, (first.record, second.record)
     is_on_page = "pages" in agreeing and bool(agreeing & {"volume", "venue"})
     if evidence.title in (None, Similarity.COMPANION, Similarity.UNLIKE):
-        return evidence.title is None and evidence.has_same_pages and agreeing >= _CITATION
+        is_untitled = evidence.title is None and evidence.has_same_pages and agreeing >= _CITATION
+        return is_untitled or _is_original(evidence)
     if evidence.title in (Similarity.LONGER, Similarity.NEARLY_EQUAL, Similarity.REWORDED):
         is_named = "authors" in agreeing or evidence.has_same_pages
         return evidence.is_distinctive and is_on_page and is_named
     if evidence.title is Similarity.MISSPELT:
-        is_placed = is_on_page or {"venue", "volume"} <= agreeing or "abstract" in agreeing
+        is_placed = is_on_page or "abstract" in agreeing
+        is_placed |= "venue" in agreeing and bool(agreeing & {"volume", "year"})
         return evidence.is_distinctive and is_placed and "authors" in agreeing
     has_key = evidence.has_same_key
     if first.title.is_generic:

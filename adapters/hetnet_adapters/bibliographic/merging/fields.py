@@ -21,6 +21,13 @@ _NO_PAGES = re.compile(
     r"\d ?(?:p|pp|pages)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b"
     r"|\d\d[-/]\d+[-/]\d"
 )
+# Ovid and EndNote put a supplement's or part's name where the first page was: Suppl-29 for S417-29.
+_LOST_START = re.compile(r"(?:[a-z]+|[a-z]\d|[2-9])-(\d{1,3})")
+# Some journals give an article a number like c1804 online, and pages in print.
+_ONLINE_NUMBER = re.compile(r"[a-df-n]\d{3,4}")
+_GROUP = re.compile(r"study|group|trial(?:ists)?|investigators|collaborat\w+|committee|consortium")
+_MEETING = {"conference", "symposium", "congress"}
+_SIDE_EVENT = re.compile("workshop|companion|adjunct|abstracts|poster")
 # What catalogues add to a journal's name: a subtitle, a place, a medium or a parallel name.
 _QUALIFIER = re.compile(r"\s*(?:[:;=(\[\]]|\)|\.\s+Conference\b)\s*")
 _NO_ABSTRACT = re.compile(r"\W*(?:no abstract|abstract (?:not |un)available|n/?a\W*$)", re.I)
@@ -58,6 +65,12 @@ def pages_agree(first: Record, second: Record) -> Agreement:
         a.first == b.first and len({a.prefix, b.prefix} - {"", "p", "pp"}) < 2 for a, b in pairs
     ):
         return True
+    for record, other in ((first, theirs[0]), (second, ours[0])):
+        end = _LOST_START.fullmatch(record.pages.lower())
+        if end and other.first < other.last and str(other.last).endswith(end[1]):
+            return None
+    if bool(_ONLINE_NUMBER.fullmatch(first.pages)) != bool(_ONLINE_NUMBER.fullmatch(second.pages)):
+        return None if not (ours[0].prefix and theirs[0].prefix) else False
     # An article counts its pages from 1 while it has no volume, or if it goes by a number.
     for record, span, other in ((first, ours[0], theirs[0]), (second, theirs[0], ours[0])):
         is_numbered = other.first == other.last and (other.prefix == "e" or other.first > 9999)
@@ -66,6 +79,23 @@ def pages_agree(first: Record, second: Record) -> Agreement:
         if span.first == 1 < span.last and (is_numbered or (is_unplaced and is_placed)):
             return None
     return False
+
+
+def share_pages(first: Record, second: Record) -> bool:
+    """Whether their pages overlap, and by more than one's last page being the other's first."""
+    ours, theirs = spans(first.pages)[:1], spans(second.pages)[:1]
+    if not ours or not theirs or ours[0].prefix != theirs[0].prefix:
+        return False
+    early, late = sorted((ours[0], theirs[0]))
+    return late.first < early.last or late.last == early.last
+
+
+def is_ahead_of_print(early: Record, late: Record) -> bool:
+    """Whether one is an article that has no place yet, a year or two before the other has."""
+    is_unplaced = early.kind == "article" and not early.volume and not early.issue
+    is_unpaged = all(span.first == 1 for span in spans(early.pages))
+    wait = (late.year or 0) - (early.year or 0)
+    return is_unplaced and is_unpaged and bool(late.volume) and 0 < wait <= 2
 
 
 def fill_same_pages(first: Record, second: Record) -> bool:
@@ -159,6 +189,8 @@ def _name(person: Person) -> _Name:
     parts = [re.sub("(?<=[aou])e", "", w) for w in words(person.name) if not w.isdigit()] or [""]
     whole = frozenset(part for part in parts if len(part) > 1) | {parts[-1]}
     is_person = bool(person.given) or (bool(person.iri) and len(parts) > 1)
+    # Exports cut a group's name at a space, as they do a person's.
+    is_person = is_person and not any(map(_GROUP.fullmatch, parts))
     initials = frozenset(part[:1] for part in parts)
     return _Name(parts[-1], whole, initials, (is_person, parts[-1].isascii()))
 
@@ -184,6 +216,10 @@ def _names_agree(first: str, second: str) -> Agreement:
         return None
     if _is_abbreviation(venue_key(first), venue_key(second)):
         return True
+    # The title of proceedings wraps the conference's name in acronyms, ordinals and mottos.
+    name, title = sorted((" ".join(words(text)) for text in (first, second)), key=len)
+    if name in title and name.count(" ") > 3 and _MEETING.intersection(name.split()):
+        return not _SIDE_EVENT.search(title.replace(name, ""))
     # Two subtitles tell the sections of a journal, or the volumes of a book, apart.
     if (
         len(ours) > 1

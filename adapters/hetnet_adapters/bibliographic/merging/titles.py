@@ -17,6 +17,8 @@ _NOTE = re.compile(
 )
 _MOST_NOTES, _LONGEST_NOTE = 6, 600
 _ORIGINAL = re.compile(r"<ORIGINAL>.*| LA: \w+$")
+# Scopus adds the original in brackets. A database's own notes are short, or have numbers.
+_OTHER_TITLE = re.compile(r"\[(?:[^\s\d\]]+ ){4}[^\d\]]+\]")
 _LOST_LETTER = re.compile(r"(?<=\w)[?\ufffd](?=\w)")
 # What a text about another work adds to that work's title.
 _NOTICE = re.compile(
@@ -77,6 +79,7 @@ class Title(NamedTuple):
             # Brackets at the very start hold the title itself.
             if not (note := _NOTE.search(core, max(4, len(core) - _LONGEST_NOTE))):
                 break
+            is_translated |= bool(_OTHER_TITLE.match(note[0]))
             core = core[: note.start()]
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))
