@@ -8,8 +8,9 @@ from typing import BinaryIO
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, as_text, csv_writer, guard_cell
 from hetnet.duplicates.grouping import Pair
-from hetnet.duplicates.verdicts import Places, Row, read_rows
+from hetnet.duplicates.verdicts import Places, Row, UnclearVerdict, read_rows
 from hetnet.formats.protocol import Citation
+from hetnet.formats.source import Source
 from hetnet.formats.workbook_output import write_texts_as_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -27,17 +28,18 @@ def check_report(path: PathLike, verdicts: PathLike | None) -> None:
     if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
         problem = f"a report cannot be written as {suffix or 'a file without a suffix'}"
         raise InputError(problem, file=path, cure=f"Use one of {', '.join(_SUFFIXES)}.")
-    if not Path(path).is_file() or (
-        verdicts is not None and Path(verdicts).is_file() and Path(path).samefile(verdicts)
-    ):
+    file, read = Path(path), Path(verdicts or "")
+    if not file.is_file() or (read.is_file() and file.samefile(read)):
         return
-    held = []
     try:
-        held = [row for row in read_rows(path) if row["verdict"]]
-    except InputError as error:
-        if error.problem.endswith("is no verdict"):
-            raise
-    given = {_judgement(row) for row in read_rows(verdicts)} if verdicts and held else set()
+        # As bytes, or it would count among the command's inputs.
+        rows = read_rows(Source.of_bytes(file.read_bytes(), str(path)))
+    except UnclearVerdict:
+        raise
+    except InputError:
+        return
+    held = [row for row in rows if row.verdict]
+    given = set(map(_judgement, read_rows(Source.at(read)))) if verdicts and held else set()
     if lost := [row for row in held if _judgement(row) not in given]:
         cure = "Read them with --verdicts, or give the report another name."
         raise InputError(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike
 from hetnet.formats.cells import column_key
 from hetnet.formats.protocol import Citation
 from hetnet.formats.source import Source
@@ -22,6 +21,10 @@ _VERDICTS = {
     for verdict, words in (("same", _SAME), ("different", _DIFFERENT), ("", _OPEN))
     for word in words.split(", ")
 }
+
+
+class UnclearVerdict(InputError):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +48,21 @@ class Row:
 Places = dict[Row, tuple[list[int], list[int]]]
 
 
-def read_rows(path: PathLike) -> list[Row]:
-    table = read_table(Source.at(path), known={"verdict", "key_1", "id_1"})
+def read_rows(source: Source) -> list[Row]:
+    table = read_table(source, known={"verdict", "key_1", "id_1"})
     keys, rows = list(map(column_key, table.header)), []
     if keys.count("verdict") != 1 or not (
         {"key_1", "key_2"} <= {*keys} or {"id_1", "id_2"} <= {*keys}
     ):
         problem = "it needs one column verdict, and either key_1 and key_2, or id_1 and id_2"
         cure = "Write the verdicts into a file from --report, and keep its columns."
-        raise InputError(problem, file=path, line=table.header_line, cure=cure)
+        raise InputError(problem, file=source, line=table.header_line, cure=cure)
     for line, texts in zip(table.lines, table.rows, strict=True):
         cells = dict(zip(keys, zip(table.header, texts, strict=True), strict=True))
         written = cells["verdict"][1]
         if (verdict := _VERDICTS.get(" ".join(written.lower().split()).rstrip(".!"))) is None:
             cure = "Write same or different, or leave the cell empty."
-            raise InputError(f"{written!r} is no verdict", file=path, line=line, cure=cure)
+            raise UnclearVerdict(f"{written!r} is no verdict", file=source, line=line, cure=cure)
         rows.append(Row(line, verdict, cells))
     return rows
 

@@ -16,6 +16,7 @@ from hetnet.duplicates.verdicts import Row, placed, read_rows
 from hetnet.formats.loading import resolve
 from hetnet.formats.protocol import Citation, Comparison, Format, ReadOptions
 from hetnet.formats.registry import formats
+from hetnet.formats.source import Source
 
 
 class Duplicates:
@@ -31,7 +32,7 @@ class Duplicates:
     ) -> None:
         self._comparison, self._files, self._verdicts = comparison, files, verdicts
         self.records: Sequence[Citation] = comparison.citations
-        self._rows: list[Row] = [] if verdicts is None else read_rows(verdicts)
+        self._rows: list[Row] = [] if verdicts is None else read_rows(Source.at(verdicts))
         self._places = placed(self._rows, self.records)
         self._groups, self._pairs = grouped(comparison, self._places, verdicts)
         self.works = [[self.records[item] for item in group] for group in self._groups]

@@ -137,13 +137,16 @@ def name_list(text: str) -> list[str]:
 
     >>> name_list("Phillips J.C., Braun R."), name_list("Ricard, N"), name_list("Li, A., Wu, B.")
     (['Phillips J.C.', 'Braun R.'], ['Ricard, N'], ['Li, A.', 'Wu, B.'])
+    >>> name_list("Li A. B.Wu C."), name_list("Li A.Th.")
+    (['Li A. B.', 'Wu C.'], ['Li A.Th.'])
     """
     if quoted := re.fullmatch(r"""\[(['"].*['"])\]""", text):
         return re.split(r"""['"], *['"]""", quoted[1][1:-1])
     # Scopus ends each full name with the author's number.
     if ";" in text or "|" in text or re.search(r"\(\d+\)$", text):
         return split(text, ";|")
-    if text.endswith(".") and "," not in text and len(parts := _RUN_TOGETHER.split(text)) > 1:
+    parts = _RUN_TOGETHER.split(text) if "," not in text else []
+    if len(parts) > 1 and all(" " in part and part.endswith(".") for part in parts):
         return parts
     if " and " in text:
         return [name for part in text.split(" and ") for name in name_list(part.strip(" ,"))]
