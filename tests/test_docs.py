@@ -22,6 +22,7 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
     ("page", "expected"),
     [
         ("analyst", "r9,A new clinic,health"),
+        ("duplicates", "E2 or 102? same title"),
         ("knowledge-graph", "Information retrieval"),
         ("researcher", "'coauthors': 0."),
     ],

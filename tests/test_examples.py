@@ -7,6 +7,7 @@ import pytest
 EXAMPLES = Path(__file__).parents[1] / "examples"
 EXPECTED = {
     "bibliographic_graph": r"accuracy: (0\.[89]|1\.0).*\nCheck first: \w+",
+    "duplicates": r"(?s)4 records, 3 works\nIn doubt: Naps.*10.1000/swim.*Also in search.csv \(2\)",
     "plain_text": r"Baking bread at home: cooking\nTwo goals in the final: sport",
     "sparql": r"\w+ -> Information retrieval\n(.*\n)*Added [1-9]\d+ triples",
 }

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, as_text, csv_writer, guard_cell
 from hetnet.duplicates.grouping import Pair
-from hetnet.duplicates.verdicts import Places, Row, UnclearVerdict, read_rows
+from hetnet.duplicates.verdicts import Row, UnclearVerdict, read_rows
 from hetnet.formats.protocol import Citation
 from hetnet.formats.source import Source
 from hetnet.formats.workbook_output import write_texts_as_workbook
@@ -51,16 +51,12 @@ def _judgement(row: Row) -> tuple[str, ...]:
     return row.verdict, *sorted(row.names)
 
 
-def write_report(
-    stream: BinaryIO, suffix: str, pairs: Sequence[Pair], rows: Sequence[Row], places: Places
-) -> None:
+def write_report(stream: BinaryIO, suffix: str, pairs: Sequence[Pair], rows: Sequence[Row]) -> None:
     own = {
         key: name for row in rows[:1] for key, (name, _) in row.cells.items() if key not in _COLUMNS
     }
     columns = [*_COLUMNS, *own]
-    body = (
-        [cells.get(key, "") for key in columns] for cells in _cells(pairs, rows, places, list(own))
-    )
+    body = ([cells.get(key, "") for key in columns] for cells in _cells(pairs, rows, list(own)))
     table = [[*_COLUMNS, *own.values()], *body]
     if suffix == ".xlsx":
         return write_texts_as_workbook(stream, table)
@@ -71,9 +67,7 @@ def write_report(
         writer.writerows(map(guard_cell, row) for row in table)
 
 
-def _cells(
-    pairs: Sequence[Pair], rows: Sequence[Row], places: Places, own: list[str]
-) -> Iterator[dict[str, str]]:
+def _cells(pairs: Sequence[Pair], rows: Sequence[Row], own: list[str]) -> Iterator[dict[str, str]]:
     """All that a person wrote stays: in its pair's row, or else in its old one."""
     written = [row for row in rows if any(row[key] for key in ("verdict", *own))]
     notes = {frozenset(row.names): row for row in written if not row.verdict}
@@ -89,7 +83,7 @@ def _cells(
             left.pop(row, None)
         yield cells
     for row in left:
-        status = "settled" if row in places else "not found"
+        status = "not found" if row.verdict else "no longer a pair"
         yield {key: row[key] for key in row.cells} | {"status": status}
 
 

@@ -68,9 +68,9 @@ def read_rows(source: Source) -> list[Row]:
 
 
 def placed(rows: Sequence[Row], records: Sequence[Citation]) -> Places:
-    """The rows whose two records are found."""
+    """The rows with a verdict whose two records are found."""
     finder = _Finder(rows, records if rows else [])
-    return {row: sides for row in rows if (sides := finder.sides(row))}
+    return {row: sides for row in rows if row.verdict and (sides := finder.sides(row))}
 
 
 class _Finder:

@@ -33,11 +33,11 @@ class Duplicates:
         self._comparison, self._files, self._verdicts = comparison, files, verdicts
         self.records: Sequence[Citation] = comparison.citations
         self._rows: list[Row] = [] if verdicts is None else read_rows(Source.at(verdicts))
-        self._places = placed(self._rows, self.records)
-        self._groups, self._pairs = grouped(comparison, self._places, verdicts)
+        places = placed(self._rows, self.records)
+        self._groups, self._pairs = grouped(comparison, places, verdicts)
         self.works = [[self.records[item] for item in group] for group in self._groups]
         self.merged, self.doubtful, self.parted = map(self._with, ("merged", "doubtful", "parted"))
-        self.unplaced = [r.line for r in self._rows if r.verdict and r not in self._places]
+        self.unplaced = [r.line for r in self._rows if r.verdict and r not in places]
         if self.unplaced:
             notice(
                 f"{verdicts}: the verdicts on line {listed(self.unplaced, 20)} are not applied, "
@@ -60,7 +60,7 @@ class Duplicates:
         """Write the pairs as `.csv`, `.tsv` or `.xlsx`, with the verdicts and notes so far."""
         with self._output(path, self._files) as stream:
             check_report(path, self._verdicts)
-            write_report(stream, Path(path).suffix.lower(), self._pairs, self._rows, self._places)
+            write_report(stream, Path(path).suffix.lower(), self._pairs, self._rows)
 
     @contextmanager
     def _output(self, path: PathLike, inputs: Sequence[PathLike]) -> Iterator[BinaryIO]:

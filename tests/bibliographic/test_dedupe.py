@@ -82,7 +82,7 @@ def test_a_work_keeps_what_each_of_its_records_says(exports, shelf, run, suffix)
     kept = "example.org/drift", "shelf 7", "buoy data", "1234-5679", "Polar Fund 17", "Floe", "201"
     assert [text for text in (*kept, "moss20", "a1") if text not in written] == []
     graph = hetnet.load(out)
-    terms = [t for r in ("keyword", "subject") for t in shelf.linked(graph, ice.id, r)]
+    terms = [t for r in ("keyword", "subject") for t in shelf.linked(graph, ice.id or ice.doi, r)]
     assert sorted(map(str.lower, terms)) == ["buoys", "ice cover", "sea ice"]
     assert {"pmid:11", "pmid:22"} <= set(
         graph.values_of(hetnet.graph.names.SCHEMA_PREDICATES["identifier"]).values

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError, listed
@@ -60,7 +59,10 @@ class RecordComparison:
         ]
         found = [original for part in by_file for original in part]
         writer = writer_for(suffix, [part[0].file for part in by_file if part])
-        writer.write(_written([[found[item] for item in work] for work in works], writer), stream)
+        groups = [[found[item] for item in work] for work in works]
+        plain = (fullest(work, writer)[1] for work in groups)
+        writer.write(_with_ids(groups, writer) if writer.needs_ids else plain, stream)
+        _warn_of_disputes(groups)
         return writer.name
 
 
@@ -75,7 +77,8 @@ def _read(sources: Sequence[tuple[Source, Format]], options: ReadOptions) -> lis
     for record in library.taken():
         files[record.file].append(record)
     for (source, format), records in zip(sources, files, strict=True):
-        if not records and not (options.skip_bad and any(files)) and format.name != "bibtex":
+        # A BibTeX file may hold only the @strings of the next.
+        if not records and not options.skip_bad and format.name != "bibtex":
             problem = f"it is read as {format.name}, and holds no bibliographic records"
             raise InputError(problem, file=source, cure="Leave it out, or export it as RIS.")
     if not any(files):
@@ -113,33 +116,36 @@ def _citation(r: Record, source: Source, key: str) -> Citation:
     )
 
 
-def _written(works: list[list[Original]], writer: Writer) -> Iterator[list[Field]]:
-    """The fields of each work. Where the format needs ids, no two works get the same."""
-    tag, used = writer.vocabulary.get("id", "-")[0], set[str]()
+def _warn_of_disputes(works: list[list[Original]]) -> None:
+    merged = ([one.record for one in work] for work in works if len(work) > 1)
+    disputed = [rs[0] for rs in merged if {*disagreements(rs)} - {"keyword", "subject"}]
+    if disputed:
+        names = listed(record.id or repr(record.title) for record in disputed)
+        problem = f"The records of {names} have different labels or decisions"
+        notice(f"{problem}. The fullest record's stand, and the others are in its notes.")
+
+
+def _with_ids(works: list[list[Original]], writer: Writer) -> Iterator[list[Field]]:
+    """The fields of each work, with an id and aliases that no earlier work has."""
+    (tag,), aliases = writer.vocabulary["id"], writer.vocabulary.get("alias", ())
     given = {one.record.id.lower() for work in works for one in work}
-    renamed, disputed = [], []
+    used, ranks, renamed = set[str](), Counter[str](), []
     for work in works:
         lead, fields = fullest(work, writer)
-        if len(work) > 1 and (names := disagreements([one.record for one in work])):
-            disputed += [lead.record.id or lead.record.title] * bool(
-                {*names} - {"keyword", "subject"}
-            )
-        if writer.needs_ids:
-            id = wanted = writer.value(tag, lead.record.id or fallback_id(lead.record))
-            for rank in count(2):
-                if id.lower() not in used and (id == wanted or id.lower() not in given):
-                    break
-                id = f"{wanted}-{rank}"
-            used.add(id.lower())
-            renamed += [id] * (id != wanted)
-            if id != wanted or not (writer.owns(lead) and lead.record.id == id):
-                fields = [Field(tag, id), *(field for field in fields if field.tag != tag)]
-        yield fields
+        id = wanted = lead.record.id or fallback_id(lead.record)
+        if not writer.owns(lead) or not lead.record.id:
+            id = wanted = writer.value(tag, wanted)
+        while id.lower() in used or (id != wanted and id.lower() in given):
+            ranks[wanted] += 1
+            id = f"{wanted}-{ranks[wanted] + 1}"
+        renamed += [id] * (id != wanted)
+        fields = [
+            f for f in fields if f.tag != tag and not (f.tag in aliases and f.value.lower() in used)
+        ]
+        used |= {id.lower(), *(f.value.lower() for f in fields if f.tag in aliases)}
+        yield [Field(tag, id), *fields]
     if renamed:
         notice(f"Different works shared an id, so they are now {listed(renamed)}.")
-    if disputed:
-        problem = f"The records of {listed(disputed)} have different labels or decisions"
-        notice(f"{problem}. The fullest record's stand, and the others are in its notes.")
 
 
 FORMAT = Format("distinct-records", "one record of each work", SUFFIXES, compare=RecordComparison)

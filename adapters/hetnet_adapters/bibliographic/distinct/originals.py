@@ -86,6 +86,8 @@ class Original(NamedTuple):
             found = self._texts(self.having(role))
         if role == "note" and self.record.references:
             found = [text for text in found if not text.startswith("References:")]
+        if role == "abbreviation":
+            found = found[:1]
         if role == "date":
             found = [text for text in found if text != str(self.record.year)]
         return found or _as_read(self.record, role)
