@@ -42,6 +42,7 @@ TI  - {TITLE}.
 PG  - 201-15
 AB  - {ABSTRACT}
 FAU - Moss, Ida
+AUID- ORCID: 0000-0002-1825-0097
 FAU - Birch, Karl
 LA  - eng
 GR  - Polar Fund 17
@@ -80,7 +81,7 @@ def test_a_work_keeps_what_each_of_its_records_says(exports, shelf, run, suffix)
     assert (ice.doi, ice.year, lichens.venue) == ("10.1000/drift", "2020", "Coastal Botany")
     written = text_of(out)
     kept = "example.org/drift", "shelf 7", "buoy data", "1234-5679", "Polar Fund 17", "Floe", "201"
-    assert [text for text in (*kept, "moss20", "a1") if text not in written] == []
+    assert [text for text in (*kept, "moss20", "a1", "1825-0097") if text not in written] == []
     graph = hetnet.load(out)
     terms = [t for r in ("keyword", "subject") for t in shelf.linked(graph, ice.id or ice.doi, r)]
     assert sorted(map(str.lower, terms)) == ["buoys", "ice cover", "sea ice"]

@@ -20,7 +20,7 @@ RIS = _vocabulary("""id: ID; kind: TY; title: TI T1; authors: AU A1 AI; venue: T
     editor: A2 ED; publisher: PB; place: CY PP; series: T3; edition: ET; issn: SN; isbn: SN;
     language: LA; date: DA; abbreviation: J2 JA; address: AD; genre: M3; article_number: C7;
     other_title: TT OP; references: - CR; link: UR L2; attachment: L1; note: N1 RN;
-    identifier: AN; accession: AN; database: DB; provider: DP; upkeep: Y2 ST""")
+    identifier: AN; accession: AN; database: DB; provider: DP; orcid: AI; upkeep: Y2 ST""")
 ENDNOTE = {
     role: found
     for role, tags in RIS.items()
@@ -61,6 +61,7 @@ BIBTEX = _vocabulary("""id: @key; kind: @type; title: title subtitle; authors: a
     genre: - type document_type; article_number: articleno art_number article-number;
     other_title: origtitle; references: references cited-references; link: url; attachment: file;
     groups: groups; note: annote note annotation comment; identifier: unique-id; alias: ids;
+    orcid: orcid-numbers;
     upkeep: timestamp date-added date-modified owner urldate crossref xdata bibsource biburl""")
 CSL = _vocabulary("""id: id; kind: type; title: title subtitle; authors: author;
     venue: container-title; year: issued; volume: volume; issue: issue; pages: page; doi: DOI;

@@ -16,6 +16,7 @@ _PLACE = ("year", "volume", "issue", "pages")
 # One record's word on these is enough.
 _DETAILS = (
     *("editor", "publisher", "place", "series", "edition", "issn", "isbn", "language", "date"),
+    "orcid",
     *("abbreviation", "address", "genre", "article_number", "other_title", "funding", "substance"),
 )
 # All the records add to these.
@@ -63,11 +64,11 @@ class _Draft:
             for role in _LISTS:
                 self._take(role, one)
             self._add_other_fields(one)
-        for one in self._work[1:]:
-            self._write("note", [self._provenance(one)])
-            if self._writer.owns(one) and "alias" in self._writer.vocabulary:
-                # Documents that cite the other key still find the work.
-                self._write("alias", [*{one.record.id} - {lead.record.id, ""}])
+        self._write("note", list(map(self._provenance, self._work[1:])))
+        if "alias" in self._writer.vocabulary:
+            # Documents that cite another of the keys still find the work.
+            keys = {one.record.id for one in self._work if self._writer.owns(one)}
+            self._write("alias", sorted(keys - {lead.record.id, ""}))
         return self._fields
 
     def _donors(self) -> Iterator[tuple[str, Original]]:
@@ -161,9 +162,8 @@ class _Draft:
                 keywords = [
                     k for k in (*record.keywords, *record.marks) if label_key(k) not in held
                 ]
-                subjects = [
-                    s for s in record.subjects if s.label and label_key(s.label) not in held
-                ]
+                whole = (s._replace(label=s.subdivided or s.label) for s in record.subjects)
+                subjects = [s for s in whole if s.label and label_key(s.label) not in held]
                 record = _qualified(Record(keywords=keywords, subjects=subjects), one, self._writer)
             held.update(map(label_key, one.record.terms))
             if record.terms:

@@ -106,6 +106,10 @@ def _as_read(record: Record, role: str) -> list[str]:
         return [code[5:] for code in record.venue.identifiers if code.startswith("issn:")]
     if role == "abbreviation" and record.venue:
         return list(record.venue.names[1:2])
+    if role == "orcid":
+        people = (author.person for author in record.authors)
+        found = ((p, code) for p in people for code in p.identifiers if code.startswith("orcid:"))
+        return [f"{person.family}, {person.given}/{code[6:]}" for person, code in found]
     if role == "address":
         places = (*record.organisations, *(o for a in record.authors for o in a.organisations))
         return list(dict.fromkeys(place.name for place in places if place.name))

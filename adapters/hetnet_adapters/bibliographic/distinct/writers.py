@@ -200,7 +200,8 @@ class Bibtex(Writer):
             return str(values[0])
         if tag in (*self.vocabulary["keywords"], "groups"):
             return _listed(item for value in values for item in raw_items(value))
-        return {"editor": " and ", "ids": ", ", "file": ";"}.get(tag, "; ").join(values)
+        between = {"editor": " and ", "ids": ", ", "file": ";", "orcid-numbers": "\n    "}
+        return between.get(tag, "; ").join(values)
 
 
 class Csl(Writer):
