@@ -71,7 +71,8 @@ def compare(search: Path, peer: Path | None, folder: Path) -> None:
         right, false = score(works, work_of)
         cells = search.stem, f"{len(found.records):,}", surplus, tool
         merged = f"{right} ({right / surplus:.1%})"
-        print("", *cells, merged, false, doubtful, f"{seconds:.1f}", "", sep=" | ", flush=True)
+        row = *cells, merged, false, f"{doubtful:,}", f"{seconds:.1f}"
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def exports(count: int) -> Iterator[tuple[str, str]]:

@@ -80,6 +80,7 @@ def weigh(first: Description, second: Description) -> Verdict:
         strength = surety + len(agreeing) - len(differing)
         return Verdict("same", same, against, frozenset(differing), strength, identifier)
     is_close = any(agreeing >= signs for signs in _CLOSE)
+    is_close |= evidence.has_same_pages and {"authors", "year"} <= agreeing
     if identifier or (is_close and len(against) <= 2) or ("title" in agreeing and not against):
         problem = f"another {_in_words(against)}" if against else "too little else to go by"
         return Verdict("doubtful", f"{same}, but {problem}", against, identifier=identifier)
