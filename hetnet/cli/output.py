@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from hetnet.cli.command import option
 from hetnet.core.errors import InputError
+from hetnet.core.files import check_suffix
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_output
 
@@ -81,7 +82,7 @@ def check_destination(out: Path, *, folder: bool = False) -> None:
 
 
 def check_table(out: Path | None) -> None:
-    from hetnet.results.table import TABLE_SUFFIXES, check_suffix
+    from hetnet.results.table import TABLE_SUFFIXES
 
     if out is not None:
         check_destination(out)

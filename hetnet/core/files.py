@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +20,12 @@ PathLike = str | os.PathLike[str]
 # Quotes before the formula count too, so that a cell which starts with '= also comes back whole.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@-])")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+
+
+def check_suffix(path: PathLike, suffixes: Sequence[str], what: str) -> None:
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        problem = f"{what} cannot be written as {suffix or 'a file without a suffix'}"
+        raise InputError(problem, file=path, cure=f"Use one of {', '.join(suffixes)}.")
 
 
 @contextmanager

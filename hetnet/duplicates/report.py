@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, csv_writer, guard_cell
+from hetnet.core.files import PathLike, as_text, check_suffix, csv_writer, guard_cell
 from hetnet.duplicates.grouping import Pair
 from hetnet.duplicates.verdicts import Row, UnclearVerdict, read_rows
 from hetnet.formats.protocol import Citation
@@ -25,9 +25,7 @@ _LONGEST_CELL = 500
 
 def check_report(path: PathLike, verdicts: PathLike | None) -> None:
     """A report may replace an earlier one, but not at the cost of a verdict."""
-    if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
-        problem = f"a report cannot be written as {suffix or 'a file without a suffix'}"
-        raise InputError(problem, file=path, cure=f"Use one of {', '.join(_SUFFIXES)}.")
+    check_suffix(path, _SUFFIXES, "a report")
     file, read = Path(path), Path(verdicts or "")
     if not file.is_file() or (read.is_file() and file.samefile(read)):
         return

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from hetnet.core.errors import InputError, listed
-from hetnet.core.files import PathLike, atomic_output
-from hetnet.core.memory import collector_paused
+from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import inputs_protected, note_input
 from hetnet.duplicates.grouping import Pair, grouped
 from hetnet.duplicates.report import check_report, write_report
 from hetnet.duplicates.verdicts import Row, placed, read_rows
-from hetnet.formats.loading import resolve
+from hetnet.formats.loading import collector_paused, resolve
 from hetnet.formats.protocol import Citation, Comparison, Format, ReadOptions
 from hetnet.formats.registry import formats
 from hetnet.formats.source import Source
@@ -86,9 +85,7 @@ def dedupe(*files: PathLike, verdicts: PathLike | None = None, **options: Any) -
 
 
 def check_output(path: PathLike) -> None:
-    if (suffix := Path(path).suffix.lower()) not in (known := _format().suffixes):
-        problem = f"records cannot be written as {suffix or 'a file without a suffix'}"
-        raise InputError(problem, file=path, cure=f"Use one of {', '.join(known)}.")
+    check_suffix(path, _format().suffixes, "records")
 
 
 def _format() -> Format:

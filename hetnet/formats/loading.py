@@ -20,7 +20,7 @@ Part = tuple[Any, Format | None]
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """For work that makes many objects and keeps them, which the collector would scan in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -31,7 +31,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def load(*inputs: Any, **options: Any) -> Graph:
     """Read files, folders, archives, and rdflib, networkx or PyG objects into one graph.
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike
+from hetnet.core.files import PathLike, check_suffix
 from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
@@ -22,7 +22,7 @@ from hetnet.results.explanation import Explanation
 from hetnet.results.prediction import Decision, Origin, Prediction, Suggestion
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database
-from hetnet.results.table import TABLE_SUFFIXES, check_suffix, save_table
+from hetnet.results.table import TABLE_SUFFIXES, save_table
 
 if TYPE_CHECKING:
     import rdflib

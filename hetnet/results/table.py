@@ -6,17 +6,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
 COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")
-
-
-def check_suffix(path: PathLike, suffixes: Sequence[str], what: str) -> None:
-    if (suffix := Path(path).suffix.lower()) not in suffixes:
-        problem = f"{what} cannot be written as {suffix or 'a file without a suffix'}"
-        raise InputError(problem, file=path, cure=f"Use one of {', '.join(suffixes)}.")
 
 
 def save_table(

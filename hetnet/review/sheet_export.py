@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, atomic_output, guard_cell
+from hetnet.core.files import PathLike, as_text, atomic_output, check_suffix, guard_cell
 from hetnet.core.notices import track
 from hetnet.formats import Source
 from hetnet.formats.tables import read_tables
 from hetnet.formats.workbook_output import save_workbook, workbook_of
 from hetnet.graph import Entities
-from hetnet.results.table import check_suffix, write_table
+from hetnet.results.table import write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.log import DECIDING
 from hetnet.review.matching import records_of

@@ -11,9 +11,9 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.core.errors import InputError, listed, unknown_name
-from hetnet.core.files import PathLike
+from hetnet.core.files import PathLike, check_suffix
 from hetnet.core.notices import track
-from hetnet.results.table import TABLE_SUFFIXES, check_suffix, save_table, write_table
+from hetnet.results.table import TABLE_SUFFIXES, save_table, write_table
 from hetnet.rules.engines.base import Workspace
 from hetnet.rules.joins import table, weight_of
 from hetnet.rules.lint import notice_ungrouped_tops, notice_unknown_constants

@@ -45,6 +45,8 @@ class _Draft:
         self._is_own = writer.owns(self._lead)
         bare = replace(self._lead.record, keywords=[], subjects=[])
         self._fields = list(self._lead.fields) if self._is_own else writer.converted(bare)
+        # By tag, what its fields say, so that nothing is added twice.
+        self._values: dict[str, set[str]] = {}
 
     def completed(self) -> list[Field]:
         lead, others = self._lead, self._work[self._is_own :]
@@ -111,6 +113,7 @@ class _Draft:
             place = next(old, len(self._fields))
             rest = [found for found in self._fields[place:] if found.tag not in tags]
             self._fields[place:] = new + rest
+            self._values.clear()
 
     def _has_lost(self, role: str) -> bool:
         """MEDLINE's addresses stand among its authors, and go when those are replaced."""
@@ -129,12 +132,17 @@ class _Draft:
         self._add(self._writer.written(role, texts))
 
     def _add(self, fields: list[Field]) -> None:
-        tags = {found.tag for found in fields}
-        held = {self._writer.identity(found) for found in self._fields if found.tag in tags}
         for found in fields:
-            if (identity := self._writer.identity(found)) not in held:
+            held = self._held(found.tag)
+            if (identity := self._writer.identity(found.value)) not in held:
                 held.add(identity)
                 self._fields.append(found)
+
+    def _held(self, tag: str) -> set[str]:
+        if tag not in self._values:
+            values = (value for other, value in self._fields if other == tag)
+            self._values[tag] = set(map(self._writer.identity, values))
+        return self._values[tag]
 
     def _add_identifiers(self) -> None:
         lead = self._lead.record
@@ -171,11 +179,13 @@ class _Draft:
 
     def _add_other_fields(self, one: Original) -> None:
         """What has no role keeps its tag where that is free, and else becomes a note."""
-        held = {found.tag for found in self._fields}
-        for found in self._writer.movable(one.others) if self._writer.owns(one) else one.others:
-            if self._writer.carries(one, found) and found.tag not in held:
-                self._fields.append(found)
-            elif found not in self._fields:
+        fields = self._writer.movable(one.others) if self._writer.owns(one) else one.others
+        free = {found.tag for found in fields if not self._held(found.tag)}
+        is_carried = self._writer.carries(one)
+        for found in fields:
+            if is_carried and found.tag in free:
+                self._add([found])
+            elif not is_carried or self._writer.identity(found.value) not in self._held(found.tag):
                 name = one.file.headings.get(found.tag, found.tag)
                 texts = (text for text in one.file.texts(*found) if text)
                 self._write("note", [f"{name}: {text}".removeprefix(": ") for text in texts])

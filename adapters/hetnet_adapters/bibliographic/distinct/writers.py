@@ -53,7 +53,7 @@ class Writer:
         """Whether the record's fields can be written as they are."""
         return original.file.family == self.family
 
-    def carries(self, original: Original, field: Field) -> bool:
+    def carries(self, original: Original) -> bool:
         """The same, for a field that has no role."""
         return self.owns(original)
 
@@ -61,8 +61,8 @@ class Writer:
         """Those that mean the same in another record."""
         return fields
 
-    def identity(self, field: Field) -> tuple[str, str]:
-        return field.tag, label_key(str(field.value))
+    def identity(self, value: Any) -> str:
+        return label_key(str(value))
 
     def converted(self, record: Record) -> list[Field]:
         """The main fields of a record from another format."""
@@ -262,8 +262,8 @@ class EndNoteXml(Writer):
         name, inner = tag.rpartition("/")[2], xml_text.content(text.replace("\n", "\r"))
         return f"<{name}>{inner if tag == 'rec-number' else self._STYLE.format(inner)}</{name}>"
 
-    def identity(self, field: Field) -> tuple[str, str]:
-        return field.tag, label_key(re.sub("<[^<>]*>", "", field.value))
+    def identity(self, value: Any) -> str:
+        return label_key(re.sub("<[^<>]*>", "", value))
 
     def write(self, records: Records, stream: BinaryIO) -> None:
         stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<xml><records>\n')
@@ -383,7 +383,7 @@ class Table(Writer):
     def owns(self, original: Original) -> bool:
         return self._is_alike
 
-    def carries(self, original: Original, field: Field) -> bool:
+    def carries(self, original: Original) -> bool:
         return original.file.family == "table"
 
     def converted(self, record: Record) -> list[Field]:
