@@ -222,7 +222,7 @@ class Csl(Writer):
             _one_link(found, "URL", "note", str)
             item = {tag: self._joined(tag, values) for tag, values in found.items()}
             text = json.dumps(item, ensure_ascii=False, indent=2)
-            stream.write(f"{',' * bool(place)}\n{text}".encode(errors="backslashreplace"))
+            stream.write(f"{',' * bool(place)}\n{text}".encode())
         stream.write(b"\n]\n")
 
     def _joined(self, tag: str, values: list[Any]) -> Any:
