@@ -43,6 +43,8 @@ def cpu_seconds(*command: object, folder: Path) -> float:
 
 def dedupe_seconds(folder: Path, *files: Path) -> float:
     out = f"unique{files[0].suffix}"
+    # An earlier report would be searched for verdicts.
+    (folder / "pairs.csv").unlink(missing_ok=True)
     return cpu_seconds(HETNET, "dedupe", *files, "-o", out, "--report", "pairs.csv", folder=folder)
 
 

@@ -2,11 +2,9 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
-
-from hetnet.cli.options import Encoding, Files, SkipBad, SourceFormat
+from hetnet.cli.command import option
+from hetnet.cli.options import ENCODING, SKIP_BAD, SOURCE_FORMAT, Files
 from hetnet.cli.output import check_destination
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
@@ -15,19 +13,12 @@ from hetnet.core.overwriting import allow_replacing
 
 def dedupe(
     files: Files,
-    out: Annotated[
-        Path, Option("-o", "--out", metavar="OUT", help="Such as .ris, .bib, .xml or .csv.")
-    ],
-    report: Annotated[
-        Path | None, Option(metavar="PAIRS.csv", help="List the merges and the doubtful pairs.")
-    ] = None,
-    verdicts: Annotated[
-        Path | None,
-        Option(metavar="PAIRS.csv", help="A report with same or different in its verdict column."),
-    ] = None,
-    source_format: SourceFormat = None,
-    encoding: Encoding = None,
-    skip_bad: SkipBad = False,
+    out: Path = option("-o --out OUT", "Such as .ris, .bib, .xml or .csv.", ...),
+    report: Path | None = option("PAIRS.csv", "List the merges and the doubtful pairs."),
+    verdicts: Path | None = option("PAIRS.csv", "A report with same or different as verdicts."),
+    source_format: str | None = SOURCE_FORMAT,
+    encoding: str | None = ENCODING,
+    skip_bad: bool = SKIP_BAD,
 ) -> None:
     """Merge bibliographic exports into one file, with one record of each work.
 

@@ -33,19 +33,22 @@ Hide = Annotated[
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")]
 Terms = Annotated[bool, Option("--terms", help="Add the terms of the text as entities.")]
+SOURCE_FORMAT = option("--from FORMAT", "The files' format, if not guessed.")
+ENCODING = option("NAME", "The files' encoding, if not guessed.")
+SKIP_BAD = option("--skip-bad", "Pass over bad lines, and report each.", False)
 
 
 @dataclass
 class Input:
     """How files are read."""
 
-    source_format: str | None = option("--from FORMAT", "The files' format, if not guessed.")
+    source_format: str | None = SOURCE_FORMAT
     column: list[str] | None = option(
         "NAME=ROLE", "A column's role, such as text, link, number or ignore."
     )
     language: str | None = option("CODE", "The language of the text, if not guessed.")
-    encoding: str | None = option("NAME", "The files' encoding, if not guessed.")
-    skip_bad: bool = option("--skip-bad", "Pass over bad lines, and report each.", False)
+    encoding: str | None = ENCODING
+    skip_bad: bool = SKIP_BAD
     no_merge: bool = option("--no-merge", "Keep records of the same thing apart.", False)
     missing: list[str] | None = option(
         "[COLUMN=]MARK", "What stands for no value in a table, such as -1."

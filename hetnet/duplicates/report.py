@@ -11,7 +11,7 @@ from hetnet.duplicates.grouping import Pair
 from hetnet.duplicates.verdicts import Row, UnclearVerdict, read_rows
 from hetnet.formats.protocol import Citation
 from hetnet.formats.source import Source
-from hetnet.formats.workbook_output import write_texts_as_workbook
+from hetnet.formats.workbook_output import save_workbook, workbook_of
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
 _COLUMNS = (
@@ -57,7 +57,7 @@ def write_report(stream: BinaryIO, suffix: str, pairs: Sequence[Pair], rows: Seq
     body = ([cells.get(key, "") for key in columns] for cells in _cells(pairs, rows, list(own)))
     table = [[*_COLUMNS, *own.values()], *body]
     if suffix == ".xlsx":
-        return write_texts_as_workbook(stream, table)
+        return save_workbook(workbook_of(table), stream)
     with as_text(stream) as text:
         # Excel takes a file without this mark for one in the system's own encoding.
         text.write("\ufeff")
