@@ -13,7 +13,8 @@ import hetnet
 
 DOCS = Path(__file__).resolve().parent
 PACKAGES = """graph formats duplicates features augment learners classify decide evaluate results
-    models review rules text testing server.app server.settings""".split()  # noqa: SIM905
+    models review review.screening rules text testing server.app server.settings
+    """.split()  # noqa: SIM905
 HEAD = """# API reference
 
 Made from the code by `make api`. These are the names in `hetnet` itself, and those of its packages

@@ -129,5 +129,5 @@ from .models import (
     share_model as share_model,
 )
 from .results import Explanation as Explanation, Predictions as Predictions, query as query
-from .review import DecisionLog as DecisionLog, Review as Review
+from .review import DecisionLog as DecisionLog, Review as Review, Screening as Screening
 from .rules import RuleClassifier as RuleClassifier

@@ -24,6 +24,7 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
         ("analyst", "r9,A new clinic,health"),
         ("duplicates", "E2 or 102? same title"),
         ("knowledge-graph", "Information retrieval"),
+        ("screening", "agree on 2 of the 3 that both read"),
         ("researcher", "'coauthors': 0."),
     ],
 )
@@ -38,7 +39,7 @@ def test_tutorial(page, expected, run, tmp_path, monkeypatch, capsys):
         elif language == "python":
             exec(body, {})
             output += capsys.readouterr().out
-        else:
+        elif language == "sh":
             for line in body.splitlines():
                 result = run(*shlex.split(line)[1:])
                 assert result.status == 0, result.err
@@ -46,7 +47,7 @@ def test_tutorial(page, expected, run, tmp_path, monkeypatch, capsys):
     assert expected in output
 
 
-@pytest.mark.parametrize("page", ["../README", "auto", "results", "review", "tasks"])
+@pytest.mark.parametrize("page", ["../README", "auto", "results", "review", "screening", "tasks"])
 def test_python_in_the_reference(page, library, task, sample, tmp_path, monkeypatch):
     """The pages on methods, rules and formats have tests beside those of their subject."""
     monkeypatch.chdir(tmp_path)

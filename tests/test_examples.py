@@ -9,6 +9,7 @@ EXPECTED = {
     "bibliographic_graph": r"accuracy: (0\.[89]|1\.0).*\nCheck first: \w+",
     "duplicates": r"(?s)4 records, 3 works\nIn doubt: Naps.*10.1000/swim.*Also in search.csv \(2\)",
     "plain_text": r"Baking bread at home: cooking\nTwo goals in the final: sport",
+    "screening": r"Read (\d\d|1[0-3]\d) of 160 papers, and included \d\d\.\nRecall: ([89]\d|100)%",
     "sparql": r"\w+ -> Information retrieval\n(.*\n)*Added [1-9]\d+ triples",
 }
 

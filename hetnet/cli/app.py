@@ -14,6 +14,7 @@ from hetnet.cli.command import CLOSED_PIPE, Command, grouped, unwind_on_signals
 from hetnet.cli.dedupe import dedupe
 from hetnet.cli.demo import demo
 from hetnet.cli.find import find
+from hetnet.cli.screen.command import screen
 from hetnet.cli.serve import serve
 from hetnet.cli.terminal import plain, reporting
 from hetnet.core.errors import HetnetError
@@ -44,6 +45,7 @@ app = _group(
         *testing.COMMANDS,
         find,
         dedupe,
+        screen,
         serve,
     ),
     add_completion=False,

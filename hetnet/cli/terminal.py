@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -101,6 +102,10 @@ def reporting() -> Iterator[None]:
 def plain(value: object) -> str:
     """Text on one line that cannot steer the terminal."""
     return _CONTROL.sub(" ", str(value))
+
+
+def text_width() -> int:
+    return min(100, max(40, shutil.get_terminal_size().columns - 1))
 
 
 def print_json(value: Any) -> None:

@@ -48,7 +48,9 @@ def load(*inputs: Any, **options: Any) -> Graph:
             builder.statements(builder.include(graph)[1])
         elif isinstance(item, Source) and format.read:
             builder.report.files.append((item.name, format.name))
+            before = builder.report.records
             format.read(item, reading)
+            builder.report.records_by_file.append(builder.report.records - before)
         elif format.from_object:
             builder.report.files.append((f"a {type(item).__name__}", format.name))
             format.from_object(item, reading)

@@ -10,6 +10,7 @@ from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.formats.source import Source
+from hetnet.formats.votes import Vote
 from hetnet.graph import Class, Graph, GraphBuilder
 
 # How well a source fits a format. The best fit reads it; a matching suffix breaks ties.
@@ -117,6 +118,8 @@ class WriteBack:
     origins: Mapping[int, str] = field(default_factory=dict)
     # The IRI of the relation that holds the labels, if the files have one.
     relation: str | None = None
+    # For an entity, the votes to put among its notes, in place of those that hetnet put there.
+    votes: Mapping[int, Sequence[Vote]] = field(default_factory=dict)
 
 
 class Citation(NamedTuple):

@@ -182,6 +182,8 @@ class Report:
     # Each file's name, with the format that it was read as.
     files: list[tuple[str, str]] = field(default_factory=list)
     records: int = 0
+    # How many of them each file gave as it was read.
+    records_by_file: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)

@@ -12,6 +12,7 @@ from .quality import TDP as TDP
 from .queues import Item as Item, Progress as Progress
 from .report import report_html as report_html
 from .review import Review as Review
+from .screening import Screening as Screening
 from .selective import AugmentHard as AugmentHard, BestPerEntity as BestPerEntity
 from .sheet_export import export_sheet as export_sheet
 from .sheet_import import import_sheet as import_sheet

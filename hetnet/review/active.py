@@ -12,8 +12,12 @@ from hetnet.core.matrices import chunk_cells, divide, top_mask
 from hetnet.core.notices import track
 from hetnet.core.settings import check_choice, check_count
 from hetnet.evaluate import folds
+from hetnet.formats.votes import EXCLUDE, INCLUDE
 from hetnet.graph import Entities, align
 from hetnet.review.profiles import embedded
+from hetnet.review.screening.content import Content
+from hetnet.review.screening.ranking import Ranking
+from hetnet.review.screening.tally import decision_in
 
 STRATEGIES = ("uncertainty", "relevance", "error-reduction", "committee")
 # A batch is drawn from a sample of a large pool.
@@ -47,13 +51,16 @@ def next_batch(
     """The positions in `pool` of entities that are worth labelling and unlike each other.
 
     - uncertainty: the best scores are closest to a toss-up.
-    - relevance: the likeliest members of each class, small classes first.
+    - relevance: the likeliest members of each class, small classes first. With the classes 1 and
+      0, or include and exclude, those that `Screening` would offer next.
     - error-reduction: their labels are expected to remove most error from the rest of the pool.
     - committee: models trained on parts of the labels disagree most.
     """
     check_count("the size of the batch", size)
     check_choice("strategy", strategy, STRATEGIES)
     pool = align(Entities.of(pool), model.training_)
+    if strategy == "relevance" and (order := _screening_order(model, pool, seed)) is not None:
+        return order[:size]
     most = min(_MOST_ROWS, 5 * chunk_cells() // len(model.classes_))
     rows = _sample(len(pool), max(size * _SHORTLIST, most), seed)
     if len(rows) <= size:
@@ -87,6 +94,20 @@ def _relevance(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Classes take turns, the smallest first, each naming its likeliest member."""
     places = np.argsort(np.argsort(-scores, axis=0, kind="stable"), axis=0)
     return 1 / (1 + (places + divide(sizes, sizes.max() + 1)).min(axis=1))
+
+
+def _screening_order(model: Classifier, pool: Entities, seed: int) -> np.ndarray | None:
+    """None unless the task is to include or exclude records with text."""
+    labels, rows = model.labels_, model.training_.rows_by_entity(pool.graph)
+    decisions = [decision_in(str(label)) for label in labels.classes]
+    if labels.multilabel or set(decisions) != {INCLUDE, EXCLUDE}:
+        return None
+    known = np.flatnonzero(rows >= 0)
+    content = Content.among(pool.select(np.r_[pool.index, known]))
+    if not content.titles + content.abstracts:
+        return None
+    included = (np.array(decisions) == INCLUDE)[labels.codes[rows[known]]]
+    return Ranking(content, seed).order(len(pool) + np.arange(len(known)), included)
 
 
 def _disagreement(model: Classifier, X: Entities) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import sqlite3
 import time
@@ -47,6 +48,13 @@ class Entry:
     runner_up: float = 0.0
     # The same for entries that were made on one export, and so share its ids.
     export: str = ""
+    # Why a record was excluded, and anything else that the reviewer wrote.
+    reason: str | None = None
+    note: str | None = None
+    # In screening, how it came to be decided, if "known", "imported" or "settled".
+    occasion: str | None = None
+    # If a screening's ranking offered the record: among how many, read or not.
+    pool: int | None = None
 
 
 _LISTS = "labels", "proposed"
@@ -206,6 +214,13 @@ class DecisionLog:
         return entry
 
 
+def text_entry(text: str, labels: tuple[str, ...], reviewer: str) -> Entry:
+    """The labels of a document that is in no graph."""
+    digest = hashlib.blake2s(text.encode(errors="replace"), digest_size=10).hexdigest()
+    iri = f"urn:hetnet:text:{digest}"
+    return Entry("correct", reviewer, iri, iri, labels=labels, text=text)
+
+
 def log_beside(model_file: PathLike) -> Path:
     """Where a model's log lies unless another is named.
 
@@ -256,11 +271,14 @@ def _parsed(row: dict[str, Any], number: int) -> Entry:
         values["record"] = Description(texts, details, tuple(record["identifiers"]))
         values["runner_up"], values["export"] = float(record["runner_up"]), str(record["export"])
     entry = Entry(**values)
-    words = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, entry.text or ""
+    optional = (text or "" for text in (entry.text, entry.reason, entry.note, entry.occasion))
+    words = entry.reviewer, entry.entity, entry.iri, entry.name, entry.time, *optional
     if not all(isinstance(found, list) for found in lists.values()):
         raise TypeError("its labels must be a list")
     if not all(isinstance(text, str) for text in (*words, *entry.labels, *entry.proposed)):
         raise TypeError("its names and labels must be text")
+    if not isinstance(entry.pool, int | None):
+        raise TypeError("its pool must be a count")
     if not entry.reviewer.strip():
         raise ValueError("the reviewer has no name")
     if entry.action not in (*DECIDING, "skip", "undo"):

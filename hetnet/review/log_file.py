@@ -22,6 +22,8 @@ _TALLY = (
     "INSERT INTO tally SELECT count(*) FROM entries",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+# The columns that format 1 lacks, beside the checksum.
+_ADDED = {"record": "TEXT", "reason": "TEXT", "note": "TEXT", "occasion": "TEXT", "pool": "INTEGER"}
 _CHECKED = (
     "number",
     "time",
@@ -34,7 +36,7 @@ _CHECKED = (
     "proposed",
     "undoes",
     "text",
-    "record",
+    *_ADDED,
 )
 _SCHEMA = (
     """CREATE TABLE entries (
@@ -50,6 +52,10 @@ _SCHEMA = (
         undoes INTEGER REFERENCES entries CHECK ((undoes IS NOT NULL) = (action = 'undo')),
         text TEXT,
         record TEXT,
+        reason TEXT,
+        note TEXT,
+        occasion TEXT,
+        pool INTEGER,
         checksum TEXT)""",
     _NO_UPDATE,
     f"CREATE TRIGGER no_delete BEFORE DELETE ON entries {_REFUSE}",
@@ -227,8 +233,8 @@ def _checksum(row: dict[str, Any]) -> str:
 def _upgrade(db: sqlite3.Connection) -> None:
     if _version(db) != 1:
         return
-    db.execute("ALTER TABLE entries ADD COLUMN record TEXT")
-    db.execute("ALTER TABLE entries ADD COLUMN checksum TEXT")
+    for name, kind in (*_ADDED.items(), ("checksum", "TEXT")):
+        db.execute(f"ALTER TABLE entries ADD COLUMN {name} {kind}")
     db.execute("DROP TRIGGER IF EXISTS no_update")
     sums = [(_checksum(dict(row)), row["number"]) for row in db.execute("SELECT * FROM entries")]
     db.executemany("UPDATE entries SET checksum = ? WHERE number = ?", sums)

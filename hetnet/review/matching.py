@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -100,16 +101,31 @@ def match_entries(
 
 def report_unmatched(log: DecisionLog, *matches: Matches) -> None:
     """Name the decisions whose records are in none of these."""
+    standing = log.decisions().values()
+    report_lost(e for e in standing if not any(e.number in found.numbers for found in matches))
+
+
+def report_lost(entries: Iterable[Entry], whose: str = "log") -> None:
     lost = [
         f"{entry.entity} ({entry.name[:60]})" if entry.name else entry.entity
-        for entry in log.decisions().values()
-        if entry.text is None and not any(entry.number in found.numbers for found in matches)
+        for entry in entries
+        if entry.text is None
     ]
     if lost:
         notice(
-            f"{len(lost):,} of the log's decisions are on records that are not in the graph, or "
-            f"cannot be told from others there, and are not used: {listed(lost, _MOST_NAMED)}."
+            f"{len(lost):,} of the {whose}'s decisions are on records that are not in the graph, "
+            f"or cannot be told from others there, and are not used: {listed(lost, _MOST_NAMED)}."
         )
+
+
+def described_entry(
+    X: Entities, entity: int, action: Literal["correct", "skip"], reviewer: str
+) -> Entry:
+    """An entry on one of `X`, with what finds its record in another export."""
+    records, graph = records_of(X), X.graph
+    names = graph.nodes.ids[entity], graph.nodes.iris[entity], graph.naming.name(entity)
+    entry = Entry(action, reviewer, *names, record=records.describe(entity))
+    return replace(entry, runner_up=records.runner_up(entity), export=records.fingerprint)
 
 
 def _described(entry: Entry, trained: Entities | None) -> Mention | None:

@@ -48,7 +48,7 @@ def report_html(
     mistakes, certainty = Mistakes.of(outcome), rated(model, outcome, None, top, min_score)
     quality, measure = outcome.quality(), model.certainty_.name
     by_size = sorted(quality.per_class.items(), key=lambda item: -item[1].support)
-    return _template().render(
+    return template("report.html").render(
         title=", ".join(Path(name).name for name, _ in entities.graph.whole.report.files[:3]),
         model=name_of(type(model)) or type(model).__name__,
         tested=tested,
@@ -164,7 +164,7 @@ def _worst(
 
 
 @cache
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("hetnet.review"),
         autoescape=True,
@@ -173,4 +173,4 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": "{:.1%}".format, "count": "{:,.0f}".format}
-    return environment.get_template("report.html")
+    return environment.get_template(name)

@@ -1,6 +1,5 @@
 """A review: a model's answers, the people who check them, and their log."""
 
-import hashlib
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,8 +17,8 @@ from hetnet.results.prediction import Decision
 from hetnet.review.active import next_batch
 from hetnet.review.choices import class_ids, search_classes
 from hetnet.review.given import completed
-from hetnet.review.log import DecisionLog, Entry
-from hetnet.review.matching import match_entries, records_of, report_unmatched
+from hetnet.review.log import DecisionLog, Entry, text_entry
+from hetnet.review.matching import described_entry, match_entries, report_unmatched
 from hetnet.review.planner import Plan
 from hetnet.review.queues import Item, Progress, Queues
 from hetnet.review.reasons import reasons_for
@@ -154,12 +153,9 @@ class Review:
 
     def learn(self, documents: Iterable[tuple[str, Iterable[str]]], reviewer: str) -> list[Entry]:
         """Record texts that are in no graph, with their labels: all of them or none."""
-        entries = []
-        for text, labels in documents:
-            digest = hashlib.blake2s(text.encode(errors="replace"), digest_size=10).hexdigest()
-            iri, chosen = f"urn:hetnet:text:{digest}", self._label_ids(labels)
-            entries.append(Entry("correct", reviewer, iri, iri, labels=chosen, text=text))
-        return self.log.extend(entries)
+        return self.log.extend(
+            text_entry(text, self._label_ids(labels), reviewer) for text, labels in documents
+        )
 
     def skip(self, entity: str, reviewer: str) -> Entry:
         """Leave an entity to others."""
@@ -218,11 +214,9 @@ class Review:
             return model
 
     def _entry(self, action: Literal["correct", "skip"], reviewer: str, item: Item) -> Entry:
-        records = records_of(self._queues.pool_of(item.in_training))
-        entity = int(item.X.index[0])
-        entry = Entry(action, reviewer, item.entity, item.iri, item.name)
-        record, runner_up = records.describe(entity), records.runner_up(entity)
-        return replace(entry, record=record, runner_up=runner_up, export=records.fingerprint)
+        pool = self._queues.pool_of(item.in_training)
+        entry = described_entry(pool, int(item.X.index[0]), action, reviewer)
+        return replace(entry, entity=item.entity, iri=item.iri, name=item.name)
 
     def _label_ids(self, labels: Iterable[str], new_classes: bool = False) -> tuple[str, ...]:
         ids = class_ids(self.classes, labels, new_classes)

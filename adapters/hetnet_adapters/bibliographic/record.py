@@ -2,24 +2,21 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hetnet.formats.votes import INCLUDE, MAYBE, Vote
 from hetnet.graph.names import SCHEMA_PREDICATES
 from hetnet_adapters.bibliographic.citations import names_a_work
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
 from hetnet_adapters.bibliographic.marks import is_marked
+from hetnet_adapters.bibliographic.votes import own_votes, tools_votes
 
 _PMID = re.compile(r"(?:^|[\s:/])0*([1-9]\d*)/?$")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ISBN = re.compile(r"(?<!\d)(?:97[89])?(\d{9})[\dXx](?!\d)")
-_ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)")
-# As in RAYYAN-INCLUSION: {"Ann"=>"Included", "Bo"=>"Excluded"}, which exports escape variously.
-_RAYYAN = re.compile(r"RAYYAN-INCLUSION:((?:(?!RAYYAN-|USER-NOTES)[^|])*)")
-_VOTE = re.compile(r'(?:>|&gt;|greater|":)\W*(included|true|excluded|false|maybe)\b', re.IGNORECASE)
-_DECISIONS = {"included": "1", "true": "1", "excluded": "0", "false": "0", "maybe": ""}
 # The field that holds a screening tool's decisions.
 INCLUDED = "included"
 
@@ -100,6 +97,7 @@ class Record:
     references: list[str] = field(default_factory=list)
     # The user's own groupings and decisions, as pairs of a name and a value.
     categories: list[tuple[str, str]] = field(default_factory=list)
+    votes: Sequence[Vote] = ()
     # Whether its screeners disagreed, or said maybe.
     is_undecided: bool = False
     # The keywords that an earlier write-back added.
@@ -176,11 +174,15 @@ class Record:
             self.categories += [(field, value) for value in values if not is_marked(value)]
 
     def note_screening(self, text: str) -> None:
-        """ASReview and Rayyan keep their decisions in notes. Rayyan has one for each screener."""
-        if found := _ASREVIEW.search(text):
-            self.categories.append((INCLUDED, "1" if found[1] == "relevant" else "0"))
-        elif found := _RAYYAN.search(text):
-            decisions = {_DECISIONS[vote.lower()] for vote in _VOTE.findall(found[1])}
-            self.is_undecided = len(decisions) > 1 or "" in decisions
+        """Screening tools keep their decisions in notes. hetnet's own are no labels."""
+        if not text:
+            return
+        own, rest = own_votes(text)
+        theirs = tools_votes(rest)
+        self.votes = self.votes or own or theirs
+        # A column of decisions comes before those in the notes.
+        if not any(name.lower() == INCLUDED for name, _ in self.categories):
+            decisions = {vote.decision for vote in theirs}
+            self.is_undecided = len(decisions) > 1 or MAYBE in decisions
             if not self.is_undecided:
-                self.categories += [(INCLUDED, decision) for decision in decisions]
+                self.categories += [(INCLUDED, str(int(d == INCLUDE))) for d in decisions]

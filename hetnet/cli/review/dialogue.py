@@ -1,11 +1,10 @@
 """Going through a queue in the terminal."""
 
-import shutil
 import textwrap
 
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.review.options import measure_of
-from hetnet.cli.terminal import plain
+from hetnet.cli.terminal import plain, text_width
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.graph import Class
@@ -57,7 +56,7 @@ class Dialogue:
         )
 
     def _show(self, item: Item) -> None:
-        width = min(100, max(40, shutil.get_terminal_size().columns - 1))
+        width = text_width()
         print(f"\n{'─' * width}\n{self._status()}\n")
         for text in dict.fromkeys([item.name, item.entity, excerpt(item.X, _TEXT)]):
             if text:

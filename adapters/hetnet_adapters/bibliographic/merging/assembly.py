@@ -6,6 +6,7 @@ from functools import cache
 
 from hetnet.core.errors import listed
 from hetnet.formats import Reading
+from hetnet.formats.votes import VOTE
 from hetnet.graph import names
 from hetnet.graph.columns import Merge
 from hetnet_adapters.bibliographic.cleaning import label_key
@@ -128,6 +129,8 @@ class Assembly:
                     out.text(node, field, value, "id" if field in _PLACE else "text")
             for name, value in record.categories:
                 out.text(node, name, value, "category")
+            for vote in record.votes:
+                self._emitters[True].text(node, VOTE, vote.as_json(), "id")
             for identifier in record.identifiers:
                 out.text(node, "identifier", identifier, "id")
                 # Papers of the earlier graph may have cited this one before it was known.

@@ -16,9 +16,10 @@ from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
-from hetnet_adapters.bibliographic.record import INCLUDED, Author, Heading, Record
+from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
+from hetnet_adapters.bibliographic.votes import has_vote_columns, votes_in_row
 from hetnet_adapters.tables.numbers import serial_date
 
 _BOOKISH = (
@@ -79,14 +80,15 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
     roles |= {role: [] for role in layout.lacks}
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last, layout.is_homemade)
+    has_votes = has_vote_columns(table.header)
     for number, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         cells = {role: [row[p] for p in found if present(row[p])] for role, found in roles.items()}
         record = _record(cells, layout)
         record.line = line
         record.categories += own.values(number)
-        # A column of decisions comes before those in the notes.
-        if not any(name.lower() == INCLUDED for name, _ in record.categories):
-            record.note_screening(" | ".join(cells["notes"]))
+        if has_votes:
+            record.votes = votes_in_row(dict(zip(table.header, map(present, row), strict=False)))
+        record.note_screening(" | ".join(cells["notes"]))
         row.clear()
         yield record
 

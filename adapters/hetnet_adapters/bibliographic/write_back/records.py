@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source, WriteBack
+from hetnet.formats.votes import NOTE
 from hetnet.graph import Class, Graph, names
 from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
@@ -28,6 +29,8 @@ class Marks(NamedTuple):
     task: str = ""
     # The given labels and decisions of other tasks, which the record keeps.
     other_tasks: Sequence["Marks"] = ()
+    # The screeners' votes; None leaves those that the record has.
+    notes: Sequence[str] | None = None
 
     @classmethod
     def named(cls, labels: Iterable[str], origin: str, task: str = "") -> "Marks":
@@ -156,6 +159,8 @@ class LabelledRecords:
         """The marks for a record. Given labels that it states itself are not repeated."""
         others = list(self._other_tasks[entity].values()) if entity in self._other_tasks else []
         marks = self.marks(entity)._replace(task=self._task, other_tasks=others)
+        if entity in self.job.votes:
+            marks = marks._replace(notes=[NOTE + v.as_json() for v in self.job.votes[entity]])
         if entity not in self.stated or marks.origin != "given":
             return marks
         shown = {
@@ -190,7 +195,8 @@ class LabelledRecords:
                 first.keywords = list(dict.fromkeys(first.keywords + record.keywords))
         for entity in self.job.labels.keys() - found.keys() - patched:
             id, title = graph.nodes.ids[entity], graph.naming.name(entity)
-            found[entity] = Record(id=id, kind="misc", title=title)
+            abstracts = graph.values_of(names.SCHEMA_PREDICATES["abstract"]).values_of(entity)
+            found[entity] = Record(id=id, kind="misc", title=title, abstract=" ".join(abstracts))
         # They keep their subjects, under the names that the graph has for them.
         for record in found.values():
             record.subjects = []

@@ -30,4 +30,6 @@ def fields_of(record: Record, marks: Marks) -> Fields:
     ]
 
 
-write_back = TaggedWriter("ris", lambda _: DIALECT, "KW", (), fields_of, "ER  - \n\n")
+write_back = TaggedWriter(
+    "ris", lambda _: DIALECT, "KW", (), fields_of, "ER  - \n\n", note_tag="N1"
+)

@@ -6,9 +6,11 @@ from itertools import accumulate
 from typing import BinaryIO
 
 from hetnet.formats import Reading, Source, WriteBack
+from hetnet.formats.votes import NOTE
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
+from hetnet_adapters.bibliographic.votes import own_votes
 from hetnet_adapters.bibliographic.write_back.keywords import PLAIN
 from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
@@ -29,6 +31,8 @@ class TaggedWriter:
     ending: str
     # A line, from its tag and its text.
     line: str = "{:4}- {}"
+    # The tag of a note, for a format whose reader finds votes there.
+    note_tag: str = ""
 
     def __call__(self, job: WriteBack, stream: BinaryIO) -> None:
         labelled = LabelledRecords(job, self.format)
@@ -37,13 +41,16 @@ class TaggedWriter:
         out.join(stream, edits, (self._rendered(*pair, out) for pair in labelled.others))
 
     def _rendered(self, record: Record, marks: Marks, out: TextOutput) -> str:
-        fields = self.fields(record, marks)
+        fields = self.fields(record, marks) + self._notes(marks)
         lines = (
             self.line.format(tag, out.writable(" ".join(text.split()))) + "\n"
             for tag, text in fields
             if text
         )
         return "".join(lines) + self.ending
+
+    def _notes(self, marks: Marks) -> Fields:
+        return [(self.note_tag, note) for note in marks.notes or () if self.note_tag]
 
     def _edits(
         self, source: Source, marks: dict[int, Marks], reading: Reading, out: TextOutput
@@ -53,16 +60,20 @@ class TaggedWriter:
         for position, entry in enumerate(entries(source, reading, dialect)):
             if position in marks:
                 first, last = entry.line - 1, entry.last_line or len(lines)
-                added = [
-                    self.line.format(self.tag, out.writable(k)) for k in marks[position].keywords
-                ]
-                text = self._relabelled(entry, lines[first:last], added, dialect)
+                new = marks[position]
+                fields = [(self.tag, keyword) for keyword in new.keywords] + self._notes(new)
+                added = [self.line.format(tag, out.writable(text)) for tag, text in fields]
+                renewed = "" if new.notes is None else self.note_tag
+                text = self._relabelled(entry, lines[first:last], added, dialect, renewed)
                 yield Edit(starts[first], starts[last], text)
 
     def _relabelled(
-        self, entry: TaggedEntry, lines: list[str], added: list[str], dialect: Dialect
+        self, entry: TaggedEntry, lines: list[str], added: list[str], dialect: Dialect, renewed: str
     ) -> str:
-        """A line of the record that goes is left empty, so that the rest keep their places."""
+        """A line of the record that goes is left empty, so that the rest keep their places.
+
+        hetnet's own notes under the tag `renewed` go.
+        """
         is_open = lines[-1][-1] not in "\r\n"
         lines[-1] += (_end_of(lines[0]) or "\n") * is_open
         is_closed = (found := dialect.line.match(lines[-1])) and found[1] == dialect.last
@@ -71,6 +82,8 @@ class TaggedWriter:
         for (tag, start), (_, end) in zip(fields, [*fields[1:], ("", stop)], strict=True):
             if tag == self.tag and any(map(MARK.search, lines[start:end])):
                 lines[start:end] = _unmarked(lines[start:end], dialect)
+            elif tag == renewed and any(NOTE in line for line in lines[start:end]):
+                lines[start:end] = _without_votes(lines[start:end], dialect)
         place = next((start for tag, start in fields[1:] if tag in self.before), stop)
         while not (is_closed or lines[place - 1].strip()):
             place -= 1
@@ -96,3 +109,10 @@ def _unmarked(lines: list[str], dialect: Dialect) -> list[str]:
             kept[place] = tag + line
             break
     return kept
+
+
+def _without_votes(lines: list[str], dialect: Dialect) -> list[str]:
+    """A note less hetnet's votes. Reference managers join a record's notes into one."""
+    rest = own_votes("".join(lines))[1]
+    is_empty = not dialect.line.sub("", rest, count=1).strip()
+    return ["" if is_empty else rest] + [""] * (len(lines) - 1)

@@ -1,0 +1,1 @@
+"""hetnet screen"""

@@ -1,0 +1,92 @@
+"""The flow diagram and the recall curve, each as an SVG file that stands alone."""
+
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+
+from hetnet.review.report import template
+from hetnet.review.screening.status import Flow
+
+_LINE, _PADDING, _GAP, _CHARACTERS = 17, 11, 30, 42
+_MOST_LISTED, _MOST_POINTS = 8, 400
+
+
+class _Box(NamedTuple):
+    # Each line, and whether it is indented.
+    lines: list[tuple[str, bool]]
+
+    @classmethod
+    def of(cls, heading: str, counts: dict[str, int] | None = None) -> "_Box":
+        items = list((counts or {}).items())
+        if len(items) > _MOST_LISTED:
+            items[_MOST_LISTED - 1 :] = [("Others", sum(n for _, n in items[_MOST_LISTED - 1 :]))]
+        texts = [heading, *(_counted(_shortened(name), count) for name, count in items)]
+        wrapped = (textwrap.wrap(text, _CHARACTERS) for text in texts)
+        return cls([(line, place > 0) for place, lines in enumerate(wrapped) for line in lines])
+
+    @property
+    def height(self) -> int:
+        return _LINE * len(self.lines) + 2 * _PADDING
+
+
+def flow_svg(flow: Flow, has_stopped: bool) -> str:
+    """PRISMA 2020's diagram for a new review of databases and registers."""
+    unread = "Records marked as ineligible by automation tools" if has_stopped else "Not yet read"
+    removed = {"Duplicate records removed": flow.duplicates, unread: flow.unread}
+    unexplained = flow.excluded - sum(flow.reasons.values())
+    reasons = flow.reasons | (
+        {"No reason given": unexplained} if flow.reasons and unexplained else {}
+    )
+    unresolved = {"Still unresolved": flow.unresolved} if flow.unresolved else {}
+    pairs = [
+        (
+            _Box.of(_counted("Records identified", flow.identified), flow.sources),
+            _Box.of("Records removed before screening:", removed),
+        ),
+        (
+            _Box.of(_counted("Records screened", flow.screened), unresolved),
+            _Box.of(_counted("Records excluded", flow.excluded), reasons),
+        ),
+        (
+            _Box.of(_counted("Reports sought for retrieval", flow.sought)),
+            _Box.of(_counted("Reports not retrieved")),
+        ),
+        (
+            _Box.of(_counted("Reports assessed for eligibility")),
+            _Box.of(_counted("Reports excluded, with reasons")),
+        ),
+        (_Box.of(_counted("Studies included in review")), None),
+    ]
+    rows, top = [], 56
+    for left, right in pairs:
+        height = max(left.height, right.height if right else 70)
+        rows.append({"top": top, "height": height, "boxes": list(filter(None, (left, right)))})
+        top += height + _GAP
+    return template("flow.svg").render(rows=rows, height=top - _GAP + 10, gap=_GAP, line=_LINE)
+
+
+def recall_svg(included: np.ndarray, records: int) -> str:
+    """`included` has the decisions in the order of reading."""
+    found = np.r_[0, np.cumsum(included)]
+    top = 5 * max(1, -(-int(found[-1]) // 5))
+    turns = np.unique(np.linspace(0, len(included), _MOST_POINTS).round().astype(int))
+    return template("recall.svg").render(
+        points=[(turn / records, found[turn] / top) for turn in turns.tolist()],
+        ticks=[(step / 5, top * step // 5) for step in range(6)],
+        random=[(0, 0), (1, found[-1] / top)],
+        found=int(found[-1]),
+        read=len(included),
+        records=records,
+    )
+
+
+def _counted(text: str, count: int | None = None) -> str:
+    # No-break spaces keep a count on one line.
+    return f"{text} (n\xa0=\xa0{'…' if count is None else format(count, ',')})"
+
+
+def _shortened(text: str) -> str:
+    """XML has no way to write a control character."""
+    text = "".join(c if c.isprintable() else " " for c in text)
+    return text if len(text) <= 2 * _CHARACTERS else text[: 2 * _CHARACTERS] + "…"

@@ -1,0 +1,61 @@
+"""The records of a screening with who decided what, as a table or as RIS."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from hetnet.core.files import PathLike
+from hetnet.formats.registry import format_named
+from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
+from hetnet.graph import Class
+from hetnet.results.table import check_suffix, save_table
+from hetnet.results.write_back import write_records
+from hetnet.review.screening.content import Content
+from hetnet.review.screening.tally import CONFLICT, LABELS, Tally
+
+SUFFIXES = (".csv", ".tsv", ".ris")
+_ORDER = (INCLUDE, CONFLICT, MAYBE, EXCLUDE)
+# Names the keyword that reference managers can filter by.
+_TASK = "urn:hetnet:property:screening"
+
+
+def save(
+    content: Content,
+    tally: Tally,
+    path: PathLike,
+    files: Iterable[PathLike] | None,
+    options: Mapping[str, Any],
+) -> None:
+    check_suffix(path, SUFFIXES, "a screening")
+    if Path(path).suffix.lower() != ".ris":
+        return save_table(_rows(content, tally), path)
+    graph, entities = content.X.graph, content.X.index.tolist()
+    labels = {entity: list[tuple[Class, float]]() for entity in entities}
+    labels |= {entities[row]: [(Class(tally.verdicts[row]), 1.0)] for row in tally.votes}
+    origins = {entities[row]: "person" for row in tally.votes}
+    votes = {entities[row]: tally.of_record(row) for row in tally.votes}
+    files = [name for name, _ in graph.report.files] if files is None else files
+    write_records(graph, files, path, format_named("ris"), options, labels, origins, _TASK, votes)
+
+
+def _rows(content: Content, tally: Tally) -> Iterator[dict[str, Any]]:
+    """The included first, and the unread last. ASReview reads the column `included`."""
+    turns = {row: turn for turn, row in enumerate(tally.votes, 1)}
+    reviewers = sorted({name for votes in tally.votes.values() for name in votes})
+    read = sorted(turns, key=lambda row: _ORDER.index(tally.verdicts[row]))
+    for row in [*read, *(row for row in range(len(content.X)) if row not in turns)]:
+        verdict, votes = tally.verdicts.get(row, ""), tally.of_record(row)
+        settlement = next((vote for vote in votes if vote.settles), Vote("", ""))
+        cells = content.describe(row) | {
+            "included": "".join(LABELS.get(verdict, ())),
+            "status": verdict or "unread",
+            "reason": verdict and tally.reason(row),
+            "order read": str(turns.get(row, "")),
+            "settled by": settlement.reviewer,
+            "settlement note": settlement.note,
+        }
+        own = {vote.reviewer: vote for vote in votes if not vote.settles}
+        for name in reviewers:
+            for part in ("decision", "reason", "note", "time"):
+                cells[f"{name}: {part}"] = getattr(own.get(name), part, "")
+        yield cells

@@ -1,0 +1,184 @@
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+import hetnet
+from hetnet import InputError, Screening
+
+AWKWARD = '=1+1, "é" <b>\nER  - \nASReview_relevant'
+
+
+def ris(rows, notes=()):
+    notes = [*notes, *[()] * len(rows)]
+    return "".join(
+        f"TY  - JOUR\nTI  - {row['title']}\nAB  - {row['abstract']}\nDO  - {row['doi']}\n"
+        + "".join(f"N1  - {note}\n" for note in own)
+        + "ER  - \n"
+        for row, own in zip(rows, notes, strict=False)
+    )
+
+
+def said(screening):
+    return {
+        screening.record(id)["doi"][8:]: [(*v[:4], v.settles) for v in screening.votes(id)]
+        for id in screening.decisions()
+    }
+
+
+@pytest.fixture
+def screened(rows, table, tmp_path):
+    """Two files with one record in common."""
+    (tmp_path / "a.ris").write_text(ris(rows[:4], [["my own note"]]))
+    screening = Screening(hetnet.load(tmp_path / "a.ris", table(rows[3:8], "b.csv")))
+    ids = screening.ids
+    screening.decide(ids[0], False, "A", reason="=no <trial> & more", note=AWKWARD)
+    screening.decide(ids[3], True, "A")
+    screening.decide(ids[3], False, "B")
+    screening.settle(ids[3], True, "C", note="talked")
+    screening.decide(ids[5], True, "A")
+    screening.decide(ids[5], False, "B")
+    screening.maybe(ids[6], "B")
+    return screening
+
+
+@pytest.mark.parametrize("name", ["out.ris", "out.csv", "out.tsv"])
+def test_an_export_gives_back_who_decided_what(screened, tmp_path, name):
+    screened.save(tmp_path / name)
+    export, fresh = hetnet.load(tmp_path / name), Screening(screened.content.X.graph.whole)
+    assert (fresh.import_decisions(export), fresh.import_decisions(export)) == (7, 0)
+    assert said(fresh) == said(screened)
+
+
+def test_ris_that_is_written_again_has_only_the_present_votes(screened, tmp_path):
+    screened.save(tmp_path / "out.ris")
+    again = Screening(hetnet.load(tmp_path / "out.ris"), screened.log)
+    again.decide(again.ids[0], True, "A")
+    again.save(tmp_path / "again.ris")
+    first = (tmp_path / "again.ris").read_text("utf-8").partition("\nER")[0]
+    assert first.count("hetnet-screening") == 1 and "exclude" not in first
+    assert "my own note" in first and "KW  - hetnet-person: include (for screening)" in first
+
+
+def test_the_table_lists_the_included_first_and_runs_no_formula(screened, tmp_path):
+    screened.save(tmp_path / "out.csv")
+    found = list(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig"))))
+    assert [r["status"] for r in found] == ["include", "conflict", "maybe", "exclude"] + [
+        "unread"
+    ] * 4
+    assert [r["included"] for r in found[:4]] == ["1", "", "", "0"]
+    assert found[0]["settled by"] == "C" and found[3]["reason"].startswith("'=")
+
+
+def test_the_flow_adds_up_and_the_charts_are_svg(screened):
+    flow = screened.flow()
+    assert (flow.identified, flow.sources, flow.duplicates) == (9, {"a.ris": 4, "b.csv": 5}, 1)
+    assert (flow.unread, flow.screened, flow.excluded, flow.unresolved, flow.sought) == (
+        4,
+        4,
+        1,
+        2,
+        1,
+    )
+    text = " ".join(ElementTree.fromstring(screened.flow_svg()).itertext()).replace("\xa0", " ")
+    assert "=no <trial> & more (n = 1)" in text and "Not yet read (n = 4)" in text
+    curve = ElementTree.fromstring(screened.recall_svg())
+    assert "1 included after 4 of 8" in " ".join(curve.itertext())
+
+
+RAYYAN = [
+    'RAYYAN-INCLUSION: {"A"=>"Included", "B b"=>"Maybe"} | RAYYAN-LABELS: Excluded',
+    'Cited by: 2 | RAYYAN-INCLUSION: {"A"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: wrong age'
+    ' | USER-NOTES: {"A"=>["see page 2", "ask"]}',
+]
+
+
+@pytest.mark.parametrize("form", ["csv", "ris", "escaped"])
+def test_rayyan(graph, rows, table, tmp_path, form):
+    export = table(
+        [
+            {"key": f"rayyan-{n}", "title": rows[n]["title"], "doi": rows[n]["doi"], "notes": note}
+            for n, note in enumerate([*RAYYAN, ""])
+        ],
+        "articles.csv",
+    )
+    if form != "csv":
+        notes = [[note.replace(">", "&gt;") if form == "escaped" else note] for note in RAYYAN]
+        (export := tmp_path / "articles.ris").write_text(ris(rows[:3], notes))
+    screening = Screening(graph)
+    screening.import_decisions(hetnet.load(export))
+    assert said(screening) == {
+        "0": [("A", "include", "", "", False), ("B b", "maybe", "", "", False)],
+        "1": [("A", "exclude", "wrong age", "see page 2; ask", False)],
+    }
+
+
+@pytest.mark.parametrize("form", ["ris", "csv", "csv of version 1"])
+def test_asreview(graph, rows, table, tmp_path, form):
+    if form == "ris":
+        notes = [["ASReview_relevant", 'asreview_note: "fine"'], ["ASReview_irrelevant"]]
+        (export := tmp_path / "e.ris").write_text(ris(rows[:3], [*notes, ["ASReview_not_seen"]]))
+    else:
+        # The column of an earlier review may still be there.
+        keys = ("asreview_label", "asreview_note", "label_included")
+        keys = keys if form == "csv" else ("included", "exported_notes_1", "asreview_ranking")
+        cells = [("1", "fine", "0"), ("0", "", "1"), ("", "", "1")]
+        export = table(
+            [rows[n] | dict(zip(keys, c, strict=True)) for n, c in enumerate(cells)], "e.csv"
+        )
+    screening = Screening(graph)
+    screening.import_decisions(hetnet.load(export), "me")
+    assert said(screening) == {
+        "0": [("me", "include", "", "fine", False)],
+        "1": [("me", "exclude", "", "", False)],
+    }
+
+
+def test_a_real_export_of_asreview(shared):
+    graph = hetnet.load(shared / "formats/ris/zotero-asreview-labels.ris")
+    screening = Screening(graph)
+    assert screening.status().screened == 0
+    assert screening.import_decisions(graph) == 6 and screening.status().included == 3
+
+
+def test_an_import_keeps_own_decisions_and_names_lost_ones(graph, rows, table, caplog):
+    screening = Screening(graph)
+    screening.decide("r0", True)
+    other = {"id": "x", "title": "Lava flows", "abstract": "Hot", "doi": "10.5555/x", "verdict": 1}
+    export = hetnet.load(table([*rows[:2], other], "e.csv"), label="verdict")
+    assert screening.import_decisions(export, column="verdict") == 1
+    assert screening.decisions() == {"r0": "include", "r1": "exclude"} and "Lava" in caplog.text
+    with pytest.raises(InputError, match="holds no decisions"):
+        screening.import_decisions(graph)
+
+
+def test_sittings_in_the_terminal(run, search, tmp_path, monkeypatch):
+    def sit(keys, *flags):
+        monkeypatch.setattr("sys.stdin", io.StringIO(keys))
+        result = run("screen", search, *flags)
+        assert result.status == 0, result.err
+        return result.out
+
+    assert "no such log" in run("screen", search, "--status").err
+    sit("what\nn\nu\ny // my secret\nn too old\n", "--reviewer", "A", "--topic", "herring")
+    assert "secret" not in sit("n no fish\nq\n", "--reviewer", "B")
+    assert "A: include // my secret" in sit("y\n", "--reviewer", "C", "--settle")
+    found = json.loads(sit("", "--json", "--prisma", tmp_path / "flow.svg"))
+    assert (found["screened"], found["included"], found["conflicts"]) == (2, 1, 0)
+    assert found["prisma"]["reasons"] == {"too old": 1} and found["agreement"][0]["agreed"] == 0
+    assert (tmp_path / "flow.svg").read_text("utf-8").startswith("<svg")
+    assert "one of the inputs" in run("screen", search, "-o", search).err
+
+
+def test_a_simulation_in_the_terminal_keeps_no_log(run, search, tmp_path):
+    found = json.loads(run("screen", search, "--simulate", "verdict", "--batch", 20, "--json").out)
+    assert found["relevant"] == 30 and found["wss_95"] > 0.6 and [*tmp_path.iterdir()] == [search]
+    assert "no decision" in run("screen", search, "--simulate", "title").err
+
+
+def test_the_command_takes_a_column_and_a_file_of_known_papers(run, search, rows, table):
+    flags = "--decisions", table(rows[:5], "d.csv"), "--decisions-in", "verdict"
+    result = run("screen", search, *flags, "--known", table(rows[13:14], "k.csv"), "--json")
+    assert [json.loads(result.out)[key] for key in ("screened", "included")] == [6, 2]
