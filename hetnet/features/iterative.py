@@ -79,7 +79,7 @@ class IterativeLabels(View):
     def _fit(self, X: Entities, y: Labels) -> None:
         self.paths_ = [Path.parse(path, X.graph) for path in self.paths]
         self.own_, self.between_ = (v and fitted(v, X, y) for v in (self.own, self.between))
-        self.training_, self.labels_, self.models_ = X, y, []
+        self.training_, self.labels_, self.models_ = X, y, list[np.ndarray]()
         folds = inner_folds(y, self.random_state) or [(X.index[:0], np.arange(len(X)))]
 
         def hidden(runs: list[Any]) -> np.ndarray:

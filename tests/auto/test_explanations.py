@@ -21,12 +21,14 @@ from hetnet import (
 )
 from hetnet.learners import (
     SVM,
+    BoostedTrees,
     ComplementNaiveBayes,
     GivenScores,
     KernelRidge,
     LabelVotes,
     Ridge,
     Rocchio,
+    SelfTraining,
 )
 from hetnet.results.explanation import REST, Contribution, Evidence, Explanation
 
@@ -81,6 +83,20 @@ SOURCES = [
     EvidenceSource(views.PathLabels(["venue", "author"]), GivenScores()),
     EvidenceSource(views.Diffusion([views.Topics(TEXT, 8), views.Ranks()], steps=(1, 3))),
     EvidenceSource(views.Spectrum(8)),
+    EvidenceSource(views.Diffusion([views.Topics(TEXT, 8)], steps=(4,), restart=0.2)),
+    EvidenceSource(views.LabelPropagation(), GivenScores()),
+    EvidenceSource(views.Topics(TEXT, 8), SelfTraining()),
+    EvidenceSource(TEXT, BoostedTrees(10)),
+    EvidenceSource(
+        views.Joined(
+            [
+                views.Degrees(),
+                views.NeighbourSummary("cites", views.Length(TEXT), extremes=True),
+                views.IterativeLabels(["venue/^venue"]),
+            ]
+        ),
+        BoostedTrees(10),
+    ),
 ]
 
 

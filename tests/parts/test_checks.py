@@ -21,13 +21,20 @@ VIEWS = [
     f.NeighbourMean("cites", TEXT),
     f.PathLabels("venue"),
     f.Ranks(),
+    f.Columns(TEXT, [0, 2]),
+    f.Degrees(),
+    f.IterativeLabels(["venue/^venue"]),
+    f.Joined([f.Ranks(), ("of its venue", f.LinkCount("venue"))]),
+    f.LabelPropagation(),
+    f.Length(TEXT),
+    f.NeighbourSummary("cites", f.Ranks(), extremes=True),
     f.Spectrum(4),
     f.Standardised(),
     f.Topics(TEXT, 4),
     f.UnitLength(TEXT),
 ]
 ITS_VIEW = {"given-scores": f.PathLabels("venue"), "label-votes": f.LabelledNeighbours("cites")}
-FEW_ROUNDS = {"bagging": {"rounds": 2}, "boosting": {"rounds": 5}}
+FEW_ROUNDS = {"bagging": {"rounds": 2}, "boosting": {"rounds": 5}, "boosted-trees": {"rounds": 9}}
 LEARNERS = {
     name: cls(**FEW_ROUNDS.get(name, {}))
     for name, cls in components(hetnet.Learner).items()

@@ -89,6 +89,7 @@ def trained_models():
         task = _task_of(facts)
         without = [part for part in PARTS if part not in parts]
         yield f"auto-{name}", h.AutoClassifier(without=without).fit(task.X, task.labels)
+    yield "trees", _trees().fit(single.X, single.labels)
     yield "shared", h.share_model(_knn().fit(multi.X, multi.labels))
     task = _task_with_features()
     model = h.AutoClassifier(augment=[h.TermBoost()])
@@ -115,6 +116,23 @@ _SIGNALS = {
     ),
     "likeness": (lambda n: f":size {n // 3 % 3 * 3 + n % 3 + n / 100}", ["gaussian"]),
 }
+
+
+def _trees():
+    """The default grows trees only from far more labels."""
+    words = h.Representation(statistics="graph")
+    topics = features.Columns(features.Topics(words, 4), [0, 1])
+    around = h.NeighbourSummary("cites", h.Length(words), extremes=True)
+    table = h.Joined(
+        [h.Degrees(), h.LinkCount("^cites"), around, h.IterativeLabels(["shelf/^shelf"])]
+    )
+    return h.Stack(
+        [
+            h.EvidenceSource(table, h.BoostedTrees(5)),
+            h.EvidenceSource(topics, h.SelfTraining()),
+            h.EvidenceSource(h.LabelPropagation()),
+        ]
+    )
 
 
 def _task_of(facts):

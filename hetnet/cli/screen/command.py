@@ -60,7 +60,7 @@ class Reports:
     curve: Path | None = option("OUT.svg", "The recall curve.")
 
     def check(self) -> None:
-        from hetnet.results.table import check_suffix
+        from hetnet.core.files import check_suffix
         from hetnet.review.screening.export import SUFFIXES
 
         charts = [(path, [".svg"], "a chart") for path in (self.prisma, self.curve) if path]

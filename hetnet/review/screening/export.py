@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hetnet.core.files import PathLike
+from hetnet.core.files import PathLike, check_suffix
 from hetnet.formats.registry import format_named
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
 from hetnet.graph import Class
-from hetnet.results.table import check_suffix, save_table
+from hetnet.results.table import save_table
 from hetnet.results.write_back import write_records
 from hetnet.review.screening.content import Content
 from hetnet.review.screening.tally import CONFLICT, LABELS, Tally
