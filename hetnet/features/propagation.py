@@ -1,7 +1,9 @@
 """Labels passed on along all links, over long distances."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +12,7 @@ from hetnet.core.cache import cached
 from hetnet.core.matrices import divide, normalise_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
+from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import named_neighbours
 from hetnet.features.structure import WholeGraph, spreading
 from hetnet.graph import Entities, Graph, Labels
@@ -24,12 +27,13 @@ class LabelPropagation(WholeGraph):
 
     Walks start from the labelled entities, the same weight from each class, and stop with the
     chance `restart` at each of up to `steps` steps (personalised PageRank). A value is the
-    logarithm of the class's share of what arrives, less the mean over classes.
+    logarithm of the class's share of what arrives, less the mean over classes. What arrives at a
+    training entity comes from the other folds alone.
     """
 
     description = "the labels of entities near and far"
-    stores = ("training_", "labels_", "floor", "least")
-    _may_use_labels = True
+    stores = ("training_", "labels_", "hidden_", "floor", "least")
+    _may_use_labels = leaves_own_label_out = True
     # A share is at least `floor` of an even one. What arrives counts in full from about `least` of
     # what an even spread would bring.
     floor, least = 0.01, 1e-3
@@ -37,6 +41,8 @@ class LabelPropagation(WholeGraph):
     restart: float = 0.03
     steps: int = 30
     relations: Sequence[str] | None = None
+    _: KW_ONLY
+    random_state: Any = 0
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
@@ -58,6 +64,7 @@ class LabelPropagation(WholeGraph):
         start = np.zeros((len(X.graph), 1), np.float32)
         start[X.index] = 1
         sent = self._spread(self._step(X.graph).T.tocsr(), start) * self._seeds(X.graph)
+        sent[X.index] = 0
         arrived, worth = sent.sum(axis=0), np.zeros(len(X.graph))
         for column in np.flatnonzero(amounts):
             is_for = (np.arange(len(arrived)) == column) == (vector[column] > 0)
@@ -68,14 +75,24 @@ class LabelPropagation(WholeGraph):
 
     def _fit(self, X: Entities, y: Labels) -> None:
         self.relations_, self.training_, self.labels_ = self._relations(X.graph), X, y
+        self.hidden_ = np.zeros(y.shape, np.float32)
+        for train, test in inner_folds(y, self.random_state):
+            seeds = self._seeds(X.graph, train)
+            self.hidden_[test] = self._spread(self._step(X.graph), seeds)[X.index[test]]
 
-    def _seeds(self, graph: Graph) -> np.ndarray:
-        weights = 1 if self.labels_.weights is None else self.labels_.weights
-        by_class = normalise_rows(self.labels_.matrix.toarray().T * weights)
-        return placed(by_class.T, self.training_, graph)
+    def _seeds(self, graph: Graph, rows: Any = slice(None)) -> np.ndarray:
+        labels = self.labels_[rows]
+        by_class = labels.matrix.toarray().T * (1 if labels.weights is None else labels.weights)
+        return placed(normalise_rows(by_class).T, self.training_[rows], graph)
 
     def _arrived(self, graph: Graph) -> np.ndarray:
-        return cached(self, graph, lambda: self._spread(self._step(graph), self._seeds(graph)))
+        def build() -> np.ndarray:
+            arrived = self._spread(self._step(graph), self._seeds(graph))
+            rows = self.training_.rows_by_entity(graph)
+            arrived[rows >= 0] = self.hidden_[rows[rows >= 0]]
+            return arrived
+
+        return cached(self, graph, build)
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         def build() -> sparse.csr_array:

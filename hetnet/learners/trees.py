@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.special import logit
+from scipy.special import entr, logit
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
@@ -20,7 +20,9 @@ from hetnet.graph import Labels
 from hetnet.learners.base import Attribution, Learner, Scale, learnable
 from hetnet.learners.loss import probabilities
 
-_MOST_ROUNDS, _PATIENCE = 800, 25
+# Boosting stops once so many rounds have taken under this share off the loss that it began with.
+_PATIENCE, _SLIGHT = 25, 3e-4
+_MOST_ROUNDS = 800
 # Beyond this many labels, one fold is enough to choose the number of rounds.
 _MANY = 2000
 # Up to so many columns, each tree sees them all, and finely. Among more, many are noise.
@@ -130,7 +132,9 @@ class BoostedTrees(Learner):
         rounds = self.rounds
         if rounds is None:
             folds = inner_folds(Labels.of(target), self.random_state, 4)
-            stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
+            stop = lightgbm.early_stopping(
+                _PATIENCE, verbose=False, min_delta=_SLIGHT * entr(shares / shares.sum()).sum()
+            )
             kept = folds[: 1 if len(labels) > _MANY else None]
             losses = lightgbm.cv(settings, data, _MOST_ROUNDS, kept, callbacks=[stop])
             rounds = len(next(iter(losses.values())))

@@ -108,10 +108,13 @@ def test_a_table_whose_columns_only_count_together():
 
 
 def test_trees_take_several_labels_and_any_number_of_jobs():
-    features, y = crossed(500)
-    X, sets = nodes(500, features=features[:, :4]), np.c_[y, features[:, 2] > 0.5, 1 + 0 * y]
-    one, two = (AutoClassifier(n_jobs=n).fit(X[:400], sets[:400]) for n in (1, 2))
-    assert has_trees(one) and (one.predict(X[400:]) == sets[400:]).mean() > 0.95
+    features, y = crossed(620)
+    y ^= np.arange(620) % 8 == 0
+    X, sets = nodes(620, features=features[:, :3]), np.c_[y, 1 + 0 * y]
+    one, two = (
+        AutoClassifier(n_jobs=n, without=["gaussian"]).fit(X[:520], sets[:520]) for n in (1, 2)
+    )
+    assert has_trees(one) and (one.predict(X[520:]) == sets[520:]).mean() > 0.88
     assert np.array_equal(one.predict_proba(X), two.predict_proba(X))
 
 

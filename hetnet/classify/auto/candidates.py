@@ -149,7 +149,7 @@ class CandidateFinder:
             yield Candidate(f"{itself}'s number of links", degrees, _BOTH, "near", 3)
         if "propagation" in self.without or "labels" in self.without:
             return
-        view = views.LabelPropagation(relations=self.relations)
+        view = views.LabelPropagation(relations=self.relations, random_state=self.seed)
         size, classes = len(self.graph), self.labels.shape[1]
         links = adjacency(self.graph, self.relations).nnz + 4 * size
         work = 6 * view.steps * links * classes * MIXED_PRODUCT

@@ -47,12 +47,15 @@ def split_chance(rows: np.ndarray, targets: np.ndarray) -> float:
     halves = _centred(rows > edges[_BINS // 2 - 1])[:, :_PAIRED]
     if not axes.shape[1] or not splits.shape[1]:
         return 1.0
-    single = _chi_squared(splits.T @ axes, splits.T**2 @ axes**2).sum(axis=1)
-    squares = halves**2
-    pairs = sum(
-        _chi_squared(halves.T * axis @ halves, squares.T * axis**2 @ squares) for axis in axes.T
-    )
-    tests = (single, np.asarray(pairs)[np.triu_indices(halves.shape[1], 1)])
+    single, pairs, squares = 0.0, 0.0, halves**2
+    for axis in axes.T:
+        # The few rows of one side may understate their variance, so it is at least that of all.
+        own, even = axis**2, np.float32(1 / len(axis))
+        spread = np.maximum(splits.T**2 @ own, (splits**2).sum(axis=0) * even)
+        single += (splits.T @ axis) ** 2 / spread
+        spread = np.maximum(squares.T * own @ squares, squares.T @ squares * even)
+        pairs += (halves.T * axis @ halves) ** 2 / spread
+    tests = (np.asarray(single), np.asarray(pairs)[np.triu_indices(halves.shape[1], 1)])
     return min(chdtrc(axes.shape[1], test.max(initial=0)) * max(1, len(test)) for test in tests)
 
 
@@ -61,10 +64,6 @@ def _centred(splits: np.ndarray) -> np.ndarray:
     counts = splits.sum(axis=0)
     kept = splits[:, np.minimum(counts, len(splits) - counts) >= _SIDE].astype(np.float32)
     return kept - kept.mean(axis=0)
-
-
-def _chi_squared(sums: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    return sums**2 / np.maximum(variances, 1e-12)
 
 
 def _signal(scores: np.ndarray, targets: np.ndarray) -> float:
