@@ -86,6 +86,10 @@ class View(BaseEstimator):
 
         return cached(self, X.graph, build, "all")
 
+    def column_count(self, X: Entities) -> int:
+        """The width of a fitted view, for which it may try one of the entities `X`."""
+        return self.transform(X[:1]).shape[1]
+
     def column_name(self, column: int) -> tuple[str, str]:
         """A column's name for people, and its identifier if it has one."""
         return str(self._names[column]) if len(self._names) else f"column {column}", ""
@@ -166,6 +170,9 @@ class Columns(DerivedView):
 
     def transform_all(self, X: Entities) -> Matrix:
         return cached(self, X.graph, lambda: self._kept(self.view_.transform_all(X)), "all")
+
+    def column_count(self, X: Entities) -> int:
+        return self.view_.column_count(X) if self.columns is None else len(self.columns)
 
     def column_name(self, column: int) -> tuple[str, str]:
         return self.view_.column_name(column if self.columns is None else self.columns[column])

@@ -66,6 +66,9 @@ class IterativeLabels(View):
 
         return cached(self, X.graph, replay)[X.index]
 
+    def column_count(self, X: Entities) -> int:
+        return self.hidden_.shape[1]
+
     def get_feature_names_out(self) -> list[str]:
         classes = [self.training_.classes[c].name for c in self.labels_.classes[self._shown]]
         values, names = [*(f"the label {name}" for name in classes), "known labels"], []

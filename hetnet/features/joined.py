@@ -40,6 +40,9 @@ class Joined(View):
     def transform(self, X: Entities) -> np.ndarray:
         return np.hstack([dense(view.transform(X)) for view in self.views_], dtype=np.float32)
 
+    def column_count(self, X: Entities) -> int:
+        return int(self.starts_[-1])
+
     def column_name(self, column: int) -> tuple[str, str]:
         part = int(self.starts_.searchsorted(column, "right")) - 1
         name, id = self.views_[part].column_name(column - int(self.starts_[part]))
@@ -48,7 +51,7 @@ class Joined(View):
     def _fit(self, X: Entities, y: Any) -> None:
         self.views_ = [fitted(view, X, y) for _, view in self._parts]
         # Where each view's columns start, and then where they all end.
-        self.starts_ = np.cumsum([0, *(view.transform(X[:1]).shape[1] for view in self.views_)])
+        self.starts_ = np.cumsum([0, *(view.column_count(X) for view in self.views_)])
 
     @property
     def _parts(self) -> list[tuple[str, View]]:

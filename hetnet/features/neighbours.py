@@ -119,13 +119,16 @@ class NeighbourSummary(PathView, DerivedView):
                 parts[-1][linked, column] = extreme.reduceat(reached, links.indptr[:-1][linked])
         return np.hstack(parts, dtype=np.float32)
 
+    def column_count(self, X: Entities) -> int:
+        return self.width_ * (3 if self.extremes else 1)
+
     def column_name(self, column: int) -> tuple[str, str]:
         kind, column = divmod(column, self.width_)
         return f"{('mean', 'greatest', 'least')[kind]} {self.view_.column_name(column)[0]}", ""
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        self.width_ = self.view_.transform(X[:1]).shape[1]
+        self.width_ = self.view_.column_count(X)
 
 
 @register("link-count")

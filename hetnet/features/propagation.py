@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.cache import cached
+from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import divide, normalise_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
@@ -75,10 +75,14 @@ class LabelPropagation(WholeGraph):
 
     def _fit(self, X: Entities, y: Labels) -> None:
         self.relations_, self.training_, self.labels_ = self._relations(X.graph), X, y
-        self.hidden_ = np.zeros(y.shape, np.float32)
-        for train, test in inner_folds(y, self.random_state):
+
+    @derived
+    def hidden_(self) -> np.ndarray:
+        X, found = self.training_, np.zeros(self.labels_.shape, np.float32)
+        for train, test in inner_folds(self.labels_, self.random_state):
             seeds = self._seeds(X.graph, train)
-            self.hidden_[test] = self._spread(self._step(X.graph), seeds)[X.index[test]]
+            found[test] = self._spread(self._step(X.graph), seeds)[X.index[test]]
+        return found
 
     def _seeds(self, graph: Graph, rows: Any = slice(None)) -> np.ndarray:
         labels = self.labels_[rows]

@@ -41,8 +41,9 @@ Method = Literal[
     "linear", "gaussian", "svm", "centroids", "bayes", "votes", "given", "self-training", "trees"
 ]
 # Essential sources are always tried, near ones if they agree with the labels at all, and far ones
-# if they agree with what the others still get wrong. The last ones are for trees.
-Tier = Literal["essential", "near", "far", "last"]
+# if they agree with what the others still get wrong. Late ones are tried if much is still wrong,
+# and the last ones if some split of their columns explains it.
+Tier = Literal["essential", "near", "far", "late", "last"]
 
 _LINEAR: tuple[Method, ...] = ("linear",)
 _BOTH: tuple[Method, ...] = ("linear", "gaussian")
@@ -155,7 +156,7 @@ class CandidateFinder:
         work = 6 * view.steps * links * classes * MIXED_PRODUCT
         wanted = self.is_sparse or not has_content
         if wanted and work <= self.budget.work / 4 and self.budget.spend(work, size * classes * 4):
-            yield Candidate(view.description, self._fitted(view, self.labels), ("given",))
+            yield Candidate(view.description, self._fitted(view, self.labels), ("given",), "late")
 
     def _fitted(self, view: View, labels: Labels | None = None) -> Any:
         return view.fit(self.X, labels)
@@ -180,7 +181,9 @@ class CandidateFinder:
             yield Candidate(name, self._fitted(broad), _LINEAR, width=width)
             if self.self_trains:
                 view = self._fitted(UnitLength(topics))
-                yield Candidate(f"{name}, and unlabelled ones like it", view, ("self-training",))
+                yield Candidate(
+                    f"{name}, and unlabelled ones like it", view, ("self-training",), "late"
+                )
 
     def _like(self, content: Content, view: View) -> View:
         """Another view of the same content, fitted with the same augmenters."""
@@ -276,7 +279,9 @@ class CandidateFinder:
             view = self._fitted(
                 UnitLength(views.Diffusion(topics, (_FAR_STEPS,), relations, _RESTART))
             )
-            yield Candidate(f"{name}, and unlabelled ones like them", view, ("self-training",))
+            yield Candidate(
+                f"{name}, and unlabelled ones like them", view, ("self-training",), "late"
+            )
         for start in range(0, len(_STEPS) * len(ranks), len(ranks)):
             view = self._fitted(UnitLength(diffusion, start + np.arange(len(ranks))))
             yield Candidate(name, view, _LINEAR if start else _BOTH)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
-from hetnet.classify.auto.candidates import Candidate
+from hetnet.classify.auto.candidates import Candidate, Tier
 from hetnet.classify.auto.planning import MIN_SVM, Planner
 from hetnet.classify.auto.screening import centroid_signal, split_chance, vote_signal
 from hetnet.classify.combine.base import SourceValues
@@ -37,6 +37,8 @@ _NEAR, _FAR = 16, 4
 _NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
 # Trees are fitted if a split of so many entities explains errors beyond this chance.
 _TRIAL, _TREE_CHANCE = 4000, 0.03
+# With under this share of the labels' variance left, costly sources have too little to gain.
+_LITTLE_LEFT = 0.15
 _MIN_SCREENED = 30
 _PROJECTED = 32
 # Where fits are costly, only sources this close to the best so far get their penalty tuned.
@@ -78,12 +80,10 @@ class Search:
         return values, (lambda: self._nested(budget)) if len(self.X) <= _MAX_NESTED else None
 
     def _choose(self) -> SourceValues:
-        tiers = ("essential", "near", "far", "last")
-        essential, near, far, last = (
-            [c for c in self.candidates if c.tier == tier] for tier in tiers
-        )
+        tiers = ([c for c in self.candidates if c.tier == tier] for tier in get_args(Tier))
+        essential, near, far, late, last = tiers
         if len(self.labels) < _MIN_SCREENED:
-            self._fit(essential + near[: 2 * _NEAR])
+            self._fit(essential + near[: 2 * _NEAR] + late)
             return self._values()
         truth = self.labels[self.sample].matrix.toarray()
         chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
@@ -91,10 +91,13 @@ class Search:
         self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
         if rest := [c for c in near if c not in chosen] + far:
             self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
-        if last:
-            errors = self._errors(rows := some_of(np.arange(len(self.X)), _TRIAL))
-            chances = {c: split_chance(c.view.transform(self.X[rows]), errors) for c in last}
-            self._fit([c for c in last if chances[c] < _TREE_CHANCE])
+        rows = some_of(np.arange(len(self.X)), _TRIAL)
+        errors = self._errors(rows) if late or last else truth
+        if late and errors.var(axis=0).sum() > _LITTLE_LEFT * truth.var(axis=0).sum():
+            self._fit(late)
+            errors = self._errors(rows) if last else errors
+        chances = {c: split_chance(c.view.transform(self.X[rows]), errors) for c in last}
+        self._fit([c for c in last if chances[c] < _TREE_CHANCE])
         return self._values()
 
     def _errors(self, rows: np.ndarray) -> np.ndarray:
@@ -235,11 +238,7 @@ class Search:
 
 def _is_costly(candidate: Candidate) -> bool:
     """Whether fitting it again in each fold would take too long."""
-    return (
-        candidate.view.uses_labels
-        or candidate.tier == "last"
-        or "self-training" in candidate.methods
-    )
+    return candidate.view.uses_labels or candidate.tier in ("late", "last")
 
 
 def _has_learned(learner: Learner) -> bool:

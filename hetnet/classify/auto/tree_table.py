@@ -98,7 +98,7 @@ class TreeTable:
 
     def _is_tabular(self, content: Content) -> bool:
         if content.kind == "counts":
-            return content.view.transform(self.X[:1]).shape[1] <= _NARROW
+            return content.view.column_count(self.X) <= _NARROW
         return content.kind in ("numbers", "measurements", "attributes")
 
     def _is_peer(self, walks: Walks) -> bool:
@@ -135,7 +135,7 @@ class TreeTable:
         return Columns(normal, columns.columns).fit(self.X)
 
     def _first_columns(self, view: View) -> Iterator[View]:
-        if width := min(_COMPONENTS, view.transform(self.X[:1]).shape[1]):
+        if width := min(_COMPONENTS, view.column_count(self.X)):
             yield Columns(view, np.arange(width)).fit(self.X)
 
     def _varying(self, view: View, entities: np.ndarray, most: int) -> Iterator[View]:
@@ -183,7 +183,7 @@ class TreeTable:
         paths += [walks.path.there_and_back() for walks in firsts if walks not in peers]
         classes, paths = self.labels.shape[1], paths[:_LABEL_PATHS]
         between = Joined(self._tabular).fit(self.X) if self._tabular and peers == firsts else None
-        products = between.starts_[-1] * classes * len(peers) if between else 0
+        products = between.column_count(self.X) * classes * len(peers) if between else 0
         if products > _PRODUCTS:
             between, products = None, 0
         # Each of six fits runs once for each of its five folds, and once for new entities.
