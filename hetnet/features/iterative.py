@@ -112,10 +112,11 @@ class IterativeLabels(View):
             or not labels.sizes.all()
         ):
             return None, np.inf
+        width = columns.shape[1] + (self.own_.column_count(self.training_) if self.own_ else 0)
+        if len(labels) < _LABELS_A_WEIGHT * width * (labels.shape[1] - 1):
+            return None, np.inf
         own = [dense(self.own_.transform(self.training_))] if self.own_ else []
         rows = np.hstack([*own, columns], dtype=float)
-        if len(rows) < _LABELS_A_WEIGHT * rows.shape[1] * (labels.shape[1] - 1):
-            return None, np.inf
         mean, scale = rows.mean(axis=0), divide(1, rows.std(axis=0).round(6))
         rows = (rows - mean) * scale
         model = LogisticRegression(solver="newton-cholesky", tol=1e-3)

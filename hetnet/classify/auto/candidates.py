@@ -56,8 +56,9 @@ _MAX_VALUES_A_ROW = {"near": 1500, "far": 100}
 _CHEAP = 0.3
 # Texts of more words than this gain little from runs of letters, at a high price.
 _SHORT_TEXT = 40
-# Trees need this many labels, and the kernel beside them takes at most so many.
-_MIN_TREES, _MAX_KERNEL = 200, 5000
+# The labels that trees need on an entity's own values, and with its neighbours'; the most that the
+# kernel beside them takes.
+_MIN_TREES, _MIN_WIDE, _MAX_KERNEL = 200, 300, 5000
 # Labels are few if there are at most so many, or if this share of the task's entities has them.
 _FEW_LABELS, _FEW_LABELLED = 1000, 0.2
 
@@ -139,6 +140,8 @@ class CandidateFinder:
             yield Candidate(name, view, ("trees",), "last")
             if len(self.X) <= _MAX_KERNEL and (smooth := table.own(paths, smooth=True)):
                 yield Candidate(name, smooth, ("gaussian",), "last")
+        if len(self.X) < _MIN_WIDE:
+            return
         if view := table.around(paths, self.structure, "labels" not in self.without, self.seed):
             more = "and its neighbours'" if view.needs_links else "and topics"
             yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")

@@ -37,7 +37,7 @@ def _end(graph: Graph, walks: Walks) -> str:
 
 def noun(graph: Graph, entities: np.ndarray) -> str:
     """The narrowest type that most of the entities have."""
-    sample, most = some_of(entities, 50), 0.7 * min(50, len(entities))
+    sample, most = some_of(entities, 50).astype(np.int32), 0.7 * min(50, len(entities))
     fitting = [
         (len(members), name)
         for name, members in graph.types.items()
