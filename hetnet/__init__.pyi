@@ -84,6 +84,7 @@ from .evaluate import (
 )
 from .features import (
     Columns as Columns,
+    Dates as Dates,
     Degrees as Degrees,
     Embeddings as Embeddings,
     IterativeLabels as IterativeLabels,

@@ -3,6 +3,7 @@
 from ..core.exports import export_imports
 from .base import Columns as Columns, UnitLength as UnitLength, View as View
 from .class_names import ClassNames as ClassNames
+from .dates import Dates as Dates
 from .embeddings import Embeddings as Embeddings
 from .iterative import IterativeLabels as IterativeLabels
 from .joined import Joined as Joined

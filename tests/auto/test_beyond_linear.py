@@ -19,6 +19,7 @@ from hetnet import (
     SelfTraining,
     Stack,
     features as views,
+    load,
     load_model,
     save_model,
 )
@@ -129,6 +130,18 @@ def test_a_missing_number_is_evidence():
     ranks = views.Ranks(missing=-1).fit_transform(X := builder.build().entities("row"))
     assert np.array_equal(ranks[:, 1] == -1, y)
     assert accuracy(X, y, np.arange(400) < 300) == 1
+
+
+def test_a_date_is_more_than_its_year(tmp_path):
+    days = np.datetime64("2021-01-01") + np.random.default_rng(0).integers(700, size=400)
+    late = ~np.is_busday(days) | (days > np.datetime64("2022-08-15"))
+    rows = (f"o{n},{day},{'yes' if late[n] else 'no'}" for n, day in enumerate(days))
+    (tmp_path / "orders.csv").write_text("\n".join(["id,placed,late", *rows]))
+    task = load(tmp_path / "orders.csv").task(label="late")
+    model = AutoClassifier().fit(task.X[:280], task.labels[:280])
+    assert model.score(task.X[280:], task.y[280:]) > 0.97
+    weekend = 280 + np.flatnonzero(~np.is_busday(days[280:]))[:1]
+    assert model.explain(task.X[weekend]).terms[0].name == "the weekday of placed"
 
 
 def test_no_trees_are_grown_where_linear_sources_do(papers, split):

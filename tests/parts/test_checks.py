@@ -23,6 +23,7 @@ VIEWS = [
     f.Ranks(),
     f.Columns(TEXT, [0, 2]),
     f.Degrees(),
+    f.Joined([f.Dates(), f.Ranks()]),
     f.IterativeLabels(["venue/^venue"]),
     f.Joined([f.Ranks(), ("of its venue", f.LinkCount("venue"))]),
     f.LabelPropagation(),

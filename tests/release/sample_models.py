@@ -124,7 +124,7 @@ def _trees():
     topics = features.Columns(features.Topics(words, 4), [0, 1])
     around = h.NeighbourSummary("cites", h.Length(words), extremes=True)
     table = h.Joined(
-        [h.Degrees(), h.LinkCount("^cites"), around, h.IterativeLabels(["shelf/^shelf"])]
+        [h.Dates(), h.Degrees(), h.LinkCount("^cites"), around, h.IterativeLabels(["shelf/^shelf"])]
     )
     return h.Stack(
         [

@@ -110,11 +110,17 @@ class TreeTable:
         plain: Any = {"weighting": "count", "normalise": False, "ranges": ()}
         return counted("types", "attributes", statistics="graph", **plain).fit(self.X)
 
+    @cached_property
+    def _dates(self) -> View:
+        return views.Dates().fit(self.X)
+
     def _narrow(self, content: Content, entities: np.ndarray, most: int) -> Iterator[View]:
         """At most so many columns that say something of these entities."""
         if content.kind == "attributes":
             yield from self._varying(self._categories, entities, min(most, _CATEGORIES))
         elif self._is_tabular(content):
+            if content.kind == "numbers" and self._dates.column_count(self.X):
+                yield from self._varying(self._dates, entities, most)
             yield from self._varying(self._finer(content.view), entities, most)
         elif topics := self.topics(content):
             yield from self._varying(views.Length(content.view).fit(self.X), entities, 1)
@@ -129,6 +135,8 @@ class TreeTable:
         )
 
     def _smooth(self, columns: Any) -> View:
+        if columns.view is self._dates:
+            return columns
         if not isinstance(columns.view, views.Ranks):
             return UnitLength(columns).fit(self.X)
         normal = clone(columns.view).set_params(missing=0.0, normal=True)
