@@ -14,10 +14,9 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
+from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import normalize
 
 import hetnet
 
@@ -35,28 +34,25 @@ class ThreadWords(hetnet.RepresentationAugmenter):
         return values + means[thread[X.index]] @ self.context_.values(everyone)
 
 
-@hetnet.register("neighbour-trees")
-class NeighbourTrees(hetnet.Classifier):
-    """A forest on an entity's features, and on their means one and two links away."""
-
-    def __init__(self, relation="link", augment=(), decide=None, random_state=0):
-        self.relation = relation
-        self.augment, self.decide, self.random_state = augment, decide, random_state
+@hetnet.register("mine-counts")
+class MineCounts(hetnet.Classifier):
+    """Knows the game: it moves the odds of mines until they add up to the counts that are shown."""
 
     def _fit(self, X, labels):
-        self.widths_ = {name: given.matrix.shape[1] for name, given in X.graph.features.items()}
-        forest = ExtraTreesRegressor(40, min_samples_leaf=5, random_state=self.random_state)
-        self.forest_ = forest.fit(self._columns(X), labels.dense())
+        self.cells_, self.mines_ = X.index, labels.codes
 
     def _scores(self, X):
-        return self.forest_.predict(self._columns(X))
-
-    def _columns(self, X):
-        everyone = X.select(np.arange(len(X.graph)))
-        own = sparse.hstack([everyone.features(*block) for block in self.widths_.items()]).toarray()
-        links = X.graph.relation(self.relation).matrix
-        step = normalize(links + links.T, "l1")
-        return np.hstack([own, step @ own, step @ (step @ own)])[X.index]
+        links = X.graph.relation("link").matrix
+        links, everyone = links + links.T, X.select(np.arange(len(X.graph)))
+        # The features flag a hidden count, the counts 0 to 4, and any higher one.
+        flags = everyone.features("given", 7).toarray()[:, 1:6]
+        shown, counts = flags.any(axis=1), flags.argmax(axis=1)
+        odds = np.full(len(everyone), logit(self.mines_.mean()))
+        for _ in range(200):
+            chances = expit(odds)
+            chances[self.cells_] = self.mines_
+            odds += 0.15 * links @ (shown * (counts - links @ chances))
+        return expit(np.c_[-odds, odds])[X.index]
 
 
 def newsgroups(folder, seed):
@@ -73,15 +69,15 @@ def newsgroups(folder, seed):
 
 
 def minesweeper(folder, seed):
-    """How well the mines are ranked, when a fifth of the cells is labelled."""
+    """How well the mines are ranked, when one cell in twenty is labelled."""
     data = np.load(folder / "node-classification/minesweeper.npz")
     builder, y = hetnet.GraphBuilder(), data["node_labels"]
     cells = np.array([builder.entity(str(number), "cell") for number in range(len(y))])
     builder.features("given", cells, data["node_features"])
     builder.links(cells[data["edges"][:, 0]], "link", cells[data["edges"][:, 1]])
     X = builder.build().entities("cell")
-    X, new, y, truth = train_test_split(X, y, train_size=0.2, random_state=seed)
-    for name, more in [("the default", []), ("with NeighbourTrees", [NeighbourTrees()])]:
+    X, new, y, truth = train_test_split(X, y, train_size=0.05, random_state=seed)
+    for name, more in [("the default", []), ("with MineCounts", [MineCounts()])]:
         model = hetnet.AutoClassifier(sources=["auto", *more]).fit(X, y)
         print(
             f"Minesweeper, {name}: AUC {roc_auc_score(truth, model.predict_proba(new)[:, 1]):.3f}"
