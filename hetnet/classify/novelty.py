@@ -39,6 +39,8 @@ _RIVALS, _STEPS = 10, 4
 _FEW_USERS = 10
 # Ordinary drift, as from older texts to newer ones, gives about this slope.
 _DRIFT = 0.22
+# Another class has at least this share of words that mark it out.
+_DISTINCTIVE = 0.02
 # Texts this many times as long or short, like titles against whole papers, cannot be compared.
 _OTHER_LENGTH = 3
 
@@ -115,6 +117,11 @@ class _Pool:
             return None
         # From here on it may count that the training entities are of known kinds.
         strangeness = self._strangeness(_doubt(strangeness) * self.is_new)
+        # Texts that only say less than those of training are harder, and of no other class.
+        group = self.is_new & (strangeness > np.quantile(strangeness[self.is_new], 0.75))
+        shares = [terms.distinctive(group, ~self.is_new) for terms in self.terms]
+        if self.links is None and max(shares, default=1) < _DISTINCTIVE:
+            return None
         return np.exp(-slope * _excess(strangeness[self.is_new]))
 
     def _strangeness(self, doubt: np.ndarray) -> np.ndarray:
@@ -146,6 +153,12 @@ class _Terms:
         self.shares = with_values(weights, weights.data / (users - 1 + _FEW_USERS)[weights.indices])
         self.present = with_values(weights, np.ones(weights.nnz)).T
         self.own = row_sums(self.shares)
+
+    def distinctive(self, group: np.ndarray, others: np.ndarray) -> float:
+        """The share of a group's words that several of it use, far more often than the others."""
+        own, theirs = self.present @ group, self.present @ others
+        marked = (own >= 3) & (own / group.sum() > 3 * (theirs + 1) / others.sum())
+        return float(divide(own @ marked, own.sum()))
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Over each entity's words, how far the other users' values lie above the mean."""
