@@ -86,11 +86,13 @@ class BoostedTrees(Learner):
             targets = [(self.learned_.searchsorted(labels.codes), count)] * (count > 1)
         found = [self._boost(vectors, *target, labels) for target in targets if vectors.shape[1]]
         self.models_ = [model.model_to_string() for model in found]
-        self.rounds_ = max([1, *(model.current_iteration() for model in found)])
+        self.rounds_ = max(
+            1, sum(model.current_iteration() for model in found) // max(1, len(found))
+        )
         return self
 
     def settled(self) -> Learner:
-        return clone(self).set_params(rounds=self.rounds if self.multilabel_ else self.rounds_)
+        return clone(self).set_params(rounds=self.rounds_)
 
     def margins(self, vectors: Matrix) -> np.ndarray:
         """What the trees add to the prior's log-odds, times `step`."""

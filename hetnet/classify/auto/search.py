@@ -36,7 +36,7 @@ _NEAR, _FAR = 16, 4
 # In standard errors.
 _NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
 # Trees are fitted if a split of so many entities explains errors beyond this chance.
-_TRIAL, _TREE_CHANCE = 4000, 0.03
+_TRIAL, _TREE_CHANCE, _FEW = 4000, 0.03, 500
 # With under this share of the labels' variance left, costly sources have too little to gain.
 _LITTLE_LEFT = 0.15
 _MIN_SCREENED = 30
@@ -97,7 +97,9 @@ class Search:
             self._fit(late)
             errors = self._errors(rows) if last else errors
         chances = {c: split_chance(c.view.transform(self.X[rows]), errors) for c in last}
-        self._fit([c for c in last if chances[c] < _TREE_CHANCE])
+        # With more labels a true signal is clearer, and a false one costs more time.
+        level = _TREE_CHANCE * min(1, _FEW / len(rows))
+        self._fit([c for c in last if chances[c] < level])
         return self._values()
 
     def _errors(self, rows: np.ndarray) -> np.ndarray:
