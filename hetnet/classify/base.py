@@ -17,6 +17,7 @@ from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.classify.context import Calibration, ScoreContext
 from hetnet.classify.known_words import KnownWords
 from hetnet.classify.labelling import predictions_of, revision_of
+from hetnet.classify.news import News
 from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.matrices import normalise_rows, row_chunks
@@ -31,7 +32,7 @@ from hetnet.evaluate.score_tables import ScoreTable, gather, in_chunks, joined, 
 from hetnet.evaluate.splits import Split
 from hetnet.features.context import augmented, check_augmenters
 from hetnet.graph import Class, Entities, Labels, align
-from hetnet.graph.labels import check_row_each
+from hetnet.graph.labels import check_row_each, checked_weights
 from hetnet.results import Explanation, Predictions
 from hetnet.results.explanation import Contribution, merge_sources
 
@@ -111,6 +112,40 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             raise InputError(problem, cure="Leave them out, or use another model.")
         if not labels.matrix.nnz:
             raise InputError("there are no labels", cure="Label some entities first.")
+        return self._learn(X, labels, self._fit)
+
+    def update(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Take in more labels, corrected ones, or new entities, of the same graph or another.
+
+        `y` is as for `fit`; None, for all or for one entity, leaves its labels as they are. If the
+        update fails, the model stays as it was.
+        """
+        if not hasattr(self, "training_"):
+            return self.fit(X, y, sample_weight)
+        state, cache = dict(vars(self)), dict(cache_of(self))
+        try:
+            news = News.of(Entities.of(X), y, self, sample_weight)
+            if news.changed or news.X.graph is not self.training_.graph:
+                self._update(news)
+            if before := state.get("labels_before_log_"):
+                self.labels_before_log_ = news.added_to(*before)
+        except BaseException:
+            for now, then in ((self.__dict__, state), (cache_of(self), cache)):
+                now.clear()
+                now.update(then)
+            raise
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = (), sample_weight: Any = None) -> Self:
+        """`update` under scikit-learn's name. `classes` may list some that have no example yet."""
+        X, classes = Entities.of(X), [] if classes is None else list(classes)
+        known = getattr(self, "classes_", np.array(classes)).tolist()
+        return self.update(X, Labels.of(y, X.classes.ids or known).over(classes), sample_weight)
+
+    def _update(self, news: News) -> None:
+        self.fit(news.X, news.labels)
+
+    def _learn(self, X: Entities, labels: Labels, fit: Callable[[Entities, Labels], None]) -> Self:
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         cache_of(self).clear()
@@ -120,7 +155,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             labels = labels.over([*labels.classes, *unseen])
         self.training_, self.labels_ = X, labels
         self._check(X, labels)
-        self._fit(X, labels)
+        fit(X, labels)
         self.known_words_ = self._known_words(X)
         self.augmenters_: list[Any] = []
         if self._score_augmenters:
@@ -391,8 +426,6 @@ def _widened(table: ScoreTable, truth: Labels) -> ScoreTable:
 
 def _weighted(X: Entities, labels: Labels, given: Any) -> tuple[Entities, Labels]:
     """Without the entities whose weight is zero."""
-    weights = np.asarray(given, float)
-    if weights.shape != (len(X),) or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise InputError("sample_weight is wrong", cure="Give each entity a number from 0.")
+    weights = checked_weights(given, len(X))
     kept = weights > 0
     return X[kept], replace(labels, weights=None if (weights[kept] == 1).all() else weights)[kept]

@@ -15,7 +15,8 @@ from hetnet.core.registry import register
 from hetnet.features import ClassNames, Representation
 from hetnet.features.base import DerivedView
 from hetnet.graph import Entities, Labels, Vocabulary, term_counts
-from hetnet.graph.exploring import has_links, undirected_relations
+from hetnet.graph.exploring import has_links
+from hetnet.graph.names import RDF_TYPE, SAME_AS
 from hetnet.text import Analyzer
 
 _FEWEST_TEXTS, _SAMPLE = 20, 2000
@@ -85,7 +86,8 @@ class KnownWords:
             lacks[X.index] = divide(self.ordinary * words - known, self.ordinary * words).clip(0)
         if not (self.ordinary and (lack := lacks[X.index]).any()):
             return np.ones(len(X))
-        linked = has_links(X.graph, undirected_relations(X.graph))[X.index]
+        relations = tuple(X.graph.predicate_codes.keys() - {RDF_TYPE, SAME_AS})
+        linked = has_links(X.graph, relations)[X.index]
         return np.maximum(_LEAST, 1 - lack * np.take(self.reliance, linked.astype(int)))
 
     def tempered(self, scores: np.ndarray, X: Entities, labels: Labels) -> np.ndarray:
@@ -104,7 +106,7 @@ class KnownWords:
 
     def _counted(self, X: Entities) -> tuple[np.ndarray, np.ndarray]:
         """The known words of each entity, and all its words."""
-        counts = term_counts(X.graph, self.analyzer)
+        counts = term_counts(X.for_content().graph, self.analyzer)
         rows, _, codes = counts.occurrences(X.index, self.only)
         known = counts.columns(self.vocabulary)[codes] >= 0
         return np.bincount(rows, known, len(X)), np.bincount(rows, minlength=len(X))

@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.metaestimators import available_if
 
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
@@ -58,15 +57,16 @@ class ContentClassifier(_OneSource):
     def learner_(self) -> Any:
         return self.sources_[0].learner_
 
-    @available_if(lambda self: isinstance(self.learner, Learner) and self.learner.partial_fit)
-    def partial_fit(self, X: Any, y: Any, classes: Sequence[Any] = ()) -> Self:
-        """Learn from one more batch, with an incremental learner such as `Perceptron`.
+    def partial_fit(self, X: Any, y: Any, classes: Any = (), sample_weight: Any = None) -> Self:
+        """`update`, except that an incremental learner such as `Perceptron` keeps no later batch.
 
-        The first batch settles the vocabulary, the thresholds and, with `classes`, the classes.
+        Its first batch settles the vocabulary, the thresholds and, with `classes`, the classes.
         """
-        X = Entities.of(X)
-        if not hasattr(self, "sources_"):
-            return self.fit(X, Labels.of(y, [*X.classes.ids, *map(str, classes)]).over(classes))
+        streams = isinstance(self.learner, Learner) and hasattr(self.learner, "partial_fit")
+        if not (streams and hasattr(self, "sources_")):
+            return super().partial_fit(X, y, classes, sample_weight)
+        if sample_weight is not None:
+            raise InputError("later batches take no sample weights", cure="Use update.")
         labels = Labels.of(y, self.classes_.tolist()).over(self.classes_)
         if len(new := labels.classes[len(self.classes_) :]):
             cure = "Name every class in the first call, with classes=."

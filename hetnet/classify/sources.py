@@ -228,10 +228,13 @@ class EvidenceSource(DefaultParts, Source):
         if vectors is not None and (np.ndim(vectors) != 2 or vectors.shape[0] != len(X)):
             problem = f"{type(view).__name__}.transform did not return a row for each entity"
             raise InputError(problem, cure="Return an array or a sparse matrix.")
-        if learner is None:
-            wide = len(X) > MAX_DUAL and sparse.issparse(vectors)
-            learner = SVM(rough=True) if wide else Ridge()
-        return view, as_learner(learner, seed), vectors
+        return view, self.new_learner(vectors, seed), vectors
+
+    def new_learner(self, vectors: Matrix, seed: Any) -> Learner:
+        if self.learner is not None:
+            return as_learner(self.learner, seed)
+        wide = sparse.issparse(vectors) and vectors.shape[0] > MAX_DUAL
+        return as_learner(SVM(rough=True) if wide else Ridge(), seed)
 
     def _by_folds(
         self,

@@ -15,6 +15,8 @@ from hetnet.classify.base import Classifier, additive
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.known_words import KnownWords
+from hetnet.classify.news import News
+from hetnet.classify.refitting import Drift, can_be_kept, moved_to, refitted
 from hetnet.classify.sources import Source, as_source
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
@@ -25,6 +27,7 @@ from hetnet.core.settings import check_count
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
+from hetnet.graph.growth import growth_of
 from hetnet.results.explanation import (
     Contribution,
     Explanation,
@@ -51,7 +54,8 @@ class Stack(Classifier):
     ['dog']
     """
 
-    stores: ClassVar[Any] = ("sources_", "combiner_")
+    stores: ClassVar[Any] = ("sources_", "combiner_", "drift_")
+    drift_: Drift | None = None
     _takes_weights = True
     # The setting that holds the parts.
     _parts_setting = "sources"
@@ -140,6 +144,35 @@ class Stack(Classifier):
 
     def _fit(self, X: Entities, labels: Labels) -> None:
         self.sources_, self.combiner_, cache_of(self)["estimate"] = self._train(X, labels)
+
+    def _update(self, news: News) -> None:
+        """The sources stay, and their views if they can, until the choice may be stale."""
+        known, sources = self.training_, self.sources_
+        drift = (self.drift_ or Drift.none(known)).after(news)
+        if drift.is_stale(news, known, self.labels_) or not can_be_kept(sources):
+            return super()._update(news)
+        growth = growth_of(news.X.graph)
+        sources = moved_to(news.X.graph, sources)
+        if news.changed or news.revises or self.augment:
+            self._learn(news.X, news.labels, partial(self._refit, sources, drift))
+        else:
+            self.training_, self.sources_ = news.X, sources
+        # What was computed for the earlier graph lasts only as long as that graph does.
+        self.drift_, cache_of(self)["earlier graph"] = drift, growth and growth.base
+        return None
+
+    def _refit(self, sources: list[Any], drift: Drift, X: Entities, labels: Labels) -> None:
+        combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)
+        labels = combiner.prepare(X, labels)
+        values = refitted(sources, X, labels, combiner, seed, drift.has_grown(X), self.n_jobs)
+        # A source without weight stays, as it may have some again after the next update.
+        self.sources_, self.combiner_ = list(values.sources), combiner.fit(values, labels)
+        if not self._choice_may_flatter(X):
+            cache_of(self)["estimate"] = partial(combiner.held_out, values, labels, seed)
+
+    def _choice_may_flatter(self, X: Entities) -> bool:
+        """Whether an honest estimate must choose the sources again."""
+        return False
 
     def _train(self, X: Entities, labels: Labels) -> tuple[list[Source], Combiner, Estimate]:
         combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)

@@ -84,6 +84,30 @@ def stacked(parts: list[Matrix]) -> Matrix:
     return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
 
 
+def with_rows(
+    matrix: sparse.csr_array, rows: np.ndarray, new: sparse.csr_array, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """A matrix grown to `shape`, in which some rising `rows` are those of `new`.
+
+    >>> old, new = sparse.csr_array([[1], [2]]), sparse.csr_array([[0, 3], [4, 0]])
+    >>> with_rows(old, np.array([0, 2]), new, (3, 2)).toarray().tolist()
+    [[0, 3], [2, 0], [4, 0]]
+    """
+    bounds = np.pad(matrix.indptr, (0, shape[0] - matrix.shape[0]), "edge")
+    lengths = np.diff(bounds)
+    lengths[rows] = np.diff(new.indptr)
+    kept = list(map(slice, np.r_[0, bounds[rows + 1]], np.r_[bounds[rows], matrix.nnz]))
+
+    def spliced(old: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+        pairs = zip(np.split(fresh.astype(old.dtype), new.indptr[:-1]), kept, strict=True)
+        return np.concatenate([part for row, span in pairs for part in (row, old[span])])
+
+    data, indices = spliced(matrix.data, new.data), spliced(matrix.indices, new.indices)
+    return sparse.csr_array(
+        (data, indices, np.r_[0, lengths.cumsum()].astype(indices.dtype)), shape
+    )
+
+
 def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
 

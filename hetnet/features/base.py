@@ -90,6 +90,10 @@ class View(BaseEstimator):
         """The width of a fitted view, for which it may try one of the entities `X`."""
         return self.transform(X[:1]).shape[1]
 
+    def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
+        """`weights.T @ transform_all(X)`, which a view may have a quicker way to."""
+        return weights.T @ self.transform_all(X)
+
     def column_name(self, column: int) -> tuple[str, str]:
         """A column's name for people, and its identifier if it has one."""
         return str(self._names[column]) if len(self._names) else f"column {column}", ""

@@ -57,7 +57,7 @@ class ClassNames(View):
         return summed(*self.matches(X), (len(X), len(self.titles_)))
 
     def matches(self, X: Entities) -> Triples:
-        counts = term_counts(X.graph, self.analyzer_)
+        counts = term_counts(X.for_content().graph, self.analyzer_)
         words, terms = cached(self, counts, lambda: self._terms_in(counts))
         if not len(words):
             return words, words, np.zeros(0)

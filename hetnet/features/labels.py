@@ -15,6 +15,7 @@ from hetnet.features.base import View, named_neighbours
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
+from hetnet.graph.growth import is_local_work
 from hetnet.graph.paths import MOST_ENDS, Hops, transition
 from hetnet.results.explanation import Contribution
 
@@ -155,7 +156,7 @@ class LabelledNeighbours(PathView):
 
     def transform(self, X: Entities) -> sparse.csr_array:
         (*first, last), *others = self.path_.alternatives
-        if others or not first:
+        if others or not first or is_local_work(X.graph, X.index):
             reach = walk(self.path_, X)[:, self.examples_]
         else:
             # Most ends have no label, so the last hop leaves them out from the start.

@@ -9,14 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import divide, normalise_rows
+from hetnet.core.matrices import divide, normalise_rows, row_sums
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import named_neighbours
-from hetnet.features.structure import WholeGraph, spreading
+from hetnet.features.structure import WholeGraph, one_each, spreading
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency
+from hetnet.graph.growth import is_local_work
 from hetnet.results.explanation import Contribution
 
 
@@ -50,7 +51,8 @@ class LabelPropagation(WholeGraph):
         check_count("steps", self.steps)
 
     def transform(self, X: Entities) -> np.ndarray:
-        arrived, count = self._arrived(X.graph)[X.index], self.labels_.shape[1]
+        is_local, count = is_local_work(X.graph, X.index), self.labels_.shape[1]
+        arrived = self._pulled(X) if is_local else self._arrived(X.graph)[X.index]
         doubt = self.least / len(self.training_.graph)
         shares = (arrived + doubt) / (arrived.sum(axis=1, keepdims=True) + count * doubt)
         logs = np.log(shares + self.floor / count)
@@ -97,6 +99,20 @@ class LabelPropagation(WholeGraph):
             return arrived
 
         return cached(self, graph, build)
+
+    def _pulled(self, X: Entities) -> np.ndarray:
+        """What arrives at a few entities, by walking back from each of them."""
+        links = adjacency(X.graph, self.relations_)
+        shares = divide(1, row_sums(links)).astype(np.float32)[:, None]
+
+        def back(values: np.ndarray) -> np.ndarray:
+            return shares * (links @ values)
+
+        spread = spreading(back, back(one_each(X)), self.restart)
+        arrived = next(islice(spread, self.steps - 1, None)).T @ self._seeds(X.graph)
+        rows = self.training_.rows_by_entity(X.graph)[X.index]
+        arrived[rows >= 0] = self.hidden_[rows[rows >= 0]]
+        return arrived
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         def build() -> sparse.csr_array:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import stacked, unit_rows
+from hetnet.core.matrices import stacked, unit_rows, with_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, check_number, checked_list, estimator
 from hetnet.features.attributes import Attributes, FeatureCounts
@@ -26,6 +26,7 @@ from hetnet.features.style import Style
 from hetnet.features.weighting import WEIGHTINGS, Weighting, document_frequency
 from hetnet.features.words import LetterRuns, Terms, WordPairs
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.growth import growth_of
 from hetnet.graph.labels import check_row_each
 from hetnet.text import Analyzer
 
@@ -141,13 +142,25 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
         if rows is not None and (rows := rows[X.index]).min(initial=0) >= 0:
             return vectors[rows]
+        if len(X) and not self.augment and (growth := growth_of(X.graph)):
+            is_new = np.isin(X.index, growth.described)
+            parts = [self.transform(X[r].for_content()) for r in (~is_new, is_new) if r.any()]
+            return narrow(stacked(parts)[np.argsort(np.argsort(is_new, kind="stable"))])
         weights = augmented(self.augmenters_, self.space_.values(X), X)
         return self._boosted(self._normalised(weights, X), X)
 
     def transform_all(self, X: Entities) -> sparse.csr_array:
         rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
         whole = rows is not None and self.statistics == "graph" and not self.augment
-        return vectors if whole else super().transform_all(X)
+        if whole or self.augment or (growth := growth_of(X.graph)) is None:
+            return vectors if whole else super().transform_all(X)
+
+        def grown() -> sparse.csr_array:
+            old = self.transform_all(replace(X, graph=growth.base))
+            new = self.transform(X.select(growth.described))
+            return with_rows(old, growth.described, new, (len(X.graph), old.shape[1]))
+
+        return cached(self, X.graph, grown, "all")
 
     def column_name(self, column: int) -> tuple[str, str]:
         if column >= (width := len(self._columns)):

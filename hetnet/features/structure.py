@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils import check_random_state
 
-from hetnet.core.cache import cached
+from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import dense, divide, entry_rows, row_sums
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
@@ -18,6 +18,7 @@ from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
+from hetnet.graph.growth import is_local_work
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROUNDS = 10
@@ -75,6 +76,9 @@ class Diffusion(WholeGraph):
             kept = {steps: values for steps, values in done if steps in self.steps}
             return [kept[steps] for steps in self.steps]
 
+        if is_local_work(X.graph, X.index):
+            # Several views take their columns from this one in turn.
+            return cached(self, X, lambda: self._pulled(X), "pulled").copy()
         return np.hstack([values[X.index] for values in cached(self, X.graph, build)])
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
@@ -97,6 +101,19 @@ class Diffusion(WholeGraph):
     def _fit(self, X: Entities, y: Any) -> None:
         self.relations_ = self._relations(X.graph)
         self.views_ = [fitted(view, X, y) for view in self.views]
+
+    def _pulled(self, X: Entities) -> np.ndarray:
+        """The same values for a few entities: each spreads alone, and weighs those it reaches."""
+        links = adjacency(X.graph, self.relations_)
+        scale = (1 / np.sqrt(row_sums(links) + 1)).astype(np.float32)[:, None]
+
+        def step(values: np.ndarray) -> np.ndarray:
+            return scale * (links @ (scale * values) + scale * values)
+
+        spread = islice(spreading(step, one_each(X), self.restart), max(self.steps))
+        kept = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
+        parts = (view.weighted_sums(X, kept[steps]) for steps in self.steps for view in self.views_)
+        return np.hstack(list(parts), dtype=np.float32)
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
@@ -159,7 +176,14 @@ class Spectrum(WholeGraph):
         check_count("rank", self.rank)
 
     def transform(self, X: Entities) -> np.ndarray:
-        return cached(self, X.graph, lambda: self._extended(X.graph))[X.index]
+        new, values = cached(self, X.graph, lambda: self._implied(X.graph))
+        rows, known = np.zeros((len(X), len(self.values_)), self.vectors_.dtype), len(self.vectors_)
+        # Plain texts come as a graph without links, whose numbering is not that of training.
+        if len(X.graph) == known or adjacency(X.graph, self.relations_).nnz:
+            rows[X.index < known] = self.vectors_[X.index[X.index < known]]
+        is_new = np.isin(X.index, new)
+        rows[is_new] = values[new.searchsorted(X.index[is_new])]
+        return rows
 
     def column_name(self, column: int) -> tuple[str, str]:
         return f"community {column + 1} of the graph", ""
@@ -175,38 +199,59 @@ class Spectrum(WholeGraph):
     def _matrix(self, graph: Graph) -> sparse.csr_array:
         """Raising the degrees keeps the eigenvectors off small, loosely attached groups."""
         links = adjacency(graph, self.relations_)
-        return normalised_adjacency(links, divide(links.sum(), np.sum(np.diff(links.indptr) > 0)))
+        return normalised_adjacency(links, _mean_degree(links))
 
-    def _extended(self, graph: Graph) -> np.ndarray:
-        known, placed = len(self.vectors_), np.zeros(len(graph), bool)
-        placed[:known] = self.vectors_[: len(graph)].any(axis=1)
-        new = np.flatnonzero(~placed & (np.diff(adjacency(graph, self.relations_).indptr) > 0))
-        if not len(new) and len(graph) == known:
-            return self.vectors_
-        vectors = np.zeros((len(graph), len(self.values_)), np.float32)
-        # Plain texts come as a graph without links, whose numbering is not that of training.
-        if adjacency(graph, self.relations_).nnz:
-            vectors[:known], step = self.vectors_, self._matrix(graph)[new]
-            for _ in range(self.rounds):
-                vectors[new] = step @ vectors / self.values_
-        return vectors
+    def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+        """The linked entities that training did not place, and their values."""
+        links, known = adjacency(graph, self.relations_), len(self.vectors_)
+        is_new = np.diff(links.indptr) > 0
+        is_new[:known] &= ~self._is_placed[: len(graph)]
+        if not len(new := np.flatnonzero(is_new)):
+            return new, self.vectors_[:0]
+        step = normalised_adjacency(links, _mean_degree(links), new)
+        given, among = step[:, :known] @ self.vectors_, step[:, new]
+        values = np.zeros(given.shape, np.float32)
+        for _ in range(self.rounds):
+            values[:] = (given + among @ values) / self.values_
+        return new, values
+
+    @derived
+    def _is_placed(self) -> np.ndarray:
+        return np.asarray(self.vectors_.any(axis=1))
 
 
-def spreading(step: sparse.csr_array, start: np.ndarray, restart: float) -> Iterator[np.ndarray]:
-    """The values after one step, two steps and so on, which each go back in part to the start."""
+def _mean_degree(links: sparse.csr_array) -> Any:
+    return divide(links.data.sum(), np.count_nonzero(np.diff(links.indptr)))
+
+
+def one_each(X: Entities) -> np.ndarray:
+    """All entities of the graph by those of `X`, with a 1 where they are the same."""
+    start = np.zeros((len(X.graph), len(X)), np.float32)
+    start[X.index, np.arange(len(X))] = 1
+    return start
+
+
+def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarray]:
+    """The values after one step, two steps and so on, which each go back in part to the start.
+
+    `step` is a matrix, or a function that multiplies by one.
+    """
     values, again = start, np.float32(restart) * start if restart else None
     while True:
-        values = product(step, values)
+        values = product(step, values) if sparse.issparse(step) else step(values)
         if again is not None:
             values *= np.float32(1 - restart)
             values += again
         yield values
 
 
-def normalised_adjacency(links: sparse.csr_array, extra_degree: Any = 0.0) -> sparse.csr_array:
-    """Each link divided by the square roots of the degrees at its two ends."""
+def normalised_adjacency(
+    links: sparse.csr_array, extra_degree: Any = 0.0, rows: np.ndarray | None = None
+) -> sparse.csr_array:
+    """Each link, of all rows or of some, divided by the square roots of its two ends' degrees."""
     scale = divide(1.0, np.sqrt(row_sums(links) + extra_degree)).astype(np.float32)
-    values = links.data * scale[links.indices] * scale[entry_rows(links)]
+    links, own = (links, scale) if rows is None else (links[rows], scale[rows])
+    values = links.data * scale[links.indices] * own[entry_rows(links)]
     return sparse.csr_array((values, links.indices, links.indptr), links.shape)
 
 

@@ -44,6 +44,11 @@ class Topics(DerivedView):
     def transform_all(self, X: Entities) -> np.ndarray:
         return cached(self, X.graph, lambda: self.project(self.view_.transform_all(X)), "all")
 
+    def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
+        rows = self.view_.transform_all(X)
+        total = weights[row_counts(rows) > 0].sum(axis=0, dtype=float)
+        return (weights.T @ rows)[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
+
     def project(self, rows: Matrix) -> np.ndarray:
         narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
         projected = narrow.astype(np.float32, copy=False) @ self.basis_

@@ -48,12 +48,12 @@ class GraphBuilder:
         self._literals: dict[str, tuple[int, dict[str, int]]] = {}
         self._values: list[str] = []
         self._form_codes = array("i")
-        self._predicates: list[Predicate] = []
+        self.predicates: list[Predicate] = []
         self._predicate_codes: dict[str, int] = {}
         self._stated, self._derived, self._weights = array("i"), array("i"), array("f")
         self._weighted = array("i")
         self._blocks: list[Statements] = []
-        self._features: dict[str, list[Features]] = {}
+        self.feature_blocks: dict[str, list[Features]] = {}
         self._same = array("i")
         self._disagreements: list[tuple[int, str]] = []
 
@@ -107,7 +107,7 @@ class GraphBuilder:
     def features(self, name: str, entities: Integers, matrix: Any) -> None:
         """Feature vectors, one row per entity. Those under one name share their columns."""
         block = Features(np.array(entities, np.int32), sparse.csr_array(matrix, dtype=np.float32))
-        blocks = self._features.setdefault(name, [])
+        blocks = self.feature_blocks.setdefault(name, [])
         width = (blocks[0] if blocks else block).matrix.shape[1]
         if block.matrix.shape != (len(entities), width):
             raise InputError(
@@ -185,16 +185,16 @@ class GraphBuilder:
             if iri is None and not names.is_iri(name):
                 iri = names.SCHEMA_PREDICATES.get(name) or names.mint(names.PROPERTY, name)
             iri = iri or name
-            code = self._predicate_codes.setdefault(iri, len(self._predicates))
-            if code == len(self._predicates):
-                self._predicates.append(
+            code = self._predicate_codes.setdefault(iri, len(self.predicates))
+            if code == len(self.predicates):
+                self.predicates.append(
                     Predicate(iri, "rdf:type" if iri == names.RDF_TYPE else None)
                 )
-            if name != iri and self._predicates[code].name is None:
-                self._predicates[code] = replace(self._predicates[code], name=name)
+            if name != iri and self.predicates[code].name is None:
+                self.predicates[code] = replace(self.predicates[code], name=name)
             self._predicate_codes[name] = code
-        if kind and self._predicates[code].kind is None:
-            self._predicates[code] = replace(self._predicates[code], kind=kind)
+        if kind and self.predicates[code].kind is None:
+            self.predicates[code] = replace(self.predicates[code], kind=kind)
         return code
 
     def statement(
@@ -230,7 +230,7 @@ class GraphBuilder:
         self._renamed |= {iri: int(moved[node]) for iri, node in nodes.renamed.items()}
         for name, block in graph.features.items():
             self.features(name, moved[block.entities], block.matrix)
-        self.report = _combined(self.report, graph.report)
+        self.report = combined_reports(self.report, graph.report)
         self.language = self.language or graph.given_language
 
         forms = [literals.forms[code] for code in literals.form_codes.tolist()]
@@ -264,8 +264,10 @@ class GraphBuilder:
         literals = columns.Literals(
             list(self._values), np.array(self._form_codes, np.int32), list(self._literals)
         )
-        features = {name: _stack(blocks, nodes) for name, blocks in self._features.items()}
-        predicates, report = tuple(self._predicates), _combined(self.report, Report())
+        features = {
+            name: stacked_features(blocks, nodes) for name, blocks in self.feature_blocks.items()
+        }
+        predicates, report = tuple(self.predicates), combined_reports(self.report, Report())
         report.disagreements += [
             (predicates[self._predicate_codes[predicate]].iri, nodes.iris[entity])
             for entity, predicate in self._disagreements
@@ -296,14 +298,18 @@ class GraphBuilder:
         same = statements[is_same & (statements.object >= 0)]
         pairs = np.array(self._same, np.int32).reshape(-1, 2)
         ends = np.r_[same.subject, pairs[:, 0]], np.r_[same.object, pairs[:, 1]]
-        size = len(self._ids)
-        if not len(ends[0]):
-            return np.arange(size, dtype=np.int32)
-        _, groups = connected_components(indicator(*ends, (size, size)), directed=False)
-        return np.unique(groups, return_index=True)[1][groups].astype(np.int32)
+        return merged_nodes(*ends, len(self._ids))
 
 
-def _stack(blocks: list[Features], nodes: Nodes) -> Features:
+def merged_nodes(firsts: np.ndarray, seconds: np.ndarray, size: int) -> np.ndarray:
+    """For each node, the oldest of those that these pairs make one with it."""
+    if not len(firsts):
+        return np.arange(size, dtype=np.int32)
+    _, groups = connected_components(indicator(firsts, seconds, (size, size)), directed=False)
+    return np.unique(groups, return_index=True)[1][groups].astype(np.int32)
+
+
+def stacked_features(blocks: list[Features], nodes: Nodes) -> Features:
     """One block, in which an entity has the last vector that it was given."""
     entities = nodes.canonical[np.concatenate([block.entities for block in blocks])]
     distinct, from_end = np.unique(entities[::-1], return_index=True)
@@ -311,6 +317,6 @@ def _stack(blocks: list[Features], nodes: Nodes) -> Features:
     return Features(distinct, matrix[len(entities) - 1 - from_end])
 
 
-def _combined(first: Report, second: Report) -> Report:
+def combined_reports(first: Report, second: Report) -> Report:
     lists = {k: v + vars(second)[k] for k, v in vars(first).items() if isinstance(v, list | int)}
     return Report(**lists, prefixes=second.prefixes | first.prefixes)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +19,7 @@ class Frozen:
     """A dataclass whose arrays cannot be written to."""
 
     def __post_init__(self) -> None:
-        for value in vars(self).values():
+        for value in list(vars(self).values()):
             if isinstance(value, np.ndarray):
                 value.flags.writeable = False
 
@@ -85,7 +85,14 @@ class Statements(Frozen):
     derived: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.subject)
+        return sum(map(len, parts)) if (parts := self._parts) else len(self.subject)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(name)
+            return vars(self.settled())[name]
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
@@ -108,11 +115,51 @@ class Statements(Frozen):
         types = (np.int32, np.int32, np.int32, np.int32, np.float32, np.bool_)
         return cls(*(np.full(len(subjects), v, t) for v, t in zip(values, types, strict=True)))
 
+    def about(self, is_wanted: np.ndarray) -> Self:
+        """The statements whose subjects are marked."""
+        return self[np.flatnonzero(is_wanted[self.subject])]
+
+    def of_predicate(self, code: int) -> list[Self]:
+        """The statements of a predicate in a tidy table, as blocks that are no copies."""
+        ends, tables = np.array([code, code + 1], np.int32), self._parts or (self,)
+        return [rows[slice(*rows.predicate.searchsorted(ends))] for rows in tables]
+
+    def followed_by(self, more: Self) -> Self:
+        """Two tidy tables that share no statement, as one.
+
+        A large table is not copied for the sake of a few statements until a whole column is read.
+        """
+        first, *rest = self._parts or (self,)
+        both = object.__new__(type(self))
+        vars(both)["parts"] = first, self.stacked([*rest, more]).tidied()
+        return both
+
+    def settled(self) -> Self:
+        """With its columns made, if it came from `followed_by`."""
+        if parts := self._parts:
+            codes, starts = np.unique(parts[1].predicate, return_index=True)
+            cuts = parts[0].predicate.searchsorted(codes, "right")
+            for name in self.__dataclass_fields__:
+                old, new = (getattr(part, name) for part in parts)
+                pairs = zip(np.split(new, starts), np.split(old, cuts), strict=True)
+                vars(self)[name] = np.concatenate([block for pair in pairs for block in pair])
+            self.__post_init__()
+            vars(self).pop("parts", None)
+        return self
+
+    @property
+    def _parts(self) -> tuple[Self, ...]:
+        return vars(self).get("parts", ())
+
     def tidied(self) -> Self:
         """Without repeats, grouped by predicate and otherwise in the order of arrival."""
-        keys = [self.weight, self.context, self.object, self.subject, self.predicate]
-        first = first_of_each([key for key in keys if len(key) and key.min() < key.max()], self)
+        first = self.firsts()
         return self[first[np.argsort(self.predicate[first], kind="stable")]]
+
+    def firsts(self) -> np.ndarray:
+        """The rising positions of the statements that repeat no other."""
+        keys = [self.weight, self.context, self.object, self.subject, self.predicate]
+        return first_of_each([key for key in keys if len(key) and key.min() < key.max()], self)
 
 
 def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:

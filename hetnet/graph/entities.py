@@ -17,6 +17,7 @@ from hetnet.core.registry import register
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
+from hetnet.graph.growth import content_graph
 from hetnet.graph.hiding import Hiding
 
 
@@ -121,6 +122,11 @@ class Entities:
     def select(self, index: np.ndarray) -> Entities:
         """Any other entities of the same graph and task."""
         return replace(self, index=np.asarray(index, np.int32))
+
+    def for_content(self) -> Entities:
+        """For reading their own content: the entities in whichever graph is quickest for that."""
+        graph = content_graph(self.graph, self.index)
+        return self if graph is self.graph else replace(self, graph=graph)
 
     def row_of(self, identifier: str) -> int:
         """The position of the entity with this id."""

@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import once_each
-from hetnet.core.matrices import indicator, some_of
+from hetnet.core.matrices import indicator, scale_rows, some_of, with_rows
 from hetnet.graph.graph import Graph
+from hetnet.graph.growth import Growth, growth_of
 from hetnet.graph.paths import MOST_ENDS, Hop, Path, Step, bounded_step, distinct_steps, transition
 
 MIN_COVERAGE = 0.03
@@ -93,6 +94,13 @@ def undirected_relations(graph: Graph) -> tuple[str, ...]:
 @once_each
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     """The links of these relations, by IRI, in both directions and with a mean weight of 1."""
+    if (growth := growth_of(graph)) and _keeps_mean_weights(growth, relations):
+        old, new = (adjacency(part, relations) for part in (growth.base, growth.links))
+        rows = np.flatnonzero(np.diff(new.indptr))
+        before = scale_rows(old[rows.clip(max=old.shape[0] - 1)], rows < old.shape[0])
+        before.resize((len(rows), len(graph)))
+        # Each new link has a new end, so none shares a cell with an old one.
+        return with_rows(old, rows, before + new[rows], new.shape)
     total = sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
     for relation in map(graph.links_of, relations):
         if relation.weights.any():
@@ -104,9 +112,18 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
 def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
     """Whether each entity is at an end of one of these relations, by IRI."""
     linked = np.zeros(len(graph), bool)
+    if growth := growth_of(graph):
+        linked[: len(growth.base)], graph = has_links(growth.base, relations), growth.links
     for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
         linked[relation.sources] = linked[relation.targets] = True
     return linked
+
+
+def _keeps_mean_weights(growth: Growth, relations: tuple[str, ...]) -> bool:
+    pairs = ((growth.base.links_of(iri), growth.links.links_of(iri)) for iri in relations)
+    return all(
+        old.weights.mean() == new.weights.mean() for old, new in pairs if len(new) * len(old)
+    )
 
 
 def _next_hops(graph: Graph, walks: Walks, through_hubs: bool) -> Iterator[Hop]:

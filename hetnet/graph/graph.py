@@ -88,7 +88,8 @@ class Graph:
 
     @cached_property
     def predicate_catalog(self) -> Catalog:
-        declared = {self.predicates[code].iri: self.predicates[code].name for code in self._groups}
+        used = (p for c, p in enumerate(self.predicates) if any(self.statements.of_predicate(c)))
+        declared = {predicate.iri: predicate.name for predicate in used}
         return Catalog("relation", declared, names.SCHEMA_PREDICATES, self.prefixes)
 
     @cached_property
@@ -196,16 +197,11 @@ class Graph:
             return vars(self).setdefault("_cache", {})
         return self.cached("others", WeakKeyDictionary[Any, Any]).setdefault(other, {})
 
-    @cached_property
-    def _groups(self) -> dict[int, slice]:
-        bounds = np.searchsorted(self.statements.predicate, np.arange(len(self.predicates) + 1))
-        groups = {code: slice(*bounds[code : code + 2]) for code in range(len(self.predicates))}
-        return {code: rows for code, rows in groups.items() if rows.stop > rows.start}
-
     def _merged(self, iri: str, literal: bool) -> Statements:
         """A predicate's statements between entities, once each whatever their named graphs."""
-        rows = self.statements[self._groups.get(self.predicate_codes.get(iri, -1), slice(0))]
-        rows = rows[(rows.object < 0) == literal]
+        blocks = self.statements.of_predicate(self.predicate_codes.get(iri, -1))
+        blocks = [rows[(rows.object < 0) == literal] for rows in blocks]
+        rows = blocks[0] if len(blocks) == 1 else Statements.stacked(blocks)
         if not len(rows):
             return rows
         canonical = self.nodes.canonical

@@ -11,6 +11,7 @@ from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
+from hetnet.graph.growth import content_graph, growth_of
 
 
 @register("hiding")
@@ -38,10 +39,19 @@ class Hiding:
         """All the relations that hold labels."""
         return [self.label, *self.more_labels] if self.label else []
 
+    @property
+    def is_local(self) -> bool:
+        """Whether a statement and the members alone tell if that statement is hidden."""
+        hides_types = names.RDF_TYPE in (self.label, *self.copies, *self.hidden)
+        return not (self.wider or self.types or hides_types)
+
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
-        groups = [np.empty(0, np.int32), *map(graph.members_of, self.targets)]
-        return np.unique(np.concatenate(groups))
+        is_member, growth = np.zeros(len(graph), bool), growth_of(graph)
+        for part in (growth.base, content_graph(graph, growth.described)) if growth else (graph,):
+            for iri in self.targets:
+                is_member[part.members_of(iri)] = True
+        return np.flatnonzero(is_member).astype(np.int32)
 
     def apply(self, graph: Graph, members: np.ndarray) -> Graph:
         """The graph without the labels of `members`, hidden relations or earlier predictions."""

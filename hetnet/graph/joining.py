@@ -1,16 +1,17 @@
 """Joining entities from another file to the graph that a model was trained on."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hetnet.graph.builder import GraphBuilder
-from hetnet.graph.columns import Statements
+from hetnet.graph.appending import appended, settled_predicates, translated
 from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
+from hetnet.graph.growth import note_growth
 from hetnet.graph.reconciling import reconciled
 
-_ALIGNED = "is aligned"
+_ALIGNED, _APART = "is aligned", "as a graph of its own"
 
 
 def join(known: Graph, new: Graph) -> tuple[Graph, np.ndarray]:
@@ -19,48 +20,95 @@ def join(known: Graph, new: Graph) -> tuple[Graph, np.ndarray]:
     The entities of `known` keep their indices. Where both graphs give an entity values for one
     predicate, those of `new` replace the others; links and types add up.
     """
-    builder = GraphBuilder(known.language)
-    _, old = builder.include(_with_kinds_of(known, known))
-    moved, fresh = builder.include(new)
-    fresh_values = fresh[fresh.object < 0]
-    replaced = (old.object < 0) & np.isin(_value_keys(old), _value_keys(fresh_values))
-    builder.statements(old[~replaced])
-    builder.statements(fresh)
-    joined = builder.build()
-    return joined, joined.nodes.canonical[moved]
+    part, moved = translated(known, new)
+    statements, _ = appended(known.statements, part.statements, len(known))
+    return replace(part, statements=statements), part.nodes.canonical[moved]
 
 
-def align(X: Entities, training: Entities) -> Entities:
+def align(X: Entities, training: Entities, *, joined: bool = False) -> Entities:
     """`X` as a model trained on `training` must see it, with the same things hidden.
 
     The result's graph either has all entities of the training graph, at their old indices, or
-    is a graph of its own without any link.
+    is a graph of its own without any link. With `joined`, it is always the former.
     """
     known, hiding = training.graph, training.hiding
-    if X.graph is known or X.graph.cache_for(known).get(_ALIGNED):
+    state = X.graph.cache_for(known).get(_ALIGNED)
+    if X.graph is known or (state and not (joined and state == _APART)):
         return replace(training, graph=X.graph, index=X.index)
     if X.graph.whole is known.whole:
         return training.select(X.index)
-
-    def build() -> tuple[Graph, np.ndarray]:
-        new = reconciled(X.graph.whole, known.whole, hiding.label)
-        members = np.union1d(hiding.members(new), X.index)
-        visible = hiding.apply(new, members)
-        if not visible.relations and (same_entities(new, known)[members] < 0).all():
-            graph, moved = _with_kinds_of(known, visible), new.nodes.canonical
-        else:
-            whole, moved = join(known.whole, new)
-            whole = _with_ids(whole, moved[members], [new.nodes.ids[e] for e in members.tolist()])
-            old_members = np.r_[hiding.members(known), training.index]
-            members = np.union1d(whole.nodes.canonical[old_members], moved[members])
-            graph = hiding.apply(whole, members)
-        graph.cache_for(known)[_ALIGNED] = True
-        return graph, moved
-
+    parts = _parts(known.whole)
+    if X.graph.whole in parts and parts[X.graph.whole] is None:
+        return training.select(known.nodes.canonical[X.index])
     # What is hidden depends on X only if it has entities outside the target types.
     outsiders = np.setdiff1d(X.index, hiding.members(X.graph))
-    graph, moved = X.graph.cached((hiding, outsiders.tobytes()), build, known)
+    if (places := parts.get(X.graph.whole)) is not None and not (hiding.label and len(outsiders)):
+        return training.select(known.nodes.canonical[places[X.index]])
+
+    def build(may_stay_apart: bool) -> tuple[Graph, np.ndarray]:
+        new = reconciled(X.graph.whole, known.whole, hiding.label)
+        members = np.union1d(hiding.members(new), X.index)
+        if may_stay_apart:
+            visible = hiding.apply(new, members)
+            if visible.relations or (same_entities(new, known)[members] >= 0).any():
+                return cached(False)
+            graph = _with_kinds_of(known, visible)
+            graph.cache_for(known)[_ALIGNED] = _APART
+            return graph, new.nodes.canonical
+        graph, moved = _joined(training, new, members)
+        graph.cache_for(known)[_ALIGNED] = True
+        _parts(graph.whole).update({**parts, X.graph.whole: moved, known.whole: None})
+        return graph, moved
+
+    def cached(may_stay_apart: bool) -> tuple[Graph, np.ndarray]:
+        key = hiding, outsiders.tobytes(), may_stay_apart
+        return X.graph.cached(key, lambda: build(may_stay_apart), known)
+
+    graph, moved = cached(not joined)
     return replace(training, graph=graph, index=moved[X.index])
+
+
+def _joined(training: Entities, new: Graph, targets: np.ndarray) -> tuple[Graph, np.ndarray]:
+    """As `join`, without what the task hides of its old entities and of the new `targets`."""
+    known, hiding, size = training.graph, training.hiding, len(training.graph)
+    part, moved = translated(known.whole, new)
+    canonical = part.nodes.canonical
+    moved = canonical[moved]
+    # A record that was exported again goes by its new id.
+    for target in targets.tolist():
+        part.nodes.ids[moved[target]] = new.nodes.ids[target]
+    statements, added = appended(known.whole.statements, part.statements, size)
+    whole = replace(part, statements=statements)
+
+    is_member = np.zeros(len(whole), bool)
+    is_member[hiding.members(known)] = is_member[training.index] = True
+    were_members = is_member[:size].copy()
+    is_member[moved[targets]] = True
+    if (
+        hiding.is_local
+        and np.array_equal(canonical[:size], known.nodes.canonical)
+        and np.array_equal(is_member[:size], were_members)
+        and set(new.report.restatements) <= set(known.report.restatements)
+    ):
+        # All that was hidden stays so, and nothing else of the known graph needs to be.
+        visible = hiding.apply(part, np.flatnonzero(is_member)).statements
+        graph = whole
+        if known is not known.whole or visible is not part.statements:
+            statements, added = appended(known.statements, visible, size)
+            graph = whole.with_statements(statements)
+        if added is not None:
+            featured = (moved[block.entities] for block in new.features.values())
+            note_growth(graph, known, added, np.concatenate([moved[:0], *featured]))
+        return graph, moved
+    # Without a target type, the labels of entities that were kept for a test must stay hidden.
+    stated, shown = (g.assignments(hiding.label or "")[0] for g in (known.whole, known))
+    members = np.r_[np.flatnonzero(is_member), np.setdiff1d(stated, shown)]
+    return hiding.apply(whole, canonical[members]), moved
+
+
+def _parts(whole: Graph) -> WeakKeyDictionary[Graph, np.ndarray | None]:
+    """The graphs that were joined into this one, with their nodes' places unless those stayed."""
+    return whole.cached("parts", WeakKeyDictionary)
 
 
 def as_aligned(X: Entities, training: Entities) -> Entities:
@@ -82,20 +130,7 @@ def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
     return as_aligned(replace(X, graph=X.graph.cached(("only text", field), build)), training)
 
 
-def _with_ids(graph: Graph, entities: np.ndarray, ids: list[str]) -> Graph:
-    """A record that was exported again goes by its new id."""
-    every = list(graph.nodes.ids)
-    for entity, id in zip(entities.tolist(), ids, strict=True):
-        every[entity] = id
-    return replace(graph, nodes=replace(graph.nodes, ids=every))
-
-
-def _value_keys(rows: Statements) -> np.ndarray:
-    return rows.subject.astype(np.int64) << 32 | rows.predicate
-
-
 def _with_kinds_of(known: Graph, graph: Graph) -> Graph:
-    """A few new values must not change what a field was taken for in training."""
-    kinds = {field.iri: field.kind for field in known.fields.values()}
-    predicates = tuple(replace(p, kind=kinds.get(p.iri, p.kind)) for p in graph.predicates)
-    return replace(graph, predicates=predicates, given_language=known.language)
+    return replace(
+        graph, predicates=settled_predicates(known, graph), given_language=known.language
+    )

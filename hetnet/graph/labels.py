@@ -157,6 +157,13 @@ def check_row_each(entities: Sized, labels: Labels) -> None:
         raise InputError(problem)
 
 
+def checked_weights(given: Any, count: int) -> np.ndarray:
+    weights = np.asarray(given, float)
+    if weights.shape != (count,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("sample_weight is wrong", cure="Give each entity a number from 0.")
+    return weights
+
+
 def is_absent(value: Any) -> bool:
     """None, NaN, or the NA of pandas, which is neither equal nor unequal to itself."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)

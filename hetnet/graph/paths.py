@@ -13,10 +13,19 @@ from scipy import sparse
 
 from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, chunks, divide, normalise_rows, row_sums
+from hetnet.core.matrices import (
+    Matrix,
+    chunks,
+    divide,
+    indicator,
+    normalise_rows,
+    row_sums,
+    scale_rows,
+)
 from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
+from hetnet.graph.growth import growth_of
 from hetnet.graph.terms import with_terms
 
 TERM = names.mint(names.PROPERTY, "term")
@@ -46,6 +55,15 @@ class Step:
         """Link weights, entities by entities; all zero if the graph lacks the relation."""
         matrix = graph.links_of(self.relation).matrix
         return graph.cached(self, lambda: matrix.T.tocsr()) if self.inverse else matrix
+
+    def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
+        """`matrix(graph)[entities]`, for which a grown graph needs no matrix of its own."""
+        if (growth := growth_of(graph)) is None:
+            return self.matrix(graph)[entities]
+        size = len(growth.base)
+        old = scale_rows(self.matrix(growth.base)[entities.clip(max=size - 1)], entities < size)
+        old.resize((len(entities), len(graph)))
+        return old + self.matrix(growth.links)[entities]
 
 
 # Steps taken side by side, as in cites|^cites, and those taken one after another.
@@ -96,7 +114,10 @@ class Path:
 
     def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
         """P(x|d): for each start d, the weight that arrives at each entity x."""
-        first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
+        if growth_of(graph) and self._graph(graph) is graph:
+            first, *rest = (_nearby(graph, hops, starts) for hops in self.alternatives)
+        else:
+            first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
         total = sum(rest, first)
         total.eliminate_zeros()
         return total if total.shape[1] == len(graph) else total[:, : len(graph)]
@@ -194,6 +215,17 @@ def _forward(hops: list[sparse.csr_array], starts: np.ndarray, size: int = 0) ->
     front = hops[0][starts] if hops else sparse.eye_array(size, format="csr")[starts]
     for hop in hops[1:]:
         front = front @ hop
+    return front
+
+
+def _nearby(graph: Graph, hops: Hops, starts: np.ndarray) -> sparse.csr_array:
+    """As `_forward`, from the links of those entities alone that the walk passes."""
+    front = indicator(np.arange(len(starts)), starts, (len(starts), len(graph))).astype(float)
+    for hop in hops:
+        passed, columns = np.unique(front.indices, return_inverse=True)
+        first, *rest = (step.rows(graph, passed).astype(float) for step in hop)
+        front = sparse.csr_array((front.data, columns, front.indptr), (len(starts), len(passed)))
+        front = front @ normalise_rows(sum(rest, first))
     return front
 
 

@@ -13,7 +13,7 @@ from hetnet.graph.keys import column_key
 from hetnet.graph.minting import content_iris, renamed
 from hetnet.graph.records import Records, describes
 
-_FROM_LIST = names.ID + "text-"
+FROM_LIST = names.ID + "text-"
 
 
 def reconciled(
@@ -46,9 +46,7 @@ class _Reconciler:
     ) -> None:
         self._new, self._known, self._settled = new, known, settled
         self._ours = Records(new, _local(new, _comparable(new, label)), label)
-        self._theirs = known.cached(
-            ("records", label), lambda: Records(known, _local(known, _described(known)), label)
-        )
+        self._label = label
         self._first_iris = {node: iri for iri, node in new.nodes.renamed.items()}
         nodes = new.nodes
         merged = np.flatnonzero(nodes.canonical != np.arange(len(new))).tolist()
@@ -56,6 +54,13 @@ class _Reconciler:
         self._joined = {
             int(nodes.canonical[n]) for n in merged if nodes.iris[n] in known.nodes.by_iri
         }
+
+    @property
+    def _theirs(self) -> Records:
+        known, label = self._known, self._label
+        return known.cached(
+            ("records", label), lambda: Records(known, _local(known, _described(known)), label)
+        )
 
     def iris(self, adding: bool) -> dict[int, str]:
         """The nodes that need another IRI, with it."""
@@ -85,6 +90,8 @@ class _Reconciler:
         return iris | content_iris(self._new, clashing, ChainMap(nodes.by_iri, known.by_iri))
 
     def _matches(self, entities: list[int], adding: bool) -> Iterator[tuple[int, int]]:
+        if not entities:
+            return
         mentions = [Mention(self._key(e), "", self._ours.describe(e)) for e in entities]
         iris = self._new.nodes.iris
         staying = {i for i, entity in enumerate(entities) if iris[entity] in self._settled}
@@ -139,6 +146,6 @@ def _local(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     entities, iris = np.unique(graph.nodes.canonical[nodes]), graph.nodes.iris
     # Texts given as a list have no keys that could be confused, and each wants its own answer.
     wanted = [
-        names.is_local(iris[e]) and not iris[e].startswith(_FROM_LIST) for e in entities.tolist()
+        names.is_local(iris[e]) and not iris[e].startswith(FROM_LIST) for e in entities.tolist()
     ]
     return entities[np.array(wanted, bool)]

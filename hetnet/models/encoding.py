@@ -16,7 +16,7 @@ from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError
 from hetnet.core.registry import component, name_of
 from hetnet.graph import Graph
-from hetnet.graph.columns import Frozen
+from hetnet.graph.columns import Frozen, Statements
 from hetnet.graph.joining import _with_kinds_of
 
 _SCALARS = (type(None), bool, int, float, str)
@@ -87,6 +87,7 @@ class Encoder:
         reference = self._stored(value, "object", self.objects)
         # The guessed kinds of a graph's fields are saved, as a later release might guess others.
         settled = _with_kinds_of(value, value) if isinstance(value, Graph) else value
+        settled = value.settled() if isinstance(value, Statements) else settled
         state = {key: self.encode(item) for key, item in state_of(settled).items()}
         self.objects[reference["object"]] = {"class": name, "state": state}
         return reference

@@ -216,6 +216,8 @@ class Converter:
         state |= _fitted(old, "relations", "multilabel", "seen") | _fitted(ensemble, "shares")
         unseen = old["unseen"] and self.unseen(self.state(old["unseen"]))
         model["combiner_"] = self.add("logistic-combiner", **state, unseen_=unseen, unnamed=-12.0)
+        # These sources hold weights but cannot learn, so the first update must search afresh.
+        model["drift_"] = self.add("drift", labels=0, statements=0, changed=0)
 
     def sources(self, model: State, sources: Tree, prior: Any) -> Iterator[Tree]:
         for source in map(self.state, sources):

@@ -39,7 +39,7 @@ class SharedModel(AutoClassifier):
         cure = "Give it new files to label, or use the model that it was made from."
         raise InputError("this needs the training records, which a shared model lacks", cure=cure)
 
-    fit = _refuse
+    fit = update = _refuse
     held_out_ = _plain_held_out = property(_refuse)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:

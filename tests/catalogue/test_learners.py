@@ -124,7 +124,6 @@ def test_perceptron_learns_batch_by_batch():
     assert model.predict(["moo", "cats purr"]).tolist() == ["cow", "cat"]
     with pytest.raises(InputError, match="hen are new"):
         model.partial_fit(["moo"], ["hen"])
-    assert not hasattr(c.ContentClassifier(c.KNN()), "partial_fit")
 
 
 def test_a_chain_reads_its_earlier_decisions():

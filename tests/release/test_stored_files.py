@@ -52,6 +52,18 @@ def test_a_model_of_format_1_trains_again(name, monkeypatch):
     assert again.score(model.training_, model.labels_.for_sklearn()) > 0.9
 
 
+@pytest.mark.parametrize("name", ["auto", "svm", "hybrid", "retrained"])
+def test_a_model_of_format_1_takes_an_update(name):
+    model = hetnet.load_model(FOLDERS[0] / f"{name}.hetnet")
+    X, other = model.training_[:1], model.labels_[[1]].sets()
+    assert other != model.labels_[[0]].sets()
+    assert model.update(X, other).labels_[[0]].sets() == other
+    fresh = clone(model).fit(model.training_, model.labels_)
+    assert model.predict_proba(X) == pytest.approx(fresh.predict_proba(X), abs=1e-5)
+    if name == "retrained":
+        assert model.labels_before_log_[1][[0]].sets() == other
+
+
 def test_a_retrained_model_keeps_its_first_labels(tmp_path):
     hetnet.save_model(hetnet.load_model(FOLDERS[0] / "retrained.hetnet"), tmp_path / "m.hetnet")
     model = hetnet.load_model(tmp_path / "m.hetnet")

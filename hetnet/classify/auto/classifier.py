@@ -8,7 +8,7 @@ import numpy as np
 
 from hetnet.classify.auto.budget import GIB, Budget
 from hetnet.classify.auto.candidates import PARTS, CandidateFinder
-from hetnet.classify.auto.search import Search
+from hetnet.classify.auto.search import MAX_NESTED, Search
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.sources import Source, as_source
@@ -85,6 +85,9 @@ class AutoClassifier(Stack):
             candidates, given, labels, combiner, self._left_out, budget, self.n_jobs, rng
         )
         return search.run()
+
+    def _choice_may_flatter(self, X: Entities) -> bool:
+        return self._searches and len(X) <= MAX_NESTED
 
     @property
     def _searches(self) -> bool:

@@ -47,7 +47,7 @@ _CONTENDER = 0.85
 # not depend on which thread ends first.
 _GROUP = 4
 # With so few labels the choice of sources can fit noise, so the estimate repeats that choice.
-_MAX_NESTED = 500
+MAX_NESTED = 500
 _SMALL_TABLE = 100_000
 
 
@@ -77,7 +77,7 @@ class Search:
     def run(self) -> tuple[SourceValues, Estimate | None]:
         budget = copy(self.budget)
         values = self._choose()
-        return values, (lambda: self._nested(budget)) if len(self.X) <= _MAX_NESTED else None
+        return values, (lambda: self._nested(budget)) if len(self.X) <= MAX_NESTED else None
 
     def _choose(self) -> SourceValues:
         tiers = ([c for c in self.candidates if c.tier == tier] for tier in get_args(Tier))
@@ -185,7 +185,7 @@ class Search:
     def _vectors(self, view: View, X: Entities, rows: np.ndarray) -> Matrix:
         """The vectors of the entities `X`, which are at `rows` of all training entities."""
         assert self.whole is not None
-        if len(self.whole) > 2 * _MAX_NESTED:
+        if len(self.whole) > 2 * MAX_NESTED:
             return single(view.transform(X))
         if view not in self.stored:
             self.stored[view] = single(view.transform(self.whole))
