@@ -98,6 +98,7 @@ from .features import (
 )
 from .formats import (
     load as load,
+    read_classes as read_classes,
     save as save,
     to_networkx as to_networkx,
     to_pyg as to_pyg,
@@ -130,5 +131,10 @@ from .models import (
     share_model as share_model,
 )
 from .results import Explanation as Explanation, Predictions as Predictions, query as query
-from .review import DecisionLog as DecisionLog, Review as Review, Screening as Screening
+from .review import (
+    DecisionLog as DecisionLog,
+    Review as Review,
+    Screening as Screening,
+    count_by_year as count_by_year,
+)
 from .rules import RuleClassifier as RuleClassifier

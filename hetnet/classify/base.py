@@ -32,6 +32,7 @@ from hetnet.evaluate.score_tables import ScoreTable, gather, in_chunks, joined, 
 from hetnet.evaluate.splits import Split
 from hetnet.features.context import augmented, check_augmenters
 from hetnet.graph import Class, Entities, Labels, align
+from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.labels import check_row_each, checked_weights
 from hetnet.results import Explanation, Predictions
 from hetnet.results.explanation import Contribution, merge_sources
@@ -88,6 +89,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             clone(self.decide).prepare(X, labels)
         check_augmenters(self.augment, X, labels)
 
+    def _starts_from_names(self, X: Entities, labels: Labels) -> bool:
+        """Whether it finds the task's listed classes by their names, and so needs no label."""
+        return False
+
     def _known_words(self, X: Entities) -> KnownWords | None:
         """The words of the training entities, if the fitted model reads words."""
         return None
@@ -110,8 +115,11 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         if labels.weights is not None and not self._takes_weights:
             problem = f"{type(self).__name__} takes no sample weights but 0 and 1"
             raise InputError(problem, cure="Leave them out, or use another model.")
-        if not labels.matrix.nnz:
-            raise InputError("there are no labels", cure="Label some entities first.")
+        if self._starts_from_names(X, labels):
+            labels = labels.over([*labels.classes, *X.classes.listed])
+        elif not labels.matrix.nnz:
+            more = ", or use the model auto, which starts from names" * bool(X.classes.listed)
+            raise InputError("there are no labels", cure=f"Label some entities first{more}.")
         return self._learn(X, labels, self._fit)
 
     def update(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -150,7 +158,11 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             delattr(self, name)
         cache_of(self).clear()
         self.classes_ = labels.classes
-        if self._scores_unseen_classes and all(label in X.classes for label in labels.classes):
+        if NO_CLASS in (found := labels.classes.tolist()) and len(found) > 1:
+            # Past the columns of `classes_`, it is out of the reach of `predict`.
+            labels = labels.over(label for label in found if label != NO_CLASS)
+            self.classes_ = labels.classes[:-1]
+        if self._scores_unseen_classes and all(label in X.classes for label in self.classes_):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
             labels = labels.over([*labels.classes, *unseen])
         self.training_, self.labels_ = X, labels
@@ -176,7 +188,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     def as_probabilities(self, scores: np.ndarray) -> np.ndarray:
         """`class_scores` brought between 0 and 1; a row without evidence gets the prior."""
-        scores = np.where(scores.any(axis=1, keepdims=True), scores, self.labels_.prior)
+        scores = np.where(scores.any(axis=1, keepdims=True), scores, self._prior)
         return as_shares(scores, self.labels_.multilabel)
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -291,6 +303,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         tags.input_tags.string = True
         return tags
+
+    @property
+    def _prior(self) -> np.ndarray:
+        return self.labels_.prior
 
     @property
     def _vector_augmenters(self) -> list[Any]:

@@ -13,6 +13,7 @@ from hetnet.core.matrices import cells_of, row_chunks, top_mask
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import gather
 from hetnet.graph import Entities
+from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.revision import Revision
 from hetnet.results import Predictions
 
@@ -28,11 +29,13 @@ def predictions_of(
 ) -> Predictions:
     """For aligned entities, with the scores of their assigned classes and `keep` best ones.
 
-    An entity without evidence gets no class. Certainty falls for an entity with unknown words
+    An entity without evidence gets no class, nor does one that is like those which no class fit.
+    Certainty falls for an entity with unknown words
     and, `together`, for those that seem to form a class of their own.
     """
     revision = revision_of(model, X)
     classes, in_use = revision.classes, revision.in_use
+    is_class = np.array([member.id != NO_CLASS for member in classes])
     shape, measure = (len(X), len(classes)), model.certainty_
     parts, certainty, evidence = list(row_chunks(shape)), np.zeros(len(X)), np.zeros(len(X), bool)
     lead, learned = np.zeros(len(X)), np.zeros(len(X), bool)
@@ -62,7 +65,8 @@ def predictions_of(
         if model.known_words_ is not None and learned[rows].any():
             most = np.where(learned[rows], model.known_words_.familiarity(X[rows]), 1)
             certainty[rows] = np.minimum(certainty[rows], most)
-        kept = assigned | (top_mask(scores, keep) & in_use)
+        assigned = assigned & is_class
+        kept = assigned | (top_mask(scores * is_class, keep) & in_use & is_class)
         return cells_of(scores, kept), cells_of(assigned, assigned)
 
     found = [(sparse.csr_array((0, shape[1])), sparse.csr_array((0, shape[1]), dtype=bool))]

@@ -23,7 +23,7 @@ from hetnet.core.overwriting import inputs_protected, note_input
 
 # What a shell reports of a program that a closed pipe has ended.
 CLOSED_PIPE = 141
-_OUTPUT_PARAMETERS = ("out", "report", "save_sample", "prisma", "curve")
+_OUTPUT_PARAMETERS = ("out", "report", "save_sample", "counts", "prisma", "curve")
 # Windows has no SIGHUP, the signal of a closed terminal.
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 

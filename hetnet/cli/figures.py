@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 # A command that does not label entities classifies no more of them than this for its forecast.
 _SAMPLE = 3000
+_OFFER = """ Checking a random sample gives an estimate. With a model from hetnet train:
+  hetnet review export MODEL.hetnet --queue random --count 50 -o sample.xlsx
+  hetnet review import MODEL.hetnet sample.xlsx"""
 
 
 def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
@@ -42,7 +45,8 @@ def quality_of_labels(
 
     model, X = predictions.model, predictions.X
     if reason := why_no_figure(model.labels_):
-        return f"The quality is unknown: {reason}."
+        offer = _OFFER if model.training_.classes.listed else ""
+        return f"The quality is unknown: {reason}.{offer}"
     outcome, multilabel = model.outcome(top=top, min_score=min_score), model.labels_.multilabel
     quality = outcome.quality()
     cross_validated = quality_in_words(quality, multilabel)

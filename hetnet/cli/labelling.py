@@ -28,7 +28,7 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
     output.check()
     model, limits = how.make(what.seed), how.limits
     task = what.task(files)
-    if len(task.labels.classes) == 1:
+    if len(task.labels.classes) == 1 and not what.classes:
         notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
     print_summary(model.fit(task.X, task.labels))
     predictions = model.classify(task.unlabelled, **vars(limits))
@@ -39,6 +39,8 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
     if output.writes_back:
         predictions = beside_given(predictions, task.X, **vars(limits))
     output.write(what.overruled(predictions), files, what.reading.options(label=what.label))
+    if output.counts:
+        output.write_counts(what.overruled(beside_given(predictions, task.X, **vars(limits))))
 
 
 def predict(
@@ -62,6 +64,8 @@ def predict(
     from hetnet.models.new_data import read_options_for
     from hetnet.review.given import beside_given
 
+    if output.counts and (rank or Path("-") in files):
+        raise InputError("--counts goes with neither --rank nor -", cure="Leave it out.")
     if Path("-") in files:
         if len(files) > 1 or entities or rank or output.write_back:
             problem = "standard input goes with no other FILE, --entities, --rank or --write-back"
@@ -78,7 +82,8 @@ def predict(
         predictions = model.classify(X, **vars(limits))
         if output.writes_back:
             predictions = beside_given(predictions, X, **vars(limits))
-        return output.write(predictions, files, options)
+        output.write(predictions, files, options)
+        return output.write_counts(predictions)
     found = hetnet.rank_entities(model, X, rank, top=limits.top)
     write_ranking([one for one in found if one.score >= (limits.min_score or 0)], output.out)
 

@@ -113,6 +113,7 @@ class TaskOptions:
         "RELATION", "The relation that holds the labels; may be repeated."
     )
     labels: Path | None = option("FILE", "A table of entities and labels.")
+    classes: Path | None = option("FILE", "A table of classes, or SKOS; then no label is needed.")
     log: Path | None = option("FILE", "A decision log, whose decisions count as labels.")
     entities: EntitiesFile = None
     hide: Hide = None
@@ -129,12 +130,14 @@ class TaskOptions:
     def task(self, files: list[Path], test: Path | None = None) -> "Task":
         reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels)
+        classes = self.classes and hetnet.read_classes(self.classes, reading.encoding)
         tested = None if test is None else reading.labels(test)
         entities = reading.entities(self.entities)
         task = reading.load(files, label=self.label).task(
             self.target,
             self.label,
             labels=labels,
+            classes=classes,
             test=tested,
             entities=entities,
             hide=self.hide or (),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import hetnet
 from hetnet.cli.command import option
 from hetnet.core.errors import InputError
 from hetnet.core.files import check_suffix
@@ -27,6 +28,7 @@ class Output:
     write_back: bool = option(
         "--write-back", "Write the input table again, with a column of labels.", False
     )
+    counts: list[Path] | None = option("FILE", "Counts by class and year: .csv or .svg; repeat.")
 
     @property
     def writes_back(self) -> bool:
@@ -36,6 +38,15 @@ class Output:
         """Refuse a destination that cannot work, before any time is spent."""
         from hetnet.results.predictions import check_output
 
+        for path in self.counts or ():
+            from hetnet.review.counts import SUFFIXES
+
+            check_destination(path)
+            check_suffix(path, SUFFIXES, "counts")
+            if self.out and path.resolve() == self.out.resolve():
+                raise InputError(
+                    "labels and counts would both go here", file=path, cure="Name two files."
+                )
         if self.out is not None:
             check_destination(self.out)
         if self._record_format() is None and self.out is not None:
@@ -58,6 +69,13 @@ class Output:
         else:
             predictions.save(self.out)
             notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+
+    def write_counts(self, predictions: "Predictions") -> None:
+        if self.counts:
+            counts = hetnet.count_by_year(predictions)
+            for path in self.counts:
+                counts.save(path)
+            notice(f"Wrote the counts to {' and '.join(map(str, self.counts))}.")
 
     def _record_format(self) -> "Format | None":
         """The format that writes the user's own records back, if that is what is asked."""

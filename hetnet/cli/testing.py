@@ -63,7 +63,8 @@ def evaluate(
         check_destination(report)
     model = how.make(what.seed)
     task = what.task(files, test)
-    check_measurable(task.labels)
+    if not (what.classes and test):
+        check_measurable(task.labels)
     if report:
         check_enough(task.labels, task.test_labels)
     model.fit(task.X, task.labels)

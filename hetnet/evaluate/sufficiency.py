@@ -20,6 +20,8 @@ def why_no_figure(labels: Labels, test: Labels | None = None) -> str:
         if len(test) > 1 and not _differ(test):
             notice("All tested entities have the same class, so only its recall is measured.")
         return "only one entity is tested" if len(test) == 1 else ""
+    if not len(labels):
+        return "no entity has a label"
     if len(labels) == 1:
         return "only one entity has a label"
     if not _differ(labels):

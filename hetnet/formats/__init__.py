@@ -1,6 +1,7 @@
 """The reader and writer protocols, their registry, `load`, and tables."""
 
 from ..core.exports import export_imports
+from .class_tables import read_classes as read_classes
 from .label_tables import read_entity_rows as read_entity_rows, read_label_rows as read_label_rows
 from .loading import load as load
 from .protocol import (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,9 @@ from hetnet.core.registry import register
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import label_key
 from hetnet.graph.names import CONCEPT, ID, SCHEMA_PREDICATES, STRING, expand, is_iri, local_name
+
+# The label of an entity that no class fits. Models learn it as a class, and never assign it.
+NO_CLASS = "(none)"
 
 
 @register("class")
@@ -24,6 +27,9 @@ class Class:
     names: tuple[str, ...] = ()
     iri: str | None = None
     form: str = STRING
+    description: str = field(default="", compare=False)
+    # Whether the user listed it by name, so that a model is to find it even without examples.
+    listed: bool = field(default=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -62,6 +68,11 @@ class Classes:
     @property
     def ids(self) -> list[str]:
         return list(self._by_id)
+
+    @property
+    def listed(self) -> list[str]:
+        """The ids of the classes that the user listed by name."""
+        return [member.id for member in self.members if member.listed]
 
     def find(self, text: str) -> Class | None:
         """The class with this id or IRI, else the only one whose id or name is this label."""

@@ -115,7 +115,7 @@ class Labels:
     @property
     def codes(self) -> np.ndarray:
         """Each entity's first class, as a column."""
-        return np.asarray(self.matrix.argmax(axis=1)).ravel()
+        return np.asarray(self.matrix.argmax(axis=1)).ravel() if len(self) else np.zeros(0, int)
 
     @property
     def all_labelled(self) -> bool:

@@ -11,6 +11,13 @@ import numpy as np
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.graph import names
+from hetnet.graph.class_lists import (
+    ClassList,
+    in_terms_of,
+    label_among,
+    listed_classes,
+    type_with_most_text,
+)
 from hetnet.graph.classes import Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
@@ -69,6 +76,7 @@ def make_task(
     label: str | Sequence[str] | None = None,
     *,
     labels: LabelTable | None = None,
+    classes: ClassList | None = None,
     test: LabelTable | None = None,
     entities: Iterable[str | LabelRow] | None = None,
     hide: Iterable[str] = (),
@@ -81,7 +89,8 @@ def make_task(
     They come from the relation `label` or from the table `labels`. Entities in `test` never
     train. `entities` are the ones to classify, and `hide` names more relations to take out.
     `label` may name several relations, such as a column of flags for each class. `missing` and
-    `exact_labels` are as for `load`.
+    `exact_labels` are as for `load`. With `classes` (names, names with descriptions, or a SKOS
+    graph), no label is needed.
     """
     if label is not None and labels is not None:
         raise InputError("labels come from a relation or a table", cure="Give only one of the two.")
@@ -92,7 +101,17 @@ def make_task(
     )
     values = LabelValues(missing, exact_labels)
     rows = [] if labels is None else label_rows(graph, labels)
-    if rows:
+    named_classes = None if classes is None else listed_classes(classes)
+    if (
+        named_classes
+        and not (rows or label)
+        and (label := label_among(graph, target, named_classes))
+    ):
+        notice(f"Using the relation {label} as the labels.")
+    if named_classes and not (rows or label):
+        hiding = replace(hiding, targets=hiding.targets or (type_with_most_text(graph),))
+        members, sets = hiding.members(graph), dict[int, list[Class]]()
+    elif rows:
         hiding, members, sets = _from_table(graph, hiding, rows)
         sets = values.respelt(sets)
     else:
@@ -104,6 +123,8 @@ def make_task(
         hiding = replace(hiding, label=first, more_labels=tuple(more))
         hiding, members, sets = _from_relations(graph, hiding, values)
     sets = settle_unflagged(sets, multilabel, len(sets) < len(members))
+    if named_classes:
+        sets = in_terms_of(named_classes, sets)
     if not multilabel:
         sets = without_conflicts(graph, sets, hiding.labels, rows)
         values.check(sets, catalog.names.get(hiding.label or "", ""))
@@ -112,12 +133,18 @@ def make_task(
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
     members, held_back = np.union1d(members, tested), set(tested.tolist())
     sets = {entity: found for entity, found in sets.items() if entity not in held_back}
-    X, y = _training_set(graph, sets, multilabel)
+    if named_classes and not sets:
+        X, y = _no_training_set(graph, named_classes, multilabel)
+    else:
+        X, y = _training_set(graph, sets, multilabel)
     rest = np.setdiff1d(members, X.index)
 
-    hiding = hide_leaks(X, y, rest, tested, hiding)
-    classes = _with_vocabulary(graph, X.classes, hiding.label)
-    X = Entities(hiding.apply(graph, members), X.index, classes, hiding)
+    hiding = hide_leaks(X, y, rest, tested, hiding) if sets else hiding
+    if named_classes:
+        known = Classes((*X.classes, *(c for c in named_classes if c.id not in X.classes)))
+    else:
+        known = _with_vocabulary(graph, X.classes, hiding.label)
+    X = Entities(hiding.apply(graph, members), X.index, known, hiding)
     if entities is not None:
         given = [entities] if isinstance(entities, str) else entities
         rows = [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]
@@ -216,6 +243,18 @@ def _training_set(
     by_id = {member.id: member for found in sets.values() for member in found}
     classes = Classes(tuple(by_id[label] for label in y.classes))
     return Entities(graph, np.array(index, np.int32), classes), y
+
+
+def _no_training_set(
+    graph: Graph, classes: Classes, multilabel: bool | None
+) -> tuple[Entities, Labels]:
+    if multilabel:
+        cure = "Leave out --multi-label; --top or --min-score assigns several classes."
+        raise InputError("names alone give one class to each entity", cure=cure)
+    if len(classes) < 2:
+        cure = "List another, or rank the entities for a topic with hetnet screen."
+        raise InputError("one class and no labels leave nothing to choose", cure=cure)
+    return Entities(graph, np.zeros(0, np.int32), classes), Labels.of([]).over(classes.ids)
 
 
 def _with_vocabulary(graph: Graph, seen: Classes, label: str | None) -> Classes:

@@ -18,6 +18,7 @@ from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
+from hetnet.graph.classes import NO_CLASS
 from hetnet.results.explanation import Explanation
 from hetnet.results.prediction import Decision, Origin, Prediction, Suggestion
 from hetnet.results.rdf import prediction_graph
@@ -194,6 +195,7 @@ class Predictions:
 
     def _with_labels(self, labels: Mapping[int, Sequence[Class]]) -> tuple[Self, list[int]]:
         """These entities' labels as certain ones, and the rows that they have then."""
+        labels = {e: [c for c in own if c.id != NO_CLASS] for e, own in labels.items()}
         entities = np.array(list(labels), np.int32)
         added = np.setdiff1d(entities, self.X.index)
         X = self.X.select(np.r_[self.X.index, added])

@@ -6,6 +6,7 @@ from .comparison import (
     compare_certainty as compare_certainty,
     compare_predictors as compare_predictors,
 )
+from .counts import ClassCounts as ClassCounts, count_by_year as count_by_year
 from .log import DecisionLog as DecisionLog, Entry as Entry
 from .planner import Forecast as Forecast, Plan as Plan
 from .quality import TDP as TDP

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 from hetnet.core.errors import InputError
 from hetnet.graph import Class, Classes
-
-NO_CLASS = "(none)"
+from hetnet.graph.classes import NO_CLASS
 
 
 def search_classes(classes: Classes, text: str, limit: int) -> list[Class]:

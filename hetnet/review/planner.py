@@ -24,6 +24,8 @@ _DOUBT, _DOUBT_AFTER_SHIFT = 0.15, 0.5
 # How far certainty may be from the folds' errors, in the level and the slope of its log-odds.
 _MISCALIBRATION = np.array([1.5, 0.2])
 _FAR_OFF = np.array([1, 0.5])
+# Where the labels give no figure, this many checks do.
+_LEAST_CHECKED = 30
 _SURELY_WRONG = 12
 # Differences that are both too large to be chance and large enough to matter.
 _SIGNIFICANT_Z, _SIGNIFICANT_P, _CERTAINTY_DROP, _CLASS_SHIFT = 3, 1e-3, 0.02, 0.15
@@ -115,7 +117,9 @@ class Planner:
         self._order = np.argsort(predictions.certainty, kind="stable")
         self._assigned = row_sums(predictions.assigned)
         # An entity without evidence has a certainty of 0, though the prior is sometimes right.
-        certainty = np.where(predictions.evidence, predictions.certainty, held_out.certainty.min())
+        certainty = np.where(
+            predictions.evidence, predictions.certainty, held_out.certainty.min(initial=1)
+        )
         # A check of these rows says how good the model is.
         self._informative = fresh & predictions.evidence
         self.shifts = _shifts(predictions, held_out, self._informative)
@@ -167,7 +171,7 @@ class Planner:
         settled = sum(size for size, _ in checked.values())
 
         error, variance = self._error(rest, settled, shift)
-        if self._no_figure:
+        if self._no_figure and len(rows) < _LEAST_CHECKED:
             is_done = np.arange(len(error)) == len(rest)
             unknown = f"The quality is unknown: {self._no_figure}."
             return Plan(1 - error, is_done * 1.0, np.ones(len(error)), (unknown,))
@@ -224,6 +228,8 @@ def _odds_of_error(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The log-odds for both sets of certainties, fitted to the errors of the held-out one."""
     new, old = _claimed_odds(certainty), _claimed_odds(held_out)
+    if not len(old):
+        return new, old
     features = np.c_[np.ones(len(old)), old - old.mean()]
     (level, slope), _ = fit_logistic(features, wrong.astype(float), old, _MISCALIBRATION)
     return new + level + slope * (new - old.mean()), old + features @ [level, slope]
@@ -241,7 +247,7 @@ def _unfound(recalls: tuple[ClassRecall, ...]) -> tuple[str, ...]:
 def _shifts(predictions: Predictions, held_out: Predictions, fresh: np.ndarray) -> tuple[str, ...]:
     """Signs that the entities to label are not like the labelled ones."""
     new, old = predictions.certainty[fresh], held_out.certainty
-    if len(new) < 2:
+    if len(new) < 2 or not len(old):
         return ()
     signs = []
     noise = np.sqrt(new.var() / len(new) + old.var() / len(old))

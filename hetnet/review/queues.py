@@ -10,6 +10,7 @@ import numpy as np
 from hetnet.classify import Classifier
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.graph import Class, Classes, Entities, align
+from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.targets import untyped_peers
 from hetnet.results import Predictions, Suggestion
 from hetnet.review.doubts import doubtful_rows
@@ -103,7 +104,11 @@ class Queues:
             labels = [found.label for found in source.suggestions(row) if found.assigned]
         except InputError:
             row, source = self.model.training_.row_of(entity), self.held_out
-            labels = [source.X.classes[label] for label in self.model.labels_[[row]].sets()[0]]
+            labels = [
+                source.X.classes[label]
+                for label in self.model.labels_[[row]].sets()[0]
+                if label != NO_CLASS
+            ]
         found, X, in_training = source[row], source.X[row], source is not self.predictions
         decisions = self.matches(self.pool_of(in_training)).decisions if decided else {}
         decision = decisions.get(int(X.index[0]))
@@ -153,7 +158,8 @@ class Queues:
     @cached_property
     def classes(self) -> Classes:
         """The model's classes, and the rest of their vocabulary."""
-        return self.model.training_.classes.led_by(self.model.labels_.classes)
+        known = self.model.training_.classes.led_by(self.model.labels_.classes)
+        return Classes(tuple(member for member in known if member.id != NO_CLASS))
 
     @cached_property
     def held_out(self) -> Predictions:

@@ -10,6 +10,7 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.graph import Entities, Graph, GraphBuilder, Labels, Task, join
+from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.entities import same_entities
 from hetnet.graph.joining import align
 from hetnet.review.log import DECIDING, DecisionLog, Entry
@@ -46,6 +47,8 @@ def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
             )
         spelt = (c if c in known else (X.classes.find(c) or X.classes[c]).id for c in entry.labels)
         sets[entity] = [known.get(label, label) for label in spelt]
+    if not labels.multilabel and labels.classes.dtype.kind in "UO":
+        sets = {entity: found or [NO_CLASS] for entity, found in sets.items()}
     sets = {entity: found for entity, found in sets.items() if found or labels.multilabel}
     labels = Labels.from_sets(list(sets.values()), labels.multilabel)
     X = replace(X, classes=X.classes.led_by(labels.classes))
@@ -99,7 +102,8 @@ def labels_before(model: Classifier, log: DecisionLog) -> tuple[Entities, Labels
             sets[entity] = first[entity]
         else:
             sets.pop(entity, None)
-    return X.select(np.array(list(sets))), Labels.from_sets(list(sets.values()), labels.multilabel)
+    kept = Labels.from_sets(list(sets.values()), labels.multilabel)
+    return X.select(np.array(list(sets))), kept if sets else labels[:0]
 
 
 def _with_texts(X: Entities, entries: Iterable[Entry]) -> Entities:

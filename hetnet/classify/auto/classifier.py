@@ -1,21 +1,30 @@
 """The default classifier."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from hetnet.classify.auto.budget import GIB, Budget
 from hetnet.classify.auto.candidates import PARTS, CandidateFinder
+from hetnet.classify.auto.guessing import guess_from_names
 from hetnet.classify.auto.search import MAX_NESTED, Search
 from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.combine.guessed import GuessCombiner
+from hetnet.classify.known_words import KnownWords
 from hetnet.classify.sources import Source, as_source
 from hetnet.classify.stack import Estimate, Stack
+from hetnet.core.notices import notice
+from hetnet.core.parallel import one_blas_thread
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.graph import Entities, Labels
+
+# With fewer labels than this, a model that starts from names searches for no other source.
+_MIN_SEARCHED = 30
 
 
 @register("auto")
@@ -28,6 +37,7 @@ class AutoClassifier(Stack):
     data. `max_memory`, in GiB, limits the estimate of what training holds beside the graph.
     `max_depth` is the longest path tried. `embeddings` is a transformer from entities to dense
     vectors, or the name or folder of a sentence model. `without` names `PARTS` to leave out.
+    If the task lists `classes` by name, the model starts from those and needs no label.
 
     >>> texts = ["cats purr", "a cat naps", "dogs bark", "a dog digs"]
     >>> model = AutoClassifier().fit(texts, ["feline", "feline", "canine", "canine"])
@@ -67,6 +77,38 @@ class AutoClassifier(Stack):
         left_out = self._left_out
         return LogisticCombiner(
             label_dependence="rivalry" not in left_out, class_names="names" not in left_out
+        )
+
+    def _starts_from_names(self, X: Entities, labels: Labels) -> bool:
+        wanted = self._searches and "names" not in self._left_out and not labels.multilabel
+        return wanted and bool(X.classes.listed)
+
+    def _train(self, X: Entities, labels: Labels) -> tuple[list[Source], Combiner, Estimate]:
+        if not self._starts_from_names(X, labels):
+            return super()._train(X, labels)
+        seed = check_random_state(self.random_state).randint(2**31)
+        with one_blas_thread():
+            sources, combiner, guess = guess_from_names(
+                X, labels, self.embeddings, self._left_out, seed
+            )
+        seen, has_own = labels.sizes > 0, len(self._given_parts()) > 1 or self._vector_augmenters
+        if seen.sum() < 2 or (len(labels) < _MIN_SEARCHED and not has_own):
+            if has_own:
+                notice("Further sources and augmenters of vectors need labels of two classes.")
+            return sources, combiner, lambda: combiner.blended(guess, None)
+        known = replace(labels, matrix=labels.matrix[:, seen], classes=labels.classes[seen])
+        more, learned, estimate = super()._train(X, known)
+        combiner.join(learned, labels.sizes)
+        return [*sources, *more], combiner, lambda: combiner.blended(guess, np.asarray(estimate()))
+
+    def _known_words(self, X: Entities) -> KnownWords | None:
+        """A guess knows the words of all entities, and not only those of the labelled."""
+        return None if isinstance(self.combiner_, GuessCombiner) else super()._known_words(X)
+
+    @property
+    def _prior(self) -> np.ndarray:
+        return (
+            self.combiner_.sizes_ if isinstance(self.combiner_, GuessCombiner) else super()._prior
         )
 
     def _gather(

@@ -52,7 +52,8 @@ def results(model_file: ModelFile, scope: Scope, output: Output) -> None:
         raise InputError("writing records back needs their files", cure="Name them after MODEL.")
     with scope.review(model_file) as review:
         options = scope.reading.options(**read_options_for(review.model))
-        output.write(review.results(), scope.files or [], options)
+        output.write(found := review.results(), scope.files or [], options)
+        output.write_counts(found)
 
 
 def retrain(model_file: ModelFile, scope: Scope, out: ModelOut) -> None:

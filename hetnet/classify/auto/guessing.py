@@ -1,0 +1,171 @@
+"""The sources of a model that starts from the names of its classes."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hetnet import features as views
+from hetnet.classify.auto.content import counted
+from hetnet.classify.auto.wording import noun
+from hetnet.classify.combine.guessed import GuessCombiner
+from hetnet.classify.sources import EvidenceSource, Source
+from hetnet.core.errors import InputError, listed
+from hetnet.core.matrices import dense, divide, indicator, normalise_rows, some_of
+from hetnet.core.notices import notice
+from hetnet.features import ClassNames, Topics, UnitLength, View
+from hetnet.features.class_names import strongest
+from hetnet.graph import Class, Entities, Labels, term_counts
+from hetnet.graph.classes import NO_CLASS
+from hetnet.graph.entities import population
+from hetnet.graph.exploring import adjacency, has_links, undirected_relations
+from hetnet.learners import GivenScores, SelfTraining
+
+# With about as many topics as entities, each entity would only confirm its own guess.
+_RANK, _LEAST_RANK, _ENTITIES_A_TOPIC = 200, 30, 4
+# Self-training reads at most so many entities, and so many pairs of an entity and a class.
+_MOST_ENTITIES, _MOST_CELLS = 10_000, 10_000_000
+# What a class's name at the start of a text adds to its log-odds.
+_NAMED = 2.0
+# A text with all words of a name is this many times as like it as their weights say.
+_WHOLE_NAME = 3
+# The topics that spread along links: their number, their steps, and their weight beside the text.
+_LINKED_RANK, _STEPS, _LINKED = 64, 8, 0.7
+# Own text counts less beside links if it has fewer terms than this, as a person's name does.
+_FULL_TEXT = 10
+# In standard deviations: an embedding this close to a name's is a first guess.
+_CLOSE = 2.0
+
+
+class Guess(NamedTuple):
+    sources: list[Source]
+    combiner: GuessCombiner
+    # The log-odds of the labelled entities, each as if it had no label.
+    held_out: np.ndarray
+
+
+def guess_from_names(
+    X: Entities, labels: Labels, embeddings: Any, without: Collection[str], seed: int
+) -> Guess:
+    """One linear model over topics, links and embeddings, as a source for each of them."""
+    if not X.graph.fields_of("text"):
+        cure = "Mark a column with --column NAME=text, or label some entities without --classes."
+        raise InputError("there is no text in which to look for the classes' names", cure=cure)
+    room = min(_MOST_ENTITIES, _MOST_CELLS // labels.shape[1])
+    others = some_of(np.setdiff1d(population(X).index, X.index), room)
+    pool = X.select(np.r_[X.index, others])
+    classes = [_with_description(X.classes[label]) for label in labels.classes]
+    words = counted("words", lead=6.0, statistics="graph").fit(pool)
+    relations = () if "diffusion" in without else undirected_relations(X.graph)
+    relations = relations if has_links(X.graph, relations)[pool.index].any() else ()
+
+    guesses = _likeness_in_words(pool, classes, words, relations)
+    parts = list(_views(pool, words, relations, len(classes), seed))
+    if embeddings is not None:
+        model = embeddings if hasattr(embeddings, "fit") else views.Embeddings(str(embeddings))
+        view = UnitLength(model).fit(pool)
+        parts.append(("the embedding of its text", view, 1.0))
+    blocks = [dense(view.transform(pool)) * np.float32(weight) for _, view, weight in parts]
+    if embeddings is not None:
+        guesses += _likeness_in_meaning(blocks[-1], view, classes, X.graph.language)
+    _report_unfound(classes, guesses.any(axis=0) | (labels.sizes > 0))
+
+    rows = np.hstack([np.zeros((len(pool), 0), np.float32), *blocks])
+    learner = SelfTraining(8, random_state=seed)
+    held_out = learner.fit_held_out(rows[: len(X)], labels, rows[len(X) :], guesses)
+    weights = np.split(learner.weights_, np.cumsum([block.shape[1] for block in blocks]))
+    names = ClassNames("each").for_classes(classes, X.graph.language)
+    named = sparse.eye_array(len(classes), dtype=np.float32, format="csr") * _NAMED
+    fitted = [(names.description, names, named)]
+    fitted += [(name, view, own * w) for (name, view, w), own in zip(parts, weights, strict=False)]
+    sources = [_source(*part, X, labels) for part in fitted]
+
+    matches = dense(names.transform(pool)) * _NAMED
+    margins = [matches, *(block @ own for block, own in zip(blocks, weights, strict=False))]
+    spreads = np.array([np.sqrt(part.var(axis=0).mean()) for part in margins]) + 1e-9
+    combiner = GuessCombiner()
+    combiner.start(learner.bias_, learner.sizes_, spreads / spreads.sum())
+    return Guess(sources, combiner, held_out + matches[: len(X)])
+
+
+def _with_description(member: Class) -> Class:
+    """A description counts as one more name."""
+    names = (*(member.names or [member.name]), *filter(None, [member.description]))
+    return replace(member, names=("",) if member.id == NO_CLASS else names)
+
+
+def _views(
+    pool: Entities, words: View, relations: tuple[str, ...], count: int, seed: int
+) -> Iterator[tuple[str, View, float]]:
+    """Each with its name and its weight."""
+    rank = min(_RANK, max(len(pool) // _ENTITIES_A_TOPIC, _LEAST_RANK, 3 * count))
+    topics = Topics(words, rank, random_state=seed).fit(pool)
+    if len(topics.mean_):
+        itself = noun(pool.graph, pool.index) or "entity"
+        length = term_counts(pool.graph).lengths[pool.index].mean()
+        weight = min(1.0, float(length) / _FULL_TEXT) if relations else 1.0
+        yield f"the {itself}'s own text, and texts like it", UnitLength(topics).fit(pool), weight
+    if len(topics.mean_) and relations:
+        broad = Topics(words, min(rank, _LINKED_RANK), random_state=seed).fit(pool)
+        nearby = views.Diffusion([broad], (_STEPS,), relations)
+        yield nearby.description, UnitLength(nearby).fit(pool), _LINKED
+
+
+def _source(name: str, view: View, weights: Any, X: Entities, labels: Labels) -> Source:
+    source = EvidenceSource(view, learner := GivenScores(weights), name=name)
+    source.given = False
+    source.learn(view, learner, None, X, labels)
+    return source
+
+
+def _names(classes: list[Class], language: str) -> tuple[Entities, np.ndarray]:
+    """All names as texts, and the column of each one's class."""
+    texts = [name for member in classes for name in member.names]
+    owners = np.repeat(np.arange(len(classes)), [len(member.names) for member in classes])
+    return Entities.from_texts(texts, language), owners
+
+
+def _likeness_in_words(
+    pool: Entities, classes: list[Class], words: View, relations: tuple[str, ...]
+) -> np.ndarray:
+    """Entities by classes: how plainly each one's text, or its neighbours', names the class."""
+    graph = pool.graph
+    texts, owners = _names(classes, graph.language)
+    links = normalise_rows(adjacency(graph, relations)[pool.index])
+    near = pool.select(np.union1d(pool.index, links.indices))
+    cells = (words.transform(near) @ words.transform(texts).T).tocoo()
+    rows, columns, best = strongest((cells.row, owners[cells.col], cells.data), len(classes))
+    found = sparse.csr_array((best, (rows, columns)), (len(near), len(classes)))
+    whole = ClassNames().for_classes(classes, graph.language).transform(near)
+    found = found + (_WHOLE_NAME - 1) * found * whole
+    own = indicator(np.arange(len(pool)), pool.index, links.shape)
+    return _typical(dense((own + links)[:, near.index] @ found) ** 0.7)
+
+
+def _likeness_in_meaning(
+    vectors: np.ndarray, view: View, classes: list[Class], language: str
+) -> np.ndarray:
+    """How far each entity stands out as being close to a class's names."""
+    texts, owners = _names(classes, language)
+    owned = indicator(owners, np.arange(len(owners)), (len(classes), len(owners)))
+    cosines = vectors @ dense(owned @ view.transform(texts)).T
+    leads = divide(cosines - cosines.mean(axis=0), cosines.std(axis=0))
+    # In a small collection, or a large class, none may stand out that far.
+    bars = np.minimum(_CLOSE, leads.max(axis=0) - 1)
+    return _typical(np.maximum(0, leads - bars) * cosines.any(axis=0))
+
+
+def _typical(likeness: np.ndarray) -> np.ndarray:
+    """Scaled so that a typical match of each class is 1, be its name long or short."""
+    return divide(likeness * likeness.sum(axis=0), (likeness**2).sum(axis=0)).astype(np.float32)
+
+
+def _report_unfound(classes: list[Class], found: np.ndarray) -> None:
+    cure = "Add synonyms or a description in the texts' words, a label or two, or --embeddings."
+    if not found.any():
+        raise InputError("no text has any word of a class's name", cure=cure)
+    pairs = zip(classes, found, strict=True)
+    if unfound := [member.name for member, seen in pairs if not seen and member.id != NO_CLASS]:
+        notice(f"No text has a word of {listed(unfound)}, so nothing goes there. {cure}")
