@@ -103,6 +103,8 @@ def _has_catch_all(labels: Labels) -> bool:
 
 def _are_probabilities(held_out: Outcome) -> bool:
     """Whether each entity's best class is right about as often as its score says."""
+    if not len(held_out.truth):
+        return True
     scores = held_out.scores * (held_out.truth.sizes > 0)
     right = held_out.truth.dense()[np.arange(len(scores)), scores.argmax(axis=1)].astype(float)
     claimed = log_odds(scores.max(axis=1))

@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_range_finder
 from hetnet.core.cache import cached
 from hetnet.core.matrices import Matrix, dense, divide, row_counts, some_of
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, estimator
+from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.base import DerivedView
 from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Labels
@@ -25,18 +25,23 @@ _MAX_VALUES = 400_000
 @register("topics")
 @estimator
 class Topics(DerivedView):
-    """Up to `rank` principal components of a view, over all entities of the graph."""
+    """Up to `rank` principal components of a view, over all entities of the graph.
+
+    With `statistics="training"`, they are those of the entities that it is fitted on.
+    """
 
     stores = ("columns_", "basis_", "mean_")
 
     view: Any
     rank: int = 64
     _: KW_ONLY
+    statistics: str = "graph"
     random_state: Any = 0
 
     def check(self, X: Entities, y: Labels) -> None:
         super().check(X, y)
         check_count("rank", self.rank)
+        check_choice("statistics", self.statistics, ("graph", "training"))
 
     def transform(self, X: Entities) -> np.ndarray:
         return self.project(self.view_.transform(X))
@@ -75,7 +80,7 @@ class Topics(DerivedView):
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        rows = self.view_.transform_all(X)
+        rows = self.view_.transform_all(X) if self.statistics == "graph" else self.view_.transform(X)
         holders = np.flatnonzero(sizes := row_counts(rows))
         enough = max(1000, _MAX_VALUES * len(holders) // max(1, sizes.sum()))
         sample, self.columns_ = rows[some_of(holders, enough)], np.arange(rows.shape[1])

@@ -71,6 +71,11 @@ def type_with_most_text(graph: Graph) -> str:
     for field in graph.fields_of("text"):
         lengths += np.bincount(field.entities, list(map(len, field.values)), len(graph))
     lengths[graph.members_of(names.CONCEPT)] = 0
+    # What is only pointed to, such as a cited reference, describes the records and is none.
+    starts, ends = np.zeros((2, len(graph)), bool)
+    for relation in graph.relations.values():
+        starts[relation.sources] = ends[relation.targets] = True
+    lengths[ends & ~starts] /= 100
     groups = {iri: graph.members_of(iri) for iri in graph.type_catalog.names}
     sizes = {iri: (lengths[members].sum(), -len(members)) for iri, members in groups.items()}
     best = max(sizes, key=sizes.__getitem__, default=None)

@@ -61,6 +61,9 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     original, X, labels = estimated_quality(model), model.training_, model.labels_
     if np.isin(X.classes.entities(X.graph), X.index).any():
         raise InputError("the classes are records themselves", cure="Share it with its data.")
+    if X.classes.listed and not labels.sizes.all():
+        cure = "Label some entities of each class, or give away the file of classes."
+        raise InputError("a shared model learns from labels, and some classes have none", cure=cure)
     values = _common_values(X, min_records)
     decide = model.decide if isinstance(model.decide, ThresholdDecider | FixedCut | RCut) else None
     if decide is not model.decide:
@@ -102,9 +105,11 @@ def estimated_quality(model: Classifier) -> dict[str, float] | None:
     """The cross-validated figures, if there are labels enough for any."""
     if isinstance(model, SharedModel):
         return model.quality_
-    quality = measure(model.held_out_.truth, model.held_out_.assigned)
-    figures = {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1}
-    return None if why_no_figure(model.labels_) else figures
+    outcome = model.held_out_
+    if why_no_figure(model.labels_):
+        return None
+    quality = measure(outcome.truth, outcome.assigned)
+    return {"micro_f1": quality.micro_f1, "macro_f1": quality.macro_f1}
 
 
 def _common_values(X: Entities, least: int) -> dict[str, list[list[str]]]:

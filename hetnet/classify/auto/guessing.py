@@ -101,16 +101,17 @@ def _views(
 ) -> Iterator[tuple[str, View, float]]:
     """Each with its name and its weight."""
     rank = min(_RANK, max(len(pool) // _ENTITIES_A_TOPIC, _LEAST_RANK, 3 * count))
-    topics = Topics(words, rank, random_state=seed).fit(pool)
+    topics = Topics(words, rank, statistics="training", random_state=seed).fit(pool)
     if len(topics.mean_):
         itself = noun(pool.graph, pool.index) or "entity"
         length = term_counts(pool.graph).lengths[pool.index].mean()
         weight = min(1.0, float(length) / _FULL_TEXT) if relations else 1.0
         yield f"the {itself}'s own text, and texts like it", UnitLength(topics).fit(pool), weight
-    if len(topics.mean_) and relations:
+    if relations:
         broad = Topics(words, min(rank, _LINKED_RANK), random_state=seed).fit(pool)
         nearby = views.Diffusion([broad], (_STEPS,), relations)
-        yield nearby.description, UnitLength(nearby).fit(pool), _LINKED
+        if len(broad.mean_):
+            yield nearby.description, UnitLength(nearby).fit(pool), _LINKED
 
 
 def _source(name: str, view: View, weights: Any, X: Entities, labels: Labels) -> Source:
