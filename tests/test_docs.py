@@ -22,6 +22,7 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
     ("page", "expected"),
     [
         ("analyst", "r9,A new clinic,health"),
+        ("class-names", "p9,Agenda of the annual meeting,,,"),
         ("duplicates", "E2 or 102? same title"),
         ("knowledge-graph", "Information retrieval"),
         ("screening", "agree on 2 of the 3 that both read"),

@@ -80,7 +80,9 @@ class Topics(DerivedView):
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        rows = self.view_.transform_all(X) if self.statistics == "graph" else self.view_.transform(X)
+        rows = (
+            self.view_.transform_all(X) if self.statistics == "graph" else self.view_.transform(X)
+        )
         holders = np.flatnonzero(sizes := row_counts(rows))
         enough = max(1000, _MAX_VALUES * len(holders) // max(1, sizes.sum()))
         sample, self.columns_ = rows[some_of(holders, enough)], np.arange(rows.shape[1])

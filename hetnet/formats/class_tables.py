@@ -53,7 +53,10 @@ def _of_table(table: Table) -> list[Class]:
     )
     if id is None and name is None:
         if len(table.header) == 1:
-            return [Class(cell) for cell in (*table.header, *table.column(0)) if cell]
+            cells = [*table.header, *table.column(0)]
+            # A title may stand above the header.
+            heads = [n for n, cell in enumerate(cells[:5], 1) if label_key(cell) in ("class", "name")]
+            return [Class(cell) for cell in cells[min(heads, default=0) :] if cell]
         cure = "Start it with the header class, and optionally name, description and synonyms."
         raise InputError(
             f"its columns are {listed(table.header)}", line=table.header_line, cure=cure
@@ -65,18 +68,14 @@ def _of_table(table: Table) -> list[Class]:
         notice(f"{table.source}: not using the columns {listed(unread)}.")
     found: dict[str, Class] = {}
     for line, row in zip(table.lines, table.rows, strict=True):
-        key, title, words, others = (
-            ""
-            if place is None
-            else " ".join(row[place].replace("\n", "\n;" * (place == synonyms) or " ").split())
-            for place in (id, name, description, synonyms)
-        )
+        cells = ["" if place is None else row[place] for place in (id, name, description, synonyms)]
+        key, title, words = (" ".join(cell.split()) for cell in cells[:3])
         if not (key := key or title):
             raise InputError("the row names no class", line=line, cure="Fill it in, or remove it.")
         if label_key(key) in found:
             cure = "Give each class one row, with its other names under synonyms."
             raise InputError(f"the class {key!r} is listed twice", line=line, cure=cure)
-        parts = re.split("[|;]" if re.search("[|;]", others) else ",", others)
+        parts = re.split("[|;\n]" if re.search("[|;\n]", cells[3]) else ",", cells[3])
         names = (title or Class(key).name, *filter(None, map(str.strip, parts)))
         iri = key if is_iri(key) else None
         found[label_key(key)] = Class(key, tuple(dict.fromkeys(names)), iri, description=words)

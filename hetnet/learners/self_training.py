@@ -24,6 +24,7 @@ _WHITENING, _STEEPNESS = 10.0, 15.0
 _FIRST_WORTH, _LATER_WORTH = 2.0, 6.0
 # The share of a class of which nothing is known.
 _NEVER = 1e-9
+_CENTRE = 0.5
 _FOLDS, _MOST_COLUMNS = 10, 1000
 
 
@@ -102,10 +103,10 @@ class SelfTraining(LinearLearner):
             guess = partial(self._from_guesses, rows, whitened, guesses)
             for fold in folds:
                 known = np.where(np.isin(np.arange(len(labels)), fold), 0, weights)
-                found, sizes = guess(truth * known[:, None])
-                held_out[fold] = rows[fold] @ found + np.log(sizes)
-            self.weights_, self.sizes_ = guess(truth * weights[:, None])
-            self.bias_, self.multilabel_ = np.log(self.sizes_) - mean @ self.weights_, False
+                found, bias, _ = guess(truth * known[:, None])
+                held_out[fold] = rows[fold] @ found + bias
+            self.weights_, bias, self.sizes_ = guess(truth * weights[:, None])
+            self.bias_, self.multilabel_ = bias - mean @ self.weights_, False
             return held_out
         solve = partial(self._solve, rows, gram, truth, 0 if labels.multilabel else self.rounds)
         for fold in folds:
@@ -117,37 +118,41 @@ class SelfTraining(LinearLearner):
 
     def _from_guesses(
         self, rows: np.ndarray, whitened: np.ndarray, guesses: np.ndarray, truth: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The weights and the classes' shares. A row of `truth` may be zeros."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The weights, the biases and the classes' shares. A row of `truth` may be zeros."""
         used, scale = (
             np.flatnonzero(truth.any(axis=1)),
             np.sqrt(np.vdot(rows, whitened) / len(rows)),
         )
 
-        def directions(members: np.ndarray) -> np.ndarray:
+        def discriminants(members: np.ndarray, worth: float) -> tuple[np.ndarray, np.ndarray]:
+            """Weights and offsets, from how much each row counts for each class."""
+            members[used] = 0
+            members = divide(members * worth, np.linalg.norm(rows.T @ single(members), axis=0))
+            members[used] += truth[used]
+            members = divide(members, members.sum(axis=0))
+            # Seen from the mean of all entities, a class that has most of them would not stand out.
+            centre = _CENTRE * members[:, is_live].mean(axis=1, keepdims=True)
+            members = single((members - centre) * is_live)
             weights = whitened.T @ members
             lengths = np.sqrt(np.maximum(0, (weights * (rows.T @ members)).sum(axis=0)))
-            return single(divide(weights * _STEEPNESS, lengths * scale))
+            weights = single(divide(weights * _STEEPNESS, lengths * scale))
+            return weights, -(single(centre).T @ rows @ weights)[0]
 
-        def with_labels(members: np.ndarray, worth: float) -> np.ndarray:
-            members[used] = 0
-            members = divide(members * worth, np.linalg.norm(rows.T @ members, axis=0))
-            members[used] += truth[used]
-            return single(members)
-
+        is_live = guesses.any(axis=0) | truth.any(axis=0)
         # An entity that names several classes is shared among them.
-        start = with_labels(divide(guesses**2, guesses.sum(axis=1, keepdims=True)), _FIRST_WORTH)
-        weights, is_live = directions(start), start.any(axis=0)
+        start = divide(guesses**2, guesses.sum(axis=1, keepdims=True))
+        weights, offsets = discriminants(start, _FIRST_WORTH)
         # Without this anchor, a small class drifts off to any dense cluster nearby.
-        anchor = np.sqrt(np.maximum(0, rows @ weights))
+        anchor = np.sqrt(np.maximum(0, rows @ weights + offsets))
         sizes = np.maximum(is_live / is_live.sum(), _NEVER)
         for _ in range(self.rounds):
-            chances = softmax(rows @ weights + np.log(sizes, dtype=np.float32), axis=1)
+            chances = softmax(rows @ weights + single(offsets + np.log(sizes)), axis=1)
             chances[used] = truth[used] > 0
             sizes = np.where(is_live, chances.sum(axis=0) + 1, _NEVER)
             sizes /= sizes.sum()
-            weights = directions(with_labels(chances * anchor, _LATER_WORTH))
-        return weights, sizes
+            weights, offsets = discriminants(chances * anchor, _LATER_WORTH)
+        return weights, offsets + np.log(sizes), sizes
 
     def _solve(
         self, rows: np.ndarray, gram: np.ndarray, truth: np.ndarray, rounds: int, known: np.ndarray

@@ -89,6 +89,8 @@ def trained_models():
         task = _task_of(facts)
         without = [part for part in PARTS if part not in parts]
         yield f"auto-{name}", h.AutoClassifier(without=without).fit(task.X, task.labels)
+    task = graph.task("item", classes=COLOURS, hide=["colour", "tag"])
+    yield "auto-class-names", h.AutoClassifier().fit(task.X, task.labels)
     yield "trees", _trees().fit(single.X, single.labels)
     yield "shared", h.share_model(_knn().fit(multi.X, multi.labels))
     task = _task_with_features()

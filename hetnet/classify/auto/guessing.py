@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logsumexp
 
 from hetnet import features as views
 from hetnet.classify.auto.content import counted
@@ -15,6 +16,7 @@ from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.core.errors import InputError, listed
 from hetnet.core.matrices import dense, divide, indicator, normalise_rows, some_of
 from hetnet.core.notices import notice
+from hetnet.decide.certainty_fitting import fit_logistic
 from hetnet.features import ClassNames, Topics, UnitLength, View
 from hetnet.features.class_names import strongest
 from hetnet.graph import Class, Entities, Labels, term_counts
@@ -86,8 +88,26 @@ def guess_from_names(
     margins = [matches, *(block @ own for block, own in zip(blocks, weights, strict=False))]
     spreads = np.array([np.sqrt(part.var(axis=0).mean()) for part in margins]) + 1e-9
     combiner = GuessCombiner()
-    combiner.start(learner.bias_, learner.sizes_, spreads / spreads.sum())
-    return Guess(sources, combiner, held_out + matches[: len(X)])
+    held_out = held_out + matches[: len(X)]
+    shift = _shift_to_none(held_out, labels)
+    combiner.start(learner.bias_ + shift, learner.sizes_, spreads / spreads.sum())
+    return Guess(sources, combiner, held_out + shift)
+
+
+def _shift_to_none(held_out: np.ndarray, labels: Labels) -> np.ndarray:
+    """What to add to each class's log-odds.
+
+    Entities of no class have little in common, so likeness to the known ones finds too few.
+    """
+    is_none = labels.classes == NO_CLASS
+    count = labels.sizes[is_none].sum()
+    # Labels of one kind alone say nothing of where the line runs.
+    if not (fewer := min(count, len(labels) - count)):
+        return np.zeros(len(is_none))
+    odds = held_out[:, is_none][:, 0] - logsumexp(held_out[:, ~is_none], axis=1)
+    events = is_none[labels.codes].astype(float)
+    shift = fit_logistic(np.ones((len(odds), 1)), events, odds.astype(float), 2.0)[0]
+    return is_none * shift * fewer / (fewer + 3)
 
 
 def _with_description(member: Class) -> Class:
