@@ -55,7 +55,9 @@ def _of_table(table: Table) -> list[Class]:
         if len(table.header) == 1:
             cells = [*table.header, *table.column(0)]
             # A title may stand above the header.
-            heads = [n for n, cell in enumerate(cells[:5], 1) if label_key(cell) in ("class", "name")]
+            heads = [
+                n for n, cell in enumerate(cells[:5], 1) if label_key(cell) in ("class", "name")
+            ]
             return [Class(cell) for cell in cells[min(heads, default=0) :] if cell]
         cure = "Start it with the header class, and optionally name, description and synonyms."
         raise InputError(

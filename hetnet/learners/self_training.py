@@ -19,12 +19,13 @@ from hetnet.learners.linear import LinearLearner, single
 # Ridge penalties, in units of the mean variance of a column: with labels alone, and with all.
 _FIRST, _LATER = 3.0, 0.5
 # From first guesses: the ridge penalty, and the log-odds of a cosine of 1.
-_WHITENING, _STEEPNESS = 10.0, 15.0
+_WHITENING, _STEEPNESS = 10.0, 18.0
 # How many labels of a class its first guesses are worth, and its later ones.
 _FIRST_WORTH, _LATER_WORTH = 2.0, 6.0
 # The share of a class of which nothing is known.
 _NEVER = 1e-9
-_CENTRE = 0.5
+# How far the centre moves from the mean of all entities to that of the classes.
+_CENTRE = 0.6
 _FOLDS, _MOST_COLUMNS = 10, 1000
 
 
@@ -39,7 +40,7 @@ class SelfTraining(LinearLearner):
     it makes no guesses.
 
     Given first `guesses`, from 0 up, for the labelled rows and then the others, it needs no label.
-    Each class is then a direction, from the mean of all entities to that of its likely members,
+    Each class is then a direction, from a common centre to the mean of its likely members,
     and a share `sizes_` of the entities; each round estimates both anew.
     """
 

@@ -48,7 +48,7 @@ class ClassCounts:
         """A row of bars for each of the largest classes, all on one scale."""
         dated = [year for year in self.years if year]
         span = range(max(dated[0], dated[-1] - _MOST_YEARS + 1), dated[-1] + 1) if dated else ()
-        rows = []
+        rows: list[dict[str, Any]] = []
         for member, row in list(zip(self.classes, self.counts.tolist(), strict=True))[
             :_MOST_CLASSES
         ]:
