@@ -16,6 +16,8 @@ def label_doubts(model: Classifier) -> np.ndarray:
     Half is the held-out probability of a class that it lacks. Half is how far that of a class
     which it has falls short of the class's usual, so a class too small to learn raises no doubt.
     """
+    if not len(model.labels_):
+        return np.zeros(0)
     outcome, calibration = model.held_out_, model.certainty_.calibration
     mistakes, truth = Mistakes.of(outcome), outcome.truth
     blocks = [calibration.probabilities(part.scores, part.assigned) for part in outcome.parts()]

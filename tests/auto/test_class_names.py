@@ -145,7 +145,7 @@ def test_commands_say_that_quality_is_unknown_until_a_sample_is_checked(run, tmp
     assert "security, 2021: 15" in ElementTree.parse("n.svg").getroot().itertext()
     assert run("train", *given, "-o", "m.hetnet").status == 0
     review = hetnet.Review(hetnet.load_model("m.hetnet"))
-    assert not review.plan().after(0).is_known
+    assert not review.plan().after(0).is_known and not review.pending(5, "doubtful")
     for item in review.pending(40, "random"):
         review.accept(item.entity, "me")
     assert review.plan().after(0).low > 0.8
