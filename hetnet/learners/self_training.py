@@ -44,6 +44,7 @@ class SelfTraining(LinearLearner):
     and a share `sizes_` of the entities; each round estimates both anew.
     """
 
+    stores = ("sizes_",)
     takes_any_matrix = takes_unlabelled = True
 
     rounds: int = 5

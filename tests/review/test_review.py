@@ -97,7 +97,7 @@ def test_training_again_learns_decisions_and_texts(review):
     model = review.train_again()
     taught = dict(zip(model.training_.ids, model.labels_.sets(), strict=True))
     assert taught[item.entity] == [label.id] and taught[dropped] == ["(none)"]
-    assert len(taught) == before + 1
+    assert len(taught) == before + 2
     assert model.predict(["quokka"])[0].endswith("databases")
     assert review.progress().corrected == 1
     assert review.next("a").entity != item.entity
