@@ -12,7 +12,7 @@ from scipy import sparse
 from hetnet.core.errors import InputError, listed
 from hetnet.core.matrices import indicator, row_counts
 from hetnet.graph import Entities, Graph, Labels, align
-from hetnet.graph.classes import Classes
+from hetnet.graph.classes import NO_CLASS, Classes
 from hetnet.graph.growth import growth_of
 from hetnet.graph.labels import check_row_each, checked_weights, is_absent, is_collection
 from hetnet.graph.reconciling import FROM_LIST
@@ -35,7 +35,8 @@ class News:
     def of(cls, X: Entities, y: Any, model: Any, sample_weight: Any = None) -> News:
         known, old = model.training_, model.labels_
         # The model may also score classes of the vocabulary that `classes_` lacks.
-        old = replace(old, matrix=old.matrix[:, : len(model.classes_)], classes=model.classes_)
+        width = len(model.classes_) + (NO_CLASS in old.classes[len(model.classes_) :].tolist())
+        old = replace(old, matrix=old.matrix[:, :width], classes=old.classes[:width])
         classes = Classes((*known.classes, *(c for c in X.classes if c.id not in known.classes)))
         if y is None and sample_weight is not None:
             raise InputError("there are weights but no labels", cure="Pass y.")

@@ -218,3 +218,13 @@ def test_bad_files_of_classes(text, message, tmp_path):
 def test_classes_that_cannot_work(classes, message, tmp_path):
     with pytest.raises(InputError, match=message):
         fitted(write(tmp_path).task(classes=classes))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_updates_keep_the_names_and_what_fits_no_class(named, tmp_path):
+    graph = write(tmp_path, (30, 30, 30, 30))
+    task = graph.task(classes=NAMES) if named else graph.task(labels=first(4))
+    model, X = fitted(task), task.unlabelled
+    model.update(X[-4:], ["(none)"] * 4).update(X[:1], ["radio"])
+    found = [p.labels[0] if p.labels else "minutes" for p in model.classify(X)]
+    assert (found == truth(X)).mean() > 0.95

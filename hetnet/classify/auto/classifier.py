@@ -15,6 +15,7 @@ from hetnet.classify.combine import Combiner, LogisticCombiner
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.guessed import GuessCombiner
 from hetnet.classify.known_words import KnownWords
+from hetnet.classify.news import News
 from hetnet.classify.sources import Source, as_source
 from hetnet.classify.stack import Estimate, Stack
 from hetnet.core.notices import notice
@@ -100,6 +101,13 @@ class AutoClassifier(Stack):
         more, learned, estimate = super()._train(X, known)
         combiner.join(learned, labels.sizes)
         return [*sources, *more], combiner, lambda: combiner.blended(guess, np.asarray(estimate()))
+
+    def _update(self, news: News) -> None:
+        """Guesses rest on all entities, so a model that starts from names is fitted again."""
+        if isinstance(self.combiner_, GuessCombiner):
+            self.fit(news.X, news.labels)
+        else:
+            super()._update(news)
 
     def _known_words(self, X: Entities) -> KnownWords | None:
         """A guess knows the words of all entities, and not only those of the labelled."""
