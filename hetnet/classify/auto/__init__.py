@@ -1,4 +1,4 @@
 """The default classifier: a stack whose sources a search proposes."""
 
-from .candidates import PARTS as PARTS
+from .candidate import PARTS as PARTS
 from .classifier import AutoClassifier as AutoClassifier

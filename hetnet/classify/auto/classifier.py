@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from hetnet.classify.auto.budget import GIB, Budget
-from hetnet.classify.auto.candidates import PARTS, CandidateFinder
+from hetnet.classify.auto.candidate import PARTS
+from hetnet.classify.auto.finder import CandidateFinder
 from hetnet.classify.auto.guessing import guess_from_names
 from hetnet.classify.auto.search import MAX_NESTED, Search
 from hetnet.classify.combine import Combiner, LogisticCombiner

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hetnet import learners
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, SPARSE_PRODUCT, Budget
-from hetnet.classify.auto.candidates import Candidate, Method
+from hetnet.classify.auto.candidate import Candidate, Method
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix
 from hetnet.core.notices import notice

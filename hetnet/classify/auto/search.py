@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
-from hetnet.classify.auto.candidates import Candidate, Tier
+from hetnet.classify.auto.candidate import Candidate, Tier
 from hetnet.classify.auto.planning import MIN_SVM, Planner
 from hetnet.classify.auto.screening import centroid_signal, split_chance, vote_signal
 from hetnet.classify.combine.base import SourceValues
