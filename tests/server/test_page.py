@@ -158,9 +158,9 @@ def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
 
 def test_markup_stays_text_in_a_multi_label_review(serve, visit):
     builder = hetnet.GraphBuilder()
-    for number in range(8):
+    for number in range(14):
         builder.text(builder.entity(f"d{number}", "text"), "title", f"{MARKUP} w{number % 2}")
-    labels = {f"d{number}": [MARKUP, "odd"] if number % 2 else [MARKUP] for number in range(6)}
+    labels = {f"d{number}": [MARKUP, "odd"] if number % 2 else [MARKUP] for number in range(12)}
     task = builder.build().task("text", labels=labels)
     server = serve(hetnet.make_model("naive-bayes").fit(task.X, task.labels))
     page = visit(server.url, MARKUP)
