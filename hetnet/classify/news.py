@@ -24,7 +24,8 @@ class News:
 
     X: Entities
     labels: Labels
-    # How many entities gained a label, lost it, or have another one or another weight.
+    # How many entities gained a label, lost it, or have another one or another weight;
+    # a new class counts as one.
     changed: int
     # Whether the graph now says something else of a training entity.
     revises: bool
@@ -38,6 +39,8 @@ class News:
         width = len(model.classes_) + (NO_CLASS in old.classes[len(model.classes_) :].tolist())
         old = replace(old, matrix=old.matrix[:, :width], classes=old.classes[:width])
         classes = Classes((*known.classes, *(c for c in X.classes if c.id not in known.classes)))
+        is_named = model._starts_from_names(known, old)
+        added = len(classes.listed) - len(known.classes.listed) if is_named else 0
         if y is None and sample_weight is not None:
             raise InputError("there are weights but no labels", cure="Pass y.")
         rows, labels = (None, None) if y is None else _read(X, y, sample_weight, old, classes)
@@ -52,17 +55,18 @@ class News:
         before = graph.nodes.canonical[known.index]
         revises = graph is not known.graph and _is_revised(known, graph)
         if labels is None:
-            return cls(replace(known, graph=graph, index=before), old, 0, revises)
+            known = replace(known, classes=classes) if added else known
+            return cls(replace(known, graph=graph, index=before), old, added, revises)
         index = index[rows]
         outsiders = np.setdiff1d(index, np.r_[known.hiding.members(graph), before])
         graph = known.hiding.apply(graph, outsiders) if len(outsiders) else graph
         after, merged, changed = _merged(before, old, index, labels)
-        if not merged.matrix.nnz:
+        if not merged.matrix.nnz and not is_named:
             raise InputError("the update would leave no labels", cure="Keep some.")
         if len(classes):
             classes = classes.led_by(merged.classes)
         X = Entities(graph, after, classes, known.hiding)
-        return cls(X, merged, changed, revises, (index, labels))
+        return cls(X, merged, changed + added, revises, (index, labels))
 
     def added_to(self, index: np.ndarray, labels: Labels) -> tuple[np.ndarray, Labels]:
         """Other entities and labels, with those that the update gave."""

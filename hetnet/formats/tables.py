@@ -109,7 +109,9 @@ def read_tables(
         rows = tidy(rows)
         return [_table(source, [header, *rows])] if rows else []
     separator = separator_of(source)
-    if column_key(re.split(r"[\r\n]", source.head.lstrip()[:100])[0].strip('"')) in known:
+    first = re.split(r"[\r\n]", source.head.lstrip()[:100])[0].strip('"')
+    # As one heading, "class<tab>name" would pass for "class name".
+    if "\t" not in first.strip() and column_key(first) in known:
         separator = None
     raw = delimited_rows(source, separator, reading, quotes)
     last = {line: line + breaks for line, row in raw if (breaks := "".join(row).count("\n"))}

@@ -228,3 +228,27 @@ def test_updates_keep_the_names_and_what_fits_no_class(named, tmp_path):
     model.update(X[-4:], ["(none)"] * 4).update(X[:1], ["radio"])
     found = [p.labels[0] if p.labels else "minutes" for p in model.classify(X)]
     assert (found == truth(X)).mean() > 0.95
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_class_and_name_with_a_tab_between_are_two_columns(encoding, tmp_path):
+    (tmp_path / "c.txt").write_text("Class\tName\n1\tRadio\n2\tBaking\n", encoding)
+    found = hetnet.read_classes(tmp_path / "c.txt")
+    assert [(c.id, c.name) for c in found] == [("1", "Radio"), ("2", "Baking")]
+
+
+@pytest.mark.parametrize("with_y", [True, False])
+def test_an_update_adds_a_class_by_its_name_alone(with_y, tmp_path):
+    graph = write(tmp_path, (30, 30, 30, 0))
+    model, task = fitted(graph.task(classes=NAMES[:2])), graph.task(classes=NAMES)
+    model.update(*((task.X, task.y) if with_y else (task.unlabelled,)))
+    assert model.classes_.tolist() == NAMES
+    assert (model.predict(task.unlabelled) == truth(task.unlabelled)).mean() > 0.95
+
+
+def test_withdrawing_the_only_label_leaves_the_names(tmp_path):
+    task = write(tmp_path, (30, 30, 30, 0)).task(classes=NAMES)
+    model, X = fitted(task), task.unlabelled
+    before = model.predict_proba(X)
+    model.update(X[:1], ["baking"]).update(X[:1], ["baking"], sample_weight=[0])
+    assert model.predict_proba(X) == pytest.approx(before, abs=1e-4)
