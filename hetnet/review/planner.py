@@ -24,6 +24,8 @@ _DOUBT, _DOUBT_AFTER_SHIFT = 0.15, 0.5
 # How far certainty may be from the folds' errors, in the level and the slope of its log-odds.
 _MISCALIBRATION = np.array([1.5, 0.2])
 _FAR_OFF = np.array([1, 0.5])
+# Without any label, certainty only orders the entities, and its level may be anywhere.
+_UNCALIBRATED = np.array([3, 0.6])
 # Where the labels give no figure, this many checks do.
 _LEAST_CHECKED = 30
 _SURELY_WRONG = 12
@@ -147,7 +149,8 @@ class Planner:
 
         doubt = _DOUBT_AFTER_SHIFT if self.shifts else _DOUBT
         sampling = 1 / (wrong.sum() + 1) + 1 / ((~wrong).sum() + 1)
-        self._spread = np.sqrt(doubt**2 + sampling) * np.array([1, 0.4])
+        spread = np.sqrt(doubt**2 + sampling) * np.array([1, 0.4])
+        self._spread = spread if self._examples else _UNCALIBRATED
         # The correction moves all odds, and tilts them about those of a typical error.
         odds = self._odds[predictions.evidence]
         pivot = divide(odds @ expit(odds), expit(odds).sum())
@@ -189,7 +192,8 @@ class Planner:
         high = np.maximum.accumulate(1 - least)
         extra, missing = self._chance(rest, shift) * self._errors[:, rest]
         recalls = self._missing.recalls(rest, extra, missing, confirmed or {}, _Z)
-        warnings = self.shifts + _surprise(wrong, expit(self._odds[rows])) + _unfound(recalls)
+        surprise = _surprise(wrong, expit(self._odds[rows])) if self._examples else ()
+        warnings = self.shifts + surprise + _unfound(recalls)
         return Plan(1 - error, low, high, warnings, recalls)
 
     def _chance(self, rows: np.ndarray, shift: np.ndarray) -> np.ndarray:

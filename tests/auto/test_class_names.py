@@ -252,3 +252,16 @@ def test_withdrawing_the_only_label_leaves_the_names(tmp_path):
     before = model.predict_proba(X)
     model.update(X[:1], ["baking"]).update(X[:1], ["baking"], sample_weight=[0])
     assert model.predict_proba(X) == pytest.approx(before, abs=1e-4)
+
+
+def test_without_labels_the_checks_alone_set_the_expected_accuracy(tmp_path):
+    task = write(tmp_path, (300, 300, 0, 0)).task(classes=NAMES[:2])
+    review = hetnet.Review(fitted(task))
+    for number, item in enumerate(review.pending(30, "random")):
+        other = NAMES[item.entity.startswith("radio")]
+        review.accept(item.entity, "me") if number % 2 else review.correct(
+            item.entity, [other], "me"
+        )
+    plan = review.plan()
+    assert plan.after(0).micro_f1 == pytest.approx((30 + 570 / 2) / 600, abs=0.05)
+    assert not any("were expected" in warning for warning in plan.warnings)
