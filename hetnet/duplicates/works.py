@@ -53,7 +53,8 @@ class Duplicates:
         """Write the fullest record of each work. Returns the format, which the suffix picks."""
         check_output(path)
         with self._output(path, [*self._files, *filter(None, [self._verdicts])]) as stream:
-            return self._comparison.write(self._groups, Path(path).suffix.lower(), stream)
+            parted = [(pair.first, pair.second) for pair in self.parted]
+            return self._comparison.write(self._groups, parted, Path(path).suffix.lower(), stream)
 
     def save_report(self, path: PathLike) -> None:
         """Write the pairs as `.csv`, `.tsv` or `.xlsx`, with the verdicts and notes so far."""

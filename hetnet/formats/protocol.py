@@ -148,8 +148,17 @@ class Comparison(Protocol):
     matches: Sequence[tuple[int, int, str]]
     doubts: Sequence[tuple[int, int, str]]
 
-    def write(self, works: Sequence[Sequence[int]], suffix: str, stream: BinaryIO) -> str:
-        """Write one record for each group of positions, and return the format's name."""
+    def write(
+        self,
+        works: Sequence[Sequence[int]],
+        parted: Sequence[tuple[Citation, Citation]],
+        suffix: str,
+        stream: BinaryIO,
+    ) -> str:
+        """Write one record for each group of positions, and return the format's name.
+
+        The works of a `parted` pair are marked, so that reading them does not merge them.
+        """
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,10 @@ def similarity(first: Description, second: Description) -> float | None:
     """
     if first == second:
         return 1.0 if first else None
+    common = _in_common(_titled_like(first, second), _titled_like(second, first))
     texts = [
         (_text_similarity(a, b), 10 + min(100, len(a), len(b)))
-        for a, b in _in_common(first.texts, second.texts) or _renamed(first, second)
+        for a, b in common or _renamed(first, second)
     ]
     details = [_overlap(a, b) for a, b in _in_common(first.details, second.details)]
     weight = min(10, 30 / len(details)) if details else 0
@@ -146,6 +147,16 @@ def _in_common(
 ) -> list[tuple[str, str]]:
     theirs = dict(second)
     return [(value, theirs[field]) for field, value in first if field in theirs]
+
+
+def _titled_like(ours: Description, theirs: Description) -> Iterable[tuple[str, str]]:
+    """Its texts, with the subtitle in the title where the other format has it there."""
+    own = dict(ours.texts)
+    if "subtitle" in own and "title" in own:
+        other, whole = dict(theirs.texts), _shortened(f"{own['title']}: {own['subtitle']}")
+        if "subtitle" not in other and plain(other.get("title", "")) == plain(whole):
+            return (own | {"title": whole}).items()
+    return ours.texts
 
 
 def _renamed(first: Description, second: Description) -> list[tuple[str, str]]:

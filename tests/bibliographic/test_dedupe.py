@@ -53,7 +53,7 @@ SO  - J Ice Res 2020
 """
 BIBTEX = f"""@article{{moss20, title = {{{TITLE}}}, author = {{Moss, Ida}}, year = 2020,
   publisher = {{Floe \\& Berg}}, keywords = {{buoys, Sea Ice}}}}"""
-SUFFIXES = ".ris .bib .xml .enw .nbib .json .mrc .marcxml .csv .tsv .xlsx .txt".split()  # noqa: SIM905
+SUFFIXES = ".ris .bib .xml .enw .nbib .json .mrc .marcxml .csv .tsv .xlsx .jsonl .txt".split()  # noqa: SIM905
 
 
 @pytest.fixture(autouse=True)
@@ -281,3 +281,20 @@ def test_the_marked_duplicates_of_a_real_search(shared):
     merged = [{record.id for record in work} for work in found.works if len(work) > 1]
     assert all(any(work <= group for group in groups) for work in merged)
     assert len(found.merged) == len(found.records) - len(found.works) >= 0.95 * 314
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_parted_works_stay_apart_when_the_output_is_read(suffix):
+    entry = "TY  - JOUR\nID  - {}\nTI  - {}\nAU  - Moss, I.\nPY  - 2020\nAN  - PMID:7\nER  - \n"
+    Path("in.ris").write_text(entry.format("a", TITLE) + entry.format("b", f"{TITLE}."))
+    assert len(hetnet.load("in.ris").entities("paper")) == 1
+    Path("pairs.csv").write_text("verdict,key_1,key_2,id_1,id_2\ndifferent,,,a,b\n")
+    hetnet.dedupe("in.ris", verdicts="pairs.csv").save(out := f"out{suffix}")
+    assert len(hetnet.load(out).entities("paper")) == 2
+    assert len(hetnet.load(out, out).entities("paper")) == 2
+
+
+def test_json_lines_made_of_an_export_are_read_as_that_export():
+    Path("in.csv").write_text(f'Title,Author Names,Source\n{TITLE},"Moss I., Reed B.",Ice (2020)\n')
+    hetnet.dedupe("in.csv").save("out.jsonl")
+    assert hetnet.load("out.jsonl").entities("author").names == ["I. Moss", "B. Reed"]

@@ -182,3 +182,22 @@ def test_the_command_takes_a_column_and_a_file_of_known_papers(run, search, rows
     flags = "--decisions", table(rows[:5], "d.csv"), "--decisions-in", "verdict"
     result = run("screen", search, *flags, "--known", table(rows[13:14], "k.csv"), "--json")
     assert [json.loads(result.out)[key] for key in ("screened", "included")] == [6, 2]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".ris"])
+def test_decisions_on_records_with_subtitles_come_back(tmp_path, suffix):
+    titles = {"Cod": "a history of the northern fisheries", "Lava": "how it flows over granite"}
+    records = "".join(
+        f'<record><leader>00000nam a2200000 a 4500</leader><datafield tag="245" ind1="0" ind2="0">'
+        f'<subfield code="a">{title} :</subfield><subfield code="b">{rest}</subfield>'
+        "</datafield></record>"
+        for title, rest in titles.items()
+    )
+    path = tmp_path / "books.xml"
+    path.write_text(f'<collection xmlns="http://www.loc.gov/MARC21/slim">{records}</collection>')
+    first, second = Screening(hetnet.load(path)), Screening(hetnet.load(path))
+    for id, include in zip(first.ids, (True, False), strict=True):
+        first.decide(id, include)
+    first.save(out := tmp_path / f"out{suffix}")
+    second.import_decisions(hetnet.load(out))
+    assert second.decisions() == first.decisions()

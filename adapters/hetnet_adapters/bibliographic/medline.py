@@ -59,6 +59,7 @@ def _record(entry: TaggedEntry) -> Record:
     record.identify("pmid", entry.first("PMID"))
     record.identify("pmcid", entry.first("PMC"))
     record.identify("doi", next((i for i in entry.all("AID", "LID") if i.endswith("[doi]")), ""))
+    record.note_verdicts(" ".join(entry.all("GN")))
     record.authors = _authors(entry)
     venue = entry.first("JT") or (book if title else entry.first("CTI"))
     record.set_venue(venue, entry.first("TA"), issns=issns_in(" ".join(entry.all("IS"))))

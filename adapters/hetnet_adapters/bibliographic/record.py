@@ -19,6 +19,9 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _ISBN = re.compile(r"(?<!\d)(?:97[89])?(\d{9})[\dXx](?!\d)")
 # The field that holds a screening tool's decisions.
 INCLUDED = "included"
+# The note that dedupe gives both works of a parted pair: the pair's name, and 1 or 2.
+PARTED = "Kept apart by verdict {}, side {}"
+_PARTED = re.compile(PARTED.format(r"(\w+)", "([12])").replace(" ", r"\s+"))
 
 
 class Person(NamedTuple):
@@ -86,6 +89,8 @@ class Record:
     doi: str = ""
     # What only serves to tell records apart, such as an edition; see `note_number`.
     numbers: dict[str, frozenset[int]] = field(default_factory=dict)
+    # The verdicts that keep it apart from other records, each with the side that it is on.
+    parted: tuple[tuple[str, str], ...] = ()
     identifiers: list[str] = field(default_factory=list)
     authors: list[Author] = field(default_factory=list)
     # Those that the source does not tie to an author.
@@ -173,10 +178,21 @@ class Record:
         if field and field not in SCHEMA_PREDICATES:
             self.categories += [(field, value) for value in values if not is_marked(value)]
 
+    def note_verdicts(self, notes: str) -> None:
+        self.parted += tuple(_PARTED.findall(notes))
+
+    def is_parted_from(self, other: "Record") -> bool:
+        return any(
+            name == theirs and side != opposite
+            for name, side in self.parted
+            for theirs, opposite in other.parted
+        )
+
     def note_screening(self, text: str) -> None:
         """Screening tools keep their decisions in notes. hetnet's own are no labels."""
         if not text:
             return
+        self.note_verdicts(text)
         own, rest = own_votes(text)
         theirs = tools_votes(rest)
         self.votes = self.votes or own or theirs

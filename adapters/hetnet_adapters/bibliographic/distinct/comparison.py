@@ -1,8 +1,8 @@
 """The records of several exports, compared as every command compares them."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError, listed
@@ -19,7 +19,7 @@ from hetnet_adapters.bibliographic.merging.assembly import fallback_id
 from hetnet_adapters.bibliographic.merging.authors import surname
 from hetnet_adapters.bibliographic.merging.fields import spans
 from hetnet_adapters.bibliographic.merging.papers import Papers, disagreements, title_key
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.record import PARTED, Record
 from hetnet_adapters.bibliographic.write_back.records import QuietReading
 
 
@@ -51,7 +51,13 @@ class RecordComparison:
             for pairs in (found.matches, doubts)
         )
 
-    def write(self, works: Sequence[Sequence[int]], suffix: str, stream: BinaryIO) -> str:
+    def write(
+        self,
+        works: Sequence[Sequence[int]],
+        parted: Sequence[tuple[Citation, Citation]],
+        suffix: str,
+        stream: BinaryIO,
+    ) -> str:
         reading = QuietReading(self._options)
         by_file = [
             originals(source, format.name, records, reading)
@@ -60,8 +66,11 @@ class RecordComparison:
         found = [original for part in by_file for original in part]
         writer = writer_for(suffix, [part[0].file for part in by_file if part])
         groups = [[found[item] for item in work] for work in works]
-        plain = (fullest(work, writer)[1] for work in groups)
-        writer.write(_with_ids(groups, writer) if writer.needs_ids else plain, stream)
+        marks = _marks(parted)
+        notes = ([n for i in work for n in marks.get(self.citations[i].key, ())] for work in works)
+        full = (fullest(work, writer, own) for work, own in zip(groups, notes, strict=True))
+        plain = (fields for _, fields in full)
+        writer.write(_with_ids(full, found, writer) if writer.needs_ids else plain, stream)
         _warn_of_disputes(groups)
         return writer.name
 
@@ -116,6 +125,16 @@ def _citation(r: Record, source: Source, key: str) -> Citation:
     )
 
 
+def _marks(parted: Sequence[tuple[Citation, Citation]]) -> dict[str, list[str]]:
+    """By the key of a record, the notes that keep it apart from others."""
+    marks = defaultdict(list)
+    for pair in parted:
+        keys = tuple(sorted(citation.key for citation in pair))
+        for side, key in enumerate(keys, 1):
+            marks[key].append(PARTED.format(_digest(keys, 5), side))
+    return marks
+
+
 def _warn_of_disputes(works: list[list[Original]]) -> None:
     merged = ([one.record for one in work] for work in works if len(work) > 1)
     disputed = [rs[0] for rs in merged if {*disagreements(rs)} - {"keyword", "subject"}]
@@ -125,13 +144,14 @@ def _warn_of_disputes(works: list[list[Original]]) -> None:
         notice(f"{problem}. The fullest record's stand, and the others are in its notes.")
 
 
-def _with_ids(works: list[list[Original]], writer: Writer) -> Iterator[list[Field]]:
+def _with_ids(
+    works: Iterable[tuple[Original, list[Field]]], records: list[Original], writer: Writer
+) -> Iterator[list[Field]]:
     """The fields of each work, with an id and aliases that no earlier work has."""
     (tag,), aliases = writer.vocabulary["id"], writer.vocabulary.get("alias", ())
-    given = {one.record.id.lower() for work in works for one in work}
+    given = {one.record.id.lower() for one in records}
     used, ranks, renamed = set[str](), Counter[str](), []
-    for work in works:
-        lead, fields = fullest(work, writer)
+    for lead, fields in works:
         id = wanted = lead.record.id or fallback_id(lead.record)
         if not writer.owns(lead) or not lead.record.id:
             id = wanted = writer.value(tag, wanted)

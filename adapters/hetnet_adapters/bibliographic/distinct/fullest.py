@@ -31,12 +31,14 @@ def fullness(original: Original) -> tuple[int, int, int]:
     return 3 * bool(r.abstract) + sum(map(bool, parts)), len(r.authors), len(original.fields)
 
 
-def fullest(work: Sequence[Original], writer: Writer) -> tuple[Original, list[Field]]:
+def fullest(
+    work: Sequence[Original], writer: Writer, notes: list[str]
+) -> tuple[Original, list[Field]]:
     """The record that leads, and the fields to write. One in the output's format has the lead."""
     ranked = sorted(work, key=lambda one: (writer.owns(one), fullness(one)), reverse=True)
-    if writer.owns(ranked[0]) and (len(work) == 1 or not writer.vocabulary):
+    if writer.owns(ranked[0]) and ((len(work) == 1 and not notes) or not writer.vocabulary):
         return ranked[0], ranked[0].fields
-    return ranked[0], _Draft(ranked, writer).completed()
+    return ranked[0], _Draft(ranked, writer).completed(notes)
 
 
 class _Draft:
@@ -48,7 +50,7 @@ class _Draft:
         # By tag, what its fields say, so that nothing is added twice.
         self._values: dict[str, set[str]] = {}
 
-    def completed(self) -> list[Field]:
+    def completed(self, notes: list[str]) -> list[Field]:
         lead, others = self._lead, self._work[self._is_own :]
         if not self._is_own and lead.record.id and not self._writer.needs_ids:
             self._write("id", [lead.record.id])
@@ -66,7 +68,7 @@ class _Draft:
             for role in _LISTS:
                 self._take(role, one)
             self._add_other_fields(one)
-        self._write("note", list(map(self._provenance, self._work[1:])))
+        self._write("note", [*map(self._provenance, self._work[1:]), *notes])
         if "alias" in self._writer.vocabulary:
             # Documents that cite another of the keys still find the work.
             keys = {one.record.id for one in self._work if self._writer.owns(one)}

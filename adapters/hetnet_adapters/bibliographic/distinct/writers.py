@@ -20,7 +20,7 @@ from hetnet_adapters.bibliographic.names import name_list
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.latex import encode
 from hetnet_adapters.bibliographic.tables.columns import present
-from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
+from hetnet_adapters.bibliographic.tables.layouts import COMMON_COLUMNS, LAYOUTS
 from hetnet_adapters.bibliographic.write_back import (
     bibtex,
     csl,
@@ -357,7 +357,6 @@ class Table(Writer):
     """Keeps the columns of tables that all have the same. Other records get common columns."""
 
     family, has_one_list = "table", False
-    _COMMON = "id type title author year venue volume issue pages doi pmid abstract keyword"
 
     def __init__(self, files: Sequence[File], suffix: str) -> None:
         self.name, self._suffix, first = "a table", suffix, files[0]
@@ -366,7 +365,7 @@ class Table(Writer):
             for file in files
         )
         self._headings = {tag: name for f in reversed(files) for tag, name in f.headings.items()}
-        self._first = list(first.headings) if self._is_alike else self._COMMON.split()
+        self._first = list(first.headings if self._is_alike else COMMON_COLUMNS)
         self.vocabulary, self._separators = crosswalk.TABLE, ";"
         if self._is_alike:
             self.vocabulary = {

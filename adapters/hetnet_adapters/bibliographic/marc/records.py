@@ -102,6 +102,7 @@ def _description(by_tag: defaultdict[str, list[Field]], leader: str) -> Record:
     links = (u for field in by_tag["856"] if field.indicators[1:] != "2" for u in field.all("u"))
     record.identify_by(*texts("024", "a"), *links)
     record.note_number("edition", first("a", "250"))
+    record.note_verdicts(" ".join(texts("500", "a")))
     record.note_isbns(" ".join(texts("020", "a")))
     record.identify("lccn", first("a", "010").replace(" ", ""))
     for number in texts("035", "a"):

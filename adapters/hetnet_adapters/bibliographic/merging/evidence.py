@@ -59,6 +59,8 @@ def weigh(first: Description, second: Description) -> Verdict:
     a, b = first.record, second.record
     if a.iri and a.iri == b.iri:
         return Verdict("same", f"same iri:{a.iri}", strength=100, identifier=a.iri)
+    if a.parted and a.is_parted_from(b):
+        return Verdict("different", "parted by a verdict", frozenset(["verdict"]))
     identifier, conflicts = _identifiers(a, b)
     evidence = _evidence(first, second)
     if identifier:

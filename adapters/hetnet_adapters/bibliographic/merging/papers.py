@@ -199,5 +199,5 @@ def _content(description: Description) -> tuple[object, ...]:
         *([span.first for span in spans(record.pages)[:1]] or [0]),
         *(description.issue, record.venue.name.lower() if record.venue else "", record.iri),
         *(" ".join(record.identifiers), record.kind, len(record.authors), record.abstract),
-        str(record.numbers),
+        *(str(record.numbers), record.parted),
     )

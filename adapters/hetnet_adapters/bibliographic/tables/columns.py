@@ -1,5 +1,6 @@
 """What the exports that are tables share: their headers, and columns that the user added."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,7 +24,7 @@ _LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|re
 # As ASReview, R and pandas write it.
 _UNSCREENED = re.compile(r"-1(?:\.0+)?|n/?a|nan|<na>|none|null", re.IGNORECASE)
 _ABSENT = re.compile(r"\[No [\w ]+ (?:available|found)\]|#?N/?A|nan|NaN|None|NULL|<NA>|\[\]")
-_TOP = 12
+_TOP, _LONGEST_ROW = 12, 2**20
 # Many formats ask for the header of one file.
 _HEADERS: WeakKeyDictionary[Source, list[set[str]]] = WeakKeyDictionary()
 
@@ -34,6 +35,18 @@ def header_keys(source: Source) -> list[set[str]]:
         rows = _first_rows(source)
         _HEADERS[source] = [{column_key(cell.strip(' "')) for cell in row} for row in rows]
     return _HEADERS[source]
+
+
+def json_keys(source: Source) -> set[str]:
+    """The column keys of JSON Lines whose cells are all text, as those of `dedupe` are."""
+    if source.is_folder or source.suffix != ".jsonl":
+        return set()
+    try:
+        row = json.loads(source.bytes(_LONGEST_ROW).partition(b"\n")[0])
+    except (ValueError, RecursionError):
+        return set()
+    is_flat = isinstance(row, dict) and all(isinstance(cell, str) for cell in row.values())
+    return set(map(column_key, row)) if is_flat else set()
 
 
 def _first_rows(source: Source) -> list[list[str]]:

@@ -17,8 +17,19 @@ from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
 from hetnet_adapters.bibliographic.names import author, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
-from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
-from hetnet_adapters.bibliographic.tables.layouts import KNOWN_COLUMNS, LAYOUTS, ROLES, Layout
+from hetnet_adapters.bibliographic.tables.columns import (
+    UserColumns,
+    header_keys,
+    json_keys,
+    present,
+)
+from hetnet_adapters.bibliographic.tables.layouts import (
+    COMMON_COLUMNS,
+    KNOWN_COLUMNS,
+    LAYOUTS,
+    ROLES,
+    Layout,
+)
 from hetnet_adapters.bibliographic.votes import has_vote_columns, votes_in_row
 from hetnet_adapters.tables.numbers import serial_date
 
@@ -38,7 +49,11 @@ def _sniff(layout: Layout, source: Source) -> int:
     def has(signs: tuple[str, ...]) -> bool:
         return any(keys.issuperset(sign.split()) for keys in headers for sign in signs)
 
-    headers = header_keys(source)
+    headers, cells = header_keys(source), json_keys(source)
+    # Other JSON Lines stay a plain table, whatever their keys are called.
+    is_common = layout.is_homemade and cells.issuperset(COMMON_COLUMNS)
+    if is_common or (cells and not layout.is_homemade and layout.name != "asreview"):
+        headers = [cells]
     if layout.is_homemade:
         # What hetnet itself writes names its rows as entities.
         headers = [keys for keys in headers if "entity" not in keys]

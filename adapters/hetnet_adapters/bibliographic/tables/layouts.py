@@ -176,6 +176,11 @@ LAYOUTS = (
         is_homemade=True,
     ),
 )
+# Those of a table that dedupe makes of other formats.
+COMMON_COLUMNS = (
+    *("id", "type", "title", "author", "year", "venue", "volume", "issue", "pages"),
+    *("doi", "pmid", "abstract", "keyword"),
+)
 KNOWN_COLUMNS = {
     key for layout in LAYOUTS for sign in layout.signs + layout.weak_signs for key in sign.split()
 }
