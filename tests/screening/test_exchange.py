@@ -201,3 +201,17 @@ def test_decisions_on_records_with_subtitles_come_back(tmp_path, suffix):
     first.save(out := tmp_path / f"out{suffix}")
     second.import_decisions(hetnet.load(out))
     assert second.decisions() == first.decisions()
+
+
+def test_records_that_only_their_pages_tell_apart_keep_their_own_decisions(tmp_path):
+    entry = (
+        "TY  - JOUR\nID  - {}\nTI  - Naps and memory in shift workers\nAU  - Reed, B.\n"
+        "PY  - 2020\nJO  - Sleep Studies\nSP  - {}\nER  - \n"
+    )
+    (path := tmp_path / "a.ris").write_text(entry.format("a", "S14") + entry.format("b", "88-97"))
+    first, second = Screening(hetnet.load(path)), Screening(hetnet.load(path))
+    first.decide("a", False)
+    first.decide("b", True)
+    first.save(out := tmp_path / "out.csv")
+    second.import_decisions(hetnet.load(out))
+    assert second.decisions() == {"a": "exclude", "b": "include"}

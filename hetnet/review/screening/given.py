@@ -1,6 +1,12 @@
 """What is known beforehand: decisions from other tools or in a column, and relevant papers."""
 
+import os
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
 from hetnet.core.errors import InputError, listed
+from hetnet.formats.loading import load
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote, votes_in
 from hetnet.graph import Entities, Graph
 from hetnet.graph.classes import Class
@@ -8,6 +14,7 @@ from hetnet.graph.descriptions import identifier, plain
 from hetnet.graph.identity import Mention, find
 from hetnet.graph.keys import column_key
 from hetnet.review.matching import records_of
+from hetnet.review.screening.content import Content
 from hetnet.review.screening.tally import decision_in
 
 _USUAL = ("included", "include", "decision", "relevant", "label")
@@ -46,6 +53,35 @@ def given_votes(graph: Graph, column: str | None) -> dict[int, list[Vote]]:
         file=graph.report.place,
         cure="Export the records with their decisions, or name a column with --decisions-in.",
     )
+
+
+class PlacedVotes(NamedTuple):
+    votes: dict[int, list[Vote]]
+    theirs: Entities
+    # For their entities, ours.
+    found: dict[int, int]
+
+    @property
+    def reach(self) -> int:
+        return len({self.found[entity] for entity in self.votes if entity in self.found})
+
+
+def placed_votes(graph: Graph, column: str | None, ours: Entities) -> PlacedVotes:
+    """An export may lack what tells two records apart, such as pages, and merge them as it is read.
+
+    So it is also read unmerged, which counts if its votes then reach more records.
+    """
+
+    def placed(export: Graph) -> PlacedVotes:
+        votes, theirs = given_votes(export, column), Content.of(export).X
+        return PlacedVotes(votes, theirs, same_records(replace(theirs, graph=export.whole), ours))
+
+    readings, files = [placed(graph)], [name for name, _ in graph.report.files]
+    is_other = graph.nodes is not ours.graph.nodes
+    if is_other and graph.report.merges and files and all(map(os.path.isfile, files)):
+        with suppress(InputError):
+            readings.append(placed(load(*files, merge=False, label=column)))
+    return max(readings, key=lambda reading: reading.reach)
 
 
 def same_records(theirs: Entities, ours: Entities) -> dict[int, int]:

@@ -21,7 +21,7 @@ from hetnet.review.log import DecisionLog, Entry, text_entry
 from hetnet.review.matching import described_entry, match_entries, report_lost
 from hetnet.review.screening import charts, export
 from hetnet.review.screening.content import Content
-from hetnet.review.screening.given import given_votes, row_of_paper, same_records
+from hetnet.review.screening.given import placed_votes, row_of_paper, same_records
 from hetnet.review.screening.ranking import Ranking
 from hetnet.review.screening.status import Agreement, Flow, Status, agreements
 from hetnet.review.screening.stopping import StoppingTest
@@ -196,10 +196,9 @@ class Screening:
         It is from ASReview, Rayyan or hetnet, or has decisions in a `column`. Those without a name
         become the `reviewer`'s. What a reviewer has decided here stays, unless it was imported too.
         """
-        votes, theirs = given_votes(graph, column), Content.of(graph).X
         with self._lock:
             tally = self._tally()
-            found = same_records(replace(theirs, graph=graph.whole), self._X)
+            votes, theirs, found = placed_votes(graph, column, self._X)
             lost = sorted(votes.keys() - found.keys())
             report_lost((described_entry(theirs, e, "skip", reviewer) for e in lost), "file")
             wanted: dict[tuple[int, str | None], Vote] = {}
