@@ -17,7 +17,7 @@ from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.classify.context import Calibration, ScoreContext
 from hetnet.classify.known_words import KnownWords
 from hetnet.classify.labelling import predictions_of, revision_of
-from hetnet.classify.news import News
+from hetnet.classify.news import News, without_unlabelled
 from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError, unknown_name
 from hetnet.core.matrices import normalise_rows, row_chunks
@@ -146,7 +146,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = (), sample_weight: Any = None) -> Self:
         """`update` under scikit-learn's name. `classes` may list some that have no example yet."""
-        X, classes = Entities.of(X), [] if classes is None else list(classes)
+        if y is None:
+            return self.update(X, y, sample_weight)
+        X, y, sample_weight = without_unlabelled(Entities.of(X), y, sample_weight)
+        classes = [] if classes is None else list(classes)
         known = getattr(self, "classes_", np.array(classes)).tolist()
         return self.update(X, Labels.of(y, X.classes.ids or known).over(classes), sample_weight)
 

@@ -74,10 +74,16 @@ class News:
         return (index, labels) if self.given is None else _merged(index, labels, *self.given)[:2]
 
 
-def _read(
-    X: Entities, y: Any, sample_weight: Any, old: Labels, classes: Classes
-) -> tuple[np.ndarray, Labels]:
-    """The rows of `X` that have labels, and those labels as the model spells them."""
+def without_unlabelled(X: Entities, y: Any, sample_weight: Any) -> tuple[Entities, Any, Any]:
+    """The same three, less the entities whose label is None."""
+    rows, y = _labelled(X, y)
+    if len(rows) == len(X):
+        return X, y, sample_weight
+    weights = None if sample_weight is None else checked_weights(sample_weight, len(X))[rows]
+    return X[rows], y, weights
+
+
+def _labelled(X: Entities, y: Any) -> tuple[np.ndarray, Any]:
     rows = np.arange(len(X))
     if isinstance(y, str):
         raise InputError(f"y is the text {y!r}", cure="Give a list, with an item for each entity.")
@@ -85,6 +91,14 @@ def _read(
     if is_flat and len(y) == len(X):
         rows = np.flatnonzero([is_collection(item) or not is_absent(item) for item in y])
         y = list(map(list(y).__getitem__, rows.tolist()))
+    return rows, y
+
+
+def _read(
+    X: Entities, y: Any, sample_weight: Any, old: Labels, classes: Classes
+) -> tuple[np.ndarray, Labels]:
+    """The rows of `X` that have labels, and those labels as the model spells them."""
+    rows, y = _labelled(X, y)
     labels = Labels.of(y, X.classes.ids or old.classes.tolist())
     check_row_each(rows, labels)
     if sample_weight is not None:

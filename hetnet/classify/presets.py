@@ -10,6 +10,7 @@ from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine import Combiner, ReliabilityCombiner, WeightedSum
 from hetnet.classify.combine.vote import Vote
+from hetnet.classify.news import without_unlabelled
 from hetnet.classify.sources import ClassifierSource, EvidenceSource, Source
 from hetnet.classify.stack import Stack
 from hetnet.core.errors import InputError, listed
@@ -67,6 +68,9 @@ class ContentClassifier(_OneSource):
             return super().partial_fit(X, y, classes, sample_weight)
         if sample_weight is not None:
             raise InputError("later batches take no sample weights", cure="Use update.")
+        X, y, _ = without_unlabelled(Entities.of(X), y, None)
+        if y is None or not len(X):
+            return self
         labels = Labels.of(y, self.classes_.tolist()).over(self.classes_)
         if len(new := labels.classes[len(self.classes_) :]):
             cure = "Name every class in the first call, with classes=."

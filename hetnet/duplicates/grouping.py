@@ -1,11 +1,14 @@
 """Works from the matches among records, after a person's verdicts have had their say."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
-from hetnet.core.errors import InputError
-from hetnet.duplicates.verdicts import Places, Row
-from hetnet.formats.protocol import Citation, Comparison
+from hetnet.core.errors import InputError, listed
+from hetnet.core.files import PathLike
+from hetnet.duplicates.verdicts import Places, Row, placed, read_rows
+from hetnet.formats.protocol import Citation, Pairing
+from hetnet.formats.source import Source
 
 _BY_VERDICT = "by verdict"
 
@@ -52,8 +55,31 @@ class _Works:
             self.part(kept, other)
 
 
+class Judged(NamedTuple):
+    # The positions of each work's records.
+    groups: list[list[int]]
+    pairs: list[Pair]
+    rows: list[Row]
+    # The lines of the verdicts whose records were not found.
+    unplaced: list[int]
+
+
+def judged(pairing: Pairing, verdicts: PathLike | None, warn: Callable[[str], None]) -> Judged:
+    rows = [] if verdicts is None else read_rows(Source.at(verdicts))
+    places = placed(rows, pairing.citations)
+    groups, pairs = grouped(pairing, places, verdicts)
+    if unplaced := [row.line for row in rows if row.verdict and row not in places]:
+        warn(
+            f"{verdicts}: the verdicts on line {listed(unplaced, 20)} are not applied, "
+            "as a record that they name is missing, has changed or cannot be told from another."
+        )
+    elif verdicts is not None and not any(row.verdict for row in rows):
+        warn(f"{verdicts} holds no verdicts. Write same or different in its verdict column.")
+    return Judged(groups, pairs, rows, unplaced)
+
+
 def grouped(
-    comparison: Comparison, places: Places, file: object
+    comparison: Pairing, places: Places, file: object
 ) -> tuple[list[list[int]], list[Pair]]:
     """The records of each work, and the pairs that account for them.
 

@@ -5,17 +5,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from hetnet.core.errors import InputError, listed
+from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import inputs_protected, note_input
-from hetnet.duplicates.grouping import Pair, grouped
+from hetnet.duplicates.grouping import Pair, judged
 from hetnet.duplicates.report import check_report, write_report
-from hetnet.duplicates.verdicts import Row, placed, read_rows
 from hetnet.formats.loading import collector_paused, resolve
 from hetnet.formats.protocol import Citation, Comparison, Format, ReadOptions
 from hetnet.formats.registry import formats
-from hetnet.formats.source import Source
 
 
 class Duplicates:
@@ -31,19 +29,9 @@ class Duplicates:
     ) -> None:
         self._comparison, self._files, self._verdicts = comparison, files, verdicts
         self.records: Sequence[Citation] = comparison.citations
-        self._rows: list[Row] = [] if verdicts is None else read_rows(Source.at(verdicts))
-        places = placed(self._rows, self.records)
-        self._groups, self._pairs = grouped(comparison, places, verdicts)
+        self._groups, self._pairs, self._rows, self.unplaced = judged(comparison, verdicts, notice)
         self.works = [[self.records[item] for item in group] for group in self._groups]
         self.merged, self.doubtful, self.parted = map(self._with, ("merged", "doubtful", "parted"))
-        self.unplaced = [r.line for r in self._rows if r.verdict and r not in places]
-        if self.unplaced:
-            notice(
-                f"{verdicts}: the verdicts on line {listed(self.unplaced, 20)} are not applied, "
-                "as a record that they name is missing, has changed or cannot be told from another."
-            )
-        elif verdicts is not None and not any(row.verdict for row in self._rows):
-            notice(f"{verdicts} holds no verdicts. Write same or different in its verdict column.")
 
     def _with(self, status: str) -> list[Pair]:
         return [pair for pair in self._pairs if pair.status == status]

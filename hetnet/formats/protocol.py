@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
 
 from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.formats.source import Source
@@ -43,8 +44,12 @@ class ReadOptions:
     label_separator: str | None = None
     # Each label is a class as it is written, whatever its case, and even NA.
     exact_labels: bool = False
+    # A report of `dedupe`, in which a person has judged pairs of records.
+    verdicts: PathLike | None = None
 
     def __post_init__(self) -> None:
+        if self.verdicts is not None and not self.merge:
+            raise InputError("verdicts need merging", cure="Leave out --no-merge or --verdicts.")
         if isinstance(self.label, list | tuple):
             object.__setattr__(self, "more_labels", tuple(self.label[1:]))
             object.__setattr__(self, "label", self.label[0] if self.label else None)
@@ -97,6 +102,10 @@ class Reading:
     def finish(self) -> Graph:
         while self._collectors:
             self._collectors.pop(next(iter(self._collectors))).finish()
+        if self.options.verdicts is not None and not self.builder.report.verdicts:
+            problem = "verdicts are on bibliographic records, and the files hold none"
+            cure = "Read a table of papers with --from papers-csv."
+            raise InputError(problem, file=self.options.verdicts, cure=cure)
         if self.duplicates:
             merged = f"{self.duplicates:,} duplicate record{'s' * (self.duplicates > 1)}"
             notice(f"Merged {merged}. hetnet inspect says which; --no-merge keeps them apart.")
@@ -140,13 +149,17 @@ class Citation(NamedTuple):
     key: str
 
 
-class Comparison(Protocol):
+class Pairing(Protocol):
     """The records of some files, and the pairs among them: two positions and a reason."""
 
     citations: Sequence[Citation]
     # The pairs that make the works, the surest first. Later ones may add nothing.
     matches: Sequence[tuple[int, int, str]]
     doubts: Sequence[tuple[int, int, str]]
+
+
+class Comparison(Pairing, Protocol):
+    """A pairing whose works can be written."""
 
     def write(
         self,

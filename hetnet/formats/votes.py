@@ -39,6 +39,10 @@ class Vote(NamedTuple):
         return cls(reviewer, decision, reason, note, time, values.get("settles") is True)
 
 
+# In place of votes, on a record whose notes hold only those of another tool.
+UNREAD = Vote("", "unread")
+
+
 def votes_in(graph: Graph) -> dict[int, list[Vote]]:
     """The votes that the files held, by entity."""
     found: dict[int, list[Vote]] = {}

@@ -231,6 +231,8 @@ class Report:
     records: int = 0
     # How many of them each file gave as it was read.
     records_by_file: list[int] = field(default_factory=list)
+    # The files of verdicts on pairs of records that the merging followed.
+    verdicts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)

@@ -277,3 +277,12 @@ def test_joining_gives_what_reading_both_would():
         joined, _ = join(joined, papers(numbers))
     assert len(joined.statements) == len(papers(range(23)).statements)
     assert said(joined) == said(papers(range(23)))
+
+
+@pytest.mark.parametrize("learner", [None, hetnet.Perceptron()])
+def test_partial_fit_passes_over_entities_without_a_label(learner):
+    gaps, plain = (hetnet.ContentClassifier(learner).partial_fit(TEXTS, LABELS) for _ in "12")
+    gaps.partial_fit(["owls hoot", "dogs purr"], [None, "cat"])
+    gaps.partial_fit(["hens cluck"], [None]).partial_fit(["hens cluck"], None)
+    plain.partial_fit(["dogs purr"], ["cat"])
+    assert np.allclose(gaps.predict_proba(TEXTS), plain.predict_proba(TEXTS))

@@ -215,3 +215,46 @@ def test_records_that_only_their_pages_tell_apart_keep_their_own_decisions(tmp_p
     first.save(out := tmp_path / "out.csv")
     second.import_decisions(hetnet.load(out))
     assert second.decisions() == {"a": "exclude", "b": "include"}
+
+
+@pytest.mark.parametrize("verdict, records", [("same", 2), ("different", 4)])
+def test_verdicts_on_pairs_count_in_the_flow(run, rows, tmp_path, verdict, records):
+    files = tmp_path / "a.ris", tmp_path / "b.ris"
+    files[0].write_text(ris(rows[:2]))
+    files[1].write_text(ris([rows[1] | {"abstract": "Another."}, rows[2]]))
+    hetnet.dedupe(*files).save_report(pairs := tmp_path / "pairs.csv")
+    (row,) = csv.DictReader(io.StringIO(pairs.read_text("utf-8-sig")))
+    sides = f"{row['key_1']},{row['key_2']},," if records == 4 else ",,10.5555/0,10.5555/2"
+    pairs.write_text(f"verdict,key_1,key_2,id_1,id_2\n{verdict},{sides}\n")
+    assert len(hetnet.dedupe(*files, verdicts=pairs).works) == records
+    first = Screening(hetnet.load(*files, verdicts=pairs), log := tmp_path / "log.sqlite")
+    for n, id in enumerate(first.ids):
+        first.decide(id, n == 1)
+    first.save(out := tmp_path / "out.ris")
+    second = Screening(hetnet.load(*files, verdicts=pairs))
+    second.import_decisions(hetnet.load(out))
+    assert second.decisions() == first.decisions()
+    flow = json.loads(run("screen", *files, "--verdicts", pairs, "--log", log, "--json").out)
+    counts = [flow["prisma"][key] for key in ("identified", "duplicates", "screened", "sought")]
+    assert counts == [4, 4 - records, records, 1]
+    assert "need merging" in run("screen", *files, "--verdicts", pairs, "--no-merge").err
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_an_export_imports_as_hetnets_own_decisions_only(rows, tmp_path, count):
+    (path := tmp_path / "a.ris").write_text(ris(rows[:3], [["ASReview_relevant"]] * 2))
+    first = Screening(hetnet.load(path))
+    for id in first.ids[:count]:
+        first.decide(id, False, "A")
+    for name in ("out.ris", "again.ris"):
+        Screening(hetnet.load(path), first.log).save(path := tmp_path / name)
+        second = Screening(first.content.X.graph.whole)
+        assert second.import_decisions(hetnet.load(path), "B") == count
+        assert said(second) == said(first)
+        assert path.read_text("utf-8").count("ASReview_relevant") == 2
+
+
+def test_the_status_and_the_flow_agree_on_maybes(screened):
+    status, flow = screened.status(), screened.flow()
+    assert (status.maybe, status.screened, status.remaining) == (1, flow.screened, flow.unread)
+    assert status.excluded == flow.excluded

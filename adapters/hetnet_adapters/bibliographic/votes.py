@@ -9,7 +9,7 @@ from typing import Any
 
 from hetnet.core.files import unguard_cell
 from hetnet.formats.cells import column_key
-from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, NOTE, Vote
+from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, NOTE, UNREAD, Vote
 from hetnet.graph.keys import flags_in
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -27,7 +27,8 @@ _REVIEWER_COLUMN = re.compile(r"(.+):\s*(decision|reason|note|time)", re.IGNOREC
 def own_votes(notes: str) -> tuple[list[Vote], str]:
     """The votes that hetnet wrote, and the rest of the notes."""
     found = (Vote.of(_decoded(text)) for text in _OWN.findall(notes))
-    return list(filter(None, found)), _OWN.sub("", notes)
+    is_unread = NOTE + UNREAD.as_json() in notes
+    return list(filter(None, found)) or [UNREAD] * is_unread, _OWN.sub("", notes)
 
 
 def tools_votes(notes: str) -> list[Vote]:

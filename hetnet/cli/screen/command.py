@@ -89,6 +89,7 @@ def screen(
     reading: Input,
     reviewer: Reviewer = None,
     log: Path | None = option("FILE", "The decision log; by default FILE.decisions.sqlite."),
+    verdicts: Path | None = option("PAIRS.csv", "A report of hetnet dedupe, with your verdicts."),
     together: bool = option(
         "--together", "Share the reading with the others, and not be blind.", False
     ),
@@ -120,7 +121,7 @@ def screen(
         raise InputError("--settle asks questions, and makes no report", cure="Do one at a time.")
     name = reviewer_name("simulation" if simulate and reviewer is None else reviewer)
     labels = [simulate, None if start.decisions else start.decisions_in]
-    graph = reading.load(files, label=list(filter(None, labels)))
+    graph = reading.load(files, label=list(filter(None, labels)), verdicts=verdicts)
     path = None if simulate else log or _log_of(files)
     if path and not path.is_file() and (settle or (is_reporting and not is_told)):
         cure = "Screen some records first, or name the log with --log."

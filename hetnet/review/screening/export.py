@@ -33,8 +33,9 @@ def save(
     labels = {entity: list[tuple[Class, float]]() for entity in entities}
     labels |= {entities[row]: [(Class(tally.verdicts[row]), 1.0)] for row in tally.votes}
     origins = {entities[row]: "person" for row in tally.votes}
-    votes = {entities[row]: tally.of_record(row) for row in tally.votes}
+    votes = {entity: tally.of_record(row) for row, entity in enumerate(entities)}
     files = [name for name, _ in graph.report.files] if files is None else files
+    options = {"verdicts": next(iter(graph.report.verdicts), None), **options}
     write_records(graph, files, path, format_named("ris"), options, labels, origins, _TASK, votes)
 
 

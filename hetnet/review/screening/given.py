@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hetnet.core.errors import InputError, listed
 from hetnet.formats.loading import load
-from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote, votes_in
+from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, VOTE, Vote, votes_in
 from hetnet.graph import Entities, Graph
 from hetnet.graph.classes import Class
 from hetnet.graph.descriptions import identifier, plain
@@ -44,8 +44,8 @@ def decisions_in(graph: Graph, column: str) -> dict[int, str]:
 
 def given_votes(graph: Graph, column: str | None) -> dict[int, list[Vote]]:
     """Those of a column if one is named; else a screening tool's; else those of a likely column."""
-    if column is None and (votes := votes_in(graph)):
-        return votes
+    if column is None and len(graph.whole.values_of(VOTE).entities):
+        return votes_in(graph)
     if column := column or column_of_decisions(graph):
         return {e: [Vote("", decision)] for e, decision in decisions_in(graph, column).items()}
     raise InputError(

@@ -220,15 +220,16 @@ class Screening:
         """How far everyone has come, or one reviewer, who learns nothing of the others by it."""
         with self._lock:
             reading = self._reading(reviewer)
-        test, screened = self._test(reading), len(reading.rows)
+        test, decided = self._test(reading), len(reading.rows)
+        screened = decided + len(reading.maybes)
         return Status(
             records=len(self.ids),
             screened=screened,
             included=test.found - reading.conflicts,
-            excluded=screened - test.found,
+            excluded=decided - test.found,
             conflicts=reading.conflicts,
             maybe=len(reading.maybes),
-            remaining=test.unread,
+            remaining=len(self.ids) - screened,
             may_stop=test.passes and not (reading.maybes or reading.conflicts),
             test=test,
         )

@@ -17,7 +17,10 @@ from hetnet.review.screening.tally import CONFLICT, Tally, decision_of
 
 @dataclass(frozen=True)
 class Status:
-    """`may_stop` says that the stopping test has passed, and no maybe or conflict is left."""
+    """`may_stop` says that the stopping test has passed, and no maybe or conflict is left.
+
+    As in `Flow`, `screened` counts the conflicts and maybes too.
+    """
 
     records: int
     screened: int

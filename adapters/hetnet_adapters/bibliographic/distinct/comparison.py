@@ -1,6 +1,5 @@
 """The records of several exports, compared as every command compares them."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
@@ -16,14 +15,13 @@ from hetnet_adapters.bibliographic.distinct.originals import Field, Original, or
 from hetnet_adapters.bibliographic.distinct.writers import SUFFIXES, Writer, writer_for
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.merging.assembly import fallback_id
-from hetnet_adapters.bibliographic.merging.authors import surname
-from hetnet_adapters.bibliographic.merging.fields import spans
-from hetnet_adapters.bibliographic.merging.papers import Papers, disagreements, title_key
+from hetnet_adapters.bibliographic.merging.pairing import RecordPairing, digest
+from hetnet_adapters.bibliographic.merging.papers import disagreements
 from hetnet_adapters.bibliographic.record import PARTED, Record
 from hetnet_adapters.bibliographic.write_back.records import QuietReading
 
 
-class RecordComparison:
+class RecordComparison(RecordPairing):
     def __init__(self, sources: Sequence[tuple[Source, Format]], options: ReadOptions) -> None:
         # A table with titles is one of papers here, however few of their columns it has.
         papers = format_named("papers-csv")
@@ -32,24 +30,7 @@ class RecordComparison:
         ]
         self._options, self._files = options, _read(self._sources, options)
         records = [record for found in self._files for record in found]
-        keys = _keys(records)
-        self.citations: Sequence[Citation] = [
-            _citation(record, self._sources[record.file][0], key)
-            for record, key in zip(records, keys, strict=True)
-        ]
-        # In the order of their keys, records give the same pairs however they were exported.
-        order = sorted(range(len(records)), key=keys.__getitem__)
-        found = Papers([records[item] for item in order])
-        doubts = {pair: verdict.reason for pair, verdict in found.doubts.items()}
-        self.matches: Sequence[tuple[int, int, str]]
-        self.doubts: Sequence[tuple[int, int, str]]
-        self.matches, self.doubts = (
-            [
-                (min(order[a], order[b]), max(order[a], order[b]), why)
-                for (a, b), why in pairs.items()
-            ]
-            for pairs in (found.matches, doubts)
-        )
+        super().__init__(records, [source.name for source, _ in self._sources])
 
     def write(
         self,
@@ -96,42 +77,13 @@ def _read(sources: Sequence[tuple[Source, Format]], options: ReadOptions) -> lis
     return files
 
 
-def _keys(records: Sequence[Record]) -> list[str]:
-    """The fingerprint of the citation lasts through another format. Exact copies are numbered."""
-    keys, counts = [""] * len(records), Counter[str]()
-    for item in sorted(range(len(records)), key=lambda item: records[item].id):
-        r = records[item]
-        title, venue = r.full_title, r.venue.name if r.venue else ""
-        author = surname(r.authors[0].person) if r.authors else ""
-        page = [span.first for span in spans(r.pages)[:1]]
-        cited = title_key(title or r.abstract or r.doi), author, r.year, r.volume, page
-        whole = (title, [a.person.name for a in r.authors], venue, r.issue, r.pages, r.kind)
-        rest = r.abstract, sorted(r.identifiers), sorted(r.terms)
-        key = f"r{_digest((*cited, title_key(venue)), 6)}-{_digest((*whole, *rest), 3)}"
-        counts[key] += 1
-        keys[item] = key if counts[key] == 1 else f"{key}-{counts[key]}"
-    return keys
-
-
-def _digest(parts: tuple[object, ...], size: int) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=size).hexdigest()
-
-
-def _citation(r: Record, source: Source, key: str) -> Citation:
-    authors = "; ".join(f"{a.person.family}, {a.person.given}".rstrip(", ") for a in r.authors)
-    place = str(r.year or ""), r.venue.name if r.venue else "", r.volume, r.issue, r.pages
-    return Citation(
-        r.full_title, authors, *place, r.doi, r.abstract, source.name, r.id or r.iri, key
-    )
-
-
 def _marks(parted: Sequence[tuple[Citation, Citation]]) -> dict[str, list[str]]:
     """By the key of a record, the notes that keep it apart from others."""
     marks = defaultdict(list)
     for pair in parted:
         keys = tuple(sorted(citation.key for citation in pair))
         for side, key in enumerate(keys, 1):
-            marks[key].append(PARTED.format(_digest(keys, 5), side))
+            marks[key].append(PARTED.format(digest(keys, 5), side))
     return marks
 
 

@@ -15,6 +15,7 @@ from hetnet_adapters.bibliographic.merging.authors import cluster_people
 from hetnet_adapters.bibliographic.merging.earlier import KnownRecords
 from hetnet_adapters.bibliographic.merging.entities import MentionedEntities
 from hetnet_adapters.bibliographic.merging.headings import Headings
+from hetnet_adapters.bibliographic.merging.pairing import judged_papers
 from hetnet_adapters.bibliographic.merging.paper_iris import give_lasting_iris
 from hetnet_adapters.bibliographic.merging.papers import (
     Papers,
@@ -37,7 +38,11 @@ class Assembly:
         self._emitters = Emitter(reading.builder), deriving
         self._earlier = KnownRecords.of(reading.options.like)
         self._all = [*self._earlier.records, *records]
-        self._clusters = Papers(self._all, reading.options.merge)
+        self._clusters = (
+            Papers(self._all, reading.options.merge)
+            if reading.options.verdicts is None
+            else judged_papers(self._all, reading)
+        )
         self._nodes: dict[int, int] = {}
         self._placed: dict[Record, str] = {}
         # For each id, the papers that have it, with their ranks.
@@ -52,7 +57,8 @@ class Assembly:
             papers.setdefault(self._clusters.root(item), []).append(record)
             self._place(item, record)
         reading.duplicates += len(self._placed) - len(papers)
-        doubts = (doubt for pair, doubt in self._clusters.doubts.items() if pair[1] >= first_new)
+        pairs = self._clusters.doubts if isinstance(self._clusters, Papers) else {}
+        doubts = (doubt for pair, doubt in pairs.items() if pair[1] >= first_new)
         if shared := {doubt.identifier: doubt.reason for doubt in doubts if doubt.identifier}:
             reading.warn(f"records that share an identifier stay apart: {listed(shared.values())}")
         if self._renamed:

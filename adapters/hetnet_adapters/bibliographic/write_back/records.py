@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.formats import Reading, Source, WriteBack
-from hetnet.formats.votes import NOTE
+from hetnet.formats.votes import NOTE, UNREAD
 from hetnet.graph import Class, Graph, names
 from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
@@ -160,7 +160,8 @@ class LabelledRecords:
         others = list(self._other_tasks[entity].values()) if entity in self._other_tasks else []
         marks = self.marks(entity)._replace(task=self._task, other_tasks=others)
         if entity in self.job.votes:
-            marks = marks._replace(notes=[NOTE + v.as_json() for v in self.job.votes[entity]])
+            votes = self.job.votes[entity] or [UNREAD] * bool(record.votes)
+            marks = marks._replace(notes=[NOTE + vote.as_json() for vote in votes])
         if entity not in self.stated or marks.origin != "given":
             return marks
         shown = {
