@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
@@ -19,6 +19,17 @@ from hetnet.formats.workbooks import is_workbook, sheets
 
 HEADER_WORDS = frozenset({"entity", "id", "label"})
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+
+ColumnType = Literal["text", "category", "number", "boolean", "date", "list", "vector"]
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    """Columns whose values name a row of `table`, by its columns `to`. All go by column key."""
+
+    columns: tuple[str, ...]
+    table: str
+    to: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,11 @@ class Table:
     # By column key, from `without_missing`: what stood for no value, and what is left to ask.
     missing: dict[str, tuple[str, ...]] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
+    # What a data frame or a database states. Types go by column key.
+    name: str | None = None
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
 
     @property
     def keys(self) -> list[str]:
