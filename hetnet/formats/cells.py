@@ -29,11 +29,15 @@ def tidy(rows: list[Row]) -> list[Row]:
     return [(line, row) for line, row in rows if any(row) and (row[1:] or row[0][:3] != "```")]
 
 
-def _clean(cell: str) -> str:
+def clean(cell: str) -> str:
     """macOS saves an accent as a character of its own; an IRI must stay as it is."""
     if not cell.isascii() and not is_iri(cell):
         cell = unicodedata.normalize("NFC", cell)
-    return unguard_cell(cell.strip()).strip(" ") if cell[:1] == "'" else cell.strip(_SPACES)
+    return cell.strip(_SPACES)
+
+
+def _clean(cell: str) -> str:
+    return unguard_cell(clean(cell).strip()).strip(" ") if cell[:1] == "'" else clean(cell)
 
 
 def numbers_in(cells: Sequence[str], separator: str | None) -> list[float]:

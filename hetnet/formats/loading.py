@@ -2,17 +2,18 @@
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from hetnet.core.errors import InputError
+from hetnet.core.frames import is_frame
 from hetnet.core.notices import track
 from hetnet.formats.protocol import Format, Reading, ReadOptions
-from hetnet.formats.registry import formats, readers_for
+from hetnet.formats.registry import format_named, formats, readers_for
 from hetnet.formats.source import Source
 from hetnet.graph import Graph
-from hetnet.graph.entities import check_is_no_frame
 from hetnet.graph.minting import with_lasting_iris
 from hetnet.graph.reconciling import reconciled
 
@@ -33,8 +34,9 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def load(*inputs: Any, **options: Any) -> Graph:
-    """Read files, folders, archives, and rdflib, networkx or PyG objects into one graph.
+    """Read files, folders, archives, data frames, and rdflib, networkx or PyG objects as a graph.
 
+    A mapping gives names to tables, as in `{"Track": tracks, "Album": "albums.csv"}`.
     `ReadOptions` lists the options. Loading never touches the network.
     """
     if not inputs:
@@ -51,6 +53,9 @@ def load(*inputs: Any, **options: Any) -> Graph:
             before = builder.report.records
             format.read(item, reading)
             builder.report.records_by_file.append(builder.report.records - before)
+        elif format.from_frame:
+            name, frame = item
+            format.from_frame(frame, name, reading)
         elif format.from_object:
             builder.report.files.append((f"a {type(item).__name__}", format.name))
             format.from_object(item, reading)
@@ -87,12 +92,26 @@ def resolve(given: Any, options: ReadOptions) -> list[Part]:
         given = Source.at(given, options.encoding)
     if isinstance(given, Source):
         return list(readers_for(given, options))
-    check_is_no_frame(given)
+    if is_frame(given):
+        return [((None, given), format_named("frame"))]
     libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
     for format in formats().values():
         if format.from_object and format.library in libraries:
             return [(given, format)]
+    if isinstance(given, Mapping) and given:
+        return [part for name, table in given.items() for part in _named(str(name), table, options)]
     known = ", ".join(format.library for format in formats().values() if format.library)
     raise InputError(
-        f"a {type(given).__name__} cannot be loaded", cure=f"Pass a path, or a graph of {known}."
+        f"a {type(given).__name__} cannot be loaded",
+        cure=f"Pass a path, a data frame, a dict of those, or a graph of {known}.",
     )
+
+
+def _named(name: str, table: Any, options: ReadOptions) -> list[Part]:
+    if is_frame(table):
+        return [((name, table), format_named("frame"))]
+    if not isinstance(table, str | os.PathLike):
+        problem = f"the table {name!r} is a {type(table).__name__}"
+        raise InputError(problem, cure="Give each name a data frame or a path.")
+    source = Source.at(table, options.encoding)
+    return resolve(replace(source, filename=name + source.suffix), options)

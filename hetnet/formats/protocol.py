@@ -196,6 +196,8 @@ class Format:
     library: str | None = None
     from_object: Callable[[Any, Reading], None] | None = None
     to_object: Callable[..., Any] | None = None
+    # Reads a data frame, under its name if it has one.
+    from_frame: Callable[[Any, str | None, Reading], None] | None = None
     # Whether it may be chosen under these options, for files that another format reads too.
     suits: Callable[[ReadOptions], bool] | None = None
     # Finds duplicates, which it can then write with any of the suffixes.

@@ -1,0 +1,23 @@
+"""Data frames as tables: pandas, Polars, Arrow and the others that narwhals takes."""
+
+from typing import Any
+
+from hetnet.formats import Format, Reading
+from hetnet_adapters.tables.assembly import TableSet
+
+__all__ = ["FORMATS"]
+
+
+def _read(frame: Any, name: str | None, reading: Reading) -> None:
+    # Every command that reads a file imports this module; few need narwhals.
+    from hetnet_adapters.frames.columns import frame_table
+
+    table = frame_table(frame, name)
+    report = reading.builder.report
+    report.files.append((table.source.name, "frame"))
+    report.records += len(table.rows)
+    report.records_by_file.append(len(table.rows))
+    reading.collector(TableSet).add(table)
+
+
+FORMATS = (Format("frame", "a table of pandas, Polars or Arrow", from_frame=_read),)
