@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.frames import Tabular
 from hetnet.core.matrices import Matrix, best_columns, divide, row_chunks, row_sums
 from hetnet.evaluate.score_tables import ScoreTable, TopScores, columns, stored
 from hetnet.graph import Labels
@@ -30,7 +31,7 @@ class ClassQuality:
 
 
 @dataclass(frozen=True)
-class Quality:
+class Quality(Tabular):
     """Measures from 0 to 1. Macro means are over the classes that occur or are assigned."""
 
     entities: int
@@ -52,6 +53,16 @@ class Quality:
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "extra"} | self.extra
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The table: a row per class."""
+        return [{"label": label} | asdict(own) for label, own in self.per_class.items()]
+
+    def _caption(self) -> str:
+        return (
+            f"{self.entities:,} entities: accuracy {self.accuracy:.3f}, "
+            f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}"
+        )
 
 
 def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hetnet.core.frames import Tabular
 from hetnet.core.matrices import enough_rows, row_chunks
 from hetnet.core.registry import register
 from hetnet.evaluate.measures import Quality, measure
@@ -16,7 +17,7 @@ from hetnet.graph import Labels
 
 @register("outcome")
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(Tabular):
     """Scores and decisions beside the truth, from held-out folds or from a test set.
 
     Both are arrays, or `TopScores` if they have over 20 million cells. The outcomes that indexing,
@@ -34,6 +35,13 @@ class Outcome:
 
     def quality(self, ks: Iterable[int] = (1, 3, 5)) -> Quality:
         return replace(measure(self.truth, self.assigned, self.scores, ks), extra=self.extra)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The table of its `quality`."""
+        return measure(self.truth, self.assigned).rows()
+
+    def _caption(self) -> str:
+        return measure(self.truth, self.assigned)._caption()
 
     def parts(self) -> Iterator[Outcome]:
         """All entities in order, a few million cells at a time."""

@@ -209,6 +209,10 @@ class Column:
     missing: tuple[str, ...] = ()
     # Why the column cannot serve as labels until the user says how to read it.
     doubt: str = ""
+    # The type that a data frame or a database stated for it.
+    type: str = ""
+    # The name of the type of its table's rows.
+    rows: str = ""
 
 
 @register("graph.merge")

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from hetnet.core import html
+from hetnet.core.frames import Tabular, by_column
+
 # How the sum of the parts becomes the score.
 Link = Literal["identity", "logistic", "softmax"]
 # The name of the item that stands for all evidence too slight to list.
@@ -68,7 +71,7 @@ class Contribution:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Tabular):
     """`baseline` and the sources add up to `total`, which `link` turns into `score`.
 
     Under "softmax" the score is exp(total - normaliser).
@@ -124,37 +127,76 @@ class Explanation:
     def to_text(self, top: int | None = 5) -> str:
         return "\n".join(self._lines(top))
 
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The table, whose contributions add up to `total`: each source by its terms, or else by
+        its neighbours, and last the baseline."""
+
+        def row(source: Contribution, kind: str, item: Evidence) -> dict[str, Any]:
+            about = {"entity": self.entity, "label": self.label, "source": source.source}
+            what = {"path": source.path, "kind": kind, "name": item.name, "id": item.id}
+            return about | what | {"contribution": float(item.contribution)}
+
+        for source in self.sources:
+            items = source.terms or source.neighbours
+            yield from (row(source, "term" if source.terms else "neighbour", e) for e in items)
+            if not items:
+                yield row(source, "source", Evidence("", source.contribution))
+            elif source.offset:
+                yield row(source, "offset", Evidence("", source.offset))
+        yield row(Contribution("baseline of the class", 0), "baseline", Evidence("", self.baseline))
+
     def __repr__(self) -> str:
         return self.to_text()
+
+    def _repr_html_(self) -> str:
+        rows = [
+            {"contribution": float(source.contribution), "source": source.source}
+            | {title: ", ".join(parts) for title, parts in self._evidence(source, 5)}
+            for source in self._ranked(10)
+        ]
+        rows.append({"contribution": float(self.baseline), "source": "baseline of the class"})
+        rows.append({"contribution": float(self.total), "source": self._total_title()})
+        return html.table(by_column(rows), self._caption())
+
+    def _caption(self) -> str:
+        entity, label = _titled(self.entity, self.name), _titled(self.label, self.label_name)
+        return f"{entity}: {label}, score {self.score:.3f}"
 
     def _called(self, item: Evidence) -> str:
         itself = self.entity and item.id == self.entity and item.name == (self.name or self.entity)
         return "itself" if itself else _short(item.name or item.id)
 
     def _lines(self, top: int | None) -> Iterator[str]:
-        entity, label = _titled(self.entity, self.name), _titled(self.label, self.label_name)
-        yield f"{entity}: {label}, score {self.score:.3f}"
+        yield self._caption()
+        for source in self._ranked(top):
+            path = f" [{source.path}]" if source.path else ""
+            yield f"{source.contribution:+z8.3f}  {_short(source.source + path, 300)}"
+            for title, parts in self._evidence(source, top):
+                yield f"{'':12}{title}: {', '.join(parts)}"
+        yield f"{self.baseline:+z8.3f}  baseline of the class"
+        yield f"{self.total:+z8.3f}  {self._total_title()}"
+
+    def _ranked(self, top: int | None) -> list[Contribution]:
         ranked = sorted(self.sources, key=lambda source: -abs(source.contribution))
         if top is not None and len(slight := ranked[top + 1 :]) > 1:
             amount = math.fsum(source.contribution for source in slight)
             ranked[top + 1 :] = [Contribution(f"{len(slight)} other sources", amount)]
-        for source in ranked:
-            path = f" [{source.path}]" if source.path else ""
-            yield f"{source.contribution:+z8.3f}  {_short(source.source + path, 300)}"
-            for title, items in (("terms", source.terms), ("neighbours", source.neighbours)):
-                if any(item.name != REST for item in items):
-                    shown = [*_cut(items, top)]
-                    if abs(source.offset) >= 5e-4:
-                        shown.append(Evidence("(offset)", source.offset))
-                    parts = (f"{self._called(e)} {e.contribution:+z.3f}" for e in shown)
-                    yield f"{'':12}{title}: {', '.join(parts)}"
-        yield f"{self.baseline:+z8.3f}  baseline of the class"
-        how = {
-            "identity": "",
-            "logistic": ", whose logistic is the score",
-            "softmax": f"; the score is exp(total {-self.normaliser:+z.3f})",
-        }
-        yield f"{self.total:+z8.3f}  total{how[self.link]}"
+        return ranked
+
+    def _evidence(self, source: Contribution, top: int | None) -> Iterator[tuple[str, list[str]]]:
+        for title, items in (("terms", source.terms), ("neighbours", source.neighbours)):
+            if any(item.name != REST for item in items):
+                shown = [*_cut(items, top)]
+                if abs(source.offset) >= 5e-4:
+                    shown.append(Evidence("(offset)", source.offset))
+                yield title, [f"{self._called(e)} {e.contribution:+z.3f}" for e in shown]
+
+    def _total_title(self) -> str:
+        return {
+            "identity": "total",
+            "logistic": "total, whose logistic is the score",
+            "softmax": f"total; the score is exp(total {-self.normaliser:+z.3f})",
+        }[self.link]
 
 
 @dataclass(frozen=True)
@@ -170,11 +212,14 @@ class SourceShare:
         return f"{_short(self.source + path, 300)}: {self.share:.0%}"
 
 
-class ModelSummary(tuple[SourceShare, ...]):
+class ModelSummary(tuple[SourceShare, ...], Tabular):
     """The sources that count in a model, largest share first."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"sources": [asdict(source) for source in self]}
+        return {"sources": self.rows()}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [asdict(source) for source in self]
 
     def __str__(self) -> str:
         return "\n".join(map(str, self)) or "No source helps: the scores are the classes' shares."

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, check_suffix
+from hetnet.core.frames import Tabular
 from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.registry import suffixes, writer_for
@@ -32,7 +33,7 @@ _ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Predictions:
+class Predictions(Tabular):
     """The labels of `X`. Iterate for a `Prediction` per entity, or look one up by its id.
 
     `scores` and `assigned` are sparse, entities by `classes`. Only the scores of assigned
@@ -162,6 +163,9 @@ class Predictions:
     def query(self, sparql: str, bindings: Mapping[str, Any] | None = None) -> rdflib.query.Result:
         """Run SPARQL over the graph and the predictions together; the answer has rdflib terms."""
         return self._database.query(sparql, bindings)
+
+    def _caption(self) -> str:
+        return f"{self.assigned.nnz:,} labels for {len(self):,} entities"
 
     def _fingerprint(self) -> str:
         """The same predictions always name the same run."""
