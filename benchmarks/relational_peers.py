@@ -101,7 +101,9 @@ def main() -> None:
             # Without a penalty, rare classes make the trees diverge.
             model = HistGradientBoostingClassifier(l2_regularization=1, random_state=seed)
             model = make_pipeline(skrub.TableVectorizer(), model) if name == "skrub" else model
-            chances = model.fit(X.take(train, axis=0), task.y[train]).predict_proba(X.take(test, axis=0))
+            chances = model.fit(X.take(train, axis=0), task.y[train]).predict_proba(
+                X.take(test, axis=0)
+            )
             scores.append(quality(chances, model.classes_, task.y[test]))
         seconds = prepared - start + (time.process_time() - prepared) / settings.runs
         print(f"| {settings.set} | {name} | {np.mean(scores):.2f} | {seconds:.0f} |", flush=True)
