@@ -185,4 +185,5 @@ def graph_in(file: PathLike) -> Graph:
 
 @lru_cache(maxsize=2)
 def _loaded(file: str, version: object) -> Graph:
-    return load(file)
+    # As a Source, since a name in a saved model must never be taken for an address.
+    return load(Source.at(file))

@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from hetnet.cli import graphs, labelling, models, review, rules, testing
+from hetnet.cli.addresses import addresses_hidden
 from hetnet.cli.command import CLOSED_PIPE, Command, grouped, unwind_on_signals
 from hetnet.cli.dedupe import dedupe
 from hetnet.cli.demo import demo
@@ -87,8 +88,8 @@ def main() -> None:
     unwind_on_signals()
     try:
         try:
-            with reporting():
-                app(prog_name="hetnet")
+            with reporting(), addresses_hidden(sys.argv[1:]) as arguments:
+                app(arguments, prog_name="hetnet")
         finally:
             sys.stdout.flush()
     except HetnetError as error:

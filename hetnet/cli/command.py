@@ -17,6 +17,7 @@ from typing import Any
 from typer import Option
 from typer.core import TyperCommand
 
+from hetnet.cli.addresses import restored
 from hetnet.cli.terminal import controls_escaped
 from hetnet.core.errors import InputError
 from hetnet.core.overwriting import inputs_protected, note_input
@@ -43,7 +44,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**values: Any) -> None:
-        _called(command, values)
+        _called(command, {name: restored(value) for name, value in values.items()})
 
     flat, headings, takers = [], {}, list[Any]([command, _common])
     for taker in takers:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hetnet.graph import Graph, LabelRow, Task
 
 Files = Annotated[
-    list[Path], Argument(metavar="FILE", help="Files, folders, or a .gz or .zip of one.")
+    list[Path], Argument(metavar="FILE", help="Files, folders, archives, or addresses.")
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL.hetnet", help="A file from hetnet train.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -46,6 +46,7 @@ class Input:
     column: list[str] | None = option(
         "NAME=ROLE", "A column's role, such as text, link, number or ignore."
     )
+    table: list[str] | None = option("NAME", "A table or view of a database, or a pattern; repeat.")
     language: str | None = option("CODE", "The language of the text, if not guessed.")
     encoding: str | None = ENCODING
     skip_bad: bool = SKIP_BAD
@@ -71,6 +72,7 @@ class Input:
         given = {
             "format": self.source_format,
             "columns": {name: role for name, _, role in pairs},
+            "tables": self.table,
             "language": self.language,
             "encoding": self.encoding,
             **self._label_options(),

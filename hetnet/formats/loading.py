@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from hetnet.core.addresses import Address, place_named
 from hetnet.core.errors import InputError
 from hetnet.core.frames import is_frame
 from hetnet.core.notices import track
@@ -37,7 +38,8 @@ def load(*inputs: Any, **options: Any) -> Graph:
     """Read files, folders, archives, data frames, and rdflib, networkx or PyG objects as a graph.
 
     A mapping gives names to tables, as in `{"Track": tracks, "Album": "albums.csv"}`.
-    `ReadOptions` lists the options. Loading never touches the network.
+    `ReadOptions` lists the options. Only an address, of a database, a SPARQL endpoint or a file,
+    leads to the network; a file never does.
     """
     if not inputs:
         raise InputError("there is nothing to load", cure="Name at least one file.")
@@ -88,6 +90,8 @@ def resolve(given: Any, options: ReadOptions) -> list[Part]:
     """The sources or objects that one input stands for, each with the format that reads it."""
     if isinstance(given, Graph):
         return [(given, None)]
+    if isinstance(given := place_named(given), Address):
+        given = Source.of_address(given, options.encoding)
     if isinstance(given, str | os.PathLike):
         given = Source.at(given, options.encoding)
     if isinstance(given, Source):

@@ -46,10 +46,14 @@ class ReadOptions:
     exact_labels: bool = False
     # A report of `dedupe`, in which a person has judged pairs of records.
     verdicts: PathLike | None = None
+    # The tables and views to read from a database, by name or by a pattern such as sales.*.
+    tables: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.verdicts is not None and not self.merge:
             raise InputError("verdicts need merging", cure="Leave out --no-merge or --verdicts.")
+        if isinstance(self.tables, str):
+            object.__setattr__(self, "tables", (self.tables,))
         if isinstance(self.label, list | tuple):
             object.__setattr__(self, "more_labels", tuple(self.label[1:]))
             object.__setattr__(self, "label", self.label[0] if self.label else None)
@@ -202,7 +206,13 @@ class Format:
     suits: Callable[[ReadOptions], bool] | None = None
     # Finds duplicates, which it can then write with any of the suffixes.
     compare: Callable[[Sequence[tuple[Source, Format]], ReadOptions], Comparison] | None = None
+    # The schemes of the addresses that it reads, such as "postgresql".
+    schemes: tuple[str, ...] = ()
+    # For a database: the way to add a table to it.
+    add_table: Callable[..., None] | None = None
 
     def fit(self, source: Source) -> tuple[int, bool]:
+        if source.address:
+            return SURE * (source.address.scheme in self.schemes), False
         has_suffix = source.suffix in self.suffixes and not source.is_folder
         return self.sniff(source) if self.sniff else LIKELY * has_suffix, has_suffix

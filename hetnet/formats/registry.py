@@ -5,9 +5,11 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from hetnet.core.addresses import Address
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
+from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.formats.json import parse_json
 from hetnet.formats.protocol import NO, Format, ReadOptions
 from hetnet.formats.source import Source
@@ -58,6 +60,8 @@ def check_is_data(source: Source) -> None:
 
 def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """The format of a source. A folder that is no format of its own stands for its files."""
+    if source.address:
+        return [(source, format_at(source.address))]
     check_is_data(source)
     readers = [format for format in formats().values() if format.read]
     if (name := options.format) is not None:
@@ -81,15 +85,29 @@ def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Form
     raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
 
 
+def format_at(address: Address) -> Format:
+    by_scheme = {scheme: format for format in formats().values() for scheme in format.schemes}
+    if address.scheme not in by_scheme:
+        problem = f"hetnet cannot reach an address that starts with {address.scheme}"
+        cure = f"Save the data as a file, or use one of {', '.join(sorted(by_scheme))}."
+        raise InputError(problem, file=address, cure=cure)
+    return by_scheme[address.scheme]
+
+
 def _readers_inside(folder: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """A folder of data often holds a read-me file or a picture too."""
-    found, others = [], []
-    for child in folder.children.values():
-        is_data = child.is_folder or any(f.fit(child)[0] for f in formats().values() if f.read)
-        if is_data and not _NOTES.fullmatch(child.stem):
-            found += readers_for(child, options)
-        else:
-            others.append(child.filename)
+    children = [c for c in folder.children.values() if not _NOTES.fullmatch(c.stem)]
+    data = [
+        child
+        for child in children
+        if child.is_folder or any(f.fit(child)[0] for f in formats().values() if f.read)
+        if not child.filename.endswith(LOG_SUFFIX)
+    ]
+    databases = _able(("add_table",))
+    # A database beside other data is mostly the same data again.
+    data = [c for c in data if not any(f.fit(c)[0] for f in databases)] or data
+    found = [reader for child in data for reader in readers_for(child, options)]
+    others = sorted(child.filename for child in set(folder.children.values()).difference(data))
     if not found:
         cure = "Name the files, and their format with --from."
         raise InputError(

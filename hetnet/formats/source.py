@@ -1,9 +1,11 @@
-"""A file or folder to read, wherever it lies: on disk, compressed, or inside an archive."""
+"""What there is to read: a file or folder, on disk or packed in another, or an address."""
 
 from __future__ import annotations
 
 import hashlib
 import io
+import shutil
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from hetnet.core.addresses import Address, place_named
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
@@ -41,9 +44,15 @@ class Source:
     _size: int = 0
     # The file on disk, unless this is packed inside another.
     _path: Path | None = None
+    # The server of a source that has no bytes.
+    address: Address | None = None
+    _folder: Source | None = field(default=None, repr=False)
 
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:
+        """A file or folder. Only `load` takes an address, so no stored name can lead to one."""
+        if isinstance(path := place_named(path), Address):
+            raise _no_file(path)
         place, name = Path(path), str(path)
         _check_encoding(encoding, None)
         with damage_reported(name):
@@ -65,6 +74,13 @@ class Source:
         source = cls(name, Path(name).name, partial(io.BytesIO, data), encoding=encoding)
         return _unpacked(source, Unpacker(name, len(data)))
 
+    @classmethod
+    def of_address(cls, address: Address, encoding: str | None = None) -> Source:
+        def refuse() -> IO[bytes]:
+            raise _no_file(address)
+
+        return cls(str(address), address.name, refuse, encoding=encoding, address=address)
+
     def __str__(self) -> str:
         return self.name
 
@@ -85,6 +101,7 @@ class Source:
         """A folder's entries by file name, in order, less the hidden ones."""
         found: dict[str, Source] = {}
         for child in sorted(self._lister(), key=str):
+            child._folder = self
             # A file and its compressed copy have one file name.
             found[child.name if child.filename in found else child.filename] = child
         return found
@@ -108,6 +125,26 @@ class Source:
         with self.open() as stream:
             stream.read(len(self.byte_order_mark))
             yield stream
+
+    @contextmanager
+    def on_disk(self, *companions: str) -> Iterator[Path]:
+        """A path with these bytes, for a library that opens files itself.
+
+        A packed file is copied, with the files beside it whose names add one of the `companions`.
+        """
+        if self._path:
+            note_input(self._path)
+            yield self._path.resolve()
+            return
+        beside = self._folder.children if self._folder else {}
+        found = {
+            end: beside[self.filename + end] for end in companions if self.filename + end in beside
+        }
+        with tempfile.TemporaryDirectory(prefix="hetnet-") as folder:
+            for end, source in ({"": self} | found).items():
+                with source.open() as stream, Path(folder, f"data{end}").open("wb") as copy:
+                    shutil.copyfileobj(stream, copy, _CHUNK)
+            yield Path(folder, "data")
 
     def bytes(self, most: int = -1) -> Any:
         """All the bytes, or the first few."""
@@ -178,6 +215,8 @@ class Source:
     @cached_property
     def digest(self) -> str:
         """A short fingerprint of the bytes: the scope of ids that mean nothing outside the file."""
+        if self.address:
+            return hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:12]
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()[:12]  # type: ignore[call-overload]
 
@@ -201,6 +240,10 @@ class Source:
     def _undecodable(self, line: int) -> InputError:
         cure = "Name its encoding with --encoding, or save it as UTF-8."
         return InputError(f"it is not {self.charset} text", file=self, line=line, cure=cure)
+
+
+def _no_file(address: Address) -> InputError:
+    return InputError("an address cannot stand here", file=address, cure="Name a file.")
 
 
 def _check_encoding(encoding: str | None, source: Source | None) -> str | None:

@@ -1,0 +1,68 @@
+"""What every kind of database offers to the reader and the writer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+# A schema, which is empty in SQLite, and a name.
+Name = tuple[str, str]
+# A view stands for all that is computed from tables: virtual and foreign tables too.
+Kind = Literal["table", "view", "forbidden"]
+# A column's declared type, as far as its values do not show it.
+Declared = Literal["", "text", "binary", "boolean", "date", "enum", "index"]
+
+
+class Reference(NamedTuple):
+    """A foreign key. Without `to`, it names the other table's primary key."""
+
+    columns: Sequence[str]
+    table: Name
+    to: Sequence[str]
+
+
+@dataclass
+class Definition:
+    name: Name
+    columns: dict[str, Declared]
+    primary_key: Sequence[str] = ()
+    references: list[Reference] = field(default_factory=list)
+    # For a column whose own values the driver cannot give: SQL, with {} for the column.
+    expressions: dict[str, str] = field(default_factory=dict)
+
+
+class Database(ABC):
+    """An open transaction. Unless it was opened for writing, the connection allows none."""
+
+    # The schema of a name that has none.
+    schema = ""
+    # Whether any column can hold any type.
+    is_loose = False
+
+    @abstractmethod
+    def catalog(self) -> dict[Name, Kind]:
+        """The user's tables and views, without partitions and what the system keeps for itself."""
+
+    @abstractmethod
+    def definition(self, name: Name) -> Definition: ...
+
+    @abstractmethod
+    def run(self, sql: str) -> Iterable[Sequence[Any]]: ...
+
+    def quoted(self, *parts: str) -> str:
+        return ".".join('"{}"'.format(part.replace('"', '""')) for part in parts if part)
+
+    def count(self, name: Name, most: int) -> int:
+        """The number of rows, up to `most`: a view may have no end."""
+        rows = f"SELECT 1 FROM {self.quoted(*name)} LIMIT {most}"
+        [(count,)] = self.run(f"SELECT count(*) FROM ({rows}) AS counted")
+        return count
+
+    def columns(self, table: Definition, names: Sequence[str]) -> list[Sequence[Any]]:
+        """The values of some columns, in the order of the primary key."""
+        place = self.quoted(*table.name)
+        own = {name: f"t.{self.quoted(name)}" for name in (*names, *table.primary_key)}
+        chosen = (table.expressions.get(name, "{}").replace("{}", own[name]) for name in names)
+        order = ", ".join(own[name] for name in table.primary_key)
+        sql = f"SELECT {', '.join(chosen)} FROM {place} AS t{' ORDER BY ' * bool(order)}{order}"
+        return list(zip(*self.run(sql), strict=True)) or [() for _ in names]

@@ -1,0 +1,150 @@
+"""The tables of a database as typed tables with their keys."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hetnet.core.errors import InputError, listed
+from hetnet.core.notices import notice, track
+from hetnet.formats import Reading, Source, Table, limits
+from hetnet.formats.cells import column_key
+from hetnet.formats.tables import ForeignKey
+from hetnet_adapters.databases.base import Database, Definition, Name
+from hetnet_adapters.databases.choosing import chosen, short_names
+from hetnet_adapters.databases.values import is_mixed, meant
+from hetnet_adapters.frames.cells import typed_table
+
+# The columns that tell a table of hetnet's own predictions.
+_PREDICTED = {"label", "label_name", "score", "certainty", "evidence"}
+
+
+def tables_of(database: Database, source: Source, reading: Reading) -> list[Table]:
+    catalog = database.catalog()
+    shown = short_names(database, catalog)
+    definitions = {}
+    for name in chosen(catalog, shown, source, reading):
+        definition = database.definition(name)
+        if not definition.columns:
+            raise InputError(f"this user may not read {shown[name]}", cure="Ask for the right.")
+        # As evidence, they would feed a model its own guesses.
+        if definition.columns.keys() >= _PREDICTED and shown[name] not in reading.options.tables:
+            notice(f"{source}: passed over {shown[name]}, which holds predictions.")
+        else:
+            definitions[name] = definition
+    _resolve_references(definitions)
+    wanted = {name: _wanted(one, definitions) for name, one in definitions.items()}
+    if binary := [
+        f"{shown[name]}.{column}"
+        for name, one in definitions.items()
+        for column, declared in one.columns.items()
+        if declared == "binary" and column not in wanted[name]
+    ]:
+        notice(f"{source}: passed over the binary columns {listed(binary)}.")
+    filled = _filled(database, wanted, shown)
+    if not filled:
+        raise InputError("it has no table with rows", cure="Check that it is the right database.")
+    headings = {name: _headings(wanted[name]) for name in filled}
+    return [
+        _table(database, definitions[name], headings, shown, source)
+        for name in track(filled, "Reading tables")
+    ]
+
+
+def _resolve_references(definitions: dict[Name, Definition]) -> None:
+    """Keep the keys among these tables. SQLite takes them in any case, and even to nowhere."""
+
+    def spelt(columns: Sequence[str], table: Definition) -> list[str]:
+        own = {column.lower(): column for column in table.columns}
+        return [c if c in table.columns else own.get(c.lower(), "") for c in columns]
+
+    by_lower = {(schema, name.lower()): one for (schema, name), one in definitions.items()}
+    for table in definitions.values():
+        references, table.references = table.references, []
+        for key in references:
+            schema, name = key.table
+            if other := definitions.get(key.table) or by_lower.get((schema, name.lower())):
+                own, to = spelt(key.columns, table), spelt(key.to or other.primary_key, other)
+                key = key._replace(columns=own, table=other.name, to=to)
+                if len(own) == len(to) and all(own + to) and key not in table.references:
+                    table.references.append(key)
+
+
+def _wanted(table: Definition, definitions: dict[Name, Definition]) -> list[str]:
+    """Pictures and search indexes are no evidence; a binary key, such as a UUID, is."""
+    unfit = {name for name, declared in table.columns.items() if declared in ("binary", "index")}
+    if unfit:
+        unfit -= {*table.primary_key, *(name for key in table.references for name in key.columns)}
+        keys = (key for other in definitions.values() for key in other.references)
+        unfit -= {name for key in keys if key.table == table.name for name in key.to}
+    return [name for name in table.columns if name not in unfit]
+
+
+def _filled(
+    database: Database, wanted: dict[Name, list[str]], shown: dict[Name, str]
+) -> list[Name]:
+    """The tables with rows. Too many are refused before any is fetched."""
+    left, cells = limits.DATABASE_CELLS, {}
+    for name, columns in wanted.items():
+        cells[name] = len(columns) and len(columns) * database.count(name, left // len(columns) + 1)
+        if (left := left - cells[name]) < 0:
+            largest = shown[max(cells, key=cells.__getitem__)]
+            raise InputError(
+                f"its tables have more than {limits.DATABASE_CELLS:,} cells; {largest} is large",
+                cure="Name the tables to read, or a view of fewer rows, with --table.",
+            )
+    return [name for name in wanted if cells[name]]
+
+
+def _headings(columns: list[str]) -> dict[str, str]:
+    """A heading for each column, whose key no other has: a table may have both "a b" and a_b."""
+    found: dict[str, tuple[str, str]] = {}
+    for column in columns:
+        heading = column.strip() if column_key(column) else f"column {len(found) + 1}"
+        while column_key(heading) in found:
+            heading = f"{heading} {len(found) + 1}"
+        found[column_key(heading)] = column, heading
+    return dict(found.values())
+
+
+def _table(
+    database: Database,
+    definition: Definition,
+    headings: dict[Name, dict[str, str]],
+    shown: dict[Name, str],
+    source: Source,
+) -> Table:
+    def keys(table: Name, columns: Sequence[str]) -> tuple[str, ...]:
+        return tuple(column_key(headings[table][column]) for column in columns)
+
+    name, declared, own = definition.name, definition.columns, headings[definition.name]
+    columns = dict(zip(own, database.columns(definition, list(own)), strict=True))
+    ids = {*definition.primary_key, *(c for key in definition.references for c in key.columns)}
+    table = typed_table(
+        (
+            (own[c], values if c in ids else meant(values, declared[c]))
+            for c, values in columns.items()
+        ),
+        shown[name],
+        categories={own[c] for c in own if declared[c] == "enum"},
+        source=source,
+    )
+    types = dict(table.types)
+    if database.is_loose:
+        # These came from a CSV file, and are read as one: NA may be missing, and 12 a number.
+        is_import = set(declared.values()) == {"text"} and not any(
+            None in v for v in columns.values()
+        )
+        for column, values in columns.items():
+            is_text = types.get(key := column_key(own[column])) == "text"
+            if is_text and column not in ids and (is_import or is_mixed(values)):
+                del types[key]
+    return replace(
+        table,
+        sheet=shown[name],
+        types=types,
+        primary_key=keys(name, definition.primary_key),
+        foreign_keys=tuple(
+            ForeignKey(keys(name, key.columns), shown[key.table], keys(key.table, key.to))
+            for key in definition.references
+            if key.table in headings
+        ),
+    )
