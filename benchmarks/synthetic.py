@@ -33,7 +33,7 @@ class Library:
         venues = self._pick(rng, 1, max(self.papers // 500, self.classes), 0.5)
         authors = self._pick(rng, AUTHORS_PER_PAPER, self.papers // 2, 0.6)
         citations = self._pick(rng, cited, self.papers, 0.4)
-        vocabulary = [_word(number) for number in range(max(50_000, 20 * self.classes))]
+        vocabulary = [word(number) for number in range(max(50_000, 20 * self.classes))]
         words = self._pick(rng, self.words, len(vocabulary), min(0.25, 8 / self.words))
         has_label = rng.random(self.papers) < self.labelled
         with path.open("w", encoding="utf-8") as file:
@@ -41,7 +41,7 @@ class Library:
                 numbers = np.unique(used).tolist()
                 file.writelines(f"<{EX}{kind.lower()}{n}> {TYPE} <{EX}{kind}> .\n" for n in numbers)
             for paper in range(self.papers):
-                text = " ".join(vocabulary[word] for word in words[paper].tolist())
+                text = " ".join(vocabulary[n] for n in words[paper].tolist())
                 lines = [
                     f"{TYPE} <{EX}Paper>",
                     f'<{DC}title> "{text}"',
@@ -64,7 +64,7 @@ class Library:
         return rank * self.classes + group
 
 
-def _word(number: int) -> str:
+def word(number: int) -> str:
     letters = "bcdfghjklmnpqrtvwxz"
     return "".join(letters[number // len(letters) ** i % len(letters)] for i in range(5))
 
