@@ -90,11 +90,10 @@ def relations(work: Path, width: int, typed: bool = False) -> tuple[list[object]
 
 def edge_list(work: Path, width: int) -> tuple[list[object], int]:
     edges = [(f"item{row}", f"link{r}", f"end{end}") for row, r, end in links(width)]
-    items = write_csv(
-        work / "items.csv", ["id", "group"], ((f"item{r}", label(r)) for r in range(ROWS))
-    )
+    nodes = ((f"item{row}", "item", label(row)) for row in range(ROWS))
+    items = write_csv(work / "items.csv", ["id", "type", "group"], nodes)
     path = write_csv(work / "edges.csv", ["source", "relation", "target"], edges)
-    return [items, path, "--label", "group"], len(edges) + 2 * ROWS
+    return [items, path, "--label", "group"], len(edges) + 3 * ROWS
 
 
 def titles() -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,13 +12,24 @@ from hetnet.core.cache import once_each
 from hetnet.core.matrices import indicator, scale_rows, some_of, with_rows
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import Growth, growth_of
-from hetnet.graph.paths import MOST_ENDS, Hop, Path, Step, bounded_step, distinct_steps, transition
+from hetnet.graph.paths import (
+    MOST_ENDS,
+    Hop,
+    Path,
+    Step,
+    bounded_step,
+    distinct_steps,
+    opposites,
+    transition,
+)
 
 MIN_COVERAGE = 0.03
 _PROBES = 200
 # Wider paths pass through hubs.
 _MAX_WIDTH = 600
-_MAX_PATHS_A_LENGTH = 24
+MAX_PATHS_A_LENGTH = 24
+# Of more steps that lead on from a path, only the most used are tried.
+_MAX_STEPS = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +58,23 @@ class Walks:
 
 
 def explore(
-    graph: Graph, entities: np.ndarray, depth: int, *, through_hubs: bool = False
+    graph: Graph,
+    entities: np.ndarray,
+    depth: int,
+    *,
+    through_hubs: bool = False,
+    preferred: Sequence[Step] = (),
 ) -> Iterator[Walks]:
-    """The empty path, then ever longer ones that reach enough entities and repeat no other."""
+    """The empty path, then ever longer ones that reach enough entities and repeat no other.
+
+    Paths that start with the `preferred` steps come first.
+    """
+    places = {step: place - len(preferred) for place, step in enumerate(preferred)}
+
+    def order(walks: Walks) -> tuple[bool, int, float]:
+        place = min(places.get(step, 0) for step in walks.hops[0])
+        return walks.turns_back != through_hubs, place, -round(walks.coverage(), 1)
+
     probes = some_of(entities, _PROBES)
     start = indicator(np.arange(len(probes)), probes, (len(probes), len(graph))).astype(float)
     level = [Walks((), start)]
@@ -57,10 +82,10 @@ def explore(
 
     marks = np.random.default_rng(0).random(len(graph))
     seen = {np.round(start @ marks, 7).tobytes()}
-    for _ in range(depth if graph.relations else 0):
+    for _ in range(depth if opposites(graph) else 0):
         found = []
         for walks in level:
-            for hop in _next_hops(graph, walks, through_hubs):
+            for hop in _next_hops(graph, walks, through_hubs, places):
                 links, front = transition(graph, hop), walks.reach
                 reach = bounded_step(front, links, MOST_ENDS) if through_hubs else front @ links
                 if (fingerprint := np.round(reach @ marks, 7).tobytes()) not in seen:
@@ -68,22 +93,11 @@ def explore(
                     back = any(opposites(graph)[hop[0]] in last for last in walks.hops[-1:])
                     found.append(Walks((*walks.hops, hop), reach, walks, walks.turns_back or back))
         found = [walks for walks in found if walks.coverage() >= MIN_COVERAGE]
-        found.sort(key=lambda w: (w.turns_back != through_hubs, -round(w.coverage(), 1)))
-        level = found[:_MAX_PATHS_A_LENGTH]
+        level = sorted(found, key=order)[:MAX_PATHS_A_LENGTH]
         yield from level
 
 
 @once_each
-def opposites(graph: Graph) -> dict[Step, Step]:
-    """The step that undoes each one. It may be the step itself, or a relation of another name."""
-    left, right = np.random.default_rng(0).random((2, len(graph)))
-    steps = distinct_steps(graph)
-    marks = np.array([left @ (step.matrix(graph) @ right) for step in steps])
-    reversed_marks = (right @ (step.matrix(graph) @ left) for step in steps)
-    nearest = (steps[np.abs(marks - mark).argmin()] for mark in reversed_marks)
-    return dict(zip(steps, nearest, strict=True))
-
-
 def undirected_relations(graph: Graph) -> tuple[str, ...]:
     """The relations by IRI, less those that are another one reversed."""
     order = {step: place for place, step in enumerate(distinct_steps(graph))}
@@ -101,10 +115,13 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
         before.resize((len(rows), len(graph)))
         # Each new link has a new end, so none shares a cell with an old one.
         return with_rows(old, rows, before + new[rows], new.shape)
-    total = sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
-    for relation in map(graph.links_of, relations):
-        if relation.weights.any():
-            total = total + relation.matrix / relation.weights.mean()
+    used = [links for links in map(graph.links_of, relations) if links.weights.any()]
+    if not used:
+        return sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
+    parts = ((links.weights / links.weights.mean(), links.sources, links.targets) for links in used)
+    weights, *cells = map(np.concatenate, zip(*parts, strict=True))
+    total = sparse.csr_array((weights, tuple(cells)), (len(graph), len(graph)))
+    del weights, cells
     return sparse.csr_array(total.maximum(total.T), dtype=np.float32)
 
 
@@ -126,13 +143,27 @@ def _keeps_mean_weights(growth: Growth, relations: tuple[str, ...]) -> bool:
     )
 
 
-def _next_hops(graph: Graph, walks: Walks, through_hubs: bool) -> Iterator[Hop]:
+@once_each
+def degrees_by_step(graph: Graph) -> sparse.csr_array:
+    """Entities by `distinct_steps`: the number of links."""
+    found = [np.unique(step.ends(graph)[0], return_counts=True) for step in distinct_steps(graph)]
+    rows, counts = (np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True))
+    bounds = np.cumsum([0, *(len(starts) for starts, _ in found)], dtype=np.int32)
+    return sparse.csc_array((counts, rows, bounds), (len(graph), len(found))).tocsr()
+
+
+def _next_hops(
+    graph: Graph, walks: Walks, through_hubs: bool, places: dict[Step, int]
+) -> Iterator[Hop]:
     limit = _MAX_WIDTH * walks.reach.shape[0] if walks.hops and not through_hubs else np.inf
-    ends, usable = walks.reach.indices, []
-    for step in distinct_steps(graph):
-        bounds = step.matrix(graph).indptr
-        if 0 < (bounds[ends + 1] - bounds[ends]).sum() <= limit:
-            usable.append(step)
+    ends, visits = np.unique(walks.reach.indices, return_counts=True)
+    steps, degrees = distinct_steps(graph), degrees_by_step(graph)[ends]
+    widths = visits @ degrees
+    numbers = np.flatnonzero((widths > 0) & (widths <= limit)).tolist()
+    if len(numbers) > _MAX_STEPS:
+        users = (visits @ degrees.sign()).tolist()
+        numbers.sort(key=lambda n: (places.get(steps[n], 0), -users[n]))
+    usable = [steps[number] for number in sorted(numbers[:_MAX_STEPS])]
     for step in usable:
         opposite = opposites(graph)[step]
         both_ways = opposite != step and opposite in usable

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -14,6 +13,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Kind, Statements, first_of_each
@@ -221,17 +221,18 @@ class Graph:
     @cached_property
     def _members(self) -> dict[str, np.ndarray]:
         typed = self.links_of(names.RDF_TYPE)
-        order = np.argsort(typed.targets, kind="stable")
-        nodes, starts = np.unique(typed.targets[order], return_index=True)
-        parts = defaultdict(list)
-        for node, members in zip(
-            nodes.tolist(), np.split(typed.sources[order], starts)[1:], strict=True
-        ):
-            for ancestor in self.ancestors_of(node):
-                parts[ancestor].append(members)
+        if not len(typed):
+            return {}
+        nodes, rows = np.unique(typed.targets, return_inverse=True)
+        above = [np.array(self.ancestors_of(node), np.int32) for node in nodes.tolist()]
+        cells = np.concatenate(above), np.arange(len(nodes)).repeat(list(map(len, above)))
+        members = indicator(*cells, (len(self), len(nodes)))
+        members = members @ indicator(rows, typed.sources, (len(nodes), len(self)))
+        members.sort_indices()
+        types, firsts = np.unique(cells[0], return_index=True)
         return {
-            self.nodes.iris[node]: np.unique(np.concatenate(members))
-            for node, members in parts.items()
+            self.nodes.iris[node]: members.indices[members.indptr[node] : members.indptr[node + 1]]
+            for node in types[firsts.argsort()].tolist()
             # Blank superclasses are OWL restrictions, which nobody would ask for by name.
             if not self.nodes.iris[node].startswith(names.BLANK)
         }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -55,6 +54,11 @@ class Step:
         """Link weights, entities by entities; all zero if the graph lacks the relation."""
         matrix = graph.links_of(self.relation).matrix
         return graph.cached(self, lambda: matrix.T.tocsr()) if self.inverse else matrix
+
+    def ends(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+        """Where each link starts and ends. Unlike a matrix, these cost nothing for each entity."""
+        links = graph.links_of(self.relation)
+        return (links.targets, links.sources) if self.inverse else (links.sources, links.targets)
 
     def rows(self, graph: Graph, entities: np.ndarray) -> sparse.csr_array:
         """`matrix(graph)[entities]`, for which a grown graph needs no matrix of its own."""
@@ -182,15 +186,24 @@ def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
 
 
 @once_each
+def opposites(graph: Graph) -> dict[Step, Step]:
+    """Each distinct step, and the one that undoes it: itself, its inverse or another relation."""
+    left, right = np.random.default_rng(0).integers(2**64, size=(2, len(graph)), dtype=np.uint64)
+    steps = [Step(r.iri, r.name) for r in graph.relations.values() if r.iri != names.SAME_AS]
+    marks: dict[Step, int] = {}
+    firsts: dict[int, Step] = {}
+    for step in [*steps, *(~step for step in steps)]:
+        # Sums of whole numbers do not depend on the order of the links.
+        starts, ends = step.ends(graph)
+        weights = graph.links_of(step.relation).weights.view(np.uint32)
+        marks[step] = int(left[starts] @ (right[ends] + weights))
+        firsts.setdefault(marks[step], step)
+    return {step: firsts[marks[~step]] for step in firsts.values()}
+
+
 def distinct_steps(graph: Graph) -> list[Step]:
     """Every relation in both directions, less those that repeat the links of another."""
-    steps = [Step(r.iri, r.name) for r in graph.relations.values() if r.iri != names.SAME_AS]
-    found: dict[bytes, Step] = {}
-    for step in [*steps, *(~step for step in steps)]:
-        matrix = step.matrix(graph)
-        parts = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
-        found.setdefault(hashlib.blake2b(b"".join(p.tobytes() for p in parts)).digest(), step)
-    return list(found.values())
+    return list(opposites(graph))
 
 
 def bounded_step(front: sparse.csr_array, hop: sparse.csr_array, ends: int) -> sparse.csr_array:

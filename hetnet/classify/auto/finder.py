@@ -175,7 +175,8 @@ class CandidateFinder:
         if content.kind in ("numbers", "measurements"):
             yield Candidate(name, mean(content.view, False), BOTH, tier, values)
         elif content.kind == "attributes":
-            if len(np.unique(content.view.transform_all(self.X)[walks.reach.indices].indices)) > 1:
+            reached = np.unique(walks.reach.indices)
+            if len(np.unique(content.view.transform_all(self.X)[reached].indices)) > 1:
                 yield Candidate(name, mean(content.view), BOTH, tier, values)
             if "tallies" not in self.without and walks.width() > walks.coverage():
                 view = self._fitted(views.NeighbourCounts(walks.path, content.view))

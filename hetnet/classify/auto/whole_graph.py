@@ -19,9 +19,9 @@ from hetnet.graph.entities import population
 from hetnet.graph.exploring import (
     Walks,
     adjacency,
-    opposites,
     undirected_relations,
 )
+from hetnet.graph.paths import opposites
 from hetnet.learners.ridge import MAX_PRIMAL
 
 _RANK, BROAD = 64, 16
