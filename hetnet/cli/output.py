@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import hetnet
 from hetnet.cli.command import option
+from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError
 from hetnet.core.files import check_suffix
 from hetnet.core.notices import notice
@@ -28,7 +29,9 @@ class Output:
     write_back: bool = option(
         "--write-back", "Write the input table again, with a column of labels.", False
     )
-    counts: list[Path] | None = option("FILE", "Counts by class and year: .csv or .svg; repeat.")
+    counts: list[Path] | None = option(
+        "FILE", "Counts by class and year, as a table or chart; repeat."
+    )
 
     @property
     def writes_back(self) -> bool:
@@ -43,6 +46,7 @@ class Output:
 
             check_destination(path)
             check_suffix(path, SUFFIXES, "counts")
+            check_chart(path)
             if self.out and path.resolve() == self.out.resolve():
                 raise InputError(
                     "labels and counts would both go here", file=path, cure="Name two files."

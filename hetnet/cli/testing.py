@@ -13,7 +13,8 @@ from hetnet.cli.model_options import ModelOptions, ProblemOptions, Testing
 from hetnet.cli.options import AsJson, Files, Limits, TaskOptions
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.core.files import atomic_output
+from hetnet.core.charts import check_chart
+from hetnet.core.files import atomic_output, check_suffix
 from hetnet.core.notices import notice
 
 if TYPE_CHECKING:
@@ -138,6 +139,10 @@ def compare(
     what: TaskOptions,
     problem: ProblemOptions,
     testing: Testing,
+    repeats: int = option("N", "Run N times, with other folds and seeds.", 1, min=1),
+    out: list[Path] | None = option(
+        "-o --out OUT", "A table (.csv, .md, .tex) or a plot (.svg, .pdf, .png); repeat."
+    ),
     as_json: AsJson = False,
 ) -> None:
     """Run models on the same folds, and test each against the first.
@@ -145,9 +150,15 @@ def compare(
     \b
     Example:
       hetnet compare library.ttl --label subject --model knn --model augmented.toml
+      hetnet compare library.ttl --label subject --model knn --model svm --repeats 10 -o t.tex
     """
-    from hetnet.evaluate.sufficiency import why_no_figure, without_figures
+    from hetnet.evaluate.sufficiency import check_enough, why_no_figure, without_figures
+    from hetnet.models.comparison import SUFFIXES
 
+    for path in out or ():
+        check_destination(path)
+        check_suffix(path, SUFFIXES, "a comparison")
+        check_chart(path)
     made = {
         f"{spec} ({number + 1})" if spec in specs[:number] else spec: problem.applied(
             hetnet.make_model(spec, what.seed)
@@ -155,7 +166,11 @@ def compare(
         for number, spec in enumerate(specs)
     }
     task = what.task(files, testing.test)
-    found = hetnet.compare(made, task, folds=testing.folds, seed=what.seed, **vars(problem.limits))
+    if out:
+        check_enough(task.labels, task.test_labels)
+    found = hetnet.compare(
+        made, task, folds=testing.folds, repeats=repeats, seed=what.seed, **vars(problem.limits)
+    )
     doubt = why_no_figure(task.labels, task.test_labels)
     if doubt:
         (notice if as_json else print)(f"The models cannot be told apart: {doubt}.")
@@ -163,6 +178,9 @@ def compare(
         print_json(without_figures(found.to_json()) if doubt else found.to_json())
     elif not doubt:
         print(found)
+    for path in out or ():
+        found.save(path)
+        notice(f"Wrote the comparison to {path}.")
 
 
 COMMANDS = evaluate, compare

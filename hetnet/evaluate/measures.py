@@ -72,7 +72,7 @@ def f1(hits: Any, assigned: Any, true: Any) -> np.ndarray:
 def f1_of_counts(hits: np.ndarray, assigned: np.ndarray, true: np.ndarray, metric: str) -> Any:
     """From counts by class, which is the last axis."""
     if metric == "micro":
-        return f1(hits.sum(-1), assigned.sum(-1), true.sum())
+        return f1(hits.sum(-1), assigned.sum(-1), true.sum(-1))
     return divide(f1(hits, assigned, true).sum(-1), np.count_nonzero(assigned + true, -1))
 
 

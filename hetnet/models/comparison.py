@@ -1,30 +1,40 @@
 """Several models on the same folds, and what that shows."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
+from functools import partial
+from numbers import Integral
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from hetnet.classify.base import Classifier, as_classifier
+from hetnet.core.charts import CHART_SUFFIXES, save_chart
 from hetnet.core.errors import InputError
+from hetnet.core.files import PathLike, atomic_output, check_suffix
+from hetnet.core.frames import Tabular
 from hetnet.core.matrices import row_chunks, stacked
 from hetnet.core.notices import notice, track
-from hetnet.evaluate import Outcome, Quality, measure, paired_test
+from hetnet.core.settings import check_count
+from hetnet.evaluate import Outcome, Quality, measure
 from hetnet.evaluate.score_tables import gather, stored
-from hetnet.evaluate.significance import holm
-from hetnet.evaluate.splits import splits_of
+from hetnet.evaluate.significance import holm, split_test
+from hetnet.evaluate.splits import Split, splits_of
 from hetnet.evaluate.sufficiency import check_measurable
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
+from hetnet.models import comparison_output as output
 from hetnet.models.config import make_model
+from hetnet.results.table import TABLE_SUFFIXES, save_table
 
 # A number of folds (by default 5), "loo" for leave-one-out, a scikit-learn splitter, or pairs of
 # training and test rows.
 Folds = Any
+SUFFIXES = (*TABLE_SUFFIXES, ".md", ".tex", *CHART_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -51,31 +61,29 @@ class Trial:
         return self.quality.macro_f1
 
     def to_json(self) -> dict[str, Any]:
-        def spread(values: list[float]) -> float | None:
-            return float(np.std(values, ddof=1)) if len(values) > 1 else None
+        folds = {"fold_micro_f1": self.fold_micro_f1, "fold_macro_f1": self.fold_macro_f1}
+        return self._figures() | folds | self.quality.extra
 
-        return {
-            "model": self.model,
-            "micro_f1": self.micro_f1,
-            "micro_f1_std": spread(self.fold_micro_f1),
-            "macro_f1": self.macro_f1,
-            "macro_f1_std": spread(self.fold_macro_f1),
-            "seconds": self.seconds,
-            "p_micro": self.p_micro,
-            "p_macro": self.p_macro,
-            "fold_micro_f1": self.fold_micro_f1,
-            "fold_macro_f1": self.fold_macro_f1,
-        } | self.quality.extra
+    def _figures(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"model": self.model}
+        for name in ("micro_f1", "macro_f1"):
+            pooled, by_fold = getattr(self, name), getattr(self, f"fold_{name}")
+            found[name] = pooled
+            found[f"{name}_mean"] = float(np.mean(by_fold or pooled))
+            found[f"{name}_std"] = float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None
+        return found | {"seconds": self.seconds, "p_micro": self.p_micro, "p_macro": self.p_macro}
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Tabular):
     """A `Trial` for each model, by name or position. It prints as a table."""
 
     trials: list[Trial]
     method: str
     # How many tests were of an entity that an earlier split had tested.
     repeats: int = 0
+    # The name of the test that gave the p-values.
+    test: str | None = None
 
     @property
     def entities(self) -> int:
@@ -89,32 +97,37 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         models = [trial.to_json() for trial in self]
-        return {"method": self.method, "entities": self.entities, "models": models}
+        about = {"method": self.method, "test": self.test, "entities": self.entities}
+        return about | {"models": models}
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each model: F1 pooled, its mean and deviation over the splits, and p-values."""
+        extra = dict.fromkeys(name for trial in self for name in trial.quality.extra)
+        return [trial._figures() | extra | trial.quality.extra for trial in self]
+
+    def to_markdown(self) -> str:
+        return output.as_markdown(self)
+
+    def to_latex(self) -> str:
+        """A table with its caption, for the package booktabs."""
+        return output.as_latex(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write a table as .csv, .tsv, .jsonl, .md or .tex, or a plot as .svg, .pdf or .png."""
+        check_suffix(path, SUFFIXES, "a comparison")
+        if (suffix := Path(path).suffix.lower()) in CHART_SUFFIXES:
+            save_chart(partial(output.draw, self), path)
+        elif suffix in TABLE_SUFFIXES:
+            save_table(self.rows(), path)
+        else:
+            with atomic_output(path) as stream:
+                stream.write((self.to_latex() if suffix == ".tex" else self.to_markdown()).encode())
+
+    def _caption(self) -> str:
+        return output.caption(self)
 
     def __repr__(self) -> str:
-        rows = [["model", "micro F1", "p", "macro F1", "p", "seconds"]]
-        extra = [name for name in ("mean_cost", "preferential_f1") if name in self[0].quality.extra]
-        rows[0] += extra
-        for trial in map(Trial.to_json, self):
-            rows.append([trial["model"], *_cells(trial, "micro"), *_cells(trial, "macro")])
-            rows[-1].append(f"{trial['seconds']:.1f}")
-            rows[-1] += [f"{trial[name]:.3f}" if name in trial else "" for name in extra]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([self._heading(), *table, *map(self._verdict, self.trials[1:])])
-
-    def _heading(self) -> str:
-        spread = "; ± is the standard deviation over folds" * (len(self[0].fold_micro_f1) > 1)
-        return f"{self.entities:,} entities, by {self.method}{spread}."
-
-    def _verdict(self, trial: Trial) -> str:
-        def words(metric: str) -> str:
-            gain = getattr(trial, f"{metric}_f1") - getattr(self[0], f"{metric}_f1")
-            clear = getattr(trial, f"p_{metric}") < 0.05
-            verdict = ("better" if gain > 0 else "worse") if clear else "not significant"
-            return f"{metric} F1 {gain:+.3f} ({verdict})"
-
-        return f"{trial.model} against {self[0].model}: {words('micro')}, {words('macro')}."
+        return output.as_text(self)
 
 
 def compare(
@@ -123,6 +136,7 @@ def compare(
     y: Any = None,
     *,
     folds: Folds = None,
+    repeats: int = 1,
     seed: int = 0,
     top: int | None = None,
     min_score: float | None = None,
@@ -130,14 +144,16 @@ def compare(
     """Train and test every model on the same folds, and test each against the first.
 
     Models are classifiers, names or files. `X` may be a task; its test set is used unless
-    `folds` is given. `top` and `min_score` replace the learned thresholds.
+    `folds` is given. Each of the `repeats` gives the models another seed, and draws a number of
+    folds anew. `top` and `min_score` replace the learned thresholds.
 
     >>> texts, labels = ["cats purr", "dogs bark"] * 3, ["cat", "dog"] * 3
     >>> found = compare(["svm", "knn"], texts, labels, folds=3)["knn"]
     >>> found.micro_f1, found.p_micro
     (1.0, 1.0)
     """
-    named, (parts, method) = _named(models, seed), _folds_of(X, y, folds, seed)
+    check_count("repeats", repeats, 1)
+    named, (parts, method) = _named(models, seed), _folds_of(X, y, folds, seed, repeats)
     limits = {"top": top, "min_score": min_score}
     first = parts[0]
     check_measurable(_stacked([first.labels, first.test_labels], [*first.test_labels.classes]))
@@ -163,12 +179,14 @@ def compare(
         by_fold = [measure(truth[rows], decisions[-1][rows]) for rows in fold_rows]
         micro, macro = [q.micro_f1 for q in by_fold], [q.macro_f1 for q in by_fold]
         trials.append(Trial(name, pooled.quality(), micro, macro, seconds[name]))
-    tested = np.concatenate([part.test.index for part in parts])
-    tests = [paired_test(truth, decisions[0], d, seed=seed, entities=tested) for d in decisions[1:]]
-    corrected = zip(*(holm([test[m] for test in tests]) for m in ("micro", "macro")), strict=True)
+    splits = [part.split for part in parts]
+    tests = [split_test(truth, decisions[0], other, splits, seed) for other in decisions[1:]]
+    corrected = zip(*(holm([p[m] for p, _ in tests]) for m in ("micro", "macro")), strict=True)
     for row, (p_micro, p_macro) in enumerate(corrected, 1):
         trials[row] = replace(trials[row], p_micro=p_micro, p_macro=p_macro)
-    return Comparison(trials, method, repeats=len(tested) - len(np.unique(tested)))
+    again = len(truth) - len(np.unique(np.concatenate([test for _, test in splits])))
+    method += f", repeated {repeats} times" * (repeats > 1)
+    return Comparison(trials, method, again, tests[0][1] if tests else None)
 
 
 def cross_validate(
@@ -192,20 +210,39 @@ class _Fold(NamedTuple):
     labels: Labels
     test: Entities
     test_labels: Labels
+    split: Split
+    repeat: int
 
 
-def _folds_of(X: Any, y: Any, folds: Folds, seed: int) -> tuple[list[_Fold], str]:
+def _folds_of(X: Any, y: Any, folds: Folds, seed: int, repeats: int = 1) -> tuple[list[_Fold], str]:
     if isinstance(X, Task):
         if X.test is not None and X.test_labels is not None:
             if folds is None:
-                return [_Fold(X.X, X.labels, X.test, X.test_labels)], "the test set"
+                split = np.arange(len(X.X)), len(X.X) + np.arange(len(X.test))
+                fold = partial(_Fold, X.X, X.labels, X.test, X.test_labels, split)
+                return list(map(fold, range(repeats))), "the test set"
             notice("The folds split the training entities, and the test set is not used.")
         X, y = X.X, X.labels
     X = Entities.of(X)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
-    splits, method = splits_of(5 if folds is None else folds, labels, seed)
-    return [_Fold(X[a], labels[a], X[b], labels[b]) for a, b in splits], method
+    parts = []
+    for repeat in range(repeats):
+        if not repeat or isinstance(folds, str | Integral | None):
+            splits, method = splits_of(5 if folds is None else folds, labels, _next(seed, repeat))
+        parts += [_Fold(X[a], labels[a], X[b], labels[b], (a, b), repeat) for a, b in splits]
+    return parts, method
+
+
+def _next(seed: Any, repeat: int) -> Any:
+    return (int(seed) + repeat) % 2**32 if isinstance(seed, Integral) else seed
+
+
+def _reseeded(model: Classifier, repeat: int) -> Classifier:
+    """An unfitted copy, with other seeds in every part after the first repeat."""
+    model = clone(model)
+    seeds = {k: v for k, v in model.get_params().items() if k.endswith("random_state") and repeat}
+    return model.set_params(**{name: _next(seed, repeat) for name, seed in seeds.items()})
 
 
 def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Classifier]:
@@ -214,7 +251,7 @@ def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Cl
     named: dict[str, Classifier] = {}
     for name, model in models.items() if isinstance(models, Mapping) else ((m, m) for m in models):
         name = " ".join(str(name).split())
-        made = make_model(model, seed) if isinstance(model, str | PathLike) else model
+        made = make_model(model, seed) if isinstance(model, str | os.PathLike) else model
         named[f"{name} ({len(named) + 1})" if name in named else name] = as_classifier(made)
     return named
 
@@ -223,7 +260,9 @@ def _outcomes(
     model: Classifier, parts: list[_Fold], limits: dict[str, Any], title: str
 ) -> list[Outcome]:
     return [
-        clone(model).fit(part.X, part.labels).outcome(part.test, part.test_labels, **limits)
+        _reseeded(model, part.repeat)
+        .fit(part.X, part.labels)
+        .outcome(part.test, part.test_labels, **limits)
         for part in track(parts, title)
     ]
 
@@ -257,9 +296,3 @@ def _pooled(outcomes: list[Outcome], classes: list[Any]) -> Outcome:
     }
     scores, assigned = (gather(truth.shape, blocks(name)) for name in ("scores", "assigned"))
     return Outcome(truth, scores, assigned, extra)
-
-
-def _cells(trial: dict[str, Any], metric: str) -> tuple[str, str]:
-    spread, p = trial[f"{metric}_f1_std"], trial[f"p_{metric}"]
-    quality = f"{trial[f'{metric}_f1']:.3f}" + ("" if spread is None else f" ± {spread:.3f}")
-    return quality, "" if p is None else f"{p:.4f}"

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.core.files import PathLike, atomic_output, check_suffix
+from hetnet.core.charts import CHART_SUFFIXES, COLOUR, GRID, label, rendered, save_chart
+from hetnet.core.files import PathLike, check_suffix
 from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.graph import Class, Entities
 from hetnet.graph.classes import NO_CLASS
 from hetnet.results import Predictions
 from hetnet.results.table import TABLE_SUFFIXES, save_table
-from hetnet.review.report import template
 
-SUFFIXES = (*TABLE_SUFFIXES, ".svg")
+SUFFIXES = (*TABLE_SUFFIXES, *CHART_SUFFIXES)
 # The names of fields that may hold the year, the likeliest first.
 _YEAR_FIELDS = ("year$", "^issued$|publi.*date|date.*publi", "^date$|^created$|_date$")
 _YEAR = re.compile(r"(?<![\d.])(?:1[4-9]|20)\d\d(?!\d)")
@@ -46,31 +46,41 @@ class ClassCounts:
 
     def to_svg(self) -> str:
         """A row of bars for each of the largest classes, all on one scale."""
-        dated = [year for year in self.years if year]
-        span = range(max(dated[0], dated[-1] - _MOST_YEARS + 1), dated[-1] + 1) if dated else ()
-        rows: list[dict[str, Any]] = []
-        for member, row in list(zip(self.classes, self.counts.tolist(), strict=True))[
-            :_MOST_CLASSES
-        ]:
-            by_year = dict(zip(self.years, row, strict=True))
-            bars = [by_year.get(year, 0) for year in span]
-            name = "".join(filter(str.isprintable, member.name))
-            rows.append({"name": name, "total": sum(row), "bars": bars})
-        drawn = sum(sum(row["bars"]) if span else row["total"] for row in rows)
-        return template("counts.svg").render(
-            rows=rows,
-            years=list(span),
-            top=max([1, *(n for row in rows for n in row["bars"] or [row["total"]])]),
-            left_out=int(self.counts.sum()) - drawn,
-        )
+        return rendered(self._draw, ".svg").decode()
 
     def save(self, path: PathLike) -> None:
-        """Write the table or, as .svg, the chart."""
+        """Write the table or, as .svg, .pdf or .png, the chart."""
         check_suffix(path, SUFFIXES, "counts")
-        if Path(path).suffix.lower() != ".svg":
-            return save_table(self.rows(), path, ("class", "name", "total"))
-        with atomic_output(path) as stream:
-            stream.write(self.to_svg().encode())
+        if Path(path).suffix.lower() in CHART_SUFFIXES:
+            return save_chart(self._draw, path)
+        save_table(self.rows(), path, ("class", "name", "total"))
+
+    def _draw(self, figure: Any) -> None:
+        counts, years = self.counts[:_MOST_CLASSES], np.array([year or 0 for year in self.years])
+        totals, places = counts.sum(axis=1), -np.arange(len(counts))
+        figure.set_size_inches(7.5, 1 + len(counts) * (0.45 if years.any() else 0.25))
+        axes = figure.subplots()
+        if years.any():
+            shown = years > years.max() - _MOST_YEARS
+            counts, top = counts[:, shown], max(1, counts[:, shown].max())
+            rows, columns = counts.nonzero()
+            heights = 0.85 * counts[rows, columns] / top
+            axes.bar(years[shown][columns], heights, bottom=places[rows] - 0.4, color=COLOUR)
+            axes.set_yticks(places - 0.4, minor=True)
+            axes.grid(axis="y", which="minor", color=GRID)
+            axes.set_title(f"Counts by class and year (the tallest bar is {top:,})")
+        else:
+            axes.barh(places, totals, color=COLOUR)
+            axes.set_title("Counts by class")
+        names = [f"{label(c.name)} ({n:,})" for c, n in zip(self.classes, totals, strict=False)]
+        axes.set_yticks(places, names)
+        axes.set_ylim(0.5 - max(1, len(counts)), 0.5)
+        axes.tick_params(axis="y", which="both", length=0)
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+        if left_out := self.counts.sum() - counts.sum():
+            which = "without a year, from earlier years or in smaller classes"
+            axes.set_xlabel(f"Not drawn: {left_out:,} {which}.")
 
 
 def count_by_year(predictions: Predictions) -> ClassCounts:

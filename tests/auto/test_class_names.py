@@ -142,7 +142,9 @@ def test_commands_say_that_quality_is_unknown_until_a_sample_is_checked(run, tmp
         *("class,name,total,2020,2021", "radio,radio,120,60,60"),
         *("security,security,30,15,15", "baking,baking,10,5,5"),
     ]
-    assert "security, 2021: 15" in ElementTree.parse("n.svg").getroot().itertext()
+    assert {"security (30)", "2021", "Counts by class and year (the tallest bar is 60)"} <= set(
+        ElementTree.parse("n.svg").getroot().itertext()
+    )
     assert run("train", *given, "-o", "m.hetnet").status == 0
     review = hetnet.Review(hetnet.load_model("m.hetnet"))
     assert not review.plan().after(0).is_known and not review.pending(5, "doubtful")
@@ -158,7 +160,7 @@ def test_a_chart_keeps_names_as_text(tmp_path):
     name = "radio <b>&\x01"
     task = write(tmp_path).task(classes=[name, "security"])
     chart = hetnet.count_by_year(fitted(task).classify(task.unlabelled)).to_svg()
-    assert "radio <b>&" in ElementTree.fromstring(chart).itertext()
+    assert "radio <b>& (" in "".join(ElementTree.fromstring(chart).itertext())
 
 
 def test_a_column_of_labels_is_used_only_if_it_holds_the_classes(tmp_path):
