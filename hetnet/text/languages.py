@@ -57,8 +57,10 @@ def stem(words: list[str], language: str) -> list[str]:
     return stemmer.stemWords(words)
 
 
-def guess_language(words: Iterable[str]) -> str:
+def guess_language(words: Iterable[str], least: int = 5) -> str:
     """The language whose stop words are clearly the commonest among `words`, else English.
+
+    It takes at `least` so many different ones.
 
     >>> guess_language("die katze und der hund sind nicht auf dem sofa".split())
     'de'
@@ -70,5 +72,5 @@ def guess_language(words: Iterable[str]) -> str:
 
     best = max(_GUESSED.split(), key=lambda language: sum(found(language)))
     hits = found(best)
-    clear = len(hits) >= 5 and sum(hits) > max(2 * sum(found("en")), 0.04 * counts.total())
+    clear = len(hits) >= least and sum(hits) > max(2 * sum(found("en")), 0.04 * counts.total())
     return best if clear else "en"

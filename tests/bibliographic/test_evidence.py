@@ -23,6 +23,8 @@ ARTICLE = {
     "IS": 3,
     "SP": "201-215",
 }
+LONG = f"{TITLE} as seen by radar, by buoys and from ships"
+TEXT = {"AB": " ".join(f"{a}{b}ice" for a in "bdfgh" for b in "aeiou")}
 NO_PLACE = dict.fromkeys(("JO", "VL", "IS", "SP"))
 CHAPTER = ARTICLE | NO_PLACE | {"TY": "CHAP", "DO": "10.1000/book"}
 
@@ -81,6 +83,32 @@ def groups(shelf, *records):
         ({"TI": "Editorial", "SP": 201}, {"AU": "Moss, I."}),
         ({"DO": "10.1000/a"}, {"PY": 2019, "VL": 11, "SP": "1-15"}),
         ({"DO": "10.1000/a"}, {"TI": "Jahreszeitliche Trift des Packeises"}),
+        ({"DO": "10.1000/a"}, {"AU": "Reed, Bo"}),
+        ({"DO": "10.1000/1(2020)12[201:S]2.0.CO;2"}, {"DO": "10.1000/1(2020)12"}),
+        ({}, {"TI": "Die Trift des Packeises in der Arktis"}),
+        ({"TI": LONG}, {"TI": LONG.replace("as seen", "measured")}),
+        ({"TI": LONG, "AU": None}, {"TI": LONG.replace("as seen", "measured")}),
+        (TEXT | {"TI": f"{TITLE} with NK1"}, {"TI": f"{TITLE} with NKI"}),
+        ({}, {"TI": f"{TITLE}... includes discussion"}),
+        ({"SP": 7}, {"TI": TITLE.replace("Seasonal", "Seasonally")}),
+        ({"SP": 7}, {"TI": f"Erratum: {TITLE}"}),
+        (
+            {"TI": f"Erratum: {TITLE} (Journal of Ice Research (2019) 11 (20-31))"},
+            {"TI": f"{TITLE} (vol 11, pg 20, 2019)"},
+        ),
+        ({}, {"TI": f"{TITLE}: a survey by radar", "SP": "202-215"}),
+        (TEXT | {"SP": None}, {"TI": f"{TITLE}: a survey by radar"}),
+        (TEXT, {"SP": "452-467"}),
+        ({"SP": 113}, {"SP": "1-12"}),
+        ({"SP": "e0176621"}, {"SP": 12}),
+        ({"SP": None}, {"IS": "e0176621"}),
+        ({}, {"VL": 2020}),
+        ({}, {"VL": "1)"}),
+        ({}, {"PY": 2017}),
+        ({"VL": None, "IS": None}, {"PY": 2021}),
+        ({"AN": "WOS:000000000000001"}, {"AN": "WOS:000000000000002"}),
+        (NO_PLACE | {"JO": "World Conference on Sea Ice"}, {"JO": "WCSI 2020 Proceedings"}),
+        (NO_PLACE | {"JO": "Polar Proceedings"}, {"JO": "Polar Proc"}),
     ],
 )
 def test_one_work_is_merged(shelf, both, other):
@@ -101,6 +129,15 @@ def test_one_work_is_merged(shelf, both, other):
             {"JO": "Workshops of the World Conference on Sea Ice"},
         ),
         ({}, {"VL": 13}),
+        ({"SP": None, "VL": 2020}, {"VL": 2021, "PY": 2021}),
+        ({"SP": "S113"}, {"SP": "1-12"}),
+        (TEXT, {"SP": "452-467", "IS": 9}),
+        (TEXT, {"TI": "Lichens on the walls of old harbours"}),
+        ({"TI": LONG, "SP": "S4"}, {"TI": LONG.replace("radar", "sonar")}),
+        ({}, {"TI": f"{TITLE} (vol 12, pg 201, 2020)", "SP": 911}),
+        ({"SP": "S4", "AN": "WOS:000000000000001"}, {"AN": "WOS:000000000000002"}),
+        ({"DO": "10.1000/cd1"}, {"DO": "10.1000/cd1.pub2"}),
+        (NO_PLACE | {"JO": "Glaciation"}, {"JO": "Glac Proc"}),
         ({}, {"AU": "Reed, Ida"}),
         ({}, {"AU": "Moss, Karl"}),
         ({"SP": None}, {"IS": 4}),

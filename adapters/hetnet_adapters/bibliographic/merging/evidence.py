@@ -14,11 +14,14 @@ from hetnet_adapters.bibliographic.record import Record
 _INHERITED = ("doi", "oclc")
 # A work has one of each of these, while a database may hold it twice under ids of its own.
 _REGISTERED = {"doi", "pmid"}
+# These hold an article twice if it first came without pages, or from two sources.
+_INDEXES = {"scopus", "wos", "lens", "openalex"}
 _ARXIV_DOI = "doi:10.48550/"
 _PLACE = {"year", "venue", "volume", "issue", "pages"}
 _CITATION = {"authors", "year", "venue", "volume"}
 # Any of these is worth a person's look.
 _CLOSE = ({"title", "authors"}, {"authors", "volume", "pages"}, {"title", "volume", "pages"})
+_ALIKE = (Similarity.EQUAL, Similarity.MISSPELT, Similarity.LONGER)
 _ORDER = ("title", "year", "authors", "venue", "volume", "issue", "pages", "abstract", "kind")
 
 
@@ -52,6 +55,8 @@ class _Evidence(NamedTuple):
     has_same_pages: bool
     # A citation key identifies nothing alone, but supports an equal title.
     has_same_key: bool
+    # The titles differ, but the rest shows that they head one text.
+    is_retitled: bool = False
 
 
 def weigh(first: Description, second: Description) -> Verdict:
@@ -63,6 +68,8 @@ def weigh(first: Description, second: Description) -> Verdict:
         return Verdict("different", "parted by a verdict", frozenset(["verdict"]))
     identifier, conflicts = _identifiers(a, b)
     evidence = _evidence(first, second)
+    if "title" in evidence.differing and _is_retitled(evidence, first, second):
+        evidence = evidence._replace(is_retitled=True)
     if identifier:
         tolerated = _tolerated_with_identifier(evidence, identifier, a, b) | (
             conflicts - _REGISTERED
@@ -70,6 +77,8 @@ def weigh(first: Description, second: Description) -> Verdict:
         is_enough = True
     else:
         tolerated, is_enough = _tolerated(evidence, a, b), _is_enough(evidence, first, second)
+        tolerated |= conflicts & _INDEXES if _is_held_twice(evidence, a, b) else set()
+    tolerated |= {"title"} if evidence.is_retitled else set()
     differing = evidence.differing | conflicts
     against, agreeing = frozenset(differing - tolerated), evidence.agreeing
     same = f"same {identifier or _in_words(agreeing)}"
@@ -103,9 +112,18 @@ def _identifiers(first: Record, second: Record) -> tuple[str, set[str]]:
         for identifier in identifiers:
             if not (is_preprint and identifier.startswith(_ARXIV_DOI)):
                 # Exports escape the brackets of a DOI in many ways.
-                values[scheme_of(identifier)][side].add(re.sub(r"&\w+;|[<>\\]", "", identifier))
-    conflicts = {scheme for scheme, (a, b) in values.items() if a and b and a.isdisjoint(b)}
+                values[scheme_of(identifier)][side].add(re.sub(r"&\w+;?|[<>\\]", "", identifier))
+    conflicts = {
+        scheme
+        for scheme, (a, b) in values.items()
+        if a and b and a.isdisjoint(b) and not _is_cut_short(min(a | b), max(a | b))
+    }
     return min(shared, key=lambda found: scheme_of(found) in _INHERITED, default=""), conflicts
+
+
+def _is_cut_short(short: str, long: str) -> bool:
+    """Exports break an old DOI off at a bracket or semicolon."""
+    return long.startswith(short) and ("(sici)" in short or long[len(short) :][:1] in ("[", ";"))
 
 
 def _evidence(first: Description, second: Description) -> _Evidence:
@@ -113,11 +131,11 @@ def _evidence(first: Description, second: Description) -> _Evidence:
     titles = first.title, second.title
     alike = similarity(*titles) if all(title.letters for title in titles) else None
     found = {
-        "title": alike and alike in (Similarity.EQUAL, Similarity.MISSPELT, Similarity.LONGER),
+        "title": alike and alike in _ALIKE,
         "year": a.year == b.year if a.year and b.year else None,
         "authors": fields.authors_agree(a, b),
         "venue": fields.venues_agree(a.venue, b.venue),
-        "volume": fields.volumes_agree(a.volume, b.volume),
+        "volume": fields.volumes_agree(a, b),
         "issue": fields.issues_agree(first.issue, second.issue),
         "pages": fields.pages_agree(a, b),
         "abstract": fields.abstracts_agree(a.abstract, b.abstract),
@@ -134,6 +152,32 @@ def _evidence(first: Description, second: Description) -> _Evidence:
         bool(found["pages"]) and fields.fill_same_pages(a, b),
         bool(a.id) and a.id == b.id and (is_distinctive or not a.id.isdigit()),
     )
+
+
+def _is_retitled(evidence: _Evidence, first: Description, second: Description) -> bool:
+    """One run of pages holds one text. Databases translate its title, mistype it or add to it."""
+    agreeing, titles = evidence.agreeing, (first.title, second.title)
+    is_cited_alike = agreeing >= _CITATION | {"pages"}
+    if evidence.title is Similarity.ERRATUM:
+        # Some give an erratum its article's title and nothing more.
+        is_bare = len({title.letters.removeprefix("erratum") for title in titles}) == 1
+        is_brief = fields.is_brief(first.record) and fields.is_brief(second.record)
+        return is_cited_alike and is_bare and is_brief
+    if evidence.title is Similarity.COMMENT:
+        # Letters and their reply are also cited together, with all their authors.
+        is_own = len(first.record.authors) == len(second.record.authors)
+        return is_cited_alike and is_own and evidence.is_distinctive and evidence.has_same_pages
+    if not evidence.has_same_pages or not evidence.is_distinctive:
+        return False
+    if "authors" not in agreeing:
+        is_close = evidence.title is Similarity.NEARLY_EQUAL and not fields.is_brief(first.record)
+        return is_close and agreeing >= _CITATION - {"authors"}
+    if evidence.title is Similarity.UNLIKE:
+        is_translated = evidence.is_translated or len({title.language for title in titles}) > 1
+        return is_cited_alike and is_translated
+    if evidence.title is Similarity.REWORDED and evidence.is_translated:
+        return True
+    return evidence.title is Similarity.NEARLY_EQUAL or "abstract" in agreeing
 
 
 def _tolerated_with_identifier(
@@ -153,12 +197,14 @@ def _tolerated_with_identifier(
         tolerated |= {"kind", "volume", "issue"} | (
             _PLACE if {a.kind, b.kind} <= {"article", "misc"} else set()
         )
+        tolerated |= {"authors"} if evidence.has_same_pages else set()
     part = next((r for r in (a, b) if r.kind == "incollection" and r.pages), None)
     if part and any(r.kind == "book" and not r.pages for r in (a, b)):
         # A book's opening chapter often has its title.
         tolerated.discard("kind")
     is_one_text = evidence.has_same_pages or evidence.is_translated or "abstract" in agreeing
-    if "authors" in agreeing and is_one_text and evidence.title is not Similarity.COMPANION:
+    is_companion = evidence.title in (Similarity.NUMBERED, Similarity.COMMENT, Similarity.ERRATUM)
+    if "authors" in agreeing and is_one_text and not is_companion:
         tolerated |= {"title", "abstract"}
     return tolerated
 
@@ -172,51 +218,66 @@ def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
         return _tolerated_in_volume(evidence, a, b)
     if evidence.has_same_pages:
         tolerated |= {"issue", "venue", "abstract", "kind", "article number"}
-        is_translation = evidence.title is Similarity.REWORDED and evidence.is_translated
-        if is_translation or _is_original(evidence) or evidence.title is Similarity.NEARLY_EQUAL:
-            tolerated.add("title")
-    if "volume" in agreeing:
-        # Journals have translated and former names, and volumes that span the new year.
-        tolerated |= {"venue"} if "year" in agreeing else set()
-        tolerated |= {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
+    # Journals have translated and former names.
+    if {"volume", "year"} <= agreeing:
+        tolerated.add("venue")
+    # Volumes span the new year, and proceedings appear after it.
+    if _is_a_year_apart(a, b) and ("volume" in agreeing or evidence.has_same_pages):
+        tolerated.add("year")
+    # Some give the year in which it first appeared, or was entered.
+    if {"title", "volume"} <= agreeing and ("issue" in agreeing or evidence.has_same_pages):
+        tolerated |= set() if "venue" in evidence.differing else {"year"}
     return tolerated
 
 
 def _tolerated_in_volume(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     """With one title in one volume, but no common first page, one more field may be wrong."""
     agreeing = evidence.agreeing
-    if evidence.title is not Similarity.EQUAL:
+    if evidence.title is Similarity.EQUAL and {"venue", "issue", "abstract"} <= agreeing:
+        return {"pages", "year"} if "volume" in agreeing else {"pages"}
+    if {"title", "year"} <= agreeing and "venue" not in evidence.differing:
+        is_there = len(agreeing & {"venue", "volume", "issue"}) > 1 and fields.share_pages(a, b)
+        return {"pages"} if is_there else set()
+    if evidence.title not in (Similarity.EQUAL, Similarity.MISSPELT):
         return set()
-    if "volume" not in agreeing:
-        is_early = fields.is_ahead_of_print(a, b) or fields.is_ahead_of_print(b, a)
-        return {"year"} if is_early and "venue" in agreeing else set()
-    if {"year", "venue"} <= agreeing:
-        return {"pages"} if fields.share_pages(a, b) else set()
-    if "venue" in agreeing:
-        return {"year"} if abs((a.year or 0) - (b.year or 0)) == 1 else set()
-    return {"venue"} if {"year", "issue"} <= agreeing else set()
+    if "venue" not in agreeing:
+        return {"venue"} if {"year", "volume", "issue"} <= agreeing else set()
+    is_late = "abstract" in agreeing and a.kind == b.kind == "inproceedings"
+    is_near = _is_a_year_apart(a, b) and ("volume" in agreeing or is_late)
+    return {"year"} if fields.is_ahead_of_print(a, b) or is_near else set()
 
 
-def _is_original(evidence: _Evidence) -> bool:
-    """Whether a title in another language stands on the pages of its translation."""
-    is_there = evidence.has_same_pages and evidence.agreeing >= _CITATION
-    return evidence.title is Similarity.UNLIKE and evidence.is_translated and is_there
+def _is_held_twice(evidence: _Evidence, a: Record, b: Record) -> bool:
+    agreeing = evidence.agreeing
+    is_early = "venue" in agreeing and fields.is_ahead_of_print(a, b)
+    is_same_text = "abstract" in agreeing or evidence.has_same_pages or is_early
+    is_same_title = evidence.title is Similarity.EQUAL and evidence.is_distinctive
+    return is_same_title and "authors" in agreeing and is_same_text
+
+
+def _is_a_year_apart(a: Record, b: Record) -> bool:
+    return abs((a.year or 0) - (b.year or 0)) == 1
 
 
 def _is_enough(evidence: _Evidence, first: Description, second: Description) -> bool:
     """Whether what agrees would single out one work. The weaker the title, the more it takes."""
     agreeing, (a, b) = evidence.agreeing, (first.record, second.record)
     is_on_page = "pages" in agreeing and bool(agreeing & {"volume", "venue"})
-    if evidence.title in (None, Similarity.COMPANION, Similarity.UNLIKE):
-        is_untitled = evidence.title is None and evidence.has_same_pages and agreeing >= _CITATION
-        return is_untitled or _is_original(evidence)
-    if evidence.title in (Similarity.LONGER, Similarity.NEARLY_EQUAL, Similarity.REWORDED):
+    is_on_page |= evidence.has_same_pages and {"authors", "year"} <= agreeing
+    is_on_page |= agreeing >= _CITATION and fields.share_pages(a, b)
+    if evidence.title is None:
+        return evidence.has_same_pages and agreeing >= _CITATION
+    if evidence.title not in _ALIKE:
+        return evidence.is_retitled and is_on_page
+    if evidence.title is Similarity.LONGER:
         is_named = "authors" in agreeing or evidence.has_same_pages
-        return evidence.is_distinctive and is_on_page and is_named
+        is_same_text = {"authors", "year", "venue", "abstract"} <= agreeing
+        return evidence.is_distinctive and ((is_on_page and is_named) or is_same_text)
     if evidence.title is Similarity.MISSPELT:
         is_placed = is_on_page or "abstract" in agreeing
         is_placed |= "venue" in agreeing and bool(agreeing & {"volume", "year"})
-        return evidence.is_distinctive and is_placed and "authors" in agreeing
+        is_named = "authors" in agreeing or (evidence.has_same_pages and is_on_page)
+        return evidence.is_distinctive and is_placed and is_named
     has_key = evidence.has_same_key
     if first.title.is_generic:
         is_in_book = "venue" in agreeing and "article" not in (a.kind, b.kind)

@@ -25,6 +25,7 @@ _NO_PAGES = re.compile(
 _LOST_START = re.compile(r"(?:[a-z]+|[a-z]\d|[2-9])-(\d{1,3})")
 # Some journals give an article a number like c1804 online, and pages in print.
 _ONLINE_NUMBER = re.compile(r"[a-df-n]\d{3,4}")
+_MOST_PAGES = 50
 _GROUP = re.compile(r"study|group|trial(?:ists)?|investigators|collaborat\w+|committee|consortium")
 _MEETING = {"conference", "symposium", "congress"}
 _SIDE_EVENT = re.compile("workshop|companion|adjunct|abstracts|poster")
@@ -73,12 +74,20 @@ def pages_agree(first: Record, second: Record) -> Agreement:
         return None if not (ours[0].prefix and theirs[0].prefix) else False
     # An article counts its pages from 1 while it has no volume, or if it goes by a number.
     for record, span, other in ((first, ours[0], theirs[0]), (second, theirs[0], ours[0])):
-        is_numbered = other.first == other.last and (other.prefix == "e" or other.first > 9999)
+        is_numbered = other.first == other.last and other.prefix != "s"
         is_unplaced = record.kind == "article" and not record.volume and not record.issue
         is_placed = bool(first.volume or second.volume)
         if span.first == 1 < span.last and (is_numbered or (is_unplaced and is_placed)):
             return None
+        # Web of Science gives such an article the number of its pages.
+        is_count = record.pages.isdigit() and span.first <= _MOST_PAGES
+        if is_count and is_numbered and other.first > 9999:
+            return None
     return False
+
+
+def is_brief(record: Record) -> bool:
+    return any(0 <= span.last - span.first <= 1 for span in spans(record.pages)[:1])
 
 
 def share_pages(first: Record, second: Record) -> bool:
@@ -90,8 +99,9 @@ def share_pages(first: Record, second: Record) -> bool:
     return late.first < early.last or late.last == early.last
 
 
-def is_ahead_of_print(early: Record, late: Record) -> bool:
+def is_ahead_of_print(first: Record, second: Record) -> bool:
     """Whether one is an article that has no place yet, a year or two before the other has."""
+    early, late = sorted((first, second), key=lambda record: record.year or 0)
     is_unplaced = early.kind == "article" and not early.volume and not early.issue
     is_unpaged = all(span.first == 1 for span in spans(early.pages))
     wait = (late.year or 0) - (early.year or 0)
@@ -104,9 +114,17 @@ def fill_same_pages(first: Record, second: Record) -> bool:
     return any(1 < start < end for start, end in ours & theirs)
 
 
-def volumes_agree(first: str, second: str) -> Agreement:
+def volumes_agree(first: Record, second: Record) -> Agreement:
+    """Databases put the year where they know no volume, and Ovid the end of "(Suppl. 1)"."""
+    agrees = _numbers_agree(first.volume, second.volume)
+    years = {str(first.year), str(second.year)}
+    stand_ins = [r.volume[:4] in years or r.volume[1:2] == ")" for r in (first, second)]
+    return None if agrees is False and stand_ins[0] != stand_ins[1] else agrees
+
+
+def _numbers_agree(first: str, second: str) -> Agreement:
     """
-    >>> volumes_agree("35 Suppl 1", "35"), volumes_agree("7", "(Jul)"), volumes_agree("A", "B")
+    >>> _numbers_agree("35 Suppl 1", "35"), _numbers_agree("7", "(Jul)"), _numbers_agree("A", "B")
     (True, None, False)
     """
     ours, theirs = _NUMBER.search(first), _NUMBER.search(second)
@@ -122,7 +140,10 @@ def issues_agree(first: str, second: str) -> Agreement:
     """
     ours, theirs = (set(map(int, _NUMBER.findall(text))) for text in (first, second))
     if not ours or not theirs:
-        return volumes_agree(first, second)
+        return _numbers_agree(first, second)
+    # Embase puts an article's number where its issue would be.
+    if ours.isdisjoint(theirs) and (max(ours) > 9999) != (max(theirs) > 9999):
+        return None
     # Databases number supplements and parts each in their own way.
     is_comparable = _NUMBER.sub("", first).lower() == _NUMBER.sub("", second).lower()
     is_plain = not any(map(str.isalpha, first + second))

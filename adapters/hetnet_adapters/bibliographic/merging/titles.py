@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import DamerauLevenshtein, Indel
 
+from hetnet.text.languages import guess_language, stem
 from hetnet_adapters.bibliographic.cleaning import words
 
 # As in "[Review] [45 refs]" and ".[Erratum appears in …]". "[Part 2]" belongs to the title.
@@ -17,13 +18,25 @@ _NOTE = re.compile(
 )
 _MOST_NOTES, _LONGEST_NOTE = 6, 600
 _ORIGINAL = re.compile(r"<ORIGINAL>.*| LA: \w+$")
+# Each database marks an erratum in its own way: by a word, by citing the article, or by both.
+_ERRATUM = re.compile(
+    r"^\W*(?:(?:erratum|corrigendum)(?: to| for)?\b|(?:author |publisher )?correction(?: to)? ?:)"
+    r"|[\[(](?:erratum|corrigendum|correction)[\])]\W*$",
+    re.IGNORECASE,
+)
+_CITED = re.compile(
+    r"\((?:vol \w+, (?:pg|artn?) [^()]+"
+    r"|[^()]{3,150}\([^()]{0,20}(?:19|20)\d\d\),? \(?\d(?:[^()]|\([^()]*\))*+)\)+\W*$",
+    re.IGNORECASE,
+)
 # Scopus adds the original in brackets. A database's own notes are short, or have numbers.
 _OTHER_TITLE = re.compile(r"\[(?:[^\s\d\]]+ ){4}[^\d\]]+\]")
 _LOST_LETTER = re.compile(r"(?<=\w)[?\ufffd](?=\w)")
 # What a text about another work adds to that work's title.
+_CORRECTION = re.compile(r"errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum|vol|pg")
 _NOTICE = re.compile(
-    r"errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum|reply|response|re|vol|pg"
-    r"|comments?|commentary|discussion|rejoinder|letter|editorial|supplementa\w+"
+    rf"{_CORRECTION.pattern}|reply|response|re|comments?|commentary|discussion|rejoinder|letter"
+    r"|editorial|supplementa\w+"
 )
 # Titles made of these words alone head a section in many journals and books.
 _GENERIC = re.compile(
@@ -39,7 +52,7 @@ _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SYNONYMS = {
     **{word: str(n) for series in (_ROMAN, _COUNTS) for n, word in enumerate(series, 1)},
-    **dict.fromkeys(("the", "an", "and"), ""),
+    **dict.fromkeys(("the", "an", "and", "plus"), ""),
     "versus": "vs",
 }
 # A shorter title may well be that of several works. Bytes, as a Chinese character says more.
@@ -51,12 +64,16 @@ class Similarity(Enum):
     MISSPELT = auto()
     # One has words that the other lacks, such as a subtitle.
     LONGER = auto()
-    # Both are long, and a word or two are others.
+    # Both are long, and a few words are others.
     NEARLY_EQUAL = auto()
     # They share most words, but each has some of its own.
     REWORDED = auto()
-    # They differ by a number, as parts do, or one is an erratum or reply to the other.
-    COMPANION = auto()
+    # They differ by a number, as parts do.
+    NUMBERED = auto()
+    # One has a word that may make it a comment on the other, or a reply.
+    COMMENT = auto()
+    # One is an erratum, and the other is not.
+    ERRATUM = auto()
     UNLIKE = auto()
 
 
@@ -72,6 +89,8 @@ class Title(NamedTuple):
         """
         >>> Title.of("[The Phase II trial]. [Review] [4 refs]").text
         'phase 2 trial'
+        >>> Title.of("Erratum: Cod (J Fish (2003) 4 (1-9))") == Title.of("Cod (vol 4, pg 1, 2003)")
+        True
         """
         core = _ORIGINAL.sub("", text) if "<" in text or "LA:" in text else text
         is_translated = core != text or text.lstrip('"').startswith("[")
@@ -81,10 +100,14 @@ class Title(NamedTuple):
                 break
             is_translated |= bool(_OTHER_TITLE.match(note[0]))
             core = core[: note.start()]
+        core = _as_erratum(core)
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))
         kept = list(filter(None, map(_SYNONYMS.get, found, found)))
-        kept = kept[kept[:1] == ["a"] :] or found
+        start = int(kept[:1] == ["erratum"])
+        if kept[start : start + 1] == ["a"]:
+            del kept[start]
+        kept = kept or found
         return cls(" ".join(kept), "".join(kept), is_translated)
 
     @property
@@ -95,12 +118,27 @@ class Title(NamedTuple):
     def is_distinctive(self) -> bool:
         return len(self.letters.encode()) >= _DISTINCTIVE and not self.is_generic
 
+    @property
+    def language(self) -> str:
+        """A guess. Scripts other than Latin count as one language."""
+        is_latin = 2 * sum(map(str.isascii, self.letters)) >= len(self.letters)
+        return guess_language(self.text.split(), least=2) if is_latin else ""
+
+
+def _as_erratum(title: str) -> str:
+    """Errata in one wording. Other titles stay, less the citation of what they comment on."""
+    uncited = _CITED.sub("", title) if ")" in title[-4:] else title
+    bare = _ERRATUM.sub("", uncited)
+    if bare == title or (bare == uncited and any(map(_NOTICE.fullmatch, words(bare)[:2]))):
+        return bare
+    return f"erratum {bare}"
+
 
 def similarity(first: Title, second: Title) -> Similarity:
     """
     >>> others = "Cod stocks, part 1", "Cod stoks part I", "Cod stocks", "Cod stocks, part II"
     >>> [similarity(Title.of("Cod stocks. Part I"), Title.of(other)).name for other in others]
-    ['EQUAL', 'MISSPELT', 'LONGER', 'COMPANION']
+    ['EQUAL', 'MISSPELT', 'LONGER', 'NUMBERED']
     """
     if first.letters == second.letters:
         return Similarity.EQUAL
@@ -108,13 +146,16 @@ def similarity(first: Title, second: Title) -> Similarity:
     if 2 * len(set(a) & set(b)) < min(len(set(a)), len(set(b))):
         return Similarity.UNLIKE
     ours, theirs = _own_words(a, b)
-    if any(map(_NOTICE.fullmatch, ours)) != any(map(_NOTICE.fullmatch, theirs)):
-        return Similarity.COMPANION
+    if any(map(_CORRECTION.fullmatch, ours)) != any(map(_CORRECTION.fullmatch, theirs)):
+        return Similarity.ERRATUM
     numbers = [re.findall(r"\d+", " ".join(own)) for own in (ours, theirs)]
     if all(numbers) and numbers[0] != numbers[1]:
-        return Similarity.COMPANION
+        return Similarity.NUMBERED
+    if any(map(_NOTICE.fullmatch, ours)) != any(map(_NOTICE.fullmatch, theirs)):
+        return Similarity.COMMENT
     if ours and theirs:
-        is_slight = len(a) - len(ours) >= 12 and len(ours) + len(theirs) <= 4
+        shared = min(len(a) - len(ours), len(b) - len(theirs))
+        is_slight = shared >= 8 and len(ours) + len(theirs) <= shared
         return Similarity.NEARLY_EQUAL if is_slight else Similarity.REWORDED
     return Similarity.LONGER if ours or theirs else Similarity.MISSPELT
 
@@ -145,8 +186,10 @@ def _is_cut(first: list[str], second: list[str]) -> bool:
 
 
 def _is_misspelt(first: str, second: str) -> bool:
-    """One typing error in a long word. Two would turn hypertension into hypotension."""
+    """Another ending, or one slip in a long word. Two would make hypertension hypotension."""
     if first == second:
         return True
     is_word = max(len(first), len(second)) >= 6 and (first + second).isalpha()
-    return is_word and DamerauLevenshtein.distance(first, second, score_cutoff=1) <= 1
+    if is_word and DamerauLevenshtein.distance(first, second, score_cutoff=1) <= 1:
+        return True
+    return is_word and first[:5] == second[:5] and len(set(stem([first, second], "en"))) == 1

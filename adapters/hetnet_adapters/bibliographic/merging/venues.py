@@ -9,7 +9,10 @@ from hetnet_adapters.bibliographic.merging.clusters import Clusters, with_iri
 from hetnet_adapters.bibliographic.record import Venue
 
 _SMALL = {"the", "of", "and", "on", "in", "for", "de", "des", "der", "fur", "und", "la", "et", "at"}
-_MEETING = re.compile(r"(?i)\b(?:proc\b|proceedings of|conf(?:erence)?\b|symp|workshop|meeting)")
+# Journals' names end in Proceedings too, but not after a year.
+_MEETING = re.compile(
+    r"(?i)\b(?:proc\b(?!\W*$)|proceedings of|\d+\W+proc|conf(?:erence)?\b|symp|workshop|meeting)"
+)
 _EDITION = re.compile(
     r"proc|proceedings|annual|\d+(?:st|nd|rd|th)?|first|second|third|twenty|thirty|forty"
     r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th"
