@@ -169,6 +169,11 @@ def test_different_works_stay_apart(shelf, both, other):
     assert groups(shelf, ARTICLE | both, ARTICLE | both | other) == [[0], [1]]
 
 
+def test_the_number_of_a_supplement_is_no_volume(shelf):
+    abstract = ARTICLE | TEXT | {"SP": "S72"}
+    assert groups(shelf, abstract, abstract | {"VL": "1)"}, abstract | {"VL": 1}) == [[0, 1, 2]]
+
+
 def test_a_contradiction_wins_through_a_cluster(shelf):
     by_doi = ARTICLE | {"DO": "10.1000/a", "SP": None, "VL": None}
     first, rival = ARTICLE | {"DO": "10.1000/a"}, ARTICLE | {"SP": "77-80"}

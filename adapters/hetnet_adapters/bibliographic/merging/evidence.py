@@ -163,10 +163,6 @@ def _is_retitled(evidence: _Evidence, first: Description, second: Description) -
         is_bare = len({title.letters.removeprefix("erratum") for title in titles}) == 1
         is_brief = fields.is_brief(first.record) and fields.is_brief(second.record)
         return is_cited_alike and is_bare and is_brief
-    if evidence.title is Similarity.COMMENT:
-        # Letters and their reply are also cited together, with all their authors.
-        is_own = len(first.record.authors) == len(second.record.authors)
-        return is_cited_alike and is_own and evidence.is_distinctive and evidence.has_same_pages
     if not evidence.has_same_pages or not evidence.is_distinctive:
         return False
     if "authors" not in agreeing:
@@ -175,6 +171,9 @@ def _is_retitled(evidence: _Evidence, first: Description, second: Description) -
     if evidence.title is Similarity.UNLIKE:
         is_translated = evidence.is_translated or len({title.language for title in titles}) > 1
         return is_cited_alike and is_translated
+    if evidence.title is Similarity.COMMENT:
+        # Letters and their reply are also cited together, with all their authors.
+        return len(first.record.authors) == len(second.record.authors)
     if evidence.title is Similarity.REWORDED and evidence.is_translated:
         return True
     return evidence.title is Similarity.NEARLY_EQUAL or "abstract" in agreeing
@@ -221,6 +220,9 @@ def _tolerated(evidence: _Evidence, a: Record, b: Record) -> set[str]:
     # Journals have translated and former names.
     if {"volume", "year"} <= agreeing:
         tolerated.add("venue")
+    # Embase has put the number of a supplement for that of its volume.
+    if {"title", "year", "venue", "abstract"} <= agreeing:
+        tolerated.add("volume")
     # Volumes span the new year, and proceedings appear after it.
     if _is_a_year_apart(a, b) and ("volume" in agreeing or evidence.has_same_pages):
         tolerated.add("year")

@@ -116,10 +116,12 @@ def fill_same_pages(first: Record, second: Record) -> bool:
 
 def volumes_agree(first: Record, second: Record) -> Agreement:
     """Databases put the year where they know no volume, and Ovid the end of "(Suppl. 1)"."""
+    if ")" in (first.volume[1:2], second.volume[1:2]):
+        return None
     agrees = _numbers_agree(first.volume, second.volume)
     years = {str(first.year), str(second.year)}
-    stand_ins = [r.volume[:4] in years or r.volume[1:2] == ")" for r in (first, second)]
-    return None if agrees is False and stand_ins[0] != stand_ins[1] else agrees
+    is_year = [record.volume[:4] in years for record in (first, second)]
+    return None if agrees is False and is_year[0] != is_year[1] else agrees
 
 
 def _numbers_agree(first: str, second: str) -> Agreement:

@@ -13,6 +13,9 @@ from hetnet_adapters.bibliographic.merging.fields import spans
 from hetnet_adapters.bibliographic.merging.papers import Papers, title_key
 from hetnet_adapters.bibliographic.record import Record
 
+# Hundreds of abstracts carry their supplement's DOI, and nobody needs to compare those.
+_UNRELATED = {"title", "authors", "pages"}
+
 
 class RecordPairing:
     def __init__(self, records: Sequence[Record], files: Sequence[str]) -> None:
@@ -24,7 +27,7 @@ class RecordPairing:
         # In the order of their keys, records give the same pairs however they were exported.
         order = sorted(range(len(records)), key=keys.__getitem__)
         found = Papers([records[item] for item in order])
-        doubts = {pair: verdict.reason for pair, verdict in found.doubts.items()}
+        doubts = {p: v.reason for p, v in found.doubts.items() if not v.against >= _UNRELATED}
         self.matches: Sequence[tuple[int, int, str]]
         self.doubts: Sequence[tuple[int, int, str]]
         self.matches, self.doubts = (
