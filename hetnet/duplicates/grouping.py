@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.files import PathLike
+from hetnet.core.partition import Partition
 from hetnet.duplicates.verdicts import Places, Row, placed, read_rows
 from hetnet.formats.protocol import Citation, Pairing
 from hetnet.formats.source import Source
@@ -23,19 +24,12 @@ class Pair(NamedTuple):
     row: Row | None = None
 
 
-class _Works:
-    """A union-find in which some works must stay apart."""
+class _Works(Partition):
+    """Some works must stay apart."""
 
     def __init__(self, size: int) -> None:
-        self._parents = list(range(size))
+        super().__init__(size)
         self._apart: dict[int, set[int]] = defaultdict(set)
-
-    def root(self, item: int) -> int:
-        parents = self._parents
-        while parents[item] != item:
-            parents[item] = parents[parents[item]]
-            item = parents[item]
-        return item
 
     def part(self, first: int, second: int) -> None:
         self._apart[first].add(second)
@@ -45,11 +39,7 @@ class _Works:
         return second in self._apart.get(first, ())
 
     def join(self, first: int, second: int) -> None:
-        roots = self.root(first), self.root(second)
-        if roots[0] == roots[1]:
-            return
-        lost, kept = sorted(roots, key=lambda root: len(self._apart.get(root, ())))
-        self._parents[lost] = kept
+        kept, lost = self.unite(first, second)
         for other in self._apart.pop(lost, ()):
             self._apart[other].remove(lost)
             self.part(kept, other)
@@ -110,15 +100,15 @@ def grouped(
                         raise InputError(problem, file=file, line=row.line, cure=cure)
                     works.part(a, b)
     # A verdict joins a record's exact copies too, and each of those still gets its own pair.
-    shown = _Works(len(records))
+    shown = Partition(len(records))
     for row, (ours, theirs) in places.items():
         if row.verdict == "same":
-            shown.join(ours[0], theirs[0])
+            shown.unite(ours[0], theirs[0])
     for first, second, reason in comparison.matches:
         a, b = works.root(first), works.root(second)
         if shown.root(first) != shown.root(second) and not works.are_parted(a, b):
             works.join(a, b)
-            shown.join(first, second)
+            shown.unite(first, second)
             note(first, second, "merged", reason)
     asked = set()
     for first, second, reason in comparison.doubts:
@@ -126,7 +116,4 @@ def grouped(
         if a != b and not works.are_parted(a, b) and (a, b) not in asked:
             asked.add((a, b))
             note(first, second, "doubtful", reason)
-    groups = defaultdict(list)
-    for item in range(len(records)):
-        groups[works.root(item)].append(item)
-    return list(groups.values()), pairs
+    return list(works.groups().values()), pairs

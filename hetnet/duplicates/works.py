@@ -12,7 +12,7 @@ from hetnet.core.overwriting import inputs_protected, note_input
 from hetnet.duplicates.grouping import Pair, judged
 from hetnet.duplicates.report import check_report, write_report
 from hetnet.formats.loading import collector_paused, resolve
-from hetnet.formats.protocol import Citation, Comparison, Format, ReadOptions
+from hetnet.formats.protocol import Citation, Comparison, Format, ReadOptions, Works
 from hetnet.formats.registry import formats
 
 
@@ -41,8 +41,8 @@ class Duplicates:
         """Write the fullest record of each work. Returns the format, which the suffix picks."""
         check_output(path)
         with self._output(path, [*self._files, *filter(None, [self._verdicts])]) as stream:
-            parted = [(pair.first, pair.second) for pair in self.parted]
-            return self._comparison.write(self._groups, parted, Path(path).suffix.lower(), stream)
+            works = Works(self._groups, [(pair.first, pair.second) for pair in self.parted])
+            return self._comparison.write(works, Path(path).suffix.lower(), stream)
 
     def save_report(self, path: PathLike) -> None:
         """Write the pairs as `.csv`, `.tsv` or `.xlsx`, with the verdicts and notes so far."""
@@ -67,7 +67,7 @@ def dedupe(*files: PathLike, verdicts: PathLike | None = None, **options: Any) -
     """
     if not files:
         raise InputError("there are no records to compare", cure="Name at least one file.")
-    reading = ReadOptions(**options)
+    reading = ReadOptions(**{"papers": True, **options})
     sources = [(s, format) for file in files for s, format in resolve(file, reading) if format]
     compare: Any = _format().compare
     return Duplicates(compare(sources, reading), files, verdicts)

@@ -46,6 +46,8 @@ class ReadOptions:
     exact_labels: bool = False
     # A report of `dedupe`, in which a person has judged pairs of records.
     verdicts: PathLike | None = None
+    # Any table with titles holds papers. Verdicts imply it.
+    papers: bool = False
     # The tables and views to read from a database, by name or by a pattern such as sales.*.
     tables: Sequence[str] = ()
 
@@ -54,6 +56,8 @@ class ReadOptions:
             raise InputError("verdicts need merging", cure="Leave out --no-merge or --verdicts.")
         if isinstance(self.tables, str):
             object.__setattr__(self, "tables", (self.tables,))
+        if self.verdicts is not None:
+            object.__setattr__(self, "papers", True)
         if isinstance(self.label, list | tuple):
             object.__setattr__(self, "more_labels", tuple(self.label[1:]))
             object.__setattr__(self, "label", self.label[0] if self.label else None)
@@ -108,7 +112,7 @@ class Reading:
             self._collectors.pop(next(iter(self._collectors))).finish()
         if self.options.verdicts is not None and not self.builder.report.verdicts:
             problem = "verdicts are on bibliographic records, and the files hold none"
-            cure = "Read a table of papers with --from papers-csv."
+            cure = "Give exports, or tables with a column title."
             raise InputError(problem, file=self.options.verdicts, cure=cure)
         if self.duplicates:
             merged = f"{self.duplicates:,} duplicate record{'s' * (self.duplicates > 1)}"
@@ -162,20 +166,18 @@ class Pairing(Protocol):
     doubts: Sequence[tuple[int, int, str]]
 
 
+class Works(NamedTuple):
+    # The positions of each work's records.
+    groups: Sequence[Sequence[int]]
+    # The works of these pairs are marked, so that reading them does not merge them.
+    parted: Sequence[tuple[Citation, Citation]]
+
+
 class Comparison(Pairing, Protocol):
     """A pairing whose works can be written."""
 
-    def write(
-        self,
-        works: Sequence[Sequence[int]],
-        parted: Sequence[tuple[Citation, Citation]],
-        suffix: str,
-        stream: BinaryIO,
-    ) -> str:
-        """Write one record for each group of positions, and return the format's name.
-
-        The works of a `parted` pair are marked, so that reading them does not merge them.
-        """
+    def write(self, works: Works, suffix: str, stream: BinaryIO) -> str:
+        """Write one record for each work, and return the format's name."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sqlite3
 import time
 from collections import defaultdict
@@ -175,6 +176,22 @@ class DecisionLog:
         """Let others have the entity that a reviewer holds."""
         with self._writing() as db:
             db.execute("DELETE FROM claims WHERE reviewer = ?", (reviewer,))
+
+    def remember(self, name: str, file: PathLike) -> None:
+        """Note a file that later sittings need. It may move together with the log."""
+        if self.path and self.remembered(name) != (path := Path(file).resolve()):
+            folder = self.path.resolve().parent
+            place = os.path.relpath(path, folder) if path.drive == folder.drive else path
+            with self._writing() as db:
+                db.execute("CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, path BLOB)")
+                db.execute("REPLACE INTO files VALUES (?, ?)", (name, os.fsencode(place)))
+
+    def remembered(self, name: str) -> Path | None:
+        with self._file.reading() as db:
+            if not self.path or not db.execute("PRAGMA table_info(files)").fetchall():
+                return None
+            found = db.execute("SELECT path FROM files WHERE name = ?", (name,)).fetchone()
+        return found and (self.path.resolve().parent / os.fsdecode(found[0])).resolve()
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:

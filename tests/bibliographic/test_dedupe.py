@@ -298,3 +298,23 @@ def test_json_lines_made_of_an_export_are_read_as_that_export():
     Path("in.csv").write_text(f'Title,Author Names,Source\n{TITLE},"Moss I., Reed B.",Ice (2020)\n')
     hetnet.dedupe("in.csv").save("out.jsonl")
     assert hetnet.load("out.jsonl").entities("author").names == ["I. Moss", "B. Reed"]
+
+
+def test_json_lines_made_of_asreviews_table_keep_its_decisions():
+    Path("in.csv").write_text(f"title,abstract,asreview_label\n{TITLE},It drifts.,1\n")
+    hetnet.dedupe("in.csv").save("out.jsonl")
+    graph = hetnet.load("out.jsonl")
+    assert len(graph.entities("paper")) == hetnet.Screening(graph).import_decisions(graph) == 1
+
+
+def test_pubmed_xml_keeps_parted_records_apart():
+    article = (
+        "<PubmedArticle><MedlineCitation><PMID>7</PMID><Article><ArticleTitle>{}</ArticleTitle>"
+        "</Article></MedlineCitation></PubmedArticle>"
+    )
+    both = "".join(map(article.format, (TITLE, f"{TITLE}, revised")))
+    Path("in.xml").write_text(f"<PubmedArticleSet>{both}</PubmedArticleSet>")
+    ((first, second, *_),) = hetnet.dedupe("in.xml").merged
+    Path("pairs.csv").write_text(f"verdict,key_1,key_2\ndifferent,{first.key},{second.key}\n")
+    hetnet.dedupe("in.xml", verdicts="pairs.csv").save("out.xml")
+    assert len(hetnet.dedupe("out.xml").works) == len(hetnet.load("out.xml").entities("paper")) == 2

@@ -258,3 +258,44 @@ def test_the_status_and_the_flow_agree_on_maybes(screened):
     status, flow = screened.status(), screened.flow()
     assert (status.maybe, status.screened, status.remaining) == (1, flow.screened, flow.unread)
     assert status.excluded == flow.excluded
+
+
+def test_a_log_remembers_its_verdicts_wherever_its_folder_goes(run, rows, tmp_path, caplog):
+    (folder := tmp_path / "review").mkdir()
+    (folder / "a.ris").write_text(ris(rows[:3]))
+    (folder / "pairs.csv").write_text("verdict,id_1,id_2\nsame,10.5555/0,10.5555/2\n")
+    run(
+        "screen",
+        folder / "a.ris",
+        "--verdicts",
+        folder / "pairs.csv",
+        "--topic",
+        "herring",
+        "--json",
+    )
+    run("screen", folder / "a.ris", "--known", "10.5555/1", "--json")
+    folder = folder.rename(tmp_path / "moved")
+    assert json.loads(run("screen", folder / "a.ris", "--json").out)["records"] == 2
+    Screening(hetnet.load(folder / "a.ris"), folder / "a.decisions.sqlite")
+    assert "without the log's verdicts" in caplog.text
+    (folder / "pairs.csv").unlink()
+    assert "pairs.csv, which is gone" in run("screen", folder / "a.ris", "--json").err
+
+
+@pytest.mark.parametrize("abstract", ["Abstract", "Description", "Zusammenfassung"])
+def test_any_table_with_titles_is_screened_as_papers(run, rows, table, tmp_path, abstract):
+    plain = [
+        {"Study ID": r["id"], "Title": r["title"], "My notes": r["abstract"].upper() * 2}
+        | {abstract: f"{r['abstract']} {r['abstract']} {n}"}
+        for n, r in enumerate(rows[:5])
+    ]
+    (other := tmp_path / "b.ris").write_text(
+        ris([rows[4] | {"abstract": plain[4][abstract]}, rows[5]])
+    )
+    outputs = "-o", tmp_path / "out.csv", "-o", tmp_path / "out.ris"
+    result = run("screen", table(plain), other, "--known", "r3", "--json", *outputs)
+    flow = json.loads(result.out)["prisma"]
+    assert (flow["sources"], flow["duplicates"]) == ({"search.csv": 5, "b.ris": 2}, 1)
+    first, *_ = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
+    assert (first["id"], first["abstract"]) == ("r3", plain[3][abstract])
+    assert (tmp_path / "out.ris").read_text("utf-8").count("TY  - ") == 6

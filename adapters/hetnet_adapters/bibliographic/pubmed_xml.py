@@ -73,6 +73,7 @@ def _record(element: Any, citation: Any) -> Record:
         issns = f"{text('Journal/ISSN')} {citation.findtext('MedlineJournalInfo/ISSNLinking')}"
         short = citation.findtext("MedlineJournalInfo/MedlineTA") or ""
         record.set_venue(text("Journal/Title"), short, issns=issns_in(issns))
+    record.note_verdicts(" ".join(map(text_of, citation.iterfind("GeneralNote"))))
     record.keywords = list(map(text_of, citation.iterfind("KeywordList/Keyword")))
     for heading in citation.iterfind("MeshHeadingList/MeshHeading"):
         if (name := heading.find("DescriptorName")) is not None:

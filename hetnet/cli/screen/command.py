@@ -2,8 +2,9 @@
 
 import os
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hetnet.cli.command import option
 from hetnet.cli.options import AsJson, Files, Hide, Input, Seed
@@ -37,14 +38,15 @@ class Start:
     def add_to(self, screening: "Screening", graph: "Graph", reading: Input, name: str) -> None:
         # The options that say how to read the search's files need not suit these.
         other = replace(reading, source_format=None, column=None, encoding=None, missing=None)
-        exports = [other.load([file], label=self.decisions_in) for file in self.decisions or ()]
+        load = partial(other.load, papers=True)
+        exports = [load([file], label=self.decisions_in) for file in self.decisions or ()]
         for export in exports or [graph] * bool(self.decisions_in):
             count = screening.import_decisions(export, name, column=self.decisions_in)
             notice(f"Imported {count:,} new decisions from {export.report.place}.")
         files = [Path(paper) for paper in self.known or () if os.path.isfile(paper)]
         screening.add_known([p for p in self.known or () if not os.path.isfile(p)], name)
         if files:
-            screening.add_known(other.load(files), name)
+            screening.add_known(load(files), name)
         if self.topic is not None:
             screening.add_topic(self.topic, name)
 
@@ -71,9 +73,9 @@ class Reports:
         if self.prisma and self.prisma == self.curve:
             raise InputError("both charts would go here", file=self.curve, cure="Name two files.")
 
-    def write(self, screening: "Screening", files: list[Path], reading: Input) -> None:
+    def write(self, screening: "Screening", files: list[Path], options: dict[str, Any]) -> None:
         for out in self.out or ():
-            screening.save(out, files, **reading.options())
+            screening.save(out, files, **options)
         for path, draw in ((self.prisma, screening.flow_svg), (self.curve, screening.recall_svg)):
             if path:
                 with atomic_output(path) as stream:
@@ -121,8 +123,10 @@ def screen(
         raise InputError("--settle asks questions, and makes no report", cure="Do one at a time.")
     name = reviewer_name("simulation" if simulate and reviewer is None else reviewer)
     labels = [simulate, None if start.decisions else start.decisions_in]
-    graph = reading.load(files, label=list(filter(None, labels)), verdicts=verdicts)
     path = None if simulate else log or _log_of(files)
+    verdicts = verdicts or (None if reading.no_merge else _verdicts_of(path))
+    papers = {"papers": target is None}
+    graph = reading.load(files, label=list(filter(None, labels)), verdicts=verdicts, **papers)
     if path and not path.is_file() and (settle or (is_reporting and not is_told)):
         cure = "Screen some records first, or name the log with --log."
         raise InputError("there is no such log", file=path, cure=cure)
@@ -139,7 +143,7 @@ def screen(
         )
         start.add_to(screening, graph, reading, name)
         found = simulated(screening, simulate, batch=batch, reviewer=name) if simulate else None
-        reports.write(screening, files, reading)
+        reports.write(screening, files, reading.options(**papers))
         if reports.as_json:
             print_json(asdict(found) if found else figures.as_json(screening))
         elif found:
@@ -160,6 +164,21 @@ def _log_of(files: list[Path]) -> Path:
     if len(found) > 1:
         raise InputError(f"there are several logs: {listed(found)}", cure="Name one with --log.")
     return (found or paths)[0]
+
+
+def _verdicts_of(log: Path | None) -> Path | None:
+    """Those of the earlier sittings."""
+    from hetnet.review import DecisionLog
+    from hetnet.review.screening.screening import VERDICTS
+
+    if log is None or not log.is_file():
+        return None
+    with DecisionLog(log) as opened:
+        file = opened.remembered(VERDICTS)
+    if file and not file.is_file():
+        problem = f"this screening follows the verdicts in {file}, which is gone"
+        raise InputError(problem, file=log, cure="Name their file with --verdicts.")
+    return file
 
 
 def _introduce(screening: "Screening", graph: "Graph", name: str, settle: bool) -> None:

@@ -80,7 +80,7 @@ def placed_votes(graph: Graph, column: str | None, ours: Entities) -> PlacedVote
     is_other = graph.nodes is not ours.graph.nodes
     if is_other and graph.report.merges and files and all(map(os.path.isfile, files)):
         with suppress(InputError):
-            readings.append(placed(load(*files, merge=False, label=column)))
+            readings.append(placed(load(*files, merge=False, label=column, papers=True)))
     return max(readings, key=lambda reading: reading.reach)
 
 

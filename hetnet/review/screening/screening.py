@@ -37,6 +37,8 @@ from hetnet.review.screening.tally import (
 )
 
 REVIEWER = "reviewer"
+# The log remembers their file under this name.
+VERDICTS = "verdicts"
 _TOPIC = "urn:hetnet:topic"
 
 
@@ -76,6 +78,7 @@ class Screening:
         self.together, self.recall, self.confidence = together, recall, confidence
         self.random_state = random_state
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
+        self._note_verdicts(graph.report.verdicts)
         # Records are told apart by all that they say, hidden from the model or not.
         self._X = X = replace(self.content.X, graph=graph.whole)
         self._rows, counts = X.rows_by_entity(X.graph), Counter(X.ids)
@@ -122,13 +125,7 @@ class Screening:
             return [self.ids[row] for row in rows[:count]]
 
     def decide(
-        self,
-        id: str,
-        include: bool,
-        reviewer: str = REVIEWER,
-        *,
-        reason: str = "",
-        note: str = "",
+        self, id: str, include: bool, reviewer: str = REVIEWER, *, reason: str = "", note: str = ""
     ) -> None:
         """Include or exclude a record, in place of the reviewer's earlier decision on it.
 
@@ -142,13 +139,7 @@ class Screening:
         self._vote(id, Vote(reviewer, MAYBE, note=note))
 
     def settle(
-        self,
-        id: str,
-        include: bool,
-        reviewer: str = REVIEWER,
-        *,
-        reason: str = "",
-        note: str = "",
+        self, id: str, include: bool, reviewer: str = REVIEWER, *, reason: str = "", note: str = ""
     ) -> None:
         """Give the decision that stands, whatever the votes are."""
         self._vote(id, Vote(reviewer, _decision(include, reason), reason, note, settles=True))
@@ -290,6 +281,13 @@ class Screening:
         """
         with self._lock:
             export.save(self.content, self._tally(), path, files, options)
+
+    def _note_verdicts(self, files: list[str]) -> None:
+        """They decide which records there are, so every sitting needs them."""
+        if files:
+            self.log.remember(VERDICTS, files[0])
+        elif earlier := self.log.remembered(VERDICTS):
+            notice(f"These records were loaded without the log's verdicts, which are {earlier}.")
 
     @cached_property
     def _ranking(self) -> Ranking:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice, track
 from hetnet.formats import Format, Reading, ReadOptions, Source
-from hetnet.formats.protocol import Citation
+from hetnet.formats.protocol import Citation, Works
 from hetnet.formats.registry import format_named
 from hetnet_adapters import tables
 from hetnet_adapters.bibliographic.distinct.fullest import fullest
@@ -32,13 +32,7 @@ class RecordComparison(RecordPairing):
         records = [record for found in self._files for record in found]
         super().__init__(records, [source.name for source, _ in self._sources])
 
-    def write(
-        self,
-        works: Sequence[Sequence[int]],
-        parted: Sequence[tuple[Citation, Citation]],
-        suffix: str,
-        stream: BinaryIO,
-    ) -> str:
+    def write(self, works: Works, suffix: str, stream: BinaryIO) -> str:
         reading = QuietReading(self._options)
         by_file = [
             originals(source, format.name, records, reading)
@@ -46,9 +40,10 @@ class RecordComparison(RecordPairing):
         ]
         found = [original for part in by_file for original in part]
         writer = writer_for(suffix, [part[0].file for part in by_file if part])
-        groups = [[found[item] for item in work] for work in works]
-        marks = _marks(parted)
-        notes = ([n for i in work for n in marks.get(self.citations[i].key, ())] for work in works)
+        groups = [[found[item] for item in work] for work in works.groups]
+        marks = _marks(works.parted)
+        keys = ([self.citations[item].key for item in work] for work in works.groups)
+        notes = ([note for key in own for note in marks.get(key, ())] for own in keys)
         full = (fullest(work, writer, own) for work, own in zip(groups, notes, strict=True))
         plain = (fields for _, fields in full)
         writer.write(_with_ids(full, found, writer) if writer.needs_ids else plain, stream)

@@ -37,7 +37,7 @@ def fullest(
     """The record that leads, and the fields to write. One in the output's format has the lead."""
     ranked = sorted(work, key=lambda one: (writer.owns(one), fullness(one)), reverse=True)
     if writer.owns(ranked[0]) and ((len(work) == 1 and not notes) or not writer.vocabulary):
-        return ranked[0], ranked[0].fields
+        return ranked[0], [*ranked[0].fields, *(Field("note", text) for text in notes)]
     return ranked[0], _Draft(ranked, writer).completed(notes)
 
 

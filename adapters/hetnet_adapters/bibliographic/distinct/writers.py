@@ -298,8 +298,16 @@ class PubmedXml(Writer):
 
     def write(self, records: Records, stream: BinaryIO) -> None:
         start = ['<?xml version="1.0" encoding="UTF-8"?>', *self._type, "<PubmedArticleSet>"]
-        lines = chain(start, (fields[0].value for fields in records), ["</PubmedArticleSet>"])
+        lines = chain(start, map(self._markup, records), ["</PubmedArticleSet>"])
         stream.writelines(f"{line}\n".encode() for line in lines)
+
+    def _markup(self, fields: list[Field]) -> str:
+        """Notes come last in a citation."""
+        texts = (value for tag, value in fields if tag == "note" and value not in fields[0].value)
+        notes = "".join(f"<GeneralNote>{xml_text.content(text)}</GeneralNote>" for text in texts)
+        return re.sub(
+            "</(?:MedlineCitation|BookDocument)>", lambda end: notes + end[0], fields[0].value
+        )
 
 
 class Marc(Writer):

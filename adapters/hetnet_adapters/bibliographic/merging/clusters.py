@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
+from hetnet.core.partition import Partition
 from hetnet.graph.names import BLANK
 from hetnet_adapters.bibliographic.identifiers import scheme_of
 
@@ -12,8 +13,8 @@ def with_iri(identifiers: Iterable[str], iri: str) -> list[str]:
     return [*identifiers, f"iri:{iri}"] if iri and not iri.startswith(BLANK) else [*identifiers]
 
 
-class Clusters:
-    """A union-find over numbered items. A cluster goes by its first item.
+class Clusters(Partition):
+    """A partition of items that have identifiers.
 
     >>> clusters = Clusters([["orcid:1"], ["orcid:2"], []])
     >>> clusters.differ(0, 1), clusters.differ(0, 2)
@@ -22,19 +23,12 @@ class Clusters:
 
     def __init__(self, identifiers: Sequence[Sequence[str]], several: Collection[str] = ()) -> None:
         """One thing may have `several` identifiers of some schemes, as a journal has ISSNs."""
+        super().__init__(len(identifiers))
         self.identifiers = identifiers
         # Why each item that is not the first of its cluster joined it.
         self.reasons: dict[int, str] = {}
-        self._parents = list(range(len(identifiers)))
         self._several = several
         self._gathered: dict[int, set[str]] = {}
-
-    def root(self, item: int) -> int:
-        parents = self._parents
-        while parents[item] != item:
-            parents[item] = parents[parents[item]]
-            item = parents[item]
-        return item
 
     def identifiers_of(self, item: int) -> Collection[str]:
         root = self.root(item)
@@ -50,12 +44,12 @@ class Clusters:
         return bool(both.difference(shared, self._several))
 
     def join(self, first: int, second: int, reason: str) -> None:
-        kept, lost = sorted((self.root(first), self.root(second)))
+        kept, lost = self.unite(first, second)
         if kept == lost:
             return
         small, large = sorted((self._take(kept), self._take(lost)), key=len)
         large |= small
-        self._gathered[kept], self._parents[lost], self.reasons[lost] = large, kept, reason
+        self._gathered[kept], self.reasons[lost] = large, reason
 
     def join_by_identifier(self, weak: str = "") -> None:
         """An identifier of the `weak` scheme counts only where no other tells its holders apart."""
@@ -82,12 +76,6 @@ class Clusters:
                 roots = [root for root in roots if not self.identifiers_of(root)]
             for root in roots[1:]:
                 self.join(roots[0], root, reason)
-
-    def groups(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        for item in range(len(self._parents)):
-            found[self.root(item)].append(item)
-        return found
 
     def _take(self, root: int) -> set[str]:
         return self._gathered.pop(root, None) or set(self.identifiers[root])

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from weakref import WeakKeyDictionary
 
 from hetnet.formats import Reading, ReadOptions, Source, lists
@@ -21,6 +21,15 @@ _SCREENING = re.compile(
     r"(?:label_|final_)?included?(?:_label|_final|_flag)?|asreview_label|label_\w+"
 )
 _LABEL = re.compile(r"labels?|class|categor(?:y|ies)|topics?|themes?|decision|relevant")
+_ID = re.compile(r"(?:\w+_)?(?:id|key|no|nr|number)|(?:ref|paper|study|record|article)id")
+_ABSTRACT = re.compile(r"abstract(?:s|_?text)?|text|body|content|description|summary")
+# Long text that is no abstract: a reader's own words, or lists of names and addresses.
+_REMARKS = re.compile(
+    "note|comment|remark|reason|decision|screen|label|[ie][nx]clu|relevan"
+    "|auth|affil|address|fund|ref|cit|url|link|term|word"
+)
+# Characters in the average row, from which a column is taken for abstracts.
+_PROSE = 200
 # As ASReview, R and pandas write it.
 _UNSCREENED = re.compile(r"-1(?:\.0+)?|n/?a|nan|<na>|none|null", re.IGNORECASE)
 _ABSENT = re.compile(r"\[No [\w ]+ (?:available|found)\]|#?N/?A|nan|NaN|None|NULL|<NA>|\[\]")
@@ -66,6 +75,31 @@ def _cells(line: str, separator: str) -> list[str]:
 def present(cell: str) -> str:
     """The cell of an export's own column; empty if it holds a mark for a missing value."""
     return "" if _ABSENT.fullmatch(cell) else cell
+
+
+def unnamed_roles(
+    table: Table, roles: Mapping[str, list[int]], options: ReadOptions
+) -> dict[str, list[int]]:
+    """The ids and abstracts of a homemade table that calls them something else."""
+
+    def is_id(position: int) -> bool:
+        cells = table.column(position)
+        return bool(_ID.fullmatch(table.keys[position])) and len({*cells} - {""}) == len(cells)
+
+    def is_abstract(position: int) -> bool:
+        cells, key = set(table.column(position)), table.keys[position]
+        is_prose = sum(map(len, cells)) >= _PROSE * len(table.rows) and not _REMARKS.search(key)
+        return is_prose or bool(_ABSTRACT.fullmatch(key))
+
+    taken = {position for found in roles.values() for position in found}
+    free = [
+        p for p, key in enumerate(table.keys) if p not in taken and key not in options.label_keys
+    ]
+    return {
+        role: list(islice(filter(fits, free), 1))
+        for role, fits in (("id", is_id), ("abstract", is_abstract))
+        if not roles[role]
+    }
 
 
 class UserColumns:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 
 from hetnet.core.errors import InputError, listed
-from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
+from hetnet.formats import LIKELY, NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.tables import Table, column_key, read_table
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
@@ -22,6 +22,7 @@ from hetnet_adapters.bibliographic.tables.columns import (
     header_keys,
     json_keys,
     present,
+    unnamed_roles,
 )
 from hetnet_adapters.bibliographic.tables.layouts import (
     COMMON_COLUMNS,
@@ -51,8 +52,11 @@ def _sniff(layout: Layout, source: Source) -> int:
 
     headers, cells = header_keys(source), json_keys(source)
     # Other JSON Lines stay a plain table, whatever their keys are called.
-    is_common = layout.is_homemade and cells.issuperset(COMMON_COLUMNS)
-    if is_common or (cells and not layout.is_homemade and layout.name != "asreview"):
+    if layout.is_homemade:
+        is_export = layout.is_asked_for or cells.issuperset(COMMON_COLUMNS)
+    else:
+        is_export = layout.name != "asreview" or any(key.startswith("asreview_") for key in cells)
+    if cells and is_export:
         headers = [cells]
     if layout.is_homemade:
         # What hetnet itself writes names its rows as entities.
@@ -60,11 +64,14 @@ def _sniff(layout: Layout, source: Source) -> int:
     is_proven = has(layout.weak_signs) and (
         re.search(layout.proof, " ".join([source.head, *chain(*headers)]), re.IGNORECASE)
     )
-    return SURE if is_proven or has(layout.signs) else NO
+    fit = LIKELY if layout.is_asked_for else SURE
+    return fit if is_proven or has(layout.signs) else NO
 
 
-def _suits_papers(options: ReadOptions) -> bool:
+def _suits_papers(layout: Layout, options: ReadOptions) -> bool:
     """Roles for its columns, or a model that learned from plain rows, ask for a plain table."""
+    if layout.is_asked_for and not options.papers:
+        return False
     columns = options.like.whole.report.columns if options.like else []
     titles = (c for c in columns if column_key(c.name) in ("title", "article_title"))
     was_plain = any(column.role in ("text", "id") for column in titles)
@@ -93,6 +100,8 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
             "it has no column of titles", file=source, line=table.header_line, cure=cure
         )
     roles |= {role: [] for role in layout.lacks}
+    if layout.is_homemade and reading.options.papers:
+        roles |= unnamed_roles(table, roles, reading.options)
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last, layout.is_homemade)
     has_votes = has_vote_columns(table.header)
@@ -235,7 +244,7 @@ FORMATS = tuple(
         f"CSV from {layout.description}",
         sniff=partial(_sniff, layout),
         read=reader(partial(_parse, layout)),
-        suits=_suits_papers if layout.is_homemade or layout.may_be_plain else None,
+        suits=partial(_suits_papers, layout) if layout.is_homemade or layout.may_be_plain else None,
     )
     for layout in LAYOUTS
 )

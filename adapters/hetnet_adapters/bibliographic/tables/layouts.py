@@ -71,6 +71,8 @@ class Layout:
     is_homemade: bool = False
     # An export that a stored model may know as a plain table.
     may_be_plain: bool = False
+    # Its signs are too slight, unless the caller says that tables hold papers.
+    is_asked_for: bool = False
 
 
 _AUTHORS = ("authors", "author", "author_names", "author(s)")
@@ -174,6 +176,15 @@ LAYOUTS = (
         separators=";|,",
         lacks=("citation",),
         is_homemade=True,
+    ),
+    Layout(
+        "titles-csv",
+        "any source, with titles",
+        tuple(ROLES["title"].replace(" display_name", "").split()),
+        separators=";|,",
+        lacks=("citation",),
+        is_homemade=True,
+        is_asked_for=True,
     ),
 )
 # Those of a table that dedupe makes of other formats.
