@@ -90,8 +90,8 @@ def test_the_flow_adds_up_and_the_charts_are_svg(screened):
 
 RAYYAN = [
     'RAYYAN-INCLUSION: {"A"=>"Included", "B b"=>"Maybe"} | RAYYAN-LABELS: Excluded',
-    'Cited by: 2 | RAYYAN-INCLUSION: {"A"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: wrong age'
-    ' | USER-NOTES: {"A"=>["see page 2", "ask"]}',
+    'Cited by: 2 | RAYYAN-INCLUSION: {"A "=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: wrong age'
+    ' | USER-NOTES: {"A "=>["see page 2", "ask"]}',
 ]
 
 
@@ -299,3 +299,15 @@ def test_any_table_with_titles_is_screened_as_papers(run, rows, table, tmp_path,
     first, *_ = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
     assert (first["id"], first["abstract"]) == ("r3", plain[3][abstract])
     assert (tmp_path / "out.ris").read_text("utf-8").count("TY  - ") == 6
+
+
+def test_a_work_is_shown_and_exported_once_with_its_whole_abstract(rows, tmp_path):
+    files = tmp_path / "a.ris", tmp_path / "b.ris"
+    files[0].write_text(ris([rows[0] | {"abstract": rows[0]["abstract"][:40] + "..."}, rows[1]]))
+    files[1].write_text(ris(rows[:3]))
+    screening = Screening(hetnet.load(*files))
+    assert screening.record(screening.ids[0])["abstract"] == rows[0]["abstract"]
+    screening.decide(screening.ids[0], True)
+    screening.save(out := tmp_path / "out.ris")
+    text = out.read_text("utf-8")
+    assert (text.count("TY  - "), text.count("hetnet-person"), text.count("...")) == (3, 1, 0)

@@ -124,6 +124,12 @@ class Record:
         """Keywords and subjects, for a format that has one field for both."""
         return list(dict.fromkeys([*self.keywords, *(subject.label for subject in self.subjects)]))
 
+    @property
+    def fullness(self) -> tuple[int, int]:
+        place = self.venue, self.year, self.volume, self.issue, self.pages
+        parts = self.title, self.authors, *place, self.doi, self.terms
+        return 3 * bool(self.abstract) + sum(map(bool, parts)), len(self.authors)
+
     def identify(self, scheme: str, value: object) -> None:
         """Note an identifier, if there is one."""
         text = str(value or "").strip()
@@ -202,3 +208,9 @@ class Record:
             self.is_undecided = len(decisions) > 1 or MAYBE in decisions
             if not self.is_undecided:
                 self.categories += [(INCLUDED, str(int(d == INCLUDE))) for d in decisions]
+
+
+def with_whole_abstract(records: Sequence[Record]) -> list[Record]:
+    """Those whose abstract is not cut short. A little more is only a notice of copyright."""
+    longest = max(len(record.abstract) for record in records)
+    return [record for record in records if len(record.abstract) >= 0.8 * longest]

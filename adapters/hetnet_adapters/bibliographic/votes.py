@@ -84,7 +84,7 @@ def _asreview_vote(is_relevant: bool, details: Mapping[str, str]) -> Vote:
 def _rayyan_votes(text: str) -> Iterator[Vote]:
     parts = dict(reversed(_RAYYAN.findall(text)))
     notes = {
-        _decoded(name): "; ".join(items)
+        str(_decoded(name)).strip(): "; ".join(items)
         for name, found in _RAYYAN_NOTES.findall(text.partition("USER-NOTES")[2])
         if isinstance(items := _decoded(found), list)
     }
@@ -99,5 +99,5 @@ def _rayyan_votes(text: str) -> Iterator[Vote]:
 
 def _decoded(text: str) -> object:
     with suppress(ValueError):
-        return json.loads(text)
+        return json.loads(text, strict=False)
     return None

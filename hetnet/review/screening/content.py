@@ -111,6 +111,7 @@ class Content:
             "authors": linked("authors"),
             "year": "".join(values("year")[:1]),
             "journal": linked("venue"),
+            **{name: "".join(values(name)[:1]) for name in ("volume", "issue", "pages")},
             "doi": identifier("doi"),
             "pmid": identifier("pmid"),
             "keywords": linked("keywords"),

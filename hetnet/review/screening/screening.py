@@ -226,7 +226,7 @@ class Screening:
         )
 
     def record(self, id: str) -> dict[str, str]:
-        """Its id, title, abstract, authors, year, journal, doi, pmid and keywords."""
+        """Its id, title, abstract, authors, year, journal, volume, issue, pages, doi and so on."""
         return self.content.describe(row := self._row(id)) | {"id": self.ids[row]}
 
     def votes(self, id: str) -> list[Vote]:

@@ -10,7 +10,7 @@ from hetnet_adapters.bibliographic.distinct.writers import Writer
 from hetnet_adapters.bibliographic.merging.fields import spans
 from hetnet_adapters.bibliographic.merging.titles import Title
 from hetnet_adapters.bibliographic.mesh import unqualified
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.record import Record, with_whole_abstract
 
 _PLACE = ("year", "volume", "issue", "pages")
 # One record's word on these is enough.
@@ -25,17 +25,13 @@ _LISTS = ("link", "attachment", "groups", "alias", "note")
 _SOURCE = ("accession", "database", "provider")
 
 
-def fullness(original: Original) -> tuple[int, int, int]:
-    r = original.record
-    parts = (r.title, r.authors, r.venue, r.year, r.volume, r.issue, r.pages, r.doi, r.terms)
-    return 3 * bool(r.abstract) + sum(map(bool, parts)), len(r.authors), len(original.fields)
-
-
 def fullest(
     work: Sequence[Original], writer: Writer, notes: list[str]
 ) -> tuple[Original, list[Field]]:
     """The record that leads, and the fields to write. One in the output's format has the lead."""
-    ranked = sorted(work, key=lambda one: (writer.owns(one), fullness(one)), reverse=True)
+    ranked = sorted(
+        work, key=lambda one: (writer.owns(one), one.record.fullness, len(one.fields)), reverse=True
+    )
     if writer.owns(ranked[0]) and ((len(work) == 1 and not notes) or not writer.vocabulary):
         return ranked[0], [*ranked[0].fields, *(Field("note", text) for text in notes)]
     return ranked[0], _Draft(ranked, writer).completed(notes)
@@ -90,10 +86,8 @@ class _Draft:
         )
         if whole is not self._lead:
             yield "title", whole
-        longest = best(lambda r: len(r.abstract))
-        # A little more is only a notice of copyright.
-        if len(lead.abstract) < 0.8 * len(longest.record.abstract):
-            yield "abstract", longest
+        if lead not in with_whole_abstract([one.record for one in self._work]):
+            yield "abstract", best(lambda r: len(r.abstract))
         named = best(
             lambda r: (len(r.authors), any(_is_spelt_out(a.person.given) for a in r.authors))
         )

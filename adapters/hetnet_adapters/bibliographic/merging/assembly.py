@@ -25,7 +25,7 @@ from hetnet_adapters.bibliographic.merging.papers import (
 )
 from hetnet_adapters.bibliographic.merging.references import Citations, reference_iri
 from hetnet_adapters.bibliographic.merging.venues import cluster_venues, organisation_key
-from hetnet_adapters.bibliographic.record import Author, Organisation, Record
+from hetnet_adapters.bibliographic.record import Author, Organisation, Record, with_whole_abstract
 
 _PLACE = ("volume", "issue", "pages")
 
@@ -111,7 +111,7 @@ class Assembly:
                 yield self._nodes[root], record, self._emitters[record.derived]
 
     def _add_descriptions(self, papers: dict[int, list[Record]]) -> None:
-        """Each field comes from the first of a paper's records that has it."""
+        """Each field comes from the first of a paper's records that has it whole."""
         builder, like = self._builder, self._reading.options.like
         mentions = [(r.venue, r.year) for _, r, _ in self._each(papers) if r.venue]
         venues = MentionedEntities(
@@ -119,12 +119,15 @@ class Assembly:
         )
         done: set[tuple[str, bool]] = set()
         last = -1
+        whole = {record for records in papers.values() for record in with_whole_abstract(records)}
         for node, record, out in self._each(papers):
             if node != last:
                 done, last = set(), node
             out.type(node, "paper")
             for field in ("title", "subtitle", "abstract", "year", *_PLACE, "venue"):
                 if not (value := getattr(record, field)) or (field, out.derived) in done:
+                    continue
+                if field == "abstract" and record not in whole:
                     continue
                 done.add((field, out.derived))
                 if field == "venue":

@@ -288,6 +288,7 @@ def _is_enough(evidence: _Evidence, first: Description, second: Description) -> 
     if "authors" in agreeing:
         return evidence.is_distinctive or len(agreeing) > 2 or has_key
     is_placed = is_on_page or (evidence.is_distinctive and {"venue", "year"} <= agreeing)
+    is_placed |= first.title.is_very_long and "year" in agreeing and not (a.authors and b.authors)
     return is_placed or has_key or (evidence.is_distinctive and "abstract" in agreeing)
 
 

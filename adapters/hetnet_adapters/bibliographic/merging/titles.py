@@ -20,7 +20,8 @@ _MOST_NOTES, _LONGEST_NOTE = 6, 600
 _ORIGINAL = re.compile(r"<ORIGINAL>.*| LA: \w+$")
 # Each database marks an erratum in its own way: by a word, by citing the article, or by both.
 _ERRATUM = re.compile(
-    r"^\W*(?:(?:erratum|corrigendum)(?: to| for)?\b|(?:author |publisher )?correction(?: to)? ?:)"
+    r"^(?:\W*(?:(?:erratum|corrigendum)(?: to| for)?\b"
+    r"|(?:author |publisher )?correction(?: to)? ?:))+"
     r"|[\[(](?:erratum|corrigendum|correction)[\])]\W*$",
     re.IGNORECASE,
 )
@@ -117,6 +118,11 @@ class Title(NamedTuple):
     @property
     def is_distinctive(self) -> bool:
         return len(self.letters.encode()) >= _DISTINCTIVE and not self.is_generic
+
+    @property
+    def is_very_long(self) -> bool:
+        """Long enough to name a work within its year."""
+        return len(self.letters) >= 4 * _DISTINCTIVE
 
     @property
     def language(self) -> str:

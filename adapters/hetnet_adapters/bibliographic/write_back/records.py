@@ -14,7 +14,7 @@ from hetnet.graph import Class, Graph, names
 from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.marks import MARKS, NO_LABEL, ORIGIN, PREDICTED, mark_in, marked
-from hetnet_adapters.bibliographic.record import Heading, Record
+from hetnet_adapters.bibliographic.record import Heading, Record, with_whole_abstract
 from hetnet_adapters.bibliographic.write_back.rows import Row, entity_of, tables_of
 
 _RANKS = {origin: rank for rank, origin in enumerate(MARKS)}
@@ -183,6 +183,18 @@ class LabelledRecords:
             }
             for source in self._patched
         }
+
+    @cached_property
+    def surplus(self) -> set[tuple[Source, int]]:
+        """In a screening, the files and positions of all but the fullest record of each work."""
+        works: dict[int, dict[Record, Source]] = defaultdict(dict)
+        for source in self._patched:
+            for record, entity in self.records[source]:
+                if entity in self.job.votes:
+                    works[entity][record] = source
+        for work in works.values():
+            del work[max(with_whole_abstract(list(work)), key=lambda record: record.fullness)]
+        return {(source, r.position) for work in works.values() for r, source in work.items()}
 
     @cached_property
     def foreign(self) -> dict[int, Record]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import BinaryIO
 
-from hetnet.formats import Reading, Source, WriteBack
+from hetnet.formats import Source, WriteBack
 from hetnet.formats.votes import NOTE
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
@@ -37,7 +37,7 @@ class TaggedWriter:
     def __call__(self, job: WriteBack, stream: BinaryIO) -> None:
         labelled = LabelledRecords(job, self.format)
         out = TextOutput(labelled.own)
-        edits = {s: list(self._edits(s, m, labelled.reading, out)) for s, m in labelled.own.items()}
+        edits = {source: list(self._edits(source, labelled, out)) for source in labelled.own}
         out.join(stream, edits, (self._rendered(*pair, out) for pair in labelled.others))
 
     def _rendered(self, record: Record, marks: Marks, out: TextOutput) -> str:
@@ -52,14 +52,16 @@ class TaggedWriter:
     def _notes(self, marks: Marks) -> Fields:
         return [(self.note_tag, note) for note in marks.notes or () if self.note_tag]
 
-    def _edits(
-        self, source: Source, marks: dict[int, Marks], reading: Reading, out: TextOutput
-    ) -> Iterator[Edit]:
+    def _edits(self, source: Source, labelled: LabelledRecords, out: TextOutput) -> Iterator[Edit]:
+        marks, reading = labelled.own[source], labelled.reading
         lines, dialect = list(source.lines()), self.dialect(source)
         starts = [0, *accumulate(map(len, lines))]
         for position, entry in enumerate(entries(source, reading, dialect)):
-            if position in marks:
-                first, last = entry.line - 1, entry.last_line or len(lines)
+            first, last = entry.line - 1, entry.last_line or len(lines)
+            if (source, position) in labelled.surplus:
+                last += last < len(lines) and not lines[last].strip()
+                yield Edit(starts[first], starts[last])
+            elif position in marks:
                 new = marks[position]
                 fields = [(self.tag, keyword) for keyword in new.keywords] + self._notes(new)
                 added = [self.line.format(tag, out.writable(text)) for tag, text in fields]
