@@ -15,11 +15,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.classify.context import Calibration, ScoreContext
+from hetnet.classify.display import model_html
 from hetnet.classify.known_words import KnownWords
 from hetnet.classify.labelling import predictions_of, revision_of
 from hetnet.classify.news import News, without_unlabelled
 from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.frames import is_frame
 from hetnet.core.matrices import normalise_rows, row_chunks
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads
@@ -31,6 +33,7 @@ from hetnet.evaluate.held_out import Scorer, by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, gather, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.splits import Split
 from hetnet.features.context import augmented, check_augmenters
+from hetnet.formats.loading import as_entities
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.labels import check_row_each, checked_weights
@@ -48,7 +51,7 @@ class _Settings:
 
 
 class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
-    """A scikit-learn estimator over `Entities` or a list of strings.
+    """A scikit-learn estimator over `Entities`, a data frame, a matrix or a list of strings.
 
     A subclass gives `_fit` and `_scores`, and keeps `augment`, `decide` and `random_state` among
     its settings. Whatever needs cross-validation (`held_out_`, thresholds, certainty) is computed
@@ -107,7 +110,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """`y` has a class per entity, a set of classes per entity, or is an indicator matrix."""
-        X = Entities.of(X)
+        X = as_entities(X, y=y)
         labels = Labels.of(y, X.classes.ids)
         check_row_each(X, labels)
         if sample_weight is not None:
@@ -132,7 +135,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             return self.fit(X, y, sample_weight)
         state, cache = dict(vars(self)), dict(cache_of(self))
         try:
-            news = News.of(Entities.of(X), y, self, sample_weight)
+            news = News.of(self._to_learn(X), y, self, sample_weight)
             if news.changed or news.X.graph is not self.training_.graph:
                 self._update(news)
             if before := state.get("labels_before_log_"):
@@ -148,7 +151,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         """`update` under scikit-learn's name. `classes` may list some that have no example yet."""
         if y is None:
             return self.update(X, y, sample_weight)
-        X, y, sample_weight = without_unlabelled(Entities.of(X), y, sample_weight)
+        X, y, sample_weight = without_unlabelled(self._to_learn(X, y), y, sample_weight)
         classes = [] if classes is None else list(classes)
         known = getattr(self, "classes_", np.array(classes)).tolist()
         return self.update(X, Labels.of(y, X.classes.ids or known).over(classes), sample_weight)
@@ -226,10 +229,13 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         The result keeps the scores of each entity's assigned classes and `keep` best ones.
         Unless `together` is false, certainty falls for entities that seem to form an unknown class.
         """
-        return predictions_of(self, self._aligned(X), self._decider(top, min_score), keep, together)
+        found = predictions_of(
+            self, self._aligned(X), self._decider(top, min_score), keep, together
+        )
+        return replace(found, frame_index=getattr(X, "index", None)) if is_frame(X) else found
 
-    def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
-        """Why an entity, by id or as one row of `Entities`, has its score for a class."""
+    def explain(self, entity: Any, label: str | None = None) -> Explanation:
+        """Why an entity, by id or as one row of `X`, has its score for a class."""
         check_is_fitted(self)
         if isinstance(entity, str):
             graph, hiding = self.training_.graph, self.training_.hiding
@@ -300,6 +306,24 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     def certainty_(self) -> Any:
         return fit_certainty(self.held_out_, self.decider_)
 
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns, if `X` was a table."""
+        if not (columns := self.training_.graph.report.frame_columns):
+            raise AttributeError("n_features_in_")
+        return len(columns)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The names of the columns, if `X` was a data frame."""
+        if not any(columns := self.training_.graph.report.frame_columns):
+            raise AttributeError("feature_names_in_")
+        return np.array(columns, object)
+
+    def _html_repr(self) -> str:
+        """scikit-learn shows this in a notebook."""
+        return model_html(self) if hasattr(self, "labels_") else super()._html_repr()
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
@@ -347,7 +371,10 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     def _aligned(self, X: Any) -> Entities:
         check_is_fitted(self)
-        return align(Entities.of(X), self.training_)
+        return align(as_entities(X, self.training_), self.training_)
+
+    def _to_learn(self, X: Any, y: Any = None) -> Entities:
+        return as_entities(X, getattr(self, "training_", None), y=y, learning=True)
 
     def _column_of(self, label: Any, X: Entities) -> tuple[int, Class]:
         """The class with this id or name, after its column."""

@@ -12,6 +12,7 @@ from hetnet.core.matrices import indicator, normalise_rows, row_chunks, row_sums
 from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.features import Representation
 from hetnet.features.weighting import Weighting, document_frequency
+from hetnet.formats.loading import as_entities
 from hetnet.graph import Entities
 from hetnet.learners.retrieval import likelihood_gains
 
@@ -37,7 +38,7 @@ def more_like(
     >>> [found.name for found in more_like(["red wine", "green tea", "red grape wine"], ["0"])]
     ['red grape wine']
     """
-    X = Entities.of(X)
+    X = as_entities(X)
     check_number("links", links, 0, 1)
     if isinstance(examples, Entities):
         if examples.graph.whole is not X.graph.whole:
@@ -69,7 +70,7 @@ def search(X: Any, query: str, *, top: int | None = None, method: str = "tf-idf"
     >>> [found.name for found in search(["red wine", "green tea", "tea"], "teas")]
     ['tea', 'green tea']
     """
-    X = Entities.of(X)
+    X = as_entities(X)
     check_choice("search method", method, _SEARCH_METHODS)
     if not query.strip():
         raise InputError("the query is empty", cure="Give some words.")

@@ -21,6 +21,7 @@ from hetnet.core.settings import check_number, estimator
 from hetnet.decide import Decider, RCut
 from hetnet.decide.hierarchy import FallBack, Hierarchy
 from hetnet.formats import Source
+from hetnet.formats.loading import as_entities
 from hetnet.formats.tables import read_table
 from hetnet.graph import Class, Classes, Entities, Labels
 from hetnet.graph.keys import label_key, label_text
@@ -65,7 +66,7 @@ class HierarchicalClassifier(Wrapper):
         """The ancestors of the labels follow them in `classes_`."""
         if self.fall_back is not None:
             check_number("fall_back", self.fall_back, 0, 1)
-        X = Entities.of(X)
+        X = as_entities(X, y=y)
         labels = Labels.of(y, X.classes.ids)
         labels = replace(labels, classes=labels.classes.astype(str))
         parents, members = parents_in(self.hierarchy, X, labels)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError, listed
+from hetnet.core.frames import plain_values
 from hetnet.core.matrices import indicator, row_counts
 from hetnet.graph import Entities, Graph, Labels, align
 from hetnet.graph.classes import NO_CLASS, Classes
@@ -87,6 +88,7 @@ def _labelled(X: Entities, y: Any) -> tuple[np.ndarray, Any]:
     rows = np.arange(len(X))
     if isinstance(y, str):
         raise InputError(f"y is the text {y!r}", cure="Give a list, with an item for each entity.")
+    y = plain_values(y)
     is_flat = isinstance(y, list | tuple) or len(getattr(y, "shape", ())) == 1
     if is_flat and len(y) == len(X):
         rows = np.flatnonzero([is_collection(item) or not is_absent(item) for item in y])

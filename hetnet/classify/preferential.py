@@ -19,6 +19,7 @@ from hetnet.decide import Decider
 from hetnet.decide.scut import best_cuts
 from hetnet.evaluate import Outcome, preferential_f1
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, stored
+from hetnet.formats.loading import as_entities
 from hetnet.graph import Class, Entities, Labels
 from hetnet.results import Explanation, TieredPredictions
 
@@ -57,7 +58,7 @@ class PreferentialClassifier(Wrapper):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A primary label counts as a label even if `y` lacks it."""
         check_number("secondary_weight", self.secondary_weight, 0, 1)
-        X = Entities.of(X)
+        X = as_entities(X, y=y)
         labels = Labels.of(y, X.classes.ids)
         if len(labels) == len(X):
             labels, primary = self._with_primary(X, labels)
@@ -91,7 +92,7 @@ class PreferentialClassifier(Wrapper):
                 thresholds[test] = self._threshold(train, found.assigned)
             promoted = self._promoted(self.held_out_preferences_.__getitem__, assigned, thresholds)
         else:
-            X = Entities.of(X)
+            X = as_entities(X, self.training_)
             given = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
             labels, primary = self._with_primary(X, given)
             found, X = super().outcome(X, labels, **limits), self._aligned(X)

@@ -68,7 +68,7 @@ class ContentClassifier(_OneSource):
             return super().partial_fit(X, y, classes, sample_weight)
         if sample_weight is not None:
             raise InputError("later batches take no sample weights", cure="Use update.")
-        X, y, _ = without_unlabelled(Entities.of(X), y, None)
+        X, y, _ = without_unlabelled(self._to_learn(X), y, None)
         if y is None or not len(X):
             return self
         labels = Labels.of(y, self.classes_.tolist()).over(self.classes_)

@@ -13,6 +13,15 @@ def is_frame(given: Any) -> bool:
     return hasattr(type(given), "columns") or hasattr(type(given), "read_next_batch")
 
 
+def plain_values(column: Any) -> Any:
+    """A column of Arrow or Polars as a list, as their items are no plain values; else as it is."""
+    if is_frame(column):
+        return column
+    if hasattr(column, "to_pylist"):
+        return column.to_pylist()
+    return column.to_list() if hasattr(column, "to_list") else column
+
+
 def by_column(rows: Iterable[dict[str, Any]], names: Sequence[str] = ()) -> dict[str, list[Any]]:
     """None stands for a key that a row lacks. `names` are the columns if there is no row.
 
@@ -22,6 +31,17 @@ def by_column(rows: Iterable[dict[str, Any]], names: Sequence[str] = ()) -> dict
     rows = list(rows)
     found = dict.fromkeys(name for row in rows for name in row) or names
     return {name: [row.get(name) for row in rows] for name in found}
+
+
+def pandas_frame(columns: dict[str, list[Any]]) -> Any:
+    pandas = import_extra("pandas", "pandas")
+
+    def series(values: list[Any]) -> Any:
+        # For the sake of a gap, pandas would make floats of whole numbers.
+        is_nullable = set(map(type, values)) in ({int, type(None)}, {bool, type(None)})
+        return pandas.array(values) if is_nullable else values
+
+    return pandas.DataFrame({name: series(values) for name, values in columns.items()})
 
 
 class Tabular:
@@ -36,14 +56,7 @@ class Tabular:
 
     def to_pandas(self) -> Any:
         """The table as a pandas DataFrame."""
-        pandas = import_extra("pandas", "pandas")
-
-        def series(values: list[Any]) -> Any:
-            # For the sake of a gap, pandas would make floats of whole numbers.
-            is_nullable = set(map(type, values)) in ({int, type(None)}, {bool, type(None)})
-            return pandas.array(values) if is_nullable else values
-
-        return pandas.DataFrame({name: series(v) for name, v in self.to_columns().items()})
+        return pandas_frame(self.to_columns())
 
     def to_polars(self) -> Any:
         """The table as a Polars DataFrame."""

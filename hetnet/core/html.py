@@ -34,8 +34,8 @@ def table(columns: Mapping[str, Sequence[Any]], caption: str = "") -> str:
     rows[ROWS:] = [("…",) * len(columns)] * (len(rows) > ROWS)
     body = "".join(f"<tr>{row('td', values)}</tr>" for values in rows)
     return (
-        f'<div class="{_NO_MATH}"><p>{shown(caption, 2000)}</p>'
-        f"<table><thead><tr>{row('th', list(columns))}</tr></thead><tbody>{body}</tbody></table></div>"
+        f'<div class="{_NO_MATH}"><p>{shown(caption, 2000)}</p><table>'
+        f"<thead><tr>{row('th', list(columns))}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 
 

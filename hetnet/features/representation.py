@@ -25,6 +25,7 @@ from hetnet.features.space import Counter, TermSpace, counts_of
 from hetnet.features.style import Style
 from hetnet.features.weighting import WEIGHTINGS, Weighting, document_frequency
 from hetnet.features.words import LetterRuns, Terms, WordPairs
+from hetnet.formats.loading import as_entities
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.growth import growth_of
 from hetnet.graph.labels import check_row_each
@@ -90,7 +91,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         return bool(self.supervised or self.augment or (self.terms and self.select != "df"))
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        X = Entities.of(X, self.language)
+        X = self._to_learn(X, y)
         labels = self._checked_labels(X, y)
         cache_of(self).clear()
         whole = self.statistics == "graph"
@@ -131,14 +132,22 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_array:
-        X = Entities.of(X, self.language)
+        X = self._to_learn(X, y)
         return self.fit(X, y).transform(X)
+
+    def _to_learn(self, X: Any, y: Any) -> Entities:
+        """In a pipeline, later tables must be read as this one is."""
+        found = as_entities(X, y=y, language=self.language)
+        if found is not X:
+            self._table = found[:0] if found.graph.report.frame_columns else None
+        return found
 
     def transform(self, X: Any) -> sparse.csr_array:
         if not hasattr(self, "space_"):
             check_is_fitted(self)
         analyzer = getattr(self.space_.counters[0], "analyzer", None)
-        X = Entities.of(X, analyzer.language if analyzer else None)
+        language = analyzer.language if analyzer else None
+        X = as_entities(X, getattr(self, "_table", None), language=language)
         rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
         if rows is not None and (rows := rows[X.index]).min(initial=0) >= 0:
             return vectors[rows]

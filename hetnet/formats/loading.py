@@ -14,7 +14,8 @@ from hetnet.core.notices import track
 from hetnet.formats.protocol import Format, Reading, ReadOptions
 from hetnet.formats.registry import format_named, formats, readers_for
 from hetnet.formats.source import Source
-from hetnet.graph import Graph
+from hetnet.formats.tables import Table
+from hetnet.graph import Entities, Graph
 from hetnet.graph.minting import with_lasting_iris
 from hetnet.graph.reconciling import reconciled
 
@@ -72,6 +73,33 @@ def load(*inputs: Any, **options: Any) -> Graph:
     return reconciled(graph, like.whole, next(iter(labels), None), set(builder.lasting.values()))
 
 
+def as_entities(
+    X: Any,
+    like: Entities | None = None,
+    *,
+    y: Any = None,
+    learning: bool = False,
+    language: str | None = None,
+) -> Entities:
+    """`X` itself, the entities of a list of strings, or one entity for each row of a table.
+
+    A table is read as that of the training entities `like` was. With `learning`, its rows will
+    join those. `y` are its labels, whose own column is no evidence.
+    """
+    if not is_frame(X) and len(getattr(X, "shape", ())) != 2:
+        return Entities.of(X, language)
+    rows_of: Any = format_named("frame").rows_of
+    return rows_of(X, like, y, learning or like is None, language)
+
+
+def options_like(training: Entities) -> dict[str, Any]:
+    """The options under which new files are read as the graph of a model was."""
+    known = training.graph.whole
+    names = known.predicate_catalog.names
+    label = [names[iri] for iri in training.hiding.labels if iri in names] or None
+    return {"like": known, "language": training.graph.language, "label": label}
+
+
 def _in_same_format(parts: list[Part], options: ReadOptions) -> list[Part]:
     """A file that fits several formats equally well takes that of the other files or the model."""
     earlier = [name for _, name in options.like.whole.report.files] if options.like else []
@@ -96,7 +124,7 @@ def resolve(given: Any, options: ReadOptions) -> list[Part]:
         given = Source.at(given, options.encoding)
     if isinstance(given, Source):
         return list(readers_for(given, options))
-    if is_frame(given):
+    if is_frame(given) or isinstance(given, Table):
         return [((None, given), format_named("frame"))]
     libraries = {cls.__module__.partition(".")[0] for cls in type(given).__mro__}
     for format in formats().values():

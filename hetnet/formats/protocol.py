@@ -12,7 +12,7 @@ from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
 from hetnet.formats.source import Source
 from hetnet.formats.votes import Vote
-from hetnet.graph import Class, Graph, GraphBuilder
+from hetnet.graph import Class, Entities, Graph, GraphBuilder
 
 # How well a source fits a format. The best fit reads it; a matching suffix breaks ties.
 NO, MAYBE, LIKELY, SURE = range(4)
@@ -204,6 +204,8 @@ class Format:
     to_object: Callable[..., Any] | None = None
     # Reads a data frame, under its name if it has one.
     from_frame: Callable[[Any, str | None, Reading], None] | None = None
+    # Makes entities of the rows of a data frame or a matrix, for `as_entities`.
+    rows_of: Callable[..., Entities] | None = None
     # Whether it may be chosen under these options, for files that another format reads too.
     suits: Callable[[ReadOptions], bool] | None = None
     # Finds duplicates, which it can then write with any of the suffixes.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
@@ -12,15 +12,15 @@ from hetnet.formats.cells import Row, column_key, tidy
 from hetnet.formats.delimited import delimited_rows, separator_of
 from hetnet.formats.json import json_rows
 from hetnet.formats.layout import has_row_names, header_and_body
+from hetnet.formats.parquet import is_parquet, read_parquet
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.registry import check_is_data
 from hetnet.formats.source import Source
+from hetnet.formats.typed import ColumnType as ColumnType, TypedColumn
 from hetnet.formats.workbooks import is_workbook, sheets
 
 HEADER_WORDS = frozenset({"entity", "id", "label"})
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
-
-ColumnType = Literal["text", "category", "number", "boolean", "date", "list", "vector"]
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def read_tables(
     ragged: bool = False,
     quotes: bool = True,
 ) -> list[Table]:
-    """The table in delimited text, JSON Lines or a JSON array, or one per sheet of a workbook.
+    """The table in delimited text, JSON Lines, a JSON array or Parquet; or a workbook's sheets.
 
     A row near the top with one of the `known` column keys is the header. With `ragged`, rows
     longer than the header are returned as they are, for the caller to mend. Without `quotes`, a
@@ -110,6 +110,8 @@ def read_tables(
     """
     reading = reading or Reading(ReadOptions())
     check_is_data(source)
+    if is_parquet(source):
+        return [table_of_values(source, read_parquet(source))]
     if is_workbook(source):
         filled = {n: rows for n, found in sheets(source, reading).items() if (rows := tidy(found))}
         return [
@@ -157,6 +159,14 @@ def read_table(
     if others := [other.sheet for other in tables if other is not table]:
         notice(f"{source}: reading the sheet {table.sheet}, and not {listed(others)}.")
     return table
+
+
+def table_of_values(source: Source, columns: list[TypedColumn], name: str | None = None) -> Table:
+    """A table that has no lines: its rows go by their numbers."""
+    header, types, cells = zip(*columns, strict=True)
+    rows = list(map(list, zip(*cells, strict=True)))
+    by_key = dict(zip(map(column_key, header), types, strict=True))
+    return Table(source, list(header), rows, list(range(1, len(rows) + 1)), name=name, types=by_key)
 
 
 def _table(source: Source, rows: list[Row], **details: Any) -> Table:

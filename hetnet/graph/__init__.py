@@ -1,7 +1,7 @@
 """The graph, selections of its entities, paths through it, and tasks on it."""
 
 from ..core.exports import export_imports
-from . import entities, task
+from . import entities, picture, task
 from .builder import GraphBuilder as GraphBuilder
 from .classes import Class as Class, Classes as Classes
 from .entities import Entities as Entities
@@ -16,5 +16,6 @@ from .terms import Vocabulary as Vocabulary, term_counts as term_counts, with_te
 
 Graph.entities = entities.select_entities
 Graph.task = task.make_task
+Graph._repr_svg_ = picture.schema_svg
 
 export_imports(globals())

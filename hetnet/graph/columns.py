@@ -249,6 +249,8 @@ class Report:
     disagreements: list[tuple[str, str]] = field(default_factory=list)
     # The MARC fields that labels were read from, so that they are written back alike.
     marc_headings: list[str] = field(default_factory=list)
+    # If one table was given as X: the names of its columns, which are empty for a matrix.
+    frame_columns: list[str] = field(default_factory=list)
 
     @property
     def place(self) -> str | None:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError
+from hetnet.core.frames import is_frame, plain_values
 from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
 from hetnet.graph.builder import GraphBuilder
@@ -39,7 +40,8 @@ class Entities:
     @classmethod
     def from_texts(cls, texts: Iterable[str], language: str | None = None) -> Entities:
         """Documents without links, numbered from 0."""
-        check_is_no_frame(texts)
+        if is_frame(texts):
+            raise InputError("the texts are a whole table", cure="Pass one of its columns.")
         texts = list(texts)
         digest = hashlib.blake2s("\0".join(texts).encode(errors="replace"), digest_size=6)
         builder, scope = GraphBuilder(language), f"text-{digest.hexdigest()}"
@@ -53,9 +55,8 @@ class Entities:
         """`X` itself, or the entities of a list of strings."""
         if isinstance(X, Entities):
             return X
-        check_is_no_frame(X)
-        if isinstance(X, Iterable) and not isinstance(X, str | Mapping):
-            texts = list(X)
+        if isinstance(X, Iterable) and not isinstance(X, str | Mapping) and not is_frame(X):
+            texts = list(plain_values(X))
             if all(isinstance(text, str) for text in texts):
                 return cls.from_texts(texts, language)
             if any(isinstance(text, str) for text in texts):
@@ -64,7 +65,9 @@ class Entities:
                 raise InputError(f"item {row} of X is {texts[row]!r}, not a text", cure=cure)
         raise InputError(
             f"X is a {type(X).__name__}, not entities or a list of strings",
-            cure="Pass task.X, graph.entities(type) or a list of texts.",
+            cure="Pass one of its columns, or hetnet.load(X).entities()."
+            if is_frame(X)
+            else "Pass task.X, graph.entities(type), a data frame or a list of texts.",
         )
 
     def __len__(self) -> int:
@@ -170,15 +173,6 @@ def population(X: Entities, within: Entities | None = None) -> Entities:
         name = min(shared, key=lambda name: len(X.graph.types[name]), default=None)
         members = members if name is None else graph.members_of(X.graph.type_catalog.iri(name))
     return within.select(np.union1d(members, np.flatnonzero(X.rows_by_entity(graph) >= 0)))
-
-
-def check_is_no_frame(
-    given: Any, cure: str = "Save it as CSV and load that file, or pass one column of texts as X."
-) -> None:
-    """Going through a DataFrame gives its columns, which would pass for a few texts."""
-    if hasattr(type(given), "columns") or "columns" in getattr(given, "__dict__", ()):
-        problem = f"a DataFrame or other table in memory ({type(given).__name__}) is not read"
-        raise InputError(problem, cure=cure)
 
 
 def same_entities(graph: Graph, other: Graph) -> np.ndarray:

@@ -46,9 +46,10 @@ class Graph:
     # The graph as it was read, if a task has taken statements out of this one.
     unhidden: Graph | None = None
 
-    # `select_entities` and `make_task`, which rest on this module. The package binds them.
+    # These rest on this module, so the package binds them.
     entities: ClassVar[Callable[..., Entities]]
     task: ClassVar[Callable[..., Task]]
+    _repr_svg_: ClassVar[Callable[..., str]]
 
     def __len__(self) -> int:
         return len(self.nodes.ids)

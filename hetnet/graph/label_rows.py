@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hetnet.core.errors import InputError, listed
+from hetnet.core.frames import is_frame
 from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.descriptions import plain
-from hetnet.graph.entities import check_is_no_frame
 from hetnet.graph.graph import Graph
 from hetnet.graph.identity import find, mention_by_name
 from hetnet.graph.labels import LabelRow, is_absent, is_collection
@@ -23,7 +23,8 @@ def label_rows(graph: Graph, table: LabelTable) -> list[LabelRow]:
     if isinstance(table, str | os.PathLike):
         cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
         raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
-    check_is_no_frame(table, 'Pass a mapping, such as dict(zip(frame["id"], frame["label"])).')
+    if is_frame(table):
+        table = _pairs(table)
     # A pandas Series has items, and marks a missing label with NaN.
     rows = [
         LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *rest)
@@ -35,6 +36,19 @@ def label_rows(graph: Graph, table: LabelTable) -> list[LabelRow]:
         file = rows[0].file if rows else None
         raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
     return rows
+
+
+def _pairs(frame: Any) -> Any:
+    """The columns `entity` and `label` of a data frame, or its only two."""
+    import narwhals
+
+    table = narwhals.from_native(frame).lazy().collect()
+    if {"entity", "label"} <= set(table.columns):
+        table = table.select("entity", "label")
+    if len(table.columns) != 2:
+        problem = f"the table of labels has the columns {listed(table.columns)}"
+        raise InputError(problem, cure="Select two: the ids, then the labels.")
+    return table.rows()
 
 
 def _following_names(graph: Graph, rows: list[LabelRow]) -> list[LabelRow]:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError
+from hetnet.core.frames import is_frame, plain_values
 from hetnet.core.matrices import indicator, row_sums
 from hetnet.core.registry import register
 from hetnet.graph.keys import id_key
@@ -61,6 +62,9 @@ class Labels:
             return y
         if y is None:
             raise InputError("there are no labels", cure="Pass y.")
+        if is_frame(y) and len(y.columns) > 1 and not len(class_ids):
+            names = list(getattr(y, "column_names", y.columns))
+            class_ids = names if len(set(names)) == len(names) else ()
         if _is_indicator(y):
             matrix = sparse.csr_array(y if sparse.issparse(y) else np.asarray(y), dtype=np.float32)
             if not np.isin(matrix.data, (0, 1)).all():
@@ -69,7 +73,9 @@ class Labels:
             classes = class_ids[:width] if len(class_ids) >= width else range(width)
             rows, columns = matrix.nonzero()
             return cls(indicator(rows, columns, matrix.shape), np.array(classes), True)
-        items = list(np.asarray(y).ravel() if len(getattr(y, "shape", ())) == 2 else y)
+        items = list(
+            np.asarray(y).ravel() if len(getattr(y, "shape", ())) == 2 else plain_values(y)
+        )
         if any(is_collection(item) for item in items):
             return cls.from_sets([item if is_collection(item) else [item] for item in items], True)
         labels = cls.from_sets([[item] for item in items], False)

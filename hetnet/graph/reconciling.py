@@ -14,6 +14,7 @@ from hetnet.graph.minting import content_iris, renamed
 from hetnet.graph.records import Records, describes
 
 FROM_LIST = names.ID + "text-"
+FROM_FRAME = names.ID + "frame-"
 
 
 def reconciled(
@@ -144,8 +145,9 @@ def _comparable(graph: Graph, label: str | None) -> np.ndarray:
 def _local(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     """The entities of these nodes that have a made-up IRI."""
     entities, iris = np.unique(graph.nodes.canonical[nodes]), graph.nodes.iris
-    # Texts given as a list have no keys that could be confused, and each wants its own answer.
+    # Texts and rows given as X have no keys that could be confused, and each wants its own answer.
     wanted = [
-        names.is_local(iris[e]) and not iris[e].startswith(FROM_LIST) for e in entities.tolist()
+        names.is_local(iris[e]) and not iris[e].startswith((FROM_LIST, FROM_FRAME))
+        for e in entities.tolist()
     ]
     return entities[np.array(wanted, bool)]

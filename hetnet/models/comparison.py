@@ -25,6 +25,7 @@ from hetnet.evaluate.score_tables import gather, stored
 from hetnet.evaluate.significance import holm, split_test
 from hetnet.evaluate.splits import Split, splits_of
 from hetnet.evaluate.sufficiency import check_measurable
+from hetnet.formats.loading import as_entities
 from hetnet.graph import Entities, Labels, Task, term_counts
 from hetnet.graph.labels import check_row_each
 from hetnet.models import comparison_output as output
@@ -223,7 +224,7 @@ def _folds_of(X: Any, y: Any, folds: Folds, seed: int, repeats: int = 1) -> tupl
                 return list(map(fold, range(repeats))), "the test set"
             notice("The folds split the training entities, and the test set is not used.")
         X, y = X.X, X.labels
-    X = Entities.of(X)
+    X = as_entities(X, y=y)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
     parts = []

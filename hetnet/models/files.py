@@ -1,5 +1,8 @@
 """Saving and loading models."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +15,8 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import HetnetError, InputError
 from hetnet.core.files import PathLike, atomic_output
 from hetnet.core.registry import name_of
+from hetnet.formats import Source
+from hetnet.graph import Graph
 from hetnet.models.archive import (
     Stored,
     pack_estimators,
@@ -59,19 +64,41 @@ def load_model(path: PathLike) -> Classifier:
     except OSError as error:
         cure = "Check the name; hetnet train makes a model file."
         raise InputError(f"it cannot be read: {error.strerror}", file=path, cure=cure) from error
+    with stream, _damage_reported(path, "a model file", "make a new one with hetnet train"):
+        return _read(stream)
+
+
+def write_graph(graph: Graph, stream: IO[bytes], notes: Any) -> None:
+    """A graph alone, stored as in a model file. `notes` are plain values."""
+    encoder = Encoder()
+    root = encoder.encode(graph)
+    manifest = {"format": "hetnet model", "format_version": FORMAT_VERSION, "notes": notes}
+    write_archive(Stored(manifest, root, encoder.objects, encoder.arrays, None), stream)
+
+
+def read_graph(source: Source) -> tuple[Graph, Any]:
+    """What `write_graph` wrote."""
+    with _damage_reported(source, "a graph file", "remove it"):
+        stored = read_archive(io.BytesIO(source.bytes()), FORMAT_VERSION)
+        graph = Decoder(stored.objects, stored.arrays, []).decode(stored.root)
+        if not isinstance(graph, Graph):
+            raise TypeError("the root is no graph")
+        return graph, stored.manifest["notes"]
+
+
+@contextmanager
+def _damage_reported(file: object, what: str, cure: str) -> Iterator[None]:
     try:
-        with stream:
-            return _read(stream)
+        yield
     except InputError as error:
-        error.file = str(path)
+        error.file = str(file)
         raise
     except (HetnetError, MemoryError):
         raise
     except Exception as error:
         # Damage makes zipfile, zlib, json, NumPy and skops raise errors of nearly every kind.
-        problem = "this is not a model file, or it is damaged"
-        cure = "Copy it again, or make a new one with hetnet train."
-        raise InputError(problem, file=path, cure=cure) from error
+        problem = f"this is not {what}, or it is damaged"
+        raise InputError(problem, file=file, cure=f"Copy it again, or {cure}.") from error
 
 
 def _read(stream: IO[bytes]) -> Classifier:

@@ -9,6 +9,7 @@ from hetnet.classify import Classifier
 from hetnet.core.errors import InputError, listed as listed_names
 from hetnet.core.notices import notice
 from hetnet.formats import load
+from hetnet.formats.loading import options_like
 from hetnet.graph import Entities, Graph, LabelRow
 from hetnet.graph.keys import label_key
 from hetnet.graph.label_values import stated_labels
@@ -23,10 +24,7 @@ def load_for(model: Classifier, *inputs: Any, **options: Any) -> Graph:
 
 
 def read_options_for(model: Classifier) -> dict[str, Any]:
-    known = model.training_.graph.whole
-    names = known.predicate_catalog.names
-    label = [names[iri] for iri in model.training_.hiding.labels if iri in names] or None
-    return {"like": known, "language": model.training_.graph.language, "label": label}
+    return options_like(model.training_)
 
 
 def entities_for(

@@ -160,5 +160,6 @@ def _records(X: Entities, values: dict[str, list[list[str]]], blank: bool) -> En
     columns = [Column("", c.name, c.role, "", c.separator, c.missing) for c in known.columns]
     builder.report = Report(columns=columns, restatements=known.restatements)
     builder.report.marc_headings = known.marc_headings
+    builder.report.frame_columns = known.frame_columns
     members = np.array(index, np.int32)
     return replace(X, graph=X.hiding.apply(builder.build(), members), index=members)

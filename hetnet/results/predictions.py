@@ -13,18 +13,20 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, check_suffix
-from hetnet.core.frames import Tabular
+from hetnet.core.files import PathLike, atomic_output, check_suffix
+from hetnet.core.frames import Tabular, by_column, pandas_frame
 from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
+from hetnet.formats.parquet import write_parquet
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
 from hetnet.graph.classes import NO_CLASS
 from hetnet.results.explanation import Explanation
+from hetnet.results.own_values import own_keys, own_labels
 from hetnet.results.prediction import Decision, Origin, Prediction, Suggestion
 from hetnet.results.rdf import prediction_graph
 from hetnet.results.sparql import Database
-from hetnet.results.table import TABLE_SUFFIXES, save_table
+from hetnet.results.table import COLUMNS, TABLE_SUFFIXES, save_table
 
 if TYPE_CHECKING:
     import rdflib
@@ -51,6 +53,8 @@ class Predictions(Tabular):
     decisions: Mapping[int, Decision] | None = None
     # The rows whose labels came with the input.
     given: frozenset[int] = frozenset()
+    # If `X` came as a pandas DataFrame: its index.
+    frame_index: Any = None
 
     def __len__(self) -> int:
         return len(self.X)
@@ -109,6 +113,41 @@ class Predictions(Tabular):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The table: a row per assigned label, and one with no label for an entity without any."""
+        return (cells for _, cells in self._rows())
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        """The table by column, after the key that the entities' own table has.
+
+        Keys and labels have the types that they came with, and no label is None.
+        """
+        return self._columns()[1]
+
+    def to_pandas(self) -> Any:
+        """The table as a DataFrame, with the index of the DataFrame that was classified."""
+        positions, columns = self._columns()
+        frame = pandas_frame(columns)
+        if self.frame_index is None:
+            return frame
+        # Pandas could not tell such a column from the level of the index.
+        shared = [name for name in self.frame_index.names if name in columns]
+        return frame.drop(columns=shared).set_axis(self.frame_index[positions])
+
+    def _columns(self) -> tuple[list[int], dict[str, list[Any]]]:
+        numbered = list(self._rows())
+        positions, columns = [n for n, _ in numbered], by_column((r for _, r in numbered), COLUMNS)
+        labels = own_labels(self.classes, self.X, self.model)
+        columns["label"] = list(map(labels.get, columns["label"]))
+        columns["label_name"] = [name or None for name in columns["label_name"]]
+        keys = {name: [cells[n] for n in positions] for name, cells in own_keys(self.X).items()}
+        keys = {
+            # A database tells no name from another by its case.
+            f"key_{name}" if name.lower() in columns and name != "entity" else name: values
+            for name, values in keys.items()
+        }
+        return positions, keys | {name: v for name, v in columns.items() if name not in keys}
+
+    def _rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each row of the table, after the position of its entity."""
         classes = [(label.id, label.name) for label in self.classes]
         for part in chunks(len(self), _ROWS_AT_ONCE):
             X, certainty, evidence = self.X[part], self.certainty[part], self.evidence[part]
@@ -118,7 +157,7 @@ class Predictions(Tabular):
             ):
                 for column, score in assigned or [(None, None)]:
                     label, label_name = ("", "") if column is None else classes[column]
-                    yield {
+                    cells = {
                         "entity": entity,
                         "name": name,
                         "label": label,
@@ -126,7 +165,8 @@ class Predictions(Tabular):
                         "score": None if score is None else float(f"{score:.6g}"),
                         "certainty": float(f"{certain:.6g}"),
                         "evidence": known,
-                    } | self._origin_columns(row)
+                    }
+                    yield row, cells | self._origin_columns(row)
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""
@@ -135,7 +175,11 @@ class Predictions(Tabular):
     def save(self, path: PathLike) -> None:
         """Write a table or RDF, as the suffix says."""
         check_output(path)
-        if Path(path).suffix.lower() in TABLE_SUFFIXES:
+        suffix = Path(path).suffix.lower()
+        if suffix == ".parquet":
+            with atomic_output(path) as stream:
+                write_parquet(self.to_columns(), stream)
+        elif suffix in TABLE_SUFFIXES:
             save_table(self.rows(), path)
         else:
             save(self.to_graph(), path)
@@ -225,6 +269,7 @@ class Predictions(Tabular):
             assigned=overruled(self.assigned).astype(bool),
             certainty=np.where(is_known, 1.0, np.pad(self.certainty, (0, len(added)))),
             evidence=is_known | np.pad(self.evidence, (0, len(added))),
+            frame_index=None if len(added) else self.frame_index,
         )
         return found, rows
 
@@ -260,13 +305,13 @@ class TieredPredictions(Predictions):
         kept = scale_rows(primary, ~np.isin(found.X.index, list(labels))) > 0
         return replace(found, primary=kept), rows
 
-    def rows(self) -> Iterator[dict[str, Any]]:
+    def _rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
         ids = self.X.ids
         primary = {(ids[row], label.id) for row, label in self._primary()}
-        for row in super().rows():
+        for position, row in super()._rows():
             tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
             has_tier = row["label"] and row.get("origin", "model") == "model"
-            yield row | {"tier": tier if has_tier else ""}
+            yield position, row | {"tier": tier if has_tier else ""}
 
     def _primary(self) -> set[tuple[int, Class]]:
         cells = zip(*self.primary.nonzero(), strict=True)

@@ -1,4 +1,4 @@
-"""Rows as CSV, TSV and JSON Lines."""
+"""Rows as CSV, TSV, JSON Lines and Parquet."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -7,16 +7,23 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
+from hetnet.core.frames import by_column
+from hetnet.formats.parquet import write_parquet
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")
 
 
 def save_table(
     rows: Iterable[dict[str, Any]], path: PathLike, columns: Sequence[str] = COLUMNS
 ) -> None:
-    with atomic_output(path) as stream, as_text(stream) as text:
-        write_table(rows, text, Path(path).suffix.lower(), columns)
+    suffix = Path(path).suffix.lower()
+    with atomic_output(path) as stream:
+        if suffix == ".parquet":
+            write_parquet(by_column(rows, columns), stream)
+        else:
+            with as_text(stream) as text:
+                write_table(rows, text, suffix, columns)
 
 
 def write_table(

@@ -12,6 +12,7 @@ from hetnet.core.matrices import chunk_cells, divide, top_mask
 from hetnet.core.notices import track
 from hetnet.core.settings import check_choice, check_count
 from hetnet.evaluate import folds
+from hetnet.formats.loading import as_entities
 from hetnet.formats.votes import EXCLUDE, INCLUDE
 from hetnet.graph import Entities, align
 from hetnet.review.profiles import embedded
@@ -34,7 +35,7 @@ def cold_start(pool: Entities | list[str], size: int, seed: int = 0) -> np.ndarr
     [0, 2]
     """
     check_count("the size of the batch", size)
-    pool = Entities.of(pool)
+    pool = as_entities(pool)
     rows = _sample(len(pool), max(size, _MOST_ROWS), seed)
     if len(rows) <= size:
         return rows
@@ -58,7 +59,7 @@ def next_batch(
     """
     check_count("the size of the batch", size)
     check_choice("strategy", strategy, STRATEGIES)
-    pool = align(Entities.of(pool), model.training_)
+    pool = align(as_entities(pool, model.training_), model.training_)
     if strategy == "relevance" and (order := _screening_order(model, pool, seed)) is not None:
         return order[:size]
     most = min(_MOST_ROWS, 5 * chunk_cells() // len(model.classes_))

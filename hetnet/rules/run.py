@@ -159,5 +159,5 @@ class Run:
 
 
 def output_suffix(path: PathLike) -> str:
-    check_suffix(path, (*TABLE_SUFFIXES, ".parquet"), "a relation")
+    check_suffix(path, TABLE_SUFFIXES, "a relation")
     return Path(path).suffix.lower()

@@ -1,7 +1,6 @@
 """What counts as a class: flags, spellings of literals, and numbers."""
 
 import numpy as np
-import pyarrow
 import pytest
 
 import hetnet
@@ -99,23 +98,6 @@ def test_measurements_are_refused(y):
 def test_numbered_classes_are_learned(y):
     assert len(Labels.of(y).classes) == len(set(y))
     assert len(graph_with(code=list(map(float, y))).task(label="code").classes) == len(set(y))
-
-
-class Frame:
-    """Like a DataFrame of pandas, it yields the names of its columns."""
-
-    columns = ("title", "abstract")
-
-    def __iter__(self):
-        return iter(self.columns)
-
-
-@pytest.mark.parametrize("frame", [Frame(), pyarrow.table({"title": ["cod"], "text": ["nets"]})])
-def test_a_data_frame_is_refused(frame):
-    model = hetnet.ContentClassifier().fit(np.array(["cod", "lava"], object), ["fish", "rock"])
-    for call in (model.predict, hetnet.load, lambda X: model.fit(X, ["fish", "rock"])):
-        with pytest.raises(InputError, match=r"DataFrame.*Save it as CSV"):
-            call(frame)
 
 
 def test_costs_name_classes_in_any_spelling(tmp_path):

@@ -1,28 +1,13 @@
-"""Columns of Python values as a table of typed text cells, whichever library held them."""
+"""Columns of Python values as a table, whichever library held them."""
 
-import datetime as dt
 import hashlib
 import io
-import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Collection, Iterable
 from functools import partial
-from numbers import Integral, Real
-from typing import Any
 
-import numpy as np
-
-from hetnet.core.errors import InputError
-from hetnet.formats import Source, limits
-from hetnet.formats.cells import LIST_SEPARATOR, clean, column_key
-from hetnet.formats.tables import ColumnType, Table
-
-# A column's name and values. None and NaN are missing.
-Column = tuple[str, Sequence[Any]]
-
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
-# Hashes and UUIDs are no longer. Longer bytes, such as a picture, go by a digest.
-_KEY_BYTES = 32
+from hetnet.formats import Source
+from hetnet.formats.tables import Table, table_of_values
+from hetnet.formats.typed import Column, typed_columns
 
 
 def typed_table(
@@ -38,155 +23,12 @@ def typed_table(
     >>> table.header, table.rows, table.types
     (['n', 'by.id'], [['1', '7'], ['', '8']], {'n': 'number', 'by.id': 'number'})
     """
-    place = source or name or "the data frame"
-    header, cells, types = list[str](), list[list[str]](), dict[str, ColumnType]()
-    for given, values in columns:
-        for heading, flat in _flattened(given.strip(), values, str(place)):
-            heading = heading if column_key(heading) else f"column {len(header) + 1}"
-            while column_key(heading) in types:
-                heading = f"{heading} {len(header) + 1}"
-            type, texts = _typed(flat)
-            types[column_key(heading)] = "category" if given in categories else type
-            header.append(heading)
-            cells.append(texts)
-    if not cells or not cells[0]:
-        problem = f"the table has no {'rows' if cells else 'columns'}"
-        raise InputError(problem, file=place, cure="Check that it is complete.")
+    place = str(source or name or "the data frame")
+    typed = typed_columns(columns, place, categories)
     if source is None:
         # The digest of a source tells its keyless rows from those of another.
-        digest = hashlib.sha256(repr((name, header)).encode())
-        for texts in cells:
-            digest.update("\0".join(texts).encode())
-        source = Source(str(place), f"{name or 'rows'}.frame", partial(io.BytesIO, digest.digest()))
-    rows = list(map(list, zip(*cells, strict=True)))
-    return Table(source, header, rows, list(range(1, len(rows) + 1)), name=name, types=types)
-
-
-def _flattened(name: str, values: Sequence[Any], place: str, depth: int = 0) -> Iterator[Column]:
-    """A column for each field of a struct, as in JSON. Lists of structs give lists."""
-    if depth > limits.NESTING:
-        problem = f"its values are nested more than {limits.NESTING} deep"
-        raise InputError(problem, file=place, cure="Flatten them.")
-    kinds = set(map(type, values))
-    if any(issubclass(kind, _LISTS) for kind in kinds):
-        values = [_items(value, place) if isinstance(value, _LISTS) else value for value in values]
-    elif not any(issubclass(kind, Mapping) for kind in kinds):
-        yield name, values
-        return
-    structs = (
-        item
-        for value in values
-        for item in (value if isinstance(value, list) else [value])
-        if isinstance(item, dict)
-    )
-    fields = dict.fromkeys(field for struct in structs for field in struct)
-    limits.check_table(len(fields) * len(values), len(fields), place)
-    if not fields or any(cell_of(_field(value, _NO_FIELD)) for value in values):
-        yield name, [_field(value, _NO_FIELD) for value in values]
-    for field in fields:
-        inner = [_field(value, field) for value in values]
-        yield from _flattened(f"{name}.{field}", inner, place, depth + 1)
-
-
-_NO_FIELD = object()
-
-
-def _field(value: Any, field: Any) -> Any:
-    """A field of a struct, or of each struct in a list. `_NO_FIELD` asks for all but structs."""
-    if isinstance(value, list):
-        return [_field(item, field) for item in value]
-    if isinstance(value, dict):
-        return value.get(field)
-    return value if field is _NO_FIELD else None
-
-
-def _items(value: Any, place: str) -> list[Any]:
-    """A list without lists inside it."""
-    for _ in range(limits.NESTING):
-        if isinstance(value, np.ndarray):
-            value = value.ravel().tolist() if value.dtype.kind not in "Mm" else list(value.ravel())
-        value = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
-        if not any(issubclass(kind, _LISTS) for kind in set(map(type, value))):
-            return value
-        value = [item for part in value for item in (part if isinstance(part, _LISTS) else [part])]
-    problem = f"its values are nested more than {limits.NESTING} deep"
-    raise InputError(problem, file=place, cure="Flatten them.")
-
-
-def _typed(values: Sequence[Any]) -> tuple[ColumnType, list[str]]:
-    cells = list(map(cell_of, values))
-    kinds = {type(value) for value, cell in zip(values, cells, strict=True) if cell}
-    if list in kinds:
-        lists = [value for value in values if isinstance(value, list) and value]
-        return "vector" if _are_vectors(lists) else "list", cells
-    types = set(map(_type_of, kinds))
-    return types.pop() if len(types) == 1 else "text", cells
-
-
-def _type_of(kind: type) -> ColumnType:
-    if issubclass(kind, bool | np.bool_):
-        return "boolean"
-    if issubclass(kind, dt.date | np.datetime64):
-        return "date"
-    return "number" if issubclass(kind, Real | Decimal | dt.timedelta | dt.time) else "text"
-
-
-def _are_vectors(lists: list[list[Any]]) -> bool:
-    """Numbers, equally many in each row. A list of ids has no fractions, and no value twice."""
-    if len(set(map(len, lists))) > 1 or len(lists[0]) < 2:
-        return False
-    kinds = {kind for items in lists for kind in set(map(type, items))} - {type(None)}
-    return set(map(_type_of, kinds)) == {"number"} and any(
-        len(set(items)) < len(items) or any("." in cell_of(item) for item in items)
-        for items in lists
-    )
-
-
-def cell_of(value: Any) -> str:
-    """A value as text. Durations and times of day are seconds; infinite numbers are missing.
-
-    >>> [cell_of(v) for v in (3.0, 0.5, math.inf, True, dt.timedelta(minutes=1), ["a", 2])]
-    ['3', '0.5', '', 'true', '60', 'a\\x1f2\\x1f']
-    """
-    if isinstance(value, str):
-        return clean(value.replace(LIST_SEPARATOR, " "))
-    if isinstance(value, float):
-        if value.is_integer() and abs(value) < 1e16:
-            return str(int(value))
-        return repr(float(value)) if math.isfinite(value) else ""
-    if value is None:
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        return cell_of(value.astype(f"{value.dtype.kind}8[us]").item())
-    if isinstance(value, int | Integral):
-        return str(int(value))
-    if isinstance(value, list):
-        # A gap keeps its place in a list, which may be a vector.
-        items = list(map(cell_of, value))
-        return LIST_SEPARATOR.join([*items, ""]) if any(items) else ""
-    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
-        return str(int(value))
-    if isinstance(value, Real | Decimal):
-        return cell_of(float(value))
-    if isinstance(value, dt.date):
-        # pandas has no type for a day: its days are midnights.
-        return value.isoformat().removesuffix("T00:00:00") if value == value else ""
-    if isinstance(value, dt.timedelta):
-        return cell_of(value.total_seconds())
-    if isinstance(value, dt.time):
-        return cell_of(
-            value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
-        )
-    if isinstance(value, bytes | bytearray | memoryview):
-        return _text_of_bytes(bytes(value))
-    return cell_of(str(value))
-
-
-def _text_of_bytes(data: bytes) -> str:
-    """Hive and Impala store text as bytes."""
-    text = data.decode(errors="replace")
-    if "\ufffd" not in text and "".join(text.split()).isprintable():
-        return cell_of(text)
-    return (data if len(data) <= _KEY_BYTES else hashlib.sha256(data).digest()).hex()
+        digest = hashlib.sha256(repr(name).encode())
+        for column in typed:
+            digest.update("\0".join([column.name, *column.cells, ""]).encode())
+        source = Source(place, f"{name or 'rows'}.frame", partial(io.BytesIO, digest.digest()))
+    return table_of_values(source, typed, name)

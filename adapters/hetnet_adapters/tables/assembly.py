@@ -123,6 +123,8 @@ class TableSet:
                 role.separator,
                 table.missing[key],
                 table.doubts[key] or role.doubt,
+                type=table.types.get(key, ""),
+                rows=group.type,
             )
             builder.report.columns.append(column)
             if role.name == "link":

@@ -30,6 +30,8 @@ _PLAIN_STEMS = ("edge", "link", "edgelist", "edge_list", "relation", "relationsh
 def ends_of(table: Table, reading: Reading) -> tuple[int, int] | None:
     """The columns of a link's two ends, if that is what the rows are."""
     keys, given = table.keys, given_roles(reading.options)
+    if any(given.get(key) == "id" for key in table.primary_key):
+        return None
     labels = reading.options.label_keys
     for pair in headings.ENDS:
         if all(key in keys and key not in labels and key not in given for key in pair):

@@ -1,0 +1,81 @@
+"""Keys and labels as the user's table has them, so that results join back to it."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+from hetnet.formats.typed import whole_numbers_in
+from hetnet.graph import Class, Entities
+from hetnet.graph.columns import Column
+from hetnet.graph.keys import column_key
+from hetnet.graph.reconciling import FROM_FRAME
+
+
+def own_keys(X: Entities) -> dict[str, list[Any]]:
+    """The key columns of the entities' table. With no key, `row` is each one's position in it."""
+    columns, graph = _table_of(X), X.graph.whole
+    keys = [column for column in columns if column.role == "id"]
+    if not columns:
+        return {}
+    if graph.nodes.iris[X.index[0]].startswith(FROM_FRAME):
+        shown = [column for column in columns if column.role == "identifier"][:1]
+        return {"row": whole_numbers_in(X.ids)} | {c.name: _values(c, X) for c in shown}
+    if len(keys) == 1:
+        return {keys[0].name: _typed(list(X.ids), keys[0].type)}
+    if keys:
+        return {column.name: _values(column, X) for column in keys}
+    return {"row": [int(id) - 1 for id in X.ids]} if all(map(str.isdecimal, X.ids)) else {}
+
+
+def own_labels(classes: Sequence[Class], X: Entities, model: Any) -> dict[str, Any]:
+    """Each class by its id: as `y` had it, or else as its column did."""
+    ids = [member.id for member in classes]
+    given = getattr(getattr(model, "labels_", None), "classes", None)
+    if given is not None and given.dtype.kind != "U":
+        by_id = {X.classes[label].id: label for label in given.tolist()}
+        if by_id.keys() >= set(ids):
+            return by_id
+    name = column_key(X.graph.whole.predicate_catalog.names.get(X.hiding.label or "", ""))
+    types = [column.type for column in _table_of(X) if column_key(column.name) == name]
+    return dict(zip(ids, _typed(list(ids), types[0] if types else "text"), strict=True))
+
+
+def _table_of(X: Entities) -> list[Column]:
+    """The columns of the table that the entities are rows of; none if they are of no table."""
+    graph = X.graph.whole
+    if not len(X) or not graph.report.columns:
+        return []
+    type = graph.nodes.type_names.get(graph.covering_type(X.index) or "")
+    own = [column for column in graph.report.columns if column.rows == type]
+    columns = [column for column in own if column.file == own[0].file]
+    # Files that were read for a model come later, and may state other types.
+    later = {column_key(column.name): column for column in own}
+    return [later[column_key(column.name)] for column in columns]
+
+
+def _values(column: Column, X: Entities) -> list[Any]:
+    graph, found = X.graph.whole, dict[int, str]()
+    for iri in graph.predicate_catalog.candidates(column.name):
+        for entity, value in zip(*(a.tolist() for a in graph.assignments(iri)), strict=True):
+            found[entity] = graph.nodes.ids[value] if value >= 0 else graph.literals.values[~value]
+    return _typed(list(map(found.get, X.index.tolist())), column.type)
+
+
+def _typed(cells: list[Any], type: str) -> list[Any]:
+    """Where no type was stated, whole numbers are numbers, as to pandas and Polars."""
+    if type == "text":
+        return cells
+    if (numbers := whole_numbers_in(cells)) is not cells:
+        return numbers
+    if set(cells) <= {"true", "false", None}:
+        return [cell and cell == "true" for cell in cells]
+    has_times = any("T" in cell for cell in cells if cell)
+    parsers: dict[str, Any] = {
+        "number": float,
+        "date": (datetime if has_times else date).fromisoformat,
+    }
+    try:
+        return [cell and parsers.get(type, str)(cell) for cell in cells]
+    except ValueError:
+        # Rows that lack their key go by their numbers.
+        return cells
