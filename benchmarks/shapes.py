@@ -19,7 +19,8 @@ from synthetic import EX, TYPE, word
 
 ROWS, CLASSES, PLANTED = 300, 3, 5
 MIXED = ("number", "category", "text")
-BROADER = "<http://www.w3.org/2004/02/skos/core#broader>"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+BROADER = f"<{SKOS}broader>"
 SUBCLASS = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
 
 # Writes files into a folder, and gives the command's arguments and the number of cells.
@@ -108,6 +109,8 @@ def hierarchy(step: str, work: Path, depth: int) -> tuple[list[object], int]:
     lines += [f"<{EX}level{level + 1}> {step} <{EX}level{level}>" for level in range(depth)]
     if step == BROADER:
         lines += [f"<{EX}class{c}> {step} <{EX}level{depth - c}>" for c in range(CLASSES)]
+        lines += [f'<{EX}level{n}> <{SKOS}prefLabel> "{word(1000 + n)}"' for n in range(depth)]
+        lines += [f"<{EX}level{level}> {TYPE} <{SKOS}Concept>" for level in range(depth)]
     else:
         levels = np.random.default_rng(0).integers(depth, size=ROWS)
         lines += [f"<{EX}item{row}> {TYPE} <{EX}level{n}>" for row, n in enumerate(levels)]

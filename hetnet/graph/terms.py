@@ -44,8 +44,9 @@ class TermCounts:
         nothing, sizes = np.empty(0, np.int32), [len(field) for field in fields]
         owners = np.concatenate([nothing, *(field.entities for field in fields)])
         literals = np.concatenate([nothing, *(field.codes for field in fields)])
-        distinct, texts = np.unique(literals, return_inverse=True)
-        self.tokens = analyzer.analyse(graph.literals.values[code] for code in distinct.tolist())
+        # The texts of `tokens` are these literals.
+        self.literals, texts = np.unique(literals, return_inverse=True)
+        self.tokens = analyzer.analyse(graph.literals.values[c] for c in self.literals.tolist())
         self.terms, self.words = self.tokens.terms, self.tokens.spellings
         self._all = Vocabulary(self.terms)
         self.fields = [field.name for field in fields]

@@ -14,6 +14,7 @@ from hetnet.classify.auto.candidate import BOTH, LINEAR, Candidate, Method, Tier
 from hetnet.classify.auto.content import Content, contents_of, counted, with_augmenters
 from hetnet.classify.auto.tree_table import TreeTable
 from hetnet.classify.auto.whole_graph import BROAD, WholeGraphFinder
+from hetnet.classify.auto.wide import telling_fields, telling_steps
 from hetnet.classify.auto.wording import phrase
 from hetnet.core.matrices import row_counts
 from hetnet.evaluate.score_tables import is_large
@@ -26,6 +27,7 @@ from hetnet.graph.exploring import (
 )
 
 _MAX_VALUES_A_ROW = {"near": 1500, "far": 100}
+_FIELD_KINDS = {"text": ["text"], "attributes": ["category", "number"], "numbers": ["number"]}
 # Texts of more words than this gain little from runs of letters, at a high price.
 _SHORT_TEXT = 40
 # The labels that trees need on an entity's own values, and with its neighbours'; the most that the
@@ -50,10 +52,12 @@ class CandidateFinder:
         self.X, self.graph, self.labels, self.without = X, X.graph, labels, {*without, *coarse}
         self.augmenters, self.budget, self.seed = augmenters, budget, int(rng.integers(2**31))
         self.contents = contents_of(X, labels, augmenters)
+        self.telling = telling_fields(X, labels)
         self.whole = WholeGraphFinder(X, labels, self.contents, self.without, budget, self.seed)
 
     def candidates(self, depth: int, embeddings: Any) -> list[Candidate]:
-        home, *paths = explore(self.graph, self.X.index, depth)
+        preferred = telling_steps(self.X, self.labels, self.contents) if depth else []
+        home, *paths = explore(self.graph, self.X.index, depth, preferred=preferred)
         found, itself = [], phrase(self.graph, home)
         if embeddings is not None:
             model = embeddings if hasattr(embeddings, "fit") else views.Embeddings(str(embeddings))
@@ -104,6 +108,8 @@ class CandidateFinder:
         types = self.graph.types.values() if content.kind == "attributes" else ()
         blank = sum(bool(np.isin(self.X.index, members).all()) for members in types)
         yield Candidate(name, content.own, methods, width=width, basic=True, blank=blank)
+        if view := self._of_telling_fields(content):
+            yield Candidate(name, view, BOTH)
         if content.kind == "counts":
             # For tasks that turn on common features, such as the genre of a page.
             plain = clone(content.own).set_params(weighting="lnc")
@@ -119,6 +125,16 @@ class CandidateFinder:
                 yield Candidate(
                     f"{name}, and unlabelled ones like it", view, ("self-training",), "late"
                 )
+
+    def _of_telling_fields(self, content: Content) -> View | None:
+        """Beside very many others, the fields that tell most would be lost."""
+        view: Any = content.view
+        iris = [f.iri for f in self.telling if f.kind in _FIELD_KINDS.get(content.kind, ())]
+        if not iris:
+            return None
+        if content.kind == "numbers":
+            return self._fitted(views.Columns(view, np.flatnonzero(np.isin(view.iris_, iris))))
+        return self._like(content, clone(content.own).set_params(fields=iris, lead=0.0))
 
     def _like(self, content: Content, view: View) -> View:
         """Another view of the same content, fitted with the same augmenters."""

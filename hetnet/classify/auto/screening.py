@@ -1,9 +1,10 @@
 """Quick tests of whether a view says anything about the labels, without fitting a learner."""
 
 import numpy as np
+from scipy import sparse
 from scipy.special import chdtrc
 
-from hetnet.core.matrices import Matrix, dense
+from hetnet.core.matrices import Matrix, dense, divide, entry_rows, indicator
 from hetnet.graph import Labels
 from hetnet.learners.votes import vote_shares
 
@@ -11,6 +12,8 @@ from hetnet.learners.votes import vote_shares
 _BINS, _SIDE = 8, 20
 # The most directions in which the targets are tested, and columns that are paired.
 _AXES, _PAIRED = 6, 200
+# Groups are tested on so many classes.
+_CLASSES = 32
 
 
 def vote_signal(reach: Matrix, labels: Labels, targets: np.ndarray) -> float:
@@ -29,6 +32,24 @@ def centroid_signal(rows: Matrix, targets: np.ndarray) -> float:
     for half, part in zip((~first, first), foretold, strict=True):
         scores += (part - part[half[:, 0]].mean(axis=0)) * half
     return _signal(scores, targets) / np.sqrt(2)
+
+
+def group_signals(
+    rows: np.ndarray, groups: np.ndarray, codes: np.ndarray, count: int, labels: Labels
+) -> np.ndarray:
+    """For each group of codes: how well the other rows with a row's codes foretell its labels."""
+    width = int(codes.max(initial=0)) + 1
+    keys, columns = np.unique(groups.astype(np.int64) * width + codes, return_inverse=True)
+    has = indicator(rows, columns, (len(labels), len(keys)))
+    rows, columns = entry_rows(has), has.indices
+    commonest = np.argsort(-labels.sizes, kind="stable")[:_CLASSES]
+    products = np.zeros(len(rows), np.float32)
+    for truth in labels.matrix[:, commonest].T.toarray():
+        target = truth - truth.mean()
+        products += ((target @ has)[columns] - target[rows]) * target[rows]
+    by_row = sparse.csr_array((products, (rows, (keys // width)[columns])), (len(labels), count))
+    # Each pair of rows has been counted from both sides.
+    return divide(by_row.sum(axis=0), np.sqrt(2 * by_row.power(2).sum(axis=0)) + 1e-3)
 
 
 def split_chance(rows: np.ndarray, targets: np.ndarray) -> float:
