@@ -23,6 +23,7 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
     [
         ("analyst", "r9,A new clinic,health"),
         ("class-names", "p9,Agenda of the annual meeting,,,"),
+        ("data-scientist", "The new track is rock"),
         ("duplicates", "E2 or 102? same title"),
         ("knowledge-graph", "Information retrieval"),
         ("screening", "agree on 2 of the 3 that both read"),
@@ -31,14 +32,14 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 )
 def test_tutorial(page, expected, run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    output = ""
+    output, known = "", {}
     for language, name, body in BLOCK.findall(
         (ROOT / f"docs/tutorials/{page}.md").read_text("utf-8")
     ):
         if name:
             (tmp_path / name).write_text(body, "utf-8")
         elif language == "python":
-            exec(body, {})
+            exec(body, known)
             output += capsys.readouterr().out
         elif language == "sh":
             for line in body.splitlines():

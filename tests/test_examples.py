@@ -8,6 +8,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 EXPECTED = {
     "bibliographic_graph": r"accuracy: (0\.[89]|1\.0).*\nCheck first: \w+",
     "class_names": r"(?s)An antenna array[\w ]+: Radio design.*Radio design 4\nSecurity 3",
+    "data_frames": r"521 +21 +canteen.*\n.*522 +22 +repairs.*\n.*523 +23 +library",
     "duplicates": r"(?s)4 records, 3 works\nIn doubt: Naps.*10.1000/swim.*Also in search.csv \(2\)",
     "plain_text": r"Baking bread at home: cooking\nTwo goals in the final: sport",
     "screening": r"Read (\d\d|1[0-3]\d) of 160 papers, and included \d\d\.\nRecall: ([89]\d|100)%",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-ROWS = 30
+ROWS = 20
 # Jupyter would typeset what stands between two dollar signs.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
 

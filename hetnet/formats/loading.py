@@ -86,6 +86,10 @@ def as_entities(
     A table is read as that of the training entities `like` was. With `learning`, its rows will
     join those. `y` are its labels, whose own column is no evidence.
     """
+    known = [] if like is None else like.graph.report.frame_columns
+    if any(known) and not is_frame(X) and hasattr(X, "to_frame") and hasattr(X, "keys"):
+        # pandas gives one row of a frame as a Series, which would pass for a few texts.
+        X = X.to_frame().T if set(known) <= set(map(str, X.keys())) else X
     if not is_frame(X) and len(getattr(X, "shape", ())) != 2:
         return Entities.of(X, language)
     rows_of: Any = format_named("frame").rows_of

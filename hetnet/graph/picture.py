@@ -57,7 +57,8 @@ def schema_svg(graph: Graph) -> str:
     note += f"; {others:,} smaller types are not shown" * bool(others)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height:g}" role="img" '
-        f'viewBox="0 0 {width} {height:g}" font-family="sans-serif" font-size="12">'
+        f'viewBox="0 0 {width} {height:g}" font-family="sans-serif" font-size="12" '
+        'style="max-width:100%;height:auto">'
         '<rect width="100%" height="100%" fill="white"/>'
         + "".join(_arrow(*route) for route in routes)
         + "".join(map(_drawn, boxes.values()))
@@ -76,8 +77,9 @@ def _boxes(graph: Graph) -> tuple[dict[int, _Box], int]:
             links[pair // len(types)][name, pair % len(types)] = count
     fields: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
     for name, values in graph.fields.items():
+        is_date = graph.literals.form(values.codes[0]).startswith(names.XSD + "date")
         for type, count in _counts(owner[values.entities]):
-            fields[type][name, values.kind] = count
+            fields[type][name, "date" if is_date else values.kind] = count
     for name, block in graph.features.items():
         for type, count in _counts(owner[block.entities]):
             fields[type][name, f"{block.matrix.shape[1]:,} numbers"] = count
@@ -88,7 +90,7 @@ def _boxes(graph: Graph) -> tuple[dict[int, _Box], int]:
         type
         for type in sizes
         if tables and types[type] not in tables and not links[type]
-        if {name for name, _ in fields[type]} <= {"name"}
+        if {name.lower() for name, _ in fields[type]} <= {"name"}
     }
     kept = [type for type, _ in sizes.most_common() if type not in values_only]
     boxes = {type: _Box(types[type], sizes[type]) for type in kept[:_MOST_TYPES]}
@@ -204,6 +206,7 @@ def _arrow(line: int, way: list[_Box]) -> str:
 
 def _drawn(box: _Box) -> str:
     def line(y: float, name: str, note: str, colour: str, weight: str = "normal") -> str:
+        name = names.local_name(name) if names.is_iri(name) else name
         room = max(10, 28 - len(name))
         return (
             f'<text x="8" y="{y}" fill="{colour}" font-weight="{weight}">'

@@ -130,7 +130,8 @@ def test_saving_and_pickling(model, goods, tmp_path):
 def test_explaining_a_row(model, goods):
     new = goods(10, 1)
     found = model.explain(new.iloc[[4]])
-    assert (found.label, found.score) == (new["kind"][4], pytest.approx(found.score))
+    assert found.label == new["kind"][4]
+    assert model.explain(new.iloc[4]).total == pytest.approx(found.total)
     assert found.score == pytest.approx(model.predict_proba(new)[4].max())
     assert model.classify(new).explain("4").total == pytest.approx(found.total)
 

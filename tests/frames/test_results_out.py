@@ -115,5 +115,5 @@ def test_users_text_stays_text(goods):
         page = html.fromstring(result._repr_html_())
         assert "<script>alert(1)</script>" in page.text_content()
         assert page.findall(".//table") and not page.findall(".//script")
-    assert len(html.fromstring(predictions._repr_html_()).findall(".//tr")) == 32
+    assert len(html.fromstring(predictions._repr_html_()).findall(".//tr")) == 22
     assert "sk-container" in hetnet.AutoClassifier()._repr_html_()
