@@ -90,6 +90,8 @@ class DocumentDependency(Dependency):
 
     def _gathered(self, X: Entities, context: Context, width: int) -> Matrix:
         links, candidates = self._links(X)
+        if X.graph.timeline is not None:
+            links = X.graph.timeline.earlier(links, X.index, candidates.index)
         reached = np.unique(links.indices)
         if not len(reached):
             return sparse.csr_array((len(X), width))

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from hetnet.augment.base import Augmenter, augments_vectors
 from hetnet.classify.context import Calibration, ScoreContext
 from hetnet.classify.display import model_html
+from hetnet.classify.forward import later_rows, tested_forward
 from hetnet.classify.known_words import KnownWords
 from hetnet.classify.labelling import predictions_of, revision_of
 from hetnet.classify.news import News, without_unlabelled
@@ -28,7 +29,7 @@ from hetnet.core.parallel import in_threads
 from hetnet.core.settings import DefaultParts, estimator
 from hetnet.decide import Decider, FixedCut, RCut, SCutFBR
 from hetnet.decide.certainty import fit_certainty
-from hetnet.evaluate import Outcome, folds
+from hetnet.evaluate import Outcome
 from hetnet.evaluate.held_out import Scorer, by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, gather, in_chunks, joined, mapped, some_rows
 from hetnet.evaluate.splits import Split
@@ -37,6 +38,15 @@ from hetnet.formats.loading import as_entities
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.labels import check_row_each, checked_weights
+from hetnet.graph.snapshots import (
+    at_its_date,
+    by_snapshots,
+    for_training,
+    has_dated_links,
+    heeds_time,
+)
+from hetnet.graph.timed_tasks import Time, with_time
+from hetnet.graph.timeline import uncut
 from hetnet.results import Explanation, Predictions
 from hetnet.results.explanation import Contribution, merge_sources
 
@@ -65,6 +75,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     stores: ClassVar[Any] = (
         *("classes_", "training_", "labels_", "augmenters_", "calibration_"),
         *("held_out_", "decider_", "certainty_", "labels_before_log_", "known_words_"),
+        "later_",
     )
     calibration_: Calibration | None = None
     known_words_: KnownWords | None = None
@@ -82,7 +93,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
         def scorer(train: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
             model = self._fitted_on(train)
-            return lambda rows: np.asarray(model._scores(X[rows]), float)
+            return lambda rows: np.asarray(model._dated_scores(X[rows]), float)
 
         return self._by_folds(scorer)
 
@@ -108,13 +119,18 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         """The `Explanation` of one entity's score for a class."""
         raise InputError(f"{type(self).__name__} cannot explain its scores", cure="Use auto.")
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """`y` has a class per entity, a set of classes per entity, or is an indicator matrix."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, time: Time | None = None) -> Self:
+        """`y` has a class per entity, a set of classes per entity, or is an indicator matrix.
+
+        `time` is as for `graph.task`, for entities that come from no task, such as a frame's rows.
+        """
         X = as_entities(X, y=y)
         labels = Labels.of(y, X.classes.ids)
         check_row_each(X, labels)
         if sample_weight is not None:
             X, labels = _weighted(X, labels, sample_weight)
+        if time:
+            X, labels = with_time(X, labels, time)
         if labels.weights is not None and not self._takes_weights:
             problem = f"{type(self).__name__} takes no sample weights but 0 and 1"
             raise InputError(problem, cure="Leave them out, or use another model.")
@@ -171,9 +187,11 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         if self._scores_unseen_classes and all(label in X.classes for label in self.classes_):
             unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
             labels = labels.over([*labels.classes, *unseen])
+        X = X if uncut(X.graph) is X.graph else replace(X, graph=uncut(X.graph))
+        labels = replace(labels, times=X.times)
         self.training_, self.labels_ = X, labels
         self._check(X, labels)
-        fit(X, labels)
+        fit(X := for_training(X), labels)
         self.known_words_ = self._known_words(X)
         self.augmenters_: list[Any] = []
         if self._score_augmenters:
@@ -185,8 +203,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         X, width = self._aligned(X), len(self.labels_.classes)
 
         def scores(rows: slice) -> np.ndarray:
-            part = X[rows]
-            found = np.maximum(augmented(self.augmenters_, self._scores(part), part), 0)
+            found = np.maximum(self._dated_scores(X[rows], self.augmenters_), 0)
             return self.calibration_(found) if self.calibration_ else found
 
         found = list(self._each(scores, list(row_chunks((len(X), width))), "Scoring"))
@@ -246,7 +263,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         if label is None:
             label = self.labels_.classes[self.as_probabilities(self.class_scores(X))[0].argmax()]
         column, member = self._column_of(label, X)
-        found = replace(self._explain(X, column), entity=X.ids[0], name=X.names[0])
+        found = replace(self._explain(self._as_scored(X), column), entity=X.ids[0], name=X.names[0])
         return replace(found, label=member.id, label_name=member.name)
 
     def outcome(
@@ -257,13 +274,13 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         top: int | None = None,
         min_score: float | None = None,
     ) -> Outcome:
-        """Scores and decisions beside the truth: on a test set, or else cross-validated."""
+        """Scores and decisions beside the truth: on a test set, or else on `estimated_on_`."""
         check_is_fitted(self)
         if X is None and top is None and min_score is None:
-            return self.held_out_
+            return self._estimate
         decider, width = self._decider(top, min_score), len(self.labels_.classes)
         if X is None:
-            truth, scores = self.labels_, self.held_out_.scores
+            truth, scores = self._estimate.truth, self._estimate.scores
         else:
             truth = Labels.of(y, self.classes_.tolist()).over(self.labels_.classes)
             X = self._aligned(X)
@@ -291,10 +308,26 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             return test, decider.decide_all(some_rows(scores, test))
 
         if labels.multilabel and len(labels) > 1 and not decider.needs_batch:
-            assigned = joined(labels.shape, starmap(decided, folds(labels, seed=self.random_state)))
+            assigned = joined(
+                labels.shape, starmap(decided, inner_folds(labels, self.random_state))
+            )
         else:
             assigned = decider.fit(scores, labels).decide_all(scores)
         return Outcome(labels, scores, assigned, decider.measures(labels, assigned))
+
+    @derived
+    def later_(self) -> Outcome:
+        """The outcome on the later training entities, from models that knew only earlier ones."""
+        return tested_forward(self)
+
+    @property
+    def estimated_on_(self) -> Entities:
+        """The entities of `outcome()`: all that trained or, if they have dates, the later ones."""
+        return self.training_[later_rows(self.labels_)]
+
+    @property
+    def _estimate(self) -> Outcome:
+        return self.later_ if self.labels_.is_timed else self.held_out_
 
     @derived
     def decider_(self) -> Decider:
@@ -304,7 +337,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     @derived
     def certainty_(self) -> Any:
-        return fit_certainty(self.held_out_, self.decider_)
+        return fit_certainty(self._estimate, self.decider_)
 
     @property
     def n_features_in_(self) -> int:
@@ -375,6 +408,23 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
 
     def _to_learn(self, X: Any, y: Any = None) -> Entities:
         return as_entities(X, getattr(self, "training_", None), y=y, learning=True)
+
+    def _needs_snapshots(self, X: Entities) -> bool:
+        """A model that was trained as of one date may hold parts that know nothing of dates."""
+        is_safe = heeds_time(self, "_scores") and self.training_.times is not None
+        return has_dated_links(X) and not is_safe
+
+    def _as_scored(self, X: Entities) -> Entities:
+        """One entity in the graph in which it gets its scores."""
+        return at_its_date(X) if self._needs_snapshots(X) else X
+
+    def _dated_scores(self, X: Entities, augmenters: Sequence[Any] = ()) -> np.ndarray:
+        """`_scores` after some augmenters, from no row that is later than an entity."""
+
+        def scores(part: Entities, _: Any = None) -> np.ndarray:
+            return augmented(augmenters, self._scores(part), part)
+
+        return by_snapshots(X, self, scores) if self._needs_snapshots(X) else scores(X)
 
     def _column_of(self, label: Any, X: Entities) -> tuple[int, Class]:
         """The class with this id or name, after its column."""

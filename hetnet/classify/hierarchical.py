@@ -62,7 +62,7 @@ class HierarchicalClassifier(Wrapper):
     consistent: bool = True
     fall_back: float | None = 0.5
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None) -> Self:
         """The ancestors of the labels follow them in `classes_`."""
         if self.fall_back is not None:
             check_number("fall_back", self.fall_back, 0, 1)
@@ -84,7 +84,9 @@ class HierarchicalClassifier(Wrapper):
         classes = Classes((*X.classes, *(members[label] for label in ids if label in members)))
         # The base class clears fitted attributes before it calls `_fit`.
         self._tree = tree
-        return super().fit(replace(X, classes=classes.led_by(ids)), labels, sample_weight)
+        return super().fit(
+            replace(X, classes=classes.led_by(ids)), labels, sample_weight, time=time
+        )
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A parent's score holds its children's, so a row may sum to more than 1."""

@@ -55,7 +55,7 @@ class PreferentialClassifier(Wrapper):
     _: KW_ONLY
     secondary_weight: float = 0.5
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None) -> Self:
         """A primary label counts as a label even if `y` lacks it."""
         check_number("secondary_weight", self.secondary_weight, 0, 1)
         X = as_entities(X, y=y)
@@ -66,7 +66,7 @@ class PreferentialClassifier(Wrapper):
                 where = f" in {self.primary}" if isinstance(self.primary, str) else ""
                 cure = "Name the relation that holds them."
                 raise InputError(f"no training entity has a primary label{where}", cure=cure)
-        super().fit(self._hidden(X), labels, sample_weight)
+        super().fit(self._hidden(X), labels, sample_weight, time=time)
         self.threshold_ = self._threshold(np.arange(len(self.labels_)), self.held_out_.assigned)
         return self
 
@@ -85,6 +85,8 @@ class PreferentialClassifier(Wrapper):
 
     def outcome(self, X: Any = None, y: Any = None, **limits: Any) -> Outcome:
         """With the preferential F1 in `extra`. A test set's tiers also come from `primary`."""
+        if X is None and self.labels_.is_timed:
+            return super().outcome(**limits)
         if X is None:
             found, primary = super().outcome(**limits), self.primary_
             assigned, thresholds = stored(found.assigned), np.full(len(primary), np.inf)

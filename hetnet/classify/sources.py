@@ -21,7 +21,7 @@ from hetnet.core.settings import DefaultParts, estimator
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, in_chunks, mapped
 from hetnet.features import View
-from hetnet.features.base import Augmented, as_view, named_neighbours, takes_texts
+from hetnet.features.base import Augmented, as_view, named_neighbours, takes_texts, timed
 from hetnet.graph import Entities, Labels
 from hetnet.graph.entities import population
 from hetnet.learners import SVM, Learner, Ridge
@@ -169,7 +169,8 @@ class EvidenceSource(DefaultParts, Source):
         elif labels.weights is not None and not learner.takes_weights:
             repeated = labels.repeated_rows()
             learner.fit(vectors[repeated], replace(labels[repeated], weights=None))
-        elif not scale or view.uses_labels:
+        elif not scale or view.uses_labels or labels.is_timed:
+            # Leaving one out would flatter what holds only for a while, such as a race's identity.
             learner.fit(vectors, labels, **more)
         elif (margins := learner.fit_held_out(vectors, labels, **shared, **more)) is not None:
             if scale == "margins":
@@ -222,7 +223,7 @@ class EvidenceSource(DefaultParts, Source):
         return with_augmenters(view, self.augment)
 
     def _start(self, X: Entities, labels: Labels, seed: Any) -> tuple[View, Learner, Matrix]:
-        view, learner = self._new_view(), self.learner
+        view, learner = timed(self._new_view(), X), self.learner
         view.fit(X, labels)
         vectors = view.transform(X) if getattr(learner, "learns", True) else None
         if vectors is not None and (np.ndim(vectors) != 2 or vectors.shape[0] != len(X)):

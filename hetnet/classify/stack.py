@@ -149,7 +149,9 @@ class Stack(Classifier):
         """The sources stay, and their views if they can, until the choice may be stale."""
         known, sources = self.training_, self.sources_
         drift = (self.drift_ or Drift.none(known)).after(news)
-        if drift.is_stale(news, known, self.labels_) or not can_be_kept(sources):
+        # Sources that were chosen for one date may not be safe for several.
+        is_retimed = (known.times is None) != (news.X.times is None)
+        if is_retimed or drift.is_stale(news, known, self.labels_) or not can_be_kept(sources):
             return super()._update(news)
         growth = growth_of(news.X.graph)
         sources = moved_to(news.X.graph, sources)

@@ -16,7 +16,11 @@ _OFFER = """ Checking a random sample gives an estimate. With a model from hetne
   hetnet review import MODEL.hetnet sample.xlsx"""
 
 
-def quality_in_words(quality: "Quality", multilabel: bool, how: str = "Cross-validated") -> str:
+def how_estimated(labels: "hetnet.Labels") -> str:
+    return "Tested forward in time" if labels.is_timed else "Cross-validated"
+
+
+def quality_in_words(quality: "Quality", multilabel: bool, how: str) -> str:
     micro = f"{_measure(quality, multilabel)} {quality.micro_f1:.3f}"
     macro = f"macro F1 {quality.macro_f1:.3f}"
     extra = "".join(f", {k.replace('_', ' ')} {value:.3f}" for k, value in quality.extra.items())
@@ -49,7 +53,7 @@ def quality_of_labels(
         return f"The quality is unknown: {reason}.{offer}"
     outcome, multilabel = model.outcome(top=top, min_score=min_score), model.labels_.multilabel
     quality = outcome.quality()
-    cross_validated = quality_in_words(quality, multilabel)
+    cross_validated = quality_in_words(quality, multilabel, how_estimated(model.labels_))
     is_new = model.training_.rows_by_entity(X.graph)[X.index] < 0
     left_out = np.flatnonzero(~(is_new & predictions.evidence)).tolist()
     if not (count := len(X) - len(left_out)):

@@ -119,6 +119,9 @@ class TaskOptions:
     log: Path | None = option("FILE", "A decision log, whose decisions count as labels.")
     entities: EntitiesFile = None
     hide: Hide = None
+    time: list[str] | None = option(
+        "[TABLE.]COLUMN", "What dates the rows, or one date for all; later rows are no evidence."
+    )
     multi_label: bool | None = option(
         "--multi-label/--single-label", "Whether an entity may have several labels."
     )
@@ -146,6 +149,7 @@ class TaskOptions:
             multilabel=self.multi_label,
             missing=reading.missing or (),
             exact_labels=reading.exact_labels,
+            time=self.time,
         )
         if self.log is None:
             return task
@@ -154,7 +158,8 @@ class TaskOptions:
         with _opened(self.log) as log:
             decided = with_decisions(task, log)
         # The same entities are labelled as without the log; see `overruled`.
-        return replace(decided, unlabelled=decided.X.select(task.unlabelled.index))
+        labels = replace(decided.labels, times=decided.X.times)
+        return replace(decided, labels=labels, unlabelled=decided.X.select(task.unlabelled.index))
 
     def overruled(self, predictions: "hetnet.Predictions") -> "hetnet.Predictions":
         """The predictions, with the log's decisions in their place."""

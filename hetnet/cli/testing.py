@@ -8,7 +8,7 @@ from typer import Option
 
 import hetnet
 from hetnet.cli.command import option
-from hetnet.cli.figures import quality_in_words
+from hetnet.cli.figures import how_estimated, quality_in_words
 from hetnet.cli.model_options import ModelOptions, ProblemOptions, Testing
 from hetnet.cli.options import AsJson, Files, Limits, TaskOptions
 from hetnet.cli.output import check_destination
@@ -86,12 +86,14 @@ def evaluate(
         right = f"{round(quality.accuracy * quality.entities)} of {quality.entities} are right"
         (notice if as_json else print)(f"{right}, but the quality is unknown: {doubt}.")
     if as_json:
-        method = "cross-validation" if test is None else "test"
+        estimate = "time-ordered splits" if task.labels.is_timed else "cross-validation"
+        method = estimate if test is None else "test"
         extra = {"near_misses": {s: asdict(found) for s, found in misses.items()}} if misses else {}
         found = {"method": method, "multilabel": task.multilabel} | quality.to_json() | extra
         print_json(without_figures(found) if doubt else found)
     elif not doubt:
-        print(quality_in_words(quality, task.multilabel, "Tested" if test else "Cross-validated"))
+        method = "Tested" if test else how_estimated(task.labels)
+        print(quality_in_words(quality, task.multilabel, method))
         _print_details(task, quality, misses)
 
 
@@ -102,7 +104,7 @@ def _outcome(
     from hetnet.evaluate.splits import splits_of
 
     if folds is None:
-        X = task.X if task.test is None else task.test
+        X = model.estimated_on_ if task.test is None else task.test
         return X, model.outcome(task.test, task.test_labels, **vars(limits))
     splits = splits_of(folds, task.labels, seed)[0]
     X = task.X[[row for _, rows in splits for row in rows]]

@@ -13,7 +13,7 @@ from hetnet.core.matrices import Matrix, row_chunks
 from hetnet.core.registry import register
 from hetnet.core.settings import check_number, estimator
 from hetnet.decide.base import ThresholdDecider
-from hetnet.evaluate import folds
+from hetnet.evaluate.held_out import inner_folds
 from hetnet.evaluate.measures import f1, f1_of_counts
 from hetnet.evaluate.score_tables import ScoreTable, columns, some_rows
 from hetnet.graph import Labels
@@ -114,7 +114,7 @@ class SCutFBR(ThresholdDecider):
         if len(labels) < 2:
             return 0.0
         hits, given = np.zeros((2, len(_FBR_CHOICES), len(labels.classes)))
-        for train, test in folds(labels):
+        for train, test in inner_folds(labels, 0):
             cuts = best_cuts(some_rows(scores, train), labels.matrix[train])
             for rows in row_chunks((len(test), len(labels.classes))):
                 part, true = scores[test[rows]], labels.matrix[test[rows]].nonzero()

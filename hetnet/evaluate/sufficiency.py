@@ -4,6 +4,7 @@ from typing import Any
 
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
+from hetnet.evaluate.splits import estimate_splits
 from hetnet.graph import Labels
 
 # With fewer, even a perfect result is compatible with one error in three.
@@ -28,6 +29,10 @@ def why_no_figure(labels: Labels, test: Labels | None = None) -> str:
         return "all labelled entities have the same class"
     if len(labels) < LEAST_LABELLED:
         return f"{len(labels)} labelled entities are too few, and it takes {LEAST_LABELLED}"
+    if labels.is_timed:
+        later = sum(len(test) for _, test in estimate_splits(labels))
+        if later < LEAST_LABELLED:
+            return f"{later} later entities are too few to test on, and it takes {LEAST_LABELLED}"
     return ""
 
 

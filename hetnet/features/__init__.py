@@ -5,6 +5,7 @@ from .base import Columns as Columns, UnitLength as UnitLength, View as View
 from .class_names import ClassNames as ClassNames
 from .dates import Dates as Dates
 from .embeddings import Embeddings as Embeddings
+from .history import History as History
 from .iterative import IterativeLabels as IterativeLabels
 from .joined import Joined as Joined
 from .labels import LabelledNeighbours as LabelledNeighbours, PathLabels as PathLabels

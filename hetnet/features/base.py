@@ -18,6 +18,7 @@ from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.snapshots import at_its_date, by_snapshots, has_dated_links, heeds_time
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROWS_AT_ONCE = 20_000
@@ -224,6 +225,32 @@ class Augmented(DerivedView):
         self.augmenters_ = fit_augmenters(self.augment, context, values, X, y)
 
 
+@register("snapshots")
+@estimator
+class Snapshots(DerivedView):
+    """A view that knows nothing of dates, shown the graph as it was at each entity's date."""
+
+    view: Any
+
+    @property
+    def pairwise(self) -> bool:  # type: ignore[override]
+        return self.view.pairwise
+
+    def transform(self, X: Entities) -> Matrix:
+        return by_snapshots(X, self.view, lambda part, _: self.view_.transform(part))
+
+    def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+        return self.view_.explain(at_its_date(X), vector, amounts)
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.view_ = _fitted(self.view, at_its_date(X), y)
+
+
+def timed(view: View, X: Entities) -> View:
+    """The view, made safe for the task's dates if it needs that."""
+    return Snapshots(view) if has_dated_links(X) and not heeds_time(view, "transform") else view
+
+
 @register("view-context")
 @dataclass(frozen=True, eq=False)
 class ViewContext(Context):
@@ -256,6 +283,10 @@ class TransformerView(View):
     @property
     def description(self) -> str:
         return type(self.transformer).__name__
+
+    @property
+    def heeds_time(self) -> bool:
+        return takes_texts(self.transformer) or heeds_time(self.transformer, "transform")
 
     def transform(self, X: Entities) -> Matrix:
         rows = self.transformer_.transform(self._input(X))
@@ -294,7 +325,10 @@ def as_view(given: Any) -> View:
 
 def fitted(given: Any, X: Entities, y: Any) -> View:
     """A view that is fitted already and uses no labels, or else a fitted copy."""
-    view = as_view(given)
+    return _fitted(timed(as_view(given), X), X, y)
+
+
+def _fitted(view: View, X: Entities, y: Any) -> View:
     if not _is_fitted(view) or view.uses_labels:
         view = clone(view)
         view.fit(X, y)

@@ -14,6 +14,7 @@ from hetnet.core.matrices import Matrix
 from hetnet.core.settings import check_choice
 from hetnet.evaluate.score_tables import TopScores, in_chunks
 from hetnet.graph import Entities, Labels
+from hetnet.graph.snapshots import by_snapshots, has_dated_links, heeds_time
 
 Objective = Literal["representation", "score"]
 
@@ -104,9 +105,15 @@ def fitted_copy(augmenter: Any, context: Context, values: Matrix, X: Entities, y
     return copy
 
 
+def _transformed(augmenter: Any, values: Matrix, X: Entities) -> Matrix:
+    if heeds_time(augmenter, "transform") or not has_dated_links(X):
+        return augmenter.transform(values.copy(), X)
+    return by_snapshots(X, augmenter, lambda part, rows: augmenter.transform(values[rows], part))
+
+
 def augmented(augmenters: Iterable[Any], values: Matrix, X: Entities) -> Matrix:
     for augmenter in augmenters:
-        given, values = values, augmenter.transform(values.copy(), X)
+        given, values = values, _transformed(augmenter, values, X)
         name = f"{type(augmenter).__name__}.transform"
         if getattr(values, "shape", None) != given.shape:
             cure = "It must keep the rows and columns that it is given."

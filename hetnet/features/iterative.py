@@ -20,6 +20,7 @@ from hetnet.features.propagation import placed
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.entities import population
 from hetnet.graph.paths import transition
+from hetnet.graph.snapshots import check_is_untimed
 
 # Another round is kept if it takes this share off the cross-entropy.
 _GAIN = 0.03
@@ -80,6 +81,7 @@ class IterativeLabels(View):
         return names + [f"an earlier guess of {name}" for name in classes if self.models_]
 
     def _fit(self, X: Entities, y: Labels) -> None:
+        check_is_untimed(X, self)
         self.paths_ = [Path.parse(path, X.graph) for path in self.paths]
         self.own_, self.between_ = (v and fitted(v, X, y) for v in (self.own, self.between))
         self.training_, self.labels_, self.models_ = X, y, list[np.ndarray]()

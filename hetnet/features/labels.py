@@ -17,6 +17,7 @@ from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.paths import MOST_ENDS, Hops, transition
+from hetnet.graph.timeline import undated
 from hetnet.results.explanation import Contribution
 
 
@@ -57,9 +58,10 @@ class PathLabels(View):
         if self.augmenters_:
             return self._augmented_links(X) @ known
         own, scores = known[X.index].astype(float), sparse.csr_array((len(X), known.shape[1]))
-        labelled, returning = row_sums(own) > 0, np.zeros(len(X))
+        # With a timeline only earlier labels count, and an entity's own is not among them.
+        labelled, returning = (row_sums(own) > 0) & (X.times is None), np.zeros(len(X))
         for path in self.paths_:
-            scores = scores + path.gather(X.graph, X.index, known)
+            scores = scores + path.gather(X.graph, X.index, known, earlier=self.training_labels)
             if labelled.any():
                 returning[labelled] += path.returns(X.graph, X.index[labelled])
         scores = scores - scale_rows(own, returning)
@@ -81,7 +83,7 @@ class PathLabels(View):
         if self.augmenters_:
             walks = {"": self._augmented_links(X)}
         else:
-            walks = {str(path): path.walk(X.graph, X.index) for path in self.paths_}
+            walks = {str(p): self._counted(p.walk(X.graph, X.index), X) for p in self.paths_}
         ends = {path: (w.indices, w.data * worth[w.indices]) for path, w in walks.items()}
         return [Contribution.of("", p, (), named_neighbours(X.graph, *e)) for p, e in ends.items()]
 
@@ -108,7 +110,7 @@ class PathLabels(View):
         alternatives: list[Hops] = []
         for single in (Path((hops,)) for hops in path.alternatives):
             starts = np.union1d(X.index, members)
-            arrives = single.gather(X.graph, starts, could_be_labelled[:, None]).nnz
+            arrives = single.gather(undated(X.graph), starts, could_be_labelled[:, None]).nnz
             alternatives += (single if arrives else single.there_and_back()).alternatives
         return Path(tuple(alternatives))
 
@@ -116,7 +118,11 @@ class PathLabels(View):
         links = self.augmenters_[0].context_.values(X)
         links = without(sparse.csr_array(augmented(self.augmenters_, links, X)), X.index)
         links.resize((len(X), len(X.graph)))
-        return links
+        return self._counted(links, X)
+
+    def _counted(self, reach: sparse.csr_array, X: Entities) -> sparse.csr_array:
+        timeline = X.graph.timeline
+        return timeline.earlier(reach, X.index) if timeline and self.training_labels else reach
 
 
 @register("link-context")
@@ -156,7 +162,11 @@ class LabelledNeighbours(PathView):
 
     def transform(self, X: Entities) -> sparse.csr_array:
         (*first, last), *others = self.path_.alternatives
-        if others or not first or is_local_work(X.graph, X.index):
+        if (timeline := X.graph.timeline) is not None:
+            reach = timeline.earlier(
+                walk(self.path_, X)[:, self.examples_], X.index, self.examples_
+            )
+        elif others or not first or is_local_work(X.graph, X.index):
             reach = walk(self.path_, X)[:, self.examples_]
         else:
             # Most ends have no label, so the last hop leaves them out from the start.

@@ -106,6 +106,10 @@ class NeighbourSummary(PathView, DerivedView):
 
     def transform(self, X: Entities) -> np.ndarray:
         (first, *rest), graph = self.path_.alternatives[0], X.graph
+        if graph.timeline is not None and len(rest) == 1:
+            # What lies beyond a hub depends on each entity's date.
+            means = self.path_.gather(graph, X.index, self.view_.transform_all(X))
+            return dense(means).astype(np.float32)
         ahead = Path((tuple(rest),))
         values = cached(
             self, graph, lambda: pushed(ahead, graph, dense(self.view_.transform_all(X)))

@@ -18,6 +18,7 @@ from hetnet.features.structure import WholeGraph, one_each, spreading
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.graph.growth import is_local_work
+from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import Contribution
 
 
@@ -76,6 +77,7 @@ class LabelPropagation(WholeGraph):
         return [Contribution.of("", neighbours=others)]
 
     def _fit(self, X: Entities, y: Labels) -> None:
+        check_is_untimed(X, self)
         self.relations_, self.training_, self.labels_ = self._relations(X.graph), X, y
 
     @derived

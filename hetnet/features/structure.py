@@ -19,6 +19,7 @@ from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
+from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROUNDS = 10
@@ -88,7 +89,9 @@ class Diffusion(WholeGraph):
         for steps, weights in zip(self.steps, by_steps, strict=True):
             itself = np.zeros((len(X.graph), 1))
             itself[X.index] = weights.any()
-            shares = next(islice(spreading(step, itself, self.restart), steps - 1, None))[:, 0]
+            shares = next(islice(spreading(step.T.tocsr(), itself, self.restart), steps - 1, None))[
+                :, 0
+            ]
             reached = np.flatnonzero(shares)
             ends, shares = X.select(reached), shares[reached]
             pairs = zip(self.views_, np.split(weights, cuts), strict=True)
@@ -192,6 +195,7 @@ class Spectrum(WholeGraph):
         return [Contribution.of("", terms=[Evidence(REST, amounts.sum())])]
 
     def _fit(self, X: Entities, y: Any) -> None:
+        check_is_untimed(X, self)
         self.relations_ = self._relations(X.graph)
         matrix = self._matrix(X.graph)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)

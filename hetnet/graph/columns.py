@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.matrices import entry_rows
 from hetnet.core.registry import register
 
 # What a literal field is to a classifier. An id is never evidence.
@@ -193,6 +194,37 @@ class Features(Frozen):
 
     entities: np.ndarray
     matrix: sparse.csr_array
+
+
+@register("graph.timeline")
+@dataclass(frozen=True, eq=False)
+class Timeline(Frozen):
+    """Each node's date: −∞ if it was always there, and ∞ if its date is missing."""
+
+    dates: np.ndarray
+    # The date of the first entity to label. All may see what came no later.
+    start: float
+
+    def now(self, nodes: np.ndarray) -> np.ndarray:
+        """The last date that each of these nodes may see."""
+        return np.maximum(self.dates[nodes], self.start)
+
+    def backwards(self, links: sparse.csr_array) -> sparse.csr_array:
+        """Without the links that lead to a later node, so that no chain of them does."""
+        rows = entry_rows(links)
+        return _kept(links, self.dates[links.indices] <= self.now(rows))
+
+    def earlier(
+        self, reach: sparse.csr_array, starts: np.ndarray, ends: np.ndarray | None = None
+    ) -> sparse.csr_array:
+        """Of a matrix of `starts` by `ends`, the cells whose end is strictly earlier."""
+        dates = self.dates[reach.indices if ends is None else ends[reach.indices]]
+        return _kept(reach, dates < self.now(starts)[entry_rows(reach)])
+
+
+def _kept(matrix: sparse.csr_array, is_kept: np.ndarray) -> sparse.csr_array:
+    bounds = np.r_[0, is_kept.cumsum()][matrix.indptr].astype(matrix.indptr.dtype)
+    return sparse.csr_array((matrix.data[is_kept], matrix.indices[is_kept], bounds), matrix.shape)
 
 
 @register("graph.column")

@@ -99,6 +99,11 @@ class Entities:
     def names(self) -> list[str]:
         return [self.graph.naming.name(entity) for entity in self.index.tolist()]
 
+    @property
+    def times(self) -> np.ndarray | None:
+        """Each entity's date, in seconds since 1970, if the task's entities differ in that."""
+        return None if self.graph.timeline is None else self.graph.timeline.dates[self.index]
+
     def texts(self, field: str | None = None) -> list[str]:
         """Each entity's text: of one field, or of all text fields."""
         graph = self.graph

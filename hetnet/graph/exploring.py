@@ -22,6 +22,7 @@ from hetnet.graph.paths import (
     opposites,
     transition,
 )
+from hetnet.graph.timeline import undated
 
 MIN_COVERAGE = 0.03
 _PROBES = 200
@@ -75,7 +76,7 @@ def explore(
         place = min(places.get(step, 0) for step in walks.hops[0])
         return walks.turns_back != through_hubs, place, -round(walks.coverage(), 1)
 
-    probes = some_of(entities, _PROBES)
+    graph, probes = undated(graph), some_of(entities, _PROBES)
     start = indicator(np.arange(len(probes)), probes, (len(probes), len(graph))).astype(float)
     level = [Walks((), start)]
     yield level[0]
@@ -107,7 +108,10 @@ def undirected_relations(graph: Graph) -> tuple[str, ...]:
 
 @once_each
 def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
-    """The links of these relations, by IRI, in both directions and with a mean weight of 1."""
+    """The links of these relations, by IRI, in both directions and with a mean weight of 1.
+
+    With a timeline, they lead only back in time, and keep their weights, whose mean may yet change.
+    """
     if (growth := growth_of(graph)) and _keeps_mean_weights(growth, relations):
         old, new = (adjacency(part, relations) for part in (growth.base, growth.links))
         rows = np.flatnonzero(np.diff(new.indptr))
@@ -118,16 +122,20 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     used = [links for links in map(graph.links_of, relations) if links.weights.any()]
     if not used:
         return sparse.csr_array((len(graph), len(graph)), dtype=np.float32)
-    parts = ((links.weights / links.weights.mean(), links.sources, links.targets) for links in used)
+    means = [1 if graph.timeline else links.weights.mean() for links in used]
+    parts = ((r.weights / mean, r.sources, r.targets) for r, mean in zip(used, means, strict=True))
     weights, *cells = map(np.concatenate, zip(*parts, strict=True))
     total = sparse.csr_array((weights, tuple(cells)), (len(graph), len(graph)))
     del weights, cells
-    return sparse.csr_array(total.maximum(total.T), dtype=np.float32)
+    total = sparse.csr_array(total.maximum(total.T), dtype=np.float32)
+    return total if graph.timeline is None else graph.timeline.backwards(total)
 
 
 @once_each
 def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
     """Whether each entity is at an end of one of these relations, by IRI."""
+    if graph.timeline is not None:
+        return np.diff(adjacency(graph, relations).indptr) > 0
     linked = np.zeros(len(graph), bool)
     if growth := growth_of(graph):
         linked[: len(growth.base)], graph = has_links(growth.base, relations), growth.links

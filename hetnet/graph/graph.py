@@ -45,6 +45,8 @@ class Graph:
     given_language: str | None = None
     # The graph as it was read, if a task has taken statements out of this one.
     unhidden: Graph | None = None
+    # If the task has a time: `Step`, `Path` and `adjacency` then never lead to a later node.
+    timeline: columns.Timeline | None = None
 
     # These rest on this module, so the package binds them.
     entities: ClassVar[Callable[..., Entities]]

@@ -10,6 +10,7 @@ from hetnet.core.dependencies import reachable
 from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.columns import Statements
+from hetnet.graph.dating import Dating
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import content_graph, growth_of
 
@@ -33,6 +34,8 @@ class Hiding:
     types: tuple[str, ...] = ()
     # Further relations that hold labels, such as a column of flags for each class.
     more_labels: tuple[str, ...] = ()
+    # How rows get their dates, if later ones are no evidence.
+    dating: Dating | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -43,7 +46,7 @@ class Hiding:
     def is_local(self) -> bool:
         """Whether a statement and the members alone tell if that statement is hidden."""
         hides_types = names.RDF_TYPE in (self.label, *self.copies, *self.hidden)
-        return not (self.wider or self.types or hides_types)
+        return not (self.wider or self.types or hides_types or self.dating)
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
@@ -55,6 +58,12 @@ class Hiding:
 
     def apply(self, graph: Graph, members: np.ndarray) -> Graph:
         """The graph without the labels of `members`, hidden relations or earlier predictions."""
+        visible = self._without_labels(graph, members)
+        if self.dating is None:
+            return visible
+        return self.dating.apply(visible, np.union1d(self.members(graph.whole), members))
+
+    def _without_labels(self, graph: Graph, members: np.ndarray) -> Graph:
         rows, canonical = graph.statements, graph.nodes.canonical
         is_member = np.isin(canonical, members)
         from_member = is_member[rows.subject]

@@ -10,6 +10,7 @@ from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import note_growth
 from hetnet.graph.reconciling import reconciled
+from hetnet.graph.timeline import uncut
 
 _ALIGNED, _APART = "is aligned", "as a graph of its own"
 
@@ -32,8 +33,9 @@ def align(X: Entities, training: Entities, *, joined: bool = False) -> Entities:
     is a graph of its own without any link. With `joined`, it is always the former.
     """
     known, hiding = training.graph, training.hiding
-    state = X.graph.cache_for(known).get(_ALIGNED)
-    if X.graph is known or (state and not (joined and state == _APART)):
+    # The graph as of a date stays so, for a model inside the one that chose the date.
+    state = (given := uncut(X.graph)).cache_for(known).get(_ALIGNED)
+    if given is known or (state and not (joined and state == _APART)):
         return replace(training, graph=X.graph, index=X.index)
     if X.graph.whole is known.whole:
         return training.select(X.index)

@@ -46,6 +46,8 @@ class Labels:
     multilabel: bool
     # How much each entity counts in training, if not all the same.
     weights: np.ndarray | None = None
+    # Each entity's date, if the task has a time. Splits then follow the dates.
+    times: np.ndarray | None = None
 
     @classmethod
     def none(cls, size: int) -> Labels:
@@ -99,8 +101,13 @@ class Labels:
     def __getitem__(self, rows: Any) -> Labels:
         rows = rows[0] if isinstance(rows, tuple) else rows
         rows = np.arange(len(self))[rows]
-        weights = None if self.weights is None else self.weights[rows]
-        return Labels(self.matrix[rows], self.classes, self.multilabel, weights)
+        weights, times = (None if own is None else own[rows] for own in (self.weights, self.times))
+        return Labels(self.matrix[rows], self.classes, self.multilabel, weights, times)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether some entities are known to be later than others."""
+        return self.times is not None and bool((self.times != self.times[:1]).any())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -154,7 +161,7 @@ class Labels:
         moved = np.array([position[label] for label in self.classes.tolist()], np.int32)
         rows, columns = self.matrix.nonzero()
         matrix = indicator(rows, moved[columns], (len(self), len(order)))
-        return Labels(matrix, np.array(order), self.multilabel, self.weights)
+        return Labels(matrix, np.array(order), self.multilabel, self.weights, self.times)
 
 
 def check_row_each(entities: Sized, labels: Labels) -> None:

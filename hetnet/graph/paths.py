@@ -26,6 +26,7 @@ from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import growth_of
 from hetnet.graph.terms import with_terms
+from hetnet.graph.timeline import DatedLinks, undated
 
 TERM = names.mint(names.PROPERTY, "term")
 # Through a hub every entity reaches every other, so a bounded walk keeps this many ends.
@@ -51,12 +52,20 @@ class Step:
         return Step(self.relation, self.name, not self.inverse)
 
     def matrix(self, graph: Graph) -> sparse.csr_array:
-        """Link weights, entities by entities; all zero if the graph lacks the relation."""
+        """Link weights, entities by entities; all zero if the graph lacks the relation.
+
+        With a timeline, only the links that lead back in time.
+        """
+        if (timeline := graph.timeline) is not None:
+            return graph.cached(self, lambda: timeline.backwards(self.matrix(undated(graph))))
         matrix = graph.links_of(self.relation).matrix
         return graph.cached(self, lambda: matrix.T.tocsr()) if self.inverse else matrix
 
     def ends(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
-        """Where each link starts and ends. Unlike a matrix, these cost nothing for each entity."""
+        """Where each link starts and ends. Unlike a matrix, these cost nothing for each entity.
+
+        They are of all dates, and so are no evidence.
+        """
         links = graph.links_of(self.relation)
         return (links.targets, links.sources) if self.inverse else (links.sources, links.targets)
 
@@ -117,8 +126,10 @@ class Path:
         )
 
     def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
-        """P(x|d): for each start d, the weight that arrives at each entity x."""
-        if growth_of(graph) and self._graph(graph) is graph:
+        """P(x|d): for each start d, the weight that arrives at each entity x, as of d's date."""
+        if graph.timeline is not None:
+            first, *rest = (_dated(self._graph(graph), h, starts) for h in self.alternatives)
+        elif growth_of(graph) and self._graph(graph) is graph:
             first, *rest = (_nearby(graph, hops, starts) for hops in self.alternatives)
         else:
             first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
@@ -131,19 +142,32 @@ class Path:
         parts = [sparse.csr_array((0, len(graph)))]
         for rows in chunks(len(starts), 256):
             fronts = []
-            for first, *rest in self._transitions(graph):
-                front = _thinned(first[starts[rows]], ends)
-                for hop in rest:
-                    front = bounded_step(front, hop, ends)
+            for hops in self.alternatives:
+                if graph.timeline is not None:
+                    front = _dated(self._graph(graph), hops, starts[rows], ends)
+                else:
+                    first, *rest = (transition(self._graph(graph), hop) for hop in hops)
+                    front = _thinned(first[starts[rows]], ends)
+                    for hop in rest:
+                        front = bounded_step(front, hop, ends)
                 fronts.append(front[:, : len(graph)])
             parts.append(sum(fronts[1:], fronts[0]))
         return sparse.vstack(parts, format="csr")
 
-    def gather(self, graph: Graph, starts: np.ndarray, values: Matrix) -> sparse.csr_array:
-        """`walk(graph, starts) @ values`, without listing every pair that the path joins."""
+    def gather(
+        self, graph: Graph, starts: np.ndarray, values: Matrix, *, earlier: bool = False
+    ) -> sparse.csr_array:
+        """`walk(graph, starts) @ values`, without listing every pair that the path joins.
+
+        With a timeline, `earlier` leaves out the values of ends that share their start's date.
+        """
         padded = sparse.csr_array(values, dtype=float, copy=True)
         padded.resize((len(self._graph(graph)), values.shape[1]))
         total = sparse.csr_array((len(starts), values.shape[1]))
+        if graph.timeline is not None:
+            whole = self._graph(graph)
+            parts = (_gathered(whole, hops, starts, padded, earlier) for hops in self.alternatives)
+            return sum(parts, total)
         for first, *rest in self._transitions(graph):
             # Only rows that the starts can reach are carried back.
             hops = [first[starts]]
@@ -183,6 +207,14 @@ def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
     """The row-normalised links of a hop."""
     first, *rest = (step.matrix(graph).astype(float) for step in hop)
     return normalise_rows(sum(rest, first))
+
+
+@once_each
+def dated_links(graph: Graph, hop: Hop) -> DatedLinks:
+    """All links of a hop, in a graph with a timeline."""
+    assert graph.timeline is not None
+    first, *rest = (step.matrix(undated(graph)).astype(float) for step in hop)
+    return DatedLinks(sum(rest, first), graph.timeline.dates)
 
 
 @once_each
@@ -229,6 +261,28 @@ def _forward(hops: list[sparse.csr_array], starts: np.ndarray, size: int = 0) ->
     for hop in hops[1:]:
         front = front @ hop
     return front
+
+
+def _dated(graph: Graph, hops: Hops, starts: np.ndarray, ends: int = 0) -> sparse.csr_array:
+    """As `_forward`, along the links that there are at each start's date."""
+    assert graph.timeline is not None
+    front = indicator(np.arange(len(starts)), starts, (len(starts), len(graph))).astype(float)
+    for hop in hops:
+        front = dated_links(graph, hop).step(front, graph.timeline.now(starts))
+        front = _thinned(front, ends) if ends else front
+    return front
+
+
+def _gathered(
+    graph: Graph, hops: Hops, starts: np.ndarray, values: Matrix, earlier: bool
+) -> sparse.csr_array:
+    assert graph.timeline is not None
+    links, parts = dated_links(graph, hops[-1]), [sparse.csr_array((0, values.shape[1]))]
+    # A walk of several hops may be wide, so few are held at once.
+    for rows in chunks(len(starts), 2048 if len(hops) > 2 else len(starts) + 1):
+        front, now = _dated(graph, hops[:-1], starts[rows]), graph.timeline.now(starts[rows])
+        parts.append(links.gather(front, now, values, earlier))
+    return sparse.vstack(parts, format="csr")
 
 
 def _nearby(graph: Graph, hops: Hops, starts: np.ndarray) -> sparse.csr_array:

@@ -38,6 +38,7 @@ from hetnet.graph.naming import contains
 from hetnet.graph.ontology import entailed
 from hetnet.graph.revision import replacements
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
+from hetnet.graph.timed_tasks import Time, with_time
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,7 @@ def make_task(
     multilabel: bool | None = None,
     missing: Collection[str] = (),
     exact_labels: bool = False,
+    time: Time | None = None,
 ) -> Task:
     """Take the labels of the `target` type out of the graph.
 
@@ -90,7 +92,9 @@ def make_task(
     train. `entities` are the ones to classify, and `hide` names more relations to take out.
     `label` may name several relations, such as a column of flags for each class. `missing` and
     `exact_labels` are as for `load`. With `classes` (names, names with descriptions, or a SKOS
-    graph), no label is needed.
+    graph), no label is needed. `time` names the column that dates the entities, those of other
+    tables as `TABLE.COLUMN`, or one date for all: then no later row is evidence for an entity, and
+    every estimate tests on later entities than it trains on.
     """
     if label is not None and labels is not None:
         raise InputError("labels come from a relation or a table", cure="Give only one of the two.")
@@ -145,12 +149,27 @@ def make_task(
     else:
         known = _with_vocabulary(graph, X.classes, hiding.label)
     X = Entities(hiding.apply(graph, members), X.index, known, hiding)
+    if time:
+        X, y = with_time(X, y, time, members)
     if entities is not None:
         given = [entities] if isinstance(entities, str) else entities
         rows = [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]
         rest = np.array(list(dict.fromkeys(_find(graph, row, members) for row in rows)))
     task = Task(X, y, X.select(rest))
-    return task if test is None else with_test(task, graph, test_rows, members)
+    return task if test is None else _before_test(with_test(task, graph, test_rows, members))
+
+
+def _before_test(task: Task) -> Task:
+    """With a time, only the entities that are earlier than all tested ones train."""
+    if task.test is None or task.test.times is None or not (len(task.test) and len(task.X)):
+        return task
+    is_earlier = task.X.times < task.test.times.min()
+    if not is_earlier.any():
+        problem = "no labelled entity is earlier than the tested ones"
+        raise InputError(problem, cure="Test on the latest entities, or leave out --test.")
+    if count := np.count_nonzero(~is_earlier):
+        notice(f"{count:,} labelled entities are no earlier than a tested one, and do not train.")
+    return replace(task, X=task.X[is_earlier], labels=task.labels[is_earlier])
 
 
 def _from_relations(

@@ -1,7 +1,7 @@
 """The terms of a graph's text: as counts, and as entities behind the relation `term`."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -144,6 +144,10 @@ def with_terms(graph: Graph) -> Graph:
         cells = counts.of(np.arange(len(graph))).tocoo()
         code = builder.predicate("term")
         builder.statements(Statements.of(cells.row, code, terms[cells.col], cells.data))
-        return builder.build()
+        built = builder.build()
+        if graph.timeline is None:
+            return built
+        dates = np.r_[graph.timeline.dates, np.full(len(built) - len(graph), -np.inf)]
+        return replace(built, timeline=replace(graph.timeline, dates=dates))
 
     return graph if "term" in graph.relations else graph.cached("with terms", build)

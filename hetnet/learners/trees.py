@@ -1,6 +1,6 @@
 """Gradient-boosted trees, by LightGBM."""
 
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from typing import Any, Self
 
 import numpy as np
@@ -133,7 +133,8 @@ class BoostedTrees(Learner):
         )
         rounds = self.rounds
         if rounds is None:
-            folds = inner_folds(Labels.of(target), self.random_state, 4)
+            dated = replace(Labels.of(target), times=labels.times)
+            folds = inner_folds(dated, self.random_state, 4)
             stop = lightgbm.early_stopping(
                 _PATIENCE, verbose=False, min_delta=_SLIGHT * entr(shares / shares.sum()).sum()
             )

@@ -17,11 +17,11 @@ from hetnet.core.charts import CHART_SUFFIXES, save_chart
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.frames import Tabular
-from hetnet.core.matrices import row_chunks, stacked
 from hetnet.core.notices import notice, track
 from hetnet.core.settings import check_count
 from hetnet.evaluate import Outcome, Quality, measure
-from hetnet.evaluate.score_tables import gather, stored
+from hetnet.evaluate.pooling import pooled_outcome, stacked_labels
+from hetnet.evaluate.score_tables import stored
 from hetnet.evaluate.significance import holm, split_test
 from hetnet.evaluate.splits import Split, splits_of
 from hetnet.evaluate.sufficiency import check_measurable
@@ -157,7 +157,9 @@ def compare(
     named, (parts, method) = _named(models, seed), _folds_of(X, y, folds, seed, repeats)
     limits = {"top": top, "min_score": min_score}
     first = parts[0]
-    check_measurable(_stacked([first.labels, first.test_labels], [*first.test_labels.classes]))
+    check_measurable(
+        stacked_labels([first.labels, first.test_labels], [*first.test_labels.classes])
+    )
     for model in named.values():
         model._check(first.X, first.labels)
     # Term counts are cached with the graph; made now, they add to no model's time.
@@ -169,13 +171,13 @@ def compare(
         seconds[name] = time.perf_counter() - start
     classes = _classes([outcome for run in runs.values() for outcome in run])
     # All models are measured against the given labels, even one that adds their ancestors.
-    truth = _stacked([part.test_labels for part in parts], classes)
+    truth = stacked_labels([part.test_labels for part in parts], classes)
     ends = np.cumsum([len(part.test) for part in parts])[:-1]
     # Leave-one-out has no figures by fold.
     fold_rows = np.split(np.arange(len(truth)), ends) if len(parts) < len(truth) else []
     trials, decisions = [], []
     for name, run in runs.items():
-        pooled = replace(_pooled(run, classes), truth=truth)
+        pooled = replace(pooled_outcome(run, classes), truth=truth)
         decisions.append(stored(pooled.assigned))
         by_fold = [measure(truth[rows], decisions[-1][rows]) for rows in fold_rows]
         micro, macro = [q.micro_f1 for q in by_fold], [q.macro_f1 for q in by_fold]
@@ -203,7 +205,7 @@ def cross_validate(
     """The outcome for the tested entities, fold after fold, from a model trained for each fold."""
     limits = {"top": top, "min_score": min_score}
     outcomes = _outcomes(model, _folds_of(X, y, folds, seed)[0], limits, "Cross-validating")
-    return _pooled(outcomes, _classes(outcomes))
+    return pooled_outcome(outcomes, _classes(outcomes))
 
 
 class _Fold(NamedTuple):
@@ -227,6 +229,7 @@ def _folds_of(X: Any, y: Any, folds: Folds, seed: int, repeats: int = 1) -> tupl
     X = as_entities(X, y=y)
     labels = Labels.of(y, X.classes.ids)
     check_row_each(X, labels)
+    labels = replace(labels, times=X.times)
     parts = []
     for repeat in range(repeats):
         if not repeat or isinstance(folds, str | Integral | None):
@@ -270,30 +273,3 @@ def _outcomes(
 
 def _classes(outcomes: list[Outcome]) -> list[Any]:
     return list(dict.fromkeys(c for outcome in outcomes for c in outcome.truth.classes.tolist()))
-
-
-def _stacked(parts: list[Labels], classes: list[Any]) -> Labels:
-    matrix = stacked([part.over(classes).matrix for part in parts])
-    return Labels(matrix, np.array(classes), parts[0].multilabel)
-
-
-def _pooled(outcomes: list[Outcome], classes: list[Any]) -> Outcome:
-    truth = _stacked([outcome.truth for outcome in outcomes], classes)
-    position = {label: column for column, label in enumerate(classes)}
-
-    def blocks(name: str) -> Iterator[tuple[slice, np.ndarray]]:
-        start = 0
-        for outcome in outcomes:
-            columns = [position[label] for label in outcome.truth.classes.tolist()]
-            for rows in row_chunks((len(outcome.truth), len(classes))):
-                part = getattr(outcome, name)[rows]
-                block = np.zeros((len(part), len(classes)), part.dtype)
-                block[:, columns] = part
-                yield slice(start, start := start + len(part)), block
-
-    extra = {
-        name: sum(outcome.extra[name] * len(outcome.truth) for outcome in outcomes) / len(truth)
-        for name in outcomes[0].extra
-    }
-    scores, assigned = (gather(truth.shape, blocks(name)) for name in ("scores", "assigned"))
-    return Outcome(truth, scores, assigned, extra)

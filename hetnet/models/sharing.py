@@ -40,7 +40,7 @@ class SharedModel(AutoClassifier):
         raise InputError("this needs the training records, which a shared model lacks", cure=cure)
 
     fit = update = _refuse
-    held_out_ = _plain_held_out = property(_refuse)
+    held_out_ = later_ = _plain_held_out = property(_refuse)
 
     def explain(self, entity: str | Entities, label: str | None = None) -> Explanation:
         return self._refuse() if isinstance(entity, str) else super().explain(entity, label)
@@ -105,7 +105,7 @@ def estimated_quality(model: Classifier) -> dict[str, float] | None:
     """The cross-validated figures, if there are labels enough for any."""
     if isinstance(model, SharedModel):
         return model.quality_
-    outcome = model.held_out_
+    outcome = model.outcome()
     if why_no_figure(model.labels_):
         return None
     quality = measure(outcome.truth, outcome.assigned)

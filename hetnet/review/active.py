@@ -11,7 +11,7 @@ from hetnet.classify import Classifier
 from hetnet.core.matrices import chunk_cells, divide, top_mask
 from hetnet.core.notices import track
 from hetnet.core.settings import check_choice, check_count
-from hetnet.evaluate import folds
+from hetnet.evaluate.held_out import inner_folds
 from hetnet.formats.loading import as_entities
 from hetnet.formats.votes import EXCLUDE, INCLUDE
 from hetnet.graph import Entities, align
@@ -114,7 +114,9 @@ def _screening_order(model: Classifier, pool: Entities, seed: int) -> np.ndarray
 def _disagreement(model: Classifier, X: Entities) -> np.ndarray:
     """The variance of the members' scores, and above all of their votes for the best class."""
     labels, scores = model.labels_, []
-    for train, _ in track(folds(labels, _COMMITTEE, model.random_state), "Training a committee"):
+    for train, _ in track(
+        inner_folds(labels, model.random_state, _COMMITTEE), "Training a committee"
+    ):
         if labels[train].matrix.nnz:
             member = clone(model).fit(model.training_[train], labels[train])
             scores.append(member.predict_proba(X).astype(np.float32))

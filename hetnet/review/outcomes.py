@@ -36,8 +36,8 @@ def rated(
 def held_out_predictions(
     model: Classifier, top: int | None = None, min_score: float | None = None
 ) -> Predictions:
-    """The training entities, each as if unlabelled. The scores of their true classes are kept."""
-    outcome, X, blocks = model.outcome(top=top, min_score=min_score), model.training_, []
+    """The tested entities, each as if unlabelled. The scores of their true classes are kept."""
+    outcome, X, blocks = model.outcome(top=top, min_score=min_score), model.estimated_on_, []
     is_class = outcome.truth.classes.astype(str) != NO_CLASS
     blocks.append(sparse.csr_array((0, len(is_class))))
     for part in outcome.parts():

@@ -111,7 +111,7 @@ class Planner:
         trained_on: Collection[int] = (),
         outcome: Outcome | None = None,
     ) -> None:
-        outcome = outcome or held_out.model.held_out_
+        outcome = outcome or held_out.model.outcome()
         mistakes = Mistakes.of(outcome)
         (_, extra, missed), wrong = mistakes.by_entity(), mistakes.wrong
         self._examples, self._no_figure = len(wrong), why_no_figure(outcome.truth)

@@ -40,10 +40,10 @@ def report_html(
 
     `top` and `min_score` are the limits that the outcome was made with.
     """
-    outcome = model.held_out_ if outcome is None else outcome
+    outcome = model.outcome() if outcome is None else outcome
     tested = X is not None if tested is None else tested
     check_enough(model.labels_, outcome.truth if tested else None)
-    entities = model.training_ if X is None else X
+    entities = model.estimated_on_ if X is None else X
     names = [model.training_.classes[label].name for label in outcome.truth.classes]
     mistakes, certainty = Mistakes.of(outcome), rated(model, outcome, None, top, min_score)
     quality, measure = outcome.quality(), model.certainty_.name
@@ -52,6 +52,7 @@ def report_html(
         title=", ".join(Path(name).name for name, _ in entities.graph.whole.report.files[:3]),
         model=name_of(type(model)) or type(model).__name__,
         tested=tested,
+        timed=model.labels_.is_timed,
         trained_on=len(model.training_),
         multilabel=outcome.truth.multilabel,
         quality=quality,

@@ -42,6 +42,7 @@ class RuleClassifier(Classifier):
     """
 
     stores = ("imports_", "models_")
+    heeds_time = False
 
     program: str = "_import(naive_bayes);"
     models: Mapping[str, Classifier] | None = None
@@ -61,7 +62,7 @@ class RuleClassifier(Classifier):
 
     def why(self, entity: Entities, label: str, *, depth: int = 3, width: int = 3) -> Derivation:
         """How the rules score one entity for a class."""
-        view = self._view(self._aligned(entity))
+        view = self._view(self._as_scored(self._aligned(entity)))
         fact = Atom("score", (Constant(str(label)), Constant(view.test_names[0])))
         relations, engine = view.relations(self.models_), engine_named(self.engine, self.master)
         return self._program().why(

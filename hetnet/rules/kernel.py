@@ -10,6 +10,7 @@ from hetnet.core.matrices import chunks
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels
+from hetnet.graph.snapshots import check_is_untimed
 from hetnet.learners.linear import MARGIN_SLOPE, LinearLearner
 from hetnet.rules.program import Program
 from hetnet.rules.task_view import TaskView
@@ -50,6 +51,7 @@ class RuleKernelSVM(Classifier):
     C: float = 1.0
 
     def _fit(self, X: Entities, labels: Labels) -> None:
+        check_is_untimed(X, self)
         if len(X) > _MAX_ROWS:
             raise InputError(
                 f"a kernel holds each pair, so it takes at most {_MAX_ROWS:,} training entities",

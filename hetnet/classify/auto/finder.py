@@ -12,6 +12,7 @@ from hetnet import features as views
 from hetnet.classify.auto.budget import MIXED_PRODUCT, SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidate import BOTH, LINEAR, Candidate, Method, Tier
 from hetnet.classify.auto.content import Content, contents_of, counted, with_augmenters
+from hetnet.classify.auto.histories import histories
 from hetnet.classify.auto.tree_table import TreeTable
 from hetnet.classify.auto.whole_graph import BROAD, WholeGraphFinder
 from hetnet.classify.auto.wide import telling_fields, telling_steps
@@ -49,7 +50,10 @@ class CandidateFinder:
     ) -> None:
         # Their few dimensions cannot tell very many classes apart.
         coarse = ("diffusion", "eigenvectors") if is_large(labels.shape) else ()
-        self.X, self.graph, self.labels, self.without = X, X.graph, labels, {*without, *coarse}
+        # These would bring later rows to earlier entities.
+        unsafe = ("eigenvectors", "propagation") if X.graph.timeline else ()
+        self.X, self.graph, self.labels = X, X.graph, labels
+        self.without = {*without, *coarse, *unsafe}
         self.augmenters, self.budget, self.seed = augmenters, budget, int(rng.integers(2**31))
         self.contents = contents_of(X, labels, augmenters)
         self.telling = telling_fields(X, labels)
@@ -79,11 +83,16 @@ class CandidateFinder:
         return [c for c in found if c.tier != "far" or "long paths" not in self.without]
 
     def _trees(self, itself: str, paths: list[Walks]) -> Iterator[Candidate]:
-        if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
-            return
         table = TreeTable(
             self.X, self.labels, self.contents, self.whole.topics, self.budget.part(0.25)
         )
+        labels = None if "labels" in self.without else self.labels
+        past = list(histories(self.X, labels, paths, table.of_rows, table.budget))
+        for subject, history in past:
+            name = f"the labels of {subject}" if history.uses_labels else subject
+            yield Candidate(f"{name}, up to its date", history, LINEAR, "near", 1)
+        if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
+            return
         if view := table.own(paths):
             name = f"{itself}'s own values, taken together"
             yield Candidate(name, view, ("trees",), "last")
@@ -92,7 +101,7 @@ class CandidateFinder:
         if len(self.X) < _MIN_WIDE:
             return
         if view := table.around(
-            paths, self.whole.structure, "labels" not in self.without, self.seed
+            paths, self.whole.structure, "labels" not in self.without, self.seed, past
         ):
             more = "and its neighbours'" if view.needs_links else "and topics"
             yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")

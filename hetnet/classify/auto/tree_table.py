@@ -57,7 +57,12 @@ class TreeTable:
         return Joined(parts).fit(self.X) if parts else None
 
     def around(
-        self, paths: list[Walks], structure: Sequence[View], with_labels: bool, seed: int
+        self,
+        paths: list[Walks],
+        structure: Sequence[View],
+        with_labels: bool,
+        seed: int,
+        past: Sequence[tuple[str, View]] = (),
     ) -> View | None:
         """None for plain text, which trees read worse than linear learners do."""
         X, firsts = self.X, self._firsts(paths)
@@ -74,11 +79,20 @@ class TreeTable:
         for walks in [*firsts, *seconds[:_PATHS]]:
             parts += self._pooled(walks)
         parts += [columns for view in structure for columns in self._first_columns(view)]
+        parts += [(f"among {subject}", view) for subject, view in past]
         if not parts:
             return None
-        table = Joined([*self._tabular, *parts]).fit(X)
-        guesses = self._labels(firsts, table, seed) if with_labels else None
+        table = Joined([*self._tabular, *parts]).fit(X, self.labels)
+        guesses = (
+            self._labels(firsts, table, seed) if with_labels and not X.graph.timeline else None
+        )
         return table if guesses is None else Joined([table, guesses]).fit(X, self.labels)
+
+    def of_rows(self, entities: np.ndarray) -> Iterator[View]:
+        """The numbers and categories of some entities, without their dates."""
+        for content in filter(self._is_tabular, self.contents):
+            found: Any = self._narrow(content, entities, _POOLED // 2)
+            yield from (columns for columns in found if columns.view is not self._dates)
 
     @cached_property
     def _tabular(self) -> list[View]:

@@ -114,7 +114,7 @@ def measures(
     from hetnet.review.comparison import compare_certainty, compare_predictors, tested
 
     model = load_model(model_file)
-    X, outcome = model.training_, model.held_out_
+    X, outcome = model.estimated_on_, model.outcome()
     if test is not None:
         X, outcome = tested(model, reading.labels(test))
     check_enough(model.labels_, outcome.truth if test else None)

@@ -1,0 +1,62 @@
+"""The histories that a task with a time offers, such as the earlier races of an entity's driver."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from hetnet.classify.auto.budget import CELL, Budget
+from hetnet.classify.auto.wording import noun, phrase, plural
+from hetnet.core.matrices import row_counts
+from hetnet.features import History, Joined, View
+from hetnet.graph import Entities, Labels, Path, distinct_steps
+from hetnet.graph.exploring import MIN_COVERAGE, Walks
+from hetnet.graph.paths import Hops, dated_links
+
+_MOST, _CLASSES = 12, 30
+
+
+def histories(
+    X: Entities,
+    labels: Labels | None,
+    paths: list[Walks],
+    columns: Callable[[np.ndarray], Iterable[View]],
+    budget: Budget,
+) -> Iterator[tuple[str, View]]:
+    """Fitted views after their subjects. `columns` gives narrow views of some entities."""
+    for hops, hubs, type, rows in islice(_routes(X, paths), _MOST) if X.graph.timeline else ():
+        path, parts = Path((hops,)), list(columns(rows))
+        kind = plural(noun(X.graph, rows) or "row")
+        subject = f"the {kind} of {hubs}" if hubs else f"its {kind}"
+        view = Joined(parts).fit(X) if parts else None
+        found = [History(path, view, type=type).fit(X)]
+        if labels is not None and labels.shape[1] <= _CLASSES and np.isin(rows, X.index).any():
+            found.append(History(path, type=type, labels=True, last=(5, 20)).fit(X, labels))
+        for history in found:
+            cells = (len(dated_links(X.graph, hops[-1]).ends) + len(X)) * history.column_count(X)
+            if budget.spend(cells * CELL, len(X) * history.column_count(X) * 4):
+                yield subject, history
+
+
+def _routes(X: Entities, paths: list[Walks]) -> Iterator[tuple[Hops, str, str | None, np.ndarray]]:
+    """From the entity, or from what it links to, to dated rows of one type that come in series."""
+    graph, timeline = X.graph, X.graph.timeline
+    assert timeline is not None
+    starts = [((), "", X.index)]
+    for walks in (w for w in paths if len(w.hops) == 1 and row_counts(w.reach).mean() <= 10):
+        starts.append((walks.hops, phrase(graph, walks), walks.reach.indices))
+    for (first, name, hubs), step in ((s, step) for s in starts for step in distinct_steps(graph)):
+        sources, ends = step.ends(graph)
+        is_used = np.isin(sources, hubs) & np.isfinite(timeline.dates[ends])
+        while is_used.any():
+            type = graph.covering_type(ends[is_used])
+            own = is_used & (np.isin(ends, graph.members_of(type)) if type else True)
+            is_used &= ~own
+            if len(np.unique(sources[own])) == own.sum():
+                continue
+            links = dated_links(graph, (step,)).to(np.isin(np.arange(len(graph)), ends[own]))
+            # Rows that share their hub's date, as a race's results do, are no history.
+            early = links.spans(hubs, timeline.dates[hubs], earlier=True)
+            late = links.spans(hubs, timeline.dates[hubs])[1] < links.links.indptr[hubs + 1]
+            if np.mean((early[1] > early[0]) | (late & bool(first))) >= MIN_COVERAGE:
+                yield (*first, (step,)), name, type, np.unique(ends[own])

@@ -1,0 +1,116 @@
+"""A view of the rows before an entity's date: how many, how long ago, and what they were like."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.core.cache import cached
+from hetnet.core.errors import InputError
+from hetnet.core.matrices import dense, divide, entry_rows, normalise_rows, row_counts
+from hetnet.core.registry import register
+from hetnet.core.settings import check_count, checked_list, estimator
+from hetnet.features.base import as_view, fitted
+from hetnet.features.neighbours import PathView
+from hetnet.graph import Entities, Labels, Path, known_labels
+from hetnet.graph.paths import dated_links
+from hetnet.graph.timeline import DatedLinks
+
+
+@register("history")
+@estimator
+class History(PathView):
+    """For a task with a time: the rows at the end of a path that are earlier than the entity.
+
+    The columns are their number, the time since the latest, and the means of a narrow `view` over
+    the `last` so many of them, and over all. With `labels`, the rows are the labelled ones, and
+    the means those of their labels. `type` keeps the rows of one type. A hub costs no more than
+    its links.
+    """
+
+    description = "the rows before it"
+    stores = ("view_", "training_", "labels_", "names_", "type_")
+
+    path: str | Path
+    view: Any = None
+    _: KW_ONLY
+    type: str | None = None
+    labels: bool = False
+    last: Sequence[int] = (1, 5, 20)
+
+    @property
+    def _may_use_labels(self) -> bool:
+        return self.labels or (self.view is not None and as_view(self.view).uses_labels)
+
+    def check(self, X: Entities, y: Labels) -> None:
+        super().check(X, y)
+        for count in checked_list("last", self.last):
+            check_count("each of last", count)
+        if X.times is None or len(Path.parse(self.path, X.graph).alternatives) > 1:
+            raise InputError("a history needs dates, and one route", cure="Give the task a time.")
+
+    def transform(self, X: Entities) -> np.ndarray:
+        if (timeline := X.graph.timeline) is None:
+            return np.zeros((len(X), len(self.names_)), np.float32)
+        *first, _ = self.path_.alternatives[0]
+        hubs = normalise_rows(Path((tuple(first),)).walk(X.graph, X.index))
+        now = timeline.now(X.index)[entry_rows(hubs)]
+        links, values = cached(self, X.graph, lambda: self._rows(X))
+        start, end = links.spans(hubs.indices, now, earlier=True)
+        latest = np.r_[-np.inf, timeline.dates[links.ends]][np.where(end > start, end, 0)]
+        # Zero where either date is missing.
+        waited = np.where(np.isfinite(now - latest), now - latest, 0)
+        # On about the scale of ranks.
+        parts = [np.log1p(np.c_[end - start, waited]) / (5, 10)]
+        starts = np.array([*(np.maximum(start, end - count) for count in self.last), start])
+        for sums in links.sums(values, starts, np.broadcast_to(end, starts.shape)):
+            # One more row of the usual kind keeps a few labels from passing for a rate.
+            parts.append(divide(sums[:, :-1], sums[:, -1:] + self.labels))
+        cells = hubs.data, np.arange(hubs.nnz), hubs.indptr
+        return (sparse.csr_array(cells, (len(X), hubs.nnz)) @ np.hstack(parts)).astype(np.float32)
+
+    def column_count(self, X: Entities) -> int:
+        return len(self.names_)
+
+    def get_feature_names_out(self) -> list[str]:
+        return self.names_
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        self.type_ = self.type and X.graph.whole.type_catalog.iri(self.type)
+        self.view_ = None if self.view is None else fitted(self.view, X, y)
+        self.training_, self.labels_ = X, y if self.labels else None
+        width = self.view_.column_count(X) if self.view_ else 0
+        values = (
+            [self.view_.column_name(column)[0] for column in range(width)] if self.view_ else []
+        )
+        values += (
+            [f"label {X.classes[c].name}" for c in y.classes[self._shown]] if self.labels else []
+        )
+        spans = [*(f"the last {n}" if n > 1 else "the last" for n in self.last), "all earlier"]
+        row = "label" if self.labels else "row"
+        self.names_ = [f"number of earlier {row}s", f"time since the last {row}"]
+        self.names_ += [f"{value} in {span}" for span in spans for value in values]
+
+    def _rows(self, X: Entities) -> tuple[DatedLinks, np.ndarray]:
+        """The links of the last hop, and the values of all entities, followed by a 1."""
+        links = dated_links(X.graph, self.path_.alternatives[0][-1])
+        counts = (
+            np.isin(np.arange(len(X.graph)), X.graph.members_of(self.type_))
+            if self.type_
+            else np.ones(len(X.graph), bool)
+        )
+        parts = [dense(self.view_.transform_all(X))] if self.view_ else []
+        if self.labels_ is not None:
+            known = known_labels(X.graph, self.training_, self.labels_).toarray()
+            counts &= (row_counts(known) > 0) | (self.training_.rows_by_entity(X.graph) >= 0)
+            parts.append((known - self.labels_.prior)[:, self._shown])
+        return links.to(counts), np.hstack([*parts, np.ones((len(X.graph), 1))], dtype=np.float32)
+
+    @property
+    def _shown(self) -> slice:
+        """Of two classes that exclude each other, one says all."""
+        assert self.labels_ is not None
+        return slice(self.labels_.shape[1] == 2 and not self.labels_.multilabel, None)
