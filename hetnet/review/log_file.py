@@ -22,41 +22,21 @@ _TALLY = (
     "INSERT INTO tally SELECT count(*) FROM entries",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-# The columns that format 1 lacks, beside the checksum.
+# In the order in which a checksum takes them.
+_COLUMNS = {
+    "number": "INTEGER PRIMARY KEY",
+    "time": "TEXT NOT NULL",
+    "reviewer": "TEXT NOT NULL",
+    "action": "TEXT NOT NULL CHECK (action IN ('accept', 'correct', 'skip', 'undo'))",
+    **dict.fromkeys(("entity", "iri", "name", "labels", "proposed"), "TEXT NOT NULL"),
+    "undoes": "INTEGER REFERENCES entries CHECK ((undoes IS NOT NULL) = (action = 'undo'))",
+    "text": "TEXT",
+}
+# Those that format 1 lacks.
 _ADDED = {"record": "TEXT", "reason": "TEXT", "note": "TEXT", "occasion": "TEXT", "pool": "INTEGER"}
-_CHECKED = (
-    "number",
-    "time",
-    "reviewer",
-    "action",
-    "entity",
-    "iri",
-    "name",
-    "labels",
-    "proposed",
-    "undoes",
-    "text",
-    *_ADDED,
-)
+_CHECKED = _COLUMNS | _ADDED
 _SCHEMA = (
-    """CREATE TABLE entries (
-        number INTEGER PRIMARY KEY,
-        time TEXT NOT NULL,
-        reviewer TEXT NOT NULL,
-        action TEXT NOT NULL CHECK (action IN ('accept', 'correct', 'skip', 'undo')),
-        entity TEXT NOT NULL,
-        iri TEXT NOT NULL,
-        name TEXT NOT NULL,
-        labels TEXT NOT NULL,
-        proposed TEXT NOT NULL,
-        undoes INTEGER REFERENCES entries CHECK ((undoes IS NOT NULL) = (action = 'undo')),
-        text TEXT,
-        record TEXT,
-        reason TEXT,
-        note TEXT,
-        occasion TEXT,
-        pool INTEGER,
-        checksum TEXT)""",
+    f"CREATE TABLE entries ({', '.join(map(' '.join, _CHECKED.items()))}, checksum TEXT)",
     _NO_UPDATE,
     f"CREATE TRIGGER no_delete BEFORE DELETE ON entries {_REFUSE}",
     # REPLACE deletes a row without firing the trigger above.
