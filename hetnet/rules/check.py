@@ -29,7 +29,6 @@ def check(linked: Linked, wanted: Iterable[str], given: Columns | None) -> None:
             raise _unknown(name, place, linked, given)
     names = [name for name in reachable([*linked.own, *wanted], needs) if name in linked.rules]
     rules = [rule for name in names for rule in linked.rules[name]]
-    _check_round_counts(linked)
     _check_atoms(rules, linked, given)
     for rule in rules:
         _check_keys(rule)
@@ -66,14 +65,6 @@ def _unknown(name: str, place: Place, linked: Linked, given: Columns) -> InputEr
         cure += "Define it, or name the data that holds it."
         cure += f" The data has: {listed(sorted(given), 30)}." if given else ""
     return place.error(f"unknown predicate {name}", cure)
-
-
-def _check_round_counts(linked: Linked) -> None:
-    for directive in linked.rounds.values():
-        count = directive.arguments[1]
-        if not (count.isdecimal() and len(count) < 10) or not 0 < int(count) <= limits.ROUNDS:
-            cure = f"Give a count from 1 to {limits.ROUNDS}."
-            raise directive.place.error(f"cannot run {count} rounds", cure)
 
 
 def _check_atoms(rules: list[Rule], linked: Linked, given: Columns | None) -> None:
@@ -205,10 +196,15 @@ def _check_cycle(group: list[str], linked: Linked) -> None:
                 f"{atom.predicate} is negated inside its own cycle ({listed(group)})",
                 "Negate only a predicate that does not depend on this rule.",
             )
-    if all(any(atom.predicate in group for atom in rule.atoms) for rule in rules):
-        raise inner[0].place.error(
+    empty = set(group)
+    while started := empty.intersection(
+        rule.head.predicate for rule in rules if empty.isdisjoint(a.predicate for a in rule.atoms)
+    ):
+        empty -= started
+    for atom in (atom for atom in inner if atom.predicate in empty):
+        raise atom.place.error(
             f"the recursion through {listed(group)} has nothing to start from",
-            f"Add a rule that does not use it, or write super.{inner[0].predicate} "
+            f"Add a rule that does not use it, or write super.{atom.predicate} "
             "for the relation that this definition replaces.",
         )
     counted = [name for name in group if name in linked.rounds]

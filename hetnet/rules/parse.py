@@ -102,6 +102,10 @@ class _Builder(Transformer_NonRecursive):
         texts = tuple(term.text for term in arguments if isinstance(term, Constant))
         if not len(texts) == len(arguments) == example.count(",") + 1:
             raise self._at(name).error(f"{name} has the wrong arguments", f"Write it as {example}")
+        count = texts[-1]
+        if name == "_rounds" and not (count.isdecimal() and 0 < float(count) <= limits.ROUNDS):
+            cure = f"Give a count from 1 to {limits.ROUNDS}."
+            raise self._at(name).error(f"cannot run {count} rounds", cure)
         return Directive(str(name), texts, place=self._at(name))
 
     def rule(self, weight: Constant | None, head: Atom, *body: Any) -> Rule:

@@ -49,15 +49,7 @@ def infer(
             elif step.source in shapes:
                 shapes[name] = _derived(step, shapes[step.source])
         if shapes == before:
-            break
-    for name in steps.keys() - shapes.keys():
-        step = steps[name]
-        if isinstance(step, Union) and (rule := step.clauses[0].rule):
-            raise rule.place.error(
-                f"{rule.head.predicate} can never hold a tuple: each of its rules needs its cycle",
-                "Add a rule that starts the recursion.",
-            )
-    return shapes
+            return shapes
 
 
 def variable_kinds(clause: Clause, shapes: Mapping[str, Shape]) -> dict[Variable, Kind]:
