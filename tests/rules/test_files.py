@@ -7,7 +7,7 @@ import sqlglot
 
 from hetnet.core.errors import InputError
 from hetnet.rules import Program, relation_files
-from hetnet.rules.engines.duck_database import Database
+from hetnet.rules.engines import DuckDB
 
 CLEAN = [(0.5, "007", "NA"), (1.25, "café", "")]
 
@@ -115,7 +115,7 @@ def test_the_folders_of_partitioned_parquet_are_a_column(tmp_path):
 def test_duckdb_fetches_nothing():
     with pytest.raises(InputError, match="only local files"):
         read("http://127.0.0.1:9/e.parquet")
-    database = Database()
+    database = DuckDB()._open()
     settings = ", ".join(
         f"current_setting('auto{s}_known_extensions')" for s in ("install", "load")
     )

@@ -61,7 +61,7 @@ class Workspace(ABC):
         """Drop the tables of this run."""
 
     def sql(self, tree: exp.Expr) -> str:
-        return sql_text(tree, self.dialect)
+        return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
 
     def refuse_missing_numbers(self, name: str, layout: Layout) -> None:
         kinds = layout.schema.kinds
@@ -75,7 +75,3 @@ class Workspace(ABC):
                     f"the column {layout.names[index]} has no number in the row with {others}",
                     "Give each row a finite number there, written like 0.5.",
                 )
-
-
-def sql_text(tree: exp.Expr, dialect: str) -> str:
-    return tree.sql(dialect, unsupported_level=ErrorLevel.RAISE)

@@ -1,15 +1,11 @@
 """DuckDB, in this process. Text is stored as integer codes, which join and sort much faster."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from sqlglot import exp
 
-from hetnet.core.files import atomic_output
 from hetnet.rules.engines import duck_files
 from hetnet.rules.engines.base import Engine, Workspace
 from hetnet.rules.engines.duck_database import Database
@@ -40,9 +36,7 @@ class DuckDB(Engine):
         return _DuckWorkspace(self.memory, self.threads)
 
 
-class _DuckWorkspace(Database, Workspace):
-    dialect = "duckdb"
-
+class _DuckWorkspace(Database):
     def describe(self, file: File) -> Layout:
         return duck_files.describe(self, file)
 
@@ -78,13 +72,6 @@ class _DuckWorkspace(Database, Workspace):
             positions[codes] = np.arange(len(codes))
             columns[index] = positions[columns[index]]
         return [*columns, weights]
-
-    def write_parquet(self, query: exp.Query, path: str) -> None:
-        with tempfile.TemporaryDirectory(prefix="hetnet-rules-") as folder:
-            draft = Path(folder, "result.parquet")
-            super().write_parquet(query, str(draft))
-            with draft.open("rb") as written, atomic_output(path) as stream:
-                shutil.copyfileobj(written, stream)
 
 
 class _Codes(Symbols):

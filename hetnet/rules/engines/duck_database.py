@@ -1,10 +1,12 @@
 """A temporary DuckDB database that stays off the network, and that a signal can stop."""
 
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
@@ -12,7 +14,8 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.core.errors import InputError
-from hetnet.rules.engines.base import EngineError, sql_text
+from hetnet.core.files import atomic_output
+from hetnet.rules.engines.base import EngineError, Workspace
 from hetnet.rules.joins import create_table
 
 T = TypeVar("T")
@@ -25,40 +28,42 @@ _SETTINGS = {
 }
 
 
-class Database:
+class Database(Workspace):
     """What does not fit in memory spills to a temporary folder, which `close` removes."""
+
+    dialect = "duckdb"
 
     def __init__(self, memory: str | None = None, threads: int | None = None) -> None:
         self._limits = {"memory_limit": memory, "threads": threads}
         self._cleanup = ExitStack()
 
     def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
-        text = sql_text(create_table(name, query), "duckdb")
-        self._call(lambda: self._connection.execute(text))
+        self._call(lambda: self._connection.execute(self.sql(create_table(name, query))))
 
     def register(self, name: str, columns: Mapping[str, np.ndarray]) -> None:
         self._connection.register(name, columns)
 
     def columns(self, query: exp.Query) -> dict[str, str]:
         """The name and type of each column of a query, which is not run."""
-        text = sql_text(query, "duckdb")
-        found = self._call(lambda: self._connection.sql(text))
+        found = self._call(lambda: self._connection.sql(self.sql(query)))
         return dict(zip(found.columns, map(str, found.types), strict=True))
 
     def arrays(self, query: exp.Query) -> list[Any]:
-        text = sql_text(query, "duckdb")
-        return list(self._call(lambda: self._connection.execute(text).fetchnumpy()).values())
+        found = self._call(lambda: self._connection.execute(self.sql(query)).fetchnumpy())
+        return list(found.values())
 
     def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
-        text = sql_text(query, "duckdb")
         with self._connection.cursor() as cursor:
-            self._call(lambda: cursor.execute(text), cursor)
+            self._call(lambda: cursor.execute(self.sql(query)), cursor)
             while batch := self._call(lambda: cursor.fetchmany(10_000), cursor):
                 yield from batch
 
     def write_parquet(self, query: exp.Query, path: str) -> None:
-        text = sql_text(query, "duckdb")
-        self._call(lambda: self._connection.sql(text).write_parquet(path))
+        with tempfile.TemporaryDirectory(prefix="hetnet-rules-") as folder:
+            draft = Path(folder, "result.parquet")
+            self._call(lambda: self._connection.sql(self.sql(query)).write_parquet(str(draft)))
+            with draft.open("rb") as written, atomic_output(path) as stream:
+                shutil.copyfileobj(written, stream)
 
     def close(self) -> None:
         self._cleanup.close()
