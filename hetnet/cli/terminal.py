@@ -6,7 +6,8 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
+from functools import partial
 from typing import Any, TextIO
 
 from hetnet.core.notices import logger, tracking
@@ -29,35 +30,18 @@ class _Notices(logging.Handler):
             print(plain(message), file=sys.stderr)
 
 
-class _Bars:
-    """A bar for each piece of work under way, gone when the work is done."""
-
-    def __init__(self) -> None:
-        self._progress: Any = None
-
-    def __call__(self, steps: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
-        from rich.console import Console
-        from rich.progress import Progress
-
-        if self._progress is None:
-            console = Console(stderr=True)
-            self._progress = Progress(console=console, transient=True, redirect_stdout=False)
-            self._progress.start()
-        progress = self._progress
-        bar = progress.add_task(description, total=total if total != 1 else None)
-        try:
-            for step in steps:
-                yield step
-                progress.advance(bar)
-        finally:
-            progress.remove_task(bar)
-            if not progress.tasks:
-                self.stop()
-
-    def stop(self) -> None:
-        if self._progress is not None:
-            self._progress.stop()
-        self._progress = None
+def _with_bar(progress: Any, steps: Iterable[Any], title: str, total: int | None) -> Iterator[Any]:
+    """A bar for a piece of work under way, gone when the work is done."""
+    progress.start()
+    bar = progress.add_task(title, total=total if total != 1 else None)
+    try:
+        for step in steps:
+            yield step
+            progress.advance(bar)
+    finally:
+        progress.remove_task(bar)
+        if not progress.tasks:
+            progress.stop()
 
 
 class _Escaping:
@@ -89,14 +73,17 @@ def controls_escaped() -> Iterator[None]:
 @contextmanager
 def reporting() -> Iterator[None]:
     """Send notices to standard error, with progress bars if that is a terminal."""
-    notices, bars = _Notices(), _Bars()
-    logger.addHandler(notices)
-    try:
-        with tracking(bars if sys.stderr.isatty() else lambda steps, *_: steps):
-            yield
-    finally:
-        bars.stop()
-        logger.removeHandler(notices)
+    with ExitStack() as stack:
+        logger.addHandler(notices := _Notices())
+        stack.callback(logger.removeHandler, notices)
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.callback(progress.live.stop)
+            stack.enter_context(tracking(partial(_with_bar, progress)))
+        yield
 
 
 def plain(value: object) -> str:
