@@ -46,13 +46,3 @@ def rendered(draw: Drawing, suffix: str) -> bytes:
 def save_chart(draw: Drawing, path: PathLike) -> None:
     with atomic_output(path) as stream:
         stream.write(rendered(draw, Path(path).suffix.lower()))
-
-
-def label(name: str, most: int = 40) -> str:
-    """A name that fits beside an axis. XML has no way to write a control character.
-
-    >>> label("a\\x01 long name", 6)
-    'a lon…'
-    """
-    name = "".join(filter(str.isprintable, name))
-    return name if len(name) <= most else name[: most - 1] + "…"

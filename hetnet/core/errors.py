@@ -104,6 +104,16 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {' or '.join(by_lower[choice] for choice in close)}? " if close else ""
 
 
+def shortened(text: str, length: int = 40) -> str:
+    """For a message or a chart. Neither a terminal nor XML may get a control character.
+
+    >>> shortened("a\\tlong name", 6)
+    'a lon…'
+    """
+    text = text if len(text) <= length else text[: length - 1] + "…"
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few items, for a message.
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
+from hetnet.core.errors import shortened
+
 ROWS = 20
 # Jupyter would typeset what stands between two dollar signs.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
@@ -15,8 +17,7 @@ def shown(text: str, length: int) -> str:
     >>> shown("<b>bold</b>", 6)
     '&lt;b&gt;bo…'
     """
-    text = text if len(text) <= length else text[: length - 1] + "…"
-    return escape("".join(character if character.isprintable() else " " for character in text))
+    return escape(shortened(text, length))
 
 
 def table(columns: Mapping[str, Sequence[Any]], caption: str = "") -> str:

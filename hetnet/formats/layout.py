@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from hetnet.core.errors import shortened
 from hetnet.formats import limits
 from hetnet.formats.cells import Row, column_key
 from hetnet.formats.protocol import Reading
@@ -143,5 +144,4 @@ def _used_width(row: list[str]) -> int:
 
 
 def _excerpt(row: list[str]) -> str:
-    text = ", ".join(filter(None, row))
-    return repr(text if len(text) <= 60 else text[:59] + "…")
+    return repr(shortened(", ".join(filter(None, row)), 60))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pylatexenc.latexencode import unicode_to_latex
 
-from hetnet.core.charts import COLOUR, GRID, label
+from hetnet.core.charts import COLOUR, GRID
+from hetnet.core.errors import shortened
 from hetnet.evaluate.measures import METRICS
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def draw(found: "Comparison", figure: Any) -> None:
         axes.set_xlabel(f"{metric} F1")
         axes.locator_params(axis="x", nbins=4)
         axes.grid(axis="x", color=GRID)
-    panels[0].set_yticks(range(len(rows)), [label(row["model"]) for row in rows])
+    panels[0].set_yticks(range(len(rows)), [shortened(row["model"]) for row in rows])
     panels[0].set_ylim(len(rows) - 0.5, -0.6)
 
 

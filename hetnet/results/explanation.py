@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from hetnet.core import html
+from hetnet.core.errors import shortened
 from hetnet.core.frames import Tabular, by_column
 
 # How the sum of the parts becomes the score.
@@ -164,13 +165,13 @@ class Explanation(Tabular):
 
     def _called(self, item: Evidence) -> str:
         itself = self.entity and item.id == self.entity and item.name == (self.name or self.entity)
-        return "itself" if itself else _short(item.name or item.id)
+        return "itself" if itself else shortened(item.name or item.id)
 
     def _lines(self, top: int | None) -> Iterator[str]:
         yield self._caption()
         for source in self._ranked(top):
             path = f" [{source.path}]" if source.path else ""
-            yield f"{source.contribution:+z8.3f}  {_short(source.source + path, 300)}"
+            yield f"{source.contribution:+z8.3f}  {shortened(source.source + path, 300)}"
             for title, parts in self._evidence(source, top):
                 yield f"{'':12}{title}: {', '.join(parts)}"
         yield f"{self.baseline:+z8.3f}  baseline of the class"
@@ -209,7 +210,7 @@ class SourceShare:
 
     def __str__(self) -> str:
         path = f" [{self.path}]" if self.path else ""
-        return f"{_short(self.source + path, 300)}: {self.share:.0%}"
+        return f"{shortened(self.source + path, 300)}: {self.share:.0%}"
 
 
 class ModelSummary(tuple[SourceShare, ...], Tabular):
@@ -261,11 +262,5 @@ def _cut(items: tuple[Evidence, ...], top: int | None) -> tuple[Evidence, ...]:
 
 
 def _titled(identifier: str, name: str) -> str:
-    named = f" ({_short(name, 70)})" if name and name != identifier else ""
-    return _short(identifier, 500) + named
-
-
-def _short(text: str, length: int = 40) -> str:
-    # Control characters in a name must not reach a terminal.
-    text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= length else text[: length - 1] + "…"
+    named = f" ({shortened(name, 70)})" if name and name != identifier else ""
+    return shortened(identifier, 500) + named

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.core.charts import CHART_SUFFIXES, COLOUR, GRID, label, rendered, save_chart
+from hetnet.core.charts import CHART_SUFFIXES, COLOUR, GRID, rendered, save_chart
+from hetnet.core.errors import shortened
 from hetnet.core.files import PathLike, check_suffix
 from hetnet.core.notices import notice
 from hetnet.formats.cells import column_key
@@ -72,7 +73,7 @@ class ClassCounts:
         else:
             axes.barh(places, totals, color=COLOUR)
             axes.set_title("Counts by class")
-        names = [f"{label(c.name)} ({n:,})" for c, n in zip(self.classes, totals, strict=False)]
+        names = [f"{shortened(c.name)} ({n:,})" for c, n in zip(self.classes, totals, strict=False)]
         axes.set_yticks(places, names)
         axes.set_ylim(0.5 - max(1, len(counts)), 0.5)
         axes.tick_params(axis="y", which="both", length=0)

@@ -160,7 +160,7 @@ def test_a_chart_keeps_names_as_text(tmp_path):
     name = "radio <b>&\x01"
     task = write(tmp_path).task(classes=[name, "security"])
     chart = hetnet.count_by_year(fitted(task).classify(task.unlabelled)).to_svg()
-    assert "radio <b>& (" in "".join(ElementTree.fromstring(chart).itertext())
+    assert "radio <b>&  (" in "".join(ElementTree.fromstring(chart).itertext())
 
 
 def test_a_column_of_labels_is_used_only_if_it_holds_the_classes(tmp_path):
