@@ -10,10 +10,9 @@ from scipy import sparse
 from hetnet.augment.base import with_augmenters
 from hetnet.classify.base import Classifier, additive
 from hetnet.core.cache import derived
-from hetnet.core.errors import InputError
-from hetnet.core.matrices import divide, row_sums, scale_rows, top_mask, with_values
+from hetnet.core.matrices import divide, entry_rows, row_sums, scale_rows, top_mask, with_values
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, check_number, estimator
+from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.decide import Decider, SCutFBR
 from hetnet.decide.scut import best_cuts
 from hetnet.evaluate import Outcome
@@ -77,9 +76,7 @@ class DeltaKNN(Classifier):
 
     def _check(self, X: Entities, labels: Labels) -> None:
         super()._check(X, labels)
-        if not isinstance(self.ks, Sequence | np.ndarray) or not len(self.ks):
-            raise InputError(f"ks is {self.ks!r}", cure="List some numbers of neighbours.")
-        for k in self.ks:
+        for k in checked_list("ks", self.ks):
             check_count("each of ks", k)
         check_number("power", self.power)
         if isinstance(self.representation, Representation):
@@ -166,7 +163,7 @@ class DeltaKNN(Classifier):
     def _by_k(self, found: sparse.csr_array) -> Iterator[sparse.csr_array]:
         """The scores under each k in rising order."""
         place, done = places(found), 0
-        rows = np.repeat(np.arange(found.shape[0]), np.diff(found.indptr))
+        rows = entry_rows(found)
         inside = sparse.csr_array((found.shape[0], len(self.labels_.classes)))
         total = np.zeros(found.shape[0])
         for k in sorted(self.ks):

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from hetnet.cli.command import option
 from hetnet.cli.options import AsJson, ModelFile, TaskOptions
-from hetnet.cli.output import check_destination
+from hetnet.cli.output import check_destination, check_table
 from hetnet.cli.terminal import plain, print_json
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import atomic_output
@@ -122,18 +122,15 @@ def run(
     """
     from hetnet.rules.engines import engine_named
     from hetnet.rules.parse import parse_tuple
-    from hetnet.rules.run import output_suffix
 
     program, opened = data.program, engine_named(engine, master, memory)
     if why and out:
         raise InputError("--why prints its answer", cure="Leave out -o.")
     wanted = parse_tuple(why).predicate if why else show or _only_choice(program)
-    if out:
-        output_suffix(out)
-        if "://" not in out:
-            check_destination(Path(out))
-        elif engine != "spark" or output_suffix(out) != ".parquet":
-            raise InputError("only Spark writes to a URI, and only Parquet", file=out)
+    if out and "://" not in out:
+        check_table(Path(out))
+    elif out and (engine != "spark" or not out.lower().endswith(".parquet")):
+        raise InputError("only Spark writes to a URI, and only Parquet", file=out)
     relations = data.relations([wanted])
     if why:
         found = program.why(why, relations, opened, max_rounds=max_rounds, depth=depth, width=width)

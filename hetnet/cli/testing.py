@@ -161,12 +161,7 @@ def compare(
         check_destination(path)
         check_suffix(path, SUFFIXES, "a comparison")
         check_chart(path)
-    made = {
-        f"{spec} ({number + 1})" if spec in specs[:number] else spec: problem.applied(
-            hetnet.make_model(spec, what.seed)
-        )
-        for number, spec in enumerate(specs)
-    }
+    made = [(spec, problem.applied(hetnet.make_model(spec, what.seed))) for spec in specs]
     task = what.task(files, testing.test)
     if out:
         check_enough(task.labels, task.test_labels)

@@ -1,10 +1,8 @@
 """From a graph to files and to other libraries' objects."""
 
-from pathlib import Path
 from typing import Any
 
-from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, atomic_folder, atomic_output
+from hetnet.core.files import PathLike, atomic_folder, atomic_output, check_suffix
 from hetnet.formats.registry import format_named, suffixes, writer_for
 from hetnet.graph import Graph, with_terms
 
@@ -20,11 +18,7 @@ def save(graph: Graph, path: PathLike, *, terms: bool = False) -> None:
         with atomic_folder(path) as folder:
             format.write_folder(graph, folder)
     else:
-        raise InputError(
-            f"a graph cannot be written as {Path(path).suffix or 'a file without a suffix'}",
-            file=path,
-            cure=f"Use one of {', '.join(suffixes('write', 'write_folder'))}.",
-        )
+        check_suffix(path, suffixes("write", "write_folder"), "a graph")
 
 
 def to_rdflib(graph: Graph, *, terms: bool = False) -> Any:

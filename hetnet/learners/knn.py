@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import Matrix, divide, row_sums, unit_rows, with_values
+from hetnet.core.matrices import Matrix, divide, entry_rows, row_sums, unit_rows, with_values
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, check_number, estimator
 from hetnet.features.products import narrow, top_products
@@ -27,8 +27,7 @@ def nearest(queries: sparse.csr_array, index: sparse.csr_array, k: int) -> spars
 
 def places(neighbours: sparse.csr_array) -> np.ndarray:
     """The place of each stored neighbour in its row, from 0."""
-    starts = np.repeat(neighbours.indptr[:-1], np.diff(neighbours.indptr))
-    return np.arange(len(starts)) - starts
+    return np.arange(neighbours.nnz) - neighbours.indptr[entry_rows(neighbours)]
 
 
 @register("knn")

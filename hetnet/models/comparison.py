@@ -253,7 +253,8 @@ def _named(models: Mapping[str, Any] | Sequence[Any], seed: int) -> dict[str, Cl
     if not models or isinstance(models, str):
         raise InputError("there are no models to compare", cure="Give a list of them.")
     named: dict[str, Classifier] = {}
-    for name, model in models.items() if isinstance(models, Mapping) else ((m, m) for m in models):
+    for given in models.items() if isinstance(models, Mapping) else models:
+        name, model = given if isinstance(given, tuple) else (given, given)
         name = " ".join(str(name).split())
         made = make_model(model, seed) if isinstance(model, str | os.PathLike) else model
         named[f"{name} ({len(named) + 1})" if name in named else name] = as_classifier(made)

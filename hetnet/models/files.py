@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hetnet.classify import Classifier
-from hetnet.core.errors import HetnetError, InputError
+from hetnet.core.errors import HetnetError, InputError, placed
 from hetnet.core.files import PathLike, atomic_output
 from hetnet.core.registry import name_of
 from hetnet.formats import Source
@@ -89,10 +89,8 @@ def read_graph(source: Source) -> tuple[Graph, Any]:
 @contextmanager
 def _damage_reported(file: object, what: str, cure: str) -> Iterator[None]:
     try:
-        yield
-    except InputError as error:
-        error.file = str(file)
-        raise
+        with placed(file):
+            yield
     except (HetnetError, MemoryError):
         raise
     except Exception as error:

@@ -134,8 +134,9 @@ class Run:
         """Write CSV, TSV, JSON Lines or Parquet, as the suffix says; or CSV to a stream."""
         names = self.columns(predicate)
         if not isinstance(out, str | os.PathLike):
-            write_table(self._records(predicate, ".csv"), out, ".csv", names)
-        elif (suffix := output_suffix(out)) == ".parquet":
+            return write_table(self._records(predicate, ".csv"), out, ".csv", names)
+        check_suffix(out, TABLE_SUFFIXES, "a relation")
+        if (suffix := Path(out).suffix.lower()) == ".parquet":
             self._workspace.write_parquet(self._builder.output(predicate, ordered=False), str(out))
         else:
             save_table(self._records(predicate, suffix), out, names)
@@ -156,8 +157,3 @@ class Run:
         if predicate not in self._plan.columns:
             raise unknown_name("computed predicate", predicate, self._plan.columns)
         return predicate
-
-
-def output_suffix(path: PathLike) -> str:
-    check_suffix(path, TABLE_SUFFIXES, "a relation")
-    return Path(path).suffix.lower()
