@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pylatexenc.latexencode import unicode_to_latex
 
+from hetnet.core import latex
 from hetnet.core.charts import COLOUR, GRID
 from hetnet.core.errors import shortened
 from hetnet.evaluate.measures import METRICS
@@ -140,13 +140,4 @@ def _markdown(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    r"""Text that LaTeX prints as it is.
-
-    >>> print(_latex("[a_b] 5% --|"))
-    {[}a\_b] 5\% -{}-\textbar{}
-    """
-    text = unicode_to_latex(_printable(text), unknown_char_warning=False)
-    # After the end of a row, [ and * would be read as its options.
-    text = re.sub(r"^[\[*]", r"{\g<0>}", text)
-    # The default fonts have a dash in the place of |, and join -- into one.
-    return re.sub("-(?=-)", "-{}", text).replace("|", r"\textbar{}")
+    return latex.escaped(_printable(text))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from hetnet.core.latex import escaped
 from hetnet.rules import syntax
 from hetnet.rules.syntax import (
     Atom,
@@ -49,13 +50,6 @@ _FORMS = {
     "equation": ("{0} = {1}", "{0} &= {1}"),
 }
 _RELATIONS = {"!=": ("≠", r"\ne"), "<=": ("≤", r"\le"), ">=": ("≥", r"\ge")}
-_LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-}
 # How tightly a piece binds, from the loosest.
 SUM, BIG, FRACTION, PRODUCT, POWER, ATOM = range(6)
 _MOST_FACTS = 10
@@ -136,7 +130,7 @@ class Notation:
             return r"\ast"
         if font == "textit" and re.fullmatch(r"[A-Z]", text):
             return text
-        return f"\\{font}{{{''.join(_LATEX.get(letter, letter) for letter in text)}}}"
+        return f"\\{font}{{{escaped(text)}}}"
 
     def form(self, name: str, *parts: object) -> str:
         return _FORMS[name][self.latex].format(*parts)
