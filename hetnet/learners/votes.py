@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, dense, divide, row_counts, row_sums, scale_rows
@@ -53,7 +54,8 @@ class LabelVotes(LinearLearner):
         return np.clip(margins - self.drift_, 0, 1)
 
     def _inputs(self, vectors: Matrix) -> Matrix:
-        vectors = vectors if self.voters_ is None else scale_rows(vectors.T, self.voters_).T
+        if self.voters_ is not None:
+            vectors = sparse.csr_array(scale_rows(vectors.T, self.voters_).T)
         return vote_shares(single(vectors))
 
 

@@ -44,6 +44,20 @@ def test_a_row_has_its_answer_whatever_comes_with_it(model, goods):
         assert model.predict_proba(new.iloc[[5]]) == pytest.approx(scores[[5]], abs=1e-5)
 
 
+def test_a_large_batch_changes_no_answer():
+    X, y = pd.DataFrame({"colour": ["red"] * 26 + ["blue"] * 34}), [0] * 26 + [1] * 34
+    model = hetnet.AutoClassifier().fit(X, y)
+    scores = model.predict_proba(pd.concat([X[:1]] * 600))
+    assert scores[:1] == pytest.approx(model.predict_proba(X[:1]))
+    assert model.predict(X).tolist() == y
+
+
+def test_sample_weights(goods):
+    X, y = split(goods())
+    model = hetnet.AutoClassifier().fit(X, y, sample_weight=np.arange(60) % 3)
+    assert model.score(*split(goods(20, 1))) == 1
+
+
 def test_unseen_and_missing_values(model, goods):
     new, truth = split(goods(6, 1))
     for change in ({"shop": 77}, {"price": None}, {"shop": None}):

@@ -54,12 +54,16 @@ class CandidateFinder:
         unsafe = ("eigenvectors", "propagation") if X.graph.timeline else ()
         self.X, self.graph, self.labels = X, X.graph, labels
         self.without = {*without, *coarse, *unsafe}
+        # The rows of a table given as X are samples. Counts and means over the other rows would
+        # change with the batch that is asked about.
+        self.are_samples = bool(X.graph.report.frame_columns)
         self.augmenters, self.budget, self.seed = augmenters, budget, int(rng.integers(2**31))
         self.contents = contents_of(X, labels, augmenters)
         self.telling = telling_fields(X, labels)
         self.whole = WholeGraphFinder(X, labels, self.contents, self.without, budget, self.seed)
 
     def candidates(self, depth: int, embeddings: Any) -> list[Candidate]:
+        depth = min(depth, 2) if self.are_samples else depth
         preferred = telling_steps(self.X, self.labels, self.contents) if depth else []
         home, *paths = explore(self.graph, self.X.index, depth, preferred=preferred)
         found, itself = [], phrase(self.graph, home)
@@ -71,7 +75,7 @@ class CandidateFinder:
             found.append(Candidate("the embedding of its text", view, BOTH, basic=True))
         for content in self.contents:
             found += self._own(f"{itself}'s own {content.noun}", content)
-        if paths:
+        if paths and not self.are_samples:
             found += self.whole.diffusions(paths)
             found += self.whole.spectra(f"{itself}'s community in the graph")
             found += self.whole.bare(itself, any(_has_content(candidate) for candidate in found))
@@ -100,9 +104,8 @@ class CandidateFinder:
                 yield Candidate(name, smooth, ("gaussian",), "last")
         if len(self.X) < _MIN_WIDE:
             return
-        if view := table.around(
-            paths, self.whole.structure, "labels" not in self.without, self.seed, past
-        ):
+        guesses = "labels" not in self.without and not self.are_samples
+        if view := table.around(paths, self.whole.structure, guesses, self.seed, past):
             more = "and its neighbours'" if view.needs_links else "and topics"
             yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")
 
@@ -186,7 +189,7 @@ class CandidateFinder:
         if "identities" not in self.without and not walks.turns_back:
             view = self._fitted(views.LinkedEntities(path))
             yield Candidate(ends, view, LINEAR, tier, width, length == 1)
-        for content in self.contents:
+        for content in () if self.are_samples and walks.turns_back else self.contents:
             if walks.coverage(content.sizes > 0) >= MIN_COVERAGE:
                 yield from self._means(walks, ends, content)
 
