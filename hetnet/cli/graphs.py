@@ -1,6 +1,5 @@
 """hetnet inspect, convert and query"""
 
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -10,10 +9,9 @@ from typer import Option
 
 import hetnet
 from hetnet.cli.command import ended_at_once, option
-from hetnet.cli.options import AsJson, Files, Input, Terms
+from hetnet.cli.options import AsJson, Files, Input, Terms, query_text
 from hetnet.cli.output import check_destination
 from hetnet.cli.terminal import print_json, print_table
-from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 
 _MOST_ROWS = 40
@@ -107,13 +105,10 @@ def query(
     Example:
       hetnet query library.ttl predictions.ttl --sparql 'SELECT * { ?p hn:predicted ?c }'
     """
-    from hetnet.formats import Source
     from hetnet.results.sparql import Database
 
-    if os.path.isfile(sparql):
-        raise InputError("--sparql names a file", cure=f"Write it as @{sparql}.")
     file = sparql[1:] if sparql.startswith("@") else None
-    text = Source.at(Path(file)).text() if file else sparql
+    text = query_text("--sparql", sparql)
     graph = reading.load(files)
     with ended_at_once():
         print_answer(Database(graph, terms=terms).run(text, file=file), format)

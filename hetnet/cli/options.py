@@ -1,5 +1,6 @@
 """Groups of options that several commands share."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -47,6 +48,8 @@ class Input:
         "NAME=ROLE", "A column's role, such as text, link, number or ignore."
     )
     table: list[str] | None = option("NAME", "A table or view of a database, or a pattern; repeat.")
+    construct: str | None = option("TEXT|@FILE", "The CONSTRUCT query for a SPARQL endpoint.")
+    timeout: float | None = option("S", "The time for one answer of an endpoint; 120.", min=0.01)
     language: str | None = option("CODE", "The language of the text, if not guessed.")
     encoding: str | None = ENCODING
     skip_bad: bool = SKIP_BAD
@@ -73,6 +76,8 @@ class Input:
             "format": self.source_format,
             "columns": {name: role for name, _, role in pairs},
             "tables": self.table,
+            "construct": self.construct and query_text("--construct", self.construct),
+            "timeout": self.timeout,
             "language": self.language,
             "encoding": self.encoding,
             **self._label_options(),
@@ -184,6 +189,15 @@ class Limits:
     @property
     def are_set(self) -> bool:
         return self.top is not None or self.min_score is not None
+
+
+def query_text(flag: str, given: str) -> str:
+    """A query that is given as its text, or as @FILE."""
+    from hetnet.formats import Source
+
+    if os.path.isfile(given):
+        raise InputError(f"{flag} names a file", cure=f"Write it as @{given}.")
+    return Source.at(Path(given[1:])).text() if given.startswith("@") else given
 
 
 @contextmanager

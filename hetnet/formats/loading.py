@@ -47,6 +47,7 @@ def load(*inputs: Any, **options: Any) -> Graph:
     reading = Reading(ReadOptions(**options))
     builder = reading.builder
     parts = [part for given in inputs for part in resolve(given, reading.options)]
+    _check_options_apply(parts, reading.options)
     for item, format in track(_in_same_format(parts, reading.options), "Reading"):
         if format is None:
             graph = reconciled(item, builder.build(), adding=True) if builder.report.files else item
@@ -102,6 +103,14 @@ def options_like(training: Entities) -> dict[str, Any]:
     names = known.predicate_catalog.names
     label = [names[iri] for iri in training.hiding.labels if iri in names] or None
     return {"like": known, "language": training.graph.language, "label": label}
+
+
+def _check_options_apply(parts: list[Part], options: ReadOptions) -> None:
+    used = [format for _, format in parts if format]
+    if options.tables and not any(format.add_table for format in used):
+        raise InputError("--table is for a database", cure="Name one, or leave it out.")
+    if options.construct is not None and not any(format.download for format in used):
+        raise InputError("--construct is for a SPARQL endpoint", cure="Name one, or leave it out.")
 
 
 def _in_same_format(parts: list[Part], options: ReadOptions) -> list[Part]:

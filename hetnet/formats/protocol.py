@@ -50,10 +50,16 @@ class ReadOptions:
     papers: bool = False
     # The tables and views to read from a database, by name or by a pattern such as sales.*.
     tables: Sequence[str] = ()
+    # The CONSTRUCT query to put to a SPARQL endpoint, in place of reading all that it holds.
+    construct: str | None = None
+    # The seconds that a server may take over one answer.
+    timeout: float = 120
 
     def __post_init__(self) -> None:
         if self.verdicts is not None and not self.merge:
             raise InputError("verdicts need merging", cure="Leave out --no-merge or --verdicts.")
+        if not self.timeout > 0:
+            raise InputError("the time-out must be more than 0 seconds")
         if isinstance(self.tables, str):
             object.__setattr__(self, "tables", (self.tables,))
         if self.verdicts is not None:
@@ -212,6 +218,8 @@ class Format:
     compare: Callable[[Sequence[tuple[Source, Format]], ReadOptions], Comparison] | None = None
     # The schemes of the addresses that it reads, such as "postgresql".
     schemes: tuple[str, ...] = ()
+    # The file at such an address, which any format may then read; None if it holds no file.
+    download: Callable[[Source, ReadOptions], Source | None] | None = None
     # For a database: the way to add a table to it.
     add_table: Callable[..., None] | None = None
 

@@ -61,7 +61,9 @@ def check_is_data(source: Source) -> None:
 def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """The format of a source. A folder that is no format of its own stands for its files."""
     if source.address:
-        return [(source, format_at(source.address))]
+        served = format_at(source.address)
+        file = served.download(source, options) if served.download else None
+        return readers_for(file, options) if file else [(source, served)]
     check_is_data(source)
     readers = [format for format in formats().values() if format.read]
     if (name := options.format) is not None:

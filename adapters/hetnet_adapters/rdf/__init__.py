@@ -1,4 +1,4 @@
-"""RDF in its six common syntaxes, and rdflib's graphs."""
+"""RDF in its six common syntaxes, SPARQL endpoints, and rdflib's graphs."""
 
 import re
 from functools import partial
@@ -7,6 +7,7 @@ from pyoxigraph import RdfFormat
 
 from hetnet.formats import LIKELY, MAYBE, NO, Format, Source
 from hetnet_adapters.rdf.bridge import from_rdflib, to_rdflib
+from hetnet_adapters.rdf.endpoints import SPARQL
 from hetnet_adapters.rdf.reading import read_rdf
 from hetnet_adapters.rdf.writing import write_rdf
 
@@ -71,4 +72,5 @@ FORMATS = (
         from_object=from_rdflib,
         to_object=to_rdflib,
     ),
+    SPARQL,
 )
