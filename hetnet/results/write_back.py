@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hetnet.core.files import PathLike, atomic_output
-from hetnet.formats import Format, ReadOptions, WriteBack
+from hetnet.formats import Format, ReadOptions, Source, WriteBack
 from hetnet.formats.loading import resolve
 from hetnet.graph import Graph
 from hetnet.results.predictions import Predictions
@@ -31,7 +31,7 @@ def write_back(
 
 def write_records(
     graph: Graph,
-    files: Iterable[PathLike],
+    files: Iterable[PathLike | Source],
     path: PathLike,
     format: Format,
     options: Mapping[str, Any],

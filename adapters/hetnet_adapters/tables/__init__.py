@@ -11,6 +11,7 @@ from hetnet.formats.tables import Table, read_tables
 from hetnet.formats.workbooks import WORKBOOK_SUFFIXES, WORKBOOKS
 from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.headings import KNOWN
+from hetnet_adapters.tables.triples import TRIPLES
 from hetnet_adapters.tables.writing import write_delimited, write_json_lines
 
 __all__ = ["FORMATS"]
@@ -103,4 +104,5 @@ FORMATS = (
         sniff=lambda source: MAYBE if source.suffix in WORKBOOK_SUFFIXES else NO,
         read=_read,
     ),
+    TRIPLES,
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hetnet.core.files import PathLike, check_suffix
+from hetnet.formats import Source
 from hetnet.formats.registry import format_named
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
 from hetnet.graph import Class
@@ -23,7 +24,7 @@ def save(
     content: Content,
     tally: Tally,
     path: PathLike,
-    files: Iterable[PathLike] | None,
+    files: Iterable[PathLike | Source] | None,
     options: Mapping[str, Any],
 ) -> None:
     check_suffix(path, SUFFIXES, "a screening")
@@ -34,7 +35,9 @@ def save(
     labels |= {entities[row]: [(Class(tally.verdicts[row]), 1.0)] for row in tally.votes}
     origins = {entities[row]: "person" for row in tally.votes}
     votes = {entity: tally.of_record(row) for row, entity in enumerate(entities)}
-    files = [name for name, _ in graph.report.files] if files is None else files
+    if files is None:
+        # As sources, since a name that a graph has stored must never be taken for an address.
+        files = [Source.at(name, options.get("encoding")) for name, _ in graph.report.files]
     options = {"verdicts": next(iter(graph.report.verdicts), None), **options}
     write_records(graph, files, path, format_named("ris"), options, labels, origins, _TASK, votes)
 
