@@ -122,7 +122,7 @@ def _read_file(source: Source, beside: dict[str, Source], reading: Reading) -> b
     if not _is_numbered(preamble, [row for _, row in rows[:100]]):
         if titles := [line for line, row in preamble if not row[0].startswith("#")]:
             reading.warn("passed over what stands above the triples", source, titles[0])
-        triples.add(source, rows)
+        triples.add(source, rows, bool(beside))
         return False
     if (count := int(preamble[0][1][0])) != len(body):
         problem = f"it announces {count:,} triples, and has {len(body):,}"
@@ -179,18 +179,18 @@ class _Triples:
         self._reading = reading
         like = reading.options.like
         self._relations = set(like.whole.relations) if like else set[str]()
+        self._order: Order | None = None
         self._waiting: list[tuple[Source, list[Row]]] = []
 
-    def add(self, source: Source, rows: list[Row]) -> None:
-        sample, is_said = [row for _, row in rows[:_SAMPLE_ROWS]], self._reading.options.format
+    def add(self, source: Source, rows: list[Row], is_split: bool = False) -> None:
+        sample = [row for _, row in rows[:_SAMPLE_ROWS]]
         order = evident_order(sample, self._relations)
         is_known = order and sample[0][order[1]] in self._relations
-        if not (is_said or is_known or _verdict(source) == "triples"):
-            order = None
-        elif order is None:
-            order = likeliest_order(sample)
-        if order is None:
+        if not (
+            is_split or self._reading.options.format or is_known or _verdict(source) == "triples"
+        ):
             return self._waiting.append((source, rows))
+        self._order = order = order or self._order or likeliest_order(sample)
         _add(source, rows, order, self._reading)
         self._relations.update(row[order[1]] for _, row in rows)
         waiting, self._waiting = self._waiting, []
