@@ -66,6 +66,8 @@ def predict(
 
     if output.counts and (rank or Path("-") in files):
         raise InputError("--counts goes with neither --rank nor -", cure="Leave it out.")
+    if output.out_table and (rank or Path("-") in files):
+        raise InputError("--out-table goes with neither --rank nor -", cure="Leave it out.")
     if Path("-") in files:
         if len(files) > 1 or entities or rank or output.write_back:
             problem = "standard input goes with no other FILE, --entities, --rank or --write-back"

@@ -26,6 +26,7 @@ class Output:
     out: Path | None = option(
         "-o --out OUT", "A table, RDF or bibliographic file; by default CSV on standard output."
     )
+    out_table: str | None = option("NAME", "A new table for them, in the database that -o names.")
     write_back: bool = option(
         "--write-back", "Write the input table again, with a column of labels.", False
     )
@@ -39,6 +40,7 @@ class Output:
 
     def check(self) -> None:
         """Refuse a destination that cannot work, before any time is spent."""
+        from hetnet.results.database import check_new_table, check_no_database
         from hetnet.results.predictions import check_output
 
         for path in self.counts or ():
@@ -51,7 +53,13 @@ class Output:
                 raise InputError(
                     "labels and counts would both go here", file=path, cure="Name two files."
                 )
+        if self.out_table is not None:
+            if self.out is None or self.write_back:
+                problem = "--out-table needs -o, and goes without --write-back"
+                raise InputError(problem, cure="Write it like -o shop.sqlite --out-table guesses.")
+            return check_new_table(self.out, self.out_table)
         if self.out is not None:
+            check_no_database(self.out)
             check_destination(self.out)
         if self._record_format() is None and self.out is not None:
             check_output(self.out)
@@ -67,7 +75,11 @@ class Output:
         if self.out is None:
             write_table(predictions.rows(), sys.stdout, ".csv")
             return
-        if format := self._record_format():
+        if self.out_table is not None:
+            predictions.to_database(self.out, self.out_table)
+            where = f"the table {self.out_table} of {self.out}"
+            notice(f"Wrote the labels of {len(predictions):,} entities to {where}.")
+        elif format := self._record_format():
             write_back(predictions, files, self.out, format, options)
             notice(f"Wrote the records with their labels to {self.out}.")
         else:
@@ -86,7 +98,7 @@ class Output:
         from hetnet.formats.registry import suffixes, writer_for
         from hetnet.results.table import TABLE_SUFFIXES
 
-        format = writer_for(self.out or "", "write_back")
+        format = None if self.out_table else writer_for(self.out or "", "write_back")
         if self.write_back and format is None:
             choices = ", ".join(suffixes("write_back"))
             raise InputError("--write-back needs -o", cure=f"Name a file that ends in {choices}.")

@@ -68,6 +68,18 @@ def atomic_folder(path: PathLike, replace: bool = False) -> Iterator[Path]:
 
 
 @contextmanager
+def atomic_path(path: PathLike, keep: bool = True) -> Iterator[Path]:
+    """Where a library may make the new file `path`, which appears if the block ends well."""
+    with _draft_of(path) as (draft, target):
+        draft.mkdir()
+        yield draft / target.name
+        if keep and target.exists():
+            raise InputError("another program has made it meanwhile", file=path, cure="Try again.")
+        if keep:
+            (draft / target.name).rename(target)
+
+
+@contextmanager
 def _draft_of(path: PathLike) -> Iterator[tuple[Path, Path]]:
     target = Path(path).resolve()
     draft = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.part"

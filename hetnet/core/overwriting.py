@@ -1,16 +1,19 @@
 """What an output may not replace: a decision log, or a file that the same command reads."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 
+from hetnet.core.addresses import Address, place_named
 from hetnet.core.errors import InputError
 
 LOG_SUFFIX = ".decisions.sqlite"
-_SQLITE = b"SQLite format 3\0"
+# How the files of SQLite and DuckDB start.
+_DATABASE = re.compile(rb"SQLite format 3\0|.{8}DUCK.{0,7}\0", re.DOTALL)
 # A file's device and inode, which all its names and links share.
 _FileId = tuple[int, int]
 
@@ -58,6 +61,8 @@ def note_input(place: str | os.PathLike[str] | int) -> None:
 
 def note_output(path: str | os.PathLike[str]) -> None:
     """The command will write this file. A decision log is refused outside a command too."""
+    if isinstance(address := place_named(path), Address):
+        raise InputError("no file can be written to an address", file=address, cure="Name a file.")
     if _is_log(Path(path)):
         problem = "this is a decision log, or another database"
         raise InputError(problem, file=path, cure="Write to another file.")
@@ -89,5 +94,5 @@ def _is_log(path: Path) -> bool:
         return True
     if _file_id(target):
         with suppress(OSError), open(target, "rb") as stream:
-            return stream.read(len(_SQLITE)) == _SQLITE
+            return bool(_DATABASE.match(stream.read(20)))
     return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
 
 from hetnet.core.errors import InputError
@@ -145,6 +146,20 @@ class WriteBack:
     votes: Mapping[int, Sequence[Vote]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class NewTable:
+    """A table to add to a database, which must not have one of that name."""
+
+    name: str
+    # Python values, with None for a missing one.
+    columns: Mapping[str, list[Any]]
+    # The `Column.file` of the table whose key the first columns are, and their names there.
+    origin: str = ""
+    keys: Sequence[str] = ()
+    # Only find out whether it could be added.
+    is_trial: bool = False
+
+
 class Citation(NamedTuple):
     """A bibliographic record, as a person compares it with another."""
 
@@ -221,7 +236,7 @@ class Format:
     # The file at such an address, which any format may then read; None if it holds no file.
     download: Callable[[Source, ReadOptions], Source | None] | None = None
     # For a database: the way to add a table to it.
-    add_table: Callable[..., None] | None = None
+    add_table: Callable[[Path, NewTable], None] | None = None
 
     def fit(self, source: Source) -> tuple[int, bool]:
         if source.address:

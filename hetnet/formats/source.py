@@ -89,6 +89,11 @@ class Source:
         return self._opener is None
 
     @property
+    def is_on_disk(self) -> bool:
+        """Whether it is a file by itself, and not packed."""
+        return self._path is not None
+
+    @property
     def suffix(self) -> str:
         return PurePosixPath(self.filename).suffix.lower()
 

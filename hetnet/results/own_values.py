@@ -13,7 +13,7 @@ from hetnet.graph.reconciling import FROM_FRAME
 
 def own_keys(X: Entities) -> dict[str, list[Any]]:
     """The key columns of the entities' table. With no key, `row` is each one's position in it."""
-    columns, graph = _table_of(X), X.graph.whole
+    columns, graph = table_of(X), X.graph.whole
     keys = [column for column in columns if column.role == "id"]
     if not columns:
         return {}
@@ -36,11 +36,11 @@ def own_labels(classes: Sequence[Class], X: Entities, model: Any) -> dict[str, A
         if by_id.keys() >= set(ids):
             return by_id
     name = column_key(X.graph.whole.predicate_catalog.names.get(X.hiding.label or "", ""))
-    types = [column.type for column in _table_of(X) if column_key(column.name) == name]
+    types = [column.type for column in table_of(X) if column_key(column.name) == name]
     return dict(zip(ids, _typed(list(ids), types[0] if types else "text"), strict=True))
 
 
-def _table_of(X: Entities) -> list[Column]:
+def table_of(X: Entities) -> list[Column]:
     """The columns of the table that the entities are rows of; none if they are of no table."""
     graph = X.graph.whole
     if not len(X) or not graph.report.columns:

@@ -21,6 +21,7 @@ from hetnet.formats.parquet import write_parquet
 from hetnet.formats.registry import suffixes, writer_for
 from hetnet.graph import Class, Entities, Graph
 from hetnet.graph.classes import NO_CLASS
+from hetnet.results.database import add_table, check_no_database
 from hetnet.results.explanation import Explanation
 from hetnet.results.own_values import own_keys, own_labels
 from hetnet.results.prediction import Decision, Origin, Prediction, Suggestion
@@ -184,6 +185,10 @@ class Predictions(Tabular):
         else:
             save(self.to_graph(), path)
 
+    def to_database(self, place: PathLike, table: str) -> None:
+        """Add `to_columns` as a new table to an SQLite or DuckDB file, or a database's address."""
+        add_table(place, table, self.to_columns(), self.X)
+
     def to_graph(self) -> Graph:
         """The predictions alone, in the `hn:` vocabulary."""
         return prediction_graph(self.X, self, self.model, self._fingerprint(), self._primary())
@@ -280,6 +285,7 @@ class Predictions(Tabular):
 
 def check_output(path: PathLike) -> None:
     """Refuse a path that predictions cannot be saved to; cheap, so it can precede training."""
+    check_no_database(path)
     if not writer_for(path, "write"):
         check_suffix(path, [*dict.fromkeys([*TABLE_SUFFIXES, *suffixes("write")])], "predictions")
 

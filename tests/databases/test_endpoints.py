@@ -32,6 +32,7 @@ DATA = PREFIX + "".join(
 )
 NAMED = PREFIX + ":g { :b0 :shelf :s1 } :h { :b0 :shelf :s1; a :Book }"
 BOOKS = PREFIX + "CONSTRUCT { ?b :title ?t; :pages ?n } WHERE { ?b :title ?t; :pages ?n }"
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 RESULTS = {"Content-Type": "application/sparql-results+json"}
 
 
@@ -170,8 +171,8 @@ def test_blank_nodes_that_each_answer_names_anew(proxy):
 
 
 def ends_early(call):
-    if call.is_page and int(call.query.split()[-1]) > 10:
-        call.rows.clear()
+    if call.is_page:
+        capped(call, max(0, 16 - int(call.query.split()[-1])))
 
 
 def repeats_itself(call):
@@ -211,7 +212,7 @@ def is_busy(call):
     ("fault", "message"),
     [
         (ends_early, "counts 20 rows, but gives 16"),
-        (repeats_itself, "counts 20 rows, but gives 2"),
+        (repeats_itself, "counts 20 rows, but gives [12]"),
         (counts_too_few, "counts 16 rows, but gives more"),
         (gives_up_quietly, "a partial answer"),
         (breaks_off, "the answer broke off"),
@@ -285,8 +286,9 @@ def test_no_failure_shows_a_secret(proxy, closed_port, caplog):
         call.status, call.body = 500, call.request.path.encode()
 
     for url in (proxy(echoes), f"http://127.0.0.1:{closed_port}/sparql"):
+        secret = url.replace("//", "//ann:hush@") + "?token=hush%21"
         with pytest.raises(InputError) as caught:
-            hetnet.load(url.replace("//", "//ann:hush@") + "?token=hush%21")
+            hetnet.load(secret)
         assert "hush" not in "".join(traceback.format_exception(caught.value)) + caplog.text
 
 

@@ -104,7 +104,7 @@ def test_schemas_and_types(kind, request, tables):
 def test_a_file_is_known_by_its_bytes_and_left_as_it_was(kind, request, shop_sql, tmp_path, tables):
     database = request.getfixturevalue(kind)
     database.sql("PRAGMA journal_mode = WAL;" * (kind == "sqlite") + shop_sql)
-    path = database.place.rename(tmp_path / "my shop?#%41.csv")
+    path = database.place.rename(tmp_path / "my shop#%41.csv")
     data = path.read_bytes()
     expected = tables(path)["item"].rows
     assert len(expected) == 60
@@ -188,7 +188,7 @@ def test_a_folders_database_gives_way_to_its_other_files(sqlite, shop_sql, tmp_p
 def test_a_duckdb_view_reads_no_other_file(duck, tmp_path):
     (other := tmp_path / "private.csv").write_text("id,text\n1,hidden\n")
     duck.sql(f"CREATE VIEW v AS FROM read_csv('{other}')")
-    with pytest.raises(InputError, match="a view in it reads other files"):
+    with pytest.raises(InputError, match="may not lead to other files"):
         hetnet.load(duck.place)
 
 

@@ -1,13 +1,18 @@
 """Relational databases: SQLite and DuckDB files, and servers by their address."""
 
+from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
-from hetnet.core.errors import InputError, import_extra
+from hetnet.core.errors import InputError, import_extra, placed
+from hetnet.core.files import atomic_path
 from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.formats import NO, SURE, Format, Reading, Source
+from hetnet.formats.protocol import NewTable
 from hetnet_adapters.databases.reading import tables_of
+from hetnet_adapters.databases.writing import add_table
 from hetnet_adapters.tables.assembly import TableSet
 
 __all__ = ["FORMATS"]
@@ -25,15 +30,19 @@ def _read(engine: str, source: Source, reading: Reading) -> None:
         raise InputError("this is a decision log", file=source, cure="Name it with --log.")
     if engine == "servers" and not source.address:
         raise InputError("this is a file", file=source, cure="Give the server's address.")
-    try:
-        with _engine(engine).reading(source) as database:
-            tables = tables_of(database, source, reading)
-    except InputError as error:
-        error.file = error.file or source.name
-        raise
+    with placed(source), _engine(engine).reading(source) as database:
+        tables = tables_of(database, source, reading)
     for table in tables:
         reading.builder.report.records += len(table.rows)
         reading.collector(TableSet).add(table)
+
+
+def _add_table(engine: str, place: Path, table: NewTable) -> None:
+    with placed(place), ExitStack() as stack:
+        if engine != "servers" and not place.exists():
+            # A new file appears whole or not at all.
+            place = stack.enter_context(atomic_path(place, keep=not table.is_trial))
+        add_table(stack.enter_context(_engine(engine).writing(place)), table)
 
 
 def _sniff(offset: int, magic: bytes, source: Source) -> int:
@@ -49,6 +58,7 @@ FORMATS = (
         (".sqlite", ".sqlite3", ".db"),
         sniff=partial(_sniff, 0, b"SQLite format 3\0"),
         read=partial(_read, "sqlite"),
+        add_table=partial(_add_table, "sqlite"),
     ),
     Format(
         "duckdb",
@@ -56,11 +66,13 @@ FORMATS = (
         (".duckdb", ".ddb"),
         sniff=partial(_sniff, 8, b"DUCK"),
         read=partial(_read, "duck"),
+        add_table=partial(_add_table, "duck"),
     ),
     Format(
         "database",
         "a PostgreSQL, MySQL or MariaDB database, by its address",
         read=partial(_read, "servers"),
+        add_table=partial(_add_table, "servers"),
         schemes=("postgresql", "postgres", "mysql", "mariadb"),
     ),
 )

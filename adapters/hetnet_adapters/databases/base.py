@@ -1,7 +1,8 @@
 """What every kind of database offers to the reader and the writer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -38,6 +39,8 @@ class Database(ABC):
     schema = ""
     # Whether any column can hold any type.
     is_loose = False
+    # What stands for a value in a statement.
+    mark = "?"
 
     @abstractmethod
     def catalog(self) -> dict[Name, Kind]:
@@ -47,7 +50,16 @@ class Database(ABC):
     def definition(self, name: Name) -> Definition: ...
 
     @abstractmethod
-    def run(self, sql: str) -> Iterable[Sequence[Any]]: ...
+    def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]: ...
+
+    def schemas(self) -> Collection[str]:
+        return ()
+
+    @contextmanager
+    def creating(self, name: Name, is_trial: bool) -> Iterator[Name]:
+        """The name under which to make a table, which has this one once it is whole."""
+        yield name
+        self.run("ROLLBACK" if is_trial else "COMMIT")
 
     def quoted(self, *parts: str) -> str:
         return ".".join('"{}"'.format(part.replace('"', '""')) for part in parts if part)

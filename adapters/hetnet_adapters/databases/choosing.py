@@ -75,4 +75,9 @@ def _read_earlier(shown: dict[Name, str], reading: Reading) -> list[Name]:
     """For a model, the tables that it was trained on."""
     like = reading.options.like
     places = {column.file for column in like.whole.report.columns} if like else set()
-    return [name for name, short in shown.items() if any(p.endswith(f" ({short})") for p in places)]
+    return [name for name, short in shown.items() if any(is_table_of(p, short) for p in places)]
+
+
+def is_table_of(place: str, name: str) -> bool:
+    """Whether a column's place in a graph's report is a table of that name."""
+    return place.endswith(f" ({name})")

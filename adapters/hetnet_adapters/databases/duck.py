@@ -1,6 +1,6 @@
 """DuckDB files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,8 +63,12 @@ class Duck(Database):
                 found.references.append(Reference(columns, (name[0], table), to))
         return found
 
-    def run(self, sql: str) -> Iterable[Sequence[Any]]:
-        return self._connection.execute(sql).fetchall()
+    def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def schemas(self) -> Collection[str]:
+        sql = f"SELECT schema_name FROM system.main.duckdb_schemas() WHERE {_OWN}"
+        return [name for (name,) in self.run(sql)]
 
 
 @contextmanager
@@ -74,17 +78,23 @@ def reading(source: Source) -> Iterator[Database]:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[Database]:
+    with _opened(path.resolve(), path, read_only=False) as connection:
+        yield Duck(connection)
+
+
+@contextmanager
 def _opened(path: Path, place: object, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
     try:
         with duckdb.connect(path, read_only, _SETTINGS) as connection:
             connection.execute("SET enable_progress_bar = false")
+            connection.execute("SET TimeZone = 'UTC'")
             connection.begin()
             yield connection
-            connection.commit()
     except duckdb.PermissionException as error:
-        problem = "a view in it reads other files, which hetnet does not allow"
+        problem = f"it may not lead to other files, as a view can: {str(error).splitlines()[0]}"
         raise InputError(
-            problem, file=place, cure="Name those files, or store it as a table."
+            problem, file=place, cure="Name those files, or store the view as a table."
         ) from error
     except duckdb.Error as error:
         said = str(error).splitlines()[0]

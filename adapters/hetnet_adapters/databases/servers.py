@@ -1,8 +1,9 @@
 """PostgreSQL, MySQL and MariaDB, through SQLAlchemy."""
 
+import secrets
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -31,6 +32,7 @@ AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
 
 
 class _Server(Database):
+    mark = "%s"
     dialect: str
     driver: str
     # Statements that begin one snapshot in which nothing can be written.
@@ -59,8 +61,8 @@ class _Server(Database):
             )
         return found
 
-    def run(self, sql: str) -> Iterable[Sequence[Any]]:
-        result = self._connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
+    def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
+        result = self._connection.exec_driver_sql(sql, values, {"no_parameters": not values})
         return result.fetchall() if result.returns_rows else []
 
     def _declared(self, type: Any) -> Declared:
@@ -94,6 +96,9 @@ class Postgres(_Server):
         found.primary_key = found.primary_key if set(found.primary_key) <= readable else ()
         return found
 
+    def schemas(self) -> Collection[str]:
+        return self._inspector.get_schema_names()
+
     @cached_property
     def _readable(self) -> dict[Name, tuple[bool, set[str]]]:
         return {(s, n): (is_table, set(own)) for s, n, is_table, own in self.run(_POSTGRES_CATALOG)}
@@ -122,6 +127,17 @@ class MySql(_Server):
         }
         return views | {(self.schema, name): "table" for name in self._inspector.get_table_names()}
 
+    @contextmanager
+    def creating(self, name: Name, is_trial: bool) -> Iterator[Name]:
+        """No transaction takes back a CREATE TABLE here."""
+        draft = name[0], f"hetnet_part_{secrets.token_hex(4)}"
+        try:
+            yield draft
+            if not is_trial:
+                self.run(f"RENAME TABLE {self.quoted(*draft)} TO {self.quoted(*name)}")
+        finally:
+            self.run(f"DROP TABLE IF EXISTS {self.quoted(*draft)}")
+
     def quoted(self, *parts: str) -> str:
         return ".".join("`{}`".format(part.replace("`", "``")) for part in parts if part)
 
@@ -141,13 +157,17 @@ def reading(source: Source) -> Iterator[Database]:
         yield database
 
 
+def writing(address: Address) -> AbstractContextManager[Database]:
+    return _opened(address, read_only=False)
+
+
 @contextmanager
 def _opened(address: Address, read_only: bool) -> Iterator[Database]:
     server = Postgres if address.scheme.startswith("postgres") else MySql
     import_extra(server.driver, "databases")
     try:
         engine = sa.create_engine(_url(address, server), poolclass=sa.NullPool)
-        with engine.begin() as connection:
+        with engine.connect() as connection:
             for statement in server.read_only if read_only else ():
                 connection.exec_driver_sql(statement)
             yield server(connection)

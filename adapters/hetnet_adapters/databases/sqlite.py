@@ -25,7 +25,7 @@ _DECLARED: dict[Declared, str] = {
     "binary": "BLOB|BINARY|IMAGE",
 }
 _CURES = {
-    "SQLITE_BUSY": "Try again when the program that writes to it has finished.",
+    "SQLITE_BUSY": "Try again when the program that is using it has finished.",
     "SQLITE_READONLY_ROLLBACK": "A write was interrupted: open it once with sqlite3 to undo that.",
     "SQLITE_CORRUPT": "Copy or download it again.",
     "SQLITE_NOTADB": "Check that it is a whole SQLite file, and not encrypted.",
@@ -67,8 +67,8 @@ class Sqlite(Database):
             references[::-1],
         )
 
-    def run(self, sql: str) -> Iterable[Sequence[Any]]:
-        return self._connection.execute(sql)
+    def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
+        return self._connection.execute(sql, values)
 
 
 def _declared(type: str) -> Declared:
@@ -93,6 +93,14 @@ def reading(source: Source) -> Iterator[Database]:
             raise InputError("it changed while it was read", file=source, cure="Try again.")
     if decoder.has_guessed:
         notice(f"{source}: some text is read as cp1252. If accents look wrong, set --encoding.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Database]:
+    with _reported(path), closing(sqlite3.connect(path.resolve(), isolation_level=None)) as opened:
+        opened.text_factory = _Decoder(None)
+        opened.execute("BEGIN IMMEDIATE")
+        yield Sqlite(opened)
 
 
 class _Decoder:

@@ -44,11 +44,15 @@ class Solutions:
         if len(starts) > 1 and (now := self._count()) != total:
             problem = f"the data changed while it was read, from {total:,} rows to {now:,}"
             raise InputError(problem, cure="Try again.")
-        if len(rows) != total or self._page(total, 1, ordered):
-            given = f"{len(rows):,}" if len(rows) < total else "more"
-            raise InputError(f"the server counts {total:,} rows, but gives {given}", cure=_NARROW)
-        if len(starts) > 1 and not self._are_blanks_lasting(rows, starts, ordered):
+        if self._page(total, 1, ordered):
+            raise InputError(f"the server counts {total:,} rows, but gives more", cure=_NARROW)
+        if sum(starts.values()) > 1 and not (
+            len(rows) == total and self._are_blanks_lasting(rows, starts, ordered)
+        ):
             return self._with_blanks_at_once(rows, total)
+        if len(rows) != total:
+            problem = f"the server counts {total:,} rows, but gives {len(rows):,}"
+            raise InputError(problem, cure=_NARROW)
         return sorted(rows)
 
     def has_any(self) -> bool:
@@ -99,8 +103,6 @@ class Solutions:
         Then one node has several names or one name several nodes, and a page that starts
         elsewhere has other rows.
         """
-        if sum(starts.values()) < 2:
-            return True
         if Solutions(self._client, self._query.blank_nodes())._count() != len(_blanks(rows)):
             return False
         start = next(start for start in starts if starts[start])
@@ -112,7 +114,7 @@ class Solutions:
         query = self._query.with_blank_nodes()
         blank = set(Solutions(self._client, query)._page(0, total, ordered=False))
         if len(named) + len(blank) != total:
-            problem = "its blank nodes do not fit in one answer, and each answer names them anew"
+            problem = "its blank nodes do not fit in one answer, and cannot be matched across pages"
             cure = "Leave them out with a FILTER in --construct, or load a dump of the data."
             raise InputError(problem, cure=cure)
         return sorted([*named, *blank])
