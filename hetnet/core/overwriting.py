@@ -12,6 +12,8 @@ from hetnet.core.addresses import Address, place_named
 from hetnet.core.errors import InputError
 
 LOG_SUFFIX = ".decisions.sqlite"
+# A decision log has this as its SQLite application id, whatever its name.
+LOG_MARK = b"hnDL"
 # How the files of SQLite and DuckDB start.
 _DATABASE = re.compile(rb"SQLite format 3\0|.{8}DUCK.{0,7}\0", re.DOTALL)
 # A file's device and inode, which all its names and links share.

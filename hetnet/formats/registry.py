@@ -9,7 +9,7 @@ from hetnet.core.addresses import Address
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
-from hetnet.core.overwriting import LOG_SUFFIX
+from hetnet.core.overwriting import LOG_MARK, LOG_SUFFIX
 from hetnet.formats.json import parse_json
 from hetnet.formats.protocol import NO, Format, ReadOptions
 from hetnet.formats.source import Source
@@ -87,6 +87,12 @@ def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Form
     raise InputError("its format is unknown", file=source, cure=f"Name it with --from: {names}.")
 
 
+def is_decision_log(source: Source) -> bool:
+    if source.is_folder or source.address:
+        return False
+    return source.filename.endswith(LOG_SUFFIX) or source.bytes(72)[68:] == LOG_MARK
+
+
 def format_at(address: Address) -> Format:
     by_scheme = {scheme: format for format in formats().values() for scheme in format.schemes}
     if address.scheme not in by_scheme:
@@ -103,7 +109,7 @@ def _readers_inside(folder: Source, options: ReadOptions) -> list[tuple[Source, 
         child
         for child in children
         if child.is_folder or any(f.fit(child)[0] for f in formats().values() if f.read)
-        if not child.filename.endswith(LOG_SUFFIX)
+        if not is_decision_log(child)
     ]
     databases = _able(("add_table",))
     # A database beside other data is mostly the same data again.

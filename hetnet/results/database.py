@@ -9,6 +9,7 @@ from hetnet.core.files import PathLike
 from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.formats import Format, Source, formats
 from hetnet.formats.protocol import NewTable
+from hetnet.formats.registry import is_decision_log
 from hetnet.graph import Entities
 from hetnet.results.own_values import own_keys, table_of
 
@@ -23,7 +24,8 @@ def database_at(place: PathLike) -> Format | None:
         return None
     if Path(place).is_file() and Path(place).stat().st_size:
         source = Source.at(place)
-        return next((f for f in databases if source.is_on_disk and f.fit(source)[0]), None)
+        is_open_to_tables = source.is_on_disk and not is_decision_log(source)
+        return next((f for f in databases if is_open_to_tables and f.fit(source)[0]), None)
     return next((f for f in databases if Path(place).suffix.lower() in f.suffixes), None)
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from hetnet.core.errors import InputError
+from hetnet.core.overwriting import LOG_MARK
 
 FORMAT_VERSION = 2
-_APPLICATION_ID = int.from_bytes(b"hnDL")
+_APPLICATION_ID = int.from_bytes(LOG_MARK)
 _WAIT_SECONDS = 60
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the decision log is append-only'); END"
 _NO_UPDATE = f"CREATE TRIGGER no_update BEFORE UPDATE ON entries {_REFUSE}"

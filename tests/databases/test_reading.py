@@ -28,7 +28,8 @@ def test_labels_come_through_a_declared_key(database, shop_sql, run):
 
 def test_odd_names_and_composite_keys(database, tables):
     database.sql("""
-        CREATE TABLE "Order ""Head"" %s" ("select" INT, "a{}:b" TEXT, PRIMARY KEY ("a{}:b", "select"));
+        CREATE TABLE "Order ""Head"" %s" (
+            "select" INT, "a{}:b" TEXT, PRIMARY KEY ("a{}:b", "select"));
         CREATE TABLE "línea" (
             id INT PRIMARY KEY, x INT, y TEXT, "a b" INT, a_b INT, up INT REFERENCES "línea" (id),
             FOREIGN KEY (y, x) REFERENCES "Order ""Head"" %s" ("a{}:b", "select"));
@@ -60,7 +61,7 @@ def test_views_are_read_only_on_request_and_a_model_keeps_its_tables(database, s
 def test_too_many_cells_are_refused_before_any_is_fetched(database, shop_sql, monkeypatch):
     database.sql(shop_sql)
     monkeypatch.setattr(limits, "DATABASE_CELLS", 200)
-    assert len(hetnet.load(database.place, tables="maker").types["maker"]) == 6
+    assert hetnet.load(database.place, tables="maker").report.records == 6
     monkeypatch.delattr(Database, "columns")
     with pytest.raises(InputError, match=r"more than 200 cells; item is large.*--table"):
         hetnet.load(database.place)

@@ -8,9 +8,9 @@ from types import ModuleType
 
 from hetnet.core.errors import InputError, import_extra, placed
 from hetnet.core.files import atomic_path
-from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.protocol import NewTable
+from hetnet.formats.registry import is_decision_log
 from hetnet_adapters.databases.reading import tables_of
 from hetnet_adapters.databases.writing import add_table
 from hetnet_adapters.tables.assembly import TableSet
@@ -26,7 +26,7 @@ def _engine(name: str) -> ModuleType:
 
 
 def _read(engine: str, source: Source, reading: Reading) -> None:
-    if source.filename.endswith(LOG_SUFFIX):
+    if is_decision_log(source):
         raise InputError("this is a decision log", file=source, cure="Name it with --log.")
     if engine == "servers" and not source.address:
         raise InputError("this is a file", file=source, cure="Give the server's address.")

@@ -64,7 +64,7 @@ def _matching(
         name
         for name, own in spellings.items()
         if catalog[name] == "table"
-        if any(fnmatchcase(text.lower(), pattern.lower()) for text in own)
+        if fnmatchcase((own[1] if "." in pattern else name[1]).lower(), pattern.lower())
     ]
     if not found:
         raise unknown_name("table", pattern, shown.values()).at(source)
