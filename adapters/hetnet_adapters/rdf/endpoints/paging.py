@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate, chain
 from typing import Any
 
 from hetnet.core.errors import InputError
@@ -38,16 +39,16 @@ class Solutions:
             raise InputError(problem, cure=_NARROW)
         # Sorting is dear for a server, and most keep one order without it.
         for ordered in (False, True):
-            rows, starts = self._pages(total, ordered)
-            if len(rows) >= total:
+            pages = self._pages(total, ordered)
+            if len(rows := set(chain.from_iterable(pages))) >= total:
                 break
-        if len(starts) > 1 and (now := self._count()) != total:
+        if len(pages) > 1 and (now := self._count()) != total:
             problem = f"the data changed while it was read, from {total:,} rows to {now:,}"
             raise InputError(problem, cure="Try again.")
-        if self._page(total, 1, ordered):
+        if len(rows) > total or self._page(total, 1, ordered):
             raise InputError(f"the server counts {total:,} rows, but gives more", cure=_NARROW)
-        if sum(starts.values()) > 1 and not (
-            len(rows) == total and self._are_blanks_lasting(rows, starts, ordered)
+        if sum(any(map(_blanks, page)) for page in pages) > 1 and not (
+            len(rows) == total and self._are_blanks_lasting(pages, ordered)
         ):
             return self._with_blanks_at_once(rows, total)
         if len(rows) != total:
@@ -58,17 +59,16 @@ class Solutions:
     def has_any(self) -> bool:
         return bool(self._client.retried(lambda: self._select(self._query.any(), ())))
 
-    def _pages(self, total: int, ordered: bool) -> tuple[set[Row], dict[int, bool]]:
-        """The rows, and where each page started, with whether it had a blank node."""
-        rows, starts, offset = set[Row](), {}, 0
-        for step in track(range(min(total, 100)), "Reading pages"):
-            while offset < total * (step + 1) / min(total, 100):
+    def _pages(self, total: int, ordered: bool) -> list[list[Row]]:
+        """Each starts where the last has ended, however short that was."""
+        pages, offset = list[list[Row]](), 0
+        for percent in track(range(1, 101), "Reading pages"):
+            while offset * 100 < total * percent:
                 if not (page := self._page(offset, None, ordered)):
-                    return rows, starts
-                rows.update(page)
-                starts[offset] = any(map(_has_blank, page))
+                    return pages
+                pages.append(page)
                 offset += len(page)
-        return rows, starts
+        return pages
 
     def _page(self, offset: int, size: int | None, ordered: bool) -> list[Row]:
         """Pages grow, as a server skips over all the earlier ones; and shrink when one fails."""
@@ -97,20 +97,21 @@ class Solutions:
 
         return self._client.retried(attempt)
 
-    def _are_blanks_lasting(self, rows: set[Row], starts: dict[int, bool], ordered: bool) -> bool:
-        """SPARQL lets a server name blank nodes anew in each answer.
+    def _are_blanks_lasting(self, pages: list[list[Row]], ordered: bool) -> bool:
+        """SPARQL lets a server name blank nodes anew in each answer, as b0, b1 and so on.
 
-        Then one node has several names or one name several nodes, and a page that starts
-        elsewhere has other rows.
+        A row whose node came late in its page then has another name when it comes alone.
         """
-        if Solutions(self._client, self._query.blank_nodes())._count() != len(_blanks(rows)):
-            return False
-        start = next(start for start in starts if starts[start])
-        end = next(later for later in starts if later > start)
-        return rows.issuperset(self._page((start + end + 1) // 2, end - start, ordered))
+        for start, page in zip(accumulate(map(len, pages), initial=0), pages, strict=False):
+            seen: set[Term] = set()
+            for offset, row in enumerate(page, start):
+                if len(seen) >= len(row) and not seen.issuperset(_blanks(row)):
+                    return self._page(offset, 1, ordered) == [row]
+                seen.update(_blanks(row))
+        return False
 
     def _with_blanks_at_once(self, rows: set[Row], total: int) -> list[Row]:
-        named = [row for row in rows if not _has_blank(row)]
+        named = [row for row in rows if not _blanks(row)]
         query = self._query.with_blank_nodes()
         blank = set(Solutions(self._client, query)._page(0, total, ordered=False))
         if len(named) + len(blank) != total:
@@ -137,9 +138,5 @@ class Solutions:
         return self._terms.setdefault(term, term)
 
 
-def _has_blank(row: Row) -> bool:
-    return any(term[0] == "bnode" for term in row)
-
-
-def _blanks(rows: set[Row]) -> set[Term]:
-    return {term for row in rows for term in row if term[0] == "bnode"}
+def _blanks(row: Row) -> list[Term]:
+    return [term for term in row if term[0] == "bnode"]

@@ -27,30 +27,26 @@ class Construct:
     dataset: str = ""
 
     def count(self) -> str:
-        return self._outer("(COUNT(*) AS ?hetnet_rows)", self._solutions)
+        return self._query("(COUNT(*) AS ?hetnet_rows)", f"{{ {self._solutions} }}")
 
     def page(self, offset: int, size: int, ordered: bool) -> str:
-        """Virtuoso sorts only so many rows for an OFFSET, unless the order is a subquery's."""
-        order = f" ORDER BY {self._selected}" * ordered
-        return (
-            f"{self._outer(self._selected, self._solutions + order)} LIMIT {size} OFFSET {offset}"
-        )
+        """Virtuoso sorts only so many rows for an OFFSET, unless the order is a subquery's. And
+        it ignores an OFFSET around a subquery that has no order."""
+        if ordered:
+            query = self._query(
+                self._selected, f"{{ {self._solutions} ORDER BY {self._selected} }}"
+            )
+        else:
+            query = self._query(f"DISTINCT {self._selected}", self._group)
+        return f"{query} LIMIT {size} OFFSET {offset}"
 
     def any(self) -> str:
-        return f"SELECT * WHERE {self.pattern} LIMIT 1"
+        return f"{self._query('*', self._group)} LIMIT 1"
 
     def with_blank_nodes(self) -> "Construct":
         """Those of the solutions that have a blank node."""
         blank = " || ".join(f"isBlank(?{name})" for name in self.variables)
-        return replace(self, pattern=f"{{ {{ {self._solutions} }} FILTER({blank}) }}")
-
-    def blank_nodes(self) -> "Construct":
-        """Has a solution for each blank node in the solutions of this."""
-        parts = (
-            f"{{ {{ {self._solutions} }} FILTER(isBlank(?{name})) BIND(?{name} AS ?hetnet_node) }}"
-            for name in self.variables
-        )
-        return replace(self, variables=["hetnet_node"], pattern=f"{{ {' UNION '.join(parts)} }}")
+        return replace(self, pattern=f"{{ {self._group} FILTER({blank}) }}")
 
     def quads(self, rows: Iterable[Sequence[Any]]) -> Iterator[ox.Quad]:
         """As CONSTRUCT does, this leaves out a statement with an unbound or misplaced term."""
@@ -68,15 +64,19 @@ class Construct:
         return " ".join(f"?{name}" for name in self.variables)
 
     @property
-    def _solutions(self) -> str:
-        pattern = self.pattern
-        if (code := _code(pattern))[_closed(code, 0) :].strip():
-            # The query's own LIMIT counts solutions before their repeats are dropped.
-            pattern = f"{{ SELECT {self._selected} WHERE {pattern}\n}}"
-        return f"SELECT DISTINCT {self._selected} WHERE {pattern}\n"
+    def _group(self) -> str:
+        """The query's own LIMIT counts solutions before their repeats are dropped."""
+        code = _code(self.pattern)
+        if code[_closed(code, 0) :].strip():
+            return f"{{ SELECT {self._selected} WHERE {self.pattern}\n}}"
+        return f"{self.pattern}\n"
 
-    def _outer(self, selected: str, inner: str) -> str:
-        return f"{self.prologue}SELECT {selected} {self.dataset}\nWHERE {{ {inner} }}"
+    @property
+    def _solutions(self) -> str:
+        return f"SELECT DISTINCT {self._selected} WHERE {self._group}"
+
+    def _query(self, selected: str, group: str) -> str:
+        return f"{self.prologue}SELECT {selected} {self.dataset}\nWHERE {group}"
 
 
 def _filled(term: Any, row: Sequence[Any], number: int) -> Any:
