@@ -105,9 +105,9 @@ class Solutions:
         for start, page in zip(accumulate(map(len, pages), initial=0), pages, strict=False):
             seen: set[Term] = set()
             for offset, row in enumerate(page, start):
-                if len(seen) >= len(row) and not seen.issuperset(_blanks(row)):
+                if len(seen) >= len(own := _blanks(row)) and not seen.issuperset(own):
                     return self._page(offset, 1, ordered) == [row]
-                seen.update(_blanks(row))
+                seen.update(own)
         return False
 
     def _with_blanks_at_once(self, rows: set[Row], total: int) -> list[Row]:
