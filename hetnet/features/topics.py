@@ -100,7 +100,14 @@ def _principal_axes(rows: Matrix, rank: int, seed: Any) -> tuple[np.ndarray, np.
     subspace = np.eye(rows.shape[1], dtype=np.float32) if rows.shape[1] <= 2 * rank else None
     if subspace is None:
         size = min(rank + 8, *rows.shape)
-        subspace = randomized_range_finder(rows.T, size=size, n_iter=_ROUNDS, random_state=seed)
+        # In double precision so few rounds need no normalising, which would take most of the time.
+        subspace = randomized_range_finder(
+            rows.T.astype(float),
+            size=size,
+            n_iter=_ROUNDS,
+            power_iteration_normalizer="none",
+            random_state=seed,
+        ).astype(np.float32)
     with np.errstate(invalid="ignore"):
         pca = PCA(svd_solver="covariance_eigh").fit(dense(rows @ subspace).astype(float))
     axes = pca.components_[pca.explained_variance_ > 1e-7][:rank].T

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import some_of
 from hetnet.core.registry import register
-from hetnet.core.sparse_rows import spans, summed
+from hetnet.core.sparse_rows import Triples, spans, summed
 from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Vocabulary, term_counts
 from hetnet.text import Analyzer
@@ -75,14 +76,14 @@ class Terms:
         counts = term_counts(X.graph, self.analyzer)
         return counts.of(X.index, self._read(fields), self.vocabulary, self._by_place)
 
-    def pairs(self, X: Entities, fields: Collection[str] | None) -> tuple[np.ndarray, np.ndarray]:
-        """The row of each two known terms that follow one another, and a number for the pair."""
+    def pairs(self, X: Entities, fields: Collection[str] | None) -> Triples:
+        """The row of each two known terms that follow one another, and their columns."""
         counts = term_counts(X.graph, self.analyzer)
         rows, _, codes = counts.occurrences(X.index, self._read(fields))
         columns = counts.columns(self.vocabulary)[codes]
-        rows, columns = rows[columns >= 0], columns[columns >= 0].astype(np.int64)
+        rows, columns = rows[columns >= 0], columns[columns >= 0]
         adjacent = rows[1:] == rows[:-1]
-        return rows[1:][adjacent], (columns[:-1] * len(self) + columns[1:])[adjacent]
+        return rows[1:][adjacent], columns[:-1][adjacent], columns[1:][adjacent]
 
     def _by_place(self, places: np.ndarray) -> np.ndarray:
         return 1 + self.lead * np.exp(-places / self.lead_length) if self.lead else places >= 0
@@ -105,8 +106,8 @@ class WordPairs:
 
     @classmethod
     def of(cls, X: Entities, terms: Terms) -> WordPairs:
-        rows, pairs = terms.pairs(X.select(some_of(X.index, _SAMPLE)), None)
-        once_a_text = np.sort(pairs * _SAMPLE + rows)
+        rows, firsts, seconds = terms.pairs(X.select(some_of(X.index, _SAMPLE)), None)
+        once_a_text = np.sort((firsts.astype(np.int64) * len(terms) + seconds) * _SAMPLE + rows)
         once_a_text = once_a_text[np.diff(once_a_text, prepend=-1) > 0]
         pairs, frequency = np.unique(once_a_text // _SAMPLE, return_counts=True)
         return cls(terms, pairs[commonest(frequency, _MAX_PAIRS, 2)])
@@ -119,10 +120,17 @@ class WordPairs:
         return f"{first[0]} {second[0]}", f"{first[1]} {second[1]}"
 
     def counts(self, X: Entities, fields: Collection[str] | None = None) -> sparse.csr_array:
-        rows, pairs = self.terms.pairs(X, fields)
-        columns = self.pairs.searchsorted(pairs)
-        known = self.pairs.take(columns, mode="clip") == pairs if len(self) else columns < 0
-        return summed(rows[known], columns[known], np.ones(known.sum()), (len(X), len(self)))
+        rows, firsts, seconds = self.terms.pairs(X, fields)
+        # A search among the few pairs of one term is far quicker than one among them all.
+        numbers = self._numbers[firsts, seconds] if len(rows) else rows
+        known = np.flatnonzero(numbers)
+        return summed(rows[known], numbers[known] - 1, np.ones(len(known)), (len(X), len(self)))
+
+    @cached_property
+    def _numbers(self) -> sparse.csr_array:
+        """First terms by second terms: the pair's column plus one."""
+        cells, size = np.divmod(self.pairs, max(1, len(self.terms))), len(self.terms)
+        return sparse.csr_array((np.arange(1, len(self) + 1, dtype=np.int32), cells), (size, size))
 
 
 @register("letter-runs")

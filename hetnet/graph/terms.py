@@ -17,7 +17,7 @@ from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
 from hetnet.text import Analyzer
 
-_WORDS_AT_ONCE = 2_000_000
+_WORDS_AT_ONCE = 200_000
 
 
 @register("vocabulary")
@@ -60,10 +60,12 @@ class TermCounts:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word of these entities: its row, its place in the entity, and its code."""
         (rows, texts), bounds = self._texts_of(entities, fields), self.tokens.bounds
-        which, positions = spans(bounds[texts], bounds[texts + 1])
-        rows = rows[which]
-        places = np.arange(len(rows)) - rows.searchsorted(np.arange(len(entities)))[rows]
-        return rows, places, self.tokens.stream[positions]
+        lengths = bounds[texts + 1] - bounds[texts]
+        before = lengths.cumsum() - lengths
+        counted = np.arange(lengths.sum())
+        codes = self.tokens.stream[counted + (bounds[texts] - before).repeat(lengths)]
+        counted -= before[rows.searchsorted(rows)].repeat(lengths)
+        return rows.repeat(lengths), counted, codes
 
     def totals(self, entities: np.ndarray, fields: Collection[str] | None = None) -> np.ndarray:
         """How often each term occurs in the distinct texts of these entities."""
@@ -117,8 +119,10 @@ class TermCounts:
 
         def count(part: np.ndarray) -> sparse.csr_array:
             rows, places, codes = self.occurrences(part, fields)
-            known = (found := columns[codes]) >= 0
-            return summed(rows[known], found[known], by_place(places[known]), (len(part), width))
+            found, worth = columns[codes], by_place(np.arange(places.max(initial=0) + 1))
+            if not (known := found >= 0).all():
+                rows, places, found = rows[known], places[known], found[known]
+            return summed(rows, found, worth.astype(np.float32)[places], (len(part), width))
 
         batch = self.lengths[entities].cumsum() // _WORDS_AT_ONCE
         cuts = np.flatnonzero(batch[1:] > batch[:-1]) + 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from hetnet.graph import Labels
 
 _LIKELY, _RANDOM = 12, 4
 _MAX_ROWS = 12_000
+# Greater log-odds would overflow.
+_SURE = np.float32(80)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +61,27 @@ class SampledLoss:
         """Cross-entropy, and its gradient, for the log-odds of the cells in one row."""
         logits = logits.reshape(self.truth.shape)
         if self.multilabel:
-            small, counts = np.exp(-np.abs(logits)), self.counts * self.weights
-            losses = np.maximum(logits, 0) + np.log1p(small) - self.truth * logits
-            chances = np.where(logits > 0, 1, small) / (1 + small)
-            return (losses * counts).sum(dtype=float), ((chances - self.truth) * counts).ravel()
+            signs, counts, signed = self._signed
+            against = logits * signs
+            odds = np.exp(np.minimum(against, _SURE))
+            total = 1 + odds
+            losses = np.maximum(np.log(total), against, out=against)
+            odds /= total
+            odds *= signed
+            return (losses * counts).sum(axis=1).sum(dtype=float), odds.ravel()
         logits = logits - logits.max(axis=0)
         odds = np.exp(logits) * self.counts
         total = odds.sum(axis=0)
         losses = np.log(total) - (logits * self.truth).sum(axis=0)
         slopes = (odds / total - self.truth) * self.weights
         return (losses * self.weights).sum(dtype=float), slopes.ravel()
+
+    @cached_property
+    def _signed(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each cell: −1 if it is true and else 1, how much it counts, and their product."""
+        signs = 1 - 2 * self.truth
+        signed = signs * self.counts * self.weights
+        return signs, np.abs(signed), signed
 
 
 def fitting_rows(labels: Labels) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas
+from scipy.linalg import lapack
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
@@ -183,24 +183,18 @@ def _leave_one_out(support: sparse.csr_array, truth: np.ndarray, costs: np.ndarr
     support = support.astype(np.float32)
     kernel = inner_products(support, support) + 1
     kernel[np.diag_indices(len(truth))] += 1 / (2 * costs)
-    root = inverse_root(kernel)
-    inverse = blas.strmm(1, root, root, lower=True, trans_a=True)
+    lower = lapack.slauum(inverse_root(kernel), lower=True, overwrite_c=True)[0]
+    inverse = lower + lower.T
+    np.fill_diagonal(inverse, lower.diagonal())
     weights = inverse @ signs
     residuals = weights / inverse.diagonal()
-    for member in np.flatnonzero(truth).tolist():
-        residuals[member] = _residual_without(member, inverse, weights, signs)
+    # A member is left out with those that only it made support vectors. Held on the margin, they
+    # would give its score away.
+    members = np.flatnonzero(truth)
+    needless = signs * (weights - inverse[members] * residuals[members, None]) < 0
+    needless[np.arange(len(members)), members] = True
+    for member, marks in zip(members.tolist(), needless, strict=True):
+        out = marks.nonzero()[0]
+        solved = lapack.sgesv(inverse[out[:, None], out], weights[out])[2]
+        residuals[member] = solved[out.searchsorted(member)]
     return signs - residuals
-
-
-def _residual_without(
-    member: int, inverse: np.ndarray, weights: np.ndarray, signs: np.ndarray
-) -> float:
-    """Leave out a member, and with it those that only it made support vectors.
-
-    Held on the margin, they would give the member's score away.
-    """
-    column = inverse[:, member]
-    needless = signs * (weights - column * (weights[member] / column[member])) < 0
-    needless[member] = False
-    out = np.r_[member, np.flatnonzero(needless)]
-    return np.linalg.solve(inverse[np.ix_(out, out)], weights[out])[0]

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from hetnet.core.registry import register
@@ -21,7 +21,10 @@ _WORD = re.compile(
 )
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _CLAUSE_END = re.compile(r'[.,;:!?](?!\d)|[()\[\]"“”。、，]|\n\s*\n')
-_ASCII_WORDS = str.maketrans({c: chr(c).lower() if chr(c).isalnum() else " " for c in range(128)})
+_ASCII_WORDS = bytes(c if chr(c).isalnum() else ord(" ") for c in range(256)).lower()
+# Stands among the words wherever punctuation ends a clause.
+_BREAK = "."
+_BYTES_AT_ONCE = 1 << 22
 
 
 def tokenize(text: str) -> list[str]:
@@ -31,7 +34,7 @@ def tokenize(text: str) -> list[str]:
     ['graph', 'based', 'learning', '図書', '書館']
     """
     if text.isascii():
-        return text.translate(_ASCII_WORDS).split()
+        return _spaced(text).decode().split()
     text = unicodedata.normalize("NFKC", text).lower().replace("_", " ")
     return _WORD.findall(_UNSPACED.sub(_character_pairs, text))
 
@@ -40,9 +43,45 @@ def _character_pairs(run: re.Match[str]) -> str:
     return f" {' '.join(run[0][i : i + 2] for i in range(max(1, len(run[0]) - 1)))} "
 
 
-def _clause_tokens(text: str) -> list[str]:
-    """Tokens, with an empty one wherever punctuation stands."""
-    return [token for clause in _CLAUSE_END.split(text) for token in (*tokenize(clause), "")]
+def _spaced(text: str) -> bytes:
+    """The tokens in UTF-8, with spaces between them."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS)
+    return " ".join(tokenize(text)).encode()
+
+
+def _spaced_clauses(text: str) -> bytes:
+    return f" {_BREAK} ".encode().join(map(_spaced, _CLAUSE_END.split(text)))
+
+
+def _coded(texts: Iterable[bytes]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct words of spaced texts, the code of each word in turn, and where texts start.
+
+    Arrow codes them, so only distinct words become Python strings.
+    """
+    codes: defaultdict[str, int] = defaultdict(count().__next__)
+    found, bounds = [], [np.zeros(1, int)]
+    for batch in _batches(texts):
+        joined = b" ".join([b"", *batch, b""])
+        in_word = np.frombuffer(joined, np.uint8) != ord(" ")
+        starts, ends = np.flatnonzero(in_word[1:] != in_word[:-1]).reshape(-1, 2).T
+        offsets = np.concatenate([[0], (ends - starts).cumsum()])
+        buffers = map(pa.py_buffer, (offsets, joined.translate(None, b" ")))
+        coded = pa.LargeStringArray.from_buffers(len(starts), *buffers).dictionary_encode()
+        own = np.fromiter(map(codes.__getitem__, coded.dictionary.to_pylist()), np.int32)
+        found.append(own[np.from_dlpack(coded.indices)])
+        bounds.append(bounds[-1][-1] + starts.searchsorted(np.cumsum([len(t) + 1 for t in batch])))
+    return list(codes), np.concatenate(found), np.concatenate(bounds)
+
+
+def _batches(texts: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text)) > _BYTES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 class Tokens(NamedTuple):
@@ -115,13 +154,8 @@ class Analyzer:
 
     def analyse(self, texts: Iterable[str]) -> Tokens:
         """The words and terms of many texts. Each distinct word is stemmed once."""
-        codes: defaultdict[str, int] = defaultdict(count().__next__)
-        found, ends = array("i"), array("q", [0])
-        for tokens in map(_clause_tokens if self.phrases is True else tokenize, texts):
-            found.extend(map(codes.__getitem__, tokens))
-            ends.append(len(found))
-        words, everything = list(codes), np.frombuffer(found, np.int32)
-
+        spaced = _spaced_clauses if self.phrases is True else _spaced
+        words, everything, ends = _coded(map(spaced, texts))
         stems = self._terms_of(words)
         rarest_first = np.argsort(np.bincount(everything), kind="stable").tolist()
         spelling = {stems[i]: words[i] for i in rarest_first if stems[i]}
@@ -144,7 +178,8 @@ class Analyzer:
         """The term of each word; empty for a stop word."""
         stopped = self.stop_list if self.stop else frozenset()
         stems = stem(words, self.language) if self.stem else words
-        return ["" if word in stopped else term for word, term in zip(words, stems, strict=True)]
+        pairs = zip(words, stems, strict=True)
+        return ["" if word in stopped or word == _BREAK else term for word, term in pairs]
 
     def _add_runs(
         self,

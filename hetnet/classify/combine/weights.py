@@ -9,6 +9,7 @@ import numpy as np
 
 from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.label_dependence import LabelDependence
+from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
 from hetnet.graph import Labels
 from hetnet.learners.loss import SampledLoss, descend, fitting_rows
@@ -121,7 +122,9 @@ def _solve(
     """The weights, and a bias for each class: its prior's, rescaled, plus a little of its own."""
     columns, classes = loss.columns.ravel(), len(prior)
     mix = by_size[:, columns].astype(np.float32)
-    shape, count = (len(values), len(by_size)), len(values) * len(by_size)
+    values = (values[:, None] * mix).reshape(-1, len(columns)) if len(mix) > 1 else values
+    cells_of_class = indicator(columns, np.arange(len(columns)), (classes, len(columns)))
+    shape, count = (-1, len(by_size)), len(values)
     trend = np.stack([np.ones(classes), prior - prior[columns].mean()])
     shared = np.repeat(penalty / len(by_size), len(by_size))
     penalties = np.r_[shared, 0.01, 2, [_BIAS_PENALTY] * classes]
@@ -130,16 +133,16 @@ def _solve(
         return prior + x[count : count + 2] @ trend + x[count + 2 :]
 
     def objective(x: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = x[:count].reshape(shape).astype(np.float32)
-        logits = ((weights.T @ values) * mix).sum(axis=0) + bias_of(x).astype(np.float32)[columns]
+        logits = x[:count].astype(np.float32) @ values
+        logits += bias_of(x).astype(np.float32).take(columns)
         total, slopes = loss(logits)
-        by_class = np.bincount(columns, slopes, classes)
-        gradient = np.r_[(values @ (mix * slopes).T).ravel(), trend @ by_class, by_class]
+        by_class = cells_of_class @ slopes
+        gradient = np.concatenate([values @ slopes, trend @ by_class, by_class])
         return total + penalties @ x**2 / 2, gradient + penalties * x
 
     positive = loss.truth.ravel() > 0
     sizes = np.bincount(columns[positive], minlength=classes)
-    by_weight = (values[:, positive] ** 2 @ mix[:, positive].T ** 2).ravel()
+    by_weight = (values[:, positive] ** 2).sum(axis=1)
     curvature = 0.2 * np.r_[by_weight, trend**2 @ sizes, sizes] + penalties
     x = descend(objective, np.zeros(len(penalties)), curvature, count)
     return x[:count].reshape(shape), bias_of(x)

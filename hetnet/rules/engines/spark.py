@@ -194,7 +194,8 @@ class _SparkWorkspace(Workspace):
         )
 
     def _frame(self, tuples: Tuples) -> Any:
-        arrow = import_extra("pyarrow", "spark")
+        import pyarrow as arrow
+
         data = {
             f"c{index}": arrow.array(column.values, arrow.string()).take(column.codes)
             for index, column in enumerate(tuples.columns)
