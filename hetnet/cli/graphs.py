@@ -34,6 +34,15 @@ def inspect(files: Files, reading: Input, as_json: AsJson = False) -> None:
     _section(["relation", "links"], sorted(summary["relations"].items(), key=lambda row: -row[1]))
     _section(["field", "kind", "values"], [(n, *f.values()) for n, f in summary["fields"].items()])
     _section(["features", "width"], list(summary["features"].items()))
+    keys = [
+        (
+            f"{k['table']}.{','.join(k['columns'])}",
+            f"{k['target']}.{','.join(k['to'])}",
+            k["reason"],
+        )
+        for k in summary["keys"]
+    ]
+    _section(["key (change it with --key)", "refers to", "why"], keys, most=len(keys))
     columns = [(c["name"], c["role"], c["reason"]) for c in summary["columns"]]
     _section(["column", "role (change it with --column NAME=ROLE)", "why"], columns)
     _section(["kept", "merged into it", "why"], [tuple(m.values()) for m in summary["merges"]])
@@ -56,18 +65,19 @@ def _summary(graph: "hetnet.Graph") -> dict[str, Any]:
         "fields": {name: {"kind": f.kind, "values": len(f)} for name, f in graph.fields.items()},
         "features": {name: block.matrix.shape[1] for name, block in graph.features.items()},
         "columns": [asdict(column) for column in report.columns],
+        "keys": [asdict(key) for key in report.keys],
         "merges": [asdict(merge) for merge in report.merges],
         "label_candidates": [asdict(candidate) for candidate in label_candidates(graph)],
         "warnings": report.warnings,
     }
 
 
-def _section(header: list[str], rows: list[Any]) -> None:
+def _section(header: list[str], rows: list[Any], most: int = _MOST_ROWS) -> None:
     if rows:
         print()
-        print_table(header, rows[:_MOST_ROWS])
-    if len(rows) > _MOST_ROWS:
-        print(f"and {len(rows) - _MOST_ROWS:,} more, which --json lists")
+        print_table(header, rows[:most])
+    if len(rows) > most:
+        print(f"and {len(rows) - most:,} more, which --json lists")
 
 
 def convert(

@@ -50,6 +50,9 @@ class Input:
     table: list[str] | None = option("NAME", "A table or view of a database, or a pattern; repeat.")
     construct: str | None = option("TEXT|@FILE", "The CONSTRUCT query for a SPARQL endpoint.")
     timeout: float | None = option("S", "The time for one answer of an endpoint; 120.", min=0.01)
+    key: list[str] | None = option(
+        "TABLE.COLUMN=TABLE", "The table whose rows a column names, or none."
+    )
     language: str | None = option("CODE", "The language of the text, if not guessed.")
     encoding: str | None = ENCODING
     skip_bad: bool = SKIP_BAD
@@ -72,7 +75,13 @@ class Input:
                 raise InputError(
                     f"--column {role} names no role", cure="Write it like year=number."
                 )
+        keys = [setting.rpartition("=") for setting in self.key or ()]
+        for (columns, _, table), setting in zip(keys, self.key or (), strict=True):
+            if not columns or not table:
+                cure = "Write it like Track.AlbumId=Album, or Track.Bytes=none."
+                raise InputError(f"--key {setting} lacks a column or a table", cure=cure)
         given = {
+            "keys": {columns: table for columns, _, table in keys},
             "format": self.source_format,
             "columns": {name: role for name, _, role in pairs},
             "tables": self.table,

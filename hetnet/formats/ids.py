@@ -32,6 +32,17 @@ def whole_numbers(cells: Collection[str]) -> dict[str, str]:
     return floats
 
 
+def composite(cells: Sequence[str]) -> str:
+    """One id for the cells of a key. As in SQL, a key with a gap names nothing.
+
+    >>> composite(["1871", "BS1"]), composite(["a/b", "c"]), composite(["1871", ""])
+    ('1871/BS1', 'a%2Fb/c', '')
+    """
+    if len(cells) == 1:
+        return cells[0]
+    return "/".join(c.replace("%", "%25").replace("/", "%2F") for c in cells) if all(cells) else ""
+
+
 def is_unnamed(key: str) -> bool:
     """Whether a column had no name when it was first saved, as the index of pandas and R."""
     return bool(_UNNAMED.fullmatch(key))

@@ -25,25 +25,30 @@ from hetnet.graph.missing import (
     missing_marks,
 )
 
+_ALL_MARKS = MARKS | MINUS_ONE
+
 
 def without_missing(
     table: Table, reading: Reading, labels: Collection[int] = (), ids: Collection[int] = ()
 ) -> Table:
     """With empty cells for NA and the like, and with `doubts` where a mark may be a class.
 
-    `labels` and `ids` are the positions of the columns that hold those.
+    `labels` and `ids` are the positions of the columns that hold those. In a column with a type,
+    only the marks that the user names stand for no value.
     """
     options = reading.options
     table, na_is_text = without_bare_na(table)
     columns = [set(table.column(position)) for position in range(len(table.header))]
     has_na = ["NA" in cells and "NA" in missing_marks(cells - {""}).sure for cells in columns]
+    with_na = sum(has_na)
     missing = dict.fromkeys(table.keys, tuple[str, ...]())
     doubts, emptied = dict.fromkeys(table.keys, ""), {}
     for position, (name, cells) in enumerate(zip(table.header, columns, strict=True)):
         has_gaps, key = "" in cells, column_key(name)
         cells.discard("")
         given = _given(key, options) if position not in ids else set()
-        if not given and cells.isdisjoint(MARKS | MINUS_ONE) and position not in labels:
+        is_typed = key in table.types
+        if not given and (is_typed or (cells.isdisjoint(_ALL_MARKS) and position not in labels)):
             continue
         # A mark may be one of the labels in a cell.
         separator = separator_in_lists(cells) if position in labels else None
@@ -51,7 +56,7 @@ def without_missing(
         cells = set().union(*items.values()) if items else cells
         gone = {cell for cell in cells if id_key(cell) in given} if given else set()
         values = cells - gone - ({"NA"} if position in na_is_text else set())
-        sure, doubtful = label_marks(values, name, has_gaps, sum(has_na) > has_na[position])
+        sure, doubtful = label_marks(values, name, has_gaps, with_na > has_na[position])
         if position in ids:
             # A node may be called null, but not among p1, p2 and p3.
             are_numbered = sure and all(any(map(str.isdigit, c)) for c in values - MARKS)
@@ -60,6 +65,8 @@ def without_missing(
             sure, doubtful = sure | (MINUS_ONE & values), doubtful - MINUS_ONE
         if position in labels:
             sure |= ERRORS & values
+        if is_typed:
+            sure = doubtful = frozenset()
         if options.exact_labels:
             sure, doubtful = frozenset() if position in labels else sure, frozenset()
         if options.like is not None and (sure or doubtful):
@@ -126,6 +133,13 @@ def known_values(graph: Graph, column: str) -> set[str]:
 
 def _given(key: str, options: ReadOptions) -> set[str]:
     """The marks that the user named, and those that the column had in an earlier graph."""
-    earlier = () if options.like is None else options.like.whole.report.columns
-    kept = (mark for c in earlier if c.missing and column_key(c.name) == key for mark in c.missing)
+    kept = () if options.like is None else _earlier_marks(options.like.whole).get(key, ())
     return given_marks(options.missing, lambda column: column_key(column) == key).union(kept)
+
+
+@once_each
+def _earlier_marks(graph: Graph) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for column in graph.report.columns:
+        found.setdefault(column_key(column.name), set()).update(column.missing)
+    return found

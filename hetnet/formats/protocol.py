@@ -33,6 +33,8 @@ class ReadOptions:
     merge: bool = True
     # The role of a table's column, by its name.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # The table that a column refers to, as {"Track.AlbumId": "Album"}; None if it is no key.
+    keys: Mapping[str, str | None] = field(default_factory=dict)
     # The relation that will be the labels: a table's column of that name holds classes.
     label: str | None = None
     # A graph read earlier, whose choices of column roles and identities these files follow.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -61,14 +62,18 @@ class Table:
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.header]
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {key: position for position, key in reversed(list(enumerate(self.keys)))}
+
     def position(self, *names: str) -> int | None:
         """The column with the first of these names that there is, whatever its case and spaces."""
-        keys = self.keys
-        return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+        found = self._positions
+        return next((found[key] for key in map(column_key, names) if key in found), None)
 
     def required(self, *columns: str | tuple[str, ...]) -> list[int]:
         """The positions of columns that it must have, each by its name or by several."""

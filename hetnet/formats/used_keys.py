@@ -24,10 +24,11 @@ class UsedKeys:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._files: list[tuple[dict[str, int], Describe]] = []
+        # The first record with each IRI: its file, and its position there.
+        self._first: dict[str, tuple[Describe, int]] = {}
 
     def finish(self) -> None:
-        self._files.clear()
+        self._first.clear()
 
     def others(
         self, source: Source, iris: Sequence[str], describe: Describe, *, repeats: bool = False
@@ -40,13 +41,15 @@ class UsedKeys:
         first: dict[str, int] = {}
         later = [i for i, iri in enumerate(iris) if first.setdefault(iri, i) != i]
         others = {} if repeats else _restarted(iris, first, later, describe)
-        unasked = {iri: i for iri, i in first.items() if names.is_local(iri)} if self._files else {}
-        for earlier, described in self._files:
-            shared = [(unasked.pop(iri), earlier[iri]) for iri in [*unasked] if iri in earlier]
+        by_file: dict[Describe, list[tuple[int, int]]] = {}
+        for iri, i in first.items():
+            described, j = self._first.setdefault(iri, (describe, i))
+            if described is not describe and names.is_local(iri):
+                by_file.setdefault(described, []).append((i, j))
+        for described, shared in by_file.items():
             same = same_by_key([(describe(i), described(j)) for i, j in shared])
             others |= {i: i for (i, _), is_one in zip(shared, same, strict=True) if not is_one}
         others |= {i: first[iris[i]] for i in later if i not in others and first[iris[i]] in others}
-        self._files.append((first, describe))
         if others:
             ids = listed(dict.fromkeys(names.local_name(iris[i]) for i in sorted(others)))
             self._reading.warn(f"ids that other records have too do not join them: {ids}", source)

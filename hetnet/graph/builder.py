@@ -156,13 +156,12 @@ class GraphBuilder:
         """A blank node. The same label and scope always give the same IRI."""
         return self.node(names.mint(names.BLANK, label, scope), f"_:{label}")
 
-    def type(self, name: str) -> int:
-        """The node of a type."""
+    def type(self, name: str, called: str | None = None) -> int:
+        """The node of a type, which outputs show by its name unless it is `called` otherwise."""
         if name not in self._types:
-            iri = name
-            if not names.is_iri(name):
-                iri = names.SCHEMA_TYPES.get(name) or names.mint(names.TYPE, name)
-                self._type_names[iri] = name
+            iri = names.type_iri(name)
+            if called or not names.is_iri(name):
+                self._type_names[iri] = called or name
             self._types[name] = self.node(iri)
         return self._types[name]
 

@@ -247,6 +247,38 @@ class Column:
     rows: str = ""
 
 
+@register("graph.table")
+@dataclass(frozen=True)
+class Rows:
+    """What became of a table's rows, so that more of them can be read alike."""
+
+    file: str
+    name: str
+    # Their type as the builder takes it, with the name that is shown; none if a column gives it.
+    type: str
+    called: str | None
+    # The scope of their ids, and the columns that hold those, by column key.
+    scope: str
+    id: tuple[str, ...]
+    # Whether they say more about another table's entities.
+    extends: bool = False
+
+
+@register("graph.key")
+@dataclass(frozen=True)
+class Key:
+    """Columns of a table whose values name rows of `target` by its columns `to`, and why."""
+
+    table: str
+    columns: tuple[str, ...]
+    target: str
+    to: tuple[str, ...]
+    reason: str
+    # The relation that it became. The first key of a link table is only where the links start.
+    relation: str = ""
+    iri: str = ""
+
+
 @register("graph.merge")
 @dataclass(frozen=True)
 class Merge:
@@ -271,6 +303,8 @@ class Report:
     verdicts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
+    tables: list[Rows] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     # Relations that hold labels by the definition of their format.
     label_relations: list[str] = field(default_factory=list)

@@ -142,7 +142,8 @@ class Graph:
     @cached_property
     def type_catalog(self) -> Catalog:
         declared = {iri: self.nodes.type_names.get(iri) for iri in self._members}
-        return Catalog("type", declared, names.SCHEMA_TYPES, self.prefixes)
+        tables = {rows.name: names.type_iri(rows.type) for rows in self.report.tables if rows.type}
+        return Catalog("type", declared, tables | names.SCHEMA_TYPES, self.prefixes)
 
     @cached_property
     def types(self) -> dict[str, np.ndarray]:

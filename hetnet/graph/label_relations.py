@@ -7,15 +7,34 @@ import numpy as np
 from hetnet.core.errors import InputError
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
+from hetnet.graph.keys import column_key
 from hetnet.graph.naming import Catalog
 from hetnet.graph.ontology import Ontology
 
 _NEVER_LABELS = (names.HN, names.RDFS, names.OWL, names.PROV, names.SKOS)
 
 
-def label_relation(graph: Graph, name: str) -> str:
+def key_relations(graph: Graph, name: str) -> list[str]:
+    """The relations that a key's column became, if it is given as COLUMN or TABLE.COLUMN."""
+    found = (
+        key.iri
+        for key in graph.report.keys
+        for own in ["+".join(key.columns)]
+        if column_key(name) in (column_key(own), column_key(f"{key.table}.{own}"))
+    )
+    return [iri for iri in dict.fromkeys(found) if iri in graph.predicate_catalog.names]
+
+
+def label_relation(graph: Graph, name: str, target: str | None = None) -> str:
     """Its IRI. It need have no statement of its own, if a declared inverse or the like has."""
     catalog, ontology = graph.predicate_catalog, Ontology.of(graph)
+    if keys := key_relations(graph, name):
+        # Several tables may have the column.
+        members = graph.members_of(graph.type_catalog.iri(target)) if target else range(len(graph))
+        return max(
+            dict.fromkeys([*keys, *catalog.candidates(name)]),
+            key=lambda iri: np.isin(graph.assignments(iri)[0], members).sum(),
+        )
     if name not in catalog:
         stated = [
             iri

@@ -224,7 +224,7 @@ def hide_leaks(
     found = list(overlaps(X, y, unlabelled, tested, hiding.label))
     if hiding.label is None:
         hiding = _with_label_relations(graph, found, hiding)
-    hiding = _with_declared(graph, hiding)
+    hiding = _with_declared(graph, _with_composite_keys(graph, hiding))
     if hiding.wider or hiding.types:
         # These relations are hidden in part, so it is the rest of them that must be judged.
         visible = hiding.apply(graph, np.union1d(X.index, unlabelled))
@@ -262,6 +262,20 @@ def _with_label_relations(graph: Graph, found: list[Overlap], hiding: Hiding) ->
     for iri in holders:
         notice(f"The given labels replace those of the relation {catalog.names[iri]}.")
     return replace(hiding, label=holders[0], copies=holders[1:]) if holders else hiding
+
+
+def _with_composite_keys(graph: Graph, hiding: Hiding) -> Hiding:
+    """A composite key gives each of its columns away, and they give it away."""
+    catalog, keys, tied = graph.predicate_catalog, graph.report.keys, list[str]()
+    single = {(key.table, key.columns[0]): [key.iri] for key in keys if len(key.columns) == 1}
+    for key in (key for key in keys if len(key.columns) > 1 and key.iri in catalog.names):
+        found = (single.get((key.table, name)) or catalog.candidates(name) for name in key.columns)
+        parts = [iri for iris in found for iri in iris if iri in catalog.names]
+        if key.iri in hiding.labels:
+            tied += parts
+        elif not set(parts).isdisjoint(hiding.labels):
+            tied.append(key.iri)
+    return replace(hiding, copies=_distinct(hiding.copies, tied))
 
 
 def _with_declared(graph: Graph, hiding: Hiding) -> Hiding:

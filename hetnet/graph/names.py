@@ -109,6 +109,10 @@ def mint(namespace: str, identifier: str, scope: str = "") -> str:
     return prefix + _quoted(identifier)
 
 
+def type_iri(name: str) -> str:
+    return name if is_iri(name) else SCHEMA_TYPES.get(name) or mint(TYPE, name)
+
+
 def _quoted(text: str) -> str:
     """`quote` goes letter by letter, which would be a tenth of loading an export."""
     if text.isascii() and text.isalnum():

@@ -22,7 +22,7 @@ from hetnet.graph.classes import Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
-from hetnet.graph.label_relations import label_relation, obvious_label
+from hetnet.graph.label_relations import key_relations, label_relation, obvious_label
 from hetnet.graph.label_rows import LabelTable, label_rows
 from hetnet.graph.label_values import (
     LabelSets,
@@ -101,7 +101,11 @@ def make_task(
     graph, catalog = self, self.predicate_catalog
     hiding = Hiding(
         targets=(graph.type_catalog.iri(target),) if target else (),
-        hidden=tuple(map(catalog.iri, [hide] if isinstance(hide, str) else hide)),
+        hidden=tuple(
+            iri
+            for name in ([hide] if isinstance(hide, str) else hide)
+            for iri in key_relations(graph, name) or [catalog.iri(name)]
+        ),
     )
     values = LabelValues(missing, exact_labels)
     rows = [] if labels is None else label_rows(graph, labels)
@@ -123,7 +127,7 @@ def make_task(
             label = obvious_label(graph, target)
             notice(f"Using the relation {label} as the labels.")
         named = [label] if isinstance(label, str) else label
-        first, *more = dict.fromkeys(label_relation(graph, name) for name in named)
+        first, *more = dict.fromkeys(label_relation(graph, name, target) for name in named)
         hiding = replace(hiding, label=first, more_labels=tuple(more))
         hiding, members, sets = _from_relations(graph, hiding, values)
     sets = settle_unflagged(sets, multilabel, len(sets) < len(members))

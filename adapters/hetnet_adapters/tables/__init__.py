@@ -18,7 +18,8 @@ __all__ = ["FORMATS"]
 
 
 def _read(source: Source, reading: Reading) -> None:
-    tables = [table for table in read_tables(source, reading, known=KNOWN) if table.rows]
+    tables = read_tables(source, reading, known=KNOWN)
+    tables = [table for table in tables if table.rows] or tables[:1]
     if not tables:
         raise InputError("the table has no rows", file=source, cure="Check that it is complete.")
     for table in tables:

@@ -1,8 +1,12 @@
 """All the tables of one reading as one graph."""
 
+import re
 from collections import Counter
+from dataclasses import replace
+from functools import partial
+from itertools import chain, compress
 
-from hetnet.core.errors import listed, unknown_name
+from hetnet.core.errors import InputError, unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.ids import counts_rows
@@ -10,17 +14,23 @@ from hetnet.formats.lists import split
 from hetnet.formats.missing import known_values
 from hetnet.formats.tables import Table
 from hetnet.graph import Graph, names
-from hetnet.graph.columns import Column
+from hetnet.graph.columns import Column, Rows
 from hetnet.graph.keys import label_key, one_spelling, report_respelt
+from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.edges import add_edges, ends_of
 from hetnet_adapters.tables.filling import ColumnLoader, weights_of
-from hetnet_adapters.tables.grouping import grouped, referred_to
-from hetnet_adapters.tables.nodes import NodeTables, apart_iri, place_of
+from hetnet_adapters.tables.grouping import grouped
+from hetnet_adapters.tables.keys import Key
+from hetnet_adapters.tables.nodes import NodeTables, apart_iri, joined, place_of
 from hetnet_adapters.tables.preparing import prepared
+from hetnet_adapters.tables.references import References
 from hetnet_adapters.tables.repeats import note_repeats
 from hetnet_adapters.tables.roles import Role, given_roles, inferred_role, is_label, link_role
+from hetnet_adapters.tables.schema import Schema
+
+_ROW_NAME = names.mint(names.PROPERTY, "name", "row")
 
 
 class TableSet:
@@ -31,6 +41,8 @@ class TableSet:
         self._nodes: list[Table] = []
         self._edges: list[tuple[Table, tuple[int, int]]] = []
         self._groups: list[NodeTables] = []
+        self._by_key: dict[tuple[NodeTables, tuple[str, ...]], References] = {}
+        self._empty: list[Source] = []
         # Each source's place among the files that were read.
         self._files: dict[Source, int] = {}
         # By scope and folded case: columns such as actor_1 and actor_2 share their values.
@@ -39,6 +51,9 @@ class TableSet:
         self._columns: dict[tuple[NodeTables, str], dict[str, str]] = {}
 
     def add(self, table: Table) -> None:
+        if not table.rows and table.name is None:
+            self._empty.append(table.source)
+            return
         table = prepared(table, self._reading)
         self._files[table.source] = len(self._reading.builder.report.files) - 1
         if ends := ends_of(table, self._reading):
@@ -54,28 +69,78 @@ class TableSet:
 
     def finish(self) -> None:
         reading = self._reading
+        for source in self._empty:
+            # An export of a whole database has a file for each empty table, too.
+            if len(self._nodes) + len(self._edges) < 2:
+                cure = "Check that it is complete."
+                raise InputError("the table has no rows", file=source, cure=cure)
+            reading.warn("the table has no rows", source)
         keys = {key for table in self._nodes + [t for t, _ in self._edges] for key in table.keys}
         for key in given_roles(reading.options):
             if key not in keys:
                 raise unknown_name("column", key, keys)
         self._groups = grouped(self._nodes, reading, bool(self._edges))
-        entities = [[group.add_entities(table) for table in group.tables] for group in self._groups]
-        for group, found in zip(self._groups, entities, strict=True):
-            roles = {key: self._role(group, key) for key in group.columns}
-            for table, rows in zip(group.tables, found, strict=True):
-                reading.builder.set_origin(rows, self._files[table.source])
-                self._fill(group, table, rows, roles)
-            if not group.extends:
-                note_repeats(group.tables, found, reading)
+        self._types = {group.type for group in self._groups}
+        self._schema = schema = Schema(self._groups, reading)
+        nodes = [group for group in self._groups if group not in schema.starts]
+        for group in nodes:
+            for table in group.tables:
+                group.add_entities(table)
+        for group in self._groups:
+            self._add_rows(group)
         for table, ends in self._edges:
-            add_edges(table, ends, self._groups, reading)
+            add_edges(table, ends, nodes, reading)
+
+    def _add_rows(self, group: NodeTables) -> None:
+        builder, start = self._reading.builder, self._schema.starts.get(group)
+        roles = {key: self._role(group, key) for key in group.columns}
+        is_typed = any(role.name == "type" for role in roles.values())
+        for number, table in enumerate(group.tables):
+            if start:
+                table, entities = self._link_rows(group, table, start)
+            else:
+                entities = group.rows[number]
+                builder.set_origin(entities, self._files[table.source])
+            if entities and not (is_typed or start or group.extends):
+                type = builder.type(group.type, group.called)
+                builder.links(entities, "rdf:type", [type] * len(entities))
+            self._fill(group, table, entities, roles)
+            type_name, ids = "" if is_typed else group.type, () if start else group.id_columns
+            note = type_name, group.called, group.scope, ids, bool(group.extends)
+            builder.report.tables.append(Rows(place_of(table), group.name, *note))
+        builder.report.keys += self._schema.report(group)
+        if group in self._schema.targets:
+            self._name_rows(group, roles)
+        if not group.extends and not start:
+            note_repeats(group.tables, group.rows, self._reading)
+
+    def _link_rows(self, group: NodeTables, table: Table, start: Key) -> tuple[Table, list[int]]:
+        """The rows of a link table that start somewhere, and the entities that they start from."""
+        references, cells = self._references(start), joined(table, start.columns)
+        found = {c: references.entity(bare(c), table.source) for c in dict.fromkeys(cells) if c}
+        references.warn(",".join(map(group.headings.__getitem__, start.columns)), table.source)
+        rows, lines = (list(compress(part, cells)) for part in (table.rows, table.lines))
+        return replace(table, rows=rows, lines=lines), [found[cell] for cell in cells if cell]
+
+    def _references(self, key: Key) -> References:
+        if (key.target, key.to) not in self._by_key:
+            self._by_key[key.target, key.to] = References(key.target, key.to, self._reading)
+        return self._by_key[key.target, key.to]
 
     def _role(self, group: NodeTables, key: str) -> Role:
         options, values = self._reading.options, group.columns[key]
-        name = (group.names | group.indexes)[key]
-        if group.naming and key == group.naming[0]:
+        name, keys = group.headings[key], self._schema.keys[group]
+        start, given = self._schema.starts.get(group), given_roles(options).get(key)
+        if start and (key,) == start.columns:
+            return Role("id", f"ids of rows in {start.target.place}")
+        if group.naming and key == group.naming[0] and not start:
             return Role("id", group.naming[1])
-        if given := given_roles(options).get(key):
+        if found := keys.get((key,)):
+            reason, ids = f"ids of rows in {found.target.place}", found.target.values_in(found.to)
+            if values.distinct <= ids or found.reason == "declared":
+                return Role("link", reason)
+            return link_role(reason, name, values, options)
+        if given:
             if given == "link":
                 return link_role("set by --column", name, values, options)
             separator = values.separator if given in ("type", "vector") else None
@@ -85,19 +150,21 @@ class TableSet:
             return Role(column.role, "as in the earlier file", "|" if is_list else column.separator)
         if key in group.indexes:
             return Role("ignore", "row numbers")
-        if group.extends and len(group.names) == 3 and key in headings.WEIGHT:
+        if key in headings.WEIGHT and (start or (group.extends and len(group.names) == 3)):
             return Role("weight", "by its name")
+        if start and (len(keys) > 1 or key in start.columns):
+            return Role("ignore", "a link table's rows are only links")
         if self._edges and key in headings.LAYOUT and {"r", "g", "b"} <= group.names.keys():
             return Role("ignore", "the layout of a drawing")
-        role = inferred_role(name, values, options, bool(self._edges))
-        if role.name not in ("ignore", "type", "vector") and (
-            other := referred_to(group, key, self._groups, options)
-        ):
-            return link_role(f"ids of rows in {place_of(other.tables[0])}", name, values, options)
+        if (group, key) in self._schema.loose:
+            return Role("link", "a key to a table that was not read")
+        # Where all is text, as after an import from CSV, the type says nothing.
+        type = None if group.is_all_text else group.types.get(key)
+        role = inferred_role(name, values, options, bool(self._edges), type)
+        if start and role.name == "identifier" and headings.IDENTIFIER.fullmatch(group.words[key]):
+            return Role("link", "the other end of each link")
         if role.name == "number":
-            cells = max(
-                (t.column(t.keys.index(key)) for t in group.tables if key in t.keys), key=len
-            )
+            cells = max((joined(table, (key,)) for table in group.tables), key=len)
             if len(cells) > 7 and counts_rows(cells):
                 return Role("ignore", "row numbers")
         return role
@@ -105,14 +172,13 @@ class TableSet:
     def _fill(
         self, group: NodeTables, table: Table, entities: list[int], roles: dict[str, Role]
     ) -> None:
-        builder = self._reading.builder
+        builder, start = self._reading.builder, self._schema.starts.get(group)
+        keys = {own: key for own, key in self._schema.keys[group].items() if key is not start}
         ordered = [roles[key] for key in table.keys]
         kinds = [role.name for role in ordered]
         weights = weights_of(
             table, kinds.index("weight") if "weight" in kinds else None, self._reading
         )
-        if "type" not in kinds and not group.extends:
-            builder.links(entities, "rdf:type", [builder.type(group.type)] * len(entities))
         for position, (key, role) in enumerate(zip(table.keys, ordered, strict=True)):
             cells = ColumnLoader(table, position, entities, self._reading)
             column = Column(
@@ -127,7 +193,9 @@ class TableSet:
                 rows=group.type,
             )
             builder.report.columns.append(column)
-            if role.name == "link":
+            if found := keys.get((key,)):
+                self._refer(group, found, cells, role.separator, weights)
+            elif role.name == "link":
                 self._link(group, key, cells, role, weights)
             elif role.name == "text":
                 # Where a node's "label" is its name, it must not pass for a class.
@@ -136,49 +204,77 @@ class TableSet:
                 )
             elif role.name == "identifier":
                 cells.add_literals("id")
-            elif role.name == "number":
+            elif role.name == "number" or (role.name == "id" and group.types.get(key) == "date"):
                 cells.add_numbers()
             elif role.name == "vector":
                 cells.add_vectors(role.separator)
             elif role.name == "type":
                 cells.add_types(role.separator, group.type)
-            elif role.name == "id" and key == "name" and group.ids.words > 1.5:
+            elif role.name == "id" and not (start or group.extends) and group.is_called_by_id:
                 cells.add_literals("text")
+        for own in (own for own in keys if len(own) > 1):
+            header = [",".join(map(group.headings.__getitem__, own))]
+            whole = replace(table, header=header, rows=[[cell] for cell in joined(table, own)])
+            cells = ColumnLoader(whole, 0, entities, self._reading)
+            self._refer(group, keys[own], cells, None, weights)
+
+    def _refer(
+        self,
+        group: NodeTables,
+        key: Key,
+        cells: ColumnLoader,
+        separator: str | None,
+        weights: list[float],
+    ) -> None:
+        references, source = self._references(key), cells.table.source
+        find = partial(references.entity, source=source)
+        cells.add_links(separator, find, weights, self._schema.relation(group, key))
+        references.warn(cells.name, source)
+
+    def _name_rows(self, group: NodeTables, roles: dict[str, Role]) -> None:
+        """Rows that keys refer to may be classes, which are shown by name: CategoryName, say."""
+        if any(re.fullmatch(r"name|(?:.*_)?title|headline", key) for key in group.names):
+            return
+        columns = [
+            key
+            for key in group.names
+            if roles[key].name in ("text", "link") and (key,) not in self._schema.keys[group]
+            if (values := group.columns[key]).variety > 0.9 and values.words < 8
+            if not values.are_digits and (len(group.names) <= 3 or "name" in key)
+        ]
+        builder = self._reading.builder
+        for key in sorted(columns, key=lambda key: "name" not in key)[:1]:
+            # As an id it is no evidence a second time.
+            code = builder.predicate("row name", "id", iri=_ROW_NAME)
+            pairs = zip(chain(*group.rows), group.tuples((key,)), strict=True)
+            for entity, (cell,) in pairs:
+                if cell:
+                    builder.statement(entity, code, builder.literal(cell), derived=True)
 
     def _link(
         self, group: NodeTables, key: str, cells: ColumnLoader, role: Role, weights: list[float]
     ) -> None:
+        """To an entity for each value of a column that is no key."""
         builder, options = self._reading.builder, self._reading.options
-        rows, earlier = referred_to(group, key, self._groups, options), group.earlier.targets(key)
-        subject = headings.subject_of(group.words[key])
-        if any(subject == other.type for other in self._groups):
+        subject, earlier = headings.subject_of(group.words[key]), group.earlier.targets(key)
+        if subject in self._types:
             subject += "_value"
         type, scope = earlier or (subject, subject)
         are_ids = bool(headings.IDENTIFIER.fullmatch(group.words[key]))
-        is_exact = are_ids or rows or (options.exact_labels and is_label(key, options))
+        is_exact = are_ids or (options.exact_labels and is_label(key, options))
         if not is_exact and (group, key) not in self._columns:
             self._columns[group, key] = self._spelling(group, key, role, scope)
         spelling = self._columns.get((group, key), {})
-        unknown = []
 
         def find(value: str) -> int:
-            if rows and (row := rows.entity(value, cells.table.source)) is not None:
-                return row
             value = known_id(options.like, spelling.get(value, value), scope)
-            if rows and not earlier:
-                unknown.append(value)
-                return builder.entity(value, scope=rows.scope)
             if names.is_iri(value) or (earlier and scope != subject):
                 return builder.entity(value, scope=scope)
             has_words = any(map(str.isalpha, value)) and not are_ids
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
         values = cells.add_links(role.separator, find, weights)
-        spelt = () if rows else (spelling.get(value, value) for value in values)
-        if problem := spelling_twins(spelt, cells.name):
-            self._reading.warn(problem, cells.table.source)
-        if unknown:
-            problem = f"the column {cells.name!r} names ids that no row has: {listed(unknown)}"
+        if problem := spelling_twins((spelling.get(value, value) for value in values), cells.name):
             self._reading.warn(problem, cells.table.source)
 
     def _spelling(self, group: NodeTables, key: str, role: Role, scope: str) -> dict[str, str]:

@@ -19,6 +19,7 @@ from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.filling import weights_of
+from hetnet_adapters.tables.given_keys import table_names_in
 from hetnet_adapters.tables.nodes import NodeTables, place_of, stem_of
 from hetnet_adapters.tables.roles import given_roles, index_keys, is_label
 from hetnet_adapters.tables.values import Values
@@ -33,6 +34,11 @@ def ends_of(table: Table, reading: Reading) -> tuple[int, int] | None:
     if any(given.get(key) == "id" for key in table.primary_key):
         return None
     labels = reading.options.label_keys
+    # Keys say which tables the ends are in, and a row with an id may be referred to in turn.
+    if table.foreign_keys or len(table.primary_key) == 1:
+        return None
+    if stem_of(table) in table_names_in(reading.options.keys):
+        return None
     for pair in headings.ENDS:
         if all(key in keys and key not in labels and key not in given for key in pair):
             ends = keys.index(pair[0]), keys.index(pair[1])

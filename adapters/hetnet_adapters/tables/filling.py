@@ -19,7 +19,7 @@ from hetnet.graph.columns import Kind
 from hetnet.graph.missing import MARKS
 from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.numbers import notation_of, number, serial_date
+from hetnet_adapters.tables.numbers import notation_of, number, serial_date, time_of_day
 from hetnet_adapters.tables.values import vector_in
 
 _DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}")
@@ -66,11 +66,16 @@ class ColumnLoader:
             self.reading.warn(problem, self.table.source)
 
     def add_links(
-        self, separator: str | None, find: Callable[[str], int], weights: list[float]
+        self,
+        separator: str | None,
+        find: Callable[[str], int],
+        weights: list[float],
+        relation: tuple[str, str] | None = None,
     ) -> list[str]:
         """Link each row to what `find` gives for its values, and return the distinct values."""
-        iri = headings.predicate_iri(self.name, self.table.keys[self.position])
-        self.predicate()
+        key = self.table.keys[self.position]
+        name, iri = relation or (self.name, headings.predicate_iri(self.name, key))
+        self.reading.builder.predicate(name, iri=iri)
         targets: dict[str, int] = {}
 
         @cache
@@ -103,7 +108,8 @@ class ColumnLoader:
         def literal(cell: str) -> int | None:
             value = (are_dates and serial_date(cell)) or notation.value(cell)
             if isinstance(value, str):
-                return builder.literal(value, names.XSD + "date")
+                time = time_of_day(cell)
+                return builder.literal(value + time, names.XSD + ("dateTime" if time else "date"))
             if value is not None and value.is_integer():
                 return builder.literal(
                     cell if cell.isascii() and cell.isdigit() else str(int(value)),

@@ -1,37 +1,70 @@
-"""Which tables hold the same kind of thing, and which columns name another table's rows."""
+"""Which tables hold the same kind of thing, and what their types are called."""
 
-import re
-from itertools import combinations
+from collections import Counter, defaultdict
 
 from hetnet.formats import Reading, ReadOptions
 from hetnet.formats.tables import Table
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.nodes import NodeTables, place_of, stem_of
+from hetnet_adapters.tables.given_keys import table_names_in
+from hetnet_adapters.tables.nodes import NodeTables, stem_of
 from hetnet_adapters.tables.roles import index_keys, is_label
+from hetnet_adapters.tables.values import Holders
 
 
 def grouped(tables: list[Table], reading: Reading, in_network: bool) -> list[NodeTables]:
     """The tables in groups, each with its type and with the scope of its ids."""
+    options = reading.options
+    repeated = {
+        key
+        for table in tables
+        for key in options.label_keys
+        if (place := table.position(key)) is not None
+        and len(cells := list(filter(None, table.column(place)))) > len(set(cells))
+    }
     groups = [
-        NodeTables(alike, reading)
-        for alike in _with_same_columns(tables, reading.options, in_network)
+        NodeTables(alike, reading, repeated)
+        for alike in _with_same_columns(tables, options, in_network)
     ]
+    extensions = _Extensions(groups, options)
     for group in groups:
-        _attach(group, groups, reading.options)
+        extensions.attach(group)
     own = [group for group in groups if not group.extends]
-    for group in own:
-        group.type = "node" if in_network else "row"
-        if len(own) > 1:
-            group.type = headings.subject_of(stem_of(group.tables[0])) or group.type
-    for first, second in combinations(own, 2):
-        if first.ids.are_digits and not first.ids.distinct.isdisjoint(second.ids.distinct):
-            first.scope, second.scope = first.type, second.type
+    _name_types(own, "node" if in_network else "row")
+    _scope_ids(own, in_network)
     for group in own:
         group.follow_earlier()
     for group in groups:
         if group.extends:
             group.type, group.scope = group.extends.type, group.extends.scope
+            group.called = group.extends.called
     return groups
+
+
+def _name_types(groups: list[NodeTables], default: str) -> None:
+    """A named table has the IRI that its file would have, and is shown as it is written."""
+    for group in groups:
+        is_told = len(groups) > 1 or group.is_named
+        group.type = (is_told and headings.subject_of(stem_of(group.tables[0]))) or default
+        group.called = group.name if group.is_named else None
+    for spelling in (lambda group: stem_of(group.tables[0]), lambda group: group.name):
+        uses = Counter(group.type for group in groups)
+        for group in groups:
+            if group.is_named and uses[group.type] > 1:
+                group.type = spelling(group)
+
+
+def _scope_ids(groups: list[NodeTables], in_network: bool) -> None:
+    """Each table of a database counts for itself. Files may share ids such as p1 on purpose."""
+    holders: dict[str, NodeTables] = {}
+    for group in groups if len(groups) > 1 else ():
+        if group.is_named and not in_network:
+            group.scope = group.type
+            continue
+        for other in {holders.setdefault(id, group) for id in group.ids.distinct} - {group}:
+            keys = {*group.id_columns, *other.id_columns}
+            are_unlike = len(keys) > 1 and keys.isdisjoint(headings.ROW_ID)
+            if other.ids.are_digits or group.ids.are_digits or are_unlike or group.is_named:
+                group.scope, other.scope = group.type, other.type
 
 
 def _with_same_columns(
@@ -41,78 +74,93 @@ def _with_same_columns(
     mentioned = {
         headings.subject_of(key) for table in tables for key in map(headings.words, table.header)
     }
+    # So does one that a key refers to.
+    keyed = table_names_in({str(to): None for to in options.keys.values() if to})
+    if options.like is not None:
+        keyed |= table_names_in(dict.fromkeys(k.target for k in options.like.whole.report.keys))
     groups: dict[object, list[Table]] = {}
     for table in tables:
         subject = headings.subject_of(stem_of(table))
-        indexes = index_keys([table], options)
+        indexes = set(index_keys([table], options))
         own = [key for key in table.keys if key not in indexes]
         keys = frozenset(key for key in own if not is_label(key, options))
         # In a network, so do tables whose ids run a1, a2... and v1, v2...
         ids = table.column(table.position(*own) or 0) if in_network else []
         series = {id.rstrip("0123456789") for id in ids}
-        marks = subject in mentioned and subject, series.pop() if len(series) == 1 else None
-        groups.setdefault((keys, marks), []).append(table)
+        is_apart = subject in mentioned or stem_of(table) in keyed
+        marks = is_apart and subject, series.pop() if len(series) == 1 else None
+        groups.setdefault(table.name or (keys, marks), []).append(table)
     return list(groups.values())
 
 
-def _attach(group: NodeTables, groups: list[NodeTables], options: ReadOptions) -> None:
-    """Find the table whose entities this one's first column names, as in paper_id,author_id."""
-    key, values = next(iter(group.columns.items()))
-    subject = headings.subject_of(group.words[key])
-    for other in groups:
-        if other is group or other.extends or not other.naming or not values.cells:
-            continue
-        if any(third.extends is group for third in groups):
+class _Extensions:
+    """Finds the tables that say more about another table's entities, such as their labels."""
+
+    def __init__(self, groups: list[NodeTables], options: ReadOptions) -> None:
+        self._options, self._extended = options, set[NodeTables]()
+        self._keyed = table_names_in(options.keys)
+        self._order = {group: place for place, group in enumerate(groups)}
+        self._holders = Holders({g: g.ids.distinct for g in groups if len(groups) > 1})
+        self._by_subject: dict[str, list[NodeTables]] = defaultdict(list)
+        self._mentions: dict[str, set[NodeTables]] = defaultdict(set)
+        for group in groups:
+            for subject in group.subjects:
+                self._by_subject[subject].append(group)
+            for word in group.words.values():
+                self._mentions[headings.subject_of(word)].add(group)
+
+    def attach(self, group: NodeTables) -> None:
+        key, values = next(iter(group.columns.items()))
+        subject = headings.subject_of(group.words[key])
+        rest = [other for other in group.names if other != key]
+        only_labels = all(is_label(other, self._options) for other in rest)
+        if not values.cells or group in self._extended or not self._may_extend(group, key, rest):
             return
-        is_named = subject in other.subjects and key not in headings.ROW_ID
         has_own_id = group.naming and group.naming[0] != key and group.naming[0] in headings.ROW_ID
-        known = len(values.distinct & other.ids.distinct) / len(values.distinct)
-        only_labels = all(is_label(k, options) for k in group.names if k != key)
-        is_certain = is_named or only_labels or not values.are_digits
-        is_same = values.distinct == other.ids.distinct and not any(
-            _is_mentioned(g, groups) for g in (group, other)
-        )
-        is_lesser = len(group.names) <= len(other.names) or values.variety < 1 or known == 1
-        is_own = subject == headings.subject_of(stem_of(group.tables[0]))
-        if known > 0.5 and (is_certain or is_same) and is_lesser and not has_own_id and not is_own:
-            group.naming = key, f"ids of rows in {place_of(other.tables[0])}"
-            group.extends = other
+        if has_own_id or subject == headings.subject_of(stem_of(group.tables[0])):
             return
-
-
-def _is_mentioned(group: NodeTables, groups: list[NodeTables]) -> bool:
-    keys = (key for other in groups if other is not group for key in other.words.values())
-    return any(headings.subject_of(key) in group.subjects for key in keys)
-
-
-def referred_to(
-    group: NodeTables, key: str, groups: list[NodeTables], options: ReadOptions
-) -> NodeTables | None:
-    """The tables whose ids fill a column. Numbers need a name that says so, as any might fit."""
-    values = group.columns[key]
-    if not values.cells or values.words > 30 or headings.TEXT.fullmatch(key):
-        return None
-    best, best_share = None, 0.0
-    for other in groups:
-        is_self = other is (group.extends or group)
-        if other.extends or not other.ids.cells:
-            continue
-        share = len(values.items & other.ids.distinct) / max(1, len(values.items))
-        if is_self and is_label(key, options) and (share < 1 or values.are_digits):
-            continue
-        is_named = headings.subject_of(group.words[key]) in other.subjects and not is_self
-        says_so = is_self and bool(
-            headings.REFERENCE.fullmatch(re.sub(r"_ids?$", "", group.words[key]))
-        )
-        if values.are_digits:
-            # A column of counts may be called citations, too.
-            is_count = key in ("citations", "cited_by", "references", "refs", "links")
-            is_meant = is_named or bool(says_so and (values.separator or not is_count))
-            fits = share > 0 and is_meant
-        else:
-            fits = (share >= 0.5 and not values.are_numbers) or (
-                share > 0 and (is_named or says_so)
+        others = {*self._by_subject.get(subject, [])[:20], *self._holders.of(values)}
+        for other in sorted(others, key=self._order.__getitem__):
+            if other is group or other.extends or not other.naming:
+                continue
+            is_named = subject in other.subjects and key not in headings.ROW_ID
+            known = len(values.distinct & other.ids.distinct) / len(values.distinct)
+            is_certain = is_named or only_labels or not values.are_digits
+            is_same = values.distinct == other.ids.distinct and not any(
+                map(self._is_mentioned, (group, other))
             )
-        if fits and share + is_named > best_share:
-            best, best_share = other, share + is_named
-    return best
+            is_lesser = len(group.names) <= len(other.names) or values.variety < 1 or known == 1
+            if group.is_named and group.names.keys() == other.names.keys():
+                continue
+            if known > 0.5 and (is_certain or is_same) and is_lesser:
+                group.naming = key, f"ids of rows in {other.place}"
+                group.extends = other
+                self._extended.add(other)
+                return
+
+    def _may_extend(self, group: NodeTables, key: str, rest: list[str]) -> bool:
+        """Rows that repeat the other table's id are links or events, which keep their own cells."""
+        if group.earlier.notes:
+            return group.earlier.notes[0].extends
+        if any(table.foreign_keys for table in group.tables):
+            return False
+        if any(stem_of(table) in self._keyed for table in group.tables):
+            return False
+        if all(is_label(other, self._options) for other in rest):
+            # In a table of classes, such as id,category, each has one row.
+            are_classes = rest and all(group.columns[other].variety == 1 for other in rest)
+            return bool(rest or not group.is_named) and not (
+                are_classes and key in headings.ROW_ID and self._is_referred_to(group)
+            )
+        if group.is_named:
+            return False
+        is_one_text = len(rest) == 1 and group.is_text(rest[0])
+        is_id = key in headings.ROW_ID or (group.naming or ("",))[0] == key
+        return is_id or is_one_text or group.columns[key].variety == 1
+
+    def _is_mentioned(self, group: NodeTables) -> bool:
+        holders = (self._mentions.get(subject, set()) for subject in group.subjects)
+        return any(len(found) > (group in found) for found in holders)
+
+    def _is_referred_to(self, group: NodeTables) -> bool:
+        return self._is_mentioned(group) and group.subjects != {"label"}

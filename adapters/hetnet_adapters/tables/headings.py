@@ -54,6 +54,7 @@ IDENTIFIER = re.compile(
 DATE = re.compile(r"(?:.*_)?(?:date|datum)|date_.*")
 # English words, which are no ids.
 _ENDS_IN_ID = re.compile(r"(?:pa|ac|flu|liqu|lip|sol|val|gr|hybr|cov|pyram|plasm|[rnl]o)id$")
+TIME = re.compile(r".*(?:time|timestamp|date|_at|_on)|ts|epoch")
 LAYOUT = frozenset({"x", "y", "z", "r", "g", "b", "size"})
 
 
@@ -63,7 +64,7 @@ def words(name: str) -> str:
     >>> [words(name) for name in ("AlbumId", "userID", "movieid", "PMID", "Uric acid", "valid")]
     ['album_id', 'user_id', 'movie_id', 'pmid', 'uric_acid', 'valid']
     """
-    key = column_key(re.sub(r"(?<=[a-z])(?=(?:I[dD]s?|Date)$)", " ", name))
+    key = column_key(re.sub(r"(?<=[a-z])(?=(?:I[dD]s?|Key|Code|No|Date)$)", " ", name))
     return key if _ENDS_IN_ID.search(key) else re.sub(r"(?<=[a-z]{4})(?=id$)", "_", key)
 
 

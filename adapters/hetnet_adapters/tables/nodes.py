@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
+from itertools import chain
 
 from hetnet.core.errors import listed
 from hetnet.formats import Reading, Source
-from hetnet.formats.ids import counts_rows, is_unnamed
+from hetnet.formats.ids import composite, counts_rows, is_unnamed
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.used_keys import UsedKeys, place_iri
 from hetnet.graph import names
@@ -16,7 +17,7 @@ from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_place
 from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.earlier import Earlier, known_id
+from hetnet_adapters.tables.earlier import Earlier, earlier_tables, known_id
 from hetnet_adapters.tables.repeats import works_of
 from hetnet_adapters.tables.roles import (
     given_roles,
@@ -28,17 +29,53 @@ from hetnet_adapters.tables.roles import (
 from hetnet_adapters.tables.values import Values
 
 
+def name_of(table: Table) -> str:
+    return table.name or table.sheet or table.source.stem
+
+
+def _part_of(table: Table) -> str | None:
+    """What tells a table from the others of its source."""
+    return table.sheet or (table.name if table.name != table.source.name else None)
+
+
 def place_of(table: Table) -> str:
-    return f"{table.source} ({table.sheet})" if table.sheet else table.source.name
+    return f"{table.source} ({part})" if (part := _part_of(table)) else table.source.name
 
 
 def stem_of(table: Table) -> str:
-    return column_key(table.sheet or table.source.stem)
+    return column_key(name_of(table))
 
 
 def apart_iri(table: Table, position: int) -> str:
     """For a row whose id another record had first."""
-    return place_iri(table.source, f"row {position + 1}", table.sheet)
+    return place_iri(table.source, f"row {position + 1}", _part_of(table))
+
+
+def joined(table: Table, keys: tuple[str, ...]) -> list[str]:
+    """Each row's values in these columns, as one id."""
+    return list(map(composite, _tuples(table, keys)))
+
+
+def _tuples(table: Table, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    places = map(table.position, keys)
+    columns = ([""] * len(table.rows) if p is None else table.column(p) for p in places)
+    return zip(*columns, strict=True)
+
+
+def absent_tables(groups: list[NodeTables], reading: Reading) -> Iterator[NodeTables]:
+    """Without rows: the earlier graph's tables that this reading lacks, for keys to refer to."""
+    like = reading.options.like
+    if like is None or not (like.whole.report.keys or reading.options.keys):
+        return
+    tables, present = earlier_tables(like), {n.name for g in groups for n in g.earlier.notes}
+    for file, note in tables.notes.items():
+        if note.name not in present:
+            present.add(note.name)
+            header = [column.name for column in tables.columns[file].values()]
+            table = Table(Source.of_bytes(b"", file), header, [], [], name=note.name)
+            group = NodeTables([table], reading)
+            group.follow_earlier()
+            yield group
 
 
 def _is_text(key: str, values: Values) -> bool:
@@ -47,26 +84,96 @@ def _is_text(key: str, values: Values) -> bool:
 
 
 class NodeTables:
-    def __init__(self, tables: list[Table], reading: Reading) -> None:
-        self.tables, self._reading = tables, reading
+    def __init__(self, tables: list[Table], reading: Reading, labels: Collection[str] = ()) -> None:
+        """`labels` are the label columns whose values repeat in some table."""
+        self.tables, self._reading, self._labels = tables, reading, labels
+        self.name, self.place = name_of(tables[0]), place_of(tables[0])
+        # Whether a database or the user has named the table, which makes it a type of its own.
+        self.is_named = tables[0].name is not None
+        self.size = sum(len(table.rows) for table in tables)
+        self.types = {key: type for table in tables for key, type in table.types.items()}
+        self.is_all_text = set(self.types.values()) == {"text"}
         self.names = {key: name for t in tables for key, name in zip(t.keys, t.header, strict=True)}
-        self.earlier = Earlier(reading.options.like, self.names)
+        self.earlier = Earlier(reading.options.like, self.names, self.name, self.is_named)
         # The row numbers that a program added, which say nothing of what the rows are.
         self.indexes = {key: self.names.pop(key) for key in index_keys(tables, reading.options)}
-        self.words = {key: headings.words(n) for key, n in (self.names | self.indexes).items()}
+        self.headings = self.names | self.indexes
+        self.words = {key: headings.words(name) for key, name in self.headings.items()}
         self.type, self.scope = "row", ""
+        self.called: str | None = None
         # The tables whose entities these rows say more about.
         self.extends: NodeTables | None = None
         self.entities: dict[str, int] = {}
+        # For each table, the entity of each row.
+        self.rows: list[list[int]] = []
         # By file, the rows whose ids other rows had first.
         self.apart: dict[Source, dict[str, int]] = {}
+        self._values: dict[tuple[str, ...], tuple[set[str], int]] = {}
+
+    def position(self, key: str) -> int:
+        return next(place for t in self.tables if (place := t.position(key)) is not None)
+
+    def spelling(self, keys: tuple[str, ...]) -> str:
+        return f"{self.name}.{','.join(self.headings[key] for key in keys)}"
+
+    def tuples(self, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        return chain.from_iterable(_tuples(table, keys) for table in self.tables)
+
+    def values_in(self, keys: tuple[str, ...]) -> set[str]:
+        """The distinct values of one column, or of several as `joined`."""
+        return self.columns[keys[0]].items if len(keys) == 1 else self._joined(keys)[0]
+
+    def is_unique(self, keys: tuple[str, ...]) -> bool:
+        if len(keys) == 1:
+            return self.columns[keys[0]].variety == 1 or not self.columns[keys[0]].cells
+        distinct, count = self._joined(keys)
+        return len(distinct) == count
+
+    def _joined(self, keys: tuple[str, ...]) -> tuple[set[str], int]:
+        if keys not in self._values:
+            cells = list(filter(None, map(composite, self.tuples(keys))))
+            self._values[keys] = set(cells), len(cells)
+        return self._values[keys]
+
+    def is_text(self, key: str) -> bool:
+        return _is_text(key, self.columns[key])
+
+    def is_surrogate(self, key: str) -> bool:
+        """Whether an id is only a number that the database gave."""
+        return self.columns[key].are_digits or "uuid" in key or key in headings.ROW_ID
+
+    def is_settled(self, key: str) -> bool:
+        """Whether the earlier graph has decided if a column is a key."""
+        column = self.earlier.columns.get(key)
+        if column is None or column.reason == "empty":
+            return False
+        return bool(self.earlier.notes) or column.role != "link"
+
+    @cached_property
+    def _primary_key(self) -> tuple[str, ...]:
+        given, notes = given_roles(self._reading.options), self.earlier.notes
+        keys = notes[0].id if notes and len(notes[0].id) > 1 else self.tables[0].primary_key
+        is_replaced = any(role == "id" and key in self.headings for key, role in given.items())
+        is_changed = len(keys) == 1 and keys[0] in given
+        return () if is_replaced or is_changed or not self.headings.keys() >= set(keys) else keys
+
+    @property
+    def is_called_by_id(self) -> bool:
+        """Whether the ids are names or titles, and so text as well."""
+        key = "".join(self.id_columns)
+        is_text = key == "name" or bool(self._primary_key and headings.TEXT.fullmatch(key))
+        return is_text and self.ids.words > 1.5
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return self.naming[:1] if self.naming else self._primary_key
 
     @cached_property
     def columns(self) -> dict[str, Values]:
-        """Each column's values, a repeated row counted once."""
+        """Each column's values, a file's repeated row counted once."""
         cells: dict[str, list[str]] = {key: [] for key in self.words}
         for table in self.tables:
-            distinct = dict.fromkeys(map(tuple, table.rows))
+            distinct = table.rows if self.is_named else dict.fromkeys(map(tuple, table.rows))
             for key, column in zip(table.keys, zip(*distinct, strict=True), strict=False):
                 cells[key] += column
         return {key: Values(column) for key, column in cells.items()}
@@ -75,11 +182,14 @@ class NodeTables:
     def naming(self) -> tuple[str, str] | None:
         """The key of the column that names the rows, and why it does."""
         options, earlier = self._reading.options, self.earlier.columns
+        if self._primary_key:
+            return None if self._primary_key[1:] else (self._primary_key[0], "the primary key")
         if not earlier or "id" in given_roles(options).values():
             return self._naming_among(self.columns)
         for key, column in earlier.items():
             if column.role == "id":
-                return key, "as in the earlier file"
+                is_link = any(not known.iri for known in self.earlier.keys.values())
+                return None if is_link else (key, "as in the earlier file")
         unseen = {
             key: v
             for key, v in self.columns.items()
@@ -90,11 +200,20 @@ class NodeTables:
     def _naming_among(self, columns: dict[str, Values]) -> tuple[str, str] | None:
         """An index gives way to real ids; if it only counts rows, to whatever else names them."""
         own = {key: values for key, values in columns.items() if key not in self.indexes}
-        found = naming_column(own, self.words, self._reading.options)
+        options, given = self._reading.options, given_roles(self._reading.options)
+        declared = {key for t in self.tables for known in t.foreign_keys for key in known.columns}
+        for key in [key for key in own if key not in given]:
+            is_repeated = self.is_named and own[key].variety < 1
+            type = None if headings.IDENTIFIER.fullmatch(self.words[key]) else self.types.get(key)
+            is_content = type not in (None, "text", "number")
+            if is_repeated or is_content or key in declared:
+                # It keeps its place, as the first column is the likeliest id.
+                own[key] = Values(())
+        found = naming_column(own, self.words, options, self._labels)
         if found and (found[0] in headings.ROW_ID or found[1] == "set by --column"):
             return found
         for key in filter(self.indexes.__contains__, columns):
-            parts = [t.column(t.keys.index(key)) for t in self.tables if key in t.keys]
+            parts = [joined(t, (key,)) for t in self.tables if t.position(key) is not None]
             is_id = found and headings.IDENTIFIER.fullmatch(self.words[found[0]])
             if found and (is_id or (is_unnamed(key) and all(map(counts_rows, parts)))):
                 return found
@@ -114,25 +233,29 @@ class NodeTables:
         return {headings.subject_of(word) for word in words if word not in headings.ROW_ID}
 
     def follow_earlier(self) -> None:
-        if found := self.earlier.rows():
+        if self.earlier.notes and (note := self.earlier.notes[0]).type:
+            self.type, self.called, self.scope = note.type, note.called, note.scope
+        elif found := self.earlier.rows():
+            self.called = None
             self.type, self.scope = found[0] or self.type, found[1]
 
     def identities(self, table: Table) -> Iterator[tuple[str, str]]:
         """For each row, its id and the IRI that this id alone would give it."""
-        position = table.position(self.naming[0]) if self.naming else None
+        ids = joined(table, self.id_columns) if self.id_columns else [""] * len(table.rows)
         is_index = self.naming and is_unnamed(self.naming[0]) and self.ids.are_digits
-        for number, row in enumerate(table.rows, 1):
-            id = "" if position is None else bare(row[position])
+        for number, id in enumerate(map(bare, ids), 1):
             if id and not is_index:
                 known = known_id(self._reading.options.like, id, self.scope)
                 yield id, id if names.is_iri(id) else names.mint(names.ID, known, self.scope)
             else:
                 id = id or (f"row {number}" if self.naming else str(number))
-                yield id, place_iri(table.source, id, table.sheet)
+                yield id, place_iri(table.source, id, _part_of(table))
 
     def add_entities(self, table: Table) -> list[int]:
         """The entity of each row. Rows that describe one thing get one entity."""
         builder, merge = self._reading.builder, self._reading.options.merge
+        # Each row of a database counts, even if another says the same.
+        merge = merge and not self.is_named
         is_unnamed = not self.naming or self.naming[0] in self.indexes
         shared = self._shared_identifier(table) if merge and is_unnamed else None
         identities = list(self.identities(table))
@@ -174,6 +297,7 @@ class NodeTables:
         if unnamed:
             problem = f"rows with no id go by their numbers: lines {listed(unnamed)}"
             self._reading.warn(problem, table.source)
+        self.rows.append(entities)
         return entities
 
     def entity(self, id: str, source: Source) -> int | None:
@@ -192,6 +316,8 @@ class NodeTables:
     def _other_records(self, table: Table, iris: list[str]) -> dict[int, int]:
         """The rows whose ids have named other records."""
         base = self.extends
+        if self.is_named and self.scope and len(self.tables) == 1:
+            return {}
         if not self.naming or (base and (base.naming or ("",))[0] != self.naming[0]):
             return {}
         options = self._reading.options

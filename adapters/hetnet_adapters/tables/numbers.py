@@ -20,6 +20,10 @@ _DIGIT = re.compile(r"\d")
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", re.ASCII)
+_CLOCK = re.compile(
+    r"[T ](\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?(?:([AaPp])\.?[Mm]\.?)? ?(Z|UTC|[+-][\d:]{2,5})?$",
+    re.ASCII,
+)
 _SERIAL = re.compile(r"([1-7]\d{4})(?:[.,]\d+)?", re.ASCII)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY, _MONTH = r"(?P<day>\d\d?)", r"(?P<month>[A-Za-z]{3})[a-z]*\.?"
@@ -57,6 +61,24 @@ def date(cell: str, day_first: bool) -> str | None:
         return datetime.date(int(year), int(month), int(day)).isoformat()
     except ValueError:
         return None
+
+
+def time_of_day(cell: str) -> str:
+    """What follows the day in the ISO form of a date; nothing at midnight, as pandas writes days.
+
+    >>> time_of_day("2020-01-31 09:05:07+01:00"), time_of_day("1/31/2020 9:05 PM")
+    ('T09:05:07+01:00', 'T21:05:00')
+    """
+    if not (found := _CLOCK.search(cell)):
+        return ""
+    hour, minute, second, fraction, half, zone = found.groups("")
+    hour = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+    zone = "Z" if zone == "UTC" else zone
+    try:
+        time = datetime.time.fromisoformat(f"{hour:02}:{minute}:{second or '00'}{fraction}{zone}")
+    except ValueError:
+        return ""
+    return f"T{time.isoformat()}".removesuffix("T00:00:00")
 
 
 def serial_date(cell: str) -> str | None:

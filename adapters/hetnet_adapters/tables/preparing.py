@@ -32,13 +32,15 @@ def prepared(table: Table, reading: Reading) -> Table:
     table = without_missing(table, reading, labels, ids)
     spellings = {}
     for position, (name, key) in enumerate(zip(table.header, keys, strict=True)):
-        if position in ids:
+        if position in ids and table.types.get(key, "text") == "text":
             cure = "" if key in ends else f"do without them: --column {name}=ignore"
             check_not_rounded(table, position, cure, repeated=key not in ends)
         if position in ids and options.like is not None and odd_ids(options.like):
             # The model's results go on naming entities as 5.0.
             continue
         if given.get(key) == "text" or headings.TEXT.fullmatch(key):
+            continue
+        if table.types.get(key, "text") != "text":
             continue
         cells = set(table.column(position))
         cells.discard("")
@@ -66,6 +68,8 @@ def _with_names(table: Table) -> Table:
 def _twins(table: Table, options: ReadOptions) -> list[list[int]]:
     """Columns of labels that share a name, which pandas and R tell apart as label and label.1."""
     keys, found = table.keys, dict[str, list[int]]()
+    if sum(is_label(re.sub(r"\.+\d+$", "", key), options) for key in keys) < 2:
+        return []
     earlier = () if options.like is None else options.like.whole.report.columns
     apart = {*given_roles(options), *(column_key(column.name) for column in earlier)}
     for position, key in enumerate(keys):

@@ -1,13 +1,15 @@
 """The role of a column: from the user's word, an earlier graph, or its name and its values."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from hetnet.core.errors import unknown_name
 from hetnet.formats import ReadOptions
+from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.ids import is_index, rounded_ids
 from hetnet.formats.lists import doubt_about_flags, label_separator
-from hetnet.formats.tables import Table, column_key
+from hetnet.formats.tables import ColumnType, Table, column_key
 from hetnet.graph.names import is_iri
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.values import Values
@@ -40,6 +42,7 @@ def is_label(key: str, options: ReadOptions) -> bool:
 def index_keys(tables: list[Table], options: ReadOptions) -> list[str]:
     """The columns of row numbers that programs added, unless the user has a use for them."""
     wanted = {*given_roles(options), *options.label_keys}
+    wanted.update(key for table in tables for key in table.primary_key)
     found: dict[str, bool] = {}
     for table in tables:
         is_leading = True
@@ -53,9 +56,9 @@ def index_keys(tables: list[Table], options: ReadOptions) -> list[str]:
 
 
 def naming_column(
-    columns: dict[str, Values], words: dict[str, str], options: ReadOptions
+    columns: dict[str, Values], words: dict[str, str], options: ReadOptions, labels: Collection[str]
 ) -> tuple[str, str] | None:
-    """The column whose values name the rows, and why."""
+    """The column whose values name the rows, and why. `labels` repeat in another table."""
     given = given_roles(options)
     for key in columns:
         if given.get(key) == "id":
@@ -63,7 +66,8 @@ def naming_column(
     free = [key for key in columns if key not in given and not is_label(key, options)]
     for key, values in list(columns.items())[:1]:
         # With --label genre_id, the table of genres still goes by its genre_id.
-        is_key = key in options.label_keys and key not in given and words[key].endswith("_id")
+        is_key = key in options.label_keys and key not in given
+        is_key &= words[key].endswith("_id") or key in labels
         if is_key and values.is_full and values.variety == 1 and len(values.cells) > 1:
             return key, "the ids of the classes"
     for key in headings.ROW_ID:
@@ -72,8 +76,9 @@ def naming_column(
     if len(free) == 1 and columns[free[0]].words > 1.2 and free[0] != "name":
         # However short its texts are, they are all that there is to learn from.
         return None
+    is_free = set(free)
     for position, key in enumerate(columns):
-        if key in free and len(columns) > 1 and _could_name(words[key], columns[key], position):
+        if key in is_free and len(columns) > 1 and _could_name(words[key], columns[key], position):
             return key, "the first column of unique values"
     return None
 
@@ -86,9 +91,8 @@ def _could_name(key: str, values: Values, position: int) -> bool:
     if values.are_digits:
         widths = {len(cell) for cell in values.cells}
         is_count = values.distinct == {str(row + 1) for row in range(len(values.cells))}
-        return key != "year" and (
-            not position or is_count or (len(widths) == 1 and min(widths) > 4)
-        )
+        is_time = key == "year" or headings.TIME.fullmatch(key)
+        return not is_time and (not position or is_count or (len(widths) == 1 and min(widths) > 4))
     is_content = key != "name" and (headings.TEXT.fullmatch(key) or headings.LINK.fullmatch(key))
     return not is_content and not values.are_numbers
 
@@ -113,8 +117,35 @@ def link_role(reason: str, name: str, values: Values, options: ReadOptions) -> R
     return Role("link", reason, *label_separator(values.distinct, name, options))
 
 
-def inferred_role(name: str, values: Values, options: ReadOptions, in_network: bool) -> Role:
-    """The role that a column's name and values suggest.
+def _typed_role(name: str, values: Values, type: ColumnType, options: ReadOptions) -> Role | None:
+    """The role that a column's type settles. Numbers and text may still be ids or classes."""
+    key, reason = column_key(name), f"its type is {type}"
+    if type in ("category", "boolean"):
+        is_parted = is_label(key, options) and options.label_separator
+        return link_role(reason, name, values, options) if is_parted else Role("link", reason)
+    if key in options.label_keys:
+        return None
+    if type == "vector":
+        return Role("vector", reason, LIST_SEPARATOR)
+    if type == "list" and not is_label(key, options):
+        is_text = headings.TEXT.fullmatch(key) or not values.are_lists
+        return Role("text", reason) if is_text else Role("link", reason, LIST_SEPARATOR)
+    is_coded = is_label(key, options) or headings.IDENTIFIER.fullmatch(headings.words(name))
+    if type == "date" or (type == "number" and not is_coded):
+        return Role("number", reason)
+    if type == "text" and values.are_digits and not values.separator and not is_coded:
+        return Role("link" if values.variety <= 0.9 else "identifier", "digits kept as text")
+    return None
+
+
+def inferred_role(
+    name: str,
+    values: Values,
+    options: ReadOptions,
+    in_network: bool,
+    type: ColumnType | None = None,
+) -> Role:
+    """The role that a column's type, name and values suggest.
 
     >>> inferred_role("cast", Values(["Ann|Bo", "Bo", "Cy|Ann"]), ReadOptions(), False)
     Role(name='link', reason='lists of short values', separator='|', doubt='')
@@ -122,12 +153,15 @@ def inferred_role(name: str, values: Values, options: ReadOptions, in_network: b
     key = column_key(name)
     if not values.cells:
         return Role("ignore", "empty")
+    typed = type and _typed_role(name, values, type, options)
     if key in options.label_keys and key != "rdf:type":
-        return link_role("the labels", name, values, options)
+        return replace(typed or link_role("", name, values, options), reason="the labels")
     if key.startswith(headings.PREDICTED):
         return Role("ignore", "earlier predictions")
     if headings.ALWAYS_TYPE.fullmatch(key) or (in_network and key in ("type", "kind")):
         return Role("type", "by its name", values.separator)
+    if typed:
+        return typed
     are_names = values.is_full and values.variety > 0.9 and len(values.cells) > 4
     if in_network and key == "label" and are_names:
         return Role("text", "a name for each node")
@@ -138,7 +172,7 @@ def inferred_role(name: str, values: Values, options: ReadOptions, in_network: b
     )
     if headings.LABEL.fullmatch(key) and not is_measure:
         return link_role("classes, by its name", name, values, options)
-    if values.are_vectors:
+    if values.are_vectors and type != "list":
         return Role("vector", "lists of numbers, all of one length", values.separator)
     if headings.TEXT.fullmatch(key):
         return Role("text", "by its name")

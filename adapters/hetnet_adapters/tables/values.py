@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Generic, TypeVar
 
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.lists import separator_in_lists, split
@@ -15,6 +16,9 @@ from hetnet_adapters.tables.numbers import number, share_of_numbers
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\s\x1f]+")
 _NO_NUMBER = re.compile(r"(?i)|[-+]?inf(?:inity)?")
 _SAMPLE = 2000
+_MOST_HOLDERS = 20
+
+T = TypeVar("T")
 
 
 def vector_in(cell: str, separator: str | None) -> list[float | None]:
@@ -59,6 +63,11 @@ class Values:
         return all(item.isdigit() for item in self.items)
 
     @cached_property
+    def whole_numbers(self) -> list[int]:
+        """In rising order."""
+        return sorted(int(cell) for cell in self.distinct if cell.isdecimal() and len(cell) < 40)
+
+    @cached_property
     def separator(self) -> str | None:
         """What stands between several values in a cell, if anything does."""
         return separator_in_lists(self.cells)
@@ -89,3 +98,27 @@ class Values:
             len(set(items := split(cell, self.separator))) < len(items) for cell in cells
         )
         return is_no_list and max(lengths.values(), default=0) >= 0.9 * len(rows)
+
+
+class Holders(Generic[T]):
+    """Finds a few sets that may hold a column's values, however many sets there are."""
+
+    def __init__(self, sets: Mapping[T, set[str]]) -> None:
+        self._sets = sets
+
+    def of(self, values: Values) -> list[T]:
+        if len(self._sets) <= _MOST_HOLDERS:
+            return list(self._sets)
+        cells = values.sample[:: len(values.sample) // 30 + 1]
+        items = (item for cell in cells for item in split(cell, values.separator)[:3])
+        uses = Counter(holder for item in items for holder in self._by_value.get(item, ()))
+        return [holder for holder, _ in uses.most_common(_MOST_HOLDERS)]
+
+    @cached_property
+    def _by_value(self) -> dict[str, list[T]]:
+        found = defaultdict[str, list[T]](list)
+        for holder, values in self._sets.items():
+            for value in values:
+                if len(holders := found[value]) < _MOST_HOLDERS:
+                    holders.append(holder)
+        return found
