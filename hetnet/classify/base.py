@@ -257,7 +257,13 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         if isinstance(entity, str):
             graph, hiding = self.training_.graph, self.training_.hiding
             entity = self.training_.select(
-                np.array([graph.naming.find(entity, hiding.members(graph))])
+                np.array(
+                    [
+                        graph.naming.find(
+                            entity, np.union1d(hiding.members(graph), self.training_.index)
+                        )
+                    ]
+                )
             )
         X = self._aligned(entity)
         if label is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ from hetnet.core.matrices import indicator
 from hetnet.core.registry import register
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Kind, Statements, first_of_each
+from hetnet.graph.keys import column_key
 from hetnet.graph.naming import Catalog, Naming
 from hetnet.graph.views import Field, Relation
 from hetnet.text import guess_language, tokenize
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from hetnet.graph.task import Task
 
 T = TypeVar("T")
+
+_ANY_TABLE = names.PROPERTY + "*:"
 
 
 @register("graph")
@@ -107,11 +111,28 @@ class Graph:
         found = (self.values_of(predicate.iri) for predicate in self.predicates)
         return {field.name: field for field in found if len(field)}
 
+    @property
+    def shared_keys(self) -> list[str]:
+        """The columns that are keys in several tables, and so stand for several relations."""
+        found = ("+".join(keys[0].columns) for keys in self._shared_keys.values())
+        return [name for name in found if name not in self.predicate_catalog]
+
+    @cached_property
+    def _shared_keys(self) -> dict[str, list[columns.Key]]:
+        found = defaultdict(list)
+        for key in self.report.keys:
+            if key.iri and key.relation != (name := "+".join(key.columns)):
+                found[names.mint(_ANY_TABLE, column_key(name))].append(key)
+        return dict(found)
+
     def fields_of(self, kind: Kind) -> list[Field]:
         return [field for field in self.fields.values() if field.kind == kind]
 
     def relation(self, name: str) -> Relation:
-        """A relation by short name, prefixed name or IRI."""
+        """A relation by short name, prefixed name or IRI; or all the keys with a column's name."""
+        union = names.mint(_ANY_TABLE, column_key(name))
+        if union in self._shared_keys and name not in self.predicate_catalog:
+            return self.links_of(union)
         relation = self.links_of(self.predicate_catalog.iri(name))
         if not len(relation):
             raise InputError(
@@ -123,8 +144,14 @@ class Graph:
     @once_each
     def links_of(self, iri: str) -> Relation:
         """The links of a predicate; none if the graph lacks it."""
-        rows = self._merged(iri, literal=False)
-        name = self.predicate_catalog.names.get(iri, iri)
+        if iri.startswith(_ANY_TABLE) and (keys := self._shared_keys.get(iri)):
+            parts = [self._merged(own, literal=False) for own in {key.iri: key for key in keys}]
+            rows, name = Statements.stacked(parts), "+".join(keys[0].columns)
+        else:
+            rows, name = (
+                self._merged(iri, literal=False),
+                self.predicate_catalog.names.get(iri, iri),
+            )
         return Relation(name, iri, rows.subject, rows.object, rows.weight, len(self))
 
     @once_each

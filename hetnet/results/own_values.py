@@ -8,13 +8,15 @@ from hetnet.formats.typed import whole_numbers_in
 from hetnet.graph import Class, Entities
 from hetnet.graph.columns import Column
 from hetnet.graph.keys import column_key
+from hetnet.graph.label_relations import key_relations
 from hetnet.graph.reconciling import FROM_FRAME
 
 
 def own_keys(X: Entities) -> dict[str, list[Any]]:
     """The key columns of the entities' table. With no key, `row` is each one's position in it."""
     columns, graph = table_of(X), X.graph.whole
-    keys = [column for column in columns if column.role == "id"]
+    ids = {rows.file: rows.id for rows in graph.report.tables}
+    keys = [c for c in columns if c.role == "id" or column_key(c.name) in ids.get(c.file, ())]
     if not columns:
         return {}
     if graph.nodes.iris[X.index[0]].startswith(FROM_FRAME):
@@ -36,6 +38,8 @@ def own_labels(classes: Sequence[Class], X: Entities, model: Any) -> dict[str, A
         if by_id.keys() >= set(ids):
             return by_id
     name = column_key(X.graph.whole.predicate_catalog.names.get(X.hiding.label or "", ""))
+    keys = (key for key in X.graph.whole.report.keys if key.iri == X.hiding.label)
+    name = next((column_key(key.columns[0]) for key in keys if not key.columns[1:]), name)
     types = [column.type for column in table_of(X) if column_key(column.name) == name]
     return dict(zip(ids, _typed(list(ids), types[0] if types else "text"), strict=True))
 
@@ -55,7 +59,10 @@ def table_of(X: Entities) -> list[Column]:
 
 def _values(column: Column, X: Entities) -> list[Any]:
     graph, found = X.graph.whole, dict[int, str]()
-    for iri in graph.predicate_catalog.candidates(column.name):
+    for iri in {
+        *key_relations(graph, column.name),
+        *graph.predicate_catalog.candidates(column.name),
+    }:
         for entity, value in zip(*(a.tolist() for a in graph.assignments(iri)), strict=True):
             found[entity] = graph.nodes.ids[value] if value >= 0 else graph.literals.values[~value]
     return _typed(list(map(found.get, X.index.tolist())), column.type)

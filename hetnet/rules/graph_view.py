@@ -65,8 +65,8 @@ class GraphView:
         }
         found: Relations = {"stem": OfConstants(self._stems)}
         found |= {n: Loader.of_text(BUILT_IN[n].arguments, load) for n, load in loaders.items()}
-        for name, predicate in predicate_names(self.graph).items():
-            load = partial(self._links, self.graph.relations[name])
+        for name, predicate in predicate_names(self.graph, self.graph.shared_keys).items():
+            load = partial(self._links, self.graph.relation(name))
             found[predicate] = Loader.of_text(("Subject", "Object"), load)
         return found
 
@@ -121,11 +121,11 @@ class GraphView:
         return Loader.of_text(BUILT_IN["stem"].arguments, load)
 
 
-def predicate_names(graph: Graph) -> dict[str, str]:
+def predicate_names(graph: Graph, more: Sequence[str] = ()) -> dict[str, str]:
     """The predicate of each relation: `dc:Has Part` is dc_Has_Part, and `term` is term_link."""
     names: dict[str, str] = {}
     taken = set(BUILT_IN)
-    for name in sorted(graph.relations, key=lambda name: not name.isidentifier()):
+    for name in sorted([*graph.relations, *more], key=lambda name: not name.isidentifier()):
         predicate = re.sub(r"\W+", "_", name).strip("_")
         predicate = predicate[:1].lower() + predicate[1:]
         predicate = predicate if predicate[:1].isalpha() else f"link_{predicate}"

@@ -31,7 +31,7 @@ def goods():
             {
                 "item_id": np.arange(count) + 100,
                 "text": [f"a {' '.join(random.choice(WORDS[kind], 3))} thing" for kind in kinds],
-                "shop": pd.Categorical(2 * is_tool + random.integers(0, 2, count)),
+                "shop": pd.Categorical((2 * is_tool + random.integers(0, 2, count)).astype(str)),
                 "price": (random.random(count) + 5 * is_tool).round(2),
                 "kind": kinds,
             }

@@ -42,6 +42,7 @@ class TableSet:
         self._edges: list[tuple[Table, tuple[int, int]]] = []
         self._groups: list[NodeTables] = []
         self._by_key: dict[tuple[NodeTables, tuple[str, ...]], References] = {}
+        self._rows: set[int] = set()
         self._empty: list[Source] = []
         # Each source's place among the files that were read.
         self._files: dict[Source, int] = {}
@@ -85,7 +86,7 @@ class TableSet:
         nodes = [group for group in self._groups if group not in schema.starts]
         for group in nodes:
             for table in group.tables:
-                group.add_entities(table)
+                self._rows.update(group.add_entities(table))
         for group in self._groups:
             self._add_rows(group)
         for table, ends in self._edges:
@@ -124,7 +125,9 @@ class TableSet:
 
     def _references(self, key: Key) -> References:
         if (key.target, key.to) not in self._by_key:
-            self._by_key[key.target, key.to] = References(key.target, key.to, self._reading)
+            self._by_key[key.target, key.to] = References(
+                key.target, key.to, self._rows, self._reading
+            )
         return self._by_key[key.target, key.to]
 
     def _role(self, group: NodeTables, key: str) -> Role:
@@ -190,7 +193,7 @@ class TableSet:
                 table.missing[key],
                 table.doubts[key] or role.doubt,
                 type=table.types.get(key, ""),
-                rows=group.type,
+                rows=group.called or group.type,
             )
             builder.report.columns.append(column)
             if found := keys.get((key,)):

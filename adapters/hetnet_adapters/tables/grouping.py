@@ -54,16 +54,16 @@ def _name_types(groups: list[NodeTables], default: str) -> None:
 
 
 def _scope_ids(groups: list[NodeTables], in_network: bool) -> None:
-    """Each table of a database counts for itself. Files may share ids such as p1 on purpose."""
+    """Each table of a database counts for itself. Files may share an id such as p1 on purpose."""
     holders: dict[str, NodeTables] = {}
     for group in groups if len(groups) > 1 else ():
-        if group.is_named and not in_network:
+        if group.id_columns and group.ids.are_digits and not in_network:
             group.scope = group.type
             continue
         for other in {holders.setdefault(id, group) for id in group.ids.distinct} - {group}:
             keys = {*group.id_columns, *other.id_columns}
             are_unlike = len(keys) > 1 and keys.isdisjoint(headings.ROW_ID)
-            if other.ids.are_digits or group.ids.are_digits or are_unlike or group.is_named:
+            if group.ids.are_digits or are_unlike or group.is_named or other.is_named:
                 group.scope, other.scope = group.type, other.type
 
 

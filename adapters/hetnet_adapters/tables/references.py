@@ -1,5 +1,6 @@
 """From the values of a key to the rows that they name."""
 
+from collections.abc import Container
 from functools import cached_property
 
 from hetnet.core.errors import listed
@@ -13,8 +14,11 @@ from hetnet_adapters.tables.nodes import NodeTables, joined
 class References:
     """The rows of one table by their values in the columns `to`, here or in an earlier graph."""
 
-    def __init__(self, target: NodeTables, to: tuple[str, ...], reading: Reading) -> None:
-        self._target, self._to, self._reading = target, to, reading
+    def __init__(
+        self, target: NodeTables, to: tuple[str, ...], rows: Container[int], reading: Reading
+    ) -> None:
+        """`rows` are the entities of all tables."""
+        self._target, self._to, self._rows, self._reading = target, to, rows, reading
         self._unknown: dict[str, None] = {}
 
     def entity(self, value: str, source: Source) -> int:
@@ -29,9 +33,15 @@ class References:
         scope = target.scope if is_id else f"{target.type}.{'+'.join(self._to)}"
         value = known_id(like, value, scope)
         iri = value if names.is_iri(value) else names.mint(names.ID, value, scope)
+        if not scope and not names.is_iri(value) and self._is_foreign(iri):
+            iri = names.mint(names.ID, value, target.type)
         if like is None or (target.size and iri not in like.whole.nodes.by_iri):
             self._unknown[value] = None
         return builder.node(iri, value)
+
+    def _is_foreign(self, iri: str) -> bool:
+        """Whether a row of another table has this IRI."""
+        return self._reading.builder.known_node(iri) in self._rows
 
     def warn(self, column: str, source: Source) -> None:
         """Of the values that no row had, since the last call."""
