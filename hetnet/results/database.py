@@ -11,7 +11,7 @@ from hetnet.formats import Format, Source, formats
 from hetnet.formats.protocol import NewTable
 from hetnet.formats.registry import is_decision_log
 from hetnet.graph import Entities
-from hetnet.results.own_values import own_keys, table_of
+from hetnet.results.own_values import key_columns, own_keys, table_of
 
 
 def database_at(place: PathLike) -> Format | None:
@@ -43,7 +43,7 @@ def check_new_table(place: PathLike, name: str) -> None:
 def add_table(place: PathLike, name: str, columns: dict[str, list[Any]], X: Entities) -> None:
     """`columns` start with the `own_keys` of the entities."""
     described = table_of(X)
-    keys = [column.name for column in described if column.role == "id"]
+    keys = [column.name for column in key_columns(X)]
     if not keys and described and _is_from_database(X, described[0].file):
         problem = "its rows have no key, so predictions could not be joined to them"
         cure = "Name one with --column NAME=id, or write to a file."

@@ -15,8 +15,7 @@ from hetnet.graph.reconciling import FROM_FRAME
 def own_keys(X: Entities) -> dict[str, list[Any]]:
     """The key columns of the entities' table. With no key, `row` is each one's position in it."""
     columns, graph = table_of(X), X.graph.whole
-    ids = {rows.file: rows.id for rows in graph.report.tables}
-    keys = [c for c in columns if c.role == "id" or column_key(c.name) in ids.get(c.file, ())]
+    keys = key_columns(X)
     if not columns:
         return {}
     if graph.nodes.iris[X.index[0]].startswith(FROM_FRAME):
@@ -55,6 +54,12 @@ def table_of(X: Entities) -> list[Column]:
     # Files that were read for a model come later, and may state other types.
     later = {column_key(column.name): column for column in own}
     return [later[column_key(column.name)] for column in columns]
+
+
+def key_columns(X: Entities) -> list[Column]:
+    """The columns that name the entities. Those of a composite key have other roles too."""
+    ids = {rows.file: rows.id for rows in X.graph.whole.report.tables}
+    return [c for c in table_of(X) if c.role == "id" or column_key(c.name) in ids.get(c.file, ())]
 
 
 def _values(column: Column, X: Entities) -> list[Any]:
