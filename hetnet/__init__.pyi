@@ -92,6 +92,7 @@ from .features import (
     LabelPropagation as LabelPropagation,
     Length as Length,
     LinkCount as LinkCount,
+    History as History,
     NeighbourSummary as NeighbourSummary,
     Representation as Representation,
     View as View,

@@ -1,7 +1,7 @@
 """Groups of options that several commands share."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -101,10 +101,12 @@ class Input:
                 raise InputError("this is a model file", file=file, cure=cure)
         return hetnet.load(*files, **self.options(**defaults))
 
-    def labels(self, path: Path) -> "list[LabelRow]":
+    def labels(self, path: Path, time: Sequence[str] = ()) -> "list[LabelRow]":
         from hetnet.formats import read_label_rows
 
-        return read_label_rows(path, self.encoding, self.skip_bad, **self._label_options())
+        return read_label_rows(
+            path, self.encoding, self.skip_bad, time=time, **self._label_options()
+        )
 
     def entities(self, path: Path | None) -> "list[LabelRow] | None":
         from hetnet.formats import read_entity_rows
@@ -148,9 +150,9 @@ class TaskOptions:
 
     def task(self, files: list[Path], test: Path | None = None) -> "Task":
         reading = self.reading
-        labels = None if self.labels is None else reading.labels(self.labels)
+        labels = None if self.labels is None else reading.labels(self.labels, self.time or ())
         classes = self.classes and hetnet.read_classes(self.classes, reading.encoding)
-        tested = None if test is None else reading.labels(test)
+        tested = None if test is None else reading.labels(test, self.time or ())
         entities = reading.entities(self.entities)
         task = reading.load(files, label=self.label).task(
             self.target,

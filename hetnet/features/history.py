@@ -16,7 +16,7 @@ from hetnet.features.base import as_view, fitted
 from hetnet.features.neighbours import PathView
 from hetnet.graph import Entities, Labels, Path, known_labels
 from hetnet.graph.paths import dated_links
-from hetnet.graph.timeline import DatedLinks
+from hetnet.graph.timeline import DatedLinks, between
 
 
 @register("history")
@@ -57,15 +57,15 @@ class History(PathView):
         *first, _ = self.path_.alternatives[0]
         hubs = normalise_rows(Path((tuple(first),)).walk(X.graph, X.index))
         now = timeline.now(X.index)[entry_rows(hubs)]
-        links, values = cached(self, X.graph, lambda: self._rows(X))
+        links, running = cached(self, X.graph, lambda: self._rows(X))
         start, end = links.spans(hubs.indices, now, earlier=True)
         latest = np.r_[-np.inf, timeline.dates[links.ends]][np.where(end > start, end, 0)]
         # Zero where either date is missing.
         waited = np.where(np.isfinite(now - latest), now - latest, 0)
         # On about the scale of ranks.
         parts = [np.log1p(np.c_[end - start, waited]) / (5, 10)]
-        starts = np.array([*(np.maximum(start, end - count) for count in self.last), start])
-        for sums in links.sums(values, starts, np.broadcast_to(end, starts.shape)):
+        for since in (*(np.maximum(start, end - count) for count in self.last), start):
+            sums = between(running, since, end)
             # One more row of the usual kind keeps a few labels from passing for a rate.
             parts.append(divide(sums[:, :-1], sums[:, -1:] + self.labels))
         cells = hubs.data, np.arange(hubs.nnz), hubs.indptr
@@ -95,19 +95,17 @@ class History(PathView):
         self.names_ += [f"{value} in {span}" for span in spans for value in values]
 
     def _rows(self, X: Entities) -> tuple[DatedLinks, np.ndarray]:
-        """The links of the last hop, and the values of all entities, followed by a 1."""
-        links = dated_links(X.graph, self.path_.alternatives[0][-1])
-        counts = (
-            np.isin(np.arange(len(X.graph)), X.graph.members_of(self.type_))
-            if self.type_
-            else np.ones(len(X.graph), bool)
-        )
-        parts = [dense(self.view_.transform_all(X))] if self.view_ else []
+        """The last hop's links, and the running sums of their ends' values and of a 1."""
+        graph, counts = X.graph, np.zeros(len(X.graph), bool)
+        counts[graph.members_of(self.type_) if self.type_ else slice(None)] = True
         if self.labels_ is not None:
-            known = known_labels(X.graph, self.training_, self.labels_).toarray()
-            counts &= (row_counts(known) > 0) | (self.training_.rows_by_entity(X.graph) >= 0)
-            parts.append((known - self.labels_.prior)[:, self._shown])
-        return links.to(counts), np.hstack([*parts, np.ones((len(X.graph), 1))], dtype=np.float32)
+            known = known_labels(graph, self.training_, self.labels_)
+            counts &= (row_counts(known) > 0) | (self.training_.rows_by_entity(graph) >= 0)
+        links = dated_links(graph, self.path_.alternatives[0][-1]).to(counts)
+        parts = [dense(self.view_.transform(X.select(links.ends)))] if self.view_ else []
+        if self.labels_ is not None:
+            parts.append((known[links.ends].toarray() - self.labels_.prior)[:, self._shown])
+        return links, links.running(np.hstack([*parts, np.ones((len(links.ends), 1))]))
 
     @property
     def _shown(self) -> slice:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.source import Source
 from hetnet.formats.tables import HEADER_WORDS, Table, read_table
 from hetnet.graph import LabelRow
-from hetnet.graph.keys import flags_in, one_spelling, report_respelt
+from hetnet.graph.keys import column_key, flags_in, one_spelling, report_respelt
 from hetnet.graph.names import is_iri
 
 # pandas and R number a name that a table repeats.
@@ -24,14 +25,20 @@ _LABEL = re.compile(r"labels?(?:\.+\d+)?")
 
 
 def read_label_rows(
-    path: PathLike, encoding: str | None = None, skip_bad: bool = False, **options: Any
+    path: PathLike,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+    *,
+    time: Sequence[str] = (),
+    **options: Any,
 ) -> list[LabelRow]:
     """The entity is in the column `entity`, else the first; the label in `label`, else the last.
 
+    A column that `time` names dates the entities.
     The `options` are `missing`, `label_separator` and `exact_labels`, as for `load`.
     """
     reading = Reading(ReadOptions(skip_bad=skip_bad, **options))
-    table = _listing(path, encoding, reading)
+    table, dates = _without_dates(_listing(path, encoding, reading), time)
     if len(table.header) < 2:
         raise InputError(
             "the table has only one column",
@@ -62,7 +69,10 @@ def read_label_rows(
     ):
         given = [label for cell in cells for label in cell]
         unflagged = are_flags and not given and any(row[position] for position in columns)
-        rows += [LabelRow(id, label, str(path), line, name, unflagged) for label in given or [""]]
+        rows += [
+            LabelRow(id, label, str(path), line, name, unflagged, dates.get(line))
+            for label in given or [""]
+        ]
     uses = Counter(row.label for row in rows)
     spelling = {} if reading.options.exact_labels else one_spelling(uses)
     report_respelt(spelling)
@@ -91,6 +101,16 @@ def _listing(path: PathLike, encoding: str | None, reading: Reading) -> Table:
         cure = 'Write an object for each row, such as {"entity": "p1", "label": "x"}.'
         raise InputError("its one object has no key called entity", file=path, cure=cure)
     return table
+
+
+def _without_dates(table: Table, time: Sequence[str]) -> tuple[Table, dict[int, tuple[str, str]]]:
+    """The table without the column of dates, and that column's name and cell by line."""
+    if (position := table.position(*map(column_key, time))) is None:
+        return table, {}
+    cells = zip(table.lines, table.column(position), strict=True)
+    dates = {line: (table.header[position], cell) for line, cell in cells if cell}
+    header, *rows = ([*row[:position], *row[position + 1 :]] for row in (table.header, *table.rows))
+    return replace(table, header=header, rows=rows), dates
 
 
 def _is_index(table: Table, position: int) -> bool:

@@ -1,7 +1,7 @@
 """A table of labels as rows that name a graph's entities, also after a new export."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hetnet.core.errors import InputError, listed
@@ -18,13 +18,13 @@ from hetnet.graph.records import NamedRecords
 LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
 
 
-def label_rows(graph: Graph, table: LabelTable) -> list[LabelRow]:
+def label_rows(graph: Graph, table: LabelTable, time: Sequence[str] = ()) -> list[LabelRow]:
     """A row for each entity and label."""
     if isinstance(table, str | os.PathLike):
         cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
         raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
     if is_frame(table):
-        table = _pairs(table)
+        table = _pairs(table, time)
     # A pandas Series has items, and marks a missing label with NaN.
     rows = [
         LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *rest)
@@ -38,11 +38,15 @@ def label_rows(graph: Graph, table: LabelTable) -> list[LabelRow]:
     return rows
 
 
-def _pairs(frame: Any) -> Any:
+def _pairs(frame: Any, time: Sequence[str]) -> Any:
     """The columns `entity` and `label` of a data frame, or its only two."""
     import narwhals
 
     table = narwhals.from_native(frame).lazy().collect()
+    for name in (name for name in time if name in table.columns):
+        dates = [None if is_absent(v) else (name, str(v)) for v in table[name].to_list()]
+        pairs = zip(_pairs(table.drop(name), ()), dates, strict=True)
+        return [LabelRow(*pair, date=date) for pair, date in pairs]
     if {"entity", "label"} <= set(table.columns):
         table = table.select("entity", "label")
     if len(table.columns) != 2:

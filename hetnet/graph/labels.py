@@ -29,6 +29,8 @@ class LabelRow(NamedTuple):
     name: str = ""
     # Whether the row has a flag for each class, and none of them is set.
     unflagged: bool = False
+    # The column that dates the entity and its value there, if the task's time names one.
+    date: tuple[str, str] | None = None
 
 
 @register("labels")

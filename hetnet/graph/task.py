@@ -38,7 +38,7 @@ from hetnet.graph.naming import contains
 from hetnet.graph.ontology import entailed
 from hetnet.graph.revision import replacements
 from hetnet.graph.targets import types_of_labelled, types_of_listed, untyped_peers
-from hetnet.graph.timed_tasks import Time, with_time
+from hetnet.graph.timed_tasks import Time, as_names, with_listed_dates, with_time
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +107,8 @@ def make_task(
             for iri in key_relations(graph, name) or [catalog.iri(name)]
         ),
     )
-    values = LabelValues(missing, exact_labels)
-    rows = [] if labels is None else label_rows(graph, labels)
+    values, times = LabelValues(missing, exact_labels), as_names(time)
+    rows = [] if labels is None else label_rows(graph, labels, times)
     named_classes = None if classes is None else listed_classes(classes)
     if (
         named_classes
@@ -137,7 +137,7 @@ def make_task(
         sets = without_conflicts(graph, sets, hiding.labels, rows)
         values.check(sets, catalog.names.get(hiding.label or "", ""))
 
-    test_rows = [] if test is None else label_rows(graph, test)
+    test_rows = [] if test is None else label_rows(graph, test, times)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
     members, held_back = np.union1d(members, tested), set(tested.tolist())
     sets = {entity: found for entity, found in sets.items() if entity not in held_back}
@@ -152,9 +152,11 @@ def make_task(
         known = Classes((*X.classes, *(c for c in named_classes if c.id not in X.classes)))
     else:
         known = _with_vocabulary(graph, X.classes, hiding.label)
+    if dated := [(_find(graph, row, members), row) for row in (*rows, *test_rows) if row.date]:
+        graph = with_listed_dates(graph, dated)
     X = Entities(hiding.apply(graph, members), X.index, known, hiding)
-    if time:
-        X, y = with_time(X, y, time, members)
+    if times:
+        X, y = with_time(X, y, times, members)
     if entities is not None:
         given = [entities] if isinstance(entities, str) else entities
         rows = [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]

@@ -2,18 +2,40 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.graph import names
+from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.date_columns import NONE, DateColumns, Found
 from hetnet.graph.dating import DateColumn, DateLink, Dating
 from hetnet.graph.entities import Entities, population
-from hetnet.graph.labels import Labels
+from hetnet.graph.graph import Graph
+from hetnet.graph.joining import join
+from hetnet.graph.labels import LabelRow, Labels
 
 Time = str | Sequence[str]
+
+
+def as_names(time: Time | None) -> list[str]:
+    """A cut-off may come as a date or a number."""
+    return list(map(str, time if isinstance(time, list | tuple) else [time] * (time is not None)))
+
+
+def with_listed_dates(graph: Graph, rows: list[tuple[int, LabelRow]]) -> Graph:
+    """The dates of a table of labels, as a column of the entities that it lists."""
+    builder, dates = GraphBuilder(), dict[int, Any]()
+    for entity, row in rows:
+        assert row.date is not None
+        if dates.setdefault(entity, row.date) != row.date:
+            cure = "Give this table as a file, and label its rows, with --target and --label."
+            problem = f"{row.entity!r} has several dates"
+            raise InputError(problem, file=row.file, line=row.line, cure=cure)
+        builder.attribute(builder.node(graph.nodes.iris[entity]), *row.date, "number")
+    return join(graph, builder.build())[0]
 
 
 def with_time(
@@ -25,8 +47,7 @@ def with_time(
         X = replace(
             X, hiding=replace(X.hiding, targets=X.hiding.targets or ((own,) if own else ()))
         )
-    given = time if isinstance(time, list | tuple) else [time]
-    dating = _Choice(X, members, list(map(str, given))).dating()
+    dating = _Choice(X, members, as_names(time)).dating()
     X = replace(X, graph=dating.apply(X.graph, members), hiding=replace(X.hiding, dating=dating))
     if X.times is None:
         notice("All entities have one date: later rows are left out, and folds are random.")

@@ -115,17 +115,21 @@ class DatedLinks:
         shares = sparse.csr_array(cells, (front.shape[0], front.nnz))
         parts = [sparse.csr_array((front.shape[0], 0))]
         for columns in row_chunks((values.shape[1], max(len(self.ends), front.nnz, 1))):
-            sums = self.sums(values[:, columns], first, last)
-            parts.append(sparse.csr_array(shares @ sums))
+            running = self.running(values[:, columns][self.ends])
+            parts.append(sparse.csr_array(shares @ between(running, first, last)))
         return sparse.hstack(parts, format="csr")
 
-    def sums(self, values: Matrix, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """The weighted sums of the ends' values over some spans."""
-        running = np.zeros((len(self.ends) + 1, values.shape[1]))
-        np.cumsum(dense(values[self.ends]) * self._weights[:, None], axis=0, out=running[1:])
-        # What rounding leaves of the links before a span must not pass for a value.
-        return (running[last] - running[first]).round(7)
+    def running(self, values: Matrix) -> np.ndarray:
+        """From a row of values for each of `ends`, their weighted sums up to each place."""
+        sums = np.zeros((len(self.ends) + 1, values.shape[1]))
+        np.cumsum(dense(values) * self._weights[:, None], axis=0, out=sums[1:])
+        return sums
 
     def _shares(self, front: sparse.csr_array, now: np.ndarray) -> np.ndarray:
         first, last = self.spans(front.indices, now[entry_rows(front)])
         return divide(front.data, self._totals[last] - self._totals[first])
+
+
+def between(running: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The sums over spans. What rounding leaves of the links before must not pass for a value."""
+    return (running[last] - running[first]).round(7)

@@ -19,7 +19,7 @@ from hetnet.rules.dictionary import BUILT_IN
 from hetnet.rules.exporting import same_settings
 from hetnet.rules.graph_view import GraphView
 from hetnet.rules.relations import Relations
-from hetnet.rules.task_view import TaskView
+from hetnet.rules.task_view import TaskView, check_has_one_date
 
 _BIBLIOGRAPHIC = ("author", "venue", "cites", "subject", "keyword", "affiliation", "broader")
 # Gives the model of a name or a TOML file, which may in turn name a program.
@@ -54,6 +54,7 @@ def program_relations(
     """What a program can read of a graph or a task. Models not yet fitted learn from the task."""
     untrained = [name for name, model in models.items() if not hasattr(model, "training_")]
     if isinstance(data, Task):
+        check_has_one_date(data)
         for name in untrained:
             models[name].fit(data.X, data.labels)
         return TaskView(data.X, data.labels, data.unlabelled).relations(models)

@@ -9,11 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached
+from hetnet.core.errors import InputError
 from hetnet.core.matrices import row_chunks
 from hetnet.features import Representation
 from hetnet.features.space import TermSpace
 from hetnet.graph import Entities, Labels, Task, join, known_labels
 from hetnet.graph.entities import same_entities
+from hetnet.graph.snapshots import has_dated_links
 from hetnet.rules.graph_view import GraphView
 from hetnet.rules.relations import Column, Loader, Relations, Tuples
 from hetnet.text import Analyzer
@@ -21,7 +23,14 @@ from hetnet.text import Analyzer
 
 def task_relations(task: Task, *, analyzer: Analyzer | None = None) -> Relations:
     """The relations of a task's graph, with its training labels and its entities to classify."""
+    check_has_one_date(task)
     return TaskView(task.X, task.labels, task.unlabelled, analyzer).relations()
+
+
+def check_has_one_date(task: Task) -> None:
+    if has_dated_links(task.X):
+        cure = "Give one date for all entities, or use the program as a model, with --model."
+        raise InputError("a program that runs once would read rows of all dates", cure=cure)
 
 
 class TaskView:

@@ -12,6 +12,7 @@ from hetnet import features
 from hetnet.classify.auto import PARTS
 from hetnet.decide import CalibratedCut
 from hetnet.decide.certainty_measures import DDF, UtilityRanking
+from hetnet.features.base import Snapshots
 from hetnet.models.catalog import MODELS
 from hetnet.review import AugmentHard, BestPerEntity, Entry, train_again
 from hetnet.rules import RuleKernelSVM
@@ -70,6 +71,14 @@ def trained_models():
         yield name, h.make_model(name).fit(task.X, task.labels)
     table = h.load("table.csv").task(label="colour")
     yield "table", _knn().fit(table.X, table.labels)
+    dated = _task_of(
+        lambda n: (
+            f":day {n} ; :shelf :s{n % 3} . :note{n} a :note ; :on :i{n % 48} . :i{n % 48} :size 1"
+        ),
+        time="day",
+    )
+    past = [h.History("shelf/^shelf", labels=True), Snapshots(h.LinkCount("^on"))]
+    yield "dated", h.Stack(past).fit(dated.X, dated.labels)
     for task, models in ((single, _single_label_models()), (multi, _multi_label_models())):
         for name, model in models.items():
             yield name, model.fit(task.X, task.labels)
@@ -137,7 +146,7 @@ def _trees():
     )
 
 
-def _task_of(facts):
+def _task_of(facts, time=None):
     # Grey is a class without an example.
     lines = [PREFIXES, CLASSES, ":grey skos:prefLabel 'grey' ."]
     lines += [f":{c} a skos:Concept ; skos:inScheme :colours ." for c in [*COLOURS, "grey"]]
@@ -145,7 +154,7 @@ def _task_of(facts):
         label = f" ; :colour :{COLOURS[n % 3]}" * (n < 142)
         lines.append(f":i{n % 48} a :item ; {facts(n)}{label} .")
     graph = rdflib.Graph().parse(data="\n".join(lines))
-    return h.load(graph).task("item", "colour")
+    return h.load(graph).task("item", "colour", time=time)
 
 
 def _task_with_features():

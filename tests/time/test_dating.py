@@ -4,6 +4,7 @@ import math
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hetnet
@@ -174,3 +175,24 @@ def test_the_years_of_a_bibliography(tmp_path):
     task = hetnet.load(tmp_path / "library.bib").task("paper", label="groups", time="year")
     votes = hetnet.features.LabelledNeighbours("author/^author").fit(task.X).transform(task.X)
     assert np.diff(votes.indptr).tolist() == [2 * (n // 4) for n in range(24)]
+
+
+def test_a_table_of_labels_may_hold_the_dates(run, saved, tmp_path):
+    tables = films(title="A film")
+    rows = [{"movieId": m["movieId"], "kind": "ab"[m.pop("again")]} for m in tables["movies"]]
+    dated = [row | {"timestamp": f"2017-01-01 00:{10 * n:02}"} for n, row in enumerate(rows)]
+    files, (labels,) = saved(tables), saved({"labels": dated})
+    done = run(
+        "train", *files, "--labels", labels, "--time", "timestamp", "-o", tmp_path / "m.hetnet"
+    )
+    assert not done.status, done.err
+    model, expected = (
+        hetnet.load_model(tmp_path / "m.hetnet"),
+        at("2017-01-01") + 600 * np.arange(6),
+    )
+    assert model.classes_.tolist() == ["a", "b"]
+    assert model.training_.times.tolist() == expected.tolist()
+    graph, frame = hetnet.load(*files), pd.DataFrame(dated)
+    assert graph.task("movie", labels=frame, time="timestamp").X.times.tolist() == expected.tolist()
+    with pytest.raises(hetnet.InputError, match="'m0' has several dates"):
+        graph.task("movie", labels=frame.assign(movieId="m0"), time="timestamp")

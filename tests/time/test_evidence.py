@@ -238,3 +238,10 @@ def test_a_view_of_ones_own_is_refused_for_too_many_dates(loaded):
         hetnet.Stack([Own()]).fit(task.X, task.y)
     Own.heeds_time = True
     assert len(hetnet.Stack([Own()]).fit(task.X, task.y).predict(task.X)) == 600
+
+
+def test_a_program_that_runs_once_is_refused(run, saved, tables, tmp_path):
+    (tmp_path / "a.pd").write_text(RULES)
+    task = ["--target", "result", "--label", "status", "--time", "date"]
+    found = run("rules", "run", tmp_path / "a.pd", *saved(tables), *task)
+    assert found.status and "rows of all dates" in found.err

@@ -33,8 +33,9 @@ def histories(
         if labels is not None and labels.shape[1] <= _CLASSES and np.isin(rows, X.index).any():
             found.append(History(path, type=type, labels=True, last=(5, 20)).fit(X, labels))
         for history in found:
-            cells = (len(dated_links(X.graph, hops[-1]).ends) + len(X)) * history.column_count(X)
-            if budget.spend(cells * CELL, len(X) * history.column_count(X) * 4):
+            width = history.column_count(X)
+            cells = len(rows) * width / (1 + len(history.last)), len(X) * width
+            if budget.spend(4 * sum(cells) * CELL, 8 * cells[0] + 4 * cells[1]):
                 yield subject, history
 
 
