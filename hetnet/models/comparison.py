@@ -114,7 +114,7 @@ class Comparison(Tabular):
         return output.as_latex(self)
 
     def save(self, path: PathLike) -> None:
-        """Write a table as .csv, .tsv, .jsonl, .md or .tex, or a plot as .svg, .pdf or .png."""
+        """Write a table, such as .csv, .md or .tex, or a plot as .svg, .pdf or .png."""
         check_suffix(path, SUFFIXES, "a comparison")
         if (suffix := Path(path).suffix.lower()) in CHART_SUFFIXES:
             save_chart(partial(output.draw, self), path)

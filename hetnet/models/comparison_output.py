@@ -42,9 +42,9 @@ def as_latex(found: "Comparison") -> str:
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
-        r"\centering\small",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{_latex(caption(found))}}}\smallskip",
-        rf"\begin{{tabular}}{{l{'r' * (len(cells[0]) - 1)}}}",
+        rf"\begin{{tabular}}{{@{{}}l{'r' * (len(cells[0]) - 1)}@{{}}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",
         r"\end{table}",
@@ -88,13 +88,17 @@ def _cells(
         columns.append((f"{metric} F1", cells))
         if len(rows) > 1:
             columns.append(("p", _numbers((row[f"p_{metric}"] for row in rows), 4)))
-    # A small split lacks the rare classes, which flatters its macro F1.
-    if any(abs(row["macro_f1"] - row["macro_f1_mean"]) > _NOTABLE for row in rows):
-        columns.append(("pooled macro F1", _numbers((row["macro_f1"] for row in rows), 3)))
+    if _needs_pooled(found):
+        columns.append(("pooled", _numbers((row["macro_f1"] for row in rows), 3)))
     columns.append(("seconds", _numbers((row["seconds"] for row in rows), 1)))
     for name in (name for name in _EXTRA if name in rows[0]):
         columns.append((escaped(name), _numbers((row[name] for row in rows), 3)))
     return [list(row) for row in zip(*([head, *cells] for head, cells in columns), strict=True)]
+
+
+def _needs_pooled(found: "Comparison") -> bool:
+    """A small split lacks the rare classes, which distorts its macro F1."""
+    return any(abs(row["macro_f1"] - row["macro_f1_mean"]) > _NOTABLE for row in found.rows())
 
 
 def _numbers(values: Iterable[float | None], digits: int) -> list[str]:
@@ -113,7 +117,7 @@ def caption(found: "Comparison") -> str:
     if found.test:
         text += f". p is for the difference from the first model, by {found.test}"
         text += ", with Holm's correction" * (len(found.trials) > 2)
-    return f"{text}."
+    return f"{text}." + " Pooled is the macro F1 of all runs together." * _needs_pooled(found)
 
 
 def _verdicts(found: "Comparison") -> list[str]:
