@@ -47,6 +47,7 @@ def _read(source: Source, reading: Reading) -> None:
     builder = reading.builder
     if not _RELATIONS.keys() <= source.children.keys():
         table = read_table(source, reading)
+        table.check_has_rows()
         builder.report.records += len(table.rows)
         reading.collector(TableSet).add(table)
     elif (graph := _whole_graph(source)) is not None:

@@ -85,6 +85,11 @@ class Table:
             raise InputError(problem, file=self.source, line=self.header_line, cure=cure)
         return found
 
+    def check_has_rows(self) -> None:
+        if not self.rows:
+            cure = "Check that it is complete."
+            raise InputError("the table has no rows", file=self.source, cure=cure)
+
     def column(self, position: int) -> list[str]:
         return list(map(itemgetter(position), self.rows))
 

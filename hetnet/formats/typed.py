@@ -46,9 +46,8 @@ def typed_columns(
             type, cells = _typed(flat)
             type = "category" if given in categories else type
             found[column_key(name)] = TypedColumn(name, type, cells)
-    if not any(column.cells for column in found.values()):
-        problem = f"the table has no {'rows' if found else 'columns'}"
-        raise InputError(problem, file=place, cure="Check that it is complete.")
+    if not found:
+        raise InputError("the table has no columns", file=place, cure="Check that it is complete.")
     return list(found.values())
 
 

@@ -151,6 +151,11 @@ def test_a_key_with_gaps_still_links(shop):
     assert {graph.nodes.ids[shop] for shop in links.targets} == {"0", "1", "2", "3"}
 
 
+def test_one_of_several_tables_may_be_empty(shop):
+    graph = hetnet.load(shop | {"Refund": pd.DataFrame({"refund_id": [], "item_id": []})})
+    assert statements(graph) == statements(hetnet.load(shop))
+
+
 def test_other_tables_in_memory():
     table = pa.table({"id": ["a", "b"], "text": ["cod", "lava"]})
     for given in (table.to_batches()[0], table.to_reader(), duckdb.from_arrow(table)):

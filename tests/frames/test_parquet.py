@@ -29,6 +29,12 @@ def test_a_file_reads_like_its_frame(goods, tmp_path):
     assert statements(path.rename(tmp_path / "no suffix")) == statements(frame)
 
 
+def test_an_index_that_pandas_only_notes(goods, tmp_path):
+    frame = goods().drop(columns="item_id").set_axis(pd.RangeIndex(100, 160, name="item_id"))
+    frame.to_parquet(tmp_path / "goods.parquet")
+    assert statements(tmp_path / "goods.parquet") == statements(goods())
+
+
 def test_a_folder_of_tables(shop, tmp_path):
     for name, frame in shop.items():
         frame.to_parquet(tmp_path / f"{name}.parquet")

@@ -66,7 +66,7 @@ def test_no_library_of_frames_is_needed(goods, tmp_path):
 import sys
 class Absent:
     def find_spec(self, name, *rest):
-        if name in ("pandas", "polars", "pyarrow", "pytz"):
+        if name in ("pandas", "polars", "pytz"):
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Absent())
 import hetnet

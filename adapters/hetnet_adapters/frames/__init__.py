@@ -15,6 +15,9 @@ def _read(frame: Any, name: str | None, reading: Reading) -> None:
     from hetnet_adapters.frames.columns import frame_table
 
     table = frame if isinstance(frame, Table) else frame_table(frame, name)
+    if name is None:
+        # Among named tables, as in a database, one may be empty.
+        table.check_has_rows()
     report = reading.builder.report
     report.files.append((table.source.name, "frame"))
     report.records += len(table.rows)
