@@ -1,5 +1,6 @@
 """The program: its commands, and how it ends."""
 
+import gc
 import io
 import os
 import sys
@@ -86,6 +87,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     unwind_on_signals()
+    # By default the collector goes through the libraries and the graph's lists again and again.
+    gc.set_threshold(50_000)
     try:
         try:
             with reporting(), addresses_hidden(sys.argv[1:]) as arguments:

@@ -50,9 +50,10 @@ def unit_rows(matrix: Matrix) -> Matrix:
         lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
         return (matrix / np.maximum(lengths, 1e-18)).astype(kind, copy=False)
     matrix = matrix.tocsr()
-    rows = entry_rows(matrix)
-    lengths = np.maximum(np.sqrt(np.bincount(rows, matrix.data**2)), 1e-18).astype(kind)
-    return with_values(matrix, matrix.data / lengths[rows])
+    sizes, squares = np.diff(matrix.indptr), matrix.data**2
+    totals = np.add.reduceat(squares, matrix.indptr[:-1][sizes > 0], dtype=float)
+    lengths = np.maximum(np.sqrt(totals), 1e-18).astype(kind)
+    return with_values(matrix, matrix.data / lengths.repeat(sizes[sizes > 0]))
 
 
 def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
@@ -168,6 +169,12 @@ def chunk_cells() -> int:
 def row_chunks(shape: tuple[int, ...]) -> Iterator[slice]:
     """Slices that cover the rows of a table, each of about `chunk_cells`."""
     return chunks(shape[0], min(chunk_cells() // max(1, shape[1]) + 1, _ROWS_AT_ONCE))
+
+
+def distinct(*parts: np.ndarray) -> np.ndarray:
+    """As `np.unique` of all parts. On many different integers its hash table is far slower."""
+    values = np.sort(np.concatenate(parts))
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def some_of(entities: np.ndarray, limit: int) -> np.ndarray:

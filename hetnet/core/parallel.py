@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,12 +12,16 @@ from joblib import cpu_count
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
+from hetnet.core.matrices import stacked
+
 T = TypeVar("T")
 
 # Every thread holds a chunk of its own, so more of them would mostly cost memory.
 _MOST_THREADS = 4
 _WORTH_SPLITTING = 100_000_000
 _PARTS = 16
+# So many values stay in the processor's cache. More tiles than this would cost more than they save.
+_CACHED, _MOST_TILES = 1_500_000, 32
 
 
 def thread_count(n_jobs: int | None = -1) -> int:
@@ -64,3 +69,25 @@ def product(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
 
     list(in_threads(fill, map(slice, bounds[:-1], bounds[1:])))
     return result
+
+
+def multiplier(matrix: sparse.csr_array, width: int) -> Callable[[np.ndarray], np.ndarray]:
+    """For many products of one matrix with values of about this width.
+
+    A large product spends its time waiting for rows of values from memory. So the cells are taken
+    tile by tile, each tile a range of columns whose values fit in the cache.
+    """
+    tiles = min(matrix.shape[1] * width // _CACHED, _MOST_TILES)
+    if tiles < 4:
+        return partial(product, matrix)
+    shares = np.linspace(0, matrix.nnz, thread_count() + 1)[1:-1]
+    bounds = [0, *matrix.indptr.searchsorted(shares).tolist(), matrix.shape[0]]
+    parts = [_tiled(matrix[start:end], tiles) for start, end in pairwise(bounds)]
+    return lambda values: stacked(list(in_threads(lambda part: part @ values, parts)))
+
+
+def _tiled(matrix: sparse.csr_array, tiles: int) -> sparse.coo_array:
+    """SciPy multiplies by the cells of this format in the order in which they are stored."""
+    cells = matrix.tocoo(copy=False)
+    order = np.argsort((cells.col // -(-matrix.shape[1] // tiles)).astype(np.uint8), kind="stable")
+    return sparse.coo_array((cells.data[order], (cells.row[order], cells.col[order])), cells.shape)

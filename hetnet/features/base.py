@@ -87,6 +87,10 @@ class View(BaseEstimator):
 
         return cached(self, X.graph, build, "all")
 
+    def columns_of_all(self, X: Entities, columns: Any) -> Matrix:
+        """Some columns of `transform_all`, which a view may make without the others."""
+        return self.transform_all(X)[:, columns]
+
     def column_count(self, X: Entities) -> int:
         """The width of a fitted view, for which it may try one of the entities `X`."""
         return self.transform(X[:1]).shape[1]
@@ -171,10 +175,16 @@ class Columns(DerivedView):
     columns: Any = None
 
     def transform(self, X: Entities) -> Matrix:
-        return self._kept(self.view_.transform(X))
+        rows = self.view_.transform(X)
+        return self._finished(rows if self.columns is None else rows[:, self.columns])
 
     def transform_all(self, X: Entities) -> Matrix:
-        return cached(self, X.graph, lambda: self._kept(self.view_.transform_all(X)), "all")
+        def build() -> Matrix:
+            if self.columns is None:
+                return self._finished(self.view_.transform_all(X))
+            return self._finished(self.view_.columns_of_all(X, self.columns))
+
+        return cached(self, X.graph, build, "all")
 
     def column_count(self, X: Entities) -> int:
         return self.view_.column_count(X) if self.columns is None else len(self.columns)
@@ -188,16 +198,16 @@ class Columns(DerivedView):
         spread[slice(None) if self.columns is None else self.columns] = amounts
         return self.view_.explain(X, whole, spread)
 
-    def _kept(self, rows: Matrix) -> Matrix:
-        return rows if self.columns is None else rows[:, self.columns]
+    def _finished(self, rows: Matrix) -> Matrix:
+        return rows
 
 
 @register("unit-length")
 class UnitLength(Columns):
     """Another view's `columns`, by default all of them, scaled to length 1."""
 
-    def _kept(self, rows: Matrix) -> Matrix:
-        return unit_rows(super()._kept(rows))
+    def _finished(self, rows: Matrix) -> Matrix:
+        return unit_rows(rows)
 
 
 @register("augmented-view")

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached
-from hetnet.core.matrices import divide, entry_rows, row_sums, scale_rows, without
+from hetnet.core.matrices import divide, entry_rows, row_sums, scale_rows, with_values, without
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import View, named_neighbours
@@ -174,7 +174,7 @@ class LabelledNeighbours(PathView):
             reach = walk(Path((tuple(first),)), X) @ arrival
         reach.data[self.examples_[reach.indices] == X.index[entry_rows(reach)]] = 0
         reach.eliminate_zeros()
-        return reach.astype(np.float32)
+        return with_values(reach, reach.data.astype(np.float32))
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         others = named_neighbours(X.graph, self.examples_, amounts)

@@ -15,7 +15,7 @@ from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Graph, Labels, Path
-from hetnet.graph.paths import transition
+from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
 
 
@@ -197,10 +197,12 @@ def walk(path: Path, X: Entities) -> sparse.csr_array:
 
 def pushed(path: Path, graph: Graph, values: np.ndarray) -> np.ndarray:
     """For all entities, the mean of dense values at the end of a path, carried back hop by hop."""
-    total = np.zeros(values.shape, np.float32)
-    for hops in path.alternatives:
-        carried = values
+
+    def carried(hops: Hops) -> np.ndarray:
+        found = values
         for hop in reversed(hops):
-            carried = product(transition(graph, hop), carried)
-        total += carried
-    return total
+            found = product(transition(graph, hop), found)
+        return found.astype(np.float32, copy=False)
+
+    first, *rest = map(carried, path.alternatives)
+    return sum(rest, first)

@@ -10,12 +10,11 @@ from scipy import linalg, sparse
 from sklearn.utils import check_random_state
 
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import dense, divide, entry_rows, row_sums
-from hetnet.core.parallel import product
+from hetnet.core.matrices import chunks, dense, divide, row_sums
+from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
-from hetnet.features.topics import Topics
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
@@ -23,6 +22,7 @@ from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROUNDS = 10
+_FEW_COLUMNS, _VALUES_AT_ONCE = 16, 8_000_000
 
 
 class WholeGraph(View):
@@ -71,16 +71,10 @@ class Diffusion(WholeGraph):
         check_number("restart", self.restart, 0, 1)
 
     def transform(self, X: Entities) -> np.ndarray:
-        def build() -> list[np.ndarray]:
-            spread = spreading(self._step(X.graph), np.hstack(self._starts(X)), self.restart)
-            done = zip(range(1, max(self.steps) + 1), spread, strict=False)
-            kept = {steps: values for steps, values in done if steps in self.steps}
-            return [kept[steps] for steps in self.steps]
-
         if is_local_work(X.graph, X.index):
             # Several views take their columns from this one in turn.
             return cached(self, X, lambda: self._pulled(X), "pulled").copy()
-        return np.hstack([values[X.index] for values in cached(self, X.graph, build)])
+        return cached(self, X.graph, lambda: self._of_all(X))[X.index]
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         step, starts, parts = self._step(X.graph), self._starts(X), []
@@ -105,6 +99,21 @@ class Diffusion(WholeGraph):
         self.relations_ = self._relations(X.graph)
         self.views_ = [fitted(view, X, y) for view in self.views]
 
+    def _of_all(self, X: Entities) -> np.ndarray:
+        """On a large graph, a few columns are spread at a time, which is quicker and leaner."""
+        size, width = len(X.graph), sum(view.column_count(X) for view in self.views_)
+        most = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size)
+        step = multiplier(self._step(X.graph), min(width, most))
+        found = np.empty((size, len(self.steps), width), np.float32)
+        for columns in chunks(width, most):
+            spread = spreading(
+                step, np.hstack(self._starts(X, columns), dtype=np.float32), self.restart
+            )
+            for steps, values in enumerate(islice(spread, max(self.steps)), 1):
+                for place in np.flatnonzero(np.equal(self.steps, steps)).tolist():
+                    found[:, place, columns] = values
+        return found.reshape(size, -1)
+
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
         links = adjacency(X.graph, self.relations_)
@@ -122,14 +131,13 @@ class Diffusion(WholeGraph):
         itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
         return normalised_adjacency(adjacency(graph, self.relations_) + itself)
 
-    def _starts(self, X: Entities) -> list[np.ndarray]:
-        """The topics of all entities are not kept, as they are quick to make and large."""
-        return [
-            view.project(view.view_.transform_all(X))
-            if isinstance(view, Topics)
-            else dense(view.transform_all(X))
-            for view in self.views_
-        ]
+    def _starts(self, X: Entities, columns: slice = slice(None)) -> list[np.ndarray]:
+        """For all entities, each view's part of these columns."""
+        widths = [view.column_count(X) for view in self.views_]
+        wanted, starts = np.arange(sum(widths))[columns], np.cumsum([0, *widths])
+        spans = zip(self.views_, starts, starts[1:], strict=False)
+        owns = ((view, wanted[(a <= wanted) & (wanted < b)] - a) for view, a, b in spans)
+        return [dense(view.columns_of_all(X, own)) for view, own in owns]
 
 
 @register("degrees")
@@ -241,8 +249,9 @@ def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarr
     `step` is a matrix, or a function that multiplies by one.
     """
     values, again = start, np.float32(restart) * start if restart else None
+    step = multiplier(step, start.shape[1]) if sparse.issparse(step) else step
     while True:
-        values = product(step, values) if sparse.issparse(step) else step(values)
+        values = step(values)
         if again is not None:
             values *= np.float32(1 - restart)
             values += again
@@ -255,7 +264,7 @@ def normalised_adjacency(
     """Each link, of all rows or of some, divided by the square roots of its two ends' degrees."""
     scale = divide(1.0, np.sqrt(row_sums(links) + extra_degree)).astype(np.float32)
     links, own = (links, scale) if rows is None else (links[rows], scale[rows])
-    values = links.data * scale[links.indices] * own[entry_rows(links)]
+    values = links.data * scale[links.indices] * own.repeat(np.diff(links.indptr))
     return sparse.csr_array((values, links.indices, links.indptr), links.shape)
 
 
@@ -269,15 +278,17 @@ def top_eigenvectors(
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
     vectors[np.diff(matrix.indptr) == 0] = 0
+    times = multiplier(matrix, vectors.shape[1])
     for _ in range(_ROUNDS if matrix.nnz else 0):
         for _ in range(4):
             # The shift favours the positive end of the spectrum.
-            moved = product(matrix, vectors)
+            moved = times(vectors)
             vectors *= 0.5
             vectors += moved
+            del moved
         lengths, axes = linalg.eigh((vectors.T @ vectors).astype(float), check_finite=False)
         kept = lengths > max(lengths[-1] * 1e-6, 1e-20)
         vectors = vectors @ (axes[:, kept] / np.sqrt(lengths[kept])).astype(np.float32)
-    values, rotation = np.linalg.eigh(vectors.T @ product(matrix, vectors))
+    values, rotation = np.linalg.eigh(vectors.T @ times(vectors))
     best = np.flatnonzero(values > 0.05 * values.max(initial=0))[::-1][:rank]
     return values[best], vectors @ rotation[:, best]

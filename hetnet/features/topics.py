@@ -49,16 +49,26 @@ class Topics(DerivedView):
     def transform_all(self, X: Entities) -> np.ndarray:
         return cached(self, X.graph, lambda: self.project(self.view_.transform_all(X)), "all")
 
+    def columns_of_all(self, X: Entities, columns: Any) -> np.ndarray:
+        return self.project(self.view_.transform_all(X), columns)
+
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
         rows = self.view_.transform_all(X)
         total = weights[row_counts(rows) > 0].sum(axis=0, dtype=float)
         return (weights.T @ rows)[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
 
-    def project(self, rows: Matrix) -> np.ndarray:
+    def project(self, rows: Matrix, topics: Any = slice(None)) -> np.ndarray:
+        if not (basis := self.basis_[:, topics]).size:
+            return np.zeros((rows.shape[0], basis.shape[1]), np.float32)
         narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
-        projected = narrow.astype(np.float32, copy=False) @ self.basis_
-        np.subtract(projected, self.mean_, out=projected, where=row_counts(rows)[:, None] > 0)
+        projected = narrow.astype(np.float32, copy=False) @ basis
+        np.subtract(
+            projected, self.mean_[topics], out=projected, where=row_counts(rows)[:, None] > 0
+        )
         return projected
+
+    def column_count(self, X: Entities) -> int:
+        return len(self.mean_)
 
     def column_name(self, column: int) -> tuple[str, str]:
         """Named by the terms that raise it most."""

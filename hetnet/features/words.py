@@ -10,7 +10,7 @@ from math import log
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import some_of
+from hetnet.core.matrices import distinct, some_of
 from hetnet.core.registry import register
 from hetnet.core.sparse_rows import Triples, spans, summed
 from hetnet.features.weighting import commonest, document_frequency
@@ -147,7 +147,7 @@ class LetterRuns:
     @classmethod
     def of(cls, X: Entities, analyzer: Analyzer, only: list[str] | None = None) -> LetterRuns:
         counts, draft = term_counts(X.graph, analyzer), cls(analyzer, Vocabulary([]))
-        used = np.unique(counts.occurrences(some_of(X.index, _SAMPLE), only)[2]).tolist()
+        used = distinct(counts.occurrences(some_of(X.index, _SAMPLE), only)[2]).tolist()
         runs = dict.fromkeys(run for code in used for run in draft._runs(counts.tokens.words[code]))
         return cls(analyzer, Vocabulary(list(runs)), only and [*only, "text"])
 

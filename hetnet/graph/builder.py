@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -147,6 +148,10 @@ class GraphBuilder:
 
     def known_node(self, iri: str) -> int | None:
         return self._nodes.get(iri)
+
+    def known_nodes(self, iris: list[str]) -> np.ndarray:
+        """The node of each IRI; -1 where there is none yet."""
+        return np.fromiter(map(self._nodes.get, iris, repeat(-1)), np.int32, len(iris))
 
     def knows(self, iri: str) -> bool:
         """Whether an IRI has come up yet, as a node or a predicate."""

@@ -43,6 +43,10 @@ class Nodes(Frozen):
     def by_iri(self) -> dict[str, int]:
         return {iri: node for node, iri in enumerate(self.iris)}
 
+    @cached_property
+    def has_merged(self) -> bool:
+        return bool((self.canonical != np.arange(len(self.canonical))).any())
+
     def as_read(self, iri: str) -> int | None:
         """The node to which a reader gave this IRI, whatever it has now."""
         return self.renamed.get(iri, self.by_iri.get(iri))
@@ -96,11 +100,18 @@ class Statements(Frozen):
             return vars(self.settled())[name]
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+        subjects = self.subject[rows]
+        return type(self)(
+            subjects,
+            *(
+                _taken(getattr(self, column.name), rows, len(subjects))
+                for column in fields(self)[1:]
+            ),
+        )
 
     @classmethod
     def stacked(cls, blocks: list[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(b, c.name) for b in blocks]) for c in fields(cls)))
+        return cls(*(_joined([getattr(b, c.name) for b in blocks]) for c in fields(cls)))
 
     @classmethod
     def of(
@@ -114,7 +125,8 @@ class Statements(Frozen):
         """Statements in the default graph; a single value stands for a whole column."""
         values = (subjects, predicate, objects, DEFAULT_GRAPH, weights, derived)
         types = (np.int32, np.int32, np.int32, np.int32, np.float32, np.bool_)
-        return cls(*(np.full(len(subjects), v, t) for v, t in zip(values, types, strict=True)))
+        pairs = zip(values, types, strict=True)
+        return cls(*(np.broadcast_to(np.array(v, t), len(subjects)) for v, t in pairs))
 
     def about(self, is_wanted: np.ndarray) -> Self:
         """The statements whose subjects are marked."""
@@ -161,6 +173,22 @@ class Statements(Frozen):
         """The rising positions of the statements that repeat no other."""
         keys = [self.weight, self.context, self.object, self.subject, self.predicate]
         return first_of_each([key for key in keys if len(key) and key.min() < key.max()], self)
+
+
+def _is_constant(column: np.ndarray) -> bool:
+    """Whether one value is stored for all rows, as contexts and weights mostly are."""
+    return len(column) > 0 and not column.strides[0]
+
+
+def _taken(column: np.ndarray, rows: np.ndarray | slice, count: int) -> np.ndarray:
+    return np.broadcast_to(column[0], count) if _is_constant(column) else column[rows]
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    filled = [part for part in parts if len(part)]
+    if filled and all((part == filled[0][0]).all() for part in filled):
+        return np.broadcast_to(filled[0][0], sum(map(len, filled)))
+    return np.concatenate(parts)
 
 
 def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:

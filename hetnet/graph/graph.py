@@ -231,16 +231,16 @@ class Graph:
     def _merged(self, iri: str, literal: bool) -> Statements:
         """A predicate's statements between entities, once each whatever their named graphs."""
         blocks = self.statements.of_predicate(self.predicate_codes.get(iri, -1))
-        blocks = [rows[(rows.object < 0) == literal] for rows in blocks]
+        wanted = ((rows.object < 0) == literal for rows in blocks)
+        blocks = [rows if w.all() else rows[w] for rows, w in zip(blocks, wanted, strict=True)]
         rows = blocks[0] if len(blocks) == 1 else Statements.stacked(blocks)
         if not len(rows):
             return rows
         canonical = self.nodes.canonical
-        merged = replace(
-            rows,
-            subject=canonical[rows.subject],
-            object=rows.object if literal else canonical[rows.object],
-        )
+        merged = rows
+        if self.nodes.has_merged:
+            objects = rows.object if literal else canonical[rows.object]
+            merged = replace(rows, subject=canonical[rows.subject], object=objects)
         if iri == names.SAME_AS:
             # Once its ends are one entity, it links nothing.
             return merged[merged.subject != merged.object]

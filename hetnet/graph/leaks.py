@@ -52,7 +52,7 @@ def overlaps(
     numbered = all(member.id.lstrip("-").replace(".", "").isdigit() for member in classes)
     row_of = X.rows_by_entity(graph)
     stated = _classes_stated(graph, class_of, len(classes), label, np.r_[X.index, unlabelled])
-    unknown = np.setdiff1d(unlabelled, tested)
+    unknown = unlabelled[~np.isin(unlabelled, tested)]
     for iri in graph.predicate_catalog.names:
         for inverse in (False, True):
             entities, values = graph.assignments(iri, inverse)

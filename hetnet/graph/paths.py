@@ -15,6 +15,7 @@ from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
     Matrix,
     chunks,
+    distinct,
     divide,
     indicator,
     normalise_rows,
@@ -205,8 +206,17 @@ class Path:
 @once_each
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
     """The row-normalised links of a hop."""
-    first, *rest = (step.matrix(graph).astype(float) for step in hop)
-    return normalise_rows(sum(rest, first))
+    if graph.timeline is not None:
+        first, *rest = (step.matrix(graph).astype(float) for step in hop)
+        return normalise_rows(sum(rest, first))
+    # The steps' own matrices would be kept too, and most are never needed.
+    weights = np.concatenate([graph.links_of(step.relation).weights for step in hop], dtype=float)
+    cells = tuple(map(np.concatenate, zip(*(step.ends(graph) for step in hop), strict=True)))
+    links = sparse.csr_array((weights, cells), (len(graph), len(graph)))
+    if len(hop) > 1:
+        links.eliminate_zeros()
+    links.data *= divide(1.0, row_sums(links)).repeat(np.diff(links.indptr))
+    return links
 
 
 @once_each
@@ -240,7 +250,7 @@ def distinct_steps(graph: Graph) -> list[Step]:
 
 def bounded_step(front: sparse.csr_array, hop: sparse.csr_array, ends: int) -> sparse.csr_array:
     """`front @ hop`, with each row's weight shared among its heaviest `ends`."""
-    reached = np.unique(front.indices)
+    reached = distinct(front.indices)
     return _thinned(front[:, reached] @ _thinned(hop[reached], ends), ends)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import indicator
+from hetnet.core.matrices import distinct, indicator
 from hetnet.graph.columns import Frozen, Kind, Literals
 from hetnet.graph.names import XSD, local_name
 
@@ -73,8 +73,8 @@ class Field(Frozen):
     @cached_property
     def numbers(self) -> np.ndarray:
         """Each value as a number: a date gives its year, anything else NaN."""
-        distinct, inverse = np.unique(self.codes, return_inverse=True)
-        return np.array([_number(self.literals.values[code]) for code in distinct])[inverse]
+        codes, inverse = np.unique(self.codes, return_inverse=True)
+        return np.array([_number(self.literals.values[code]) for code in codes])[inverse]
 
     def one_hot(self) -> tuple[sparse.csr_array, list[str]]:
         """Entities by distinct values, and those values in alphabetical order."""
@@ -93,7 +93,7 @@ class Field(Frozen):
             return "text"
         sample = self.codes[:: max(1, len(self) // _SAMPLE)]
         values = [self.literals.values[code] for code in sample]
-        repeated = len(np.unique(self.codes)) <= len(self) / 2
+        repeated = len(distinct(self.codes)) <= len(self) / 2
         if all(self.literals.form(code) == XSD + "boolean" for code in sample):
             return "category"
         if _ID_NAME.fullmatch(name):

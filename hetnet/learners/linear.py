@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from hetnet.core.matrices import Matrix, dense, row_sums
+from hetnet.core.matrices import Matrix, dense, row_sums, with_values
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.core.sparse_rows import row_times
@@ -136,4 +136,7 @@ def packed(weights: sparse.csr_array) -> Matrix:
 
 
 def single(vectors: Matrix) -> Matrix:
+    if isinstance(vectors, sparse.csr_array) and vectors.dtype != np.float32:
+        # `astype` would sort each row.
+        return with_values(vectors, vectors.data.astype(np.float32))
     return vectors.astype(np.float32, copy=False)

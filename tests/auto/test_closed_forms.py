@@ -8,6 +8,7 @@ from sklearn.naive_bayes import ComplementNB
 from sklearn.svm import LinearSVC
 
 from hetnet import CalibratedCut, Labels
+from hetnet.core.parallel import multiplier
 from hetnet.learners import SVM, ComplementNaiveBayes, KernelRidge, LabelVotes, Ridge, Rocchio
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.loss import SampledLoss
@@ -116,3 +117,12 @@ def test_a_rare_hard_class_gets_a_lower_threshold(rng):
     common, rare = CalibratedCut().fit(chances, labels).thresholds_
     assert common == pytest.approx(0.49, abs=0.02)
     assert rare < 0.3
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_a_product_in_tiles(threads, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    rng = np.random.default_rng(0)
+    matrix = sparse.random_array((300, 400_000), density=1e-4, format="csr", rng=rng)
+    values = rng.random((400_000, 16), np.float32)
+    assert np.allclose(multiplier(matrix, 16)(values), matrix @ values)

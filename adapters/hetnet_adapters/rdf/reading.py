@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import starmap
 from typing import IO, Any
 
 import pyoxigraph as ox
@@ -14,7 +14,8 @@ from hetnet.formats import Reading, Source, limits
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph.columns import Statements
 from hetnet_adapters.rdf.json_ld import checked_json_ld, report_invalid_terms
-from hetnet_adapters.rdf.statements import BASE, add_quads
+from hetnet_adapters.rdf.ntriples import plain_statements
+from hetnet_adapters.rdf.statements import BASE, add_quads, add_statements, coded
 from hetnet_adapters.rdf.streams import line_blocks, open_utf8
 from hetnet_adapters.rdf.terms import FlawedTerm, flaw_of
 
@@ -44,17 +45,12 @@ def parse_rdf(
 
     `data` is UTF-8 to parse in place of the file's own bytes, for a reader that has mended them.
     """
-    by_lines = data is None and syntax in _LINE_BASED
 
     def add(carefully: bool) -> Statements:
-        if by_lines:
-            blocks = line_blocks(source)
-            quads: Iterator[Any] = chain.from_iterable(
-                _block_quads(*b, syntax, source, reading) for b in blocks
-            )
-        else:
-            quads = _document_quads(syntax, source, reading, data, carefully)
-        return add_quads(quads, reading, lambda: source.digest, by_lines, syntax.supports_datasets)
+        if data is None and syntax in _LINE_BASED:
+            return add_statements(_line_statements(syntax, source, reading), reading)
+        quads = _document_quads(syntax, source, reading, data, carefully)
+        return add_quads(quads, reading, lambda: source.digest, False, syntax.supports_datasets)
 
     try:
         try:
@@ -70,12 +66,32 @@ def parse_rdf(
     return rows
 
 
-def _block_quads(
+def _line_statements(syntax: ox.RdfFormat, source: Source, reading: Reading) -> Statements:
+    def code(quads: list[Any]) -> Statements:
+        return coded(quads, reading.builder, lambda: source.digest, True, syntax.supports_datasets)
+
+    def statements(first: int, block: bytes) -> Statements:
+        if not _needs_checks(block):
+            if syntax == ox.RdfFormat.N_TRIPLES:
+                rows = plain_statements(block, reading.builder, code)
+                if rows is not None:
+                    return rows
+            with suppress(SyntaxError, MemoryError):
+                return code(list(ox.parse(block, syntax)))
+        return code(_checked_quads(first, block, syntax, source, reading))
+
+    return Statements.stacked([code([]), *starmap(statements, line_blocks(source))])
+
+
+def _needs_checks(block: bytes) -> bool:
+    """Whether it may hold a triple term or a text direction. One byte is quickest to look for."""
+    signs = (b"(", _TRIPLE_TERM), (b"@", b"--ltr"), (b"@", b"--rtl")
+    return any(byte in block and sign in block for byte, sign in signs)
+
+
+def _checked_quads(
     first: int, block: bytes, syntax: ox.RdfFormat, source: Source, reading: Reading
 ) -> list[Any]:
-    if not any(sign in block for sign in (_TRIPLE_TERM, b"--ltr", b"--rtl")):
-        with suppress(SyntaxError, MemoryError):
-            return list(ox.parse(block, syntax))
     quads = []
     for line, content in enumerate(block.splitlines(), first):
         if content.partition(b'"')[0].count(_TRIPLE_TERM) > limits.NESTING:

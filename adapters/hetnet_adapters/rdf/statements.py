@@ -28,13 +28,16 @@ def add_quads(
     named_graphs: bool = True,
 ) -> Statements:
     """Add quads, and return them. `scope` gives the scope of their blank nodes' labels."""
-    rows = _coded(quads, reading.builder, scope, labelled, named_graphs)
+    return add_statements(coded(quads, reading.builder, scope, labelled, named_graphs), reading)
+
+
+def add_statements(rows: Statements, reading: Reading) -> Statements:
     reading.builder.statements(rows)
     reading.collector(Skos).add(rows)
     return rows
 
 
-def _coded(
+def coded(
     quads: Iterable[Any],
     builder: GraphBuilder,
     scope: Callable[[], str],

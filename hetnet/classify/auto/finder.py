@@ -17,7 +17,7 @@ from hetnet.classify.auto.tree_table import TreeTable
 from hetnet.classify.auto.whole_graph import BROAD, WholeGraphFinder
 from hetnet.classify.auto.wide import telling_fields, telling_steps
 from hetnet.classify.auto.wording import phrase
-from hetnet.core.matrices import row_counts
+from hetnet.core.matrices import distinct, row_counts
 from hetnet.evaluate.score_tables import is_large
 from hetnet.features import UnitLength, View
 from hetnet.graph import Entities, Labels
@@ -203,8 +203,8 @@ class CandidateFinder:
         if content.kind in ("numbers", "measurements"):
             yield Candidate(name, mean(content.view, False), BOTH, tier, values)
         elif content.kind == "attributes":
-            reached = np.unique(walks.reach.indices)
-            if len(np.unique(content.view.transform_all(self.X)[reached].indices)) > 1:
+            reached = distinct(walks.reach.indices)
+            if len(distinct(content.view.transform_all(self.X)[reached].indices)) > 1:
                 yield Candidate(name, mean(content.view), BOTH, tier, values)
             if "tallies" not in self.without and walks.width() > walks.coverage():
                 view = self._fitted(views.NeighbourCounts(walks.path, content.view))

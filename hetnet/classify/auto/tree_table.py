@@ -14,7 +14,7 @@ from hetnet.classify.auto.budget import MIXED_PRODUCT, Budget
 from hetnet.classify.auto.content import Content, counted
 from hetnet.classify.auto.wording import phrase
 from hetnet.core.cache import cached
-from hetnet.core.matrices import row_counts, some_of
+from hetnet.core.matrices import distinct, row_counts, some_of
 from hetnet.features import Columns, Joined, Topics, UnitLength, View
 from hetnet.features.weighting import commonest, document_frequency
 from hetnet.graph import Entities, Labels, Path
@@ -52,7 +52,7 @@ class TreeTable:
         """
         parts: list[Any] = [self._smooth(view) if smooth else view for view in self._tabular]
         for walks in self._firsts(paths) if parts else ():
-            if len(np.unique(walks.reach.indices)) <= _POOLED and not self._is_peer(walks):
+            if len(distinct(walks.reach.indices)) <= _POOLED and not self._is_peer(walks):
                 parts += self._flags(walks)
         return Joined(parts).fit(self.X) if parts else None
 
@@ -169,7 +169,7 @@ class TreeTable:
 
     def _pooled(self, walks: Walks) -> Iterator[tuple[str, View]]:
         X, ends, near = self.X, phrase(self.X.graph, walks), len(walks.hops) == 1
-        reached, is_peer = np.unique(walks.reach.indices), self._is_peer(walks)
+        reached, is_peer = distinct(walks.reach.indices), self._is_peer(walks)
         found = []
         for content in self.contents:
             # The topics of mere names are noise.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hetnet.core.matrices import distinct
 from hetnet.graph import Graph, GraphBuilder, names
 from hetnet.graph.columns import Statements
 from hetnet_adapters.bibliographic.identifiers import may_identify
@@ -35,18 +36,18 @@ def is_native(graph: Graph, mappings: list[Mapping]) -> bool:
 
 def add_types(builder: GraphBuilder, graph: Graph, mappings: list[Mapping]) -> None:
     """Type the papers of a native graph, and their authors, venues and unknown references."""
-    claimed = np.union1d(graph.members_of(_PAPER), graph.links_of(_IRI["author"]).sources)
-    papers = np.intersect1d(claimed, graph.values_of(_IRI["title"]).entities)
+    claimed = distinct(graph.members_of(_PAPER), graph.links_of(_IRI["author"]).sources)
+    papers = claimed[np.isin(claimed, graph.values_of(_IRI["title"]).entities)]
     for iri in {path[0][0] for mapping in mappings for path in mapping["exceptType"]}:
-        papers = np.setdiff1d(papers, graph.members_of(iri))
+        papers = np.setdiff1d(papers, graph.members_of(iri), assume_unique=True)
     builder.report.records += len(papers)
     members = {"paper": papers}
     for relation, type in _LINKS.items():
         links = graph.links_of(_IRI[relation])
-        members[type] = np.unique(links.targets[np.isin(links.sources, papers)])
+        members[type] = distinct(links.targets[np.isin(links.sources, papers)])
         if len(members[type]):
             builder.predicate(relation)
-    members["reference"] = np.setdiff1d(members["reference"], papers)
+    members["reference"] = np.setdiff1d(members["reference"], papers, assume_unique=True)
     for type, nodes in members.items():
         if len(nodes):
             code = builder.predicate("rdf:type")
