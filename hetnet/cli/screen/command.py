@@ -11,6 +11,7 @@ from hetnet.cli.options import AsJson, Files, Hide, Input, Seed
 from hetnet.cli.output import check_destination
 from hetnet.cli.review.options import Reviewer, reviewer_name
 from hetnet.cli.terminal import print_json
+from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError, listed
 from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
@@ -70,6 +71,8 @@ class Reports:
         for path, suffixes, what in outputs:
             check_destination(path)
             check_suffix(path, suffixes, what)
+        if self.curve:
+            check_chart(self.curve)
         if self.prisma and self.prisma == self.curve:
             raise InputError("both charts would go here", file=self.curve, cure="Name two files.")
 

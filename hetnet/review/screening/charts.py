@@ -1,15 +1,17 @@
 """The flow diagram and the recall curve, each as an SVG file that stands alone."""
 
 import textwrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from hetnet.core.charts import COLOUR, GRID, rendered
+from hetnet.core.errors import shortened
 from hetnet.review.report import template
 from hetnet.review.screening.status import Flow
 
 _LINE, _PADDING, _GAP, _CHARACTERS = 17, 11, 30, 42
-_MOST_LISTED, _MOST_POINTS = 8, 400
+_MOST_LISTED = 8
 
 
 class _Box(NamedTuple):
@@ -21,7 +23,10 @@ class _Box(NamedTuple):
         items = list((counts or {}).items())
         if len(items) > _MOST_LISTED:
             items[_MOST_LISTED - 1 :] = [("Others", sum(n for _, n in items[_MOST_LISTED - 1 :]))]
-        texts = [heading, *(_counted(_shortened(name), count) for name, count in items)]
+        texts = [
+            heading,
+            *(_counted(shortened(name, 2 * _CHARACTERS), count) for name, count in items),
+        ]
         wrapped = (textwrap.wrap(text, _CHARACTERS) for text in texts)
         return cls([(line, place > 0) for place, lines in enumerate(wrapped) for line in lines])
 
@@ -69,24 +74,23 @@ def flow_svg(flow: Flow, has_stopped: bool) -> str:
 def recall_svg(included: np.ndarray, records: int) -> str:
     """`included` has the decisions in the order of reading."""
     found = np.r_[0, np.cumsum(included)]
-    top = 5 * max(1, -(-int(found[-1]) // 5))
-    turns = np.unique(np.linspace(0, len(included), _MOST_POINTS).round().astype(int))
-    return template("recall.svg").render(
-        points=[(turn / records, found[turn] / top) for turn in turns.tolist()],
-        ticks=[(step / 5, top * step // 5) for step in range(6)],
-        random=[(0, 0), (1, found[-1] / top)],
-        found=int(found[-1]),
-        read=len(included),
-        records=records,
-    )
+    total, read = found[-1], len(included)
+
+    def draw(figure: Any) -> None:
+        figure.set_size_inches(6.5, 3.5)
+        axes = figure.subplots()
+        axes.plot([0, 100], [0, total], "--", color="grey", label="in random order")
+        axes.plot(100 * np.arange(read + 1) / records, found, color=COLOUR, label="as read")
+        axes.set(xlabel="Records read (%)", ylabel="Records included", xlim=(0, 100))
+        axes.set(title=f"{total:,} included after {read:,} of {records:,} records")
+        axes.set_ylim(0, 1.05 * max(1, total))
+        axes.locator_params(axis="y", integer=True)
+        axes.grid(axis="y", color=GRID)
+        axes.legend(loc="lower right", frameon=False)
+
+    return rendered(draw, ".svg").decode()
 
 
 def _counted(text: str, count: int | None = None) -> str:
     # No-break spaces keep a count on one line.
     return f"{text} (n\xa0=\xa0{'…' if count is None else format(count, ',')})"
-
-
-def _shortened(text: str) -> str:
-    """XML has no way to write a control character."""
-    text = "".join(c if c.isprintable() else " " for c in text)
-    return text if len(text) <= 2 * _CHARACTERS else text[: 2 * _CHARACTERS] + "…"
