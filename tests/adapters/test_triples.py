@@ -51,6 +51,8 @@ def test_a_first_row_whose_values_never_recur_is_kept(tmp_path):
     rows = [("Q900", "P77", "Q901")]
     rows += [(h, f"P{len(r)}", t) for h, r, t in facts(names=[f"Q{n}" for n in range(20)])]
     assert links(hetnet.load(saved(tmp_path / "a.tsv", rows))) == set(rows)
+    rows = [("anna", "envies", "boris"), *facts()]
+    assert links(hetnet.load(saved(tmp_path / "b.csv", rows, separator=","))) == set(rows)
 
 
 def test_a_table_with_a_header_stays_a_table(tmp_path):

@@ -49,6 +49,15 @@ def test_nothing_that_a_run_leaves_has_the_password(postgres, shop_sql, run, tmp
     assert "toy" in run("explain", model, "1").out
 
 
+def test_a_column_of_passwords_is_read_only_if_named(sqlite, tables):
+    sqlite.sql("""
+        CREATE TABLE account (id INT PRIMARY KEY, PasswordHash TEXT, password_changed DATE);
+        INSERT INTO account VALUES (1, 'hush', '2020-01-01');
+    """)
+    assert tables(sqlite.place)["account"].header == ["id", "password_changed"]
+    assert "hush" in tables(sqlite.place, columns={"PasswordHash": "text"})["account"].rows[0]
+
+
 def test_no_failure_shows_the_password(postgres, closed_port, run):
     host = postgres.public.partition("/")[0]
     for place in (

@@ -82,7 +82,7 @@ def test_the_base_install_has_no_package_of_an_extra(wheel):
     assert "numpy" in installed and installed & optional <= {"psutil"}
 
 
-def test_the_base_install_imports_all_but_the_server(wheel):
+def test_the_base_install_imports_all_but_what_needs_an_extra(wheel):
     """It also shows that the entry points alone find every class that a model file may name."""
     program = """
 import importlib, pkgutil, hetnet, hetnet_adapters
@@ -90,7 +90,7 @@ from hetnet.core.registry import components
 found = components()
 for package in (hetnet, hetnet_adapters):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if not module.name.startswith("hetnet.server"):
+        if not module.name.startswith(("hetnet.server", "hetnet_adapters.databases.servers")):
             importlib.import_module(module.name)
 print(sorted(components().keys() - found.keys()))"""
     assert wheel.run("python", "-c", program).stdout == "[]\n"

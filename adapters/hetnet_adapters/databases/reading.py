@@ -1,5 +1,6 @@
 """The tables of a database as typed tables with their keys."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from hetnet_adapters.frames.cells import typed_table
 
 # The columns that tell a table of hetnet's own predictions.
 _PREDICTED = {"label", "label_name", "score", "certainty", "evidence"}
+_PASSWORD = re.compile(
+    r"(?:(?:user|hashed|encrypted)_?)?(?:password|passwd|pwd)(?:_?(?:hash|salt|digest))?"
+)
 
 
 def tables_of(database: Database, source: Source, reading: Reading) -> list[Table]:
@@ -31,14 +35,15 @@ def tables_of(database: Database, source: Source, reading: Reading) -> list[Tabl
         else:
             definitions[name] = definition
     _resolve_references(definitions)
-    wanted = {name: _wanted(one, definitions) for name, one in definitions.items()}
-    if binary := [
+    kept = {*reading.options.label_keys, *map(column_key, reading.options.columns)}
+    wanted = {name: _wanted(one, definitions, kept) for name, one in definitions.items()}
+    if unfit := [
         f"{shown[name]}.{column}"
         for name, one in definitions.items()
         for column, declared in one.columns.items()
-        if declared == "binary" and column not in wanted[name]
+        if declared != "index" and column not in wanted[name]
     ]:
-        notice(f"{source}: passed over the binary columns {listed(binary)}.")
+        notice(f"{source}: passed over columns of binary data or passwords: {listed(unfit)}.")
     filled = _filled(database, wanted, shown)
     if not filled:
         raise InputError("it has no table with rows", cure="Check that it is the right database.")
@@ -68,9 +73,17 @@ def _resolve_references(definitions: dict[Name, Definition]) -> None:
                     table.references.append(key)
 
 
-def _wanted(table: Definition, definitions: dict[Name, Definition]) -> list[str]:
-    """Pictures and search indexes are no evidence; a binary key, such as a UUID, is."""
-    unfit = {name for name, declared in table.columns.items() if declared in ("binary", "index")}
+def _wanted(table: Definition, definitions: dict[Name, Definition], kept: set[str]) -> list[str]:
+    """Pictures and search indexes are no evidence; a binary key, such as a UUID, is.
+
+    Passwords are none either, and a model file would hold them.
+    """
+    unfit = {
+        name
+        for name, declared in table.columns.items()
+        if declared in ("binary", "index") or _PASSWORD.fullmatch(column_key(name))
+        if column_key(name) not in kept
+    }
     if unfit:
         unfit -= {*table.primary_key, *(name for key in table.references for name in key.columns)}
         keys = (key for other in definitions.values() for key in other.references)

@@ -166,7 +166,10 @@ def _opened(address: Address, read_only: bool) -> Iterator[Database]:
     server = Postgres if address.scheme.startswith("postgres") else MySql
     import_extra(server.driver, "databases")
     try:
-        engine = sa.create_engine(_url(address, server), poolclass=sa.NullPool)
+        url = _url(address, server)
+        # PyMySQL would send a password as Latin-1, and MySQL's own client sends UTF-8.
+        extra = {"password": url.password.encode()} if url.password and server is MySql else {}
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=extra)
         with engine.connect() as connection:
             for statement in server.read_only if read_only else ():
                 connection.exec_driver_sql(statement)

@@ -76,7 +76,9 @@ def verdict(rows: Rows, is_plain_text: bool) -> Literal["triples", "doubt", "tab
         return "doubt" if any(recurs) or (is_plain_text and _are_ids(first, columns)) else "table"
     head, relation, tail = order
     ends = {*columns[head], *columns[tail]}
-    if recurs[relation] or _are_ids(first, columns):
+    # Only a large vocabulary has, by chance, the words that head two of its columns.
+    are_ends = {first[head], first[tail]} <= ends and len(ends) < 500
+    if recurs[relation] or are_ends or _are_ids(first, columns):
         return "triples"
     return "doubt" if is_plain_text or {first[head], first[tail]} & ends else "table"
 
