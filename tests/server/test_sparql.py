@@ -11,6 +11,7 @@ import pytest
 import rdflib
 import SPARQLWrapper as wrapper
 
+import hetnet
 from hetnet.server.settings import QueryLimits
 
 LIB = "http://example.org/library/"
@@ -181,3 +182,14 @@ def test_a_worker_ends_with_its_server(command, query, ending, capfd):
             time.sleep(0.05)
         worker.kill()
         pytest.fail("the worker outlived the server")
+
+
+def test_hetnet_loads_its_own_endpoint_past_its_limit_on_rows(serve, library):
+    server = serve(token="a-long-secret-token", query_limits=QueryLimits(rows=100))
+    query = "CONSTRUCT { ?s a ?type } WHERE { ?s a ?type }"
+    with pytest.raises(hetnet.InputError, match="401"):
+        hetnet.load(f"{server.url}/sparql")
+    address = server.url.replace("//", "//bearer:a-long-secret-token@") + "/sparql"
+    found = set(hetnet.to_rdflib(hetnet.load(address, construct=query)))
+    expected = set(hetnet.to_rdflib(library).triples((None, rdflib.RDF.type, None)))
+    assert len(expected) > 100 and found >= expected

@@ -11,6 +11,7 @@ from hetnet.cli.options import AsJson, Files, Hide, Input, Seed
 from hetnet.cli.output import check_destination
 from hetnet.cli.review.options import Reviewer, reviewer_name
 from hetnet.cli.terminal import print_json
+from hetnet.core.addresses import Address
 from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError, listed
 from hetnet.core.files import atomic_output
@@ -162,6 +163,8 @@ def _log_of(files: list[Path]) -> Path:
     """Beside the first file, unless another has one: a later search may be named first."""
     from hetnet.review.log import log_beside
 
+    # The log of an address lies in the working folder.
+    files = [Path(f.name) if isinstance(f, Address) else f for f in files]
     paths = list(dict.fromkeys(log_beside(f if f.name else f.absolute()) for f in files))
     found = [path for path in paths if path.is_file()]
     if len(found) > 1:

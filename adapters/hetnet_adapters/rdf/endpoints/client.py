@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import requests
@@ -52,9 +52,7 @@ class Client:
         self._address, self._timeout = address, timeout
         url = address.parts_of_url
         self._url = f"{url.origin}{url.path}{'?' * bool(url.query)}{url.query}"
-        self._credentials = (
-            (url.user.encode(), url.password.encode()) if url.user or url.password else None
-        )
+        self._credentials = _credentials(url.user, url.password)
         self.posts = False
         self.session = requests.Session()
         self.session.max_redirects = 10
@@ -151,6 +149,16 @@ class Client:
         failure = Failure(problem, status)
         failure.wait = _seconds(response.headers.get("Retry-After", ""))
         return failure
+
+
+def _credentials(user: str, password: str) -> Any:
+    def as_bearer(request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {password}"
+        return request
+
+    if user.lower() == "bearer":
+        return as_bearer
+    return (user.encode(), password.encode()) if user or password else None
 
 
 def _seconds(retry_after: str) -> float | None:
