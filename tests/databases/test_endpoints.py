@@ -36,6 +36,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 RESULTS = {"Content-Type": "application/sparql-results+json"}
 
 
+@pytest.fixture(scope="module", autouse=True)
+def no_web_proxy():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield
+
+
 @pytest.fixture(scope="module")
 def oxigraph(free_port):
     url = f"http://127.0.0.1:{free_port()}"

@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import duckdb
 import pytest
 
 import hetnet
@@ -175,6 +176,18 @@ def test_commits_in_sqlites_log_count_in_an_archive_too(sqlite, shop_sql, tmp_pa
         assert len(tables(sqlite.place)["maker"].rows) == 7
         assert sqlite.place.read_bytes() == data
     assert len(tables(tmp_path / "shop.zip")["maker"].rows) == 7
+
+
+def test_commits_in_duckdbs_log_count(duck, shop_sql, tmp_path, tables):
+    duck.sql(shop_sql)
+    with duckdb.connect(duck.place) as writer:
+        writer.execute("INSERT INTO maker VALUES (107, 'new')")
+        copies = [shutil.copy(f"{duck.place}{end}", tmp_path / f"a{end}") for end in ("", ".wal")]
+        with pytest.raises(InputError, match="Close the other connections"):
+            hetnet.load(duck.place)
+    data = [copy.read_bytes() for copy in copies]
+    assert len(tables(copies[0])["maker"].rows) == 7
+    assert [copy.read_bytes() for copy in copies] == data
 
 
 def test_a_folders_database_gives_way_to_its_other_files(sqlite, shop_sql, tmp_path):

@@ -184,7 +184,8 @@ def test_a_worker_ends_with_its_server(command, query, ending, capfd):
         pytest.fail("the worker outlived the server")
 
 
-def test_hetnet_loads_its_own_endpoint_past_its_limit_on_rows(serve, library):
+def test_hetnet_loads_its_own_endpoint_past_its_limit_on_rows(serve, library, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = serve(token="a-long-secret-token", query_limits=QueryLimits(rows=100))
     query = "CONSTRUCT { ?s a ?type } WHERE { ?s a ?type }"
     with pytest.raises(hetnet.InputError, match="401"):

@@ -9,6 +9,7 @@ from hetnet.core.notices import notice
 from hetnet.formats import LIKELY, MAYBE, NO, Format, Reading, Source, Table
 from hetnet.formats.cells import Row, tidy
 from hetnet.formats.delimited import delimited_rows, sample_rows, separator_in
+from hetnet.formats.tables import ColumnType
 from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.triples.layout import (
     ORDERS,
@@ -167,7 +168,7 @@ def _add(source: Source, rows: list[Row], order: Order, reading: Reading) -> Non
     reading.builder.report.records += len(rows)
     # With types, a country called NA is no missing value.
     header = ["head", "relation", "tail"]
-    types = dict.fromkeys(header, "text")
+    types: dict[str, ColumnType] = dict.fromkeys(header, "text")
     table = Table(source, header, cells, [line for line, _ in rows], types=types)
     reading.collector(TableSet).add(table)
 
