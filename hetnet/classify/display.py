@@ -15,6 +15,6 @@ def model_html(model: Any) -> str:
     classes = {"label": [c.id for c in members], "label_name": [c.name for c in members]}
     classes["entities"] = labels.sizes[largest].tolist()
     title = f"{' '.join(repr(model).split())}, trained on {len(labels):,} entities"
-    summary = getattr(model, "summary", tuple)()
+    summary: Any = getattr(model, "summary", tuple)()
     sources = summary.to_columns() if summary else {}
     return html.table(sources, title) + html.table(classes, f"{len(labels.classes):,} classes")

@@ -89,11 +89,11 @@ def test_no_names_make_the_rows_something_else(names):
     assert hetnet.AutoClassifier().fit(X, [0, 1] * 10).predict(X[:3]).tolist() == [0, 1, 0]
 
 
-def test_numbers_that_all_differ_are_numbers():
-    income = np.random.default_rng(0).permutation(80) * 1000 + 10_000
-    X, y = pd.DataFrame({"income": income, "y": income[::-1]}), income > 50_000
-    model = hetnet.AutoClassifier().fit(X, y)
-    assert model.predict(pd.DataFrame({"income": [12_345, 85_432], "y": 7})).tolist() == [0, 1]
+@pytest.mark.parametrize("name", ["income", "y", "target"])
+def test_numbers_that_all_differ_are_numbers(name):
+    amounts = np.random.default_rng(0).permutation(80) * 1000 + 10_000
+    model = hetnet.AutoClassifier().fit(pd.DataFrame({name: amounts}), amounts > 50_000)
+    assert model.predict(pd.DataFrame({name: [12_345, 85_432]})).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("column", [pd.Series, pd.Categorical, pl.Series, pa.array])

@@ -17,11 +17,12 @@ from hetnet.graph import Entities, GraphBuilder, names
 from hetnet.graph.reconciling import FROM_FRAME
 from hetnet_adapters.frames.columns import FrameColumn, columns_of, frame_table, table_of
 from hetnet_adapters.tables.assembly import row_iris
+from hetnet_adapters.tables.headings import LABEL
 
 _KEY = "hetnet_row"
 # The name of the features that a sparse or wide matrix of numbers gives.
 _VECTORS = "X"
-_WIDEST = 100
+_WIDEST, _MOST_CODES = 100, 20
 
 
 def rows_of(
@@ -52,12 +53,23 @@ def rows_of(
         primary_key=(_KEY,),
     )
     options = {"language": language} if like is None else options_like(like)
-    graph = load(table, **options, columns={_KEY: "id"}, merge=False)
+    roles = {_KEY: "id"} | ({} if known else _numbers_named_as_labels(table))
+    graph = load(table, **options, columns=roles, merge=False)
     graph.report.frame_columns += [] if known else given
     index = [graph.nodes.by_iri[iri] for iri in iris]
     for entity, id in zip(index, _ids(len(iris), like, learning), strict=True):
         graph.nodes.ids[entity] = id
     return Entities(graph, np.array(index, np.int32))
+
+
+def _numbers_named_as_labels(table: Table) -> dict[str, str]:
+    """The labels are not in X, so there y is a coordinate and target an amount."""
+    return {
+        key: "number"
+        for position, key in enumerate(table.keys)
+        if table.types[key] == "number" and LABEL.fullmatch(key)
+        if len(set(table.column(position))) > _MOST_CODES
+    }
 
 
 def _iris(digest: str, count: int, learning: bool) -> list[str]:
