@@ -145,6 +145,7 @@ def test_explaining_a_row(model, goods):
     new = goods(10, 1)
     found = model.explain(new.iloc[[4]])
     assert found.label == new["kind"][4]
+    assert all("row" in source.source for source in model.summary())
     assert model.explain(new.iloc[4]).total == pytest.approx(found.total)
     assert found.score == pytest.approx(model.predict_proba(new)[4].max())
     assert model.classify(new).explain("4").total == pytest.approx(found.total)

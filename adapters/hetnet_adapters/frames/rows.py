@@ -51,6 +51,7 @@ def rows_of(
         rows=[[iri, *row] for iri, row in zip(iris, table.rows, strict=True)],
         types={_KEY: "text", **table.types},
         primary_key=(_KEY,),
+        name=None,
     )
     options = {"language": language} if like is None else options_like(like)
     roles = {_KEY: "id"} | ({} if known else _numbers_named_as_labels(table))
