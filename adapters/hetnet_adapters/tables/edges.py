@@ -20,7 +20,7 @@ from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.filling import weights_of
 from hetnet_adapters.tables.given_keys import table_names_in
-from hetnet_adapters.tables.nodes import NodeTables, place_of, stem_of
+from hetnet_adapters.tables.nodes import NodeTables, name_of, place_of, stem_of
 from hetnet_adapters.tables.roles import given_roles, index_keys, is_label
 from hetnet_adapters.tables.values import Values
 
@@ -109,9 +109,11 @@ def add_edges(
         if i not in roles and key in free and key not in ("id", "type") and any(table.column(i))
     ]
     if unused:
-        reading.warn(
-            f"links keep only a relation and a weight, and not {listed(unused)}", table.source
-        )
+        problem = f"links keep only a relation and a weight, and not {listed(unused)}"
+        if groups and relation is None:
+            keys = (f"--key {name_of(table)}.{table.header[end]}=TABLE" for end in ends)
+            problem += f". With {' '.join(keys)}, each row is an entity that keeps them"
+        reading.warn(problem, table.source)
 
 
 def _named_after(stem: str) -> str:

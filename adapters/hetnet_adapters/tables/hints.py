@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from enum import IntEnum
 from functools import cached_property
+from itertools import islice
 
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.nodes import NodeTables, name_of
@@ -58,7 +59,7 @@ def _tokens(name: str) -> list[str]:
 
 
 def _singular(word: str) -> str:
-    word = re.sub(r"(?<=tus|\wch|\wsh)es$|(?<=x)es$", "", word) if word != "caches" else word
+    word = re.sub(r"(?<=tus|\wch|\wsh)es$|(?<=x)es$", "", word)
     return "person" if word == "people" else headings.subject_of(word)
 
 
@@ -70,7 +71,7 @@ class Name:
     """
 
     def __init__(self, name: str) -> None:
-        tokens = self._tokens = _tokens(name) or [""]
+        tokens = self.tokens = _tokens(name) or [""]
         own = [_singular(token) if token != "ids" else "id" for token in tokens]
         self.is_id = own[-1] in _ID or "id" in own or own[0] == "fk"
         self.is_id |= bool(re.fullmatch(r"\w{3,}(?<!mon|tur|hoc)key|\w{3,}(?<=[pt])no", own[-1]))
@@ -83,7 +84,7 @@ class Name:
         self.is_agent = last in _PREPOSITIONS | _JOB | _PART_PLAYED and last not in ("head", "lead")
 
     def ends_like(self, other: str) -> bool:
-        return self._tokens[-1:] == _tokens(other)[-1:]
+        return self.tokens[-1:] == _tokens(other)[-1:]
 
 
 class Hints:
@@ -103,6 +104,11 @@ class Hints:
                     self._by_name[_unprefixed(stem)][group] = Hint.ID
             for words in (*names[group], self._called[group]):
                 self._by_name["".join(words)][group] = Hint.TABLE
+            for table in group.tables:
+                # As campuses, whose singular no rule tells from that of houses.
+                self._by_name["".join(_tokens(name_of(table))).removesuffix("es")][group] = (
+                    Hint.TABLE
+                )
             last = "".join(self._called[group][-1:])
             for part in {last, *_abbreviations("".join(self._called[group]))}:
                 self._by_part[part].append(group)
@@ -125,14 +131,12 @@ class Hints:
         if is_kin or is_superior or headings.REFERENCE.fullmatch(name.bare):
             found[own] = Hint.SELF
         # In home_team and team_id_home, but not in team_size.
-        ends = (
-            range(1, len(stem) + 1) if name.is_id and name._tokens[-1] not in _ID else [len(stem)]
-        )
+        ends = range(1, len(stem) + 1) if name.is_id and name.tokens[-1] not in _ID else [len(stem)]
         for part in ("".join(stem[start:end]) for end in ends for start in range(end)):
-            found |= dict.fromkeys(list(self._by_name.get(part, ()))[:_MOST], Hint.PART)
+            found |= dict.fromkeys(islice(self._by_name.get(part, ()), _MOST), Hint.PART)
         for whole in (_unprefixed(name.stem), "".join(name.stem)):
             named = self._by_name.get(whole, {})
-            found |= {group: named[group] for group in list(named)[:_MOST] if group is not own}
+            found |= {group: named[group] for group in islice(named, _MOST) if group is not own}
         return found
 
     @cached_property

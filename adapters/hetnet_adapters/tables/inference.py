@@ -11,7 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations
 
 from hetnet.formats import ReadOptions
@@ -60,6 +60,12 @@ class _Match:
     def found(self) -> set[str]:
         return self.values.items & self.ids.distinct
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it is numbers that match, even if words stand between them."""
+        found = self.found
+        return self.values.are_numbers or sum(map(str.isdigit, found)) > len(found) / 2
+
     @cached_property
     def count(self) -> int:
         items = self.values.items
@@ -79,6 +85,16 @@ class _Match:
         found, ids = [int(v) for v in self.found if _is_whole(v)] or [0], self.ids.whole_numbers
         last = bisect_right(ids, max(found))
         return last, last - bisect_left(ids, min(found)), max(found) - min(found) + 1
+
+    def is_no_chance(self, name: Name) -> bool:
+        """Ids with wide gaps between them are not hit by chance, though round amounts are."""
+        _, between, width = self.span
+        found, density = len(self.found), between / width
+        if self.share < _NEARLY_ALL or all(value[-1] in "05" for value in self.found):
+            return False
+        if name.is_id:
+            return density <= 0.5 and density ** min(found, 100) < 1e-4
+        return found >= 8 and density <= 0.05
 
     def as_key(self, why: str) -> Key:
         part = "all" if len(self.found) == self.count else f"{len(self.found):,} of"
@@ -140,7 +156,9 @@ class _Search:
     def by_name_or_values(self, group: NodeTables, key: str) -> Key | None:
         name, values = Name(group.names[key]), group.columns[key]
         hints = self._hints.of(name, group.extends or group)
-        if not values.are_numbers or (values.are_digits and len(values.items) >= 8):
+        if not values.are_numbers or (
+            values.are_digits and len(values.items) >= (2 if name.is_id else 8)
+        ):
             hints = dict.fromkeys(self._holders.of(values), Hint.NONE) | hints
         fitting = []
         for target, hint in hints.items():
@@ -162,32 +180,33 @@ class _Search:
             return False
         if (match.key,) == group.id_columns:
             return self._extends(match, name, hint)
-        if not (values.are_digits or values.are_numbers):
+        if not match.is_numeric:
             # Codes of two or three letters meet by chance, as those of states and of countries do.
             are_short = all(len(id) <= 3 and id.isalpha() for id in match.found)
-            is_sure = match.share >= (0.9 if are_short else 0.5)
+            are_words = match.is_self and not any(map(str.isdigit, "".join(match.found)))
+            is_sure = match.share >= (0.9 if are_short else 0.6 if are_words else 0.5)
             return is_sure or hint >= Hint.SELF
         if not name.is_id and not values.separator and name.is_count:
             return False
         if hint >= Hint.ID and not name.is_id:
             # A film's rating is no row of the table of ratings, which has such a column itself.
             twin = match.target.columns.get(match.key) if match.key != match.to else None
-            return match.share >= 0.5 and not (twin and twin.are_numbers)
+            # A column such as rank may be unique by chance, but then it seldom comes first.
+            is_first = hint == Hint.TABLE or match.to == next(iter(match.target.names))
+            return match.share >= 0.5 and is_first and not (twin and twin.are_numbers)
         if hint >= Hint.ID or (hint == Hint.SELF and headings.REFERENCE.fullmatch(name.bare)):
             return True
         if hint == Hint.SELF or (hint == Hint.PART and name.is_id):
             return match.share >= 0.8
         if match.share < _NEARLY_ALL:
             return False
-        up_to, between, width = match.span
-        if hint == Hint.PART and up_to >= len(match.ids.distinct) / 2:
+        if hint == Hint.PART and match.span[0] >= len(match.ids.distinct) / 2:
             return True
         if hint in (Hint.STAFF, Hint.PERSON):
             return name.is_id or name.is_agent
         if hint == Hint.LIKE and (name.is_id or (match.coverage == 1 and name.is_agent)):
             return True
-        # Ids with wide gaps between them are not hit by chance.
-        return len(match.found) >= 8 and between <= width / (2 if name.is_id else 20)
+        return match.is_no_chance(name)
 
     def _is_no_reference(self, match: _Match) -> bool:
         """Whether a column that holds its own table's ids is labels, or the id once more."""
@@ -200,7 +219,11 @@ class _Search:
     def _extends(self, match: _Match, name: Name, hint: Hint) -> bool:
         """Whether a table's own ids are those of another, with one row for one."""
         group, target = match.group, match.target
-        if hint < Hint.ID or match.share < 0.9 or self._hints.is_called(group, name):
+        if hint < Hint.ID:
+            # The rows of a subtype, such as museums among sights.
+            is_part = name.is_id and group.size < target.size / 2
+            return is_part and match.is_numeric and match.is_no_chance(name)
+        if match.share < 0.9 or self._hints.is_called(group, name):
             return False
         order = self._order
         return hint == Hint.TABLE or (target.size, -order[target]) > (group.size, -order[group])
@@ -212,7 +235,7 @@ class _Search:
             return None
         hints = self._hints.of(name, group)
         named = [t for t, hint in hints.items() if hint >= Hint.PART and t is not group]
-        choices = [(t, to) for t in named for to in self._codes(t)]
+        choices = [(t, to) for t in named for to in self._codes.get(t, ())]
         choices += self._codes_by_key.get(key, [])[:_MOST]
         if not values.are_numbers:
             choices += self._code_holders.of(values)
@@ -224,7 +247,7 @@ class _Search:
             match = _Match(group, key, target, to)
             is_alike = to == key or (target in named and name.ends_like(target.names[to]))
             is_named = target in named or (is_alike and name.is_id)
-            if values.are_numbers and not (is_alike and is_named):
+            if match.is_numeric and not (is_alike and is_named):
                 continue
             repeats = values.variety <= 0.9
             if match.share >= (0.8 if is_named else _NEARLY_ALL) and (
@@ -237,24 +260,14 @@ class _Search:
         return match.as_key("its name points there" * is_named)
 
     @cached_property
-    def _codes(self):  # type: ignore[no-untyped-def]
-        @cache
-        def codes(group: NodeTables) -> list[str]:
-            return [
-                key
-                for key in group.names
-                if (key,) != group.id_columns and (values := group.columns[key]).variety == 1
-                if len(values.cells) > max(1, group.size / 2) and values.words < 3
-                if not values.are_numbers or Name(group.names[key]).is_id
-            ][:_MOST]
-
-        return codes
+    def _codes(self) -> dict[NodeTables, list[str]]:
+        return {group: _columns_of_codes(group)[:_MOST] for group in self._order}
 
     @cached_property
     def _codes_by_key(self) -> dict[str, list[tuple[NodeTables, str]]]:
         found = defaultdict(list)
         for group in self._order:
-            for key in self._codes(group):
+            for key in self._codes[group]:
                 found[key].append((group, key))
         return found
 
@@ -283,6 +296,16 @@ class _Search:
     @cached_property
     def _by_size(self) -> list[NodeTables]:
         return sorted(self._targets, key=lambda group: group.size)
+
+
+def _columns_of_codes(group: NodeTables) -> list[str]:
+    return [
+        key
+        for key in group.names
+        if (key,) != group.id_columns and (values := group.columns[key]).variety == 1
+        if len(values.cells) > max(1, group.size / 2) and values.words < 3
+        if not values.are_numbers or Name(group.names[key]).is_id
+    ]
 
 
 def _describing(match: _Match, name: Name) -> str | None:
@@ -322,7 +345,7 @@ def _composite_keys(
                 continue
             for target in sorted(targets[own][:_MOST], key=lambda g: -len(g.names)):
                 found = len(values & target.values_in(own))
-                if found >= _NEARLY_ALL * len(values) and (group, target) not in linked:
+                if found >= 0.95 * len(values) and (group, target) not in linked:
                     own = tuple(sorted(own, key=target.position))
                     why = f"the same names, and {found:,} of {len(values):,} values are there"
                     yield group, Key(own, target, own, why)

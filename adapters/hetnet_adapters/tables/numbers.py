@@ -16,6 +16,8 @@ _NUMBER = {
     ".": re.compile(_PATTERN.replace("G", ",").replace("D", r"\."), re.ASCII),
     ",": re.compile(_PATTERN.replace("G", r"\.").replace("D", ","), re.ASCII),
 }
+# As programs write numbers. Most cells are such, and need no more than `float`.
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,18})(?:\.\d+)?(?:e[+-]?\d\d?)?", re.ASCII)
 _DIGIT = re.compile(r"\d")
 _TIME = r"(?:[T ]\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}", re.ASCII)
@@ -38,6 +40,8 @@ def number(cell: str, mark: str = ".") -> float | None:
     (1234.5, 1200.0, None)
     """
     if cell.isascii() and cell.isdigit() and cell[0] != "0" and len(cell) < 20:
+        return float(cell)
+    if mark == "." and _PLAIN.fullmatch(cell):
         return float(cell)
     text = _ORNAMENT.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not _NUMBER[mark].fullmatch(text):
@@ -107,6 +111,8 @@ class Notation:
 def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, str | None]:
     """The notation that reads the most cells, and a cell that another would read otherwise."""
     unclear = [cell for cell in cells if not cell.isdigit()]
+    if separator != ";" and all(map(_PLAIN.fullmatch, unclear)):
+        return Notation(".", False), None
     # Where commas are decimal marks, spreadsheets put semicolons between cells.
     continental = separator == ";" and any("," in cell for cell in unclear)
     dotted = any(cell.count(".") == 2 for cell in unclear)
@@ -125,6 +131,8 @@ def notation_of(cells: Iterable[str], separator: str | None) -> tuple[Notation, 
 
 def share_of_numbers(cells: list[str]) -> float:
     present = [cell for cell in cells if cell not in MARKS]
+    if present and all(map(_PLAIN.fullmatch, present)):
+        return 1
     uses = Counter(filter(_DIGIT.search, present))
     notation, _ = notation_of(uses, None)
     found = sum(count for cell, count in uses.items() if notation.value(cell) is not None)
