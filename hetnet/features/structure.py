@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
+from scipy.linalg import lapack
 from sklearn.utils import check_random_state
 
 from hetnet.core.cache import cached, derived
@@ -21,8 +22,8 @@ from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import REST, Contribution, Evidence
 
-_ROUNDS = 10
-_FEW_COLUMNS, _VALUES_AT_ONCE = 16, 8_000_000
+_ROUNDS, _SHIFT = 10, np.float32(0.5)
+_FEW_COLUMNS, _VALUES_AT_ONCE = 16, 1_000_000
 
 
 class WholeGraph(View):
@@ -100,15 +101,14 @@ class Diffusion(WholeGraph):
         self.views_ = [fitted(view, X, y) for view in self.views]
 
     def _of_all(self, X: Entities) -> np.ndarray:
-        """On a large graph, a few columns are spread at a time, which is quicker and leaner."""
+        """A few columns are spread at a time, which is quicker and leaner."""
         size, width = len(X.graph), sum(view.column_count(X) for view in self.views_)
         most = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size)
         step = multiplier(self._step(X.graph), min(width, most))
         found = np.empty((size, len(self.steps), width), np.float32)
+        np.concatenate(self._starts(X), axis=1, out=found[:, 0])
         for columns in chunks(width, most):
-            spread = spreading(
-                step, np.hstack(self._starts(X, columns), dtype=np.float32), self.restart
-            )
+            spread = spreading(step, found[:, 0, columns].copy(), self.restart)
             for steps, values in enumerate(islice(spread, max(self.steps)), 1):
                 for place in np.flatnonzero(np.equal(self.steps, steps)).tolist():
                     found[:, place, columns] = values
@@ -131,13 +131,9 @@ class Diffusion(WholeGraph):
         itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
         return normalised_adjacency(adjacency(graph, self.relations_) + itself)
 
-    def _starts(self, X: Entities, columns: slice = slice(None)) -> list[np.ndarray]:
-        """For all entities, each view's part of these columns."""
-        widths = [view.column_count(X) for view in self.views_]
-        wanted, starts = np.arange(sum(widths))[columns], np.cumsum([0, *widths])
-        spans = zip(self.views_, starts, starts[1:], strict=False)
-        owns = ((view, wanted[(a <= wanted) & (wanted < b)] - a) for view, a, b in spans)
-        return [dense(view.columns_of_all(X, own)) for view, own in owns]
+    def _starts(self, X: Entities) -> list[np.ndarray]:
+        """Unlike `transform_all`, this does not keep topics, which are quick to make and large."""
+        return [dense(view.columns_of_all(X, slice(None))) for view in self.views_]
 
 
 @register("degrees")
@@ -278,17 +274,24 @@ def top_eigenvectors(
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
     vectors[np.diff(matrix.indptr) == 0] = 0
-    times = multiplier(matrix, vectors.shape[1])
+    # The shift favours the positive end of the spectrum.
+    shift = sparse.eye_array(size, dtype=np.float32, format="csr") * _SHIFT
+    times = multiplier(matrix + shift, vectors.shape[1])
     for _ in range(_ROUNDS if matrix.nnz else 0):
         for _ in range(4):
-            # The shift favours the positive end of the spectrum.
-            moved = times(vectors)
-            vectors *= 0.5
-            vectors += moved
-            del moved
-        lengths, axes = linalg.eigh((vectors.T @ vectors).astype(float), check_finite=False)
-        kept = lengths > max(lengths[-1] * 1e-6, 1e-20)
-        vectors = vectors @ (axes[:, kept] / np.sqrt(lengths[kept])).astype(np.float32)
+            vectors = times(vectors)
+        vectors = _orthonormal(vectors)
     values, rotation = np.linalg.eigh(vectors.T @ times(vectors))
-    best = np.flatnonzero(values > 0.05 * values.max(initial=0))[::-1][:rank]
+    values -= _SHIFT
+    best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
     return values[best], vectors @ rotation[:, best]
+
+
+def _orthonormal(vectors: np.ndarray) -> np.ndarray:
+    """A basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
+    products = (vectors.T @ vectors).astype(float)
+    least = max(products.diagonal().max(initial=0) * 1e-6, 1e-20)
+    factor, pivots, rank, _ = lapack.dpstrf(products, tol=least)
+    axes = np.zeros((len(products), rank), np.float32)
+    axes[pivots[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
+    return vectors @ axes

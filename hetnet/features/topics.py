@@ -58,13 +58,10 @@ class Topics(DerivedView):
         return (weights.T @ rows)[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
 
     def project(self, rows: Matrix, topics: Any = slice(None)) -> np.ndarray:
-        if not (basis := self.basis_[:, topics]).size:
-            return np.zeros((rows.shape[0], basis.shape[1]), np.float32)
         narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
-        projected = narrow.astype(np.float32, copy=False) @ basis
-        np.subtract(
-            projected, self.mean_[topics], out=projected, where=row_counts(rows)[:, None] > 0
-        )
+        projected = narrow.astype(np.float32, copy=False) @ self.basis_[:, topics]
+        projected -= self.mean_[topics]
+        projected[row_counts(rows) == 0] = 0
         return projected
 
     def column_count(self, X: Entities) -> int:
