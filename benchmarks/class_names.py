@@ -14,9 +14,25 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from hetnet import AutoClassifier, Embeddings, Entities, Task, read_classes
 from hetnet.graph import Class
+from hetnet.graph.classes import NO_CLASS
 from hetnet_adapters.datasets import load_benchmark
 
 DRAWS = 3
+# The commonest single topics of Reuters' training part.
+TOPICS = {
+    "earn": "earnings",
+    "acq": "mergers and acquisitions",
+    "crude": "crude oil",
+    "trade": "trade",
+    "money-fx": "foreign exchange",
+    "interest": "interest rates",
+    "money-supply": "money supply",
+    "ship": "shipping",
+}
+FIGURES = (
+    *("accuracy", "macro F1", "accuracy of predict", "no class", "truly none", "certainty"),
+    *("counts off by", "seconds"),
+)
 
 
 def messages(X: Entities) -> np.ndarray:
@@ -30,18 +46,29 @@ def messages(X: Entities) -> np.ndarray:
 
 
 def measured(task: Task, X: Entities, truth: np.ndarray, embeddings: str | None) -> list[float]:
-    """Accuracy, macro F1, the share of entities that the class sizes misplace, and CPU seconds."""
+    """The `FIGURES`. For an entity of a class that is not listed, no class is the right answer."""
     start = time.process_time()
-    found = AutoClassifier(embeddings=embeddings).fit(task.X, task.y).predict(X)
+    model = AutoClassifier(embeddings=embeddings).fit(task.X, task.y)
+    predictions = model.classify(X)
     seconds = time.process_time() - start
-    off = sum(abs(np.mean(found == c) - np.mean(truth == c)) for c in {*found, *truth}) / 2
-    shares = accuracy_score(truth, found), f1_score(truth, found, average="macro"), off
+    found = np.array([one.labels[0] if one.labels else NO_CLASS for one in predictions])
+    fits = np.isin(truth, model.classes_)
+    truth = np.where(fits, truth, NO_CLASS)
+    shares = (
+        accuracy_score(truth, found),
+        f1_score(truth, found, labels=np.unique(truth), average="macro"),
+        accuracy_score(truth[fits], model.predict(X)[fits]),
+        np.mean(found == NO_CLASS),
+        np.mean(~fits),
+        predictions.certainty.mean(),
+        sum(abs(np.mean(found == c) - np.mean(truth == c)) for c in {*found, *truth}) / 2,
+    )
     return [*(100 * share for share in shares), seconds]
 
 
 def report(name: str, runs: list[list[float]]) -> None:
-    figures = "accuracy {:.1f}, macro F1 {:.1f}, sizes off by {:.1f}, {:.1f} s"
-    print(f"{name}: {figures.format(*np.mean(runs, axis=0))}", flush=True)
+    means = zip(FIGURES, np.mean(runs, axis=0), strict=True)
+    print(f"{name}: {', '.join(f'{figure} {mean:.1f}' for figure, mean in means)}", flush=True)
 
 
 def newsgroups(data: Path, embeddings: str | None) -> None:
@@ -65,6 +92,10 @@ def newsgroups(data: Path, embeddings: str | None) -> None:
         kept = [rows[: round(len(rows) / rank**power)] for rank, rows in enumerate(groups, 1)]
         return run(np.concatenate(kept), listed, each, seed)
 
+    def partly(count: int, each: int, seed: int) -> list[float]:
+        named = np.random.default_rng(seed).permutation(len(classes))[:count]
+        return run(np.arange(len(test)), [classes[number] for number in named], each, seed)
+
     for each in (0, 2):
         how = f"{'embeddings' if embeddings else 'words'}, {each} labels a class"
         seeds, rows = range(DRAWS), np.arange(len(test))
@@ -73,6 +104,22 @@ def newsgroups(data: Path, embeddings: str | None) -> None:
         )
         report(f"20 classes, 20 to 1, {how}", [unequal(20, 1, each, s) for s in seeds])
         report(f"6 classes, 36 to 1, {how}", [unequal(6, 2, each, s) for s in seeds])
+        for count in (10, 5):
+            report(f"{count} of 20 named, {how}", [partly(count, each, s) for s in seeds])
+
+
+def reuters(data: Path) -> None:
+    whole = load_benchmark("reuters-115", data)
+    pairs = zip(whole.test.texts(), whole.test_labels.sets(), strict=True)
+    texts, truth = map(np.array, zip(*((x, y[0]) for x, y in pairs if len(y) == 1), strict=True))
+    classes = [Class(id, (name,)) for id, name in TOPICS.items()]
+    for name, rows, listed in (
+        ("8 topics", np.isin(truth, list(TOPICS)), classes),
+        ("all topics, 8 named", slice(None), classes),
+        ("all topics, the 3rd to 8th named", slice(None), classes[2:]),
+    ):
+        task = Entities.from_texts(texts[rows].tolist(), "en").graph.task(classes=listed)
+        report(f"Reuters, {name}", [measured(task, task.unlabelled, truth[rows], None)])
 
 
 def acm(data: Path) -> None:
@@ -87,5 +134,6 @@ def acm(data: Path) -> None:
 if __name__ == "__main__":
     folder = data_folder(__doc__)
     acm(folder)
+    reuters(folder)
     for model in (None, Embeddings.model):
         newsgroups(folder, model)

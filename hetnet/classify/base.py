@@ -135,7 +135,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             problem = f"{type(self).__name__} takes no sample weights but 0 and 1"
             raise InputError(problem, cure="Leave them out, or use another model.")
         if self._starts_from_names(X, labels):
-            labels = labels.over([*labels.classes, *X.classes.listed])
+            labels = labels.over([*labels.classes, *X.classes.listed, NO_CLASS])
         elif not labels.matrix.nnz:
             more = ", or use the model auto, which starts from names" * bool(X.classes.listed)
             raise InputError("there are no labels", cure=f"Label some entities first{more}.")
@@ -295,7 +295,11 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             scores = gather(
                 shape, ((rows, self.as_probabilities(self.class_scores(X[rows]))) for rows in parts)
             )
-        scores, assigned = (_widened(t, truth) for t in (scores, decider.decide_all(scores)))
+        competes = (self.labels_.classes.astype(str) != NO_CLASS) | (decider is self.decider_)
+        assigned = decider.decide_all(
+            scores if competes.all() else mapped(competes.__mul__, scores)
+        )
+        scores, assigned = (_widened(table, truth) for table in (scores, assigned))
         return Outcome(truth, scores, assigned, decider.measures(truth, assigned))
 
     def held_out_scores(self) -> np.ndarray:

@@ -36,6 +36,8 @@ def predictions_of(
     revision = revision_of(model, X)
     classes, in_use = revision.classes, revision.in_use
     is_class = np.array([member.id != NO_CLASS for member in classes])
+    # Who asks for the top classes gets classes, even where none fits.
+    competes = is_class | (decider is model.decider_)
     shape, measure = (len(X), len(classes)), model.certainty_
     parts, certainty, evidence = list(row_chunks(shape)), np.zeros(len(X)), np.zeros(len(X), bool)
     lead, learned = np.zeros(len(X)), np.zeros(len(X), bool)
@@ -57,7 +59,7 @@ def predictions_of(
 
     def label(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
         scores = batch[0][rows] if batch else probabilities(rows)
-        assigned = batch[1][rows] if batch else decider.decide(scores)
+        assigned = batch[1][rows] if batch else decider.decide(scores * competes)
         assigned = assigned & in_use & scores.any(axis=1, keepdims=True)
         if measure.abstains:
             assigned = assigned & evidence[rows, None]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from hetnet.core.errors import InputError, listed
 from hetnet.core.frames import plain_values
 from hetnet.core.matrices import indicator, row_counts
 from hetnet.graph import Entities, Graph, Labels, align
-from hetnet.graph.classes import NO_CLASS, Classes
+from hetnet.graph.classes import NO_CLASS, Class, Classes
 from hetnet.graph.growth import growth_of
 from hetnet.graph.labels import check_row_each, checked_weights, is_absent, is_collection
 from hetnet.graph.reconciling import FROM_LIST
@@ -26,7 +27,7 @@ class News:
     X: Entities
     labels: Labels
     # How many entities gained a label, lost it, or have another one or another weight;
-    # a new class counts as one.
+    # a class that is new, or has new names, counts as one.
     changed: int
     # Whether the graph now says something else of a training entity.
     revises: bool
@@ -39,9 +40,10 @@ class News:
         # The model may also score classes of the vocabulary that `classes_` lacks.
         width = len(model.classes_) + (NO_CLASS in old.classes[len(model.classes_) :].tolist())
         old = replace(old, matrix=old.matrix[:, :width], classes=old.classes[:width])
-        classes = Classes((*known.classes, *(c for c in X.classes if c.id not in known.classes)))
         is_named = model._starts_from_names(known, old)
-        added = len(classes.listed) - len(known.classes.listed) if is_named else 0
+        renamed = _listed_anew(X.classes, known.classes) if is_named else {}
+        members = (*known.classes, *(c for c in X.classes if c.id not in known.classes))
+        classes, added = Classes(tuple(renamed.get(c.id, c) for c in members)), len(renamed)
         if y is None and sample_weight is not None:
             raise InputError("there are weights but no labels", cure="Pass y.")
         rows, labels = (None, None) if y is None else _read(X, y, sample_weight, old, classes)
@@ -82,6 +84,12 @@ def without_unlabelled(X: Entities, y: Any, sample_weight: Any) -> tuple[Entitie
         return X, y, sample_weight
     weights = None if sample_weight is None else checked_weights(sample_weight, len(X))[rows]
     return X[rows], y, weights
+
+
+def _listed_anew(given: Classes, known: Classes) -> dict[str, Class]:
+    """The listed classes that are new, or have other names or another description."""
+    words = attrgetter("listed", "names", "description")
+    return {c.id: c for c in given if c.listed and words(c) != words(known[c.id])}
 
 
 def _labelled(X: Entities, y: Any) -> tuple[np.ndarray, Any]:

@@ -34,6 +34,9 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
     predictions = model.classify(task.unlabelled, **vars(limits))
     quality = quality_of_labels(predictions, **vars(limits))
     print(quality, file=sys.stdout if output.out else sys.stderr)
+    unfit = (predictions.evidence & (predictions.assigned.sum(axis=1) == 0)).sum()
+    if unfit and not task.multilabel and limits.top is None and limits.min_score is None:
+        notice(f"No class seems to fit {unfit:,} of the entities; --top 1 gives each one anyway.")
     if not len(task.unlabelled):
         notice("Every entity of the target type has a label; --entities names some to label anew.")
     if output.writes_back:

@@ -91,7 +91,8 @@ class Output:
             counts = hetnet.count_by_year(predictions)
             for path in self.counts:
                 counts.save(path)
-            notice(f"Wrote the counts to {' and '.join(map(str, self.counts))}.")
+            places = " and ".join(map(str, self.counts))
+            notice(f"Wrote the counts to {places}. {counts.caveat}".strip())
 
     def _record_format(self) -> "Format | None":
         """The format that writes the user's own records back, if that is what is asked."""

@@ -23,10 +23,12 @@ _DESCRIPTION = ("description", "definition")
 _SYNONYMS = ("synonyms", "synonym", "keywords")
 _HEADINGS = frozenset((*_ID, *_NAME, *_DESCRIPTION, *_SYNONYMS))
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".xml", ".jsonld", ".skos")
+# A vocabulary for subject indexing: rows that start with a URI, or a label for each language.
+_VOCABULARY = re.compile(r"\W*(?:(?:https?|urn):[^\s,;]+[\t,;]|uri\b.*\blabel_)")
 
 
 def read_classes(path: PathLike, encoding: str | None = None) -> list[Class]:
-    """The classes in a SKOS file, or in a table, for `graph.task(classes=...)`.
+    """The classes in a SKOS file, an Annif vocabulary or a table, for `graph.task(classes=...)`.
 
     A table has the column `class`, and optionally `name`, `description` and `synonyms`, which are
     joined by |, ; or commas. A list of names, one to a line, needs no header.
@@ -34,9 +36,8 @@ def read_classes(path: PathLike, encoding: str | None = None) -> list[Class]:
     source = Source.at(path, encoding)
     check_is_data(source)
     try:
-        if source.suffix in _RDF or (
-            not is_workbook(source) and "/skos/core#" in source.head[:400]
-        ):
+        head = "" if is_workbook(source) else source.head[:400]
+        if source.suffix in _RDF or "/skos/core#" in head or _VOCABULARY.match(head):
             if not len(concepts(graph := load(path))):
                 raise InputError("it has no SKOS concept", cure="Give SKOS, or a table of classes.")
             return list(listed_classes(graph))

@@ -18,7 +18,7 @@ from hetnet.graph.class_lists import (
     listed_classes,
     type_with_most_text,
 )
-from hetnet.graph.classes import Class, Classes, concepts
+from hetnet.graph.classes import NO_CLASS, Class, Classes, concepts
 from hetnet.graph.entities import Entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.hiding import Hiding
@@ -318,7 +318,8 @@ def with_test(task: Task, graph: Graph, rows: list[LabelRow], members: np.ndarra
         elif row.unflagged and task.multilabel:
             sets.setdefault(_find(graph, row, members), [])
     labels = Labels.from_sets(list(sets.values()), task.multilabel)
-    if unknown := [label for label in labels.classes if label not in task.classes]:
+    known = {*task.classes.ids, *[NO_CLASS] * bool(task.classes.listed)}
+    if unknown := [label for label in labels.classes if str(label) not in known]:
         problem = f"no training entity has the labels {listed(unknown)}"
         if len(unknown) == len(labels.classes):
             cure = f"Spell them as in training: {listed(task.classes.ids)}."

@@ -17,6 +17,7 @@ from hetnet.evaluate import measure
 from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.features import Representation
 from hetnet.graph import Entities, GraphBuilder, Labels
+from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.columns import Column, Report
 from hetnet.graph.names import SCHEMA_PREDICATES, SKOS
 from hetnet.results import Explanation
@@ -61,7 +62,7 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
     original, X, labels = estimated_quality(model), model.training_, model.labels_
     if np.isin(X.classes.entities(X.graph), X.index).any():
         raise InputError("the classes are records themselves", cure="Share it with its data.")
-    if X.classes.listed and not labels.sizes.all():
+    if X.classes.listed and not labels.sizes[labels.classes != NO_CLASS].all():
         cure = "Label some entities of each class, or give away the file of classes."
         raise InputError("a shared model learns from labels, and some classes have none", cure=cure)
     values = _common_values(X, min_records)

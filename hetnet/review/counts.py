@@ -30,19 +30,29 @@ class ClassCounts:
     """`counts` is `classes`, the largest first, by `years`; None stands for no year.
 
     An entity counts once for each of its labels or, without any, under the class "(none)".
+    `unchecked` says for each class how many of them are a model's guess, which nobody has checked.
     """
 
     classes: list[Class]
     years: list[int | None]
     counts: np.ndarray
+    unchecked: np.ndarray
+
+    @property
+    def caveat(self) -> str:
+        """How much of the counts is guessed; empty if nothing is."""
+        guessed, total = self.unchecked.sum(), self.counts.sum()
+        return f"{guessed:,} of the {total:,} are a model's unchecked guesses." if guessed else ""
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each class, with a column for each year."""
         heads = [str(year or "no year") for year in self.years]
         return [
-            {"class": member.id, "name": member.name, "total": sum(row)}
+            {"class": member.id, "name": member.name, "total": sum(row), "unchecked": guessed}
             | (dict(zip(heads, row, strict=True)) if any(self.years) else {})
-            for member, row in zip(self.classes, self.counts.tolist(), strict=True)
+            for member, row, guessed in zip(
+                self.classes, self.counts.tolist(), self.unchecked.tolist(), strict=True
+            )
         ]
 
     def to_svg(self) -> str:
@@ -54,12 +64,12 @@ class ClassCounts:
         check_suffix(path, SUFFIXES, "counts")
         if Path(path).suffix.lower() in CHART_SUFFIXES:
             return save_chart(self._draw, path)
-        save_table(self.rows(), path, ("class", "name", "total"))
+        save_table(self.rows(), path, ("class", "name", "total", "unchecked"))
 
     def _draw(self, figure: Any) -> None:
         counts, years = self.counts[:_MOST_CLASSES], np.array([year or 0 for year in self.years])
         totals, places = counts.sum(axis=1), -np.arange(len(counts))
-        figure.set_size_inches(7.5, 1 + len(counts) * (0.45 if years.any() else 0.25))
+        figure.set_size_inches(7.5, 1.2 + len(counts) * (0.45 if years.any() else 0.25))
         axes = figure.subplots()
         if years.any():
             shown = years > years.max() - _MOST_YEARS
@@ -79,9 +89,11 @@ class ClassCounts:
         axes.tick_params(axis="y", which="both", length=0)
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+        notes = [self.caveat]
         if left_out := self.counts.sum() - counts.sum():
             which = "without a year, from earlier years or in smaller classes"
-            axes.set_xlabel(f"Not drawn: {left_out:,} {which}.")
+            notes.append(f"Not drawn: {left_out:,} {which}.")
+        axes.set_xlabel("\n".join(filter(None, notes)))
 
 
 def count_by_year(predictions: Predictions) -> ClassCounts:
@@ -90,11 +102,12 @@ def count_by_year(predictions: Predictions) -> ClassCounts:
     if years and not any(years):
         notice("No entity has a year, so the counts are by class alone.")
     cells: Counter[tuple[Class, int | None]] = Counter()
+    guessed: Counter[Class] = Counter()
     for row, year in enumerate(years):
         columns = assigned.indices[slice(*assigned.indptr[row : row + 2])].tolist()
-        cells.update(
-            (c, year) for c in [predictions.classes[c] for c in columns] or [Class(NO_CLASS)]
-        )
+        members = [predictions.classes[c] for c in columns] or [Class(NO_CLASS)]
+        cells.update((member, year) for member in members)
+        guessed.update(members if predictions.origin(row) == "model" else ())
     classes = list(
         dict.fromkeys([*(c for c in predictions.classes if c.listed), *(c for c, _ in cells)])
     )
@@ -102,7 +115,8 @@ def count_by_year(predictions: Predictions) -> ClassCounts:
     counts = np.array([[cells[c, year] for year in heads] for c in classes], int)
     counts = counts.reshape(len(classes), len(heads))
     order = np.lexsort((-counts.sum(axis=1), [c.id == NO_CLASS for c in classes])).tolist()
-    return ClassCounts([classes[row] for row in order], heads, counts[order])
+    classes = [classes[row] for row in order]
+    return ClassCounts(classes, heads, counts[order], np.array([guessed[c] for c in classes], int))
 
 
 def _years(X: Entities) -> list[int | None]:

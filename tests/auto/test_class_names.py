@@ -1,10 +1,12 @@
 """Starting from the names of classes, "no class fits", and counts by class and year."""
 
 import csv
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator, TransformerMixin
 
 import hetnet
 from hetnet import AutoClassifier, InputError
@@ -90,9 +92,9 @@ def test_explanations_add_up_and_models_load(labels, tmp_path):
     assert (model.predict(X) == truth(X)).mean() > 0.95
     hetnet.save_model(model, tmp_path / "m.hetnet")
     loaded = hetnet.load_model(tmp_path / "m.hetnet")
-    scores = model.predict_proba(X)
-    assert loaded.predict_proba(X) == pytest.approx(scores, abs=1e-6)
-    for column, label in enumerate(model.classes_):
+    scores = model.class_scores(X)
+    assert loaded.class_scores(X) == pytest.approx(scores, abs=1e-6)
+    for column, label in enumerate([*model.classes_, "(none)"]):
         one, other = (loaded.explain(X[row], label) for row in (0, -3))
         for found, row in ((one, 0), (other, -3)):
             assert np.exp(found.total - found.normaliser) == pytest.approx(
@@ -106,6 +108,79 @@ def test_held_out_scores_never_see_their_own_label(tmp_path):
     graph = write(tmp_path, (30, 30, 30, 0))
     task = graph.task(classes=NAMES, labels={id: NAMES[n % 3] for n, id in enumerate(first(9))})
     assert fitted(task).held_out_.quality().accuracy < 0.45
+
+
+def assigned(predictions):
+    return np.array([p.labels[0] if p.labels else "minutes" for p in predictions])
+
+
+@pytest.mark.parametrize("sizes", [(90, 90, 90, 90), (200, 60, 30, 90), (40, 40, 40, 300)])
+def test_names_alone_give_no_class_to_another_subject(sizes, tmp_path):
+    task = write(tmp_path, sizes).task(classes=NAMES)
+    model, X = fitted(task), task.unlabelled
+    found = model.classify(X)
+    assert (assigned(found) == truth(X)).mean() > 0.95
+    assert found.certainty[truth(X) == "minutes"].mean() < 0.95
+    assert model.classify(["the treasurer's motion on the agenda"])[0].labels == []
+    assert set(model.predict(X)) == set(model.classes_) == set(NAMES)
+    assert assigned(model.classify(X, top=1)).tolist() == model.predict(X).tolist()
+    assert model.outcome(X, model.predict(X), top=1).quality().accuracy == 1
+
+
+def test_labels_win_back_a_subject_that_never_uses_its_name(tmp_path):
+    graph = write(tmp_path, (90, 90, 90, 90))
+    task = graph.task(classes=NAMES, labels={f"minutes{n}": "baking" for n in range(3)})
+    X = task.unlabelled[truth(task.unlabelled) == "minutes"]
+    assert (assigned(fitted(task).classify(X)) == "baking").mean() > 0.9
+
+
+class Kinds(TransformerMixin, BaseEstimator):
+    """Embeds a text by how many words of each kind it has, and knows the kinds in French too."""
+
+    FRENCH = ("TSF", "sûreté", "pâtisserie", "procès-verbal")
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        pairs = zip(WORDS.items(), self.FRENCH, strict=True)
+        kinds = [{kind, french, *words.split()} for (kind, words), french in pairs]
+        return np.array([[len(k & set(text.split())) for k in kinds] for text in X.texts()], float)
+
+
+@pytest.mark.parametrize(("names", "others"), [(NAMES, 90), (Kinds.FRENCH[:3], 0)])
+def test_embeddings_find_classes_whose_names_no_text_has_and_other_subjects(
+    names, others, tmp_path
+):
+    classes = [Class(id, (name,)) for id, name in zip(NAMES, names, strict=True)]
+    task = write(tmp_path, (90, 90, 90, others)).task(classes=classes)
+    found = fitted(task, embeddings=Kinds()).classify(task.unlabelled)
+    assert (assigned(found) == truth(task.unlabelled)).mean() > 0.95
+
+
+def test_the_only_class_that_is_found_does_not_get_everything():
+    texts = ["radio antenna design", "an antenna for a radio", "yeast and dough", "meeting agenda"]
+    task = hetnet.Entities.from_texts(texts).graph.task(classes=["radio", "security", "poetry"])
+    found = fitted(task).classify(task.unlabelled)
+    assert [p.labels for p in found] == [["radio"], ["radio"], [], []]
+    assert found.certainty[2:].max() < 0.8
+
+
+def test_a_text_between_classes_is_uncertain(tmp_path):
+    model = fitted(write(tmp_path, (60, 60, 60, 0)).task(classes=NAMES))
+    found = model.classify(["antenna receiver signal", "antenna oven", "a new study"])
+    assert found.certainty[0] > 0.8 > 0.65 > found.certainty[1:].max()
+
+
+def test_counts_tell_guesses_from_labels(tmp_path):
+    task = write(tmp_path, (30, 30, 30, 0)).task(classes=NAMES)
+    review = hetnet.Review(fitted(task))
+    review.accept("radio0", "me")
+    review.correct("radio1", [], "me")
+    counts = hetnet.count_by_year(review.results())
+    found = {row["class"]: (row["total"], row["unchecked"]) for row in counts.rows()}
+    assert (found["radio"], found["baking"], found["(none)"]) == ((29, 28), (30, 30), (1, 0))
+    assert "88 of the 90 are a model's unchecked guesses." in counts.to_svg()
 
 
 @pytest.mark.parametrize("named", [True, False])
@@ -139,12 +214,13 @@ def test_commands_say_that_quality_is_unknown_until_a_sample_is_checked(run, tmp
     result = run("classify", *given, "-o", "p.csv", "--counts", "n.csv", "--counts", "n.svg")
     assert "quality is unknown" in result.out and "--queue random" in result.out
     assert (tmp_path / "n.csv").read_text("utf-8-sig").split() == [
-        *("class,name,total,2020,2021", "radio,radio,120,60,60"),
-        *("security,security,30,15,15", "baking,baking,10,5,5"),
+        *("class,name,total,unchecked,2020,2021", "radio,radio,120,120,60,60"),
+        *("security,security,30,30,15,15", "baking,baking,10,10,5,5"),
     ]
     assert {"security (30)", "2021", "Counts by class and year (the tallest bar is 60)"} <= set(
         ElementTree.parse("n.svg").getroot().itertext()
     )
+    assert "160 of the 160 are a model's unchecked guesses" in result.err
     assert run("train", *given, "-o", "m.hetnet").status == 0
     review = hetnet.Review(hetnet.load_model("m.hetnet"))
     assert not review.plan().after(0).is_known and not review.pending(5, "doubtful")
@@ -188,6 +264,20 @@ def test_files_of_classes(name, text, tmp_path):
     (found,) = hetnet.read_classes(tmp_path / name)
     assert (found.iri, found.description) == ("urn:r", "Of waves")
     assert found.names == ("Radio", "RF", "wireless")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<urn:x:r>\tRadio\n<urn:x:s>\tName\n",
+        "<urn:x:r>,Radio\r\n<urn:x:s>,Name\r\n",
+        "uri,notation,label_en\nurn:x:r,1,Radio\nurn:x:s,2,Name\n",
+    ],
+)
+def test_an_annif_vocabulary_lists_classes(text, tmp_path):
+    (tmp_path / "subjects.tsv").write_text(text)
+    found = hetnet.read_classes(tmp_path / "subjects.tsv")
+    assert [(c.iri, c.name) for c in found] == [("urn:x:r", "Radio"), ("urn:x:s", "Name")]
 
 
 @pytest.mark.parametrize("head", ["", "Class\n", "My list\n\nclass\n"])
@@ -246,6 +336,15 @@ def test_an_update_adds_a_class_by_its_name_alone(with_y, tmp_path):
     model.update(*((task.X, task.y) if with_y else (task.unlabelled,)))
     assert model.classes_.tolist() == NAMES
     assert (model.predict(task.unlabelled) == truth(task.unlabelled)).mean() > 0.95
+
+
+@pytest.mark.parametrize("change", [{"names": ("B", "dough")}, {"description": "yeast"}])
+def test_an_update_takes_new_synonyms_and_descriptions(change, tmp_path):
+    graph, member = write(tmp_path, (30, 30, 30, 0)), Class("baking", ("B",))
+    model = fitted(graph.task(classes=[*NAMES[:2], member]))
+    assert model.predict(["flour and butter"])[0] != "baking"
+    model.update(graph.task(classes=[*NAMES[:2], replace(member, **change)]).unlabelled)
+    assert model.predict(["flour and butter"])[0] == "baking"
 
 
 def test_withdrawing_the_only_label_leaves_the_names(tmp_path):

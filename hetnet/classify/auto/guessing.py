@@ -10,20 +10,22 @@ from scipy.special import logsumexp
 
 from hetnet import features as views
 from hetnet.classify.auto.content import counted
+from hetnet.classify.auto.mentions import likeness_in_meaning, mentions_in_words
+from hetnet.classify.auto.spreading import Spreading
 from hetnet.classify.auto.wording import noun
 from hetnet.classify.combine.guessed import GuessCombiner
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.core.errors import InputError, listed
-from hetnet.core.matrices import dense, divide, indicator, normalise_rows, some_of
+from hetnet.core.matrices import dense, some_of
 from hetnet.core.notices import notice
 from hetnet.decide.certainty_fitting import fit_logistic
+from hetnet.evaluate.held_out import inner_folds
 from hetnet.features import ClassNames, Topics, UnitLength, View
-from hetnet.features.class_names import strongest
 from hetnet.graph import Class, Entities, Labels, term_counts
 from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.entities import population
-from hetnet.graph.exploring import adjacency, has_links, undirected_relations
-from hetnet.learners import GivenScores, SelfTraining
+from hetnet.graph.exploring import has_links, undirected_relations
+from hetnet.learners import GivenScores
 
 # With about as many topics as entities, each entity would only confirm its own guess.
 _RANK, _LEAST_RANK, _ENTITIES_A_TOPIC = 200, 30, 4
@@ -31,14 +33,11 @@ _RANK, _LEAST_RANK, _ENTITIES_A_TOPIC = 200, 30, 4
 _MOST_ENTITIES, _MOST_CELLS = 10_000, 10_000_000
 # What a class's name at the start of a text adds to its log-odds.
 _NAMED = 2.0
-# A text with all words of a name is this many times as like it as their weights say.
-_WHOLE_NAME = 3
 # The topics that spread along links: their number, their steps, and their weight beside the text.
 _LINKED_RANK, _STEPS, _LINKED = 64, 8, 0.7
 # Own text counts less beside links if it has fewer terms than this, as a person's name does.
 _FULL_TEXT = 10
-# In standard deviations: an embedding this close to a name's is a first guess.
-_CLOSE = 2.0
+_FOLDS = 5
 
 
 class Guess(NamedTuple):
@@ -63,21 +62,26 @@ def guess_from_names(
     relations = () if "diffusion" in without else undirected_relations(X.graph)
     relations = relations if has_links(X.graph, relations)[pool.index].any() else ()
 
-    guesses = _likeness_in_words(pool, classes, words, relations)
     parts = list(_views(pool, words, relations, len(classes), seed))
     if embeddings is not None:
         model = embeddings if hasattr(embeddings, "fit") else views.Embeddings(str(embeddings))
         view = UnitLength(model).fit(pool)
         parts.append(("the embedding of its text", view, 1.0))
     blocks = [dense(view.transform(pool)) * np.float32(weight) for _, view, weight in parts]
-    if embeddings is not None:
-        guesses += _likeness_in_meaning(blocks[-1], view, classes, X.graph.language)
-    _report_unfound(classes, guesses.any(axis=0) | (labels.sizes > 0))
-
     rows = np.hstack([np.zeros((len(pool), 0), np.float32), *blocks])
-    learner = SelfTraining(8, random_state=seed)
-    held_out = learner.fit_held_out(rows[: len(X)], labels, rows[len(X) :], guesses)
-    weights = np.split(learner.weights_, np.cumsum([block.shape[1] for block in blocks]))
+    mentions = mentions_in_words(pool, rows, classes, words, relations)
+    if embeddings is not None:
+        meaning = likeness_in_meaning(blocks[-1], view, classes, X.graph.language)
+        mentions = mentions._replace(meaning=meaning)
+    _report_unfound(classes, mentions.strengths.any(axis=0) | (labels.sizes > 0))
+
+    spreading = Spreading(rows, mentions, labels.classes.tolist().index(NO_CLASS), seed)
+    truth = labels.dense() * (1.0 if labels.weights is None else labels.weights[:, None])
+    held_out, linear = np.zeros(labels.shape, np.float32), spreading.fit(truth)
+    for _, fold in inner_folds(labels, seed, _FOLDS):
+        blind = spreading.fit(truth * ~np.isin(np.arange(len(truth)), fold)[:, None])
+        held_out[fold] = rows[fold] @ blind.weights + blind.bias
+    weights = np.split(linear.weights, np.cumsum([block.shape[1] for block in blocks]))
     names = ClassNames("each").for_classes(classes, X.graph.language)
     named = sparse.eye_array(len(classes), dtype=np.float32, format="csr") * _NAMED
     fitted = [(names.description, names, named)]
@@ -90,7 +94,7 @@ def guess_from_names(
     combiner = GuessCombiner()
     held_out = held_out + matches[: len(X)]
     shift = _shift_to_none(held_out, labels)
-    combiner.start(learner.bias_ + shift, learner.sizes_, spreads / spreads.sum())
+    combiner.start(linear.bias + shift, linear.sizes, spreads / spreads.sum())
     return Guess(sources, combiner, held_out + shift)
 
 
@@ -139,48 +143,6 @@ def _source(name: str, view: View, weights: Any, X: Entities, labels: Labels) ->
     source.given = False
     source.learn(view, learner, None, X, labels)
     return source
-
-
-def _names(classes: list[Class], language: str) -> tuple[Entities, np.ndarray]:
-    """All names as texts, and the column of each one's class."""
-    texts = [name for member in classes for name in member.names]
-    owners = np.repeat(np.arange(len(classes)), [len(member.names) for member in classes])
-    return Entities.from_texts(texts, language), owners
-
-
-def _likeness_in_words(
-    pool: Entities, classes: list[Class], words: View, relations: tuple[str, ...]
-) -> np.ndarray:
-    """Entities by classes: how plainly each one's text, or its neighbours', names the class."""
-    graph = pool.graph
-    texts, owners = _names(classes, graph.language)
-    links = normalise_rows(adjacency(graph, relations)[pool.index])
-    near = pool.select(np.union1d(pool.index, links.indices))
-    cells = (words.transform(near) @ words.transform(texts).T).tocoo()
-    rows, columns, best = strongest((cells.row, owners[cells.col], cells.data), len(classes))
-    found = sparse.csr_array((best, (rows, columns)), (len(near), len(classes)))
-    whole = ClassNames().for_classes(classes, graph.language).transform(near)
-    found = found + (_WHOLE_NAME - 1) * found * whole
-    own = indicator(np.arange(len(pool)), pool.index, links.shape)
-    return _typical(dense((own + links)[:, near.index] @ found) ** 0.7)
-
-
-def _likeness_in_meaning(
-    vectors: np.ndarray, view: View, classes: list[Class], language: str
-) -> np.ndarray:
-    """How far each entity stands out as being close to a class's names."""
-    texts, owners = _names(classes, language)
-    owned = indicator(owners, np.arange(len(owners)), (len(classes), len(owners)))
-    cosines = vectors @ dense(owned @ view.transform(texts)).T
-    leads = divide(cosines - cosines.mean(axis=0), cosines.std(axis=0))
-    # In a small collection, or a large class, none may stand out that far.
-    bars = np.minimum(_CLOSE, leads.max(axis=0) - 1)
-    return _typical(np.maximum(0, leads - bars) * cosines.any(axis=0))
-
-
-def _typical(likeness: np.ndarray) -> np.ndarray:
-    """Scaled so that a typical match of each class is 1, be its name long or short."""
-    return divide(likeness * likeness.sum(axis=0), (likeness**2).sum(axis=0)).astype(np.float32)
 
 
 def _report_unfound(classes: list[Class], found: np.ndarray) -> None:
