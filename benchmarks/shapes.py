@@ -83,10 +83,19 @@ def links(width: int) -> Iterator[tuple[int, int, int]]:
         yield from ((row, relation, ends[row]) for row in rows)
 
 
-def relations(work: Path, width: int, typed: bool = False) -> tuple[list[object], int]:
-    lines = [f"<{EX}item{row}> <{EX}link{r}> <{EX}end{end}>" for row, r, end in links(width)]
-    types = (f"<{EX}end{end}> {TYPE} <{EX}Kind{end // 12}>" for end in range(12 * width * typed))
-    return write_triples(work, [*lines, *types])
+def relations(work: Path, width: int) -> tuple[list[object], int]:
+    lines = (f"<{EX}item{row}> <{EX}link{r}> <{EX}end{end}>" for row, r, end in links(width))
+    return write_triples(work, lines)
+
+
+def types(work: Path, width: int) -> tuple[list[object], int]:
+    """Each relation leads to parts of a type of their own, with a number that only it has."""
+    lines = []
+    for row, relation, end in links(width):
+        part, size = f"<{EX}part{row}-{relation}>", end % CLASSES + end % 12 / 20
+        lines += [f"<{EX}item{row}> <{EX}link{relation}> {part}"]
+        lines += [f"{part} {TYPE} <{EX}Kind{relation}>", f'{part} <{EX}size{relation}> "{size}"']
+    return write_triples(work, lines)
 
 
 def edge_list(work: Path, width: int) -> tuple[list[object], int]:
@@ -132,7 +141,7 @@ SHAPES: dict[str, tuple[Shape, tuple[int, ...]]] = {
     "mixed": (partial(table, MIXED), (200, 2000)),
     "relations": (relations, (500, 2000)),
     "edge-list": (edge_list, (500, 2000)),
-    "types": (partial(relations, typed=True), (500, 2000)),
+    "types": (types, (500, 2000)),
     "broader": (partial(hierarchy, BROADER), (3000, 30_000)),
     "subclasses": (partial(hierarchy, SUBCLASS), (3000, 30_000)),
     "chain": (chain, (3000, 30_000)),

@@ -42,8 +42,10 @@ class Attributes:
         graph, values = X.graph, list[tuple[str, str, Vocabulary | np.ndarray]]()
         named = graph.type_catalog.names if types else {}
         spellings = [f"a {name}" for name in named.values()]
+        is_given = np.zeros(len(graph), bool)
+        is_given[X.index] = True
         for field in (*graph.fields_of("category"), *graph.fields_of("number")):
-            name, has = field.name, np.isin(field.entities, X.index)
+            name, has = field.name, is_given[field.entities]
             if only is not None and name not in only:
                 continue
             if field.kind == "category" and has.any():

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from hetnet.core.cache import cached
-from hetnet.core.matrices import dense, divide
+from hetnet.core.matrices import dense, distinct, divide, some_of
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
@@ -26,6 +26,8 @@ from hetnet.graph.snapshots import check_is_untimed
 _GAIN = 0.03
 # A round's model needs this many labels for each of its weights.
 _LABELS_A_WEIGHT = 10
+# It is fitted on a sample of that many, or of this many if that is more.
+_SAMPLE = 6000
 
 
 @register("iterative-labels")
@@ -115,10 +117,13 @@ class IterativeLabels(View):
         ):
             return None, np.inf
         width = columns.shape[1] + (self.own_.column_count(self.training_) if self.own_ else 0)
-        if len(labels) < _LABELS_A_WEIGHT * width * (labels.shape[1] - 1):
+        if len(labels) < (needed := _LABELS_A_WEIGHT * width * (labels.shape[1] - 1)):
             return None, np.inf
-        own = [dense(self.own_.transform(self.training_))] if self.own_ else []
-        rows = np.hstack([*own, columns], dtype=float)
+        by_class = labels.matrix.tocsc()
+        one_each = by_class.indices[by_class.indptr[:-1]]
+        sample = distinct(some_of(np.arange(len(labels)), max(needed, _SAMPLE)), one_each)
+        own = [dense(self.own_.transform(self.training_[sample]))] if self.own_ else []
+        rows, labels = np.hstack([*own, columns[sample]], dtype=float), labels[sample]
         mean, scale = rows.mean(axis=0), divide(1, rows.std(axis=0).round(6))
         rows = (rows - mean) * scale
         model = LogisticRegression(solver="newton-cholesky", tol=1e-3)

@@ -3,17 +3,20 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtri
 
 from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
-from hetnet.core.matrices import row_counts, some_of, unit_rows
+from hetnet.core.matrices import Matrix, entry_rows, row_counts, some_of, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import DerivedView, View
 from hetnet.graph import Entities, Graph, Labels
 
 _SAMPLE = 20_000
+# Entities of many types each have a few of all the numbers. Then the table of them all is sparse.
+_WIDE, _THIN = 100, 0.1
 
 
 @estimator
@@ -53,18 +56,31 @@ class _Numbers(View):
     def _values(self, X: Entities) -> np.ndarray:
         """Entities by columns; NaN where a value is missing."""
         if self.features is None:
-            return cached(self, X.graph, lambda: self._attributes(X.graph))[X.index]
+            cells, values = (
+                self._attributes(X.graph)[X.index],
+                np.full((len(X), self.width_), np.nan),
+            )
+            values[entry_rows(cells), cells.indices] = cells.data
+            return values
         values = X.features(self.features, self.width_)[:, self._columns].toarray().astype(float)
         given = X.graph.features.get(self.features)
         values[~np.isin(X.index, given.entities if given else ())] = np.nan
         return values
 
-    def _attributes(self, graph: Graph) -> np.ndarray:
-        values = np.full((len(graph), len(self.iris_)), np.nan)
-        for column, field in enumerate(map(graph.values_of, self.iris_)):
-            valid = np.isfinite(field.numbers)
-            values[field.entities[valid], column] = field.numbers[valid]
-        return values
+    def _attributes(self, graph: Graph) -> sparse.csr_array:
+        """Entities by columns, with a cell for each number, zero or not; of several, the last."""
+
+        def build() -> sparse.csr_array:
+            rows, numbers = [np.empty(0, np.int32)], [np.empty(0)]
+            for field in map(graph.values_of, self.iris_):
+                valid = np.flatnonzero(np.isfinite(field.numbers))[::-1]
+                entities, lasts = np.unique(field.entities[valid], return_index=True)
+                rows.append(entities)
+                numbers.append(field.numbers[valid[lasts]])
+            cells = np.concatenate(numbers), np.concatenate(rows), np.cumsum(list(map(len, rows)))
+            return sparse.csc_array(cells, (len(graph), self.width_)).tocsr()
+
+        return cached(self, graph, build)
 
     @property
     def _columns(self) -> Any:
@@ -88,18 +104,50 @@ class Ranks(_Numbers):
     normal: bool = False
 
     def transform(self, X: Entities) -> np.ndarray:
+        if self.features is None:
+            cells = self._attributes(X.graph)[X.index]
+            return self._filled(self._ranked(cells), row_counts(cells) > 0)
         values = self._values(X)
         ranks = np.zeros(values.shape, np.float32)
-        for column, (numbers, quantiles) in enumerate(zip(values.T, self.quantiles_, strict=True)):
-            # A value that many share gets the middle of their ranks.
-            twice = quantiles.searchsorted(numbers) + quantiles.searchsorted(numbers, "right")
-            ranks[:, column] = twice / (2 * len(quantiles)) - 0.5
-        ranks = (
-            ndtri(np.clip(ranks + 0.5, 0.002, 0.998)) / np.float32(2.5) if self.normal else ranks
-        )
+        for column, numbers in enumerate(values.T):
+            ranks[:, column] = self._ranks(numbers, column)
         ranks[absent := np.isnan(values)] = self.missing
         ranks[absent.all(axis=1)] = 0
         return ranks
+
+    def transform_all(self, X: Entities) -> Matrix:
+        if self.features is None and self.width_ > _WIDE and not self.missing:
+            cells = self._attributes(X.graph)
+            if cells.nnz < _THIN * len(X.graph) * self.width_:
+                return cached(self, X.graph, lambda: self._ranked(cells).tocsr(), "all")
+        return super().transform_all(X)
+
+    def columns_of_all(self, X: Entities, columns: Any) -> Matrix:
+        if self.features is not None:
+            return super().columns_of_all(X, columns)
+        cells = self._attributes(X.graph)
+        return self._filled(self._ranked(cells)[:, columns], row_counts(cells) > 0)
+
+    def _ranked(self, cells: sparse.csr_array) -> sparse.csc_array:
+        ranks = cells.tocsc()
+        for column in np.flatnonzero(np.diff(ranks.indptr)).tolist():
+            own = slice(*ranks.indptr[column : column + 2])
+            ranks.data[own] = self._ranks(ranks.data[own], column)
+        ranks.data = ranks.data.astype(np.float32)
+        return ranks
+
+    def _filled(self, ranks: sparse.csc_array, has_any: np.ndarray) -> np.ndarray:
+        table, cells = np.zeros(ranks.shape, np.float32), ranks.tocoo()
+        table[has_any] = self.missing
+        table[cells.coords] = cells.data
+        return table
+
+    def _ranks(self, numbers: np.ndarray, column: int) -> np.ndarray:
+        """A value that many share gets the middle of their ranks."""
+        quantiles = self.quantiles_[column]
+        twice = quantiles.searchsorted(numbers) + quantiles.searchsorted(numbers, "right")
+        ranks = (twice / (2 * len(quantiles)) - 0.5).astype(np.float32)
+        return ndtri(np.clip(ranks + 0.5, 0.002, 0.998)) / np.float32(2.5) if self.normal else ranks
 
     def _learn(self, columns: list[np.ndarray]) -> None:
         check_count("parts", self.parts)

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
 from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import indicator
+from hetnet.core.matrices import distinct, indicator
 from hetnet.core.registry import register
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Kind, Statements, first_of_each
@@ -202,14 +203,19 @@ class Graph:
 
     def covering_type(self, entities: np.ndarray) -> str | None:
         """The IRI of the type that holds most of these entities; the narrowest, among equals."""
-        is_wanted = np.zeros(len(self), bool)
-        is_wanted[entities] = True
-        held = {
-            iri: (int(is_wanted[members].sum()), -len(members))
-            for iri in self.type_catalog.names
-            if is_wanted[members := self.members_of(iri)].any() and not iri.startswith(names.OWL)
-        }
-        return max(held, key=held.__getitem__, default=None)
+        iris, has, sizes = self._types_by_entity
+        held = np.bincount(has[distinct(entities)].indices, minlength=len(iris))
+        best = np.flatnonzero(held == held.max(initial=1))
+        return iris[best[sizes[best].argmin()]] if len(best) else None
+
+    @cached_property
+    def _types_by_entity(self) -> tuple[list[str], sparse.csr_array, np.ndarray]:
+        """The types other than OWL's, entities by those, and their sizes."""
+        iris = [iri for iri in self.type_catalog.names if not iri.startswith(names.OWL)]
+        members = list(map(self.members_of, iris))
+        sizes = np.array(list(map(len, members)), int)
+        cells = np.concatenate([sizes[:0], *members]), np.arange(len(iris)).repeat(sizes)
+        return iris, indicator(*cells, (len(self), len(iris))), sizes
 
     def with_statements(self, statements: Statements) -> Graph:
         """The same entities with other statements, remembering the whole graph."""

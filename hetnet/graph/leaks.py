@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import listed
 from hetnet.core.matrices import indicator
 from hetnet.core.notices import notice
@@ -119,10 +120,17 @@ def _with_details(
     if len(values) and values.min() >= 0 and len(np.unique(values)) == len(values):
         row_of = np.full(len(graph), -1)
         row_of[values] = rows
-        for iri in graph.predicate_catalog.names:
+        for code in np.unique(_predicates_by_subject(graph)[values].indices).tolist():
+            iri = graph.predicates[code].iri
             nodes, details = graph.assignments(iri)
             if iri != label and (own := row_of[nodes] >= 0).any():
                 yield row_of[nodes[own]], details[own]
+
+
+@once_each
+def _predicates_by_subject(graph: Graph) -> sparse.csr_array:
+    rows, shape = graph.statements, (len(graph), len(graph.predicates))
+    return indicator(graph.nodes.canonical[rows.subject], rows.predicate, shape)
 
 
 def _are_implied(rows: np.ndarray, values: np.ndarray, labels: Labels) -> bool:

@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from hetnet import AutoClassifier, GraphBuilder, Labels, load_model, save_model
 from hetnet.classify.auto.content import contents_of
 from hetnet.classify.auto.wide import telling_fields, telling_steps
+from hetnet.core.matrices import dense
+from hetnet.features import Ranks
 from hetnet.graph.names import SUBCLASS_OF
 
 SIZE, WIDTH, TELLING = 150, 70, 61
@@ -77,3 +80,22 @@ def test_types_in_a_deep_hierarchy():
     types = builder.build().types
     assert types["level0"].tolist() == types["level5"].tolist() == [low, high]
     assert types["level6"].tolist() == [low]
+
+
+@pytest.mark.parametrize("missing", [0.0, -1.0])
+def test_many_types_with_numbers_of_their_own(missing):
+    builder = GraphBuilder()
+    for row in range(600):
+        builder.attribute(
+            builder.entity(f"part{row}", f"kind{row % 200}"), f"size{row % 200}", row // 200
+        )
+    X = builder.build().entities(ids=["part7", "part207", "part407"])
+    view = Ranks(parts=2, missing=missing).fit(X)
+    expected = np.full((3, 200), missing)
+    expected[:, 7] = -1 / 3, 0, 1 / 3
+    whole = view.transform_all(X)
+    assert sparse.issparse(whole) == (not missing)
+    assert dense(whole[X.index]) == pytest.approx(expected)
+    assert view.transform(X) == pytest.approx(expected)
+    assert view.columns_of_all(X, [7, 8])[X.index] == pytest.approx(expected[:, 7:9])
+    assert X.graph.covering_type(X.index) == X.graph.type_catalog.iri("kind7")
