@@ -130,7 +130,10 @@ class Labels:
     @property
     def codes(self) -> np.ndarray:
         """Each entity's first class, as a column."""
-        return np.asarray(self.matrix.argmax(axis=1)).ravel() if len(self) else np.zeros(0, int)
+        # SciPy's argmax goes through the rows in Python.
+        codes, width = np.full(len(self), self.shape[1]), self.shape[1]
+        np.minimum.at(codes, *self.matrix.nonzero())
+        return np.where(codes < width, codes, 0)
 
     @property
     def all_labelled(self) -> bool:
