@@ -103,6 +103,7 @@ def groups(shelf, *records):
         ({"SP": "e0176621"}, {"SP": 12}),
         ({"SP": None}, {"IS": "e0176621"}),
         ({}, {"VL": 2020}),
+        ({"DO": "10.1000/a"}, {"DO": "10.1000//a"}),
         ({"TI": f"{LONG} in winter"}, NO_PLACE | {"AU": None}),
         ({}, {"VL": "1)"}),
         ({}, {"PY": 2017}),

@@ -16,6 +16,8 @@ _INHERITED = ("doi", "oclc")
 _REGISTERED = {"doi", "pmid"}
 # These hold an article twice if it first came without pages, or from two sources.
 _INDEXES = {"scopus", "wos", "lens", "openalex"}
+# Exports escape the brackets of a DOI in many ways, and older ones of the APA double its slash.
+_VARYING = re.compile(r"&\w+;?|[<>\\]|(?<=/)/")
 _ARXIV_DOI = "doi:10.48550/"
 _PLACE = {"year", "venue", "volume", "issue", "pages"}
 _CITATION = {"authors", "year", "venue", "volume"}
@@ -111,8 +113,7 @@ def _identifiers(first: Record, second: Record) -> tuple[str, set[str]]:
     for side, identifiers in enumerate((ours, theirs)):
         for identifier in identifiers:
             if not (is_preprint and identifier.startswith(_ARXIV_DOI)):
-                # Exports escape the brackets of a DOI in many ways.
-                values[scheme_of(identifier)][side].add(re.sub(r"&\w+;?|[<>\\]", "", identifier))
+                values[scheme_of(identifier)][side].add(_VARYING.sub("", identifier))
     conflicts = {
         scheme
         for scheme, (a, b) in values.items()
