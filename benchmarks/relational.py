@@ -19,7 +19,7 @@ import hetnet
 def figures(task: Task, source: Any, seed: int, validation: bool) -> tuple[float, float]:
     start, (train, test) = time.process_time(), task.split(seed, validation)
     timing = {"time": task.time} if task.time else {}
-    X = hetnet.load(source).task(task.target, label=task.label, **timing).entities
+    X = hetnet.load(source).task(task.target, label=task.label, **timing).X
     model = hetnet.AutoClassifier(random_state=seed).fit(X[train], task.y[train])
     score = quality(model.predict_proba(X[test]), model.classes_, task.y[test])
     return score, time.process_time() - start
