@@ -21,5 +21,6 @@ from .propagation import LabelPropagation as LabelPropagation
 from .representation import Representation as Representation
 from .structure import Degrees as Degrees, Diffusion as Diffusion, Spectrum as Spectrum
 from .topics import Topics as Topics
+from .totals import NeighbourTotals as NeighbourTotals
 
 export_imports(globals())

@@ -48,12 +48,12 @@ class _Numbers(View):
             self.iris_, self.width_ = [], given.matrix.shape[1]
             numbers = np.arange(self.width_)[self._columns].tolist()
             self.names_ = [f"{self.features} feature {column}" for column in numbers]
-            self._learn(list(self._values(X.select(some_of(given.entities, _SAMPLE))).T))
+            self._learn(list(self.numbers(X.select(some_of(given.entities, _SAMPLE))).T))
 
     def _learn(self, columns: list[np.ndarray]) -> None:
         raise NotImplementedError
 
-    def _values(self, X: Entities) -> np.ndarray:
+    def numbers(self, X: Entities) -> np.ndarray:
         """Entities by columns; NaN where a value is missing."""
         if self.features is None:
             cells, values = (
@@ -107,7 +107,7 @@ class Ranks(_Numbers):
         if self.features is None:
             cells = self._attributes(X.graph)[X.index]
             return self._filled(self._ranked(cells), row_counts(cells) > 0)
-        values = self._values(X)
+        values = self.numbers(X)
         ranks = np.zeros(values.shape, np.float32)
         for column, numbers in enumerate(values.T):
             ranks[:, column] = self._ranks(numbers, column)
@@ -162,7 +162,7 @@ class Standardised(_Numbers):
     stores = ("mean_", "scale_")
 
     def transform(self, X: Entities) -> np.ndarray:
-        values = np.nan_to_num((self._values(X) - self.mean_) * self.scale_)
+        values = np.nan_to_num((self.numbers(X) - self.mean_) * self.scale_)
         return unit_rows(values).astype(np.float32)
 
     def _learn(self, columns: list[np.ndarray]) -> None:

@@ -95,6 +95,10 @@ class CandidateFinder:
         for subject, history in past:
             name = f"the labels of {subject}" if history.uses_labels else subject
             yield Candidate(f"{name}, up to its date", history, LINEAR, "near", 1)
+        totals = [] if "tallies" in self.without or self.are_samples else table.totals(paths)
+        if totals:
+            name = f"the totals {' and '.join(subject for subject, _ in totals[:2])}"
+            yield Candidate(name + " and more" * (len(totals) > 2), self._fitted(views.Joined(totals)), BOTH)
         if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
             return
         if view := table.own(paths):
@@ -105,7 +109,8 @@ class CandidateFinder:
         if len(self.X) < _MIN_WIDE:
             return
         guesses = "labels" not in self.without and not self.are_samples
-        if view := table.around(paths, self.whole.structure, guesses, self.seed, past):
+        pooled = [*((f"among {subject}", view) for subject, view in past), *totals]
+        if view := table.around(paths, self.whole.structure, guesses, self.seed, pooled):
             more = "and its neighbours'" if view.needs_links else "and topics"
             yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")
 

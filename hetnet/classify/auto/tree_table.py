@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from hetnet import features as views
-from hetnet.classify.auto.budget import MIXED_PRODUCT, Budget
+from hetnet.classify.auto.budget import CELL, MIXED_PRODUCT, Budget
 from hetnet.classify.auto.content import Content, counted
 from hetnet.classify.auto.wording import phrase
 from hetnet.core.cache import cached
@@ -27,7 +27,7 @@ _NUMBERS, _CATEGORIES, _POOLED, _AROUND = 1000, 100, 32, 240
 _COMPONENTS, _PARTS = 16, 256
 # Given features up to this wide enter one by one, and wider ones as topics.
 _NARROW = 64
-_PATHS, _LABEL_PATHS = 12, 6
+_PATHS, _LABEL_PATHS, _TOTALS = 12, 6, 6
 # Labels enter for so many classes at most, and so many products with what lies between.
 _CLASSES, _PRODUCTS = 30, 40
 _NAME = 4
@@ -62,7 +62,7 @@ class TreeTable:
         structure: Sequence[View],
         with_labels: bool,
         seed: int,
-        past: Sequence[tuple[str, View]] = (),
+        more: Sequence[tuple[str, View]] = (),
     ) -> View | None:
         """None for plain text, which trees read worse than linear learners do."""
         X, firsts = self.X, self._firsts(paths)
@@ -79,7 +79,7 @@ class TreeTable:
         for walks in [*firsts, *seconds[:_PATHS]]:
             parts += self._pooled(walks)
         parts += [columns for view in structure for columns in self._first_columns(view)]
-        parts += [(f"among {subject}", view) for subject, view in past]
+        parts += more
         if not parts:
             return None
         table = Joined([*self._tabular, *parts]).fit(X, self.labels)
@@ -87,6 +87,21 @@ class TreeTable:
             self._labels(firsts, table, seed) if with_labels and not X.graph.timeline else None
         )
         return table if guesses is None else Joined([table, guesses]).fit(X, self.labels)
+
+    def totals(self, paths: list[Walks]) -> list[tuple[str, View]]:
+        """The sums of numbers over rows that belong to one owner each, as an order's lines do."""
+        X, found = self.X, list[tuple[str, View]]()
+        for content in (c for c in self.contents if c.kind == "numbers"):
+            for walks in (w for w in paths if len(w.hops) <= 2 and not w.turns_back):
+                several = walks.width() > walks.coverage(content.sizes > 0) >= MIN_COVERAGE
+                if len(found) == _TOTALS or not several or self._is_peer(walks):
+                    continue
+                ends = transition(X.graph, walks.hops[-1]).indices
+                work = walks.width() * len(X) * content.view.column_count(X) * CELL
+                if np.bincount(ends).max(initial=0) <= 1 and self.budget.spend(work):
+                    view = views.NeighbourTotals(walks.path, content.view).fit(X)
+                    found += [(f"of {phrase(X.graph, walks)}", view)] * bool(view.column_count(X))
+        return found
 
     def of_rows(self, entities: np.ndarray) -> Iterator[View]:
         """The numbers and categories of some entities, without their dates."""
