@@ -18,6 +18,7 @@ VIEWS = [
     f.LabelledNeighbours("author/^author"),
     f.LinkedEntities("author"),
     f.NeighbourCounts("cites", TEXT),
+    f.NeighbourTotals("cites", f.Ranks()),
     f.NeighbourMean("cites", TEXT),
     f.PathLabels("venue"),
     f.Ranks(),

@@ -97,8 +97,8 @@ class CandidateFinder:
             yield Candidate(f"{name}, up to its date", history, LINEAR, "near", 1)
         totals = [] if "tallies" in self.without or self.are_samples else table.totals(paths)
         if totals:
-            name = f"the totals {' and '.join(subject for subject, _ in totals[:2])}"
-            yield Candidate(name + " and more" * (len(totals) > 2), self._fitted(views.Joined(totals)), BOTH)
+            name = f"the totals {totals[0][0]}{' and other rows' * (len(totals) > 1)}"
+            yield Candidate(name, self._fitted(views.Joined(totals)), BOTH)
         if "trees" in self.without or len(self.X) < _MIN_TREES or is_large(self.labels.shape):
             return
         if view := table.own(paths):
@@ -112,7 +112,9 @@ class CandidateFinder:
         pooled = [*((f"among {subject}", view) for subject, view in past), *totals]
         if view := table.around(paths, self.whole.structure, guesses, self.seed, pooled):
             more = "and its neighbours'" if view.needs_links else "and topics"
-            yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), "last")
+            # On a database's rows, trees help even where no single split shows it.
+            tier: Tier = "late" if pooled else "last"
+            yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), tier)
 
     def _fitted(self, view: View, labels: Labels | None = None) -> Any:
         return view.fit(self.X, labels)
