@@ -9,6 +9,7 @@ from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView
 from hetnet.features.neighbours import PathView, walk
+from hetnet.features.weighting import commonest
 from hetnet.graph import Entities
 
 _SAMPLE = 2000
@@ -17,9 +18,9 @@ _SAMPLE = 2000
 @register("neighbour-totals")
 @estimator
 class NeighbourTotals(PathView, DerivedView):
-    """The sum of each number at the end of a path, on a logarithmic scale.
+    """The sum and the standard deviation of each number at the end of a path, as logarithms.
 
-    `view` is the `Ranks` whose numbers are meant. Only the `most` commonest that vary get a column.
+    `view` is the `Ranks` whose numbers are meant. The `most` commonest that vary get a column.
     The scale lets a linear learner weigh the ratio of two sums.
     """
 
@@ -28,31 +29,38 @@ class NeighbourTotals(PathView, DerivedView):
 
     path: Any
     view: Any
-    most: int = 32
+    most: int = 64
 
     def transform(self, X: Entities) -> np.ndarray:
-        totals = np.arcsinh(self._sums(X)[:, self.columns_] / self.units_)
-        return ((totals - self.mean_) * self.scale_).astype(np.float32)
+        logs = np.arcsinh(self._figures(X)[:, self.columns_] / self.units_)
+        return ((logs - self.mean_) * self.scale_).astype(np.float32)
 
     def column_count(self, X: Entities) -> int:
         return len(self.columns_)
 
     def column_name(self, column: int) -> tuple[str, str]:
-        return f"total {self.view_.column_name(self.columns_[column])[0]}", ""
+        number, kind = divmod(self.columns_[column], 2)
+        return f"{('total', 'variation in')[kind]} {self.view_.column_name(number)[0]}", ""
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        sums = self._sums(X.select(some_of(X.index, _SAMPLE)))
-        filled = np.count_nonzero(sums, axis=0) * (np.ptp(sums, axis=0) > 0)
-        kept = np.argsort(-filled, kind="stable")[: self.most]
-        self.columns_ = np.sort(kept[filled[kept] > 0])
-        sums = sums[:, self.columns_]
-        # A small sum of its own is each number's unit, so cents and euros give the same vectors.
-        self.units_ = np.array([np.quantile(abs(s[s != 0]), 0.25) for s in sums.T])
-        totals = np.arcsinh(sums / self.units_)
-        self.mean_, self.scale_ = totals.mean(axis=0), divide(0.3, totals.std(axis=0))
+        figures = self._figures(X.select(some_of(X.index, _SAMPLE)))
+        filled = np.count_nonzero(figures, axis=0) * (np.ptp(figures, axis=0) > 0)
+        self.columns_ = commonest(filled, self.most, 1)
+        figures = figures[:, self.columns_]
+        # A small value of its own is each column's unit, so cents and euros give the same vectors.
+        self.units_ = np.array([np.quantile(abs(f[f != 0]), 0.25) for f in figures.T])
+        logs = np.arcsinh(figures / self.units_)
+        self.mean_, self.scale_ = logs.mean(axis=0), divide(0.3, logs.std(axis=0))
 
-    def _sums(self, X: Entities) -> np.ndarray:
+    def _figures(self, X: Entities) -> np.ndarray:
+        """Each number's sum, followed by its deviation."""
         reach = walk(self.path_, X).astype(bool)
         ends = np.unique(reach.indices)
-        return reach[:, ends] @ np.nan_to_num(self.view_.numbers(X.select(ends)))
+        reach, values = reach[:, ends], self.view_.numbers(X.select(ends))
+        counts, values = reach @ np.isfinite(values).astype(float), np.nan_to_num(values)
+        sums, squares = reach @ values, divide(reach @ values**2, counts)
+        variances = squares - divide(sums, counts) ** 2
+        # Rounding leaves a little where all values are the same.
+        deviations = np.sqrt(np.where(variances > 1e-13 * squares, variances, 0))
+        return np.stack([sums, deviations], axis=2).reshape(len(X), 2 * values.shape[1])

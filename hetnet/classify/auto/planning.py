@@ -50,7 +50,7 @@ class Planner:
         elif "self-training" in wanted and self._spend(0.05, False):
             yield learners.SelfTraining()
         elif "trees" in wanted:
-            yield from self._trees(rows.shape[1])
+            yield from self._trees(rows.shape[1], twice=candidate.tier == "late")
         elif wanted == ["gaussian"]:
             fits = 16 * self.size**2 <= self.budget.memory
             if fits and self._spend(self._kernel(rows.shape[1]), False):
@@ -109,7 +109,7 @@ class Planner:
                 yield learners.SVM(negatives=int(min(negatives, self.size)), rough=True)
                 return
 
-    def _trees(self, width: int) -> Iterator[Learner]:
+    def _trees(self, width: int, twice: bool) -> Iterator[Learner]:
         """Larger steps need fewer rounds, if the work is short."""
         try:
             learners.BoostedTrees().check()
@@ -120,7 +120,7 @@ class Planner:
         for haste in (0.5, 1, 2, 4)[work > _SLIGHT :]:
             if self._spend(work / haste, False):
                 yield learners.BoostedTrees(rate=haste * learners.BoostedTrees.rate)
-                if haste < 1 and self._spend(work, False):
+                if (twice or haste < 1) and self._spend(work, False):
                     yield learners.BoostedTrees(randomised=True)
                 return
 
