@@ -118,7 +118,7 @@ class IterativeLabels(View):
             return None, np.inf
         width = columns.shape[1] + (self.own_.column_count(self.training_) if self.own_ else 0)
         # With a rare class, a model learns its members by heart, and its guesses give them away.
-        rarity = max(1, len(labels) / (2 * (len(labels) - labels.sizes.max())))
+        rarity = max(1, len(labels) / (3 * (len(labels) - labels.sizes.max())))
         if len(labels) < (needed := int(_LABELS_A_WEIGHT * width * (labels.shape[1] - 1) * rarity)):
             return None, np.inf
         by_class = labels.matrix.tocsc()
