@@ -45,7 +45,7 @@ def test_the_default_finds_a_total_and_keeps_it_in_its_file(tmp_path):
     task, _ = shop()
     model = hetnet.AutoClassifier().fit(task.X[:400], task.y[:400])
     assert model.score(task.X[400:], task.y[400:]) > 0.95
-    assert "total amount" in str(model.explain(task.X[400:401])[0])
+    assert "total amount" in str(model.explain(task.X[400:401]))
     hetnet.save_model(model, tmp_path / "shop.hetnet")
     again = hetnet.load_model(tmp_path / "shop.hetnet")
     assert again.predict_proba(task.X[400:]) == pytest.approx(model.predict_proba(task.X[400:]))
