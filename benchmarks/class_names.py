@@ -1,7 +1,7 @@
 """The default from the names of classes alone, and with two labels a class.
 
 Each collection is labelled as a whole, and no test label reaches training: the two labels a class
-come from the training part. The first run embeds 7,600 messages, which takes minutes.
+come from the training part. Embeddings are slow, so they are tried on every fifth message.
 """
 
 import re
@@ -71,10 +71,11 @@ def report(name: str, runs: list[list[float]]) -> None:
     print(f"{name}: {', '.join(f'{figure} {mean:.1f}' for figure, mean in means)}", flush=True)
 
 
-def newsgroups(data: Path, embeddings: str | None) -> None:
+def newsgroups(data: Path, embeddings: str | None, step: int) -> None:
     whole = load_benchmark("20news", data)
     classes = read_classes(data / "20news/class-names.csv")
     train, test, truth = messages(whole.X), messages(whole.test), whole.test_labels.for_sklearn()
+    test, truth = test[::step], truth[::step]
 
     def run(rows: np.ndarray, listed: list[Class], each: int, seed: int) -> list[float]:
         order = np.random.default_rng(seed).permutation(len(train))
@@ -97,13 +98,14 @@ def newsgroups(data: Path, embeddings: str | None) -> None:
         return run(np.arange(len(test)), [classes[number] for number in named], each, seed)
 
     for each in (0, 2):
-        how = f"{'embeddings' if embeddings else 'words'}, {each} labels a class"
+        how = f"{'embeddings' if embeddings else 'words'}, {each} labels a class, 1 in {step}"
         seeds, rows = range(DRAWS), np.arange(len(test))
         report(
             f"20news, {how}", [run(rows, classes, each, s) for s in seeds[: DRAWS if each else 1]]
         )
-        report(f"20 classes, 20 to 1, {how}", [unequal(20, 1, each, s) for s in seeds])
-        report(f"6 classes, 36 to 1, {how}", [unequal(6, 2, each, s) for s in seeds])
+        if step == 1:
+            report(f"20 classes, 20 to 1, {how}", [unequal(20, 1, each, s) for s in seeds])
+            report(f"6 classes, 36 to 1, {how}", [unequal(6, 2, each, s) for s in seeds])
         for count in (10, 5):
             report(f"{count} of 20 named, {how}", [partly(count, each, s) for s in seeds])
 
@@ -135,5 +137,5 @@ if __name__ == "__main__":
     folder = data_folder(__doc__)
     acm(folder)
     reuters(folder)
-    for model in (None, Embeddings.model):
-        newsgroups(folder, model)
+    for model, step in ((None, 1), (None, 5), (Embeddings.model, 5)):
+        newsgroups(folder, model, step)

@@ -24,7 +24,7 @@ _SYNONYMS = ("synonyms", "synonym", "keywords")
 _HEADINGS = frozenset((*_ID, *_NAME, *_DESCRIPTION, *_SYNONYMS))
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".xml", ".jsonld", ".skos")
 # A vocabulary for subject indexing: rows that start with a URI, or a label for each language.
-_VOCABULARY = re.compile(r"\W*(?:(?:https?|urn):[^\s,;]+[\t,;]|uri\b.*\blabel_)")
+_VOCABULARY = re.compile(r"(?i)\W*(?:(?:https?|urn):[^\s,;]+ *[\t,;]|uri\b.*\blabel_)")
 
 
 def read_classes(path: PathLike, encoding: str | None = None) -> list[Class]:

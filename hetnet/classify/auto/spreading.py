@@ -64,7 +64,7 @@ class Spreading:
     def fit(self, truth: np.ndarray) -> Linear:
         """`truth` has the weighted labels of the first entities; a row of zeros is no label."""
         members, none = self._members(truth), self.none
-        is_live, labels = members.any(axis=0), truth.sum(axis=1)
+        is_live, labels = members.sum(axis=0) > 0, truth.sum(axis=1)
         used, best = np.flatnonzero(labels), members.argmax(axis=1)
         sureness = members.max(axis=1) ** 2
         sureness[used] = _LABEL * labels[used]
@@ -96,10 +96,8 @@ class Spreading:
 
     def _members(self, truth: np.ndarray) -> np.ndarray:
         """Each entity's chance of each class. A class is a direction, and a share of them."""
-        used, is_live = (
-            np.flatnonzero(truth.any(axis=1)),
-            self.start.any(axis=0) | truth.any(axis=0),
-        )
+        used = np.flatnonzero(truth.any(axis=1))
+        is_live = self.start.sum(axis=0) + truth.sum(axis=0) > 0
         if not is_live.any():
             return self.start
 
