@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import hetnet
 from hetnet.cli.command import option
-from hetnet.cli.figures import quality_of_model
+from hetnet.cli.figures import how_estimated, quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
 from hetnet.cli.output import check_model_file
@@ -86,13 +86,13 @@ def share(
       hetnet share library.hetnet -o public.hetnet
     """
     check_model_file(out)
-    shared = hetnet.share_model(hetnet.load_model(model_file), min_records)
+    model = hetnet.load_model(model_file)
+    shared = hetnet.share_model(model, min_records)
     hetnet.save_model(shared, out)
     print(f"{out} holds no record, link or file name. It does hold:", *shared.holds_, sep="\n  ")
     if (new := shared.quality_) and (old := shared.original_quality_):
-        print(
-            f"Cross-validated micro F1 {new['micro_f1']:.3f}; the original's {old['micro_f1']:.3f}."
-        )
+        how = how_estimated(model.labels_) + "," * model.labels_.is_timed
+        print(f"{how} micro F1 {new['micro_f1']:.3f}; the original's {old['micro_f1']:.3f}.")
 
 
 COMMANDS = train, explain, share

@@ -174,8 +174,8 @@ class TaskOptions:
         with _opened(self.log) as log:
             decided = with_decisions(task, log)
         # The same entities are labelled as without the log; see `overruled`.
-        labels = replace(decided.labels, times=decided.X.times)
-        return replace(decided, labels=labels, unlabelled=decided.X.select(task.unlabelled.index))
+        dated = replace(decided.labels, times=decided.X.times)
+        return replace(decided, labels=dated, unlabelled=decided.X.select(task.unlabelled.index))
 
     def overruled(self, predictions: "hetnet.Predictions") -> "hetnet.Predictions":
         """The predictions, with the log's decisions in their place."""

@@ -11,7 +11,7 @@ from hetnet.core.cache import cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import dense, divide, entry_rows, normalise_rows, row_counts
 from hetnet.core.registry import register
-from hetnet.core.settings import check_count, checked_list, estimator
+from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import as_view, fitted
 from hetnet.features.neighbours import PathView
 from hetnet.graph import Entities, Labels, Path, known_labels
@@ -28,10 +28,13 @@ class History(PathView):
     the `last` so many of them, and over all. With `labels`, the rows are the labelled ones, and
     the means those of their labels. `type` keeps the rows of one type. A hub costs no more than
     its links.
+
+    New entities have no labels right before them. To learn that, a training entity does without
+    those of the latest few, up to the share `lag` of all.
     """
 
     description = "the rows before it"
-    stores = ("view_", "training_", "labels_", "names_", "type_")
+    stores = ("view_", "training_", "labels_", "names_", "type_", "until_")
 
     path: str | Path
     view: Any = None
@@ -39,6 +42,7 @@ class History(PathView):
     type: str | None = None
     labels: bool = False
     last: Sequence[int] = (1, 5, 20)
+    lag: float = 0.0
 
     @property
     def _may_use_labels(self) -> bool:
@@ -48,6 +52,7 @@ class History(PathView):
         super().check(X, y)
         for count in checked_list("last", self.last):
             check_count("each of last", count)
+        check_number("lag", self.lag, 0, 1)
         if X.times is None or len(Path.parse(self.path, X.graph).alternatives) > 1:
             raise InputError("a history needs dates, and one route", cure="Give the task a time.")
 
@@ -56,9 +61,12 @@ class History(PathView):
             return np.zeros((len(X), len(self.names_)), np.float32)
         *first, _ = self.path_.alternatives[0]
         hubs = normalise_rows(Path((tuple(first),)).walk(X.graph, X.index))
-        now = timeline.now(X.index)[entry_rows(hubs)]
+        now = until = timeline.now(X.index)
+        if self.until_ is not None:
+            until = np.minimum(now, self.until_[self.training_.rows_by_entity(X.graph)[X.index]])
+        now, until = now[entry_rows(hubs)], until[entry_rows(hubs)]
         links, running = cached(self, X.graph, lambda: self._rows(X))
-        start, end = links.spans(hubs.indices, now, earlier=True)
+        start, end = links.spans(hubs.indices, until, earlier=True)
         latest = np.r_[-np.inf, timeline.dates[links.ends]][np.where(end > start, end, 0)]
         # Zero where either date is missing.
         waited = np.where(np.isfinite(now - latest), now - latest, 0)
@@ -82,6 +90,7 @@ class History(PathView):
         self.type_ = self.type and X.graph.whole.type_catalog.iri(self.type)
         self.view_ = None if self.view is None else fitted(self.view, X, y)
         self.training_, self.labels_ = X, y if self.labels else None
+        self.until_ = _lagged(X.times, self.lag) if self.lag and X.times is not None else None
         width = self.view_.column_count(X) if self.view_ else 0
         values = (
             [self.view_.column_name(column)[0] for column in range(width)] if self.view_ else []
@@ -112,3 +121,10 @@ class History(PathView):
         """Of two classes that exclude each other, one says all."""
         assert self.labels_ is not None
         return slice(self.labels_.shape[1] == 2 and not self.labels_.multilabel, None)
+
+
+def _lagged(times: np.ndarray, share: float) -> np.ndarray:
+    """An earlier date for each, most often a close one; and then one for all other entities."""
+    ordered = np.sort(times)
+    lags = share * len(times) * np.random.default_rng(0).random(len(times)) ** 2
+    return np.r_[ordered[np.maximum(ordered.searchsorted(times) - lags.astype(int), 0)], np.inf]

@@ -74,17 +74,21 @@ class Dating:
             np.fmax.at(dates, field.entities[own], found[inverse] + column.delay)
         if self.cutoff is not None:
             dates[members] = self.cutoff
+        self._mark_missing(dates, graph, {link.type for link in (*self.parents, *self.children)})
+        self._inherit(dates, graph)
         for link in self.children:
             children, rows = _ends(graph, link, inverse=True)
             np.fmin.at(dates, rows, dates[children])
-        self._mark_missing(dates, graph, {link.type for link in self.parents})
+        self._inherit(dates, graph)
+        self._mark_missing(dates, graph, set())
+        return dates
+
+    def _inherit(self, dates: np.ndarray, graph: Graph) -> None:
         ends, before = [_ends(graph, link) for link in self.parents], None
         while before is None or not np.array_equal(dates, before, equal_nan=True):
             before = dates.copy()
             for rows, parents in ends:
                 np.fmax.at(dates, rows, dates[parents])
-        self._mark_missing(dates, graph, set())
-        return dates
 
     def _mark_missing(self, dates: np.ndarray, graph: Graph, waiting: set[str]) -> None:
         for rows in (rows_of(graph, type) for type in self.required if type not in waiting):

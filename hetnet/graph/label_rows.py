@@ -46,7 +46,7 @@ def _pairs(frame: Any, time: Sequence[str]) -> Any:
     for name in (name for name in time if name in table.columns):
         dates = [None if is_absent(v) else (name, str(v)) for v in table[name].to_list()]
         pairs = zip(_pairs(table.drop(name), ()), dates, strict=True)
-        return [LabelRow(*pair, date=date) for pair, date in pairs]
+        return [LabelRow(id, label, date=date) for (id, label), date in pairs]
     if {"entity", "label"} <= set(table.columns):
         table = table.select("entity", "label")
     if len(table.columns) != 2:

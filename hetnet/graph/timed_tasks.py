@@ -102,7 +102,7 @@ class _Choice:
         inherited = self._with_parents(dating, [*self.targets, *self.heirs])
         if any(link.type in self.targets for link in inherited.parents):
             return inherited
-        dates = dating.dates(self.graph, self.members)
+        dates = inherited.dates(self.graph, self.members)
         children = tuple(
             DateLink(type, relation.iri)
             for type in self.targets

@@ -18,7 +18,7 @@ from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.features import Representation
 from hetnet.graph import Entities, GraphBuilder, Labels
 from hetnet.graph.classes import NO_CLASS
-from hetnet.graph.columns import Column, Report
+from hetnet.graph.columns import Column, Report, Timeline
 from hetnet.graph.names import SCHEMA_PREDICATES, SKOS
 from hetnet.results import Explanation
 from hetnet.text import tokenize
@@ -103,7 +103,7 @@ def share_model(model: Classifier, min_records: int = 3) -> SharedModel:
 
 
 def estimated_quality(model: Classifier) -> dict[str, float] | None:
-    """The cross-validated figures, if there are labels enough for any."""
+    """The model's own estimate, if there are labels enough for any."""
     if isinstance(model, SharedModel):
         return model.quality_
     outcome = model.outcome()
@@ -162,5 +162,11 @@ def _records(X: Entities, values: dict[str, list[list[str]]], blank: bool) -> En
     builder.report = Report(columns=columns, restatements=known.restatements)
     builder.report.marc_headings = known.marc_headings
     builder.report.frame_columns = known.frame_columns
-    members = np.array(index, np.int32)
-    return replace(X, graph=X.hiding.apply(builder.build(), members), index=members)
+    # The rules of dating may name records. The dates themselves serve only the estimate.
+    members, hiding = np.array(index, np.int32), replace(X.hiding, dating=None)
+    records = hiding.apply(builder.build(), members)
+    if X.times is not None and not blank:
+        dates = np.full(len(records), -np.inf)
+        dates[members] = X.times
+        records = replace(records, timeline=Timeline(dates, float(X.times.min())))
+    return replace(X, graph=records, index=members, hiding=hiding)

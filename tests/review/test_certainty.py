@@ -125,7 +125,7 @@ def planned(test):
             scores=sparse.csr_array(o.scores),
             assigned=sparse.csr_array(o.assigned),
             evidence=np.ones(len(o.scores), bool),
-            model=SimpleNamespace(held_out_=held_out, labels_=held_out.truth),
+            model=SimpleNamespace(outcome=lambda: held_out, labels_=held_out.truth),
         )
         for o in (test, held_out)
     )

@@ -120,6 +120,16 @@ def test_entities_without_a_date_have_that_of_their_first_row(loaded, caplog):
     assert "movie by the first row that refers to it" in caplog.text
 
 
+def test_the_first_row_may_have_its_date_from_its_parent(loaded):
+    tables = shop(
+        goods=[{"goodId": f"g{n}", "size": n + 0.5, "kind": "ab"[n % 2]} for n in range(8)]
+    )
+    for n, line in enumerate(tables["lines"]):
+        line["goodId"] = f"g{n % 8}"
+    task = loaded(tables).task("good", label="kind", time="placed")
+    assert task.X.times.tolist() == [at(f"2020-01-0{1 + n // 2}") for n in range(8)]
+
+
 @pytest.mark.parametrize(
     ("columns", "time"),
     [

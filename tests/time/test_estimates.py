@@ -111,3 +111,16 @@ def test_the_commands_say_how_they_test(run, saved, tables, tmp_path):
     assert "Expected on the 24 entities" in trained.out and "Cross-validated" not in trained.out
     assert "result by its raceId" in trained.err
     assert len(run("predict", tmp_path / "m.hetnet", *saved(tables)).out.splitlines()) > 24
+
+
+def test_a_shared_model_is_tested_forward_and_names_no_record(tmp_path):
+    lines = [
+        f'<urn:secret:{row.id}> <urn:p:text> "{row.text}"; <urn:p:date> "{row.date}";'
+        f' <urn:p:kind> "{row.kind}" .'
+        for row in drifting().itertuples()
+    ]
+    (tmp_path / "posts.ttl").write_text("\n".join(lines))
+    task = hetnet.load(tmp_path / "posts.ttl").task(label="kind", time="date", hide=["date"])
+    shared = hetnet.share_model(hetnet.make_model("svm").fit(task.X, task.y))
+    assert shared.quality_["micro_f1"] < 0.62
+    assert "secret" not in repr(shared.training_.hiding)

@@ -124,6 +124,10 @@ def test_a_history_counts_and_averages_the_earlier_rows(searched):
     assert np.allclose(np.expm1(10.0 * found[1:, 1]), np.diff(X.times[rows]), rtol=1e-4)
     assert np.allclose(found[-1, 2:], [out[-4:-1].sum() / 4, out[:-1].sum() / len(rows)])
     assert not found[0].any()
+    lagged = history.set_params(lag=0.5).fit(X[:400], task.labels[:400]).transform(X[rows])
+    counts, is_new = np.expm1(5 * lagged[:, 0]).round(), rows >= 400
+    assert (counts <= np.arange(len(rows))).all() and (counts < np.arange(len(rows)))[~is_new].any()
+    assert (counts[is_new] == (~is_new).sum()).all()
 
 
 class Reports(hetnet.View):

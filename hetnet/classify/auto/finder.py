@@ -34,6 +34,8 @@ _SHORT_TEXT = 40
 # The labels that trees need on an entity's own values, and with its neighbours'; the most that the
 # kernel beside them takes.
 _MIN_TREES, _MIN_WIDE, _MAX_KERNEL = 200, 300, 5000
+# The most columns of histories that trees take, times the classes.
+_MAX_PAST = 1500
 
 
 class CandidateFinder:
@@ -94,7 +96,8 @@ class CandidateFinder:
         past = list(histories(self.X, labels, paths, table.of_rows, table.budget))
         for subject, history in past:
             name = f"the labels of {subject}" if history.uses_labels else subject
-            yield Candidate(f"{name}, up to its date", history, LINEAR, "near", 1)
+            tier: Tier = "near" if history.uses_labels else "essential"
+            yield Candidate(f"{name}, up to its date", history, LINEAR, tier, 1)
         totals = [] if "tallies" in self.without or self.are_samples else table.totals(paths)
         if totals:
             name = f"the totals {totals[0][0]}{' and other rows' * (len(totals) > 1)}"
@@ -109,11 +112,14 @@ class CandidateFinder:
         if len(self.X) < _MIN_WIDE:
             return
         guesses = "labels" not in self.without and not self.are_samples
+        # Each class costs a tree, so with many classes fewer columns are affordable.
+        cells = np.cumsum([view.column_count(self.X) for _, view in past]) * self.labels.shape[1]
+        past = past[: np.count_nonzero(cells <= _MAX_PAST)]
         pooled = [*((f"among {subject}", view) for subject, view in past), *totals]
         if view := table.around(paths, self.whole.structure, guesses, self.seed, pooled):
             more = "and its neighbours'" if view.needs_links else "and topics"
             # On a database's rows, trees help even where no single split shows it.
-            tier: Tier = "late" if pooled else "last"
+            tier = "late" if pooled else "last"
             yield Candidate(f"{itself}'s values {more}, taken together", view, ("trees",), tier)
 
     def _fitted(self, view: View, labels: Labels | None = None) -> Any:
