@@ -69,7 +69,7 @@ def _coded(texts: Iterable[bytes]) -> tuple[list[str], np.ndarray, np.ndarray]:
         buffers = map(pa.py_buffer, (offsets, joined.translate(None, b" ")))
         coded = pa.LargeStringArray.from_buffers(len(starts), *buffers).dictionary_encode()
         own = np.fromiter(map(codes.__getitem__, coded.dictionary.to_pylist()), np.int32)
-        found.append(own[np.from_dlpack(coded.indices)])
+        found.append(own.take(np.from_dlpack(coded.indices).astype(np.intp)))
         bounds.append(bounds[-1][-1] + starts.searchsorted(np.cumsum([len(t) + 1 for t in batch])))
     return list(codes), np.concatenate(found), np.concatenate(bounds)
 
