@@ -19,6 +19,7 @@ from hetnet.core.cache import cache_of
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.core.registry import register
 from hetnet.features import LinkedEntities, Representation, View
+from hetnet.features.all_links import AllLinks
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.learners import Ridge
 from hetnet.learners.kernels import inner_products
@@ -144,7 +145,7 @@ def _follows(view: View, has_grown: bool) -> bool:
     """Whether it lacks columns for the new entities, or for their words or links."""
     if isinstance(view, Representation):
         return has_grown or view.statistics == "training"
-    return view.pairwise or (has_grown and isinstance(view, LinkedEntities))
+    return view.pairwise or (has_grown and isinstance(view, LinkedEntities | AllLinks))
 
 
 def _offers(graph: Graph) -> set[str]:

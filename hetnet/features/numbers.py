@@ -56,10 +56,8 @@ class _Numbers(View):
     def numbers(self, X: Entities) -> np.ndarray:
         """Entities by columns; NaN where a value is missing."""
         if self.features is None:
-            cells, values = (
-                self._attributes(X.graph)[X.index],
-                np.full((len(X), self.width_), np.nan),
-            )
+            cells = self._attributes(X.graph)[X.index]
+            values = np.full(cells.shape, np.nan)
             values[entry_rows(cells), cells.indices] = cells.data
             return values
         values = X.features(self.features, self.width_)[:, self._columns].toarray().astype(float)
@@ -78,7 +76,7 @@ class _Numbers(View):
                 rows.append(entities)
                 numbers.append(field.numbers[valid[lasts]])
             cells = np.concatenate(numbers), np.concatenate(rows), np.cumsum(list(map(len, rows)))
-            return sparse.csc_array(cells, (len(graph), self.width_)).tocsr()
+            return sparse.csc_array(cells, (len(graph), len(self.iris_))).tocsr()
 
         return cached(self, graph, build)
 
@@ -116,9 +114,9 @@ class Ranks(_Numbers):
         return ranks
 
     def transform_all(self, X: Entities) -> Matrix:
-        if self.features is None and self.width_ > _WIDE and not self.missing:
+        if self.features is None and len(self.iris_) > _WIDE and not self.missing:
             cells = self._attributes(X.graph)
-            if cells.nnz < _THIN * len(X.graph) * self.width_:
+            if cells.nnz < _THIN * len(X.graph) * len(self.iris_):
                 return cached(self, X.graph, lambda: self._ranked(cells).tocsr(), "all")
         return super().transform_all(X)
 

@@ -29,8 +29,8 @@ _PROBES = 200
 # Wider paths pass through hubs.
 _MAX_WIDTH = 600
 MAX_PATHS_A_LENGTH = 24
-# Of more steps that lead on from a path, only the most used are tried.
-_MAX_STEPS = 48
+# Of more steps than this, only the most used are tried; beyond the first hop, only a few.
+_MAX_STEPS, _FEW_STEPS = 48, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,8 +170,10 @@ def _next_hops(
     numbers = np.flatnonzero((widths > 0) & (widths <= limit)).tolist()
     if len(numbers) > _MAX_STEPS:
         users = (visits @ degrees.sign()).tolist()
-        numbers.sort(key=lambda n: (places.get(steps[n], 0), -users[n]))
-    usable = [steps[number] for number in sorted(numbers[:_MAX_STEPS])]
+        back = {opposites(graph)[step] for last in walks.hops[-1:] for step in last}
+        numbers.sort(key=lambda n: (steps[n] not in back, places.get(steps[n], 0), -users[n]))
+        numbers = sorted(numbers[: _FEW_STEPS if walks.hops else _MAX_STEPS])
+    usable = [steps[number] for number in numbers]
     for step in usable:
         opposite = opposites(graph)[step]
         both_ways = opposite != step and opposite in usable

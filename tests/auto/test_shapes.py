@@ -1,5 +1,7 @@
 """Wide and deep graphs: the few columns or relations that tell are found, and noise is not."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -99,3 +101,18 @@ def test_many_types_with_numbers_of_their_own(missing):
     assert view.transform(X) == pytest.approx(expected)
     assert view.columns_of_all(X, [7, 8])[X.index] == pytest.approx(expected[:, 7:9])
     assert X.graph.covering_type(X.index) == X.graph.type_catalog.iri("kind7")
+
+
+def test_many_relations_that_each_tell_little(tmp_path):
+    builder, rng, classes = GraphBuilder(), np.random.default_rng(0), np.arange(200) % 2
+    answers = [builder.entity("no"), builder.entity("yes")]
+    items = [builder.entity(f"item{row}", "item") for row in range(200)]
+    for column in range(300):
+        drawn = (classes ^ column % 2) ^ (rng.random(200) < 0.41)
+        builder.links(items, f"question{column}", np.take(answers, drawn))
+    X = builder.build().entities("item")
+    save_model(AutoClassifier().fit(X[:150], classes[:150]), tmp_path / "survey.hetnet")
+    model = load_model(tmp_path / "survey.hetnet")
+    assert (model.predict(X[150:]) == classes[150:]).mean() >= 0.95
+    terms = [term.name for part in model.explain(X[150:151]).sources for term in part.terms]
+    assert any(re.fullmatch(r"question\d+ = (yes|no)", name) for name in terms)

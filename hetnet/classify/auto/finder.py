@@ -15,11 +15,12 @@ from hetnet.classify.auto.content import Content, contents_of, counted, with_aug
 from hetnet.classify.auto.histories import histories
 from hetnet.classify.auto.tree_table import TreeTable
 from hetnet.classify.auto.whole_graph import BROAD, WholeGraphFinder
-from hetnet.classify.auto.wide import telling_fields, telling_steps
+from hetnet.classify.auto.wide import many_steps, telling_fields, telling_steps
 from hetnet.classify.auto.wording import phrase
 from hetnet.core.matrices import distinct, row_counts
 from hetnet.evaluate.score_tables import is_large
 from hetnet.features import UnitLength, View
+from hetnet.features.all_links import AllLinks
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import (
     MIN_COVERAGE,
@@ -81,6 +82,10 @@ class CandidateFinder:
             found += self.whole.diffusions(paths)
             found += self.whole.spectra(f"{itself}'s community in the graph")
             found += self.whole.bare(itself, any(_has_content(candidate) for candidate in found))
+        if paths and not self.without & {"paths", "identities"} and (steps := many_steps(self.X)):
+            view = self._fitted(AllLinks(steps))
+            width = view.transform(self.X).nnz / len(self.X)
+            found.append(Candidate(f"all of {itself}'s links", view, BOTH, "near", width, True))
         given = views.PathLabels([], training_labels=False).fit(self.X, self.labels)
         has_label = row_counts(given.known(self.X))
         for walks in paths if "paths" not in self.without else ():

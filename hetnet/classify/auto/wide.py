@@ -27,17 +27,22 @@ _RANGES = 4
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
+def many_steps(X: Entities) -> list[Step]:
+    """The steps that leave these entities, if they are too many to follow one by one."""
+    if len(steps := distinct_steps(X.graph)) <= MAX_PATHS_A_LENGTH:
+        return []
+    used = np.unique(degrees_by_step(X.graph)[X.index].indices).tolist()
+    return [steps[number] for number in used] if len(used) > MAX_PATHS_A_LENGTH else []
+
+
 def telling_steps(X: Entities, labels: Labels, contents: Sequence[Content]) -> list[Step]:
-    """Those whose ends, or their labels or content, tell most first; none if there are few."""
-    graph, steps = X.graph, distinct_steps(X.graph)
-    if len(steps) <= MAX_PATHS_A_LENGTH:
+    """Of `many_steps`, those whose ends, or their labels or content, tell; the strongest first."""
+    if not (steps := many_steps(X)):
         return []
-    used = np.unique(degrees_by_step(graph)[X.index].indices).tolist()
-    if len(used) <= MAX_PATHS_A_LENGTH:
-        return []
+    graph = X.graph
     sample = some_of(np.arange(len(X)), _SAMPLE)
     row_of = X[sample].rows_by_entity(graph)
-    rows, groups, ends = _cells(row_of, (steps[number].ends(graph) for number in used))
+    rows, groups, ends = _cells(row_of, (step.ends(graph) for step in steps))
     others = X.index[sample][rows] != ends
     links = rows[others], groups[others], ends[others]
     trained = X.rows_by_entity(graph)[links[2]]
@@ -45,7 +50,7 @@ def telling_steps(X: Entities, labels: Labels, contents: Sequence[Content]) -> l
     views = [content.view.transform_all(X) for content in contents]
     found = [links, _described(peers, labels.matrix)]
     found += [_described(links, view) for view in views if sparse.issparse(view)]
-    return [steps[used[number]] for number in _strongest(found, len(used), labels[sample])]
+    return [steps[number] for number in _strongest(found, len(steps), labels[sample])]
 
 
 def telling_fields(X: Entities, labels: Labels) -> list[Field]:
