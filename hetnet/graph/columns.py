@@ -302,7 +302,7 @@ class Key:
     target: str
     to: tuple[str, ...]
     reason: str
-    # The relation that it became. The first key of a link table is only where the links start.
+    # The relation that it became. A key that only says whose cells a row holds becomes none.
     relation: str = ""
     iri: str = ""
 

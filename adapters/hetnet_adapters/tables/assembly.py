@@ -157,6 +157,8 @@ class TableSet:
             return Role("weight", "by its name")
         if start and (len(keys) > 1 or key in start.columns):
             return Role("ignore", "a link table's rows are only links")
+        if group.extends and group.is_stamp(key):
+            return Role("ignore", "the same time in every row")
         if self._edges and key in headings.LAYOUT and {"r", "g", "b"} <= group.names.keys():
             return Role("ignore", "the layout of a drawing")
         if (group, key) in self._schema.loose:

@@ -82,7 +82,10 @@ class Earlier:
                 return
         self.columns = {key: c for key, c in tables.columns[file].items() if key in wanted}
         if note := tables.notes.get(file):
-            self.notes, self.keys = [note], tables.keys.get(note.name, {})
+            self.notes, own = [note], tables.keys.get(note.name, {})
+            self.keys = {
+                columns: key for columns, key in own.items() if key.iri or not note.extends
+            }
 
     def rows_by(self, keys: tuple[str, ...]) -> dict[str, tuple[str, str]]:
         """The IRI and the id of each of its rows, by its values in these columns."""
@@ -114,9 +117,8 @@ class Earlier:
         """The type and the scope of what a column links to."""
         if self._graph is None or key not in self.columns:
             return None
-        return self._kind_of(
-            self._graph.links_of(predicate_iri(self.columns[key].name, key)).targets
-        )
+        links = self._graph.links_of(predicate_iri(self.columns[key].name, key))
+        return self._graph.cached(("kind", links.iri), lambda: self._kind_of(links.targets))
 
     def _kind_of(self, entities: np.ndarray) -> tuple[str | None, str] | None:
         if self._graph is None or not len(entities):

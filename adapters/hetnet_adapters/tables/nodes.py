@@ -18,6 +18,7 @@ from hetnet.graph.minting import is_place
 from hetnet.graph.names import bare
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import Earlier, earlier_tables, known_id
+from hetnet_adapters.tables.numbers import date
 from hetnet_adapters.tables.repeats import works_of
 from hetnet_adapters.tables.roles import (
     given_roles,
@@ -137,6 +138,12 @@ class NodeTables:
 
     def is_text(self, key: str) -> bool:
         return _is_text(key, self.columns[key])
+
+    def is_stamp(self, key: str) -> bool:
+        """Whether a column holds only the one time at which the whole table was filled."""
+        values = self.columns[key]
+        is_constant = values.is_full and len(values.distinct) == 1 and self.size >= 20
+        return is_constant and date(values.cells[0], day_first=False) is not None
 
     def is_surrogate(self, key: str) -> bool:
         """Whether an id is only a number that the database gave."""

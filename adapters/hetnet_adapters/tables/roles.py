@@ -16,6 +16,8 @@ from hetnet_adapters.tables.values import Values
 
 # An `id` names the rows. An `identifier`, such as a DOI, is kept but is never evidence.
 ROLES = ("id", "text", "link", "number", "vector", "type", "identifier", "ignore")
+# Numbers with more values are no classes, though their column is called y or target.
+_MOST_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,12 @@ def link_role(reason: str, name: str, values: Values, options: ReadOptions) -> R
     return Role("link", reason, *label_separator(values.distinct, name, options))
 
 
+def _are_years(name: str, values: Values) -> bool:
+    """Even in a column called yearID, as their order counts."""
+    is_named = re.fullmatch(r"(?:.*_)?year_(?:id|key|no|code)", headings.words(name))
+    return bool(is_named) and all(re.fullmatch(r"[12]\d{3}", cell) for cell in values.distinct)
+
+
 def _typed_role(name: str, values: Values, type: ColumnType, options: ReadOptions) -> Role | None:
     """The role that a column's type settles. Numbers and text may still be ids or classes."""
     key, reason = column_key(name), f"its type is {type}"
@@ -130,7 +138,9 @@ def _typed_role(name: str, values: Values, type: ColumnType, options: ReadOption
     if type == "list" and not is_label(key, options):
         is_text = headings.TEXT.fullmatch(key) or not values.are_lists
         return Role("text", reason) if is_text else Role("link", reason, LIST_SEPARATOR)
-    is_coded = is_label(key, options) or headings.IDENTIFIER.fullmatch(headings.words(name))
+    are_classes = key == "label" or type != "number" or len(values.distinct) <= _MOST_CLASSES
+    is_coded = is_label(key, options) and are_classes
+    is_coded |= bool(headings.IDENTIFIER.fullmatch(headings.words(name)))
     if type == "date" or (type == "number" and not is_coded):
         return Role("number", reason)
     if type == "text" and values.are_digits and not values.separator and not is_coded:
@@ -162,6 +172,8 @@ def inferred_role(
         return Role("type", "by its name", values.separator)
     if typed:
         return typed
+    if _are_years(name, values):
+        return Role("number", "years")
     are_names = values.is_full and values.variety > 0.9 and len(values.cells) > 4
     if in_network and key == "label" and are_names:
         return Role("text", "a name for each node")

@@ -39,7 +39,11 @@ class Schema:
         return self._relations[group, key.columns]
 
     def report(self, group: NodeTables) -> Iterator[columns.Key]:
-        for key in self.keys[group].values():
+        found = list(self.keys[group].values())
+        if base := group.extends:
+            reason = "it has that table's ids, and says more about its rows"
+            found.insert(0, Key(group.id_columns, base, base.id_columns, reason))
+        for key in found:
             own = tuple(map(group.headings.__getitem__, key.columns))
             to = tuple(map(key.target.headings.__getitem__, key.to))
             name, iri = self._relations.get((group, key.columns), ("", ""))
@@ -113,19 +117,14 @@ class Schema:
         ends = (*first.columns, *others[0].columns)
         if has_id and not (group.is_unique(ends) and group.is_surrogate(group.id_columns[0])):
             return None
-        if group.id_columns in keys and group.is_named:
+        if group.tables[0].primary_key in keys:
+            # One row for one, as in a table of the managers among the employees.
             return None
         labels = [key for key in keys.values() if set(key.columns) & set(options.label_keys)]
-        # Such as the time at which the whole table was filled.
-        varying = [
-            key
-            for key in rest
-            if len(group.columns[key].distinct) > 1 or not group.columns[key].is_full
-            or is_label(key, options) or key in roles or group.size < 20
-        ]  # fmt: skip
+        attributes = [key for key in rest if key in roles or not group.is_stamp(key)]
         # What is said of a label, such as when it was given, is no evidence for it.
         gives_labels = labels and not has_id and len(rest) <= _FEW_ATTRIBUTES
-        if varying and not (
+        if attributes and not (
             gives_labels
             and group.is_unique(ends)
             and not any(group.is_text(key) or is_label(key, options) for key in rest)

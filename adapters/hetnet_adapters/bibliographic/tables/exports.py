@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError, listed
 from hetnet.formats import LIKELY, NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.tables import Table, column_key, read_table
+from hetnet.graph import Graph
 from hetnet_adapters.bibliographic.citations import citations_in
 from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
@@ -72,10 +74,14 @@ def _suits_papers(layout: Layout, options: ReadOptions) -> bool:
     """Roles for its columns, or a model that learned from plain rows, ask for a plain table."""
     if layout.is_asked_for and not options.papers:
         return False
-    columns = options.like.whole.report.columns if options.like else []
-    titles = (c for c in columns if column_key(c.name) in ("title", "article_title"))
-    was_plain = any(column.role in ("text", "id") for column in titles)
-    return not options.columns and not was_plain
+    was_plain = options.like is not None and _has_plain_titles(options.like.whole)
+    return not options.columns and not options.keys and not was_plain
+
+
+@once_each
+def _has_plain_titles(graph: Graph) -> bool:
+    titles = (c for c in graph.report.columns if column_key(c.name) in ("title", "article_title"))
+    return any(column.role in ("text", "id") for column in titles)
 
 
 def _parse(layout: Layout, source: Source, reading: Reading) -> Iterator[Record]:
