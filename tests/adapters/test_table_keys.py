@@ -272,3 +272,47 @@ def test_new_rows_of_a_link_table_continue_its_relation():
     assert not new.types
     assert ends(new, "film_id") < members(known, "film")
     assert {new.nodes.iris[e] for e in new.relation("film_id").sources} < members(known, "kind")
+
+
+def test_a_shared_key_still_answers_to_its_column():
+    sales = {"id": [1, 2, 3], "film_id": [1, 1, 2], "price": [3.5, 4, 2]}
+    graph = load(frames(film=FILMS, sale=sales, loan=sales))
+    assert len(graph.relation("film_id")) == 6
+
+
+def test_places_among_words_and_years_are_no_keys():
+    results = {"place": ["1", "2", "3", "R", "1"], "yearID": [1990, 1990, 1991, 1992, 1992]}
+    graph = load(frames(film=FILMS, results=results))
+    assert (keys_of(graph), roles(graph)["yearID"]) == ({}, "number")
+
+
+def test_rows_may_speak_for_a_key_whose_name_points_nowhere():
+    jobs = ["Chief", "Pilot", "Pilot", "Cook", "Cook"]
+    crew = {"id": [1, 2, 3, 4, 5], "job": jobs}
+    trips = {"id": [1, 2, 3], "pilot_id": [2, 3, 2], "gate_id": [2, 3, 3], "km": [9, 8, 8]}
+    assert keys_of(load(frames(crew=crew, trips=trips))) == {"trips.pilot_id": "crew"}
+
+
+def test_keys_make_an_edge_list_keep_its_columns(write):
+    nodes = write("nodes.csv", "id,name\n1,Ann\n2,Bo\n")
+    edges = write("calls.csv", "from,to,minutes\n1,2,5\n1,2,7\n")
+    assert "--key calls.from=TABLE" in load(nodes, edges).report.warnings[0]
+    graph = load(nodes, edges, keys={"calls.from": "nodes", "calls.to": "nodes"})
+    assert (sizes(graph), graph.fields["minutes"].values) == ({"node": 2, "call": 2}, ["5", "7"])
+
+
+def test_an_empty_file_among_others_is_passed_over(write):
+    files = [write(f"{n}.csv", pd.DataFrame(c).to_csv(index=False)) for n, c in SHOP.items()]
+    graph = load(*files, empty := write("notes.csv", "id,text\n"))
+    assert (len(keys_of(graph)), "no rows" in graph.report.warnings[0]) == (4, True)
+    with pytest.raises(InputError, match="no rows"):
+        load(empty)
+
+
+def test_the_command_takes_and_shows_keys(write, run):
+    files = [write(f"{n}.csv", pd.DataFrame(c).to_csv(index=False)) for n, c in SHOP.items()]
+    done = run("inspect", *files, "--key", "orders.userId=staff", "--key", "staff.boss=none")
+    shown = " ".join(done.out.split())
+    assert "orders.userId staff.id set by --key" in shown
+    assert "orders.ShipVia Shippers.ShipperID its name is like the table's" in shown
+    assert "staff.boss" not in shown
