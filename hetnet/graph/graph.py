@@ -116,7 +116,13 @@ class Graph:
     def shared_keys(self) -> list[str]:
         """The columns that are keys in several tables, and so stand for several relations."""
         found = ("+".join(keys[0].columns) for keys in self._shared_keys.values())
-        return [name for name in found if name not in self.predicate_catalog]
+        return list(filter(self._union_of_keys, found))
+
+    def _union_of_keys(self, name: str) -> str | None:
+        """The IRI for all the keys with a column's name, unless something else has that name."""
+        union = names.mint(_ANY_TABLE, column_key(name))
+        own = {key.iri for key in self._shared_keys.get(union, ())}
+        return union if own and own.issuperset(self.predicate_catalog.candidates(name)) else None
 
     @cached_property
     def _shared_keys(self) -> dict[str, list[columns.Key]]:
@@ -131,8 +137,7 @@ class Graph:
 
     def relation(self, name: str) -> Relation:
         """A relation by short name, prefixed name or IRI; or all the keys with a column's name."""
-        union = names.mint(_ANY_TABLE, column_key(name))
-        if union in self._shared_keys and name not in self.predicate_catalog:
+        if union := self._union_of_keys(name):
             return self.links_of(union)
         relation = self.links_of(self.predicate_catalog.iri(name))
         if not len(relation):

@@ -120,7 +120,7 @@ class TableSet:
         references, cells = self._references(start), joined(table, start.columns)
         found = {c: references.entity(bare(c), table.source) for c in dict.fromkeys(cells) if c}
         references.warn(",".join(map(group.headings.__getitem__, start.columns)), table.source)
-        rows, lines = (list(compress(part, cells)) for part in (table.rows, table.lines))
+        rows, lines = list(compress(table.rows, cells)), list(compress(table.lines, cells))
         return replace(table, rows=rows, lines=lines), [found[cell] for cell in cells if cell]
 
     def _references(self, key: Key) -> References:

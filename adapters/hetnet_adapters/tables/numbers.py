@@ -76,10 +76,10 @@ def time_of_day(cell: str) -> str:
     if not (found := _CLOCK.search(cell)):
         return ""
     hour, minute, second, fraction, half, zone = found.groups("")
-    hour = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+    hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
     zone = "Z" if zone == "UTC" else zone
     try:
-        time = datetime.time.fromisoformat(f"{hour:02}:{minute}:{second or '00'}{fraction}{zone}")
+        time = datetime.time.fromisoformat(f"{hours:02}:{minute}:{second or '00'}{fraction}{zone}")
     except ValueError:
         return ""
     return f"T{time.isoformat()}".removesuffix("T00:00:00")

@@ -96,8 +96,8 @@ class Schema:
     def _start(self, group: NodeTables) -> Key | None:
         keys, options = self.keys[group], self._reading.options
         if group.earlier.notes:
-            ends = (own for own, key in group.earlier.keys.items() if not key.iri)
-            return next((keys[own] for own in ends if own in keys), None)
+            unnamed = (own for own, key in group.earlier.keys.items() if not key.iri)
+            return next((keys[own] for own in unnamed if own in keys), None)
         if group.extends or group in self.targets or not 1 <= len(keys) <= 2:
             return None
         used = {column for own in keys for column in own}
