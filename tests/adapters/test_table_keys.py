@@ -225,6 +225,13 @@ def test_keys_are_inferred_and_small_numbers_are_left_alone():
     assert ends(graph, "country_code") == members(graph, "countries")
 
 
+@pytest.mark.parametrize("fold", [str.lower, str.upper])
+def test_keys_are_found_in_names_that_lost_their_case(chinook, fold):
+    tables = {name: chinook[0][name].rename(columns=fold) for name in ("Customer", "Employee")}
+    found = {column.lower(): table for column, table in keys_of(load(tables)).items()}
+    assert found == {"customer.supportrepid": "Employee", "employee.reportsto": "Employee"}
+
+
 def test_a_composite_key_is_inferred():
     teams = {"yearID": [1, 1, 2, 2], "teamID": list("ABAB"), "wins": [5, 7, 9, 9]}
     games = {"teamID": list("AAB"), "yearID": [1, 1, 2], "runs": [3, 3, 8]}

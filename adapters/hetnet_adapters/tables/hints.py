@@ -28,6 +28,8 @@ _PART_PLAYED = _words(
 _KIN = _words("parent mother father spouse predecessor successor previous prev next reply")
 # As in created_by, assigned_to and ShipVia.
 _PREPOSITIONS = _words("by to via from")
+# PostgreSQL and Oracle fold the case of names, which runs their words together: supportrepid.
+_RUN_ON = re.compile(rf"(.{{4,}}?)({'|'.join(sorted(_JOB | _PART_PLAYED))}|via|(?<=ed)(?:by|to))")
 _MOST = 20
 
 
@@ -71,7 +73,8 @@ class Name:
     """
 
     def __init__(self, name: str) -> None:
-        tokens = self.tokens = _tokens(name) or [""]
+        parted = (m.groups() if (m := _RUN_ON.fullmatch(t)) else [t] for t in _tokens(name))
+        tokens = self.tokens = [token for parts in parted for token in parts] or [""]
         own = [_singular(token) if token != "ids" else "id" for token in tokens]
         self.is_id = own[-1] in _ID or "id" in own or own[0] == "fk"
         self.is_id |= bool(re.fullmatch(r"\w{3,}(?<!mon|tur|hoc)key|\w{3,}(?<=[pt])no", own[-1]))
@@ -132,7 +135,11 @@ class Hints:
             found[own] = Hint.SELF
         # In home_team and team_id_home, but not in team_size.
         ends = range(1, len(stem) + 1) if name.is_id and name.tokens[-1] not in _ID else [len(stem)]
-        for part in ("".join(stem[start:end]) for end in ends for start in range(end)):
+        parts = ["".join(stem[start:end]) for end in ends for start in range(end)]
+        if name.is_id and len(stem) == 1:
+            # In billingaddressid.
+            parts += [last[-length:] for length in range(4, min(len(last) - 2, 30))]
+        for part in parts:
             found |= dict.fromkeys(islice(self._by_name.get(part, ()), _MOST), Hint.PART)
         for whole in (_unprefixed(name.stem), "".join(name.stem)):
             named = self._by_name.get(whole, {})
