@@ -8,13 +8,14 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from hetnet.core.cache import cached
+from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import dense, distinct, divide, some_of
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import View, fitted
+from hetnet.features.hubs import hubs_of
 from hetnet.features.neighbours import pushed
 from hetnet.features.propagation import placed
 from hetnet.graph import Entities, Labels, Path
@@ -155,7 +156,7 @@ class IterativeLabels(View):
         """Of all entities in the graph."""
         parts = []
         for path in self.paths_:
-            parts.append(pushed(path, X.graph, beliefs))
+            parts.append(pushed(path, X.graph, beliefs, self._hubs))
             if (middle := self._middle(path, X)).shape[1]:
                 first, second = (transition(X.graph, hop) for hop in path.alternatives[0])
                 crossed = middle[:, :, None] * product(second, beliefs)[:, None]
@@ -167,6 +168,10 @@ class IterativeLabels(View):
     def _middle(self, path: Path, X: Entities) -> np.ndarray:
         crosses = self.between_ and list(map(len, path.alternatives)) == [2]
         return dense(self.between_.transform_all(X)) if crosses else np.empty((len(X.graph), 0))
+
+    @derived
+    def _hubs(self) -> np.ndarray:
+        return hubs_of(self.training_)
 
     @property
     def _shown(self) -> slice:

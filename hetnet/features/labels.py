@@ -8,15 +8,25 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached
-from hetnet.core.matrices import divide, entry_rows, row_sums, scale_rows, with_values, without
+from hetnet.core.matrices import (
+    distinct,
+    divide,
+    entry_rows,
+    normalise_rows,
+    row_sums,
+    scale_rows,
+    with_values,
+    without,
+)
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import View, named_neighbours
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
+from hetnet.features.hubs import NO_HUBS, hubs_of, onward, steadied
 from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.growth import is_local_work
-from hetnet.graph.paths import MOST_ENDS, Hops, transition
+from hetnet.graph.paths import MOST_ENDS, Hops
 from hetnet.graph.timeline import undated
 from hetnet.results.explanation import Contribution
 
@@ -156,7 +166,8 @@ class LabelledNeighbours(PathView):
 
     description = "the labels of linked entities"
     pairwise = True
-    stores = ("examples_",)
+    stores = ("examples_", "hubs_")
+    hubs_ = NO_HUBS
 
     path: str | Path
 
@@ -166,11 +177,19 @@ class LabelledNeighbours(PathView):
             reach = timeline.earlier(
                 walk(self.path_, X)[:, self.examples_], X.index, self.examples_
             )
-        elif others or not first or is_local_work(X.graph, X.index):
+        elif others or not first:
             reach = walk(self.path_, X)[:, self.examples_]
+        elif is_local_work(X.graph, X.index):
+            front = walk(Path((tuple(first),)), X)
+            passed = distinct(front.indices)
+            links, *more = (step.rows(X.graph, passed).astype(float) for step in last)
+            links = normalise_rows(steadied(sum(more, links), self.hubs_, passed))
+            reach = front[:, passed] @ links[:, self.examples_]
         else:
             # Most ends have no label, so the last hop leaves them out from the start.
-            arrival = cached(self, X.graph, lambda: transition(X.graph, last)[:, self.examples_])
+            arrival = cached(
+                self, X.graph, lambda: onward(X.graph, last, self.hubs_)[:, self.examples_]
+            )
             reach = walk(Path((tuple(first),)), X) @ arrival
         reach.data[self.examples_[reach.indices] == X.index[entry_rows(reach)]] = 0
         reach.eliminate_zeros()
@@ -182,4 +201,4 @@ class LabelledNeighbours(PathView):
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
-        self.examples_ = X.index
+        self.examples_, self.hubs_ = X.index, hubs_of(X)

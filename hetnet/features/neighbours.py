@@ -8,13 +8,23 @@ from scipy import sparse
 
 from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, dense, divide, row_counts, unit_rows, with_values
+from hetnet.core.matrices import (
+    Matrix,
+    dense,
+    divide,
+    entry_rows,
+    row_counts,
+    unit_rows,
+    with_values,
+)
 from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
+from hetnet.features.hubs import NO_HUBS, hubs_of, onward
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Graph, Labels, Path
+from hetnet.graph.entities import population
 from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
 
@@ -68,17 +78,31 @@ class NeighbourMean(PathView, DerivedView):
 @register("neighbour-counts")
 @estimator
 class NeighbourCounts(PathView, DerivedView):
-    """log(1 + n), for the n entities at the end of a path that use each column of a view."""
+    """log(1 + n), for the n entities at the end of a path that use each column of a view.
+
+    Beyond an entity's own links, the others that are new with it do not count.
+    """
 
     description = "the numbers of linked entities"
+    stores = ("hubs_",)
+    hubs_ = NO_HUBS
 
     path: str | Path
     view: Any
 
     def transform(self, X: Entities) -> sparse.csr_array:
         reached = walk(self.path_, X).astype(bool).astype(np.float32)
+        is_far = min(map(len, self.path_.alternatives)) > 1
+        if is_far and 0 < len(self.hubs_) < len(X.graph):
+            members, ends = population(X).index, reached.indices
+            is_other = np.isin(ends, members[members >= len(self.hubs_)])
+            reached.data[is_other & (ends != X.index[entry_rows(reached)])] = 0
         present = sparse.csr_array(self.view_.transform_all(X)).astype(bool).astype(np.float32)
         return (reached @ present).log1p()
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        super()._fit(X, y)
+        self.hubs_ = hubs_of(X)
 
 
 @register("neighbour-summary")
@@ -195,13 +219,13 @@ def walk(path: Path, X: Entities) -> sparse.csr_array:
     return reach
 
 
-def pushed(path: Path, graph: Graph, values: np.ndarray) -> np.ndarray:
+def pushed(path: Path, graph: Graph, values: np.ndarray, hubs: np.ndarray = NO_HUBS) -> np.ndarray:
     """For all entities, the mean of dense values at the end of a path, carried back hop by hop."""
 
     def carried(hops: Hops) -> np.ndarray:
         found = values
         for hop in reversed(hops):
-            found = product(transition(graph, hop), found)
+            found = product(onward(graph, hop, hubs), found)
         return found.astype(np.float32, copy=False)
 
     first, *rest = map(carried, path.alternatives)

@@ -16,6 +16,7 @@ from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
+from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
@@ -31,7 +32,8 @@ class WholeGraph(View):
 
     relations: Sequence[str] | None
     needs_links = True
-    stores: ClassVar[Any] = ("relations_",)
+    stores: ClassVar[Any] = ("relations_", "hubs_")
+    hubs_ = NO_HUBS
 
     def check(self, X: Entities, y: Labels) -> None:
         self._relations(X.graph)
@@ -40,6 +42,12 @@ class WholeGraph(View):
         if self.relations is None:
             return undirected_relations(graph)
         return tuple(graph.relation(name).iri for name in self.relations)
+
+    def _fit(self, X: Entities, y: Any) -> None:
+        self.relations_, self.hubs_ = self._relations(X.graph), hubs_of(X)
+
+    def _links(self, graph: Graph) -> sparse.csr_array:
+        return steadied(adjacency(graph, self.relations_), self.hubs_)
 
 
 @register("diffusion")
@@ -97,7 +105,7 @@ class Diffusion(WholeGraph):
         return parts
 
     def _fit(self, X: Entities, y: Any) -> None:
-        self.relations_ = self._relations(X.graph)
+        super()._fit(X, y)
         self.views_ = [fitted(view, X, y) for view in self.views]
 
     def _of_all(self, X: Entities) -> np.ndarray:
@@ -116,11 +124,11 @@ class Diffusion(WholeGraph):
 
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
-        links = adjacency(X.graph, self.relations_)
+        links = self._links(X.graph)
         scale = (1 / np.sqrt(row_sums(links) + 1)).astype(np.float32)[:, None]
 
         def step(values: np.ndarray) -> np.ndarray:
-            return scale * (links @ (scale * values) + scale * values)
+            return scale * (links.T @ (scale * values) + scale * values)
 
         spread = islice(spreading(step, one_each(X), self.restart), max(self.steps))
         kept = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
@@ -129,7 +137,7 @@ class Diffusion(WholeGraph):
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
-        return normalised_adjacency(adjacency(graph, self.relations_) + itself)
+        return normalised_adjacency(self._links(graph) + itself)
 
     def _starts(self, X: Entities) -> list[np.ndarray]:
         """Unlike `transform_all`, this does not keep topics, which are quick to make and large."""
@@ -147,7 +155,7 @@ class Degrees(WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         def build() -> np.ndarray:
-            links = adjacency(X.graph, self.relations_)
+            links = self._links(X.graph)
             degrees = row_sums(links)
             around = divide(links @ np.log1p(degrees), degrees)
             return np.c_[np.log1p(degrees), np.log1p(links @ divide(1, degrees)), around]
@@ -156,9 +164,6 @@ class Degrees(WholeGraph):
 
     def get_feature_names_out(self) -> list[str]:
         return ["number of links", "share of neighbours' links", "neighbours' number of links"]
-
-    def _fit(self, X: Entities, y: Any) -> None:
-        self.relations_ = self._relations(X.graph)
 
 
 @register("spectrum")
@@ -200,7 +205,7 @@ class Spectrum(WholeGraph):
 
     def _fit(self, X: Entities, y: Any) -> None:
         check_is_untimed(X, self)
-        self.relations_ = self._relations(X.graph)
+        super()._fit(X, y)
         matrix = self._matrix(X.graph)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
 
@@ -211,12 +216,13 @@ class Spectrum(WholeGraph):
 
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The linked entities that training did not place, and their values."""
-        links, known = adjacency(graph, self.relations_), len(self.vectors_)
+        links, known = self._links(graph), len(self.vectors_)
         is_new = np.diff(links.indptr) > 0
         is_new[:known] &= ~self._is_placed[: len(graph)]
         if not len(new := np.flatnonzero(is_new)):
             return new, self.vectors_[:0]
-        step = normalised_adjacency(links, _mean_degree(links), new)
+        old = links[:known, :known]
+        step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
         values = np.zeros(given.shape, np.float32)
         for _ in range(self.rounds):
