@@ -28,6 +28,7 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
     output.check()
     model, limits = how.make(what.seed), how.limits
     task = what.task(files)
+    output.check_for(task.unlabelled)
     if len(task.labels.classes) == 1 and not what.classes:
         notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
     print_summary(model.fit(task.X, task.labels))
@@ -84,6 +85,7 @@ def predict(
     options = reading.options(**read_options_for(model))
     X = hetnet.entities_for(model, hetnet.load(*files, **options), reading.entities(entities))
     if rank is None:
+        output.check_for(X)
         predictions = model.classify(X, **vars(limits))
         if output.writes_back:
             predictions = beside_given(predictions, X, **vars(limits))

@@ -16,6 +16,7 @@ from hetnet.core.overwriting import note_output
 if TYPE_CHECKING:
     from hetnet.classify import Ranked
     from hetnet.formats import Format
+    from hetnet.graph import Entities
     from hetnet.results import Predictions
 
 
@@ -63,6 +64,13 @@ class Output:
             check_destination(self.out)
         if self._record_format() is None and self.out is not None:
             check_output(self.out)
+
+    def check_for(self, X: "Entities") -> None:
+        """The same, for what shows only once the files are read."""
+        from hetnet.results.database import check_keys
+
+        if self.out_table is not None:
+            check_keys(X)
 
     def write(self, predictions: "Predictions", files: list[Path], options: dict[str, Any]) -> None:
         from hetnet.results.table import write_table

@@ -40,16 +40,20 @@ def check_new_table(place: PathLike, name: str) -> None:
     _add(place, NewTable(name, {"entity": []}, is_trial=True))
 
 
-def add_table(place: PathLike, name: str, columns: dict[str, list[Any]], X: Entities) -> None:
-    """`columns` start with the `own_keys` of the entities."""
+def check_keys(X: Entities) -> None:
     described = table_of(X)
-    keys = [column.name for column in key_columns(X)]
-    if not keys and described and _is_from_database(X, described[0].file):
+    if described and not key_columns(X) and _is_from_database(X, described[0].file):
         problem = "its rows have no key, so predictions could not be joined to them"
         cure = "Name one with --column NAME=id, or write to a file."
         raise InputError(problem, file=described[0].file, cure=cure)
+
+
+def add_table(place: PathLike, name: str, columns: dict[str, list[Any]], X: Entities) -> None:
+    """`columns` start with the `own_keys` of the entities."""
+    check_keys(X)
+    keys = [column.name for column in key_columns(X)]
     if keys and list(own_keys(X)) == keys:
-        return _add(place, NewTable(name, columns, described[0].file, keys))
+        return _add(place, NewTable(name, columns, table_of(X)[0].file, keys))
     _add(place, NewTable(name, columns))
 
 

@@ -97,10 +97,13 @@ def test_what_is_no_database_takes_no_table(sample, run, tmp_path):
     assert (list(tmp_path.iterdir()), notes.read_text()) == ([notes], "my notes")
 
 
-def test_rows_without_a_key_are_refused(sqlite, shop_sql):
+def test_rows_without_a_key_are_refused(sqlite, shop_sql, run, monkeypatch):
     sqlite.sql(f"""
         {shop_sql.replace(" item ", " stock ")}
         CREATE TABLE item AS SELECT origin, price, kind FROM stock; DROP TABLE stock;
     """)
     with pytest.raises(InputError, match="its rows have no key"):
         predictions_for(sqlite.place).to_database(sqlite.place, "guess")
+    monkeypatch.setattr(hetnet.AutoClassifier, "fit", lambda *_: pytest.fail("it trained"))
+    refused = run("classify", sqlite.place, *TASK, "-o", sqlite.place, "--out-table", "guess")
+    assert refused.status == 2 and "its rows have no key" in refused.err
