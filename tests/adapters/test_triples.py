@@ -82,6 +82,18 @@ def test_a_doubtful_file_gets_a_message_that_names_the_flag(tmp_path, rows):
     assert sum(map(len, hetnet.load(path, format="triples").relations.values())) == len(rows)
 
 
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_a_first_row_that_may_be_a_triple_is_never_lost(tmp_path, name, separator):
+    rows = [("zed", "envies", "yan"), *facts()]
+    path = saved(tmp_path / name, rows, separator=separator)
+    with pytest.raises(InputError, match="--from triples"):
+        hetnet.load(path)
+    assert links(hetnet.load(path, format="triples")) == set(rows)
+    for header in (("Who", "Does", "Whom"), ("user_id", "does", "whom")):
+        graph = hetnet.load(saved(tmp_path / name, [header, *facts()], separator=separator))
+        assert [column.name for column in graph.report.columns] == list(header)
+
+
 def test_a_small_file_follows_the_others_and_the_model(tmp_path):
     few = [("zed", "knows", "Oslo"), ("yan", "likes", "Rome"), ("xi", "mentor_of", "Bern")]
     test = saved(tmp_path / "test.txt", few, (0, 2, 1))

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?", re.IGNORECASE)
 _NUMERIC_ID = re.compile(r"0\d{3,}")
 # Ids such as Q42, /m/027rn and wd:Q42 are unlike any heading.
 _ID = re.compile(r"\d|\w:[\w/]|^/")
+_HEADING = re.compile(r"[_ ](?i:id|name|type|code|key)$|[a-z](?:Id|ID|Name|Type|Code|Key)$")
 
 
 def is_link_header(row: Sequence[str]) -> bool:
@@ -80,7 +81,22 @@ def verdict(rows: Rows, is_plain_text: bool) -> Literal["triples", "doubt", "tab
     are_ends = {first[head], first[tail]} <= ends and len(ends) < 500
     if recurs[relation] or are_ends or _are_ids(first, columns):
         return "triples"
-    return "doubt" if is_plain_text or {first[head], first[tail]} & ends else "table"
+    if is_plain_text or {first[head], first[tail]} & ends:
+        return "doubt"
+    has_key = len(set(columns[0])) == len(rest)
+    return "table" if has_key or _stands_out(first, columns) else "doubt"
+
+
+def _stands_out(first: Sequence[str], columns: Rows) -> bool:
+    """Whether a cell is worded as a heading, or is written as few of those below it are."""
+
+    def style(cell: str) -> tuple[bool, bool]:
+        return cell[0].isupper(), any(map(str.isdigit, cell))
+
+    return any(
+        _HEADING.search(cell) or sum(style(c) == style(cell) for c in column) < len(column) / 10
+        for cell, column in zip(first, columns, strict=True)
+    )
 
 
 def _are_names(cells: Collection[str]) -> bool:
