@@ -21,8 +21,9 @@ NESTING = 100
 XML_ENTITY = 10_000
 COLUMNS = 20_000
 CELLS = 200_000_000
-# All the tables that are read from one database, which are held in memory together.
-DATABASE_CELLS = 50_000_000
+# All the tables that are read from one database, which are held in memory together: up to
+# 300 bytes a cell.
+DATABASE_CELLS = 20_000_000
 # The solutions of the query to a SPARQL endpoint.
 ENDPOINT_ROWS = 10_000_000
 # Excel has no more.

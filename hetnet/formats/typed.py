@@ -116,7 +116,9 @@ def _items(value: Any, place: str) -> list[Any]:
 
 
 def _typed(values: Sequence[Any]) -> tuple[ColumnType, list[str]]:
-    cells = list(map(cell_of, values))
+    # Equal cells share one string.
+    seen: dict[str, str] = {}
+    cells = [seen.setdefault(cell, cell) for cell in map(cell_of, values)]
     kinds = {type(value) for value, cell in zip(values, cells, strict=True) if cell}
     if list in kinds:
         lists = [value for value in values if isinstance(value, list) and value]
