@@ -77,9 +77,10 @@ class Labels:
             classes = class_ids[:width] if len(class_ids) >= width else range(width)
             rows, columns = matrix.nonzero()
             return cls(indicator(rows, columns, matrix.shape), np.array(classes), True)
-        items = list(
-            np.asarray(y).ravel() if len(getattr(y, "shape", ())) == 2 else plain_values(y)
-        )
+        # As NumPy's own, dates and durations are classes to scikit-learn too.
+        is_time = isinstance(dtype := getattr(y, "dtype", None), np.dtype) and dtype.kind in "Mm"
+        is_array = is_time or len(getattr(y, "shape", ())) == 2
+        items = list(np.asarray(y).ravel() if is_array else plain_values(y))
         if any(is_collection(item) for item in items):
             return cls.from_sets([item if is_collection(item) else [item] for item in items], True)
         labels = cls.from_sets([[item] for item in items], False)

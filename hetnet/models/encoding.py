@@ -1,9 +1,11 @@
 """Objects as JSON and arrays, and back, without running any code from a file."""
 
+import datetime as dt
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -21,6 +23,13 @@ from hetnet.graph.joining import _with_kinds_of
 
 _SCALARS = (type(None), bool, int, float, str)
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
+# Labels may be of these. A datetime is a date too, so it comes first.
+_AS_TEXT: dict[str, tuple[type, Callable[[str], Any]]] = {
+    "datetime": (dt.datetime, dt.datetime.fromisoformat),
+    "date": (dt.date, dt.date.fromisoformat),
+    "time": (dt.time, dt.time.fromisoformat),
+    "decimal": (Decimal, Decimal),
+}
 # A list of this many strings is stored as a column: their bytes, and the length of each.
 _COLUMN = 32
 
@@ -36,12 +45,17 @@ class Encoder:
         self._seen: dict[int, tuple[Any, Any]] = {}
 
     def encode(self, value: Any) -> Any:
+        if isinstance(value, np.datetime64 | np.timedelta64):
+            return {"scalar": self.encode(np.array([value]))}
         if isinstance(value, np.generic):
             return value.item()
         if isinstance(value, _SCALARS):
             return value
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        for kind, (cls, _) in _AS_TEXT.items():
+            if isinstance(value, cls):
+                return {kind: str(value)}
         if id(value) in self._seen:
             return self._seen[id(value)][1]
         if type(value) is list:
@@ -80,7 +94,8 @@ class Encoder:
         if name is None:
             raise InputError(
                 f"a model with a {type(value).__name__} cannot be saved",
-                cure='Give that class a name with @hetnet.register("name").',
+                cure='Give that class a name with @hetnet.register("name"). '
+                "If it is that of the labels, pass them as text: y.astype(str).",
             )
         if isinstance(value, tuple):
             return {"record": name, "values": self.encode(list(value))}
@@ -162,8 +177,12 @@ class Decoder:
                 matrix = sparse.csr_array(tuple(self.decode(parts)), shape=tuple(shape))
                 matrix.check_format()
                 return matrix.asformat(layout)
+            case {"scalar": array}:
+                return self.decode(array)[0]
             case dict():
                 ((kind, items),) = tree.items()
+                if kind in _AS_TEXT:
+                    return _AS_TEXT[kind][1](items)
                 return _COLLECTIONS[kind](self.decode(items))
         return tree
 

@@ -45,7 +45,10 @@ def save_model(model: Classifier, path: PathLike) -> None:
         "scikit_learn_version": sklearn.__version__,
         "model": name_of(type(model)),
         "settings": {k: _setting(v) for k, v in model.get_params(deep=False).items()},
-        "classes": model.labels_.classes.tolist(),
+        "classes": [
+            label if isinstance(label, int | float) else str(label)
+            for label in model.labels_.classes.tolist()
+        ],
         "multilabel": model.labels_.multilabel,
         "quality": quality,
         "holds": ["the whole graph, with its texts, names and labels"],

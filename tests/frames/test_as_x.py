@@ -1,6 +1,8 @@
 """One table as the X of a classifier."""
 
 import pickle
+from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -50,6 +52,31 @@ def test_a_large_batch_changes_no_answer():
     scores = model.predict_proba(pd.concat([X[:1]] * 600))
     assert scores[:1] == pytest.approx(model.predict_proba(X[:1]))
     assert model.predict(X).tolist() == y
+
+
+def test_a_batch_changes_no_score_from_a_column_of_lists():
+    draw = np.random.default_rng(0)
+    y = draw.integers(2, size=400)
+    X = pd.DataFrame({"tags": [[f"t{2 * n + c}" for n in draw.choice(40, 3, False)] for c in y]})
+    model = hetnet.AutoClassifier().fit(X[:80], y[:80])
+    alone, scores = (model.predict_proba(X[80:end]) for end in (83, 400))
+    assert scores[:3] == pytest.approx(alone, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        pd.to_datetime(["2020-01-01 10:30", "2021-01-01 00:00"]),
+        pd.to_datetime(["2020-01-01", "2021-01-01"], utc=True),
+        pd.to_timedelta([1, 2], "D"),
+        [date(2020, 1, 1), date(2021, 1, 1)],
+        [Decimal("1.5"), Decimal(2)],
+    ],
+)
+def test_dates_and_decimals_as_labels_are_saved(classes, tmp_path):
+    X, y = pd.DataFrame({"text": ["red apple", "blue car"] * 8}), pd.Series([*classes] * 8)
+    hetnet.save_model(hetnet.ContentClassifier().fit(X, y), tmp_path / "m.hetnet")
+    assert (hetnet.load_model(tmp_path / "m.hetnet").predict(X) == y).all()
 
 
 def test_sample_weights(goods):
