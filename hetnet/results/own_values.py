@@ -50,10 +50,10 @@ def table_of(X: Entities) -> list[Column]:
         return []
     type = graph.nodes.type_names.get(graph.covering_type(X.index) or "")
     own = [column for column in graph.report.columns if column.rows == type]
-    columns = [column for column in own if column.file == own[0].file]
-    # Files that were read for a model come later, and may state other types.
+    first = dict.fromkeys(column_key(c.name) for c in own if c.file == own[0].file)
+    # Files that were read for a model come later, even by the same name, and may state other types.
     later = {column_key(column.name): column for column in own}
-    return [later[column_key(column.name)] for column in columns]
+    return [later[key] for key in first]
 
 
 def key_columns(X: Entities) -> list[Column]:

@@ -97,6 +97,18 @@ def test_what_is_no_database_takes_no_table(sample, run, tmp_path):
     assert (list(tmp_path.iterdir()), notes.read_text()) == ([notes], "my notes")
 
 
+def test_a_saved_model_writes_the_keys_of_the_grown_database(database, shop_sql, run, tmp_path):
+    database.sql(shop_sql)
+    model = tmp_path / "m.hetnet"
+    assert run("train", database.place, *TASK, "-o", model).status == 0
+    database.sql("INSERT INTO item VALUES (61, 102, 3, NULL)")
+    for command, name in ((["predict"], "guess"), (["review", "results"], "result")):
+        out = "-o", database.place, "--out-table", name
+        assert run(*command, model, database.place, *out).status == 0
+        joined = f"SELECT sku, label FROM item JOIN {name} USING (sku) WHERE kind IS NULL"
+        assert sorted(database.sql(joined)) == [*EXPECTED, (61, "toy")]
+
+
 def test_rows_without_a_key_are_refused(sqlite, shop_sql, run, monkeypatch):
     sqlite.sql(f"""
         {shop_sql.replace(" item ", " stock ")}
