@@ -10,6 +10,8 @@ from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
     Matrix,
+    chunk_cells,
+    chunks,
     dense,
     divide,
     entry_rows,
@@ -27,6 +29,8 @@ from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.entities import population
 from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
+
+_FEW_COLUMNS = 8
 
 
 class PathView(View):
@@ -223,10 +227,16 @@ def pushed(path: Path, graph: Graph, values: np.ndarray, hubs: np.ndarray = NO_H
     """For all entities, the mean of dense values at the end of a path, carried back hop by hop."""
 
     def carried(hops: Hops) -> np.ndarray:
-        found = values
-        for hop in reversed(hops):
-            found = product(onward(graph, hop, hubs), found)
-        return found.astype(np.float32, copy=False)
+        if not hops:
+            return values.astype(np.float32, copy=False)
+        # On the way the values are in double precision, so only some columns go at a time.
+        found = np.empty(values.shape, np.float32)
+        for columns in chunks(values.shape[1], max(_FEW_COLUMNS, chunk_cells() // len(values))):
+            part = values[:, columns]
+            for hop in reversed(hops):
+                part = product(onward(graph, hop, hubs), part)
+            found[:, columns] = part
+        return found
 
     first, *rest = map(carried, path.alternatives)
     return sum(rest, first)

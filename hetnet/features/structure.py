@@ -114,7 +114,10 @@ class Diffusion(WholeGraph):
         most = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size)
         step = multiplier(self._step(X.graph), min(width, most))
         found = np.empty((size, len(self.steps), width), np.float32)
-        np.concatenate(self._starts(X), axis=1, out=found[:, 0])
+        places = np.cumsum([view.column_count(X) for view in self.views_])[:-1]
+        for view, own in zip(self.views_, np.split(found[:, 0], places, axis=1), strict=True):
+            for columns in chunks(own.shape[1], max(_FEW_COLUMNS, 8 * _VALUES_AT_ONCE // size)):
+                own[:, columns] = dense(view.columns_of_all(X, columns))
         for columns in chunks(width, most):
             spread = spreading(step, found[:, 0, columns].copy(), self.restart)
             for steps, values in enumerate(islice(spread, max(self.steps)), 1):
