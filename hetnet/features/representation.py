@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import stacked, unit_rows, with_rows
+from hetnet.core.matrices import chunks, stacked, unit_rows, with_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, check_number, checked_list, estimator
 from hetnet.features.attributes import Attributes, FeatureCounts
@@ -34,6 +34,7 @@ from hetnet.text import Analyzer
 CONTENT = ("words", "word pairs", "letters", "types", "attributes", "features", "feature counts")
 # A whole graph's rarer words would only cost memory.
 _MAX_GRAPH_TERMS = 200_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 @register("representation")
@@ -115,7 +116,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
 
         late = [a for a in self.augment if getattr(a, "after_normalising", False)]
         early = [a for a in self.augment if a not in late]
-        weights = weighting.apply(counts if self.augment else every)
+        weights = weighting.apply(counts if self.augment else counts[:0])
         self.augmenters_ = fit_augmenters(early, space, weights, X, labels)
         weights = augmented(self.augmenters_, weights, X)
         self.columns_ = self._selected(counts + abs(weights) if early else counts, present, labels)
@@ -123,11 +124,18 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         if self.style:
             only = space.terms.only if space.terms else None
             self.style_ = Style(X, self._analyzer(X).language, only)
-        done = X if self.augment else everyone
-        vectors = self._normalised(weights, done)
-        self.boosts_ = fit_augmenters(late, space, vectors, X, labels)
+        done, kind = X if self.augment else everyone, np.float32 if whole else float
+        if self.augment:
+            vectors = self._normalised(weights, X)
+            self.boosts_ = fit_augmenters(late, space, vectors, X, labels)
+            vectors = self._boosted(vectors, X).astype(kind, copy=False)
+        else:
+            # Each step makes a copy, so many long texts go a part at a time.
+            self.boosts_, size = [], 1 + _CELLS_AT_ONCE * len(done) // max(1, every.nnz)
+            parts = ((weighting.apply(every[r]), done[r]) for r in chunks(max(1, len(done)), size))
+            finished = (self._boosted(self._normalised(*part), part[1]) for part in parts)
+            vectors = narrow(stacked([part.astype(kind, copy=False) for part in finished]))
         # Keep the vectors, as `transform` is next called on these same entities.
-        vectors = self._boosted(vectors, done).astype(np.float32 if whole else float, copy=False)
         cached(self, X.graph, lambda: (done.rows_by_entity(X.graph), vectors), "fitted")
         return self
 
