@@ -67,6 +67,8 @@ class ReadOptions:
             object.__setattr__(self, "tables", (self.tables,))
         if self.verdicts is not None:
             object.__setattr__(self, "papers", True)
+        if not isinstance(self.keys, Mapping):
+            raise InputError("keys is no dict", cure='Write it like {"Track.AlbumId": "Album"}.')
         if isinstance(self.label, list | tuple):
             object.__setattr__(self, "more_labels", tuple(self.label[1:]))
             object.__setattr__(self, "label", self.label[0] if self.label else None)

@@ -265,6 +265,11 @@ def test_a_wrong_key_is_refused(key, target, message):
         load(frames(**SHOP), keys={key: target})
 
 
+def test_keys_must_be_a_dict():
+    with pytest.raises(InputError, match="keys is no dict"):
+        load(frames(**SHOP), keys=["orders.userId=staff"])
+
+
 def test_keys_carry_over_to_new_rows(write):
     known = load(frames(**SHOP), keys={"orders.userId": "staff", "orders.ShipVia": None})
     new = load(write("new.csv", "id,userId,ShipVia,country_code\n9,4,2,SE\n"), like=known)
