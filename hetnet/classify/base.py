@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, starmap
@@ -51,6 +52,8 @@ from hetnet.results import Explanation, Predictions
 from hetnet.results.explanation import Contribution, merge_sources
 
 T = TypeVar("T")
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 @estimator(kw_only=True)
@@ -185,7 +188,11 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
             labels = labels.over(label for label in found if label != NO_CLASS)
             self.classes_ = labels.classes[:-1]
         if self._scores_unseen_classes and all(label in X.classes for label in self.classes_):
-            unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str))
+            unseen = np.setdiff1d(X.classes.ids, labels.classes.astype(str)).tolist()
+            if labels.classes.dtype.kind not in "UO":
+                # Labels that came as numbers stay numbers.
+                are_whole = labels.classes.dtype.kind in "iu"
+                unseen = [int(id) for id in unseen if are_whole and _INTEGER.fullmatch(id)]
             labels = labels.over([*labels.classes, *unseen])
         X = X if uncut(X.graph) is X.graph else replace(X, graph=uncut(X.graph))
         labels = replace(labels, times=X.times)

@@ -162,9 +162,11 @@ class Labels:
 
     def over(self, classes: Iterable[Any]) -> Labels:
         """The same labels with `classes` as the first columns; any others follow."""
-        order = list(dict.fromkeys([*np.array(list(classes)).tolist(), *self.classes.tolist()]))
+        # In one array all are text if any is, so that 7 and "7" get one column.
+        both = np.array([*classes, *self.classes.tolist()]).tolist()
+        order, own = list(dict.fromkeys(both)), both[len(both) - len(self.classes) :]
         position = {label: column for column, label in enumerate(order)}
-        moved = np.array([position[label] for label in self.classes.tolist()], np.int32)
+        moved = np.array([position[label] for label in own], np.int32)
         rows, columns = self.matrix.nonzero()
         matrix = indicator(rows, moved[columns], (len(self), len(order)))
         return Labels(matrix, np.array(order), self.multilabel, self.weights, self.times)
