@@ -174,12 +174,14 @@ class Degrees(WholeGraph):
 class Spectrum(WholeGraph):
     """Up to `rank` top eigenvectors of the training graph, which tell its communities apart.
 
-    A new entity gets the values that its neighbours' imply, in a few `rounds`.
+    An entity that is new, or linked anew, gets the values that its neighbours' imply, in a few
+    `rounds`.
     """
 
     description = "its community in the graph"
-    stores = ("values_", "vectors_", "rounds")
+    stores = ("values_", "vectors_", "marks_", "rounds")
     rounds = 3
+    marks_: np.ndarray | None = None
 
     rank: int = 32
     relations: Sequence[str] | None = None
@@ -211,6 +213,7 @@ class Spectrum(WholeGraph):
         super()._fit(X, y)
         matrix = self._matrix(X.graph)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
+        self.marks_ = _marks(matrix)
 
     def _matrix(self, graph: Graph) -> sparse.csr_array:
         """Raising the degrees keeps the eigenvectors off small, loosely attached groups."""
@@ -218,15 +221,18 @@ class Spectrum(WholeGraph):
         return normalised_adjacency(links, _mean_degree(links))
 
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
-        """The linked entities that training did not place, and their values."""
+        """The linked entities that training did not place as they are now, and their values."""
         links, known = self._links(graph), len(self.vectors_)
         is_new = np.diff(links.indptr) > 0
-        is_new[:known] &= ~self._is_placed[: len(graph)]
+        old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
+        if self.marks_ is not None and len(graph) >= known:
+            is_placed = is_placed & (self.hubs_ | (_marks(old) == self.marks_))
+        is_new[:known] &= ~is_placed
         if not len(new := np.flatnonzero(is_new)):
             return new, self.vectors_[:0]
-        old = links[:known, :known]
         step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
+        given -= among[:, new < known] @ self.vectors_[new[new < known]]
         values = np.zeros(given.shape, np.float32)
         for _ in range(self.rounds):
             values[:] = (given + among @ values) / self.values_
@@ -235,6 +241,13 @@ class Spectrum(WholeGraph):
     @derived
     def _is_placed(self) -> np.ndarray:
         return np.asarray(self.vectors_.any(axis=1))
+
+
+def _marks(links: sparse.csr_array) -> np.ndarray:
+    """For each node, a number that changes with its set of neighbours."""
+    codes = np.random.default_rng(0).integers(2**16, size=links.shape[1], dtype=np.uint16)
+    sums = np.r_[np.uint16(0), codes[links.indices].cumsum(dtype=np.uint16)]
+    return np.diff(sums[links.indptr])
 
 
 def _mean_degree(links: sparse.csr_array) -> Any:

@@ -6,6 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hetnet.graph.appending import appended, settled_predicates, translated
+from hetnet.graph.cells import outdated, without
+from hetnet.graph.columns import Statements
 from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import note_growth
@@ -79,7 +81,12 @@ def _joined(training: Entities, new: Graph, targets: np.ndarray) -> tuple[Graph,
     # A record that was exported again goes by its new id.
     for target in targets.tolist():
         part.nodes.ids[moved[target]] = new.nodes.ids[target]
-    statements, added = appended(known.whole.statements, part.statements, size)
+    stale = outdated(known.whole, new, part, hiding.labels)
+
+    def current(graph: Graph) -> Statements:
+        return without(graph.statements, stale) if len(stale) else graph.statements
+
+    statements, added = appended(current(known.whole), part.statements, size)
     whole = replace(part, statements=statements)
 
     is_member = np.zeros(len(whole), bool)
@@ -96,9 +103,9 @@ def _joined(training: Entities, new: Graph, targets: np.ndarray) -> tuple[Graph,
         visible = hiding.apply(part, np.flatnonzero(is_member)).statements
         graph = whole
         if known is not known.whole or visible is not part.statements:
-            statements, added = appended(known.statements, visible, size)
+            statements, added = appended(current(known), visible, size)
             graph = whole.with_statements(statements)
-        if added is not None:
+        if added is not None and not len(stale):
             featured = (moved[block.entities] for block in new.features.values())
             note_growth(graph, known, added, np.concatenate([moved[:0], *featured]))
         return graph, moved

@@ -42,7 +42,13 @@ def entities_for(
         # Columns of flags give no label to a row in which none is set.
         stated = np.array([e for e, own in stated_labels(graph, training.hiding).items() if own])
     labelled = np.isin(members, stated)
-    labelled |= _were_trained_on(graph, members, training)
+    trained = _were_trained_on(graph, members, training)
+    if len(stated) and (lost := np.count_nonzero(trained & ~labelled)):
+        notice(
+            f"Passed over {lost:,} without a label here that had one in training; "
+            "--entities names some to label anew."
+        )
+    labelled |= trained
     if labelled.all():
         notice(f"All {len(members):,} entities have labels already; classifying them all the same.")
     return Entities(graph, members if labelled.all() else members[~labelled])

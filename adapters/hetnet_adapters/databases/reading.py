@@ -17,8 +17,12 @@ from hetnet_adapters.frames.cells import typed_table
 # The columns that tell a table of hetnet's own predictions.
 _PREDICTED = {"label", "label_name", "score", "certainty", "evidence"}
 _PASSWORD = re.compile(
-    r"(?:(?:user|hashed|encrypted)_?)?(?:password|passwd|pwd)(?:_?(?:hash|salt|digest))?"
+    r"(?:(?:user|hashed|encrypted)_?)?(?:password|passwd|pwd)(?:_?(?:hash|salt|digest))?|user_pass"
+    r"|(?:\w+_)?(?:access|refresh|api|auth|reset|password|remember|confirmation|unlock)_?token"
+    r"|(?:\w+_)?(?:api|secret|private|activation)_?key|(?:client|otp|totp|api)_?secret"
 )
+# Their keys let anyone log in.
+_LOGINS = re.compile(r"django_session|(?:\w+_)?(?:authtoken_token|(?:access|refresh)_?tokens?)")
 
 
 def tables_of(database: Database, source: Source, reading: Reading) -> list[Table]:
@@ -32,6 +36,8 @@ def tables_of(database: Database, source: Source, reading: Reading) -> list[Tabl
         # As evidence, they would feed a model its own guesses.
         if definition.columns.keys() >= _PREDICTED and shown[name] not in reading.options.tables:
             notice(f"{source}: passed over {shown[name]}, which holds predictions.")
+        elif _LOGINS.fullmatch(column_key(name[1])) and shown[name] not in reading.options.tables:
+            notice(f"{source}: passed over {shown[name]}, which holds logins.")
         else:
             definitions[name] = definition
     _resolve_references(definitions)
