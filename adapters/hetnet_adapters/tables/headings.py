@@ -4,6 +4,7 @@ import re
 
 from hetnet.formats.cells import column_key
 from hetnet.graph import names
+from hetnet.text.nouns import without_s
 
 ROW_ID = ("entity", "id", "@id", "_id", ":id")
 ENDS = (
@@ -74,11 +75,7 @@ def subject_of(key: str) -> str:
     >>> [subject_of(key) for key in ("actor_2_name", "actors", "actor_id", "categories", "class")]
     ['actor', 'actor', 'actor', 'category', 'class']
     """
-    stem = re.sub(r"(?<=.)(?:_?\d+)?(?:[_.](?:names?|ids?))?$", "", key, count=1)
-    if stem.endswith(("series", "species", "news")):
-        return stem
-    stem = re.sub(r"(?<=\w\w)(?<!mov)ies$", "y", stem)
-    return re.sub(r"(?<=ss)es$|(?<=\w[^sui])s$", "", stem)
+    return without_s(re.sub(r"(?<=.)(?:_?\d+)?(?:[_.](?:names?|ids?))?$", "", key, count=1))
 
 
 def predicate_iri(name: str, key: str) -> str:

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 
+from hetnet.text.nouns import singular
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.nodes import NodeTables, name_of
 
@@ -60,11 +61,6 @@ def _tokens(name: str) -> list[str]:
     return [token for part in parts for token in part.split("_")]
 
 
-def _singular(word: str) -> str:
-    word = re.sub(r"(?<=tus|\wch|\wsh)es$|(?<=x)es$", "", word)
-    return "person" if word == "people" else headings.subject_of(word)
-
-
 class Name:
     """The name of a column, in words.
 
@@ -75,7 +71,7 @@ class Name:
     def __init__(self, name: str) -> None:
         parted = (m.groups() if (m := _RUN_ON.fullmatch(t)) else [t] for t in _tokens(name))
         tokens = self.tokens = [token for parts in parted for token in parts] or [""]
-        own = [_singular(token) if token != "ids" else "id" for token in tokens]
+        own = [singular(token) if token != "ids" else "id" for token in tokens]
         self.is_id = own[-1] in _ID or "id" in own or own[0] == "fk"
         self.is_id |= bool(re.fullmatch(r"\w{3,}(?<!mon|tur|hoc)key|\w{3,}(?<=[pt])no", own[-1]))
         self.stem = [word for word in own if word not in _ID]
@@ -95,7 +91,7 @@ class Hints:
         self._groups = groups
         self._by_name: dict[str, dict[NodeTables, Hint]] = defaultdict(dict)
         self._by_part: dict[str, list[NodeTables]] = defaultdict(list)
-        names = {g: [list(map(_singular, _tokens(name_of(t)))) for t in g.tables] for g in groups}
+        names = {g: [list(map(singular, _tokens(name_of(t)))) for t in g.tables] for g in groups}
         # Such as the tbl of tblOrders, or a project's name before each table's.
         uses = Counter(word for own in names.values() for word in set(own[0]))
         filler = {word for word in uses if uses[word] == len(groups) > 2} | {"tbl", "dim", "table"}
