@@ -11,6 +11,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import divide, row_sums, scale_rows
 from hetnet.graph import Class
+from hetnet.graph.classes import NO_CLASS
 from hetnet.results import Predictions
 
 # A class with this share of the labels makes any other rare, and the point of the task.
@@ -106,6 +107,8 @@ class MissingLabels:
             members >= _LEAST_RARE_MEMBERS,
             (members >= _LEAST_MEMBERS) & (unfound > found),
         )
+        # It is never assigned, so all of its members would seem to be missed.
+        counts &= [label.id != NO_CLASS for label in classes]
         worst = sorted(np.flatnonzero(counts), key=lambda c: found[c] / members[c])
         recalls = []
         for c in worst[:_MOST_CLASSES]:

@@ -49,6 +49,11 @@ def _decided(task: Task, log: DecisionLog, exports: list[Entities]) -> Task:
         sets[entity] = [known.get(label, label) for label in spelt]
     if not labels.multilabel and labels.classes.dtype.kind in "UO":
         sets = {entity: found or [NO_CLASS] for entity, found in sets.items()}
+    elif not labels.multilabel and (count := sum(not found for found in sets.values())):
+        notice(
+            f"{count:,} decisions that no class fits do not train: the model was fitted on labels "
+            "that are no text. Fit it on y.astype(str) to learn from them."
+        )
     sets = {entity: found for entity, found in sets.items() if found or labels.multilabel}
     labels = Labels.from_sets(list(sets.values()), labels.multilabel)
     X = replace(X, classes=X.classes.led_by(labels.classes))

@@ -366,3 +366,38 @@ def test_without_labels_the_checks_alone_set_the_expected_accuracy(tmp_path):
     plan = review.plan()
     assert plan.after(0).micro_f1 == pytest.approx((30 + 570 / 2) / 600, abs=0.05)
     assert not any("were expected" in warning for warning in plan.warnings)
+
+
+@pytest.mark.parametrize("how", ["--classes", "--labels"])
+def test_no_class_fits_is_learned_where_classes_are_numbered(how, tmp_path, run):
+    write(tmp_path, (30, 30, 30, 30))
+    numbers = dict(zip(NAMES, (4, 20, 300), strict=True))
+    files = {
+        "--classes": ["class,name", *(f"{n},{name}" for name, n in numbers.items())],
+        "--labels": ["entity,label", *(f"{id},{numbers[c]}" for id, c in first(4).items())],
+        "checks": ["entity,accept,label", *(f"minutes{n},,(none)" for n in range(4))],
+    }
+    given, checks, model = (tmp_path / name for name in ("given.csv", "checks.csv", "m.hetnet"))
+    given.write_text("\n".join(files[how]))
+    checks.write_text("\n".join(files["checks"]))
+    run("train", tmp_path / "papers.csv", how, given, "-o", model)
+    run("review", "import", model, checks, "--reviewer", "me")
+    run("review", "retrain", model, "-o", model)
+    found = hetnet.Review(hetnet.load_model(model)).predictions
+    expected = [[str(numbers[c])] if c in numbers else [] for c in truth(found.X)]
+    assert np.mean([p.labels == own for p, own in zip(found, expected, strict=True)]) > 0.95
+
+
+def test_a_model_of_numbers_says_that_it_cannot_learn_no_class(tmp_path, caplog):
+    task = write(tmp_path, (30, 30, 30, 30)).task(labels=first(4))
+    review = hetnet.Review(AutoClassifier().fit(task.X, task.labels.codes))
+    review.correct("minutes0", [], "me")
+    assert review.train_again().classes_.tolist() == [0, 1, 2]
+    assert "no class fits do not train" in caplog.text
+
+
+def test_a_plan_does_not_search_for_entities_that_no_class_fits(tmp_path):
+    labels = first(12) | {f"radio{n}": "(none)" for n in range(12, 17)}
+    task = write(tmp_path, (200, 30, 30, 0)).task(labels=labels)
+    plan = hetnet.Review(fitted(task)).plan()
+    assert "(none)" not in [recall.label.id for recall in plan.recalls]
