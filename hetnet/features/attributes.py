@@ -41,7 +41,7 @@ class Attributes:
     ) -> Attributes:
         graph, values = X.graph, list[tuple[str, str, Vocabulary | np.ndarray]]()
         named = graph.type_catalog.names if types else {}
-        spellings = [f"a {name}" for name in named.values()]
+        spellings = [f"type = {name}" for name in named.values()]
         is_given = np.zeros(len(graph), bool)
         is_given[X.index] = True
         for field in (*graph.fields_of("category"), *graph.fields_of("number")):
