@@ -180,3 +180,13 @@ def test_refusals():
     ]:
         with pytest.raises(InputError, match=message):
             hetnet.load(given)
+
+
+def test_equal_rows_each_train_and_get_a_prediction(tmp_path):
+    frame = pd.DataFrame({"deck": ["a", "b"] * 12, "kind": ["x", "y"] * 9 + [None] * 6})
+    frame.to_parquet(tmp_path / "rows.parquet")
+    for source in (frame, tmp_path / "rows.parquet"):
+        task = hetnet.load(source).task(label="kind")
+        found = hetnet.AutoClassifier().fit(task.X, task.y).classify(task.unlabelled).to_pandas()
+        assert len(task.X) == 18
+        assert found[["row", "label"]].values.tolist() == [[n, "xy"[n % 2]] for n in range(18, 24)]

@@ -277,7 +277,7 @@ class NodeTables:
             key: object = entity
             if works and works[number]:
                 key = works[number]
-            elif merge and not self.naming:
+            elif merge and not self.naming and not table.types:
                 key = tuple(row)
             if key in seen:
                 repeats.append(line)
