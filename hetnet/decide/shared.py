@@ -14,8 +14,8 @@ from hetnet.graph import Labels
 
 # A class's F1 is drawn towards the mean of all classes, as if by this many more decisions.
 _SHRINKAGE = 10
-# Even for micro F1 the macro F1 counts a little: rare classes gain, at next to no cost.
-_MACRO_WEIGHT = {"micro": 0.3, "macro": 30.0}
+# Even for micro F1 the macro F1 counts: rare classes gain, at next to no cost.
+_MACRO_WEIGHT = {"micro": 1.0, "macro": 30.0}
 
 
 @register("shared-cut")
