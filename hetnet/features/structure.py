@@ -181,7 +181,7 @@ class Spectrum(WholeGraph):
     description = "its community in the graph"
     stores = ("values_", "vectors_", "marks_", "rounds")
     rounds = 3
-    marks_: np.ndarray | None = None
+    marks_ = np.zeros(0, np.uint16)
 
     rank: int = 32
     relations: Sequence[str] | None = None
@@ -225,7 +225,7 @@ class Spectrum(WholeGraph):
         links, known = self._links(graph), len(self.vectors_)
         is_new = np.diff(links.indptr) > 0
         old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
-        if self.marks_ is not None and len(graph) >= known:
+        if len(self.marks_) and len(graph) >= known:
             is_placed = is_placed & (self.hubs_ | (_marks(old) == self.marks_))
         is_new[:known] &= ~is_placed
         if not len(new := np.flatnonzero(is_new)):

@@ -22,6 +22,10 @@ def test_what_would_be_pinned_holds_and_what_is_gone_does_not():
     assert broken([*api_lines(), *gone]) == gone
 
 
+def test_no_fitted_attribute_is_a_setting():
+    assert re.findall(r"[(, ][a-z_]*[a-z]_=", reference()) == []
+
+
 def test_the_api_reference_is_current():
     assert (DOCS / "api.md").read_text("utf-8") == reference.reference(), "Run: make api"
 
