@@ -23,7 +23,7 @@ def test_what_would_be_pinned_holds_and_what_is_gone_does_not():
 
 
 def test_no_fitted_attribute_is_a_setting():
-    assert re.findall(r"[(, ][a-z_]*[a-z]_=", reference()) == []
+    assert re.findall(r"[(, ][a-z_]*[a-z]_=", (DOCS / "api.md").read_text("utf-8")) == []
 
 
 def test_the_api_reference_is_current():
