@@ -13,6 +13,7 @@ from hetnet.core.matrices import dense, divide, entry_rows, normalise_rows, row_
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import as_view, fitted
+from hetnet.features.labels import shown_classes
 from hetnet.features.neighbours import PathView
 from hetnet.graph import Entities, Labels, Path, known_labels
 from hetnet.graph.paths import dated_links
@@ -96,7 +97,9 @@ class History(PathView):
             [self.view_.column_name(column)[0] for column in range(width)] if self.view_ else []
         )
         values += (
-            [f"label {X.classes[c].name}" for c in y.classes[self._shown]] if self.labels else []
+            [f"label {X.classes[c].name}" for c in y.classes[shown_classes(y)]]
+            if self.labels
+            else []
         )
         spans = [*(f"the last {n}" if n > 1 else "the last" for n in self.last), "all earlier"]
         row = "label" if self.labels else "row"
@@ -113,14 +116,10 @@ class History(PathView):
         links = dated_links(graph, self.path_.alternatives[0][-1]).to(counts)
         parts = [dense(self.view_.transform(X.select(links.ends)))] if self.view_ else []
         if self.labels_ is not None:
-            parts.append((known[links.ends].toarray() - self.labels_.prior)[:, self._shown])
+            parts.append(
+                (known[links.ends].toarray() - self.labels_.prior)[:, shown_classes(self.labels_)]
+            )
         return links, links.running(np.hstack([*parts, np.ones((len(links.ends), 1))]))
-
-    @property
-    def _shown(self) -> slice:
-        """Of two classes that exclude each other, one says all."""
-        assert self.labels_ is not None
-        return slice(self.labels_.shape[1] == 2 and not self.labels_.multilabel, None)
 
 
 def _lagged(times: np.ndarray, share: float) -> np.ndarray:

@@ -16,6 +16,7 @@ from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import View, fitted
 from hetnet.features.hubs import hubs_of
+from hetnet.features.labels import shown_classes
 from hetnet.features.neighbours import pushed
 from hetnet.features.propagation import placed
 from hetnet.graph import Entities, Labels, Path
@@ -74,7 +75,10 @@ class IterativeLabels(View):
         return self.hidden_.shape[1]
 
     def get_feature_names_out(self) -> list[str]:
-        classes = [self.training_.classes[c].name for c in self.labels_.classes[self._shown]]
+        classes = [
+            self.training_.classes[c].name
+            for c in self.labels_.classes[shown_classes(self.labels_)]
+        ]
         values, names = [*(f"the label {name}" for name in classes), "known labels"], []
         for path in self.paths_:
             names += [f"{value} along {path}" for value in values]
@@ -143,13 +147,13 @@ class IterativeLabels(View):
     def _beliefs(self, X: Entities, odds: np.ndarray | None, known: Any) -> np.ndarray:
         """For each entity: its labels or their chances less the prior, and how sure those are."""
         truth, prior = self.labels_[known].matrix.toarray(), self.labels_.prior
-        given = np.c_[(truth - prior)[:, self._shown], np.ones(len(truth))]
+        given = np.c_[(truth - prior)[:, shown_classes(self.labels_)], np.ones(len(truth))]
         beliefs = placed(given, self.training_[known], X.graph)
         if odds is not None:
             members = population(self.training_, X).index
             chances = softmax(odds[rows := members[beliefs[members, -1] == 0]], axis=1)
             sure = 1 - (1 - (chances**2).sum(axis=1)) / (1 - prior @ prior)
-            beliefs[rows] = np.c_[(chances - prior)[:, self._shown], sure]
+            beliefs[rows] = np.c_[(chances - prior)[:, shown_classes(self.labels_)], sure]
         return beliefs
 
     def _columns(self, X: Entities, beliefs: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
@@ -162,7 +166,8 @@ class IterativeLabels(View):
                 crossed = middle[:, :, None] * product(second, beliefs)[:, None]
                 parts.append(product(first, crossed.reshape(len(middle), -1)))
         return np.hstack(
-            [*parts, *([] if odds is None else [odds[:, self._shown]])], dtype=np.float32
+            [*parts, *([] if odds is None else [odds[:, shown_classes(self.labels_)]])],
+            dtype=np.float32,
         )
 
     def _middle(self, path: Path, X: Entities) -> np.ndarray:
@@ -172,8 +177,3 @@ class IterativeLabels(View):
     @derived
     def _hubs(self) -> np.ndarray:
         return hubs_of(self.training_)
-
-    @property
-    def _shown(self) -> slice:
-        """Of two classes that exclude each other, one says all."""
-        return slice(self.labels_.shape[1] == 2 and not self.labels_.multilabel, None)

@@ -202,3 +202,8 @@ class LabelledNeighbours(PathView):
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
         self.examples_, self.hubs_ = X.index, hubs_of(X)
+
+
+def shown_classes(labels: Labels) -> slice:
+    """The classes that need a column. Of two that exclude each other, one says all."""
+    return slice(labels.shape[1] == 2 and not labels.multilabel, None)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.core.matrices import divide, some_of
+from hetnet.core.matrices import distinct, divide, some_of
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView
@@ -56,7 +56,7 @@ class NeighbourTotals(PathView, DerivedView):
     def _figures(self, X: Entities) -> np.ndarray:
         """Each number's sum, followed by its deviation."""
         reach = walk(self.path_, X).astype(bool)
-        ends = np.unique(reach.indices)
+        ends = distinct(reach.indices)
         reach, values = reach[:, ends], self.view_.numbers(X.select(ends))
         counts, values = reach @ np.isfinite(values).astype(float), np.nan_to_num(values)
         sums, squares = reach @ values, divide(reach @ values**2, counts)

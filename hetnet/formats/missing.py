@@ -14,6 +14,7 @@ from hetnet.formats.lists import separator_in_lists, split
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.tables import Table
 from hetnet.graph import Graph
+from hetnet.graph.cells import cell_text
 from hetnet.graph.keys import id_key
 from hetnet.graph.missing import (
     ERRORS,
@@ -128,7 +129,7 @@ def known_values(graph: Graph, column: str) -> set[str]:
     graph = graph.whole
     found = (graph.assignments(iri)[1] for iri in graph.predicate_catalog.candidates(column))
     values = (value for part in found for value in np.unique(part).tolist())
-    return {graph.nodes.ids[v] if v >= 0 else graph.literals.values[~v] for v in values}
+    return {cell_text(graph, v) for v in values}
 
 
 def _given(key: str, options: ReadOptions) -> set[str]:

@@ -39,9 +39,7 @@ def typed_columns(
     found: dict[str, TypedColumn] = {}
     for given, values in columns:
         for name, flat in _flattened(given.strip(), values, place):
-            name = name if column_key(name) else f"column {len(found) + 1}"
-            while column_key(name) in found:
-                name = f"{name} {len(found) + 1}"
+            name = free_name(name, found)
             limits.check_table((len(found) + 1) * len(flat), len(found) + 1, place)
             type, cells = _typed(flat)
             type = "category" if given in categories else type
@@ -49,6 +47,14 @@ def typed_columns(
     if not found:
         raise InputError("the table has no columns", file=place, cure="Check that it is complete.")
     return list(found.values())
+
+
+def free_name(name: str, keys: Collection[str]) -> str:
+    """A name for the next column, whose column key is none of the earlier columns' `keys`."""
+    name = name if column_key(name) else f"column {len(keys) + 1}"
+    while column_key(name) in keys:
+        name = f"{name} {len(keys) + 1}"
+    return name
 
 
 def whole_numbers_in(cells: list[Any]) -> list[Any]:

@@ -11,6 +11,11 @@ from hetnet.graph.graph import Graph
 from hetnet.graph.keys import column_key
 
 
+def cell_text(graph: Graph, value: int) -> str:
+    """The object of a statement as its cell had it: an entity's id, or a literal."""
+    return graph.nodes.ids[value] if value >= 0 else graph.literals.values[~value]
+
+
 def outdated(known: Graph, new: Graph, part: Graph, kept: Collection[str]) -> Statements:
     """The statements of `known` that the tables of `new` have changed, but for predicates `kept`.
 

@@ -207,8 +207,7 @@ class Path:
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
     """The row-normalised links of a hop."""
     if graph.timeline is not None:
-        first, *rest = (step.matrix(graph).astype(float) for step in hop)
-        return normalise_rows(sum(rest, first))
+        return normalise_rows(_summed_links(graph, hop))
     # The steps' own matrices would be kept too, and most are never needed.
     weights = np.concatenate([graph.links_of(step.relation).weights for step in hop], dtype=float)
     cells = tuple(map(np.concatenate, zip(*(step.ends(graph) for step in hop), strict=True)))
@@ -223,8 +222,12 @@ def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
 def dated_links(graph: Graph, hop: Hop) -> DatedLinks:
     """All links of a hop, in a graph with a timeline."""
     assert graph.timeline is not None
-    first, *rest = (step.matrix(undated(graph)).astype(float) for step in hop)
-    return DatedLinks(sum(rest, first), graph.timeline.dates)
+    return DatedLinks(_summed_links(undated(graph), hop), graph.timeline.dates)
+
+
+def _summed_links(graph: Graph, hop: Hop) -> sparse.csr_array:
+    first, *rest = (step.matrix(graph).astype(float) for step in hop)
+    return sum(rest, first)
 
 
 @once_each

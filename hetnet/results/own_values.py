@@ -6,6 +6,7 @@ from typing import Any
 
 from hetnet.formats.typed import whole_numbers_in
 from hetnet.graph import Class, Entities
+from hetnet.graph.cells import cell_text
 from hetnet.graph.columns import Column
 from hetnet.graph.keys import column_key
 from hetnet.graph.label_relations import key_relations
@@ -69,7 +70,7 @@ def _values(column: Column, X: Entities) -> list[Any]:
         *graph.predicate_catalog.candidates(column.name),
     }:
         for entity, value in zip(*(a.tolist() for a in graph.assignments(iri)), strict=True):
-            found[entity] = graph.nodes.ids[value] if value >= 0 else graph.literals.values[~value]
+            found[entity] = cell_text(graph, value)
     return _typed(list(map(found.get, X.index.tolist())), column.type)
 
 

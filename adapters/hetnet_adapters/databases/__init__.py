@@ -46,9 +46,9 @@ def _add_table(engine: str, place: Path, table: NewTable) -> None:
 
 
 def _sniff(offset: int, magic: bytes, source: Source) -> int:
-    is_marked = not source.is_folder and source.bytes(64)[offset:].startswith(magic)
+    start = b"" if source.is_folder else source.bytes(64)
     # Text may have DuckDB's word there, but has no zero bytes.
-    return SURE if is_marked and b"\0" in source.bytes(64) else NO
+    return SURE if start.startswith(magic, offset) and b"\0" in start else NO
 
 
 FORMATS = (

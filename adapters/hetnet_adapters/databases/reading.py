@@ -9,6 +9,7 @@ from hetnet.core.notices import notice, track
 from hetnet.formats import Reading, Source, Table, limits
 from hetnet.formats.cells import column_key
 from hetnet.formats.tables import ForeignKey
+from hetnet.formats.typed import free_name
 from hetnet_adapters.databases.base import Database, Definition, Name
 from hetnet_adapters.databases.choosing import chosen, short_names
 from hetnet_adapters.databases.values import is_mixed, meant
@@ -117,9 +118,7 @@ def _headings(columns: list[str]) -> dict[str, str]:
     """A heading for each column, whose key no other has: a table may have both "a b" and a_b."""
     found: dict[str, tuple[str, str]] = {}
     for column in columns:
-        heading = column.strip() if column_key(column) else f"column {len(found) + 1}"
-        while column_key(heading) in found:
-            heading = f"{heading} {len(found) + 1}"
+        heading = free_name(column.strip(), found)
         found[column_key(heading)] = column, heading
     return dict(found.values())
 

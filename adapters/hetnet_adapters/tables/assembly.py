@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, compress
 
-from hetnet.core.errors import InputError, unknown_name
+from hetnet.core.errors import unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
 from hetnet.formats.ids import counts_rows
@@ -43,7 +43,7 @@ class TableSet:
         self._groups: list[NodeTables] = []
         self._by_key: dict[tuple[NodeTables, tuple[str, ...]], References] = {}
         self._rows: set[int] = set()
-        self._empty: list[Source] = []
+        self._empty: list[Table] = []
         # Each source's place among the files that were read.
         self._files: dict[Source, int] = {}
         # By scope and folded case: columns such as actor_1 and actor_2 share their values.
@@ -53,7 +53,7 @@ class TableSet:
 
     def add(self, table: Table) -> None:
         if not table.rows and table.name is None:
-            self._empty.append(table.source)
+            self._empty.append(table)
             return
         table = prepared(table, self._reading)
         self._files[table.source] = len(self._reading.builder.report.files) - 1
@@ -70,12 +70,11 @@ class TableSet:
 
     def finish(self) -> None:
         reading = self._reading
-        for source in self._empty:
+        for table in self._empty:
             # An export of a whole database has a file for each empty table, too.
             if len(self._nodes) + len(self._edges) < 2:
-                cure = "Check that it is complete."
-                raise InputError("the table has no rows", file=source, cure=cure)
-            reading.warn("the table has no rows", source)
+                table.check_has_rows()
+            reading.warn("the table has no rows", table.source)
         keys = {key for table in self._nodes + [t for t, _ in self._edges] for key in table.keys}
         for key in given_roles(reading.options):
             if key not in keys:

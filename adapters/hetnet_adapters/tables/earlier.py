@@ -9,6 +9,7 @@ import numpy as np
 from hetnet.formats.ids import composite
 from hetnet.formats.tables import column_key
 from hetnet.graph import Graph, names
+from hetnet.graph.cells import cell_text
 from hetnet.graph.columns import Column, Key, Rows
 from hetnet.graph.keys import id_key
 from hetnet.graph.minting import is_keyed
@@ -98,7 +99,7 @@ class Earlier:
             link = self.keys.get((key,))
             iri = link.iri if link else predicate_iri(self.columns[key].name, key)
             pairs = zip(*(part.tolist() for part in graph.assignments(iri)), strict=True)
-            cells = {e: nodes.ids[v] if v >= 0 else graph.literals.values[~v] for e, v in pairs}
+            cells = {e: cell_text(graph, v) for e, v in pairs}
             is_id = self.columns[key].role == "id"
             columns.append([nodes.ids[e] if is_id else cells.get(e, "") for e in members])
         rows = zip(members, map(composite, zip(*columns, strict=True)), strict=True)
