@@ -1,53 +1,13 @@
 """The page, in a real browser."""
 
 import csv
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import hetnet
 from hetnet.review import DecisionLog
 
-QUIET = "gpu", "quic", "background-networking", "component-update", "sync"
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{name}" for name in QUIET]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page as a new person. A script error or a breach of the policy fails the test."""
-    faults, pages = [], []
-
-    def visit(url, reviewer=None, **options):
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda note: "Content Security" in note.text and faults.append(note))
-        page.goto(url)
-        if reviewer:
-            answer(page, "Your name", reviewer)
-            expect(page.locator("#workspace")).to_be_visible()
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert faults == []
-
-
-def answer(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
-    page.keyboard.press("Enter")
 
 
 def shown(page):
@@ -89,7 +49,7 @@ def test_a_whole_review_with_two_reviewers_an_undo_and_a_restart(command, visit,
     server.kill()
     server.wait()
     press(first, "a")
-    expect(first.get_by_role("alert")).to_contain_text("does not answer")
+    expect(first.locator("#offline")).to_contain_text("does not answer")
     command("--entities", tmp_path / "six.csv", port=server.url.rpartition(":")[2])
     for page in (first, second):
         page.reload()
@@ -116,22 +76,18 @@ def test_a_whole_review_with_two_reviewers_an_undo_and_a_restart(command, visit,
 
 def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
     server = serve(token="a-token-for-tests")
-    page = visit(server.url, viewport={"width": 360, "height": 740})
-    answer(page, "Token", "not the token")
+    page = visit(server.url, phone=True)
+    page.answer("Token", "not the token")
     expect(page.get_by_text("That is not the token")).to_be_visible()
-    answer(page, "Token", "a-token-for-tests")
-    answer(page, "Your name", "first")
+    page.answer("Token", "a-token-for-tests")
+    page.answer("Your name", "first")
 
     def check_then_open(view):
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
-        controls = {"button", "link", "textbox", "searchbox", "combobox", "radio", "progressbar"}
-        named = [n["name"]["value"] for n in tree if n.get("role", {}).get("value") in controls]
-        assert len(named) > 5 and all(named)
-        page.get_by_role("navigation").get_by_role("link", name=view).click()
+        page.audit()
+        page.open(view)
 
     expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
-    check_then_open("Browse")
+    check_then_open("Records")
     page.get_by_role("link", name="Databases").click()
     expect(page.get_by_role("heading", name="Databases")).to_be_focused()
     title = page.locator("#members a").first.inner_text()
@@ -150,7 +106,7 @@ def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
     expect(page.locator("#answer tbody tr")).to_have_count(20)
     page.get_by_label("Query the graph").fill("SELECT nonsense")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("not valid SPARQL")
+    expect(page.locator("#complaints")).to_contain_text("not valid SPARQL")
 
     check_then_open("Quality")
     expect(page.frame_locator("#report").locator("body")).to_contain_text("Machine learning")
@@ -171,7 +127,7 @@ def test_markup_stays_text_in_a_multi_label_review(serve, visit):
 
     page.get_by_role("button", name="Train again").click()
     expect(page.locator("#said")).to_have_text("The new model is in use.")
-    page.get_by_role("link", name="Browse").click()
+    page.get_by_role("link", name="Records").click()
     expect(page.locator("#members")).to_contain_text(MARKUP)
     page.get_by_role("link", name="SPARQL").click()
     page.get_by_role("button", name="Least certain").click()

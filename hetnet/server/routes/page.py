@@ -14,7 +14,11 @@ router = APIRouter(include_in_schema=False)
 STATIC = Path(__file__).parents[1] / "static"
 # Python's own table of media types follows the Windows registry, which is often wrong on .js.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+_FILES = {
+    path.relative_to(STATIC).as_posix(): path
+    for path in STATIC.rglob("*")
+    if path.suffix in _MEDIA_TYPES
+}
 _REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'self'"
@@ -30,7 +34,7 @@ def page(request: Request, service: Served) -> Response:
     return HTMLResponse(html, 401, CHALLENGE)
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 def static(name: str) -> Response:
     if name not in _FILES:
         raise HTTPException(404, "There is no such file.")

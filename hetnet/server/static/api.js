@@ -1,49 +1,97 @@
-// Requests to the server, and signing in to one that has a token.
+// Requests to the server. Every address is relative, so the page works under any path.
 
-import { ask } from "./dom.js";
+import { element } from "./dom.js";
+import { sentence } from "./format.js";
+import { signIn } from "./frame/token.js";
+import { update } from "./store.js";
 
-let signingIn = null;
+const RETRY_MS = 1000;
+const PROBE_MS = 10000;
+let reconnecting = null;
 
-export async function request(path, options = {}) {
-  let response;
-  try {
-    response = await fetch(path, options);
-  } catch {
-    throw new Error("The server does not answer. Confirmed decisions are safe; try again.");
+/** A request that failed. Its status is 0 if no answer came. */
+export class Failure extends Error {
+  constructor(status, problem = {}) {
+    const cause = status ? `The server answered with the status ${status}.` : "The server did not answer.";
+    super(sentence(problem.detail ?? cause));
+    Object.assign(this, { status, problem });
   }
-  if (response.status === 401) {
-    signingIn ??= signIn().finally(() => (signingIn = null));
-    await signingIn;
-    return request(path, options);
-  }
-  if (!response.ok) {
-    const problem = await response.json().catch(() => ({}));
-    const detail = problem.detail ?? `The server answered with the status ${response.status}.`;
-    throw new Error(detail[0].toUpperCase() + detail.slice(1));
-  }
-  return response;
 }
 
-export async function get(path, parameters = {}) {
+export function get(path, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value != null);
-  return (await request(`api/${path}?${new URLSearchParams(given)}`)).json();
+  const pairs = given.flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  return request(`api/${path}?${new URLSearchParams(pairs)}`).then(json);
 }
 
-export async function post(path, body = {}) {
-  const headers = { "Content-Type": "application/json" };
-  const options = { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await request(`api/${path}`, options);
-  return response.status === 204 ? null : response.json();
-}
-
-async function signIn() {
-  let help = "The person who started the server can give it to you.";
+/** With `repeat`, a request that got no answer is sent again when the server is back. */
+export async function post(path, body = {}, { repeat = false, method = "POST" } = {}) {
+  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   for (;;) {
-    const title = "This server needs its token";
-    const token = await ask({ title, help, label: "Token", type: "password", length: 1000 });
-    if (token === null) throw new Error("This server needs its token. Reload the page to give it.");
-    const headers = { Authorization: `Bearer ${encodeURI(token)}` };
-    if ((await fetch("api/sign-in", { method: "POST", headers })).ok) return;
-    help = "That is not the token. Try again.";
+    try {
+      return await request(`api/${path}`, options).then(json);
+    } catch (error) {
+      if (!repeat || error.status !== 0) throw error;
+      await reconnecting;
+    }
   }
+}
+
+/** Like fetch, but it signs in where it must, and throws a Failure unless all went well. */
+export async function request(path, options = {}, send = fetch) {
+  const response = await send(path, options).catch(cutOff);
+  if (response.ok) return response;
+  if (response.status === 401) {
+    await signIn();
+    return request(path, options, send);
+  }
+  const problem = await response.json().catch(() => ({}));
+  if (isGateway(response) && !problem.detail) cutOff();
+  throw new Failure(response.status, problem);
+}
+
+/** Save an answer as a file. Unlike a link, this shows a refusal in the page. */
+export async function download(path, options) {
+  const response = await request(path, options);
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const encoded = /filename\*=utf-8''([^;]+)/i.exec(disposition)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : /filename="?([^";]+)/i.exec(disposition)?.[1];
+  const href = URL.createObjectURL(await response.blob().catch(cutOff));
+  element("a", { href, download: name ?? "" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+/** Makes a function that drops the answer, or the failure, of a request that a later one overtook. */
+export function latestOnly() {
+  let latest;
+  return async (pending, use) => {
+    latest = pending;
+    const [{ status, value, reason }] = await Promise.allSettled([pending]);
+    if (latest !== pending) return;
+    if (status === "rejected") throw reason;
+    return use(value);
+  };
+}
+
+async function json(response) {
+  const text = await response.text().catch(cutOff);
+  return text ? JSON.parse(text) : null;
+}
+
+/** A reverse proxy answers so for a server that is down. */
+const isGateway = ({ status }) => status >= 502 && status <= 504;
+
+function cutOff(error) {
+  if (error?.name === "AbortError") throw error;
+  reconnecting ??= reconnect().finally(() => (reconnecting = null));
+  throw new Failure(0);
+}
+
+async function reconnect() {
+  update({ online: false });
+  const answers = (response) => !isGateway(response);
+  const probe = () => fetch("api/health", { signal: AbortSignal.timeout(PROBE_MS) }).then(answers, () => false);
+  do await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  while (!(await probe()));
+  update({ online: true });
 }

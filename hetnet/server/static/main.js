@@ -1,40 +1,28 @@
-// The address after # picks a view. Each has start(model), called once, and show(parameters).
+// Starts the page. Each folder lists its views; docs/architecture.md says what a view is.
 
-import { get } from "./api.js";
-import * as browse from "./browse.js";
-import { attempt, byId } from "./dom.js";
-import * as review from "./review.js";
-import * as sparql from "./sparql.js";
-import * as trial from "./trial.js";
+import { views as checking } from "./checking/views.js";
+import { startKeys } from "./frame/keys.js";
+import { attempt } from "./frame/messages.js";
+import { startNavigation } from "./frame/navigation.js";
+import { lookAtProject } from "./frame/project.js";
+import { recallReviewer } from "./frame/reviewer.js";
+import { startRouter } from "./frame/router.js";
+import { signInByAddress } from "./frame/token.js";
+import { views as results } from "./results/views.js";
+import { state } from "./store.js";
 
-const quality = { start() {}, show: () => byId("report").contentWindow.location.replace("report") };
-const views = new Map(Object.entries({ review, browse, try: trial, quality, sparql }));
-let model;
-
-async function route() {
-  if (!model) {
-    model = await get("model");
-    byId("project").textContent = model.project;
-    for (const view of views.values()) view.start(model);
-  }
-  const [wanted, query] = location.hash.slice(1).split("?");
-  const name = views.has(wanted) ? wanted : "review";
-  const arriving = byId(`view-${name}`).hidden;
-  for (const link of document.querySelectorAll("nav a")) {
-    const current = link.hash === `#${name}`;
-    byId(`view-${link.hash.slice(1)}`).hidden = !current;
-    link.ariaCurrent = current ? "page" : null;
-    if (current) document.title = `${link.textContent} · ${model.project} · hetnet`;
-  }
-  if (arriving) byId(`view-${name}`).querySelector("h1")?.focus({ preventScroll: true });
-  await views.get(name).show(new URLSearchParams(query));
+function offered() {
+  const { ready, job } = state.project;
+  return [...checking, ...results].filter((view) => ready && (view.job ?? job) === job);
 }
 
-addEventListener("hashchange", attempt(route));
-addEventListener("click", ({ target }) => {
-  if (!target.closest("#downloads summary")) byId("downloads").open = false;
-});
-addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") byId("downloads").open = false;
-});
-attempt(route)();
+async function start() {
+  await signInByAddress();
+  await lookAtProject();
+  recallReviewer();
+  startKeys();
+  startNavigation(offered);
+  await startRouter(offered);
+}
+
+attempt(start)();

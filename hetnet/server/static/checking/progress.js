@@ -1,7 +1,9 @@
 // How far the review is, the quality to expect, and training again.
 
-import { get, post } from "./api.js";
-import { attempt, byId, count, percent, say } from "./dom.js";
+import { get, post } from "../api.js";
+import { byId } from "../dom.js";
+import { count, percent } from "../format.js";
+import { attempt, complain, say } from "../frame/messages.js";
 
 let training = null;
 let timer;
@@ -31,7 +33,7 @@ export function showStatus({ progress, training: now }) {
 }
 
 function showTraining(now) {
-  if (training?.running && now.error) byId("error").textContent = now.error;
+  if (training?.running && now.error) complain(now.error);
   if (training && now.rounds > training.rounds) say("The new model is in use.");
   training = now;
   byId("train").textContent = now.running ? "Training…" : "Train again";

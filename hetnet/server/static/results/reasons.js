@@ -1,6 +1,7 @@
 // An entity's text with its telling terms marked, and the picture of why it has its score.
 
-import { bar, count, element, percent, relationName, signed } from "./dom.js";
+import { bar, element } from "../dom.js";
+import { count, percent, relationName, signed } from "../format.js";
 
 const SOURCES = 5;
 const side = (amount) => (amount < 0 ? "against" : "for");

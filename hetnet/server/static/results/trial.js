@@ -1,15 +1,36 @@
 // Try a text, with links if the model uses any.
 
-import { post } from "./api.js";
-import { attempt, bar, byId, element, fill, latestOnly, percent, relationName, say } from "./dom.js";
+import { get, post, latestOnly } from "../api.js";
+import { bar, byId, element, fill } from "../dom.js";
+import { percent, relationName } from "../format.js";
+import { attempt, say } from "../frame/messages.js";
 import { passageView, reasonsView } from "./reasons.js";
 
 const latest = latestOnly();
 
-export function start({ relations }) {
+export function create(root) {
+  const form = element(
+    "form",
+    { id: "try-form", class: "card entity" },
+    element("h1", { tabindex: -1 }, "Try a text"),
+    element("label", { for: "text", class: "quiet" }, "Paste a title or an abstract. Nothing is stored."),
+    element("textarea", { id: "text", rows: 5 }),
+    element("details", { id: "try-links" }, element("summary", {}, "Add links"), element("div", { id: "link-fields", class: "link-fields" })),
+    element("button", { class: "primary" }, "Suggest labels"),
+  );
+  const labels = element("div", { id: "try-labels", class: "card choice", hidden: true });
+  const why = element("section", { id: "try-why", class: "card why", "aria-label": "Reasons", hidden: true });
+  fill(root, form, labels, why).className = "workspace";
+  start();
+}
+
+function start() {
   const field = (name) => element("label", {}, relationName(name), element("input", { name }));
-  fill(byId("link-fields"), relations.map(field));
-  byId("try-links").hidden = !relations.length;
+  attempt(async () => {
+    const { relations } = await get("model");
+    fill(byId("link-fields"), relations.map(field));
+    byId("try-links").hidden = !relations.length;
+  })();
   byId("try-form").onsubmit = attempt(async (event) => {
     event.preventDefault();
     const record = { text: byId("text").value, links: links() };
@@ -19,8 +40,6 @@ export function start({ relations }) {
     });
   });
 }
-
-export function show() {}
 
 function links() {
   const split = (text) => text.split(";").map((name) => name.trim()).filter(Boolean);

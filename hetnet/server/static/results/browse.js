@@ -1,19 +1,41 @@
 // The results by class.
 
-import { get } from "./api.js";
-import { attempt, byId, count, element, fill, latestOnly, percent } from "./dom.js";
+import { get, latestOnly } from "../api.js";
+import { button, byId, element, fill } from "../dom.js";
+import { count, percent } from "../format.js";
+import { attempt } from "../frame/messages.js";
 
 const LISTED = 300;
 const latest = latestOnly();
 let classes = [];
 let current;
 
-export function start() {
+export function create(root) {
+  const heads = ["Entity", "Labelled by", "Score"].map((name) => element("th", { scope: "col" }, name));
+  fill(
+    root,
+    element(
+      "div",
+      { class: "card" },
+      element("h1", { tabindex: -1 }, "Classes"),
+      element("input", { id: "filter", type: "search", "aria-label": "Filter the classes", placeholder: "Filter" }),
+      element("ul", { id: "classes", class: "classes" }),
+    ),
+    element(
+      "div",
+      { class: "card" },
+      element("h2", { id: "class-name", tabindex: -1 }),
+      element("p", { id: "class-counts", class: "quiet" }),
+      element("table", {}, element("thead", {}, element("tr", {}, heads)), element("tbody", { id: "members" })),
+      button("Show more", null, { id: "more", hidden: true }),
+    ),
+  ).className = "browse";
   byId("filter").oninput = listClasses;
   byId("more").onclick = attempt(() => listMembers(byId("members").children.length));
+  return { show };
 }
 
-export async function show(parameters) {
+async function show(parameters) {
   classes = await get("classes");
   current = classes.find(({ id }) => id === parameters.get("class")) ?? classes[0];
   listClasses();
@@ -25,7 +47,7 @@ function listClasses() {
   const wanted = byId("filter").value.trim().toLowerCase();
   const found = classes.filter(({ name }) => name.toLowerCase().includes(wanted));
   const rows = found.slice(0, LISTED).map(({ id, name, assigned }) => {
-    const href = `#browse?${new URLSearchParams({ class: id })}`;
+    const href = `#records?${new URLSearchParams({ class: id })}`;
     const number = element("span", { class: "number quiet" }, count(assigned));
     const attributes = { href, "aria-current": id === current.id && "true" };
     return element("li", {}, element("a", attributes, element("span", {}, name), number));
@@ -47,7 +69,7 @@ function listMembers(offset) {
 }
 
 function memberRow({ entity, iri, name, score, origin, reviewer }) {
-  const href = `#review?${new URLSearchParams({ entity: iri })}`;
+  const href = `#check?${new URLSearchParams({ entity: iri })}`;
   return element(
     "tr",
     {},

@@ -1,12 +1,30 @@
 // The SPARQL box.
 
-import { request } from "./api.js";
-import { attempt, byId, count, element, fill, latestOnly } from "./dom.js";
+import { get, request, latestOnly } from "../api.js";
+import { byId, element, fill } from "../dom.js";
+import { count } from "../format.js";
+import { attempt } from "../frame/messages.js";
 
 const SHOWN = 1000;
 const latest = latestOnly();
 
-export function start({ examples }) {
+export function create(root) {
+  const form = element(
+    "form",
+    { id: "sparql-form", class: "card" },
+    element("h1", { tabindex: -1 }, "SPARQL"),
+    element("label", { for: "query", class: "quiet" }, "Query the graph, the predictions and the decisions."),
+    element("div", { id: "examples", class: "chips", role: "group", "aria-label": "Examples" }),
+    element("textarea", { id: "query", rows: 9, spellcheck: "false", autocapitalize: "off", wrap: "off" }),
+    element("button", { class: "primary" }, "Run"),
+    element("span", { id: "query-status", class: "quiet", role: "status" }),
+  );
+  const answer = { id: "answer", class: "card answer", role: "region", "aria-label": "Answer", tabindex: 0 };
+  fill(root, form, element("div", { ...answer, hidden: true }));
+  attempt(async () => start(await get("model")))();
+}
+
+function start({ examples }) {
   const [form, box] = [byId("sparql-form"), byId("query")];
   const buttons = examples.map(({ title, query }) => {
     const onclick = () => {
@@ -32,8 +50,6 @@ export function start({ examples }) {
     }
   });
 }
-
-export function show() {}
 
 async function run(query) {
   const headers = { "Content-Type": "application/sparql-query" };

@@ -1,31 +1,44 @@
 // One entity at a time: from the queue, or the one that the address names.
 
-import { get, post } from "./api.js";
+import { get, post, latestOnly } from "../api.js";
+import { byId, element, fill } from "../dom.js";
+import { count } from "../format.js";
+import { attempt, say } from "../frame/messages.js";
 import { chosenLabels, showChoice, startChoice } from "./choice.js";
-import { attempt, byId, count, element, fill, latestOnly, say } from "./dom.js";
-import { startKeys } from "./keys.js";
+import { layout } from "./layout.js";
 import { showStatus, startStatus } from "./progress.js";
-import { entityView, reasonsView } from "./reasons.js";
-import { askReviewer, reviewer, showReviewer } from "./reviewer.js";
+import { entityView, reasonsView } from "../results/reasons.js";
+import { needReviewer } from "../frame/reviewer.js";
+import { state, watch } from "../store.js";
 
 const [latest, latestReasons] = [latestOnly(), latestOnly()];
 let item = null;
 let busy = false;
 
-export function start(model) {
-  showReviewer();
-  startStatus(model);
-  startChoice(model, attempt(explain));
-  startKeys();
+export function create(root) {
+  fill(root, layout());
+  const started = get("model").then((model) => {
+    startStatus(model);
+    startChoice(model, attempt(explain));
+  });
   const actions = { save, skip, undo, "undo-last": undo, "look-again": next };
   for (const [id, action] of Object.entries(actions)) byId(id).onclick = oneAtATime(action);
   byId("queue").onchange = attempt(() => next({ focus: false }));
-  byId("reviewer").onclick = attempt(changeReviewer);
+  watch("reviewer", (_, before) => before && attempt(changeReviewer)(before));
+  const when = () => item !== null;
+  const choose = (key) => byId("options").querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
+  const keys = [
+    { keys: ["Enter", "a"], label: "Accept, or save your correction", run: () => byId("save").click(), when },
+    { keys: [..."0123456789"], label: "Choose a label", run: choose, when },
+    { keys: ["/", "c"], label: "Correct from the vocabulary", run: () => byId("search").focus(), when },
+    { keys: ["s"], label: "Skip", run: () => byId("skip").click(), when },
+    { keys: ["u"], label: "Undo", run: () => byId("undo").click() },
+  ];
+  return { keys, show: (parameters) => started.then(() => show(parameters)) };
 }
 
-export async function show(parameters) {
-  if (!reviewer) await askReviewer();
-  if (!reviewer) throw new Error("To review, give your name with the button at the top.");
+async function show(parameters) {
+  if (!(await needReviewer())) throw new Error("To review, give your name.");
   if (!parameters.has("entity")) return next();
   showStatus(await get("progress"));
   await present(await get("entity", { entity: parameters.get("entity") }));
@@ -46,18 +59,15 @@ function oneAtATime(action) {
   });
 }
 
-async function changeReviewer() {
-  const before = reviewer;
-  await askReviewer();
-  if (reviewer === before) return;
-  if (before) await post("queue/release", { reviewer: before });
-  if (!byId("view-review").hidden) await next();
+async function changeReviewer(before) {
+  await post("queue/release", { reviewer: before });
+  if (state.view === "check") await next();
 }
 
 async function save() {
   // A new model may have come into use since these labels were shown.
   const proposed = item.decision ? null : item.labels.map(({ id }) => id);
-  const decision = { reviewer, entity: item.iri, labels: chosenLabels(), proposed };
+  const decision = { reviewer: state.reviewer, entity: item.iri, labels: chosenLabels(), proposed };
   const entry = await post("decide", decision);
   const labels = entry.labels.map((label) => label.name).join(", ") || "no class";
   say(entry.action === "accept" ? `Accepted: ${labels}` : `Corrected to: ${labels}`);
@@ -65,20 +75,20 @@ async function save() {
 }
 
 async function skip() {
-  await post("skip", { reviewer, entity: item.iri });
+  await post("skip", { reviewer: state.reviewer, entity: item.iri });
   say("Skipped");
   await next();
 }
 
 async function undo() {
-  const entry = await post("undo", { reviewer });
+  const entry = await post("undo", { reviewer: state.reviewer });
   say(`Undone: ${entry.name || entry.entity}`);
   await next();
 }
 
 async function next({ focus = true } = {}) {
-  const status = await post("queue/next", { reviewer, queue: byId("queue").value });
-  if (location.hash.startsWith("#review?")) history.replaceState(null, "", "#review");
+  const status = await post("queue/next", { reviewer: state.reviewer, queue: byId("queue").value });
+  if (location.hash.startsWith("#check?")) history.replaceState(null, "", "#check");
   if (status.item) await present(status.item, focus);
   else finish(status.progress, focus);
   showStatus(status);
@@ -93,7 +103,7 @@ async function present(found, focus = true) {
     showChoice(item);
     showReasons(reasons);
     if (focus) byId("entity").querySelector("h1").focus({ preventScroll: true });
-    scrollTo(0, 0);
+    byId("main").scrollTo(0, 0);
   });
 }
 

@@ -1,6 +1,8 @@
 // The labels on offer for the entity in hand, and which of them are chosen.
 
-import { bar, byId, element, fill, percent, say } from "./dom.js";
+import { bar, byId, element, fill } from "../dom.js";
+import { percent } from "../format.js";
+import { say } from "../frame/messages.js";
 import { startSearch } from "./search.js";
 
 const SHOWN = 5;

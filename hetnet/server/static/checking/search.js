@@ -1,7 +1,8 @@
 // The search of the vocabulary: a combobox.
 
-import { get } from "./api.js";
-import { attempt, byId, element, fill, latestOnly } from "./dom.js";
+import { get, latestOnly } from "../api.js";
+import { byId, element, fill } from "../dom.js";
+import { attempt } from "../frame/messages.js";
 
 export function startSearch(onPick) {
   const [input, list, latest] = [byId("search"), byId("matches"), latestOnly()];

@@ -1,0 +1,13 @@
+// Numbers and names as the page words them.
+
+export const count = (number) => number.toLocaleString("en");
+export const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
+export const signed = (number) => (number <= -0.005 ? "−" : "+") + Math.abs(number).toFixed(2);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const relationName = (name) => name.replace(/^\^(.*)/, "$1 (incoming)");
+
+/** Rounding must not turn a high score into a promise. */
+export function percent(share, digits = 0) {
+  const shown = share < 1 ? Math.min(100 * share, 100 - 10 ** -digits) : 100;
+  return `${shown.toFixed(digits)}%`;
+}

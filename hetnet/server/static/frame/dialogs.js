@@ -1,0 +1,39 @@
+// Modal dialogs. The browser keeps the focus in one, and gives it back afterwards.
+
+import { button, element, field, newId } from "../dom.js";
+
+/** Resolves, on closing, to the value of the submit button that was pressed, or to "". */
+export function showDialog(title, ...children) {
+  const name = element("h2", { id: newId(), dir: "auto" }, title);
+  const form = element("form", { method: "dialog", class: "stack" }, name, children);
+  const dialog = element("dialog", { "aria-labelledby": name.id }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  dialog.querySelector("input[autofocus]")?.select();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    };
+  });
+}
+
+/** Ask for one value. The answer is null if the dialog is dismissed, which `optional` allows. */
+export async function ask(question) {
+  const { title, help, label, type = "text", value = "", length = 100 } = question;
+  const { action = "Continue", optional = true } = question;
+  const rules = { required: true, pattern: ".*\\S.*", maxlength: length };
+  const input = element("input", { type, value, autofocus: true, dir: "auto", ...rules });
+  const buttons = [optional && cancel(), element("button", { class: "primary", value: "given" }, action)];
+  const given = await showDialog(title, field(label, input, help), element("div", { class: "row end" }, buttons));
+  if (given) return input.value.trim();
+  return optional ? null : ask(question);
+}
+
+export async function confirm({ title, help, action, danger = false }) {
+  const agree = element("button", { class: danger ? "danger" : "primary", value: "yes" }, action);
+  const buttons = element("div", { class: "row end" }, cancel(), agree);
+  return Boolean(await showDialog(title, element("p", {}, help), buttons));
+}
+
+const cancel = () => button("Cancel", ({ target }) => target.closest("dialog").close());

@@ -1,0 +1,26 @@
+// The one place for state. A view keeps its own under its own key.
+
+export const state = {
+  project: null, // as the server last described it; null in the list of projects
+  reviewer: null,
+  online: true,
+  view: null, // the name of the view on screen
+  places: {}, // the last address of each view
+};
+
+const watchers = [];
+
+/** Replace some keys' values, and tell those who watch them. */
+export function update(changes) {
+  const before = { ...state };
+  Object.assign(state, changes);
+  for (const [key, watcher] of [...watchers]) {
+    const changed = key === null || (key in changes && changes[key] !== before[key]);
+    if (changed) watcher(state[key], before[key]);
+  }
+}
+
+/** Call watcher(now, before) whenever a key changes; with null for the key, at any update. */
+export function watch(key, watcher) {
+  watchers.push([key, watcher]);
+}
