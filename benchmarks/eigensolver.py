@@ -8,7 +8,8 @@ import numpy as np
 from command import data_folder
 from scipy.sparse.linalg import eigsh, lobpcg
 
-from hetnet.features.structure import Spectrum, top_eigenvectors
+from hetnet.features.eigenvectors import top_eigenvectors
+from hetnet.features.structure import Spectrum
 from hetnet_adapters.datasets import load_benchmark
 
 

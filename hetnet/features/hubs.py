@@ -7,6 +7,7 @@ times the rows would make those nodes ten times as large as the model knows them
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import once_each
 from hetnet.core.matrices import entry_rows, normalise_rows, with_values
 from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import population
@@ -16,6 +17,7 @@ from hetnet.graph.paths import Hop, transition
 NO_HUBS = np.zeros(0, bool)
 
 
+@once_each
 def hubs_of(X: Entities) -> np.ndarray:
     """For each node of the training graph, whether it is of another kind than the entities."""
     hubs = np.ones(len(X.graph), bool)

@@ -7,8 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
-from sklearn.utils import check_random_state
 
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, dense, divide, row_sums
@@ -16,6 +14,7 @@ from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
+from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
@@ -23,7 +22,6 @@ from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import REST, Contribution, Evidence
 
-_ROUNDS, _SHIFT = 10, np.float32(0.5)
 _FEW_COLUMNS, _VALUES_AT_ONCE = 16, 1_000_000
 
 
@@ -284,36 +282,3 @@ def normalised_adjacency(
     links, own = (links, scale) if rows is None else (links[rows], scale[rows])
     values = links.data * scale[links.indices] * own.repeat(np.diff(links.indptr))
     return sparse.csr_array((values, links.indices, links.indptr), links.shape)
-
-
-def top_eigenvectors(
-    matrix: sparse.csr_array, rank: int, seed: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    """The greatest eigenvalues and their vectors, by a fixed number of subspace iterations.
-
-    SciPy's solvers take twice as long or more to get as close: see benchmarks/eigensolver.py.
-    """
-    size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
-    vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
-    vectors[np.diff(matrix.indptr) == 0] = 0
-    # The shift favours the positive end of the spectrum.
-    shift = sparse.eye_array(size, dtype=np.float32, format="csr") * _SHIFT
-    times = multiplier(matrix + shift, vectors.shape[1])
-    for _ in range(_ROUNDS if matrix.nnz else 0):
-        for _ in range(4):
-            vectors = times(vectors)
-        vectors = _orthonormal(vectors)
-    values, rotation = np.linalg.eigh(vectors.T @ times(vectors))
-    values -= _SHIFT
-    best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
-    return values[best], vectors @ rotation[:, best]
-
-
-def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """A basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
-    products = (vectors.T @ vectors).astype(float)
-    least = max(products.diagonal().max(initial=0) * 1e-6, 1e-20)
-    factor, pivots, rank, _ = lapack.dpstrf(products, tol=least)
-    axes = np.zeros((len(products), rank), np.float32)
-    axes[pivots[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
-    return vectors @ axes

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from hetnet.core.errors import InputError
 from hetnet.core.frames import is_frame, plain_values
-from hetnet.core.matrices import indicator
+from hetnet.core.matrices import distinct, indicator
 from hetnet.core.registry import register
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Classes
@@ -162,7 +162,7 @@ def select_entities(
     if ids is not None:
         members = np.array([self.naming.find(id, members) for id in ids], np.int32)
     elif members is None:
-        members = np.unique(self.nodes.canonical[self.statements.subject])
+        members = distinct(self.nodes.canonical[self.statements.subject])
     return Entities(self, members)
 
 
@@ -177,7 +177,7 @@ def population(X: Entities, within: Entities | None = None) -> Entities:
         shared = [name for name, own in X.graph.types.items() if np.isin(X.index, own).all()]
         name = min(shared, key=lambda name: len(X.graph.types[name]), default=None)
         members = members if name is None else graph.members_of(X.graph.type_catalog.iri(name))
-    return within.select(np.union1d(members, np.flatnonzero(X.rows_by_entity(graph) >= 0)))
+    return within.select(distinct(members, np.flatnonzero(X.rows_by_entity(graph) >= 0)))
 
 
 def same_entities(graph: Graph, other: Graph) -> np.ndarray:

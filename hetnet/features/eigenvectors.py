@@ -1,0 +1,61 @@
+"""The top eigenvectors of a normalised adjacency matrix, by Chebyshev-filtered subspace iteration.
+
+SciPy's solvers take twice as long or more to get as close: see benchmarks/eigensolver.py.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import blas, lapack
+from sklearn.utils import check_random_state
+
+from hetnet.core.parallel import multiplier
+
+# A higher degree would part the vectors' lengths further than single precision can hold.
+_ROUNDS, _DEGREE = 4, 4
+
+
+def top_eigenvectors(
+    matrix: sparse.csr_array, rank: int, seed: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The greatest eigenvalues and their vectors. All eigenvalues must lie within ±1."""
+    size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
+    vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
+    vectors[np.diff(matrix.indptr) == 0] = 0
+    times = multiplier(matrix, vectors.shape[1])
+    for _ in range(_ROUNDS if matrix.nnz else 0):
+        vectors = _orthonormal(vectors)
+        vectors = _filtered(times, vectors)
+    vectors = _orthonormal(vectors) if matrix.nnz else vectors
+    values, rotation = np.linalg.eigh(vectors.T @ times(vectors))
+    best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
+    return values[best], vectors @ rotation[:, best]
+
+
+def _filtered(times: Callable[[np.ndarray], np.ndarray], basis: np.ndarray) -> np.ndarray:
+    """Damps the eigenvalues from -1 up to the least that the basis holds, and raises the others."""
+    product = times(basis)
+    values, _ = np.linalg.eigh(basis.T @ product)
+    edge = max(float(values[0]), 0.0)
+    centre, radius = (edge - 1) / 2, (edge + 1) / 2
+    before, now = basis, _plus(product, -centre, basis)
+    for weight in [radius**2 / 2, *[radius**2 / 4] * (_DEGREE - 2)]:
+        before, now = now, _plus(_plus(times(now), -centre, now), -weight, before)
+    return now
+
+
+def _plus(total: np.ndarray, weight: float, values: np.ndarray) -> np.ndarray:
+    """Adds in place, as a copy would be as large as the graph."""
+    return blas.saxpy(values.ravel(), total.ravel(), a=weight).reshape(total.shape)
+
+
+def _orthonormal(vectors: np.ndarray) -> np.ndarray:
+    """A basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
+    products = (vectors.T @ vectors).astype(float)
+    least = max(products.diagonal().max(initial=0) * 1e-6, 1e-20)
+    factor, pivots, rank, _ = lapack.dpstrf(products, tol=least)
+    axes = np.zeros((len(products), rank), np.float32)
+    axes[pivots[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
+    return vectors @ axes
