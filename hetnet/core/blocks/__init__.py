@@ -1,0 +1,22 @@
+"""Tables with a row for each node of a graph that is too large to hold.
+
+Every operation here also takes plain NumPy and SciPy arrays, and is then the plain operation. So
+a view is written once, for a graph in memory and for a stored one.
+"""
+
+from .backend import Backend as Backend
+from .linking import (
+    Rows as Rows,
+    across as across,
+    greatest as greatest,
+    near as near,
+    times as times,
+    transposed as transposed,
+)
+from .tables import (
+    Blocks as Blocks,
+    Layout as Layout,
+    each as each,
+    kept as kept,
+    total as total,
+)

@@ -1,0 +1,159 @@
+"""A graph that is too large to hold, as blocks of its nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from hetnet.core.blocks import Backend, Blocks, Layout, each, kept
+from hetnet.core.blocks.backend import Handle
+from hetnet.core.blocks.linking import regrouped
+from hetnet.core.blocks.tables import as_a_whole
+from hetnet.graph import columns, names
+from hetnet.graph.columns import Statements, Timeline
+from hetnet.graph.graph import Graph
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class StoredGraph:
+    """What a task shows of a graph, with the nodes of a model's own graph at their old numbers.
+
+    A block of `content` is a `Graph` of that block's nodes, followed by any that are types. It has
+    their types, values and features, and no other link. Its predicates carry the names and kinds
+    that they have in the whole graph.
+
+    A block of `links` is the `Statements` that start in it, between the numbers of the whole
+    graph. A predicate is a position in `relations`, which are IRIs and lack `rdf:type`.
+
+    The dates of a `timeline` are `Blocks`.
+    """
+
+    layout: Layout
+    content: Handle
+    links: Handle
+    relations: Sequence[str]
+    timeline: Timeline | None = None
+
+    def __len__(self) -> int:
+        return self.layout.size
+
+    def __repr__(self) -> str:
+        return f"<StoredGraph: {len(self):,} entities in {self.layout.count:,} blocks>"
+
+    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
+        if key not in self._cache:
+            self._cache[key] = build()
+        return self._cache[key]
+
+    def cache_for(self, other: object) -> dict[Hashable, Any]:
+        return self._cache
+
+    def statements(self, inverse: bool = False) -> Blocks:
+        """Each block's links, or those into it turned round."""
+        if not inverse:
+            return Blocks(self.layout, self.links, as_a_whole)
+
+        def turned() -> Blocks:
+            cells = each(lambda s: (s.object, s.predicate, s.subject, s.weight), self.statements())
+            found = regrouped(cells, np.int32, np.int32, np.int32, np.float32)
+            return kept(each(lambda own: Statements.of(*own), found))
+
+        return self.cached("inverse", turned)
+
+    def matrix(self, weights: dict[tuple[str, bool], float]) -> Blocks:
+        """The weighted sum of some relations' links, each by its IRI and whether it is inverse."""
+        ways = sorted({inverse for _, inverse in weights}) or [False]
+        factors = [np.array([weights.get((r, way), 0) for r in self.relations]) for way in ways]
+        size = len(self)
+
+        def summed(nodes: np.ndarray, *found: Statements) -> sparse.csr_array:
+            parts = []
+            for links, factor in zip(found, factors, strict=True):
+                own = links[np.flatnonzero((factor != 0)[links.predicate])]
+                values = (own.weight * factor[own.predicate]).astype(np.float32)
+                parts.append((values, own.subject - nodes[0], own.object))
+            values, *cells = map(np.concatenate, zip(*parts, strict=True))
+            return sparse.csr_array((values, tuple(cells)), (len(nodes), size))
+
+        return kept(each(summed, self.layout.nodes, *map(self.statements, ways)))
+
+    @cached_property
+    def _cache(self) -> dict[Hashable, Any]:
+        return {}
+
+
+def cut(graph: Graph, backend: Backend, size: int) -> StoredGraph:
+    """A graph in memory as a stored one, in blocks of `size` nodes."""
+    bounds = [*range(0, len(graph), size), len(graph)]
+    layout, spans = Layout(backend, bounds), list(pairwise(bounds))
+    iris = [*(r.iri for r in graph.relations.values()), *graph._shared_keys]
+    relations = enumerate(map(graph.links_of, iris))
+    links = Statements.stacked(
+        [
+            graph.statements[:0],
+            *(Statements.of(r.sources, n, r.targets, r.weights) for n, r in relations),
+        ]
+    )
+    timeline = graph.timeline and replace(
+        graph.timeline,
+        dates=Blocks(layout, backend.scatter(graph.timeline.dates[a:b] for a, b in spans)),  # type: ignore[arg-type]
+    )
+    return StoredGraph(
+        layout,
+        backend.scatter(_content(graph, *span) for span in spans),
+        backend.scatter(links[(links.subject >= a) & (links.subject < b)] for a, b in spans),
+        iris,
+        timeline,
+    )
+
+
+def _content(graph: Graph, first: int, last: int) -> Graph:
+    def own(entities: np.ndarray) -> np.ndarray:
+        return (entities >= first) & (entities < last)
+
+    types, fields = graph.type_catalog.names, list(graph.fields.values())
+    nodes = [*range(first, last), *(graph.nodes.by_iri[iri] for iri in types)]
+    used = np.unique(
+        np.concatenate([np.empty(0, int), *(f.codes[own(f.entities)] for f in fields)])
+    )
+    parts = [graph.statements[:0]]
+    for code, field in enumerate(fields):
+        has = own(field.entities)
+        literals = ~used.searchsorted(field.codes[has])
+        parts.append(Statements.of(field.entities[has] - first, code, literals))
+    for node, members in enumerate(map(graph.members_of, types), last - first):
+        parts.append(Statements.of(members[own(members)] - first, len(fields), node))
+    return Graph(
+        columns.Nodes(
+            [graph.nodes.ids[node] for node in nodes],
+            [graph.nodes.iris[node] for node in nodes],
+            np.arange(len(nodes), dtype=np.int32),
+            graph.nodes.origin[nodes],
+            types,
+        ),
+        columns.Literals(
+            [graph.literals.values[code] for code in used.tolist()],
+            graph.literals.form_codes[used],
+            graph.literals.forms,
+        ),
+        (
+            *(columns.Predicate(f.iri, f.name, f.kind) for f in fields),
+            columns.Predicate(names.RDF_TYPE),
+        ),
+        Statements.stacked(parts),
+        {
+            name: columns.Features(given.entities[has] - first, given.matrix[has])
+            for name, given in graph.features.items()
+            for has in [own(given.entities)]
+        },
+        graph.report,
+        graph.language,
+    )
