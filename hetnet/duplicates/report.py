@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, check_suffix, csv_writer, guard_cell
+from hetnet.core.files import PathLike, check_suffix
 from hetnet.duplicates.grouping import Pair
 from hetnet.duplicates.verdicts import Row, UnclearVerdict, read_rows
 from hetnet.formats.protocol import Citation
 from hetnet.formats.source import Source
-from hetnet.formats.workbook_output import save_workbook, workbook_of
+from hetnet.formats.spreadsheets import SPREADSHEET_SUFFIXES, write_spreadsheet
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _COLUMNS = (
     *("verdict", "status", "reason"),
     *(f"{field}_{side}" for field in Citation._fields for side in "12"),
@@ -25,7 +24,7 @@ _LONGEST_CELL = 500
 
 def check_report(path: PathLike, verdicts: PathLike | None) -> None:
     """A report may replace an earlier one, but not at the cost of a verdict."""
-    check_suffix(path, _SUFFIXES, "a report")
+    check_suffix(path, SPREADSHEET_SUFFIXES, "a report")
     file, read = Path(path), Path(verdicts or "")
     if not file.is_file() or (read.is_file() and file.samefile(read)):
         return
@@ -55,14 +54,7 @@ def write_report(stream: BinaryIO, suffix: str, pairs: Sequence[Pair], rows: Seq
     }
     columns = [*_COLUMNS, *own]
     body = ([cells.get(key, "") for key in columns] for cells in _cells(pairs, rows, list(own)))
-    table = [[*_COLUMNS, *own.values()], *body]
-    if suffix == ".xlsx":
-        return save_workbook(workbook_of(table), stream)
-    with as_text(stream) as text:
-        # Excel takes a file without this mark for one in the system's own encoding.
-        text.write("\ufeff")
-        writer = csv_writer(text, "," if suffix == ".csv" else "\t")
-        writer.writerows(map(guard_cell, row) for row in table)
+    write_spreadsheet([*_COLUMNS, *own.values()], body, stream, suffix)
 
 
 def _cells(pairs: Sequence[Pair], rows: Sequence[Row], own: list[str]) -> Iterator[dict[str, str]]:

@@ -6,9 +6,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, guard_cell
+from hetnet.core.files import PathLike, as_text, atomic_output
 from hetnet.core.frames import by_column
 from hetnet.formats.parquet import write_parquet
+from hetnet.formats.spreadsheets import write_delimited
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 COLUMNS = ("entity", "name", "label", "label_name", "score", "certainty", "evidence")
@@ -35,12 +36,5 @@ def write_table(
         return
     rows = iter(rows)
     first = next(rows, None)
-    writer = csv_writer(text, "\t" if suffix == ".tsv" else ",")
-    writer.writerow(map(_cell, first or columns))
-    writer.writerows(map(_cell, row.values()) for row in chain([first] if first else [], rows))
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return guard_cell(value) if isinstance(value, str) else value
+    cells = (row.values() for row in chain([first] if first else [], rows))
+    write_delimited(chain([first or columns], cells), text, "\t" if suffix == ".tsv" else ",")

@@ -1,18 +1,16 @@
 """Entities to check or label, as a spreadsheet."""
 
-import codecs
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, atomic_output, check_suffix, guard_cell
+from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.notices import track
 from hetnet.formats import Source
+from hetnet.formats.spreadsheets import SPREADSHEET_SUFFIXES, Layout, write_spreadsheet
 from hetnet.formats.tables import read_tables
-from hetnet.formats.workbook_output import save_workbook, workbook_of
 from hetnet.graph import Entities
-from hetnet.results.table import write_table
 from hetnet.review.choices import NO_CLASS, spelt
 from hetnet.review.log import DECIDING
 from hetnet.review.matching import records_of
@@ -36,7 +34,7 @@ _WIDTHS = {
 
 
 def check_sheet_name(path: PathLike) -> None:
-    check_suffix(path, (".csv", ".tsv", ".xlsx"), "a sheet")
+    check_suffix(path, SPREADSHEET_SUFFIXES, "a sheet")
 
 
 def export_sheet(review: Review, items: Sequence[Item], path: PathLike) -> None:
@@ -101,34 +99,8 @@ def _check_destination(path: PathLike, recorded: set[tuple[str, str]]) -> None:
 
 
 def _write(rows: Iterable[dict[str, Any]], columns: list[str], path: PathLike) -> None:
-    suffix = Path(path).suffix.lower()
+    longest = _CELL if Path(path).suffix.lower() == ".xlsx" else None
+    cells = ([v[:longest] if isinstance(v, str) else v for v in row.values()] for row in rows)
+    layout = Layout("review", _WIDTHS, frozen="C2", answers=("accept", "label"))
     with atomic_output(path) as stream:
-        if suffix == ".xlsx":
-            save_workbook(_workbook(rows, columns), stream)
-        else:
-            # Without this mark Excel reads UTF-8 in the system's legacy encoding.
-            stream.write(codecs.BOM_UTF8)
-            with as_text(stream) as text:
-                write_table(rows, text, suffix, columns)
-
-
-def _workbook(rows: Iterable[dict[str, Any]], columns: list[str]) -> Any:
-    from openpyxl.styles import Alignment, Font, PatternFill
-
-    def kept(value: Any) -> Any:
-        # Reading a table takes a guard off, even in a workbook.
-        is_text = isinstance(value, str)
-        return (guard_cell(value) if value[:1] == "'" else value)[:_CELL] if is_text else value
-
-    book = workbook_of([columns, *(map(kept, row.values()) for row in rows)])
-    sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "review", "C2"
-    for name, cells in zip(columns, sheet.columns, strict=True):
-        cells[0].font = Font(bold=True)
-        sheet.column_dimensions[cells[0].column_letter].width = _WIDTHS[name]
-        for cell in cells:
-            cell.alignment = Alignment(vertical="top", wrap_text=True)
-            cell.number_format = "General" if name == "certainty" else "@"
-            if name in ("accept", "label"):
-                cell.fill = PatternFill("solid", fgColor="FFF6D5")
-    return book
+        write_spreadsheet(columns, cells, stream, Path(path).suffix.lower(), layout)

@@ -86,12 +86,12 @@ def test_a_workbook_that_cannot_be_written_gives_one_message(tmp_path):
 import resource, sys
 from hetnet.core.errors import InputError
 from hetnet.core.files import atomic_output
-from hetnet.formats.workbook_output import save_workbook, workbook_of
+from hetnet.formats.spreadsheets import write_spreadsheet
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 for count in (1, 2000):
     try:
         with atomic_output("a.xlsx") as stream:
-            save_workbook(workbook_of([["cod"]] * count), stream)
+            write_spreadsheet(["fish"], [["cod"]] * count, stream, ".xlsx")
     except InputError as error:
         print(error.problem)
 """

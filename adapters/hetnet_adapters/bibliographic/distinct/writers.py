@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, BinaryIO, ClassVar
 
 from hetnet.core.errors import InputError
-from hetnet.formats.workbook_output import LONGEST_CELL
+from hetnet.formats.spreadsheets import LONGEST_CELL
 from hetnet_adapters.bibliographic.bibtex import raw_items
 from hetnet_adapters.bibliographic.cleaning import label_key, split
 from hetnet_adapters.bibliographic.csl import keywords_in

@@ -1,18 +1,17 @@
 """Labels added to a table, as a column, beside one for their origins."""
 
-import csv
 import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import as_text, guard_cell
+from hetnet.core.files import as_text
 from hetnet.formats import WriteBack
 from hetnet.formats.cells import LIST_SEPARATOR, column_key, tidy
 from hetnet.formats.json import flat_cells, json_values
+from hetnet.formats.spreadsheets import write_spreadsheet
 from hetnet.formats.tables import Table
-from hetnet.formats.workbook_output import save_workbook, workbook_of
 from hetnet.formats.workbooks import is_workbook
 from hetnet_adapters.bibliographic.marks import ORIGIN, PREDICTED
 from hetnet_adapters.bibliographic.record import Record
@@ -135,17 +134,13 @@ def write_new(
     rows = ([record.get(name, "") for name in header] for record in records)
     if suffix == ".xlsm":
         raise InputError("only an .xlsm file can be written back as one", cure="Write .xlsx.")
-    if suffix == ".xlsx":
-        return save_workbook(workbook_of([header, *rows]), stream)
+    if suffix not in _JSON:
+        return write_spreadsheet(header, rows, stream, suffix)
+    items = (dict(zip(header, row, strict=True)) for row in rows)
+    lines = [json.dumps(item, ensure_ascii=False) for item in items]
     with as_text(stream) as text:
-        if suffix in _JSON:
-            items = (dict(zip(header, row, strict=True)) for row in rows)
-            lines = [json.dumps(item, ensure_ascii=False) for item in items]
-            text.write("[{}]".format(",\n".join(lines)) if suffix == ".json" else "\n".join(lines))
-            text.write("\n")
-        else:
-            writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
-            writer.writerows(map(guard_cell, row) for row in (header, *rows))
+        text.write("[{}]".format(",\n".join(lines)) if suffix == ".json" else "\n".join(lines))
+        text.write("\n")
 
 
 def cells_of(record: Record) -> dict[str, str]:
