@@ -111,6 +111,10 @@ class View(BaseEstimator):
         """`shares @ rows @ weights` for the rows of entities of any type, term by term."""
         return self.named((shares @ self.transform_all(X)[X.index]) * weights)
 
+    def row_products(self, X: Entities, weights: np.ndarray) -> np.ndarray:
+        """`rows @ weights` for the rows of entities of any type."""
+        return self.transform_all(X)[X.index] @ weights
+
     def named(self, amounts: np.ndarray) -> list[Evidence]:
         """The columns that matter most by name, and the others as one item."""
         top, rest = _strongest(amounts, _NAMED_TERMS)

@@ -23,6 +23,7 @@ from hetnet.graph.snapshots import check_is_untimed
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _FEW_COLUMNS, _VALUES_AT_ONCE = 16, 1_000_000
+_MOST_REACHED = 3000
 
 
 class WholeGraph(View):
@@ -84,22 +85,23 @@ class Diffusion(WholeGraph):
         return cached(self, X.graph, lambda: self._of_all(X))[X.index]
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        step, starts, parts = self._step(X.graph), self._starts(X), []
-        cuts = np.cumsum([start.shape[1] for start in starts])[:-1]
-        by_steps = np.split(divide(amounts, vector), len(self.steps))
-        for steps, weights in zip(self.steps, by_steps, strict=True):
-            itself = np.zeros((len(X.graph), 1))
-            itself[X.index] = weights.any()
-            shares = next(islice(spreading(step.T.tocsr(), itself, self.restart), steps - 1, None))[
-                :, 0
-            ]
+        """Past the entities that it reaches most, what the others add is one item."""
+        cuts, parts = np.cumsum([view.column_count(X) for view in self.views_])[:-1], []
+        by_steps = (np.split(row, len(self.steps)) for row in (divide(amounts, vector), vector))
+        for steps, weights, values in zip(self.steps, *by_steps, strict=True):
+            if not weights.any():
+                continue
+            shares = next(islice(self._spread_from(X), steps - 1, None))[:, 0].astype(float)
             reached = np.flatnonzero(shares)
+            if is_cut := len(reached) > _MOST_REACHED:
+                reached = reached[np.argpartition(-shares[reached], _MOST_REACHED)[:_MOST_REACHED]]
             ends, shares = X.select(reached), shares[reached]
-            pairs = zip(self.views_, np.split(weights, cuts), strict=True)
+            pairs = list(zip(self.views_, np.split(weights, cuts), strict=True))
             terms = [term for view, own in pairs for term in view.explain_mean(ends, shares, own)]
-            worth = np.hstack([start[reached] for start in starts]) @ weights
-            others = named_neighbours(X.graph, reached, shares * worth)
-            parts.append(Contribution.of("", "", terms, others))
+            worth = shares * sum(view.row_products(ends, own) for view, own in pairs)
+            rest = [Evidence(REST, values @ weights - worth.sum())] * is_cut
+            others = named_neighbours(X.graph, reached, worth)
+            parts.append(Contribution.of("", "", terms + rest, others + rest))
         return parts
 
     def _fit(self, X: Entities, y: Any) -> None:
@@ -125,13 +127,7 @@ class Diffusion(WholeGraph):
 
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
-        links = self._links(X.graph)
-        scale = (1 / np.sqrt(row_sums(links) + 1)).astype(np.float32)[:, None]
-
-        def step(values: np.ndarray) -> np.ndarray:
-            return scale * (links.T @ (scale * values) + scale * values)
-
-        spread = islice(spreading(step, one_each(X), self.restart), max(self.steps))
+        spread = islice(self._spread_from(X), max(self.steps))
         kept = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
         parts = (view.weighted_sums(X, kept[steps]) for steps in self.steps for view in self.views_)
         return np.hstack(list(parts), dtype=np.float32)
@@ -140,9 +136,15 @@ class Diffusion(WholeGraph):
         itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
         return normalised_adjacency(self._links(graph) + itself)
 
-    def _starts(self, X: Entities) -> list[np.ndarray]:
-        """Unlike `transform_all`, this does not keep topics, which are quick to make and large."""
-        return [dense(view.columns_of_all(X, slice(None))) for view in self.views_]
+    def _spread_from(self, X: Entities) -> Iterator[np.ndarray]:
+        """After each step, the share that every entity has in the value of each of `X`."""
+        links = self._links(X.graph)
+        scale = (1 / np.sqrt(row_sums(links) + 1)).astype(np.float32)[:, None]
+
+        def step(values: np.ndarray) -> np.ndarray:
+            return scale * (links.T @ (scale * values) + scale * values)
+
+        return spreading(step, one_each(X), self.restart)
 
 
 @register("degrees")

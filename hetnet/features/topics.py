@@ -79,6 +79,12 @@ class Topics(DerivedView):
     def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
         return self._terms(self.view_.transform_all(X)[X.index], shares, weights)
 
+    def row_products(self, X: Entities, weights: np.ndarray) -> np.ndarray:
+        rows = self.view_.transform_all(X)[X.index]
+        by_column = np.zeros(rows.shape[1])
+        by_column[self.columns_] = self.basis_ @ weights
+        return rows @ by_column - (row_counts(rows) > 0) * (self.mean_ @ weights)
+
     def _terms(self, rows: Matrix, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
         amounts = np.zeros(rows.shape[1])
         amounts[self.columns_] = (shares @ rows)[self.columns_] * (self.basis_ @ weights)
