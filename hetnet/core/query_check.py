@@ -1,7 +1,8 @@
 """Checking a SPARQL query before it runs. It imports little, so worker processes start fast."""
 
+import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 import pyoxigraph as ox
@@ -23,6 +24,8 @@ _PREFIX = re.compile(r"(?i)\bprefix\s+([\w-]*):\s*<([^<>]*)>")
 _MOST_NESTING = 100
 _MOST_MARKS = 2000
 _NAME_OR_DATA = re.compile(r"(?i):[\w.-]*[\w-]|\bvalues\b[^{}]{0,1000}\{[^{}]*\}")
+_AGGREGATE = re.compile(r"(?i)(?<![\w:?])(?:count|sum|avg|min|max|sample|group_concat)\s*\(")
+_GROUP_BY = re.compile(r"(?is)\s*group\s+by(.*?)(?:(?<![\w?])(?:having|order|limit|offset)\b|}|$)")
 
 
 def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = None) -> list[str]:
@@ -48,7 +51,7 @@ def check_query(sparql: str, prefixes: Mapping[str, str], file: str | None = Non
             misspelt(plain), prefixes={misspelt(name): iri for name, iri in prefixes.items()}
         )
     except (SyntaxError, ValueError) as error:
-        raise _syntax_error(plain, str(error), file) from error
+        raise _syntax_error(plain, str(error), prefixes, file) from error
     except RuntimeError as error:
         raise InputError(f"the query cannot be run: {error}", file=file) from error
     selected = answer.variables if isinstance(answer, ox.QuerySolutions) else []
@@ -84,16 +87,55 @@ def _unescaped_letter(escape: re.Match[str]) -> str:
     return character if character.isalpha() else escape[0]
 
 
-def _syntax_error(sparql: str, message: str, file: str | None) -> InputError:
+def _syntax_error(
+    sparql: str, message: str, prefixes: Mapping[str, str], file: str | None
+) -> InputError:
+    """The parser says only what it expected where it gave up, so the cause is looked for here."""
     place = re.search(r"at (\d+):(\d+)", message)
     line, column = (int(place[1]), int(place[2])) if place else (None, None)
-    code = TOKEN.sub(" ", sparql)
+    code, declared = TOKEN.sub(" ", sparql), {"_", *prefixes, *dict(_PREFIX.findall(sparql))}
+    unknown = (name for name in _IRI.finditer(sparql) if name["prefix"] not in (None, *declared))
     if re.search(r"(?i)(?<![\w:])service(?:silent)?(?![\w:])", code):
         problem, cure = "SERVICE is not allowed", "hetnet never calls out: load the data as a file."
     elif re.search(r"(?i)(?<![\w:])(insert|delete|load|clear|drop|create)(?![\w:])", code):
         problem, cure = "this is an update", "Use SELECT, ASK, CONSTRUCT or DESCRIBE."
-    elif "Prefix not found" in message:
-        problem, cure = "a prefix is unknown", "Declare it with PREFIX."
+    elif name := next(unknown, None):
+        before = sparql[: name.start()].split("\n")
+        line, column = len(before), len(before[-1]) + 1
+        problem = f"the prefix {name['prefix']}: is unknown"
+        cure = f"Declare it with PREFIX {name['prefix']}: <…>."
+        for close in difflib.get_close_matches(name["prefix"], declared, 1):
+            cure = f"Did you mean {close}:? If not, d{cure[1:]}"
+    elif variable := next(_ungrouped(sparql), None):
+        line = column = None
+        problem = f"?{variable} is selected, but neither grouped nor aggregated"
+        cure = f"Add it to GROUP BY, or select (SAMPLE(?{variable}) AS ?one)."
+    elif "SELECT * is not authorized" in message:
+        problem, cure = "SELECT * does not go with GROUP BY", "Name the grouped variables."
     else:
         problem, cure = "this is not valid SPARQL", "Check the spelling, braces and dots there."
     return InputError(problem, file=file or "the query", line=line, column=column, cure=cure)
+
+
+def _ungrouped(sparql: str) -> Iterator[str]:
+    """The variables that a grouping query, or one within it, may not select.
+
+    >>> list(_ungrouped("SELECT ?a ?b (MAX(STR(?c)) AS ?n) { ?a ?b ?c } GROUP BY ?a"))
+    ['b']
+    """
+    code = TOKEN.sub(lambda token: f" ?{token['variable']} " if token["variable"] else " ", sparql)
+    for select in re.finditer(r"(?i)(?<![\w:?])select\b([^{]*)\{", code):
+        selected, group = select[1], _GROUP_BY.match(_after_closing(code[select.end() :], "{}"))
+        while aggregate := _AGGREGATE.search(selected):
+            after = _after_closing(selected[aggregate.end() :], "()")
+            selected = selected[: aggregate.start()] + after
+        if group or selected != select[1]:
+            allowed = re.findall(r"(?i)\bas\s+\?(\w+)", selected)
+            allowed += re.findall(r"\?(\w+)", group[1] if group else "")
+            yield from (name for name in re.findall(r"\?(\w+)", selected) if name not in allowed)
+
+
+def _after_closing(text: str, brackets: str) -> str:
+    """What follows the bracket that closes one which opened before the text."""
+    depths = accumulate((mark == brackets[0]) - (mark == brackets[1]) for mark in text)
+    return next((text[end:] for end, depth in enumerate(depths, 1) if depth < 0), "")
