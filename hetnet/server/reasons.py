@@ -1,47 +1,189 @@
-"""An entity and its explanation as the page shows them: marked text, facts and neighbours."""
+"""A record and its explanation as the page shows them: marked text, facts and plain evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
 from hetnet.graph import Entities, Graph, align
 from hetnet.graph.naming import contains
 from hetnet.results import Explanation
-from hetnet.review.choices import class_ids
-from hetnet.server.schemas import Fact, Neighbour, Passage, Piece, Reasons
+from hetnet.results.explanation import REST, Evidence, merge_sources
+from hetnet.server.plain_words import OWN_WORDS, plain_title
 from hetnet.text import Analyzer
 
-_NEIGHBOURS, _VALUES, _EVIDENCE = 6, 12, 20
+_VALUES, _EVIDENCE = 12, 20
+# So many are named on each side.
+_NEIGHBOURS, _POINTS, _WORDS = 3, 4, 6
 # So many terms are marked at most, each counting at least this share of what the strongest does.
 _MARKED, _TELLING = 10, 0.15
+# Evidence below this share of the strongest is not worth a line.
+_SLIGHT = 0.03
 _EXPLANATION = TypeAdapter(Explanation)
+
+
+class Piece(BaseModel):
+    text: str
+    weight: float = Field(default=0, description="From -1 to 1: how much it tells for the class.")
+
+
+class Passage(BaseModel):
+    field: str
+    pieces: list[Piece]
+
+
+class Fact(BaseModel):
+    name: str
+    values: list[str]
+    more: int
+
+
+class Neighbour(BaseModel):
+    id: str
+    name: str
+    type: str
+    via: str = Field(description="The path to it; empty if it counts by being alike.")
+    labels: list[str]
+    contribution: float
+
+
+class Point(BaseModel):
+    """One kind of evidence in plain words, with the words and entities that are on its side."""
+
+    title: str
+    weight: float = Field(description="From -1 to 1, against the strongest point.")
+    words: list[str] = []
+    neighbours: list[Neighbour] = []
+
+
+class BaseRate(BaseModel):
+    members: int = Field(description="The training entities that have the class.")
+    total: int
+
+
+class Reasons(BaseModel):
+    """An entity as the page shows it, and why it has its score for one class."""
+
+    passages: list[Passage]
+    facts: list[Fact]
+    supporting: list[Point] = []
+    opposing: list[Point] = []
+    base_rate: BaseRate | None = None
+    in_training: bool = Field(default=False, description="Whether the model has seen its label.")
+    neighbours: list[Neighbour] = Field(default=[], description="The strongest on each side.")
+    explanation: Explanation | None = None
+    note: str = Field(default="", description="Why there is no explanation.")
 
 
 def reasons(model: Classifier, X: Entities, label: str | None = None) -> Reasons:
     """For the one entity of `X` and a class, by default its best."""
     X = align(X, model.training_)
-    if label is not None and label not in map(str, model.classes_):
-        class_ids(X.classes, [label])
     facts = list(_facts(X.graph, int(X.index[0])))
     try:
         why = model.explain(X, label)
     except InputError as error:
-        plain = _passages(X, {})
-        note = f"No explanation: {error.problem}."
-        return Reasons(passages=plain, facts=facts, neighbours=[], explanation=None, note=note)
+        is_new = label is not None and label not in map(str, model.classes_)
+        note = "the model has not learned this class yet" if is_new else error.problem
+        return Reasons(passages=_passages(X, {}), facts=facts, note=f"No explanation: {note}.")
     terms: dict[str, float] = defaultdict(float)
     for term in (term for source in why.sources if not source.path for term in source.terms):
         terms[term.id or term.name] += term.contribution
+    passages, others = _passages(X, terms), _Neighbours(model, X, why)
+    points = _points(why, passages, others)
+    sizes = dict(zip(map(str, model.labels_.classes), model.labels_.sizes.tolist(), strict=True))
     return Reasons(
-        passages=_passages(X, terms),
+        passages=passages,
         facts=facts,
-        neighbours=_neighbours(model, X, why),
+        supporting=[point for point in points if point.weight > 0][:_POINTS],
+        opposing=[point for point in points if point.weight < 0][:_POINTS],
+        base_rate=BaseRate(members=sizes.get(why.label, 0), total=len(model.training_)),
+        in_training=bool(model.training_.rows_by_entity(X.graph)[X.index[0]] >= 0),
+        neighbours=[*others.on(1, why.neighbours), *reversed(others.on(-1, why.neighbours))],
         explanation=_EXPLANATION.validate_python(why.to_dict(_EVIDENCE)),
     )
+
+
+def _points(why: Explanation, passages: list[Passage], others: "_Neighbours") -> list[Point]:
+    """The sources that a reader would not tell apart make one point; the strongest comes first."""
+    groups = defaultdict(list)
+    for source in why.sources:
+        groups[plain_title(source)].append(source)
+    points = []
+    for title, sources in groups.items():
+        part = Explanation(why.entity, "", "", "", 0, sources=merge_sources(sources))
+        side = 1 if part.total > 0 else -1
+        terms = [t for t in part.terms if "…" not in t.name]
+        words = {side: [t.name for t in _strongest(side, terms, _WORDS)]}
+        weights = {side: part.total}
+        if title == OWN_WORDS:
+            # Where the text is marked both ways, each side has its words.
+            words = {side: _marked(passages, side) or words[side], -side: _marked(passages, -side)}
+            if words[-side]:
+                other = sum(t.contribution for t in _strongest(-side, terms, len(words[-side])))
+                weights = {side: part.total - other, -side: other}
+        for sign, weight in weights.items():
+            found = others.on(sign, part.neighbours) if sign == side else []
+            shown = [] if found and title != OWN_WORDS else words[sign]
+            points.append(Point(title=title, weight=weight, words=shown, neighbours=found))
+    most = max((abs(point.weight) for point in points), default=0)
+    points = [point for point in points if abs(point.weight) > _SLIGHT * most]
+    for point in points:
+        point.weight /= most
+    return sorted(points, key=lambda point: -abs(point.weight))
+
+
+def _strongest(side: int, items: Sequence[Evidence], count: int) -> list[Evidence]:
+    agreeing = (item for item in items if side * item.contribution > 0 and item.name != REST)
+    return sorted(agreeing, key=lambda item: -abs(item.contribution))[:count]
+
+
+def _marked(passages: list[Passage], side: int) -> list[str]:
+    pieces = (piece for passage in passages for piece in passage.pieces if side * piece.weight > 0)
+    ranked = sorted(pieces, key=lambda piece: -abs(piece.weight))
+    return list({piece.text.casefold(): piece.text for piece in ranked}.values())[:_WORDS]
+
+
+class _Neighbours:
+    """Describes the entities that an explanation names."""
+
+    def __init__(self, model: Classifier, X: Entities, why: Explanation) -> None:
+        self._model, self._X, self._why = model, X, why
+        self._links = _links(X.graph, int(X.index[0]))
+
+    def on(self, side: int, items: Sequence[Evidence]) -> list[Neighbour]:
+        return [self._described(other) for other in _strongest(side, items, _NEIGHBOURS)]
+
+    def _described(self, other: Evidence) -> Neighbour:
+        model, training, own = self._model, self._model.training_, self._X.graph
+        _, via = max(
+            (abs(same.contribution), source.path)
+            for source in self._why.sources
+            for same in source.neighbours
+            if same.id == other.id
+        )
+        kind, labels = "", []
+        for graph in dict.fromkeys([own, training.graph]):
+            # Ids may repeat between types, so the name must agree too.
+            for entity in graph.naming.candidates(other.id):
+                if graph.naming.name(entity) in (other.name, ""):
+                    kind = _narrowest_type(graph, entity)
+                    if graph is own:
+                        via = next((n for n, ends in self._links.items() if entity in ends), via)
+                    if graph is training.graph:
+                        rows = np.flatnonzero(training.index == entity)
+                        labels = [c for classes in model.labels_[rows].sets() for c in classes]
+        labels.sort(key=lambda label: str(label) != self._why.label)
+        return Neighbour(
+            id=other.id,
+            name=other.name or other.id,
+            type=kind,
+            via=via,
+            labels=[training.classes[label].name for label in labels],
+            contribution=other.contribution,
+        )
 
 
 def _passages(X: Entities, terms: dict[str, float]) -> list[Passage]:
@@ -111,40 +253,6 @@ def _facts(graph: Graph, entity: int) -> Iterator[Fact]:
     for name, field in graph.fields.items():
         if field.kind != "text" and (values := field.values_of(entity)):
             yield Fact(name=name, values=values[:_VALUES], more=max(0, len(values) - _VALUES))
-
-
-def _neighbours(model: Classifier, X: Entities, why: Explanation) -> list[Neighbour]:
-    training, found, links = model.training_, [], _links(X.graph, int(X.index[0]))
-    for other in sorted(why.neighbours, key=lambda other: -abs(other.contribution))[:_NEIGHBOURS]:
-        _, via = max(
-            (abs(same.contribution), source.path)
-            for source in why.sources
-            for same in source.neighbours
-            if same.id == other.id
-        )
-        kind, labels = "", []
-        for graph in dict.fromkeys([X.graph, training.graph]):
-            # Ids may repeat between types, so the name must agree too.
-            for entity in graph.naming.candidates(other.id):
-                if graph.naming.name(entity) in (other.name, ""):
-                    kind = _narrowest_type(graph, entity)
-                    if graph is X.graph:
-                        via = next((name for name, ends in links.items() if entity in ends), via)
-                    if graph is training.graph:
-                        rows = np.flatnonzero(training.index == entity)
-                        labels = [c for classes in model.labels_[rows].sets() for c in classes]
-        labels.sort(key=lambda label: str(label) != why.label)
-        found.append(
-            Neighbour(
-                id=other.id,
-                name=other.name or other.id,
-                type=kind,
-                via=via,
-                labels=[training.classes[label].name for label in labels],
-                contribution=other.contribution,
-            )
-        )
-    return sorted(found, key=lambda other: -other.contribution)
 
 
 def _narrowest_type(graph: Graph, entity: int) -> str:

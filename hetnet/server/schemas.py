@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
 
-from hetnet.results import Explanation
 from hetnet.results.prediction import Origin
 from hetnet.review import Progress
 
@@ -119,39 +118,6 @@ class Item(Prediction):
     iri: str
     in_training: bool
     decision: LogEntry | None
-
-
-class Piece(BaseModel):
-    text: str
-    weight: float = Field(default=0, description="From -1 to 1: how much it tells for the class.")
-
-
-class Passage(BaseModel):
-    field: str
-    pieces: list[Piece]
-
-
-class Fact(BaseModel):
-    name: str
-    values: list[str]
-    more: int
-
-
-class Neighbour(Label):
-    type: str
-    via: str = Field(description="The path to it; empty if it counts by being alike.")
-    labels: list[str]
-    contribution: float
-
-
-class Reasons(BaseModel):
-    """An entity as the page shows it, and why it has its score for one class."""
-
-    passages: list[Passage]
-    facts: list[Fact]
-    neighbours: list[Neighbour]
-    explanation: Explanation | None
-    note: str = Field(default="", description="Why there is no explanation.")
 
 
 class Training(BaseModel):

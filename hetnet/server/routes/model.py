@@ -5,9 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from hetnet.review import Review
+from hetnet.review.choices import class_ids
 from hetnet.server import answers, schemas
 from hetnet.server.examples import examples
-from hetnet.server.reasons import reasons
+from hetnet.server.reasons import Reasons, reasons
 from hetnet.server.records import entities_of, usual_fields, usual_relations
 from hetnet.server.service import Served
 
@@ -52,17 +54,24 @@ def explain(
     service: Served,
     entity: schemas.Identifier,
     label: Annotated[str | None, Query(max_length=2000)] = None,
-) -> schemas.Reasons:
+) -> Reasons:
     """Why an entity of the graph has its score for a class, by default its best."""
     review = service.review
-    return reasons(review.model, review.item(entity).X, label)
+    return reasons(review.model, review.item(entity).X, _class_id(review, label))
 
 
 @router.post("/explain")
-def explain_record(asked: schemas.ExplainRequest, service: Served) -> schemas.Reasons:
+def explain_record(asked: schemas.ExplainRequest, service: Served) -> Reasons:
     """The same for a new record."""
-    model = service.review.model
-    return reasons(model, entities_of([asked.record], model.training_)[0], asked.label)
+    review = service.review
+    X, _ = entities_of([asked.record], review.model.training_)
+    return reasons(review.model, X, _class_id(review, asked.label))
+
+
+def _class_id(review: Review, label: str | None) -> str | None:
+    if label is None or label in map(str, review.model.classes_):
+        return label
+    return class_ids(review.classes, [label])[0]
 
 
 @router.get("/vocabulary")
