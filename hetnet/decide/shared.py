@@ -16,6 +16,8 @@ from hetnet.graph import Labels
 _SHRINKAGE = 10
 # Even for micro F1 the macro F1 counts: rare classes gain, at next to no cost.
 _MACRO_WEIGHT = {"micro": 1.0, "macro": 30.0}
+# No more labels are assigned than this many times the true ones; the step that gets there.
+_MOST_TIMES, _RAISE = {"micro": 1.5, "macro": 3.0}, 1.1
 
 
 @register("shared-cut")
@@ -86,7 +88,9 @@ class CalibratedCut(ThresholdDecider):
     def _fit(self, scores: ScoreTable, labels: Labels) -> None:
         sizes, seen = labels.sizes, labels.sizes > 0
         self.thresholds_ = np.full(len(sizes), 0.35)
-        for _ in range(3 if seen.any() else 0):
+        if not seen.any():
+            return
+        for _ in range(3):
             assigned = stored(mapped(self.decide, scores))
             hits = 2 * (assigned * labels.matrix).sum(axis=0, dtype=float)
             totals = sizes + assigned.sum(axis=0)
@@ -94,3 +98,8 @@ class CalibratedCut(ThresholdDecider):
             own = (hits + _SHRINKAGE * mean) / (totals + _SHRINKAGE)
             weight = seen * _MACRO_WEIGHT[self.metric] * totals[seen].mean() / np.maximum(totals, 1)
             self.thresholds_ = np.maximum((overall + weight * own) / (1 + weight) / 2, 0.05)
+        # Where the scores know next to nothing, F1 is best served by assigning most classes.
+        most, count = _MOST_TIMES[self.metric] * max(sizes.sum(), len(labels)), assigned.sum()
+        while count > most:
+            self.thresholds_ = np.maximum(self.thresholds_, _RAISE * self.thresholds_.min())
+            count = stored(mapped(self.decide, scores)).sum()

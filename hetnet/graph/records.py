@@ -66,6 +66,10 @@ class Records:
             found |= self._details_index(fields).near(_joined(wanted, fields), width)
         return found
 
+    def prepare(self) -> None:
+        """Build the indexes now, and not in the first search."""
+        _ = self.member_set, self._by_identifier, self._by_text
+
     def _runner_up(self, entity: int) -> float:
         """The similarity of an entity's nearest neighbour among the members."""
         own = self.describe(entity)

@@ -18,5 +18,6 @@ from .selective import AugmentHard as AugmentHard, BestPerEntity as BestPerEntit
 from .sheet_export import export_sheet as export_sheet
 from .sheet_import import import_sheet as import_sheet
 from .training import train_again as train_again
+from .versions import Conflict as Conflict
 
 export_imports(globals())

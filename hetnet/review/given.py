@@ -24,7 +24,7 @@ def with_other_targets(X: Entities, training: Entities) -> Entities:
     return X.select(np.r_[X.index, np.setdiff1d(targets, X.index)])
 
 
-def _given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[int, list[Class]]:
+def given_labels(targets: Entities, training: Entities, labels: Labels) -> dict[int, list[Class]]:
     """The labels of those `targets` that have any, by their index once aligned with `training`.
 
     A label that the files state counts if it has changed since training. If not, the training
@@ -58,7 +58,7 @@ def completed(
     Their label was a decision that is now undone, or is of a relation that a table replaced.
     """
     model, X = predictions.model, predictions.X
-    scope, given = align(targets, model.training_), _given_labels(targets, training, labels)
+    scope, given = align(targets, model.training_), given_labels(targets, training, labels)
     stated = list(stated_labels(scope.graph.whole, scope.hiding))
     is_trained = model.training_.rows_by_entity(scope.graph)[scope.index] >= 0
     labelled = scope.index[is_trained | np.isin(scope.index, stated)]

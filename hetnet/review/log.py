@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -25,7 +26,9 @@ from hetnet.graph.records import is_local
 from hetnet.review.log_file import LogFile
 
 DECIDING = ("accept", "correct")
-_CLAIM_SECONDS = 15 * 60
+CLAIM_SECONDS = 15 * 60
+# The IRIs of documents that only the log holds start with this.
+TEXTS = "urn:hetnet:text:"
 
 
 @dataclass(frozen=True)
@@ -106,8 +109,10 @@ class DecisionLog:
         """Bring a log of format 1 to the present format now, and not with its next entry."""
         self._file.upgrade()
 
-    def append(self, entry: Entry) -> Entry:
-        return self.extend([entry])[0]
+    def append(self, entry: Entry, earlier: Callable[[], Entry | None] = lambda: None) -> Entry:
+        """Add an entry, unless it repeats an `earlier` one, asked for while no one can write."""
+        with self._writing() as db:
+            return earlier() or self._insert(db, entry)
 
     def extend(self, entries: Iterable[Entry]) -> list[Entry]:
         """Add all of the entries or none."""
@@ -116,20 +121,24 @@ class DecisionLog:
         with self._writing() as db:
             return [self._insert(db, entry) for entry in entries]
 
-    def undo(self, reviewer: str) -> Entry | None:
-        """Take back the reviewer's last decision or skip, and return it."""
+    def undo(self, reviewer: str, number: int | None = None) -> Entry | None:
+        """Take back the reviewer's last decision or skip, or that of a `number`, and return it.
+
+        With a number, asking again takes back nothing more.
+        """
         with self._writing() as db:
-            latest = reversed(self._standing.values())
-            last = next((entry for entry in latest if entry.reviewer == reviewer), None)
-            if last is not None:
+            among = self._standing.values() if number is None else self._entries[:number][-1:]
+            own = (e for e in reversed(among) if e.reviewer == reviewer and e.action != "undo")
+            last = next((entry for entry in own if number in (None, entry.number)), None)
+            if last is not None and last.number in self._standing:
                 undo = Entry("undo", reviewer, last.entity, last.iri, last.name, undoes=last.number)
                 self._insert(db, undo)
             return last
 
-    def entries(self) -> list[Entry]:
-        """The whole history, oldest first."""
+    def entries(self, after: int = 0) -> list[Entry]:
+        """The whole history, oldest first, or what follows the entry of a number."""
         self._catch_up()
-        return list(self._entries)
+        return self._entries[after:]
 
     def standing(self) -> list[Entry]:
         """The decisions and skips that have not been undone, oldest first."""
@@ -155,27 +164,53 @@ class DecisionLog:
         reviewer: str,
         iris: Iterable[str],
         done: Callable[[], Set[str]],
-        seconds: float = _CLAIM_SECONDS,
+        seconds: float = CLAIM_SECONDS,
     ) -> str | None:
-        """Reserve the first entity that is not `done`, and that nobody else holds.
+        """Reserve the first entity that is not `done` and that nobody else holds, and no other.
 
-        A reviewer holds one entity at a time. `done` is asked while no one else can write.
+        `done` is asked while no one else can write.
         """
         with self._writing() as db:
-            now, query = time.time(), "SELECT iri FROM claims WHERE reviewer != ? AND until > ?"
-            taken = {iri for (iri,) in db.execute(query, (reviewer, now))} | done()
-            iri = next((iri for iri in iris if iri not in taken), None)
-            if iri is not None:
-                db.execute(
-                    "REPLACE INTO claims (reviewer, iri, until) VALUES (?, ?, ?)",
-                    (reviewer, iri, now + seconds),
-                )
-            return iri
-
-    def release(self, reviewer: str) -> None:
-        """Let others have the entity that a reviewer holds."""
-        with self._writing() as db:
             db.execute("DELETE FROM claims WHERE reviewer = ?", (reviewer,))
+            return next(iter(self._hold(reviewer, (), iris, 1, done, seconds)), None)
+
+    def hold(
+        self,
+        reviewer: str,
+        keep: Iterable[str],
+        iris: Iterable[str] = (),
+        count: int = 0,
+        done: Callable[[], Set[str]] = frozenset,
+        seconds: float = CLAIM_SECONDS,
+    ) -> list[str]:
+        """Like `claim`, for `count` more entities; those to `keep` are held anew if they can be."""
+        with self._writing():
+            return self._hold(reviewer, keep, iris, count, done, seconds)
+
+    def holders(self) -> dict[str, str]:
+        """Who holds which entity, by its IRI."""
+        with self._file.reading() as db:
+            query = "SELECT iri, reviewer FROM claims WHERE until > ?"
+            return dict(db.execute(query, (time.time(),)).fetchall())
+
+    def release(self, reviewer: str, iris: Iterable[str] | None = None) -> None:
+        """Let others have the entities that a reviewer holds, or some of them."""
+        with self._writing() as db:
+            query = "DELETE FROM claims WHERE reviewer = ? AND iri = coalesce(?, iri)"
+            db.executemany(query, [(reviewer, iri) for iri in ([None] if iris is None else iris)])
+
+    def set(self, name: str, value: str | float | None) -> None:
+        """Keep a setting that all reviewers share, such as their target."""
+        with self._writing() as db:
+            db.execute("CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value)")
+            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def setting(self, name: str) -> Any:
+        with self._file.reading() as db:
+            if not db.execute("PRAGMA table_info(settings)").fetchall():
+                return None
+            found = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return found and found[0]
 
     def remember(self, name: str, file: PathLike) -> None:
         """Note a file that later sittings need. It may move together with the log."""
@@ -198,6 +233,22 @@ class DecisionLog:
         with self._file.writing() as db:
             self._catch_up()
             yield db
+
+    def _hold(
+        self,
+        reviewer: str,
+        keep: Iterable[str],
+        iris: Iterable[str],
+        count: int,
+        done: Callable[[], Set[str]],
+        seconds: float,
+    ) -> list[str]:
+        taken = {iri for iri, holder in self.holders().items() if holder != reviewer}
+        kept = [iri for iri in keep if iri not in taken]
+        taken.update(kept, done())
+        more = list(islice((iri for iri in iris if iri not in taken), count))
+        self._file.hold(reviewer, kept + more, time.time() + seconds)
+        return more
 
     def _catch_up(self) -> None:
         """Read what has been added, here or by others. Ctrl-C in between does no harm."""
@@ -234,7 +285,7 @@ class DecisionLog:
 def text_entry(text: str, labels: tuple[str, ...], reviewer: str) -> Entry:
     """The labels of a document that is in no graph."""
     digest = hashlib.blake2s(text.encode(errors="replace"), digest_size=10).hexdigest()
-    iri = f"urn:hetnet:text:{digest}"
+    iri = TEXTS + digest
     return Entry("correct", reviewer, iri, iri, labels=labels, text=text)
 
 

@@ -23,6 +23,8 @@ _TALLY = (
     "INSERT INTO tally SELECT count(*) FROM entries",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_CLAIMS = """CREATE TABLE claims (reviewer TEXT NOT NULL, iri TEXT PRIMARY KEY,
+    until REAL NOT NULL)"""
 # In the order in which a checksum takes them.
 _COLUMNS = {
     "number": "INTEGER PRIMARY KEY",
@@ -43,7 +45,7 @@ _SCHEMA = (
     # REPLACE deletes a row without firing the trigger above.
     f"""CREATE TRIGGER no_replace BEFORE INSERT ON entries
         WHEN NEW.number IN (SELECT number FROM entries) {_REFUSE}""",
-    "CREATE TABLE claims (reviewer TEXT PRIMARY KEY, iri TEXT NOT NULL, until REAL NOT NULL)",
+    _CLAIMS,
     f"PRAGMA application_id = {_APPLICATION_ID}",
     *_TALLY,
 )
@@ -143,6 +145,16 @@ class LogFile:
             row | {"checksum": _checksum(row)},
         )
         db.execute("UPDATE tally SET entries = :number", row)
+
+    def hold(self, reviewer: str, iris: list[str], until: float) -> None:
+        """Within `writing`. In earlier logs a reviewer could hold only one entity."""
+        db = self._db
+        if db.execute("SELECT pk FROM pragma_table_info('claims')").fetchone()[0]:
+            held = db.execute("SELECT reviewer, iri, until FROM claims ORDER BY until").fetchall()
+            db.execute("DROP TABLE claims")
+            db.execute(_CLAIMS)
+            db.executemany("REPLACE INTO claims VALUES (?, ?, ?)", held)
+        db.executemany("REPLACE INTO claims VALUES (?, ?, ?)", [(reviewer, i, until) for i in iris])
 
     def upgrade(self) -> None:
         with self.reading() as db:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, Self
 
 import numpy as np
 
@@ -16,38 +17,73 @@ from hetnet.graph.identity import Mention, find, mention_by_name
 from hetnet.graph.records import NamedRecords, Records
 from hetnet.results.prediction import Decision
 from hetnet.review.log import DECIDING, DecisionLog, Entry
+from hetnet.review.versions import standing_in
 
 _MOST_NAMED = 1000
 
 
-@dataclass(frozen=True)
-class Matches:
+class Placed:
+    """A log's entries by the entity of `X` that they match. Each is matched once.
+
+    `update` replaces the attributes and never changes them, so other threads may read them.
+    """
+
+    def __init__(self, X: Entities, log: DecisionLog) -> None:
+        self._X, self._log, self._lock = X, log, threading.Lock()
+        self.count = 0
+        # The entity of each entry that found its record, by the entry's number.
+        self.entities: dict[int, int] = {}
+        # Undos, and what they took back, too.
+        self.histories: dict[int, tuple[Entry, ...]] = {}
+
+    def update(self) -> Self:
+        if not (new := self._log.entries(self.count)):
+            return self
+        # The first time may take long, and is not to keep others from the log.
+        found = self._match([entry for entry in new if entry.action != "undo"])
+        with self._lock:
+            entities, histories, changed = dict(self.entities), dict(self.histories), []
+            for entry in (entry for entry in new if entry.number > self.count):
+                entity = entities.get(entry.undoes) if entry.undoes else found.get(entry.number)
+                if entity is not None:
+                    entities[entry.number] = entity
+                    histories[entity] = (*histories.get(entity, ()), entry)
+                    changed.append(entity)
+            self.entities, self.histories = entities, histories
+            self._changed(changed)
+            self.count = max(self.count, new[-1].number)
+        return self
+
+    def _match(self, entries: list[Entry]) -> dict[int, int]:
+        """An entry that was made on this very export needs no search."""
+        if not entries:
+            return {}
+        records = records_of(self._X)
+        nodes, found = self._X.graph.nodes, {}
+        for entry in (entry for entry in entries if entry.export == records.fingerprint):
+            entity = nodes.by_iri.get(entry.iri, -1)
+            if entity in records.member_set and records.describe(entity) == entry.record:
+                found[entry.number] = entity
+        rest = [entry for entry in entries if entry.number not in found]
+        return found | match_entries(self._X, rest, self._log.trained)
+
+    def _changed(self, entities: list[int]) -> None:
+        """For what is made from the histories."""
+
+
+class Matches(Placed):
     """The decisions and skips that have not been undone, by the entity that they match."""
 
-    # Each reviewer's last decision.
-    opinions: dict[int, dict[str, Entry]]
-    # The last of those.
-    decisions: dict[int, Entry]
-    # Who has skipped it.
-    skips: dict[int, set[str]]
-    # The numbers of the entries that found their record.
-    numbers: frozenset[int]
+    def __init__(self, X: Entities, log: DecisionLog) -> None:
+        super().__init__(X, log)
+        # The last decision on each.
+        self.decisions: dict[int, Entry] = {}
+        # The skips of those that have none.
+        self.skips: dict[int, list[Entry]] = {}
 
     @classmethod
     def of(cls, X: Entities, log: DecisionLog) -> Matches:
-        entries = log.standing()
-        found = match_entries(X, entries, log.trained)
-        opinions: dict[int, dict[str, Entry]] = {}
-        decisions: dict[int, Entry] = {}
-        skips: dict[int, set[str]] = {}
-        for entry in entries:
-            if (entity := found.get(entry.number)) is None:
-                continue
-            if entry.action in DECIDING:
-                decisions[entity] = opinions.setdefault(entity, {})[entry.reviewer] = entry
-            else:
-                skips.setdefault(entity, set()).add(entry.reviewer)
-        return cls(opinions, decisions, skips, frozenset(found))
+        return cls(X, log).update()
 
     def as_decisions(self, classes: Classes) -> dict[int, Decision]:
         return {
@@ -56,6 +92,18 @@ class Matches:
             )
             for entity, e in self.decisions.items()
         }
+
+    def _changed(self, entities: list[int]) -> None:
+        decisions, skips = dict(self.decisions), dict(self.skips)
+        for entity in entities:
+            standing = standing_in(self.histories[entity])
+            decisions.pop(entity, None)
+            skips.pop(entity, None)
+            if made := [entry for entry in standing if entry.action in DECIDING]:
+                decisions[entity] = made[-1]
+            elif standing:
+                skips[entity] = standing
+        self.decisions, self.skips = decisions, skips
 
 
 def targets_with(X: Entities, *more: Entities) -> Entities:
@@ -102,7 +150,7 @@ def match_entries(
 def report_unmatched(log: DecisionLog, *matches: Matches) -> None:
     """Name the decisions whose records are in none of these."""
     standing = log.decisions().values()
-    report_lost(e for e in standing if not any(e.number in found.numbers for found in matches))
+    report_lost(e for e in standing if not any(e.number in found.entities for found in matches))
 
 
 def report_lost(entries: Iterable[Entry], whose: str = "log") -> None:
@@ -116,6 +164,13 @@ def report_lost(entries: Iterable[Entry], whose: str = "log") -> None:
             f"{len(lost):,} of the {whose}'s decisions are on records that are not in the graph, "
             f"or cannot be told from others there, and are not used: {listed(lost, _MOST_NAMED)}."
         )
+
+
+def prepare_matching(X: Entities) -> None:
+    """Build the indexes that the first decision would wait for."""
+    if len(X):
+        described_entry(X, int(X.index[0]), "skip", "")
+        records_of(X).prepare()
 
 
 def described_entry(

@@ -170,7 +170,9 @@ class Planner:
         rows = np.array([row for row in checked if self._informative[row]], int)
         wrong = np.array([checked[row][1] for row in rows], float)
         shift, covariance = self._correction(rows, wrong)
-        rest = self._order[~np.isin(self._order, list(checked))]
+        is_left = np.ones(len(self._order), bool)
+        is_left[list(checked)] = False
+        rest = self._order[is_left[self._order]]
         settled = sum(size for size, _ in checked.values())
 
         error, variance = self._error(rest, settled, shift)

@@ -1,7 +1,7 @@
 """A review: a model's answers, the people who check them, and their log."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Literal
@@ -11,25 +11,28 @@ import numpy as np
 from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
+from hetnet.core.settings import check_number
 from hetnet.graph import Class, Classes, Entities
 from hetnet.results import Explanation, Predictions
 from hetnet.results.prediction import Decision
 from hetnet.review.active import next_batch
 from hetnet.review.choices import class_ids, search_classes
 from hetnet.review.given import completed
-from hetnet.review.log import DecisionLog, Entry, text_entry
-from hetnet.review.matching import described_entry, match_entries, report_unmatched
+from hetnet.review.log import CLAIM_SECONDS, DecisionLog, Entry, text_entry
+from hetnet.review.matching import described_entry, report_unmatched
 from hetnet.review.planner import Plan
 from hetnet.review.queues import Item, Progress, Queues
 from hetnet.review.reasons import reasons_for
 from hetnet.review.training import labels_before, train_again
+from hetnet.review.versions import repeated, standing_in
 
 
 class Review:
     """Hands out a model's least certain answers and records what people make of them.
 
-    `X` defaults to the unlabelled entities of the model's own graph. Threads may share a review,
-    and processes a log.
+    `X` defaults to the unlabelled entities of the model's own graph; those that the log has taught
+    the model still count as such. `predictions` are the model's for `X`, if they are at hand.
+    Threads may share a review, and processes a log.
     """
 
     def __init__(
@@ -37,10 +40,12 @@ class Review:
         model: Classifier,
         log: DecisionLog | PathLike | None = None,
         X: Entities | None = None,
+        *,
+        predictions: Predictions | None = None,
     ) -> None:
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
         self.log.trained = model.training_
-        self._queues = Queues(model, self.log, X)
+        self._queues = Queues(model, self.log, X, predictions)
         self._training = threading.Lock()
         self._classes: tuple[object, Classes] = None, Classes()
         # For each reviewer, the entity in hand by its queue.
@@ -63,30 +68,71 @@ class Review:
     @property
     def classes(self) -> Classes:
         """The classes to choose from: the model's, and those that reviewers have added."""
-        known = self._queues.classes
-        if self._classes[0] != (version := (known, len(self.log))):
-            used = (label for entry in self.log.decisions().values() for label in entry.labels)
-            added = [Class(label) for label in dict.fromkeys(used) if label not in known]
-            self._classes = version, Classes((*known, *added)) if added else known
+        known, decided = self._queues.classes, (e for e in self.log.standing() if e.labels)
+        # A misspelt class goes once it has been corrected.
+        used = {c for entry in {e.iri: e for e in decided}.values() for c in entry.labels}
+        added = sorted(label for label in used if label not in known)
+        if self._classes[0] != (known, added):
+            self._classes = (
+                (known, added),
+                Classes((*known, *map(Class, added))) if added else known,
+            )
         return self._classes[1]
 
+    @property
+    def target(self) -> float | None:
+        """The micro F1 that the reviewers aim at. It is kept in the log."""
+        return self.log.setting("target")
+
+    @target.setter
+    def target(self, target: float | None) -> None:
+        if target is not None:
+            check_number("the target", target, 0, 1)
+        self.log.set("target", target)
+
+    def prepare(self) -> None:
+        """Work out now what the first reviewer would wait for."""
+        self._queues.prepare()
+
     def search(self, text: str, limit: int = 10) -> list[Class]:
-        """The classes with these words in a name or the id; failing that, a similar name."""
+        """The classes with these words in a name or the id."""
         return search_classes(self.classes, text, limit)
 
     def next(self, reviewer: str, queue: str = "uncertain") -> Item | None:
         """The next entity for a reviewer, which others do not get for a quarter of an hour.
 
-        Until it is decided or skipped, asking again gives the same one.
+        Until it is decided or skipped, asking again gives the same one. What the reviewer has
+        skipped comes once more, at the end.
         """
-        order = self._queues.order(queue)
-        held = self._in_hand.get(reviewer, {}).get(queue)
+        queues, held = self._queues, self._in_hand.get(reviewer, {}).get(queue)
+        iris = chain([held] if held else [], self._waiting(reviewer, queue))
         # Finding the records may take a while the first time, and is not done under the lock.
-        self._queues.done()
-        iris = chain([held] if held else [], order)
-        iri = self.log.claim(reviewer, iris, done=lambda: self._queues.done(reviewer))
+        queues.done()
+        iri = self.log.claim(reviewer, iris, queues.done)
         self._in_hand[reviewer] = {queue: iri} if iri else {}
         return None if iri is None else self.item(iri)
+
+    def hold(
+        self,
+        reviewer: str | None,
+        keep: Iterable[str] = (),
+        count: int = 0,
+        queue: str = "uncertain",
+        seconds: float = CLAIM_SECONDS,
+    ) -> list[Item]:
+        """The entities to `keep`, and then `count` more of a queue, all held for the reviewer.
+
+        One to keep that a colleague holds stays theirs. Without a reviewer nothing is held.
+        """
+        queues, kept = self._queues, [self.item(entity) for entity in keep]
+        iris, waiting = [item.iri for item in kept], self._waiting(reviewer or "", queue)
+        done = queues.done()
+        if reviewer:
+            more = self.log.hold(reviewer, iris, waiting, count, queues.done, seconds)
+        else:
+            done.update(iris, self.log.holders())
+            more = list(islice((iri for iri in waiting if iri not in done), count))
+        return [*kept, *map(self.item, more)]
 
     def pending(self, count: int | None = None, queue: str = "uncertain") -> list[Item]:
         """The first undecided entities of a queue, without reserving them."""
@@ -124,14 +170,27 @@ class Review:
         *,
         new_classes: bool = False,
         proposed: Iterable[str] | None = None,
+        note: str = "",
+        version: int | None = None,
     ) -> Entry:
         """Give an entity these labels, by id or name; none means that no class fits.
 
         The same labels as were proposed count as accepting. `proposed` has the ids that the
-        reviewer saw, in case the model has been trained again since.
+        reviewer saw, in case the model has been trained again since. If the entity has been
+        decided since the item's `version`, this raises `Conflict`. Saying the same again adds
+        nothing, and returns the first entry.
         """
         entry = self.draft(entity, labels, reviewer, new_classes=new_classes, proposed=proposed)
-        return self.log.append(entry)
+        entry, queues = replace(entry, note=note.strip() or None), self._queues
+        item = queues.item(entity)
+
+        def earlier() -> Entry | None:
+            history = queues.history(item)
+            skips = {e.number for e in history if e.action == "skip"}
+            decided = [e for e in history if (e.undoes or e.number) not in skips]
+            return repeated(decided, entry, version)
+
+        return self.log.append(entry, earlier)
 
     def draft(
         self,
@@ -157,28 +216,51 @@ class Review:
             text_entry(text, self._label_ids(labels), reviewer) for text, labels in documents
         )
 
-    def skip(self, entity: str, reviewer: str) -> Entry:
-        """Leave an entity to others."""
-        return self.log.append(self._entry("skip", reviewer, self.item(entity)))
+    def skip(
+        self, entity: str, reviewer: str, *, note: str = "", version: int | None = None
+    ) -> Entry:
+        """Leave an entity to others, or for later."""
+        queues = self._queues
+        item = queues.item(entity)
+        entry = replace(self._entry("skip", reviewer, item), note=note.strip() or None)
 
-    def undo(self, reviewer: str) -> Entry | None:
-        """Take back the reviewer's last decision or skip; `next` then gives that entity again."""
-        if (undone := self.log.undo(reviewer)) is None:
+        def earlier() -> Entry | None:
+            history = queues.history(item)
+            if version is not None:
+                since = [e for e in history if e.number > version]
+            else:
+                # A skip ends the hold, so whoever holds the entity has been given it again.
+                is_held = self.log.holders().get(item.iri) == reviewer
+                since = [] if is_held else standing_in(history)
+            return next((e for e in since if (e.action, e.reviewer) == ("skip", reviewer)), None)
+
+        entry = self.log.append(entry, earlier)
+        if item.iri in self._in_hand.get(reviewer, {}).values():
+            self._in_hand[reviewer] = dict.fromkeys(self._in_hand[reviewer], "")
+        return entry
+
+    def undo(self, reviewer: str, number: int | None = None) -> Entry | None:
+        """Take back the reviewer's last decision or skip; `next` then gives that entity again.
+
+        With the `number` of an entry, that one is taken back, however often it is asked for.
+        """
+        if (undone := self.log.undo(reviewer, number)) is None:
             return None
-        for X in (self._queues.trained, self.scope):
-            for entity in match_entries(X, [undone], self.log.trained).values():
-                undone = replace(
-                    undone, entity=X.graph.nodes.ids[entity], iri=X.graph.nodes.iris[entity]
-                )
+        undone = self._as_now(undone) or undone
         for queue in self._in_hand.get(reviewer, ()):
-            if undone.iri in self._queues.order(queue):
+            if undone.iri in self._queues.order(queue, reviewer):
                 self._in_hand[reviewer] = {queue: undone.iri}
         return undone
 
-    def release(self, reviewer: str) -> None:
-        """Let others have the entity that a reviewer holds."""
+    def latest(self, reviewer: str, count: int = 10) -> list[Entry]:
+        """The reviewer's decisions and skips that `undo` would take back, in that order."""
+        own = (entry for entry in reversed(self.log.standing()) if entry.reviewer == reviewer)
+        return list(islice(filter(None, map(self._as_now, own)), count))
+
+    def release(self, reviewer: str, iris: Iterable[str] | None = None) -> None:
+        """Let others have the entities that a reviewer holds, or some of them."""
         self._in_hand.pop(reviewer, None)
-        self.log.release(reviewer)
+        self.log.release(reviewer, iris)
 
     def plan(self) -> Plan:
         """The quality to expect from further checks, given those made so far."""
@@ -187,6 +269,11 @@ class Review:
     def progress(self) -> Progress:
         return self._queues.progress()
 
+    def standing(self) -> dict[int, Entry]:
+        """The log's entries that stand on the entities of the `scope`."""
+        queues = self._queues
+        return queues.matches(queues.scope).decisions
+
     def decided(self) -> dict[int, Decision]:
         """The standing decisions on the entities of the `scope`."""
         queues = self._queues
@@ -194,9 +281,8 @@ class Review:
 
     def opinion(self, entity: str, reviewer: str) -> Entry | None:
         """A reviewer's last decision on an entity, whether or not it stands."""
-        item, queues = self.item(entity), self._queues
-        found = queues.matches(queues.pool_of(item.in_training))
-        return found.opinions.get(int(item.X.index[0]), {}).get(reviewer)
+        made = (entry for entry in reversed(self.item(entity).history) if entry.action != "skip")
+        return next((entry for entry in made if entry.reviewer == reviewer), None)
 
     def results(self, *, decided: bool = True) -> Predictions:
         """Every target's labels: a person's if `decided`, else the given ones or the model's."""
@@ -210,8 +296,31 @@ class Review:
         """Learn from the log. The old model serves until the new one is ready."""
         with self._training:
             model = train_again(self.model, self.log, self.scope)
-            self._queues = Queues(model, self.log, self._queues.X)
+            queues = Queues(model, self.log, self._queues.X)
+            queues.prepare()
+            self._queues = queues
             return model
+
+    def _waiting(self, reviewer: str, queue: str) -> Iterator[str]:
+        """A queue as one reviewer gets it, decided entities included."""
+        order = self._queues.order(queue, reviewer)
+        if queue == "skipped" or not reviewer:
+            return iter(order)
+        skipped = self._queues.skipped(reviewer)
+
+        def again() -> Iterator[str]:
+            queued = set(order)
+            yield from (iri for iri, skips in skipped.items() if len(skips) == 1 and iri in queued)
+
+        return chain((iri for iri in order if iri not in skipped), again())
+
+    def _as_now(self, entry: Entry) -> Entry | None:
+        """With the id and IRI that its record has in these files, if it is in them."""
+        for X in (self.scope, self._queues.trained):
+            if (entity := self._queues.matches(X).entities.get(entry.number)) is not None:
+                nodes = X.graph.nodes
+                return replace(entry, entity=nodes.ids[entity], iri=nodes.iris[entity])
+        return None
 
     def _entry(self, action: Literal["correct", "skip"], reviewer: str, item: Item) -> Entry:
         pool = self._queues.pool_of(item.in_training)

@@ -8,8 +8,8 @@ from hetnet.cli.terminal import plain, text_width
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.graph import Class
-from hetnet.review import Item, Review
-from hetnet.review.choices import split_labels
+from hetnet.review import Conflict, Item, Review
+from hetnet.review.choices import similar_classes, split_labels
 from hetnet.review.reasons import excerpt
 
 _KEYS = """a accept   2 or 1 3: choose by number   c NAME | NAME: correct   n no class fits
@@ -82,6 +82,9 @@ class Dialogue:
         answer = input("> ").strip()
         try:
             return self._obey(item, answer)
+        except Conflict as error:
+            print(f"Not recorded: {plain(error.problem)}.")
+            return True
         except InputError as error:
             print(plain(error))
             return False
@@ -125,7 +128,9 @@ class Dialogue:
         return False
 
     def _decide(self, item: Item, labels: list[str]) -> bool:
-        self.review.correct(item.iri, labels, self.reviewer, new_classes=self.new)
+        self.review.correct(
+            item.iri, labels, self.reviewer, new_classes=self.new, version=item.version
+        )
         self._made += 1
         return True
 
@@ -135,4 +140,5 @@ class Dialogue:
         for label in found:
             print(f"  {self._choices.index(label) + 1}  {plain(label.name)}")
         if not found:
-            print("No class has such a name.")
+            close = " or ".join(c.name for c in similar_classes(self.review.classes, words, 3))
+            print(plain("No class has such a name." + f" Did you mean {close}?" * bool(close)))

@@ -18,8 +18,8 @@ Reviewer = Annotated[
     str | None, Option(metavar="NAME", help="Who decides; by default, your login name.")
 ]
 Queue = Annotated[
-    Literal["uncertain", "random", "doubtful"],
-    Option(help="Least certain first, a random sample, or doubtful training labels."),
+    Literal["uncertain", "random", "doubtful", "skipped"],
+    Option(help="Least certain first, a random sample, doubtful training labels, or your skips."),
 ]
 NewClasses = Annotated[bool, Option("--new-classes", help="Allow classes that the model lacks.")]
 

@@ -37,6 +37,7 @@ def plan(
         wanted /= 100
     with scope.review(model_file) as review:
         found, progress = review.plan(), review.progress()
+        wanted = review.target if wanted is None else wanted
     for warning in found.warnings:
         notice(warning)
     left, measure = progress.remaining, measure_of(review)

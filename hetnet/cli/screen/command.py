@@ -100,7 +100,7 @@ def screen(
         "--together", "Share the reading with the others, and not be blind.", False
     ),
     settle: bool = option("--settle", "Go through the conflicts.", False),
-    recall: float = option("SHARE", "The recall to stop at.", 0.95, min=0.5, max=1),
+    recall: float | None = option("SHARE", "The recall to stop at; at first 0.95.", min=0.5, max=1),
     confidence: float = option("SHARE", "How sure that must be.", 0.95, min=0.9, max=0.9999),
     simulate: str | None = option("COLUMN", "Let a finished review's column decide."),
     batch: int = option("N", "In a simulation, learn after every N records.", 1, min=1),
@@ -140,7 +140,7 @@ def screen(
             opened,
             target=target,
             hide=[*(hide or ()), *filter(None, labels)],
-            together=together,
+            together=together or None,
             recall=recall,
             confidence=confidence,
             random_state=seed,

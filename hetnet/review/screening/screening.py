@@ -6,23 +6,25 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, Literal
 
 import numpy as np
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
-from hetnet.core.settings import check_count, check_number
+from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
 from hetnet.graph import Graph
-from hetnet.review.log import DecisionLog, Entry, text_entry
-from hetnet.review.matching import described_entry, match_entries, report_lost
+from hetnet.review.log import CLAIM_SECONDS, DecisionLog, Entry, text_entry
+from hetnet.review.matching import Placed, described_entry, prepare_matching, report_lost
 from hetnet.review.screening import charts, export
 from hetnet.review.screening.content import Content
 from hetnet.review.screening.given import placed_votes, row_of_paper, same_records
 from hetnet.review.screening.ranking import Ranking
+from hetnet.review.screening.refitting import Refitting
 from hetnet.review.screening.status import Agreement, Flow, Status, agreements
 from hetnet.review.screening.stopping import StoppingTest
 from hetnet.review.screening.tally import (
@@ -33,20 +35,27 @@ from hetnet.review.screening.tally import (
     SETTLED,
     Reading,
     Tally,
+    is_seen,
     vote_of,
 )
+from hetnet.review.versions import repeated, standing_in, version_of
 
 REVIEWER = "reviewer"
 # The log remembers their file under this name.
 VERDICTS = "verdicts"
 _TOPIC = "urn:hetnet:topic"
+# Each reads all, without or with the others' votes in sight; or they split the reading.
+MODES = ("blind", "open", "together")
+# The seconds that `hold` waits for a ranking that knows the last decision.
+_PATIENCE = 0.05
 
 
 class Screening:
     """Offers the likeliest records, learns from each decision, and says when to stop.
 
     Reviewers are blind: each has a ranking and a stopping test of their own, unless they work
-    `together`. The test is for the target `recall`, with that `confidence`. Decisions that the
+    `together`. The test is for the target `recall`, with that `confidence`. By default `together`
+    and `recall` are as `configure` left them in the log, or else False and 0.95. Decisions that the
     files hold count only once they are imported. Threads may share a screening, and processes a
     log; without one, nothing is kept.
 
@@ -65,17 +74,18 @@ class Screening:
         *,
         target: str | None = None,
         hide: Iterable[str] = (),
-        together: bool = False,
-        recall: float = 0.95,
+        together: bool | None = None,
+        recall: float | None = None,
         confidence: float = 0.95,
         random_state: Any = 0,
     ) -> None:
         if not isinstance(graph, Graph):
             raise InputError(f"a {type(graph).__name__} is no graph", cure="Use hetnet.load(FILE).")
-        check_number("recall", recall, 0.5, 1)
+        if recall is not None:
+            check_number("recall", recall, 0.5, 1)
         check_number("confidence", confidence, 0.9, 0.9999)
         self.content = Content.of(graph, target, hide)
-        self.together, self.recall, self.confidence = together, recall, confidence
+        self._together, self._recall, self.confidence = together, recall, confidence
         self.random_state = random_state
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
         self._note_verdicts(graph.report.verdicts)
@@ -86,18 +96,66 @@ class Screening:
         self._by_id = {id: row for row, id in enumerate(self.ids)}
         self._lock = threading.RLock()
         self._offered: dict[str, set[int]] = defaultdict(set)
-        # The row of each entry's record, by its number; -1 if it has none.
-        self._placed: dict[int, int] = {}
+        self._refits: dict[str | None, Refitting] = defaultdict(Refitting)
+        self._placed = Placed(X, self.log)
         self._texts: dict[str, Entry] = {}
+        self._copies: dict[str | None, Tally] = {}
         self._counted, self._counts = 0, Tally(len(self.ids))
         self._tally()
-        report_lost(e for e in self.log.decisions().values() if self._placed.get(e.number) == -1)
+        report_lost(
+            e for e in self.log.decisions().values() if e.number not in self._placed.entities
+        )
         pools = [entry.pool for entry in self.log.standing() if entry.pool]
         if pools and pools[-1] != len(self.ids):
             notice(
                 f"There were {pools[-1]:,} records, and now there are {len(self.ids):,}. "
                 "The decisions stand, but the stopping test starts anew."
             )
+
+    @property
+    def mode(self) -> str:
+        """One of `MODES`."""
+        kept = self.log.setting("mode") or "blind"
+        if self._together is None or self._together == (kept == "together"):
+            return kept
+        return "together" if self._together else "blind"
+
+    @property
+    def together(self) -> bool:
+        return self.mode == "together"
+
+    @property
+    def blind(self) -> bool:
+        """Whether a server is to show each reviewer nothing but their own votes."""
+        return self.mode == "blind"
+
+    @property
+    def recall(self) -> float:
+        return self._recall or self.log.setting("recall") or 0.95
+
+    @property
+    def topic(self) -> str:
+        with self._lock:
+            self._tally()
+            return (self._texts[_TOPIC].text or "") if _TOPIC in self._texts else ""
+
+    def configure(self, *, mode: str | None = None, recall: float | None = None) -> None:
+        """Change the `mode` or the target for all reviewers, and keep it in the log."""
+        if mode is not None:
+            check_choice("mode", mode, MODES)
+            self.log.set("mode", mode)
+            self._together = None
+        if recall is not None:
+            check_number("recall", recall, 0.5, 1)
+            self.log.set("recall", recall)
+            self._recall = None
+
+    def prepare(self) -> None:
+        """Work out now what the first reviewers would wait for."""
+        prepare_matching(self._X)
+        for reviewer in ["", *self.reviewers()]:
+            self._waiting(reviewer, _PATIENCE)
+        self.record(self.ids[0])
 
     def next(self, count: int = 1, reviewer: str = REVIEWER) -> list[str]:
         """The ids of records that the reviewer has not decided, the likeliest first.
@@ -107,22 +165,34 @@ class Screening:
         """
         check_count("count", count)
         with self._lock:
-            tally, reading = self._tally(), self._reading(reviewer)
-            texts = [entry.text or "" for entry in self._texts.values()]
-            order = self._ranking.order(reading.rows, reading.included, texts)
-            order = order[~np.isin(order, reading.maybes)]
-            by_others = np.isin(order, list(tally.votes))
-            if (reading.maybes or by_others.any()) and self._test(reading).passes:
-                parts = order[by_others], reading.maybes, order[~by_others]
-            else:
-                parts = order, reading.maybes, order[:0]
-            rows = np.concatenate(parts).astype(int).tolist()
+            rows = self._waiting(reviewer).tolist()
             if self.together and count == 1:
                 # Two who read at once would otherwise get the same record, time after time.
-                free = self.log.claim(reviewer, (self._X[row].iris[0] for row in rows), done=set)
+                free = self.log.claim(reviewer, map(self._iri, rows), done=set)
                 rows = [self._row(free)] if free else []
             self._offered[reviewer].update(rows[:count])
             return [self.ids[row] for row in rows[:count]]
+
+    def hold(
+        self, reviewer: str, keep: Iterable[str], count: int, seconds: float = CLAIM_SECONDS
+    ) -> list[str]:
+        """Like `next`, beside the records to `keep`, and without waiting long for a new ranking.
+
+        Among reviewers who work `together`, all of these are held for this one.
+        """
+        kept, rows = [self._row(id) for id in keep], self._waiting(reviewer, _PATIENCE)
+        rows = rows[~np.isin(rows, kept)]
+        if self.together and reviewer:
+            iris, waiting = map(self._iri, kept), map(self._iri, rows)
+            held = self.log.hold(reviewer, iris, waiting, count, seconds=seconds)
+            rows = np.array([self._row(iri) for iri in held], int)
+        self._offered[reviewer].update(offered := rows[:count].tolist())
+        return [self.ids[row] for row in offered]
+
+    def release(self, reviewer: str, ids: Iterable[str] | None = None) -> None:
+        """Let others have the records that a reviewer holds, or some of them."""
+        iris = None if ids is None else [self._iri(self._row(id)) for id in ids]
+        self.log.release(reviewer, iris)
 
     def decide(
         self, id: str, include: bool, reviewer: str = REVIEWER, *, reason: str = "", note: str = ""
@@ -132,21 +202,62 @@ class Screening:
         An exclusion may have a `reason`. A record that `next` did not offer teaches the model, but
         is no evidence that few are left.
         """
-        self._vote(id, Vote(reviewer, _decision(include, reason), reason, note))
+        self.vote(id, Vote(reviewer, _decision(include), reason, note))
 
     def maybe(self, id: str, reviewer: str = REVIEWER, *, note: str = "") -> None:
         """Put a record off until the end."""
-        self._vote(id, Vote(reviewer, MAYBE, note=note))
+        self.vote(id, Vote(reviewer, MAYBE, note=note))
 
     def settle(
         self, id: str, include: bool, reviewer: str = REVIEWER, *, reason: str = "", note: str = ""
     ) -> None:
         """Give the decision that stands, whatever the votes are."""
-        self._vote(id, Vote(reviewer, _decision(include, reason), reason, note, settles=True))
+        self.vote(id, Vote(reviewer, _decision(include), reason, note, settles=True))
 
-    def undo(self, reviewer: str = REVIEWER) -> Entry | None:
-        """Take back the reviewer's last entry in the log, and return it."""
-        return self.log.undo(reviewer)
+    def vote(
+        self, id: str, vote: Vote, *, version: int | None = None, offered: bool | None = None
+    ) -> Entry:
+        """What `decide`, `maybe` and `settle` do. The same vote again adds nothing.
+
+        It raises `Conflict` if the record has changed since its `version`. `offered` says whether
+        the ranking offered it, for a caller who remembers that longer than this object lives.
+        """
+        if vote.reason and vote.decision != EXCLUDE:
+            raise InputError("only an exclusion has a reason", cure="Give it as a note.")
+        if vote.settles and vote.decision == MAYBE:
+            raise InputError("a maybe settles nothing", cure="Include or exclude the record.")
+        with self._lock:
+            row = self._row(id)
+            is_ranked = row in self._offered[vote.reviewer] if offered is None else offered
+            pool = len(self.ids) if is_ranked and not vote.settles else None
+            entry = self._entry(row, vote, pool=pool)
+            # Those who each read all do not overwrite one another.
+            viewer = None if vote.settles or self.together else vote.reviewer
+            # A maybe that is put off once more goes to the end again.
+            is_again = version is None and vote.decision == MAYBE and is_ranked
+            self._placed.update()
+            return self.log.append(
+                entry,
+                lambda: None if is_again else repeated(self._history(row, viewer), entry, version),
+            )
+
+    def version(self, id: str, reviewer: str | None = None) -> int:
+        """A record's version, for `vote`; with a `reviewer`, by what that one may know blind."""
+        return version_of(self._history(self._row(id), reviewer))
+
+    def undo(self, reviewer: str = REVIEWER, number: int | None = None) -> Entry | None:
+        """Take back the reviewer's last entry in the log, or that of a `number`, and return it."""
+        return self.log.undo(reviewer, number)
+
+    def latest(self, reviewer: str, count: int = 10) -> list[tuple[str, Entry]]:
+        """The reviewer's last votes and settlements here, the latest first, with their ids."""
+        standing, entities = self.log.standing(), self._placed.update().entities
+        own = (
+            (self.ids[self._rows[entities[e.number]]], e)
+            for e in reversed(standing)
+            if e.reviewer == reviewer and e.occasion in (None, SETTLED) and e.number in entities
+        )
+        return list(islice(own, count))
 
     def add_topic(self, text: str, reviewer: str = REVIEWER) -> None:
         """Describe what is sought, in a sentence or more. It replaces an earlier description."""
@@ -229,15 +340,34 @@ class Screening:
         """Its id, title, abstract, authors, year, journal, volume, issue, pages, doi and so on."""
         return self.content.describe(row := self._row(id)) | {"id": self.ids[row]}
 
-    def votes(self, id: str) -> list[Vote]:
-        """Each reviewer's last word on a record, and then any settlement."""
-        with self._lock:
-            return self._tally().of_record(self._row(id))
+    def votes(self, id: str, reviewer: str | None = None) -> list[Vote]:
+        """Each reviewer's last word on a record, and then any settlement.
 
-    def decisions(self) -> dict[str, str]:
-        """What stands on each record that was read: include, exclude, maybe or conflict."""
+        Here and below, a `reviewer` leaves out what that one may not know blind.
+        """
+        tally = Tally(1)
+        tally.add((0, entry) for entry in standing_in(self._history(self._row(id), reviewer)))
+        return tally.of_record(0)
+
+    def seen_by(self, reviewer: str | None = None) -> Tally:
+        """The votes by row, as a copy that does not change."""
         with self._lock:
-            return {self.ids[row]: verdict for row, verdict in self._tally().verdicts.items()}
+            tally = self._tally()
+            if reviewer not in self._copies:
+                self._copies[reviewer] = tally.seen_by(reviewer)
+            return self._copies[reviewer]
+
+    def decisions(self, reviewer: str | None = None) -> dict[str, str]:
+        """What stands on each record that was read: include, exclude, maybe or conflict."""
+        return {self.ids[row]: found for row, found in self.seen_by(reviewer).verdicts.items()}
+
+    def reasons(self, reviewer: str | None = None) -> list[str]:
+        """The reasons that have been given for excluding, in the order of their first use."""
+        given = (e.reason for e in self.log.standing() if e.reason and is_seen(e, reviewer))
+        spelt: dict[str, str] = {}
+        for reason in given:
+            spelt.setdefault(reason.casefold(), reason)
+        return list(spelt.values())
 
     def conflicts(self) -> list[str]:
         """The ids of the records on which reviewers differ, and that nobody has settled."""
@@ -259,28 +389,36 @@ class Screening:
         with self._lock:
             return agreements(self._tally())
 
-    def flow(self) -> Flow:
+    def flow(self, reviewer: str | None = None) -> Flow:
         """The PRISMA 2020 counts."""
-        with self._lock:
-            return Flow.of(self._X, self._tally())
+        return Flow.of(self._X, self.seen_by(reviewer))
 
-    def flow_svg(self) -> str:
+    def flow_svg(self, reviewer: str | None = None) -> str:
         """The PRISMA 2020 flow diagram. The counts of the full-text stage are left to fill in."""
-        return charts.flow_svg(self.flow(), self.status().test.passes)
+        return charts.flow_svg(self.flow(reviewer), self.status(reviewer).test.passes)
 
-    def recall_svg(self) -> str:
+    def recall_curve(self, reviewer: str | None = None) -> np.ndarray:
+        """Whether each record is included, in the order of reading."""
+        verdicts = self.seen_by(reviewer).verdicts.values()
+        return np.array([verdict == INCLUDE for verdict in verdicts], bool)
+
+    def recall_svg(self, reviewer: str | None = None) -> str:
         """The recall curve: records included against records read."""
-        with self._lock:
-            included = np.array([verdict == INCLUDE for verdict in self._tally().verdicts.values()])
-        return charts.recall_svg(included, len(self.ids))
+        return charts.recall_svg(self.recall_curve(reviewer), len(self.ids))
 
-    def save(self, path: PathLike, files: Iterable[PathLike] | None = None, **options: Any) -> None:
+    def save(
+        self,
+        path: PathLike,
+        files: Iterable[PathLike] | None = None,
+        *,
+        reviewer: str | None = None,
+        **options: Any,
+    ) -> None:
         """Write all records with who decided what, as .csv, .tsv or .ris.
 
         RIS is made from the graph's `files`, read again with the `options` of `load`.
         """
-        with self._lock:
-            export.save(self.content, self._tally(), path, files, options)
+        export.save(self.content, self.seen_by(reviewer), path, files, options)
 
     def _note_verdicts(self, files: list[str]) -> None:
         """They decide which records there are, so every sitting needs them."""
@@ -295,25 +433,52 @@ class Screening:
 
     def _tally(self) -> Tally:
         """Up to date with the log, whoever wrote to it."""
-        if new := self.log.entries()[self._counted :]:
+        placed = self._placed.update()
+        if new := self.log.entries(self._counted)[: placed.count - self._counted]:
             self._counted += len(new)
             if any(entry.action == "undo" for entry in new):
-                new = [entry for entry in self.log.standing() if entry.number <= self._counted]
+                new = standing_in(self.log.entries()[: self._counted])
                 self._counts, self._texts = Tally(len(self.ids)), {}
-            unplaced = [e for e in new if e.number not in self._placed and e.text is None]
-            found = match_entries(self._X, unplaced, self.log.trained) if unplaced else {}
-            for entry in new:
-                row = int(self._rows[found[entry.number]]) if entry.number in found else -1
-                self._placed.setdefault(entry.number, row)
+            self._copies = {}
             self._texts |= {entry.iri: entry for entry in new if entry.text is not None}
+            votes = [e for e in new if e.text is None and e.number in placed.entities]
             try:
-                self._counts.add((row, e) for e in new if (row := self._placed[e.number]) >= 0)
+                self._counts.add((int(self._rows[placed.entities[e.number]]), e) for e in votes)
             except InputError as error:
                 raise error.at(self.log.path) from None
         return self._counts
 
+    def _history(self, row: int, reviewer: str | None) -> list[Entry]:
+        history = self._placed.update().histories.get(int(self._X.index[row]), ())
+        seen = {e.number for e in history if e.text is None and is_seen(e, reviewer)}
+        return [entry for entry in history if (entry.undoes or entry.number) in seen]
+
     def _reading(self, reviewer: str | None) -> Reading:
         return self._tally().reading(None if self.together else reviewer)
+
+    def _waiting(self, reviewer: str, patience: float | None = None) -> np.ndarray:
+        """The rows to offer, in order. With little `patience` it may lag behind the decisions."""
+        with self._lock:
+            reading, read = self._reading(reviewer), list(self._tally().votes)
+            texts = [entry.text or "" for entry in self._texts.values()]
+            fit = partial(self._ranking.order, reading.rows, reading.included, texts)
+            refitting = self._refits[None if self.together else reviewer]
+        if patience is None:
+            order = fit()
+        else:
+            state = reading.rows.tobytes(), reading.included.tobytes(), texts
+            order = refitting.order(state, fit, patience)
+            # An earlier order lacks the records whose decisions have been undone since.
+            is_lacking = np.ones(len(self.ids), bool)
+            is_lacking[order] = False
+            order = np.r_[np.flatnonzero(is_lacking), order]
+        order = order[~np.isin(order, np.r_[reading.rows, np.array(reading.maybes, int)])]
+        by_others = np.isin(order, read)
+        if (reading.maybes or by_others.any()) and self._test(reading).passes:
+            parts = order[by_others], reading.maybes, order[~by_others]
+        else:
+            parts = order, reading.maybes, order[:0]
+        return np.concatenate(parts).astype(int)
 
     def _test(self, reading: Reading) -> StoppingTest:
         found, unread = int(reading.included.sum()), len(self.ids) - len(reading.rows)
@@ -324,33 +489,24 @@ class Screening:
         row = self._by_id.get(id)
         return self._X.row_of(id) if row is None else row
 
-    def _vote(self, id: str, vote: Vote) -> None:
-        with self._lock:
-            row = self._row(id)
-            is_ranked = row in self._offered[vote.reviewer] and not vote.settles
-            self._record([(row, vote)], pool=len(self.ids) if is_ranked else None)
+    def _iri(self, row: int) -> str:
+        return self._X.graph.nodes.iris[self._X.index[row]]
 
-    def _record(
-        self, votes: list[tuple[int, Vote]], occasion: str | None = None, pool: int | None = None
-    ) -> None:
-        entries = [
-            replace(
-                described_entry(
-                    self._X,
-                    int(self._X.index[row]),
-                    "skip" if vote.decision == MAYBE else "correct",
-                    vote.reviewer,
-                ),
-                labels=LABELS[vote.decision],
-                reason=" ".join(str(vote.reason or "").split()) or None,
-                note=vote.note or None,
-                occasion=SETTLED if vote.settles else occasion,
-                pool=pool,
-            )
-            for row, vote in votes
-        ]
-        for (row, _), entry in zip(votes, self.log.extend(entries), strict=True):
-            self._placed[entry.number] = row
+    def _record(self, votes: list[tuple[int, Vote]], occasion: str) -> None:
+        self.log.extend(self._entry(row, vote, occasion) for row, vote in votes)
+
+    def _entry(
+        self, row: int, vote: Vote, occasion: str | None = None, pool: int | None = None
+    ) -> Entry:
+        action: Literal["skip", "correct"] = "skip" if vote.decision == MAYBE else "correct"
+        return replace(
+            described_entry(self._X, int(self._X.index[row]), action, vote.reviewer),
+            labels=LABELS[vote.decision],
+            reason=" ".join(str(vote.reason or "").split()) or None,
+            note=vote.note or None,
+            occasion=SETTLED if vote.settles else occasion,
+            pool=pool,
+        )
 
     def _text(self, text: str, reviewer: str) -> Entry:
         return replace(text_entry(text, LABELS[INCLUDE], reviewer), occasion=KNOWN)
@@ -362,9 +518,7 @@ class Screening:
         self.log.extend(entry for entry in entries if (entry.iri, entry.text) not in known)
 
 
-def _decision(include: Any, reason: str) -> str:
+def _decision(include: Any) -> str:
     if isinstance(include, str) or include not in (True, False):
         raise InputError(f"include is {include!r}", cure="Give True or False.")
-    if include and reason:
-        raise InputError("only an exclusion has a reason", cure="Give it as a note.")
     return INCLUDE if include else EXCLUDE

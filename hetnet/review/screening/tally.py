@@ -48,6 +48,11 @@ def vote_of(entry: Entry) -> Vote:
     return Vote(entry.reviewer, decision_of(entry), *details)
 
 
+def is_seen(entry: Entry, reviewer: str | None) -> bool:
+    """Whether a blind reviewer may know of an entry. None stands for all reviewers together."""
+    return reviewer in (None, entry.reviewer) or entry.occasion in (KNOWN, SETTLED)
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """The records that somebody has decided, in the order of reading."""
@@ -85,6 +90,12 @@ class Tally:
             decisions = set(map(decision_of, standing))
             self.verdicts[row] = CONFLICT if len(decisions) > 1 else decisions.pop()
 
+    def seen_by(self, reviewer: str | None) -> "Tally":
+        """A copy, without what a blind reviewer may not know."""
+        seen = Tally(self.size)
+        seen.add((row, entry) for row, entry, _ in self._entries if is_seen(entry, reviewer))
+        return seen
+
     def of_record(self, row: int) -> list[Vote]:
         entries = [*self.votes.get(row, {}).values(), self.settlements.get(row)]
         return [vote_of(entry) for entry in entries if entry]
@@ -101,7 +112,7 @@ class Tally:
         last: dict[int, int] = {}
         own: dict[int, str] = {}
         for row, entry, decision in self._entries:
-            if reviewer in (None, entry.reviewer) or entry.occasion in (KNOWN, SETTLED):
+            if is_seen(entry, reviewer):
                 first.setdefault(row, entry.pool == self.size)
                 last[row], own[row] = entry.number, decision
         settled = {row: self.verdicts[row] for row in self.settlements}
