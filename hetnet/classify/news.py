@@ -170,10 +170,9 @@ def _as_known_texts(X: Entities, known: Entities) -> np.ndarray:
 
     Lists are numbered from 0, and the new texts get numbers that go on from the known ones.
     """
-    ids, size = X.graph.nodes.ids, len(known.graph)
     start = sum(iri.startswith(FROM_LIST) for iri in known.graph.nodes.iris)
-    for number, entity in enumerate(np.unique(X.index[X.index >= size]).tolist(), start):
-        ids[entity] = str(number)
+    new = np.unique(X.index[X.index >= len(known.graph)]).tolist()
+    X.graph.nodes.set_ids({entity: str(number) for number, entity in enumerate(new, start)})
     texts = known.texts()
     uses, entities = Counter(texts), dict(zip(texts, known.index.tolist(), strict=True))
     found = np.array([entities[t] if t and uses[t] == 1 else -1 for t in X.texts()], np.int32)

@@ -107,7 +107,7 @@ class PathLabels(View):
             self.paths_ = [self._to_labels(path, X) for path in self.paths_]
         self.augmenters_: list[Any] = []
         if self.augment:
-            context = LinkContext(self.paths_, X.graph.nodes.ids)
+            context = LinkContext(self.paths_, X.graph.nodes.ids[:])
             self.augmenters_ = fit_augmenters(self.augment, context, context.values(X), X, y)
 
     def _given_paths(self, X: Entities) -> list[Path]:

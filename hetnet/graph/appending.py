@@ -1,7 +1,6 @@
 """Appending one graph to another. The statements of the large one are neither sorted nor copied."""
 
 from dataclasses import replace
-from itertools import compress, count
 
 import numpy as np
 
@@ -79,12 +78,12 @@ def settled_predicates(known: Graph, graph: Graph) -> tuple[Predicate, ...]:
 
 def _nodes(known: Graph, new: Graph) -> tuple[Nodes, np.ndarray]:
     old, own = known.nodes, new.nodes
-    by_iri = old.by_iri.copy()
-    found, size = [], len(old.iris)
-    for iri in own.iris:
-        found.append(node := by_iri.setdefault(iri, size))
-        size += node == size
-    moved = np.array(found, np.int32)
+    by_iri, new_nodes, size = old.by_iri, dict[str, int](), len(old.iris)
+    found = list(map(by_iri.get, own.iris))
+    for place, iri in enumerate(own.iris):
+        if found[place] is None:
+            found[place] = new_nodes.setdefault(iri, size + len(new_nodes))
+    moved, size = np.array(found, np.int32), size + len(new_nodes)
     distinct, first = np.unique(moved, return_index=True)
     added = first[distinct >= len(old.iris)]
     origins = np.where(own.origin[added] < 0, -1, own.origin[added] + len(known.report.files))
@@ -97,30 +96,30 @@ def _nodes(known: Graph, new: Graph) -> tuple[Nodes, np.ndarray]:
     for iri in own.iris if renamed else ():
         renamed.pop(iri, None)
     nodes = Nodes(
-        old.ids + [own.ids[node] for node in added.tolist()],
-        old.iris + [own.iris[node] for node in added.tolist()],
+        old.ids + own.ids.take(added),
+        old.iris + new_nodes,
         canonical,
         np.r_[old.origin, origins].astype(np.int32),
         own.type_names | old.type_names,
         renamed | {iri: int(moved[node]) for iri, node in own.renamed.items()},
     )
-    vars(nodes)["by_iri"] = by_iri
     return nodes, moved
 
 
 def _literals(old: Literals, own: Literals) -> tuple[Literals, np.ndarray]:
     """Both in one, and the place there of each of `own`."""
     forms = {form: code for code, form in enumerate(dict.fromkeys([*old.forms, *own.forms]))}
-    shared = compress(count(), map(set(own.values).__contains__, old.values))
+    shared = np.flatnonzero(old.values.places_in(own.values) >= 0).tolist()
     places = {(old.values[place], old.form(place)): place for place in shared}
-    values, codes, moved = old.values.copy(), [], []
+    values, codes, moved = list[str](), [], []
     for literal, value in enumerate(own.values):
-        moved.append(place := places.setdefault((value, own.form(literal)), len(values)))
-        if place == len(values):
+        size = len(old.values) + len(values)
+        moved.append(place := places.setdefault((value, own.form(literal)), size))
+        if place == size:
             values.append(value)
             codes.append(forms[own.form(literal)])
     form_codes = np.r_[old.form_codes, np.array(codes, np.int32)]
-    return Literals(values, form_codes, list(forms)), np.array(moved, np.int32)
+    return Literals(old.values + values, form_codes, list(forms)), np.array(moved, np.int32)
 
 
 def _are_replaced(rows: Statements, values: Statements) -> np.ndarray:

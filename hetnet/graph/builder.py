@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator
+from hetnet.core.texts import Texts
 from hetnet.graph import columns, names
 from hetnet.graph.columns import DEFAULT_GRAPH, Features, Kind, Nodes, Predicate, Report, Statements
 from hetnet.graph.graph import Graph
@@ -258,15 +259,15 @@ class GraphBuilder:
             raise InputError("a link's weight is negative or not a number", cure="Correct it.")
         canonical = np.arange(len(self._ids), dtype=np.int32)
         nodes = Nodes(
-            list(self._ids),
-            list(self._nodes),
+            Texts(self._ids),
+            Texts(self._nodes),
             self._canonical(statements) if merge else canonical,
             np.array(self._origins, np.int32),
             dict(self._type_names),
             dict(self._renamed),
         )
         literals = columns.Literals(
-            list(self._values), np.array(self._form_codes, np.int32), list(self._literals)
+            Texts(self._values), np.array(self._form_codes, np.int32), list(self._literals)
         )
         features = {
             name: stacked_features(blocks, nodes) for name, blocks in self.feature_blocks.items()

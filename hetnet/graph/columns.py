@@ -1,5 +1,6 @@
 """The arrays that a graph is made of."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from hetnet.core.matrices import entry_rows
 from hetnet.core.registry import register
+from hetnet.core.texts import Texts
 
 # What a literal field is to a classifier. An id is never evidence.
 Kind = Literal["text", "number", "category", "id"]
@@ -25,13 +27,18 @@ class Frozen:
                 value.flags.writeable = False
 
 
+def _column(texts: Texts | list[str]) -> Texts:
+    """A model file gives lists."""
+    return texts if isinstance(texts, Texts) else Texts(texts)
+
+
 @register("graph.nodes")
 @dataclass(frozen=True, eq=False)
 class Nodes(Frozen):
     """Everything with an identity. Merged nodes share a `canonical` index: the entity's."""
 
-    ids: list[str]
-    iris: list[str]
+    ids: Texts
+    iris: Texts
     canonical: np.ndarray
     # The position in `Report.files` of the file that first named the node; -1 for none.
     origin: np.ndarray
@@ -39,13 +46,23 @@ class Nodes(Frozen):
     # The nodes that got another IRI once all files were read, by the one that their reader gave.
     renamed: dict[str, int] = field(default_factory=dict)
 
-    @cached_property
-    def by_iri(self) -> dict[str, int]:
-        return {iri: node for node, iri in enumerate(self.iris)}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        ids, iris = _column(self.ids), _column(self.iris)
+        # In RDF, each IRI is its own id.
+        vars(self).update(ids=iris if ids is iris or ids == iris else ids, iris=iris)
+
+    @property
+    def by_iri(self) -> Mapping[str, int]:
+        return self.iris.positions
 
     @cached_property
     def has_merged(self) -> bool:
         return bool((self.canonical != np.arange(len(self.canonical))).any())
+
+    def set_ids(self, ids: Mapping[int, str]) -> None:
+        """Only for the nodes of a graph that has just been made."""
+        vars(self)["ids"] = self.ids.replaced(ids)
 
     def as_read(self, iri: str) -> int | None:
         """The node to which a reader gave this IRI, whatever it has now."""
@@ -57,9 +74,13 @@ class Nodes(Frozen):
 class Literals(Frozen):
     """Distinct literals. A form is a datatype's IRI, or `@` and a language tag."""
 
-    values: list[str]
+    values: Texts
     form_codes: np.ndarray
     forms: list[str]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["values"] = _column(self.values)
 
     def form(self, literal: int) -> str:
         return self.forms[self.form_codes[literal]]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hetnet.core.registry import register
+from hetnet.core.texts import Texts
 from hetnet.graph import names
 from hetnet.graph.columns import Literals, Timeline
 from hetnet.graph.graph import Graph
@@ -106,7 +107,7 @@ def cells_of(graph: Graph, iri: str) -> Field:
         field,
         entities=np.r_[field.entities, links.sources],
         codes=np.r_[: len(field), len(field) + codes],
-        literals=Literals(values, np.zeros(len(values), np.int32), [""]),
+        literals=Literals(Texts(values), np.zeros(len(values), np.int32), [""]),
     )
 
 

@@ -89,11 +89,11 @@ class Entities:
 
     @property
     def ids(self) -> list[str]:
-        return [self.graph.nodes.ids[entity] for entity in self.index.tolist()]
+        return self.graph.nodes.ids.take(self.index)
 
     @property
     def iris(self) -> list[str]:
-        return [self.graph.nodes.iris[entity] for entity in self.index.tolist()]
+        return self.graph.nodes.iris.take(self.index)
 
     @property
     def names(self) -> list[str]:
@@ -186,8 +186,11 @@ def same_entities(graph: Graph, other: Graph) -> np.ndarray:
         return graph.nodes.canonical
 
     def match() -> np.ndarray:
-        known = other.nodes.by_iri
-        nodes = np.array([known.get(iri, -1) for iri in graph.nodes.iris], np.int32)
+        iris, known = graph.nodes.iris, other.nodes
+        if len(iris) < len(other) / 10:
+            nodes = np.array([known.by_iri.get(iri, -1) for iri in iris], np.int32)
+        else:
+            nodes = iris.places_in(known.iris)
         found = np.full(len(graph), -1, np.int32)
         found[graph.nodes.canonical[nodes >= 0]] = other.nodes.canonical[nodes[nodes >= 0]]
         return found

@@ -79,8 +79,7 @@ def _joined(training: Entities, new: Graph, targets: np.ndarray) -> tuple[Graph,
     canonical = part.nodes.canonical
     moved = canonical[moved]
     # A record that was exported again goes by its new id.
-    for target in targets.tolist():
-        part.nodes.ids[moved[target]] = new.nodes.ids[target]
+    part.nodes.set_ids(dict(zip(moved[targets].tolist(), new.nodes.ids.take(targets), strict=True)))
     stale = outdated(known.whole, new, part, hiding.labels)
 
     def current(graph: Graph) -> Statements:

@@ -1,6 +1,6 @@
 """Measuring how far each relation gives the labels away, and choosing what a task must hide."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -192,7 +192,7 @@ def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
     def column(text: str) -> int:
         return spellings.get(label_key(text), -1) if len(text) < longest else -1
 
-    def match(texts: list[str]) -> np.ndarray:
+    def match(texts: Sequence[str]) -> np.ndarray:
         return np.fromiter(map(column, texts), np.int32, len(texts))
 
     # An IRI is its own key, and a graph may have millions.

@@ -35,11 +35,11 @@ def with_lasting_iris(graph: Graph, given: Mapping[int, str], merge: bool = True
     """The graph with the `given` IRIs, and with IRIs made from content, not from positions."""
     nodes = graph.nodes
     # An IRI that is its own id was stated in RDF, and leaves as it came.
-    pairs = enumerate(zip(nodes.iris, nodes.ids, strict=True))
+    pairs = enumerate(zip(nodes.iris, nodes.ids, strict=True)) if nodes.ids != nodes.iris else ()
     placed = [node for node, (iri, id) in pairs if iri != id and _PLACE.match(iri)]
     iris = content_iris(graph, placed) | dict(given)
     graph = renamed(graph, iris)
-    if iris and len(graph.nodes.by_iri) < len(graph):
+    if iris and len(set(graph.nodes.iris)) < len(graph):
         # Another input, such as earlier predictions, states an IRI that was minted here.
         builder = GraphBuilder()
         builder.statements(builder.include(graph)[1])
@@ -47,20 +47,24 @@ def with_lasting_iris(graph: Graph, given: Mapping[int, str], merge: bool = True
     return graph
 
 
-def content_iris(graph: Graph, wanted: list[int], taken: Container[str] = ()) -> dict[int, str]:
+def content_iris(graph: Graph, wanted: list[int], *taken: Container[str]) -> dict[int, str]:
     """Distinct IRIs, which depend on what these nodes say and on no other record."""
     if not wanted:
         return {}
     own, around = _hashes(graph, wanted)
     iris, found = graph.nodes.iris, {}
     uses: dict[str, int] = {}
+
+    def is_used(iri: str) -> bool:
+        return iri in uses or any(iri in others for others in taken)
+
     for node in wanted:
         start = names.BLANK if iris[node].startswith(names.BLANK) else _RECORD
         iri = f"{start}{own[node]:016x}"
-        if iri in uses or iri in taken:
+        if is_used(iri):
             iri = f"{start}{(own[node] + around[node]) % 2**64:016x}"
         stem = iri
-        while iri in uses or iri in taken:
+        while is_used(iri):
             uses[stem] = uses.get(stem, 1) + 1
             iri = f"{stem}-{uses[stem]}"
         uses[iri], found[node] = 1, iri
@@ -70,12 +74,11 @@ def content_iris(graph: Graph, wanted: list[int], taken: Container[str] = ()) ->
 def renamed(graph: Graph, iris: Mapping[int, str]) -> Graph:
     """The same graph, in which some nodes have other IRIs."""
     nodes = graph.nodes
-    changed = {node: iri for node, iri in iris.items() if iri != nodes.iris[node]}
-    if not changed:
+    if (new := nodes.iris.replaced(iris)) is nodes.iris:
         return graph
     before = set(nodes.renamed.values())
-    first = {nodes.iris[node]: node for node in changed if node not in before}
-    new = [changed.get(node, iri) for node, iri in enumerate(nodes.iris)]
+    pairs = zip(nodes.iris.take(list(iris)), iris, strict=True)
+    first = {old: node for old, node in pairs if old != iris[node] and node not in before}
     return replace(graph, nodes=replace(nodes, iris=new, renamed=nodes.renamed | first))
 
 

@@ -1,6 +1,5 @@
 """A new graph's records under the IRIs that they have in a known one."""
 
-from collections import ChainMap
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -88,7 +87,7 @@ class _Reconciler:
                     continue
                 if known.iris[same] not in claimed and known.iris[same] not in nodes.by_iri:
                     claimed.add(iris.setdefault(node, known.iris[same]))
-        return iris | content_iris(self._new, clashing, ChainMap(nodes.by_iri, known.by_iri))
+        return iris | content_iris(self._new, clashing, nodes.by_iri, known.by_iri)
 
     def _matches(self, entities: list[int], adding: bool) -> Iterator[tuple[int, int]]:
         if not entities:

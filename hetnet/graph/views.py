@@ -59,7 +59,7 @@ class Field(Frozen):
 
     @property
     def values(self) -> list[str]:
-        return [self.literals.values[code] for code in self.codes.tolist()]
+        return self.literals.values.take(self.codes)
 
     def codes_of(self, entity: int) -> np.ndarray:
         """The literals of one entity, in the source's order."""
@@ -74,7 +74,7 @@ class Field(Frozen):
     def numbers(self) -> np.ndarray:
         """Each value as a number: a date gives its year, anything else NaN."""
         codes, inverse = np.unique(self.codes, return_inverse=True)
-        return np.array([_number(self.literals.values[code]) for code in codes])[inverse]
+        return np.array(list(map(_number, self.literals.values.take(codes))))[inverse]
 
     def one_hot(self) -> tuple[sparse.csr_array, list[str]]:
         """Entities by distinct values, and those values in alphabetical order."""
@@ -92,7 +92,7 @@ class Field(Frozen):
         if _TEXT_NAME.fullmatch(name):
             return "text"
         sample = self.codes[:: max(1, len(self) // _SAMPLE)]
-        values = [self.literals.values[code] for code in sample]
+        values = self.literals.values.take(sample)
         repeated = len(distinct(self.codes)) <= len(self) / 2
         if all(self.literals.form(code) == XSD + "boolean" for code in sample):
             return "category"

@@ -17,6 +17,7 @@ from sklearn.base import BaseEstimator
 from hetnet.core.cache import cache_of, derived
 from hetnet.core.errors import InputError
 from hetnet.core.registry import component, name_of
+from hetnet.core.texts import Texts
 from hetnet.graph import Graph
 from hetnet.graph.columns import Frozen, Statements
 from hetnet.graph.joining import _with_kinds_of
@@ -58,6 +59,8 @@ class Encoder:
                 return {kind: str(value)}
         if id(value) in self._seen:
             return self._seen[id(value)][1]
+        if isinstance(value, Texts):
+            return self._remembered(value, self.encode(value[:]))
         if type(value) is list:
             if len(value) < _COLUMN or set(map(type, value)) != {str}:
                 return list(map(self.encode, value))
@@ -81,7 +84,7 @@ class Encoder:
             return self._stored(value, "estimator", self.estimators)
         return self._object(value)
 
-    def _remembered(self, value: Any, tree: dict[str, Any]) -> dict[str, Any]:
+    def _remembered(self, value: Any, tree: Any) -> Any:
         self._seen[id(value)] = value, tree
         return tree
 
@@ -194,7 +197,7 @@ class Decoder:
         for key, value in (state | _added_since(type(made), state)).items():
             object.__setattr__(made, key, value)
         if isinstance(made, Frozen):
-            Frozen.__post_init__(made)
+            made.__post_init__()
         return made
 
 

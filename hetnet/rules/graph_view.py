@@ -46,7 +46,7 @@ class GraphView:
     @cached_property
     def names(self) -> np.ndarray:
         nodes = self.graph.nodes
-        ids, names = np.array(nodes.ids, dtype=object), np.array(nodes.iris, dtype=object)
+        ids, names = np.array(nodes.ids[:], dtype=object), np.array(nodes.iris[:], dtype=object)
         taken: set[str] = set()
         for group in (self.preferred, nodes.canonical):
             members = np.unique(group) if group is not None else np.empty(0, int)
@@ -105,7 +105,7 @@ class GraphView:
         return _stacked(parts, [self.names, self.names])
 
     def _attributes(self) -> Tuples:
-        values = self.graph.literals.values
+        values = self.graph.literals.values[:]
         parts = {
             name: Tuples([self.column(f.entities), Column(f.codes, values)], np.ones(len(f)))
             for name, f in self.graph.fields.items()

@@ -58,8 +58,7 @@ def rows_of(
     graph = load(table, **options, columns=roles, merge=False)
     graph.report.frame_columns += [] if known else given
     index = [graph.nodes.by_iri[iri] for iri in iris]
-    for entity, id in zip(index, _ids(len(iris), like, learning), strict=True):
-        graph.nodes.ids[entity] = id
+    graph.nodes.set_ids(dict(zip(index, _ids(len(iris), like, learning), strict=True)))
     return Entities(graph, np.array(index, np.int32))
 
 

@@ -1,0 +1,171 @@
+"""Many strings in one Arrow column, where each costs its bytes and eight more."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, overload
+
+import numpy as np
+import pyarrow as pa
+
+_AT_ONCE = 16_384
+# So many texts may be looked up in a dict, which takes ten times their room.
+_FEW = 20_000
+
+
+class Texts(Sequence[str]):
+    """An immutable list of strings. `arrow` is the same as an array of `large_string`.
+
+    >>> texts = Texts(["a", "é"]) + ["b"]
+    >>> texts[1], texts.take([2, 0]), texts.positions["b"], texts.replaced({0: "z"})
+    ('é', ['b', 'a'], 2, Texts(['z', 'é', 'b']))
+    """
+
+    def __init__(self, texts: Iterable[str] | pa.Array | pa.ChunkedArray = ()) -> None:
+        self.arrow = arrow = as_arrow(texts)
+        _, offsets, data = arrow.buffers()
+        bounds = memoryview(offsets).cast("q")[arrow.offset : arrow.offset + len(arrow) + 1]
+        self._starts, self._ends, self._data = bounds[:-1], bounds[1:], memoryview(data or b"")
+        # The hashes of the first texts, which a longer column takes over.
+        self._hashes = _NO_HASHES
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    @overload
+    def __getitem__(self, place: int | np.integer[Any]) -> str: ...
+
+    @overload
+    def __getitem__(self, place: slice) -> list[str]: ...
+
+    def __getitem__(self, place: Any) -> Any:
+        if type(place) is slice:
+            return self.arrow[place].to_pylist()
+        return str(self._data[self._starts[place] : self._ends[place]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self[n : n + _AT_ONCE] for n in range(0, len(self), _AT_ONCE))
+
+    def __add__(self, more: Iterable[str]) -> Texts:
+        both = Texts(pa.concat_arrays([self.arrow, as_arrow(more)]))
+        both._hashes = self._hashes
+        return both
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Texts):
+            return bool(self.arrow.equals(other.arrow))
+        return isinstance(other, list) and self[:] == other
+
+    def __repr__(self) -> str:
+        return f"Texts({self[:]})" if len(self) < 20 else f"<Texts: {len(self):,}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texts, (self.arrow,)
+
+    def take(self, places: Sequence[int] | np.ndarray) -> list[str]:
+        """The texts in these places."""
+        if len(places) < 1000:
+            return list(map(self.__getitem__, np.asarray(places, int).tolist()))
+        return self.arrow_at(places).to_pylist()
+
+    def arrow_at(self, places: Sequence[int] | np.ndarray) -> pa.Array:
+        """As `take`, without making a Python string."""
+        data = pa.py_buffer(np.ascontiguousarray(places, np.int64))
+        return self.arrow.take(pa.Array.from_buffers(pa.int64(), len(places), [None, data]))
+
+    def replaced(self, texts: Mapping[int, str]) -> Texts:
+        """With other texts in some places."""
+        if self.take(list(texts)) == list(texts.values()):
+            return self
+        places = np.arange(len(self))
+        places[list(texts)] = len(self) + np.arange(len(texts))
+        return Texts((self + texts.values()).arrow_at(places))
+
+    def places_in(self, other: Texts) -> np.ndarray:
+        """The first place of each text in another column; -1 where it has none."""
+        import pyarrow.compute as pc
+
+        return pc.index_in(self.arrow, other.arrow).fill_null(-1).to_numpy()
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of bytes of each text."""
+        return np.subtract(self._ends, self._starts)
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        """The place of each text; the last, for one that repeats."""
+        if len(self) - len(self._hashes[0]) > _FEW:
+            hashes = np.fromiter(map(hash, self), np.int64, len(self))
+            order = np.argsort(hashes).astype(np.int32)
+            self._hashes = hashes[order].data, order.data
+        hashed = len(self._hashes[0])
+        rest = dict(zip(self[hashed:], count(hashed)))
+        # A column of its own, as a cycle would keep the bytes until the collector runs.
+        return _Positions(Texts(self.arrow), *self._hashes, rest) if hashed else rest
+
+
+_NO_HASHES = memoryview(b""), memoryview(b"")
+
+
+class _Positions(Mapping[str, int]):
+    """Finds a text by its hash, in 12 bytes for each."""
+
+    def __init__(
+        self, texts: Texts, hashes: memoryview, order: memoryview, rest: dict[str, int]
+    ) -> None:
+        self._texts, self._hashes, self._order, self._rest = texts, hashes, order, rest
+
+    def get(self, text: Any, default: Any = None) -> Any:
+        if text in self._rest:
+            return self._rest[text]
+        hashes, wanted, found = self._hashes, hash(text), -1
+        rank = bisect_left(hashes, wanted)
+        while rank < len(hashes) and hashes[rank] == wanted:
+            if self._texts[place := self._order[rank]] == text:
+                found = max(found, place)
+            rank += 1
+        return default if found < 0 else found
+
+    def __getitem__(self, text: str) -> int:
+        if (place := self.get(text)) is None:
+            raise KeyError(text)
+        return place
+
+    def __contains__(self, text: object) -> bool:
+        return self.get(text) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(self._texts))
+
+    def __len__(self) -> int:
+        return len(self._texts.arrow.unique())
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def as_arrow(texts: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Strings as one array of `large_string`. Half of a surrogate pair becomes a question mark."""
+    if isinstance(texts, Texts):
+        return texts.arrow
+    if isinstance(texts, pa.ChunkedArray):
+        return texts.cast(pa.large_string()).combine_chunks()
+    if isinstance(texts, pa.Array):
+        return texts if pa.types.is_large_string(texts.type) else texts.cast(pa.large_string())
+    # `pa.array` would import pandas, which takes longer than reading a small file.
+    strings = texts if isinstance(texts, list) else list(texts)
+    data, sizes = bytearray(), np.zeros(len(strings) + 1, np.int64)
+    for start in range(0, len(strings), _AT_ONCE):
+        part: list[Any] = strings[start : start + _AT_ONCE]
+        if all(map(str.isascii, part)):
+            data += "".join(part).encode()
+        else:
+            part = [text.encode(errors="replace") for text in part]
+            data += b"".join(part)
+        sizes[start + 1 :][: len(part)] = np.fromiter(map(len, part), np.int64, len(part))
+    buffers = pa.py_buffer(sizes.cumsum()), pa.py_buffer(data)
+    return pa.LargeStringArray.from_buffers(len(strings), *buffers)
