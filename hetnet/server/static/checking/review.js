@@ -7,7 +7,7 @@ import { attempt, say } from "../frame/messages.js";
 import { chosenLabels, showChoice, startChoice } from "./choice.js";
 import { layout } from "./layout.js";
 import { showStatus, startStatus } from "./progress.js";
-import { entityView, reasonsView } from "../results/reasons.js";
+import { recordView, reasonsView } from "../results/reasons.js";
 import { needReviewer } from "../frame/reviewer.js";
 import { state, watch } from "../store.js";
 
@@ -120,8 +120,8 @@ function showReasons(reasons) {
   const tag = note && [" ", element("span", { class: "tag" }, note)];
   const hadFocus = ["entity", "why"].find((id) => byId(id).contains(document.activeElement));
   const eyebrow = element("p", { class: "eyebrow" }, item.entity, tag);
-  fill(byId("entity"), eyebrow, entityView(reasons, item.name || item.entity));
-  fill(byId("why"), reasonsView(reasons, item, attempt(explain)));
+  fill(byId("entity"), eyebrow, recordView(reasons, item.name || item.entity, { heading: "h1" }));
+  fill(byId("why"), reasonsView(reasons, { choices: item.suggestions, evidence: item.evidence, onLabel: attempt(explain) }));
   if (hadFocus) byId(hadFocus).querySelector("h1, select")?.focus({ preventScroll: true });
 }
 

@@ -1,103 +1,102 @@
-// An entity's text with its telling terms marked, and the picture of why it has its score.
+// A record with its telling words marked, and the reasons for its score in plain words.
 
-import { bar, element } from "../dom.js";
-import { count, percent, relationName, signed } from "../format.js";
+import { bar, element, field } from "../dom.js";
+import { count, percent, relationName, sentence } from "../format.js";
 
-const SOURCES = 5;
 const side = (amount) => (amount < 0 ? "against" : "for");
+const strength = (weight) => (weight > 0.6 ? "strong" : weight > 0.2 ? "moderate" : "slight");
+const textOf = ({ pieces }) => pieces.map(({ text }) => text).join("");
+const quoted = (name) => `“${name}”`;
 
-function marked({ pieces }) {
-  return pieces.map(({ text, weight }) => {
-    const title = `Speaks ${side(weight)} the label`;
-    const attributes = { class: side(weight), title, "--size": Math.abs(weight) };
-    return weight ? element("mark", attributes, text) : text;
-  });
-}
-
-export function passageView(passage) {
-  const attributes = { class: "passage", dir: "auto", role: "group", "aria-label": passage.field };
-  return element("p", attributes, marked(passage));
-}
-
-export function entityView({ passages, facts }, name) {
-  const first = passages[0]?.pieces.map(({ text }) => text).join("");
-  const isTitle = first !== undefined && first.split(/\s+/).join(" ").trim() === name;
+/** The title, the whole text, the key to its shading, and the facts. */
+export function recordView(answer, name, { heading = "h2" } = {}) {
+  const { passages, facts } = answer;
+  const isTitle = passages.length > 0 && textOf(passages[0]).split(/\s+/).join(" ").trim() === name;
   const rows = facts.map(({ name, values, more }) => [
     element("dt", {}, relationName(name)),
     element("dd", { dir: "auto" }, values.join(" · "), more && ` and ${count(more)} more`),
   ]);
   return [
-    element("h1", { tabindex: -1, dir: "auto" }, isTitle ? marked(passages[0]) : name),
-    passages.slice(isTitle ? 1 : 0).map(passageView),
+    element(heading, { tabindex: -1, dir: "auto", class: "record-title" }, isTitle ? marked(passages[0]) : name),
+    textView(answer, isTitle ? 1 : 0),
     rows.length && element("dl", { class: "facts" }, rows),
   ];
 }
 
-export function reasonsView({ explanation, neighbours, note }, { suggestions, evidence }, onLabel) {
-  if (!explanation) return element("p", { class: "quiet" }, note);
-  const { label, label_name: name, score, sources } = explanation;
-  const choices = new Map([...suggestions.map((one) => [one.id, one.name]), [label, name]]);
-  const menu = element(
-    "select",
-    { "aria-label": "The label to explain", onchange: () => onLabel(menu.value) },
-    [...choices].map(([id, text]) => element("option", { value: id, selected: id === label }, text)),
-  );
+/** The passages from the one at `first` on, and the key if any word is marked. */
+export function textView({ passages, explanation }, first = 0) {
+  const sides = new Set(passages.flatMap(({ pieces }) => pieces.map(({ weight }) => weight && side(weight))));
+  const sample = (kind, text) => element("mark", { class: kind, "--size": 0.6 }, text);
+  const name = explanation && quoted(explanation.label_name);
+  const key = [
+    sides.has("for") && [sample("for", "Shaded"), ` words speak for ${name}; the stronger the colour, the more. `],
+    sides.has("against") && [sample("against", "Dashed"), ` words speak against ${sides.has("for") ? "it" : name}.`],
+  ].filter(Boolean);
   return [
-    element("header", { class: "row" }, element("h2", {}, `Why ${name} scores ${percent(score)}`), menu),
-    !evidence && element("p", { class: "warning" }, "The model knows none of its words or links."),
-    neighbours.length && [element("h3", {}, "Neighbours that count most"), picture(neighbours)],
-    sources.length && [element("h3", {}, "Evidence for and against"), sourceList(sources)],
+    passages.slice(first).map((passage) => element("p", { class: "passage", dir: "auto" }, marked(passage))),
+    key.length && element("p", { class: "shading-key quiet" }, key),
   ];
 }
 
-/** The lines are drawn; the neighbours are a list, which wraps and which a screen reader reads. */
-function picture(neighbours) {
-  const rows = neighbours.length;
-  const most = Math.max(...neighbours.map(({ contribution }) => Math.abs(contribution)));
-  const lines = neighbours.map(({ contribution }, row) =>
-    element("path", {
-      class: side(contribution),
-      d: `M14 ${rows / 2} C65 ${rows / 2} 55 ${row + 0.5} 100 ${row + 0.5}`,
-      "stroke-width": 1 + (5 * Math.abs(contribution)) / most,
-    }),
-  );
-  const frame = { viewBox: `0 0 100 ${rows}`, preserveAspectRatio: "none", "aria-hidden": "true" };
+function marked({ pieces }) {
+  const mark = ({ text, weight }) => element("mark", { class: side(weight), "--size": Math.abs(weight) }, text);
+  return pieces.map((piece) => (piece.weight ? mark(piece) : piece.text));
+}
+
+/** `choices` are other classes to ask about; `evidence` is false if the model had nothing to go by. */
+export function reasonsView(answer, { choices = [], onLabel, evidence = true } = {}) {
+  const { explanation, supporting, opposing, note } = answer;
+  const title = explanation ? `Why ${quoted(explanation.label_name)}?` : "Why?";
+  const menu = onLabel && classMenu(explanation, choices, onLabel);
   return element(
     "div",
-    { class: "picture", "--rows": rows },
-    element("svg", frame, lines),
-    element("span", { class: "centre", "aria-hidden": "true" }, "this"),
-    element("ul", { "aria-label": "Neighbours" }, neighbours.map(neighbourRow)),
+    { class: "reasons stack" },
+    element("div", { class: "spread" }, element("h2", { dir: "auto" }, title), menu),
+    explanation ? element("p", {}, summary(answer)) : element("p", { class: "quiet" }, note),
+    !evidence && element("p", { class: "warning" }, "The model knows none of its words or links, so this is a guess."),
+    explanation && element("div", { class: "sides" }, points("For", supporting), points("Against", opposing)),
   );
 }
 
-function neighbourRow({ name, type, via, labels, contribution }) {
-  const route = via ? `via ${via.split("/").map(relationName).join(" › ")}` : "alike";
-  const known = labels.length && `labelled ${labels.join("; ")}`;
-  const detail = [known, route, !known && type !== via && type].filter(Boolean).join(" · ");
+function classMenu(explanation, choices, onLabel) {
+  const names = new Map(choices.map(({ id, name }) => [id, name]));
+  if (explanation) names.set(explanation.label, explanation.label_name);
+  else if (names.size) names.set("", "Choose a class");
+  const shown = explanation?.label ?? "";
+  const options = [...names].map(([id, name]) => element("option", { value: id, selected: id === shown }, name));
+  const menu = element("select", { onchange: () => menu.value && onLabel(menu.value) }, options);
+  return names.size > 1 && field("Class to explain", menu);
+}
+
+function summary({ explanation: { score }, base_rate: { members, total }, in_training: known }) {
+  const chance = element("b", {}, score < 0.005 ? "under 1%" : percent(score));
+  const share = members / total < 0.005 && members ? "under 1%" : percent(members / total);
+  const base = members
+    ? `Among the labelled records, ${count(members)} of ${count(total)} (${share}) have it.`
+    : "No labelled record has it yet.";
+  const seen = known && " The model learned from this record, so it knew the answer.";
+  return ["The model gives this class ", chance, `. ${base}`, seen];
+}
+
+function points(title, found) {
+  const list = found.length ? element("ul", {}, found.map(point)) : element("p", { class: "quiet" }, "Nothing to speak of.");
+  return element("div", { class: `side ${title.toLowerCase()}` }, element("h3", {}, title), list);
+}
+
+function point({ title, weight, words, neighbours }) {
+  const size = element("span", { class: "quiet" }, strength(Math.abs(weight)));
   return element(
     "li",
-    { title: `${name}\n${detail}` },
-    element("span", { class: `node ${side(contribution)} ${known ? "labelled" : ""}` }),
-    element("div", {}, element("span", { dir: "auto" }, name), element("small", {}, detail)),
-    element("span", { class: "number" }, signed(contribution)),
+    {},
+    element("div", { class: "point" }, element("b", {}, sentence(title)), size),
+    bar(weight),
+    words.length && element("p", { dir: "auto" }, words.join(", ")),
+    neighbours.length && element("ul", { class: "examples" }, neighbours.map(example)),
   );
 }
 
-function sourceList(sources) {
-  const ranked = [...sources].sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
-  const rest = ranked.splice(SOURCES + (ranked.length === SOURCES + 1));
-  const contribution = rest.reduce((sum, source) => sum + source.contribution, 0);
-  if (rest.length) ranked.push({ source: `${rest.length} other sources`, contribution });
-  const most = Math.max(...ranked.map((source) => Math.abs(source.contribution))) || 1;
-  const rows = ranked.map(({ source, path, contribution }) =>
-    element(
-      "li",
-      {},
-      element("span", { title: path }, source),
-      bar(contribution / most),
-      element("span", { class: "number" }, signed(contribution)),
-    ),
-  );
-  return element("ul", { class: "sources" }, rows);
+function example({ name, labels }) {
+  const classes = labels.slice(0, 2).join("; ") + (labels.length > 2 ? "; …" : "");
+  const known = labels.length && element("span", { class: "quiet" }, ` labelled ${classes}`);
+  return element("li", { dir: "auto" }, element("span", { title: name }, name), known);
 }

@@ -1,79 +1,78 @@
 // Try a text, with links if the model uses any.
 
-import { get, post, latestOnly } from "../api.js";
-import { bar, byId, element, fill } from "../dom.js";
-import { percent, relationName } from "../format.js";
-import { attempt, say } from "../frame/messages.js";
-import { passageView, reasonsView } from "./reasons.js";
+import { get, post } from "../api.js";
+import { bar, element, field, fill, heading } from "../dom.js";
+import { percent, relationName, sentence } from "../format.js";
+import { loader } from "../frame/loader.js";
+import { say } from "../frame/messages.js";
+import { reasonsView, textView } from "./reasons.js";
 
-const latest = latestOnly();
+const LISTED = 6;
 
 export function create(root) {
-  const form = element(
-    "form",
-    { id: "try-form", class: "card entity" },
-    element("h1", { tabindex: -1 }, "Try a text"),
-    element("label", { for: "text", class: "quiet" }, "Paste a title or an abstract. Nothing is stored."),
-    element("textarea", { id: "text", rows: 5 }),
-    element("details", { id: "try-links" }, element("summary", {}, "Add links"), element("div", { id: "link-fields", class: "link-fields" })),
-    element("button", { class: "primary" }, "Suggest labels"),
-  );
-  const labels = element("div", { id: "try-labels", class: "card choice", hidden: true });
-  const why = element("section", { id: "try-why", class: "card why", "aria-label": "Reasons", hidden: true });
-  fill(root, form, labels, why).className = "workspace";
-  start();
-}
+  const text = element("textarea", { rows: 6, required: true, dir: "auto", onkeydown });
+  const links = element("div", { class: "link-fields" });
+  const help = element("p", { class: "quiet" }, "Names as they stand in your records, parted by semicolons.");
+  const more = element("details", { hidden: true }, element("summary", {}, "Add its links"), help, links);
+  const submit = element("button", { class: "primary" }, "Suggest labels");
+  const form = element("form", { class: "card", onsubmit }, field("A title or an abstract", text), more, submit);
+  const outcome = element("div", { class: "trial" });
+  const load = loader(outcome);
+  let tried = null;
+  fill(root, heading("Try a text", "See what the model makes of a new record. Nothing is stored."), form, outcome);
 
-function start() {
-  const field = (name) => element("label", {}, relationName(name), element("input", { name }));
-  attempt(async () => {
-    const { relations } = await get("model");
-    fill(byId("link-fields"), relations.map(field));
-    byId("try-links").hidden = !relations.length;
-  })();
-  byId("try-form").onsubmit = attempt(async (event) => {
+  function onkeydown({ key, ctrlKey, metaKey }) {
+    if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
+  }
+
+  function onsubmit(event) {
     event.preventDefault();
-    const record = { text: byId("text").value, links: links() };
-    await latest(post("classify", { records: [record] }), ({ results: [result], warnings }) => {
-      showLabels(result, warnings);
-      attempt(explain)(record, result);
+    const names = ({ value }) => value.split(";").map((name) => name.trim()).filter(Boolean);
+    const given = [...links.querySelectorAll("input")].map((input) => [input.name, names(input)]);
+    tried = { text: text.value, links: Object.fromEntries(given.filter(([, ends]) => ends.length)) };
+    suggest(tried);
+  }
+
+  /** Labels and reasons are drawn together, so that they are always of one text. */
+  async function suggest(record, label) {
+    const ask = () => Promise.all([post("classify", { records: [record] }), post("explain", { record, label })]);
+    const drawn = await load(ask, ([{ results: [result], warnings }, reasons]) => {
+      const options = { choices: result.suggestions, evidence: result.evidence, onLabel: (id) => suggest(record, id) };
+      if (!label) say(`Suggested: ${result.labels.map(({ name }) => name).join(", ") || "no class"}`);
+      return [labelsView(result, warnings), element("div", { class: "card" }, textView(reasons), reasonsView(reasons, options))];
     });
-  });
+    if (drawn && label) outcome.querySelector("select")?.focus();
+  }
+
+  /** A new model may have other links; what was typed stays. */
+  async function show() {
+    const { relations } = await get("model");
+    const inputs = new Map([...links.querySelectorAll("input")].map((input) => [input.name, input]));
+    const one = (name) => field(sentence(relationName(name)), inputs.get(name) ?? element("input", { name }));
+    if (String(relations) !== String([...inputs.keys()])) fill(links, relations.map(one));
+    more.hidden = !relations.length;
+  }
+
+  return { show, refresh: () => Promise.all([show(), tried && suggest(tried)]) };
 }
 
-function links() {
-  const split = (text) => text.split(";").map((name) => name.trim()).filter(Boolean);
-  const inputs = [...byId("link-fields").querySelectorAll("input")];
-  return Object.fromEntries(inputs.map((input) => [input.name, split(input.value)]));
-}
-
-function showLabels({ labels, suggestions, certainty, evidence }, warnings) {
-  const rows = suggestions.slice(0, Math.max(6, labels.length)).map(({ name, score, assigned }) =>
+function labelsView({ labels, suggestions, certainty, evidence }, warnings) {
+  const rows = suggestions.slice(0, Math.max(LISTED, labels.length)).map(({ name, score, assigned }) =>
     element(
       "li",
       { class: assigned ? "option assigned" : "option" },
-      element("span", {}, name, assigned && element("span", { class: "unseen" }, ", assigned")),
-      element("span", { class: "number quiet" }, percent(score)),
+      element("span", { dir: "auto" }, name, assigned && element("span", { class: "unseen" }, ", assigned")),
+      element("span", { class: "number" }, percent(score)),
       bar(score),
     ),
   );
   const tag = element("span", { class: "tag" }, evidence ? `${percent(certainty)} certain` : "no evidence");
-  fill(
-    byId("try-labels"),
-    element("div", { class: "row" }, element("h2", {}, "Suggested labels"), tag),
+  return element(
+    "div",
+    { class: "card suggested" },
+    element("div", { class: "spread" }, element("h2", {}, "Suggested labels"), tag),
+    !labels.length && element("p", {}, "No class scores high enough to be given."),
     element("ul", {}, rows),
     element("p", { class: "warning" }, warnings.join(" ")),
-  ).hidden = false;
-  say(`Suggested: ${labels.map(({ name }) => name).join(", ") || "no class"}`);
-}
-
-function explain(record, result, label) {
-  return latest(post("explain", { record, label }), (reasons) => {
-    const panel = byId("try-why");
-    const hadFocus = panel.contains(document.activeElement);
-    const view = reasonsView(reasons, result, attempt((other) => explain(record, result, other)));
-    const [heading, ...rest] = [view].flat();
-    fill(panel, heading, reasons.passages.map(passageView), rest).hidden = false;
-    if (hadFocus) panel.querySelector("select")?.focus();
-  });
+  );
 }
