@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,6 +11,16 @@ from hetnet.cli import main
 from hetnet.cli.demo import SAMPLE
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_home(tmp_path_factory):
+    """No test writes to the user's home folder, or opens a browser window."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HETNET_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("BROWSER", f"{shlex.quote(Path(sys.executable).as_posix())} -c pass %s")
+        patch.delenv("HETNET_TOKEN", raising=False)
+        yield
 
 
 @pytest.fixture(scope="session")

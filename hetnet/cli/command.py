@@ -27,6 +27,8 @@ CLOSED_PIPE = 141
 _OUTPUT_PARAMETERS = ("out", "report", "save_sample", "counts", "prisma", "curve")
 # Windows has no SIGHUP, the signal of a closed terminal.
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+# What --import named for the command that is running.
+imported: list[str] = []
 
 
 def option(usage: str, help: str, default: Any = None, **checks: Any) -> Any:
@@ -82,8 +84,10 @@ class Command(TyperCommand):
         try:
             with inputs_protected(), controls_escaped():
                 _note_named_files(ctx.params)
+                imported.clear()
                 for module in ctx.params["imports"] or ():
-                    _import(module)
+                    import_parts(module)
+                    imported.append(module)
                 return super().invoke(ctx)
         except BrokenPipeError:
             sys.exit(CLOSED_PIPE)
@@ -106,7 +110,7 @@ class Command(TyperCommand):
                     formatter.write_dl(records)
 
 
-def _import(name: str) -> None:
+def import_parts(name: str) -> None:
     """Run a file, or import a module. Neither hides an installed package of the same name."""
     file = Path(name if name.endswith(".py") else f"{name}.py").absolute()
     is_file = name.endswith(".py") or file.is_file()

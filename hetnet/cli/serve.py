@@ -1,29 +1,56 @@
 """hetnet serve"""
 
 import re
+import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from hetnet.cli.command import option
-from hetnet.cli.options import ModelFile
+from typer import Argument
+
+from hetnet.cli.command import import_parts, imported, option
+from hetnet.cli.options import EntitiesFile, Input
 from hetnet.cli.review.options import Scope
-from hetnet.core.errors import import_extra
+from hetnet.core.errors import InputError, import_extra
 from hetnet.core.notices import notice
+from hetnet.core.overwriting import stop_protecting
+from hetnet.projects import is_project
 from hetnet.server.settings import QueryLimits, Settings
+
+if TYPE_CHECKING:
+    from hetnet.server.keeping.keeper import Keeper
+    from hetnet.server.keeping.projects import Projects
 
 
 @dataclass
 class Access:
     """Access."""
 
-    host: str = option("ADDRESS", "Where to listen; any but loopback needs a token.", Settings.host)
+    host: str = option("ADDRESS", "Where to listen.", Settings.host)
     port: int = option("N", "0 picks a free one.", 8000, min=0, max=65535)
-    token: str | None = option("SECRET", "What every client must send.", envvar="HETNET_TOKEN")
+    token: str | None = option(
+        "SECRET", "What clients must send; by default one is made.", envvar="HETNET_TOKEN"
+    )
+    no_token: bool = option("--no-token", "Let in every account here; for loopback only.", False)
+    no_browser: bool = option("--no-browser", "Do not open the page.", False)
     allow_host: list[str] | None = option("NAME", "Another name of this server.")
     allow_origin: list[str] | None = option("URL", "A site whose pages may call this server.")
     allow_learn: bool = option(
         "--allow-learn", "Let Annif's learn write to the decision log.", False
     )
+    upload_limit: int = option(
+        "MB", "The largest file to take.", Settings.upload_bytes >> 20, min=1
+    )
+
+
+@dataclass
+class OfModel:
+    """With a model."""
+
+    entities: EntitiesFile = None
+    log: Path | None = option("FILE", "The decision log; by default MODEL.decisions.sqlite.")
 
 
 @dataclass
@@ -39,42 +66,137 @@ class Queries:
 
 
 def serve(
-    model_file: ModelFile,
-    scope: Scope,
     access: Access,
+    of_model: OfModel,
+    reading: Input,
     queries: Queries,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="PATH",
+            help="Files to start a project with; a project's folder or export; "
+            "or a model, and files for it to label. With none, the list of projects.",
+        ),
+    ] = None,
     project: str | None = option("ID", "The project in Annif's API; by default the model's name."),
 ) -> None:
-    """Serve a review page, a SPARQL endpoint and Annif's API.
+    """Do the whole job in the browser; serve SPARQL and Annif's API too.
 
     \b
     Example:
+      hetnet serve
+      hetnet serve pubmed.nbib scopus.ris
       hetnet serve library.hetnet --port 8000
     """
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
-    from hetnet.server.app import create_app
+    from hetnet.server import tokens
+    from hetnet.server.app import application
     from hetnet.server.listening import address, listen, run
 
+    paths = paths or []
+    own = paths[0] if paths and (is_project(paths[0]) or _is_model(paths[0])) else None
+    if access.no_token and access.token is not None:
+        problem = "--no-token goes with neither --token nor HETNET_TOKEN"
+        raise InputError(problem, cure="Leave one out.")
+    token, token_file = access.token, tokens.token_file(own)
+    if is_made := token is None and not access.no_token:
+        token = tokens.lasting_token(token_file)
     settings = Settings(
-        project=re.sub(r"[^\w.-]+", "-", project or model_file.stem),
+        project=re.sub(r"[^\w.-]+", "-", project or (own.absolute().stem if own else "hetnet")),
         host=access.host,
-        token=access.token,
+        token=token,
         allow_hosts=tuple(access.allow_host or ()),
         allow_origins=tuple(origin.rstrip("/").lower() for origin in access.allow_origin or ()),
         allow_learn=access.allow_learn,
+        upload_bytes=access.upload_limit << 20,
         query_limits=QueryLimits(*vars(queries).values()),
     )
-    with (
-        listen(access.host, access.port) as listener,
-        scope.review(model_file, writing=True, serving=True) as review,
-    ):
-        trained = datetime.fromtimestamp(model_file.stat().st_mtime, UTC)
-        application = create_app(review, settings, trained=trained)
+    with listen(access.host, access.port) as listener, ExitStack() as stack:
         url = address(listener, settings)
-        print(f"Review page  {url}")
-        print(f"SPARQL       {url}sparql")
-        print(f"Annif API    {url}v1/ (project {settings.project})")
-        print(f"OpenAPI      {url}openapi.json", flush=True)
-        notice(f"Decisions go to {review.log.path}. Press Ctrl-C to stop.")
-        run(application, listener)
+        served: Keeper | Projects
+        if own and not is_project(own):
+            scope = Scope(reading, paths[1:], **vars(of_model))
+            served, id = _model(own, scope, settings, stack), None
+        elif any(vars(of_model).values()):
+            raise InputError("--log and --entities go with a model", cure="Leave them out.")
+        else:
+            served, id = _projects(paths, reading, settings)
+        stop_protecting()
+        url += f"p/{id}/" if id else ""
+        # A terminal is the user's own. Other output may be kept in a log that others read.
+        shown = tokens.with_token(url, token if is_made and sys.stdout.isatty() else None)
+        print(f"{'Review page' if paths else 'Projects':<12} {shown}")
+        if paths:
+            print(f"SPARQL       {url}sparql")
+            print(f"Annif API    {url}v1/ (project {id or settings.project})")
+        print(f"OpenAPI      {url}openapi.json")
+        print(f"Token        in {token_file}\n" * is_made, end="", flush=True)
+        notice("Press Ctrl-C to stop.")
+        if not access.no_browser:
+            launcher = token_file.with_name(f"open-{listener.getsockname()[1]}.html")
+            stack.enter_context(tokens.browser_opened(url, token, launcher))
+        run(application(served, settings), listener)
+
+
+def _is_model(path: Path) -> bool:
+    """Whatever its name. A file that only has the name of one is a damaged model."""
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if {"manifest.json", "objects.json"} <= set(archive.namelist()):
+                return True
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        pass
+    return path.suffix == ".hetnet"
+
+
+def _model(file: Path, scope: Scope, settings: Settings, stack: ExitStack) -> "Keeper":
+    from hetnet.models.new_data import read_options_for
+    from hetnet.server.keeping.model import ModelFile
+
+    review = stack.enter_context(scope.review(file, writing=True, serving=True))
+    notice(f"Decisions go to {review.log.path}.")
+    options = scope.reading.options(**read_options_for(review.model))
+    parts = [partial(import_parts, name) for name in imported]
+    return ModelFile(file, review, settings, scope.files or [], options, parts)
+
+
+def _projects(
+    paths: list[Path], reading: Input, settings: Settings
+) -> "tuple[Keeper | Projects, str | None]":
+    """One project alone; or the list, with the id of the project that the files start."""
+    from hetnet.projects.contents import Options
+    from hetnet.projects.home import Home
+    from hetnet.projects.project import Project
+    from hetnet.server.keeping.project import ProjectKeeper
+    from hetnet.server.keeping.projects import Projects
+
+    options = {key: value for key, value in reading.options().items() if value}
+    if (
+        not options.pop("merge", False)
+        or options.keys() - Options.model_fields
+        or (options and not paths)
+    ):
+        problem = "a project's files take only --column, --encoding, --language and --skip-bad"
+        raise InputError(problem, cure="For other options, use hetnet convert first.")
+    if odd := [path for path in paths[1:] if is_project(path) or _is_model(path)]:
+        raise InputError("a model or a project must be named first", file=odd[0])
+    served: Keeper | Projects
+    if paths and is_project(paths[0]):
+        if paths[1:]:
+            raise InputError("a project is served alone", cure="Add the files in its page.")
+        served = keeper = ProjectKeeper(Project(paths[0]), settings)
+        id = None
+    else:
+        served = Projects(Home(), settings)
+        notice(f"Projects are kept in {served.home.projects}.")
+        if not paths:
+            return served, None
+        keeper = served.keeper(id := served.home.start(paths))
+    if options:
+        with keeper.changing() as project:
+            given = dict(project.contents.options) | options
+            project.change(options=Options.model_validate(given))
+    return served, id

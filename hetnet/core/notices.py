@@ -29,6 +29,30 @@ def track(steps: Iterable[T], description: str, total: int | None = None) -> Ite
 
 
 @contextmanager
+def stage(description: str) -> Iterator[None]:
+    """Long work that is one step."""
+    for _ in track([None], description):
+        yield
+
+
+@contextmanager
+def notices_collected() -> Iterator[list[str]]:
+    """Gather the notices of this block, from any thread, in place of showing them."""
+    found: list[str] = []
+
+    def collect(record: logging.LogRecord) -> bool:
+        if record.getMessage() not in found[-100:]:
+            found.append(record.getMessage())
+        return False
+
+    logger.addFilter(collect)
+    try:
+        yield found
+    finally:
+        logger.removeFilter(collect)
+
+
+@contextmanager
 def tracking(tracker: Tracker) -> Iterator[None]:
     """Send the progress of the work in this block to `tracker`."""
     token = _tracker.set(tracker)

@@ -27,9 +27,11 @@ class _Files:
     inputs: dict[_FileId, str] = field(default_factory=dict)
     outputs: dict[_FileId, str] = field(default_factory=dict)
     replaceable: set[_FileId] = field(default_factory=set)
+    is_active: bool = True
 
     def check(self, file: _FileId) -> None:
-        if file in self.inputs and file in self.outputs and file not in self.replaceable:
+        is_both = file in self.inputs and file in self.outputs
+        if is_both and self.is_active and file not in self.replaceable:
             read, written = self.inputs[file], self.outputs[file]
             problem = "this is one of the inputs" + f" ({read})" * (read != written)
             raise InputError(problem, file=written, cure="Write to another file.")
@@ -47,6 +49,12 @@ def inputs_protected() -> Iterator[None]:
         yield
     finally:
         _commands.pop()
+
+
+def stop_protecting() -> None:
+    """For a command that runs on, as a server does: new files take the ids of removed ones."""
+    for files in _commands:
+        files.is_active = False
 
 
 def note_input(place: str | os.PathLike[str] | int) -> None:

@@ -33,6 +33,11 @@ FORMAT_VERSION = 2
 
 def save_model(model: Classifier, path: PathLike) -> None:
     """Write a trained model with its graph. The file appears whole or not at all."""
+    write_model(model, path, None)
+
+
+def write_model(model: Classifier, path: PathLike, beside: Any) -> None:
+    """What is stored `beside` the model may share its graph, and only `read_model` returns it."""
     check_is_fitted(model)
     # Asking for these computes them, so that a loaded model never has to cross-validate.
     quality, _ = estimated_quality(model), model.certainty_
@@ -55,6 +60,8 @@ def save_model(model: Classifier, path: PathLike) -> None:
     }
     if isinstance(model, SharedModel):
         manifest |= {"holds": model.holds_, "original_quality": model.original_quality_}
+    if beside is not None:
+        manifest["beside"] = encoder.encode(beside)
     estimators = pack_estimators(encoder.estimators)
     with atomic_output(path) as stream:
         write_archive(Stored(manifest, root, encoder.objects, encoder.arrays, estimators), stream)
@@ -62,6 +69,10 @@ def save_model(model: Classifier, path: PathLike) -> None:
 
 def load_model(path: PathLike) -> Classifier:
     """Read a model file. Nothing in it is run as code."""
+    return read_model(path)[0]
+
+
+def read_model(path: PathLike) -> tuple[Classifier, Any]:
     try:
         stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
@@ -102,16 +113,17 @@ def _damage_reported(file: object, what: str, cure: str) -> Iterator[None]:
         raise InputError(problem, file=file, cure=f"Copy it again, or {cure}.") from error
 
 
-def _read(stream: IO[bytes]) -> Classifier:
+def _read(stream: IO[bytes]) -> tuple[Classifier, Any]:
     stored = read_archive(stream, FORMAT_VERSION)
     if stored.manifest["format_version"] == 1:
         Converter(stored).run()
     estimators = unpack_estimators(stored.estimators, stored.manifest["scikit_learn_version"])
-    model = Decoder(stored.objects, stored.arrays, estimators).decode(stored.root)
+    decoder = Decoder(stored.objects, stored.arrays, estimators)
+    model = decoder.decode(stored.root)
     if not isinstance(model, Classifier):
         raise TypeError("the root is no classifier")
     check_is_fitted(model, ["training_", "labels_"])
-    return model
+    return model, decoder.decode(stored.manifest.get("beside"))
 
 
 def _setting(value: Any) -> Any:

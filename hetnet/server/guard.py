@@ -2,13 +2,16 @@
 
 import base64
 import hmac
+import re
 import socket
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hetnet.server.addressing import route_path
 from hetnet.server.problems import problem
 from hetnet.server.settings import Settings, host_name, is_address, is_loopback
 
@@ -22,6 +25,10 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_COOKIE_SECONDS = 30 * 24 * 3600
+_PAGE = re.compile(r"https?://[^/]+(/(?:[\w.~%-]+/)*?)(?:p/[^/]+/)?(?:\?.*)?", re.ASCII)
+# Their bodies are files, which the routes take in parts, within a limit of their own.
+_UPLOADS = "/api/files", "/api/job/vocabulary", "/api/projects/import"
 
 
 class Guard:
@@ -50,7 +57,9 @@ class Guard:
             self._check_host(request)
             self._check_origin(request)
             self._check_token(request)
-            unread = [{"type": "http.request", "body": await self._body(request)}]
+            unread = []
+            if request.method != "POST" or route_path(scope) not in _UPLOADS:
+                unread.append({"type": "http.request", "body": await self._body(request)})
         except HTTPException as error:
             refusal = problem(error.status_code, error.detail, error.headers)
             return await refusal(scope, receive, send_with_headers)
@@ -78,15 +87,15 @@ class Guard:
         else:
             # Images and scripts are fetched without an Origin. A link to the page does no harm.
             allowed = headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-            allowed |= request.method == "GET" and request.scope["path"] == "/"
+            allowed |= request.method == "GET" and _is_page(route_path(request.scope))
         if not allowed:
             raise HTTPException(
                 403, "Pages of another origin may not use this server. See --allow-origin."
             )
 
     def _check_token(self, request: Request) -> None:
-        path = request.scope["path"]
-        if path != "/" and not path.startswith("/static/") and not admits(self._settings, request):
+        path = route_path(request.scope)
+        if not (_is_page(path) or path.startswith("/static/") or admits(self._settings, request)):
             detail = "This server needs its token, in the header Authorization: Bearer TOKEN."
             raise HTTPException(401, detail, CHALLENGE)
 
@@ -108,19 +117,50 @@ class Guard:
 
 def admits(settings: Settings, request: Request) -> bool:
     """Whether a request has the token: as a bearer, a Basic password or the page's cookie."""
-    if settings.token is None:
+    if (token := settings.token) is None:
         return True
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    # Starlette reads a header as Latin-1, so these are the bytes that were sent.
+    sent = given.strip().encode("latin-1")
+    if scheme.lower() == "bearer":
+        # Some clients write a header in UTF-8, and some in Latin-1.
+        return _is(sent, token) or _is(given.strip().encode(), token)
     if scheme.lower() == "basic":
         try:
-            given = base64.b64decode(given).decode().partition(":")[2]
+            password = base64.b64decode(sent).partition(b":")[2].strip()
         except ValueError:
             return False
-    elif scheme.lower() != "bearer":
-        given = request.cookies.get(cookie_name(request), "")
-    return hmac.compare_digest(given.strip().encode(), settings.token.encode())
+        return _is(password, token) or _is(password.decode("latin-1").encode(), token)
+    return _is(request.cookies.get(_cookie_name(request), "").encode(), _cookie_value(token))
 
 
-def cookie_name(request: Request) -> str:
+def set_cookie(request: Request, response: Response, token: str) -> None:
+    """It holds for every project, and under a proxy's prefix for nothing else on that host."""
+    page = _PAGE.fullmatch(request.headers.get("referer", "")[:2000])
+    response.set_cookie(
+        _cookie_name(request),
+        _cookie_value(token),
+        max_age=_COOKIE_SECONDS,
+        path=page[1] if page else "/",
+        secure=request.headers.get("origin", "").startswith("https:"),
+        httponly=True,
+        samesite="strict",
+    )
+
+
+def _is_page(path: str) -> bool:
+    return bool(re.fullmatch("/|/p/[^/]+", path))
+
+
+def _is(given: bytes, secret: str) -> bool:
+    return hmac.compare_digest(given, secret.encode())
+
+
+def _cookie_name(request: Request) -> str:
     """Browsers share cookies between the ports of a host."""
     return f"hetnet-{(request.scope.get('server') or ('', 0))[1]}"
+
+
+def _cookie_value(token: str) -> str:
+    """A token may hold characters that a cookie cannot."""
+    return hmac.new(token.encode(), b"hetnet cookie", "sha256").hexdigest()

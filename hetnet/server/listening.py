@@ -7,6 +7,7 @@ import gc
 import logging
 import os
 import socket
+import sys
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -52,6 +53,8 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     logging.getLogger("uvicorn.error").addFilter(_is_news)
     # The model lives as long as the server, so no request should wait for a search through it.
     gc.freeze()
+    # A request gives up the interpreter many times, and must get it back from a long task soon.
+    sys.setswitchinterval(0.0005)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 

@@ -11,9 +11,12 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from hetnet.core.errors import HetnetError
+from hetnet.projects.project import InUse, NotFound
+from hetnet.projects.uploads import NoRoom
 from hetnet.review.log_file import LogError
 
 MEDIA_TYPE = "application/problem+json"
+_STATUSES: dict[type, int] = {LogError: 503, NotFound: 404, InUse: 423, NoRoom: 507}
 
 
 class Problem(BaseModel):
@@ -47,7 +50,7 @@ def answer_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HetnetError)
     async def mistaken(_: Request, error: HetnetError) -> Response:
-        return problem(503 if isinstance(error, LogError) else 400, str(error))
+        return problem(_STATUSES.get(type(error), 400), str(error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

@@ -92,9 +92,12 @@ class QueryPool:
         self._limits, self._aliases = limits, aliases
         self._turns = asyncio.Semaphore(limits.workers)
         self._idle: list[Worker] = []
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._is_retired = False
 
     async def answer(self, layers: Sequence[bytes], job: dict[str, Any]) -> tuple[str, bytes]:
         """The media type and body of an answer over `layers` of N-Quads; the first is fixed."""
+        self._loop = asyncio.get_running_loop()
         async with self._turns:
             self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await Worker.start()
@@ -110,11 +113,19 @@ class QueryPool:
                     raise QueryStopped(cause) from error
                 raise
             self._idle.append(worker)
+            if self._is_retired:
+                await self.close()
         if "too_many_rows" in reply:
             raise _past(f"limit of {self._limits.rows:,} rows")
         if "error" in reply:
             raise InputError(reply["error"])
         return reply["media_type"], body
+
+    def retire(self) -> None:
+        """From another thread: end each worker as soon as it is idle."""
+        self._is_retired = True
+        if self._loop and self._loop.is_running():
+            asyncio.run_coroutine_threadsafe(self.close(), self._loop).result()
 
     async def close(self) -> None:
         while self._idle:

@@ -122,9 +122,16 @@ class Item(Prediction):
 
 class Training(BaseModel):
     running: bool
-    trained: datetime
-    rounds: int = Field(description="How often this server has trained again.")
+    trained: datetime | None = Field(description="When the model in use was made.")
+    rounds: int = Field(description="How often it has been trained again.")
     error: str | None = None
+    stage: str | None = Field(None, description="What is being done, which may be reading.")
+    done: int = 0
+    total: int | None = Field(None, description="The steps of this stage, if they are known.")
+    cancelled: bool = False
+    unlearned: int = Field(0, description="Decisions that the model has not learned from.")
+    automatic: bool = False
+    warnings: list[str] = []
 
 
 class Status(BaseModel):

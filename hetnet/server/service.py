@@ -1,23 +1,32 @@
-"""What the routes share: the review, training in the background, and what is made from them."""
+"""What the routes share: one model's review, or a screening, and what is made from it."""
 
+import asyncio
 import threading
-from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import pyoxigraph as ox
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 
-from hetnet.core.errors import HetnetError
-from hetnet.core.notices import logger
 from hetnet.graph import Graph
 from hetnet.results.sparql import names_in, queryable_quads
-from hetnet.review import Review, report_html
+from hetnet.review import Review, Screening, report_html
+from hetnet.server.addressing import keeper_of
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
-from hetnet.server.settings import Settings
+
+if TYPE_CHECKING:
+    from hetnet.server.keeping.keeper import Keeper
 
 T = TypeVar("T")
+_WARMED: list[Callable[["Service"], Any]] = []
+
+
+def warmed(prepare: Callable[["Service"], T]) -> Callable[["Service"], T]:
+    """A decorator for what is called in the background before a service answers requests."""
+    _WARMED.append(prepare)
+    return prepare
 
 
 class Latest(Generic[T]):
@@ -37,54 +46,69 @@ class Latest(Generic[T]):
 
 
 class Service:
-    def __init__(self, review: Review, settings: Settings, trained: datetime) -> None:
-        self.review, self.settings = review, settings
-        self.training = Training(running=False, trained=trained, rounds=0)
-        self._starting = threading.Lock()
+    """Each new model gets a new one. `files` are those under review, to load with the options."""
+
+    def __init__(
+        self,
+        job: Review | Screening,
+        keeper: "Keeper",
+        files: Sequence[Path] = (),
+        read_options: dict[str, Any] | None = None,
+    ) -> None:
+        self.job, self._keeper, self.settings = job, keeper, keeper.settings
+        self.files, self.read_options = list(files), read_options or {}
+        self.is_screening = isinstance(job, Screening)
 
         def version() -> object:
-            return review.predictions, len(review.log)
+            return self.review.predictions, len(job.log)
 
-        wholes = review.model.training_.graph.whole, review.predictions.X.graph.whole
+        if isinstance(job, Review):
+            wholes = [job.model.training_.graph.whole, job.predictions.X.graph.whole]
+        else:
+            wholes = [job.content.X.graph.whole]
         self.prefixes, aliases = names_in(*wholes)
-        self.queries = QueryPool(settings.query_limits, aliases)
-        self.results = Latest(review.results, version)
-        self.progress = Latest(review.progress, version)
-        self.report = Latest(lambda: report_html(review.model), lambda: review.model)
-        self._layers = (
-            Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes)))),
-            Latest(
-                lambda: _n_quads(review.results(decided=False).to_graph()),
-                lambda: review.predictions,
-            ),
-            Latest(lambda: _decision_quads(review), lambda: len(review.log)),
-        )
+        self.queries = QueryPool(self.settings.query_limits, aliases)
+        self.results = Latest(lambda: self.review.results(), version)
+        self.progress = Latest(lambda: self.review.progress(), version)
+        self.report = Latest(lambda: report_html(self.review.model), lambda: self.review.model)
+        self._layers = [Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes))))]
+        if isinstance(job, Review):
+            self._layers += [
+                Latest(
+                    lambda: _n_quads(job.results(decided=False).to_graph()),
+                    lambda: job.predictions,
+                ),
+                Latest(lambda: _decision_quads(job), lambda: len(job.log)),
+            ]
+
+    @property
+    def review(self) -> Review:
+        if not isinstance(self.job, Review):
+            raise HTTPException(409, "This project is a screening, and has no labelling model.")
+        return self.job
+
+    @property
+    def screening(self) -> Screening:
+        if not isinstance(self.job, Screening):
+            raise HTTPException(409, "This is a labelling job, not a screening.")
+        return self.job
+
+    @property
+    def training(self) -> Training:
+        return self._keeper.training
 
     def layers(self) -> list[bytes]:
         """The graph, the predicted and given labels, and the decisions, as N-Quads."""
         return [layer() for layer in self._layers]
 
-    def train_again(self) -> Training:
-        """Start training, unless it is under way."""
-        with self._starting:
-            if not self.training.running:
-                self._update(running=True, error=None)
-                threading.Thread(target=self._train, daemon=True).start()
-            return self.training
+    def warm(self) -> None:
+        self.job.prepare()
+        for prepare in _WARMED:
+            prepare(self)
 
-    def _train(self) -> None:
-        try:
-            self.review.train_again()
-        except HetnetError as error:
-            self._update(running=False, error=str(error))
-        except Exception:
-            logger.exception("Training failed.")
-            self._update(running=False, error="Training failed; the server's terminal says why.")
-        else:
-            self._update(running=False, trained=datetime.now(UTC), rounds=self.training.rounds + 1)
-
-    def _update(self, **changes: Any) -> None:
-        self.training = self.training.model_copy(update=changes)
+    def retire(self) -> None:
+        """Another takes its place. Requests that are under way still get their answers."""
+        self.queries.retire()
 
 
 def _n_quads(graph: Graph) -> bytes:
@@ -100,7 +124,14 @@ def _decision_quads(review: Review) -> bytes:
 
 
 async def _service(request: Request) -> Service:
-    return request.app.state.service
+    keeper = await keeper_of(request)
+    while keeper.is_loading:
+        await asyncio.sleep(0.05)
+    if (service := keeper.service) is None:
+        raise HTTPException(
+            409, "There is no model yet. Add files, choose a job, and let it train."
+        )
+    return service
 
 
 Served = Annotated[Service, Depends(_service)]

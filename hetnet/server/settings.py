@@ -10,8 +10,6 @@ from hetnet.core.errors import InputError
 
 __all__ = ["QueryLimits", "Settings"]
 
-_TOKEN = re.compile(r"[\w.~+/=-]{8,}", re.ASCII)
-
 
 @dataclass(frozen=True)
 class QueryLimits:
@@ -34,16 +32,20 @@ class Settings:
     allow_origins: tuple[str, ...] = ()
     allow_learn: bool = False
     request_bytes: int = 8 * 2**20
+    upload_bytes: int = 2**30
     query_limits: QueryLimits = QueryLimits()
 
     def __post_init__(self) -> None:
         example = f"For instance: --token {secrets.token_hex(16)}"
-        if self.token is not None and not _TOKEN.fullmatch(self.token):
-            raise InputError("a token needs 8 or more letters or digits", cure=example)
-        if self.token is None and not is_loopback(self.host):
+        if (token := self.token) is not None and not 8 <= len(token) <= 1000:
+            raise InputError("a token needs from 8 to 1,000 characters", cure=example)
+        if token is not None and (token != token.strip() or not token.isprintable()):
+            problem = "a token cannot hold a control character, or start or end with a space"
+            raise InputError(problem, cure=example)
+        if token is None and not is_loopback(self.host):
             raise InputError(
                 f"other machines can reach {self.host or 'every address'}, so it needs a token",
-                cure=f"Give one with --token or HETNET_TOKEN. {example}",
+                cure="--no-token is for loopback only.",
             )
         for name in self.allow_hosts:
             if not re.fullmatch(r"[\w.-]+", name):

@@ -73,6 +73,7 @@ def command(model_file, tmp_path):
 
         def command(*options, port=0):
             words = ["serve", model_file, "--port", port, "--log", tmp_path / "log", *options]
+            words += ["--no-token"] * ("--token" not in options)
             process = subprocess.Popen(
                 [sys.executable, "-m", "hetnet", *map(str, words)],
                 stdout=subprocess.PIPE,

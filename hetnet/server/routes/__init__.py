@@ -1,5 +1,7 @@
 """One module for each group of routes. A function's name is its route's public operation id."""
 
-from hetnet.server.routes import annif, model, page, results, review, sparql
+from hetnet.server.routes import annif, model, page, project, projects, results, review, sparql
 
-ROUTERS = [module.router for module in (annif, model, review, results, sparql, page)]
+ROUTERS = [
+    module.router for module in (annif, model, review, results, sparql, projects, project, page)
+]

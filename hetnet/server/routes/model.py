@@ -85,9 +85,3 @@ def search_vocabulary(
         schemas.VocabularyMatch(id=label.id, name=label.name, synonyms=list(label.names[1:]))
         for label in service.review.search(text, limit)
     ]
-
-
-@router.post("/train", status_code=202)
-def train_again(service: Served) -> schemas.Training:
-    """Learn from the decisions in the background, while the old model serves."""
-    return service.train_again()

@@ -1,12 +1,13 @@
 """The page's files, the quality report, and signing in."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
 from hetnet.core.errors import InputError
-from hetnet.server.guard import CHALLENGE, admits, cookie_name
+from hetnet.server.guard import CHALLENGE, admits, set_cookie
 from hetnet.server.service import Served
 
 router = APIRouter(include_in_schema=False)
@@ -26,12 +27,18 @@ _REPORT_POLICY = (
 
 
 @router.get("/")
-def page(request: Request, service: Served) -> Response:
+def page(request: Request) -> Response:
     """Without the token this is the same page, which then asks for it."""
     html = (STATIC / "index.html").read_bytes()
-    if admits(service.settings, request):
+    if admits(request.app.state.settings, request):
         return HTMLResponse(html)
     return HTMLResponse(html, 401, CHALLENGE)
+
+
+@router.get("/p/{id}")
+def project_page(id: str) -> Response:
+    """The page's addresses are relative, and so is this one, which a proxy may have prefixed."""
+    return RedirectResponse(f"./{quote(id, safe='')}/")
 
 
 @router.get("/static/{name:path}")
@@ -52,9 +59,7 @@ def report(service: Served) -> Response:
 
 
 @router.post("/api/sign-in", status_code=204)
-def sign_in(request: Request, response: Response, service: Served) -> None:
+def sign_in(request: Request, response: Response) -> None:
     """Only a request with the token gets here. The cookie lets downloads and frames carry it."""
-    if token := service.settings.token:
-        secure = request.headers.get("origin", "").startswith("https:")
-        name = cookie_name(request)
-        response.set_cookie(name, token, secure=secure, httponly=True, samesite="strict")
+    if token := request.app.state.settings.token:
+        set_cookie(request, response, token)

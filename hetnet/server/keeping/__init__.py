@@ -1,0 +1,1 @@
+"""Keeping what is served up to date: work in the background, and the swap of its result."""

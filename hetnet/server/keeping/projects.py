@@ -1,0 +1,114 @@
+"""The projects of a home folder. Each is opened when it is first used."""
+
+import sqlite3
+import threading
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hetnet.core.errors import InputError
+from hetnet.projects.home import Home
+from hetnet.projects.project import Project
+from hetnet.projects.reading import stored_reading
+from hetnet.projects.training import origin_of
+from hetnet.server.keeping.project import ProjectKeeper
+from hetnet.server.project_schemas import ProjectSummary
+from hetnet.server.settings import Settings
+
+_DRAFT_SECONDS = 3600
+
+
+class Projects:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.home, self._settings = home, settings
+        self.open: dict[str, ProjectKeeper] = {}
+        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        """Take up the work that the last server left."""
+        self.home.clear_drafts(time.time() - _DRAFT_SECONDS)
+        for id in self.home.ids():
+            with suppress(InputError, OSError):
+                if _is_unfinished(Project(self.home.place(id))):
+                    self.keeper(id)
+
+    def close(self) -> None:
+        with self._lock:
+            while self.open:
+                self.open.popitem()[1].close()
+
+    def keeper(self, id: str) -> ProjectKeeper:
+        with self._lock:
+            if id not in self.open:
+                settings = replace(self._settings, project=id)
+                self.open[id] = ProjectKeeper(Project(self.home.place(id)), settings)
+                self.open[id].start()
+            return self.open[id]
+
+    def delete(self, id: str) -> None:
+        with self._lock:
+            if keeper := self.open.pop(id, None):
+                keeper.close()
+            self.home.delete(id)
+
+    def summaries(self, *, trashed: bool = False) -> list[ProjectSummary]:
+        """The one that was changed last comes first."""
+        found = (self.summary(id, trashed=trashed) for id in self.home.ids(trashed=trashed))
+        return sorted(found, key=lambda summary: summary.changed, reverse=True)
+
+    def summary(self, id: str, *, trashed: bool = False) -> ProjectSummary:
+        folder = self.home.place(id, trashed=trashed)
+        changed = _changed(folder)
+        try:
+            project = Project(folder)
+        except (InputError, OSError) as error:
+            return ProjectSummary(
+                id=id, name=id, created=changed, changed=changed, error=str(error)
+            )
+        contents, reading = project.contents, stored_reading(project)
+        merged = (reading and reading.duplicates) or {}
+        return ProjectSummary(
+            id=id,
+            name=contents.name,
+            created=contents.created,
+            changed=changed,
+            job=contents.job and contents.job.kind,
+            files=len(contents.files),
+            records=reading.records - merged.get("merged", 0)
+            if reading and contents.files
+            else None,
+            decisions=_decided(project.log),
+        )
+
+
+def _is_unfinished(project: Project) -> bool:
+    contents, reading, origin = project.contents, stored_reading(project), origin_of(project.model)
+    if not contents.files or (
+        contents.cancelled and contents.cancelled.stamp == project.model_stamp
+    ):
+        return False
+    is_read = reading and reading.stamp == project.reading_stamp
+    return not is_read or bool(
+        contents.job and not (origin and origin.stamp == project.model_stamp)
+    )
+
+
+def _changed(folder: Path) -> datetime:
+    times = [0.0]
+    for file in folder.glob("[!.]*"):
+        with suppress(OSError):
+            times.append(file.stat().st_mtime)
+    return datetime.fromtimestamp(max(times), UTC)
+
+
+def _decided(log: Path | None) -> int:
+    """The records with a decision, without reading and checking the whole log."""
+    if log is None or not log.exists():
+        return 0
+    query = """SELECT count(DISTINCT iri) FROM entries WHERE action IN ('accept', 'correct')
+        AND text IS NULL AND number NOT IN (SELECT undoes FROM entries WHERE undoes IS NOT NULL)"""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(log)) as db:
+        return db.execute(query).fetchone()[0]
+    return 0

@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import httpx
+import pytest
+
+
+class Client(httpx.Client):
+    """For the routes of one project, or of the list."""
+
+    def ok(self, method, path, **arguments):
+        response = self.request(method, f"api/{path}", **arguments)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def at(self, id):
+        return Client(base_url=self.base_url.join(f"p/{id}/"), headers=self.headers, **_PLAIN)
+
+    def new(self, name="A project"):
+        return self.at(self.ok("POST", "projects", json={"name": name})["id"])
+
+    def add(self, name, data):
+        return self.ok("POST", "files", params={"name": name}, content=data)
+
+    def settled(self):
+        """The state of training, once nothing is left to do."""
+        return until(lambda: (now := self.ok("GET", "training"))["running"] is False and now)
+
+    def decide(self, count):
+        """Give the first undecided records their second best class."""
+        items = self.ok("GET", "queue", params={"limit": count})
+        chosen = {item["entity"]: item["suggestions"][1]["id"] for item in items}
+        for entity, label in chosen.items():
+            self.ok("POST", "decide", json={"entity": entity, "labels": [label], "reviewer": "Ana"})
+        return chosen
+
+
+_PLAIN = {"timeout": 120, "trust_env": False}
+
+
+def until(condition, seconds=300):
+    end = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < end
+        time.sleep(0.03)
+    return found
+
+
+@pytest.fixture(name="until", scope="session")
+def _until():
+    return until
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HETNET_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def start(home):
+    """Start `hetnet serve` as a process. It has url, lines, token, and http, which sends that."""
+    with ExitStack() as stack:
+
+        def start(*words, **environment):
+            process = subprocess.Popen(
+                [sys.executable, "-m", "hetnet", "serve", "--port", "0", *map(str, words)],
+                stdout=subprocess.PIPE,
+                text=True,
+                env=os.environ | environment,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            process.lines = [process.stdout.readline()]
+            process.url, process.token = process.lines[0].split()[-1], None
+            if not {"--token", "--no-token"} & set(words):
+                while (line := process.stdout.readline()) and not line.startswith("Token"):
+                    process.lines.append(line)
+                process.token = Path(line.split(None, 2)[2].strip()).read_text().strip()
+            headers = {"Authorization": f"Bearer {process.token}"} if process.token else {}
+            process.http = Client(base_url=process.url, headers=headers, **_PLAIN)
+            process.end = lambda: (process.kill(), process.wait())
+            return process
+
+        yield start
