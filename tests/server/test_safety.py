@@ -71,9 +71,9 @@ def test_bad_requests_get_their_cause(serve):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--host", "0.0.0.0"], "needs a token"),
-        (["--host", ""], "needs a token"),
-        (["--token", "short"], "8 or more"),
+        (["--host", "0.0.0.0", "--no-token"], "needs a token"),
+        (["--host", "", "--no-token"], "needs a token"),
+        (["--token", "short"], "from 8 to"),
         (["--allow-origin", "*"], "not an origin"),
         (["--port", "0"], "missing.hetnet"),
     ],
