@@ -85,7 +85,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model = train(options.data / "annif-archaeology", Path(folder), options.model)
-        command = [*HETNET, "serve", model, "--port", "0"]
+        command = [*HETNET, "serve", model, "--port", "0", "--no-token", "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 clients, start = Clients(server.stdout.readline().split()[-1]), time.perf_counter()

@@ -90,6 +90,7 @@ def main() -> None:
             task = ["--label", "subject", "--language", "fi", "--model", model]
             run(*HETNET, "train", "train.tsv", vocabulary, *task, "-o", f"{model}.hetnet")
             command = [*HETNET, "serve", f"{model}.hetnet", "--project", "subjects"]
+            command += ["--no-token", "--no-browser"]
             servers[f"hetnet {model}"] = Server(command, folder, stack)
 
         for server in servers.values():

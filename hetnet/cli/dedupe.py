@@ -6,9 +6,11 @@ from pathlib import Path
 from hetnet.cli.command import option
 from hetnet.cli.options import ENCODING, SKIP_BAD, SOURCE_FORMAT, Files
 from hetnet.cli.output import check_destination
+from hetnet.cli.projects import project_among
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import allow_replacing
+from hetnet.projects import VERDICTS
 
 
 def dedupe(
@@ -38,6 +40,10 @@ def dedupe(
             allow_replacing(verdicts)
         check_destination(report)
         check_report(report, verdicts)
+    if project := project_among(files):
+        files, options = project.files, project.contents.options
+        encoding, skip_bad = encoding or options.encoding, skip_bad or options.skip_bad
+        verdicts = verdicts or (project.folder / VERDICTS if project.verdicts else None)
     found = works.dedupe(
         *files, verdicts=verdicts, format=source_format, encoding=encoding, skip_bad=skip_bad
     )

@@ -11,6 +11,8 @@ import hetnet
 from hetnet.cli.command import ended_at_once, option
 from hetnet.cli.options import AsJson, Files, Input, Terms, query_text
 from hetnet.cli.output import check_destination
+from hetnet.cli.projects import project_among
+from hetnet.cli.review.options import Scope
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.notices import notice
 
@@ -119,9 +121,18 @@ def query(
 
     file = sparql[1:] if sparql.startswith("@") else None
     text = query_text("--sparql", sparql)
-    graph = reading.load(files)
+    graph = _with_results(files, reading) or reading.load(files)
     with ended_at_once():
         print_answer(Database(graph, terms=terms).run(text, file=file), format)
+
+
+def _with_results(files: list[Path], reading: Input) -> "hetnet.Graph | None":
+    """A project that has a model is queried with its predictions and decisions."""
+    project = project_among(files)
+    if project is None or project.is_screening or not project.model.exists():
+        return None
+    with Scope(reading, None, None, None).review(project.folder) as review:
+        return hetnet.load(review.model.training_.graph.whole, review.results().to_graph())
 
 
 def print_answer(answer: Any, format: str) -> None:

@@ -11,6 +11,7 @@ from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, TaskOptions
 from hetnet.cli.output import Output, check_destination, check_table, write_ranking
+from hetnet.cli.projects import model_at
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_input
@@ -42,7 +43,7 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
         notice("Every entity of the target type has a label; --entities names some to label anew.")
     if output.writes_back:
         predictions = beside_given(predictions, task.X, **vars(limits))
-    output.write(what.overruled(predictions), files, what.reading.options(label=what.label))
+    output.write(what.overruled(predictions), *what.reading.sources(files, label=what.label))
     if output.counts:
         output.write_counts(what.overruled(beside_given(predictions, task.X, **vars(limits))))
 
@@ -81,8 +82,8 @@ def predict(
         output.check()
     else:
         check_table(output.out)
-    model = hetnet.load_model(model_file)
-    options = reading.options(**read_options_for(model))
+    model = model_at(model_file)
+    files, options = reading.sources(files, **read_options_for(model))
     X = hetnet.entities_for(model, hetnet.load(*files, **options), reading.entities(entities))
     if rank is None:
         output.check_for(X)
@@ -104,7 +105,7 @@ def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None
     if options.pop("format", "jsonl") != "jsonl" or (out and out.suffix.lower() != ".jsonl"):
         raise InputError("a stream is read and written as JSON Lines", cure="Use a .jsonl file.")
     stream: Any = sys.stdin.buffer
-    records = hetnet.RecordFilter(hetnet.load_model(model_file), name="standard input", **options)
+    records = hetnet.RecordFilter(model_at(model_file), name="standard input", **options)
     found = records.json_lines(stream)
     if out is None:
         for row in found:

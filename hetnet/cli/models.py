@@ -11,6 +11,7 @@ from hetnet.cli.figures import how_estimated, quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
 from hetnet.cli.output import check_model_file
+from hetnet.cli.projects import model_at
 from hetnet.cli.terminal import print_json
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
@@ -59,7 +60,7 @@ def explain(
 
     if entity is None and (label or files):
         raise InputError("--class and --in are about an entity", cure="Name one after the model.")
-    model = hetnet.load_model(model_file)
+    model = model_at(model_file)
     if entity is None:
         if not hasattr(model, "summary"):
             raise InputError("this kind of model has no summary", cure="Name an entity.")
@@ -86,7 +87,7 @@ def share(
       hetnet share library.hetnet -o public.hetnet
     """
     check_model_file(out)
-    model = hetnet.load_model(model_file)
+    model = model_at(model_file)
     shared = hetnet.share_model(model, min_records)
     hetnet.save_model(shared, out)
     print(f"{out} holds no record, link or file name. It does hold:", *shared.holds_, sep="\n  ")

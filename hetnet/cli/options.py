@@ -11,15 +11,19 @@ from typer import Argument, Option
 
 import hetnet
 from hetnet.cli.command import option
+from hetnet.cli.projects import project_among
 from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
-    from hetnet.graph import Graph, LabelRow, Task
+    from hetnet.graph import Class, Graph, LabelRow, Task
+    from hetnet.projects.project import Project
 
 Files = Annotated[
-    list[Path], Argument(metavar="FILE", help="Files, folders, archives, or addresses.")
+    list[Path], Argument(metavar="FILE", help="Files, folders, archives, addresses, or a project.")
 ]
-ModelFile = Annotated[Path, Argument(metavar="MODEL.hetnet", help="A file from hetnet train.")]
+ModelFile = Annotated[
+    Path, Argument(metavar="MODEL.hetnet", help="A file from hetnet train, or a project.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 EntitiesFile = Annotated[
     Path | None, Option("--entities", metavar="FILE", help="A table of the entities to label.")
@@ -94,12 +98,24 @@ class Input:
         flags = {"skip_bad": self.skip_bad, "merge": not self.no_merge}
         return defaults | flags | {key: value for key, value in given.items() if value}
 
+    def sources(self, files: list[Path], **defaults: Any) -> tuple[list[Path], dict[str, Any]]:
+        """The arguments of `load`. A project stands for its files, read as it reads them."""
+        if (project := project_among(files)) is None:
+            return files, self.options(**defaults)
+        from hetnet.projects.training import load_options
+
+        own = load_options(project) | {key: value for key, value in defaults.items() if value}
+        if self.no_merge:
+            own.pop("verdicts", None)
+        return project.files, self.options(**own) | {"skip_bad": own["skip_bad"] or self.skip_bad}
+
     def load(self, files: list[Path], **defaults: Any) -> "Graph":
         for file in files:
             if file.suffix == ".hetnet" and file.is_file():
                 cure = "Give the files that it was made from, or use it with hetnet predict."
                 raise InputError("this is a model file", file=file, cure=cure)
-        return hetnet.load(*files, **self.options(**defaults))
+        files, options = self.sources(files, **defaults)
+        return hetnet.load(*files, **options)
 
     def labels(self, path: Path, time: Sequence[str] = ()) -> "list[LabelRow]":
         from hetnet.formats import read_label_rows
@@ -151,9 +167,11 @@ class TaskOptions:
     def task(self, files: list[Path], test: Path | None = None) -> "Task":
         reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels, self.time or ())
-        classes = self.classes and hetnet.read_classes(self.classes, reading.encoding)
+        classes = hetnet.read_classes(self.classes, reading.encoding) if self.classes else None
         tested = None if test is None else reading.labels(test, self.time or ())
         entities = reading.entities(self.entities)
+        if (project := project_among(files)) and not (self.label or labels or classes):
+            classes = self._follow(project)
         task = reading.load(files, label=self.label).task(
             self.target,
             self.label,
@@ -172,10 +190,20 @@ class TaskOptions:
         from hetnet.review.training import with_decisions
 
         with _opened(self.log) as log:
-            decided = with_decisions(task, log)
+            decided = with_decisions(task, log) if log.decisions() else task
         # The same entities are labelled as without the log; see `overruled`.
         dated = replace(decided.labels, times=decided.X.times)
         return replace(decided, labels=dated, unlabelled=decided.X.select(task.unlabelled.index))
+
+    def _follow(self, project: "Project") -> "list[Class] | None":
+        """Take the project's job and its decisions for what the options leave open."""
+        from hetnet.projects.training import labelling_of
+
+        job = labelling_of(project)
+        self.label, self.target = [job.field] if job.field else None, self.target or job.target
+        self.multi_label = job.multilabel if self.multi_label is None else self.multi_label
+        self.log = self.log or (project.log if project.log and project.log.exists() else None)
+        return job.classes
 
     def overruled(self, predictions: "hetnet.Predictions") -> "hetnet.Predictions":
         """The predictions, with the log's decisions in their place."""

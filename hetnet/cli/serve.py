@@ -158,9 +158,9 @@ def _model(file: Path, scope: Scope, settings: Settings, stack: ExitStack) -> "K
 
     review = stack.enter_context(scope.review(file, writing=True, serving=True))
     notice(f"Decisions go to {review.log.path}.")
-    options = scope.reading.options(**read_options_for(review.model))
+    files, options = scope.reading.sources(scope.files or [], **read_options_for(review.model))
     parts = [partial(import_parts, name) for name in imported]
-    return ModelFile(file, review, settings, scope.files or [], options, parts)
+    return ModelFile(file, review, settings, files, options, parts)
 
 
 def _projects(

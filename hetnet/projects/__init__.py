@@ -6,6 +6,8 @@ Nothing is imported here, so that any command can ask at no cost whether a path 
 import os
 
 MANIFEST = "hetnet-project.json"
+INPUTS, VOCABULARIES, VERDICTS = "inputs", "vocabularies", "verdicts.csv"
+MODEL, READING = "model.hetnet", "reading.sqlite"
 
 
 def is_project(path: str | os.PathLike[str]) -> bool:

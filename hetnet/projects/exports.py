@@ -11,15 +11,8 @@ from hetnet.core.errors import InputError
 from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.formats import limits
 from hetnet.formats.packing import damage_reported
-from hetnet.projects import MANIFEST
-from hetnet.projects.project import (
-    INPUTS,
-    MODEL,
-    READING,
-    VERDICTS,
-    Project,
-    read_contents,
-)
+from hetnet.projects import INPUTS, MANIFEST, MODEL, READING, VERDICTS
+from hetnet.projects.project import Project, read_contents
 from hetnet.projects.uploads import Upload, check_room, draft_in
 from hetnet.review.log import DecisionLog
 

@@ -18,7 +18,7 @@ from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer
 from hetnet.core.partition import Partition
 from hetnet.graph.class_lists import listed_classes
 from hetnet.graph.classes import Class
-from hetnet.projects import MANIFEST
+from hetnet.projects import INPUTS, MANIFEST, MODEL, VERDICTS, VOCABULARIES
 from hetnet.projects.contents import (
     FORMAT_VERSION,
     ClassesJob,
@@ -34,8 +34,6 @@ from hetnet.projects.uploads import Upload, move, sync_folder, upload_in
 
 Verdict = Literal["same", "different"]
 MOST_FILES = 1000
-INPUTS, VOCABULARIES, VERDICTS = "inputs", "vocabularies", "verdicts.csv"
-MODEL, READING = "model.hetnet", "reading.sqlite"
 
 
 class InUse(InputError):

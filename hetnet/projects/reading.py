@@ -18,7 +18,8 @@ from hetnet.formats import load
 from hetnet.graph import Class, Graph, label_candidates
 from hetnet.graph.names import SCHEMA_TYPES
 from hetnet.graph.picture import schema_svg
-from hetnet.projects.project import READING, VERDICTS, Project
+from hetnet.projects import READING, VERDICTS
+from hetnet.projects.project import Project
 from hetnet.review.screening.content import Content
 
 Status = Literal["doubtful", "merged", "parted"]

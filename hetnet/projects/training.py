@@ -3,7 +3,7 @@
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import AwareDatetime, Field
 
@@ -12,7 +12,7 @@ from hetnet.core.errors import InputError
 from hetnet.core.files import atomic_output
 from hetnet.core.notices import notices_collected, stage
 from hetnet.formats import Source, load, read_classes
-from hetnet.graph import Class, Entities, Graph, Task, align
+from hetnet.graph import Class, Entities, align
 from hetnet.models.files import read_graph, read_model, write_graph, write_model
 from hetnet.projects.contents import ClassesJob, FieldJob, Point, ScreeningJob
 from hetnet.projects.project import Project
@@ -36,24 +36,32 @@ class Origin(Point):
     warnings: list[str] = Field([])
 
 
+class Labelling(NamedTuple):
+    """A job in the terms of `Graph.task`."""
+
+    target: str | None
+    field: str | None
+    classes: list[Class] | None
+    multilabel: bool | None
+
+
 def load_options(project: Project) -> dict[str, Any]:
     """The keyword arguments of `load` for the project's job."""
     job = project.contents.job
     return read_options(project) | {"label": job.field if isinstance(job, FieldJob) else None}
 
 
-def task_of(project: Project, graph: Graph) -> Task:
-    """The project's labelling job, before any decision."""
+def labelling_of(project: Project) -> Labelling:
     job, vocabulary = project.contents.job, project.contents.vocabulary
     if isinstance(job, FieldJob):
-        return graph.task(job.target, job.field, multilabel=job.multilabel)
+        return Labelling(job.target, job.field, None, job.multilabel)
     if not isinstance(job, ClassesJob):
         cure = "Choose one in its page, or use hetnet screen if it is a screening."
         raise InputError("the project has no labelling job", file=project.folder, cure=cure)
     classes = [Class(typed.name, description=typed.description) for typed in job.classes]
     if job.vocabulary and vocabulary:
         classes = read_classes(project.path_of(vocabulary))
-    return graph.task(job.target, classes=classes, multilabel=job.multilabel)
+    return Labelling(job.target, None, classes, job.multilabel)
 
 
 def train(folder: Path, out: Path, origin: Origin) -> None:
@@ -70,7 +78,8 @@ def train(folder: Path, out: Path, origin: Origin) -> None:
             write_graph(graph, stream, None)
         return _mark(out, origin, [])
     with notices_collected() as warnings, DecisionLog(project.log) as log:
-        task = decided = task_of(project, graph)
+        target, field, classes, multilabel = labelling_of(project)
+        task = decided = graph.task(target, field, classes=classes, multilabel=multilabel)
         if log.decisions():
             decided = with_decisions(task, log)
         with stage("Training"):

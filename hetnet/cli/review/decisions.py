@@ -10,11 +10,13 @@ from hetnet.cli.command import option
 from hetnet.cli.figures import quality_of_model
 from hetnet.cli.options import AsJson, ModelFile, ModelOut
 from hetnet.cli.output import Output, check_model_file
+from hetnet.cli.projects import log_for
 from hetnet.cli.review.options import NewClasses, Queue, Reviewer, Scope, reviewer_name
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import allow_replacing
+from hetnet.projects import is_project
 
 
 def check(
@@ -48,11 +50,12 @@ def results(model_file: ModelFile, scope: Scope, output: Output) -> None:
     from hetnet.models.new_data import read_options_for
 
     output.check()
-    if output.writes_back and not scope.files:
+    files = scope.files or [model_file] * is_project(model_file)
+    if output.writes_back and not files:
         raise InputError("writing records back needs their files", cure="Name them after MODEL.")
     with scope.review(model_file) as review:
-        options = scope.reading.options(**read_options_for(review.model))
-        output.write(found := review.results(), scope.files or [], options)
+        like = read_options_for(review.model) if scope.files else {}
+        output.write(found := review.results(), *scope.reading.sources(files, **like))
         output.write_counts(found)
 
 
@@ -81,7 +84,9 @@ def retrain(model_file: ModelFile, scope: Scope, out: ModelOut) -> None:
 
 
 def log(
-    file: Annotated[Path, Argument(metavar="LOG|MODEL.hetnet", help="A log, or its model.")],
+    file: Annotated[
+        Path, Argument(metavar="LOG|MODEL.hetnet", help="A log, its model or project.")
+    ],
     disagreements: bool = option(
         "--disagreements", "Only the entities on which reviewers differ.", False
     ),
@@ -93,9 +98,10 @@ def log(
     Example:
       hetnet review log library.hetnet --disagreements
     """
-    from hetnet.review.log import DecisionLog, log_beside
+    from hetnet.review.log import DecisionLog
 
-    with DecisionLog(log_beside(file) if file.suffix == ".hetnet" else file, create=False) as found:
+    path = log_for(file) if file.suffix == ".hetnet" or is_project(file) else file
+    with DecisionLog(path, create=False) as found:
         groups = found.disagreements() if disagreements else [found.entries()]
         standing = {entry.number for entry in found.decisions().values()}
     entries = [entry for group in groups for entry in group]

@@ -12,6 +12,7 @@ from typer import Argument, Option
 import hetnet
 from hetnet.cli.command import option
 from hetnet.cli.options import EntitiesFile, Input
+from hetnet.cli.projects import log_for, model_at
 from hetnet.core.errors import InputError
 
 Reviewer = Annotated[
@@ -43,9 +44,8 @@ class Scope:
         """Only `writing` makes a log that is not there, or upgrades an old one."""
         from hetnet.models.new_data import read_options_for
         from hetnet.models.sharing import check_has_records
-        from hetnet.review.log import log_beside
 
-        model, listed = hetnet.load_model(model_file), self.reading.entities(self.entities)
+        model, listed = model_at(model_file), self.reading.entities(self.entities)
         if not (self.files or serving):
             check_has_records(model)
         X, graph = None, model.training_.graph.whole
@@ -53,7 +53,7 @@ class Scope:
             graph = self.reading.load(self.files, **read_options_for(model))
         if self.files or listed is not None:
             X = hetnet.entities_for(model, graph, listed)
-        path = self.log or log_beside(model_file)
+        path = self.log or log_for(model_file)
         needed = writing or self.log is not None or path.exists()
         with hetnet.DecisionLog(path, create=writing) if needed else hetnet.DecisionLog() as log:
             if writing:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hetnet.cli.command import option
 from hetnet.cli.figures import forecast_in_words
 from hetnet.cli.options import AsJson, Input, ModelFile, TestFile
+from hetnet.cli.projects import model_at
 from hetnet.cli.review.options import Scope, measure_of
 from hetnet.cli.terminal import print_json, print_table
 from hetnet.core.errors import InputError
@@ -111,10 +112,9 @@ def measures(
       hetnet review measures library.hetnet --test test.tsv
     """
     from hetnet.evaluate.sufficiency import check_enough
-    from hetnet.models import load_model
     from hetnet.review.comparison import compare_certainty, compare_predictors, tested
 
-    model = load_model(model_file)
+    model = model_at(model_file)
     X, outcome = model.estimated_on_, model.outcome()
     if test is not None:
         X, outcome = tested(model, reading.labels(test))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hetnet.cli.command import option
 from hetnet.cli.options import AsJson, Files, Hide, Input, Seed
 from hetnet.cli.output import check_destination
+from hetnet.cli.projects import log_of, project_among
 from hetnet.cli.review.options import Reviewer, reviewer_name
 from hetnet.cli.terminal import print_json
 from hetnet.core.addresses import Address
@@ -127,10 +128,16 @@ def screen(
         raise InputError("--settle asks questions, and makes no report", cure="Do one at a time.")
     name = reviewer_name("simulation" if simulate and reviewer is None else reviewer)
     labels = [simulate, None if start.decisions else start.decisions_in]
+    if project := project_among(files):
+        log = log or (None if simulate else log_of(project, screening=True))
+        target = target or getattr(project.contents.job, "target", None)
     path = None if simulate else log or _log_of(files)
-    verdicts = verdicts or (None if reading.no_merge else _verdicts_of(path))
-    papers = {"papers": target is None}
-    graph = reading.load(files, label=list(filter(None, labels)), verdicts=verdicts, **papers)
+    verdicts = verdicts or (None if reading.no_merge or project else _verdicts_of(path))
+    read = {"papers": target is None} | ({"verdicts": verdicts} if verdicts else {})
+    graph = reading.load(files, label=list(filter(None, labels)), **read)
+    if project:
+        # Its folder may move, so its log must not remember where the verdicts are.
+        graph.report.verdicts.clear()
     if path and not path.is_file() and (settle or (is_reporting and not is_told)):
         cure = "Screen some records first, or name the log with --log."
         raise InputError("there is no such log", file=path, cure=cure)
@@ -147,7 +154,7 @@ def screen(
         )
         start.add_to(screening, graph, reading, name)
         found = simulated(screening, simulate, batch=batch, reviewer=name) if simulate else None
-        reports.write(screening, files, reading.options(**papers))
+        reports.write(screening, *reading.sources(files, **read))
         if reports.as_json:
             print_json(asdict(found) if found else figures.as_json(screening))
         elif found:

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from hetnet.core.errors import HetnetError, InputError
 from hetnet.core.notices import notice
+from hetnet.projects import INPUTS, READING
 from hetnet.projects.child import Child, Stage, Stopped
 from hetnet.projects.contents import Point
-from hetnet.projects.project import INPUTS, READING, NotFound, Project
+from hetnet.projects.project import NotFound, Project
 from hetnet.projects.reading import Reading, read, stored_reading
 from hetnet.projects.training import Origin, class_names, load_options, opened, origin_of, train
 from hetnet.projects.uploads import Upload, draft_in, move
