@@ -1,14 +1,15 @@
 """Using several cores. NumPy and SciPy release the interpreter's lock, so threads suffice."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import cpu_count
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
@@ -28,6 +29,8 @@ def thread_count(n_jobs: int | None = -1) -> int:
     """A negative `n_jobs` asks for the cores that there are; `OMP_NUM_THREADS` lowers that."""
     if n_jobs is None or n_jobs > 0:
         return n_jobs or 1
+    from joblib import cpu_count
+
     given = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(cpu_count(), _MOST_THREADS, int(given) if given.isdigit() else _MOST_THREADS))
 
@@ -44,6 +47,23 @@ def in_threads(
         threads, "threading", return_as="generator", pre_dispatch="n_jobs", batch_size=1
     )
     return pool(map(delayed(function), items))
+
+
+def ahead(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """As `map`, with threads working a few items ahead: for a stream that is too long to hold."""
+    threads, waiting, rest = thread_count(), deque[Future[T]](), iter(items)
+    with ThreadPoolExecutor(threads) as pool:
+        while True:
+            try:
+                waiting.append(pool.submit(function, next(rest)))
+            except Exception as error:
+                # An error in an earlier item comes first.
+                yield from (future.result() for future in waiting)
+                if isinstance(error, StopIteration):
+                    return
+                raise
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -11,6 +11,8 @@ from typing import Any, overload
 import numpy as np
 import pyarrow as pa
 
+from hetnet.core.arrow import replaced, taken, texts_of
+
 _AT_ONCE = 16_384
 # So many texts may be looked up in a dict, which takes ten times their room.
 _FEW = 20_000
@@ -25,7 +27,7 @@ class Texts(Sequence[str]):
     """
 
     def __init__(self, texts: Iterable[str] | pa.Array | pa.ChunkedArray = ()) -> None:
-        self.arrow = arrow = as_arrow(texts)
+        self.arrow = arrow = texts_of(texts)
         _, offsets, data = arrow.buffers()
         bounds = memoryview(offsets).cast("q")[arrow.offset : arrow.offset + len(arrow) + 1]
         self._starts, self._ends, self._data = bounds[:-1], bounds[1:], memoryview(data or b"")
@@ -49,14 +51,16 @@ class Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(self[n : n + _AT_ONCE] for n in range(0, len(self), _AT_ONCE))
 
-    def __add__(self, more: Iterable[str]) -> Texts:
-        both = Texts(pa.concat_arrays([self.arrow, as_arrow(more)]))
+    def __add__(self, more: Iterable[str] | pa.Array) -> Texts:
+        if not len(more := texts_of(more)):
+            return self
+        both = Texts(pa.concat_arrays([self.arrow, more]) if len(self) else more)
         both._hashes = self._hashes
         return both
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Texts):
-            return bool(self.arrow.equals(other.arrow))
+            return self is other or bool(self.arrow.equals(other.arrow))
         return isinstance(other, list) and self[:] == other
 
     def __repr__(self) -> str:
@@ -73,16 +77,13 @@ class Texts(Sequence[str]):
 
     def arrow_at(self, places: Sequence[int] | np.ndarray) -> pa.Array:
         """As `take`, without making a Python string."""
-        data = pa.py_buffer(np.ascontiguousarray(places, np.int64))
-        return self.arrow.take(pa.Array.from_buffers(pa.int64(), len(places), [None, data]))
+        return taken(self.arrow, places)
 
     def replaced(self, texts: Mapping[int, str]) -> Texts:
         """With other texts in some places."""
         if self.take(list(texts)) == list(texts.values()):
             return self
-        places = np.arange(len(self))
-        places[list(texts)] = len(self) + np.arange(len(texts))
-        return Texts((self + texts.values()).arrow_at(places))
+        return Texts(replaced(self.arrow, list(texts), texts_of(texts.values())))
 
     def places_in(self, other: Texts) -> np.ndarray:
         """The first place of each text in another column; -1 where it has none."""
@@ -146,26 +147,3 @@ class _Positions(Mapping[str, int]):
 
     def __bool__(self) -> bool:
         return True
-
-
-def as_arrow(texts: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Strings as one array of `large_string`. Half of a surrogate pair becomes a question mark."""
-    if isinstance(texts, Texts):
-        return texts.arrow
-    if isinstance(texts, pa.ChunkedArray):
-        return texts.cast(pa.large_string()).combine_chunks()
-    if isinstance(texts, pa.Array):
-        return texts if pa.types.is_large_string(texts.type) else texts.cast(pa.large_string())
-    # `pa.array` would import pandas, which takes longer than reading a small file.
-    strings = texts if isinstance(texts, list) else list(texts)
-    data, sizes = bytearray(), np.zeros(len(strings) + 1, np.int64)
-    for start in range(0, len(strings), _AT_ONCE):
-        part: list[Any] = strings[start : start + _AT_ONCE]
-        if all(map(str.isascii, part)):
-            data += "".join(part).encode()
-        else:
-            part = [text.encode(errors="replace") for text in part]
-            data += b"".join(part)
-        sizes[start + 1 :][: len(part)] = np.fromiter(map(len, part), np.int64, len(part))
-    buffers = pa.py_buffer(sizes.cumsum()), pa.py_buffer(data)
-    return pa.LargeStringArray.from_buffers(len(strings), *buffers)

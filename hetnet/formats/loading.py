@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from hetnet.core.addresses import Address, place_named
+from hetnet.core.arrow import release_memory
 from hetnet.core.errors import InputError
 from hetnet.core.frames import is_frame
 from hetnet.core.notices import track
@@ -44,7 +45,12 @@ def load(*inputs: Any, **options: Any) -> Graph:
     """
     if not inputs:
         raise InputError("there is nothing to load", cure="Name at least one file.")
-    reading = Reading(ReadOptions(**options))
+    graph = _read(inputs, Reading(ReadOptions(**options)))
+    release_memory()
+    return graph
+
+
+def _read(inputs: tuple[Any, ...], reading: Reading) -> Graph:
     builder = reading.builder
     parts = [part for given in inputs for part in resolve(given, reading.options)]
     _check_options_apply(parts, reading.options)

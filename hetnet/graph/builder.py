@@ -3,10 +3,10 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import repeat
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -16,6 +16,7 @@ from hetnet.core.texts import Texts
 from hetnet.graph import columns, names
 from hetnet.graph.columns import DEFAULT_GRAPH, Features, Kind, Nodes, Predicate, Report, Statements
 from hetnet.graph.graph import Graph
+from hetnet.graph.node_table import NodeTable
 from hetnet.text.languages import language_code
 
 Integers = Sequence[int] | np.ndarray
@@ -42,9 +43,7 @@ class GraphBuilder:
         # The final IRIs of nodes whose keys hold only within these files. `load` applies them.
         self.lasting: dict[int, str] = {}
         self._renamed: dict[str, int] = {}
-        self._nodes: dict[str, int] = {}
-        self._ids: list[str] = []
-        self._origins = array("i")
+        self._nodes = NodeTable()
         self._type_names: dict[str, str] = {}
         self._types: dict[str, int] = {}
         self._literals: dict[str, tuple[int, dict[str, int]]] = {}
@@ -124,8 +123,8 @@ class GraphBuilder:
         """Make two entities one, which answers to both ids and goes by the older."""
         self._same.extend((first, second))
         if reason and first != second:
-            kept, merged = sorted((first, second))
-            self.report.merges.append(columns.Merge(self._ids[kept], self._ids[merged], reason))
+            kept, merged = map(self._nodes.id, sorted((first, second)))
+            self.report.merges.append(columns.Merge(kept, merged, reason))
 
     def note_disagreement(self, entity: int, predicate: str) -> None:
         """The records of an entity give this predicate one value each, but not the same."""
@@ -135,28 +134,24 @@ class GraphBuilder:
 
     def node(self, iri: str, id: str | None = None) -> int:
         """The node with this valid IRI, which outputs call `id`."""
-        node = self._nodes.get(iri)
-        if node is None:
-            node = self._nodes[iri] = len(self._ids)
-            self._ids.append(iri if id is None else id)
-            self._origins.append(len(self.report.files) - 1)
-        return node
+        return self._nodes.add(iri, id, len(self.report.files) - 1)
+
+    def nodes(self, iris: pa.Array, ids: pa.Array | None = None) -> np.ndarray:
+        """As `node`, for Arrow arrays of `large_string`."""
+        return self._nodes.add_all(iris, iris if ids is None else ids, len(self.report.files) - 1)
 
     def set_origin(self, nodes: Iterable[int], file: int) -> None:
         """Credit nodes to a place in `report.files`, for readers that add them after the last."""
-        for node in nodes:
-            self._origins[node] = min(self._origins[node], file)
+        origins = np.frombuffer(self._nodes.origins, np.int32)
+        chosen = nodes if isinstance(nodes, np.ndarray) else np.fromiter(nodes, int)
+        origins[chosen] = np.minimum(origins[chosen], file)
 
     def known_node(self, iri: str) -> int | None:
         return self._nodes.get(iri)
 
-    def known_nodes(self, iris: list[str]) -> np.ndarray:
-        """The node of each IRI; -1 where there is none yet."""
-        return np.fromiter(map(self._nodes.get, iris, repeat(-1)), np.int32, len(iris))
-
     def knows(self, iri: str) -> bool:
         """Whether an IRI has come up yet, as a node or a predicate."""
-        return iri in self._nodes or iri in self._predicate_codes
+        return iri in self._predicate_codes or self._nodes.get(iri) is not None
 
     def blank(self, label: str, scope: str = "") -> int:
         """A blank node. The same label and scope always give the same IRI."""
@@ -223,11 +218,12 @@ class GraphBuilder:
         The array gives the new index of each of the graph's nodes.
         """
         nodes, literals = graph.nodes, graph.literals
-        known, files = len(self._ids), len(self.report.files)
-        moved = np.array(list(map(self.node, nodes.iris, nodes.ids)), np.int32)
+        known, files = len(self._nodes), len(self.report.files)
+        moved = self.nodes(nodes.iris.arrow, nodes.ids.arrow)
         distinct, first = np.unique(moved, return_index=True)
         origins = nodes.origin[first[distinct >= known]]
-        self._origins[known:] = array("i", np.where(origins < 0, -1, origins + files).tolist())
+        origins = np.where(origins < 0, -1, origins + files)
+        self._nodes.origins[known:] = array("i", origins.tolist())
         for node in np.flatnonzero(nodes.canonical != np.arange(len(graph))):
             self.merge(moved[node], moved[nodes.canonical[node]])
         self._type_names = nodes.type_names | self._type_names
@@ -257,12 +253,11 @@ class GraphBuilder:
         statements = self._statements()
         if not (np.isfinite(statements.weight) & (statements.weight >= 0)).all():
             raise InputError("a link's weight is negative or not a number", cure="Correct it.")
-        canonical = np.arange(len(self._ids), dtype=np.int32)
+        canonical = np.arange(len(self._nodes), dtype=np.int32)
         nodes = Nodes(
-            Texts(self._ids),
-            Texts(self._nodes),
+            *self._nodes.columns(),
             self._canonical(statements) if merge else canonical,
-            np.array(self._origins, np.int32),
+            np.array(self._nodes.origins, np.int32),
             dict(self._type_names),
             dict(self._renamed),
         )
@@ -303,7 +298,7 @@ class GraphBuilder:
         same = statements[is_same & (statements.object >= 0)]
         pairs = np.array(self._same, np.int32).reshape(-1, 2)
         ends = np.r_[same.subject, pairs[:, 0]], np.r_[same.object, pairs[:, 1]]
-        return merged_nodes(*ends, len(self._ids))
+        return merged_nodes(*ends, len(self._nodes))
 
 
 def merged_nodes(firsts: np.ndarray, seconds: np.ndarray, size: int) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from hetnet.core import texts as module
+from hetnet.core import arrow, texts as module
 from hetnet.core.texts import Texts
 
 
@@ -17,6 +17,7 @@ def drawn(seed, count):
 @pytest.mark.parametrize("count", [0, 1, 40, 3000])
 def test_a_column_reads_like_its_list(count, monkeypatch):
     monkeypatch.setattr(module, "_AT_ONCE", 7)
+    monkeypatch.setattr(arrow, "_AT_ONCE", 7)
     plain = drawn(count, count)
     sliced = pa.array(["before", *plain, "after"])[1:-1]
     for texts in (

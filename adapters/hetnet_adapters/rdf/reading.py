@@ -14,12 +14,13 @@ from hetnet.formats import Reading, Source, limits
 from hetnet.formats.xml import checked_xml, xml_tree
 from hetnet.graph.columns import Statements
 from hetnet_adapters.rdf.json_ld import checked_json_ld, report_invalid_terms
-from hetnet_adapters.rdf.ntriples import plain_statements
 from hetnet_adapters.rdf.statements import BASE, add_quads, add_statements, coded
 from hetnet_adapters.rdf.streams import line_blocks, open_utf8
 from hetnet_adapters.rdf.terms import FlawedTerm, flaw_of
 
 _LINE_BASED = (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
+# Fewer bytes are parsed before Arrow is ready.
+_WORTH_CUTTING = 1 << 20
 _PLACE = re.compile(r"Parser error (?:at|between) line .*?: ")
 # Triple terms inside each other would overflow the parser's stack.
 _TRIPLE_TERM = b"<<("
@@ -70,17 +71,19 @@ def _line_statements(syntax: ox.RdfFormat, source: Source, reading: Reading) -> 
     def code(quads: list[Any]) -> Statements:
         return coded(quads, reading.builder, lambda: source.digest, True, syntax.supports_datasets)
 
-    def statements(first: int, block: bytes) -> Statements:
-        if not _needs_checks(block):
-            if syntax == ox.RdfFormat.N_TRIPLES:
-                rows = plain_statements(block, reading.builder, code)
-                if rows is not None:
-                    return rows
+    def parsed(first: int, data: bytes) -> Statements:
+        if not _needs_checks(data):
             with suppress(SyntaxError, MemoryError):
-                return code(list(ox.parse(block, syntax)))
-        return code(_checked_quads(first, block, syntax, source, reading))
+                return code(list(ox.parse(data, syntax)))
+        return code(_checked_quads(first, data, syntax, source, reading))
 
-    return Statements.stacked([code([]), *starmap(statements, line_blocks(source))])
+    if syntax == ox.RdfFormat.N_TRIPLES and len(source.bytes(_WORTH_CUTTING)) == _WORTH_CUTTING:
+        from hetnet_adapters.rdf.ntriples import read_in_bulk
+
+        found = read_in_bulk(line_blocks(source), reading.builder, lambda: source.digest, parsed)
+    else:
+        found = starmap(parsed, line_blocks(source))
+    return Statements.stacked([code([]), *found])
 
 
 def _needs_checks(block: bytes) -> bool:
