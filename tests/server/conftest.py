@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -16,6 +16,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 import hetnet
+from hetnet.projects.home import Home
 from hetnet.review import Review
 from hetnet.server.app import create_app
 from hetnet.server.listening import listen
@@ -38,6 +39,29 @@ def model_file(model, tmp_path_factory):
     return path
 
 
+@contextmanager
+def running(app):
+    """Serve on loopback in this process. The server has url and http, a client."""
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen("127.0.0.1", 0))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(setattr, server, "should_exit", True)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        http = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+        http.get("/api/health")
+        yield SimpleNamespace(url=url, http=http)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A server with an empty list of projects, which takes files of up to 1 MB."""
+    with running(create_app(Home(tmp_path / "home"), Settings(upload_bytes=2**20))) as server:
+        yield server
+
+
 @pytest.fixture
 def serve(model, tmp_path):
     """Start a server on loopback in this process. It has url, http (a client) and review."""
@@ -46,17 +70,10 @@ def serve(model, tmp_path):
         def serve(model=model, X=None, **settings):
             review = Review(model, tmp_path / "decisions.sqlite", X)
             stack.enter_context(review.log)
-            listener = stack.enter_context(listen("127.0.0.1", 0))
             app = create_app(review, Settings(project="library", **settings))
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
-            thread = threading.Thread(target=server.run, args=[[listener]])
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            http = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
-            http.get("/api/health")
-            return SimpleNamespace(url=url, http=http, review=review)
+            server = stack.enter_context(running(app))
+            server.review = review
+            return server
 
         yield serve
 

@@ -25,13 +25,18 @@ export function get(path, parameters = {}) {
 }
 
 /** With `repeat`, a request that got no answer is sent again when the server is back. */
-export async function post(path, body = {}, { repeat = false, method = "POST" } = {}) {
+export function post(path, body = {}, { repeat = false, method = "POST" } = {}) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const send = () => request(`api/${path}`, options).then(json);
+  return repeat ? untilAnswered(send) : send();
+}
+
+export async function untilAnswered(send) {
   for (;;) {
     try {
-      return await request(`api/${path}`, options).then(json);
+      return await send();
     } catch (error) {
-      if (!repeat || error.status !== 0) throw error;
+      if (error.status !== 0) throw error;
       await reconnecting;
     }
   }

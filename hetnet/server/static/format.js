@@ -11,3 +11,11 @@ export function percent(share, digits = 0) {
   const shown = share < 1 ? Math.min(100 * share, 100 - 10 ** -digits) : 100;
   return `${shown.toFixed(digits)}%`;
 }
+
+export function bytes(size) {
+  const power = Math.min(Math.floor(Math.log2(size || 1) / 10), 3);
+  const amount = (size / 1024 ** power).toLocaleString("en", { maximumFractionDigits: power > 1 ? 1 : 0 });
+  return `${amount} ${["bytes", "kB", "MB", "GB"][power]}`;
+}
+
+export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

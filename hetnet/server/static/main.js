@@ -1,28 +1,34 @@
 // Starts the page. Each folder lists its views; docs/architecture.md says what a view is.
 
+import { untilAnswered } from "./api.js";
 import { views as checking } from "./checking/views.js";
+import { startActivity } from "./frame/activity.js";
 import { startKeys } from "./frame/keys.js";
 import { attempt } from "./frame/messages.js";
 import { startNavigation } from "./frame/navigation.js";
-import { lookAtProject } from "./frame/project.js";
+import { startProject } from "./frame/project.js";
 import { recallReviewer } from "./frame/reviewer.js";
 import { startRouter } from "./frame/router.js";
 import { signInByAddress } from "./frame/token.js";
+import { home, views as projects } from "./projects/views.js";
 import { views as results } from "./results/views.js";
 import { state } from "./store.js";
 
+/** The views that fit the project's job and stage. */
 function offered() {
-  const { ready, job } = state.project;
-  return [...checking, ...results].filter((view) => ready && (view.job ?? job) === job);
+  const { ready, work } = state.project ?? {};
+  const working = [...checking, ...results].filter(({ job = work }) => ready && job === work);
+  return [...working, ...projects.filter(({ when }) => when(state))];
 }
 
 async function start() {
   await signInByAddress();
-  await lookAtProject();
+  await untilAnswered(startProject);
   recallReviewer();
   startKeys();
   startNavigation(offered);
-  await startRouter(offered);
+  if (state.project) startActivity();
+  await startRouter(offered, () => home(state));
 }
 
 attempt(start)();

@@ -56,7 +56,7 @@ export function showKeys() {
     element(
       "div",
       { class: "spread" },
-      element("label", { class: "row" }, wanted, "Use these shortcuts"),
+      element("label", { class: "tick" }, wanted, "Use these shortcuts"),
       element("button", { class: "primary", autofocus: true }, "Close"),
     ),
   );

@@ -14,7 +14,7 @@ export function startNavigation(offered) {
   const logo = element("img", { src: "static/icon.svg", alt: "", width: 24, height: 24 });
   if (!state.project) return fill(side, element("p", { class: "brand" }, logo, "hetnet")).classList.add("bare");
 
-  const brand = state.project.listed
+  const brand = state.server.has_list
     ? element("a", { class: "brand", href: "../../" }, logo, element("span", {}, "All projects"))
     : element("p", { class: "brand" }, logo, element("span", {}, "hetnet"));
   const name = element("p", { class: "project", dir: "auto" });

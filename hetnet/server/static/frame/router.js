@@ -8,16 +8,20 @@ import { attempt, complain } from "./messages.js";
 
 const opened = new Map();
 const scrolled = new Map();
-let offered;
+let offered, home;
 
-/** `offer` gives the views that fit the project now, with the one to begin in first. */
-export function startRouter(offer) {
-  offered = offer;
+/** `offer` gives the views that fit the project now, and `begin` names the one to begin in, if not the first. */
+export function startRouter(offer, begin) {
+  [offered, home] = [offer, begin];
   addEventListener("hashchange", attempt(route));
   byId("main").onscroll = () => scrolled.set(state.places[state.view], byId("main").scrollTop);
   watch("online", (online) => online && refresh());
   watch("project", (now, before) => {
-    if (!offered().some(({ name }) => name === state.view)) attempt(route)();
+    // Views that were made for one job know nothing of another's classes and records.
+    if (jobOf(now) !== jobOf(before) && [...opened.values()].some(({ group }) => group !== "Project")) {
+      history.replaceState(null, "", "#");
+      location.reload();
+    } else if (!offered().some(({ name }) => name === state.view)) attempt(route)();
     else if (now.revision !== before.revision) refresh();
     showTitle();
   });
@@ -26,7 +30,8 @@ export function startRouter(offer) {
 
 async function route() {
   const wanted = current();
-  const view = offered().find(({ name }) => name === wanted.name) ?? offered()[0];
+  const named = (name) => offered().find((view) => view.name === name);
+  const view = named(wanted.name) ?? named(home()) ?? offered()[0];
   const parameters = view.name === wanted.name ? wanted.parameters : new URLSearchParams();
   const arriving = view.name !== state.view;
   if (arriving) leave();
@@ -45,10 +50,12 @@ async function route() {
   if (top && location.hash === place) byId("main").scrollTop = top;
 }
 
-function open({ name, create }) {
+const jobOf = ({ job }) => JSON.stringify([job?.kind, job?.field, job?.target, job?.multilabel]);
+
+function open({ name, group, create }) {
   const root = element("section", { id: `view-${name}` });
   byId("main").append(root);
-  opened.set(name, { root, parts: create(root) ?? {} });
+  opened.set(name, { root, group, parts: create(root) ?? {} });
   return opened.get(name);
 }
 

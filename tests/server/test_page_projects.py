@@ -1,0 +1,137 @@
+"""The page from files to a model: projects, uploads, what was read, duplicates and the job."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
+TITLES = "Melting of mountain glaciers in dry summers", "Lichens on old walls & roofs"
+
+
+def article(n, page):
+    item = {"id": f"{n}-{page}", "type": "article-journal", "title": TITLES[n], "page": page}
+    source = {"container-title": "Ice", "volume": "3", "issued": {"date-parts": [[2010 + 5 * n]]}}
+    return item | source | {"author": [{"literal": ("Ice Survey", "Wall Trust")[n]}]}
+
+
+def choose(page, button, *files):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button).press("Enter")
+    chooser.value.set_files(files)
+
+
+def drop(page, name, text):
+    script = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        const event = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
+        return document.body.dispatchEvent(event);
+    }"""
+    assert page.evaluate(script, [name, text]) is False
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def test_a_project_is_made_renamed_exported_deleted_and_brought_back(home, visit, tmp_path):
+    page = visit(home.url)
+    expect(page.get_by_text("Drop your records here to begin")).to_be_visible()
+    page.audit()
+    page.keyboard.press("n")
+    page.audit()
+    page.answer("Name", "First")
+    expect(page.get_by_role("heading", name="Files")).to_be_focused()
+    page.audit()
+    page.open("Settings")
+    page.answer("The project's name", "Second")
+    expect(page).to_have_title("Settings · Second · hetnet")
+    page.audit()
+
+    page.get_by_role("link", name="All projects").click()
+    button(page, "Rename Second").click()
+    page.answer("Name", MARKUP)
+    with page.expect_download() as download:
+        page.get_by_role("link", name=f"Export {MARKUP}").click()
+    download.value.save_as(tmp_path / "copy.zip")
+    button(page, f"Delete {MARKUP}").click()
+    expect(page.get_by_role("heading", name="Trash")).to_be_visible()
+    button(page, "Restore").click()
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    page.audit()
+    button(page, f"Delete {MARKUP}").click()
+    button(page, "Delete for good").click()
+    page.answer("Type the project's name", MARKUP)
+    expect(page.get_by_role("heading", name="Trash")).to_be_hidden()
+
+    (tmp_path / "other.zip").write_text("no archive")
+    choose(page, "Import", tmp_path / "other.zip")
+    expect(page.get_by_text("other.zip was not added")).to_be_visible()
+    choose(page, "Import", tmp_path / "copy.zip")
+    expect(page.locator("#side .project")).to_have_text(MARKUP)
+
+
+def test_files_that_are_refused_or_unreadable_name_their_cause(home, visit):
+    page = visit(home.url, phone=True, dark=True)
+    expect(page.get_by_text("Drop your records here to begin")).to_be_visible()
+    drop(page, "notes.ttl", "<a:a> <a:p> <a:b> .\nthis is no Turtle\n")
+    expect(page.locator("#side .project")).to_have_text("notes")
+    expect(page.locator(".work")).to_contain_text(re.compile(r"notes.ttl.*line 2", re.I))
+    drop(page, "large.csv", "x" * (2**20 + 1))
+    expect(page.get_by_text("large.csv was not added")).to_contain_text("takes up to 1 MB")
+    page.audit()
+
+    button(page, "Remove notes.ttl").click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    expect(page.get_by_role("heading", name="Drop your records here")).to_be_visible()
+    page.context.set_offline(True)
+    drop(page, "rows.csv", "id,title,shelf\na,Cod,x\nb,Lava,x\nc,Nets,y\n")
+    expect(page.get_by_text("rows.csv was not added")).to_contain_text("did not answer")
+    page.context.set_offline(False)
+    expect(page.locator("#offline")).to_be_empty()
+    drop(page, "rows.csv", "id,title,shelf\na,Cod,x\nb,Lava,x\nc,Nets,y\n")
+    expect(page.get_by_text("3 records read")).to_be_visible()
+    picture = page.get_by_role("img", name="Types:")
+    expect(picture).to_have_js_property("complete", True)
+    assert picture.evaluate("image => image.naturalWidth") > 0
+
+    page.get_by_label("The role of shelf").select_option("ignore")
+    button(page, "Read again").click()
+    expect(picture).to_have_attribute("alt", re.compile("Relations: none"))
+    page.audit()
+
+
+@pytest.mark.parametrize("phone", [False, True])
+def test_doubtful_pairs_are_settled_by_keyboard(home, visit, tmp_path, phone):
+    for name, pages in ("first", "11-19"), ("second", "S4"):
+        (tmp_path / f"{name}.json").write_text(json.dumps([article(0, pages), article(1, pages)]))
+    page = visit(home.url, phone=phone)
+    choose(page, "Choose files", tmp_path / "first.json", tmp_path / "second.json")
+    expect(page.get_by_text("2 pairs of records may be duplicates")).to_be_visible()
+    page.get_by_role("link", name="Compare them").press("Enter")
+    expect(page.locator(".pair .title td")).to_have_text([TITLES[1]] * 2)
+    assert sorted(page.locator(".pair mark").all_inner_texts()) == ["11", "19", "S4"]
+    expect(button(page, "Same work")).to_be_in_viewport()
+    page.audit()
+
+    def press(key, heading):
+        page.keyboard.press(key)
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+
+    press("d", "Pair 2 of 2")
+    press("u", "Pair 1 of 2")
+    # A verdict that is given while the connection is cut waits for it.
+    page.context.set_offline(True)
+    page.keyboard.press("s")
+    expect(page.locator("#offline")).to_contain_text("does not answer")
+    page.context.set_offline(False)
+    expect(page.get_by_role("heading", name="Pair 2 of 2")).to_be_visible()
+    press("d", "No doubtful pair is left")
+    expect(button(page, "Doubtful (0)")).to_be_visible()
+    expect(button(page, "Kept apart (1)")).to_be_visible()
+    button(page, "Merged (1)").click()
+    expect(page.locator(".pair .title td")).to_have_text([TITLES[1]] * 2)
+    page.go_back()
+    expect(page.get_by_role("heading", name="No doubtful pair is left")).to_be_visible()
