@@ -65,6 +65,10 @@ class DocumentBoost(Augmenter):
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         return scale_rows(values, _raised(self._weights(X), self.power_))
 
+    @property
+    def needs_graph(self) -> bool:  # type: ignore[override]
+        return self.path is not None
+
     def _read(self, X: Entities) -> None:
         if self.path is not None:
             self.path_ = Path.parse(self.path, X.graph)

@@ -81,6 +81,7 @@ class Collections:
 @estimator
 class _CollectionDependency(Dependency):
     stores: ClassVar[Any] = ("collections_",)
+    needs_graph = True
 
     by: str | None = None
     strength: float | str = "learned"

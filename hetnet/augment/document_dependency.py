@@ -47,6 +47,7 @@ class DocumentDependency(Dependency):
 
     stores = ("path_", "ends_", "weights_", "pool_", "space_", "vectors_", "most_ends")
     most_ends = MOST_ENDS
+    needs_graph = True
 
     path: str | None = None
     strength: float | str = "learned"

@@ -152,6 +152,11 @@ class FieldWeights(Augmenter):
             self.weights_ = dict(zip(parts, priors.tolist(), strict=True))
         return self
 
+    @property
+    def needs_graph(self) -> bool:  # type: ignore[override]
+        """Each field's scores come from a graph that has no other text."""
+        return self.context_.objective == "score"
+
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         if not self.weights_:
             return values

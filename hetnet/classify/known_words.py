@@ -16,7 +16,6 @@ from hetnet.features import ClassNames, Representation
 from hetnet.features.base import DerivedView
 from hetnet.graph import Entities, Labels, Vocabulary, term_counts
 from hetnet.graph.exploring import has_links
-from hetnet.graph.names import RDF_TYPE, SAME_AS
 from hetnet.text import Analyzer
 
 _FEWEST_TEXTS, _SAMPLE = 20, 2000
@@ -86,8 +85,7 @@ class KnownWords:
             lacks[X.index] = divide(self.ordinary * words - known, self.ordinary * words).clip(0)
         if not (self.ordinary and (lack := lacks[X.index]).any()):
             return np.ones(len(X))
-        relations = tuple(X.graph.predicate_codes.keys() - {RDF_TYPE, SAME_AS})
-        linked = has_links(X.graph, relations)[X.index]
+        linked = has_links(X.graph)[X.index]
         return np.maximum(_LEAST, 1 - lack * np.take(self.reliance, linked.astype(int)))
 
     def tempered(self, scores: np.ndarray, X: Entities, labels: Labels) -> np.ndarray:

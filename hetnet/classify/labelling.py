@@ -15,13 +15,17 @@ from hetnet.evaluate.score_tables import gather
 from hetnet.graph import Entities
 from hetnet.graph.classes import NO_CLASS
 from hetnet.graph.revision import Revision
+from hetnet.graph.stored import part_of
 from hetnet.results import Predictions
 
 
 def revision_of(model: Any, X: Entities) -> Revision:
     """A model's classes as the vocabulary has them, for aligned entities."""
     classes = [X.classes[label] for label in model.labels_.classes]
-    return Revision.of(classes, model.training_.graph, X.graph)
+    # The blocks of a stored graph must agree on the classes.
+    return Revision.of(
+        classes, model.training_.graph, (model.training_ if part_of(X.graph) else X).graph
+    )
 
 
 def predictions_of(

@@ -21,6 +21,7 @@ from hetnet.core.registry import register
 from hetnet.features import LinkedEntities, Representation, View
 from hetnet.features.all_links import AllLinks
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.stored import part_of
 from hetnet.learners import Ridge
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.linear import single
@@ -112,7 +113,9 @@ def refitted(
     for number, source in enumerate(sources):
         # A learner that does not learn was given weights for the columns that the view has.
         follows = getattr(source.learner, "learns", True) and _follows(source.view_, has_grown)
-        groups[source.view_, follows or source.view_.uses_labels].append(number)
+        # In a sample of a stored graph, the views have been adapted to the whole.
+        again = (follows or source.view_.uses_labels) and not part_of(X.graph)
+        groups[source.view_, again].append(number)
     copies, tables = list(map(copy, sources)), {}
 
     def fit(group: tuple[View, bool]) -> None:
@@ -121,7 +124,7 @@ def refitted(
             view = clone(view)
             view.fit(X, labels)
             view.ignores_labels_ = group[0].ignores_labels_
-        vectors = view.transform(X)
+        vectors = view.rows_of(X)
         if not sources[groups[group][0]].given:
             vectors = single(vectors)
         gram = cache(lambda: inner_products(single(vectors), single(vectors)))

@@ -24,6 +24,7 @@ from hetnet.features import View
 from hetnet.features.base import Augmented, as_view, named_neighbours, takes_texts, timed
 from hetnet.graph import Entities, Labels
 from hetnet.graph.entities import population
+from hetnet.graph.stored import part_of
 from hetnet.learners import SVM, Learner, Ridge
 from hetnet.learners.base import Scale, log_odds
 from hetnet.learners.ridge import MAX_DUAL
@@ -186,19 +187,20 @@ class EvidenceSource(DefaultParts, Source):
     ) -> tuple[np.ndarray, np.ndarray]:
         if self.learner_ is None:
             return np.zeros((len(X), len(self.prior_))), np.zeros(len(X), bool)
-        rows = _prepared(self.learner_, vectors(self.view_) if vectors else self.view_.transform(X))
+        rows = _prepared(self.learner_, vectors(self.view_) if vectors else self.view_.rows_of(X))
         values, known = getattr(self.learner_, scale)(rows), row_counts(rows) > self.blank
         return values * known[:, None] if scale == "scores" else values, known
 
     def explain(self, X: Entities, column: int, scale: Scale) -> tuple[list[Contribution], float]:
         if self.learner_ is None:
             return [], 0.0
-        vector, name = _prepared(self.learner_, self.view_.transform(X)), self.description
+        vector, name = _prepared(self.learner_, self.view_.rows_of(X)), self.description
         columns, examples, offset = self.learner_.attribute(
             vector, column, scale, self.prior_[column]
         )
         parts = [Contribution(name, 0, self.path_text)]
         if columns is not None:
+            X = part.whole if self.needs_links and (part := part_of(X.graph)) else X
             parts = self.view_.explain(X, dense(vector)[0].astype(float), columns) or parts
         # Weights may have repeated the examples, which then stand for no entities.
         if examples is not None and len(examples) == len(self.training_):
@@ -351,7 +353,7 @@ def as_source(given: Any, name: str | None = None) -> Source:
 
 def _unlabelled(view: View, X: Entities) -> Matrix:
     others = some_of(np.setdiff1d(population(X).index, X.index), _MOST_UNLABELLED)
-    vectors = view.transform(X.select(others))
+    vectors = view.rows_of(X.select(others))
     return vectors[row_counts(vectors) > 0]
 
 

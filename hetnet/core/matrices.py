@@ -20,6 +20,13 @@ def indicator(rows: Any, columns: Any, shape: tuple[int, int]) -> sparse.csr_arr
     return matrix
 
 
+def one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
+    """A row for each of some columns, with a 1 there; an empty one for -1."""
+    bounds = np.r_[0, (columns >= 0).cumsum()].astype(np.int32)
+    cells = np.ones(bounds[-1], np.float32), columns[columns >= 0].astype(np.int32), bounds
+    return sparse.csr_array(cells, (len(columns), width))
+
+
 def divide(numerator: Any, denominator: Any) -> np.ndarray:
     """Division in which a zero denominator gives zero."""
     numerator, denominator = np.broadcast_arrays(numerator, denominator)
@@ -83,6 +90,11 @@ def stacked(parts: list[Matrix]) -> Matrix:
     if len(parts) == 1:
         return parts[0]
     return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def side_by_side(*parts: Matrix) -> np.ndarray:
+    """The columns of all parts as one dense table, in single precision."""
+    return np.hstack(list(map(dense, parts)), dtype=np.float32)
 
 
 def with_rows(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import each, kept
 from hetnet.core.cache import cached
 from hetnet.core.matrices import indicator, unit_rows, with_values
 from hetnet.core.registry import register
@@ -13,6 +14,8 @@ from hetnet.core.settings import estimator
 from hetnet.features.base import View
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Graph, Step
+from hetnet.graph.columns import Statements
+from hetnet.graph.stored import StoredGraph
 
 
 @register("all-links")
@@ -28,7 +31,8 @@ class AllLinks(View):
 
     def transform(self, X: Entities) -> sparse.csr_array:
         rows = cached(self, X.graph, lambda: self._flags(X.graph))[X.index]
-        return unit_rows(with_values(rows, self.weights_[rows.indices]))
+        weights = self.weights_
+        return each(lambda own: unit_rows(with_values(own, weights[own.indices])), rows)
 
     def column_name(self, column: int) -> tuple[str, str]:
         number, entity = divmod(int(self.keys_[column]), 2**32)
@@ -42,10 +46,31 @@ class AllLinks(View):
         self.weights_ = smooth_idf(cached(self, X.graph, lambda: self._flags(X.graph))[X.index])
 
     def _flags(self, graph: Graph) -> sparse.csr_array:
-        starts, keys = self._links(graph)
-        columns = self.keys_.searchsorted(keys)
-        known = np.append(self.keys_, -1)[columns] == keys
-        return indicator(starts[known], columns[known], (len(graph), len(self.keys_)))
+        if isinstance(graph, StoredGraph):
+            return self._stored_flags(graph)
+        return _among(*self._links(graph), self.keys_, len(graph))
+
+    def _stored_flags(self, graph: StoredGraph) -> sparse.csr_array:
+        keys, places = self.keys_, {(s.relation, s.inverse): n for n, s in enumerate(self.steps)}
+        numbers = [
+            np.array([places.get((r, way), -1) for r in graph.relations], int) for way in (0, 1)
+        ]
+
+        def flags(nodes: np.ndarray, *ways: Statements) -> sparse.csr_array:
+            pairs = zip(numbers, ways, strict=True)
+            found = np.concatenate(
+                [own[links.predicate] * 2**32 + links.object for own, links in pairs]
+            )
+            return _among(
+                np.concatenate([links.subject for links in ways]) - nodes[0],
+                found,
+                keys,
+                len(nodes),
+            )
+
+        found = each(flags, graph.layout.nodes, graph.statements(), graph.statements(True))
+        timeline = graph.timeline
+        return kept(found if timeline is None else timeline.backwards(found, keys % 2**32))
 
     def _links(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """Each link's start, and one number for its step and end. None leads to a later node."""
@@ -56,3 +81,9 @@ class AllLinks(View):
             return starts, keys
         exists = timeline.dates[ends] <= timeline.now(starts)
         return starts[exists], keys[exists]
+
+
+def _among(starts: np.ndarray, keys: np.ndarray, known: np.ndarray, size: int) -> sparse.csr_array:
+    columns = known.searchsorted(keys)
+    is_known = (np.append(known, -1)[columns] == keys) & (keys >= 0)
+    return indicator(starts[is_known], columns[is_known], (size, len(known)))

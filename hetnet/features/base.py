@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
+from hetnet.core.blocks import each, kept
 from hetnet.core.cache import cache_of, cached, derived
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, dense, stacked, unit_rows
@@ -19,6 +20,7 @@ from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.snapshots import at_its_date, by_snapshots, has_dated_links, heeds_time
+from hetnet.graph.stored import StoredGraph, part_of
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROWS_AT_ONCE = 20_000
@@ -77,11 +79,31 @@ class View(BaseEstimator):
         self.fit(X, y)
         return self.transform(X)
 
+    def rows_of(self, X: Entities) -> Matrix:
+        """`transform`, also for entities of a stored graph or of one of its blocks."""
+        if not isinstance(X.graph, StoredGraph):
+            given = (part := part_of(X.graph)) and part.vectors.get(self)
+            return given(X.index) if given else self.transform(X)
+        return self.transform(X) if self.needs_links else X.locally(self.transform)
+
+    def adapt(self, X: Entities) -> None:
+        """Learn anew what depends on the graph's size, as `X` now lie in the whole of it.
+
+        The view was fitted on the same entities in a sample, and its inner views are adapted.
+        """
+
     def transform_all(self, X: Entities) -> Matrix:
         """The rows of all entities in the graph of `X`, in single precision."""
 
         def build() -> Matrix:
-            everyone = X.select(np.arange(len(X.graph)))
+            everyone = X.everyone()
+            if isinstance(X.graph, StoredGraph):
+                rows = (
+                    self.transform(everyone)
+                    if self.needs_links
+                    else everyone.locally(self._of_any_type)
+                )
+                return kept(rows.astype(np.float32))
             parts = (everyone[rows] for rows in chunks(len(everyone), _ROWS_AT_ONCE))
             return stacked([self._of_any_type(part).astype(np.float32) for part in parts])
 
@@ -93,7 +115,7 @@ class View(BaseEstimator):
 
     def column_count(self, X: Entities) -> int:
         """The width of a fitted view, for which it may try one of the entities `X`."""
-        return self.transform(X[:1]).shape[1]
+        return self.rows_of(X[:1]).shape[1]
 
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
         """`weights.T @ transform_all(X)`, which a view may have a quicker way to."""
@@ -179,14 +201,14 @@ class Columns(DerivedView):
     columns: Any = None
 
     def transform(self, X: Entities) -> Matrix:
-        rows = self.view_.transform(X)
-        return self._finished(rows if self.columns is None else rows[:, self.columns])
+        rows = self.view_.rows_of(X)
+        return each(self._finished, rows if self.columns is None else rows[:, self.columns])
 
     def transform_all(self, X: Entities) -> Matrix:
         def build() -> Matrix:
             if self.columns is None:
-                return self._finished(self.view_.transform_all(X))
-            return self._finished(self.view_.columns_of_all(X, self.columns))
+                return each(self._finished, self.view_.transform_all(X))
+            return each(self._finished, self.view_.columns_of_all(X, self.columns))
 
         return cached(self, X.graph, build, "all")
 
@@ -197,12 +219,13 @@ class Columns(DerivedView):
         return self.view_.column_name(column if self.columns is None else self.columns[column])
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        whole = dense(self.view_.transform(X))[0].astype(float)
+        whole = dense(self.view_.rows_of(X))[0].astype(float)
         spread = np.zeros(len(whole))
         spread[slice(None) if self.columns is None else self.columns] = amounts
         return self.view_.explain(X, whole, spread)
 
-    def _finished(self, rows: Matrix) -> Matrix:
+    @staticmethod
+    def _finished(rows: Matrix) -> Matrix:
         return rows
 
 
@@ -210,7 +233,8 @@ class Columns(DerivedView):
 class UnitLength(Columns):
     """Another view's `columns`, by default all of them, scaled to length 1."""
 
-    def _finished(self, rows: Matrix) -> Matrix:
+    @staticmethod
+    def _finished(rows: Matrix) -> Matrix:
         return unit_rows(rows)
 
 
@@ -361,9 +385,10 @@ def _holds_shared(setting: Any) -> bool:
 
 def named_neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) -> list[Evidence]:
     """The entities that matter most by name, and the others as one item."""
-    (top, rest), ids = _strongest(amounts, _NAMED_NEIGHBOURS), graph.nodes.ids
-    pairs = zip(entities[top].tolist(), amounts[top].tolist(), strict=True)
-    return [*(Evidence(graph.naming.name(e) or ids[e], a, ids[e]) for e, a in pairs), rest]
+    top, rest = _strongest(amounts, _NAMED_NEIGHBOURS)
+    named = Entities(graph, entities[top]).locally(lambda X: np.array([X.names, X.ids], object).T)
+    pairs = zip(named, amounts[top].tolist(), strict=True)
+    return [*(Evidence(name or id, amount, id) for (name, id), amount in pairs), rest]
 
 
 def _strongest(amounts: np.ndarray, count: int) -> tuple[list[int], Evidence]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import across, each, kept
 from hetnet.core.cache import cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import dense, divide, entry_rows, normalise_rows, row_counts
@@ -16,8 +18,12 @@ from hetnet.features.base import as_view, fitted
 from hetnet.features.labels import shown_classes
 from hetnet.features.neighbours import PathView
 from hetnet.graph import Entities, Labels, Path, known_labels
-from hetnet.graph.paths import dated_links
+from hetnet.graph.paths import at_ends, dated_links
+from hetnet.graph.stored import StoredGraph
 from hetnet.graph.timeline import DatedLinks, between
+
+# The last hop's links, the running sums of their ends' values and of a 1, and their ends' dates.
+_Rows = tuple[DatedLinks, np.ndarray, np.ndarray]
 
 
 @register("history")
@@ -59,26 +65,20 @@ class History(PathView):
 
     def transform(self, X: Entities) -> np.ndarray:
         if (timeline := X.graph.timeline) is None:
-            return np.zeros((len(X), len(self.names_)), np.float32)
+            return each(
+                lambda own, n: np.zeros((len(own), n), np.float32), X.index, len(self.names_)
+            )
         *first, _ = self.path_.alternatives[0]
-        hubs = normalise_rows(Path((tuple(first),)).walk(X.graph, X.index))
+        hubs = each(normalise_rows, Path((tuple(first),)).walk(X.graph, X.index))
         now = until = timeline.now(X.index)
         if self.until_ is not None:
-            until = np.minimum(now, self.until_[self.training_.rows_by_entity(X.graph)[X.index]])
-        now, until = now[entry_rows(hubs)], until[entry_rows(hubs)]
-        links, running = cached(self, X.graph, lambda: self._rows(X))
-        start, end = links.spans(hubs.indices, until, earlier=True)
-        latest = np.r_[-np.inf, timeline.dates[links.ends]][np.where(end > start, end, 0)]
-        # Zero where either date is missing.
-        waited = np.where(np.isfinite(now - latest), now - latest, 0)
-        # On about the scale of ranks.
-        parts = [np.log1p(np.c_[end - start, waited]) / (5, 10)]
-        for since in (*(np.maximum(start, end - count) for count in self.last), start):
-            sums = between(running, since, end)
-            # One more row of the usual kind keeps a few labels from passing for a rate.
-            parts.append(divide(sums[:, :-1], sums[:, -1:] + self.labels))
-        cells = hubs.data, np.arange(hubs.nnz), hubs.indptr
-        return (sparse.csr_array(cells, (len(X), hubs.nnz)) @ np.hstack(parts)).astype(np.float32)
+            until = np.minimum(
+                now, each(self.until_.take, self.training_.rows_by_entity(X.graph)[X.index])
+            )
+        rows = cached(self, X.graph, lambda: self._rows(X))
+        return across(partial(_before, self.last, self.labels), hubs, (now, until), (rows,)).astype(
+            np.float32
+        )
 
     def column_count(self, X: Entities) -> int:
         return len(self.names_)
@@ -106,20 +106,55 @@ class History(PathView):
         self.names_ = [f"number of earlier {row}s", f"time since the last {row}"]
         self.names_ += [f"{value} in {span}" for span in spans for value in values]
 
-    def _rows(self, X: Entities) -> tuple[DatedLinks, np.ndarray]:
-        """The last hop's links, and the running sums of their ends' values and of a 1."""
-        graph, counts = X.graph, np.zeros(len(X.graph), bool)
-        counts[graph.members_of(self.type_) if self.type_ else slice(None)] = True
+    def _rows(self, X: Entities) -> _Rows:
+        graph, hop, type = X.graph, self.path_.alternatives[0][-1], self.type_
+        counts = X.everyone().locally(
+            lambda own: np.isin(own.index, own.graph.members_of(type) if type else own.index)
+        )
+        known = values = None
         if self.labels_ is not None:
             known = known_labels(graph, self.training_, self.labels_)
-            counts &= (row_counts(known) > 0) | (self.training_.rows_by_entity(graph) >= 0)
-        links = dated_links(graph, self.path_.alternatives[0][-1]).to(counts)
-        parts = [dense(self.view_.transform(X.select(links.ends)))] if self.view_ else []
-        if self.labels_ is not None:
-            parts.append(
-                (known[links.ends].toarray() - self.labels_.prior)[:, shown_classes(self.labels_)]
-            )
-        return links, links.running(np.hstack([*parts, np.ones((len(links.ends), 1))]))
+            counts &= (each(row_counts, known) > 0) | (self.training_.rows_by_entity(graph) >= 0)
+            known = at_ends(graph, hop, known)
+        links = each(DatedLinks.to, dated_links(graph, hop), at_ends(graph, hop, counts))
+        if self.view_ and isinstance(graph, StoredGraph):
+            ends = at_ends(graph, hop, self.view_.transform_all(X))
+            values = each(lambda own, rows: rows[own.ends], links, ends)
+        elif self.view_:
+            values = self.view_.transform(X.select(links.ends))
+        return kept(each(_summed, links, values, known, self.labels_))
+
+
+def _summed(links: DatedLinks, values: Any, known: Any, labels: Labels | None) -> _Rows:
+    parts = [] if values is None else [dense(values)]
+    if labels is not None:
+        parts.append((known[links.ends].toarray() - labels.prior)[:, shown_classes(labels)])
+    running = links.running(np.hstack([*parts, np.ones((len(links.ends), 1))]))
+    return links, running, np.r_[-np.inf, links.dates[links.ends]]
+
+
+def _before(
+    last: Sequence[int],
+    labels: bool,
+    hubs: sparse.csr_array,
+    now: np.ndarray,
+    until: np.ndarray,
+    rows: _Rows,
+) -> np.ndarray:
+    links, running, dates = rows
+    now, until = now[entry_rows(hubs)], until[entry_rows(hubs)]
+    start, end = links.spans(hubs.indices, until, earlier=True)
+    latest = dates[np.where(end > start, end, 0)]
+    # Zero where either date is missing.
+    waited = np.where(np.isfinite(now - latest), now - latest, 0)
+    # On about the scale of ranks.
+    parts = [np.log1p(np.c_[end - start, waited]) / (5, 10)]
+    for since in (*(np.maximum(start, end - count) for count in last), start):
+        sums = between(running, since, end)
+        # One more row of the usual kind keeps a few labels from passing for a rate.
+        parts.append(divide(sums[:, :-1], sums[:, -1:] + labels))
+    cells = hubs.data, np.arange(hubs.nnz), hubs.indptr
+    return sparse.csr_array(cells, (hubs.shape[0], hubs.nnz)) @ np.hstack(parts)
 
 
 def _lagged(times: np.ndarray, share: float) -> np.ndarray:

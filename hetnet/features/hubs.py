@@ -7,6 +7,7 @@ times the rows would make those nodes ten times as large as the model knows them
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import Blocks, each
 from hetnet.core.cache import once_each
 from hetnet.core.matrices import entry_rows, normalise_rows, with_values
 from hetnet.graph import Entities, Graph
@@ -34,8 +35,10 @@ def steadied(
     >>> steadied(links, np.array([True, False])).toarray().tolist()
     [[0.0, 1.0, 0.5, 0.5], [1.0, 0.0, 1.0, 1.0]]
     """
-    if links.shape[1] <= len(hubs) or not len(hubs):
+    if not len(hubs) or links.shape[1] <= len(hubs):
         return links
+    if isinstance(links, Blocks):
+        return each(steadied, links, hubs, links.layout.nodes)
     is_new = np.flatnonzero(links.indices >= len(hubs))
     starts = entry_rows(links)[is_new]
     nodes = starts if rows is None else rows[starts]
@@ -48,4 +51,4 @@ def steadied(
 def onward(graph: Graph, hop: Hop, hubs: np.ndarray) -> sparse.csr_array:
     """The `transition` of a hop that may start at a hub."""
     links = transition(graph, hop)
-    return links if (steady := steadied(links, hubs)) is links else normalise_rows(steady)
+    return links if (steady := steadied(links, hubs)) is links else each(normalise_rows, steady)

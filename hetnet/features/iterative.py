@@ -8,19 +8,19 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from hetnet.core.blocks import each, kept, times
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import dense, distinct, divide, some_of
-from hetnet.core.parallel import product
+from hetnet.core.matrices import dense, distinct, divide, side_by_side, some_of
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import View, fitted
-from hetnet.features.hubs import hubs_of
+from hetnet.features.hubs import NO_HUBS, hubs_of
 from hetnet.features.labels import shown_classes
 from hetnet.features.neighbours import pushed
-from hetnet.features.propagation import placed
+from hetnet.features.propagation import overruled, placed
 from hetnet.graph import Entities, Labels, Path
-from hetnet.graph.entities import population
+from hetnet.graph.entities import in_population
 from hetnet.graph.paths import transition
 from hetnet.graph.snapshots import check_is_untimed
 
@@ -45,7 +45,18 @@ class IterativeLabels(View):
 
     description = "the known and guessed labels of linked entities"
     needs_links = _may_use_labels = True
-    stores = ("paths_", "own_", "between_", "training_", "labels_", "models_", "hidden_")
+    stores = (
+        "paths_",
+        "own_",
+        "between_",
+        "training_",
+        "labels_",
+        "models_",
+        "hidden_",
+        "steadies",
+    )
+    # Whether hubs keep the size that they have in the training graph.
+    steadies = True
 
     paths: Sequence[str | Path]
     own: Any = None
@@ -66,10 +77,13 @@ class IterativeLabels(View):
                 odds = self._odds(X, model, columns)
                 columns = self._columns(X, self._beliefs(X, odds, slice(None)), odds)
             rows = self.training_.rows_by_entity(X.graph)
-            columns[rows >= 0] = self.hidden_[rows[rows >= 0]]
-            return columns
+            return kept(each(overruled, columns, rows, self.hidden_))
 
         return cached(self, X.graph, replay)[X.index]
+
+    def adapt(self, X: Entities) -> None:
+        self.steadies = False
+        self._learn(X, self.labels_)
 
     def column_count(self, X: Entities) -> int:
         return self.hidden_.shape[1]
@@ -82,7 +96,9 @@ class IterativeLabels(View):
         values, names = [*(f"the label {name}" for name in classes), "known labels"], []
         for path in self.paths_:
             names += [f"{value} along {path}" for value in values]
-            for column in range(self._middle(path, self.training_).shape[1]):
+            for column in range(
+                self.between_.column_count(self.training_) if self._crosses(path) else 0
+            ):
                 name = self.between_.column_name(column)[0]
                 names += [f"{value} along {path}, by the {name} between" for value in values]
         return names + [f"an earlier guess of {name}" for name in classes if self.models_]
@@ -91,7 +107,11 @@ class IterativeLabels(View):
         check_is_untimed(X, self)
         self.paths_ = [Path.parse(path, X.graph) for path in self.paths]
         self.own_, self.between_ = (v and fitted(v, X, y) for v in (self.own, self.between))
-        self.training_, self.labels_, self.models_ = X, y, list[np.ndarray]()
+        self.training_, self.labels_ = X, y
+        self._learn(X, y)
+
+    def _learn(self, X: Entities, y: Labels) -> None:
+        self.models_ = list[np.ndarray]()
         folds = inner_folds(y, self.random_state) or [(X.index[:0], np.arange(len(X)))]
 
         def hidden(runs: list[Any]) -> np.ndarray:
@@ -100,18 +120,18 @@ class IterativeLabels(View):
 
         runs = [self._columns(X, self._beliefs(X, None, train), None) for train, _ in folds]
         self.hidden_ = hidden(runs)
-        model, loss = self._model(self.hidden_)
+        model, loss = self._model(X, self.hidden_)
         while model is not None and len(self.models_) < self.rounds:
             for number, (train, _) in enumerate(folds):
                 odds = self._odds(X, model, runs[number])
                 runs[number] = self._columns(X, self._beliefs(X, odds, train), odds)
-            following, lower = self._model(columns := hidden(runs))
+            following, lower = self._model(X, columns := hidden(runs))
             if lower > (1 - _GAIN) * loss:
                 break
             self.models_.append(model)
             self.hidden_, model, loss = columns, following, lower
 
-    def _model(self, columns: np.ndarray) -> tuple[np.ndarray | None, float]:
+    def _model(self, X: Entities, columns: np.ndarray) -> tuple[np.ndarray | None, float]:
         """The weights of the own view, of the columns and of a constant; and their loss."""
         labels = self.labels_
         if (
@@ -129,7 +149,7 @@ class IterativeLabels(View):
         by_class = labels.matrix.tocsc()
         one_each = by_class.indices[by_class.indptr[:-1]]
         sample = distinct(some_of(np.arange(len(labels)), max(needed, _SAMPLE)), one_each)
-        own = [dense(self.own_.transform(self.training_[sample]))] if self.own_ else []
+        own = [dense(self.own_.rows_of(X[sample]))] if self.own_ else []
         rows, labels = np.hstack([*own, columns[sample]], dtype=float), labels[sample]
         mean, scale = rows.mean(axis=0), divide(1, rows.std(axis=0).round(6))
         rows = (rows - mean) * scale
@@ -141,39 +161,49 @@ class IterativeLabels(View):
         return (weights - weights.mean(axis=1, keepdims=True)).astype(np.float32), loss
 
     def _odds(self, X: Entities, model: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        own = dense(self.own_.transform_all(X)) if self.own_ else columns[:, :0]
-        return own @ model[: own.shape[1]] + columns @ model[own.shape[1] : -1] + model[-1]
+        own = each(dense, self.own_.transform_all(X)) if self.own_ else columns[:, :0]
+        width = own.shape[1]
+        return kept(own @ model[:width] + columns @ model[width:-1] + model[-1])
 
     def _beliefs(self, X: Entities, odds: np.ndarray | None, known: Any) -> np.ndarray:
         """For each entity: its labels or their chances less the prior, and how sure those are."""
         truth, prior = self.labels_[known].matrix.toarray(), self.labels_.prior
         given = np.c_[(truth - prior)[:, shown_classes(self.labels_)], np.ones(len(truth))]
         beliefs = placed(given, self.training_[known], X.graph)
-        if odds is not None:
-            members = population(self.training_, X).index
-            chances = softmax(odds[rows := members[beliefs[members, -1] == 0]], axis=1)
-            sure = 1 - (1 - (chances**2).sum(axis=1)) / (1 - prior @ prior)
-            beliefs[rows] = np.c_[(chances - prior)[:, shown_classes(self.labels_)], sure]
-        return beliefs
+        if odds is None:
+            return beliefs
+        members = cached(self, X.graph, lambda: kept(in_population(self.training_, X)), "members")
+        return each(_guessed, beliefs, odds, members, prior, shown_classes(self.labels_))
 
     def _columns(self, X: Entities, beliefs: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
         """Of all entities in the graph."""
-        parts = []
+        parts, beliefs = [], kept(beliefs)
         for path in self.paths_:
-            parts.append(pushed(path, X.graph, beliefs, self._hubs))
-            if (middle := self._middle(path, X)).shape[1]:
+            parts.append(pushed(path, X.graph, beliefs, self._hubs if self.steadies else NO_HUBS))
+            if self._crosses(path):
                 first, second = (transition(X.graph, hop) for hop in path.alternatives[0])
-                crossed = middle[:, :, None] * product(second, beliefs)[:, None]
-                parts.append(product(first, crossed.reshape(len(middle), -1)))
-        return np.hstack(
-            [*parts, *([] if odds is None else [odds[:, shown_classes(self.labels_)]])],
-            dtype=np.float32,
-        )
+                middle = self.between_.transform_all(X)
+                parts.append(times(first, each(_crossed, middle, times(second, beliefs))))
+        parts += [] if odds is None else [odds[:, shown_classes(self.labels_)]]
+        return each(side_by_side, *parts)
 
-    def _middle(self, path: Path, X: Entities) -> np.ndarray:
-        crosses = self.between_ and list(map(len, path.alternatives)) == [2]
-        return dense(self.between_.transform_all(X)) if crosses else np.empty((len(X.graph), 0))
+    def _crosses(self, path: Path) -> bool:
+        return bool(self.between_) and list(map(len, path.alternatives)) == [2]
 
     @derived
     def _hubs(self) -> np.ndarray:
         return hubs_of(self.training_)
+
+
+def _guessed(
+    beliefs: np.ndarray, odds: np.ndarray, is_member: np.ndarray, prior: np.ndarray, shown: slice
+) -> np.ndarray:
+    """The beliefs, changed in place, with guesses for the members that have no label."""
+    chances = softmax(odds[rows := np.flatnonzero(is_member & (beliefs[:, -1] == 0))], axis=1)
+    sure = 1 - (1 - (chances**2).sum(axis=1)) / (1 - prior @ prior)
+    beliefs[rows] = np.c_[(chances - prior)[:, shown], sure]
+    return beliefs
+
+
+def _crossed(middle: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    return (dense(middle)[:, :, None] * beliefs[:, None]).reshape(len(beliefs), -1)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hetnet.core.matrices import dense
+from hetnet.core.blocks import each
+from hetnet.core.matrices import side_by_side
 from hetnet.core.registry import register
 from hetnet.core.settings import checked_list, estimator
 from hetnet.features.base import View, as_view, fitted
@@ -38,7 +39,10 @@ class Joined(View):
             view.check(X, y)
 
     def transform(self, X: Entities) -> np.ndarray:
-        return np.hstack([dense(view.transform(X)) for view in self.views_], dtype=np.float32)
+        return each(side_by_side, *(view.rows_of(X) for view in self.views_))
+
+    def adapt(self, X: Entities) -> None:
+        self._measure(X)
 
     def column_count(self, X: Entities) -> int:
         return int(self.starts_[-1])
@@ -50,6 +54,9 @@ class Joined(View):
 
     def _fit(self, X: Entities, y: Any) -> None:
         self.views_ = [fitted(view, X, y) for _, view in self._parts]
+        self._measure(X)
+
+    def _measure(self, X: Entities) -> None:
         # Where each view's columns start, and then where they all end.
         self.starts_ = np.cumsum([0, *(view.column_count(X) for view in self.views_)])
 

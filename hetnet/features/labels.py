@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import each, filled, marked, times
 from hetnet.core.cache import cached
 from hetnet.core.matrices import (
     distinct,
@@ -67,18 +68,18 @@ class PathLabels(View):
         known = self.known(X)
         if self.augmenters_:
             return self._augmented_links(X) @ known
-        own, scores = known[X.index].astype(float), sparse.csr_array((len(X), known.shape[1]))
+        if not self.paths_:
+            return each(sparse.csr_array.multiply, known[X.index], 0)
+        first, *rest = (
+            p.gather(X.graph, X.index, known, earlier=self.training_labels) for p in self.paths_
+        )
+        own = known[X.index].astype(float)
         # With a timeline only earlier labels count, and an entity's own is not among them.
-        labelled, returning = (row_sums(own) > 0) & (X.times is None), np.zeros(len(X))
-        for path in self.paths_:
-            scores = scores + path.gather(X.graph, X.index, known, earlier=self.training_labels)
-            if labelled.any():
-                returning[labelled] += path.returns(X.graph, X.index[labelled])
-        scores = scores - scale_rows(own, returning)
-        # What rounding leaves of an entity's own label must not pass for evidence.
-        scores.data[scores.data <= 1e-12] = 0
-        scores.eliminate_zeros()
-        return scores
+        labelled = marked(X.index, (each(row_sums, own) > 0) & (X.graph.timeline is None))
+        returning = np.zeros(len(labelled))
+        for path in self.paths_ if len(labelled) else ():
+            returning += path.returns(X.graph, labelled)
+        return each(_less_own, sum(rest, first), own, filled(X.index, labelled, returning))
 
     def known(self, X: Entities) -> sparse.csr_array:
         """All entities of the graph by classes."""
@@ -88,13 +89,15 @@ class PathLabels(View):
         return self.training_.classes[self.labels_.classes[column]].name, ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        worth = self.known(X) @ divide(amounts, vector)
-        worth[X.index] = 0
+        known, weights = self.known(X), divide(amounts, vector)
         if self.augmenters_:
             walks = {"": self._augmented_links(X)}
         else:
             walks = {str(p): self._counted(p.walk(X.graph, X.index), X) for p in self.paths_}
-        ends = {path: (w.indices, w.data * worth[w.indices]) for path, w in walks.items()}
+        ends = {
+            path: (w.indices, w.data * (known[w.indices] @ weights) * (w.indices != X.index))
+            for path, w in walks.items()
+        }
         return [Contribution.of("", p, (), named_neighbours(X.graph, *e)) for p, e in ends.items()]
 
     def _fit(self, X: Entities, y: Labels) -> None:
@@ -133,6 +136,16 @@ class PathLabels(View):
     def _counted(self, reach: sparse.csr_array, X: Entities) -> sparse.csr_array:
         timeline = X.graph.timeline
         return timeline.earlier(reach, X.index) if timeline and self.training_labels else reach
+
+
+def _less_own(
+    scores: sparse.csr_array, own: sparse.csr_array, shares: np.ndarray
+) -> sparse.csr_array:
+    scores = scores - scale_rows(own, shares)
+    # What rounding leaves of an entity's own label must not pass for evidence.
+    scores.data[scores.data <= 1e-12] = 0
+    scores.eliminate_zeros()
+    return scores
 
 
 @register("link-context")
@@ -190,10 +203,11 @@ class LabelledNeighbours(PathView):
             arrival = cached(
                 self, X.graph, lambda: onward(X.graph, last, self.hubs_)[:, self.examples_]
             )
-            reach = walk(Path((tuple(first),)), X) @ arrival
-        reach.data[self.examples_[reach.indices] == X.index[entry_rows(reach)]] = 0
-        reach.eliminate_zeros()
-        return with_values(reach, reach.data.astype(np.float32))
+            reach = times(walk(Path((tuple(first),)), X), arrival)
+        return each(_of_others, reach, X.index, self.examples_)
+
+    def adapt(self, X: Entities) -> None:
+        self.hubs_ = NO_HUBS
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         others = named_neighbours(X.graph, self.examples_, amounts)
@@ -202,6 +216,15 @@ class LabelledNeighbours(PathView):
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
         self.examples_, self.hubs_ = X.index, hubs_of(X)
+
+
+def _of_others(
+    reach: sparse.csr_array, starts: np.ndarray, examples: np.ndarray
+) -> sparse.csr_array:
+    is_other = examples[reach.indices] != starts[entry_rows(reach)]
+    reach = with_values(reach, (reach.data * is_other).astype(np.float32))
+    reach.eliminate_zeros()
+    return reach
 
 
 def shown_classes(labels: Labels) -> slice:

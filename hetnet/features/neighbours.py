@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import Blocks, each, extremes, kept, near, times
 from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
@@ -16,17 +17,17 @@ from hetnet.core.matrices import (
     divide,
     entry_rows,
     row_counts,
+    side_by_side,
     unit_rows,
     with_values,
 )
-from hetnet.core.parallel import product
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.hubs import NO_HUBS, hubs_of, onward
 from hetnet.features.weighting import smooth_idf
 from hetnet.graph import Entities, Graph, Labels, Path
-from hetnet.graph.entities import population
+from hetnet.graph.entities import in_population
 from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
 
@@ -66,8 +67,13 @@ class NeighbourMean(PathView, DerivedView):
     normalise: bool = True
 
     def transform(self, X: Entities) -> Matrix:
-        mean = walk(self.path_, X) @ self.view_.transform_all(X)
-        return unit_rows(mean) if self.normalise else mean
+        values = self.view_.transform_all(X)
+        if isinstance(X.index, Blocks) and X.graph.timeline is None:
+            # The walks of all entities are far more than the links.
+            mean = self.path_.gather(X.graph, X.index, values)
+        else:
+            mean = times(walk(self.path_, X), values)
+        return each(unit_rows, mean) if self.normalise else mean
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         reach, weights = walk(self.path_, X), divide(amounts, vector)
@@ -95,14 +101,16 @@ class NeighbourCounts(PathView, DerivedView):
     view: Any
 
     def transform(self, X: Entities) -> sparse.csr_array:
-        reached = walk(self.path_, X).astype(bool).astype(np.float32)
+        reached, known = each(_present, walk(self.path_, X)), len(self.hubs_)
         is_far = min(map(len, self.path_.alternatives)) > 1
-        if is_far and 0 < len(self.hubs_) < len(X.graph):
-            members, ends = population(X).index, reached.indices
-            is_other = np.isin(ends, members[members >= len(self.hubs_)])
-            reached.data[is_other & (ends != X.index[entry_rows(reached)])] = 0
-        present = sparse.csr_array(self.view_.transform_all(X)).astype(bool).astype(np.float32)
-        return (reached @ present).log1p()
+        if is_far and 0 < known < len(X.graph):
+            members = near(reached, in_population(X, X))
+            reached = each(_without_others, reached, X.index, members, known)
+        present = each(_present, self.view_.transform_all(X))
+        return each(sparse.csr_array.log1p, times(reached, present))
+
+    def adapt(self, X: Entities) -> None:
+        self.hubs_ = NO_HUBS
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
@@ -137,19 +145,16 @@ class NeighbourSummary(PathView, DerivedView):
         if graph.timeline is not None and len(rest) == 1:
             # What lies beyond a hub depends on each entity's date.
             means = self.path_.gather(graph, X.index, self.view_.transform_all(X))
-            return dense(means).astype(np.float32)
+            return each(side_by_side, means)
         ahead = Path((tuple(rest),))
         values = cached(
-            self, graph, lambda: pushed(ahead, graph, dense(self.view_.transform_all(X)))
+            self, graph, lambda: pushed(ahead, graph, each(dense, self.view_.transform_all(X)))
         )
         links = transition(graph, first)[X.index]
-        parts, linked = [links @ values], np.diff(links.indptr) > 0
-        for extreme in (np.maximum, np.minimum) if self.extremes else ():
-            parts.append(np.zeros(parts[0].shape))
-            for column in range(self.width_ if links.nnz else 0):
-                reached = values[:, column][links.indices]
-                parts[-1][linked, column] = extreme.reduceat(reached, links.indptr[:-1][linked])
-        return np.hstack(parts, dtype=np.float32)
+        kinds = (np.maximum, np.minimum) if self.extremes else ()
+        return each(
+            side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
+        )
 
     def column_count(self, X: Entities) -> int:
         return self.width_ * (3 if self.extremes else 1)
@@ -173,7 +178,7 @@ class LinkCount(PathView):
     path: str | Path
 
     def transform(self, X: Entities) -> np.ndarray:
-        return np.log1p(row_counts(walk(self.path_, X)))[:, None]
+        return np.log1p(each(row_counts, walk(self.path_, X)))[:, None]
 
     def column_name(self, column: int) -> tuple[str, str]:
         return "number", ""
@@ -190,14 +195,7 @@ class LinkedEntities(PathView):
     path: str | Path
 
     def transform(self, X: Entities) -> sparse.csr_array:
-        reach, known = walk(self.path_, X), len(self.weights_)
-        # Ends that training never saw have no column, but add to the length as the rarest do.
-        weights = self.weights_.take(reach.indices, mode="clip")
-        if known < len(X.graph):
-            weights[reach.indices >= known] = self.weights_.max()
-        rows = unit_rows(with_values(reach, reach.data * weights))
-        rows.resize((len(X), known))
-        return rows
+        return each(_weighted, walk(self.path_, X), self.weights_)
 
     def column_name(self, column: int) -> tuple[str, str]:
         end = self.training_.select(np.array([column]))
@@ -215,27 +213,62 @@ class LinkedEntities(PathView):
 
 def walk(path: Path, X: Entities) -> sparse.csr_array:
     """The walk from `X`. The latest is cached, since several views in a row use one path."""
-    last, reach = cache_of(X).get("walk", (None, None))
-    if last != path:
-        reach = sparse.csr_array(path.walk(X.graph, X.index), dtype=np.float32)
-        reach.sort_indices()
-        cache_of(X)["walk"] = path, reach
+    walks = cache_of(X).setdefault("walks", {})
+    if (reach := walks.get(path)) is None:
+        reach = path.walk(X.graph, X.index)
+        # In blocks, a walk takes no memory, and shares its arrays with the links.
+        if not (is_stored := isinstance(reach, Blocks)):
+            walks.clear()
+        reach = walks[path] = each(_in_order, reach, is_stored)
     return reach
+
+
+def _in_order(reach: sparse.csr_array, copy: bool) -> sparse.csr_array:
+    reach = sparse.csr_array(reach, dtype=np.float32, copy=copy)
+    reach.sort_indices()
+    return reach
+
+
+def _present(rows: Matrix) -> sparse.csr_array:
+    return sparse.csr_array(rows).astype(bool).astype(np.float32)
+
+
+def _without_others(
+    reached: sparse.csr_array, starts: np.ndarray, is_member: np.ndarray, known: int
+) -> sparse.csr_array:
+    ends = reached.indices
+    is_other = is_member[ends] & (ends >= known) & (ends != starts[entry_rows(reached)])
+    return with_values(reached, reached.data * ~is_other)
+
+
+def _weighted(reach: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    # Ends that training never saw have no column, but add to the length as the rarest do.
+    weights = idf.take(reach.indices, mode="clip")
+    if len(idf) < reach.shape[1]:
+        weights[reach.indices >= len(idf)] = idf.max()
+    rows = unit_rows(with_values(reach, reach.data * weights))
+    rows.resize((reach.shape[0], len(idf)))
+    return rows
 
 
 def pushed(path: Path, graph: Graph, values: np.ndarray, hubs: np.ndarray = NO_HUBS) -> np.ndarray:
     """For all entities, the mean of dense values at the end of a path, carried back hop by hop."""
 
+    def along(steps: list[sparse.csr_array], part: np.ndarray) -> np.ndarray:
+        for step in steps:
+            part = times(step, part)
+        return part
+
     def carried(hops: Hops) -> np.ndarray:
         if not hops:
             return values.astype(np.float32, copy=False)
+        steps = [onward(graph, hop, hubs) for hop in reversed(hops)]
+        if isinstance(values, Blocks):
+            return kept(along(steps, values).astype(np.float32))
         # On the way the values are in double precision, so only some columns go at a time.
         found = np.empty(values.shape, np.float32)
         for columns in chunks(values.shape[1], max(_FEW_COLUMNS, chunk_cells() // len(values))):
-            part = values[:, columns]
-            for hop in reversed(hops):
-                part = product(onward(graph, hop, hubs), part)
-            found[:, columns] = part
+            found[:, columns] = along(steps, values[:, columns])
         return found
 
     first, *rest = map(carried, path.alternatives)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
+from hetnet.core.blocks import each
 from hetnet.core.cache import cached
 from hetnet.core.errors import unknown_name
 from hetnet.core.matrices import Matrix, entry_rows, row_counts, some_of, unit_rows
@@ -13,6 +14,7 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import DerivedView, View
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.stored import StoredGraph
 
 _SAMPLE = 20_000
 # Entities of many types each have a few of all the numbers. Then the table of them all is sparse.
@@ -114,13 +116,16 @@ class Ranks(_Numbers):
         return ranks
 
     def transform_all(self, X: Entities) -> Matrix:
-        if self.features is None and len(self.iris_) > _WIDE and not self.missing:
+        is_wide = self.features is None and len(self.iris_) > _WIDE and not self.missing
+        if is_wide and not isinstance(X.graph, StoredGraph):
             cells = self._attributes(X.graph)
             if cells.nnz < _THIN * len(X.graph) * len(self.iris_):
                 return cached(self, X.graph, lambda: self._ranked(cells).tocsr(), "all")
         return super().transform_all(X)
 
     def columns_of_all(self, X: Entities, columns: Any) -> Matrix:
+        if isinstance(X.graph, StoredGraph):
+            return X.everyone().locally(lambda own: self.columns_of_all(own, columns)[own.index])
         if self.features is not None:
             return super().columns_of_all(X, columns)
         cells = self._attributes(X.graph)
@@ -178,10 +183,10 @@ class Length(DerivedView):
     view: Any
 
     def transform(self, X: Entities) -> np.ndarray:
-        return np.log1p(row_counts(self.view_.transform(X)))[:, None]
+        return np.log1p(each(row_counts, self.view_.rows_of(X)))[:, None]
 
     def transform_all(self, X: Entities) -> np.ndarray:
-        return np.log1p(row_counts(self.view_.transform_all(X)), dtype=np.float32)[:, None]
+        return np.log1p(each(row_counts, self.view_.transform_all(X)), dtype=np.float32)[:, None]
 
     def column_name(self, column: int) -> tuple[str, str]:
         return "length", ""

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from itertools import islice
+from operator import getitem
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import each, kept, marked, times, transposed
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import divide, normalise_rows, row_sums
 from hetnet.core.registry import register
@@ -19,6 +21,7 @@ from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
+from hetnet.graph.stored import all_nodes
 from hetnet.results.explanation import Contribution
 
 
@@ -52,28 +55,29 @@ class LabelPropagation(WholeGraph):
         check_count("steps", self.steps)
 
     def transform(self, X: Entities) -> np.ndarray:
-        is_local, count = is_local_work(X.graph, X.index), self.labels_.shape[1]
+        is_local = is_local_work(X.graph, X.index)
         arrived = self._pulled(X) if is_local else self._arrived(X.graph)[X.index]
-        doubt = self.least / len(self.training_.graph)
-        shares = (arrived + doubt) / (arrived.sum(axis=1, keepdims=True) + count * doubt)
-        logs = np.log(shares + self.floor / count)
-        return (logs - logs.mean(axis=1, keepdims=True)) * arrived.any(axis=1, keepdims=True)
+        return each(_contrasts, arrived, self.least / len(self.training_.graph), self.floor)
+
+    def adapt(self, X: Entities) -> None:
+        self.least = type(self).least * len(self.training_.graph) / len(X.graph)
+        self.hidden_ = self._from_other_folds(X.graph)
 
     def column_name(self, column: int) -> tuple[str, str]:
         return self.training_.classes[self.labels_.classes[column]].name, ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         """A class's amount is shared among the entities that sent most of what decides it."""
-        start = np.zeros((len(X.graph), 1), np.float32)
-        start[X.index] = 1
-        sent = self._spread(self._step(X.graph).T.tocsr(), start) * self._seeds(X.graph)
-        sent[X.index] = 0
-        arrived, worth = sent.sum(axis=0), np.zeros(len(X.graph))
+        seeds = self._seeds(X.graph)
+        known = marked(all_nodes(X.graph), self.training_.rows_by_entity(X.graph) >= 0)
+        known = known[known != X.index]
+        sent = self._spread(transposed(self._step(X.graph)), one_each(X))[known] * seeds[known]
+        arrived, worth = sent.sum(axis=0), np.zeros(len(known))
         for column in np.flatnonzero(amounts):
             is_for = (np.arange(len(arrived)) == column) == (vector[column] > 0)
             senders = sent @ is_for
             worth += amounts[column] * divide(senders, senders.sum())
-        others = named_neighbours(X.graph, np.arange(len(worth)), worth)
+        others = named_neighbours(X.graph, known, worth)
         return [Contribution.of("", neighbours=others)]
 
     def _fit(self, X: Entities, y: Labels) -> None:
@@ -82,10 +86,13 @@ class LabelPropagation(WholeGraph):
 
     @derived
     def hidden_(self) -> np.ndarray:
+        return self._from_other_folds(self.training_.graph)
+
+    def _from_other_folds(self, graph: Graph) -> np.ndarray:
         X, found = self.training_, np.zeros(self.labels_.shape, np.float32)
         for train, test in inner_folds(self.labels_, self.random_state):
-            seeds = self._seeds(X.graph, train)
-            found[test] = self._spread(self._step(X.graph), seeds)[X.index[test]]
+            seeds = self._seeds(graph, train)
+            found[test] = self._spread(self._step(graph), seeds)[X.index[test]]
         return found
 
     def _seeds(self, graph: Graph, rows: Any = slice(None)) -> np.ndarray:
@@ -96,9 +103,9 @@ class LabelPropagation(WholeGraph):
     def _arrived(self, graph: Graph) -> np.ndarray:
         def build() -> np.ndarray:
             arrived = self._spread(self._step(graph), self._seeds(graph))
-            rows = self.training_.rows_by_entity(graph)
-            arrived[rows >= 0] = self.hidden_[rows[rows >= 0]]
-            return arrived
+            return kept(
+                each(overruled, arrived, self.training_.rows_by_entity(graph), self.hidden_)
+            )
 
         return cached(self, graph, build)
 
@@ -112,21 +119,35 @@ class LabelPropagation(WholeGraph):
 
         spread = spreading(back, back(one_each(X)), self.restart)
         arrived = next(islice(spread, self.steps - 1, None)).T @ self._seeds(X.graph)
-        rows = self.training_.rows_by_entity(X.graph)[X.index]
-        arrived[rows >= 0] = self.hidden_[rows[rows >= 0]]
-        return arrived
+        return overruled(arrived, self.training_.rows_by_entity(X.graph)[X.index], self.hidden_)
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         def build() -> sparse.csr_array:
-            return normalise_rows(adjacency(graph, self.relations_)).T.tocsr().astype(np.float32)
+            return transposed(
+                each(normalise_rows, adjacency(graph, self.relations_)).astype(np.float32)
+            )
 
         return graph.cached(("walk", self.relations_), build)
 
     def _spread(self, step: sparse.csr_array, start: np.ndarray) -> np.ndarray:
         """What arrives after at least one step."""
-        return next(islice(spreading(step, step @ start, self.restart), self.steps - 1, None))
+        return next(islice(spreading(step, times(step, start), self.restart), self.steps - 1, None))
 
 
 def placed(rows: np.ndarray, X: Entities, graph: Graph) -> np.ndarray:
     """A row for each entity of a graph: its own if it is one of `X`, and otherwise zeros."""
-    return np.vstack([rows, np.zeros(rows.shape[1])], dtype=np.float32)[X.rows_by_entity(graph)]
+    table = np.vstack([rows, np.zeros(rows.shape[1])], dtype=np.float32)
+    return each(getitem, table, X.rows_by_entity(graph))
+
+
+def overruled(values: np.ndarray, rows: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """The values, changed in place, with its `own` for each entity that has one of their `rows`."""
+    values[rows >= 0] = own[rows[rows >= 0]]
+    return values
+
+
+def _contrasts(arrived: np.ndarray, doubt: float, floor: float) -> np.ndarray:
+    count = arrived.shape[1]
+    shares = (arrived + doubt) / (arrived.sum(axis=1, keepdims=True) + count * doubt)
+    logs = np.log(shares + floor / count)
+    return (logs - logs.mean(axis=1, keepdims=True)) * arrived.any(axis=1, keepdims=True)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import Blocks, each, filled, kept, marked, near, times, total, transposed
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import chunks, dense, divide, row_sums
+from hetnet.core.matrices import chunks, dense, divide, one_hot, row_sums, side_by_side
 from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
@@ -20,10 +22,11 @@ from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
+from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _FEW_COLUMNS, _VALUES_AT_ONCE = 16, 1_000_000
-_MOST_REACHED = 3000
+_MOST_REACHED, _LEAST_SHARE = 3000, 1e-6
 
 
 class WholeGraph(View):
@@ -36,6 +39,9 @@ class WholeGraph(View):
 
     def check(self, X: Entities, y: Labels) -> None:
         self._relations(X.graph)
+
+    def adapt(self, X: Entities) -> None:
+        self.hubs_ = NO_HUBS
 
     def _relations(self, graph: Graph) -> tuple[str, ...]:
         if self.relations is None:
@@ -92,10 +98,14 @@ class Diffusion(WholeGraph):
             if not weights.any():
                 continue
             shares = next(islice(self._spread_from(X), steps - 1, None))[:, 0].astype(float)
-            reached = np.flatnonzero(shares)
-            if is_cut := len(reached) > _MOST_REACHED:
-                reached = reached[np.argpartition(-shares[reached], _MOST_REACHED)[:_MOST_REACHED]]
-            ends, shares = X.select(reached), shares[reached]
+            # The driver of a stored graph cannot hold all that is reached.
+            least = _LEAST_SHARE * isinstance(shares, Blocks)
+            reached = marked(all_nodes(X.graph), abs(shares) > least)
+            shares, is_cut = shares[reached], bool(least) or len(reached) > _MOST_REACHED
+            if len(reached) > _MOST_REACHED:
+                most = np.argpartition(-shares, _MOST_REACHED)[:_MOST_REACHED]
+                reached, shares = reached[most], shares[most]
+            ends = X.select(reached)
             pairs = list(zip(self.views_, np.split(weights, cuts), strict=True))
             terms = [term for view, own in pairs for term in view.explain_mean(ends, shares, own)]
             worth = shares * sum(view.row_products(ends, own) for view, own in pairs)
@@ -110,6 +120,15 @@ class Diffusion(WholeGraph):
 
     def _of_all(self, X: Entities) -> np.ndarray:
         """A few columns are spread at a time, which is quicker and leaner."""
+        if isinstance(X.graph, StoredGraph):
+            start = kept(
+                each(side_by_side, *(view.columns_of_all(X, slice(None)) for view in self.views_))
+            )
+            spread = islice(spreading(self._step(X.graph), start, self.restart), max(self.steps))
+            wanted = {
+                steps: values for steps, values in enumerate(spread, 1) if steps in self.steps
+            }
+            return each(side_by_side, *map(wanted.get, self.steps))
         size, width = len(X.graph), sum(view.column_count(X) for view in self.views_)
         most = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size)
         step = multiplier(self._step(X.graph), min(width, most))
@@ -128,21 +147,24 @@ class Diffusion(WholeGraph):
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
         spread = islice(self._spread_from(X), max(self.steps))
-        kept = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
-        parts = (view.weighted_sums(X, kept[steps]) for steps in self.steps for view in self.views_)
+        wanted = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
+        parts = (
+            view.weighted_sums(X, wanted[steps]) for steps in self.steps for view in self.views_
+        )
         return np.hstack(list(parts), dtype=np.float32)
 
     def _step(self, graph: Graph) -> sparse.csr_array:
-        itself = sparse.eye_array(len(graph), dtype=np.float32, format="csr")
+        itself = each(one_hot, all_nodes(graph), len(graph))
         return normalised_adjacency(self._links(graph) + itself)
 
     def _spread_from(self, X: Entities) -> Iterator[np.ndarray]:
         """After each step, the share that every entity has in the value of each of `X`."""
         links = self._links(X.graph)
-        scale = (1 / np.sqrt(row_sums(links) + 1)).astype(np.float32)[:, None]
+        scale = kept((1 / np.sqrt(each(row_sums, links) + 1)).astype(np.float32)[:, None])
+        back = transposed(links) if isinstance(links, Blocks) else links.T
 
         def step(values: np.ndarray) -> np.ndarray:
-            return scale * (links.T @ (scale * values) + scale * values)
+            return kept(scale * (times(back, scale * values) + scale * values))
 
         return spreading(step, one_each(X), self.restart)
 
@@ -159,9 +181,12 @@ class Degrees(WholeGraph):
     def transform(self, X: Entities) -> np.ndarray:
         def build() -> np.ndarray:
             links = self._links(X.graph)
-            degrees = row_sums(links)
-            around = divide(links @ np.log1p(degrees), degrees)
-            return np.c_[np.log1p(degrees), np.log1p(links @ divide(1, degrees)), around]
+            degrees = kept(each(row_sums, links))
+            sums = times(links, each(lambda own: np.c_[np.log1p(own), divide(1, own)], degrees))
+            around = each(divide, sums[:, 0], degrees)
+            return each(
+                lambda *own: np.stack(own, 1), np.log1p(degrees), np.log1p(sums[:, 1]), around
+            )
 
         return cached(self, X.graph, build)[X.index]
 
@@ -193,6 +218,8 @@ class Spectrum(WholeGraph):
         check_count("rank", self.rank)
 
     def transform(self, X: Entities) -> np.ndarray:
+        if isinstance(X.graph, StoredGraph):
+            return cached(self, X.graph, lambda: self._of_all(X.graph))[X.index]
         new, values = cached(self, X.graph, lambda: self._implied(X.graph))
         rows, known = np.zeros((len(X), len(self.values_)), self.vectors_.dtype), len(self.vectors_)
         # Plain texts come as a graph without links, whose numbering is not that of training.
@@ -201,6 +228,9 @@ class Spectrum(WholeGraph):
         is_new = np.isin(X.index, new)
         rows[is_new] = values[new.searchsorted(X.index[is_new])]
         return rows
+
+    def adapt(self, X: Entities) -> None:
+        """The eigenvectors stay those of the sample, and so do the sizes of its hubs."""
 
     def column_name(self, column: int) -> tuple[str, str]:
         return f"community {column + 1} of the graph", ""
@@ -223,24 +253,51 @@ class Spectrum(WholeGraph):
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The linked entities that training did not place as they are now, and their values."""
         links, known = self._links(graph), len(self.vectors_)
-        is_new = np.diff(links.indptr) > 0
         old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
-        if len(self.marks_) and len(graph) >= known:
-            is_placed = is_placed & (self.hubs_ | (_marks(old) == self.marks_))
-        is_new[:known] &= ~is_placed
-        if not len(new := np.flatnonzero(is_new)):
+        marks = self.marks_ if len(graph) >= known else self.marks_[:0]
+        new = np.flatnonzero(_is_new(links, all_nodes(graph), is_placed, marks, self.hubs_))
+        if not len(new):
             return new, self.vectors_[:0]
         step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
         given -= among[:, new < known] @ self.vectors_[new[new < known]]
-        values = np.zeros(given.shape, np.float32)
-        for _ in range(self.rounds):
-            values[:] = (given + among @ values) / self.values_
-        return new, values
+        return new, self._settled(given, among)
+
+    def _of_all(self, graph: StoredGraph) -> Blocks:
+        """As `_implied`, for a graph in which most nodes may be new."""
+        links, nodes, known = kept(self._links(graph)), all_nodes(graph), len(self.vectors_)
+        is_new = kept(each(_is_new, links, nodes, self._is_placed, self.marks_, self.hubs_))
+        placed = kept(filled(nodes, np.arange(known), self.vectors_) * ~is_new[:, None])
+        old = each(lambda own, at: own[at < known][:, :known], links, nodes)
+        step = normalised_adjacency(links, _mean_degree(old) or _mean_degree(links))
+        step = step[each(np.where, is_new, nodes, -1)]
+        return kept(placed + self._settled(times(step, placed), step))
+
+    def _settled(self, given: np.ndarray, among: sparse.csr_array) -> np.ndarray:
+        values = (given / self.values_).astype(np.float32)
+        for _ in range(self.rounds - 1):
+            values = ((given + times(among, values)) / self.values_).astype(np.float32)
+        return values
 
     @derived
     def _is_placed(self) -> np.ndarray:
         return np.asarray(self.vectors_.any(axis=1))
+
+
+def _is_new(
+    links: sparse.csr_array,
+    nodes: np.ndarray,
+    is_placed: np.ndarray,
+    marks: np.ndarray,
+    stay: np.ndarray,
+) -> np.ndarray:
+    """Whether each of some rising nodes has links, and training did not place it as it is now."""
+    is_new, old = np.diff(links.indptr) > 0, nodes[nodes < len(is_placed)]
+    is_same = is_placed[old]
+    if len(marks):
+        is_same &= stay[old] | (_marks(links[: len(old), : len(marks)]) == marks[old])
+    is_new[: len(old)] &= ~is_same
+    return is_new
 
 
 def _marks(links: sparse.csr_array) -> np.ndarray:
@@ -251,14 +308,13 @@ def _marks(links: sparse.csr_array) -> np.ndarray:
 
 
 def _mean_degree(links: sparse.csr_array) -> Any:
-    return divide(links.data.sum(), np.count_nonzero(np.diff(links.indptr)))
+    sums = total(lambda own: np.r_[own.data.sum(), np.count_nonzero(np.diff(own.indptr))], links)
+    return divide(*sums)
 
 
 def one_each(X: Entities) -> np.ndarray:
     """All entities of the graph by those of `X`, with a 1 where they are the same."""
-    start = np.zeros((len(X.graph), len(X)), np.float32)
-    start[X.index, np.arange(len(X))] = 1
-    return start
+    return each(np.equal.outer, all_nodes(X.graph), X.index).astype(np.float32)
 
 
 def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarray]:
@@ -268,6 +324,7 @@ def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarr
     """
     values, again = start, np.float32(restart) * start if restart else None
     step = multiplier(step, start.shape[1]) if sparse.issparse(step) else step
+    step = partial(times, step) if isinstance(step, Blocks) else step
     while True:
         values = step(values)
         if again is not None:
@@ -280,7 +337,13 @@ def normalised_adjacency(
     links: sparse.csr_array, extra_degree: Any = 0.0, rows: np.ndarray | None = None
 ) -> sparse.csr_array:
     """Each link, of all rows or of some, divided by the square roots of its two ends' degrees."""
-    scale = divide(1.0, np.sqrt(row_sums(links) + extra_degree)).astype(np.float32)
+    scale = kept(
+        each(divide, 1.0, np.sqrt(each(row_sums, links) + extra_degree)).astype(np.float32)
+    )
     links, own = (links, scale) if rows is None else (links[rows], scale[rows])
-    values = links.data * scale[links.indices] * own.repeat(np.diff(links.indptr))
+    return kept(each(_scaled, links, own, near(links, scale)))
+
+
+def _scaled(links: sparse.csr_array, starts: np.ndarray, ends: np.ndarray) -> sparse.csr_array:
+    values = links.data * ends[links.indices] * starts.repeat(np.diff(links.indptr))
     return sparse.csr_array((values, links.indices, links.indptr), links.shape)

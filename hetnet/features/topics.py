@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_range_finder
 
+from hetnet.core.blocks import each, kept
 from hetnet.core.cache import cached
 from hetnet.core.matrices import Matrix, dense, divide, row_counts, some_of
 from hetnet.core.registry import register
@@ -44,13 +45,15 @@ class Topics(DerivedView):
         check_choice("statistics", self.statistics, ("graph", "training"))
 
     def transform(self, X: Entities) -> np.ndarray:
-        return self.project(self.view_.transform(X))
+        return each(self.project, self.view_.rows_of(X))
 
     def transform_all(self, X: Entities) -> np.ndarray:
-        return cached(self, X.graph, lambda: self.project(self.view_.transform_all(X)), "all")
+        return cached(
+            self, X.graph, lambda: kept(each(self.project, self.view_.transform_all(X))), "all"
+        )
 
     def columns_of_all(self, X: Entities, columns: Any) -> np.ndarray:
-        return self.project(self.view_.transform_all(X), columns)
+        return each(self.project, self.view_.transform_all(X), columns)
 
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
         rows = self.view_.transform_all(X)
@@ -73,7 +76,7 @@ class Topics(DerivedView):
         return f"topic “{', '.join(self.view_.column_name(term)[0] for term in top)}”", ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-        terms = self._terms(self.view_.transform(X), np.ones(1), divide(amounts, vector))
+        terms = self._terms(self.view_.rows_of(X), np.ones(1), divide(amounts, vector))
         return [Contribution.of("", terms=terms)]
 
     def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:

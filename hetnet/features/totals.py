@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
+from hetnet.core.blocks import Rows, each, near
 from hetnet.core.matrices import distinct, divide, some_of
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
@@ -11,6 +13,7 @@ from hetnet.features.base import DerivedView
 from hetnet.features.neighbours import PathView, walk
 from hetnet.features.weighting import commonest
 from hetnet.graph import Entities
+from hetnet.graph.stored import StoredGraph
 
 _SAMPLE = 2000
 
@@ -54,13 +57,20 @@ class NeighbourTotals(PathView, DerivedView):
         self.mean_, self.scale_ = logs.mean(axis=0), divide(0.3, logs.std(axis=0))
 
     def _figures(self, X: Entities) -> np.ndarray:
-        """Each number's sum, followed by its deviation."""
         reach = walk(self.path_, X).astype(bool)
+        if isinstance(X.graph, StoredGraph):
+            return each(_figures, reach, near(reach, X.everyone().locally(self.view_.numbers)))
         ends = distinct(reach.indices)
-        reach, values = reach[:, ends], self.view_.numbers(X.select(ends))
-        counts, values = reach @ np.isfinite(values).astype(float), np.nan_to_num(values)
-        sums, squares = reach @ values, divide(reach @ values**2, counts)
-        variances = squares - divide(sums, counts) ** 2
-        # Rounding leaves a little where all values are the same.
-        deviations = np.sqrt(np.where(variances > 1e-13 * squares, variances, 0))
-        return np.stack([sums, deviations], axis=2).reshape(len(X), 2 * values.shape[1])
+        return _figures(reach, Rows(ends, self.view_.numbers(X.select(ends))))
+
+
+def _figures(reach: sparse.csr_array, numbers: Rows) -> np.ndarray:
+    """Each number's sum, followed by its deviation."""
+    used = Rows(ends := distinct(reach.indices), numbers[ends])
+    reach, values = used.narrowed(reach), used.values
+    counts, values = reach @ np.isfinite(values).astype(float), np.nan_to_num(values)
+    sums, squares = reach @ values, divide(reach @ values**2, counts)
+    variances = squares - divide(sums, counts) ** 2
+    # Rounding leaves a little where all values are the same.
+    deviations = np.sqrt(np.where(variances > 1e-13 * squares, variances, 0))
+    return np.stack([sums, deviations], axis=2).reshape(reach.shape[0], 2 * values.shape[1])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import each, near
 from hetnet.core.matrices import entry_rows
 from hetnet.core.registry import register
 from hetnet.core.texts import Texts
@@ -258,20 +259,25 @@ class Timeline(Frozen):
         """The last date that each of these nodes may see."""
         return np.maximum(self.dates[nodes], self.start)
 
-    def backwards(self, links: sparse.csr_array) -> sparse.csr_array:
+    def backwards(
+        self, links: sparse.csr_array, ends: np.ndarray | None = None
+    ) -> sparse.csr_array:
         """Without the links that lead to a later node, so that no chain of them does."""
-        rows = entry_rows(links)
-        return _kept(links, self.dates[links.indices] <= self.now(rows))
+        dates = near(links, self.dates) if ends is None else self.dates[ends]
+        return each(_dated, np.less_equal, links, dates, np.maximum(self.dates, self.start))
 
     def earlier(
         self, reach: sparse.csr_array, starts: np.ndarray, ends: np.ndarray | None = None
     ) -> sparse.csr_array:
         """Of a matrix of `starts` by `ends`, the cells whose end is strictly earlier."""
-        dates = self.dates[reach.indices if ends is None else ends[reach.indices]]
-        return _kept(reach, dates < self.now(starts)[entry_rows(reach)])
+        dates = near(reach, self.dates) if ends is None else self.dates[ends]
+        return each(_dated, np.less, reach, dates, self.now(starts))
 
 
-def _kept(matrix: sparse.csr_array, is_kept: np.ndarray) -> sparse.csr_array:
+def _dated(
+    test: np.ufunc, matrix: sparse.csr_array, dates: np.ndarray, now: np.ndarray
+) -> sparse.csr_array:
+    is_kept = test(dates[matrix.indices], now[entry_rows(matrix)])
     bounds = np.r_[0, is_kept.cumsum()][matrix.indptr].astype(matrix.indptr.dtype)
     return sparse.csr_array((matrix.data[is_kept], matrix.indices[is_kept], bounds), matrix.shape)
 

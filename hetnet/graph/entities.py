@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import filled
 from hetnet.core.errors import InputError
 from hetnet.core.frames import is_frame, plain_values
 from hetnet.core.matrices import distinct, indicator
@@ -20,6 +21,7 @@ from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import content_graph
 from hetnet.graph.hiding import Hiding
+from hetnet.graph.stored import StoredGraph, all_nodes
 
 
 @register("entities")
@@ -131,6 +133,17 @@ class Entities:
         """Any other entities of the same graph and task."""
         return replace(self, index=np.asarray(index, np.int32))
 
+    def everyone(self) -> Entities:
+        """All nodes of the graph."""
+        return replace(self, index=all_nodes(self.graph))
+
+    def locally(self, function: Callable[[Entities], Any]) -> Any:
+        """The rows that a function makes of their own content alone, also in a stored graph."""
+        if not isinstance(self.graph, StoredGraph):
+            return function(self)
+        task = self.classes, self.hiding
+        return self.graph.per_node(lambda *own: function(Entities(*own, *task)))[self.index]
+
     def for_content(self) -> Entities:
         """For reading their own content: the entities in whichever graph is quickest for that."""
         graph = content_graph(self.graph, self.index)
@@ -145,6 +158,8 @@ class Entities:
 
     def rows_by_entity(self, graph: Graph) -> np.ndarray:
         """For each entity of any graph, its position in this selection; -1 if it has none."""
+        if isinstance(graph, StoredGraph):
+            return filled(graph.layout.nodes, self.index, np.arange(len(self), dtype=np.int32), -1)
         rows = np.full(len(self.graph) + 1, -1, np.int32)
         rows[self.index] = np.arange(len(self))
         return rows[same_entities(graph, self.graph)]
@@ -172,12 +187,28 @@ def population(X: Entities, within: Entities | None = None) -> Entities:
     Without a task, that is the narrowest type that all of `X` have.
     """
     within = X if within is None else within
-    graph, members = within.graph, X.hiding.members(within.graph)
-    if not X.hiding.targets:
-        shared = [name for name, own in X.graph.types.items() if np.isin(X.index, own).all()]
-        name = min(shared, key=lambda name: len(X.graph.types[name]), default=None)
-        members = members if name is None else graph.members_of(X.graph.type_catalog.iri(name))
+    graph, members = within.graph, population_hiding(X).members(within.graph)
     return within.select(distinct(members, np.flatnonzero(X.rows_by_entity(graph) >= 0)))
+
+
+def population_hiding(X: Entities) -> Hiding:
+    """That of `X`, with the types of their `population` as its targets."""
+    if X.hiding.targets:
+        return X.hiding
+    shared = [name for name, own in X.graph.types.items() if np.isin(X.index, own).all()]
+    name = min(shared, key=lambda name: len(X.graph.types[name]), default=None)
+    return replace(X.hiding, targets=(X.graph.type_catalog.iri(name),)) if name else X.hiding
+
+
+def in_population(X: Entities, within: Entities) -> Any:
+    """For each node of the graph of `within`, whether it is of the `population` of `X`."""
+    if not isinstance(within.graph, StoredGraph):
+        marks = np.zeros(len(within.graph), bool)
+        marks[population(X, within).index] = True
+        return marks
+    typed = within.everyone().locally(lambda own: np.isin(own.index, own.hiding.members(own.graph)))
+    is_own = X.rows_by_entity(within.graph) if isinstance(X.index, np.ndarray) else X.index
+    return typed | (is_own >= 0)
 
 
 def same_entities(graph: Graph, other: Graph) -> np.ndarray:

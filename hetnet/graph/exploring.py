@@ -8,10 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from hetnet.core import blocks
+from hetnet.core.blocks import each, kept
 from hetnet.core.cache import once_each
-from hetnet.core.matrices import indicator, scale_rows, some_of, with_rows
+from hetnet.core.matrices import divide, indicator, row_counts, scale_rows, some_of, with_rows
+from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import Growth, growth_of
+from hetnet.graph.names import RDF_TYPE, SAME_AS
 from hetnet.graph.paths import (
     MOST_ENDS,
     Hop,
@@ -22,12 +26,13 @@ from hetnet.graph.paths import (
     opposites,
     transition,
 )
+from hetnet.graph.stored import StoredGraph, part_of
 from hetnet.graph.timeline import undated
 
 MIN_COVERAGE = 0.03
 _PROBES = 200
 # Wider paths pass through hubs.
-_MAX_WIDTH = 600
+MAX_WIDTH = 600
 MAX_PATHS_A_LENGTH = 24
 # Of more steps than this, only the most used are tried; beyond the first hop, only a few.
 _MAX_STEPS, _FEW_STEPS = 48, 6
@@ -112,6 +117,8 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
 
     With a timeline, they lead only back in time, and keep their weights, whose mean may yet change.
     """
+    if isinstance(graph, StoredGraph):
+        return _stored_adjacency(graph, relations)
     if (growth := growth_of(graph)) and _keeps_mean_weights(growth, relations):
         old, new = (adjacency(part, relations) for part in (growth.base, growth.links))
         rows = np.flatnonzero(np.diff(new.indptr))
@@ -132,16 +139,45 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
 
 
 @once_each
-def has_links(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
-    """Whether each entity is at an end of one of these relations, by IRI."""
+def has_links(graph: Graph, relations: tuple[str, ...] | None = None) -> np.ndarray:
+    """Whether each entity is at an end of one of these relations, by IRI, or of any."""
+    if (part := part_of(graph)) and part.has_links:
+        return part.has_links[relations]
+    if relations is None:
+        known = graph.relations if isinstance(graph, StoredGraph) else graph.predicate_codes
+        return has_links(graph, tuple(sorted(set(known) - {RDF_TYPE, SAME_AS})))
     if graph.timeline is not None:
-        return np.diff(adjacency(graph, relations).indptr) > 0
+        return kept(each(row_counts, adjacency(graph, relations)) > 0)
+    if isinstance(graph, StoredGraph):
+        is_used = np.isin(graph.relations, relations)
+
+        def is_end(nodes: np.ndarray, *found: Statements) -> np.ndarray:
+            ends = [own.subject[is_used[own.predicate]] for own in found]
+            return np.isin(nodes, np.concatenate(ends), kind="table")
+
+        return kept(each(is_end, graph.layout.nodes, graph.statements(), graph.statements(True)))
     linked = np.zeros(len(graph), bool)
     if growth := growth_of(graph):
         linked[: len(growth.base)], graph = has_links(growth.base, relations), growth.links
     for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
         linked[relation.sources] = linked[relation.targets] = True
     return linked
+
+
+def _stored_adjacency(graph: StoredGraph, relations: tuple[str, ...]) -> sparse.csr_array:
+    timeline, count, factors = graph.timeline, len(graph.relations), np.ones(len(graph.relations))
+
+    def sums(links: Statements) -> np.ndarray:
+        return np.array(
+            [np.bincount(links.predicate, w, count) for w in (None, links.weight)], float
+        )
+
+    if timeline is None:
+        factors = divide(*blocks.total(sums, graph.statements()))
+    used = [(iri, f) for iri, f in zip(graph.relations, factors, strict=True) if iri in relations]
+    ways = (graph.matrix({(iri, way): f for iri, f in used}) for way in (False, True))
+    links = each(sparse.csr_array.maximum, *ways)
+    return kept(links if timeline is None else timeline.backwards(links))
 
 
 def _keeps_mean_weights(growth: Growth, relations: tuple[str, ...]) -> bool:
@@ -163,7 +199,7 @@ def degrees_by_step(graph: Graph) -> sparse.csr_array:
 def _next_hops(
     graph: Graph, walks: Walks, through_hubs: bool, places: dict[Step, int]
 ) -> Iterator[Hop]:
-    limit = _MAX_WIDTH * walks.reach.shape[0] if walks.hops and not through_hubs else np.inf
+    limit = MAX_WIDTH * walks.reach.shape[0] if walks.hops and not through_hubs else np.inf
     ends, visits = np.unique(walks.reach.indices, return_counts=True)
     steps, degrees = distinct_steps(graph), degrees_by_step(graph)[ends]
     widths = visits @ degrees

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import Blocks, across, each, kept, near, times, transposed
 from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
@@ -19,6 +22,7 @@ from hetnet.core.matrices import (
     divide,
     indicator,
     normalise_rows,
+    one_hot,
     row_sums,
     scale_rows,
 )
@@ -26,6 +30,7 @@ from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import growth_of
+from hetnet.graph.stored import StoredGraph
 from hetnet.graph.terms import with_terms
 from hetnet.graph.timeline import DatedLinks, undated
 
@@ -33,6 +38,8 @@ TERM = names.mint(names.PROPERTY, "term")
 # Through a hub every entity reaches every other, so a bounded walk keeps this many ends.
 MOST_ENDS = 500
 _MOST_PARTS, _MOST_ALTERNATIVES = 200, 256
+# A hub of a stored graph keeps the running sums of at most so many columns.
+_MOST_RUNNING = 64
 _TOKEN = re.compile(r"<[^>]*>|[/|^()]|[^/|^()<\s][^/|^()<]*|\S")
 
 
@@ -134,9 +141,7 @@ class Path:
             first, *rest = (_nearby(graph, hops, starts) for hops in self.alternatives)
         else:
             first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
-        total = sum(rest, first)
-        total.eliminate_zeros()
-        return total if total.shape[1] == len(graph) else total[:, : len(graph)]
+        return each(_tidied, sum(rest, first), len(graph))
 
     def bounded_walk(self, graph: Graph, starts: np.ndarray, ends: int) -> sparse.csr_array:
         """`walk`, but after each step a walk's weight is shared among its heaviest `ends`."""
@@ -162,6 +167,8 @@ class Path:
 
         With a timeline, `earlier` leaves out the values of ends that share their start's date.
         """
+        if isinstance(graph, StoredGraph):
+            return self._gathered_in_blocks(graph, starts, values, earlier)
         padded = sparse.csr_array(values, dtype=float, copy=True)
         padded.resize((len(self._graph(graph)), values.shape[1]))
         total = sparse.csr_array((len(starts), values.shape[1]))
@@ -185,7 +192,7 @@ class Path:
         """P(d|d): the weight that comes back to each start."""
         total = np.zeros(len(starts))
         for hops in self._transitions(graph):
-            back = [hop.T.tocsr() for hop in reversed(hops)]
+            back = [transposed(hop) for hop in reversed(hops)]
             # Meet where the two half-walks are narrowest, which is at a hub if there is one.
             out, home = _widths(hops, starts), _widths(back, starts)
             middle = int(np.argmin(np.maximum(out, home[::-1])))
@@ -195,8 +202,33 @@ class Path:
                 total[rows] += row_sums(there * again)
         return total
 
+    def _gathered_in_blocks(self, graph: Any, starts: Any, values: Blocks, earlier: bool) -> Any:
+        """Dense values give a dense result."""
+        if (timeline := graph.timeline) is None:
+            parts = []
+            for first, *rest in self._transitions(graph):
+                carried = values
+                for hop in reversed(rest):
+                    # Sparse rows are summed where they lie, as a hub could not hold them all.
+                    is_sparse = sparse.issparse(carried.empty)
+                    carried = (
+                        across(operator.matmul, hop, (), (carried,))
+                        if is_sparse
+                        else times(hop, carried)
+                    )
+                parts.append(times(first[starts], carried))
+        elif values.shape[1] > _MOST_RUNNING:
+            reach = self.walk(graph, starts)
+            parts = [times(timeline.earlier(reach, starts) if earlier else reach, values)]
+        else:
+            parts = [_summed(graph, hops, starts, values, earlier) for hops in self.alternatives]
+        return sum(parts[1:], parts[0])
+
     def _graph(self, graph: Graph) -> Graph:
         uses_terms = any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
+        if uses_terms and isinstance(graph, StoredGraph):
+            problem = f"the path {self} leads through terms, which are no nodes of a stored graph"
+            raise InputError(problem, cure="Use the engine memory, or another path.")
         return with_terms(graph) if uses_terms else graph
 
     def _transitions(self, graph: Graph) -> Iterator[list[sparse.csr_array]]:
@@ -206,8 +238,8 @@ class Path:
 @once_each
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
     """The row-normalised links of a hop."""
-    if graph.timeline is not None:
-        return normalise_rows(_summed_links(graph, hop))
+    if graph.timeline is not None or isinstance(graph, StoredGraph):
+        return kept(each(normalise_rows, _summed_links(graph, hop)))
     # The steps' own matrices would be kept too, and most are never needed.
     weights = np.concatenate([graph.links_of(step.relation).weights for step in hop], dtype=float)
     cells = tuple(map(np.concatenate, zip(*(step.ends(graph) for step in hop), strict=True)))
@@ -222,10 +254,28 @@ def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
 def dated_links(graph: Graph, hop: Hop) -> DatedLinks:
     """All links of a hop, in a graph with a timeline."""
     assert graph.timeline is not None
+    if isinstance(graph, StoredGraph):
+        links = _stored_links(graph, hop)
+        return kept(each(DatedLinks.of_block, links, near(links, graph.timeline.dates)))
     return DatedLinks(_summed_links(undated(graph), hop), graph.timeline.dates)
 
 
+def at_ends(graph: Graph, hop: Hop, table: Any) -> Any:
+    """A table of all nodes, with a row for each column of the `dated_links` of a hop."""
+    if not isinstance(graph, StoredGraph):
+        return table
+    return each(operator.attrgetter("values"), near(_stored_links(graph, hop), table))
+
+
+@once_each
+def _stored_links(graph: StoredGraph, hop: Hop) -> Blocks:
+    return graph.links_along(hop).astype(float)
+
+
 def _summed_links(graph: Graph, hop: Hop) -> sparse.csr_array:
+    if isinstance(graph, StoredGraph):
+        links = graph.links_along(hop)
+        return links if graph.timeline is None else graph.timeline.backwards(links)
     first, *rest = (step.matrix(graph).astype(float) for step in hop)
     return sum(rest, first)
 
@@ -270,18 +320,26 @@ def _thinned(walks: sparse.csr_array, ends: int) -> sparse.csr_array:
 
 
 def _forward(hops: list[sparse.csr_array], starts: np.ndarray, size: int = 0) -> sparse.csr_array:
-    front = hops[0][starts] if hops else sparse.eye_array(size, format="csr")[starts]
+    front = hops[0][starts] if hops else one_hot(starts, size)
     for hop in hops[1:]:
-        front = front @ hop
+        front = times(front, hop)
     return front
+
+
+def _tidied(reach: sparse.csr_array, size: int) -> sparse.csr_array:
+    if not reach.data.all():
+        reach = reach.copy()
+        reach.eliminate_zeros()
+    return reach if reach.shape[1] == size else reach[:, :size]
 
 
 def _dated(graph: Graph, hops: Hops, starts: np.ndarray, ends: int = 0) -> sparse.csr_array:
     """As `_forward`, along the links that there are at each start's date."""
     assert graph.timeline is not None
-    front = indicator(np.arange(len(starts)), starts, (len(starts), len(graph))).astype(float)
+    front, now = each(one_hot, starts, len(graph)).astype(float), graph.timeline.now(starts)
     for hop in hops:
-        front = dated_links(graph, hop).step(front, graph.timeline.now(starts))
+        links = dated_links(graph, hop)
+        front = across(lambda own, at, hubs: hubs.step(own, at), front, (now,), (links,))
         front = _thinned(front, ends) if ends else front
     return front
 
@@ -296,6 +354,18 @@ def _gathered(
         front, now = _dated(graph, hops[:-1], starts[rows]), graph.timeline.now(starts[rows])
         parts.append(links.gather(front, now, values, earlier))
     return sparse.vstack(parts, format="csr")
+
+
+def _summed(graph: Any, hops: Hops, starts: Any, values: Blocks, earlier: bool) -> Any:
+    """`_gathered` in a stored graph, where each hub sums for all that ask it."""
+    links, ends = dated_links(graph, hops[-1]), at_ends(graph, hops[-1], values)
+    sums = each(lambda own, rows: [own.running(rows[own.ends])], links, ends)
+    return across(
+        lambda front, now, own, running: own.summed(front, now, running, earlier),
+        _dated(graph, hops[:-1], starts),
+        (graph.timeline.now(starts),),
+        (links, sums),
+    )
 
 
 def _nearby(graph: Graph, hops: Hops, starts: np.ndarray) -> sparse.csr_array:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,10 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import Backend, Blocks, Layout, each, kept
+from hetnet.core.blocks import Backend, Blocks, Layout, each, kept, marked
 from hetnet.core.blocks.backend import Handle
 from hetnet.core.blocks.linking import regrouped
 from hetnet.core.blocks.tables import as_a_whole
+from hetnet.core.errors import InputError
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Statements, Timeline
 from hetnet.graph.graph import Graph
@@ -56,6 +58,28 @@ class StoredGraph:
     def cache_for(self, other: object) -> dict[Hashable, Any]:
         return self._cache
 
+    def per_node(self, function: Callable[[Graph, np.ndarray], Any]) -> Blocks:
+        """The rows that a function makes of a block's content, and of some places in it."""
+        return each(function, Blocks(self.layout, self.content, as_a_whole), self.layout.places)
+
+    def find(self, identifier: str) -> int:
+        """The one entity with an id or IRI."""
+
+        def places(graph: Graph, own: np.ndarray) -> np.ndarray:
+            return np.isin(own, graph.naming.candidates(identifier))
+
+        found = marked(self.layout.nodes, self.per_node(places))
+        if len(found) != 1:
+            problem = (
+                "the id {!r} names several entities" if len(found) else "there is no entity {!r}"
+            )
+            raise InputError(problem.format(identifier), cure="Give its IRI, as its source has it.")
+        return int(found[0])
+
+    def links_along(self, steps: Iterable[Any]) -> Blocks:
+        """The sum of the links of some steps, of all dates."""
+        return self.matrix(Counter((step.relation, step.inverse) for step in steps))
+
     def statements(self, inverse: bool = False) -> Blocks:
         """Each block's links, or those into it turned round."""
         if not inverse:
@@ -68,7 +92,7 @@ class StoredGraph:
 
         return self.cached("inverse", turned)
 
-    def matrix(self, weights: dict[tuple[str, bool], float]) -> Blocks:
+    def matrix(self, weights: Mapping[tuple[str, bool], float]) -> Blocks:
         """The weighted sum of some relations' links, each by its IRI and whether it is inverse."""
         ways = sorted({inverse for _, inverse in weights}) or [False]
         factors = [np.array([weights.get((r, way), 0) for r in self.relations]) for way in ways]
@@ -88,6 +112,36 @@ class StoredGraph:
     @cached_property
     def _cache(self) -> dict[Hashable, Any]:
         return {}
+
+
+def all_nodes(graph: Graph | StoredGraph) -> Any:
+    return (
+        graph.layout.nodes
+        if isinstance(graph, StoredGraph)
+        else np.arange(len(graph), dtype=np.int32)
+    )
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a stored graph knows of the nodes of a part of it in memory: a block, or a sample."""
+
+    # The vectors of the views that need links, by the nodes' numbers in the part.
+    vectors: Mapping[Any, Callable[[np.ndarray], Any]]
+    # Whether they have any link of some relations, or of any.
+    has_links: Mapping[tuple[str, ...] | None, np.ndarray] | None = None
+    # On the driver: the same entities in the stored graph.
+    whole: Any = None
+
+    def mark(self, graph: Graph) -> None:
+        graph.cache_for(graph)["part"] = self
+
+    def unmark(self, graph: Graph) -> None:
+        del graph.cache_for(graph)["part"]
+
+
+def part_of(graph: Graph) -> Part | None:
+    return graph.cache_for(graph).get("part")
 
 
 def cut(graph: Graph, backend: Backend, size: int) -> StoredGraph:

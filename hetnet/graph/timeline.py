@@ -7,12 +7,14 @@ links that lead back in time: see `Timeline.backwards`. Neither ever reaches a l
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks.linking import Rows, widened
 from hetnet.core.matrices import Matrix, dense, divide, entry_rows, row_chunks, with_values
 from hetnet.graph.appending import settled_predicates
 from hetnet.graph.columns import Features
@@ -74,6 +76,9 @@ def without_nodes(graph: Graph, is_gone: np.ndarray) -> Graph:
 class DatedLinks:
     """A matrix of links, with each node's ordered by the dates of their ends."""
 
+    # In a stored graph, the columns are some of all nodes: their numbers, and the count of all.
+    columns: tuple[np.ndarray, int] | None = None
+
     def __init__(self, links: sparse.csr_array, dates: np.ndarray) -> None:
         self.links, self.dates = links, dates
         self._distinct, ranks = np.unique(dates, return_inverse=True)
@@ -81,6 +86,12 @@ class DatedLinks:
         order = np.argsort(keys, kind="stable")
         self._keys, self.ends, self._weights = keys[order], links.indices[order], links.data[order]
         self._totals = np.r_[0, self._weights.cumsum(dtype=float)]
+
+    @classmethod
+    def of_block(cls, links: sparse.csr_array, dates: Rows) -> DatedLinks:
+        dated = cls(dates.narrowed(links), dates.values)
+        dated.columns = dates.nodes, links.shape[1]
+        return dated
 
     def to(self, is_end: np.ndarray) -> DatedLinks:
         """Only the links to the marked nodes."""
@@ -104,20 +115,25 @@ class DatedLinks:
         reach = shares @ self.links
         reach.data[self.dates[reach.indices] > now[entry_rows(reach)]] = 0
         reach.eliminate_zeros()
-        return reach
+        return reach if self.columns is None else widened(reach, *self.columns)
 
     def gather(
         self, front: sparse.csr_array, now: np.ndarray, values: Matrix, earlier: bool
     ) -> sparse.csr_array:
         """`step(front, now) @ values` by running sums, so a hub costs no more than its links."""
+        groups = row_chunks((values.shape[1], max(len(self.ends), front.nnz, 1)))
+        sums = (self.running(values[:, columns][self.ends]) for columns in groups)
+        return self.summed(front, now, sums, earlier)
+
+    def summed(
+        self, front: sparse.csr_array, now: np.ndarray, sums: Iterable[np.ndarray], earlier: bool
+    ) -> sparse.csr_array:
+        """`gather`, from the `running` sums of one group of columns after the other."""
         first, last = self.spans(front.indices, now[entry_rows(front)], earlier)
         cells = self._shares(front, now), np.arange(front.nnz), front.indptr
         shares = sparse.csr_array(cells, (front.shape[0], front.nnz))
-        parts = [sparse.csr_array((front.shape[0], 0))]
-        for columns in row_chunks((values.shape[1], max(len(self.ends), front.nnz, 1))):
-            running = self.running(values[:, columns][self.ends])
-            parts.append(sparse.csr_array(shares @ between(running, first, last)))
-        return sparse.hstack(parts, format="csr")
+        parts = [sparse.csr_array(shares @ between(running, first, last)) for running in sums]
+        return sparse.hstack([sparse.csr_array((front.shape[0], 0)), *parts], format="csr")
 
     def running(self, values: Matrix) -> np.ndarray:
         """From a row of values for each of `ends`, their weighted sums up to each place."""

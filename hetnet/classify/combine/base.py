@@ -73,7 +73,7 @@ class SourceValues:
         if view not in self._vectors:
             # The sources of one view mostly stand together, so a large batch keeps only the last.
             self._vectors = {} if len(self.X) > 100 else self._vectors
-            self._vectors[view] = view.transform(self.X)
+            self._vectors[view] = view.rows_of(self.X)
         return self._vectors[view]
 
 

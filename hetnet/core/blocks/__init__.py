@@ -8,7 +8,7 @@ from .backend import Backend as Backend
 from .linking import (
     Rows as Rows,
     across as across,
-    greatest as greatest,
+    extremes as extremes,
     near as near,
     times as times,
     transposed as transposed,
@@ -17,6 +17,8 @@ from .tables import (
     Blocks as Blocks,
     Layout as Layout,
     each as each,
+    filled as filled,
     kept as kept,
+    marked as marked,
     total as total,
 )

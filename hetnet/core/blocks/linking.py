@@ -43,9 +43,7 @@ class Rows:
             return self.narrowed(links) @ self.values
         # SciPy's product takes time and room for each column, and there may be one for each node.
         columns, values = self._filled
-        found = self.narrowed(links) @ values
-        cells = found.data, columns[found.indices], found.indptr
-        return sparse.csr_array(cells, (links.shape[0], self.values.shape[1]))
+        return widened(self.narrowed(links) @ values, columns, self.values.shape[1])
 
     @cached_property
     def _filled(self) -> tuple[np.ndarray, sparse.csr_array]:
@@ -62,6 +60,12 @@ class Rows:
         index = np.zeros(self.nodes[-1] + 1, np.int32)
         index[self.nodes] = np.arange(len(self.nodes))
         return index
+
+
+def widened(matrix: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
+    """Undoes `Rows.narrowed`."""
+    cells = matrix.data, columns[matrix.indices], matrix.indptr
+    return sparse.csr_array(cells, (matrix.shape[0], width))
 
 
 def near(links: Any, table: Any) -> Any:
@@ -102,13 +106,17 @@ def times(links: Any, table: Any) -> Any:
     return each(Rows.after, near(links, table), links)
 
 
-def greatest(links: Any, table: Any) -> Any:
-    """Each column's greatest value at the ends of a row's links; −∞ if it has none."""
+def extremes(extreme: np.ufunc, links: Any, table: Any) -> Any:
+    """Each column's `np.maximum` or `np.minimum` at the ends of a row's links; 0 if it has none."""
+    start = -np.inf if extreme is np.maximum else np.inf
+    kernel = partial(_extremes, extreme, start)
     if isinstance(links, Blocks):
-        return _spread(_greatest, np.maximum, -np.inf, links, table)
-    if isinstance(table := near(links, table), Rows):
-        links, table = table.narrowed(links), table.values
-    return _greatest(links, table)
+        found = _spread(kernel, extreme, start, links, table)
+    elif isinstance(table := near(links, table), Rows):
+        found = kernel(table.narrowed(links), table.values)
+    else:
+        found = kernel(links, table)
+    return each(lambda values: np.where(values == start, 0, values), found)
 
 
 def across(
@@ -191,7 +199,8 @@ def regrouped(columns: Blocks, *kinds: Any) -> Blocks:
 
 
 def _by(links: Any, table: np.ndarray) -> Any:
-    return each(product if table.ndim > 1 else operator.matmul, links, table)
+    is_plain = table.ndim == 1 or getattr(links, "format", "csr") != "csr"
+    return each(operator.matmul if is_plain else product, links, table)
 
 
 def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks) -> Blocks:
@@ -215,12 +224,14 @@ def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks)
     return each(lambda *columns: np.hstack(columns), *parts)
 
 
-def _greatest(links: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    found = np.full((links.shape[0], values.shape[1]), -np.inf, values.dtype)
+def _extremes(
+    extreme: np.ufunc, start: float, links: sparse.csr_array, values: np.ndarray
+) -> np.ndarray:
+    found = np.full((links.shape[0], values.shape[1]), start, values.dtype)
     linked = np.diff(links.indptr) > 0
     for column in range(values.shape[1] if links.nnz else 0):
         reached = values[:, column][links.indices]
-        found[linked, column] = np.maximum.reduceat(reached, links.indptr[:-1][linked])
+        found[linked, column] = extreme.reduceat(reached, links.indptr[:-1][linked])
     return found
 
 

@@ -16,6 +16,8 @@ from hetnet.core.matrices import Matrix, stacked
 
 # Gives a table's values in one block: of the rows at some places in it, or of all for None.
 Reader = Callable[[np.ndarray | None], Any]
+# The stored tables that some work reads, by their handle and opener: a number, and the handle.
+_Leaves = dict[tuple[int, Any], tuple[int, Handle]]
 
 
 class Layout:
@@ -32,17 +34,23 @@ class Layout:
         """Each node's number."""
         return Blocks(self, self.spans, _numbers)
 
+    @property
+    def places(self) -> Blocks:
+        """Each node's position in its block."""
+        return Blocks(self, self.spans, _places)
+
     def run(self, operation: Callable[..., Any], work: Callable[..., Any], *given: Any) -> Any:
         """An operation of the backend, whose `work` gets a `Reader` for each of `given`."""
-        places: dict[int, tuple[int, Blocks]] = {}
-        plans = [_plan(table, places, {}) for table in given]
-        openers = [leaf.opener for _, leaf in places.values()]
+        leaves: _Leaves = {}
+        plans = [_plan(table, leaves, {}) for table in given]
+        handles = {id(handle): handle for _, handle in leaves.values()}
+        openers = [(opener, list(handles).index(key)) for key, opener in leaves]
 
         def on_block(*blocks: Any) -> Any:
-            readers = [opener(block) for opener, block in zip(openers, blocks, strict=True)]
-            return work(*(partial(_evaluated, plan, readers) for plan in plans))
+            readers = [opener(blocks[place]) for opener, place in openers]
+            return work(*(_reader(plan, readers) for plan in plans))
 
-        return operation(on_block, [leaf.handle for _, leaf in places.values()])
+        return operation(on_block, list(handles.values()))
 
     def collect(
         self, work: Callable[..., Any], *given: Any, numbers: Sequence[int] | None = None
@@ -61,6 +69,10 @@ def as_a_whole(block: Any) -> Reader:
 
 def _numbers(span: range) -> Reader:
     return by_rows(np.arange(span.start, span.stop, dtype=np.int32))
+
+
+def _places(span: range) -> Reader:
+    return _numbers(range(len(span)))
 
 
 class Blocks(np.lib.mixins.NDArrayOperatorsMixin):
@@ -138,6 +150,11 @@ def each(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*arguments)
 
 
+def deferred(table: Blocks) -> Blocks:
+    """An argument for `each` that is the table's `Reader`, to make a few wide rows at a time."""
+    return each(_reader, table)
+
+
 def kept(table: Any) -> Any:
     """The same table, computed once and for all, each block at one go."""
     if isinstance(table, Blocks) and table.recipe:
@@ -150,6 +167,25 @@ def total(function: Callable[..., Any], *arguments: Any) -> Any:
     """`function(*arguments)`, which is a sum over the rows of the tables."""
     table = each(function, *arguments)
     return sum(table.blocks()) if isinstance(table, Blocks) else table
+
+
+def marked(nodes: Any, marks: Any) -> np.ndarray:
+    """On the driver, the few of some nodes that have a mark."""
+    found = each(lambda own, has: own[has & (own >= 0)], nodes, marks)
+    return joined(found.blocks()) if isinstance(found, Blocks) else found
+
+
+def filled(nodes: Any, known: np.ndarray, values: np.ndarray, default: Any = 0) -> Any:
+    """For each of some nodes: its row of `values` if it is among the `known`, else the default."""
+    order = np.argsort(known, kind="stable")
+    keys, rows = np.append(known[order], -2), np.append(order, -1)
+    table = np.concatenate([values, np.full((1, *values.shape[1:]), default, values.dtype)])
+
+    def look_up(own: np.ndarray) -> np.ndarray:
+        places = keys[:-1].searchsorted(own)
+        return table[np.where(keys[places] == own, rows[places], -1)]
+
+    return each(look_up, nodes)
 
 
 def joined(parts: Iterable[Matrix]) -> Matrix:
@@ -175,15 +211,19 @@ def _wanted(rows: Matrix, nodes: np.ndarray) -> Matrix:
     )
 
 
-def _plan(table: Any, places: dict[int, tuple[int, Blocks]], seen: dict[int, Any]) -> Any:
-    """How to get a table from the stored ones, which are given `places`. It holds no handle."""
+def _reader(plan: Any, readers: list[Reader]) -> Reader:
+    return partial(_evaluated, plan, readers)
+
+
+def _plan(table: Any, leaves: _Leaves, seen: dict[int, Any]) -> Any:
+    """How to get a table from the stored ones, which join the `leaves`. It holds no handle."""
     if not isinstance(table, Blocks):
         return (table,)
     if not table.recipe:
-        return places.setdefault(id(table), (len(places), table))[0]
+        return leaves.setdefault((id(table.handle), table.opener), (len(leaves), table.handle))[0]
     if id(table) not in seen:
         function, *arguments = table.recipe
-        seen[id(table)] = [function, *(_plan(part, places, seen) for part in arguments)]
+        seen[id(table)] = [function, *(_plan(part, leaves, seen) for part in arguments)]
     return seen[id(table)]
 
 
@@ -196,6 +236,8 @@ def _evaluated(
     if key not in done:
         if isinstance(plan, int):
             done[key] = readers[plan](rows)
+        elif plan[0] is _reader:
+            done[key] = _reader(plan[1], readers)
         else:
             done[key] = plan[0](*(_evaluated(part, readers, rows, done) for part in plan[1:]))
     return done[key]
