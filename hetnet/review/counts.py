@@ -1,10 +1,9 @@
 """Results counted by class and year, as a table and a chart."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,6 +22,7 @@ SUFFIXES = (*TABLE_SUFFIXES, *CHART_SUFFIXES)
 _YEAR_FIELDS = ("year$", "^issued$|publi.*date|date.*publi", "^date$|^created$|_date$")
 _YEAR = re.compile(r"(?<![\d.])(?:1[4-9]|20)\d\d(?!\d)")
 _MOST_CLASSES, _MOST_YEARS = 30, 50
+_NO_CLASS, _NO_YEAR = Class(NO_CLASS), 9999
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,30 @@ class ClassCounts:
     years: list[int | None]
     counts: np.ndarray
     unchecked: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        classes: list[Class],
+        rows: np.ndarray,
+        columns: np.ndarray,
+        years: np.ndarray,
+        guessed: np.ndarray,
+        no_class: Class = _NO_CLASS,
+    ) -> Self:
+        """The entity `rows[i]` has the class `columns[i]`. A year of 0 stands for none."""
+        bare = np.flatnonzero(np.bincount(rows, minlength=len(years)) == 0)
+        rows, columns = np.r_[rows, bare], np.r_[columns, np.full(len(bare), len(classes))]
+        classes = [*classes, no_class]
+        is_kept = (np.bincount(columns, minlength=len(classes)) > 0) | [c.listed for c in classes]
+        kept, columns = np.flatnonzero(is_kept), (is_kept.cumsum() - 1)[columns]
+        heads, places = np.unique(np.where(years > 0, years, _NO_YEAR), return_inverse=True)
+        counts = np.bincount(columns * len(heads) + places[rows], minlength=len(kept) * len(heads))
+        counts = counts.reshape(len(kept), len(heads))
+        unchecked = np.bincount(columns[guessed[rows]], minlength=len(kept))
+        order = np.lexsort((-counts.sum(axis=1), kept == len(classes) - 1))
+        dated = [None if year == _NO_YEAR else year for year in heads.tolist()]
+        return cls([classes[c] for c in kept[order]], dated, counts[order], unchecked[order])
 
     @property
     def caveat(self) -> str:
@@ -98,29 +122,23 @@ class ClassCounts:
 
 def count_by_year(predictions: Predictions) -> ClassCounts:
     """How many entities each class has in each year, which a field such as year or date gives."""
-    years, assigned = _years(predictions.X), predictions.assigned
-    if years and not any(years):
+    years, guessed = years_of(predictions.X), np.ones(len(predictions), bool)
+    if len(years) and not years.any():
         notice("No entity has a year, so the counts are by class alone.")
-    cells: Counter[tuple[Class, int | None]] = Counter()
-    guessed: Counter[Class] = Counter()
-    for row, year in enumerate(years):
-        columns = assigned.indices[slice(*assigned.indptr[row : row + 2])].tolist()
-        members = [predictions.classes[c] for c in columns] or [Class(NO_CLASS)]
-        cells.update((member, year) for member in members)
-        guessed.update(members if predictions.origin(row) == "model" else ())
-    classes = list(
-        dict.fromkeys([*(c for c in predictions.classes if c.listed), *(c for c, _ in cells)])
-    )
-    heads = sorted(set(years), key=lambda year: year or np.inf)
-    counts = np.array([[cells[c, year] for year in heads] for c in classes], int)
-    counts = counts.reshape(len(classes), len(heads))
-    order = np.lexsort((-counts.sum(axis=1), [c.id == NO_CLASS for c in classes])).tolist()
-    classes = [classes[row] for row in order]
-    return ClassCounts(classes, heads, counts[order], np.array([guessed[c] for c in classes], int))
+    guessed[[*predictions.given, *(predictions.decisions or ())]] = False
+    return ClassCounts.of(predictions.classes, *predictions.assigned.nonzero(), years, guessed)
 
 
-def _years(X: Entities) -> list[int | None]:
+def years_of(X: Entities) -> np.ndarray:
+    """Each entity's year; 0 if it has none."""
     own = X.graph.whole.fields.values()
     fields = [f for name in _YEAR_FIELDS for f in own if re.search(name, column_key(f.name))]
-    texts = (" ".join(v for f in fields for v in f.values_of(e)) for e in X.index.tolist())
-    return [int(found[0]) if (found := _YEAR.search(text)) else None for text in texts]
+    years = np.zeros(len(X.graph), np.int16)
+    # Backwards, so that the first value of the likeliest field is the last to be written.
+    for field in reversed(fields):
+        codes, places = np.unique(field.codes, return_inverse=True)
+        matches = (_YEAR.search(field.literals.values[code]) for code in codes.tolist())
+        found = np.array([int(match[0]) if match else 0 for match in matches], np.int16)[places]
+        entities, first = np.unique(field.entities[found > 0], return_index=True)
+        years[entities] = found[found > 0][first]
+    return years[X.index]

@@ -66,6 +66,11 @@ class Review:
         return self._queues.scope
 
     @property
+    def targets(self) -> Entities:
+        """The entities of the `scope`, in the graph of their own files."""
+        return self._queues.targets
+
+    @property
     def classes(self) -> Classes:
         """The classes to choose from: the model's, and those that reviewers have added."""
         known, decided = self._queues.classes, (e for e in self.log.standing() if e.labels)

@@ -7,7 +7,8 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, BinaryIO, Self
 
 import psutil
 
@@ -15,6 +16,7 @@ from hetnet.core.errors import HetnetError, InputError
 from hetnet.server.settings import QueryLimits
 
 _WATCH_EVERY = 0.02
+_SAVING_TIMES, _SAVED_GIGABYTES = 10, 2
 Message = tuple[dict[str, Any], bytes]
 
 
@@ -53,16 +55,18 @@ class Worker:
                 self._layers[level:] = [data]
                 self._resting_memory = self._memory()
 
-    async def run(self, job: dict[str, Any], limits: QueryLimits) -> Message:
+    async def run(self, job: dict[str, Any], limits: QueryLimits, sink: BinaryIO | None) -> Message:
         ceiling = self._resting_memory + limits.megabytes * 2**20
         deadline = time.monotonic() + limits.seconds
-        reply = asyncio.ensure_future(self._exchange(job))
+        reply = asyncio.ensure_future(self._exchange(job, sink=sink))
         try:
             while not (await asyncio.wait([reply], timeout=_WATCH_EVERY))[0]:
                 if time.monotonic() > deadline:
                     raise _past(f"time limit of {limits.seconds:g} seconds")
                 if self._memory() > ceiling:
                     raise _past(f"memory limit of {limits.megabytes:,} MB")
+                if sink is not None and sink.tell() > _SAVED_GIGABYTES * 2**30:
+                    raise _past(f"limit of {_SAVED_GIGABYTES} GB for a saved answer")
             return reply.result()
         finally:
             reply.cancel()
@@ -75,13 +79,17 @@ class Worker:
     def _memory(self) -> int:
         return psutil.Process(self._pid).memory_info().rss
 
-    async def _exchange(self, head: dict[str, Any], body: bytes = b"") -> Message:
+    async def _exchange(
+        self, head: dict[str, Any], body: bytes = b"", sink: BinaryIO | None = None
+    ) -> Message:
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
         requests.write(json.dumps(head | {"size": len(body)}).encode() + b"\n")
         requests.write(body)
         await requests.drain()
-        reply = json.loads(await replies.readuntil())
+        while "part" in (reply := json.loads(await replies.readuntil())):
+            assert sink is not None
+            sink.write(await replies.readexactly(reply["size"]))
         return reply, await replies.readexactly(reply["size"])
 
 
@@ -95,15 +103,23 @@ class QueryPool:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._is_retired = False
 
-    async def answer(self, layers: Sequence[bytes], job: dict[str, Any]) -> tuple[str, bytes]:
-        """The media type and body of an answer over `layers` of N-Quads; the first is fixed."""
+    async def answer(
+        self, layers: Sequence[bytes], job: dict[str, Any], sink: BinaryIO | None = None
+    ) -> tuple[str, bytes]:
+        """The media type and body of an answer over `layers` of N-Quads; the first is fixed.
+
+        With a `sink` the body goes there. It may then have any number of rows, and take longer.
+        """
+        limits, job = self._limits, job | {"rows": self._limits.rows, "whole": sink is not None}
+        if sink is not None:
+            limits = replace(limits, seconds=limits.seconds * _SAVING_TIMES)
         self._loop = asyncio.get_running_loop()
         async with self._turns:
             self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await Worker.start()
             try:
                 await worker.load(layers, self._aliases)
-                reply, body = await worker.run(job | {"rows": self._limits.rows}, self._limits)
+                reply, body = await worker.run(job, limits, sink)
             except BaseException as error:
                 # The cancelled exchange must let go of the pipe first.
                 await asyncio.sleep(0)

@@ -20,6 +20,7 @@ import pyoxigraph as ox
 
 from hetnet.core.errors import InputError
 from hetnet.core.query_check import check_query, with_present_iris
+from hetnet.server.query_answers import as_table, text_of
 
 # hetnet.graph has these names too, but would bring NumPy into every worker.
 _TYPE = ox.NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
@@ -36,6 +37,7 @@ _DECISION, _PREDICTION, _ENTITY, *_OVERRULED = (
     )
 )
 _PARSING_SECONDS = 5
+_PART = 2**20
 
 
 class Layers:
@@ -95,27 +97,56 @@ class _Lines(io.BytesIO):
         return super().write(data)
 
 
+class _Parts(io.RawIOBase):
+    """Sends an answer on as it is written, so that no size is too much for the memory."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        _send({"part": True}, bytes(data))
+        return len(data)
+
+
 def answer(store: ox.Store, job: dict[str, Any]) -> tuple[str, bytes]:
-    """The media type and the bytes of a checked query's answer."""
+    """The media type and the bytes of a checked query's answer.
+
+    A job may ask for only the `first` rows, or for the `whole` answer, which then leaves in parts.
+    """
     sparql, prefixes, rows = job["query"], job["prefixes"], job["rows"]
     dataset: dict[str, Any] = {}
-    if job["default_graphs"] or job["named_graphs"]:
+    if job.get("default_graphs") or job.get("named_graphs"):
         dataset["default_graph"] = [ox.NamedNode(iri) for iri in job["default_graphs"]]
         dataset["named_graphs"] = [ox.NamedNode(iri) for iri in job["named_graphs"]]
     found: Any = store.query(sparql, prefixes=prefixes, **dataset)
-    if isinstance(found, ox.QueryTriples):
+    if "first" in job:
+        return "application/json", json.dumps(_start_of(found, job["first"])).encode()
+    is_graph = isinstance(found, ox.QueryTriples)
+    kind = job["graph_type" if is_graph else "table_type"]
+    syntax = (ox.RdfFormat if is_graph else ox.QueryResultsFormat).from_media_type(kind)
+    if job.get("whole"):
+        parts = io.BufferedWriter(_Parts(), _PART)
+        found.serialize(parts, syntax)
+        parts.flush()
+        return kind, b""
+    if is_graph:
         triples = list(islice(found, rows + 1))
         if len(triples) > rows:
             raise TooManyRows
-        syntax = ox.RdfFormat.from_media_type(job["graph_type"])
-        return job["graph_type"], ox.serialize(triples, format=syntax, prefixes=prefixes) or b""
+        return kind, ox.serialize(triples, format=syntax, prefixes=prefixes) or b""
     if isinstance(found, ox.QuerySolutions):
         # Solutions can be written only as a stream, and TSV has exactly one line for each.
         lines = _Lines(rows + 1)
         found.serialize(lines, ox.QueryResultsFormat.TSV)
         found = ox.parse_query_results(lines.getvalue(), ox.QueryResultsFormat.TSV)
-    table = ox.QueryResultsFormat.from_media_type(job["table_type"])
-    return job["table_type"], found.serialize(format=table)
+    return kind, found.serialize(format=syntax)
+
+
+def _start_of(found: Any, count: int) -> dict[str, Any]:
+    columns, rows = as_table(found)
+    first = [list(map(text_of, row)) for row in islice(rows, count + 1)]
+    kind = "graph" if isinstance(found, ox.QueryTriples) else "table"
+    return {"kind": kind, "columns": columns, "rows": first[:count], "more": len(first) > count}
 
 
 def _read(messages: "queue.SimpleQueue[tuple[dict[str, Any], bytes]]") -> None:

@@ -81,17 +81,17 @@ class Reasons(BaseModel):
 def reasons(model: Classifier, X: Entities, label: str | None = None) -> Reasons:
     """For the one entity of `X` and a class, by default its best."""
     X = align(X, model.training_)
-    facts = list(_facts(X.graph, int(X.index[0])))
+    facts = facts_of(X)
     try:
         why = model.explain(X, label)
     except InputError as error:
         is_new = label is not None and label not in map(str, model.classes_)
         note = "the model has not learned this class yet" if is_new else error.problem
-        return Reasons(passages=_passages(X, {}), facts=facts, note=f"No explanation: {note}.")
+        return Reasons(passages=passages_of(X), facts=facts, note=f"No explanation: {note}.")
     terms: dict[str, float] = defaultdict(float)
     for term in (term for source in why.sources if not source.path for term in source.terms):
         terms[term.id or term.name] += term.contribution
-    passages, others = _passages(X, terms), _Neighbours(model, X, why)
+    passages, others = passages_of(X, terms), _Neighbours(model, X, why)
     points = _points(why, passages, others)
     sizes = dict(zip(map(str, model.labels_.classes), model.labels_.sizes.tolist(), strict=True))
     return Reasons(
@@ -186,12 +186,15 @@ class _Neighbours:
         )
 
 
-def _passages(X: Entities, terms: dict[str, float]) -> list[Passage]:
+def passages_of(X: Entities, terms: dict[str, float] | None = None) -> list[Passage]:
+    """The texts of one entity, in which the words of the strongest `terms` are marked."""
     graph, entity = X.graph, int(X.index[0])
     titles = [field.iri for field in graph.naming.name_fields]
     fields = sorted(graph.fields_of("text"), key=lambda field: field.iri not in titles)
     texts = [(field.name, text) for field in fields for text in field.values_of(entity)]
-    weighed = [word_weights(text, terms, Analyzer(graph.language)) for _, text in texts]
+    weighed = [
+        word_weights(text, terms, Analyzer(graph.language)) if terms else {} for _, text in texts
+    ]
     top = sorted({abs(weight) for words in weighed for weight in words.values()})[-_MARKED:] or [0]
     strongest, least = top[-1], max(top[0], _TELLING * top[-1])
     passages = []
@@ -244,6 +247,10 @@ def _links(graph: Graph, entity: int) -> dict[str, list[int]]:
         )
         if (ends := there[here == entity].tolist())
     }
+
+
+def facts_of(X: Entities) -> list[Fact]:
+    return list(_facts(X.graph, int(X.index[0])))
 
 
 def _facts(graph: Graph, entity: int) -> Iterator[Fact]:

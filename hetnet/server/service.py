@@ -13,6 +13,7 @@ from hetnet.graph import Graph
 from hetnet.results.sparql import names_in, queryable_quads
 from hetnet.review import Review, Screening, report_html
 from hetnet.server.addressing import keeper_of
+from hetnet.server.browsing.records import records_of
 from hetnet.server.query_pool import QueryPool
 from hetnet.server.schemas import Training
 
@@ -69,6 +70,7 @@ class Service:
         self.prefixes, aliases = names_in(*wholes)
         self.queries = QueryPool(self.settings.query_limits, aliases)
         self.results = Latest(lambda: self.review.results(), version)
+        self.records = Latest(lambda: records_of(job), lambda: getattr(job, "predictions", None))
         self.progress = Latest(lambda: self.review.progress(), version)
         self.report = Latest(lambda: report_html(self.review.model), lambda: self.review.model)
         self._layers = [Latest(lambda: b"".join(map(_n_quads, dict.fromkeys(wholes))))]

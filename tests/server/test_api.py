@@ -91,11 +91,11 @@ def test_twenty_reviewers_lose_nothing_while_models_change(serve, task):
     assert [iri for iri, _ in confirmed] == sorted(server.review.predictions.X.iris)
     with DecisionLog(server.review.log.path) as log:
         assert sorted((entry.iri, entry.reviewer) for entry in log.entries()) == confirmed
-    rows = csv.DictReader(server.http.get("/api/download").text.splitlines())
+    rows = csv.DictReader(server.http.get("/api/download").text[1:].splitlines())
     decided = [row for row in rows if row["origin"] != "given"]
     assert sorted((row["entity"], row["reviewer"]) for row in decided) == confirmed
     counts = [(one["name"], one["assigned"]) for one in server.http.get("/api/classes").json()]
-    results = csv.DictReader(server.http.get("/api/download").text.splitlines())
+    results = csv.DictReader(server.http.get("/api/download").text[1:].splitlines())
     given = sum((row["origin"], row["label_name"]) == ("given", "Databases") for row in results)
     assert counts[0] == ("Databases", len(confirmed) + given)
 

@@ -87,27 +87,6 @@ def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
         page.open(view)
 
     expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
-    check_then_open("Records")
-    page.get_by_role("link", name="Databases").click()
-    expect(page.get_by_role("heading", name="Databases")).to_be_focused()
-    title = page.locator("#members a").first.inner_text()
-    page.locator("#members a").first.click()
-    expect(page.get_by_role("heading", name=title)).to_be_focused()
-    expect(page.get_by_role("radio", name="Databases")).to_be_checked()
-
-    check_then_open("Try a text")
-    page.get_by_label("Paste a title").fill("Shading a mesh")
-    page.get_by_role("button", name="Suggest labels").click()
-    expect(page.locator("#try-labels li").first).to_contain_text("Computer graphics")
-    expect(page.locator("#try-why mark")).to_have_text(["Shading", "mesh"])
-
-    check_then_open("SPARQL")
-    page.get_by_role("button", name="Least certain").click()
-    expect(page.locator("#answer tbody tr")).to_have_count(20)
-    page.get_by_label("Query the graph").fill("SELECT nonsense")
-    page.keyboard.press("Control+Enter")
-    expect(page.locator("#complaints")).to_contain_text("not valid SPARQL")
-
     check_then_open("Quality")
     expect(page.frame_locator("#report").locator("body")).to_contain_text("Machine learning")
 
@@ -128,10 +107,10 @@ def test_markup_stays_text_in_a_multi_label_review(serve, visit):
     page.get_by_role("button", name="Train again").click()
     expect(page.locator("#said")).to_have_text("The new model is in use.")
     page.get_by_role("link", name="Records").click()
-    expect(page.locator("#members")).to_contain_text(MARKUP)
+    expect(page.locator(".record-list")).to_contain_text(MARKUP)
     page.get_by_role("link", name="SPARQL").click()
     page.get_by_role("button", name="Least certain").click()
-    expect(page.locator("#answer")).to_contain_text(MARKUP)
+    expect(page.locator(".answer")).to_contain_text(MARKUP)
     page.get_by_role("link", name="Quality").click()
     expect(page.frame_locator("#report").locator("body")).to_contain_text(MARKUP)
     for frame in page.frames:

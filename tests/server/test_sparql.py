@@ -1,4 +1,5 @@
 import contextlib
+import io
 import signal
 import subprocess
 import sys
@@ -6,12 +7,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import openpyxl
 import psutil
 import pytest
 import rdflib
 import SPARQLWrapper as wrapper
 
 import hetnet
+from hetnet.core.query_check import check_query
 from hetnet.server.settings import QueryLimits
 
 LIB = "http://example.org/library/"
@@ -194,3 +197,65 @@ def test_hetnet_loads_its_own_endpoint_past_its_limit_on_rows(serve, library, mo
     found = set(hetnet.to_rdflib(hetnet.load(address, construct=query)))
     expected = set(hetnet.to_rdflib(library).triples((None, rdflib.RDF.type, None)))
     assert len(expected) > 100 and found >= expected
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        (
+            "SELECT * {\n ?a dcterm:title 'x:y' }",
+            "line 2.*prefix dcterm: is unknown.*mean dcterms:",
+        ),
+        ("SELECT * { ?a ?b ?c FILTER(own:f(?a)) }", "prefix own: is unknown"),
+        ("SELECT ?a ?b (COUNT(?c) AS ?n) { ?a ?b ?c } GROUP BY ?a ORDER BY ?b", r"\?b is selected"),
+        ("SELECT * { { SELECT ?c (MAX(?a) AS ?n) { ?a ?b ?c } } }", r"\?c is selected"),
+        ("SELECT ?a (COUNT(?c) AS ?n) { ?a ?b } GROUP BY ?a", "not valid SPARQL"),
+    ],
+)
+def test_errors_name_their_cause(query, cause, library):
+    with pytest.raises(hetnet.InputError, match=cause):
+        check_query(query, library.prefixes)
+
+
+def test_examples_give_names_and_count_decisions(server):
+    entity = server.review.predictions.X.iris[0]
+    server.review.correct(entity, ["Something new"], "Ann", new_classes=True)
+    answers = {
+        example["title"]: server.http.post("/api/query", json={"query": example["query"]}).json()
+        for example in server.http.get("/api/model").json()["examples"]
+    }
+    del answers["What the graph holds"]
+    assert all(answer["rows"] and "http" not in str(answer["rows"]) for answer in answers.values())
+    sizes = {one["name"]: str(one["assigned"]) for one in server.http.get("/api/classes").json()}
+    assert dict(answers["Records by class"]["rows"]) == sizes
+    assert answers["Latest decisions"]["rows"][0][1:3] == ["Something new", "Ann"]
+
+
+def test_an_answer_is_saved_whole_past_every_limit_on_rows(serve):
+    server = serve(query_limits=QueryLimits(rows=100))
+    pairs = "?a hn:given ?kind . ?b hn:given ?kind"
+    query = f"SELECT ?a ?b ('=1+1 é' AS ?text) (-2 AS ?number) ?unbound {{ {pairs} }}"
+
+    def saved(format, query=query):
+        return server.http.post("/api/query/download", json={"query": query, "format": format})
+
+    [(size,)] = values(server, f"SELECT (COUNT(*) AS ?n) {{ {pairs} }}")
+    start = server.http.post("/api/query", json={"query": query}).json()
+    assert (len(start["rows"]), start["more"], post(server, query).status_code) == (1000, True, 422)
+    header, *lines = saved("csv").text.splitlines()
+    assert (header, len(lines)) == ("\ufeffa,b,text,number,unbound", int(size))
+    assert lines[0].endswith(",'=1+1 é,-2,")
+    assert len(saved("json").json()["results"]["bindings"]) == int(size)
+    sheet = openpyxl.load_workbook(io.BytesIO(saved("xlsx", f"{query} LIMIT 150").content)).active
+    assert (sheet.max_row, sheet["C2"].data_type, sheet["D2"].value) == (151, "s", -2)
+    triples = saved("ttl", "CONSTRUCT WHERE { ?a a ?kind }").text
+    [(typed,)] = values(server, "SELECT (COUNT(*) AS ?n) { ?a a ?kind }")
+    assert len(rdflib.Graph().parse(data=triples)) == int(typed) > 100
+    assert saved("csv", "ASK {}").text.split() == ["\ufeffanswer", "true"]
+
+
+def test_an_answer_that_cannot_be_finished_is_not_saved(serve):
+    server = serve(query_limits=QueryLimits(seconds=0.03))
+    endless = {"query": "SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"}
+    answer = server.http.post("/api/query/download", json=endless)
+    assert answer.status_code == 422 and "time limit" in answer.json()["detail"]

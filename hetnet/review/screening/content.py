@@ -76,7 +76,10 @@ class Content:
             r.name: _role(r.name) or "other" * _tells_much(r, columns) for r in relations
         }
         links = {name: role for name, role in links.items() if role}
-        return cls(_without_decision_tags(X, links), titles, abstracts, links)
+        X = _without_decision_tags(X, links)
+        # Those tags may have been all the keywords that there were.
+        left = {*X.graph.fields, *X.graph.relations}
+        return cls(X, titles, abstracts, {n: role for n, role in links.items() if n in left})
 
     @property
     def used(self) -> list[str]:

@@ -1,20 +1,22 @@
-"""The records of a screening with who decided what, as a table or as RIS."""
+"""The records of a screening with who decided what, as a spreadsheet or in their own format."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, check_suffix
 from hetnet.formats import Source
-from hetnet.formats.registry import format_named
+from hetnet.formats.registry import writer_for
+from hetnet.formats.spreadsheets import SPREADSHEET_SUFFIXES
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
 from hetnet.graph import Class
-from hetnet.results.table import save_table
+from hetnet.results.table import save_for_spreadsheet
 from hetnet.results.write_back import write_records
 from hetnet.review.screening.content import Content
 from hetnet.review.screening.tally import CONFLICT, LABELS, Tally
 
-SUFFIXES = (".csv", ".tsv", ".ris")
+SUFFIXES = (*SPREADSHEET_SUFFIXES, ".ris")
 _ORDER = (INCLUDE, CONFLICT, MAYBE, EXCLUDE)
 # Names the keyword that reference managers can filter by.
 _TASK = "urn:hetnet:property:screening"
@@ -26,10 +28,14 @@ def save(
     path: PathLike,
     files: Iterable[PathLike | Source] | None,
     options: Mapping[str, Any],
+    write_back: bool = False,
 ) -> None:
-    check_suffix(path, SUFFIXES, "a screening")
-    if Path(path).suffix.lower() != ".ris":
-        return save_table(_rows(content, tally), path)
+    if not write_back:
+        check_suffix(path, SUFFIXES, "a screening")
+        if Path(path).suffix.lower() in SPREADSHEET_SUFFIXES:
+            return save_for_spreadsheet(_rows(content, tally), path)
+    if (format := writer_for(path, "write_back")) is None:
+        raise InputError("records cannot be written in this format", file=path, cure="Use .ris.")
     graph, entities = content.X.graph, content.X.index.tolist()
     labels = {entity: list[tuple[Class, float]]() for entity in entities}
     labels |= {entities[row]: [(Class(tally.verdicts[row]), 1.0)] for row in tally.votes}
@@ -39,7 +45,7 @@ def save(
         # As sources, since a name that a graph has stored must never be taken for an address.
         files = [Source.at(name, options.get("encoding")) for name, _ in graph.report.files]
     options = {"verdicts": next(iter(graph.report.verdicts), None), **options}
-    write_records(graph, files, path, format_named("ris"), options, labels, origins, _TASK, votes)
+    write_records(graph, files, path, format, options, labels, origins, _TASK, votes)
 
 
 def _rows(content: Content, tally: Tally) -> Iterator[dict[str, Any]]:

@@ -412,13 +412,15 @@ class Screening:
         files: Iterable[PathLike] | None = None,
         *,
         reviewer: str | None = None,
+        write_back: bool = False,
         **options: Any,
     ) -> None:
-        """Write all records with who decided what, as .csv, .tsv or .ris.
+        """Write all records with who decided what, as .csv, .tsv, .xlsx or .ris.
 
-        RIS is made from the graph's `files`, read again with the `options` of `load`.
+        RIS is made from the graph's `files`, read again with the `options` of `load`. With
+        `write_back` so is any format that they can be written in, a table too.
         """
-        export.save(self.content, self.seen_by(reviewer), path, files, options)
+        export.save(self.content, self.seen_by(reviewer), path, files, options, write_back)
 
     def _note_verdicts(self, files: list[str]) -> None:
         """They decide which records there are, so every sitting needs them."""

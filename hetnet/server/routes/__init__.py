@@ -1,7 +1,18 @@
 """One module for each group of routes. A function's name is its route's public operation id."""
 
-from hetnet.server.routes import annif, model, page, project, projects, results, review, sparql
+from hetnet.server.routes import (
+    annif,
+    downloads,
+    model,
+    page,
+    project,
+    projects,
+    results,
+    review,
+    sparql,
+)
 
 ROUTERS = [
-    module.router for module in (annif, model, review, results, sparql, projects, project, page)
+    module.router
+    for module in (annif, model, review, results, downloads, sparql, projects, project, page)
 ]

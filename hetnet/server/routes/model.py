@@ -1,20 +1,37 @@
 """What the model says: about new records, about known entities, and about itself."""
 
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from hetnet.core.errors import InputError
 from hetnet.review import Review
 from hetnet.review.choices import class_ids
 from hetnet.server import answers, schemas
 from hetnet.server.examples import examples
 from hetnet.server.reasons import Reasons, reasons
 from hetnet.server.records import entities_of, usual_fields, usual_relations
-from hetnet.server.service import Served
+from hetnet.server.service import Served, Service, warmed
 
 router = APIRouter(prefix="/api", tags=["Model"])
 _HEALTH = schemas.Health(version=version("hetnet"))
+
+
+@warmed
+def _prepare(service: Service) -> None:
+    """The first explanation fills the model's caches, which takes seconds on a large graph."""
+    if service.is_screening:
+        return
+    review = service.review
+    describe_model(service)
+    for X in review.scope[:1]:
+        reasons(review.model, X)
+    reasons(review.model, entities_of([schemas.Record(text="a text")], review.model.training_)[0])
+    # Too few labels give no report.
+    with suppress(InputError):
+        service.report()
 
 
 @router.get("/health")

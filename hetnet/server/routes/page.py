@@ -4,10 +4,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from hetnet.core.errors import InputError
 from hetnet.server.guard import CHALLENGE, admits, set_cookie
+from hetnet.server.problems import problem
 from hetnet.server.service import Served
 
 router = APIRouter(include_in_schema=False)
@@ -50,12 +51,14 @@ def static(name: str) -> Response:
 
 @router.get("/report")
 def report(service: Served) -> Response:
-    headers = {"Content-Security-Policy": _REPORT_POLICY}
+    headers = {
+        "Content-Security-Policy": _REPORT_POLICY,
+        "Content-Disposition": 'inline; filename="report.html"',
+    }
     try:
         return HTMLResponse(service.report(), headers=headers)
     except InputError as error:
-        # The page's frame shows the reason in the report's place.
-        return PlainTextResponse(f"No report: {error}", 400, headers)
+        return problem(400, f"There is no report yet: {error}", headers)
 
 
 @router.post("/api/sign-in", status_code=204)

@@ -1,39 +1,102 @@
-"""The results so far: by class, and as files."""
+"""The results so far: records to search and filter, and their counts."""
 
-import tempfile
-from collections import Counter
-from pathlib import Path
-from typing import Annotated, Literal
-from urllib.parse import quote
+from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 
-from hetnet.models import save_model
+from hetnet.graph.classes import NO_CLASS
 from hetnet.review.choices import class_ids
 from hetnet.server import schemas
-from hetnet.server.service import Served
+from hetnet.server.browsing import schemas as browsing
+from hetnet.server.browsing.labelling import ABSENT
+from hetnet.server.service import Served, Service, warmed
 
 router = APIRouter(prefix="/api", tags=["Results"])
 
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "tsv": "text/tab-separated-values",
-    "jsonl": "application/jsonl",
-    "ttl": "text/turtle",
-    "hetnet": "application/zip",
-}
+
+@warmed
+def _prepare(service: Service) -> None:
+    records = service.records()
+    if len(rows := records.find(browsing.Filter(), records.labelling())):
+        records.whole(records.catalogue.X.row_of(records.catalogue.X[rows[-1]].iris[0]), "")
+
+
+@router.get("/records")
+def find_records(service: Served, asked: Annotated[browsing.Page, Query()]) -> browsing.Rows:
+    """The records that pass a filter. In a screening, the classes are its verdicts."""
+    records = service.records()
+    rows = records.find(asked, labels := records.labelling(asked.reviewer))
+    return browsing.Rows(
+        total=len(rows),
+        of=int(np.count_nonzero(labels.origins != ABSENT)),
+        rows=records.listed(rows[asked.offset : asked.offset + asked.limit], labels),
+    )
+
+
+@router.get("/record")
+def read_record(
+    service: Served, entity: schemas.Identifier, reviewer: Annotated[browsing.Viewer, Query()] = ""
+) -> browsing.WholeRecord:
+    """One record with all its text, and what people have said of it."""
+    records = service.records()
+    return records.whole(records.catalogue.X.row_of(entity), reviewer)
+
+
+@router.get("/counts")
+def count_records(service: Served, asked: Annotated[browsing.Top, Query()]) -> browsing.Counts:
+    """The records that pass a filter, by class and year."""
+    records = service.records()
+    labels = records.labelling(asked.reviewer)
+    found = records.counts(
+        records.find(asked.model_copy(update={"order": "input"}), labels), labels
+    )
+    sizes = found.counts.sum(axis=1)
+    filled = np.flatnonzero(sizes).tolist()
+    shown = filled[: asked.limit]
+    # Those without a class come last, and are never left out.
+    shown += [row for row in filled[asked.limit :][-1:] if found.classes[row].id == NO_CLASS]
+    series = [
+        browsing.Series(
+            id=found.classes[row].id,
+            name=found.classes[row].name,
+            total=sizes[row],
+            unchecked=found.unchecked[row],
+            counts=found.counts[row].tolist(),
+        )
+        for row in shown
+    ]
+    return browsing.Counts(years=found.years, classes=series, more=len(filled) - len(shown))
+
+
+@router.get("/facets")
+def facets(service: Served, reviewer: Annotated[browsing.Viewer, Query()] = "") -> browsing.Facets:
+    """The classes that records have, by name and with "(none)" first, and the range of years."""
+    records = service.records()
+    labels = records.labelling(reviewer)
+    present = labels.origins != ABSENT
+    sizes = np.bincount(labels.columns, minlength=len(labels.classes)).tolist()
+    used = [(label, size) for label, size in zip(labels.classes, sizes, strict=True) if size]
+    used.sort(key=lambda pair: pair[0].name.casefold())
+    used.insert(0, (records.no_class, int(np.count_nonzero(labels.members(NO_CLASS) & present))))
+    years = records.catalogue.years[present & (records.catalogue.years > 0)]
+    return browsing.Facets(
+        classes=[browsing.Choice(id=c.id, name=c.name, records=size) for c, size in used],
+        first_year=years.min() if len(years) else None,
+        last_year=years.max() if len(years) else None,
+    )
 
 
 @router.get("/classes")
 def classes(service: Served) -> list[schemas.ClassCounts]:
     """Every class, those that are assigned most often first."""
-    results, labels = service.results(), service.review.model.labels_
-    assigned = Counter(results.classes[column].id for column in results.assigned.nonzero()[1])
-    training = dict(zip(map(str, labels.classes), labels.sizes.tolist(), strict=True))
+    known, labels = service.review.model.labels_, service.records().labelling()
+    sizes = np.bincount(labels.columns, minlength=len(labels.classes)).tolist()
+    assigned = {label.id: size for label, size in zip(labels.classes, sizes, strict=True)}
+    training = dict(zip(map(str, known.classes), known.sizes.tolist(), strict=True))
     counted = [
         schemas.ClassCounts(
-            id=c.id, name=c.name, training=training.get(c.id, 0), assigned=assigned[c.id]
+            id=c.id, name=c.name, training=training.get(c.id, 0), assigned=assigned.get(c.id, 0)
         )
         for c in service.review.classes
     ]
@@ -48,43 +111,12 @@ def members(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> schemas.Members:
     """The entities that have a class in the results, by falling score."""
-    results, (wanted,) = service.results(), class_ids(service.review.classes, [label])
-    column = np.array([known.id == wanted for known in results.classes], float)
-    rows, scores = np.flatnonzero(results.assigned @ column), results.scores @ column
-    rows = rows[np.argsort(-scores[rows], kind="stable")]
+    (wanted,), records = class_ids(service.review.classes, [label]), service.records()
+    labels = records.labelling()
+    cells = labels.cells_of(wanted)
+    shown = cells[np.lexsort((labels.rows[cells], -labels.scores[cells]))][offset : offset + limit]
+    rows = zip(records.listed(labels.rows[shown], labels), labels.scores[shown], strict=True)
     return schemas.Members(
-        total=len(rows),
-        rows=[
-            schemas.Member(
-                entity=found.entity,
-                iri=results.X[row].iris[0],
-                name=found.name,
-                score=scores[row],
-                origin=found.origin,
-                reviewer=found.decision.reviewer if found.decision else None,
-            )
-            for row in rows[offset : offset + limit].tolist()
-            for found in [results[row]]
-        ],
+        total=len(cells),
+        rows=[schemas.Member.model_validate(vars(row) | {"score": score}) for row, score in rows],
     )
-
-
-@router.get(
-    "/download",
-    response_class=Response,
-    responses={200: {"content": {kind: {} for kind in _MEDIA_TYPES.values()}}},
-)
-def download(
-    service: Served, format: Literal["csv", "tsv", "jsonl", "ttl", "hetnet"] = "csv"
-) -> Response:
-    """Every entity's labels, with their origin; `hetnet` gives the model in use."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"results.{format}")
-        if format == "hetnet":
-            save_model(service.review.model, path)
-        else:
-            service.results().save(path)
-        body = path.read_bytes()
-    name = quote(f"{service.settings.project}-reviewed.{format}", safe="")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    return Response(body, media_type=_MEDIA_TYPES[format], headers=headers)

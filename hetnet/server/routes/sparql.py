@@ -1,28 +1,37 @@
-"""The SPARQL 1.1 query protocol."""
+"""The SPARQL 1.1 query protocol, and the page's own ways to see and save an answer."""
 
 import re
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
 
+import pyoxigraph as ox
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
 
+from hetnet.formats.spreadsheets import write_spreadsheet
+from hetnet.server.attachments import ATTACHMENT, Attachment, scratch_folder
 from hetnet.server.forms import FORM, media_type, parameters, utf8
+from hetnet.server.query_answers import as_table, cell_of
 from hetnet.server.query_pool import QueryStopped
+from hetnet.server.schemas import Strict, Text
 from hetnet.server.service import Served
 
 router = APIRouter(tags=["SPARQL"])
 
 _DIRECT = "application/sparql-query"
+_JSON, _TSV, _TURTLE = "application/sparql-results+json", "text/tab-separated-values", "text/turtle"
+_SHOWN = 1000
 _TABLE_TYPES = (
-    "application/sparql-results+json",
+    _JSON,
     "application/sparql-results+xml",
     "text/csv",
-    "text/tab-separated-values",
+    _TSV,
     "application/json",
     "application/xml",
 )
 _GRAPH_TYPES = (
-    "text/turtle",
+    _TURTLE,
     "application/n-triples",
     "application/rdf+xml",
     "application/ld+json",
@@ -75,17 +84,73 @@ async def _answer(request: Request, service: Served, given: dict[str, list[str]]
     accept = request.headers.get("accept", "")
     job = {
         "query": given["query"][0],
-        "prefixes": service.prefixes,
         "default_graphs": [iri for iri in given.get("default-graph-uri", ()) if iri],
         "named_graphs": [iri for iri in given.get("named-graph-uri", ()) if iri],
         "table_type": preferred(accept, _TABLE_TYPES),
         "graph_type": preferred(accept, _GRAPH_TYPES),
     }
+    kind, body = await _run(service, job)
+    return Response(body, media_type=kind, headers={"Vary": "Accept"})
+
+
+class QueryRequest(Strict):
+    query: Text
+
+
+class SaveRequest(QueryRequest):
+    format: Literal["csv", "xlsx", "json", "ttl"] = Field(
+        "csv", description="CONSTRUCT and DESCRIBE give `ttl`, whatever is asked."
+    )
+
+
+class AnswerStart(BaseModel):
+    kind: Literal["table", "graph"]
+    columns: list[str]
+    rows: list[list[str]]
+    more: bool = Field(description="Whether the answer goes on.")
+
+
+@router.post("/api/query")
+async def preview_query(asked: QueryRequest, service: Served) -> AnswerStart:
+    """The first 1,000 rows of an answer of any length, as text."""
+    _, body = await _run(service, {"query": asked.query, "first": _SHOWN})
+    return AnswerStart.model_validate_json(body)
+
+
+@router.post("/api/query/download", **ATTACHMENT)
+async def save_query(asked: SaveRequest, service: Served) -> Attachment:
+    """A whole answer as a file, whatever the limit on rows. It may take ten times as long."""
+    table_type = _JSON if asked.format == "json" else _TSV
+    job = {"query": asked.query, "table_type": table_type, "graph_type": _TURTLE}
+    with scratch_folder() as folder:
+        with (answer := folder / "answer").open("wb") as sink:
+            kind, _ = await _run(service, job, sink)
+        if kind != _TSV:
+            path = answer.rename(answer.with_suffix(".json" if kind == _JSON else ".ttl"))
+        elif asked.format == "ttl":
+            raise HTTPException(400, "Only CONSTRUCT and DESCRIBE give RDF. Save this one as csv.")
+        else:
+            path = answer.with_suffix(f".{asked.format}")
+            await run_in_threadpool(_as_spreadsheet, answer, path)
+        return Attachment(path, f"{service.settings.project}-answer")
+
+
+def _as_spreadsheet(answer: Path, path: Path) -> None:
+    columns, rows = as_table(ox.parse_query_results(path=answer, format=ox.QueryResultsFormat.TSV))
+    with path.open("wb") as stream:
+        write_spreadsheet(columns, (map(cell_of, row) for row in rows), stream, path.suffix)
+
+
+async def _run(
+    service: Served, job: dict[str, Any], sink: BinaryIO | None = None
+) -> tuple[str, bytes]:
+    if service.is_screening and service.screening.blind:
+        raise HTTPException(409, "The screening is blind, and its files may hold others' votes.")
+    layers = await run_in_threadpool(service.layers)
     try:
-        kind, body = await service.queries.answer(await run_in_threadpool(service.layers), job)
+        return await service.queries.answer(layers, job | {"prefixes": service.prefixes}, sink)
     except QueryStopped as error:
         raise HTTPException(422, str(error)) from error
-    return Response(body, media_type=kind, headers={"Vary": "Accept"})
 
 
 def preferred(accept: str, offered: tuple[str, ...]) -> str:

@@ -1,10 +1,37 @@
 // The quality report.
 
-import { element, fill, heading } from "../dom.js";
+import { download, request } from "../api.js";
+import { button, element, fill, heading } from "../dom.js";
+import { loader } from "../frame/loader.js";
+import { attempt } from "../frame/messages.js";
+import { state } from "../store.js";
 
 export function create(root) {
-  const frame = element("iframe", { id: "report", class: "card", title: "The quality report" });
-  const save = element("a", { class: "button", href: "report", download: "report.html" }, "Save this report");
-  fill(root, heading("Quality", null, save), frame);
-  return { show: () => frame.contentWindow.location.replace("report") };
+  const panel = element("div");
+  const load = loader(panel);
+  const save = button("Save the report", attempt(() => download("report")), { hidden: true });
+  let drawn = null;
+  fill(root, heading("Quality", "How often the model is right, and where it goes wrong.", save), panel);
+
+  /** A frame would show a failure as raw text, so the report is first asked for here. */
+  async function show() {
+    const { revision } = state.project;
+    if (drawn && drawn.revision === revision) return;
+    save.hidden = !(await load(() => request("report"), frameView));
+    drawn = !save.hidden && { revision };
+  }
+
+  return { show, refresh: show };
+}
+
+/** It is as tall as the report, so that only the page scrolls. */
+function frameView() {
+  const frame = element("iframe", { id: "report", title: "The quality report", src: "report" });
+  frame.onload = () => {
+    const page = frame.contentDocument.documentElement;
+    page.classList.add("framed");
+    const fit = () => page.offsetHeight && frame.style.setProperty("--height", `${page.offsetHeight + 4}px`);
+    new ResizeObserver(() => requestAnimationFrame(fit)).observe(page);
+  };
+  return frame;
 }

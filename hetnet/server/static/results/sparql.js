@@ -1,79 +1,70 @@
-// The SPARQL box.
+// The SPARQL box: the start of an answer to look at, and all of it to save.
 
-import { get, request, latestOnly } from "../api.js";
-import { byId, element, fill } from "../dom.js";
-import { count } from "../format.js";
-import { attempt } from "../frame/messages.js";
+import { download, get, post } from "../api.js";
+import { button, element, field, fill, heading, table } from "../dom.js";
+import { count, counted } from "../format.js";
+import { loader } from "../frame/loader.js";
+import { oneAtATime, say } from "../frame/messages.js";
 
-const SHOWN = 1000;
-const latest = latestOnly();
+const FORMATS = { table: { csv: "CSV", xlsx: "Excel", json: "JSON" }, graph: { ttl: "Turtle" } };
 
 export function create(root) {
-  const form = element(
-    "form",
-    { id: "sparql-form", class: "card" },
-    element("h1", { tabindex: -1 }, "SPARQL"),
-    element("label", { for: "query", class: "quiet" }, "Query the graph, the predictions and the decisions."),
-    element("div", { id: "examples", class: "chips", role: "group", "aria-label": "Examples" }),
-    element("textarea", { id: "query", rows: 9, spellcheck: "false", autocapitalize: "off", wrap: "off" }),
-    element("button", { class: "primary" }, "Run"),
-    element("span", { id: "query-status", class: "quiet", role: "status" }),
-  );
-  const answer = { id: "answer", class: "card answer", role: "region", "aria-label": "Answer", tabindex: 0 };
-  fill(root, form, element("div", { ...answer, hidden: true }));
-  attempt(async () => start(await get("model")))();
-}
+  const box = element("textarea", { id: "query", rows: 10, required: true, spellcheck: "false", wrap: "off", onkeydown });
+  const examples = element("div", { class: "chips", role: "group", "aria-label": "Examples" });
+  const run = element("button", { class: "primary" }, "Run", element("kbd", { "aria-hidden": "true" }, "Ctrl+Enter"));
+  const form = element("form", { class: "card", onsubmit }, examples, field("Query", box), run);
+  const answer = element("div", { class: "answer stack" });
+  const load = loader(answer);
+  fill(root, heading("SPARQL", "Query the records, their links and the results as they are now."), form, answer);
 
-function start({ examples }) {
-  const [form, box] = [byId("sparql-form"), byId("query")];
-  const buttons = examples.map(({ title, query }) => {
-    const onclick = () => {
-      box.value = query;
-      form.requestSubmit();
-    };
-    return element("button", { type: "button", onclick }, title);
-  });
-  fill(byId("examples"), buttons);
-  box.value = examples[0].query;
-  box.onkeydown = ({ key, ctrlKey, metaKey }) => {
+  function onkeydown({ key, ctrlKey, metaKey }) {
     if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
-  };
-  form.onsubmit = attempt(async (event) => {
+  }
+
+  function onsubmit(event) {
     event.preventDefault();
-    byId("answer").hidden = true;
-    byId("query-status").textContent = "Running…";
-    try {
-      await latest(run(box.value), showAnswer);
-    } catch (error) {
-      byId("query-status").textContent = "";
-      throw error;
-    }
+    const query = box.value;
+    fill(answer, element("p", { class: "quiet" }, "Running… The first query on many records takes a while."));
+    load(() => post("query", { query }), (found) => answerView(found, query));
+  }
+
+  /** An example takes the place of what was typed, which then has a button of its own. */
+  let offered = [];
+  let own = null;
+  function use(query) {
+    if (box.value.trim() && !offered.some((example) => example.query === box.value)) own = box.value;
+    box.value = query;
+    mine.hidden = !own;
+    form.requestSubmit();
+  }
+  const mine = button("Your own query", () => use(own), { hidden: true });
+
+  async function show() {
+    if (offered.length) return;
+    offered = (await get("model")).examples;
+    fill(examples, offered.map(({ title, query }) => button(title, () => use(query))), mine);
+    box.value ||= offered[0].query;
+  }
+
+  return { show, refresh: show };
+}
+
+/** The buttons save the query that was run, whatever the box holds by then. */
+function answerView({ kind, columns, rows, more }, query) {
+  const size = more ? `The first ${count(rows.length)} rows. Save the answer to get them all.` : counted(rows.length, "row");
+  const save = oneAtATime(async (format) => {
+    say("Preparing the whole answer…");
+    const body = JSON.stringify({ query, format });
+    await download("api/query/download", { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    say("The whole answer is saved.");
   });
-}
-
-async function run(query) {
-  const headers = { "Content-Type": "application/sparql-query" };
-  const response = await request("sparql", { method: "POST", headers, body: query });
-  return response.headers.get("Content-Type").includes("json") ? response.json() : response.text();
-}
-
-function showAnswer(answer) {
-  const rows = answer.results?.bindings;
-  const view = rows ? table(answer.head.vars, rows) : element("pre", {}, String(answer.boolean ?? answer));
-  fill(byId("answer"), view).hidden = false;
-  const cut = rows?.length > SHOWN ? `; the first ${count(SHOWN)} are shown` : "";
-  const size = rows && `${count(rows.length)} ${rows.length === 1 ? "row" : "rows"}${cut}`;
-  byId("query-status").textContent = size ?? "Done";
-}
-
-function table(names, rows) {
-  const text = (term) => (term?.type === "triple" ? JSON.stringify(term.value) : term?.value);
-  const line = (row) => element("tr", {}, names.map((name) => element("td", {}, text(row[name]))));
-  const heads = names.map((name) => element("th", { scope: "col" }, name));
+  const buttons = Object.entries(FORMATS[kind]).map(([format, name]) => button(`Save as ${name}`, () => save(format)));
+  const frame = { class: "scroller", tabindex: 0, role: "region", "aria-label": "The answer" };
+  say(size);
   return element(
-    "table",
-    {},
-    element("thead", {}, element("tr", {}, heads)),
-    element("tbody", {}, rows.slice(0, SHOWN).map(line)),
+    "div",
+    { class: "card" },
+    element("div", { class: "spread" }, element("p", {}, size), element("div", { class: "row" }, buttons)),
+    rows.length && columns.length && element("div", frame, table(columns, rows)),
   );
 }
