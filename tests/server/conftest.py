@@ -16,10 +16,49 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 import hetnet
-            app.state.keeper.service.files = list(files)
 from hetnet.projects.home import Home
-from hetnet.review import Review
+from hetnet.review import Review, Screening
+from hetnet.server.app import create_app
+from hetnet.server.listening import listen
+from hetnet.server.settings import Settings
 
+QUIET = "gpu", "quic", "background-networking", "component-update", "sync"
+SCREEN, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def model(task):
+    return hetnet.AutoClassifier().fit(task.X, task.labels)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "library.hetnet"
+    hetnet.save_model(model, path)
+    return path
+
+
+@contextmanager
+def running(app):
+    """Serve on loopback in this process. The server has url and http, a client."""
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen("127.0.0.1", 0))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(setattr, server, "should_exit", True)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        http = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+        http.get("/api/health")
+        yield SimpleNamespace(url=url, http=http)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A server with an empty list of projects, which takes files of up to 1 MB."""
+    with running(create_app(Home(tmp_path / "home"), Settings(upload_bytes=2**20))) as server:
         yield server
 
 
@@ -37,18 +76,6 @@ def serve(model, tmp_path):
             server = stack.enter_context(running(app))
             server.review = review
             return server
-=======
-            app.state.keeper.service.files = list(files)
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
-            thread = threading.Thread(target=server.run, args=[[listener]])
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            http = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
-            http.get("/api/health")
-            return SimpleNamespace(url=url, http=http, review=review)
->>>>>>> 5d382e4 (Search, filter, chart and download the results)
 
         yield serve
 
