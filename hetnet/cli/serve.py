@@ -1,5 +1,6 @@
 """hetnet serve"""
 
+import os
 import re
 import sys
 from contextlib import ExitStack
@@ -121,6 +122,8 @@ def serve(
         elif any(vars(of_model).values()):
             raise InputError("--log and --entities go with a model", cure="Leave them out.")
         else:
+            # All that is written for a project is for its owner alone.
+            stack.callback(os.umask, os.umask(0o077))
             served, id = _projects(paths, reading, settings)
         stop_protecting()
         url += f"p/{id}/" if id else ""

@@ -46,9 +46,11 @@ class Child:
         """What the last of the calls returns, as JSON holds it. Temporary files go to `draft`."""
         paths = os.pathsep.join(map(os.path.abspath, sys.path))
         env = os.environ | {"TMPDIR": str(draft), "PYTHONPATH": paths}
+        # The working folder holds uploads, which no Python below this one may take for modules.
+        env["PYTHONSAFEPATH"] = "1"
         env.pop("HETNET_TOKEN", None)
         with subprocess.Popen(
-            (sys.executable, "-P", "-m", __name__),
+            (sys.executable, "-m", __name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=cwd,
@@ -139,7 +141,7 @@ def _give_way() -> None:
     else:
         import resource
 
-        os.nice(19)
+        os.nice(10)
         # A packed database is unpacked to a file, which must not fill the disk.
         limits = room_in(Path(os.environ["TMPDIR"])), *resource.getrlimit(resource.RLIMIT_FSIZE)
         most = min(limit for limit in limits if limit != resource.RLIM_INFINITY)

@@ -18,6 +18,7 @@ from hetnet.core.overwriting import LOG_SUFFIX
 from hetnet.projects.file_names import safe_name, slug
 
 FORMAT_VERSION = 1
+MOST_FILES = 1000
 
 
 def _checked(name: str) -> str:
@@ -117,7 +118,9 @@ class Contents(Part):
     format_version: int = FORMAT_VERSION
     name: Title
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
-    files: list[InputFile] = []
+    # A digest of the files that hetnet serve was given, so that the same command leads here.
+    started_from: str | None = None
+    files: list[InputFile] = Field([], max_length=MOST_FILES)
     options: Options = Options()
     vocabulary: VocabularyFile | None = None
     job: Job | None = None

@@ -2,9 +2,7 @@
 
 import re
 import shutil
-import sqlite3
 import zipfile
-from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from hetnet.core.errors import InputError
@@ -14,7 +12,7 @@ from hetnet.formats.packing import damage_reported
 from hetnet.projects import INPUTS, MANIFEST, MODEL, READING, VERDICTS
 from hetnet.projects.project import Project, read_contents
 from hetnet.projects.uploads import Upload, check_room, draft_in
-from hetnet.review.log import DecisionLog
+from hetnet.review.log import DecisionLog, forget_places
 
 _LOG = re.compile(rf"[a-z0-9-]{{1,80}}{re.escape(LOG_SUFFIX)}")
 # The manifest and the verdicts are read into memory.
@@ -37,14 +35,12 @@ def export(project: Project, path: Path) -> None:
             archive.write(file, file.relative_to(folder), packing)
         # After the model, so that the logs hold all that it has learned.
         for log in folder.glob(f"*{LOG_SUFFIX}"):
-            with draft_in(project.drafts) as draft:
-                with closing(sqlite3.connect(log)) as db, closing(_bare(draft / log.name)) as copy:
-                    db.backup(copy)
-                    _forget_paths(copy)
+            with draft_in(project.drafts) as draft, DecisionLog(log) as opened:
+                opened.save_copy(draft / log.name)
                 archive.write(draft / log.name, log.name)
 
 
-def unpack(path: Path, folder: Path) -> Project:
+def unpack(path: Path, folder: Path, started_from: str | None = None) -> Project:
     """Fill an empty folder with what people made: the inputs, the job, verdicts and decisions.
 
     No name in the archive chooses a place. A model's settings could name files or addresses, so
@@ -53,12 +49,11 @@ def unpack(path: Path, folder: Path) -> Project:
     with damage_reported(path.name), zipfile.ZipFile(path) as archive:
         members = _members(archive, path.name)
         contents = read_contents(_small(archive, members[MANIFEST]), MANIFEST)
-        project = Project.create(folder, contents.model_copy(update={"cancelled": None}))
-        listed = dict(zip(project.files, contents.files, strict=True))
-        if contents.vocabulary:
-            listed[project.path_of(contents.vocabulary)] = contents.vocabulary
-        names = {file.relative_to(project.folder).as_posix(): own for file, own in listed.items()}
-        if lacking := names.keys() - members.keys():
+        fresh = {"cancelled": None, "started_from": started_from}
+        project = Project.create(folder, contents.model_copy(update=fresh))
+        listed = [*project.files, *map(project.path_of, filter(None, [contents.vocabulary]))]
+        names = {file.relative_to(project.folder).as_posix() for file in listed}
+        if lacking := names - members.keys():
             raise InputError(f"it lacks {min(lacking)}", file=path.name, cure="Export it again.")
         logs = list(filter(_LOG.fullmatch, members))
         size = sum(members[name].file_size for name in (*names, *logs))
@@ -67,15 +62,11 @@ def unpack(path: Path, folder: Path) -> Project:
             raise InputError(problem, file=path.name, cure="If you trust it, unpack it yourself.")
         check_room(folder, size)
         for name in (*names, *logs):
-            sha256 = _copy(archive, members[name], folder / name)
-            if name in names and sha256 != names[name].sha256:
-                raise InputError(f"{name} has changed", file=path.name, cure="Export it again.")
+            _copy(archive, members[name], folder / name)
         if VERDICTS in members:
             (folder / VERDICTS).write_bytes(_small(archive, members[VERDICTS]))
     for name in logs:
-        DecisionLog(folder / name, create=False).close()
-        with closing(_bare(folder / name)) as db:
-            _forget_paths(db)
+        forget_places(folder / name)
     return Project(folder)
 
 
@@ -102,21 +93,8 @@ def _small(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return stream.read(member.file_size + 1)
 
 
-def _copy(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> str:
+def _copy(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> None:
     path.parent.mkdir(0o700, exist_ok=True)
     with archive.open(member) as source, path.open("xb") as stream:
         shutil.copyfileobj(source, upload := Upload(path, stream), 1 << 20)
         upload.finish()
-    return upload.sha256
-
-
-def _bare(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, isolation_level=None)
-
-
-def _forget_paths(log: sqlite3.Connection) -> None:
-    """A log may remember files, which mean nothing on another machine."""
-    for (kind,) in log.execute(
-        "SELECT type FROM sqlite_master WHERE lower(name) = 'files'"
-    ).fetchall():
-        log.execute(f"DROP {kind} files")

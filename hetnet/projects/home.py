@@ -14,11 +14,11 @@ from hetnet.core.addresses import Address
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
 from hetnet.projects import is_project
-from hetnet.projects.contents import Contents
+from hetnet.projects.contents import Contents, digest
 from hetnet.projects.exports import unpack
 from hetnet.projects.file_names import safe_name, slug
 from hetnet.projects.project import NotFound, Project, is_export, locked
-from hetnet.projects.uploads import Upload, draft_in, move, upload_in
+from hetnet.projects.uploads import Upload, clear_old, draft_in, move, upload_in
 
 ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
 
@@ -36,6 +36,7 @@ class Home:
         self._drafts = self.folder / ".drafts"
         for own in (self.folder, self.projects, self.trash):
             own.mkdir(0o700, parents=True, exist_ok=True)
+        clear_old(self._drafts)
 
     def ids(self, *, trashed: bool = False) -> list[str]:
         folders = (self.trash if trashed else self.projects).iterdir()
@@ -67,10 +68,14 @@ class Home:
                 raise InputError("there is no such file", file=file, cure="Check the name.")
         with draft_in(self._drafts) as draft:
             packed = [_packed(f, draft / str(n)) if f.is_dir() else f for n, f in enumerate(files)]
+            start = digest(sorted(set(map(_sha256, packed))))
+            for id in self.ids():
+                with suppress(InputError):
+                    if Project(self.place(id)).contents.started_from == start:
+                        return id
             if len(packed) == 1 and is_export(packed[0]):
-                return self.import_(packed[0])
-            wanted = set(map(_sha256, packed))
-            return self._holder(wanted) or self._add(lambda folder: _filled(folder, packed))
+                return self._add(lambda folder: unpack(packed[0], folder, start))
+            return self._add(lambda folder: _filled(folder, packed, start))
 
     def delete(self, id: str) -> None:
         """Move it to the trash."""
@@ -89,22 +94,6 @@ class Home:
         with draft_in(self._drafts) as draft:
             self.place(id, trashed=True).rename(draft / id)
 
-    def clear_drafts(self, before: float) -> None:
-        """Those that a crash left. Later ones may be another server's."""
-        for draft in self._drafts.glob("*"):
-            with suppress(OSError):
-                if max(path.stat().st_mtime for path in (draft, *draft.rglob("*"))) < before:
-                    shutil.rmtree(draft)
-
-    def _holder(self, wanted: set[str]) -> str | None:
-        """The project with just these files, or else one that began with them."""
-        found = []
-        for id in self.ids():
-            with suppress(InputError):
-                own = [file.sha256 for file in Project(self.place(id)).contents.files]
-                found += [(len(own), id)] * (set(own[: len(wanted)]) == wanted)
-        return min(found)[1] if found else None
-
     def _add(self, fill: Callable[[Path], Project]) -> str:
         with draft_in(self._drafts) as draft:
             (folder := draft / "project").mkdir(0o700)
@@ -117,8 +106,9 @@ class Home:
         return f"{id[:90]}-{secrets.token_hex(3)}" if (folder / id).exists() else id
 
 
-def _filled(folder: Path, files: Sequence[Path]) -> Project:
-    project = Project.create(folder, Contents(name=Path(safe_name(files[0].name)).stem))
+def _filled(folder: Path, files: Sequence[Path], start: str) -> Project:
+    name = Path(safe_name(files[0].name)).stem
+    project = Project.create(folder, Contents(name=name, started_from=start))
     for file in files:
         with project.upload(file.name) as upload, file.open("rb") as stream:
             shutil.copyfileobj(stream, upload, 1 << 20)

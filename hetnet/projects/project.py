@@ -21,6 +21,7 @@ from hetnet.graph.classes import Class
 from hetnet.projects import INPUTS, MANIFEST, MODEL, VERDICTS, VOCABULARIES
 from hetnet.projects.contents import (
     FORMAT_VERSION,
+    MOST_FILES,
     ClassesJob,
     Contents,
     InputFile,
@@ -33,7 +34,6 @@ from hetnet.projects.file_names import free_name, safe_name
 from hetnet.projects.uploads import Upload, move, sync_folder, upload_in
 
 Verdict = Literal["same", "different"]
-MOST_FILES = 1000
 
 
 class InUse(InputError):

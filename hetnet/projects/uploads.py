@@ -4,8 +4,9 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from hetnet.core.errors import InputError
 
 # Room that is left on the disk, so that decisions can still be recorded.
 RESERVE = 256 << 20
+_DAY = 24 * 3600
 
 
 class NoRoom(InputError):
@@ -63,6 +65,15 @@ def draft_in(drafts: Path) -> Iterator[Path]:
     drafts.mkdir(0o700, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=drafts, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
+
+
+def clear_old(drafts: Path) -> None:
+    """Remove the drafts that a crash has left. Recent ones may be another server's."""
+    for draft in drafts.glob("*"):
+        with suppress(OSError):
+            latest = max(path.stat().st_mtime for path in (draft, *draft.rglob("*")))
+            if latest < time.time() - _DAY:
+                shutil.rmtree(draft)
 
 
 @contextmanager

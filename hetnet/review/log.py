@@ -9,7 +9,7 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -104,6 +104,12 @@ class DecisionLog:
 
     def close(self) -> None:
         self._file.close()
+
+    def save_copy(self, path: Path) -> None:
+        """The log as it is now, for another machine."""
+        with self._file.reading() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
+        forget_places(path)
 
     def add_checksums(self) -> None:
         """Bring a log of format 1 to the present format now, and not with its next entry."""
@@ -287,6 +293,14 @@ def text_entry(text: str, labels: tuple[str, ...], reviewer: str) -> Entry:
     digest = hashlib.blake2s(text.encode(errors="replace"), digest_size=10).hexdigest()
     iri = TEXTS + digest
     return Entry("correct", reviewer, iri, iri, labels=labels, text=text)
+
+
+def forget_places(path: Path) -> None:
+    """Take out what means nothing elsewhere: the files that a log remembers, and the holds."""
+    with DecisionLog(path, create=False) as log, log._writing() as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("DROP TABLE IF EXISTS files")
+        db.execute("DELETE FROM claims")
 
 
 def log_beside(model_file: PathLike) -> Path:

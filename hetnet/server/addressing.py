@@ -32,7 +32,7 @@ def route_path(scope: Scope) -> str:
 async def keeper_of(request: Request) -> "Keeper":
     state, id = request.app.state, request.scope.get("id")
     if id is not None:
-        return state.projects.open.get(id) or await run_in_threadpool(state.projects.keeper, id)
+        return state.projects.opened(id) or await run_in_threadpool(state.projects.keeper, id)
     if state.keeper is None:
         detail = "This address is the list of projects. A project's routes are under p/ID/."
         raise HTTPException(404, detail)

@@ -10,7 +10,7 @@ from hetnet.formats.registry import formats, writer_for
 from hetnet.formats.spreadsheets import Layout
 from hetnet.graph import Graph
 from hetnet.graph.names import SCHEMA_TYPES
-from hetnet.models import save_model
+from hetnet.models.carried_log import save_with_log
 from hetnet.results.table import save_for_spreadsheet
 from hetnet.results.write_back import write_back
 from hetnet.server.service import Service
@@ -65,7 +65,7 @@ def _of_review(service: Service) -> Iterator[Download]:
     yield Download("tsv", SPREADSHEET, "Tab-separated text", table)
     yield Download("ttl", DATA, "The labels as RDF", lambda path: service.results().save(path))
     yield Download("jsonl", DATA, "JSON Lines", lambda path: service.results().save(path))
-    yield Download("hetnet", DATA, "The model", partial(save_model, review.model))
+    yield Download("hetnet", DATA, "The model", partial(save_with_log, review.model, review.log))
 
 
 def _of_screening(service: Service, reviewer: str) -> Iterator[Download]:

@@ -84,6 +84,8 @@ class Guard:
         if origin := headers.get("origin"):
             own = (f"{scheme}://{headers['host']}" for scheme in ("http", "https"))
             allowed = origin in (*own, *self._settings.allow_origins)
+            # A proxy may have changed the Host, but the browser knows whose page it is.
+            allowed |= bool(self._settings.token) and headers.get("sec-fetch-site") == "same-origin"
         else:
             # Images and scripts are fetched without an Origin. A link to the page does no harm.
             allowed = headers.get("sec-fetch-site", "none") in ("none", "same-origin")

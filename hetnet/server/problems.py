@@ -1,5 +1,6 @@
 """Every error as application/problem+json, with its cause."""
 
+import errno
 import json
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -51,6 +52,11 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(HetnetError)
     async def mistaken(_: Request, error: HetnetError) -> Response:
         return problem(_STATUSES.get(type(error), 400), str(error))
+
+    @app.exception_handler(OSError)
+    async def unwritten(_: Request, error: OSError) -> Response:
+        status = 507 if error.errno in (errno.ENOSPC, errno.EDQUOT) else 503
+        return problem(status, f"The server cannot use its files: {error.strerror or error}.")
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

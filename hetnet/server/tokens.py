@@ -7,11 +7,12 @@ import secrets
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 from hetnet.projects.home import default_home
 
 
@@ -44,21 +45,26 @@ def with_token(url: str, token: str | None) -> str:
 @contextmanager
 def browser_opened(url: str, token: str | None, launcher: Path) -> Iterator[None]:
     """Every account can read a program's arguments, so the browser gets the name of a file."""
-    if token:
-        link = html.escape(with_token(url, token))
-        _make_private(launcher.parent)
-        _write_private(
-            launcher,
-            '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>hetnet</title>'
-            f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open hetnet</a>',
-        )
-    # Some browsers return only when they are closed.
-    target = launcher.as_uri() if token else url
-    threading.Thread(target=webbrowser.open, args=[target], daemon=True).start()
+    link = html.escape(with_token(url, token))
+    page = (
+        '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>hetnet</title>'
+        f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open hetnet</a>'
+    )
+    try:
+        if token:
+            _make_private(launcher.parent)
+            _write_private(launcher, page)
+    except OSError as error:
+        notice(f"The browser is not opened, as {launcher} cannot be written: {error.strerror}.")
+    else:
+        # Some browsers return only when they are closed.
+        target = launcher.as_uri() if token else url
+        threading.Thread(target=webbrowser.open, args=[target], daemon=True).start()
     try:
         yield
     finally:
-        launcher.unlink(missing_ok=True)
+        with suppress(OSError):
+            launcher.unlink()
 
 
 def _make_private(folder: Path) -> None:

@@ -1,12 +1,19 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
 import pytest
+import uvicorn
+
+from hetnet.projects.home import Home
+from hetnet.server.app import create_app
+from hetnet.server.listening import listen
+from hetnet.server.settings import Settings
 
 
 class Client(httpx.Client):
@@ -59,6 +66,24 @@ def _until():
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HETNET_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def listed(home):
+    """Start a list of projects in this process, and give its client."""
+    with ExitStack() as stack:
+
+        def listed(**settings):
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            app = create_app(Home(), Settings(**settings))
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return Client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}/", **_PLAIN)
+
+        yield listed
 
 
 @pytest.fixture

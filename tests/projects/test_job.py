@@ -1,27 +1,191 @@
-"""From files to a model, with a real server."""
+"""From files to a model, with real servers that are killed."""
+
+import csv
+import io
+import json
+import zipfile
+
+import psutil
+
+import hetnet
+
+TITLE = "Sea ice thickness in the Weddell Sea from upward looking sonar"
 
 
-def test_a_project_outlasts_a_kill(start, sample, until):
+def ris(*records):
+    return "".join(
+        f"TY  - JOUR\nID  - {id}\nTI  - {title}\nAU  - {author}\nPY  - 2020\nJO  - Ice\nVL  - 3\n"
+        f"SP  - {page}\nER  - \n\n"
+        for id, title, author, page in records
+    ).encode()
+
+
+FIRST = ris(
+    ("a", TITLE, "Berg, Ida", "11"),
+    ("b", "Lichens on old walls", "Moss, Al", "30"),
+    ("c", "Glaciers and sea ice in retreat", "Frost, Jo", "40"),
+    ("d", "Mosses and lichens of the tundra", "Fern, Bo", "50"),
+)
+# One copy, one that may be a copy, and one that is new.
+SECOND = ris(
+    ("a", "Lichens on old walls", "Moss, Al", "30"),
+    ("b", TITLE, "Berg, Ida", "S4"),
+    ("c", "Drifting ice floes", "Floe, Cy", "60"),
+)
+
+
+def working(server, until):
+    """The child process, once it is at work."""
+    until(lambda: server.http.ok("GET", "training")["stage"] == "Starting")
+    return until(lambda: psutil.Process(server.pid).children())[0]
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def test_a_labelling_project_outlasts_kills_and_moves(start, sample, until, run, tmp_path, home):
     server = start(sample)
     http = server.http
     assert http.get("api/queue").status_code == 409
     assert http.settled()["error"] is None
     choice = next(c for c in http.ok("GET", "reading")["choices"] if c["field"] == "subject")
     assert choice["labelled"] + choice["unlabelled"] == 160
+    assert sum(example["count"] for example in choice["examples"]) == choice["labelled"]
+    assert ">paper" in http.get("api/reading/picture.svg").text
+    assert (
+        "Did you mean subject"
+        in http.put("api/job", json={"kind": "field", "field": "subjct"}).text
+    )
+
+    # Cancelled at once, and not started again until someone asks.
     http.ok("PUT", "job", json={"kind": "field", "field": "subject"})
-    assert http.settled()["error"] is None
+    child = working(server, until)
+    assert http.ok("POST", "train/cancel")["running"] is False
+    until(lambda: is_gone(child))
+    assert http.ok("GET", "training")["cancelled"]
+
+    # The child ends with the server, and the next server takes up its work.
+    http.ok("POST", "train")
+    child = working(server, until)
+    until(lambda: is_gone(child) or child.nice() > 0)
+    server.end()
+    until(lambda: is_gone(child))
+    server = start(sample)
+    http = server.http
+    assert http.settled()["rounds"] == 0
+
     chosen = http.decide(10)
     until(lambda: http.settled()["rounds"] == 1)
-    before = http.ok("GET", "progress"), http.ok("GET", "queue"), http.ok("GET", "project")
-    assert before[0]["progress"]["total"] == choice["unlabelled"]
     assert http.ok("GET", "model")["training"] == choice["labelled"] + 10
+    http.ok("PATCH", "project", json={"automatic": False, "name": "Renamed"})
+    chosen |= http.decide(2)
+    views = "progress", "queue", "project", "reading", "classes"
+    before = [http.ok("GET", view) for view in views]
+    assert before[0]["progress"]["total"] == choice["unlabelled"]
+    assert before[0]["training"]["unlearned"] == 2
+    folder = before[2]["folder"]
+    assert "another hetnet server" in run("serve", folder, "--port=0").err
     server.end()
 
-    http = start(sample).http
+    server = start(sample)
+    assert [server.http.ok("GET", view) for view in views] == before
+    (summary,) = server.http.ok("GET", "projects")
+    assert (summary["name"], summary["decisions"]) == ("Renamed", 12)
+    assert not [path for path in (home, *home.rglob("*")) if path.stat().st_mode & 0o077]
+
+    # Unpacked elsewhere, an export is a project that the commands take.
+    with zipfile.ZipFile(io.BytesIO(server.http.get("api/project/export").content)) as archive:
+        assert not any(server.token.encode() in archive.read(name) for name in archive.namelist())
+        archive.extractall(moved := tmp_path / "moved")
+    results = rows(run("review", "results", moved).out)
+    assert {r["entity"]: r["label"] for r in results if r["origin"] == "person"} == chosen
+    query = "SELECT (COUNT(*) AS ?n) { ?paper hn:decided ?class }"
+    assert rows(run("query", moved, "--sparql", query, "--format=csv").out) == [{"n": "12"}]
+    assert len(json.loads(run("review", "log", moved, "--json").out)) == 12
+    assert json.loads(run("explain", moved, next(iter(chosen)), "--json").out)
+    assert rows(run("predict", moved, sample).out)
+    assert run("review", "results", moved, "-o", tmp_path / "out.ttl").status == 0
+    report = tmp_path / "report.html"
+    figures = run("evaluate", moved, "--model=naive-bayes", "--json", "--report", report).out
+    assert json.loads(figures)["entities"] == choice["labelled"] + 12
+    assert "one of the inputs" in run("convert", moved, "-o", moved / "inputs" / sample.name).err
+
+
+def test_files_verdicts_and_jobs_change_and_decisions_stay(listed, run, tmp_path):
+    root = listed()
+    http = root.new()
+    http.add("search.ris", FIRST)
+    classes = [{"name": "Ice", "description": "glaciers"}, {"name": "Lichens"}]
+    job = {"kind": "classes", "classes": classes}
+    http.ok("PUT", "job", json=job)
+    assert http.settled()["error"] is None
+    decision = {"entity": "c", "labels": ["Lichens"], "reviewer": "Ana"}
+    http.ok("POST", "decide", json=decision)
+
+    def decided(http):
+        found = rows(http.get("api/download", params={"format": "csv"}).text)
+        return [(row["name"], row["label"]) for row in found if row["origin"] == "person"]
+
+    # A bad file is named, and the model in use stays.
+    http.add("page.ris", b"<!DOCTYPE html><title>403</title>")
+    assert http.settled()["error"].startswith("page.ris, line 1: this is a web page")
+    assert decided(http) == (expected := [("Glaciers and sea ice in retreat", "Lichens")])
+    http.ok("DELETE", "files", params={"name": "page.ris"})
+
+    # The second file uses the first one's name, and its ids for other records.
+    http.add("search.ris", SECOND)
+    assert http.settled()["error"] is None
+    reading = http.ok("GET", "reading")
+    assert [(f["name"], f["records"]) for f in reading["files"]] == [
+        ("search.ris", 4),
+        ("search (2).ris", 3),
+    ]
+    assert reading["duplicates"] == {"doubtful": 1, "merged": 1, "parted": 0}
+    assert (decided(http), http.ok("GET", "progress")["progress"]["total"]) == (expected, 6)
+
+    (pair,) = http.ok("GET", "duplicates")["pairs"]
+    keys = [pair["first"]["key"], pair["second"]["key"]]
+    wrong = {"keys": [keys[0], "other"], "verdict": "same"}
+    assert http.post("api/duplicates/verdict", json=wrong).status_code == 404
+    http.ok("POST", "duplicates/verdict", json={"keys": keys, "verdict": "same"})
+    assert http.ok("GET", "duplicates")["pairs"][0]["verdict"] == "same"
+
+    http.ok("PUT", "job", json={"kind": "screening", "topic": "sea ice", "recall": 0.9})
+    assert http.settled()["error"] is None
+    assert http.get("api/queue").status_code == 409
+    assert http.ok("GET", "reading")["duplicates"] == {"doubtful": 0, "merged": 2, "parted": 0}
+    folder = http.ok("GET", "project")["folder"]
     assert (
-        http.ok("GET", "progress"),
-        http.ok("GET", "queue"),
-        http.ok("GET", "project"),
-    ) == before
-    for entity, label in chosen.items():
-        assert http.ok("GET", "entity", params={"entity": entity})["labels"][0]["id"] == label
+        run("screen", folder, "--known", "Drifting ice floes", "-o", tmp_path / "o.ris").status == 0
+    )
+    assert len(hetnet.load(tmp_path / "o.ris").types["paper"]) == 5
+    status = json.loads(run("screen", folder, "--json").out)
+    assert (status["records"], status["included"]) == (5, 1)
+    assert "Records left: 5" in run("dedupe", folder, "-o", tmp_path / "u.ris").out
+    assert "hetnet screen" in run("explain", folder).err
+
+    # The copy has all that people made, with the first job's decisions.
+    export = http.get("api/project/export").content
+    copy = root.at(root.ok("POST", "projects/import", content=export)["id"])
+    assert copy.ok("PUT", "job", json=job)["ready"] is False
+    assert copy.settled()["error"] is None
+    assert (decided(copy), copy.ok("GET", "progress")["progress"]["total"]) == (expected, 5)
+
+
+def test_a_vocabulary_gives_the_classes(listed):
+    http, job = listed().new(), {"kind": "classes", "vocabulary": True}
+    assert "Upload one first" in http.put("api/job", json=job).text
+    twice = {"kind": "classes", "classes": [{"name": "Ice"}, {"name": "ice"}]}
+    assert "listed twice" in http.put("api/job", json=twice).text
+    table = "class;name\r\ni;Eis\r\nf;Flechten für Wände\r\n".encode("cp1252")
+    found = http.ok("POST", "job/vocabulary", params={"name": "../my.csv"}, content=table)
+    assert found["vocabulary"]["examples"] == ["Eis", "Flechten für Wände"]
+    assert http.ok("PUT", "job", json=job)["job"]["vocabulary"]

@@ -1,8 +1,9 @@
 """What the review commands share."""
 
 import getpass
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +15,7 @@ from hetnet.cli.command import option
 from hetnet.cli.options import EntitiesFile, Input
 from hetnet.cli.projects import log_for, model_at
 from hetnet.core.errors import InputError
+from hetnet.core.notices import notice
 
 Reviewer = Annotated[
     str | None, Option(metavar="NAME", help="Who decides; by default, your login name.")
@@ -42,6 +44,7 @@ class Scope:
         self, model_file: Path, *, writing: bool = False, serving: bool = False
     ) -> "Iterator[hetnet.Review]":
         """Only `writing` makes a log that is not there, or upgrades an old one."""
+        from hetnet.models.carried_log import carries_log, unpack_log
         from hetnet.models.new_data import read_options_for
         from hetnet.models.sharing import check_has_records
 
@@ -54,8 +57,16 @@ class Scope:
         if self.files or listed is not None:
             X = hetnet.entities_for(model, graph, listed)
         path = self.log or log_for(model_file)
-        needed = writing or self.log is not None or path.exists()
-        with hetnet.DecisionLog(path, create=writing) if needed else hetnet.DecisionLog() as log:
+        with ExitStack() as stack:
+            if not path.exists() and (writing or not self.log) and carries_log(model_file):
+                if not writing:
+                    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), path.name)
+                unpack_log(model_file, path)
+                notice(f"The review goes on from the decisions that {model_file} carries.")
+            needed = writing or self.log is not None or path.exists()
+            log = stack.enter_context(
+                hetnet.DecisionLog(path if needed else None, create=writing or not needed)
+            )
             if writing:
                 log.add_checksums()
             yield hetnet.Review(model, log, X)

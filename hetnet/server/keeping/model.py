@@ -1,8 +1,8 @@
 """A model without a project. It trains again only when asked, as other systems may rely on it."""
 
 import hashlib
-import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from hetnet.models import load_model
 from hetnet.projects.child import Child, Stage
 from hetnet.projects.contents import digest
 from hetnet.projects.training import Origin, origin_of, retrain, stored_review
-from hetnet.projects.uploads import draft_in, move
+from hetnet.projects.uploads import clear_old, draft_in, move
 from hetnet.review import Review, Screening
 from hetnet.server.keeping.keeper import Keeper, Work
 from hetnet.server.schemas import Training
@@ -108,8 +108,7 @@ class ModelFile(Keeper):
             raise InputError(problem, file=self._stored, cure="Move it away.")
         review, origin = self.service.review, self._next_origin()
         origin = origin.model_copy(update={"log": _history(review, origin.entries)})
-        # What an earlier server left when it was killed.
-        shutil.rmtree(self._drafts, ignore_errors=True)
+        clear_old(self._drafts)
         try:
             with draft_in(self._drafts) as draft:
                 given = review.model, review.scope, review.predictions.X, self._log_file, origin
@@ -124,7 +123,8 @@ class ModelFile(Keeper):
                 self._adopt(child, self._serve(stored_review(out, review.log)), store)
                 self._trained()
         finally:
-            shutil.rmtree(self._drafts, ignore_errors=True)
+            with suppress(OSError):
+                self._drafts.rmdir()
 
 
 def _history(review: Review, count: int) -> str:

@@ -17,18 +17,19 @@ from hetnet.server.keeping.project import ProjectKeeper
 from hetnet.server.project_schemas import ProjectSummary
 from hetnet.server.settings import Settings
 
-_DRAFT_SECONDS = 3600
+# A project that nobody has used for so long gives up its memory when another is opened.
+_IDLE_SECONDS = 3600
 
 
 class Projects:
     def __init__(self, home: Home, settings: Settings) -> None:
         self.home, self._settings = home, settings
-        self.open: dict[str, ProjectKeeper] = {}
+        self._open: dict[str, ProjectKeeper] = {}
+        self._used: dict[str, float] = {}
         self._lock = threading.Lock()
 
     def start(self) -> None:
         """Take up the work that the last server left."""
-        self.home.clear_drafts(time.time() - _DRAFT_SECONDS)
         for id in self.home.ids():
             with suppress(InputError, OSError):
                 if _is_unfinished(Project(self.home.place(id))):
@@ -36,20 +37,33 @@ class Projects:
 
     def close(self) -> None:
         with self._lock:
-            while self.open:
-                self.open.popitem()[1].close()
+            while self._open:
+                self._open.popitem()[1].close()
+
+    def opened(self, id: str) -> ProjectKeeper | None:
+        """Never waits."""
+        if keeper := self._open.get(id):
+            self._used[id] = time.monotonic()
+        return keeper
 
     def keeper(self, id: str) -> ProjectKeeper:
         with self._lock:
-            if id not in self.open:
-                settings = replace(self._settings, project=id)
-                self.open[id] = ProjectKeeper(Project(self.home.place(id)), settings)
-                self.open[id].start()
-            return self.open[id]
+            if id not in self._open:
+                project = Project(self.home.place(id))
+                self._close_idle()
+                self._open[id] = ProjectKeeper(project, replace(self._settings, project=id))
+                self._open[id].start()
+            self._used[id] = time.monotonic()
+            return self._open[id]
+
+    def _close_idle(self) -> None:
+        for id, keeper in list(self._open.items()):
+            if time.monotonic() - self._used[id] > _IDLE_SECONDS and not keeper.training.running:
+                self._open.pop(id).close()
 
     def delete(self, id: str) -> None:
         with self._lock:
-            if keeper := self.open.pop(id, None):
+            if keeper := self._open.pop(id, None):
                 keeper.close()
             self.home.delete(id)
 
