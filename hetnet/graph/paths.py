@@ -227,6 +227,8 @@ class Path:
     def _graph(self, graph: Graph) -> Graph:
         uses_terms = any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
         if uses_terms and isinstance(graph, StoredGraph):
+            if TERM in graph.relations:
+                return graph
             problem = f"the path {self} leads through terms, which are no nodes of a stored graph"
             raise InputError(problem, cure="Use the engine memory, or another path.")
         return with_terms(graph) if uses_terms else graph
