@@ -16,6 +16,7 @@ def gaussian(products: np.ndarray, left: np.ndarray, right: np.ndarray, gamma: f
     kernel = products * np.float32(2)
     kernel -= left[:, None]
     kernel -= right
+    kernel = kernel.astype(np.float32, copy=False)
     kernel *= np.float32(gamma)
     return np.exp(kernel, out=kernel)
 

@@ -234,8 +234,13 @@ class KernelRidge(Ridge):
 
     def _inputs(self, vectors: Matrix) -> np.ndarray:
         vectors = single(vectors if sparse.issparse(self.examples_) else dense(vectors))
-        lengths = squared_lengths(vectors), squared_lengths(self.examples_)
-        return gaussian(inner_products(vectors, self.examples_), *lengths, self.gamma_)
+        examples, lengths = self.examples_, squared_lengths(self.examples_)
+        if self.gamma_ * lengths.mean() > 2 * _GAMMA:
+            # Between close vectors, rounding would make a score depend on its batch.
+            vectors, examples = vectors.astype(float), examples.astype(float)
+            lengths = squared_lengths(examples)
+        products = inner_products(vectors, examples)
+        return gaussian(products, squared_lengths(vectors), lengths, self.gamma_)
 
     def _solve(self, vectors: Matrix, targets: _Targets, gram: Gram) -> _Solution | None:
         self.examples_, self.gamma_, products = vectors, 1.0, _checked(vectors.shape[0], gram)
