@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from hetnet.core.blocks import Blocks, Layout, each, greatest, kept, near, times, total, transposed
+from hetnet.core.blocks import Blocks, Layout, each, extremes, kept, near, times, total, transposed
 from hetnet.core.blocks.disk import Disk
 from hetnet.core.matrices import dense, stacked, with_values
 
@@ -38,9 +38,10 @@ def test_products(stored, values):
 
 def test_greatest_values_at_the_ends(stored):
     expected = np.where(LINKS.toarray()[:, :, None] > 0, VALUES, -np.inf).max(axis=1)
-    assert np.array_equal(greatest(LINKS, VALUES), expected)
-    assert np.array_equal(whole(greatest(stored(LINKS), stored(VALUES))), expected)
-    assert np.array_equal(greatest(LINKS[:9], stored(VALUES)), expected[:9])
+    expected[np.isinf(expected)] = 0
+    assert np.array_equal(extremes(np.maximum, LINKS, VALUES), expected)
+    assert np.array_equal(whole(extremes(np.maximum, stored(LINKS), stored(VALUES))), expected)
+    assert np.array_equal(extremes(np.maximum, LINKS[:9], stored(VALUES)), expected[:9])
 
 
 def test_rows_sums_and_transposes(stored):
@@ -58,7 +59,7 @@ def test_a_long_chain_leaves_only_its_last_table(stored, tmp_path):
     try:
         for _ in range(10):
             values = kept(0.5 * times(links, values))
-        # The layout, the links and the values.
-        assert len(list(tmp_path.iterdir())) == 3
+        # The layout, the links, their tiles if rows were sent, and the values.
+        assert len(list(tmp_path.iterdir())) == 3 + (links.tiles is not None)
     finally:
         gc.enable()

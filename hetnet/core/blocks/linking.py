@@ -142,8 +142,8 @@ def across(
             tables = tables or [read(None) for read in readers]
             yield sender, (rows, kernel(tile, *own, *tables))
 
-    def at_driver(links: sparse.csr_array, own: Sequence[Any], numbers: list[int]) -> Matrix:
-        tiles = dict(_tiles(links, own, bounds, numbers))
+    if not isinstance(links, Blocks):
+        tiles = dict(_tiles(links, here, bounds, 0))
 
         def reply(nodes: Reader, *readers: Reader) -> Any:
             return next(replies([(0, tiles[_number(nodes(None), bounds)])], *readers))[1]
@@ -151,20 +151,28 @@ def across(
         found = layout.collect(reply, layout.nodes, *there, numbers=sorted(tiles))
         return _merged(list(found), links.shape[0], merge, start)
 
-    if not isinstance(links, Blocks):
-        return at_driver(links, here, [0])
-    # A block without links must still get a result of the right width and kind.
-    none = np.empty(0, int), at_driver(links.empty, [table.empty for table in here], [0])
-    asked = _exchanged(
-        layout, lambda read, *own: _tiles(read(None), [r(None) for r in own], bounds), links, *here
-    )
-    answers = _exchanged(layout, lambda tiles, *own: replies(tiles(None), *own), asked, *there)
-
     def merged(pieces: Iterable[Any], nodes: np.ndarray) -> Matrix:
-        parts = (part for group in ([(0, none)], pieces) for _, part in group)
-        return _merged(parts, len(nodes), merge, start)
+        return _merged((part for _, part in pieces), len(nodes), merge, start)
 
+    asked = _sent_tiles(links, here) if here else _lasting_tiles(links)
+    answers = _exchanged(layout, lambda tiles, *own: replies(tiles(None), *own), asked, *there)
     return kept(each(merged, answers, layout.nodes))
+
+
+def _sent_tiles(links: Blocks, here: Sequence[Any]) -> Blocks:
+    bounds = links.layout.bounds
+
+    def send(nodes: Reader, read: Reader, *own: Reader) -> Iterator[tuple[int, Any]]:
+        return _tiles(read(None), [r(None) for r in own], bounds, _number(nodes(None), bounds))
+
+    return _exchanged(links.layout, send, links.layout.nodes, links, *here)
+
+
+def _lasting_tiles(links: Blocks) -> Blocks:
+    """A chain of products sends the links once, and then only rows."""
+    if links.tiles is None:
+        links.tiles = kept(each(list, _sent_tiles(links, ())))
+    return links.tiles
 
 
 def transposed(links: Any) -> Any:
@@ -257,10 +265,13 @@ def _groups(nodes: np.ndarray, bounds: np.ndarray) -> Iterator[tuple[int, np.nda
 
 
 def _tiles(
-    links: sparse.csr_array, here: Sequence[Any], bounds: np.ndarray, anyway: Sequence[int] = ()
+    links: sparse.csr_array, here: Sequence[Any], bounds: np.ndarray, anyway: int
 ) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    """For each block: the rows with links into it, those links, and those rows of `here`."""
-    starts, none = entry_rows(links), dict.fromkeys(anyway, np.empty(0, int))
+    """For each block: the rows with links into it, those links, and those rows of `here`.
+
+    One block gets a tile `anyway`, so that a result has the right width and kind without links too.
+    """
+    starts, none = entry_rows(links), {anyway: np.empty(0, int)}
     for number, cells in (none | dict(_groups(links.indices, bounds))).items():
         firsts = np.flatnonzero(np.diff(starts[cells], prepend=-1))
         rows, (first, last) = starts[cells[firsts]], bounds[number : number + 2].tolist()

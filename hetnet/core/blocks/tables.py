@@ -90,6 +90,8 @@ class Blocks(np.lib.mixins.NDArrayOperatorsMixin):
         self.layout, self.handle, self.opener = layout, handle, opener
         # Without a handle: a function of rows, and its arguments.
         self.recipe: tuple[Any, ...] = ()
+        # Of links, after a product: the links that lead into each block, stored with that block.
+        self.tiles: Blocks | None = None
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **named: Any) -> Any:
         named.pop("out", None)
