@@ -18,10 +18,10 @@ export class Failure extends Error {
   }
 }
 
-export function get(path, parameters = {}) {
+export function get(path, parameters = {}, options = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value != null);
   const pairs = given.flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
-  return request(`api/${path}?${new URLSearchParams(pairs)}`).then(json);
+  return request(`api/${path}?${new URLSearchParams(pairs)}`, options).then(json);
 }
 
 /** With `repeat`, a request that got no answer is sent again when the server is back. */

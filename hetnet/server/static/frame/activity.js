@@ -1,18 +1,17 @@
 // Reading and training, as a quiet sign in the status line of every view.
 
 import { button, byId, element, fill } from "../dom.js";
-import { counted, sentence } from "../format.js";
+import { counted } from "../format.js";
 import { state, watch } from "../store.js";
 import { link } from "./address.js";
 import { attempt, say } from "./messages.js";
 import { changeProject } from "./project.js";
 
 const RENEWED = { labelling: "The new model is in use.", screening: "The records are up to date." };
-const isReading = (project) => project.is_read === false || !project.job;
+export const isReading = (project) => project.is_read === false || !project.job;
 
 export const train = attempt(() => changeProject("POST", "train"));
 export const cancel = attempt(() => changeProject("POST", "train/cancel"));
-export const stageOf = ({ stage }) => `${sentence(stage || "starting")}…`;
 
 export function showShare(progress, { done, total }) {
   if (total) Object.assign(progress, { max: total, value: done ?? 0 });
@@ -44,7 +43,7 @@ export function startActivity() {
 
 function summary(project) {
   const { training, ready } = project;
-  if (training.running) return ready && !isReading(project) ? "Updating the model…" : stageOf(training);
+  if (training.running) return isReading(project) ? "Reading the files…" : ready ? "Updating the model…" : "Training…";
   if (training.error) return isReading(project) ? "Reading failed" : "Training failed";
   if (training.unlearned) return `${counted(training.unlearned, "decision")} to learn from`;
   return training.cancelled ? "Cancelled" : "";

@@ -6,6 +6,8 @@ import { complain } from "./messages.js";
 
 const BUSY_MS = 600;
 const IDLE_MS = 4000;
+// A connection can also die without a word.
+const patience = () => ({ signal: AbortSignal.timeout(30000) });
 const latest = latestOnly();
 let timer;
 
@@ -51,10 +53,10 @@ async function fetched() {
 
 /** A model that is served by itself is a project whose files and job are fixed. */
 async function described() {
-  if (state.server.serves !== "model") return get("project");
+  if (state.server.serves !== "model") return get("project", {}, patience());
   const { name, screening } = state.server;
   const job = { kind: screening ? "screening" : "field" };
-  return { name, job, files: [], ready: true, training: await get("training") };
+  return { name, job, files: [], ready: true, training: await get("training", {}, patience()) };
 }
 
 function completed(project) {

@@ -6,6 +6,12 @@ let signingIn = null;
 
 /** Take the token out of the address that `hetnet serve` opened, and so out of the history. */
 export async function signInByAddress() {
+  // Pasting that address into an open tab changes only the hash.
+  addEventListener("hashchange", (event) => {
+    if (!location.hash.startsWith("#token=")) return;
+    event.stopImmediatePropagation();
+    location.reload();
+  });
   const address = new URL(location);
   const inHash = /^#token=(.*)/.exec(address.hash)?.[1];
   const token = inHash ? decodeURIComponent(inHash) : address.searchParams.get("token");

@@ -11,15 +11,15 @@ const FIELDS = {
   issue: "Issue",
   pages: "Pages",
   doi: "DOI",
-  abstract: "Abstract",
   file: "File",
+  abstract: "Abstract",
 };
 // Words past this many are not compared, as the time grows with the square.
 const MOST_WORDS = 1500;
 
 export function comparison({ first, second }) {
   const rows = Object.entries(FIELDS).filter(([name]) => first[name] || second[name]).map(([name, label]) => {
-    const texts = [first[name], second[name]];
+    const texts = [first, second].map((side) => (name === "file" && side.id ? `${side.file}, record ${side.id}` : side[name]));
     const sides = name !== "file" && texts.every(Boolean) ? marked(...texts) : texts;
     const cell = (side) => element("td", { dir: "auto" }, side || element("span", { class: "quiet" }, "none"));
     return element("tr", { class: name }, element("th", { scope: "row" }, label), sides.map(cell));

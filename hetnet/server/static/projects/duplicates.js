@@ -27,6 +27,7 @@ export function create(root) {
     if (panel.contains(document.activeElement)) root.querySelector("h1").focus();
     const [asked, at] = [list, place];
     await load(() => asked.at(at), (found) => ((pair = found) ? pairView() : endView()));
+    if (!root.hidden) root.scrollIntoView();
   }
 
   async function give(judged, verdict) {

@@ -24,6 +24,8 @@ export function create(root) {
     if (name) location.assign(folder(await post("projects", { name })));
   });
 
+  const fresh = button("New project", begin);
+
   async function beginWith(files) {
     const name = files[0].name.replace(/(?<=\S)\.\w+(\.gz)?$/, "").slice(0, 200);
     const project = await post("projects", { name });
@@ -41,6 +43,7 @@ export function create(root) {
 
   function draw([projects, trash]) {
     const rows = projects.map((project) => row(project, changed));
+    fresh.classList.toggle("primary", rows.length > 0);
     const more = element("p", { class: "drop quiet" }, "Drop files here to start another project.");
     const shown = rows.length ? [element("ul", { class: "card projects" }, rows), more] : welcome(beginWith);
     return [shown, trash.length && trashView(trash, changed)];
@@ -52,7 +55,7 @@ export function create(root) {
     root.querySelector("h1").focus();
   }
 
-  const actions = [fileButton("Import", bringIn, { accept: ".zip" }), button("New project", begin, { class: "primary" })];
+  const actions = [fileButton("Import", bringIn, { accept: ".zip" }), fresh];
   fill(root, heading("Projects", null, ...actions), uploads.list, panel);
   takeDrops(root, beginWith);
   addEventListener("pageshow", ({ persisted }) => persisted && show());
