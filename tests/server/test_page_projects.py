@@ -78,7 +78,7 @@ def test_files_that_are_refused_or_unreadable_name_their_cause(home, visit):
     expect(page.get_by_text("Drop your records here to begin")).to_be_visible()
     drop(page, "notes.ttl", "<a:a> <a:p> <a:b> .\nthis is no Turtle\n")
     expect(page.locator("#side .project")).to_have_text("notes")
-    expect(page.locator(".work")).to_contain_text(re.compile(r"notes.ttl.*line 2", re.I))
+    expect(page.locator(".in-hand")).to_contain_text(re.compile(r"notes.ttl.*line 2", re.I))
     drop(page, "large.csv", "x" * (2**20 + 1))
     expect(page.get_by_text("large.csv was not added")).to_contain_text("takes up to 1 MB")
     page.audit()

@@ -9,7 +9,7 @@ const ROLES = ["id", "text", "link", "number", "vector", "type", "identifier", "
 
 export function optionsView() {
   const form = element("form", { class: "stack" });
-  const view = element("details", { class: "card options" }, element("summary", {}, "How the files are read"), form);
+  const view = element("details", { class: "card how-read" }, element("summary", {}, "How the files are read"), form);
   watchPart(
     ({ project, reading }) => [project.options, reading?.columns ?? []],
     ([options, columns]) => fill(form, controls(options, columns)),

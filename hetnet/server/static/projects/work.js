@@ -13,7 +13,7 @@ export function workCard(when) {
   const text = element("p", { role: "status" });
   const progress = element("progress", { "aria-label": "Progress" });
   const action = button("", () => (state.project.training.running ? cancel() : train()));
-  const card = element("div", { class: "card work" }, element("div", { class: "spread" }, title, action), text, progress);
+  const card = element("div", { class: "card in-hand" }, element("div", { class: "spread" }, title, action), text, progress);
 
   function draw(project) {
     const { running, error, cancelled, stage } = project.training;
