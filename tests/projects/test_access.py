@@ -1,54 +1,11 @@
 """The token, the browser that gets it, and a reverse proxy."""
 
 import shutil
-import socket
-import subprocess
 import sys
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
-NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
-http {{
-  access_log access.log;
-  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
-  uwsgi_temp_path t; scgi_temp_path t;
-  server {{
-    listen 127.0.0.1:{port};
-    location /tools/hetnet/ {{
-      proxy_pass {upstream};
-      proxy_set_header Host $http_host;
-      proxy_http_version 1.1;
-      proxy_request_buffering off;
-      client_max_body_size 0;
-    }}
-  }}
-}}
-"""
-
-
-@pytest.fixture
-def proxy(tmp_path, until):
-    if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
-        pytest.skip("nginx is not installed")
-    started = []
-
-    def proxy(upstream):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        (tmp_path / "nginx.conf").write_text(NGINX.format(port=port, upstream=upstream))
-        started.append(
-            subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
-        )
-        until((tmp_path / "nginx.pid").exists)
-        return f"http://127.0.0.1:{port}/tools/hetnet/"
-
-    yield proxy
-    for process in started:
-        process.terminate()
-        process.wait()
 
 
 def test_the_browser_gets_the_token_and_nobody_else(start, proxy, until, tmp_path):

@@ -16,12 +16,6 @@ def article(n, page):
     return item | source | {"author": [{"literal": ("Ice Survey", "Wall Trust")[n]}]}
 
 
-def choose(page, button, *files):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).press("Enter")
-    chooser.value.set_files(files)
-
-
 def drop(page, name, text):
     script = """([name, text]) => {
         const dataTransfer = new DataTransfer();
@@ -67,9 +61,9 @@ def test_a_project_is_made_renamed_exported_deleted_and_brought_back(home, visit
     expect(page.get_by_role("heading", name="Trash")).to_be_hidden()
 
     (tmp_path / "other.zip").write_text("no archive")
-    choose(page, "Import", tmp_path / "other.zip")
+    page.choose("Import", tmp_path / "other.zip")
     expect(page.get_by_text("other.zip was not added")).to_be_visible()
-    choose(page, "Import", tmp_path / "copy.zip")
+    page.choose("Import", tmp_path / "copy.zip")
     expect(page.locator("#side .project")).to_have_text(MARKUP)
 
 
@@ -108,7 +102,7 @@ def test_doubtful_pairs_are_settled_by_keyboard(home, visit, tmp_path, phone):
     for name, pages in ("first", "11-19"), ("second", "S4"):
         (tmp_path / f"{name}.json").write_text(json.dumps([article(0, pages), article(1, pages)]))
     page = visit(home.url, phone=phone)
-    choose(page, "Choose files", tmp_path / "first.json", tmp_path / "second.json")
+    page.choose("Choose files", tmp_path / "first.json", tmp_path / "second.json")
     expect(page.get_by_text("2 pairs of records may be duplicates")).to_be_visible()
     page.get_by_role("link", name="Compare them").press("Enter")
     expect(page.locator(".pair .title td")).to_have_text([TITLES[1]] * 2)
