@@ -86,6 +86,12 @@ class Plan:
         needs = [self.checks_for_f1(target), *(r.checks_for(target) for r in self.recalls)]
         return ChecksNeeded(*map(max, zip(*needs, strict=True)))
 
+    def hardest(self, target: float) -> ClassRecall | None:
+        """The class that takes more checks than the micro F1 does, if there is one."""
+        hardest = max(self.recalls, key=lambda recall: recall.checks_for(target), default=None)
+        is_harder = hardest and hardest.checks_for(target)[0] > self.checks_for_f1(target).expected
+        return hardest if is_harder else None
+
     def checks_for_f1(self, target: float) -> ChecksNeeded:
         """The checks that reach a micro F1, whatever becomes of rare classes."""
         check_number("the target", target, 0, 1)

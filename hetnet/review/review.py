@@ -110,6 +110,10 @@ class Review:
         skipped comes once more, at the end.
         """
         queues, held = self._queues, self._in_hand.get(reviewer, {}).get(queue)
+        if reviewer not in self._in_hand:
+            # A hold outlasts a restart, and this object.
+            own = (iri for iri, holder in self.log.holders().items() if holder == reviewer)
+            held = next((iri for iri in own if iri in queues.order(queue, reviewer)), None)
         iris = chain([held] if held else [], self._waiting(reviewer, queue))
         # Finding the records may take a while the first time, and is not done under the lock.
         queues.done()

@@ -26,7 +26,12 @@ def logged(entry: Entry, classes: Classes) -> schemas.LogEntry:
     return schemas.LogEntry.model_validate(vars(entry) | {"labels": labels})
 
 
-def item(found: Item) -> schemas.Item:
-    decision = found.decision and logged(found.decision, found.X.classes)
-    converted = {"suggestions": suggested(found.suggestions), "decision": decision}
+def item(found: Item, held_by: str | None = None) -> schemas.Item:
+    classes = found.X.classes
+    converted = {
+        "suggestions": suggested(found.suggestions),
+        "decision": found.decision and logged(found.decision, classes),
+        "history": [logged(entry, classes) for entry in found.history],
+        "held_by": held_by,
+    }
     return schemas.Item.model_validate(vars(found) | converted)

@@ -15,9 +15,10 @@ from hetnet.core.errors import HetnetError
 from hetnet.projects.project import InUse, NotFound
 from hetnet.projects.uploads import NoRoom
 from hetnet.review.log_file import LogError
+from hetnet.review.versions import Conflict
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES: dict[type, int] = {LogError: 503, NotFound: 404, InUse: 423, NoRoom: 507}
+_STATUSES: dict[type, int] = {Conflict: 409, LogError: 503, NotFound: 404, InUse: 423, NoRoom: 507}
 
 
 class Problem(BaseModel):

@@ -7,13 +7,13 @@ from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints
 
 from hetnet.results.prediction import Origin
-from hetnet.review import Progress
+from hetnet.review import Forecast, Progress
 
 # A constraint makes pydantic refuse half of a surrogate pair, which JSON can spell.
 Text = Annotated[str, StringConstraints(min_length=0)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 Reviewer = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
-Queue = Literal["uncertain", "random", "doubtful"]
+Queue = Literal["uncertain", "random", "doubtful", "skipped"]
 Value = Text | bool | FiniteFloat
 Identifier = Annotated[str, Query(min_length=1, max_length=2000)]
 
@@ -52,18 +52,46 @@ class QueueRequest(ReviewerRequest):
     queue: Queue = "uncertain"
 
 
+class HoldRequest(Strict):
+    reviewer: Reviewer | None = Field(None, description="Without one, nothing is held.")
+    keep: list[Name] = Field([], max_length=20, description="The entities that are open.")
+    count: int = Field(0, ge=0, le=20, description="How many more to take from the queue.")
+
+
+class QueueHoldRequest(HoldRequest):
+    queue: Queue = "uncertain"
+
+
+class ReleaseRequest(ReviewerRequest):
+    entities: list[Name] | None = Field(None, max_length=100, description="By default, all.")
+
+
+class UndoRequest(ReviewerRequest):
+    number: int | None = Field(
+        None, ge=1, le=2**62, description="The entry to take back; then a repeat counts once."
+    )
+
+
 class SkipRequest(ReviewerRequest):
     entity: Name
+    note: Text = Field("", max_length=10_000)
+    version: int | None = Field(
+        None, ge=0, description="The entity's version as it was shown; if it is outdated, a 409."
+    )
 
 
-class DecideRequest(ReviewerRequest):
-    entity: Name
+class DecideRequest(SkipRequest):
+    new_classes: bool = Field(False, description="Take an unknown label for a new class.")
     labels: list[Name] = Field(max_length=1000, description="Ids or names; none if no class fits.")
     proposed: list[Name] | None = Field(
         None,
         max_length=1000,
         description="The ids that the reviewer saw; by default the model's now.",
     )
+
+
+class TargetRequest(Strict):
+    target: float | None = Field(gt=0, le=1, description="Micro F1; accuracy for single labels.")
 
 
 class Label(BaseModel):
@@ -96,6 +124,7 @@ class LogEntry(BaseModel):
     iri: str
     name: str
     labels: list[Label]
+    note: str | None
 
 
 class Prediction(BaseModel):
@@ -118,6 +147,9 @@ class Item(Prediction):
     iri: str
     in_training: bool
     decision: LogEntry | None
+    version: int = Field(description="Send it with a decision, which then overwrites nothing.")
+    history: list[LogEntry] = Field(description="Its decisions and skips, less the undone.")
+    held_by: str | None = None
 
 
 class Training(BaseModel):
@@ -137,6 +169,23 @@ class Training(BaseModel):
 class Status(BaseModel):
     progress: Progress
     training: Training
+
+
+class Needed(BaseModel):
+    """The further checks that reach the target, with a 90% interval."""
+
+    expected: int
+    fewest: int
+    most: int
+    for_class: str | None = Field(description="The class that takes more than the target alone.")
+
+
+class Planned(BaseModel):
+    progress: Progress
+    multilabel: bool
+    target: float | None
+    needed: Needed | None
+    curve: list[Forecast] = Field(description="Empty while the quality is unknown.")
 
 
 class NextItem(Status):

@@ -1,11 +1,9 @@
 """The page, in a real browser."""
 
-import csv
 
 from playwright.sync_api import expect
 
 import hetnet
-from hetnet.review import DecisionLog
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
 
@@ -18,60 +16,6 @@ def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
     expect(page.locator("#workspace")).to_have_attribute("aria-busy", "false")
-
-
-def test_a_whole_review_with_two_reviewers_an_undo_and_a_restart(command, visit, task, tmp_path):
-    papers = task.unlabelled.ids[:6]
-    (tmp_path / "six.csv").write_text("\n".join(["entity", *papers]))
-    server = command("--entities", tmp_path / "six.csv")
-    first, second = visit(server.url, "first"), visit(server.url, "second")
-    accepted, corrected = shown(first), shown(second)
-    assert accepted != corrected
-    expect(first.locator("#entity mark").first).to_be_visible()
-    expect(first.get_by_role("list", name="Neighbours").get_by_role("listitem")).to_have_count(6)
-
-    press(first, "Enter")
-    expect(first.locator("#checked")).to_have_text("1 of 6 checked")
-    other = second.locator("#options label").nth(1).locator("span").first.inner_text()
-    second.keyboard.type(f"/{other[:-2]}\n")
-    expect(second.get_by_role("button", name="Save correction")).to_be_focused()
-    press(second, "Enter")
-    expect(second.locator("#said")).to_have_text(f"Corrected to: {other}")
-
-    undone = shown(first)
-    press(first, "2", "a")
-    assert shown(first) not in (undone, shown(second))
-    press(first, "u")
-    assert shown(first) == undone
-    expect(first.locator("#checked")).to_have_text("2 of 6 checked")
-    press(first, "s")
-
-    server.kill()
-    server.wait()
-    press(first, "a")
-    expect(first.locator("#offline")).to_contain_text("does not answer")
-    command("--entities", tmp_path / "six.csv", port=server.url.rpartition(":")[2])
-    for page in (first, second):
-        page.reload()
-        expect(page.locator("#checked")).to_have_text("2 of 6 checked")
-    assert shown(first) not in (undone, shown(second))
-
-    for page in (first, second):
-        while page.locator("#workspace").is_visible():
-            press(page, "a")
-    expect(second.get_by_role("heading", name="Everything is checked")).to_be_focused()
-    expect(second.locator("#expected")).to_have_text("100.0%")
-    with second.expect_download() as download:
-        second.get_by_role("link", name="Download the results").click()
-    lines = download.value.path().read_text().splitlines()
-    rows = {row["entity"]: row for row in csv.DictReader(lines) if row["origin"] != "given"}
-    assert sorted(rows) == sorted(papers)
-    assert {row["origin"] for row in rows.values()} == {"person"}
-    assert [rows[id]["reviewer"] for id in (accepted, undone)] == ["first", "second"]
-    assert rows[corrected]["label_name"] == other
-    with DecisionLog(tmp_path / "log") as log:
-        actions = [entry.action for entry in log.entries()]
-    assert actions == ["accept", "correct", "correct", "undo", "skip", *["accept"] * 4]
 
 
 def test_the_other_views_on_a_phone_behind_a_token(serve, visit):

@@ -81,9 +81,7 @@ def plan(
 
 
 def _class_goal(plan: "Plan", target: float) -> str:
-    """The class that takes more checks than the micro F1 does, if there is one."""
-    hardest = max(plan.recalls, key=lambda recall: recall.checks_for(target), default=None)
-    if hardest is None or hardest.checks_for(target)[0] <= plan.checks_for_f1(target).expected:
+    if (hardest := plan.hardest(target)) is None:
         return ""
     return f" and find {100 * hardest.wanted(target):.4g}% of the class {hardest.label.name}"
 

@@ -22,7 +22,7 @@ from hetnet.review.log import CLAIM_SECONDS, DecisionLog, Entry, text_entry
 from hetnet.review.matching import Placed, described_entry, prepare_matching, report_lost
 from hetnet.review.screening import charts, export
 from hetnet.review.screening.content import Content
-from hetnet.review.screening.given import placed_votes, row_of_paper, same_records
+from hetnet.review.screening.given import given_votes, placed_votes, row_of_paper, same_records
 from hetnet.review.screening.ranking import Ranking
 from hetnet.review.screening.refitting import Refitting
 from hetnet.review.screening.status import Agreement, Flow, Status, agreements
@@ -93,7 +93,7 @@ class Screening:
         self._X = X = replace(self.content.X, graph=graph.whole)
         self._rows, counts = X.rows_by_entity(X.graph), Counter(X.ids)
         self.ids = [id if counts[id] == 1 else iri for id, iri in zip(X.ids, X.iris, strict=True)]
-        self._by_id = {id: row for row, id in enumerate(self.ids)}
+        self._by_id = {id: row for ids in (X.iris, self.ids) for row, id in enumerate(ids)}
         self._lock = threading.RLock()
         self._offered: dict[str, set[int]] = defaultdict(set)
         self._refits: dict[str | None, Refitting] = defaultdict(Refitting)
@@ -156,6 +156,7 @@ class Screening:
         for reviewer in ["", *self.reviewers()]:
             self._waiting(reviewer, _PATIENCE)
         self.record(self.ids[0])
+        self.is_importable()
 
     def next(self, count: int = 1, reviewer: str = REVIEWER) -> list[str]:
         """The ids of records that the reviewer has not decided, the likeliest first.
@@ -318,6 +319,10 @@ class Screening:
             self._record(new, IMPORTED)
             return len(new)
 
+    def is_importable(self) -> bool:
+        """Whether the screening's own files hold decisions, and none has been imported."""
+        return self._has_given and all(e.occasion != IMPORTED for e in self.log.standing())
+
     def status(self, reviewer: str | None = None) -> Status:
         """How far everyone has come, or one reviewer, who learns nothing of the others by it."""
         with self._lock:
@@ -335,6 +340,10 @@ class Screening:
             may_stop=test.passes and not (reading.maybes or reading.conflicts),
             test=test,
         )
+
+    def iri(self, id: str) -> str:
+        """A record's IRI, which every method takes in the place of its id."""
+        return self._iri(self._row(id))
 
     def record(self, id: str) -> dict[str, str]:
         """Its id, title, abstract, authors, year, journal, volume, issue, pages, doi and so on."""
@@ -372,6 +381,11 @@ class Screening:
     def conflicts(self) -> list[str]:
         """The ids of the records on which reviewers differ, and that nobody has settled."""
         return [id for id, verdict in self.decisions().items() if verdict == CONFLICT]
+
+    def maybes(self, reviewer: str = REVIEWER) -> list[str]:
+        """The ids of the records that a reviewer has put off, the longest ago first."""
+        with self._lock:
+            return [self.ids[row] for row in self._reading(reviewer).maybes]
 
     def reviewers(self) -> dict[str, int]:
         """How many records each has read."""
@@ -428,6 +442,13 @@ class Screening:
             self.log.remember(VERDICTS, files[0])
         elif earlier := self.log.remembered(VERDICTS):
             notice(f"These records were loaded without the log's verdicts, which are {earlier}.")
+
+    @cached_property
+    def _has_given(self) -> bool:
+        try:
+            return bool(given_votes(self._X.graph, None))
+        except InputError:
+            return False
 
     @cached_property
     def _ranking(self) -> Ranking:

@@ -9,10 +9,22 @@ from hetnet.server.routes import (
     projects,
     results,
     review,
+    screening,
     sparql,
 )
 
 ROUTERS = [
     module.router
-    for module in (annif, model, review, results, downloads, sparql, projects, project, page)
+    for module in (
+        annif,
+        model,
+        review,
+        screening,
+        results,
+        downloads,
+        sparql,
+        projects,
+        project,
+        page,
+    )
 ]

@@ -89,16 +89,3 @@ def _class_id(review: Review, label: str | None) -> str | None:
     if label is None or label in map(str, review.model.classes_):
         return label
     return class_ids(review.classes, [label])[0]
-
-
-@router.get("/vocabulary")
-def search_vocabulary(
-    service: Served,
-    text: Annotated[str, Query(max_length=200)] = "",
-    limit: Annotated[int, Query(ge=1, le=100)] = 10,
-) -> list[schemas.VocabularyMatch]:
-    """The classes with these words in a name, a synonym or the id."""
-    return [
-        schemas.VocabularyMatch(id=label.id, name=label.name, synonyms=list(label.names[1:]))
-        for label in service.review.search(text, limit)
-    ]

@@ -1,84 +1,80 @@
-// The labels on offer for the entity in hand, and which of them are chosen.
+// The labels on offer for the record on screen, and which of them are ticked.
 
-import { bar, byId, element, fill } from "../dom.js";
+import { bar, element, fill } from "../dom.js";
 import { percent } from "../format.js";
 import { say } from "../frame/messages.js";
-import { startSearch } from "./search.js";
+import { draftOf, edit } from "./state.js";
 
 const SHOWN = 5;
-let multilabel, onChoose, item, options, chosen;
+const NONE = "No class fits";
 
-export function startChoice(model, explain) {
-  multilabel = model.multilabel;
-  onChoose = explain;
-  startSearch((label) => {
-    if (!options.some(({ id }) => id === label.id)) options.push(scored(label));
+export const namesOf = (labels) => labels.map(({ name }) => name).join("; ") || NONE;
+export const chosenOf = (item) => draftOf(item)?.labels ?? item.labels;
+export const areSame = (one, other) => one.length === other.length && one.every((label) => has(other, label));
+const has = (labels, { id }) => labels.some((label) => label.id === id);
+
+/** `onChange(label)` follows each change, with the label if it was ticked. */
+export function choiceView(onChange) {
+  const legend = element("legend");
+  const list = element("div", { class: "options" });
+  let item;
+  let options = [];
+
+  /** With `keepOrder`, the keys stay with the labels that the reviewer has been looking at. */
+  function show(found, keepOrder) {
+    item = found;
+    const known = [...item.labels, ...chosenOf(item)];
+    const others = item.suggestions.filter((label) => !has(known, label));
+    const wanted = [...(keepOrder ? options : []), ...known];
+    if (!keepOrder) wanted.push(...others.slice(0, Math.max(2, SHOWN - item.labels.length)));
+    options = wanted.filter((label, place) => !has(wanted.slice(0, place), label));
+    const certainty = item.evidence ? `${percent(item.certainty)} certain` : "no evidence";
+    const isProposed = !item.decision && !item.in_training;
+    const kind = item.decision ? `Decided by ${item.decision.reviewer}` : isProposed ? "Proposed" : "As it came in the files";
+    fill(legend, element("span", { dir: "auto" }, kind), isProposed && element("span", { class: "tag plain" }, certainty));
     draw();
-    choose(label, true);
-    byId("save").focus();
-  });
-}
-
-export function showChoice(found) {
-  item = found;
-  chosen = new Set(item.labels.map(({ id }) => id));
-  const others = item.suggestions.filter(({ id }) => !chosen.has(id));
-  const room = Math.max(2, SHOWN - chosen.size);
-  options = [...item.labels.map(scored), ...others.slice(0, room)];
-  const kind = item.decision ? "Decided" : item.in_training ? "Training" : "Proposed";
-  byId("legend").textContent = `${kind} ${multilabel ? "labels" : "label"}`;
-  byId("certainty").textContent = item.evidence ? `${percent(item.certainty)} certain` : "no evidence";
-  byId("certainty").hidden = kind !== "Proposed";
-  byId("search").value = "";
-  draw();
-}
-
-export const chosenLabels = () => [...chosen];
-
-function scored(label) {
-  return item.suggestions.find(({ id }) => id === label.id) ?? label;
-}
-
-function draw() {
-  const rows = options.map((label, place) => row(label, place < 9 && `${place + 1}`));
-  fill(byId("options"), rows, row(null, "0"));
-  update();
-}
-
-function row(label, key) {
-  const input = element("input", {
-    type: multilabel ? "checkbox" : "radio",
-    name: "label",
-    "aria-keyshortcuts": key,
-    onchange: () => choose(label, input.checked),
-  });
-  const hasScore = label?.score !== undefined;
-  return element(
-    "label",
-    { class: "option", title: label?.id },
-    input,
-    element("span", { dir: "auto" }, label ? label.name : "No class fits"),
-    hasScore && element("span", { class: "number quiet" }, percent(label.score)),
-    key && element("kbd", { "aria-hidden": "true" }, key),
-    hasScore && bar(label.score),
-  );
-}
-
-function choose(label, wanted) {
-  if (!label || !multilabel) chosen.clear();
-  if (label && wanted) chosen.add(label.id);
-  else if (label) chosen.delete(label.id);
-  update();
-  if (!byId("options").contains(document.activeElement)) {
-    say(label ? `${wanted ? "Chosen" : "Removed"}: ${label.name}` : "Chosen: no class fits");
   }
-  if (label && wanted) onChoose(label.id);
-}
 
-function update() {
-  byId("options").querySelectorAll("input").forEach((input, place) => {
-    input.checked = options[place] ? chosen.has(options[place].id) : !chosen.size;
-  });
-  const same = chosen.size === item.labels.length && item.labels.every(({ id }) => chosen.has(id));
-  byId("save").firstChild.textContent = same ? "Accept" : "Save correction";
+  function draw() {
+    const place = [...list.querySelectorAll("input")].indexOf(document.activeElement);
+    fill(list, options.map((label, at) => row(label, at < 9 && `${at + 1}`)), row(null, "0"));
+    list.querySelectorAll("input")[place]?.focus();
+  }
+
+  function row(label, key) {
+    const chosen = chosenOf(item);
+    const input = element("input", {
+      type: item.multilabel ? "checkbox" : "radio",
+      name: "label",
+      checked: label ? has(chosen, label) : !chosen.length,
+      "aria-keyshortcuts": key,
+      onchange: () => choose(label, input.checked),
+    });
+    const score = item.suggestions.find(({ id }) => id === label?.id)?.score;
+    return element(
+      "label",
+      { class: "option", title: label?.id },
+      input,
+      element("span", { dir: "auto" }, label?.name ?? NONE, label?.isNew && [" ", element("span", { class: "tag" }, "new")]),
+      score !== undefined && element("span", { class: "number quiet" }, percent(score)),
+      key && element("kbd", { "aria-hidden": "true" }, key),
+      score !== undefined && bar(score),
+    );
+  }
+
+  function choose(label, wanted) {
+    const others = label && item.multilabel ? chosenOf(item).filter(({ id }) => id !== label.id) : [];
+    edit(item, { labels: label && wanted ? [...others, label] : others });
+    if (label && !has(options, label)) options.push(label);
+    draw();
+    if (!list.contains(document.activeElement)) say(`${wanted || !label ? "Chosen" : "Removed"}: ${label?.name ?? NONE}`);
+    onChange(wanted ? label : null);
+  }
+
+  function press(key) {
+    const label = key === "0" ? null : options[key - 1];
+    if (label !== undefined) choose(label, !label || !item.multilabel || !has(chosenOf(item), label));
+  }
+
+  return { node: element("fieldset", { class: "choice" }, legend, list), show, choose, press };
 }

@@ -1,50 +1,84 @@
-// The search of the vocabulary: a combobox.
+// The search of the classes, which can also add one: a combobox.
 
 import { get, latestOnly } from "../api.js";
-import { byId, element, fill } from "../dom.js";
+import { element, fill } from "../dom.js";
 import { attempt } from "../frame/messages.js";
 
-export function startSearch(onPick) {
-  const [input, list, latest] = [byId("search"), byId("matches"), latestOnly()];
-  let matches = [];
-  let active = 0;
+const MOST = 6;
+
+/** Hits come first. A similar name or a new class is never taken by Enter alone. */
+async function choicesFor(typed) {
+  const text = typed.trim().split(/\s+/).join(" ");
+  const hits = await get("vocabulary", { text, limit: MOST });
+  const similar = text && !hits.length ? await get("vocabulary", { text, limit: 3, similar: true }) : [];
+  const isKnown = hits.some(({ id, name, synonyms }) => [id, name, ...synonyms].some((one) => one.toLowerCase() === text.toLowerCase()));
+  const detail = (label) => (hits.some((other) => other !== label && other.name === label.name) ? label.id : label.synonyms.slice(0, 4).join(" · "));
+  return [
+    ...hits.map((label) => ({ label, words: label.name, detail: detail(label), isHit: true })),
+    ...(text && !isKnown ? [{ label: { id: text, name: text, isNew: true }, words: `Add “${text}” as a new class`, detail: !hits.length && "No class has this name. Press ↓ and Enter." }] : []),
+    ...similar.map((label) => ({ label, words: `Did you mean ${label.name}?` })),
+  ];
+}
+
+export function searchView({ onPick, onLeave }) {
+  const list = element("ul", { id: "class-matches", role: "listbox", "aria-label": "Classes", hidden: true });
+  const input = element("input", {
+    type: "text",
+    role: "combobox",
+    dir: "auto",
+    maxlength: 200,
+    autocomplete: "off",
+    placeholder: "Find or add a class (/)",
+    "aria-label": "Find or add a class",
+    "aria-controls": list.id,
+    "aria-expanded": "false",
+    "aria-autocomplete": "list",
+  });
+  const latest = latestOnly();
+  let choices = [];
+  let active = -1;
   let searching = Promise.resolve();
 
   function open(wanted) {
     list.hidden = !wanted;
     input.ariaExpanded = String(wanted);
-    if (!wanted) input.removeAttribute("aria-activedescendant");
+    activate(wanted && choices[0].isHit ? 0 : -1);
   }
 
   function activate(place) {
     active = place;
-    [...list.children].forEach((row, i) => (row.ariaSelected = String(i === place)));
-    input.setAttribute("aria-activedescendant", `match-${place}`);
+    [...list.children].forEach((row, at) => (row.ariaSelected = String(at === place)));
+    if (place < 0) return input.removeAttribute("aria-activedescendant");
+    input.setAttribute("aria-activedescendant", `class-match-${place}`);
     list.children[place].scrollIntoView({ block: "nearest" });
   }
 
-  function pick(label) {
-    input.value = "";
-    open(false);
-    onPick(label);
+  function pick({ label: { id, name, isNew } }) {
+    clear();
+    onPick({ id, name, isNew });
   }
 
-  function row(label, place) {
-    const namesake = matches.some((other) => other !== label && other.name === label.name);
-    const detail = namesake ? label.id : label.synonyms.slice(0, 4).join(" · ");
-    const attributes = { id: `match-${place}`, role: "option", onclick: () => pick(label) };
-    return element("li", attributes, label.name, detail && element("small", {}, detail));
+  function clear() {
+    input.value = "";
+    open(false);
+  }
+
+  function row(choice, place) {
+    const attributes = { id: `class-match-${place}`, role: "option", dir: "auto", onclick: () => pick(choice) };
+    return element("li", attributes, choice.words, choice.detail && element("small", {}, choice.detail));
   }
 
   function show(found) {
-    matches = found;
-    const none = { id: "match-0", role: "option", "aria-disabled": "true", class: "quiet" };
-    fill(list, found.length ? found.map(row) : element("li", none, "No class matches"));
-    open(document.activeElement === input);
-    if (!list.hidden) activate(0);
+    choices = found;
+    fill(list, found.map(row));
+    open(found.length > 0 && document.activeElement === input);
   }
 
-  const search = attempt(() => latest(get("vocabulary", { text: input.value, limit: 8 }), show));
+  const search = attempt(() => {
+    // If this search fails, Enter must not take a hit of the one before.
+    activate(-1);
+    return latest(choicesFor(input.value), show);
+  });
   input.oninput = input.onclick = () => (searching = search());
   input.onblur = () => open(false);
   // Without this the input would lose the focus, and close the list, before the click lands.
@@ -53,11 +87,12 @@ export function startSearch(onPick) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing || (!step && !["Enter", "Escape"].includes(event.key))) return;
     event.preventDefault();
-    if (event.key === "Escape") return byId("save").focus();
+    if (event.key === "Escape") return onLeave();
     // A fast typist's Enter must choose among the matches of all that was typed.
     await searching;
     if (list.hidden) searching = search();
-    else if (step && matches.length) activate((active + step + matches.length) % matches.length);
-    else if (matches.length) pick(matches[active]);
+    else if (step) activate(active < 0 ? 0 : (active + step + choices.length) % choices.length);
+    else if (active >= 0) pick(choices[active]);
   };
+  return { node: element("div", { class: "search" }, input, list), focus: () => input.focus(), clear };
 }

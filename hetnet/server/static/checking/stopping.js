@@ -1,0 +1,61 @@
+// How far a screening is, as the server lets this reviewer see it, and when to stop.
+
+import { get, latestOnly, post } from "../api.js";
+import { count, counted } from "../format.js";
+import { confirm } from "../frame/dialogs.js";
+import { needReviewer } from "../frame/reviewer.js";
+import { state, watch } from "../store.js";
+import { curve } from "./curve.js";
+import { checking, keep } from "./state.js";
+
+const latest = latestOnly();
+const use = (status) => keep({ status });
+export const share = (number) => `${Number((100 * number).toFixed(2))}%`;
+
+export const lookAtStatus = () => latest(get("screening/status", { reviewer: state.reviewer }), use);
+
+/** Change what the whole team shares, under the reviewer's name. Says whether that was done. */
+export async function change(route, body = {}) {
+  const reviewer = await needReviewer();
+  if (reviewer) await latest(post(`screening/${route}`, { reviewer, ...body }), use);
+  return Boolean(reviewer);
+}
+
+export async function setMode(mode) {
+  const help = "Everyone will see each other's votes, reasons and notes, and the conflicts. Your name is noted. Do this once all have finished.";
+  const isLifting = checking().status.mode === "blind" && mode !== "blind";
+  if (isLifting && !(await confirm({ title: "Lift the blind?", help, action: "Lift the blind" }))) return false;
+  return change("settings", { mode });
+}
+
+/** A heading, and a sentence or two. */
+export function stoppingInWords({ own, stopping, mode, reviewers }) {
+  const { passes, needed, since_last: run, read_by_others: waiting } = stopping;
+  const goal = `${share(stopping.recall)} of the relevant records`;
+  const sure = `With ${share(stopping.confidence)} confidence, ${mode === "together" || Object.keys(reviewers).length < 2 ? "" : "your reading has found "}`;
+  const left = [
+    own.maybe && counted(own.maybe, "maybe"),
+    own.conflicts && counted(own.conflicts, "conflict"),
+    waiting && `${counted(waiting, "record")} that only others have read`,
+  ].filter(Boolean);
+  const reached = own.remaining ? sure + (sure.endsWith("found ") ? `${goal}.` : `${goal} are found.`) : "Every record is read.";
+  if (passes) return left.length ? ["Nearly done", `${reached} Still open: ${left.join(", ")}.`] : ["You can stop", reached];
+  if (!own.included) return ["Keep reading", "The order learns from the first record that you include, or from a topic."];
+  const few = needed > 0.9 * own.remaining ? " With so few included, nearly all must be read." : "";
+  return ["Keep reading", `${count(run)} excluded since the last included one. After ${count(needed)} more in a row, ${goal} count as found.${few}`];
+}
+
+/** Included against read, beside what a random order would have found. */
+export function recallCurve({ finds, screened }, records, { whole = true } = {}) {
+  const steps = finds.flatMap((read, found) => [[read - 1, found], [read, found + 1]]);
+  const [found, to] = [finds.length, whole ? records : Math.max(screened, 10)];
+  const lines = [
+    { kind: "guide", points: [[0, 0], [to, (found * to) / records]] },
+    { kind: "line", points: [[0, 0], ...steps, [screened, found]] },
+  ];
+  const label = `The recall curve: ${count(found)} included after ${count(screened)} of ${counted(records, "record")}.`;
+  return curve({ label, lines, x: { from: 0, to, format: count, title: "records read" }, y: { from: 0, to: Math.max(found, 1), format: count } });
+}
+
+// What one reviewer may see is not for the next one.
+watch("reviewer", () => checking()?.status && use(undefined));
