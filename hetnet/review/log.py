@@ -205,18 +205,18 @@ class DecisionLog:
             query = "DELETE FROM claims WHERE reviewer = ? AND iri = coalesce(?, iri)"
             db.executemany(query, [(reviewer, iri) for iri in ([None] if iris is None else iris)])
 
-    def set(self, name: str, value: str | float | None) -> None:
-        """Keep a setting that all reviewers share, such as their target."""
+    def set(self, name: str, value: Any) -> None:
+        """Keep a setting that all reviewers share, such as their target. It is stored as JSON."""
         with self._writing() as db:
-            db.execute("CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value)")
-            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+            db.execute("CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT)")
+            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def setting(self, name: str) -> Any:
         with self._file.reading() as db:
             if not db.execute("PRAGMA table_info(settings)").fetchall():
                 return None
             found = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return found and found[0]
+        return found and json.loads(found[0])
 
     def remember(self, name: str, file: PathLike) -> None:
         """Note a file that later sittings need. It may move together with the log."""

@@ -78,6 +78,16 @@ def server(serve):
 
 
 @pytest.fixture
+def screened(serve, tmp_path):
+    """A server that screens 60 records. Every sixth is on herring."""
+    topics = ["Herring quota", "Lava flow", "Ice core", "Sand dune", "Salt mine", "Peat bog"] * 10
+    text = "BACKGROUND: Little is known of the {}. METHODS: " + "We measured it. " * 40 + "The end."
+    rows = (f"r{n},{t} {n},{text.format(t.lower())},10.5555/{n}" for n, t in enumerate(topics))
+    (path := tmp_path / "search.csv").write_text("\n".join(["id,title,abstract,doi", *rows]))
+    return serve(hetnet.Screening(hetnet.load(path), tmp_path / "screening.sqlite"))
+
+
+@pytest.fixture
 def command(model_file, tmp_path):
     """Start `hetnet serve` as its own process, which has the attribute url."""
     with ExitStack() as stack:

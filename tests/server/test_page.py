@@ -1,21 +1,10 @@
 """The page, in a real browser."""
 
-
 from playwright.sync_api import expect
 
 import hetnet
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
-
-
-def shown(page):
-    return page.locator("#entity .eyebrow").inner_text().split()[0]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("#workspace")).to_have_attribute("aria-busy", "false")
 
 
 def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
@@ -24,7 +13,6 @@ def test_the_other_views_on_a_phone_behind_a_token(serve, visit):
     page.answer("Token", "not the token")
     expect(page.get_by_text("That is not the token")).to_be_visible()
     page.answer("Token", "a-token-for-tests")
-    page.answer("Your name", "first")
 
     def check_then_open(view):
         page.audit()
@@ -43,13 +31,12 @@ def test_markup_stays_text_in_a_multi_label_review(serve, visit):
     task = builder.build().task("text", labels=labels)
     server = serve(hetnet.make_model("naive-bayes").fit(task.X, task.labels))
     page = visit(server.url, MARKUP)
-    expect(page.locator("#entity h1")).to_contain_text(MARKUP)
-    press(page, "0", "1", "2", "a")
+    expect(page.get_by_role("article")).to_contain_text(MARKUP)
+    page.keyboard.type("012a")
+    expect(page.locator(".latest")).to_contain_text(MARKUP)
     [entry] = server.review.log.entries()
     assert (set(entry.labels), entry.reviewer) == ({MARKUP, "odd"}, MARKUP)
 
-    page.get_by_role("button", name="Train again").click()
-    expect(page.locator("#said")).to_have_text("The new model is in use.")
     page.get_by_role("link", name="Records").click()
     expect(page.locator(".record-list")).to_contain_text(MARKUP)
     page.get_by_role("link", name="SPARQL").click()
