@@ -61,7 +61,7 @@ export function create(root) {
 
   async function complete(item) {
     const { revision } = state.project;
-    if (model?.revision !== revision) model = { ...(await get("model")), revision };
+    if (!model || model.revision !== revision) model = { ...(await get("model")), revision };
     const asked = new URLSearchParams(location.hash.split("?")[1]);
     const label = (asked.get("entity") === item.iri && asked.get("class")) || item.labels[0]?.id;
     const key = JSON.stringify([revision, item.iri, label]);
