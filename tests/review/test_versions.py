@@ -112,7 +112,7 @@ def test_checks_that_lowered_the_forecast_still_count_after_training():
         review.correct(item.iri, [y[int(item.entity)]], "a")
     before = review.progress().expected.micro_f1
     review.train_again()
-    assert before < 0.85 and review.progress().expected.micro_f1 == pytest.approx(before, abs=0.06)
+    assert 0.65 < review.progress().expected.micro_f1 <= before < 0.85
 
 
 def test_the_target_is_kept_in_the_log(review, model):

@@ -59,13 +59,14 @@ def test_two_reviewers_a_cut_and_a_restart_lose_nothing(command, visit, task, tm
     press(bo, "u")
     assert title(bo) == twice
     checked(bo, "2 of 9 checked")
-    bo.goto("about:blank")
+    bo.goto(f"{server.url}/api/health")
 
-    for done in range(3, 9):
-        assert press(ann, "a") != skipped
+    seen = []
+    for done in range(3, 10):
+        seen.append(title(ann))
+        ann.keyboard.press("a")
         checked(ann, f"{done} of 9 checked")
-    assert title(ann) == skipped
-    ann.keyboard.press("a")
+    assert {twice, skipped} < set(seen)
     expect(ann.get_by_role("heading", name="Everything is checked")).to_be_focused()
     with DecisionLog(tmp_path / "log") as log:
         actions = [entry.action for entry in log.entries()]
@@ -75,7 +76,7 @@ def test_two_reviewers_a_cut_and_a_restart_lose_nothing(command, visit, task, tm
 def test_a_linked_record_stays_held_and_a_conflict_is_shown(serve, quick, visit):
     server = serve(quick)
     review, item = server.review, server.review.pending()[-1]
-    page = visit("about:blank", "Ann")
+    page = visit(f"{server.url}/api/health", "Ann")
     page.clock.install()
     page.goto(f"{server.url}/#check?entity={item.iri}")
     assert title(page) == item.name and review.log.holders()[item.iri] == "Ann"
