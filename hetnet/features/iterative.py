@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from hetnet.core.blocks import each, kept, times
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import dense, distinct, divide, side_by_side, some_of
+from hetnet.core.matrices import Matrix, dense, distinct, divide, row_chunks, side_by_side, some_of
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.evaluate.held_out import inner_folds
@@ -161,9 +161,8 @@ class IterativeLabels(View):
         return (weights - weights.mean(axis=1, keepdims=True)).astype(np.float32), loss
 
     def _odds(self, X: Entities, model: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        own = each(dense, self.own_.transform_all(X)) if self.own_ else columns[:, :0]
-        width = own.shape[1]
-        return kept(own @ model[:width] + columns @ model[width:-1] + model[-1])
+        own = self.own_.transform_all(X) if self.own_ else columns[:, :0]
+        return kept(each(_linear, model.astype(float), own, columns))
 
     def _beliefs(self, X: Entities, odds: np.ndarray | None, known: Any) -> np.ndarray:
         """For each entity: its labels or their chances less the prior, and how sure those are."""
@@ -193,6 +192,14 @@ class IterativeLabels(View):
     @derived
     def _hubs(self) -> np.ndarray:
         return hubs_of(self.training_)
+
+
+def _linear(model: np.ndarray, *parts: Matrix) -> np.ndarray:
+    """In double precision, so that an entity gets the same in any block."""
+    found = np.empty((parts[0].shape[0], model.shape[1]), np.float32)
+    for rows in row_chunks((len(found), len(model))):
+        found[rows] = side_by_side(*(part[rows] for part in parts)) @ model[:-1] + model[-1]
+    return found
 
 
 def _guessed(

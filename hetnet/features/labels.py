@@ -73,7 +73,7 @@ class PathLabels(View):
         first, *rest = (
             p.gather(X.graph, X.index, known, earlier=self.training_labels) for p in self.paths_
         )
-        own = known[X.index].astype(float)
+        own = known[X.index]
         # With a timeline only earlier labels count, and an entity's own is not among them.
         labelled = marked(X.index, (each(row_sums, own) > 0) & (X.graph.timeline is None))
         returning = np.zeros(len(labelled))
@@ -83,7 +83,8 @@ class PathLabels(View):
 
     def known(self, X: Entities) -> sparse.csr_array:
         """All entities of the graph by classes."""
-        return cached(self, X.graph, lambda: known_labels(X.graph, self.training_, self.labels_))
+        given = X.graph, self.training_, self.labels_
+        return cached(self, X.graph, lambda: known_labels(*given).astype(float))
 
     def column_name(self, column: int) -> tuple[str, str]:
         return self.training_.classes[self.labels_.classes[column]].name, ""

@@ -206,8 +206,8 @@ class Path:
         """Dense values give a dense result."""
         if (timeline := graph.timeline) is None:
             parts = []
-            for first, *rest in self._transitions(graph):
-                carried = values
+            for hops in self._transitions(graph):
+                (first, *rest), carried = (hop.astype(values.empty.dtype) for hop in hops), values
                 for hop in reversed(rest):
                     # Sparse rows are summed where they lie, as a hub could not hold them all.
                     is_sparse = sparse.issparse(carried.empty)
@@ -239,9 +239,12 @@ class Path:
 
 @once_each
 def transition(graph: Graph, hop: Hop) -> sparse.csr_array:
-    """The row-normalised links of a hop."""
+    """The row-normalised links of a hop.
+
+    In double precision, sums round alike in any order. A tree would notice the last digit.
+    """
     if graph.timeline is not None or isinstance(graph, StoredGraph):
-        return kept(each(normalise_rows, _summed_links(graph, hop)))
+        return each(normalise_rows, _summed_links(graph, hop))
     # The steps' own matrices would be kept too, and most are never needed.
     weights = np.concatenate([graph.links_of(step.relation).weights for step in hop], dtype=float)
     cells = tuple(map(np.concatenate, zip(*(step.ends(graph) for step in hop), strict=True)))
@@ -276,7 +279,7 @@ def _stored_links(graph: StoredGraph, hop: Hop) -> Blocks:
 
 def _summed_links(graph: Graph, hop: Hop) -> sparse.csr_array:
     if isinstance(graph, StoredGraph):
-        links = graph.links_along(hop)
+        links = _stored_links(graph, hop)
         return links if graph.timeline is None else graph.timeline.backwards(links)
     first, *rest = (step.matrix(graph).astype(float) for step in hop)
     return sum(rest, first)

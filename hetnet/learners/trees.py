@@ -23,6 +23,7 @@ from hetnet.learners.loss import probabilities
 # Boosting stops once so many rounds have taken under this share off the loss that it began with.
 _PATIENCE, _SLIGHT = 25, 3e-4
 _MOST_ROUNDS = 800
+_RESIDUE = 1e-14
 # Beyond this many labels, one fold is enough to choose the number of rounds.
 _MANY = 2000
 # Up to so many columns, each tree sees them all, and finely. Among more, many are noise.
@@ -167,7 +168,10 @@ class BoostedTrees(Learner):
 
 
 def _input(vectors: Matrix) -> Any:
-    return vectors if isinstance(vectors, np.ndarray) else csr_matrix(vectors)
+    if not isinstance(vectors, np.ndarray):
+        return csr_matrix(vectors)
+    # LightGBM parts zero from all else, also from what rounding leaves of a sum that is zero.
+    return vectors * (abs(vectors) > _RESIDUE)
 
 
 def _lightgbm() -> Any:

@@ -214,19 +214,21 @@ def _by(links: Any, table: np.ndarray) -> Any:
 def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks) -> Blocks:
     """For a kernel that treats each column alone: if one fits in memory, no row need be sent."""
     layout, empty = table.layout, table.empty
-    if not (most := layout.backend.room // (layout.size * empty.itemsize)):
+    # SciPy would convert all values for each block.
+    kind = np.result_type(links.empty.dtype, empty.dtype) if merge is np.add else empty.dtype
+    if not (most := layout.backend.room // (layout.size * kind.itemsize)):
         return across(kernel, links, (), (table,), merge, start)
 
     def part(columns: Blocks, shape: tuple[int, ...]) -> Blocks:
-        values = np.empty((layout.size, *shape), empty.dtype)
+        values = np.empty((layout.size, *shape), kind)
         for first, block in zip(layout.bounds, columns.blocks(), strict=False):
             values[first : first + len(block)] = block
-        return kept(each(kernel, kept(links), values))
+        return kept(each(kernel, links, values))
 
     if empty.ndim == 1 or empty.shape[1] <= most:
         return part(table, empty.shape[1:])
     groups = np.array_split(np.arange(empty.shape[1]), -(-empty.shape[1] // most))
-    # Each group of columns is written apart, so that reading them all costs no more than one pass.
+    # A slice would keep its whole block in memory.
     pieces = (each(np.copy, kept(table)[:, slice(own[0], own[-1] + 1)]) for own in groups)
     parts = [part(piece, own.shape) for piece, own in zip(pieces, groups, strict=True)]
     return each(lambda *columns: np.hstack(columns), *parts)
