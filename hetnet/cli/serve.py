@@ -14,6 +14,7 @@ from typer import Argument
 from hetnet.cli.command import import_parts, imported, option
 from hetnet.cli.options import EntitiesFile, Input
 from hetnet.cli.review.options import Scope
+from hetnet.core.addresses import Address
 from hetnet.core.errors import InputError, import_extra
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import stop_protecting
@@ -162,6 +163,8 @@ def _model(file: Path, scope: Scope, settings: Settings, stack: ExitStack) -> "K
     review = stack.enter_context(scope.review(file, writing=True, serving=True))
     notice(f"Decisions go to {review.log.path}.")
     files, options = scope.reading.sources(scope.files or [], **read_options_for(review.model))
+    # No request may make the server fetch an address, as writing records back would.
+    files = [] if any(isinstance(file, Address) for file in files) else files
     parts = [partial(import_parts, name) for name in imported]
     return ModelFile(file, review, settings, files, options, parts)
 

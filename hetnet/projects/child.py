@@ -17,7 +17,7 @@ import psutil
 
 from hetnet.core.errors import HetnetError
 from hetnet.core.notices import tracking
-from hetnet.projects.uploads import room_in
+from hetnet.projects.uploads import check_room, room_in
 
 
 class Stage(NamedTuple):
@@ -44,6 +44,7 @@ class Child:
 
     def run(self, calls: Sequence[Callable[[], Any]], draft: Path, cwd: Path | None = None) -> Any:
         """What the last of the calls returns, as JSON holds it. Temporary files go to `draft`."""
+        check_room(draft, 1)
         paths = os.pathsep.join(map(os.path.abspath, sys.path))
         env = os.environ | {"TMPDIR": str(draft), "PYTHONPATH": paths}
         # The working folder holds uploads, which no Python below this one may take for modules.

@@ -191,7 +191,7 @@ def _summary(graph: Graph, stamp: str, warnings: list[str], pairs: Duplicates | 
         duplicates=pairs and {status: len(getattr(pairs, status)) for status in _STATUSES},
         choices=[
             Choice(field=one.relation, examples=_commonest(graph, one.relation), **asdict(one))
-            for one in label_candidates(graph)[:_MOST]
+            for one in sorted(label_candidates(graph), key=lambda one: not one.unlabelled)[:_MOST]
         ],
         can_screen=_can_screen(graph),
     )
