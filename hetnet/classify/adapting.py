@@ -5,24 +5,20 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine.guessed import GuessCombiner
 from hetnet.classify.refitting import Drift, can_be_kept
 from hetnet.classify.stack import Stack
-from hetnet.classify.stored import check_can_be_stored, fitted_parts, stored_entities
+from hetnet.classify.stored import check_can_be_stored, linked_parts, stored_entities
 from hetnet.classify.wrapper import Wrapper
-from hetnet.core.blocks import each, times
 from hetnet.core.cache import cache_of
-from hetnet.core.matrices import row_counts, with_values
 from hetnet.core.notices import track
-from hetnet.features import LabelledNeighbours, LinkedEntities, NeighbourCounts, NeighbourMean, View
+from hetnet.features import View
+from hetnet.features.widths import widths
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import MAX_WIDTH
-from hetnet.graph.paths import transition
 from hetnet.graph.stored import Part, StoredGraph
-from hetnet.graph.timeline import undated
 
 _ONE_AT_A_TIME = Lock()
 
@@ -41,10 +37,10 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
     if isinstance(model.combiner_, GuessCombiner) or not can_be_kept(model.sources_):
         return None
     whole, sources = stored_entities(model, graph), list[Any](model.sources_)
-    sources = [s for s in sources if s.given or _width(s.view_, whole) <= MAX_WIDTH] or sources
-    views = [part for part in fitted_parts(sources) if isinstance(part, View) and part.needs_links]
-    for view in track(views, "Reading the whole graph"):
+    for view in linked_parts(sources):
         cache_of(view).clear()
+    sources = [s for s in sources if s.given or _is_narrow(s.view_, whole)] or sources
+    for view in track(views := linked_parts(sources), "Reading the whole graph"):
         view.adapt(whole)
 
     def fit(X: Entities, labels: Labels) -> None:
@@ -67,22 +63,5 @@ def _vectors(view: View, whole: Entities, nodes: np.ndarray) -> Any:
         return view.transform(whole if np.array_equal(nodes, whole.index) else whole.select(nodes))
 
 
-def _width(view: View, X: Entities) -> float:
-    """The values that an entity's walks of several steps touch, if the view lists them."""
-    if not isinstance(view, LabelledNeighbours | LinkedEntities | NeighbourCounts | NeighbourMean):
-        return 0
-    if len(hops := max(view.path_.alternatives, key=len)) < 2:
-        return 0
-    graph: Any = X.graph
-    counts: Any = graph.layout.nodes >= 0
-    if isinstance(view, LabelledNeighbours):
-        counts = X.rows_by_entity(graph) >= 0
-    elif not isinstance(view, LinkedEntities):
-        values = view.view_.transform_all(X)
-        counts = each(row_counts, values) if sparse.issparse(values.empty) else counts
-    for hop in reversed(hops):
-        links = each(
-            lambda own: with_values(own, np.sign(own.data)), transition(undated(graph), hop)
-        )
-        counts = times(links, counts.astype(np.float32))
-    return float(counts[X.index].mean())
+def _is_narrow(view: View, X: Entities) -> bool:
+    return (found := widths(view, X)) is None or found[X.index].mean() <= MAX_WIDTH

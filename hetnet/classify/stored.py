@@ -8,9 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator
 
 from hetnet.augment.base import Augmenter
@@ -20,17 +22,22 @@ from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Stack
 from hetnet.classify.wrapper import Wrapper
 from hetnet.core.blocks import Blocks, each
-from hetnet.core.blocks.tables import as_a_whole, deferred
+from hetnet.core.blocks.tables import ROWS_AT_ONCE, as_a_whole, deferred
 from hetnet.core.errors import InputError
+from hetnet.core.matrices import chunk_cells
 from hetnet.core.notices import tracking
 from hetnet.features import View
 from hetnet.features.base import TransformerView, takes_texts
+from hetnet.features.widths import widths
 from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import in_population, population_hiding
 from hetnet.graph.exploring import has_links
 from hetnet.graph.joining import as_aligned
 from hetnet.graph.stored import Part, StoredGraph
 from hetnet.results import Explanation, Predictions
+
+# Walks are counted for runs of so many rows, and held up to so many times `chunk_cells`.
+_RUN, _WALKS = 256, 3
 
 
 def classified(
@@ -54,9 +61,13 @@ def classified(
     X = stored_entities(model, graph)
     if wanted is None:
         wanted = in_population(X, X) & (X.rows_by_entity(graph) < 0)
+    rows = graph.layout.rows_at_once = _rows_at_once(model, X, wanted)
+    # Tables of entities by classes go by in chunks that follow this setting.
+    share = rows * model.labels_.shape[1] / chunk_cells() if rows < ROWS_AT_ONCE else 1
+    memory = get_config()["working_memory"] * min(1, share)
     X = replace(X, index=each(np.where, wanted, graph.layout.nodes, -1))
     vectors = [deferred(view.transform(X)) for view in _linked_views(model)]
-    linked = {key: has_links(graph, key) for key in _relations_asked(model, graph)}
+    linked = {key: has_links(graph, key) for key in _relations_asked(model)}
     # What is computed on first use lies beside a model, and would not travel with it.
     ready = copy(model)
     vars(ready).update(decider_=model.decider_, certainty_=model.certainty_, n_jobs=1)
@@ -66,7 +77,7 @@ def classified(
         own, places = shared.value, np.flatnonzero(nodes >= 0)
         views = dict(zip(_linked_views(own), given[len(keys) :], strict=True))
         part = Part(views, dict(zip(keys, given, strict=False)))
-        with tracking(lambda steps, *_: steps):
+        with tracking(lambda steps, *_: steps), config_context(working_memory=memory):
             found = own.classify(
                 _in_block(own, content, places, part),
                 top=top,
@@ -89,7 +100,7 @@ def explained(
     number = int(layout.bounds.searchsorted(node, "right")) - 1
     (content,) = layout.backend.collect(lambda block: block, [graph.content], [number])
     vectors = {view: view.transform(X) for view in _linked_views(model)}
-    linked = {key: has_links(graph, key)[X.index] for key in _relations_asked(model, graph)}
+    linked = {key: has_links(graph, key)[X.index] for key in _relations_asked(model)}
     part = Part(
         {view: lambda _, own=own: own.copy() for view, own in vectors.items()},
         {key: own.repeat(len(content)) for key, own in linked.items()},
@@ -131,6 +142,22 @@ def fitted_parts(part: Any, seen: set[int] | None = None) -> Iterator[Any]:
         yield part
 
 
+def linked_parts(part: Any) -> list[View]:
+    """The views among `fitted_parts` that need links."""
+    return [own for own in fitted_parts(part) if isinstance(own, View) and own.needs_links]
+
+
+def _rows_at_once(model: Classifier, X: Entities, wanted: Blocks) -> int:
+    """Fewer than usual, if entities that lie together all walk through a hub."""
+
+    def widest(counts: np.ndarray) -> float:
+        return np.add.reduceat(counts, np.arange(0, len(counts), _RUN)).max()
+
+    found = [own for view in linked_parts(model) if (own := widths(view, X)) is not None]
+    most = max(each(widest, reduce(np.maximum, found) * wanted).blocks()) if found else 0
+    return int(np.clip(_RUN * _WALKS * chunk_cells() / max(1, most), 1, ROWS_AT_ONCE))
+
+
 def _needs_memory(part: Any) -> bool:
     if isinstance(part, TransformerView):
         return not takes_texts(part.transformer)
@@ -161,7 +188,7 @@ def _linked_views(model: Classifier) -> list[View]:
     return list(dict.fromkeys(s.view_ for s in sources if s.needs_links and s.learner_ is not None))
 
 
-def _relations_asked(model: Classifier, graph: StoredGraph) -> list[tuple[str, ...] | None]:
+def _relations_asked(model: Classifier) -> list[tuple[str, ...] | None]:
     """Those of each combiner, and None for all."""
     combiners = (part.combiner_ for part in fitted_parts(model) if isinstance(part, Stack))
     found = (getattr(part, "relations_", None) for own in combiners for part in fitted_parts(own))

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from hetnet.core.blocks import each, kept, marked, times, transposed
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import divide, normalise_rows, row_sums
+from hetnet.core.matrices import chunks, divide, normalise_rows, row_sums, side_by_side
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
@@ -21,8 +21,10 @@ from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
-from hetnet.graph.stored import all_nodes
+from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import Contribution
+
+_STORED_COLUMNS = 64
 
 
 @register("label-propagation")
@@ -90,9 +92,16 @@ class LabelPropagation(WholeGraph):
 
     def _from_other_folds(self, graph: Graph) -> np.ndarray:
         X, found = self.training_, np.zeros(self.labels_.shape, np.float32)
-        for train, test in inner_folds(self.labels_, self.random_state):
-            seeds = self._seeds(graph, train)
-            found[test] = self._spread(self._step(graph), seeds)[X.index[test]]
+        folds, is_stored = (
+            inner_folds(self.labels_, self.random_state),
+            isinstance(graph, StoredGraph),
+        )
+        # In a stored graph, each step has a price whatever its width.
+        for group in chunks(len(folds), max(1, is_stored * _STORED_COLUMNS // found.shape[1])):
+            seeds = each(side_by_side, *(self._seeds(graph, train) for train, _ in folds[group]))
+            arrived = np.hsplit(self._spread(self._step(graph), seeds)[X.index], len(folds[group]))
+            for (_, test), own in zip(folds[group], arrived, strict=True):
+                found[test] = own[test]
         return found
 
     def _seeds(self, graph: Graph, rows: Any = slice(None)) -> np.ndarray:

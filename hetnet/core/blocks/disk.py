@@ -1,11 +1,12 @@
 """Blocks as files in a folder, of which only those in use are in memory."""
 
+import mmap
 import pickle
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from shutil import rmtree
 from typing import Any, BinaryIO
@@ -21,6 +22,7 @@ from hetnet.core.parallel import in_threads, thread_count
 _A_THREAD = 2**30
 # Results wait in memory until so many for each thread are done.
 _AHEAD = 4
+_ALIGNMENT = 64
 
 
 class Disk(Backend):
@@ -102,15 +104,22 @@ class _Record:
     def of(cls, value: Any, file: BinaryIO) -> "_Record":
         buffers, start = list[pickle.PickleBuffer](), file.tell()
         head = pickle.dumps(value, 5, buffer_callback=buffers.append)
-        return cls(file.name, start, (file.write(head), *(file.write(b.raw()) for b in buffers)))
+        sizes = []
+        for part in (head, *(buffer.raw() for buffer in buffers)):
+            sizes.append(file.write(part))
+            file.write(bytes(-sizes[-1] % _ALIGNMENT))
+        return cls(file.name, start, tuple(sizes))
 
-    def read(self) -> Any:
-        parts: list[Any] = [np.empty(size, np.uint8) for size in self.sizes]
+    def read(self, mapped: bool = True) -> Any:
+        """Of a block that is `mapped`, only the arrays that are used are read."""
+        starts = list(accumulate((size + -size % _ALIGNMENT for size in self.sizes), initial=0))
         with open(self.path, "rb") as file:
-            file.seek(self.start)
-            for part in parts:
-                file.readinto(part)
-        return pickle.loads(parts[0], buffers=parts[1:])
+            if mapped:
+                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            else:
+                data = np.fromfile(file, np.uint8, starts[-1], offset=self.start).data
+        head, *arrays = (data[at : at + size] for at, size in zip(starts, self.sizes, strict=False))
+        return pickle.loads(head, buffers=arrays)
 
 
 @dataclass(frozen=True)
@@ -118,4 +127,5 @@ class _Pieces:
     records: list[tuple[int, _Record]]
 
     def read(self) -> Iterator[tuple[int, Any]]:
-        return ((sender, record.read()) for sender, record in self.records)
+        # Each map would hold a file open.
+        return ((sender, record.read(mapped=False)) for sender, record in self.records)

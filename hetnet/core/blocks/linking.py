@@ -18,7 +18,6 @@ from hetnet.core.blocks.tables import Blocks, Layout, Reader, as_a_whole, each, 
 from hetnet.core.matrices import Matrix, chunks, distinct, entry_rows
 from hetnet.core.parallel import product
 
-_ROWS_AT_ONCE = 8192
 # Up to so many places for each node, an array of them all is cheaper than a search.
 _PLACES_A_NODE = 64
 
@@ -74,12 +73,13 @@ def near(links: Any, table: Any) -> Any:
         return table
     if not isinstance(links, Blocks):
         return Rows(ends := distinct(links.indices), table[ends])
-    layout, bounds, empty = table.layout, table.layout.bounds, table.empty
+    layout, empty = table.layout, table.empty
+    bounds, size = layout.bounds, layout.rows_at_once
 
     def ask(read: Reader, nodes: Reader) -> Iterator[tuple[int, np.ndarray]]:
         # The walks of a whole block may be too many to hold.
         places, ends = np.arange(len(nodes(None))), np.empty(0, np.int32)
-        for rows in chunks(len(places), _ROWS_AT_ONCE):
+        for rows in chunks(len(places), size):
             ends = distinct(ends, read(places[rows]).indices)
         return ((number, ends[part]) for number, part in _by_block(ends, bounds))
 
@@ -228,9 +228,9 @@ def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks)
     if empty.ndim == 1 or empty.shape[1] <= most:
         return part(table, empty.shape[1:])
     groups = np.array_split(np.arange(empty.shape[1]), -(-empty.shape[1] // most))
-    # A slice would keep its whole block in memory.
-    pieces = (each(np.copy, kept(table)[:, slice(own[0], own[-1] + 1)]) for own in groups)
-    parts = [part(piece, own.shape) for piece, own in zip(pieces, groups, strict=True)]
+    # Each group is stored apart, so reading one after the other reads the table once.
+    apart = kept(each(lambda block: [block.take(own, axis=1) for own in groups], table))
+    parts = [part(each(operator.itemgetter(n), apart), own.shape) for n, own in enumerate(groups)]
     return each(lambda *columns: np.hstack(columns), *parts)
 
 

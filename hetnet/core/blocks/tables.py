@@ -14,6 +14,8 @@ from scipy import sparse
 from hetnet.core.blocks.backend import Backend, Handle
 from hetnet.core.matrices import Matrix, stacked
 
+ROWS_AT_ONCE = 10_000
+
 # Gives a table's values in one block: of the rows at some places in it, or of all for None.
 Reader = Callable[[np.ndarray | None], Any]
 # The stored tables that some work reads, by their handle and opener: a number, and the handle.
@@ -26,6 +28,8 @@ class Layout:
     def __init__(self, backend: Backend, bounds: Sequence[int]) -> None:
         self.backend, self.bounds = backend, np.asarray(bounds, np.int64)
         self.count, self.size = len(self.bounds) - 1, int(self.bounds[-1])
+        # How many rows of a table that is made when read, such as of walks, are held at a time.
+        self.rows_at_once = ROWS_AT_ONCE
         # Each block's `range` of nodes.
         self.spans = backend.scatter(range(*ends) for ends in pairwise(self.bounds.tolist()))
 
