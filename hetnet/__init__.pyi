@@ -112,6 +112,7 @@ from .graph import (
     Labels as Labels,
     Task as Task,
 )
+from .large.graph import LargeGraph as LargeGraph
 from .learners import (
     BoostedTrees as BoostedTrees,
     ComplementNaiveBayes as ComplementNaiveBayes,

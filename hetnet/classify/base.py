@@ -263,6 +263,9 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if isinstance(entity, str):
             graph, hiding = self.training_.graph, self.training_.hiding
+            if graph.report.sampled_from:
+                cure = "Name the data again: with --in FILE, or in Python with a LargeGraph."
+                raise InputError("the model holds only a sample of its graph", cure=cure)
             entity = self.training_.select(
                 np.array(
                     [

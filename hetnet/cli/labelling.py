@@ -7,6 +7,7 @@ from typing import Any
 
 import hetnet
 from hetnet.cli.command import option
+from hetnet.cli.engines import Where
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, TaskOptions
@@ -17,7 +18,9 @@ from hetnet.core.notices import notice
 from hetnet.core.overwriting import note_input
 
 
-def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output) -> None:
+def classify(
+    files: Files, what: TaskOptions, how: ModelOptions, output: Output, where: Where
+) -> None:
     """Train, label the rest, and say how good those labels will be.
 
     \b
@@ -28,14 +31,23 @@ def classify(files: Files, what: TaskOptions, how: ModelOptions, output: Output)
 
     output.check()
     model, limits = how.make(what.seed), how.limits
-    task = what.task(files)
-    output.check_for(task.unlabelled)
-    if len(task.labels.classes) == 1 and not what.classes:
-        notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
-    print_summary(model.fit(task.X, task.labels))
-    predictions = model.classify(task.unlabelled, **vars(limits))
-    quality = quality_of_labels(predictions, **vars(limits))
-    print(quality, file=sys.stdout if output.out else sys.stderr)
+    report = sys.stdout if output.out else sys.stderr
+    with where.opened(files, what.reading, model, label=what.label) as graph:
+        task = what.task(files, graph=graph)
+        output.check_for(task.unlabelled, graph)
+        if len(task.labels.classes) == 1 and not what.classes:
+            notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
+        print_summary(graph.fit(model, task) if graph else model.fit(task.X, task.labels))
+        if graph is None:
+            predictions = model.classify(task.unlabelled, **vars(limits))
+        else:
+            stored = graph.classify(model, **vars(limits))
+            predictions = stored.held()
+            if not graph.is_held:
+                quality = quality_of_labels(predictions, **vars(limits), sampled_from=len(stored))
+                print(quality, file=report)
+                return output.write_stored(stored)
+    print(quality_of_labels(predictions, **vars(limits)), file=report)
     unfit = (predictions.evidence & (predictions.assigned.sum(axis=1) == 0)).sum()
     if unfit and not task.multilabel and limits.top is None and limits.min_score is None:
         notice(f"No class seems to fit {unfit:,} of the entities; --top 1 gives each one anyway.")
@@ -54,6 +66,7 @@ def predict(
     limits: Limits,
     output: Output,
     reading: Input,
+    where: Where,
     entities: EntitiesFile = None,
     rank: str | None = option("CLASS", "Rank the entities for this class; --top counts them."),
 ) -> None:
@@ -77,23 +90,41 @@ def predict(
         if len(files) > 1 or entities or rank or output.write_back:
             problem = "standard input goes with no other FILE, --entities, --rank or --write-back"
             raise InputError(problem, cure="Save the records as a .jsonl file.")
+        if where.engine not in (None, "memory"):
+            raise InputError("standard input needs no engine", cure="Leave out --engine.")
         return _filter(model_file, output.out, reading.options() | vars(limits))
     if rank is None:
         output.check()
     else:
         check_table(output.out)
     model = model_at(model_file)
-    files, options = reading.sources(files, **read_options_for(model))
-    X = hetnet.entities_for(model, hetnet.load(*files, **options), reading.entities(entities))
-    if rank is None:
-        output.check_for(X)
-        predictions = model.classify(X, **vars(limits))
-        if output.writes_back:
-            predictions = beside_given(predictions, X, **vars(limits))
-        output.write(predictions, files, options)
-        return output.write_counts(predictions)
-    found = hetnet.rank_entities(model, X, rank, top=limits.top)
-    write_ranking([one for one in found if one.score >= (limits.min_score or 0)], output.out)
+    like, listed = read_options_for(model), reading.entities(entities)
+    with where.opened(files, reading, model, **like) as graph:
+        files, options = reading.sources(files, **like)
+        if graph is None:
+            X = hetnet.entities_for(model, hetnet.load(*files, **options), listed)
+        elif rank is not None:
+            raise InputError(
+                "--rank works in memory", cure="Use --engine memory, or sort the labels."
+            )
+        if rank is not None:
+            found = hetnet.rank_entities(model, X, rank, top=limits.top)
+            least = limits.min_score or 0
+            return write_ranking([one for one in found if one.score >= least], output.out)
+        if graph is None:
+            output.check_for(X)
+            predictions = model.classify(X, **vars(limits))
+        else:
+            X = graph.held_entities(model, listed)
+            output.check_for(X, graph)
+            stored = graph.classify(model, listed, **vars(limits))
+            if not graph.is_held:
+                return output.write_stored(stored)
+            predictions = stored.held()
+    if output.writes_back:
+        predictions = beside_given(predictions, X, **vars(limits))
+    output.write(predictions, files, options)
+    return output.write_counts(predictions)
 
 
 def _filter(model_file: Path, out: Path | None, options: dict[str, Any]) -> None:

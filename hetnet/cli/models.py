@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import hetnet
 from hetnet.cli.command import option
-from hetnet.cli.figures import how_estimated, quality_of_model
+from hetnet.cli.engines import Where
+from hetnet.cli.figures import how_estimated, quality_of_labels, quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
 from hetnet.cli.output import check_model_file
@@ -17,7 +18,7 @@ from hetnet.core.errors import InputError
 from hetnet.core.notices import notice
 
 
-def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions) -> None:
+def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions, where: Where) -> None:
     """Train a model and save it, with its graph.
 
     \b
@@ -28,16 +29,25 @@ def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions) -> 
     model = how.make(what.seed)
     if how.limits.are_set:
         model.set_params(decide=hetnet.FixedCut(**vars(how.limits)))
-    task = what.task(files)
-    hetnet.save_model(model.fit(task.X, task.labels), out)
-    print_summary(model)
-    print(quality_of_model(model, task.unlabelled))
+    with where.opened(files, what.reading, model, label=what.label) as graph:
+        task = what.task(files, graph=graph)
+        hetnet.save_model(graph.fit(model, task) if graph else model.fit(task.X, task.labels), out)
+        print_summary(model)
+        if graph is None or graph.is_held:
+            print(quality_of_model(model, task.unlabelled))
+        else:
+            drawn, count = graph.classify_some(model)
+            print(quality_of_labels(drawn, sampled_from=count))
+            notice(
+                "The model holds a sample of the graph. To predict or explain, name the data again."
+            )
     notice(f"Saved the model to {out}.")
 
 
 def explain(
     model_file: ModelFile,
     reading: Input,
+    where: Where,
     entity: Annotated[
         str | None,
         Argument(metavar="ENTITY", help="An entity's id. Without one, the model is explained."),
@@ -67,9 +77,14 @@ def explain(
         summary = model.summary()
         return print_json(summary.to_dict()) if as_json else print(summary)
     if files:
-        graph = reading.load(files, **read_options_for(model))
-        found = graph.naming.find(entity, model.training_.hiding.members(graph))
-        explanation = model.explain(graph.entities(ids=[graph.nodes.iris[found]]), label)
+        like = read_options_for(model)
+        with where.opened(files, reading, model, **like) as stored:
+            if stored:
+                explanation = stored.explain(model, entity, label)
+            else:
+                graph = reading.load(files, **like)
+                found = graph.naming.find(entity, model.training_.hiding.members(graph))
+                explanation = model.explain(graph.entities(ids=[graph.nodes.iris[found]]), label)
     else:
         explanation = model.explain(entity, label)
     print(explanation.to_json(top) if as_json else explanation.to_text(top or 5))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +17,7 @@ from hetnet.core.errors import InputError
 
 if TYPE_CHECKING:
     from hetnet.graph import Class, Graph, LabelRow, Task
+    from hetnet.large.graph import LargeGraph
     from hetnet.projects.project import Project
 
 Files = Annotated[
@@ -164,7 +166,10 @@ class TaskOptions:
         """Whether any option says what the task is."""
         return any(v is not None for k, v in vars(self).items() if k not in ("reading", "seed"))
 
-    def task(self, files: list[Path], test: Path | None = None) -> "Task":
+    def task(
+        self, files: list[Path], test: Path | None = None, graph: "LargeGraph | None" = None
+    ) -> "Task":
+        """On the files; or on a `graph` that has them on an engine."""
         reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels, self.time or ())
         classes = hetnet.read_classes(self.classes, reading.encoding) if self.classes else None
@@ -172,7 +177,11 @@ class TaskOptions:
         entities = reading.entities(self.entities)
         if (project := project_among(files)) and not (self.label or labels or classes):
             classes = self._follow(project)
-        task = reading.load(files, label=self.label).task(
+        if graph is None:
+            make = reading.load(files, label=self.label).task
+        else:
+            make = partial(graph.task, seed=self.seed)
+        task = make(
             self.target,
             self.label,
             labels=labels,
@@ -187,6 +196,8 @@ class TaskOptions:
         )
         if self.log is None:
             return task
+        if graph and not graph.is_held:
+            raise graph.needs_memory("--log")
         from hetnet.review.training import with_decisions
 
         with _opened(self.log) as log:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from hetnet.classify import Ranked
     from hetnet.formats import Format
     from hetnet.graph import Entities
+    from hetnet.large.graph import LargeGraph
+    from hetnet.large.predictions import StoredPredictions
     from hetnet.results import Predictions
 
 
@@ -65,21 +67,26 @@ class Output:
         if self._record_format() is None and self.out is not None:
             check_output(self.out)
 
-    def check_for(self, X: "Entities") -> None:
+    def check_for(self, X: "Entities", graph: "LargeGraph | None" = None) -> None:
         """The same, for what shows only once the files are read."""
         from hetnet.results.database import check_keys
 
-        if self.out_table is not None:
+        if graph and not graph.is_held:
+            from hetnet.large.predictions import check_streamed
+
+            for flag in ("out_table", "write_back", "counts"):
+                if getattr(self, flag):
+                    raise graph.needs_memory(f"--{flag.replace('_', '-')}")
+            if self.out is not None:
+                check_streamed(self.out)
+        elif self.out_table is not None:
             check_keys(X)
 
     def write(self, predictions: "Predictions", files: list[Path], options: dict[str, Any]) -> None:
         from hetnet.results.table import write_table
         from hetnet.results.write_back import write_back
 
-        if (blind := ~predictions.evidence).any():
-            got = "the commonest labels" if predictions.assigned[blind].nnz else "no label"
-            who = "1 entity has" if blind.sum() == 1 else f"{blind.sum():,} entities have"
-            notice(f"{who} no evidence, and got {got}.")
+        _note_blind(*predictions.without_evidence())
         if self.out is None:
             write_table(predictions.rows(), sys.stdout, ".csv")
             return
@@ -93,6 +100,15 @@ class Output:
         else:
             predictions.save(self.out)
             notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+
+    def write_stored(self, predictions: "StoredPredictions") -> None:
+        from hetnet.results.table import write_table
+
+        _note_blind(*predictions.without_evidence())
+        if self.out is None:
+            return write_table(predictions.rows(), sys.stdout, ".csv")
+        predictions.save(self.out)
+        return notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
 
     def write_counts(self, predictions: "Predictions") -> None:
         if self.counts:
@@ -113,6 +129,13 @@ class Output:
             raise InputError("--write-back needs -o", cure=f"Name a file that ends in {choices}.")
         is_table = Path(self.out or "").suffix.lower() in TABLE_SUFFIXES
         return None if is_table and not self.write_back else format
+
+
+def _note_blind(count: int, labels: int) -> None:
+    if count:
+        got = "the commonest labels" if labels else "no label"
+        who = "1 entity has" if count == 1 else f"{count:,} entities have"
+        notice(f"{who} no evidence, and got {got}.")
 
 
 def check_destination(out: Path, *, folder: bool = False) -> None:

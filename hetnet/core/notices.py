@@ -11,11 +11,23 @@ Tracker = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 logger = logging.getLogger("hetnet")
 _tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+_is_silent = ContextVar("is_silent", default=False)
 
 
 def notice(message: str) -> None:
     """Tell the user of a choice made for them, or of something left out."""
-    logger.warning(message)
+    if not _is_silent.get():
+        logger.warning(message)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """For work that is done again, or on a part, and would give its notices twice."""
+    token = _is_silent.set(True)
+    try:
+        yield
+    finally:
+        _is_silent.reset(token)
 
 
 def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -35,7 +35,6 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@collector_paused()
 def load(*inputs: Any, **options: Any) -> Graph:
     """Read files, folders, archives, data frames, and rdflib, networkx or PyG objects as a graph.
 
@@ -43,18 +42,29 @@ def load(*inputs: Any, **options: Any) -> Graph:
     `ReadOptions` lists the options. Only an address, of a database, a SPARQL endpoint or a file,
     leads to the network; a file never does.
     """
+    chosen = ReadOptions(**options)
+    return load_parts(parts_of(inputs, chosen), chosen)
+
+
+def parts_of(inputs: Sequence[Any], options: ReadOptions) -> list[Part]:
+    """What `load` would read, each with its format."""
     if not inputs:
         raise InputError("there is nothing to load", cure="Name at least one file.")
-    graph = _read(inputs, Reading(ReadOptions(**options)))
+    parts = [part for given in inputs for part in resolve(given, options)]
+    _check_options_apply(parts, options)
+    return _in_same_format(parts, options)
+
+
+@collector_paused()
+def load_parts(parts: list[Part], options: ReadOptions) -> Graph:
+    graph = _read(parts, Reading(options))
     release_memory()
     return graph
 
 
-def _read(inputs: tuple[Any, ...], reading: Reading) -> Graph:
+def _read(parts: list[Part], reading: Reading) -> Graph:
     builder = reading.builder
-    parts = [part for given in inputs for part in resolve(given, reading.options)]
-    _check_options_apply(parts, reading.options)
-    for item, format in track(_in_same_format(parts, reading.options), "Reading"):
+    for item, format in track(parts, "Reading"):
         if format is None:
             graph = reconciled(item, builder.build(), adding=True) if builder.report.files else item
             builder.statements(builder.include(graph)[1])

@@ -54,9 +54,14 @@ def read_values(source: Source) -> tuple[dict[str, list[Any]], set[str]]:
 
 
 def write_parquet(columns: Mapping[str, Sequence[Any]], stream: BinaryIO) -> None:
-    """Write columns whose values are of one plain type each, or None."""
-    import pyarrow as pa
     import pyarrow.parquet as pq
+
+    pq.write_table(arrow_table(columns), stream)
+
+
+def arrow_table(columns: Mapping[str, Sequence[Any]]) -> Any:
+    """Of columns whose values are of one plain type each, or None."""
+    import pyarrow as pa
 
     def array(values: Sequence[Any]) -> Any:
         whole = [value for value in values if type(value) is int]
@@ -68,7 +73,7 @@ def write_parquet(columns: Mapping[str, Sequence[Any]], stream: BinaryIO) -> Non
             return pa.array(values, pa.uint64())
         return pa.array([None if value is None else str(value) for value in values])
 
-    pq.write_table(pa.table({name: array(values) for name, values in columns.items()}), stream)
+    return pa.table({name: array(values) for name, values in columns.items()})
 
 
 def _visible(folder: Source) -> list[Source]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeVar
@@ -206,6 +207,30 @@ class Comparison(Pairing, Protocol):
 
 
 @dataclass(frozen=True)
+class Pieces:
+    """Input that is read a little at a time. Nodes with one IRI are one node, in any piece."""
+
+    # The graph of a sample, on which all was decided that the pieces must agree on.
+    start: Graph
+    # Each may run in another process, and gives its warnings only in its graph's report.
+    pieces: Iterable[Callable[[], Graph]]
+    # About how many there are.
+    count: int
+    # Given the `hetnet.large.coding.Coded` graph: add what follows from several pieces together.
+    finish: Callable[[Any], None] | None = None
+
+
+@dataclass(frozen=True)
+class Piecewise:
+    """The way to read input that is too large to hold. Formats that are read together share it."""
+
+    # About how many statements a source holds, 50 characters of text counting as one more.
+    size: Callable[[Source, Format, ReadOptions], float]
+    # In pieces of about so many statements. What it puts on the stack lasts until all are read.
+    read: Callable[[Sequence[tuple[Source, Format]], ReadOptions, int, ExitStack], Pieces]
+
+
+@dataclass(frozen=True)
 class Format:
     """A format, with whichever of the ways in and out it has.
 
@@ -241,6 +266,7 @@ class Format:
     download: Callable[[Source, ReadOptions], Source | None] | None = None
     # For a database: the way to add a table to it.
     add_table: Callable[[Path, NewTable], None] | None = None
+    piecewise: Piecewise | None = None
 
     def fit(self, source: Source) -> tuple[int, bool]:
         if source.address:

@@ -372,6 +372,8 @@ class Report:
     marc_headings: list[str] = field(default_factory=list)
     # If one table was given as X: the names of its columns, which are empty for a matrix.
     frame_columns: list[str] = field(default_factory=list)
+    # If the graph is a sample: the size of the whole, in statements' worth.
+    sampled_from: int = 0
 
     @property
     def place(self) -> str | None:

@@ -45,8 +45,7 @@ class Hiding:
     @property
     def is_local(self) -> bool:
         """Whether a statement and the members alone tell if that statement is hidden."""
-        hides_types = names.RDF_TYPE in (self.label, *self.copies, *self.hidden)
-        return not (self.wider or self.types or hides_types or self.dating)
+        return not (self.wider or self.hides_types or self.dating)
 
     def members(self, graph: Graph) -> np.ndarray:
         """The entities of the target types."""
@@ -63,6 +62,19 @@ class Hiding:
             return visible
         return self.dating.apply(visible, np.union1d(self.members(graph.whole), members))
 
+    def copies_in(self, graph: Graph) -> set[str]:
+        """The relations that are hidden on the targets in both directions."""
+        return restated(graph, [self.label or "", *self.copies]) - {self.label} | set(self.copies)
+
+    def hidden_in(self, graph: Graph) -> set[str]:
+        """The relations that are hidden everywhere, with hetnet's own terms."""
+        own_terms = (p.iri for p in graph.predicates if p.iri.startswith(names.HN))
+        return restated(graph, self.hidden).union(own_terms)
+
+    @property
+    def hides_types(self) -> bool:
+        return bool(self.types) or names.RDF_TYPE in (self.label, *self.copies, *self.hidden)
+
     def _without_labels(self, graph: Graph, members: np.ndarray) -> Graph:
         rows, canonical = graph.statements, graph.nodes.canonical
         is_member = np.isin(canonical, members)
@@ -73,8 +85,7 @@ class Hiding:
             return np.array([p.iri in iris for p in graph.predicates], bool)[rows.predicate]
 
         dropped = uses(self.label) & from_member
-        copies = restated(graph, [self.label or "", *self.copies]) - {self.label}
-        dropped |= uses(*self.copies, *copies) & (from_member | to_member)
+        dropped |= uses(*self.copies_in(graph)) & (from_member | to_member)
         if self.wider:
             values = np.where(rows.object < 0, rows.object, canonical[np.maximum(rows.object, 0)])
             subjects = canonical[rows.subject]
@@ -84,12 +95,11 @@ class Hiding:
         if self.types:
             types = [graph.nodes.by_iri[iri] for iri in self.types if iri in graph.nodes.by_iri]
             dropped |= uses(names.RDF_TYPE) & from_member & np.isin(rows.object, types)
-        own_terms = [p.iri for p in graph.predicates if p.iri.startswith(names.HN)]
-        dropped |= uses(*restated(graph, self.hidden), *own_terms)
+        dropped |= uses(*self.hidden_in(graph))
         if not dropped.any():
             return graph
         kept = rows[~dropped]
-        if self.types or names.RDF_TYPE in (self.label, *self.copies, *self.hidden):
+        if self.hides_types:
             kept = Statements.stacked([kept, *self._target_types(graph)]).tidied()
         return graph.with_statements(kept)
 

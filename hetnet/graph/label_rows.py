@@ -20,22 +20,26 @@ LabelTable = Iterable[LabelRow] | Mapping[Any, Any]
 
 def label_rows(graph: Graph, table: LabelTable, time: Sequence[str] = ()) -> list[LabelRow]:
     """A row for each entity and label."""
+    rows = _following_names(graph, given_rows(table, time))
+    if not any(row.label for row in rows):
+        file = rows[0].file if rows else None
+        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
+    return rows
+
+
+def given_rows(table: LabelTable, time: Sequence[str] = ()) -> list[LabelRow]:
+    """The same, with the entities named as the table has them."""
     if isinstance(table, str | os.PathLike):
         cure = "Pass a mapping, or read the file with hetnet.formats.read_label_rows."
         raise InputError(f"{str(table)!r} is no table of labels", cure=cure)
     if is_frame(table):
         table = _pairs(table, time)
     # A pandas Series has items, and marks a missing label with NaN.
-    rows = [
+    return [
         LabelRow(str(entity), "" if is_absent(label) else str(label).strip(), *rest)
         for entity, found, *rest in (table.items() if hasattr(table, "items") else table)
         for label in (found if is_collection(found) else [found])
     ]
-    rows = _following_names(graph, rows)
-    if not any(row.label for row in rows):
-        file = rows[0].file if rows else None
-        raise InputError("no row has a label", file=file, cure="Fill in the column 'label'.")
-    return rows
 
 
 def _pairs(frame: Any, time: Sequence[str]) -> Any:

@@ -6,7 +6,7 @@ from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.labels import LabelRow
-from hetnet.graph.ontology import entailed
+from hetnet.graph.ontology import Role, entailed
 
 
 def types_of_listed(graph: Graph, rows: list[LabelRow]) -> tuple[str, ...]:
@@ -45,17 +45,31 @@ def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.n
     """Where types say nothing: the entities that have what most of the labelled ones have."""
     if label == names.RDF_TYPE:
         return _untyped_like(graph, labelled)
-    holders = [
-        (np.unique(field.entities) for field in graph.fields.values() if field.iri != label),
-        (np.unique(r.sources) for r in graph.relations.values() if r.iri != label),
-        (np.unique(r.targets) for r in graph.relations.values() if r.iri != label),
-    ]
-    fields, sources, targets = (
-        [group for group in groups if np.isin(labelled, group).mean() >= 0.5] for groups in holders
-    )
-    peers = np.unique(np.concatenate([labelled, *(fields + sources or targets)]))
+    holders = (_holders(graph, role) for role in usual_roles(graph, labelled, label))
+    peers = np.unique(np.concatenate([labelled, *holders]))
     classes = entailed(graph, label or "")[1]
     return np.union1d(np.setdiff1d(peers, classes), labelled).astype(np.int32)
+
+
+def usual_roles(graph: Graph, labelled: np.ndarray, label: str | None) -> list[Role]:
+    """What most of these entities have; failing that, the links that lead to most of them.
+
+    Where the labels are types, which differ in what they have, it is all that any of them has.
+    """
+    least = 1 / max(1, len(labelled)) if label == names.RDF_TYPE else 0.5
+    iris = [iri for iri in graph.predicate_catalog.names if iri not in (label, names.RDF_TYPE)]
+    own, inward = (
+        [role for role in roles if np.isin(labelled, _holders(graph, role)).mean() >= least]
+        for roles in ([Role(iri, inverse) for iri in iris] for inverse in (False, True))
+    )
+    return own + inward if label == names.RDF_TYPE else own or inward
+
+
+def _holders(graph: Graph, role: Role) -> np.ndarray:
+    links = graph.links_of(role.iri)
+    return (
+        links.targets if role.inverse else np.r_[links.sources, graph.values_of(role.iri).entities]
+    )
 
 
 def _has_subtypes_to_assign(graph: Graph, iri: str) -> bool:

@@ -58,6 +58,8 @@ def write_model(model: Classifier, path: PathLike, beside: Any) -> None:
         "quality": quality,
         "holds": ["the whole graph, with its texts, names and labels"],
     }
+    if model.training_.graph.report.sampled_from:
+        manifest["holds"] = ["a sample of the graph, with its texts, names and labels"]
     if isinstance(model, SharedModel):
         manifest |= {"holds": model.holds_, "original_quality": model.original_quality_}
     if beside is not None:

@@ -32,6 +32,7 @@ def entities_for(
 ) -> Entities:
     """The listed entities of a graph, or else those of the model's target type without labels."""
     members = _targets(model, graph)
+    note_missing_graph(model, len(graph) + len(graph.statements))
     _report_unknown(model.training_.graph.whole, graph, members)
     if listed is not None:
         found = (graph.naming.find(r.entity, members, file=r.file, line=r.line) for r in listed)
@@ -52,6 +53,15 @@ def entities_for(
     if labelled.all():
         notice(f"All {len(members):,} entities have labels already; classifying them all the same.")
     return Entities(graph, members if labelled.all() else members[~labelled])
+
+
+def note_missing_graph(model: Classifier, size: float) -> None:
+    """Say so if new files are far smaller than the graph that the model holds a sample of."""
+    if size < model.training_.graph.report.sampled_from / 4:
+        notice(
+            "The model holds only a sample of its graph, so links into the rest tell it nothing. "
+            "For all the evidence, name the files of training too."
+        )
 
 
 def by_name(graph: Graph, entities: np.ndarray) -> dict[str, list[int]]:

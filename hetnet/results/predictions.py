@@ -85,6 +85,10 @@ class Predictions(Tabular):
             return "person"
         return "given" if row in self.given else "model"
 
+    def without_evidence(self) -> tuple[int, int]:
+        """How many entities have no evidence, and how many labels they got all the same."""
+        return int(np.count_nonzero(~self.evidence)), self.assigned[~self.evidence].nnz
+
     def with_decisions(self, decided: Mapping[int, Decision]) -> Predictions:
         """Put decisions, keyed by the graph's entities, in the place of predictions.
 
@@ -116,12 +120,13 @@ class Predictions(Tabular):
         """The table: a row per assigned label, and one with no label for an entity without any."""
         return (cells for _, cells in self._rows())
 
-    def to_columns(self) -> dict[str, list[Any]]:
+    def to_columns(self, labels: Mapping[str, Any] | None = None) -> dict[str, list[Any]]:
         """The table by column, after the key that the entities' own table has.
 
-        Keys and labels have the types that they came with, and no label is None.
+        Keys and labels have the types that they came with, and no label is None. `labels`
+        gives other values for the classes' ids.
         """
-        return self._columns()[1]
+        return self._columns(labels)[1]
 
     def to_pandas(self) -> Any:
         """The table as a DataFrame, with the index of the DataFrame that was classified."""
@@ -133,10 +138,12 @@ class Predictions(Tabular):
         shared = [name for name in self.frame_index.names if name in columns]
         return frame.drop(columns=shared).set_axis(self.frame_index[positions])
 
-    def _columns(self) -> tuple[list[int], dict[str, list[Any]]]:
+    def _columns(
+        self, labels: Mapping[str, Any] | None = None
+    ) -> tuple[list[int], dict[str, list[Any]]]:
         numbered = list(self._rows())
         positions, columns = [n for n, _ in numbered], by_column((r for _, r in numbered), COLUMNS)
-        labels = own_labels(self.classes, self.X, self.model)
+        labels = labels or own_labels(self.classes, self.X, self.model)
         columns["label"] = list(map(labels.get, columns["label"]))
         columns["label_name"] = [name or None for name in columns["label_name"]]
         keys = {name: [cells[n] for n in positions] for name, cells in own_keys(self.X).items()}

@@ -8,6 +8,7 @@ from pyoxigraph import RdfFormat
 from hetnet.formats import LIKELY, MAYBE, NO, Format, Source
 from hetnet_adapters.rdf.bridge import from_rdflib, to_rdflib
 from hetnet_adapters.rdf.endpoints import SPARQL
+from hetnet_adapters.rdf.pieces import PIECEWISE, SYNTAXES
 from hetnet_adapters.rdf.reading import read_rdf
 from hetnet_adapters.rdf.writing import write_rdf
 
@@ -62,6 +63,7 @@ FORMATS = (
             sniff=partial(_sniff, suffixes, start),
             read=partial(read_rdf, syntax),
             write=partial(write_rdf, syntax),
+            piecewise=PIECEWISE if name in SYNTAXES else None,
         )
         for name, description, suffixes, syntax, start in _TABLE
     ),

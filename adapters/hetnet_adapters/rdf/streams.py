@@ -23,11 +23,11 @@ def open_utf8(source: Source) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def line_blocks(source: Source) -> Iterator[tuple[int, bytes]]:
+def line_blocks(source: Source, size: int = 0) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, each with the number of its first line."""
     line = 1
     with open_utf8(source) as stream:
-        while block := stream.read(_BLOCK):
+        while block := stream.read(size or _BLOCK):
             rest = stream.readline(limits.LINE)
             # Ten times as fast as `block.count`.
             last = line + int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

@@ -52,6 +52,13 @@ class Database(Workspace):
         found = self._call(lambda: self._connection.execute(self.sql(query)).fetchnumpy())
         return list(found.values())
 
+    def arrow(self, sql: str) -> Any:
+        """The result of a query in DuckDB's own dialect."""
+        return self._call(lambda: self._connection.sql(sql).to_arrow_table())
+
+    def execute(self, sql: str) -> None:
+        self._call(lambda: self._connection.execute(sql))
+
     def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
         with self._connection.cursor() as cursor:
             self._call(lambda: cursor.execute(self.sql(query)), cursor)

@@ -11,8 +11,8 @@ from hetnet_adapters.bibliographic.rdf.mappings import Mapping
 _IRI = names.SCHEMA_PREDICATES
 _PAPER = names.SCHEMA_TYPES["paper"]
 # Each relation, with the type of what it leads to.
-_LINKS = {"author": "author", "venue": "venue", "cites": "reference"}
-_NATIVE = {_IRI[t] for t in (*_LINKS, "subject", "title", "abstract", "year", "name", "prefLabel")}
+LINKS = {"author": "author", "venue": "venue", "cites": "reference"}
+_NATIVE = {_IRI[t] for t in (*LINKS, "subject", "title", "abstract", "year", "name", "prefLabel")}
 _INDIRECT = (names.RDFS + "subPropertyOf", names.RDF + "first", names.RDF + "_")
 
 
@@ -24,7 +24,7 @@ def is_native(graph: Graph, mappings: list[Mapping]) -> bool:
         mapped & graph.predicate_codes.keys() - _NATIVE
         or any(iri.startswith(_INDIRECT) for iri in graph.predicate_codes)
         or any(len(graph.members_of(iri)) for iri in record_types - {_PAPER})
-        or any(len(graph.values_of(_IRI[relation])) for relation in (*_LINKS, "subject"))
+        or any(len(graph.values_of(_IRI[relation])) for relation in (*LINKS, "subject"))
     ):
         return False
     named = np.concatenate([graph.links_of(_IRI[r]).targets for r in ("author", "venue")])
@@ -38,11 +38,11 @@ def add_types(builder: GraphBuilder, graph: Graph, mappings: list[Mapping]) -> N
     """Type the papers of a native graph, and their authors, venues and unknown references."""
     claimed = distinct(graph.members_of(_PAPER), graph.links_of(_IRI["author"]).sources)
     papers = claimed[np.isin(claimed, graph.values_of(_IRI["title"]).entities)]
-    for iri in {path[0][0] for mapping in mappings for path in mapping["exceptType"]}:
+    for iri in excepted_types(mappings):
         papers = np.setdiff1d(papers, graph.members_of(iri), assume_unique=True)
     builder.report.records += len(papers)
     members = {"paper": papers}
-    for relation, type in _LINKS.items():
+    for relation, type in LINKS.items():
         links = graph.links_of(_IRI[relation])
         members[type] = distinct(links.targets[np.isin(links.sources, papers)])
         if len(members[type]):
@@ -52,3 +52,8 @@ def add_types(builder: GraphBuilder, graph: Graph, mappings: list[Mapping]) -> N
         if len(nodes):
             code = builder.predicate("rdf:type")
             builder.statements(Statements.of(nodes, code, builder.type(type), derived=True))
+
+
+def excepted_types(mappings: list[Mapping]) -> set[str]:
+    """Those whose members are no papers, whatever they have."""
+    return {path[0][0] for mapping in mappings for path in mapping["exceptType"]}

@@ -31,10 +31,10 @@ class RdfRecords:
     def _add_records(self) -> None:
         builder = self._reading.builder
         is_extended = any(builder.knows(MAP + term) for term in ("recordType", "recordProperty"))
-        if not is_extended and not any(map(builder.knows, _signs())):
+        if not is_extended and not any(map(builder.knows, record_signs())):
             return
         if builder.knows(names.SCHEMA_TYPES["paper"]):
-            _restore_names(builder)
+            restore_names(builder)
         graph = builder.build(merge=False)
         mappings = mappings_of([*built_in_triples(), *triples_in(graph)])
         is_alone = not (is_extended or self._library.records or self._reading.options.like)
@@ -56,7 +56,7 @@ class RdfRecords:
             builder.predicate(iri, "id")
 
 
-def _restore_names(builder: GraphBuilder) -> None:
+def restore_names(builder: GraphBuilder) -> None:
     """RDF that hetnet wrote gets back the short names and kinds that it had."""
     for name in ("keyword", "year", "cites", "subject"):
         if builder.knows(names.SCHEMA_PREDICATES[name]):
@@ -70,7 +70,7 @@ def _restore_names(builder: GraphBuilder) -> None:
 
 
 @cache
-def _signs() -> set[str]:
+def record_signs() -> set[str]:
     """Types and properties of which a graph must have one, to hold any record."""
     mappings = mappings_of(built_in_triples())
     return {p[0][0] for m in mappings for t in ("recordType", "recordProperty") for p in m[t]}

@@ -1,0 +1,1 @@
+"""Training and labelling on a graph that is too large to hold, on DuckDB or Spark."""

@@ -1,0 +1,222 @@
+"""From rows of text to a graph in integers, by DISTINCT and joins.
+
+A node's `node` is the place where it was first named. The tables are:
+
+    nodes(node, iri, id, entity)        merged nodes share an `entity`
+    statements(subject, predicate, object, value, form, weight, derived, place)
+    vectors(subject, name, width, columns, numbers, place)
+    sizes(node, own, outward, inward)   its own content, in statements' worth, and its links
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from hetnet.core.dependencies import reachable
+from hetnet.core.errors import InputError
+from hetnet.graph import Graph, names
+from hetnet.graph.builder import merged_nodes
+from hetnet.graph.columns import Predicate
+from hetnet.graph.ontology import Role
+from hetnet.large.said import PIECE, Said
+from hetnet.large.space import Space, among
+
+# So many characters of text, or given features, cost as much as one statement.
+_CHARACTERS, _NUMBERS = 50, 10
+# What the driver holds of the graph's schema, and of its merged nodes.
+_MOST_PAIRS = 5_000_000
+_NEW_NODES = pa.schema({"node": pa.int64(), "iri": pa.string()})
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """The graph in the tables of a space. Statements are between entities, and may repeat."""
+
+    space: Space
+    # The graph of the input's start, or of all of it if it `is_held`: it says how that was read.
+    start: Graph
+    is_held: bool
+    predicates: tuple[Predicate, ...]
+    # By IRI, the kind of field that each seemed to be where it first had values.
+    kinds: dict[str, Any]
+    type_names: dict[str, str]
+    _names: Iterator[int] = field(default_factory=count)
+
+    def codes(self, *iris: str | None) -> list[int]:
+        return [self._codes[iri] for iri in iris if iri in self._codes]
+
+    def uses(self, *iris: str | None) -> str:
+        """The condition that a statement has one of these predicates."""
+        return among("predicate", self.codes(*iris))
+
+    def holders(self, roles: Sequence[Role]) -> str:
+        """A query for the entities that have these predicates, with each `object` or `value`."""
+        forward, back = ([r.iri for r in roles if r.inverse == way] for way in (False, True))
+        return f"""
+            SELECT subject AS node, object, value FROM statements WHERE {self.uses(*forward)}
+            UNION ALL SELECT object, subject, value FROM statements
+            WHERE {self.uses(*back)} AND object IS NOT NULL"""
+
+    def entities(self, iris: Iterable[str]) -> dict[str, int]:
+        """Of those that the graph has."""
+        self.space.put_texts("asked", iri=iris)
+        return dict(self.space.rows("SELECT iri, entity FROM nodes JOIN asked USING (iri)"))
+
+    def members(self, types: Iterable[str]) -> str:
+        """A query for the entities of some types, as `node`, with that `type`."""
+        wanted = set(self.entities(types).values())
+        pairs = [(own, t) for own, above in self.ancestors.items() for t in above if t in wanted]
+        name = f"subtypes_{next(self._names)}"
+        self.space.put_numbers(name, object=[p[0] for p in pairs], type=[p[1] for p in pairs])
+        return f"""
+            SELECT DISTINCT subject AS node, type FROM statements JOIN {name} USING (object)
+            WHERE {self.uses(names.RDF_TYPE)}"""
+
+    def with_types(self, members: Mapping[str, str]) -> Coded:
+        """With derived types: by name, a query for each one's members as `node`."""
+        space, iris = self.space, [names.type_iri(name) for name in members]
+        first = (space.rows("SELECT max(node) FROM nodes")[0][0] // PIECE + 1) * PIECE
+        nodes = {iri: first + number for number, iri in enumerate(iris)} | self.entities(iris)
+        typed = (
+            f"SELECT node, {nodes[iri]} AS type FROM ({query}) AS own"
+            for iri, query in zip(iris, members.values(), strict=True)
+        )
+        space.store("typed", " UNION ALL ".join(typed))
+        used = {type for (type,) in space.rows("SELECT DISTINCT type FROM typed")}
+        new = {iri: node for iri, node in nodes.items() if node >= first and node in used}
+        space.put("types", pa.table([list(new.values()), list(new)], schema=_NEW_NODES))
+        space.append("nodes", "SELECT node, iri, iri AS id, node AS entity FROM types")
+        sizes = (
+            f"CAST({n} AS BIGINT) AS {c}" for n, c in ((1, "own"), (0, "outward"), (0, "inward"))
+        )
+        space.append("sizes", f"SELECT node, {', '.join(sizes)} FROM types")
+        more = () if self.codes(names.RDF_TYPE) else (Predicate(names.RDF_TYPE, "rdf:type"),)
+        called = {i: n for i, n in zip(iris, members, strict=True) if nodes[i] in used and i != n}
+        coded = replace(
+            self, predicates=self.predicates + more, type_names=self.type_names | called
+        )
+        space.append(
+            "statements",
+            f"""SELECT node AS subject, CAST({coded.codes(names.RDF_TYPE)[0]} AS INT) AS predicate,
+                CAST(type AS BIGINT) AS object, CAST(NULL AS TEXT) AS value,
+                CAST(NULL AS TEXT) AS form, CAST(1 AS FLOAT) AS weight, TRUE AS derived,
+                CAST({first} AS BIGINT) AS place FROM typed""",
+        )
+        return coded
+
+    @cached_property
+    def ancestors(self) -> dict[int, list[int]]:
+        """Each type that has members: itself, and its superclasses."""
+        return ancestors_in(self.space, "statements", self.predicates)
+
+    @cached_property
+    def size(self) -> int:
+        """In statements' worth."""
+        return int(self.space.rows("SELECT CAST(sum(own + outward) AS BIGINT) FROM sizes")[0][0])
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {predicate.iri: code for code, predicate in enumerate(self.predicates)}
+
+
+def code_said(space: Space, start: Graph, is_held: bool) -> Coded:
+    """Make the tables `nodes`, `statements`, `vectors` and `sizes` from the table `said`."""
+    found, kinds = {p.iri: p for p in start.predicates}, dict[str, Any]()
+    for iri, name, declared, guessed in space.rows(f"""
+        SELECT predicate, value, form, object FROM said WHERE says = {Said.PREDICATE}
+        GROUP BY predicate, value, form, object ORDER BY min(place)"""):
+        known = found.get(iri, Predicate(iri))
+        found[iri] = replace(known, name=known.name or name, kind=known.kind or declared)
+        kinds[iri] = kinds.get(iri) or guessed
+    types = space.rows(f"SELECT DISTINCT subject, value FROM said WHERE says = {Said.TYPE}")
+    type_names = dict(sorted(types)) | start.nodes.type_names
+    coded = Coded(space, start, is_held, tuple(found.values()), kinds, type_names)
+
+    codes = np.arange(len(found), dtype=np.int32)
+    space.put("predicates", pa.table({"iri": pa.array(list(found), pa.string()), "code": codes}))
+    space.store(
+        "nodes",
+        f"""SELECT min(place) AS node, subject AS iri, min_by(value, place) AS id,
+            min(place) AS entity FROM said WHERE says = {Said.NODE} GROUP BY subject""",
+    )
+    _merge_nodes(space)
+    space.store(
+        "statements",
+        f"""SELECT s.entity AS subject, p.code AS predicate, o.entity AS object,
+            value, form, weight, derived, place
+        FROM said JOIN predicates p ON p.iri = said.predicate
+        JOIN nodes s ON s.iri = said.subject LEFT JOIN nodes o ON o.iri = said.object
+        WHERE says = {Said.STATEMENT}""",
+    )
+    space.store(
+        "vectors",
+        f"""SELECT entity AS subject, predicate AS name, width, "columns", numbers, place
+        FROM said JOIN nodes ON iri = subject WHERE says = {Said.VECTOR}""",
+    )
+    space.store("said", "SELECT 0 AS freed")
+    _measure(coded)
+    return coded
+
+
+def _measure(coded: Coded) -> None:
+    """Make the table `sizes`, which has a row for every node."""
+    is_link = f"object IS NOT NULL AND NOT {coded.uses(names.RDF_TYPE)}"
+    coded.space.store(
+        "sizes",
+        f"""SELECT node, CAST(sum(own) AS BIGINT) AS own, CAST(sum(outward) AS BIGINT) AS outward,
+            CAST(sum(inward) AS BIGINT) AS inward FROM (
+            SELECT node, 1 AS own, 0 AS outward, 0 AS inward FROM nodes
+            UNION ALL SELECT subject,
+                CASE WHEN {is_link} THEN 0 ELSE 1 + coalesce(length(value), 0) // {_CHARACTERS} END,
+                CASE WHEN {is_link} THEN 1 ELSE 0 END, 0 FROM statements
+            UNION ALL SELECT object, 0, 0, 1 FROM statements WHERE {is_link}
+            UNION ALL SELECT subject, 1 + array_length(numbers) // {_NUMBERS}, 0, 0 FROM vectors
+        ) AS parts GROUP BY node""",
+    )
+
+
+def ancestors_in(space: Space, table: str, predicates: Sequence[Predicate]) -> dict[int, list[int]]:
+    def links(iri: str) -> str:
+        codes = (code for code, predicate in enumerate(predicates) if predicate.iri == iri)
+        return f"FROM {table} WHERE object IS NOT NULL AND {among('predicate', codes)}"
+
+    (types,) = bounded(space, f"SELECT DISTINCT object {links(names.RDF_TYPE)}")
+    pairs = bounded(space, f"SELECT DISTINCT subject, object {links(names.SUBCLASS_OF)}")
+    above: dict[int, list[int]] = {}
+    for narrow, wide in sorted(zip(*(column.tolist() for column in pairs), strict=True)):
+        above.setdefault(narrow, []).append(wide)
+    return {own: reachable([own], above.get) for own in sorted(types.tolist())}
+
+
+def bounded(space: Space, query: str) -> list[np.ndarray]:
+    found = space.arrays(f"{query} LIMIT {_MOST_PAIRS + 1}")
+    if len(found[0]) > _MOST_PAIRS:
+        problem = f"the graph has more than {_MOST_PAIRS:,} types, subclasses or merged nodes"
+        raise InputError(problem, cure="Leave some out; --no-merge keeps merged nodes apart.")
+    return found
+
+
+def _merge_nodes(space: Space) -> None:
+    """Each piece has merged what it could see. A chain of such pairs may cross many pieces."""
+    pairs = bounded(
+        space,
+        f"""SELECT s.node AS one, o.node AS other FROM said
+        JOIN nodes s ON s.iri = subject JOIN nodes o ON o.iri = object WHERE says = {Said.SAME}""",
+    )
+    if len(pairs[0]):
+        nodes, ends = np.unique(np.concatenate(pairs), return_inverse=True)
+        space.put_numbers(
+            "merged", node=nodes, kept=nodes[merged_nodes(*np.split(ends, 2), len(nodes))]
+        )
+        space.store(
+            "nodes",
+            """SELECT node, iri, id, coalesce(kept, node) AS entity
+            FROM nodes LEFT JOIN merged USING (node)""",
+        )
