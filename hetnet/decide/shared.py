@@ -18,6 +18,8 @@ _SHRINKAGE = 10
 _MACRO_WEIGHT = {"micro": 1.0, "macro": 30.0}
 # No more labels are assigned than this many times the true ones; the step that gets there.
 _MOST_TIMES, _RAISE = {"micro": 1.5, "macro": 3.0}, 1.1
+# Under this held-out F1 the scores are guesses, and one under that score is not worth making.
+_NO_SKILL, _GUESS = 0.1, 0.2
 
 
 @register("shared-cut")
@@ -99,6 +101,9 @@ class CalibratedCut(ThresholdDecider):
             weight = seen * _MACRO_WEIGHT[self.metric] * totals[seen].mean() / np.maximum(totals, 1)
             self.thresholds_ = np.maximum((overall + weight * own) / (1 + weight) / 2, 0.05)
         # Where the scores know next to nothing, F1 is best served by assigning most classes.
+        if overall < _NO_SKILL:
+            self.thresholds_ = np.maximum(self.thresholds_, _GUESS)
+            assigned = stored(mapped(self.decide, scores))
         most, count = _MOST_TIMES[self.metric] * max(sizes.sum(), len(labels)), assigned.sum()
         while count > most:
             self.thresholds_ = np.maximum(self.thresholds_, _RAISE * self.thresholds_.min())

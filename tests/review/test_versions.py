@@ -133,4 +133,4 @@ def test_a_similar_name_is_no_hit():
 def test_scores_that_know_nothing_do_not_tick_most_classes(shared):
     task = hetnet.load(shared / "formats/marc/loc-utf8.mrc").task("paper", label="subject")
     assigned = hetnet.AutoClassifier().fit(task.X, task.labels).classify(task.unlabelled).assigned
-    assert assigned.nnz / len(task.unlabelled) < 2 * task.labels.matrix.nnz / len(task.X)
+    assert assigned.sum(axis=1).max() <= 5

@@ -13,7 +13,6 @@ from hetnet.cli.projects import log_of, project_among
 from hetnet.cli.review.options import Reviewer, reviewer_name
 from hetnet.cli.terminal import print_json
 from hetnet.core.addresses import Address
-from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError, listed
 from hetnet.core.files import atomic_output
 from hetnet.core.notices import notice
@@ -73,8 +72,6 @@ class Reports:
         for path, suffixes, what in outputs:
             check_destination(path)
             check_suffix(path, suffixes, what)
-        if self.curve:
-            check_chart(self.curve)
         if self.prisma and self.prisma == self.curve:
             raise InputError("both charts would go here", file=self.curve, cure="Name two files.")
 

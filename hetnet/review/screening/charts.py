@@ -1,11 +1,12 @@
 """The flow diagram and the recall curve, each as an SVG file that stands alone."""
 
+import itertools
 import textwrap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hetnet.core.charts import COLOUR, GRID, rendered
+from hetnet.core.charts import COLOUR
 from hetnet.core.errors import shortened
 from hetnet.review.report import template
 from hetnet.review.screening.status import Flow
@@ -73,22 +74,19 @@ def flow_svg(flow: Flow, has_stopped: bool) -> str:
 
 def recall_svg(included: np.ndarray, records: int) -> str:
     """`included` has the decisions in the order of reading."""
-    found = np.r_[0, np.cumsum(included)]
-    total, read = found[-1], len(included)
-
-    def draw(figure: Any) -> None:
-        figure.set_size_inches(6.5, 3.5)
-        axes = figure.subplots()
-        axes.plot([0, 100], [0, total], "--", color="grey", label="in random order")
-        axes.plot(100 * np.arange(read + 1) / records, found, color=COLOUR, label="as read")
-        axes.set(xlabel="Records read (%)", ylabel="Records included", xlim=(0, 100))
-        axes.set(title=f"{total:,} included after {read:,} of {records:,} records")
-        axes.set_ylim(0, 1.05 * max(1, total))
-        axes.locator_params(axis="y", integer=True)
-        axes.grid(axis="y", color=GRID)
-        axes.legend(loc="lower right", frameon=False)
-
-    return rendered(draw, ".svg").decode()
+    finds, read = np.flatnonzero(included).tolist(), len(included)
+    steps = [point for n, at in enumerate(finds) for point in ((at, n), (at + 1, n + 1))]
+    step = next(
+        s for p in itertools.count() for s in (10**p, 2 * 10**p, 5 * 10**p) if 6 * s >= len(finds)
+    )
+    return template("recall.svg").render(
+        points=[(0, 0), *steps, (read, len(finds))],
+        ticks=range(0, max(1, len(finds)) + step, step),
+        found=len(finds),
+        read=read,
+        records=records,
+        colour=COLOUR,
+    )
 
 
 def _counted(text: str, count: int | None = None) -> str:

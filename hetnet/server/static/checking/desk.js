@@ -35,7 +35,11 @@ export function desk(job) {
   let undos = 0;
 
   const isReady = () => Boolean(current()) && !undos;
-  const focus = () => (current() ? record : (instead.querySelector("h2, button") ?? parts.root.querySelector("h1"))).focus({ preventScroll: true });
+
+  function focus() {
+    const place = current() ? record : (instead.querySelector("h2") ?? parts.root.querySelector("h1"));
+    place.focus({ preventScroll: true });
+  }
 
   function oninput() {
     edit(current(), { note: note.value });
@@ -161,8 +165,8 @@ export function desk(job) {
 
   /** `deciding` are the buttons of the bar, and `summary` stands beside them. */
   function build(root, { head, side, after, beneath, summary, deciding }) {
-    const panel = element("div", { class: "card side" }, side, field("Note", note), after, latest);
-    const reading = element("div", { class: "reading" }, record, beneath);
+    const panel = element("div", { class: "card desk-side" }, side, field("Note", note), after, latest);
+    const reading = element("div", { class: "desk-text" }, record, beneath);
     const work = element("div", { class: "work" }, reading, panel);
     const buttons = element("div", { class: "buttons" }, button("Undo", undo, { key: "U" }), deciding);
     const bar = element("div", { class: "deciding" }, element("div", { class: "summary" }, unsaved, summary), buttons);

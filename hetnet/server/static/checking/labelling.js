@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { button, element, empty, fill } from "../dom.js";
 import { count } from "../format.js";
-import { link } from "../frame/address.js";
+import { current, link } from "../frame/address.js";
 import { showDialog } from "../frame/dialogs.js";
 import { loader } from "../frame/loader.js";
 import { attempt, say } from "../frame/messages.js";
@@ -62,7 +62,7 @@ export function create(root) {
   async function complete(item) {
     const { revision } = state.project;
     if (!model || model.revision !== revision) model = { ...(await get("model")), revision };
-    const asked = new URLSearchParams(location.hash.split("?")[1]);
+    const asked = current().parameters;
     const label = (asked.get("entity") === item.iri && asked.get("class")) || item.labels[0]?.id;
     const key = JSON.stringify([revision, item.iri, label]);
     if (!explained.has(key)) explained.set(key, await reasonsFor(item, label));

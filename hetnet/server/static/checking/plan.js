@@ -38,7 +38,8 @@ export function planView() {
   function draw(plan) {
     if (!plan) return;
     if (document.activeElement !== input) input.value = plan.target ? parseFloat(aim(plan)) : "";
-    fill(figures, plan.curve.length && forecast(plan), plan.progress.warnings.map((text) => element("p", { class: "warning" }, text)), team(plan.progress));
+    const unknown = element("p", {}, "Check about 30 records, and this says how many more it takes.");
+    fill(figures, plan.curve.length ? forecast(plan) : unknown, plan.progress.warnings.map((text) => element("p", { class: "warning" }, text)), team(plan.progress));
   }
 
   input.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), set());

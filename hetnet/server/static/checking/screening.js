@@ -58,7 +58,7 @@ export function create(root) {
 /** A desk with the buttons, keys and reasons of screening. If the job `settles`, there is no maybe. */
 export function votingDesk(root, job, { head, side }) {
   const settles = Boolean(job.settles);
-  const [votes, reasons] = [element("ul", { class: "remarks" }), element("div", { class: "reasons" })];
+  const [votes, reasons] = [element("ul", { class: "remarks" }), element("div", { class: "exclusions" })];
   const summary = element("p", { class: "chosen", dir: "auto" });
   const isOwn = (vote) => vote.reviewer === state.reviewer && vote.settles === settles;
   const work = desk({

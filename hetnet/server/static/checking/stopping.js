@@ -29,18 +29,18 @@ export async function setMode(mode) {
 }
 
 /** A heading, and a sentence or two. */
-export function stoppingInWords({ own, stopping, mode, reviewers }) {
+export function stoppingInWords({ own, stopping, mode, reviewers, topic }) {
   const { passes, needed, since_last: run, read_by_others: waiting } = stopping;
   const goal = `${share(stopping.recall)} of the relevant records`;
-  const sure = `With ${share(stopping.confidence)} confidence, ${mode === "together" || Object.keys(reviewers).length < 2 ? "" : "your reading has found "}`;
+  const whose = mode === "together" || Object.keys(reviewers).length < 2 ? "the" : "your";
   const left = [
     own.maybe && counted(own.maybe, "maybe"),
     own.conflicts && counted(own.conflicts, "conflict"),
     waiting && `${counted(waiting, "record")} that only others have read`,
   ].filter(Boolean);
-  const reached = own.remaining ? sure + (sure.endsWith("found ") ? `${goal}.` : `${goal} are found.`) : "Every record is read.";
+  const reached = own.remaining ? `With ${share(stopping.confidence)} confidence, ${whose} reading has found ${goal}.` : "Every record is read.";
   if (passes) return left.length ? ["Nearly done", `${reached} Still open: ${left.join(", ")}.`] : ["You can stop", reached];
-  if (!own.included) return ["Keep reading", "The order learns from the first record that you include, or from a topic."];
+  if (!own.included) return ["Keep reading", topic ? "The order follows the topic until you include a record." : "The order is random until you include a record, or give a topic under Criteria."];
   const few = needed > 0.9 * own.remaining ? " With so few included, nearly all must be read." : "";
   return ["Keep reading", `${count(run)} excluded since the last included one. After ${count(needed)} more in a row, ${goal} count as found.${few}`];
 }
@@ -58,4 +58,4 @@ export function recallCurve({ finds, screened }, records, { whole = true } = {})
 }
 
 // What one reviewer may see is not for the next one.
-watch("reviewer", () => checking()?.status && use(undefined));
+watch("reviewer", (_, before) => before && keep({ status: undefined, added: [], drafts: {} }));
