@@ -1,30 +1,52 @@
-"""How long each view of the page waits for the server, with 1,000 and with 100,000 records."""
+"""How long each view of the page waits for the server, with 1,000 and with 100,000 records.
 
+python benchmarks/serve_views.py [--job labelling|screening] [--records N]
+
+A view's time is that of its requests, one after another. It must stay within 3 times its time
+with 1,000 records, or within 200 ms.
+"""
+
+import argparse
 import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
+from statistics import median
+from typing import Any
 
+import httpx
 import numpy as np
 from synthetic import word
 
-CLASSES, WORDS = 20, 30_000
+CLASSES, WORDS, FEW = 20, 30_000, 1000
+ROUNDS, MODELS = 7, 3
+WHO = {"reviewer": "Ann"}
+Times = dict[str, dict[str, list[float]]]
 
 
-def write_records(path: Path, count: int) -> None:
+def write_records(path: Path, size: int) -> None:
     """Papers with 90 words of abstract, 3 authors, a journal and a year. Some have a subject."""
     rng = np.random.default_rng(0)
-    subjects = rng.integers(CLASSES, size=count)
+    subjects = rng.integers(CLASSES, size=size)
 
     def pick(each: int, pool: int, loyalty: float) -> list[list[int]]:
         """Low numbers far more often, and some of the paper's own class."""
-        rank = (rng.random((count, each)) ** 4 * (pool // CLASSES)).astype(int)
-        is_own = rng.random((count, each)) < loyalty
-        group = np.where(is_own, subjects[:, None], rng.integers(CLASSES, size=(count, each)))
+        rank = (rng.random((size, each)) ** 4 * (pool // CLASSES)).astype(int)
+        is_own = rng.random((size, each)) < loyalty
+        group = np.where(is_own, subjects[:, None], rng.integers(CLASSES, size=(size, each)))
         return (rank * CLASSES + group).tolist()
 
-    words = [word(number) for number in range(max(WORDS, count))]
-    texts, people = pick(100, WORDS, 0.15), pick(3, count, 0.5)
-    journals, years = pick(1, 200, 0.4), rng.integers(1990, 2026, count)
-    labelled = max(200, count // 20)
+    words = [word(number) for number in range(max(WORDS, size))]
+    texts, people = pick(100, WORDS, 0.15), pick(3, size, 0.5)
+    journals, years = pick(1, 200, 0.4), rng.integers(1990, 2026, size)
+    labelled = max(200, size // 20)
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(["id", "title", "abstract", "authors", "journal", "year", "subject"])
@@ -34,3 +56,158 @@ def write_records(path: Path, count: int) -> None:
             journal = f"Journal of {words[journals[row][0]].title()}"
             subject = f"Subject {words[subjects[row]]}" if row < labelled else ""
             writer.writerow([f"p{row}", title, abstract, authors, journal, years[row], subject])
+
+
+class Session:
+    """What the page asks for. No two rounds ask for the same record or the same words."""
+
+    def __init__(self, http: httpx.Client, is_screening: bool) -> None:
+        self.http, self.is_screening, self.turns = http, is_screening, count()
+        self.times: Times = defaultdict(lambda: defaultdict(list))
+        self.item: dict[str, Any] = {}
+
+    def get(self, path: str, **parameters: Any) -> Any:
+        return self.http.get(f"api/{path}", params=parameters).raise_for_status().json()
+
+    def post(self, path: str, **body: Any) -> Any:
+        return self.http.post(f"api/{path}", json=body).raise_for_status().json()
+
+    def views(self) -> dict[str, Callable[[], object]]:
+        get, post, turn = self.get, self.post, next(self.turns)
+        common, label = word(turn % CLASSES), f"Subject {word(turn % CLASSES)}"
+        narrow = {"label": "(none)" if self.is_screening else label, "year_from": 2000}
+        record = {"text": " ".join(word(7 * turn + n) for n in range(100))}
+        entity = f"p{FEW - 1 - turn % 500}"
+        shared = {
+            "Records": lambda: (get("facets", **WHO), get("records", **WHO)),
+            "Records, a search": lambda: get("records", text=f"{common} {word(turn + 1)}", **WHO),
+            "Records, filtered and sorted": lambda: get("records", order="newest", **narrow, **WHO),
+            "Records, by year": lambda: (get("records", limit=1, **WHO), get("counts", **WHO)),
+            "Download, the choices": lambda: get("downloads"),
+            "Files, job, training": lambda: (get("project"), get("reading")),
+            "Duplicates": lambda: get("duplicates", status="merged"),
+        }
+        if self.is_screening:
+            return shared | {
+                "One record": lambda: get("record", entity=entity, **WHO),
+                "Screen": lambda: (self.take(), get("screening/status", **WHO)),
+                "Progress": lambda: (
+                    get("screening/status", **WHO),
+                    get("screening/latest", **WHO),
+                ),
+            }
+        return shared | {
+            "One record": lambda: (get("record", entity=entity), get("explain", entity=entity)),
+            "Check": lambda: (get("explain", entity=self.take()["iri"]), get("plan")),
+            "Quality": lambda: (get("plan"), self.http.get("report").raise_for_status()),
+            "Try a text": lambda: (
+                post("classify", records=[record]),
+                post("explain", record=record),
+            ),
+        }
+
+    def take(self) -> dict[str, Any]:
+        path = "screening/hold" if self.is_screening else "queue/hold"
+        [self.item] = self.post(path, count=1, **WHO)
+        return self.item
+
+    def decide(self, phase: str) -> None:
+        item = self.take()
+        if self.is_screening:
+            path, choice = "screening/decide", {"decision": "exclude"}
+            if next(self.turns) % 3 == 0:
+                choice = {"decision": "include"}
+        else:
+            path, choice = "decide", {"labels": [item["suggestions"][0]["id"]]}
+        self.time(phase, "A decision", lambda: self.post(path, entity=item["iri"], **choice, **WHO))
+
+    def time(self, phase: str, name: str, view: Callable[[], object]) -> None:
+        start = time.perf_counter()
+        view()
+        self.times[name][phase].append(1000 * (time.perf_counter() - start))
+
+    def round(self, phase: str, *, deciding: bool = False) -> None:
+        for name, view in self.views().items():
+            if deciding:
+                self.decide(phase)
+            self.time(phase, name, view)
+
+    def is_training(self) -> bool:
+        training = self.get("training")
+        if training["error"]:
+            sys.exit(training["error"])
+        return training["running"]
+
+    def measure(self) -> Times:
+        self.round("new model")
+        for _ in range(ROUNDS):
+            self.round("at rest")
+        for _ in range(ROUNDS):
+            self.round("after a decision", deciding=True)
+        # A screening has no such training: its ranking is fitted again after each decision.
+        for _ in range(0 if self.is_screening else MODELS - 1):
+            self.post("train")
+            while self.is_training():
+                self.round("training")
+                self.decide("training")
+                time.sleep(1)
+            self.round("new model")
+        return self.times
+
+
+@contextmanager
+def project(size: int, job: str) -> Iterator[Session]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_records(records := Path(folder, "records.csv"), size)
+        words = ["serve", records, "--port", "0", "--no-token", "--no-browser"]
+        with subprocess.Popen(
+            [sys.executable, "-m", "hetnet", *words],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"HETNET_HOME": folder},
+        ) as server:
+            try:
+                url = server.stdout.readline().split()[-1]
+                http = httpx.Client(base_url=url, timeout=600, trust_env=False)
+                session, start = Session(http, job == "screening"), time.perf_counter()
+                kind = (
+                    {"kind": job} if job == "screening" else {"kind": "field", "field": "subject"}
+                )
+                http.patch("api/project", json={"automatic": False}).raise_for_status()
+                http.put("api/job", json=kind).raise_for_status()
+                while session.is_training():
+                    time.sleep(0.2)
+                print(f"{size:,} records were ready after {time.perf_counter() - start:.0f} s.")
+                yield session
+            finally:
+                server.terminate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--job", choices=["labelling", "screening"], default="labelling")
+    parser.add_argument("--records", type=int, default=100_000)
+    options = parser.parse_args()
+    measured = []
+    for size in (FEW, options.records):
+        with project(size, options.job) as session:
+            measured.append(session.measure())
+    few, many = measured
+    phases, slow = list(many["Records"]), []
+    print(
+        f"Median ms with {FEW:,} / {options.records:,} records; the slowest time with the latter."
+    )
+    print(f"| View | {' | '.join(phases)} | slowest |\n{'|---' * (len(phases) + 2)}|")
+    for name, times in many.items():
+        medians = {p: (median(few[name][p]), median(times[p])) for p in phases if p in times}
+        cells = ("{:.0f} / {:.0f}".format(*medians[p]) if p in medians else "" for p in phases)
+        print(f"| {name} | {' | '.join(cells)} | {max(map(max, times.values())):,.0f} |")
+        slow += [f"{name} ({p})" for p, (a, b) in medians.items() if b > max(3 * a, 200)]
+    every = [ms for times in many.values() for some in times.values() for ms in some]
+    print(f"{sum(ms > 200 for ms in every)} of {len(every)} single times were over 200 ms.")
+    if slow:
+        sys.exit(f"Too slow: {', '.join(slow)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -19,6 +19,8 @@ RECORDS, SPREADSHEET, DATA = "records", "spreadsheet", "data"
 _RDF = ("turtle", "n-triples", "n-quads", "trig", "rdf-xml", "json-ld")
 # Under their own suffix, these would come back in another format.
 _READ_ONLY = ("dblp-xml", "openalex", "schema-org", "wos")
+# MEDLINE text cannot take in a record that has no PMID.
+_PUBMED = {"medline", "pubmed-xml"}
 _LAYOUT = Layout("results", {"entity": 18, "name": 70, "label": 24, "label_name": 30})
 
 
@@ -85,10 +87,12 @@ def _record_formats(service: Service, graph: Graph) -> Iterator[tuple[str, str, 
     if not service.files:
         return
     found: dict[str, tuple[str, Format]] = {}
-    for file, name in graph.whole.report.files:
+    files = graph.whole.report.files
+    is_mixed = not {name for _, name in files} <= _PUBMED
+    for file, name in files:
         suffix = Path(file.removesuffix(".gz")).suffix.lower()
         own = formats().get(name)
-        if own and name not in _READ_ONLY:
+        if own and name not in _READ_ONLY and not (name == "medline" and is_mixed):
             if own.write_back and not writer_for(f"a{suffix}", "write_back"):
                 suffix = own.suffixes[0]
             if format := writer_for(f"a{suffix}", "write_back"):

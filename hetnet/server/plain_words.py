@@ -5,6 +5,7 @@ import re
 from hetnet.results.explanation import Contribution
 
 OWN_WORDS = "Its own words"
+LACKING = "It has few of the words that are usual in this class"
 _ALIKE = "Labelled records that resemble it"
 # By the source's own name. Any other, such as a rule or a user's part, keeps that name.
 _TITLES = {
@@ -20,7 +21,12 @@ _TITLES = {
     "^the augmenters": "What is known of related words and classes",
 }
 # "Its cites" and "the same is part of" would be no English.
-_NO_NOUN = re.compile(r"^(?:is|has|in|cites)\b|(?:ed|\b(?:of|by|to|in))$")
+_NO_NOUN = re.compile(r"^(?:is|has|in)\b|(?:ed|\b(?:of|by|to|in))$")
+_CITING = {
+    frozenset(["cites"]): "What it cites",
+    frozenset(["^cites"]): "What cites it",
+    frozenset(["cites", "^cites"]): "What it cites, and what cites it",
+}
 _STEPS = re.compile(r"\([^()]*\)|[^/]+")
 
 
@@ -30,7 +36,7 @@ def plain_title(source: Contribution) -> str:
     ...     print(plain_title(Contribution("the labels of…", 1, path)))
     Its author
     Records with the same author
-    What links to it by “cites”
+    What cites it
     Records further away, by way of “in venue”
     """
     if not source.path:
@@ -41,6 +47,8 @@ def plain_title(source: Contribution) -> str:
     name = " or ".join(dict.fromkeys(map(in_words, ways)))
     is_forward = not any(way.startswith("^") for way in ways)
     is_noun = is_forward and not _NO_NOUN.search(name)
+    if frozenset(ways) in _CITING:
+        return "Records further away, by way of citations" if rest else _CITING[frozenset(ways)]
     if rest == [f"^{first}"]:
         return f"Records with the same {name}" if is_noun else f"Records that share a link “{name}”"
     if rest:

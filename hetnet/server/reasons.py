@@ -12,7 +12,7 @@ from hetnet.graph import Entities, Graph, align
 from hetnet.graph.naming import contains
 from hetnet.results import Explanation
 from hetnet.results.explanation import REST, Evidence, merge_sources
-from hetnet.server.plain_words import OWN_WORDS, plain_title
+from hetnet.server.plain_words import LACKING, OWN_WORDS, plain_title
 from hetnet.text import Analyzer
 
 _VALUES, _EVIDENCE = 12, 20
@@ -114,25 +114,39 @@ def _points(why: Explanation, passages: list[Passage], others: "_Neighbours") ->
     points = []
     for title, sources in groups.items():
         part = Explanation(why.entity, "", "", "", 0, sources=merge_sources(sources))
-        side = 1 if part.total > 0 else -1
-        terms = [t for t in part.terms if "…" not in t.name]
-        words = {side: [t.name for t in _strongest(side, terms, _WORDS)]}
-        weights = {side: part.total}
         if title == OWN_WORDS:
-            # Where the text is marked both ways, each side has its words.
-            words = {side: _marked(passages, side) or words[side], -side: _marked(passages, -side)}
-            if words[-side]:
-                other = sum(t.contribution for t in _strongest(-side, terms, len(words[-side])))
-                weights = {side: part.total - other, -side: other}
-        for sign, weight in weights.items():
-            found = others.on(sign, part.neighbours) if sign == side else []
-            shown = [] if found and title != OWN_WORDS else words[sign]
-            points.append(Point(title=title, weight=weight, words=shown, neighbours=found))
+            points += _own_words(part, passages)
+            continue
+        side = 1 if part.total > 0 else -1
+        found = others.on(side, part.neighbours)
+        words = [] if found else _whole_words(side, part)
+        points.append(Point(title=title, weight=part.total, words=words, neighbours=found))
     most = max((abs(point.weight) for point in points), default=0)
     points = [point for point in points if abs(point.weight) > _SLIGHT * most]
     for point in points:
         point.weight /= most
     return sorted(points, key=lambda point: -abs(point.weight))
+
+
+def _own_words(part: Explanation, passages: list[Passage]) -> Iterator[Point]:
+    """The marked words of each side. What is left over counts with them, or as words it lacks."""
+    words = {side: _marked(passages, side) for side in (1, -1)}
+    weights = {
+        side: sum(term.contribution for term in _strongest(side, part.terms, len(words[side])))
+        for side in words
+    }
+    rest = part.total - sum(weights.values())
+    if rest < weights[-1]:
+        yield Point(title=LACKING, weight=rest)
+    else:
+        weights[1 if rest > 0 else -1] += rest
+    for side, weight in weights.items():
+        yield Point(title=OWN_WORDS, weight=weight, words=words[side] or _whole_words(side, part))
+
+
+def _whole_words(side: int, part: Explanation) -> list[str]:
+    terms = [term for term in part.terms if "…" not in term.name]
+    return [term.name for term in _strongest(side, terms, _WORDS)]
 
 
 def _strongest(side: int, items: Sequence[Evidence], count: int) -> list[Evidence]:

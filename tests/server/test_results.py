@@ -141,7 +141,7 @@ def test_reasons_have_both_sides_a_base_rate_and_plain_names(server, task):
     assert titles <= {
         *("Its own words", "Its author", "Its venue", "What it is linked with"),
         *("Records with the same author", "Records with the same venue"),
-        *("Labelled records that resemble it", "What it links to by “cites”"),
+        *("Labelled records that resemble it", "What it cites"),
     }
 
 
@@ -186,7 +186,8 @@ def test_a_table_comes_back_with_its_own_columns(small):
 
 
 def test_several_files_come_back_in_each_of_their_formats(serve, shared, tmp_path):
-    files = [shared / "formats" / name for name in ("ris/scopus.ris", "bibtex/zotero.bib")]
+    names = "ris/scopus.ris", "bibtex/zotero.bib", "pubmed/medline-old.txt"
+    files = [shared / "formats" / name for name in names]
     graph = hetnet.load(*files)
     papers = graph.entities("paper")
     task = graph.task("paper", labels={id: f"Kind {n % 2}" for n, id in enumerate(papers.iris[:4])})

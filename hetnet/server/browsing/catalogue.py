@@ -11,7 +11,8 @@ from hetnet.graph.names import SCHEMA_PREDICATES
 from hetnet.review.counts import years_of
 from hetnet.server.browsing.text_index import index_of
 
-_BYLINE_LINKS, _BYLINE_NAMES = 3, 3
+_BYLINE_LINKS, _BYLINE_NAMES = 2, 3
+_LEADING = SCHEMA_PREDICATES["author"], SCHEMA_PREDICATES["venue"]
 
 
 class Catalogue:
@@ -28,7 +29,10 @@ class Catalogue:
                 for row, values in self._by_row(field.entities, field.codes):
                     texts[row] += (field.literals.values[code] for code in values)
         name_of = cache(X.graph.naming.name)
-        for name, relation in X.graph.relations.items():
+        relations = X.graph.relations.items()
+        for name, relation in sorted(
+            relations, key=lambda r: [r[1].iri != iri for iri in _LEADING]
+        ):
             # A record is not found by the titles that it cites.
             is_own = self.rows[relation.targets] < 0
             if (only is None or name in only) and relation.iri != SCHEMA_PREDICATES["cites"]:
@@ -36,7 +40,9 @@ class Catalogue:
                     texts[row] += (names := list(filter(None, map(name_of, ends))))
                     if names and len(bylines[row]) < _BYLINE_LINKS:
                         shown = "; ".join(names[:_BYLINE_NAMES])
-                        bylines[row].append(shortened(shown + " …" * (len(names) > _BYLINE_NAMES)))
+                        bylines[row].append(
+                            shortened(shown + "; …" * (len(names) > _BYLINE_NAMES), 90)
+                        )
         self.bylines = [" · ".join(parts) for parts in bylines]
         self.index = index_of(["\n".join(parts) for parts in texts])
 

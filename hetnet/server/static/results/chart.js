@@ -17,7 +17,7 @@ export function chartView({ years, classes, more }) {
   const notes = [
     spans.length ? `All rows have one scale: the tallest bar is ${counted(top, "record")}.` : "No record here has a year.",
     spans[0]?.to > spans[0]?.from && ` A bar stands for ${spans[0].to - spans[0].from + 1} years.`,
-    guessed && ` Of the ${count(sum(classes.map(({ total }) => total)))} labels, ${count(guessed)} are the model's unchecked guesses.`,
+    guessed && ` Of the ${count(sum(classes.map(({ total }) => total)))} counted here, ${count(guessed)} are the model's unchecked guesses.`,
     spans.length && undated && [" Records ", element("a", { href: listOf({ undated: 1 }) }, "without a year"), " are not drawn."],
     more && [` ${counted(more, "smaller class is", "smaller classes are")} left out. `, classes.length < 100 && moreLink()],
   ];

@@ -45,7 +45,9 @@ export function filtersView(onChange) {
     // Half a year, such as 20, is no wish for the year 20.
     else if (target === search || target.value.length % 4 === 0) timer = setTimeout(send, PAUSE_MS, true);
   };
-  form.onkeydown = ({ key, target }) => key === "Enter" && target.tagName === "INPUT" && send(true);
+  form.onkeydown = ({ key, target }) => {
+    if (key === "Enter" && target.tagName === "INPUT") send(true);
+  };
 
   /** What is being typed stays. */
   function showPlace(at) {

@@ -1,11 +1,12 @@
 // A page of records.
 
 import { element, empty } from "../dom.js";
-import { count, counted, percent } from "../format.js";
-import { isScreening, linkTo } from "./place.js";
+import { count, counted } from "../format.js";
+import { isScreening, linkTo, place } from "./place.js";
+import { rough } from "./reasons.js";
 
 export const PAGE = 50;
-const TAGGED = 4;
+const TAGGED = 3;
 const VERDICT_TAGS = { include: "tag", exclude: "tag against", maybe: "tag warn", conflict: "tag warn" };
 
 export function totalOf({ total, of }) {
@@ -40,13 +41,14 @@ function item(row, number) {
 
 export function tagsView(labels, most = Infinity) {
   const tag = (text, kind) => element("span", { class: kind, dir: "auto" }, text);
-  const tags = labels.slice(0, most).map(({ id, name }) => tag(name, (isScreening() && VERDICT_TAGS[id]) || "tag"));
+  const wanted = place().class;
+  const tags = labels.toSorted((a, b) => (b.id === wanted) - (a.id === wanted)).slice(0, most).map(({ id, name }) => tag(name, (isScreening() && VERDICT_TAGS[id]) || "tag"));
   const rest = labels.length > most && tag(`${labels.length - most} more`, "tag plain");
   return element("p", { class: "tags" }, tags, rest, !labels.length && tag(isScreening() ? "Unread" : "No class", "tag plain"));
 }
 
 export function originOf({ origin, certainty, reviewer }) {
-  if (origin === "model") return `Model, ${percent(certainty)} certain`;
+  if (origin === "model") return `Model, ${rough(certainty)} certain`;
   if (origin === "given") return "Came with the file";
   return reviewer && `${isScreening() ? "Read" : "Checked"} by ${reviewer}`;
 }

@@ -1,6 +1,7 @@
-// The quality report.
+// The plan of checks, and the quality report.
 
 import { download, request } from "../api.js";
+import { lookAtPlan, planView } from "../checking/plan.js";
 import { button, element, fill, heading } from "../dom.js";
 import { loader } from "../frame/loader.js";
 import { attempt } from "../frame/messages.js";
@@ -11,16 +12,18 @@ export function create(root) {
   const load = loader(panel);
   const save = button("Save the report", attempt(() => download("report")), { hidden: true });
   let drawn = null;
-  fill(root, heading("Quality", "How often the model is right, and where it goes wrong.", save), panel);
+  const plan = element("div", { class: "card" }, element("h2", {}, "How much is left to check"), planView());
+  fill(root, heading("Quality", "How often the model is right, and where it goes wrong.", save), plan, panel);
 
   /** A frame would show a failure as raw text, so the report is first asked for here. */
-  async function show() {
+  async function showReport() {
     const { revision } = state.project;
     if (drawn && drawn.revision === revision) return;
     save.hidden = !(await load(() => request("report"), frameView));
     drawn = !save.hidden && { revision };
   }
 
+  const show = () => Promise.all([lookAtPlan(), showReport()]);
   return { show, refresh: show };
 }
 

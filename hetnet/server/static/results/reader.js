@@ -14,7 +14,7 @@ import { reasonsView, recordView } from "./reasons.js";
 export function readerView() {
   const back = element("a", { class: "button" }, "Back to the list");
   const [previous, next] = [button("Previous", attempt(() => step(-1)), { key: "K" }), button("Next", attempt(() => step(1)), { key: "J" })];
-  const panel = element("div", { class: "reading" });
+  const panel = element("div", { class: "record-page" });
   const bar = element("div", { class: "spread" }, back, element("div", { class: "row" }, previous, next));
   const root = element("div", { class: "stack", hidden: true }, bar, panel);
   const load = loader(panel);

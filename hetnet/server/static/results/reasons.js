@@ -7,6 +7,7 @@ const side = (amount) => (amount < 0 ? "against" : "for");
 const strength = (weight) => (weight > 0.6 ? "strong" : weight > 0.2 ? "moderate" : "slight");
 const textOf = ({ pieces }) => pieces.map(({ text }) => text).join("");
 const quoted = (name) => `“${name}”`;
+export const rough = (share) => (share < 0.01 ? "under 1%" : percent(share));
 
 /** The title, the whole text, the key to its shading, and the facts. */
 export function recordView(answer, name, { heading = "h2" } = {}) {
@@ -69,10 +70,9 @@ function classMenu(explanation, choices, onLabel) {
 }
 
 function summary({ explanation: { score }, base_rate: { members, total }, in_training: known }) {
-  const chance = element("b", {}, score < 0.005 ? "under 1%" : percent(score));
-  const share = members / total < 0.005 && members ? "under 1%" : percent(members / total);
+  const chance = element("b", {}, rough(score));
   const base = members
-    ? `Among the labelled records, ${count(members)} of ${count(total)} (${share}) have it.`
+    ? `Among the labelled records, ${count(members)} of ${count(total)} (${rough(members / total)}) have it.`
     : "No labelled record has it yet.";
   const seen = known && " The model learned from this record, so it knew the answer.";
   return ["The model gives this class ", chance, `. ${base}`, seen];
@@ -80,7 +80,7 @@ function summary({ explanation: { score }, base_rate: { members, total }, in_tra
 
 function points(title, found) {
   const list = found.length ? element("ul", {}, found.map(point)) : element("p", { class: "quiet" }, "Nothing to speak of.");
-  return element("div", { class: `side ${title.toLowerCase()}` }, element("h3", {}, title), list);
+  return element("div", { class: `evidence ${title.toLowerCase()}` }, element("h3", {}, title), list);
 }
 
 function point({ title, weight, words, neighbours }) {
@@ -91,7 +91,7 @@ function point({ title, weight, words, neighbours }) {
     element("div", { class: "point" }, element("b", {}, sentence(title)), size),
     bar(weight),
     words.length && element("p", { dir: "auto" }, words.join(", ")),
-    neighbours.length && element("ul", { class: "examples" }, neighbours.map(example)),
+    neighbours.length && element("ul", { class: "instances" }, neighbours.map(example)),
   );
 }
 

@@ -26,7 +26,7 @@ export function create(root) {
   const save = button("Save as a spreadsheet", oneAtATime(saveList));
   const tools = element(
     "div",
-    { class: "spread tools" },
+    { class: "spread list-tools" },
     element("div", { class: "row" }, element("nav", { class: "tabs", "aria-label": "Show as" }, tabs.list, tabs.chart), total, clear),
     element("div", { class: "row" }, ordering, save),
   );

@@ -9,7 +9,7 @@ import { oneAtATime, say } from "../frame/messages.js";
 const FORMATS = { table: { csv: "CSV", xlsx: "Excel", json: "JSON" }, graph: { ttl: "Turtle" } };
 
 export function create(root) {
-  const box = element("textarea", { id: "query", rows: 10, required: true, spellcheck: "false", wrap: "off", onkeydown });
+  const box = element("textarea", { id: "query", rows: 12, required: true, spellcheck: "false", wrap: "off", onkeydown });
   const examples = element("div", { class: "chips", role: "group", "aria-label": "Examples" });
   const run = element("button", { class: "primary" }, "Run", element("kbd", { "aria-hidden": "true" }, "Ctrl+Enter"));
   const form = element("form", { class: "card", onsubmit }, examples, field("Query", box), run);

@@ -5,12 +5,12 @@ import { bar, element, field, fill, heading } from "../dom.js";
 import { percent, relationName, sentence } from "../format.js";
 import { loader } from "../frame/loader.js";
 import { say } from "../frame/messages.js";
-import { reasonsView, textView } from "./reasons.js";
+import { reasonsView, rough, textView } from "./reasons.js";
 
 const LISTED = 6;
 
 export function create(root) {
-  const text = element("textarea", { rows: 6, required: true, dir: "auto", onkeydown });
+  const text = element("textarea", { rows: 4, required: true, dir: "auto", onkeydown });
   const links = element("div", { class: "link-fields" });
   const help = element("p", { class: "quiet" }, "Names as they stand in your records, parted by semicolons.");
   const more = element("details", { hidden: true }, element("summary", {}, "Add its links"), help, links);
@@ -66,7 +66,7 @@ function labelsView({ labels, suggestions, certainty, evidence }, warnings) {
       bar(score),
     ),
   );
-  const tag = element("span", { class: "tag" }, evidence ? `${percent(certainty)} certain` : "no evidence");
+  const tag = element("span", { class: "tag" }, evidence ? `${rough(certainty)} certain` : "no evidence");
   return element(
     "div",
     { class: "card suggested" },
