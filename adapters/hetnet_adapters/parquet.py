@@ -77,7 +77,8 @@ def _whole_graph(folder: Source) -> Graph | None:
 
 def _add_relations(folder: Source, builder: GraphBuilder) -> None:
     def rows(name: str) -> Iterator[tuple[Any, ...]]:
-        columns, _ = read_values(file := folder.children[name])
+        coded, _ = read_values(file := folder.children[name])
+        columns = {key: map(own.values.__getitem__, own.codes) for key, own in coded.items()}
         if len(columns) != _RELATIONS[name] or "weight" not in columns:
             cure = "Name the files one by one, if they are ordinary tables."
             raise InputError(f"its columns are {listed(columns)}", file=file, cure=cure)

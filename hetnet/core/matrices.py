@@ -189,6 +189,22 @@ def distinct(*parts: np.ndarray) -> np.ndarray:
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
+def repeating(values: np.ndarray) -> np.ndarray:
+    """Where values occur twice or more. A plain sort finds that far sooner than lexsort."""
+    ordered = np.sort(values)
+    twice = ordered[1:][ordered[1:] == ordered[:-1]]
+    del ordered
+    if not len(twice):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(twice.take(twice.searchsorted(values), mode="clip") == values)
+
+
+def firsts_of(codes: np.ndarray, known: int = 0) -> np.ndarray:
+    """Where things that are numbered as they come, from `known` on, first occur."""
+    highest = np.maximum(np.maximum.accumulate(codes), known - 1)
+    return np.flatnonzero(np.diff(highest, prepend=highest.dtype.type(known - 1)))
+
+
 def some_of(entities: np.ndarray, limit: int) -> np.ndarray:
     """A fixed sample of at most `limit`, in their order."""
     if len(entities) <= limit:

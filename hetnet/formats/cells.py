@@ -24,9 +24,13 @@ _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
 def tidy(rows: list[Row]) -> list[Row]:
     """The rows that hold something, their cells cleaned in place."""
     for _, row in rows:
-        row[:] = [c.strip(_SPACES) if c.isascii() and c[:1] != "'" else _clean(c) for c in row]
+        row[:] = tidy_cells(row)
     # A code fence is what a table keeps when it is copied from a web page.
     return [(line, row) for line, row in rows if any(row) and (row[1:] or row[0][:3] != "```")]
+
+
+def tidy_cells(cells: Iterable[str]) -> list[str]:
+    return [c.strip(_SPACES) if c.isascii() and c[:1] != "'" else _clean(c) for c in cells]
 
 
 def clean(cell: str) -> str:

@@ -55,6 +55,11 @@ def separator_in(text: str) -> str | None:
     return best if scores[best][0] else None
 
 
+def is_declared(text: str) -> bool:
+    """Whether the first line names the separator."""
+    return bool(_DECLARED.match(text))
+
+
 def delimited_rows(
     source: Source, separator: str | None, reading: Reading, quotes: bool = True
 ) -> list[Row]:

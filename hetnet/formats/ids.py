@@ -84,7 +84,7 @@ def rounded_ids(cells: Collection[str]) -> set[str]:
 
 def check_not_rounded(table: Table, position: int, cure: str = "", repeated: bool = False) -> None:
     """Refuse rounded ids; with `repeated`, only if different rows now share one."""
-    rounded, rows = rounded_ids(table.column(position)), dict[str, list[str]]()
+    rounded, rows = rounded_ids(table.cells(position).values), dict[str, list[str]]()
     for line, row in zip(table.lines, table.rows, strict=True) if rounded else ():
         id = row[position]
         # Digits alone may be whole ids, unless they make two rows one.

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
+
 from hetnet.core.errors import shortened
 from hetnet.formats import limits
 from hetnet.formats.cells import Row, column_key
+from hetnet.formats.grid import Grid
 from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 from hetnet.graph.missing import MARKS
 
 # How far down a header may lie.
 _TOP = 30
+# The rows that show what the table is like.
+_SAMPLE = 200
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _IN_BRACKETS = re.compile(r"\(.{,20}\)|\[.{,20}\]")
 _UNIT = re.compile(
@@ -35,7 +40,45 @@ def header_and_body(
     `padded` says that a short row is no mistake. With `ragged` it always is, and a long one
     is kept as it is.
     """
-    start = _header_position([row for _, row in rows[:200]], known)
+    (header_line, header), *body = _laid_out(
+        source, rows, reading, known, padded, ragged, separator
+    )
+    used = [i for i, name in enumerate(header) if name or any(row[i] for _, row in body)]
+    if len(used) < (width := len(header)):
+        header = [header[i] for i in used]
+        body = [(line, [row[i] for i in used] + row[width:]) for line, row in body]
+    return [(header_line, header), *body]
+
+
+def header_and_grid(
+    source: Source, rows: Grid, lines: np.ndarray, reading: Reading, known: Collection[str]
+) -> tuple[Row, Grid, np.ndarray]:
+    """As `header_and_body`, for equally wide rows: of those, only a few could be no data."""
+    is_suspect = np.zeros(len(rows), bool)
+    is_suspect[: _TOP + _SAMPLE + 1] = is_suspect[-1] = True
+    names = [" ".join(name.split()) for name in rows[_header_position(rows[:_SAMPLE], known)]]
+    named = zip(rows.columns, names[: _used_width(names)], strict=False)
+    is_suspect |= np.logical_and.reduce([column.holds(name) for column, name in named])
+    suspects = list(zip(lines[is_suspect].tolist(), rows[is_suspect], strict=True))
+    (header_line, header), *body = _laid_out(source, suspects, reading, known)
+    is_kept = ~is_suspect
+    is_kept[lines.searchsorted([line for line, _ in body])] = True
+    rows = rows.where(is_kept)
+    used = [i for i, name in enumerate(header) if name or any(rows.columns[i].values)]
+    grid = Grid((rows.columns[i] for i in used), len(rows))
+    return (header_line, [header[i] for i in used]), grid, lines[is_kept]
+
+
+def _laid_out(
+    source: Source,
+    rows: list[Row],
+    reading: Reading,
+    known: Collection[str],
+    padded: bool = False,
+    ragged: bool = False,
+    separator: str | None = None,
+) -> list[Row]:
+    start = _header_position([row for _, row in rows[:_SAMPLE]], known)
     for line, row in rows[:start]:
         reading.warn(f"passed over {_excerpt(row)}, above the header", source, line)
     (header_line, header), body = rows[start], rows[start + 1 :]
@@ -45,7 +88,7 @@ def header_and_body(
     named = _used_width(header)
     padded = padded or (not ragged and _omits_empty_ends(body, named))
     kept, lines = [], []
-    if body and _are_units(header, [row for _, row in body[:200]], known):
+    if body and _are_units(header, [row for _, row in body[:_SAMPLE]], known):
         line, row = body.pop(0)
         reading.warn(f"passed over a row of units: {_excerpt(row)}", source, line)
     for line, row in body:
@@ -61,9 +104,6 @@ def header_and_body(
             row += [""] * (width - len(row))
             kept.append(row if len(row) == width or ragged else row[:width])
             lines.append(line)
-    used = [i for i, name in enumerate(header) if name or any(row[i] for row in kept)]
-    if len(used) < width:
-        header, kept = [header[i] for i in used], [[r[i] for i in used] + r[width:] for r in kept]
     return [(header_line, header), *zip(lines, kept, strict=True)]
 
 

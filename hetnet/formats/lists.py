@@ -4,9 +4,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice
+from itertools import chain, islice
 
+import numpy as np
+
+from hetnet.core.sparse_rows import spans
 from hetnet.formats.cells import LIST_SEPARATOR
+from hetnet.formats.grid import Cells
 from hetnet.formats.protocol import ReadOptions
 from hetnet.graph.keys import id_key, label_key, unescaped
 from hetnet.graph.missing import MARKS
@@ -30,10 +34,32 @@ def split(cell: str, separator: str | None) -> list[str]:
     return list(filter(None, map(str.strip, parts)))
 
 
+def split_all(cells: Cells, separator: str | None) -> tuple[np.ndarray, Cells]:
+    """As `split` for each row: all the values in turn, and the row of each.
+
+    >>> rows, items = split_all(Cells.of(["a|b", "", "b", "a|b"]), "|")
+    >>> rows.tolist(), items[:]
+    ([0, 0, 2, 3, 3], ['a', 'b', 'b', 'a', 'b'])
+    """
+    if not separator and LIST_SEPARATOR not in "".join(cells.values):
+        cells = cells.mapped(map(str.strip, cells.values))
+        return np.flatnonzero(cells.is_filled), cells.filled()
+    ends = [0]
+
+    def counted(cell: str) -> list[str]:
+        ends.append(ends[-1] + len(items := split(cell, separator)))
+        return items
+
+    items, bounds = Cells.of(chain.from_iterable(map(counted, cells.values))), np.array(ends)
+    rows, places = spans(bounds[cells.codes], bounds[cells.codes + 1])
+    return rows, Cells(items.values, items.codes[places])
+
+
 def separator_in_lists(cells: Collection[str]) -> str | None:
     """Which of the usual separators a column has the most of, if any."""
-    counts = {s: sum(s in cell for cell in cells) for s in (LIST_SEPARATOR, "|")}
-    joined = [cell for cell in cells if ";" in cell and ";" in unescaped(cell)]
+    text = "".join(cells.values if isinstance(cells, Cells) else cells)
+    counts = {s: sum(s in cell for cell in cells) for s in (LIST_SEPARATOR, "|") if s in text}
+    joined = [c for c in cells if ";" in c and ";" in unescaped(c)] if ";" in text else []
     counts[";"] = 0 if _is_one_name(set(joined), cells) else len(joined)
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] else None

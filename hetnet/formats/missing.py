@@ -26,7 +26,7 @@ from hetnet.graph.missing import (
     missing_marks,
 )
 
-_ALL_MARKS = MARKS | MINUS_ONE
+_ALL_MARKS = (MARKS | MINUS_ONE) - {""}
 
 
 def without_missing(
@@ -39,18 +39,18 @@ def without_missing(
     """
     options = reading.options
     table, na_is_text = without_bare_na(table)
-    columns = [set(table.column(position)) for position in range(len(table.header))]
-    has_na = ["NA" in cells and "NA" in missing_marks(cells - {""}).sure for cells in columns]
+    columns = [column.values for column in table.grid.columns]
+    has_na = ["NA" in own and "NA" in missing_marks(set(own) - {""}).sure for own in columns]
     with_na = sum(has_na)
     missing = dict.fromkeys(table.keys, tuple[str, ...]())
     doubts, emptied = dict.fromkeys(table.keys, ""), {}
-    for position, (name, cells) in enumerate(zip(table.header, columns, strict=True)):
-        has_gaps, key = "" in cells, column_key(name)
-        cells.discard("")
+    for position, (name, own) in enumerate(zip(table.header, columns, strict=True)):
+        key = column_key(name)
         given = _given(key, options) if position not in ids else set()
         is_typed = key in table.types
-        if not given and (is_typed or (cells.isdisjoint(_ALL_MARKS) and position not in labels)):
+        if not given and (is_typed or (_ALL_MARKS.isdisjoint(own) and position not in labels)):
             continue
+        has_gaps, cells = "" in own, set(own) - {""}
         # A mark may be one of the labels in a cell.
         separator = separator_in_lists(cells) if position in labels else None
         items = {cell: split(cell, separator) for cell in cells} if separator in ("|", ";") else {}
@@ -98,8 +98,13 @@ def without_bare_na(table: Table) -> tuple[Table, set[int]]:
     """R quotes all text and no NA. Also gives the columns in which an NA that is left is text."""
     if not table.separator or not table.source.head.startswith('"'):
         return table, set()
-    marked = [number for number, row in enumerate(table.rows) if "NA" in row]
-    lines = list(table.source.lines()) if marked else []
+    holding = [column.holds("NA") for column in table.grid.columns if "NA" in column]
+    if not holding:
+        return table, set()
+    marked, lines = (
+        np.flatnonzero(np.logical_or.reduce(holding)).tolist(),
+        list(table.source.lines()),
+    )
     field = re.compile(
         rf'(?:^|{re.escape(table.separator)})("(?:[^"]|"")*+"|[^{table.separator}]*)'
     )
@@ -109,7 +114,7 @@ def without_bare_na(table: Table) -> tuple[Table, set[int]]:
         found = field.findall("".join(lines[line - 1 : table.last_lines.get(line, line)]).rstrip())
         return found if len(found) == len(table.header) else table.rows[number]
 
-    sample = map(written, range(0, len(table.rows), len(table.rows) // 50 + 1)) if marked else ()
+    sample = map(written, range(0, len(table.rows), len(table.rows) // 50 + 1))
     quoted = {
         position
         for position, cells in enumerate(zip(*sample, strict=True))

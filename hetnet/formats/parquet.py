@@ -6,13 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 from urllib.parse import unquote
 
+import numpy as np
+import pyarrow as pa
+
+from hetnet.core.arrow import coded
 from hetnet.core.errors import InputError
+from hetnet.core.parallel import ahead
 from hetnet.formats import limits
 from hetnet.formats.source import Source
-from hetnet.formats.typed import TypedColumn, typed_columns, whole_numbers_in
+from hetnet.formats.typed import Repeated, TypedColumn, typed_columns, whole_numbers_in
 
 # As Spark, Arrow, DuckDB, Dask, Polars, Hive and Hugging Face name the parts of one table.
 _PART = re.compile(r"(?:part|data|chunk)[-_.]?\d.*|[\d_]+|[0-9a-f-]{32,}.*|.*-\d+-of-\d+.*")
+_CODED = pa.types.is_string, pa.types.is_large_string, pa.types.is_integer, pa.types.is_temporal
 _NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
@@ -34,23 +40,52 @@ def read_parquet(source: Source) -> list[TypedColumn]:
     return typed_columns(columns.items(), str(source), categories)
 
 
-def read_values(source: Source) -> tuple[dict[str, list[Any]], set[str]]:
+def read_values(source: Source) -> tuple[dict[str, Repeated], set[str]]:
     """The values by column, and the columns that hold categories."""
     if "_delta_log" in source.children:
         problem = "this is a Delta table, whose files also hold deleted rows"
         raise InputError(problem, file=source, cure="Read it as a data frame, or export it.")
-    columns: dict[str, list[Any]] = {}
+    parts: list[tuple[int, dict[str, Repeated]]] = []
     categories, partitions, size = set[str](), set[str](), 0
     for part, constants in _parts(source, {}):
         rows, own, noted = _read(part, size)
         categories |= noted
         partitions |= constants.keys() - own.keys()
-        own |= {name: [value] * rows for name, value in constants.items() if name not in own}
-        columns |= {name: [None] * size for name in own if name not in columns}
-        for name, values in columns.items():
-            values += own.get(name) or [None] * rows
+        own |= {name: _all(value, rows) for name, value in constants.items() if name not in own}
+        parts.append((rows, own))
         size += rows
-    return columns | {name: whole_numbers_in(columns[name]) for name in partitions}, categories
+    columns = {
+        name: _stacked([own.get(name) or _all(None, rows) for rows, own in parts])
+        for name in dict.fromkeys(name for _, own in parts for name in own)
+    }
+    for name in partitions:
+        columns[name] = Repeated(whole_numbers_in(columns[name].values), columns[name].codes)
+    return columns, categories
+
+
+def arrow_values(column: pa.ChunkedArray) -> Repeated:
+    """A column of Arrow as Python values, of which only the distinct ones are made."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_timestamp(column.type):
+        # Python has no nanoseconds. Without its zone, a time is in UTC.
+        column = column.cast(pa.timestamp("us"), safe=False)
+    if not any(is_so(column.type) for is_so in _CODED):
+        return Repeated(column.to_pylist(), np.arange(len(column), dtype=np.int32))
+    values, codes = coded(column)
+    return Repeated(values.to_pylist(), codes)
+
+
+def _all(value: Any, rows: int) -> Repeated:
+    return Repeated([value][:rows], np.zeros(rows, np.int32))
+
+
+def _stacked(parts: list[Repeated]) -> Repeated:
+    values, codes = list[Any](), []
+    for part in parts:
+        codes.append(part.codes + len(values))
+        values += part.values
+    return Repeated(values, np.concatenate(codes))
 
 
 def write_parquet(columns: Mapping[str, Sequence[Any]], stream: BinaryIO) -> None:
@@ -61,7 +96,6 @@ def write_parquet(columns: Mapping[str, Sequence[Any]], stream: BinaryIO) -> Non
 
 def arrow_table(columns: Mapping[str, Sequence[Any]]) -> Any:
     """Of columns whose values are of one plain type each, or None."""
-    import pyarrow as pa
 
     def array(values: Sequence[Any]) -> Any:
         whole = [value for value in values if type(value) is int]
@@ -91,9 +125,8 @@ def _parts(source: Source, constants: dict[str, Any]) -> Iterator[tuple[Source, 
         yield from _parts(child, constants | own)
 
 
-def _read(part: Source, earlier: int) -> tuple[int, dict[str, list[Any]], set[str]]:
+def _read(part: Source, earlier: int) -> tuple[int, dict[str, Repeated], set[str]]:
     """The number of rows, the columns and the categories of a file that follows `earlier` rows."""
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
@@ -102,18 +135,17 @@ def _read(part: Source, earlier: int) -> tuple[int, dict[str, list[Any]], set[st
         rows, groups = about.num_rows, map(about.row_group, range(about.num_row_groups))
         limits.check_table((earlier + rows) * about.num_columns, about.num_columns, part)
         limits.check_whole_file(sum(group.total_byte_size for group in groups), part)
-        table, columns = file.read(), dict[str, list[Any]]()
+        table, columns = file.read(), dict[str, Repeated]()
         notes = table.schema.pandas_metadata or {}
         for index in notes.get("index_columns", ()):
             # Of an index that runs in even steps, pandas only notes the ends.
             if isinstance(index, dict) and index["name"] is not None:
                 steps = range(index["start"], index["stop"], index["step"])
-                columns |= {str(index["name"]): list(steps)} if len(steps) == rows else {}
-        for position, (name, values) in enumerate(zip(table.column_names, table, strict=True), 1):
-            if pa.types.is_timestamp(values.type):
-                # Python has no nanoseconds. Without its zone, a time is in UTC.
-                values = values.cast(pa.timestamp("us"), safe=False)
-            columns[f"{name} {position}" if name in columns else name] = values.to_pylist()
+                if len(steps) == rows:
+                    columns[str(index["name"])] = Repeated(list(steps), np.arange(rows))
+        found = zip(table.column_names, ahead(arrow_values, table.columns), strict=True)
+        for position, (name, values) in enumerate(found, 1):
+            columns[f"{name} {position}" if name in columns else name] = values
         described = notes.get("columns", ())
         categories = {c["field_name"] for c in described if c["pandas_type"] == "categorical"}
         categories |= {field.name for field in table.schema if pa.types.is_dictionary(field.type)}

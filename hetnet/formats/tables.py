@@ -1,18 +1,22 @@
 """Tables with a header, which read the same however they were saved."""
 
 import re
-from collections.abc import Collection, Mapping
+from array import array
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.formats.cells import Row, column_key, tidy
 from hetnet.formats.delimited import delimited_rows, separator_of
+from hetnet.formats.grid import Cells, Grid
 from hetnet.formats.json import json_rows
-from hetnet.formats.layout import has_row_names, header_and_body
+from hetnet.formats.layout import has_row_names, header_and_body, header_and_grid
 from hetnet.formats.parquet import is_parquet, read_parquet
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.registry import check_is_data
@@ -21,6 +25,8 @@ from hetnet.formats.typed import ColumnType as ColumnType, TypedColumn
 from hetnet.formats.workbooks import is_workbook, sheets
 
 HEADER_WORDS = frozenset({"entity", "id", "label"})
+# Fewer bytes are read before Arrow is ready.
+_WORTH_ARROW = 1 << 19
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 
 
@@ -44,9 +50,9 @@ class Table:
 
     source: Source
     header: list[str]
-    rows: list[list[str]]
+    rows: Sequence[list[str]]
     # The line on which each row starts.
-    lines: list[int]
+    lines: Sequence[int]
     header_line: int = 1
     # The sheet's name, in a workbook that has several.
     sheet: str | None = None
@@ -90,18 +96,34 @@ class Table:
             cure = "Check that it is complete."
             raise InputError("the table has no rows", file=self.source, cure=cure)
 
+    @cached_property
+    def grid(self) -> Grid:
+        """The rows by column."""
+        return Grid.of(self.rows, len(self.header))
+
+    def cells(self, position: int) -> Cells:
+        return self.grid.columns[position]
+
     def column(self, position: int) -> list[str]:
+        if isinstance(self.rows, Grid):
+            return list(self.cells(position))
         return list(map(itemgetter(position), self.rows))
+
+    def where(self, is_kept: np.ndarray) -> "Table":
+        """With the rows that are marked."""
+        if is_kept.all():
+            return self
+        lines = _compact(np.fromiter(self.lines, np.int32, len(is_kept))[is_kept])
+        return replace(self, rows=self.grid.where(is_kept), lines=lines)
 
     def respelt(self, spellings: Mapping[int, Mapping[str, str]]) -> "Table":
         """With other texts for some cells: by the column's position, and the present text."""
-        if not any(spellings.values()):
-            return self
-        rows = [list(row) for row in self.rows]
+        columns = list(self.grid.columns)
         for position, spelling in spellings.items():
-            for row in rows if spelling else ():
-                row[position] = spelling.get(row[position], row[position])
-        return replace(self, rows=rows)
+            if spelling:
+                values = columns[position].values
+                columns[position] = columns[position].mapped(map(spelling.get, values, values))
+        return replace(self, rows=Grid(columns, len(self.rows)))
 
 
 def read_tables(
@@ -141,6 +163,13 @@ def read_tables(
     # As one heading, "class<tab>name" would pass for "class name".
     if "\t" not in first.strip() and column_key(first) in known:
         separator = None
+    if separator and source.size >= _WORTH_ARROW:
+        from hetnet.formats.regular import regular_rows
+
+        if (found := regular_rows(source, separator, quotes)) and len(found.rows):
+            (line, names), grid, lines = header_and_grid(source, *found[:2], reading, known)
+            details = None, separator, found.last_lines
+            return [Table(source, names, grid, _compact(lines), line, *details)]
     raw = delimited_rows(source, separator, reading, quotes)
     last = {line: line + breaks for line, row in raw if (breaks := "".join(row).count("\n"))}
     if not (rows := tidy(raw)):
@@ -174,9 +203,16 @@ def read_table(
 def table_of_values(source: Source, columns: list[TypedColumn], name: str | None = None) -> Table:
     """A table that has no lines: its rows go by their numbers."""
     header, types, cells = zip(*columns, strict=True)
-    rows = list(map(list, zip(*cells, strict=True)))
+    rows = Grid(cells, len(cells[0]))
     by_key = dict(zip(map(column_key, header), types, strict=True))
-    return Table(source, list(header), rows, list(range(1, len(rows) + 1)), name=name, types=by_key)
+    return Table(source, list(header), rows, range(1, len(rows) + 1), name=name, types=by_key)
+
+
+def _compact(lines: np.ndarray) -> Sequence[int]:
+    """Without an object for each number."""
+    if len(lines) and (np.diff(lines) == 1).all():
+        return range(lines[0], lines[-1] + 1)
+    return array("i", lines.astype(np.int32).tobytes())
 
 
 def _table(source: Source, rows: list[Row], **details: Any) -> Table:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
@@ -14,11 +15,21 @@ import numpy as np
 from hetnet.core.errors import InputError
 from hetnet.formats import limits
 from hetnet.formats.cells import LIST_SEPARATOR, clean, column_key
+from hetnet.formats.grid import Cells
 from hetnet.graph.labels import is_absent
 
 ColumnType = Literal["text", "category", "number", "boolean", "date", "list", "vector"]
+
+
+class Repeated(NamedTuple):
+    """A column whose row i holds `values[codes[i]]`. They are listed as they first occur."""
+
+    values: list[Any]
+    codes: np.ndarray
+
+
 # A column's name and values. None and NaN are missing.
-Column = tuple[str, Sequence[Any]]
+Column = tuple[str, Sequence[Any] | Repeated]
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 # Hashes and UUIDs are no longer. Longer bytes, such as a picture, go by a digest.
@@ -29,7 +40,7 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,37}")
 class TypedColumn(NamedTuple):
     name: str
     type: ColumnType
-    cells: list[str]
+    cells: Cells
 
 
 def typed_columns(
@@ -38,12 +49,15 @@ def typed_columns(
     """Each with a name of its own, and the type of its values unless it is among `categories`."""
     found: dict[str, TypedColumn] = {}
     for given, values in columns:
+        values, codes = values if isinstance(values, Repeated) else (values, np.arange(len(values)))
         for name, flat in _flattened(given.strip(), values, place):
             name = free_name(name, found)
-            limits.check_table((len(found) + 1) * len(flat), len(found) + 1, place)
+            limits.check_table((len(found) + 1) * len(codes), len(found) + 1, place)
             type, cells = _typed(flat)
             type = "category" if given in categories else type
-            found[column_key(name)] = TypedColumn(name, type, cells)
+            found[column_key(name)] = TypedColumn(
+                name, type, Cells(cells.values, cells.codes[codes])
+            )
     if not found:
         raise InputError("the table has no columns", file=place, cure="Check that it is complete.")
     return list(found.values())
@@ -121,16 +135,27 @@ def _items(value: Any, place: str) -> list[Any]:
     raise InputError(problem, file=place, cure="Flatten them.")
 
 
-def _typed(values: Sequence[Any]) -> tuple[ColumnType, list[str]]:
-    # Equal cells share one string.
-    seen: dict[str, str] = {}
-    cells = [seen.setdefault(cell, cell) for cell in map(cell_of, values)]
-    kinds = {type(value) for value, cell in zip(values, cells, strict=True) if cell}
+def _typed(values: Sequence[Any]) -> tuple[ColumnType, Cells]:
+    cells = Cells.of(_cells_of(values))
+    kinds = set(map(type, compress(values, cells.is_filled.tolist())))
     if list in kinds:
         lists = [value for value in values if isinstance(value, list) and value]
         return "vector" if _are_vectors(lists) else "list", cells
     types = set(map(_type_of, kinds))
     return types.pop() if len(types) == 1 else "text", cells
+
+
+def _cells_of(values: Sequence[Any]) -> Iterable[str]:
+    """As `cell_of`, which is slow for the two commonest kinds of column."""
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return map(str, values)
+    if kinds <= {str, type(None)}:
+        return (
+            v if v and v.isascii() and v.isprintable() and v[0] != " " != v[-1] else cell_of(v)
+            for v in values
+        )
+    return map(cell_of, values)
 
 
 def _type_of(kind: type) -> ColumnType:

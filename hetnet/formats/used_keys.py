@@ -26,9 +26,11 @@ class UsedKeys:
         self._reading = reading
         # The first record with each IRI: its file, and its position there.
         self._first: dict[str, tuple[Describe, int]] = {}
+        # The first file's, which need no index unless another file follows.
+        self._unlisted: tuple[Describe, Sequence[str]] | None = None
 
     def finish(self) -> None:
-        self._first.clear()
+        self._first, self._unlisted = {}, None
 
     def others(
         self, source: Source, iris: Sequence[str], describe: Describe, *, repeats: bool = False
@@ -38,6 +40,12 @@ class UsedKeys:
         Each comes with the first position of the same record. With `repeats`, one id is one
         record within the file, whatever its texts.
         """
+        if self._unlisted:
+            (described, earlier), self._unlisted = self._unlisted, None
+            self._first = {iri: (described, j) for j, iri in enumerate(earlier)}
+        if not self._first and len(set(iris)) == len(iris):
+            self._unlisted = describe, iris
+            return {}
         first: dict[str, int] = {}
         later = [i for i, iri in enumerate(iris) if first.setdefault(iri, i) != i]
         others = {} if repeats else _restarted(iris, first, later, describe)

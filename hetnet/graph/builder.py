@@ -136,11 +136,16 @@ class GraphBuilder:
         """The node with this valid IRI, which outputs call `id`."""
         return self._nodes.add(iri, id, len(self.report.files) - 1)
 
-    def nodes(self, iris: pa.Array, ids: pa.Array | None = None) -> np.ndarray:
-        """As `node`, for Arrow arrays of `large_string`."""
-        return self._nodes.add_all(iris, iris if ids is None else ids, len(self.report.files) - 1)
+    def nodes(self, iris: list[str] | pa.Array, ids: list[str] | pa.Array) -> np.ndarray:
+        """As `node` for each in turn."""
+        return self._nodes.add_all(iris, ids, len(self.report.files) - 1)
 
-    def set_origin(self, nodes: Iterable[int], file: int) -> None:
+    @property
+    def node_count(self) -> int:
+        """The number that the next new node will get."""
+        return len(self._nodes)
+
+    def set_origin(self, nodes: Iterable[int] | np.ndarray, file: int) -> None:
         """Credit nodes to a place in `report.files`, for readers that add them after the last."""
         origins = np.frombuffer(self._nodes.origins, np.int32)
         chosen = nodes if isinstance(nodes, np.ndarray) else np.fromiter(nodes, int)
@@ -207,6 +212,12 @@ class GraphBuilder:
         derived: bool = False,
     ) -> None:
         (self._derived if derived else self._stated).extend((subject, predicate, object, context))
+
+    def statements_in_turn(self, subjects: np.ndarray, predicate: int, objects: np.ndarray) -> None:
+        """As `statement` for each."""
+        rows = np.empty((len(subjects), 4), np.int32)
+        rows.T[0], rows.T[1], rows.T[2], rows.T[3] = subjects, predicate, objects, DEFAULT_GRAPH
+        self._stated.frombytes(rows.tobytes())
 
     def statements(self, block: Statements) -> None:
         """Many statements at once."""

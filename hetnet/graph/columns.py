@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.blocks import each, near
-from hetnet.core.matrices import entry_rows
+from hetnet.core.matrices import entry_rows, repeating
 from hetnet.core.registry import register
 from hetnet.core.texts import Texts
 
@@ -215,7 +215,7 @@ def _joined(parts: list[np.ndarray]) -> np.ndarray:
 
 def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:
     """The rising positions of one statement per distinct key; stated ones win over derived."""
-    suspects = _repeating(statements.subject.astype(np.int64) << 32 ^ statements.object)
+    suspects = repeating(statements.subject.astype(np.int64) << 32 ^ statements.object)
     order = suspects[np.lexsort([key[suspects] for key in (statements.derived, *keys)])]
     is_first = np.zeros(len(order), bool)
     is_first[:1] = True
@@ -225,16 +225,6 @@ def first_of_each(keys: list[np.ndarray], statements: Statements) -> np.ndarray:
     kept = np.ones(len(statements), bool)
     kept[order[~is_first]] = False
     return np.flatnonzero(kept)
-
-
-def _repeating(values: np.ndarray) -> np.ndarray:
-    """Where values occur twice or more. A plain sort finds that far sooner than lexsort."""
-    ordered = np.sort(values)
-    twice = ordered[1:][ordered[1:] == ordered[:-1]]
-    del ordered
-    if not len(twice):
-        return np.empty(0, np.intp)
-    return np.flatnonzero(twice.take(twice.searchsorted(values), mode="clip") == values)
 
 
 @register("graph.features")

@@ -50,6 +50,13 @@ def id_key(id: object) -> str:
     return text if text.isascii() or is_iri(text) else unicodedata.normalize("NFC", text)
 
 
+def are_own_keys(ids: Iterable[str]) -> bool:
+    """A quick test of many ids: true only if `id_key` changes none."""
+    text = "|".join(["", *ids, ""])
+    signs = "| ", " |", ".0|", ",0|", "e+", "<"
+    return text.isascii() and text.isprintable() and not any(sign in text for sign in signs)
+
+
 def label_text(label: object) -> str:
     """A label as it is shown: its id, with single spaces and without HTML's escapes.
 

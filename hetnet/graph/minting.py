@@ -2,11 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from hetnet.core.arrow import matches, texts_of
+from hetnet.core.texts import Texts
 from hetnet.graph import names
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.graph import Graph
@@ -19,11 +21,22 @@ _PLACE = re.compile(
 )
 _RECORD = names.ID + "content-of:"
 _NESTING = 4
+# Fewer IRIs are tested before Arrow is ready.
+_MANY = 50_000
 
 
 def is_place(iri: str) -> bool:
     """Whether an IRI names a place in one file with exactly these bytes."""
     return bool(_PLACE.match(iri))
+
+
+def are_places(iris: Sequence[str]) -> np.ndarray:
+    """As `is_place` for each."""
+    if len(iris) < _MANY:
+        return np.array(list(map(is_place, iris)), bool)
+    return matches(
+        iris.arrow if isinstance(iris, Texts) else texts_of(iris), f"^(?:{_PLACE.pattern})"
+    )
 
 
 def is_keyed(iri: str) -> bool:
@@ -35,8 +48,9 @@ def with_lasting_iris(graph: Graph, given: Mapping[int, str], merge: bool = True
     """The graph with the `given` IRIs, and with IRIs made from content, not from positions."""
     nodes = graph.nodes
     # An IRI that is its own id was stated in RDF, and leaves as it came.
-    pairs = enumerate(zip(nodes.iris, nodes.ids, strict=True)) if nodes.ids != nodes.iris else ()
-    placed = [node for node, (iri, id) in pairs if iri != id and _PLACE.match(iri)]
+    places = np.flatnonzero(are_places(nodes.iris) if nodes.ids != nodes.iris else ())
+    found = zip(places.tolist(), nodes.iris.take(places), nodes.ids.take(places), strict=True)
+    placed = [node for node, iri, id in found if iri != id]
     iris = content_iris(graph, placed) | dict(given)
     graph = renamed(graph, iris)
     if iris and len(set(graph.nodes.iris)) < len(graph):

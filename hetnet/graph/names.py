@@ -75,6 +75,7 @@ SCHEMA_PREDICATES = {
 LABEL_WORDS = frozenset({"label", "labels", "class", "category", "categories", "subject"})
 
 _IRI_START = re.compile(r"[a-zA-Z][\w+.-]*://|(?:urn|mailto|tag|info|doi):")
+_UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]*+")
 _QUOTED_ASCII = [quote(chr(code), safe="") for code in range(128)]
 
 
@@ -97,6 +98,17 @@ def is_local(iri: str) -> bool:
 def bare(id: str) -> str:
     """An id without the angle brackets that may stand around an IRI."""
     return id[1:-1] if id[:1] == "<" and id[-1] == ">" and is_iri(id[1:-1]) else id
+
+
+def bare_all(ids: list[str]) -> list[str]:
+    return list(map(bare, ids)) if "<" in "".join(ids) else ids
+
+
+def iris_of(ids: list[str], scope: str = "") -> list[str]:
+    """Each id if it is an IRI, and else the one that is minted for it."""
+    if _UNRESERVED.fullmatch("".join(ids)):
+        return list(map(mint(ID, "", scope).__add__, ids))
+    return [id if is_iri(id) else mint(ID, id, scope) for id in ids]
 
 
 def mint(namespace: str, identifier: str, scope: str = "") -> str:

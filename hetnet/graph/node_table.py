@@ -5,7 +5,8 @@ from array import array
 import numpy as np
 import pyarrow as pa
 
-from hetnet.core.arrow import coded, taken
+from hetnet.core.arrow import coded, taken, texts_of
+from hetnet.core.matrices import firsts_of
 from hetnet.core.texts import Texts
 
 # Fewer nodes are quicker one by one.
@@ -42,16 +43,21 @@ class NodeTable:
             self.origins.append(origin)
         return node
 
-    def add_all(self, iris: pa.Array, ids: pa.Array, origin: int) -> np.ndarray:
+    def add_all(
+        self, iris: list[str] | pa.Array, ids: list[str] | pa.Array, origin: int
+    ) -> np.ndarray:
         """As `add` for each in turn."""
         # In bulk, all that are known are hashed again.
         if len(iris) < max(_MANY, len(self) / 10):
-            pairs = zip(iris.to_pylist(), ids.to_pylist(), strict=True)
+            pairs = zip(
+                *(t if isinstance(t, list) else t.to_pylist() for t in (iris, ids)), strict=True
+            )
             return np.array([self.add(iri, id, origin) for iri, id in pairs], np.int32)
+        iris, ids = texts_of(iris), texts_of(ids)
         self._ids, self._iris = self.columns()
         self._later_ids, self._later, self._has_bulk = [], {}, True
         nodes = coded(pa.chunked_array([self._iris.arrow, iris]))[1][len(self) :]
-        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(np.r_[len(self) - 1, nodes])))
+        firsts = firsts_of(nodes, len(self))
         are_same = ids is iris and self._ids == self._iris
         self._iris += taken(iris, firsts)
         self._ids = self._iris if are_same else self._ids + taken(ids, firsts)

@@ -42,8 +42,8 @@ def _inner_cells(table: Table) -> list[str]:
 
 def _check_header(table: Table) -> None:
     names = table.header
-    recurs = any(name and name in table.column(i) for i, name in enumerate(names[:50]))
-    if KNOWN.isdisjoint(table.keys) and (recurs or all(name.isdigit() for name in names)):
+    recurs = (name and name in table.column(i) for i, name in enumerate(names[:50]))
+    if KNOWN.isdisjoint(table.keys) and (any(recurs) or all(name.isdigit() for name in names)):
         raise InputError(
             "the first row looks like data, not like a header",
             file=table.source,

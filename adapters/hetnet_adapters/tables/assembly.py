@@ -1,22 +1,23 @@
 """All the tables of one reading as one graph."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import chain, compress
+
+import numpy as np
 
 from hetnet.core.errors import unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
+from hetnet.formats.grid import Grid
 from hetnet.formats.ids import counts_rows
-from hetnet.formats.lists import split
+from hetnet.formats.lists import split_all
 from hetnet.formats.missing import known_values
 from hetnet.formats.tables import Table
 from hetnet.graph import Graph, names
 from hetnet.graph.columns import Column, Rows
 from hetnet.graph.keys import label_key, one_spelling, report_respelt
-from hetnet.graph.names import bare
+from hetnet.graph.names import bare_all
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.edges import add_edges, ends_of
@@ -85,7 +86,7 @@ class TableSet:
         nodes = [group for group in self._groups if group not in schema.starts]
         for group in nodes:
             for table in group.tables:
-                self._rows.update(group.add_entities(table))
+                self._rows.update(group.add_entities(table).tolist())
         for group in self._groups:
             self._add_rows(group)
         for table, ends in self._edges:
@@ -101,9 +102,9 @@ class TableSet:
             else:
                 entities = group.rows[number]
                 builder.set_origin(entities, self._files[table.source])
-            if entities and not (is_typed or start or group.extends):
+            if len(entities) and not (is_typed or start or group.extends):
                 type = builder.type(group.type, group.called)
-                builder.links(entities, "rdf:type", [type] * len(entities))
+                builder.links(entities, "rdf:type", np.full(len(entities), type))
             self._fill(group, table, entities, roles)
             type_name, ids = "" if is_typed else group.type, () if start else group.id_columns
             note = type_name, group.called, group.scope, ids, bool(group.extends)
@@ -114,13 +115,13 @@ class TableSet:
         if not group.extends and not start:
             note_repeats(group.tables, group.rows, self._reading)
 
-    def _link_rows(self, group: NodeTables, table: Table, start: Key) -> tuple[Table, list[int]]:
+    def _link_rows(self, group: NodeTables, table: Table, start: Key) -> tuple[Table, np.ndarray]:
         """The rows of a link table that start somewhere, and the entities that they start from."""
         references, cells = self._references(start), joined(table, start.columns)
-        found = {c: references.entity(bare(c), table.source) for c in dict.fromkeys(cells) if c}
+        filled = cells.filled()
+        found = references.entities(bare_all(filled.values), table.source)
         references.warn(",".join(map(group.headings.__getitem__, start.columns)), table.source)
-        rows, lines = list(compress(table.rows, cells)), list(compress(table.lines, cells))
-        return replace(table, rows=rows, lines=lines), [found[cell] for cell in cells if cell]
+        return table.where(cells.is_filled), found[filled.codes]
 
     def _references(self, key: Key) -> References:
         if (key.target, key.to) not in self._by_key:
@@ -174,7 +175,7 @@ class TableSet:
         return role
 
     def _fill(
-        self, group: NodeTables, table: Table, entities: list[int], roles: dict[str, Role]
+        self, group: NodeTables, table: Table, entities: np.ndarray, roles: dict[str, Role]
     ) -> None:
         builder, start = self._reading.builder, self._schema.starts.get(group)
         keys = {own: key for own, key in self._schema.keys[group].items() if key is not start}
@@ -218,7 +219,7 @@ class TableSet:
                 cells.add_literals("text")
         for own in (own for own in keys if len(own) > 1):
             header = [",".join(map(group.headings.__getitem__, own))]
-            whole = replace(table, header=header, rows=[[cell] for cell in joined(table, own)])
+            whole = replace(table, header=header, rows=Grid([joined(table, own)], len(table.rows)))
             cells = ColumnLoader(whole, 0, entities, self._reading)
             self._refer(group, keys[own], cells, None, weights)
 
@@ -228,10 +229,10 @@ class TableSet:
         key: Key,
         cells: ColumnLoader,
         separator: str | None,
-        weights: list[float],
+        weights: np.ndarray,
     ) -> None:
         references, source = self._references(key), cells.table.source
-        find = partial(references.entity, source=source)
+        find = partial(references.entities, source=source)
         cells.add_links(separator, find, weights, self._schema.relation(group, key))
         references.warn(cells.name, source)
 
@@ -250,13 +251,13 @@ class TableSet:
         for key in sorted(columns, key=lambda key: "name" not in key)[:1]:
             # As an id it is no evidence a second time.
             code = builder.predicate("row name", "id", iri=_ROW_NAME)
-            pairs = zip(chain(*group.rows), group.tuples((key,)), strict=True)
+            pairs = zip(np.concatenate(group.rows).tolist(), group.tuples((key,)), strict=True)
             for entity, (cell,) in pairs:
                 if cell:
                     builder.statement(entity, code, builder.literal(cell), derived=True)
 
     def _link(
-        self, group: NodeTables, key: str, cells: ColumnLoader, role: Role, weights: list[float]
+        self, group: NodeTables, key: str, cells: ColumnLoader, role: Role, weights: np.ndarray
     ) -> None:
         """To an entity for each value of a column that is no key."""
         builder, options = self._reading.builder, self._reading.options
@@ -277,16 +278,17 @@ class TableSet:
             has_words = any(map(str.isalpha, value)) and not are_ids
             return builder.entity(value, type, name=value if has_words else None, scope=scope)
 
-        values = cells.add_links(role.separator, find, weights)
+        values = cells.add_links(role.separator, lambda values: list(map(find, values)), weights)
         if problem := spelling_twins((spelling.get(value, value) for value in values), cells.name):
             self._reading.warn(problem, cells.table.source)
 
     def _spelling(self, group: NodeTables, key: str, role: Role, scope: str) -> dict[str, str]:
         """One id for all the spellings of each value in a column; an earlier graph's if it can."""
-        uses, like = Counter[str](), self._reading.options.like
-        for cell, count in Counter(group.columns[key].cells).items():
-            for value in split(cell, role.separator):
-                uses[value] += count
+        like, items = (
+            self._reading.options.like,
+            split_all(group.columns[key].cells, role.separator)[1],
+        )
+        uses = dict(zip(items.values, np.bincount(items.codes).tolist(), strict=True))
         known = set() if like is None else known_values(like, group.names.get(key, key))
         own, shared = one_spelling(uses), self._spellings
         found = {
@@ -312,7 +314,7 @@ def row_iris(table: Table, reading: Reading, graph: Graph | None = None) -> list
     group = NodeTables([table], reading)
     group.follow_earlier()
     iris, latest = [], {}
-    for position, (_, iri) in enumerate(group.identities(table)):
+    for position, iri in enumerate(group.identities(table)[1]):
         if graph and graph.nodes.as_read(apart := apart_iri(table, position)) is not None:
             latest[iri] = apart
         iris.append(latest.get(iri, iri))

@@ -11,7 +11,7 @@ from hetnet.formats.tables import column_key
 from hetnet.graph import Graph, names
 from hetnet.graph.cells import cell_text
 from hetnet.graph.columns import Column, Key, Rows
-from hetnet.graph.keys import id_key
+from hetnet.graph.keys import are_own_keys, id_key
 from hetnet.graph.minting import is_keyed
 from hetnet_adapters.tables.headings import predicate_iri, subject_of
 
@@ -19,7 +19,18 @@ from hetnet_adapters.tables.headings import predicate_iri, subject_of
 def odd_ids(graph: Graph) -> dict[str, str]:
     """The ids of a graph that differ from their keys, by key."""
     ids = graph.whole.nodes.ids
-    return graph.whole.cached("odd ids", lambda: {k: id for id in ids if (k := id_key(id)) != id})
+
+    def odd() -> dict[str, str]:
+        return {} if are_own_keys(ids) else {k: id for id in ids if (k := id_key(id)) != id}
+
+    return graph.whole.cached("odd ids", odd)
+
+
+def known_ids(graph: Graph | None, ids: list[str], scope: str = "") -> list[str]:
+    """As `known_id` for each."""
+    if graph is None or (not odd_ids(graph) and are_own_keys(ids)):
+        return ids
+    return [known_id(graph, id, scope) for id in ids]
 
 
 def known_id(graph: Graph | None, id: str, scope: str = "") -> str:

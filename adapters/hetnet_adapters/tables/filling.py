@@ -2,22 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain
 
 import numpy as np
 
 from hetnet.core.errors import listed
 from hetnet.formats import Reading
 from hetnet.formats.cells import LIST_SEPARATOR, spelling_twins
-from hetnet.formats.lists import split
+from hetnet.formats.grid import Cells
+from hetnet.formats.lists import split, split_all
 from hetnet.formats.tables import Table
 from hetnet.graph import names
 from hetnet.graph.columns import Kind
 from hetnet.graph.missing import MARKS
-from hetnet.graph.names import bare
+from hetnet.graph.names import bare, bare_all
 from hetnet_adapters.tables import headings
 from hetnet_adapters.tables.numbers import notation_of, number, serial_date, time_of_day
 from hetnet_adapters.tables.values import vector_in
@@ -31,19 +30,21 @@ class ColumnLoader:
 
     table: Table
     position: int
-    entities: list[int]
+    entities: np.ndarray
     reading: Reading
 
     @property
     def name(self) -> str:
         return self.table.header[self.position]
 
+    @property
+    def cells(self) -> Cells:
+        return self.table.cells(self.position)
+
     def filled(self) -> Iterator[tuple[int, int, str]]:
         """The line, the entity and the text of each cell that is not empty."""
-        cells = self.table.column(self.position)
-        return (
-            found for found in zip(self.table.lines, self.entities, cells, strict=True) if found[2]
-        )
+        rows = zip(self.table.lines, self.entities.tolist(), self.cells, strict=True)
+        return (found for found in rows if found[2])
 
     def predicate(self, kind: Kind | None = None) -> int:
         iri = headings.predicate_iri(self.name, self.table.keys[self.position])
@@ -52,59 +53,53 @@ class ColumnLoader:
     def add_literals(self, kind: Kind, predicate: int | None = None) -> None:
         builder = self.reading.builder
         code = self.predicate(kind) if predicate is None else predicate
-        for _, entity, cell in self.filled():
-            for value in split(cell, None) if LIST_SEPARATOR in cell else [cell]:
-                builder.statement(entity, code, builder.literal(value))
+        if LIST_SEPARATOR in "".join(self.cells.values):
+            rows, items = split_all(self.cells, None)
+        else:
+            rows, items = self.cells.is_filled, self.cells.filled()
+        literals = np.array(list(map(builder.literal, items.values)), np.int32)
+        builder.statements_in_turn(self.entities[rows], code, literals[items.codes])
 
     def add_types(self, separator: str | None, default: str) -> None:
-        types: dict[str, None] = {}
-        for entity, cell in zip(self.entities, self.table.column(self.position), strict=True):
-            for type in split(cell, separator) or [default]:
-                self.reading.builder.add_type(entity, bare(type))
-                types[type] = None
-        if problem := spelling_twins(types, self.name):
+        builder, cells = self.reading.builder, self.cells
+        lists = (split(cell, separator) or [default] for cell in cells.values)
+        rows, items = split_all(cells.mapped(map(LIST_SEPARATOR.join, lists)), None)
+        if len(rows):
+            code = builder.predicate("rdf:type")
+            types = np.array([builder.type(bare(type)) for type in items.values])
+            builder.statements_in_turn(self.entities[rows], code, types[items.codes])
+        if problem := spelling_twins(items.values, self.name):
             self.reading.warn(problem, self.table.source)
 
     def add_links(
         self,
         separator: str | None,
-        find: Callable[[str], int],
-        weights: list[float],
+        find: Callable[[list[str]], Sequence[int] | np.ndarray],
+        weights: np.ndarray,
         relation: tuple[str, str] | None = None,
     ) -> list[str]:
         """Link each row to what `find` gives for its values, and return the distinct values."""
         key = self.table.keys[self.position]
         name, iri = relation or (self.name, headings.predicate_iri(self.name, key))
         self.reading.builder.predicate(name, iri=iri)
-        targets: dict[str, int] = {}
-
-        @cache
-        def ends(cell: str) -> tuple[int, ...]:
-            values = split(cell, separator)
-            for value in values:
-                if value not in targets:
-                    targets[value] = find(bare(value))
-            return tuple(map(targets.__getitem__, values))
-
-        rows = zip(self.table.column(self.position), weights, strict=True)
-        found = [() if math.isnan(weight) else ends(cell) for cell, weight in rows]
-        counts, linked = list(map(len, found)), list(chain.from_iterable(found))
-        if linked:
-            sources = np.repeat(self.entities, counts)
-            self.reading.builder.links(sources, iri, linked, np.repeat(weights, counts))
-        return list(targets)
+        is_kept = ~np.isnan(weights)
+        rows, items = split_all(self.cells.where(is_kept), separator)
+        if len(rows):
+            targets = np.asarray(find(bare_all(items.values)), np.int32)[items.codes]
+            sources, weights = self.entities[is_kept][rows], weights[is_kept][rows]
+            self.reading.builder.links(sources, iri, targets, weights)
+        return items.values
 
     def add_numbers(self) -> None:
         builder, source, code = self.reading.builder, self.table.source, self.predicate("number")
-        cells = dict.fromkeys(cell for _, _, cell in self.filled())
+        rows, filled = np.flatnonzero(self.cells.is_filled), self.cells.filled()
+        cells = filled.values
         notation, unclear = notation_of(cells, self.table.separator)
-        odd = []
         # A spreadsheet saves a date that has lost its format as a number of days.
         are_dates = bool(headings.DATE.fullmatch(headings.words(self.name))) or any(
             isinstance(notation.value(cell), str) for cell in cells if _DATE_LIKE.search(cell)
         )
 
-        @cache
         def literal(cell: str) -> int | None:
             value = (are_dates and serial_date(cell)) or notation.value(cell)
             if isinstance(value, str):
@@ -117,20 +112,22 @@ class ColumnLoader:
                 )
             return None if value is None else builder.literal(repr(value), names.XSD + "double")
 
-        for line, entity, cell in self.filled():
-            if cell == unclear:
-                problem = f"{cell} in the column {self.name!r} can be read two ways"
-                self.reading.warn(
-                    f"{problem}, and is taken for {notation.value(cell)}", source, line
-                )
-                unclear = None
-            value = literal(cell)
-            if value is None and cell not in MARKS:
-                odd.append(line)
+        if unclear:
+            problem = f"{unclear} in the column {self.name!r} can be read two ways"
+            line = self.table.lines[self.cells.holds(unclear).argmax()]
+            self.reading.warn(
+                f"{problem}, and is taken for {notation.value(unclear)}", source, line
+            )
+        # No literal has the code 0.
+        literals, is_odd = np.zeros(len(cells), np.int32), np.zeros(len(cells), bool)
+        for place, cell in enumerate(cells):
+            if (value := literal(cell)) is None and cell not in MARKS:
+                is_odd[place] = True
                 value = builder.literal(cell.replace(LIST_SEPARATOR, " ").strip())
-            if value is not None:
-                builder.statement(entity, code, value)
-        if odd:
+            literals[place] = value or 0
+        found = literals[filled.codes]
+        builder.statements_in_turn(self.entities[rows[found < 0]], code, found[found < 0])
+        if odd := [self.table.lines[row] for row in rows[is_odd[filled.codes]].tolist()]:
             problem = f"the column {self.name!r} holds numbers, except on lines {listed(odd)}"
             self.reading.warn(problem, source)
 
@@ -157,19 +154,17 @@ class ColumnLoader:
             )
 
 
-def weights_of(table: Table, position: int | None, reading: Reading) -> list[float]:
+def weights_of(table: Table, position: int | None, reading: Reading) -> np.ndarray:
     """Each row's weight: 1 where it has none, and NaN for a bad one that is passed over."""
     if position is None:
-        return [1.0] * len(table.rows)
-    cells = table.column(position)
-    notation, _ = notation_of(dict.fromkeys(cells), table.separator)
-    weights = []
-    for line, cell in zip(table.lines, cells, strict=True):
-        weight = number(cell, notation.mark) if cell else 1.0
-        if weight is None or not 0 <= weight < 1e38:
-            problem = f"the weight {cell!r} is not a number from 0 up"
-            cure = f"Correct it, or set --column {table.header[position]}=ignore"
-            reading.bad(problem, table.source, line, cure)
-            weight = math.nan
-        weights.append(weight)
+        return np.broadcast_to(np.float32(1), len(table.rows))
+    cells = table.cells(position)
+    notation, _ = notation_of(cells.values, table.separator)
+    numbers = (number(cell, notation.mark) if cell else 1.0 for cell in cells.values)
+    sound = [n if n is not None and 0 <= n < 1e38 else math.nan for n in numbers]
+    weights = np.array(sound, np.float32)[cells.codes]
+    for row in np.flatnonzero(np.isnan(weights)).tolist():
+        problem = f"the weight {cells[row]!r} is not a number from 0 up"
+        cure = f"Correct it, or set --column {table.header[position]}=ignore"
+        reading.bad(problem, table.source, table.lines[row], cure)
     return weights

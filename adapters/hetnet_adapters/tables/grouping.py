@@ -19,7 +19,7 @@ def grouped(tables: list[Table], reading: Reading, in_network: bool) -> list[Nod
         for table in tables
         for key in options.label_keys
         if (place := table.position(key)) is not None
-        and len(cells := list(filter(None, table.column(place)))) > len(set(cells))
+        and not table.cells(place).filled().are_distinct
     }
     groups = [
         NodeTables(alike, reading, repeated)
@@ -85,7 +85,7 @@ def _with_same_columns(
         own = [key for key in table.keys if key not in indexes]
         keys = frozenset(key for key in own if not is_label(key, options))
         # In a network, so do tables whose ids run a1, a2... and v1, v2...
-        ids = table.column(table.position(*own) or 0) if in_network else []
+        ids = table.cells(table.position(*own) or 0).values if in_network and tables[1:] else []
         series = {id.rstrip("0123456789") for id in ids}
         is_apart = subject in mentioned or stem_of(table) in keyed
         marks = is_apart and subject, series.pop() if len(series) == 1 else None

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, compress, repeat
+
+import numpy as np
 
 from hetnet.core.errors import listed
+from hetnet.core.matrices import repeating
 from hetnet.formats import Reading, Source
+from hetnet.formats.grid import Cells, row_keys
 from hetnet.formats.ids import composite, counts_rows, is_unnamed
 from hetnet.formats.tables import Table, column_key
 from hetnet.formats.used_keys import UsedKeys, place_iri
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
-from hetnet.graph.keys import id_key
-from hetnet.graph.minting import is_place
-from hetnet.graph.names import bare
+from hetnet.graph.keys import are_own_keys, id_key
+from hetnet.graph.minting import are_places
+from hetnet.graph.names import bare_all
 from hetnet_adapters.tables import headings
-from hetnet_adapters.tables.earlier import Earlier, earlier_tables, known_id
+from hetnet_adapters.tables.earlier import Earlier, earlier_tables, known_ids
 from hetnet_adapters.tables.numbers import date
 from hetnet_adapters.tables.repeats import works_of
 from hetnet_adapters.tables.roles import (
@@ -52,15 +56,20 @@ def apart_iri(table: Table, position: int) -> str:
     return place_iri(table.source, f"row {position + 1}", _part_of(table))
 
 
-def joined(table: Table, keys: tuple[str, ...]) -> list[str]:
+def joined(table: Table, keys: tuple[str, ...]) -> Cells:
     """Each row's values in these columns, as one id."""
-    return list(map(composite, _tuples(table, keys)))
+    if len(keys) == 1:
+        return _cells(table, keys[0])
+    return Cells.of(map(composite, _tuples(table, keys)))
+
+
+def _cells(table: Table, key: str) -> Cells:
+    position = table.position(key)
+    return Cells.all("", len(table.rows)) if position is None else table.cells(position)
 
 
 def _tuples(table: Table, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    places = map(table.position, keys)
-    columns = ([""] * len(table.rows) if p is None else table.column(p) for p in places)
-    return zip(*columns, strict=True)
+    return zip(*(_cells(table, key) for key in keys), strict=True)
 
 
 def absent_tables(groups: list[NodeTables], reading: Reading) -> Iterator[NodeTables]:
@@ -106,7 +115,7 @@ class NodeTables:
         self.extends: NodeTables | None = None
         self.entities: dict[str, int] = {}
         # For each table, the entity of each row.
-        self.rows: list[list[int]] = []
+        self.rows: list[np.ndarray] = []
         # By file, the rows whose ids other rows had first.
         self.apart: dict[Source, dict[str, int]] = {}
         self._values: dict[tuple[str, ...], tuple[set[str], int]] = {}
@@ -142,7 +151,7 @@ class NodeTables:
     def is_stamp(self, key: str) -> bool:
         """Whether a column holds only the one time at which the whole table was filled."""
         values = self.columns[key]
-        is_constant = values.is_full and len(values.distinct) == 1 and self.size >= 20
+        is_constant = values.is_full and len(values.cells.values) == 1 and self.size >= 20
         return is_constant and date(values.cells[0], day_first=False) is not None
 
     def is_surrogate(self, key: str) -> bool:
@@ -178,12 +187,12 @@ class NodeTables:
     @cached_property
     def columns(self) -> dict[str, Values]:
         """Each column's values, a file's repeated row counted once."""
-        cells: dict[str, list[str]] = {key: [] for key in self.words}
+        cells: dict[str, list[Cells]] = {key: [] for key in self.words}
         for table in self.tables:
-            distinct = table.rows if self.is_named else dict.fromkeys(map(tuple, table.rows))
-            for key, column in zip(table.keys, zip(*distinct, strict=True), strict=False):
-                cells[key] += column
-        return {key: Values(column) for key, column in cells.items()}
+            rows = table.grid if self.is_named else table.grid.where(table.grid.are_first())
+            for key, column in zip(table.keys, rows.columns, strict=False):
+                cells[key].append(column)
+        return {key: Values(Cells.stacked(parts)) for key, parts in cells.items()}
 
     @cached_property
     def naming(self) -> tuple[str, str] | None:
@@ -231,7 +240,9 @@ class NodeTables:
 
     @cached_property
     def ids(self) -> Values:
-        return Values(map(bare, self.columns[self.naming[0]].cells) if self.naming else ())
+        values = self.columns[self.naming[0]] if self.naming else Values(())
+        cells = values.cells.mapped(bare_all(values.cells.values))
+        return values if cells is values.cells and values.is_full else Values(cells)
 
     @property
     def subjects(self) -> set[str]:
@@ -246,55 +257,43 @@ class NodeTables:
             self.called = None
             self.type, self.scope = found[0] or self.type, found[1]
 
-    def identities(self, table: Table) -> Iterator[tuple[str, str]]:
+    def identities(self, table: Table) -> tuple[list[str], list[str]]:
         """For each row, its id and the IRI that this id alone would give it."""
-        ids = joined(table, self.id_columns) if self.id_columns else [""] * len(table.rows)
+        ids = list(joined(table, self.id_columns)) if self.id_columns else [""] * len(table.rows)
+        ids = bare_all(ids)
         is_index = self.naming and is_unnamed(self.naming[0]) and self.ids.are_digits
-        for number, id in enumerate(map(bare, ids), 1):
-            if id and not is_index:
-                known = known_id(self._reading.options.like, id, self.scope)
-                yield id, id if names.is_iri(id) else names.mint(names.ID, known, self.scope)
-            else:
-                id = id or (f"row {number}" if self.naming else str(number))
-                yield id, place_iri(table.source, id, _part_of(table))
+        known = known_ids(self._reading.options.like, ids, self.scope)
+        iris = names.iris_of(known, self.scope)
+        if is_index or not all(ids):
+            for row in (row for row, id in enumerate(ids) if is_index or not id):
+                ids[row] = ids[row] or (f"row {row + 1}" if self.naming else str(row + 1))
+                iris[row] = place_iri(table.source, ids[row], _part_of(table))
+        return ids, iris
 
-    def add_entities(self, table: Table) -> list[int]:
+    def add_entities(self, table: Table) -> np.ndarray:
         """The entity of each row. Rows that describe one thing get one entity."""
-        builder, merge = self._reading.builder, self._reading.options.merge
-        # Each row of a database counts, even if another says the same.
-        merge = merge and not self.is_named
-        is_unnamed = not self.naming or self.naming[0] in self.indexes
-        shared = self._shared_identifier(table) if merge and is_unnamed else None
-        identities = list(self.identities(table))
-        others = self._other_records(table, [iri for _, iri in identities])
-        works = [] if shared is None else works_of(table.column(shared), self._describer(table))
-        entities, repeats, unnamed = [], [], []
-        seen: dict[object, int] = {}
-        for number, (line, row, (id, iri)) in enumerate(
-            zip(table.lines, table.rows, identities, strict=True)
-        ):
-            entity = builder.node(apart_iri(table, others[number]) if number in others else iri, id)
-            key: object = entity
-            if works and works[number]:
-                key = works[number]
-            elif merge and not self.naming and not table.types:
-                key = tuple(row)
-            if key in seen:
-                repeats.append(line)
-                builder.merge(seen[key], entity, "the rows describe one thing")
-            entity = seen.setdefault(key, entity)
-            if isinstance(key, str) and names.is_iri(key):
-                builder.merge(entity, builder.entity(key))
-            if number in others:
-                self.apart.setdefault(table.source, {}).setdefault(id, entity)
-            elif not is_place(iri):
-                self.entities.setdefault(id, entity)
-            elif self.naming and id.startswith("row "):
-                unnamed.append(line)
-            entities.append(entity)
+        builder = self._reading.builder
+        ids, iris = self.identities(table)
+        others = self._other_records(table, iris)
+        apart = {number: apart_iri(table, first) for number, first in others.items()}
+        own = [apart.get(number, iri) for number, iri in enumerate(iris)] if apart else iris
+        entities, repeats = self._merged(table, builder.nodes(own, ids))
+        found, is_keyed = entities.tolist(), ~are_places(iris)
+        unnamed = [
+            table.lines[number]
+            for number in np.flatnonzero(~is_keyed).tolist()
+            if self.naming and ids[number].startswith("row ") and number not in others
+        ]
+        for number in sorted(others):
+            self.apart.setdefault(table.source, {}).setdefault(ids[number], found[number])
+            is_keyed[number] = False
+        # An id names the first row that has it.
+        pairs = compress(zip(ids[::-1], found[::-1], strict=True), is_keyed[::-1].tolist())
+        earlier, self.entities = self.entities, dict(pairs)
+        self.entities.update(earlier)
         if others and self.extends:
             # They only looked like more about the other table's rows.
-            for entity in entities:
+            for entity in found:
                 builder.add_type(entity, self.type)
         if repeats and not self.extends:
             problem = (
@@ -306,6 +305,42 @@ class NodeTables:
             self._reading.warn(problem, table.source)
         self.rows.append(entities)
         return entities
+
+    def _merged(self, table: Table, nodes: np.ndarray) -> tuple[np.ndarray, list[int]]:
+        """The entity of each row's node, and the lines of the rows that repeat an earlier one."""
+        builder = self._reading.builder
+        # Each row of a database counts, even if another says the same.
+        merge = self._reading.options.merge and not self.is_named
+        is_unnamed = not self.naming or self.naming[0] in self.indexes
+        shared = self._shared_identifier(table) if merge and is_unnamed else None
+        works = [] if shared is None else works_of(table.column(shared), self._describer(table))
+        by_cells = merge and not self.naming and not table.types
+        keys = row_keys(table.grid.columns) if by_cells else nodes
+        rows = np.arange(len(nodes)) if works else repeating(keys)
+        entities, repeats, seen = nodes.copy(), [], dict[object, int]()
+        for number, node, own in zip(
+            *(a.tolist() for a in (rows, nodes[rows], keys[rows])), strict=True
+        ):
+            key = (works and works[number]) or own
+            if key in seen:
+                repeats.append(table.lines[number])
+                builder.merge(seen[key], node, "the rows describe one thing")
+            entities[number] = entity = seen.setdefault(key, node)
+            if isinstance(key, str) and names.is_iri(key):
+                builder.merge(entity, builder.entity(key))
+        return entities, repeats
+
+    def entities_of(self, ids: list[str]) -> np.ndarray:
+        """The first row with each id, however it is spelt; -1 where there is none."""
+        found = np.fromiter(map(self.entities.get, ids, repeat(-1)), np.int32, len(ids))
+        missed = list(compress(ids, (found < 0).tolist()))
+        if missed and not (self._has_plain_ids and are_own_keys(missed)):
+            found[found < 0] = [self.entities.get(self.spelt(id), -1) for id in missed]
+        return found
+
+    @cached_property
+    def _has_plain_ids(self) -> bool:
+        return are_own_keys(self.ids.cells.values)
 
     def entity(self, id: str, source: Source) -> int | None:
         """The row that an id means in a file, which is that file's own if ids start again."""

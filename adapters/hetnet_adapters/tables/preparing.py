@@ -19,7 +19,7 @@ def prepared(table: Table, reading: Reading) -> Table:
     """The same rows, with a name of its own for every column."""
     options, given = reading.options, given_roles(reading.options)
     twins = _twins(table, options)
-    table = _with_names(table)
+    table = _with_names(replace(table, rows=table.grid))
     keys = table.keys
     labels = {i for i, key in enumerate(keys) if is_label(key, options)}.union(*twins)
     ends = next((pair for pair in headings.ENDS if set(pair) <= set(keys)), ())
@@ -42,8 +42,7 @@ def prepared(table: Table, reading: Reading) -> Table:
             continue
         if table.types.get(key, "text") != "text":
             continue
-        cells = set(table.column(position))
-        cells.discard("")
+        cells = list(filter(None, table.cells(position).values))
         lists = {} if position in ids else printed_lists(cells)
         # A model that was trained on such cells knows them only as they are written.
         if lists and options.like and not known_values(options.like, name).isdisjoint(lists):

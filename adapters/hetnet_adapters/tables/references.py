@@ -3,6 +3,8 @@
 from collections.abc import Container
 from functools import cached_property
 
+import numpy as np
+
 from hetnet.core.errors import listed
 from hetnet.formats import Reading, Source
 from hetnet.graph import names
@@ -21,7 +23,16 @@ class References:
         self._target, self._to, self._rows, self._reading = target, to, rows, reading
         self._unknown: dict[str, None] = {}
 
-    def entity(self, value: str, source: Source) -> int:
+    def entities(self, values: list[str], source: Source) -> np.ndarray:
+        """The entity that each value names."""
+        target, found = self._target, np.full(len(values), -1, np.int32)
+        if self._to == target.id_columns and source not in target.apart:
+            found = target.entities_of(values)
+        missed = np.flatnonzero(found < 0)
+        found[missed] = [self._entity(values[place], source) for place in missed.tolist()]
+        return found
+
+    def _entity(self, value: str, source: Source) -> int:
         """A value that no row has gets an entity with no type, which its holders then share."""
         target, builder, like = self._target, self._reading.builder, self._reading.options.like
         is_id = self._to == target.id_columns
@@ -55,7 +66,7 @@ class References:
         pairs = (
             pair
             for table, rows in zip(self._target.tables, self._target.rows, strict=False)
-            for pair in zip(joined(table, self._to), rows, strict=True)
+            for pair in zip(joined(table, self._to), rows.tolist(), strict=True)
         )
         return {id_key(value): row for value, row in pairs if value}
 

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+import numpy as np
+
+from hetnet.core.matrices import repeating
 from hetnet.formats import Reading
 from hetnet.formats.lists import separator_in_lists
 from hetnet.formats.tables import Table
@@ -40,11 +43,12 @@ def _are_alike(first: Description, second: Description) -> bool:
     return share is None or share >= _ALIKE
 
 
-def note_repeats(tables: Sequence[Table], entities: Sequence[list[int]], reading: Reading) -> None:
+def note_repeats(tables: Sequence[Table], rows: Sequence[np.ndarray], reading: Reading) -> None:
     """Count the rows that repeat an entity, and note where each gives it another value."""
-    counts = Counter(chain.from_iterable(entities))
-    if len(counts) == counts.total():
+    if not len(repeating(np.concatenate(rows))):
         return
+    entities = [own.tolist() for own in rows]
+    counts = Counter(chain.from_iterable(entities))
     if reading.options.merge:
         reading.duplicates += counts.total() - len(counts)
     values: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))

@@ -52,7 +52,7 @@ def index_keys(tables: list[Table], options: ReadOptions) -> list[str]:
             is_free = key not in wanted and len(table.header) > 1 and found.get(key, True)
             # An index may have several levels.
             name = "" if is_leading and key == f"column_{position + 1}" else key
-            found[key] = is_free and is_index(name, table.column(position))
+            found[key] = is_free and is_index(name, table.cells(position))
             is_leading &= found[key]
     return [key for key in found if found[key]]
 
@@ -91,7 +91,7 @@ def _could_name(key: str, values: Values, position: int) -> bool:
     if headings.IDENTIFIER.fullmatch(key):
         return True
     if values.are_digits:
-        widths = {len(cell) for cell in values.cells}
+        widths = {len(cell) for cell in values.cells.values}
         is_count = values.distinct == {str(row + 1) for row in range(len(values.cells))}
         is_time = key == "year" or headings.TIME.fullmatch(key)
         return not is_time and (not position or is_count or (len(widths) == 1 and min(widths) > 4))

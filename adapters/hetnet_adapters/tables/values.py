@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from hetnet.formats.cells import LIST_SEPARATOR
-from hetnet.formats.lists import separator_in_lists, split
+from hetnet.formats.grid import Cells
+from hetnet.formats.lists import separator_in_lists, split, split_all
 from hetnet.graph.missing import MARKS
 from hetnet_adapters.tables.numbers import number, share_of_numbers
 
@@ -36,19 +37,19 @@ class Values:
     """The filled cells of a column."""
 
     def __init__(self, cells: Iterable[str]) -> None:
-        everything = list(cells)
-        self.cells = list(filter(None, everything))
+        everything = Cells.of(cells)
+        self.cells = everything.filled()
         self.is_full = len(self.cells) == len(everything)
         self.sample = self.cells[:: len(self.cells) // _SAMPLE + 1]
 
     @cached_property
     def distinct(self) -> set[str]:
-        return set(self.cells)
+        return set(self.cells.values)
 
     @property
     def variety(self) -> float:
         """The share of cells that are no repeat."""
-        return len(self.distinct) / max(1, len(self.cells))
+        return len(self.cells.values) / max(1, len(self.cells))
 
     @cached_property
     def words(self) -> float:
@@ -60,7 +61,7 @@ class Values:
 
     @cached_property
     def are_digits(self) -> bool:
-        return all(item.isdigit() for item in self.items)
+        return all(map(str.isdigit, self.items if self.separator else self.cells.values))
 
     @cached_property
     def whole_numbers(self) -> list[int]:
@@ -76,7 +77,7 @@ class Values:
     def items(self) -> set[str]:
         if not self.separator:
             return self.distinct
-        return {item for cell in self.distinct for item in split(cell, self.separator)}
+        return set(split_all(self.cells, self.separator)[1].values)
 
     @cached_property
     def are_lists(self) -> bool:
