@@ -189,6 +189,11 @@ def distinct(*parts: np.ndarray) -> np.ndarray:
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
+def apart_from(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As `np.setdiff1d`, and as much faster."""
+    return distinct(values[~np.isin(values, others)])
+
+
 def repeating(values: np.ndarray) -> np.ndarray:
     """Where values occur twice or more. A plain sort finds that far sooner than lexsort."""
     ordered = np.sort(values)

@@ -91,6 +91,15 @@ class Texts(Sequence[str]):
 
         return pc.index_in(self.arrow, other.arrow).fill_null(-1).to_numpy()
 
+    def are_blank(self, places: np.ndarray) -> np.ndarray:
+        """Whether the texts in these places hold nothing but spaces."""
+        starts, ends = np.asarray(self._starts)[places], np.asarray(self._ends)[places]
+        is_blank = starts == ends
+        firsts = np.frombuffer(self._data, np.uint8)[starts[~is_blank]]
+        unclear = np.flatnonzero(~is_blank)[(firsts <= ord(" ")) | (firsts > ord("~"))]
+        is_blank[unclear] = list(map(str.isspace, self.take(places[unclear])))
+        return is_blank
+
     @property
     def sizes(self) -> np.ndarray:
         """The number of bytes of each text."""

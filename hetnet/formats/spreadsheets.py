@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby, islice
 from typing import Any, BinaryIO, TextIO
 
 from hetnet.core.errors import InputError
@@ -16,6 +16,7 @@ from hetnet.core.files import as_text, csv_writer, guard_cell
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 LONGEST_CELL = 32_767
 _MOST_ROWS = 1_048_576
+_ROWS_AT_ONCE = 1000
 _USE_CSV = "Write CSV, with the suffix .csv."
 Rows = Iterable[Iterable[Any]]
 
@@ -45,7 +46,18 @@ def write_spreadsheet(
 
 
 def write_delimited(rows: Rows, text: TextIO, separator: str) -> None:
-    csv_writer(text, separator).writerows(map(_as_delimited, row) for row in rows)
+    writer, rest = csv_writer(text, separator), map(tuple, rows)
+    while batch := list(islice(rest, _ROWS_AT_ONCE)):
+        for width, alike in groupby(batch, len):
+            columns = map(_guarded, zip(*(own := list(alike)), strict=True))
+            writer.writerows(zip(*columns, strict=True) if width else own)
+
+
+def _guarded(column: Sequence[Any]) -> Iterable[Any]:
+    """Most columns need no change, which is quick to see."""
+    kinds = set(map(type, column))
+    is_plain = kinds == {str} and ("a" + "".join({cell[:1] for cell in column})).isalnum()
+    return column if is_plain or kinds <= {int, float, type(None)} else map(_as_delimited, column)
 
 
 def _as_delimited(value: Any) -> Any:

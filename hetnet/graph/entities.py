@@ -99,7 +99,7 @@ class Entities:
 
     @property
     def names(self) -> list[str]:
-        return [self.graph.naming.name(entity) for entity in self.index.tolist()]
+        return self.graph.naming.name_each(self.index)
 
     @property
     def times(self) -> np.ndarray | None:

@@ -200,7 +200,7 @@ class Graph:
         if inverse:
             return links.targets, links.sources
         field = self.values_of(iri)
-        filled = np.array([bool(value.strip()) for value in field.values], bool)
+        filled = ~self.literals.values.are_blank(field.codes)
         return (
             np.r_[links.sources, field.entities[filled]],
             np.r_[links.targets, ~field.codes[filled]],

@@ -1,16 +1,19 @@
 """Measuring how far each relation gives the labels away, and choosing what a task must hide."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
+from hetnet.core.arrow import matches, numbers_of, taken
 from hetnet.core.cache import once_each
 from hetnet.core.errors import listed
-from hetnet.core.matrices import indicator
+from hetnet.core.matrices import indicator, repeating
 from hetnet.core.notices import notice
+from hetnet.core.texts import Texts
 from hetnet.graph import names
 from hetnet.graph.classes import Classes
 from hetnet.graph.entities import Entities
@@ -69,7 +72,7 @@ def overlaps(
             distinct, counts = np.unique(given, return_counts=True)
             shared = distinct[counts >= len(labels)]
             telling, holders = ~np.isin(given, shared), entities[~np.isin(values, shared)]
-            share = len(np.unique(rows[telling])) / len(labels)
+            share = np.count_nonzero(np.bincount(rows[telling])) / len(labels)
             is_alone = any(
                 len(others) and np.isin(others, holders).mean() <= (1 - NEARLY_ALL) * share
                 for others in (unlabelled, unknown)
@@ -105,7 +108,7 @@ def _are_reified(
 ) -> bool:
     """Whether nodes that each belong to one entity give that entity's labels, and no others."""
     rows, nodes = rows[values >= 0], values[values >= 0]
-    if not stated.nnz or len(labels.classes) < 2 or len(np.unique(nodes)) < max(len(nodes), 10):
+    if not stated.nnz or len(labels.classes) < 2 or len(nodes) < 10 or len(repeating(nodes)):
         return False
     positions, columns = stated[nodes].nonzero()
     pairs = indicator(rows[positions], columns, labels.shape)
@@ -117,7 +120,7 @@ def _with_details(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The values, then what each predicate says of them if they each belong to one entity."""
     yield rows, values
-    if len(values) and values.min() >= 0 and len(np.unique(values)) == len(values):
+    if len(values) and values.min() >= 0 and not len(repeating(values)):
         row_of = np.full(len(graph), -1)
         row_of[values] = rows
         for code in np.unique(_predicates_by_subject(graph)[values].indices).tolist():
@@ -182,6 +185,8 @@ def _are_in_hierarchy(
 
 def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
     """The class that each value spells, or -1; literals index the array from its end."""
+    import pyarrow.compute as pc
+
     spellings = {
         label_key(text): column
         for column, member in enumerate(classes)
@@ -189,21 +194,27 @@ def _class_of_values(graph: Graph, classes: Classes) -> np.ndarray:
     }
     longest = max(map(len, spellings)) + 8
 
-    def column(text: str) -> int:
-        return spellings.get(label_key(text), -1) if len(text) < longest else -1
+    keys, columns = Texts(spellings), np.array([*spellings.values(), -1], np.int32)
 
-    def match(texts: Sequence[str]) -> np.ndarray:
-        return np.fromiter(map(column, texts), np.int32, len(texts))
+    def match(texts: pa.Array) -> np.ndarray:
+        found = np.full(len(texts), -1, np.int32)
+        short = np.flatnonzero(numbers_of(pc.utf8_length(texts)) < longest)
+        # A graph may have millions, and the key of most is only their small letters.
+        is_word = matches(texts := taken(texts, short), r"^[\w/-]*$")
+        found[short] = columns[Texts(pc.ascii_lower(texts)).places_in(keys)]
+        others = taken(texts, np.flatnonzero(~is_word)).to_pylist()
+        found[short[~is_word]] = [spellings.get(label_key(text), -1) for text in others]
+        return found
 
-    # An IRI is its own key, and a graph may have millions.
-    ids = zip(graph.nodes.ids, graph.nodes.iris, strict=True)
-    of_node = np.array(
-        [spellings.get(id, -1) if id == iri else column(id) for id, iri in ids], np.int32
-    )
-    of_literal = match(graph.literals.values)
+    # An IRI is its own key.
+    ids, iris = graph.nodes.ids, graph.nodes.iris
+    of_node = columns[ids.places_in(keys)]
+    minted = np.flatnonzero(numbers_of(pc.not_equal(ids.arrow, iris.arrow)))
+    of_node[minted] = match(ids.arrow_at(minted))
+    of_literal = match(graph.literals.values.arrow)
     if any(not member.iri for member in classes):
         # A table of labels may give just the last part of each class's IRI.
-        ends = [iri[max(map(iri.rfind, "/#:")) + 1 :] for iri in graph.nodes.iris]
+        ends = pc.replace_substring_regex(iris.arrow, r"^.*[/#:]", "", max_replacements=1)
         of_node = np.where(of_node >= 0, of_node, match(ends))
     for field in graph.naming.name_fields:
         named = of_literal[field.codes] >= 0

@@ -125,9 +125,23 @@ class Naming:
             return found[0]
         for field in self._texts:
             for value in field.values_of(entity):
-                text = " ".join(value[: 4 * _SNIPPET].split())
-                return text if len(text) <= _SNIPPET else text[: _SNIPPET - 1] + "…"
+                return _snippet(value)
         return ""
+
+    def name_each(self, entities: np.ndarray) -> list[str]:
+        """As `name` for each."""
+        found, values = np.full(len(entities), "", object), self._literals.values
+        counts = np.zeros(len(entities), int)
+        for field in self.name_fields:
+            codes, own = field.firsts_of(entities)
+            found[own > 0] = list(map(" ".join, map(str.split, values.take(codes))))
+            counts += own
+        found[counts > 1] = list(map(self.name, entities[counts > 1].tolist()))
+        rest = np.flatnonzero(counts == 0)
+        for field in self._texts if len(rest) else ():
+            codes, own = field.firsts_of(entities[rest])
+            found[rest[own > 0]], rest = list(map(_snippet, values.take(codes))), rest[own == 0]
+        return found.tolist()
 
     def names(self, entity: int, language: str | None = None, synonyms: bool = True) -> list[str]:
         """All names of an entity: preferred ones, then synonyms; of each, the language's first."""
@@ -181,6 +195,11 @@ class Naming:
             if identifier.startswith(names.ID):
                 found[id_key(names.local_name(identifier))].append(node)
         return dict(found)
+
+
+def _snippet(value: str) -> str:
+    text = " ".join(value[: 4 * _SNIPPET].split())
+    return text if len(text) <= _SNIPPET else text[: _SNIPPET - 1] + "…"
 
 
 def contains(sorted_entities: np.ndarray, entity: int) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hetnet.core.matrices import apart_from, distinct
 from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
@@ -33,7 +34,7 @@ def types_of_labelled(graph: Graph, label: str, labelled: np.ndarray) -> tuple[s
     members = graph.members_of(iri)
     if label == names.RDF_TYPE:
         return (iri,) if _has_subtypes_to_assign(graph, iri) else ()
-    if others := len(np.setdiff1d(labelled, members)):
+    if others := len(apart_from(labelled, members)):
         notice(
             f"The target is {graph.type_catalog.names[iri]}, the type with the most labels. "
             f"The labels of {others:,} other entities stay as evidence."
@@ -46,9 +47,9 @@ def untyped_peers(graph: Graph, labelled: np.ndarray, label: str | None) -> np.n
     if label == names.RDF_TYPE:
         return _untyped_like(graph, labelled)
     holders = (_holders(graph, role) for role in usual_roles(graph, labelled, label))
-    peers = np.unique(np.concatenate([labelled, *holders]))
+    peers = distinct(labelled, *holders)
     classes = entailed(graph, label or "")[1]
-    return np.union1d(np.setdiff1d(peers, classes), labelled).astype(np.int32)
+    return distinct(apart_from(peers, classes), labelled).astype(np.int32)
 
 
 def usual_roles(graph: Graph, labelled: np.ndarray, label: str | None) -> list[Role]:
@@ -75,21 +76,21 @@ def _holders(graph: Graph, role: Role) -> np.ndarray:
 def _has_subtypes_to_assign(graph: Graph, iri: str) -> bool:
     """Whether the job is to tell the kinds of one type apart, rather than to type the untyped."""
     members, links, rows = graph.members_of(iri), graph.links_of(names.RDF_TYPE), graph.statements
-    if len(np.unique(links.targets[np.isin(links.sources, members)])) <= 2:
+    if len(distinct(links.targets[np.isin(links.sources, members)])) <= 2:
         return False
     rows = rows[(rows.predicate == graph.predicate_codes[names.RDF_TYPE]) & ~rows.derived]
     typed = graph.nodes.canonical[rows.subject]
     with_kind = typed[~np.isin(rows.object, graph.ancestors_of(graph.nodes.by_iri[iri]))]
-    without_kind = np.setdiff1d(np.intersect1d(members, typed), with_kind)
-    return len(np.setdiff1d(_untyped_like(graph, typed), typed)) <= len(without_kind)
+    without_kind = apart_from(np.intersect1d(members, typed), with_kind)
+    return len(apart_from(_untyped_like(graph, typed), typed)) <= len(without_kind)
 
 
 def _untyped_like(graph: Graph, typed: np.ndarray) -> np.ndarray:
     """Types differ in what they have, so a peer needs only one property or link of any of them."""
     links, iris = graph.links_of(names.RDF_TYPE), graph.nodes.iris
-    schema_types = [t for t in np.unique(links.targets).tolist() if _is_of_schema(iris[t])]
+    schema_types = [t for t in distinct(links.targets).tolist() if _is_of_schema(iris[t])]
     declared = links.sources[np.isin(links.targets, schema_types)]
-    typed = np.setdiff1d(typed, declared)
+    typed = apart_from(typed, declared)
     # A property is a node only where the ontology describes it.
     properties = [graph.nodes.by_iri.get(iri, -1) for iri in graph.predicate_codes]
     terms = np.r_[links.targets, declared, properties]
@@ -99,7 +100,7 @@ def _untyped_like(graph: Graph, typed: np.ndarray) -> np.ndarray:
     # What a mapping made up, such as a venue for a journal's name, is not the user's to type.
     rows = graph.statements[~graph.statements.derived]
     stated = graph.nodes.canonical[np.r_[rows.subject, rows.object[rows.object >= 0]]]
-    return np.intersect1d(np.setdiff1d(peers, np.setdiff1d(terms, typed)), stated).astype(np.int32)
+    return np.intersect1d(apart_from(peers, apart_from(terms, typed)), stated).astype(np.int32)
 
 
 def _is_of_schema(type_iri: str) -> bool:

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from hetnet.core.errors import InputError, listed
+from hetnet.core.matrices import apart_from, distinct
 from hetnet.core.notices import notice
 from hetnet.graph import names
 from hetnet.graph.class_lists import (
@@ -139,13 +140,13 @@ def make_task(
 
     test_rows = [] if test is None else label_rows(graph, test, times)
     tested = np.unique([_find(graph, row, members) for row in test_rows]).astype(np.int32)
-    members, held_back = np.union1d(members, tested), set(tested.tolist())
+    members, held_back = distinct(members, tested), set(tested.tolist())
     sets = {entity: found for entity, found in sets.items() if entity not in held_back}
     if named_classes and not sets:
         X, y = _no_training_set(graph, named_classes, multilabel)
     else:
         X, y = _training_set(graph, sets, multilabel)
-    rest = np.setdiff1d(members, X.index)
+    rest = apart_from(members, X.index)
 
     hiding = hide_leaks(X, y, rest, tested, hiding) if sets else hiding
     if named_classes:
@@ -186,11 +187,11 @@ def _from_relations(
     for iri in hiding.labels:
         entities, objects = entailed(graph, iri, without=hiding.hidden)
         if not found:
-            targets = hiding.targets or types_of_labelled(graph, iri, np.unique(entities))
+            targets = hiding.targets or types_of_labelled(graph, iri, distinct(entities))
             hiding = replace(hiding, targets=targets)
             members = _members(graph, hiding, entities)
         elif not hiding.targets:
-            members = np.union1d(members, entities)
+            members = distinct(members, entities)
         keep = np.isin(entities, members)
         if iri == names.RDF_TYPE:
             keep &= ~np.isin(objects, _broad_types(graph, hiding, objects))

@@ -67,6 +67,13 @@ class Field(Frozen):
         start, end = ordered.searchsorted(np.array([entity, entity + 1], ordered.dtype)).tolist()
         return self.codes[order[start:end]]
 
+    def firsts_of(self, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first literal of each of these that has one, and how many each of them has."""
+        ordered, order = self._by_entity
+        wanted = entities.astype(ordered.dtype, copy=False)
+        starts, ends = ordered.searchsorted(wanted), ordered.searchsorted(wanted, "right")
+        return self.codes[order[starts[ends > starts]]], ends - starts
+
     def values_of(self, entity: int) -> list[str]:
         return [self.literals.values[code] for code in self.codes_of(entity)]
 

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +15,7 @@ from scipy import sparse
 
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, atomic_output, check_suffix
-from hetnet.core.frames import Tabular, by_column, pandas_frame
+from hetnet.core.frames import Tabular, pandas_frame
 from hetnet.core.matrices import chunks, indicator, scale_rows
 from hetnet.formats import save
 from hetnet.formats.parquet import write_parquet
@@ -118,7 +119,10 @@ class Predictions(Tabular):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The table: a row per assigned label, and one with no label for an entity without any."""
-        return (cells for _, cells in self._rows())
+        for _, columns in self._parts():
+            yield from map(
+                dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=True))
+            )
 
     def to_columns(self, labels: Mapping[str, Any] | None = None) -> dict[str, list[Any]]:
         """The table by column, after the key that the entities' own table has.
@@ -141,8 +145,11 @@ class Predictions(Tabular):
     def _columns(
         self, labels: Mapping[str, Any] | None = None
     ) -> tuple[list[int], dict[str, list[Any]]]:
-        numbered = list(self._rows())
-        positions, columns = [n for n, _ in numbered], by_column((r for _, r in numbered), COLUMNS)
+        positions, columns = list[int](), {name: list[Any]() for name in COLUMNS}
+        for own, part in self._parts():
+            positions += own
+            for name, cells in part.items():
+                columns.setdefault(name, []).extend(cells)
         labels = labels or own_labels(self.classes, self.X, self.model)
         columns["label"] = list(map(labels.get, columns["label"]))
         columns["label_name"] = [name or None for name in columns["label_name"]]
@@ -154,27 +161,26 @@ class Predictions(Tabular):
         }
         return positions, keys | {name: v for name, v in columns.items() if name not in keys}
 
-    def _rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each row of the table, after the position of its entity."""
-        classes = [(label.id, label.name) for label in self.classes]
+    def _parts(self) -> Iterator[tuple[list[int], dict[str, list[Any]]]]:
+        """Some rows of the table at a time: the positions of their entities, and the columns."""
+        # The last stands for no label.
+        ids, names = (
+            np.array([*(getattr(c, a) for c in self.classes), ""], object) for a in ("id", "name")
+        )
         for part in chunks(len(self), _ROWS_AT_ONCE):
-            X, certainty, evidence = self.X[part], self.certainty[part], self.evidence[part]
-            columns = X.ids, X.names, self._assigned_in(part), certainty.tolist(), evidence.tolist()
-            for row, (entity, name, assigned, certain, known) in enumerate(
-                zip(*columns, strict=True), part.start
-            ):
-                for column, score in assigned or [(None, None)]:
-                    label, label_name = ("", "") if column is None else classes[column]
-                    cells = {
-                        "entity": entity,
-                        "name": name,
-                        "label": label,
-                        "label_name": label_name,
-                        "score": None if score is None else float(f"{score:.6g}"),
-                        "certainty": float(f"{certain:.6g}"),
-                        "evidence": known,
-                    }
-                    yield row, cells | self._origin_columns(row)
+            rows, labels, scores = self._assigned_in(part)
+            X, positions = self.X[part], (part.start + rows).tolist()
+            rounded = np.array(_rounded(scores), object)
+            columns = {
+                "entity": X[rows].ids,
+                "name": np.array(X.names, object)[rows].tolist(),
+                "label": ids[labels].tolist(),
+                "label_name": names[labels].tolist(),
+                "score": np.where(labels < 0, None, rounded).tolist(),
+                "certainty": _rounded(self.certainty[part][rows]),
+                "evidence": self.evidence[part][rows].tolist(),
+            }
+            yield positions, columns | self._origin_columns(positions)
 
     def explain(self, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""
@@ -235,23 +241,22 @@ class Predictions(Tabular):
         """The rows and classes of primary labels, where labels have tiers."""
         return set()
 
-    def _assigned_in(self, part: slice) -> list[list[tuple[Any, Any]]]:
-        """For each of some entities, the columns of its labels with their scores, best first."""
+    def _assigned_in(self, part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows, columns and scores of some entities' labels, best first; -1 for no label."""
         assigned = self.assigned[part]
-        found: list[list[tuple[Any, Any]]] = [[] for _ in range(assigned.shape[0])]
         rows, columns = assigned.nonzero()
         scores = self.scores[part][rows, columns] if len(rows) else np.empty(0)
-        order = np.lexsort((columns, -scores))
-        cells = (values[order].tolist() for values in (rows, columns, scores))
-        for row, column, score in zip(*cells, strict=True):
-            found[row].append((column, score))
-        return found
+        bare = np.flatnonzero(np.bincount(rows, minlength=assigned.shape[0]) == 0)
+        rows, columns = np.r_[rows, bare], np.r_[columns, np.full(len(bare), -1)]
+        scores = np.r_[scores, np.zeros(len(bare))]
+        order = np.lexsort((columns, -scores, rows))
+        return rows[order], columns[order], scores[order]
 
-    def _origin_columns(self, row: int) -> dict[str, str]:
+    def _origin_columns(self, rows: list[int]) -> dict[str, list[Any]]:
         if self.decisions is None:
             return {}
-        decision = self.decisions.get(row)
-        return {"origin": self.origin(row), "reviewer": decision.reviewer if decision else ""}
+        reviewers = [made.reviewer if made else "" for made in map(self.decisions.get, rows)]
+        return {"origin": list(map(self.origin, rows)), "reviewer": reviewers}
 
     def _with_labels(self, labels: Mapping[int, Sequence[Class]]) -> tuple[Self, list[int]]:
         """These entities' labels as certain ones, and the rows that they have then."""
@@ -290,6 +295,10 @@ class Predictions(Tabular):
         return Database(self.X.graph.whole, self.to_graph())
 
 
+def _rounded(values: np.ndarray) -> list[float]:
+    return list(map(float, map("{:.6g}".format, values.tolist())))
+
+
 def check_output(path: PathLike) -> None:
     """Refuse a path that predictions cannot be saved to; cheap, so it can precede training."""
     check_no_database(path)
@@ -318,13 +327,16 @@ class TieredPredictions(Predictions):
         kept = scale_rows(primary, ~np.isin(found.X.index, list(labels))) > 0
         return replace(found, primary=kept), rows
 
-    def _rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        ids = self.X.ids
-        primary = {(ids[row], label.id) for row, label in self._primary()}
-        for position, row in super()._rows():
-            tier = "primary" if (row["entity"], row["label"]) in primary else "secondary"
-            has_tier = row["label"] and row.get("origin", "model") == "model"
-            yield position, row | {"tier": tier if has_tier else ""}
+    def _parts(self) -> Iterator[tuple[list[int], dict[str, list[Any]]]]:
+        primary = {(row, label.id) for row, label in self._primary()}
+
+        def tier(row: int, label: str) -> str:
+            if not label or self.origin(row) != "model":
+                return ""
+            return "primary" if (row, label) in primary else "secondary"
+
+        for rows, columns in super()._parts():
+            yield rows, columns | {"tier": list(map(tier, rows, columns["label"]))}
 
     def _primary(self) -> set[tuple[int, Class]]:
         cells = zip(*self.primary.nonzero(), strict=True)

@@ -13,7 +13,7 @@ from hetnet.formats.grid import Cells, Grid
 PLAIN = ["a", "b c", "007", "1.0", "NA", "", "", "é", "e\u0301", " x ", "\xa0y", "'=1", '5" disk']
 QUOTED = ['"a,b;c\td"', '""', '"say ""hi"""', '" q "', '"NA"']
 SPANNING = ['"two\nlines"', '"\r\n"', '"cr\rend"']
-ODD = [' "a,b"', '"a" ', '"a"b', '"open', " '=1", "\" '=1\"", "a,b;c\td", "\0", "\ufeff", "\x1a"]
+ODD = [' "a,b"', '"a" ', '"a"b', '"open', " '=1", '" \'=1"', "a,b;c\td", "\0", "\ufeff", "\x1a"]
 
 
 def drawn(draw):

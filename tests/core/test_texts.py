@@ -11,7 +11,7 @@ from hetnet.core.texts import Texts
 
 def drawn(seed, count):
     rng = np.random.default_rng(seed)
-    return ["".join(rng.choice(list("abé𝄞 \n"), rng.integers(5))) for _ in range(count)]
+    return ["".join(rng.choice(list("abé𝄞 \n\xa0"), rng.integers(5))) for _ in range(count)]
 
 
 @pytest.mark.parametrize("count", [0, 1, 40, 3000])
@@ -29,6 +29,7 @@ def test_a_column_reads_like_its_list(count, monkeypatch):
         places = np.arange(count)[::-1]
         assert list(texts) == texts[:] == [texts[n] for n in range(-count, 0)] == plain
         assert texts.take(places) == plain[::-1]
+        assert texts.are_blank(places).tolist() == [not text.strip() for text in plain[::-1]]
         assert texts.sizes.tolist() == [len(text.encode()) for text in plain]
         assert pickle.loads(pickle.dumps(texts)) == copy.deepcopy(texts) == texts
         with pytest.raises(IndexError):
