@@ -123,7 +123,7 @@ class ProjectKeeper(Keeper):
         is_current = origin is not None and origin.stamp == self._stamp
         if self._is_asked or not (is_current or halts):
             return self._train
-        return self._train if origin and self._has_news([origin, *halts]) else None
+        return self._train_and_rest if origin and self._has_news([origin, *halts]) else None
 
     def _has_news(self, points: list[Point]) -> bool:
         if not self.is_automatic or time.monotonic() < self._rested:
@@ -151,9 +151,15 @@ class ProjectKeeper(Keeper):
             self.reading = stored_reading(self.project)
             self._is_asked &= self.project.contents.job is not None
 
+    def _train_and_rest(self, child: Child) -> None:
+        """Training that starts by itself takes at most half of the time."""
+        start = time.monotonic()
+        self._train(child)
+        self._rested = 2 * time.monotonic() - start
+
     def _train(self, child: Child) -> None:
         with self._lock:
-            self._basis, start, log = self._stamp, time.monotonic(), self._opened_log()
+            self._basis, log = self._stamp, self._opened_log()
             known = {"log": self.project.contents.log_name, "entries": len(log)}
             origin = self._next_origin().model_copy(update=known)
         with self._made(child, partial(train, origin=origin)) as out:
@@ -162,8 +168,6 @@ class ProjectKeeper(Keeper):
             def store() -> Origin | None:
                 move(out, self.project.model)
                 self._trained()
-                # Training that starts by itself takes at most half of the time.
-                self._rested = 2 * time.monotonic() - start
                 return origin_of(self.project.model)
 
             self._adopt(child, self._service(out), store)
