@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -92,7 +92,11 @@ class Graph:
 
     @cached_property
     def naming(self) -> Naming:
-        return Naming(self.nodes, self.literals, self.fields, self.prefixes, lambda: self.language)
+        # A function that holds the graph would keep it in memory until cycles are collected.
+        language = (
+            partial(str, self.given_language) if self.given_language else lambda: self.language
+        )
+        return Naming(self.nodes, self.literals, self.fields, self.prefixes, language)
 
     @cached_property
     def predicate_catalog(self) -> Catalog:

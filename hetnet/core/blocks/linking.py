@@ -18,8 +18,8 @@ from hetnet.core.blocks.tables import Blocks, Layout, Reader, as_a_whole, each, 
 from hetnet.core.matrices import Matrix, chunks, distinct, entry_rows
 from hetnet.core.parallel import product
 
-# Up to so many places for each node, an array of them all is cheaper than a search.
-_PLACES_A_NODE = 64
+# Up to so many nodes for each that is held, a bit for each is far quicker than a search.
+_BITS_A_NODE = 1024
 
 
 class Rows:
@@ -33,7 +33,11 @@ class Rows:
 
     def narrowed(self, links: sparse.csr_array) -> sparse.csr_array:
         """With a column for each of these nodes alone."""
-        cells = links.data, self._places(links.indices).astype(links.indptr.dtype), links.indptr
+        cells = (
+            links.data,
+            self._places(links.indices).astype(links.indptr.dtype, copy=False),
+            links.indptr,
+        )
         return sparse.csr_array(cells, (links.shape[0], len(self.nodes)))
 
     def after(self, links: sparse.csr_array) -> Matrix:
@@ -50,15 +54,21 @@ class Rows:
         return columns, Rows(columns, None).narrowed(self.values)
 
     def _places(self, nodes: np.ndarray) -> np.ndarray:
-        return self.nodes.searchsorted(nodes) if self._index is None else self._index[nodes]
+        if self._bits is None:
+            return self.nodes.searchsorted(nodes)
+        (words, before), word = self._bits, nodes >> 5
+        lower = words[word] & ((np.uint32(1) << (nodes & 31).astype(np.uint32)) - np.uint32(1))
+        return before[word] + np.bitwise_count(lower)
 
     @cached_property
-    def _index(self) -> np.ndarray | None:
-        if not len(self.nodes) or self.nodes[-1] > _PLACES_A_NODE * len(self.nodes):
+    def _bits(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Which nodes there are, 32 to a word, and how many come before each word."""
+        if not len(self.nodes) or self.nodes[-1] > _BITS_A_NODE * len(self.nodes):
             return None
-        index = np.zeros(self.nodes[-1] + 1, np.int32)
-        index[self.nodes] = np.arange(len(self.nodes))
-        return index
+        marks = np.zeros(int(self.nodes[-1] | 31) + 1, bool)
+        marks[self.nodes] = True
+        words = np.packbits(marks, bitorder="little").view("<u4")
+        return words, np.r_[0, np.bitwise_count(words[:-1]).cumsum()].astype(np.int32)
 
 
 def widened(matrix: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
