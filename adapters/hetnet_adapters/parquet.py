@@ -7,11 +7,14 @@ from typing import Any
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
-from hetnet.formats import MAYBE, NO, SURE, Format, Reading, Source
+from hetnet.formats import MAYBE, NO, SURE, Format, Reading, ReadOptions, Source
 from hetnet.formats.parquet import is_parquet, read_values
+from hetnet.formats.protocol import Cutting, Piecewise
+from hetnet.formats.table_pieces import LargeTable, parquet_in_pieces, parquet_size
 from hetnet.formats.tables import read_table
 from hetnet.graph import Graph, GraphBuilder
 from hetnet_adapters.tables.assembly import TableSet
+from hetnet_adapters.tables.pieces import read_in_pieces
 
 # The relations that say all that the others say, each with three or four columns.
 _RELATIONS = {"type.parquet": 3, "attribute.parquet": 4, "relationship.parquet": 4}
@@ -55,6 +58,14 @@ def _read(source: Source, reading: Reading) -> None:
         builder.statements(builder.include(graph)[1])
     else:
         _add_relations(source, builder)
+
+
+def _size(source: Source, options: ReadOptions) -> float | None:
+    return None if _RELATIONS.keys() <= source.children.keys() else parquet_size(source)
+
+
+def _large_tables(source: Source, cutting: Cutting) -> list[LargeTable]:
+    return [parquet_in_pieces(source, read_table, cutting.size)]
 
 
 def _digests(folder: Source) -> dict[str, str]:
@@ -102,5 +113,6 @@ FORMATS = (
         sniff=_sniff,
         read=_read,
         write_folder=write_folder,
+        piecewise=Piecewise(_size, read_in_pieces, _large_tables),
     ),
 )

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 from urllib.parse import unquote
 
@@ -42,12 +43,9 @@ def read_parquet(source: Source) -> list[TypedColumn]:
 
 def read_values(source: Source) -> tuple[dict[str, Repeated], set[str]]:
     """The values by column, and the columns that hold categories."""
-    if "_delta_log" in source.children:
-        problem = "this is a Delta table, whose files also hold deleted rows"
-        raise InputError(problem, file=source, cure="Read it as a data frame, or export it.")
     parts: list[tuple[int, dict[str, Repeated]]] = []
     categories, partitions, size = set[str](), set[str](), 0
-    for part, constants in _parts(source, {}):
+    for part, constants in parts_of_table(source):
         rows, own, noted = _read(part, size)
         categories |= noted
         partitions |= constants.keys() - own.keys()
@@ -61,6 +59,36 @@ def read_values(source: Source) -> tuple[dict[str, Repeated], set[str]]:
     for name in partitions:
         columns[name] = Repeated(whole_numbers_in(columns[name].values), columns[name].codes)
     return columns, categories
+
+
+def parts_of_table(source: Source) -> Iterator[tuple[Source, dict[str, Any]]]:
+    """Each file, with the values that its folders give to all its rows."""
+    if "_delta_log" in source.children:
+        problem = "this is a Delta table, whose files also hold deleted rows"
+        raise InputError(problem, file=source, cure="Read it as a data frame, or export it.")
+    return _parts(source, {})
+
+
+def range_indexes(schema: pa.Schema, rows: int) -> dict[str, range]:
+    """Of a named index that runs in even steps, pandas only notes the ends."""
+    found = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in (schema.pandas_metadata or {}).get("index_columns", ())
+        if isinstance(index, dict) and index["name"] is not None
+    }
+    return {name: steps for name, steps in found.items() if len(steps) == rows}
+
+
+@contextmanager
+def parquet_errors(part: Source) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
+        problem = f"it cannot be read as Parquet: {' '.join(str(error).split())}"
+        cure = "Check that it is complete, or write it again."
+        raise InputError(problem, file=part, cure=cure) from error
 
 
 def arrow_values(column: pa.ChunkedArray) -> Repeated:
@@ -129,7 +157,7 @@ def _read(part: Source, earlier: int) -> tuple[int, dict[str, Repeated], set[str
     """The number of rows, the columns and the categories of a file that follows `earlier` rows."""
     import pyarrow.parquet as pq
 
-    try:
+    with parquet_errors(part):
         file = pq.ParquetFile(io.BytesIO(part.bytes()), coerce_int96_timestamp_unit="us")
         about = file.metadata
         rows, groups = about.num_rows, map(about.row_group, range(about.num_row_groups))
@@ -137,22 +165,12 @@ def _read(part: Source, earlier: int) -> tuple[int, dict[str, Repeated], set[str
         limits.check_whole_file(sum(group.total_byte_size for group in groups), part)
         table, columns = file.read(), dict[str, Repeated]()
         notes = table.schema.pandas_metadata or {}
-        for index in notes.get("index_columns", ()):
-            # Of an index that runs in even steps, pandas only notes the ends.
-            if isinstance(index, dict) and index["name"] is not None:
-                steps = range(index["start"], index["stop"], index["step"])
-                if len(steps) == rows:
-                    columns[str(index["name"])] = Repeated(list(steps), np.arange(rows))
+        for name, steps in range_indexes(table.schema, rows).items():
+            columns[name] = Repeated(list(steps), np.arange(rows))
         found = zip(table.column_names, ahead(arrow_values, table.columns), strict=True)
         for position, (name, values) in enumerate(found, 1):
             columns[f"{name} {position}" if name in columns else name] = values
         described = notes.get("columns", ())
         categories = {c["field_name"] for c in described if c["pandas_type"] == "categorical"}
         categories |= {field.name for field in table.schema if pa.types.is_dictionary(field.type)}
-    except (InputError, MemoryError):
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
-        problem = f"it cannot be read as Parquet: {' '.join(str(error).split())}"
-        cure = "Check that it is complete, or write it again."
-        raise InputError(problem, file=part, cure=cure) from error
     return rows, columns, categories

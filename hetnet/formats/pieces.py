@@ -8,10 +8,13 @@ from hetnet.core.errors import InputError
 from hetnet.core.notices import tracking
 from hetnet.formats.protocol import Reading, ReadOptions
 from hetnet.formats.source import Source
+from hetnet.formats.tables import Table
 
 
 class PieceReading(Reading):
     """Keeps its warnings in the report. Past the first `kept` lines, `skipped` are missing."""
+
+    is_whole = False
 
     def __init__(self, options: ReadOptions, skipped: int = 0, kept: int = 0) -> None:
         super().__init__(options)
@@ -23,6 +26,13 @@ class PieceReading(Reading):
 
     def line_in_file(self, line: int | None) -> int | None:
         return line + self.skipped if line and line > self._kept else line
+
+    def in_file(self, table: Table) -> Table:
+        """The table of this piece, with the lines that its rows have in the file."""
+        lines, by = table.lines, self.skipped
+        if isinstance(lines, range):
+            return replace(table, lines=range(lines.start + by, lines.stop + by), last_lines={})
+        return replace(table, lines=[line + by for line in lines], last_lines={})
 
     @contextmanager
     def placing(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -94,6 +94,9 @@ C = TypeVar("C", bound=Collector)
 class Reading:
     """One call of `load`: the graph under construction, the options and the warnings."""
 
+    # Whether it sees all the input, and so can tell what that lacks or repeats.
+    is_whole = True
+
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.builder = GraphBuilder(options.language)
@@ -126,7 +129,7 @@ class Reading:
             problem = "verdicts are on bibliographic records, and the files hold none"
             cure = "Give exports, or tables with a column title."
             raise InputError(problem, file=self.options.verdicts, cure=cure)
-        if self.duplicates:
+        if self.duplicates and self.is_whole:
             merged = f"{self.duplicates:,} duplicate record{'s' * (self.duplicates > 1)}"
             notice(f"Merged {merged}. hetnet inspect says which; --no-merge keeps them apart.")
         return self.builder.build(self.options.merge)
@@ -217,17 +220,39 @@ class Pieces:
     # About how many there are.
     count: int
     # Given the `hetnet.large.coding.Coded` graph: add what follows from several pieces together.
-    finish: Callable[[Any], None] | None = None
+    finish: Callable[[Any], Any] | None = None
+    # Starts of IRIs: of nodes that only stand for those that they are merged with, and of values
+    # that are one however they are spelt.
+    aliases: Collection[str] = ()
+    spelt_alike: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """What a reader of pieces is given."""
+
+    options: ReadOptions
+    # About how many statements a piece should have.
+    size: int
+    # What is put on it lasts until all pieces are read.
+    stack: ExitStack
+    # Runs pieces of work wherever the engine does, and gives their small results in order.
+    run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
+    # Gives a handle for pieces to hold in place of something large, which is its `value`.
+    share: Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
 class Piecewise:
-    """The way to read input that is too large to hold. Formats that are read together share it."""
+    """The way to read input that is too large to hold."""
 
-    # About how many statements a source holds, 50 characters of text counting as one more.
-    size: Callable[[Source, Format, ReadOptions], float]
-    # In pieces of about so many statements. What it puts on the stack lasts until all are read.
-    read: Callable[[Sequence[tuple[Source, Format]], ReadOptions, int, ExitStack], Pieces]
+    # About how many statements a source holds, 50 characters of text counting as one more. It is
+    # None for one that must be read whole, and infinite for one that cannot be.
+    size: Callable[[Source, ReadOptions], float | None]
+    # Formats with the same function are read together.
+    read: Callable[[Sequence[tuple[Source, Format]], Cutting], Pieces]
+    # For a format of tables: each as a `LargeTable`.
+    tables: Callable[[Source, Cutting], list[Any]] | None = None
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Source:
             if not place.exists():
                 cure = "Check the name and folder."
                 raise InputError("there is no such file", file=path, cure=cure)
-            opener, size = partial(place.open, "rb"), place.stat().st_size
+            opener, size = partial(place.absolute().open, "rb"), place.stat().st_size
         source = cls(name, place.name, opener, encoding=encoding, _size=size, _path=place)
         if not place.is_file():
             # A pipe can be read only once.
@@ -187,6 +187,19 @@ class Source:
                 # The decoder works a block ahead of the lines.
                 ahead = getattr(error, "object", b"")[: getattr(error, "start", 0)]
                 raise self._undecodable(number + ahead.count(b"\n") + 1) from error
+
+    def blocks(self, length: int) -> Iterator[str]:
+        """The text as runs of whole lines, of about so many characters."""
+        with self.open_content() as stream:
+            text, line = io.TextIOWrapper(stream, self._announced_charset, newline=""), 1
+            try:
+                while block := text.read(length):
+                    block += (rest := text.readline(limits.LINE))
+                    limits.check_line(len(rest), self, line := line + block.count("\n"))
+                    yield block
+            except UnicodeError as error:
+                ahead = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+                raise self._undecodable(line + ahead.count(b"\n")) from error
 
     @cached_property
     def size(self) -> int:

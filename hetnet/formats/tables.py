@@ -67,6 +67,10 @@ class Table:
     types: dict[str, ColumnType] = field(default_factory=dict)
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
+    # Of a piece of a large table: the number of rows before it.
+    first_row: int = 0
+    # Of a sample of one, by column key: the share of all the cells that are no repeat.
+    varieties: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def keys(self) -> list[str]:

@@ -24,6 +24,7 @@ from hetnet.core.errors import InputError
 from hetnet.graph import Graph, names
 from hetnet.graph.builder import merged_nodes
 from hetnet.graph.columns import Predicate
+from hetnet.graph.keys import one_spelling
 from hetnet.graph.ontology import Role
 from hetnet.large.said import PIECE, Said
 from hetnet.large.space import Space, among
@@ -126,7 +127,9 @@ class Coded:
         return {predicate.iri: code for code, predicate in enumerate(self.predicates)}
 
 
-def code_said(space: Space, start: Graph, is_held: bool) -> Coded:
+def code_said(
+    space: Space, start: Graph, is_held: bool, aliases: list[str], spelt_alike: list[str]
+) -> Coded:
     """Make the tables `nodes`, `statements`, `vectors` and `sizes` from the table `said`."""
     found, kinds = {p.iri: p for p in start.predicates}, dict[str, Any]()
     for iri, name, declared, guessed in space.rows(f"""
@@ -146,7 +149,7 @@ def code_said(space: Space, start: Graph, is_held: bool) -> Coded:
         f"""SELECT min(place) AS node, subject AS iri, min_by(value, place) AS id,
             min(place) AS entity FROM said WHERE says = {Said.NODE} GROUP BY subject""",
     )
-    _merge_nodes(space)
+    _merge_nodes(space, aliases, spelt_alike)
     space.store(
         "statements",
         f"""SELECT s.entity AS subject, p.code AS predicate, o.entity AS object,
@@ -203,20 +206,45 @@ def bounded(space: Space, query: str) -> list[np.ndarray]:
     return found
 
 
-def _merge_nodes(space: Space) -> None:
+def _merge_nodes(space: Space, aliases: list[str], spelt_alike: list[str]) -> None:
     """Each piece has merged what it could see. A chain of such pairs may cross many pieces."""
-    pairs = bounded(
-        space,
-        f"""SELECT s.node AS one, o.node AS other FROM said
-        JOIN nodes s ON s.iri = subject JOIN nodes o ON o.iri = object WHERE says = {Said.SAME}""",
+    same = f"""SELECT s.node AS one, o.node AS other FROM said
+        JOIN nodes s ON s.iri = subject JOIN nodes o ON o.iri = object WHERE says = {Said.SAME}"""
+    pairs = np.array(bounded(space, same), np.int64)
+    pairs = np.c_[pairs, _respelt(space, spelt_alike)] if spelt_alike else pairs
+    if not pairs.size:
+        return
+    nodes, ends = np.unique(pairs.ravel(), return_inverse=True)
+    last = bounded(space, f"SELECT node FROM {_starting(space, aliases)}")[0] if aliases else []
+    # The oldest node is kept, and an alias never.
+    order = np.argsort(np.isin(nodes, last), kind="stable")
+    kept = merged_nodes(*np.split(np.argsort(order)[ends], 2), len(nodes))
+    space.put_numbers("merged", node=nodes[order], kept=nodes[order][kept])
+    space.store(
+        "nodes",
+        """SELECT node, iri, id, coalesce(kept, node) AS entity
+        FROM nodes LEFT JOIN merged USING (node)""",
     )
-    if len(pairs[0]):
-        nodes, ends = np.unique(np.concatenate(pairs), return_inverse=True)
-        space.put_numbers(
-            "merged", node=nodes, kept=nodes[merged_nodes(*np.split(ends, 2), len(nodes))]
-        )
-        space.store(
-            "nodes",
-            """SELECT node, iri, id, coalesce(kept, node) AS entity
-            FROM nodes LEFT JOIN merged USING (node)""",
-        )
+
+
+def _respelt(space: Space, prefixes: list[str]) -> np.ndarray:
+    """Pairs of values that differ in case, where different pieces had them."""
+    values = f"SELECT node, id, prefix, lower(id) AS folded FROM {_starting(space, prefixes)}"
+    twins = f"""SELECT prefix, id, node FROM ({values}) AS own JOIN (
+        SELECT prefix, folded FROM ({values}) AS own GROUP BY prefix, folded HAVING count(*) > 1
+    ) AS twins USING (prefix, folded) ORDER BY node"""
+    scopes: dict[str, dict[str, int]] = {}
+    for prefix, id, node in zip(*(own.tolist() for own in bounded(space, twins)), strict=True):
+        scopes.setdefault(prefix, {})[id] = node
+    pairs = [
+        (nodes[id], nodes.get(spelt, nodes[id]))
+        for nodes in scopes.values()
+        for id, spelt in one_spelling(dict.fromkeys(nodes, 1)).items()
+    ]
+    return np.array(pairs, np.int64).reshape(-1, 2).T
+
+
+def _starting(space: Space, prefixes: list[str]) -> str:
+    """The nodes whose IRIs were minted in some scopes, as what follows FROM."""
+    space.put_texts("prefixes", prefix=prefixes)
+    return f"nodes JOIN prefixes ON prefix = regexp_extract(iri, '^{names.ID}[^:]*:', 0)"

@@ -14,7 +14,6 @@ from hetnet.core.files import PathLike
 from hetnet.core.notices import silenced
 from hetnet.formats import ReadOptions, Source
 from hetnet.formats.loading import Part, load_parts, parts_of
-from hetnet.formats.protocol import Piecewise
 from hetnet.formats.registry import format_at
 from hetnet.graph import Graph
 
@@ -29,18 +28,17 @@ class Input:
 
     def __init__(self, inputs: Sequence[Any], options: ReadOptions) -> None:
         self.options, self._parts = options, parts_of(inputs, options)
-        self.streamed: dict[Piecewise, list[Any]] = defaultdict(list)
+        # By the function that reads them in pieces.
+        self.streamed: dict[Any, list[Part]] = defaultdict(list)
+        self.streamed_size = 0.0
         self.held: list[Part] = []
         for item, format in self._parts:
-            if format and format.piecewise and isinstance(item, Source):
-                self.streamed[format.piecewise].append((item, format))
+            way = format.piecewise if format and isinstance(item, Source) else None
+            if way and (size := way.size(item, options)) is not None:
+                self.streamed[way.read].append((item, format))
+                self.streamed_size += size
             else:
                 self.held.append((item, format))
-
-    @cached_property
-    def streamed_size(self) -> float:
-        ways = self.streamed.items()
-        return sum(way.size(*part, self.options) for way, parts in ways for part in parts)
 
     @cached_property
     def held_size(self) -> float:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hetnet.core.notices import notice, stage, track
 from hetnet.formats.loading import load_parts
-from hetnet.formats.protocol import Pieces
+from hetnet.formats.protocol import Cutting, Pieces
 from hetnet.graph import Graph
 from hetnet.graph.builder import GraphBuilder
 from hetnet.large.coding import Coded, code_said
@@ -25,17 +25,18 @@ def read_coded(source: Input, space: Space, piece: int) -> Coded:
     """`piece` is the size of what is read at once."""
     with ExitStack() as stack:
         with stage("Reading a sample"):
-            found = [
-                way.read(parts, source.options, piece, stack)
-                for way, parts in source.streamed.items()
-            ]
+            cutting = Cutting(source.options, piece, stack, space.run, space.backend.share)
+            found = [read(parts, cutting) for read, parts in source.streamed.items()]
             if source.held:
                 found.insert(0, _as_pieces(load_parts(source.held, source.options)))
         pieces = enumerate(chain.from_iterable(own.pieces for own in found))
         _fill(space, track(pieces, "Reading", sum(own.count for own in found)))
     _report_warnings(space)
     with stage("Numbering entities"):
-        coded = code_said(space, _united([own.start for own in found]), not source.streamed)
+        aliases = [prefix for own in found for prefix in own.aliases]
+        alike = [prefix for own in found for prefix in own.spelt_alike]
+        start = _united([own.start for own in found])
+        coded = code_said(space, start, not source.streamed, aliases, alike)
         for own in found:
             coded = own.finish(coded) if own.finish else coded
     return coded
@@ -56,7 +57,8 @@ def _said(piece: Callable[[], Graph], number: int) -> pa.Table:
 
 
 def _report_warnings(space: Space) -> None:
-    warnings = f"said WHERE says = {Said.WARNING}"
+    warnings = f"""(SELECT value, min(place) AS place FROM said WHERE says = {Said.WARNING}
+        GROUP BY value) AS warnings"""
     first = space.rows(f"SELECT value FROM {warnings} ORDER BY place LIMIT {_WARNINGS + 1}")
     for (message,) in first[:_WARNINGS]:
         notice(message)

@@ -1,7 +1,7 @@
 """What an engine supplies to one run: tables, SQL on them, and blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,10 @@ class Space(ABC):
     @abstractmethod
     def close(self) -> None:
         """Remove all that the run has stored."""
+
+    def run(self, pieces: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+        """What the pieces give, which is small, in their order."""
+        return (piece() for piece in pieces)
 
     def append(self, name: str, query: str) -> None:
         """Add rows that have the table's columns, under the same names and types."""

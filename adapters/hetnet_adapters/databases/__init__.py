@@ -1,6 +1,7 @@
 """Relational databases: SQLite and DuckDB files, and servers by their address."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -8,12 +9,16 @@ from types import ModuleType
 
 from hetnet.core.errors import InputError, import_extra, placed
 from hetnet.core.files import atomic_path
-from hetnet.formats import NO, SURE, Format, Reading, Source
-from hetnet.formats.protocol import NewTable
+from hetnet.core.notices import silenced
+from hetnet.formats import NO, SURE, Format, Reading, ReadOptions, Source
+from hetnet.formats.protocol import Cutting, NewTable, Piecewise
 from hetnet.formats.registry import is_decision_log
-from hetnet_adapters.databases.reading import tables_of
+from hetnet.formats.table_pieces import LargeTable
+from hetnet_adapters.databases.base import Database
+from hetnet_adapters.databases.reading import large_tables, size_of, tables_of
 from hetnet_adapters.databases.writing import add_table
 from hetnet_adapters.tables.assembly import TableSet
+from hetnet_adapters.tables.pieces import read_in_pieces
 
 __all__ = ["FORMATS"]
 
@@ -25,16 +30,36 @@ def _engine(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name}")
 
 
-def _read(engine: str, source: Source, reading: Reading) -> None:
+@contextmanager
+def _opened(engine: str, source: Source) -> Iterator[Database]:
     if is_decision_log(source):
         raise InputError("this is a decision log", file=source, cure="Name it with --log.")
     if engine == "servers" and not source.address:
         raise InputError("this is a file", file=source, cure="Give the server's address.")
-    with placed(source), _engine(engine).reading(source) as database:
+    with _engine(engine).reading(source) as database:
+        yield database
+
+
+def _read(engine: str, source: Source, reading: Reading) -> None:
+    with placed(source), _opened(engine, source) as database:
         tables = tables_of(database, source, reading)
     for table in tables:
         reading.builder.report.records += len(table.rows)
         reading.collector(TableSet).add(table)
+
+
+def _piecewise(engine: str) -> Piecewise:
+    def size(source: Source, options: ReadOptions) -> float:
+        with placed(source), silenced(), _opened(engine, source) as database:
+            return size_of(database, source, Reading(options))
+
+    def tables(source: Source, cutting: Cutting) -> list[LargeTable]:
+        with placed(source):
+            return large_tables(
+                cutting.stack.enter_context(_opened(engine, source)), source, cutting
+            )
+
+    return Piecewise(size, read_in_pieces, tables)
 
 
 def _add_table(engine: str, place: Path, table: NewTable) -> None:
@@ -59,6 +84,7 @@ FORMATS = (
         sniff=partial(_sniff, 0, b"SQLite format 3\0"),
         read=partial(_read, "sqlite"),
         add_table=partial(_add_table, "sqlite"),
+        piecewise=_piecewise("sqlite"),
     ),
     Format(
         "duckdb",
@@ -67,12 +93,14 @@ FORMATS = (
         sniff=partial(_sniff, 8, b"DUCK"),
         read=partial(_read, "duck"),
         add_table=partial(_add_table, "duck"),
+        piecewise=_piecewise("duck"),
     ),
     Format(
         "database",
         "a PostgreSQL, MySQL or MariaDB database, by its address",
         read=partial(_read, "servers"),
         add_table=partial(_add_table, "servers"),
+        piecewise=_piecewise("servers"),
         schemes=("postgresql", "postgres", "mysql", "mariadb"),
     ),
 )

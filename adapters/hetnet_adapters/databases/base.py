@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -72,9 +72,24 @@ class Database(ABC):
 
     def columns(self, table: Definition, names: Sequence[str]) -> list[Sequence[Any]]:
         """The values of some columns, in the order of the primary key."""
-        place = self.quoted(*table.name)
-        own = {name: f"t.{self.quoted(name)}" for name in (*names, *table.primary_key)}
-        chosen = (table.expressions.get(name, "{}").replace("{}", own[name]) for name in names)
-        order = ", ".join(own[name] for name in table.primary_key)
-        sql = f"SELECT {', '.join(chosen)} FROM {place} AS t{' ORDER BY ' * bool(order)}{order}"
+        order = ", ".join(f"t.{self.quoted(name)}" for name in table.primary_key)
+        sql = f"{self._select(table, names)}{' ORDER BY ' * bool(order)}{order}"
         return list(zip(*self.run(sql), strict=True)) or [() for _ in names]
+
+    def batches(
+        self, table: Definition, names: Sequence[str], rows: int
+    ) -> Iterator[list[Sequence[Any]]]:
+        """As `columns`, for so many rows at a time, in the order in which they are stored."""
+        with self.cursor(self._select(table, names)) as cursor:
+            while found := cursor.fetchmany(rows):
+                yield list(zip(*found, strict=True))
+
+    @abstractmethod
+    def cursor(self, sql: str) -> AbstractContextManager[Any]:
+        """For `fetchmany` on a result that is never held whole."""
+
+    def _select(self, table: Definition, names: Sequence[str]) -> str:
+        chosen = (
+            table.expressions.get(n, "{}").replace("{}", f"t.{self.quoted(n)}") for n in names
+        )
+        return f"SELECT {', '.join(chosen)} FROM {self.quoted(*table.name)} AS t"

@@ -1,7 +1,7 @@
 """DuckDB files."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,11 @@ class Duck(Database):
 
     def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
         return self._connection.execute(sql, values).fetchall()
+
+    def cursor(self, sql: str) -> AbstractContextManager[Any]:
+        # DuckDB would keep all that it has read, up to most of the machine's memory.
+        self._connection.execute("SET memory_limit = '300MB'")
+        return nullcontext(self._connection.execute(sql))
 
     def schemas(self) -> Collection[str]:
         sql = f"SELECT schema_name FROM system.main.duckdb_schemas() WHERE {_OWN}"

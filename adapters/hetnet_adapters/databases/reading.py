@@ -1,13 +1,20 @@
 """The tables of a database as typed tables with their keys."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice, track
 from hetnet.formats import Reading, Source, Table, limits
 from hetnet.formats.cells import column_key
+from hetnet.formats.pieces import piece_of
+from hetnet.formats.protocol import Cutting
+from hetnet.formats.table_pieces import LargeTable, TablePiece
 from hetnet.formats.tables import ForeignKey
 from hetnet.formats.typed import free_name
 from hetnet_adapters.databases.base import Database, Definition, Name
@@ -15,6 +22,8 @@ from hetnet_adapters.databases.choosing import chosen, short_names
 from hetnet_adapters.databases.values import is_mixed, meant
 from hetnet_adapters.frames.cells import typed_table
 
+# The rows that tell how wide a table is, and the most that are counted.
+_GAUGED, _MOST_ROWS = 500, 100_000_000
 # The columns that tell a table of hetnet's own predictions.
 _PREDICTED = {"label", "label_name", "score", "certainty", "evidence"}
 _PASSWORD = re.compile(
@@ -27,6 +36,52 @@ _LOGINS = re.compile(r"django_session|(?:\w+_)?(?:authtoken_token|(?:access|refr
 
 
 def tables_of(database: Database, source: Source, reading: Reading) -> list[Table]:
+    definitions, wanted, shown = _chosen_columns(database, source, reading)
+    headings = _filled_headings(wanted, _filled(database, wanted, shown))
+    table = partial(_table, headings, shown, source, database.is_loose)
+    return [
+        table(definitions[name], database.columns(definitions[name], wanted[name]))
+        for name in track(headings, "Reading tables")
+    ]
+
+
+def size_of(database: Database, source: Source, reading: Reading) -> float:
+    """As `Piecewise.size`."""
+    _, wanted, _ = _chosen_columns(database, source, reading)
+    cells = sum(_cells(database, wanted).values())
+    # The database's values become Python objects first.
+    return max(cells, source.bulk / 50) if cells <= limits.DATABASE_CELLS else math.inf
+
+
+def large_tables(database: Database, source: Source, cutting: Cutting) -> list[LargeTable]:
+    definitions, wanted, shown = _chosen_columns(database, source, Reading(cutting.options))
+    filled = [name for name in wanted if wanted[name] and database.count(name, 1)]
+    headings, place = _filled_headings(wanted, filled), piece_of(source, b"", "")
+    table = partial(_table, headings, shown, place, database.is_loose)
+
+    def large(name: Name) -> LargeTable:
+        with closing(database.batches(definitions[name], wanted[name], _GAUGED)) as batches:
+            first = next(batches)
+        size = sum(1 + len(str(value)) / 50 for column in first for value in column)
+        rows = math.ceil(cutting.size * len(first[0]) / size)
+
+        def pieces() -> Iterator[TablePiece]:
+            for turn, values in enumerate(database.batches(definitions[name], wanted[name], rows)):
+                yield TablePiece(partial(_piece, table, definitions[name], values), turn * rows)
+
+        return LargeTable(source, pieces, math.ceil(database.count(name, _MOST_ROWS) / rows))
+
+    return list(map(large, filled))
+
+
+def _piece(table: Callable[..., Table], definition: Definition, values: Any, _: Reading) -> Table:
+    return table(definition, values)
+
+
+def _chosen_columns(
+    database: Database, source: Source, reading: Reading
+) -> tuple[dict[Name, Definition], dict[Name, list[str]], dict[Name, str]]:
+    """The tables to read, their columns to read, and the names by which all are shown."""
     catalog = database.catalog()
     shown = short_names(database, catalog)
     definitions = {}
@@ -51,14 +106,13 @@ def tables_of(database: Database, source: Source, reading: Reading) -> list[Tabl
         if declared != "index" and column not in wanted[name]
     ]:
         notice(f"{source}: passed over columns of binary data or passwords: {listed(unfit)}.")
-    filled = _filled(database, wanted, shown)
+    return definitions, wanted, shown
+
+
+def _filled_headings(wanted: dict[Name, list[str]], filled: list[Name]) -> dict[Name, Any]:
     if not filled:
         raise InputError("it has no table with rows", cure="Check that it is the right database.")
-    headings = {name: _headings(wanted[name]) for name in filled}
-    return [
-        _table(database, definitions[name], headings, shown, source)
-        for name in track(filled, "Reading tables")
-    ]
+    return {name: _headings(wanted[name]) for name in filled}
 
 
 def _resolve_references(definitions: dict[Name, Definition]) -> None:
@@ -102,16 +156,24 @@ def _filled(
     database: Database, wanted: dict[Name, list[str]], shown: dict[Name, str]
 ) -> list[Name]:
     """The tables with rows. Too many are refused before any is fetched."""
+    cells = _cells(database, wanted)
+    if sum(cells.values()) > limits.DATABASE_CELLS:
+        largest = shown[max(cells, key=cells.__getitem__)]
+        raise InputError(
+            f"its tables have more than {limits.DATABASE_CELLS:,} cells; {largest} is large",
+            cure="Name the tables to read, or a view of fewer rows, with --table.",
+        )
+    return [name for name in wanted if cells[name]]
+
+
+def _cells(database: Database, wanted: dict[Name, list[str]]) -> dict[Name, int]:
+    """Each table's, until they are too many."""
     left, cells = limits.DATABASE_CELLS, {}
     for name, columns in wanted.items():
         cells[name] = len(columns) and len(columns) * database.count(name, left // len(columns) + 1)
         if (left := left - cells[name]) < 0:
-            largest = shown[max(cells, key=cells.__getitem__)]
-            raise InputError(
-                f"its tables have more than {limits.DATABASE_CELLS:,} cells; {largest} is large",
-                cure="Name the tables to read, or a view of fewer rows, with --table.",
-            )
-    return [name for name in wanted if cells[name]]
+            break
+    return cells
 
 
 def _headings(columns: list[str]) -> dict[str, str]:
@@ -124,17 +186,18 @@ def _headings(columns: list[str]) -> dict[str, str]:
 
 
 def _table(
-    database: Database,
-    definition: Definition,
     headings: dict[Name, dict[str, str]],
     shown: dict[Name, str],
     source: Source,
+    is_loose: bool,
+    definition: Definition,
+    found: list[Sequence[Any]],
 ) -> Table:
     def keys(table: Name, columns: Sequence[str]) -> tuple[str, ...]:
         return tuple(column_key(headings[table][column]) for column in columns)
 
     name, declared, own = definition.name, definition.columns, headings[definition.name]
-    columns = dict(zip(own, database.columns(definition, list(own)), strict=True))
+    columns = dict(zip(own, found, strict=True))
     ids = {*definition.primary_key, *(c for key in definition.references for c in key.columns)}
     table = typed_table(
         (
@@ -146,7 +209,7 @@ def _table(
         source=source,
     )
     types = dict(table.types)
-    if database.is_loose:
+    if is_loose:
         # These came from a CSV file, and are read as one: NA may be missing, and 12 a number.
         is_import = set(declared.values()) == {"text"} and not any(
             None in v for v in columns.values()

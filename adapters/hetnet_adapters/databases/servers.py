@@ -65,6 +65,10 @@ class _Server(Database):
         result = self._connection.exec_driver_sql(sql, values, {"no_parameters": not values})
         return result.fetchall() if result.returns_rows else []
 
+    def cursor(self, sql: str) -> AbstractContextManager[Any]:
+        options = {"no_parameters": True, "stream_results": True}
+        return self._connection.exec_driver_sql(sql, (), options)
+
     def _declared(self, type: Any) -> Declared:
         if isinstance(type, sa.Enum):
             return "enum"

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,9 @@ class Sqlite(Database):
 
     def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
         return self._connection.execute(sql, values)
+
+    def cursor(self, sql: str) -> AbstractContextManager[Any]:
+        return nullcontext(self._connection.execute(sql))
 
 
 def _declared(type: str) -> Declared:

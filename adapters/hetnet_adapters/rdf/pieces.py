@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +9,7 @@ import pyoxigraph as ox
 
 from hetnet.formats import Format, ReadOptions, Source
 from hetnet.formats.pieces import PieceReading, piece_of
-from hetnet.formats.protocol import Pieces, Piecewise
+from hetnet.formats.protocol import Cutting, Pieces, Piecewise
 from hetnet.graph import Graph, GraphBuilder
 from hetnet_adapters.rdf.reading import parse_rdf
 from hetnet_adapters.rdf.streams import line_blocks
@@ -20,11 +19,10 @@ _BYTES, _MOST_BYTES = 80, 64 << 20
 SYNTAXES = {"n-triples": ox.RdfFormat.N_TRIPLES, "n-quads": ox.RdfFormat.N_QUADS}
 
 
-def _read(
-    parts: Sequence[tuple[Source, Format]], options: ReadOptions, size: int, stack: ExitStack
-) -> Pieces:
+def _read(parts: Sequence[tuple[Source, Format]], cutting: Cutting) -> Pieces:
     from hetnet_adapters.bibliographic.rdf.stored import add_stored_types
 
+    options, size = cutting.options, cutting.size
     builder, length = GraphBuilder(options.language), min(size * _BYTES, _MOST_BYTES)
     builder.report.files += [(source.name, format.name) for source, format in parts]
     count = sum(math.ceil(source.bulk / length) for source, _ in parts)
@@ -49,4 +47,4 @@ def _graph(format: str, piece: Source, line: int, options: ReadOptions) -> Graph
     return reading.finish()
 
 
-PIECEWISE = Piecewise(lambda source, *_: source.bulk / _BYTES, _read)
+PIECEWISE = Piecewise(lambda source, _: source.bulk / _BYTES, _read)

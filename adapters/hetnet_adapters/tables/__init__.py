@@ -1,16 +1,21 @@
 """Tables as graphs: CSV, TSV, JSON Lines and workbooks."""
 
+import math
 import re
 from functools import partial
 
 from hetnet.core.errors import InputError
-from hetnet.formats import MAYBE, NO, Format, Reading, Source
+from hetnet.formats import MAYBE, NO, Format, Reading, ReadOptions, Source, limits
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.delimited import sample_rows, separator_in
-from hetnet.formats.tables import Table, read_tables
-from hetnet.formats.workbooks import WORKBOOK_SUFFIXES, WORKBOOKS
+from hetnet.formats.protocol import Cutting, Piecewise
+from hetnet.formats.table_pieces import TEXT_BYTES, LargeTable, text_in_pieces
+from hetnet.formats.tables import Table, read_table, read_tables
+from hetnet.formats.workbooks import WORKBOOK_SUFFIXES, WORKBOOKS, is_workbook
 from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.headings import KNOWN
+from hetnet_adapters.tables.pieces import read_in_pieces
+from hetnet_adapters.tables.preparing import check_header
 from hetnet_adapters.tables.triples import TRIPLES
 from hetnet_adapters.tables.writing import write_delimited, write_json_lines
 
@@ -26,7 +31,7 @@ def _read(source: Source, reading: Reading) -> None:
         if len(table.header) == 1 and any(len(other.header) > 1 for other in tables):
             reading.warn(f"passed over the sheet {table.sheet}, which has one column", source)
             continue
-        _check_header(table)
+        check_header(table)
         if len(table.rows) == 1 and any(c.count(LIST_SEPARATOR) > 1 for c in _inner_cells(table)):
             problem = "its one object is one row. To read a list inside it, save that list alone"
             reading.warn(problem, source)
@@ -34,22 +39,24 @@ def _read(source: Source, reading: Reading) -> None:
         reading.collector(TableSet).add(table)
 
 
+def read_piece(source: Source, reading: Reading) -> Table:
+    return read_table(source, reading, known=KNOWN)
+
+
+def _size(source: Source, options: ReadOptions) -> float | None:
+    if source.is_folder or re.match(r"\s*\[", source.head) or is_workbook(source):
+        return None
+    return source.bulk / TEXT_BYTES if source.bulk < limits.WHOLE_FILE / 2 else math.inf
+
+
+def _large_tables(source: Source, cutting: Cutting) -> list[LargeTable]:
+    return [text_in_pieces(source, read_piece, cutting.options, cutting.size)]
+
+
 def _inner_cells(table: Table) -> list[str]:
     """The cells that come from objects inside the first, unless that is plainly a record."""
     cells = zip(table.header, table.rows[0], strict=True)
     return [cell for name, cell in cells if "." in name and KNOWN.isdisjoint(table.keys)]
-
-
-def _check_header(table: Table) -> None:
-    names = table.header
-    recurs = (name and name in table.column(i) for i, name in enumerate(names[:50]))
-    if KNOWN.isdisjoint(table.keys) and (any(recurs) or all(name.isdigit() for name in names)):
-        raise InputError(
-            "the first row looks like data, not like a header",
-            file=table.source,
-            line=table.header_line,
-            cure="Add a row of column names, such as id,text,label or source,target.",
-        )
 
 
 def _sniff_delimited(separators: str, suffixes: tuple[str, ...], source: Source) -> int:
@@ -73,6 +80,7 @@ def _sniff_json(source: Source) -> int:
     )
 
 
+_PIECEWISE = Piecewise(_size, read_in_pieces, _large_tables)
 FORMATS = (
     Format(
         "csv",
@@ -81,6 +89,7 @@ FORMATS = (
         sniff=partial(_sniff_delimited, ",;|", (".csv", ".psv")),
         read=_read,
         write=partial(write_delimited, ","),
+        piecewise=_PIECEWISE,
     ),
     Format(
         "tsv",
@@ -89,6 +98,7 @@ FORMATS = (
         sniff=partial(_sniff_delimited, "\t", (".tsv", ".tab")),
         read=_read,
         write=partial(write_delimited, "\t"),
+        piecewise=_PIECEWISE,
     ),
     Format(
         "jsonl",
@@ -97,6 +107,7 @@ FORMATS = (
         sniff=_sniff_json,
         read=_read,
         write=write_json_lines,
+        piecewise=_PIECEWISE,
     ),
     Format(
         "xlsx",

@@ -1,6 +1,7 @@
 """All the tables of one reading as one graph."""
 
 import re
+from collections.abc import MutableMapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +10,7 @@ import numpy as np
 from hetnet.core.errors import unknown_name
 from hetnet.formats import Reading, Source
 from hetnet.formats.cells import spelling_twins
-from hetnet.formats.grid import Grid
+from hetnet.formats.grid import Cells, Grid
 from hetnet.formats.ids import counts_rows
 from hetnet.formats.lists import split_all
 from hetnet.formats.missing import known_values
@@ -48,20 +49,23 @@ class TableSet:
         # Each source's place among the files that were read.
         self._files: dict[Source, int] = {}
         # By scope and folded case: columns such as actor_1 and actor_2 share their values.
-        self._spellings: dict[tuple[str, str], str] = {}
+        self._spellings: MutableMapping[tuple[str, str], str] = {}
         # The spelling of each value in a column, which a group's tables share.
         self._columns: dict[tuple[NodeTables, str], dict[str, str]] = {}
+        self._roles: dict[NodeTables, dict[str, Role]] = {}
 
-    def add(self, table: Table) -> None:
+    def add(self, table: Table) -> Table | None:
+        """The table as it will be read, unless it is passed over."""
         if not table.rows and table.name is None:
             self._empty.append(table)
-            return
+            return None
         table = prepared(table, self._reading)
         self._files[table.source] = len(self._reading.builder.report.files) - 1
         if ends := ends_of(table, self._reading):
             self._edges.append((table, ends))
         else:
             self._nodes.append(table)
+        return table
 
     def add_network(self, nodes: Table, edges: Table) -> None:
         """A table whose first column is `entity`, and one that starts with the links' ends."""
@@ -94,7 +98,9 @@ class TableSet:
 
     def _add_rows(self, group: NodeTables) -> None:
         builder, start = self._reading.builder, self._schema.starts.get(group)
-        roles = {key: self._role(group, key) for key in group.columns}
+        if group not in self._roles:
+            self._roles[group] = {key: self._role(group, key) for key in group.columns}
+        roles = self._roles[group]
         is_typed = any(role.name == "type" for role in roles.values())
         for number, table in enumerate(group.tables):
             if start:
@@ -282,11 +288,14 @@ class TableSet:
         if problem := spelling_twins((spelling.get(value, value) for value in values), cells.name):
             self._reading.warn(problem, cells.table.source)
 
+    def _cells(self, group: NodeTables, key: str) -> Cells:
+        return group.columns[key].cells
+
     def _spelling(self, group: NodeTables, key: str, role: Role, scope: str) -> dict[str, str]:
         """One id for all the spellings of each value in a column; an earlier graph's if it can."""
         like, items = (
             self._reading.options.like,
-            split_all(group.columns[key].cells, role.separator)[1],
+            split_all(self._cells(group, key), role.separator)[1],
         )
         uses = dict(zip(items.values, np.bincount(items.codes).tolist(), strict=True))
         known = set() if like is None else known_values(like, group.names.get(key, key))

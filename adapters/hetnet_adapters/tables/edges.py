@@ -76,9 +76,9 @@ def add_edges(
         spelt = {column_key(name): name for name in table.cells(relation).values}
         if problem := spelling_twins(spelt.values(), table.header[relation]):
             reading.warn(problem, table.source)
-    if repeats := len(table.rows) - np.count_nonzero(table.grid.are_first()):
+    if reading.is_whole and (repeats := np.count_nonzero(~table.grid.are_first())):
         reading.warn(f"repeated links count once: {repeats:,} of them", table.source)
-    if unknown and default_type(groups, reading) is None:
+    if reading.is_whole and unknown and default_type(groups, reading) is None:
         reading.warn(
             f"links name ids that no node has: {listed(dict.fromkeys(unknown))}", table.source
         )

@@ -53,7 +53,7 @@ def stem_of(table: Table) -> str:
 
 def apart_iri(table: Table, position: int) -> str:
     """For a row whose id another record had first."""
-    return place_iri(table.source, f"row {position + 1}", _part_of(table))
+    return place_iri(table.source, f"row {table.first_row + position + 1}", _part_of(table))
 
 
 def joined(table: Table, keys: tuple[str, ...]) -> Cells:
@@ -119,6 +119,11 @@ class NodeTables:
         # By file, the rows whose ids other rows had first.
         self.apart: dict[Source, dict[str, int]] = {}
         self._values: dict[tuple[str, ...], tuple[set[str], int]] = {}
+
+    def start_again(self, reading: Reading) -> None:
+        """Forget the entities, and keep what was decided."""
+        _ = self.ids
+        self._reading, self.entities, self.rows, self.apart = reading, {}, [], {}
 
     def position(self, key: str) -> int:
         return next(place for t in self.tables if (place := t.position(key)) is not None)
@@ -192,7 +197,10 @@ class NodeTables:
             rows = table.grid if self.is_named else table.grid.where(table.grid.are_first())
             for key, column in zip(table.keys, rows.columns, strict=False):
                 cells[key].append(column)
-        return {key: Values(Cells.stacked(parts)) for key, parts in cells.items()}
+        return {
+            key: Values(Cells.stacked(parts), min(t.varieties.get(key, 1) for t in self.tables))
+            for key, parts in cells.items()
+        }
 
     @cached_property
     def naming(self) -> tuple[str, str] | None:
@@ -266,7 +274,8 @@ class NodeTables:
         iris = names.iris_of(known, self.scope)
         if is_index or not all(ids):
             for row in (row for row, id in enumerate(ids) if is_index or not id):
-                ids[row] = ids[row] or (f"row {row + 1}" if self.naming else str(row + 1))
+                number = table.first_row + row + 1
+                ids[row] = ids[row] or (f"row {number}" if self.naming else str(number))
                 iris[row] = place_iri(table.source, ids[row], _part_of(table))
         return ids, iris
 

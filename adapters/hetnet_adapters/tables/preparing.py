@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hetnet.core.errors import InputError
 from hetnet.formats import Reading, ReadOptions
 from hetnet.formats.cells import LIST_SEPARATOR
 from hetnet.formats.ids import check_not_rounded, whole_numbers
@@ -52,6 +53,20 @@ def prepared(table: Table, reading: Reading) -> Table:
         spellings[position] = lists or whole_numbers(cells)
     table = table.respelt(spellings)
     return _joined(table, twins, options) if twins else table
+
+
+def check_header(table: Table) -> None:
+    names = table.header
+    recurs = (name and name in table.column(i) for i, name in enumerate(names[:50]))
+    if headings.KNOWN.isdisjoint(table.keys) and (
+        any(recurs) or all(name.isdigit() for name in names)
+    ):
+        raise InputError(
+            "the first row looks like data, not like a header",
+            file=table.source,
+            line=table.header_line,
+            cure="Add a row of column names, such as id,text,label or source,target.",
+        )
 
 
 def _with_names(table: Table) -> Table:

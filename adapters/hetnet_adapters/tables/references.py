@@ -13,6 +13,11 @@ from hetnet_adapters.tables.earlier import known_id
 from hetnet_adapters.tables.nodes import NodeTables, joined
 
 
+def scope_of_values(target: NodeTables, to: tuple[str, ...]) -> str:
+    """For the values of columns that are not the table's id, where no row is known to have them."""
+    return f"{target.type}.{'+'.join(to)}"
+
+
 class References:
     """The rows of one table by their values in the columns `to`, here or in an earlier graph."""
 
@@ -41,7 +46,7 @@ class References:
             return row
         if not is_id and (known := self._earlier.get(id_key(value))):
             return builder.node(*known)
-        scope = target.scope if is_id else f"{target.type}.{'+'.join(self._to)}"
+        scope = target.scope if is_id else scope_of_values(target, self._to)
         value = known_id(like, value, scope)
         iri = value if names.is_iri(value) else names.mint(names.ID, value, scope)
         if not scope and not names.is_iri(value) and self._is_foreign(iri):
@@ -56,7 +61,7 @@ class References:
 
     def warn(self, column: str, source: Source) -> None:
         """Of the values that no row had, since the last call."""
-        if self._unknown:
+        if self._unknown and self._reading.is_whole:
             problem = f"the column {column!r} names ids that no row has: {listed(self._unknown)}"
             self._reading.warn(problem, source)
         self._unknown = {}

@@ -36,7 +36,9 @@ def _mean_words(texts: list[str]) -> float:
 class Values:
     """The filled cells of a column."""
 
-    def __init__(self, cells: Iterable[str]) -> None:
+    def __init__(self, cells: Iterable[str], variety: float = 1) -> None:
+        """`variety` is that of the whole column, if these are a sample of its cells."""
+        self._variety = variety
         everything = Cells.of(cells)
         self.cells = everything.filled()
         self.is_full = len(self.cells) == len(everything)
@@ -49,7 +51,7 @@ class Values:
     @property
     def variety(self) -> float:
         """The share of cells that are no repeat."""
-        return len(self.cells.values) / max(1, len(self.cells))
+        return min(self._variety, len(self.cells.values) / max(1, len(self.cells)))
 
     @cached_property
     def words(self) -> float:
