@@ -60,17 +60,17 @@ def classified(
         raise InputError(problem, cure="Give --top or --min-score, or use another threshold.")
     X = stored_entities(model, graph)
     if wanted is None:
-        wanted = in_population(X, X) & (X.rows_by_entity(graph) < 0)
+        wanted = in_population(X, X) & (X.rows_by_entity(X.graph) < 0)
     rows = graph.layout.rows_at_once = _rows_at_once(model, X, wanted)
     # Tables of entities by classes go by in chunks that follow this setting.
     share = rows * model.labels_.shape[1] / chunk_cells() if rows < ROWS_AT_ONCE else 1
     memory = get_config()["working_memory"] * min(1, share)
     X = replace(X, index=each(np.where, wanted, graph.layout.nodes, -1))
     vectors = [deferred(view.transform(X)) for view in _linked_views(model)]
-    linked = {key: has_links(graph, key) for key in _relations_asked(model)}
+    linked = {key: has_links(X.graph, key) for key in _relations_asked(model)}
     # What is computed on first use lies beside a model, and would not travel with it.
     ready = copy(model)
-    vars(ready).update(decider_=model.decider_, certainty_=model.certainty_, n_jobs=1)
+    ready.__dict__.update(decider_=model.decider_, certainty_=model.certainty_, n_jobs=1)
     shared, keys = graph.layout.backend.share(ready), list(linked)
 
     def label(content: Graph, nodes: np.ndarray, *given: Any) -> Any:
@@ -100,7 +100,7 @@ def explained(
     number = int(layout.bounds.searchsorted(node, "right")) - 1
     (content,) = layout.backend.collect(lambda block: block, [graph.content], [number])
     vectors = {view: view.transform(X) for view in _linked_views(model)}
-    linked = {key: has_links(graph, key)[X.index] for key in _relations_asked(model)}
+    linked = {key: has_links(X.graph, key)[X.index] for key in _relations_asked(model)}
     part = Part(
         {view: lambda _, own=own: own.copy() for view, own in vectors.items()},
         {key: own.repeat(len(content)) for key, own in linked.items()},
@@ -153,7 +153,7 @@ def _rows_at_once(model: Classifier, X: Entities, wanted: Blocks) -> int:
     def widest(counts: np.ndarray) -> float:
         return np.add.reduceat(counts, np.arange(0, len(counts), _RUN)).max()
 
-    found = [own for view in linked_parts(model) if (own := widths(view, X)) is not None]
+    found: list[Any] = [own for view in linked_parts(model) if (own := widths(view, X)) is not None]
     most = max(each(widest, reduce(np.maximum, found) * wanted).blocks()) if found else 0
     return int(np.clip(_RUN * _WALKS * chunk_cells() / max(1, most), 1, ROWS_AT_ONCE))
 

@@ -53,7 +53,8 @@ class AllLinks(View):
     def _stored_flags(self, graph: StoredGraph) -> sparse.csr_array:
         keys, places = self.keys_, {(s.relation, s.inverse): n for n, s in enumerate(self.steps)}
         numbers = [
-            np.array([places.get((r, way), -1) for r in graph.relations], int) for way in (0, 1)
+            np.array([places.get((r, way), -1) for r in graph.relations], int)
+            for way in (False, True)
         ]
 
         def flags(nodes: np.ndarray, *ways: Statements) -> sparse.csr_array:

@@ -263,7 +263,7 @@ class Spectrum(WholeGraph):
         given -= among[:, new < known] @ self.vectors_[new[new < known]]
         return new, self._settled(given, among)
 
-    def _of_all(self, graph: StoredGraph) -> Blocks:
+    def _of_all(self, graph: Any) -> Blocks:
         """As `_implied`, for a graph in which most nodes may be new."""
         links, nodes, known = kept(self._links(graph)), all_nodes(graph), len(self.vectors_)
         is_new = kept(each(_is_new, links, nodes, self._is_placed, self.marks_, self.hubs_))

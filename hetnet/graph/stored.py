@@ -17,6 +17,7 @@ from hetnet.core.blocks.backend import Handle
 from hetnet.core.blocks.linking import regrouped
 from hetnet.core.blocks.tables import as_a_whole
 from hetnet.core.errors import InputError
+from hetnet.core.texts import Texts
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Statements, Timeline
 from hetnet.graph.graph import Graph
@@ -174,7 +175,7 @@ def _content(graph: Graph, first: int, last: int) -> Graph:
         return (entities >= first) & (entities < last)
 
     types, fields = graph.type_catalog.names, list(graph.fields.values())
-    nodes = [*range(first, last), *(graph.nodes.by_iri[iri] for iri in types)]
+    nodes = np.array([*range(first, last), *(graph.nodes.by_iri[iri] for iri in types)])
     used = np.unique(
         np.concatenate([np.empty(0, int), *(f.codes[own(f.entities)] for f in fields)])
     )
@@ -187,14 +188,14 @@ def _content(graph: Graph, first: int, last: int) -> Graph:
         parts.append(Statements.of(members[own(members)] - first, len(fields), node))
     return Graph(
         columns.Nodes(
-            [graph.nodes.ids[node] for node in nodes],
-            [graph.nodes.iris[node] for node in nodes],
+            Texts(graph.nodes.ids.arrow_at(nodes)),
+            Texts(graph.nodes.iris.arrow_at(nodes)),
             np.arange(len(nodes), dtype=np.int32),
             graph.nodes.origin[nodes],
             types,
         ),
         columns.Literals(
-            [graph.literals.values[code] for code in used.tolist()],
+            Texts(graph.literals.values.arrow_at(used)),
             graph.literals.form_codes[used],
             graph.literals.forms,
         ),

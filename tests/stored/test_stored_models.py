@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sklearn
 
 import hetnet
 from hetnet import features as f
@@ -96,6 +97,38 @@ def test_refitting_learns_from_the_whole_graph(library, stored, scores_in_blocks
     opened = hetnet.load_model(tmp_path / "model.hetnet")
     found = opened.predict_proba(library(range(300)).entities("paper", X.ids))
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "view", [f.LabelPropagation(steps=3), f.IterativeLabels(["author/^author"], f.Degrees())]
+)
+def test_labels_spread_again_in_the_whole_graph(library, stored, view):
+    sample = library(range(90)).task("paper", label="area")
+    X = align(library(range(200)).entities("paper"), sample.X)
+    training = X.select(sample.X.index)
+    expected = f.base.clone(view).fit(training, sample.labels).transform(X)
+    model = hetnet.Stack([view]).fit(sample.X, sample.y)
+    assert not np.allclose(model.sources_[0].view_.transform(X), expected, atol=1e-2)
+    refit(model, stored(X.graph))
+    np.testing.assert_allclose(model.sources_[0].view_.transform(X), expected, atol=1e-4)
+
+
+def test_walks_through_a_hub(library, stored, scores_in_blocks, monkeypatch):
+    sample = library(range(90), venues=3).task("paper", label="area")
+    near, far = f.LinkedEntities("venue"), f.LinkedEntities("venue/^venue")
+    model = hetnet.Stack([near, far]).fit(sample.X, sample.y)
+    X = align(library(range(300), venues=3).entities("paper"), model.training_)
+    graph, expected = stored(X.graph), model.predict_proba(X)
+    with sklearn.config_context(working_memory=0.1):
+        scores = scores_in_blocks(model, graph, X.index)[0]
+    assert graph.layout.rows_at_once < 100
+    np.testing.assert_allclose(scores, expected, atol=1e-4)
+
+    # In the sample, a venue has about 27 papers.
+    monkeypatch.setattr("hetnet.classify.adapting.MAX_WIDTH", 50)
+    model.sources_[1].given = False
+    refit(model, graph)
+    assert [source.path_text for source in model.sources_] == ["venue"]
 
 
 @pytest.mark.parametrize("stored", [10**6], indirect=True)

@@ -105,7 +105,7 @@ class _Record:
         buffers, start = list[pickle.PickleBuffer](), file.tell()
         head = pickle.dumps(value, 5, buffer_callback=buffers.append)
         sizes = []
-        for part in (head, *(buffer.raw() for buffer in buffers)):
+        for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
             sizes.append(file.write(part))
             file.write(bytes(-sizes[-1] % _ALIGNMENT))
         return cls(file.name, start, tuple(sizes))

@@ -120,6 +120,7 @@ def extremes(extreme: np.ufunc, links: Any, table: Any) -> Any:
     """Each column's `np.maximum` or `np.minimum` at the ends of a row's links; 0 if it has none."""
     start = -np.inf if extreme is np.maximum else np.inf
     kernel = partial(_extremes, extreme, start)
+    found: Any
     if isinstance(links, Blocks):
         found = _spread(kernel, extreme, start, links, table)
     elif isinstance(table := near(links, table), Rows):

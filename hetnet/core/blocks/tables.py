@@ -60,7 +60,7 @@ class Layout:
         self, work: Callable[..., Any], *given: Any, numbers: Sequence[int] | None = None
     ) -> Iterator[Any]:
         wanted = range(self.count) if numbers is None else numbers
-        return self.run(lambda *job: self.backend.collect(*job, wanted), work, *given)
+        return self.run(partial(self.backend.collect, numbers=wanted), work, *given)
 
 
 def by_rows(block: Any) -> Reader:
