@@ -181,13 +181,19 @@ class Planner:
         rest = self._order[is_left[self._order]]
         settled = sum(size for size, _ in checked.values())
 
-        error, variance = self._error(rest, settled, shift)
+        odds, features, errors = self._odds[rest], self._features[rest], self._errors[:, rest]
+        known, chance = settled + self._assigned[rest].sum(), expit(odds + features @ shift)
+        error, labels = _error(chance, errors, known)
+        # The variance by chance alone.
+        spread = chance * (self._size_dispersion - chance) * errors.sum(axis=0) ** 2
+        variance = divide(remaining(spread), labels**2)
         if self._no_figure and len(rows) < _LEAST_CHECKED:
             is_done = np.arange(len(error)) == len(rest)
             unknown = f"The quality is unknown: {self._no_figure}."
             return Plan(1 - error, is_done * 1.0, np.ones(len(error)), (unknown,))
         for step in np.linalg.cholesky(covariance).T:
-            up, down = (self._error(rest, settled, shift + sign * step)[0] for sign in (1, -1))
+            moved = (expit(odds + features @ (shift + sign * step)) for sign in (1, -1))
+            up, down = (_error(other, errors, known)[0] for other in moved)
             variance += ((up - down) / 2) ** 2
         # The quantiles of a gamma distribution, after Wilson and Hilferty.
         ninth = np.minimum(divide(variance, 9 * error**2), 0.5)
@@ -198,14 +204,11 @@ class Planner:
         error, most = np.maximum(error, unseen / 2), np.maximum(most, 3 * unseen)
         low = np.minimum.accumulate(1 - np.clip(most, error, 1)[::-1])[::-1]
         high = np.maximum.accumulate(1 - least)
-        extra, missing = self._chance(rest, shift) * self._errors[:, rest]
+        extra, missing = chance * errors
         recalls = self._missing.recalls(rest, extra, missing, confirmed or {}, _Z)
         surprise = _surprise(wrong, expit(self._odds[rows])) if self._examples else ()
         warnings = self.shifts + surprise + _unfound(recalls)
         return Plan(1 - error, low, high, warnings, recalls)
-
-    def _chance(self, rows: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        return expit(self._odds[rows] + self._features[rows] @ shift)
 
     def _correction(self, rows: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A small one, unless the checks speak clearly for a large one."""
@@ -218,17 +221,12 @@ class Planner:
             fits.append((fit + np.log(prior * width), shift, covariance))
         return max(fits, key=lambda found: found[0])[1:]
 
-    def _error(
-        self, rest: np.ndarray, settled: int, shift: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """1 − F1 after each number of checks, and its variance by chance alone."""
-        chance = self._chance(rest, shift)
-        errors = self._errors[:, rest]
-        extra, missed = (remaining(chance * part) for part in errors)
-        true = settled + self._assigned[rest].sum() - extra[0] + missed[0]
-        variance = remaining(chance * (self._size_dispersion - chance) * errors.sum(axis=0) ** 2)
-        labels = 2 * true + extra - missed
-        return divide(extra + missed, labels), divide(variance, labels**2)
+
+def _error(chance: np.ndarray, errors: np.ndarray, known: float) -> tuple[np.ndarray, np.ndarray]:
+    """1 − F1 after each number of checks, and its denominator. `known` labels are assigned now."""
+    extra, missed = (remaining(chance * part) for part in errors)
+    labels = 2 * (known - extra[0] + missed[0]) + extra - missed
+    return divide(extra + missed, labels), labels
 
 
 def _claimed_odds(certainty: np.ndarray) -> np.ndarray:

@@ -1,10 +1,11 @@
 """One model's side of a review: its answers, the orders to check them in, and the forecast."""
 
 import hashlib
+import threading
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -95,6 +96,9 @@ class Queues:
         self._matches = {pool: Matches(pool, log) for pool in (self.scope, self.trained)}
         self._orders: dict[str, list[str]] = {}
         self._plan: tuple[int, Plan] | None = None
+        self._planning = threading.Lock()
+        # Reading an IRI from the graph is slow beside the thousands that each request needs.
+        self._iri = {pool: cache(pool.graph.nodes.iris.__getitem__) for pool in self._matches}
         queued = self.scope[: len(X)]
         self.predictions = self._tested = answers_for(model, queued, predictions)
         # A model only repeats the labels that it learned, so those answers say nothing of it.
@@ -135,12 +139,12 @@ class Queues:
 
     def done(self) -> set[str]:
         """The IRIs that are decided."""
-        return {X.graph.nodes.iris[e] for X in self._matches for e in self.matches(X).decisions}
+        return {iri for X in self._matches for iri in map(self._iri[X], self.matches(X).decisions)}
 
     def skipped(self, reviewer: str = "") -> dict[str, list[Entry]]:
         """A reviewer's skips, or everyone's, by undecided IRI; the longest ago first."""
         found = {
-            X.graph.nodes.iris[entity]: own
+            self._iri[X](entity): own
             for X in self._matches
             for entity, skips in self.matches(X).skips.items()
             if (own := [skip for skip in skips if reviewer in ("", skip.reviewer)])
@@ -179,9 +183,13 @@ class Queues:
         return {row: entry for row, entry in zip(rows, decided.values(), strict=True) if row >= 0}
 
     def plan(self) -> Plan:
-        count = len(self._log)
-        if (known := self._plan) and known[0] == count:
-            return known[1]
+        with self._planning:
+            count = len(self._log)
+            if not self._plan or self._plan[0] != count:
+                self._plan = count, self._planned()
+            return self._plan[1]
+
+    def _planned(self) -> Plan:
         decided, ids = self.decided_rows(), [label.id for label in self.predictions.classes]
         assigned = self._tested.assigned[list(decided)]
         columns, starts = assigned.indices.tolist(), assigned.indptr.tolist()
@@ -190,8 +198,7 @@ class Queues:
             for (row, entry), (a, b) in zip(decided.items(), pairwise(starts), strict=True)
         }
         confirmed = Counter(label for entry in decided.values() for label in entry.labels)
-        self._plan = count, (plan := self.planner.plan(checked, confirmed))
-        return plan
+        return self.planner.plan(checked, confirmed)
 
     def progress(self) -> Progress:
         X, found = self.predictions.X, self.matches(self.scope)

@@ -115,13 +115,15 @@ def test_accepting_what_an_earlier_model_proposed_is_no_correction(server):
     decision = {"reviewer": "first", "entity": item.iri, "labels": other}
     for more, action in (({}, "correct"), ({"proposed": other}, "accept")):
         assert server.http.post("/api/decide", json=decision | more).json()["action"] == action
+        server.review.undo("first")
 
 
 def test_a_full_disk_is_no_confirmation(server):
     with server.review.log._file.reading() as db:
         db.execute("PRAGMA max_page_count = 1")
     decision = {"reviewer": "r" * 100, "entity": LIB + "paper159", "labels": ["Databases"]}
-    answers = [server.http.post("/api/decide", json=decision) for _ in range(20)]
+    decisions = (decision | {"note": str(number)} for number in range(20))
+    answers = [server.http.post("/api/decide", json=decision) for decision in decisions]
     assert (answers[-1].status_code, "disk is full" in answers[-1].text) == (503, True)
     with DecisionLog(server.review.log.path) as log:
         assert len(log) == sum(answer.is_success for answer in answers) > 0

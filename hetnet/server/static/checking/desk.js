@@ -94,15 +94,17 @@ export function desk(job) {
   }
 
   let looks = 0;
-  /** A look that fails is not news: the next decision reports the cause. */
+  let looking;
+  /** One look at a time, however quick the decisions. One that fails is not news: a decision reports the cause. */
   async function update() {
     const mine = ++looks;
-    await sent();
+    await Promise.all([sent(), looking]);
     const { reviewer } = state;
     if (mine !== looks) return;
     const own = reviewer ? get(job.routes.latest, { reviewer, limit: LATEST }) : [];
-    const [entries] = await Promise.allSettled([own, job.update()]);
-    if (mine === looks && entries.value) drawLatest(entries.value);
+    looking = Promise.allSettled([own, job.update()]);
+    const [entries] = await looking;
+    if (reviewer === state.reviewer && entries.value) drawLatest(entries.value);
   }
 
   function drawLatest(entries) {
