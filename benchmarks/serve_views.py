@@ -3,7 +3,7 @@
 python benchmarks/serve_views.py [--job labelling|screening] [--records N]
 
 A view's time is that of its requests, one after another. It must stay within 3 times its time
-with 1,000 records, or within 200 ms.
+with 1,000 records, or within 200 ms. Beforehand, colleagues make a decision for every 25 records.
 """
 
 import argparse
@@ -91,14 +91,16 @@ class Session:
             return shared | {
                 "One record": lambda: get("record", entity=entity, **WHO),
                 "Screen": lambda: (self.take(), get("screening/status", **WHO)),
-                "Progress": lambda: (
-                    get("screening/status", **WHO),
-                    get("screening/latest", **WHO),
+                "Progress": lambda: (get("screening/status", **WHO), self.diagram()),
+                "Conflicts": lambda: (
+                    get("screening/conflicts", limit=10),
+                    post("screening/hold", queue="conflicts", count=4, **WHO),
                 ),
             }
         return shared | {
             "One record": lambda: (get("record", entity=entity), get("explain", entity=entity)),
             "Check": lambda: (get("explain", entity=self.take()["iri"]), get("plan")),
+            "Check, finding a class": lambda: get("vocabulary", text=common),
             "Quality": lambda: (get("plan"), self.http.get("report").raise_for_status()),
             "Try a text": lambda: (
                 post("classify", records=[record]),
@@ -108,8 +110,26 @@ class Session:
 
     def take(self) -> dict[str, Any]:
         path = "screening/hold" if self.is_screening else "queue/hold"
-        [self.item] = self.post(path, count=1, **WHO)
+        self.item = self.post(path, count=4, **WHO)[0]
         return self.item
+
+    def diagram(self) -> None:
+        self.http.get("api/screening/prisma.svg", params=WHO).raise_for_status()
+
+    def fill_log(self, size: int) -> None:
+        """In a screening two read the same records, and differ on some."""
+        if self.is_screening:
+            self.post("screening/settings", mode="open", **WHO)
+        else:
+            self.post("target", target=0.99)
+        for n in range(size // 25):
+            if self.is_screening:
+                who = {"reviewer": ("Ann", "Bo")[n % 2], "entity": f"p{size - 1 - n // 2}"}
+                decision = "include" if n % 24 < 2 or n % 50 == 0 else "exclude"
+                self.post("screening/decide", decision=decision, offered=True, **who)
+            else:
+                labels = [f"Subject {word(n % CLASSES)}"]
+                self.post("decide", reviewer="Bo", entity=f"p{size - 1 - n}", labels=labels)
 
     def decide(self, phase: str) -> None:
         item = self.take()
@@ -119,7 +139,10 @@ class Session:
                 choice = {"decision": "include"}
         else:
             path, choice = "decide", {"labels": [item["suggestions"][0]["id"]]}
-        self.time(phase, "A decision", lambda: self.post(path, entity=item["iri"], **choice, **WHO))
+        choice |= {"entity": item["iri"], "version": item["version"], **WHO}
+        self.time(phase, "A decision", lambda: self.post(path, **choice))
+        if next(self.turns) % 5 == 0:
+            self.time(phase, "Undo", lambda: self.post(path.replace("decide", "undo"), **WHO))
 
     def time(self, phase: str, name: str, view: Callable[[], object]) -> None:
         start = time.perf_counter()
@@ -191,6 +214,7 @@ def main() -> None:
     measured = []
     for size in (FEW, options.records):
         with project(size, options.job) as session:
+            session.fill_log(size)
             measured.append(session.measure())
     few, many = measured
     phases, slow = list(many["Records"]), []

@@ -131,8 +131,7 @@ def test_edits_last_keys_live_and_a_class_can_be_added(serve, quick, visit):
     page.keyboard.press("a")
     checked(page, "3 of 87 checked")
 
-    page.keyboard.press("t")
-    page.answer("Target (%)", "99.9")
+    page.keyboard.type("t99.9\n")
     needed = server.review.plan().checks_for(0.999).expected
     expect(page.get_by_role("dialog")).to_contain_text(f"{needed} more to check for 99.9%")
     page.audit()

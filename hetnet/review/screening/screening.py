@@ -99,7 +99,6 @@ class Screening:
         self._refits: dict[str | None, Refitting] = defaultdict(Refitting)
         self._placed = Placed(X, self.log)
         self._texts: dict[str, Entry] = {}
-        self._copies: dict[str | None, Tally] = {}
         self._counted, self._counts = 0, Tally(len(self.ids))
         self._tally()
         report_lost(
@@ -155,6 +154,8 @@ class Screening:
         prepare_matching(self._X)
         for reviewer in ["", *self.reviewers()]:
             self._waiting(reviewer, _PATIENCE)
+            self.seen_by(reviewer)
+            self.status(reviewer).test.exclusions_needed()
         self.record(self.ids[0])
         self.is_importable()
 
@@ -250,13 +251,16 @@ class Screening:
         """Take back the reviewer's last entry in the log, or that of a `number`, and return it."""
         return self.log.undo(reviewer, number)
 
-    def latest(self, reviewer: str, count: int = 10) -> list[tuple[str, Entry]]:
-        """The reviewer's last votes and settlements here, the latest first, with their ids."""
+    def latest(
+        self, reviewer: str, count: int = 10, *, settles: bool = False
+    ) -> list[tuple[str, Entry]]:
+        """The reviewer's last votes here, or else settlements; the latest first, with their ids."""
         standing, entities = self.log.standing(), self._placed.update().entities
+        occasion = SETTLED if settles else None
         own = (
             (self.ids[self._rows[entities[e.number]]], e)
             for e in reversed(standing)
-            if e.reviewer == reviewer and e.occasion in (None, SETTLED) and e.number in entities
+            if e.reviewer == reviewer and e.occasion == occasion and e.number in entities
         )
         return list(islice(own, count))
 
@@ -361,10 +365,7 @@ class Screening:
     def seen_by(self, reviewer: str | None = None) -> Tally:
         """The votes by row, as a copy that does not change."""
         with self._lock:
-            tally = self._tally()
-            if reviewer not in self._copies:
-                self._copies[reviewer] = tally.seen_by(reviewer)
-            return self._copies[reviewer]
+            return self._tally().seen_by(reviewer)
 
     def decisions(self, reviewer: str | None = None) -> dict[str, str]:
         """What stands on each record that was read: include, exclude, maybe or conflict."""
@@ -462,7 +463,6 @@ class Screening:
             if any(entry.action == "undo" for entry in new):
                 new = standing_in(self.log.entries()[: self._counted])
                 self._counts, self._texts = Tally(len(self.ids)), {}
-            self._copies = {}
             self._texts |= {entry.iri: entry for entry in new if entry.text is not None}
             votes = [e for e in new if e.text is None and e.number in placed.entities]
             try:

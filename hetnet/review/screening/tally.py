@@ -77,11 +77,16 @@ class Tally:
     # What stands on each of those records: a decision, or "conflict".
     verdicts: dict[int, str] = field(default_factory=dict)
     _entries: list[tuple[int, Entry, str]] = field(default_factory=list)
+    _readings: dict[str | None, Reading] = field(default_factory=dict)
+    # What `seen_by` last gave for each reviewer, and of how many entries.
+    _seen: dict[str | None, tuple[int, "Tally"]] = field(default_factory=dict)
 
     def add(self, entries: Iterable[tuple[int, Entry]]) -> None:
+        self._readings = {}
         for row, entry in entries:
             self._entries.append((row, entry, decision_of(entry)))
-            votes = self.votes.setdefault(row, {})
+            # Copies of the tally share the old dictionary.
+            self.votes[row] = votes = dict(self.votes.get(row, {}))
             if entry.occasion == SETTLED:
                 self.settlements[row] = entry
             else:
@@ -92,8 +97,12 @@ class Tally:
 
     def seen_by(self, reviewer: str | None) -> "Tally":
         """A copy, without what a blind reviewer may not know."""
-        seen = Tally(self.size)
-        seen.add((row, entry) for row, entry, _ in self._entries if is_seen(entry, reviewer))
+        count, seen = self._seen.get(reviewer) or (0, Tally(self.size))
+        if new := [(row, e) for row, e, _ in self._entries[count:] if is_seen(e, reviewer)]:
+            votes, settlements, verdicts = {**seen.votes}, {**seen.settlements}, {**seen.verdicts}
+            seen = Tally(self.size, votes, settlements, verdicts, [*seen._entries])
+            seen.add(new)
+        self._seen[reviewer] = len(self._entries), seen
         return seen
 
     def of_record(self, row: int) -> list[Vote]:
@@ -108,6 +117,11 @@ class Tally:
 
     def reading(self, reviewer: str | None) -> Reading:
         """Everyone's; or one reviewer's own, with the known papers and what was settled."""
+        if reviewer not in self._readings:
+            self._readings[reviewer] = self._read(reviewer)
+        return self._readings[reviewer]
+
+    def _read(self, reviewer: str | None) -> Reading:
         first: dict[int, bool] = {}
         last: dict[int, int] = {}
         own: dict[int, str] = {}

@@ -91,7 +91,7 @@ def vote(asked: shapes.VoteRequest, service: Served) -> shapes.LoggedVote:
 
 @router.post("/undo")
 def undo_vote(asked: schemas.UndoRequest, service: Served) -> shapes.LoggedVote:
-    """Take back the reviewer's last vote or settlement, which is the answer."""
+    """Take back the reviewer's last vote, or the entry of a number, which is the answer."""
     screening = service.screening
     latest = [entry.number for _, entry in screening.latest(asked.reviewer, 1)]
     numbers = latest if asked.number is None else [asked.number]
@@ -105,10 +105,12 @@ def latest_votes(
     service: Served,
     reviewer: Annotated[schemas.Reviewer, Query()],
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    settles: bool = False,
 ) -> list[shapes.LoggedVote]:
-    """A reviewer's votes and settlements, the latest first."""
+    """A reviewer's votes, or else settlements, the latest first."""
     screening = service.screening
-    return [_logged(entry, screening.iri(id)) for id, entry in screening.latest(reviewer, limit)]
+    found = screening.latest(reviewer, limit, settles=settles)
+    return [_logged(entry, screening.iri(id)) for id, entry in found]
 
 
 @router.get("/conflicts")

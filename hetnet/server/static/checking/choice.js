@@ -30,14 +30,26 @@ export function choiceView(onChange) {
     options = wanted.filter((label, place) => !has(wanted.slice(0, place), label));
     const certainty = item.evidence ? `${percent(item.certainty)} certain` : "no evidence";
     const isProposed = !item.decision && !item.in_training;
-    const kind = item.decision ? `Decided by ${item.decision.reviewer}` : isProposed ? "Proposed" : "As it came in the files";
-    fill(legend, element("span", { dir: "auto" }, kind), isProposed && element("span", { class: "tag plain" }, certainty));
+    const kind = item.decision
+      ? `Decided by ${item.decision.reviewer}`
+      : isProposed
+        ? "Proposed"
+        : "As it came in the files";
+    fill(
+      legend,
+      element("span", { dir: "auto" }, kind),
+      isProposed && element("span", { class: "tag plain" }, certainty),
+    );
     draw();
   }
 
   function draw() {
     const place = [...list.querySelectorAll("input")].indexOf(document.activeElement);
-    fill(list, options.map((label, at) => row(label, at < 9 && `${at + 1}`)), row(null, "0"));
+    fill(
+      list,
+      options.map((label, at) => row(label, at < 9 && `${at + 1}`)),
+      row(null, "0"),
+    );
     list.querySelectorAll("input")[place]?.focus();
   }
 
@@ -55,7 +67,12 @@ export function choiceView(onChange) {
       "label",
       { class: "option", title: label?.id },
       input,
-      element("span", { dir: "auto" }, label?.name ?? NONE, label?.isNew && [" ", element("span", { class: "tag" }, "new")]),
+      element(
+        "span",
+        { dir: "auto" },
+        label?.name ?? NONE,
+        label?.isNew && [" ", element("span", { class: "tag" }, "new")],
+      ),
       score !== undefined && element("span", { class: "number quiet" }, percent(score)),
       key && element("kbd", { "aria-hidden": "true" }, key),
       score !== undefined && bar(score),
@@ -67,7 +84,8 @@ export function choiceView(onChange) {
     edit(item, { labels: label && wanted ? [...others, label] : others });
     if (label && !has(options, label)) options.push(label);
     draw();
-    if (!list.contains(document.activeElement)) say(`${wanted || !label ? "Chosen" : "Removed"}: ${label?.name ?? NONE}`);
+    if (!list.contains(document.activeElement))
+      say(`${wanted || !label ? "Chosen" : "Removed"}: ${label?.name ?? NONE}`);
     onChange(wanted ? label : null);
   }
 

@@ -14,7 +14,7 @@ export function create(root) {
   const [tally, list] = [element("p", { class: "quiet" }), element("section", { class: "latest" })];
   const isBlind = () => (checking().status?.mode ?? "blind") === "blind";
   const head = element("header", { class: "desk-head" }, element("h1", { tabindex: -1 }, "Conflicts"), tally);
-  const job = { name: "conflicts", home: "screen", settles: true, queue: () => "conflicts", update, finished };
+  const job = { name: "conflicts", settles: true, queue: () => "conflicts", update, finished };
   const work = votingDesk(room, job, { head, side: list });
 
   function finished() {
@@ -27,9 +27,11 @@ export function create(root) {
     drawBlind();
     if (isBlind()) return;
     const { total, first } = await get("screening/conflicts", { limit: 10 });
-    const row = ({ iri, name }) => element("li", {}, element("a", { href: link("conflicts", { entity: iri }), dir: "auto" }, name));
+    const row = ({ iri, name }) =>
+      element("li", {}, element("a", { href: link("conflicts", { entity: iri }), dir: "auto" }, name));
     fill(tally, `${counted(total, "record")} to settle. Your answer stands in the place of the votes.`);
-    if (!list.contains(document.activeElement)) fill(list, total > 1 && [element("h2", { class: "eyebrow" }, "To settle"), element("ul", {}, first.map(row))]);
+    if (!list.contains(document.activeElement))
+      fill(list, total > 1 && [element("h2", { class: "eyebrow" }, "To settle"), element("ul", {}, first.map(row))]);
   }
 
   function drawBlind() {
@@ -47,8 +49,13 @@ export function create(root) {
     if (await setMode("open")) await show(new URLSearchParams());
   }
 
-  const why = "Nobody sees another's votes, so the conflicts are hidden too. Lift the blind once everyone has finished.";
-  fill(blind, heading("Conflicts"), empty("The screening is blind", why, button("Lift the blind…", attempt(lift), { class: "primary" })));
+  const why =
+    "Nobody sees another's votes, so the conflicts are hidden too. Lift the blind once everyone has finished.";
+  fill(
+    blind,
+    heading("Conflicts"),
+    empty("The screening is blind", why, button("Lift the blind…", attempt(lift), { class: "primary" })),
+  );
   fill(root, blind, room);
   root.classList.add("roomy");
   const keys = work.keys.map((key) => ({ ...key, when: () => !isBlind() && (key.when?.() ?? true) }));

@@ -13,7 +13,12 @@ const MODES = {
 
 export function create(root) {
   const text = (rows) => element("textarea", { rows, maxlength: 5000, dir: "auto" });
-  const inputs = { topic: text(3), words_for: text(2), words_against: text(2), recall: element("input", { type: "number", min: 50, max: 100, step: "any", required: true }) };
+  const inputs = {
+    topic: text(3),
+    words_for: text(2),
+    words_against: text(2),
+    recall: element("input", { type: "number", min: 50, max: 100, step: "any", required: true }),
+  };
   const paper = element("input", { type: "text", required: true, maxlength: 2000, dir: "auto" });
   const modes = Object.keys(MODES).map((value) => element("input", { type: "radio", name: "mode", value }));
   const importing = element("section", { class: "card", hidden: true });
@@ -48,16 +53,35 @@ export function create(root) {
 
   const drawing = (action) => attempt(() => action().finally(draw));
   const form = (title, action, label, ...fields) => {
-    const onsubmit = (event) => (event.preventDefault(), drawing(action)());
-    return element("form", { class: "card", onsubmit }, element("h2", {}, title), fields, element("button", { class: "primary" }, label));
+    const onsubmit = (event) => {
+      event.preventDefault();
+      drawing(action)();
+    };
+    return element(
+      "form",
+      { class: "card", onsubmit },
+      element("h2", {}, title),
+      fields,
+      element("button", { class: "primary" }, label),
+    );
   };
   const option = (input) => {
     const [name, help] = MODES[input.value];
-    return element("label", { class: "option" }, input, element("span", {}, element("b", {}, name), element("br"), element("span", { class: "quiet" }, help)));
+    return element(
+      "label",
+      { class: "option" },
+      input,
+      element("span", {}, element("b", {}, name), element("br"), element("span", { class: "quiet" }, help)),
+    );
   };
   const marking = "Parted by commas. They are marked in the text, and do not change the order.";
   const taking = drawing(async () => (await change("import")) && say("The files' decisions now count."));
-  fill(importing, element("h2", {}, "The files hold decisions"), element("p", {}, "They do not count unless you take them over. Those without a name become yours."), button("Take them over", taking));
+  fill(
+    importing,
+    element("h2", {}, "The files hold decisions"),
+    element("p", {}, "They do not count unless you take them over. Those without a name become yours."),
+    button("Take them over", taking),
+  );
   const what = form(
     "What is sought",
     save,
@@ -68,9 +92,23 @@ export function create(root) {
     field("Recall to stop at (%)", inputs.recall, "The share of the relevant records that must be found."),
   );
   const choices = element("fieldset", {}, element("legend", { class: "unseen" }, "Way of working"), modes.map(option));
-  const how = form("Several reviewers", () => setMode(modes.find(({ checked }) => checked).value), "Work this way", choices);
-  const known = form("A paper that you know is relevant", addKnown, "Include it", field("Its DOI, PMID or title", paper, "It counts for every reviewer."));
-  fill(root, heading("Criteria", "These hold for every reviewer."), element("div", { class: "columns" }, what, element("div", { class: "stack" }, how, known, importing)));
+  const how = form(
+    "Several reviewers",
+    () => setMode(modes.find(({ checked }) => checked).value),
+    "Work this way",
+    choices,
+  );
+  const known = form(
+    "A paper that you know is relevant",
+    addKnown,
+    "Include it",
+    field("Its DOI, PMID or title", paper, "It counts for every reviewer."),
+  );
+  fill(
+    root,
+    heading("Criteria", "These hold for every reviewer."),
+    element("div", { class: "columns" }, what, element("div", { class: "stack" }, how, known, importing)),
+  );
   const show = () => lookAtStatus().then(draw);
   return { show, refresh: show };
 }

@@ -9,8 +9,14 @@ import { element } from "../dom.js";
 export function curve({ label, lines, x, y }) {
   const share = (value, { from, to }) => (100 * (value - from)) / (to - from || 1);
   const place = ([across, up]) => `${share(across, x).toFixed(2)},${(100 - share(up, y)).toFixed(2)}`;
-  const shape = ({ points, kind }) => element(kind === "band" ? "polygon" : "polyline", { class: kind, points: points.map(place).join(" ") });
-  const words = (kind, ...texts) => element("div", { class: kind }, texts.map((text) => element("span", {}, text)));
+  const shape = ({ points, kind }) =>
+    element(kind === "band" ? "polygon" : "polyline", { class: kind, points: points.map(place).join(" ") });
+  const words = (kind, ...texts) =>
+    element(
+      "div",
+      { class: kind },
+      texts.map((text) => element("span", {}, text)),
+    );
   return element(
     "div",
     { class: "curve", role: "img", "aria-label": label },

@@ -28,7 +28,13 @@ export function desk(job) {
   const unsaved = element("p", { class: "tag warn", role: "status", hidden: true });
   const latest = element("section", { class: "latest" });
   const note = element("textarea", { rows: 1, maxlength: 10000, dir: "auto", oninput, onkeydown });
-  const refusals = refusalsView(job, { open, onChange: () => (focus(), records.fill(), update()) });
+  const refusals = refusalsView(job, {
+    open,
+    onChange: () => {
+      focus();
+      refresh();
+    },
+  });
   let parts;
   let shown;
   let undoing = Promise.resolve();
@@ -66,7 +72,13 @@ export function desk(job) {
     if (!reviewer || item?.iri !== iri) return;
     const letter = write(item);
     const body = { reviewer, entity: iri, note: note.value, version: (draftOf(item) ?? item).version, ...letter.body };
-    send({ ...letter, body, view: job.name, name: item.name || item.entity, draft: { ...letter.draft, note: note.value } });
+    send({
+      ...letter,
+      body,
+      view: job.name,
+      name: item.name || item.entity,
+      draft: { ...letter.draft, note: note.value },
+    });
     edit(item, null);
     remember({});
     records.advance();
@@ -84,7 +96,7 @@ export function desk(job) {
     const reviewer = await needReviewer();
     if (!reviewer) return;
     await sent();
-    const [last] = await get(job.routes.latest, { reviewer, limit: 1 });
+    const [last] = await get(job.routes.latest, { reviewer, limit: 1, settles: job.settles });
     if (!last) return say("There is nothing to undo.");
     const name = last.name || last.entity;
     send({ path: job.routes.undo, body: { reviewer, number: last.number }, view: job.name, name, words: "Undone" });
@@ -101,27 +113,40 @@ export function desk(job) {
     await Promise.all([sent(), looking]);
     const { reviewer } = state;
     if (mine !== looks) return;
-    const own = reviewer ? get(job.routes.latest, { reviewer, limit: LATEST }) : [];
+    const own = reviewer ? get(job.routes.latest, { reviewer, limit: LATEST, settles: job.settles }) : [];
     looking = Promise.allSettled([own, job.update()]);
     const [entries] = await looking;
     if (reviewer === state.reviewer && entries.value) drawLatest(entries.value);
   }
 
   function drawLatest(entries) {
-    const hrefs = entries.map(({ iri }) => link(job.home ?? job.name, { entity: iri }));
     const said = JSON.stringify(entries);
     if (latest.dataset.said === said) return;
     latest.dataset.said = said;
-    const row = (entry, place) => {
-      const name = element("a", { href: hrefs[place], dir: "auto" }, entry.name || entry.entity);
+    const row = (entry) => {
+      const name = element(
+        "a",
+        { href: link(job.name, { entity: entry.iri }), dir: "auto" },
+        entry.name || entry.entity,
+      );
       return element("li", {}, name, element("span", { class: "quiet", dir: "auto" }, job.wordsOf(entry)));
     };
-    fill(latest, entries.length && [element("h2", { class: "eyebrow" }, "Your latest"), element("ul", {}, entries.map(row))]);
+    fill(
+      latest,
+      entries.length && [element("h2", { class: "eyebrow" }, "Your latest"), element("ul", {}, entries.map(row))],
+    );
   }
 
   function draw() {
-    const { items: [item], failure, finished } = records.now();
-    const [before, hadFocus] = [shown, parts.root.contains(document.activeElement) || document.activeElement === document.body];
+    const {
+      items: [item],
+      failure,
+      finished,
+    } = records.now();
+    const [before, hadFocus] = [
+      shown,
+      parts.root.contains(document.activeElement) || document.activeElement === document.body,
+    ];
     const isOther = item?.iri !== before?.iri;
     shown = item;
     parts.work.hidden = !item;
@@ -134,7 +159,14 @@ export function desk(job) {
       job.draw(item, isOther ? null : before);
     } else {
       fill(record);
-      fill(instead, failure ? failed(failure) : finished ? job.finished() : element("p", { class: "quiet" }, "Waiting for the next record…"));
+      fill(
+        instead,
+        failure
+          ? failed(failure)
+          : finished
+            ? job.finished()
+            : element("p", { class: "quiet" }, "Waiting for the next record…"),
+      );
     }
     if (!isOther && item) return;
     for (const scroller of [parts.work, ...parts.work.children]) scroller.scrollTop = 0;
@@ -142,7 +174,12 @@ export function desk(job) {
   }
 
   function failed(cause) {
-    return empty("The record cannot be shown", cause, button("Try again", records.fill), button("Go to the queue", () => open()));
+    return empty(
+      "The record cannot be shown",
+      cause,
+      button("Try again", records.fill),
+      button("Go to the queue", () => open()),
+    );
   }
 
   function warnings(item) {
@@ -151,7 +188,14 @@ export function desk(job) {
       edit(item, null);
       open({ iri: item.iri, offered: item.offered });
     };
-    if (newer) return element("p", { class: "warning" }, job.standing(newer), " ", button("Show it as it is now", show, { class: "link" }));
+    if (newer)
+      return element(
+        "p",
+        { class: "warning" },
+        job.standing(newer),
+        " ",
+        button("Show it as it is now", show, { class: "link" }),
+      );
     return holder && holder !== state.reviewer && element("p", { class: "warning" }, `${holder} has this record open.`);
   }
 
@@ -183,6 +227,10 @@ export function desk(job) {
     drawUnsaved();
   }
 
+  function refresh() {
+    return Promise.all([records.fill(), update()]);
+  }
+
   async function show(parameters) {
     const iri = parameters.get("entity");
     const [begun, draft] = Object.entries(checking().drafts).at(-1) ?? [];
@@ -190,7 +238,8 @@ export function desk(job) {
     if (iri && iri !== current()?.iri) await records.open({ iri, offered: checking().drafts[iri]?.offered ?? false });
     else if (records.isInUse() && !records.now().failure) await records.fill();
     // After a reload, the record that was being edited comes first.
-    else await records.open(begun && !records.isInUse() && !job.home ? { iri: begun, offered: draft.offered } : null);
+    else
+      await records.open(begun && !records.isInUse() && !job.settles ? { iri: begun, offered: draft.offered } : null);
     if (!parts.root.hidden && document.activeElement.matches("h1, main, body")) focus();
   }
 
@@ -198,6 +247,5 @@ export function desk(job) {
     { keys: ["w"], label: "Write a note; Enter ends it", run: () => note.focus(), when: isReady },
     { keys: ["u"], label: "Undo; again to go further back", run: undo },
   ];
-  const refresh = () => Promise.all([records.fill(), update()]);
   return { record, current, isReady, decide, open, focus, build, keys, show, refresh };
 }

@@ -26,7 +26,11 @@ const KEPT_REASONS = 12;
 const GLANCE_MS = 700;
 
 export function create(root) {
-  const queue = element("select", { "aria-label": "Queue" }, Object.entries(QUEUES).map(([value, name]) => element("option", { value }, name)));
+  const queue = element(
+    "select",
+    { "aria-label": "Queue" },
+    Object.entries(QUEUES).map(([value, name]) => element("option", { value }, name)),
+  );
   const [tally, outlook] = [element("p", { class: "tally" }), element("p", { class: "quiet" })];
   const progress = element("progress", { max: 1, value: 0, "aria-label": "Checked" });
   const why = element("section", { class: "card why", "aria-label": "Reasons" });
@@ -42,7 +46,9 @@ export function create(root) {
     queue: () => queue.value,
     look: ({ entity }) => get("entity", { entity }),
     standing: ({ decision }) =>
-      decision ? `${decision.reviewer} has meanwhile decided on “${namesOf(decision.labels)}”.` : "It has changed meanwhile, and has no decision now.",
+      decision
+        ? `${decision.reviewer} has meanwhile decided on “${namesOf(decision.labels)}”.`
+        : "It has changed meanwhile, and has no decision now.",
     noteOf: ({ history }) => history.findLast(({ reviewer }) => reviewer === state.reviewer)?.note,
     wordsOf: ({ action, labels }) => (action === "skip" ? "Skipped" : namesOf(labels)),
     update: lookAtPlan,
@@ -55,9 +61,15 @@ export function create(root) {
     drawSummary();
     if (label && !label.isNew) explain(label.id);
   });
-  const search = searchView({ onPick: (label) => (work.focus(), choice.choose(label, true)), onLeave: work.focus });
-  const accept = button("Accept", attempt((event) => save(event)), { key: "Enter", class: "primary" });
-  const skipping = button("Skip", attempt((event) => skip(event)), { key: "S" });
+  const search = searchView({
+    onPick: (label) => {
+      work.focus();
+      choice.choose(label, true);
+    },
+    onLeave: work.focus,
+  });
+  const accept = button("Accept", attempt(save), { key: "Enter", class: "primary" });
+  const skipping = button("Skip", attempt(skip), { key: "S" });
 
   async function complete(item) {
     const { revision } = state.project;
@@ -95,7 +107,10 @@ export function create(root) {
       fill(why, drawReasons(item, item.reasons));
     }
     const notes = item.history.filter(({ note, reviewer }) => note && reviewer !== state.reviewer);
-    fill(remarks, notes.map(({ reviewer, note }) => element("li", { dir: "auto" }, element("b", {}, reviewer), ": ", note)));
+    fill(
+      remarks,
+      notes.map(({ reviewer, note }) => element("li", { dir: "auto" }, element("b", {}, reviewer), ": ", note)),
+    );
     drawSummary();
   }
 
@@ -107,7 +122,10 @@ export function create(root) {
   function explain(label) {
     const item = work.current();
     const hadFocus = why.contains(document.activeElement);
-    const loading = loadWhy(() => reasonsFor(item, label), (reasons) => work.current()?.iri === item.iri && drawReasons(item, reasons));
+    const loading = loadWhy(
+      () => reasonsFor(item, label),
+      (reasons) => work.current()?.iri === item.iri && drawReasons(item, reasons),
+    );
     loading.then((drawn) => drawn && hadFocus && why.querySelector("select")?.focus());
   }
 
@@ -134,20 +152,40 @@ export function create(root) {
   function finished() {
     drawSummary();
     const { total, remaining, skipped } = checking().plan?.progress ?? {};
-    const to = (name) => button(QUEUES[name], () => ((queue.value = name), work.open()));
+    const to = (name) =>
+      button(QUEUES[name], () => {
+        queue.value = name;
+        work.open();
+      });
     const download = element("a", { class: "button primary", href: link("download") }, "Download the results");
-    if (queue.value === "doubtful") return empty("No doubtful label is left", "The model agrees with all that you have not checked or skipped.", to("uncertain"));
+    if (queue.value === "doubtful")
+      return empty(
+        "No doubtful label is left",
+        "The model agrees with all that you have not checked or skipped.",
+        to("uncertain"),
+      );
     if (queue.value === "skipped") return empty("None of your skips is waiting", "", to("uncertain"));
     if (total === 0) return empty("There is nothing to check", "Every record came with a label.", to("doubtful"));
-    if (remaining === 0) return empty("Everything is checked", "Every record has a decision.", download, to("doubtful"));
-    return empty("Nothing is left for you", "You skipped the rest, or a colleague has it open.", skipped && to("skipped"), download);
+    if (remaining === 0)
+      return empty("Everything is checked", "Every record has a decision.", download, to("doubtful"));
+    return empty(
+      "Nothing is left for you",
+      "You skipped the rest, or a colleague has it open.",
+      skipped && to("skipped"),
+      download,
+    );
   }
 
   function drawPlan(plan) {
     if (!plan) return;
     const { total, remaining, skipped, reviewers } = plan.progress;
-    const own = Object.keys(reviewers).length > 1 && Object.entries(reviewers).map(([name, done]) => `${name} ${count(done)}`);
-    fill(tally, element("b", {}, `${count(total - remaining)} of ${count(total)} checked`), own && element("span", { class: "quiet", dir: "auto" }, ` · ${own.join(", ")}`));
+    const own =
+      Object.keys(reviewers).length > 1 && Object.entries(reviewers).map(([name, done]) => `${name} ${count(done)}`);
+    fill(
+      tally,
+      element("b", {}, `${count(total - remaining)} of ${count(total)} checked`),
+      own && element("span", { class: "quiet", dir: "auto" }, ` · ${own.join(", ")}`),
+    );
     Object.assign(progress, { max: total || 1, value: total - remaining });
     fill(outlook, [expectedInWords(plan), neededInWords(plan)].filter(Boolean).join(" · "));
     queue.lastChild.textContent = skipped ? `Skipped (${count(skipped)})` : "Skipped";
@@ -174,7 +212,13 @@ export function create(root) {
     element("div", { class: "standing" }, element("div", { class: "spread" }, tally, outlook), progress),
     element("div", { class: "row" }, button("Target", showPlan, { key: "T" }), queue),
   );
-  work.build(root, { head, side: [search.node, choice.node, remarks], beneath: why, summary, deciding: [skipping, accept] });
+  work.build(root, {
+    head,
+    side: [search.node, choice.node, remarks],
+    beneath: why,
+    summary,
+    deciding: [skipping, accept],
+  });
   watchChecking("plan", drawPlan);
   watchChecking("check", drawSummary);
   drawPlan(checking().plan);

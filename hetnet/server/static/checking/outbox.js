@@ -9,8 +9,9 @@ let sending = null;
 
 /** A letter is { path, body, name, words }; its `words` say what was decided. */
 export function send(letter) {
-  const refused = checking().refused.filter(({ body }) => body.entity !== letter.body.entity);
-  keep({ outbox: [...checking().outbox, letter], refused });
+  const { outbox, refused } = checking();
+  const replaced = refused.find(({ body }) => body.entity === letter.body.entity);
+  keep({ outbox: [...outbox, letter], refused: replaced ? refused.filter((other) => other !== replaced) : refused });
 }
 
 /** Resolves once every letter has an answer. */
@@ -19,16 +20,14 @@ export async function sent() {
 }
 
 async function deliver() {
-  for (let letter; (letter = checking().outbox[0]); ) {
-    let refusal = [];
+  for (let letter; (letter = checking().outbox[0]);) {
     try {
       await post(letter.path, letter.body, { repeat: true });
       say(`${letter.words}: ${letter.name}`);
     } catch (error) {
-      refusal = [{ ...letter, cause: error.message }];
+      keep({ refused: [...checking().refused, { ...letter, cause: error.message }] });
     }
-    const { outbox, refused } = checking();
-    keep({ outbox: outbox.filter((other) => other !== letter), refused: [...refused, ...refusal] });
+    keep({ outbox: checking().outbox.filter((other) => other !== letter) });
   }
 }
 

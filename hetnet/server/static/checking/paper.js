@@ -3,7 +3,8 @@
 import { element } from "../dom.js";
 import { sentence } from "../format.js";
 
-const PART = /(?:^|(?<=[.?!)\]]\s))([A-Z][A-Z ,&/]{3,45}|Backgrounds?|Objectives?|Aims?|Purpose|Methods?|Design|Results|Conclusions?):\s/g;
+const PART =
+  /(?:^|(?<=[.?!)\]]\s))([A-Z][A-Z ,&/]{3,45}|Backgrounds?|Objectives?|Aims?|Purpose|Methods?|Design|Results|Conclusions?):\s/g;
 const PAST = { include: "Included", exclude: "Excluded", maybe: "Maybe" };
 const TONES = { include: "tag", exclude: "tag against", maybe: "tag warn" };
 
@@ -19,7 +20,8 @@ export function paperView({ fields, name }, { words_for: wanted = "", words_agai
   ];
   return [
     element("h2", { dir: "auto" }, mark(name)),
-    (authors || source) && element("p", { class: "quiet", dir: "auto" }, authors, authors && source && element("br"), source),
+    (authors || source) &&
+      element("p", { class: "quiet", dir: "auto" }, authors, authors && source && element("br"), source),
     abstract ? parts(abstract, mark) : element("p", { class: "quiet" }, "This record has no abstract."),
     keywords && element("p", { class: "quiet", dir: "auto" }, element("b", {}, "Keywords: "), mark(keywords)),
     (doi || pmid) && element("p", { class: "row quiet" }, links),
@@ -43,15 +45,28 @@ const outside = (href, text) => element("a", { href, target: "_blank", rel: "nor
 
 function parts(abstract, mark) {
   const [lead, ...rest] = abstract.split(PART);
-  const paragraph = (text, heading) => element("p", { class: "abstract", dir: "auto" }, heading && element("b", {}, `${sentence(heading.toLowerCase())}: `), mark(text));
+  const paragraph = (text, heading) =>
+    element(
+      "p",
+      { class: "abstract", dir: "auto" },
+      heading && element("b", {}, `${sentence(heading.toLowerCase())}: `),
+      mark(text),
+    );
   return [lead.trim() && paragraph(lead), rest.map((text, place) => place % 2 && paragraph(text, rest[place - 1]))];
 }
 
 /** Each list is parted by commas. A word also marks those that start with it. */
 function marker(lists) {
-  const escaped = (word) => word.trim().replace(/\*$/, "").replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
+  const escaped = (word) =>
+    word
+      .trim()
+      .replace(/\*$/, "")
+      .replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
   const groups = Object.entries(lists).map(([side, list]) => {
-    const words = list.split(/[,;\n]/).map(escaped).filter(Boolean);
+    const words = list
+      .split(/[,;\n]/)
+      .map(escaped)
+      .filter(Boolean);
     return `(?<${side}>${words.sort((a, b) => b.length - a.length).join("|") || "(?!)"})`;
   });
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(?:${groups.join("|")})\\p{L}*`, "giu");

@@ -13,19 +13,26 @@ const aim = ({ target }) => `${Number((100 * target).toFixed(2))}%`;
 export const lookAtPlan = () => latest(get("plan"), (plan) => keep({ plan }));
 
 export function expectedInWords(plan) {
-  return plan.curve.length && plan.progress.total ? `Expected ${measure(plan)} ${percent(plan.progress.expected.micro_f1, 1)}` : "";
+  return plan.curve.length && plan.progress.total
+    ? `Expected ${measure(plan)} ${percent(plan.progress.expected.micro_f1, 1)}`
+    : "";
 }
 
 export function neededInWords(plan) {
   if (!plan.needed) return "";
-  return plan.needed.expected ? `about ${count(plan.needed.expected)} more for ${aim(plan)}` : `the target of ${aim(plan)} is reached`;
+  return plan.needed.expected
+    ? `about ${count(plan.needed.expected)} more for ${aim(plan)}`
+    : `the target of ${aim(plan)} is reached`;
 }
 
 /** It shows the plan whenever `lookAtPlan` has fetched one. */
 export function planView() {
-  const input = element("input", { type: "number", min: 1, max: 100, step: "any", inputmode: "decimal", placeholder: "95" });
+  const input = element("input", { type: "number", min: 1, max: 100, step: "any", inputmode: "decimal" });
   const entry = field("Target (%)", input);
-  const [figures, failure] = [element("div", { class: "stack", "aria-live": "polite" }), element("p", { class: "warning", role: "alert" })];
+  const [figures, failure] = [
+    element("div", { class: "stack", "aria-live": "polite" }),
+    element("p", { class: "warning", role: "alert" }),
+  ];
 
   async function set() {
     if (!input.reportValidity()) return;
@@ -33,31 +40,60 @@ export function planView() {
     await tried(latest(post("target", { target }), (plan) => keep({ plan })));
   }
 
-  const tried = (pending) => pending.then(() => fill(failure), (error) => fill(failure, error.message));
+  const tried = (pending) =>
+    pending.then(
+      () => fill(failure),
+      (error) => fill(failure, error.message),
+    );
 
   function draw(plan) {
     if (!plan) return;
     if (document.activeElement !== input) input.value = plan.target ? parseFloat(aim(plan)) : "";
     const unknown = element("p", {}, "Check about 30 records, and this says how many more it takes.");
-    fill(figures, plan.curve.length ? forecast(plan) : unknown, plan.progress.warnings.map((text) => element("p", { class: "warning" }, text)), team(plan.progress));
+    fill(
+      figures,
+      plan.curve.length ? forecast(plan) : unknown,
+      plan.progress.warnings.map((text) => element("p", { class: "warning" }, text)),
+      team(plan.progress),
+    );
   }
 
-  input.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), set());
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    set();
+  };
   watchChecking("plan", draw);
   draw(checking().plan);
   tried(lookAtPlan());
-  return element("div", { class: "plan stack" }, element("div", { class: "row" }, entry, button("Set the target", set, { class: "primary" })), failure, figures);
+  return element(
+    "div",
+    { class: "plan stack" },
+    element("div", { class: "row" }, entry, button("Set the target", set, { class: "primary" })),
+    failure,
+    figures,
+  );
 }
 
 function forecast(plan) {
-  const { needed, progress: { expected, remaining } } = plan;
+  const {
+    needed,
+    progress: { expected, remaining },
+  } = plan;
   const figures = [
-    stat(percent(expected.micro_f1, 1), `${measure(plan)} expected now (${percent(expected.low)} to ${percent(expected.high)})`),
-    needed && stat(count(needed.expected), `more to check for ${aim(plan)} (${count(needed.fewest)} to ${count(needed.most)})`),
+    stat(
+      percent(expected.micro_f1, 1),
+      `${measure(plan)} expected now (${percent(expected.low)} to ${percent(expected.high)})`,
+    ),
+    needed &&
+      stat(count(needed.expected), `more to check for ${aim(plan)} (${count(needed.fewest)} to ${count(needed.most)})`),
   ];
   const rare = needed?.for_class && `So many are needed to find enough of the class ${needed.for_class}. `;
   const how = `Counted over the ${count(remaining)} unchecked records, the least certain first. The ranges hold nine times in ten; checking a random sample makes them surer.`;
-  return [element("div", { class: "stats" }, figures), remaining && [chart(plan), element("p", { class: "quiet" }, rare, how)]];
+  return [
+    element("div", { class: "stats" }, figures),
+    remaining && [chart(plan), element("p", { class: "quiet" }, rare, how)],
+  ];
 }
 
 function chart(plan) {
@@ -66,15 +102,32 @@ function chart(plan) {
   const lines = [
     { kind: "band", points: [...along("low"), ...along("high").reverse()] },
     { kind: "line", points: along("micro_f1") },
-    ...(plan.target ? [{ kind: "guide", points: [[0, plan.target], [last, plan.target]] }] : []),
+    ...(plan.target
+      ? [
+          {
+            kind: "guide",
+            points: [
+              [0, plan.target],
+              [last, plan.target],
+            ],
+          },
+        ]
+      : []),
   ];
   const from = Math.floor(20 * Math.min(plan.curve[0].low, plan.target ?? 1, 0.99)) / 20;
   const label = `The expected ${measure(plan)} rises from ${percent(plan.curve[0].micro_f1)} to 100% with ${count(last)} more checks.`;
-  return curve({ label, lines, x: { from: 0, to: last, format: count, title: "more records checked" }, y: { from, to: 1, format: percent } });
+  return curve({
+    label,
+    lines,
+    x: { from: 0, to: last, format: count, title: "more records checked" },
+    y: { from, to: 1, format: percent },
+  });
 }
 
 function team({ reviewers, accepted, corrected, skipped }) {
   const rows = Object.entries(reviewers).map(([name, done]) => [name, count(done)]);
   const all = `${count(accepted)} accepted, ${count(corrected)} corrected, ${count(skipped)} skipped.`;
-  return rows.length && [table(["Reviewer", { name: "Checked", number: true }], rows), element("p", { class: "quiet" }, all)];
+  return (
+    rows.length && [table(["Reviewer", { name: "Checked", number: true }], rows), element("p", { class: "quiet" }, all)]
+  );
 }

@@ -43,12 +43,14 @@ export function refusalsView(job, { open, onChange }) {
   async function draw(refused) {
     const own = refused.filter(({ view }) => view === job.name);
     const records = await Promise.all(own.map(({ body }) => body.entity && job.look(body).catch(() => null)));
-    if (refused === checking().refused) fill(panel, own.map((letter, place) => card(letter, records[place])));
+    if (refused === checking().refused)
+      fill(
+        panel,
+        own.map((letter, place) => card(letter, records[place])),
+      );
   }
 
-  let shown = 0;
-  watchChecking("refused", (refused) => (refused.length || shown) && draw(refused).then(() => (shown = refused.length)));
-  shown = checking().refused.length;
+  watchChecking("refused", draw);
   draw(checking().refused);
   return panel;
 }

@@ -12,10 +12,20 @@ import { paperView, voteInWords, votesView } from "./paper.js";
 import { checking, keep, watchChecking } from "./state.js";
 import { lookAtStatus, recallCurve, stoppingInWords } from "./stopping.js";
 
-const ROUTES = { hold: "screening/hold", release: "screening/release", undo: "screening/undo", latest: "screening/latest" };
+const ROUTES = {
+  hold: "screening/hold",
+  release: "screening/release",
+  undo: "screening/undo",
+  latest: "screening/latest",
+};
 
 export function create(root) {
-  const queue = element("select", { "aria-label": "Queue" }, element("option", { value: "likeliest" }, "Likeliest first"), element("option", { value: "maybes" }, "Maybes"));
+  const queue = element(
+    "select",
+    { "aria-label": "Queue" },
+    element("option", { value: "likeliest" }, "Likeliest first"),
+    element("option", { value: "maybes" }, "Maybes"),
+  );
   const [tally, outlook] = [element("p", { class: "tally" }), element("p", { class: "quiet" })];
   const progress = element("progress", { max: 1, value: 0, "aria-label": "Read" });
   const stop = element("section", { class: "stop stack", "aria-label": "When to stop" });
@@ -23,20 +33,46 @@ export function create(root) {
   const toProgress = () => element("a", { class: "button primary", href: link("progress") }, "See the progress");
 
   function finished() {
-    if (queue.value === "maybes") return empty("No maybe is left", "", button("Likeliest first", () => ((queue.value = "likeliest"), work.open())));
-    return empty("Nothing is left for you to read", "Next are the conflicts, if there are any, the PRISMA diagram and the downloads.", toProgress());
+    if (queue.value === "maybes")
+      return empty(
+        "No maybe is left",
+        "",
+        button("Likeliest first", () => {
+          queue.value = "likeliest";
+          work.open();
+        }),
+      );
+    return empty(
+      "Nothing is left for you to read",
+      "Next are the conflicts, if there are any, the PRISMA diagram and the downloads.",
+      toProgress(),
+    );
   }
 
   function draw(status) {
     if (!status) return [tally, outlook, stop, news].forEach((part) => fill(part));
     const { own, records, reviewers, stopping, mode } = status;
-    const others = Object.entries(reviewers).filter(([name]) => name !== state.reviewer).map(([name, read]) => `${name} ${count(read)}`);
-    fill(tally, element("b", {}, `${count(own.screened)} of ${count(records)} read`), others.length && element("span", { class: "quiet", dir: "auto" }, ` · ${others.join(", ")}`));
-    fill(outlook, `${count(own.included)} included · ${count(own.excluded)} excluded`, mode === "blind" && others.length && " · blind");
+    const others = Object.entries(reviewers)
+      .filter(([name]) => name !== state.reviewer)
+      .map(([name, read]) => `${name} ${count(read)}`);
+    fill(
+      tally,
+      element("b", {}, `${count(own.screened)} of ${count(records)} read`),
+      others.length && element("span", { class: "quiet", dir: "auto" }, ` · ${others.join(", ")}`),
+    );
+    fill(
+      outlook,
+      `${count(own.included)} included · ${count(own.excluded)} excluded`,
+      mode === "blind" && others.length && " · blind",
+    );
     Object.assign(progress, { max: records, value: own.screened });
     queue.lastChild.textContent = own.maybe ? `Maybes (${count(own.maybe)})` : "Maybes";
     const [title, text] = stoppingInWords(status);
-    fill(stop, own.included && recallCurve(own, records, { whole: false }), element("p", { class: "quiet" }, element("b", {}, `${title}. `), text));
+    fill(
+      stop,
+      own.included && recallCurve(own, records, { whole: false }),
+      element("p", { class: "quiet" }, element("b", {}, `${title}. `), text),
+    );
     const said = stopping.passes && own.remaining ? `${title}. ${text}` : "";
     if (news.textContent !== said) fill(news, said);
   }
@@ -48,7 +84,11 @@ export function create(root) {
     element("div", { class: "standing" }, element("div", { class: "spread" }, tally, outlook), progress),
     queue,
   );
-  const work = votingDesk(root, { name: "screen", queue: () => queue.value, update: lookAtStatus, finished }, { head: [head, news], side: stop });
+  const work = votingDesk(
+    root,
+    { name: "screen", queue: () => queue.value, update: lookAtStatus, finished },
+    { head: [head, news], side: stop },
+  );
   queue.onchange = () => work.open();
   watchChecking("status", draw);
   draw(checking().status);
@@ -63,10 +103,15 @@ export function votingDesk(root, job, { head, side }) {
   const isOwn = (vote) => vote.reviewer === state.reviewer && vote.settles === settles;
   const work = desk({
     ...job,
+    settles,
     routes: ROUTES,
     complete: (item) => item,
-    look: async ({ reviewer, entity }) => (await post(ROUTES.hold, { reviewer, keep: [entity], queue: settles ? "conflicts" : "maybes" }))[0],
-    standing: (item) => (item.votes.length ? `Meanwhile: ${item.votes.map((vote) => `${vote.reviewer}, “${voteInWords(vote)}”`).join("; ")}.` : "Its vote has meanwhile been taken back."),
+    look: async ({ reviewer, entity }) =>
+      (await post(ROUTES.hold, { reviewer, keep: [entity], queue: settles ? "conflicts" : "maybes" }))[0],
+    standing: (item) =>
+      item.votes.length
+        ? `Meanwhile: ${item.votes.map((vote) => `${vote.reviewer}, “${voteInWords(vote)}”`).join("; ")}.`
+        : "Its vote has meanwhile been taken back.",
     noteOf: (item) => item.votes.findLast(isOwn)?.note,
     wordsOf: voteInWords,
     draw,
@@ -77,7 +122,8 @@ export function votingDesk(root, job, { head, side }) {
     const [item, { words_for, words_against } = {}] = [work.current(), checking().status];
     // Drawing again would drop the reader's selection.
     const wanted = JSON.stringify([item?.iri, words_for, words_against]);
-    if (item && (wanted !== drawn || !work.record.firstChild)) fill(work.record, paperView(item, { words_for, words_against }));
+    if (item && (wanted !== drawn || !work.record.firstChild))
+      fill(work.record, paperView(item, { words_for, words_against }));
     drawn = wanted;
     fill(votes, item && votesView(item.votes));
     const own = item?.votes.findLast(isOwn);
@@ -90,8 +136,14 @@ export function votingDesk(root, job, { head, side }) {
     const wanted = JSON.stringify(known());
     if (reasons.dataset.drawn === wanted) return;
     reasons.dataset.drawn = wanted;
-    const one = (reason, place) => button(element("span", { dir: "auto" }, reason), press("exclude", reason), { key: place < 9 && `${place + 1}` });
-    fill(reasons, element("h2", { class: "eyebrow" }, "Exclude, because of"), known().map(one), button("Another reason…", attempt(askReason), { key: "R", class: "other" }));
+    const one = (reason, place) =>
+      button(element("span", { dir: "auto" }, reason), press("exclude", reason), { key: place < 9 && `${place + 1}` });
+    fill(
+      reasons,
+      element("h2", { class: "eyebrow" }, "Exclude, because of"),
+      known().map(one),
+      button("Another reason…", attempt(askReason), { key: "R", class: "other" }),
+    );
   }
 
   async function askReason() {
@@ -106,7 +158,11 @@ export function votingDesk(root, job, { head, side }) {
   }
 
   function vote(decision, reason = "", event = undefined) {
-    const letter = ({ offered }) => ({ path: "screening/decide", body: { decision, reason, settles, offered }, words: voteInWords({ decision, reason }) });
+    const letter = ({ offered }) => ({
+      path: "screening/decide",
+      body: { decision, reason, settles, offered },
+      words: voteInWords({ decision, reason }),
+    });
     return work.decide(letter, event);
   }
 
@@ -127,7 +183,12 @@ export function votingDesk(root, job, { head, side }) {
     { keys: ["y", "i", "ArrowRight"], label: "Include", run: () => vote("include"), when },
     { keys: ["n", "e", "ArrowLeft"], label: "Exclude", run: () => vote("exclude"), when },
     ...(settles ? [] : [{ keys: ["m"], label: "Maybe: it comes again at the end", run: () => vote("maybe"), when }]),
-    { keys: [..."123456789"], label: "Exclude with that reason", run: (key) => known()[key - 1] && vote("exclude", known()[key - 1]), when },
+    {
+      keys: [..."123456789"],
+      label: "Exclude with that reason",
+      run: (key) => known()[key - 1] && vote("exclude", known()[key - 1]),
+      when,
+    },
     { keys: ["r"], label: "Exclude with another reason", run: askReason, when },
     ...work.keys,
   ];

@@ -11,11 +11,24 @@ async function choicesFor(typed) {
   const text = typed.trim().split(/\s+/).join(" ");
   const hits = await get("vocabulary", { text, limit: MOST });
   const similar = text && !hits.length ? await get("vocabulary", { text, limit: 3, similar: true }) : [];
-  const isKnown = hits.some(({ id, name, synonyms }) => [id, name, ...synonyms].some((one) => one.toLowerCase() === text.toLowerCase()));
-  const detail = (label) => (hits.some((other) => other !== label && other.name === label.name) ? label.id : label.synonyms.slice(0, 4).join(" · "));
+  const isKnown = hits.some(({ id, name, synonyms }) =>
+    [id, name, ...synonyms].some((one) => one.toLowerCase() === text.toLowerCase()),
+  );
+  const detail = (label) =>
+    hits.some((other) => other !== label && other.name === label.name)
+      ? label.id
+      : label.synonyms.slice(0, 4).join(" · ");
   return [
     ...hits.map((label) => ({ label, words: label.name, detail: detail(label), isHit: true })),
-    ...(text && !isKnown ? [{ label: { id: text, name: text, isNew: true }, words: `Add “${text}” as a new class`, detail: !hits.length && "No class has this name. Press ↓ and Enter." }] : []),
+    ...(text && !isKnown
+      ? [
+          {
+            label: { id: text, name: text, isNew: true },
+            words: `Add “${text}” as a new class`,
+            detail: !hits.length && "No class has this name. Press ↓ and Enter.",
+          },
+        ]
+      : []),
     ...similar.map((label) => ({ label, words: `Did you mean ${label.name}?` })),
   ];
 }

@@ -22,39 +22,67 @@ export async function change(route, body = {}) {
 }
 
 export async function setMode(mode) {
-  const help = "Everyone will see each other's votes, reasons and notes, and the conflicts. Your name is noted. Do this once all have finished.";
+  const help =
+    "Everyone will see each other's votes, reasons and notes, and the conflicts. Your name is noted. Do this once all have finished.";
   const isLifting = checking().status.mode === "blind" && mode !== "blind";
   if (isLifting && !(await confirm({ title: "Lift the blind?", help, action: "Lift the blind" }))) return false;
   return change("settings", { mode });
 }
 
 /** A heading, and a sentence or two. */
-export function stoppingInWords({ own, stopping, mode, reviewers, topic }) {
+export function stoppingInWords({ own, everyone, stopping, mode, reviewers, topic }) {
   const { passes, needed, since_last: run, read_by_others: waiting } = stopping;
   const goal = `${share(stopping.recall)} of the relevant records`;
   const whose = mode === "together" || Object.keys(reviewers).length < 2 ? "the" : "your";
+  const { conflicts } = everyone ?? own;
   const left = [
     own.maybe && counted(own.maybe, "maybe"),
-    own.conflicts && counted(own.conflicts, "conflict"),
+    conflicts && counted(conflicts, "conflict"),
     waiting && `${counted(waiting, "record")} that only others have read`,
   ].filter(Boolean);
-  const reached = own.remaining ? `With ${share(stopping.confidence)} confidence, ${whose} reading has found ${goal}.` : "Every record is read.";
-  if (passes) return left.length ? ["Nearly done", `${reached} Still open: ${left.join(", ")}.`] : ["You can stop", reached];
-  if (!own.included) return ["Keep reading", topic ? "The order follows the topic until you include a record." : "The order is random until you include a record, or give a topic under Criteria."];
+  const reached = own.remaining
+    ? `With ${share(stopping.confidence)} confidence, ${whose} reading has found ${goal}.`
+    : "Every record is read.";
+  if (passes)
+    return left.length ? ["Nearly done", `${reached} Still open: ${left.join(", ")}.`] : ["You can stop", reached];
+  if (!own.included)
+    return [
+      "Keep reading",
+      topic
+        ? "The order follows the topic until you include a record."
+        : "The order is random until you include a record, or give a topic under Criteria.",
+    ];
   const few = needed > 0.9 * own.remaining ? " With so few included, nearly all must be read." : "";
-  return ["Keep reading", `${count(run)} excluded since the last included one. After ${count(needed)} more in a row, ${goal} count as found.${few}`];
+  return [
+    "Keep reading",
+    `${count(run)} excluded since the last included one. After ${count(needed)} more in a row, ${goal} count as found.${few}`,
+  ];
 }
 
 /** Included against read, beside what a random order would have found. */
 export function recallCurve({ finds, screened }, records, { whole = true } = {}) {
-  const steps = finds.flatMap((read, found) => [[read - 1, found], [read, found + 1]]);
+  const steps = finds.flatMap((read, found) => [
+    [read - 1, found],
+    [read, found + 1],
+  ]);
   const [found, to] = [finds.length, whole ? records : Math.max(screened, 10)];
   const lines = [
-    { kind: "guide", points: [[0, 0], [to, (found * to) / records]] },
+    {
+      kind: "guide",
+      points: [
+        [0, 0],
+        [to, (found * to) / records],
+      ],
+    },
     { kind: "line", points: [[0, 0], ...steps, [screened, found]] },
   ];
   const label = `The recall curve: ${count(found)} included after ${count(screened)} of ${counted(records, "record")}.`;
-  return curve({ label, lines, x: { from: 0, to, format: count, title: "records read" }, y: { from: 0, to: Math.max(found, 1), format: count } });
+  return curve({
+    label,
+    lines,
+    x: { from: 0, to, format: count, title: "records read" },
+    y: { from: 0, to: Math.max(found, 1), format: count },
+  });
 }
 
 // What one reviewer may see is not for the next one.
