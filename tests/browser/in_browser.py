@@ -42,7 +42,7 @@ def visit(browser):
             reduced_motion="reduce",
         )
         pages.append(page)
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("pageerror", lambda error: faults.append(error.stack or error))
         page.on("console", note)
         if reviewer:
             page.add_init_script(f"localStorage['hetnet-reviewer'] ??= {json.dumps(reviewer)}")
@@ -55,7 +55,7 @@ def visit(browser):
     yield visit
     for page in pages:
         page.close()
-    assert faults == []
+    assert not faults, faults
 
 
 def answer(page, label, text):
@@ -84,4 +84,4 @@ def audit(page):
     found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
     assert not found.violations_count, found.generate_report()
     for part in ("html", "main"):
-        assert page.locator(part).evaluate("part => part.scrollWidth <= part.clientWidth")
+        assert page.locator(part).evaluate("part => part.scrollWidth <= part.clientWidth"), part

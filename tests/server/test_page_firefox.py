@@ -86,8 +86,8 @@ def firefox(tmp_path, monkeypatch):
 
 
 def test_from_a_dropped_file_to_a_decision_and_through_every_view(firefox, home, sample):
-    home.http.post("/api/projects", json={"name": "library"})
-    firefox.visit(f"{home.url}/p/library/")
+    project = home.http.post("/api/projects", json={"name": "library"}).json()
+    firefox.visit(f"{home.url}/p/{project['id']}/")
     firefox.shows("Drop your records here")
     firefox.run(f"""{{
         const dataTransfer = new DataTransfer();

@@ -1,10 +1,10 @@
 // Starts the page. Each folder lists its views; docs/architecture.md says what a view is.
 
-import { untilAnswered } from "./api.js";
+import { Failure, untilAnswered } from "./api.js";
 import { views as checking } from "./checking/views.js";
+import { button, byId, element, fill, heading } from "./dom.js";
 import { startActivity } from "./frame/activity.js";
 import { startKeys } from "./frame/keys.js";
-import { attempt } from "./frame/messages.js";
 import { startNavigation } from "./frame/navigation.js";
 import { startProject } from "./frame/project.js";
 import { recallReviewer } from "./frame/reviewer.js";
@@ -31,4 +31,12 @@ async function start() {
   await startRouter(offered, () => home(state));
 }
 
-attempt(start)();
+/** The project may have been deleted, or be open in another server. */
+function showFailure(error) {
+  if (!(error instanceof Failure)) throw error;
+  const list = /\/p\/[^/]+\/$/.test(location.pathname) && element("a", { class: "button", href: "../../" }, "All projects");
+  const again = button("Try again", () => location.reload());
+  fill(byId("main"), element("section", {}, heading("This cannot be opened", error.message, again, list)));
+}
+
+start().catch(showFailure);
