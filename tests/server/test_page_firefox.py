@@ -100,7 +100,7 @@ def test_from_a_dropped_file_to_a_decision_and_through_every_view(firefox, home,
     firefox.type(f"{TAB} {ENTER}")
     firefox.shows("The model is ready")
     firefox.type(ENTER)
-    firefox.shows("Accept")
+    firefox.shows("No class fits")
     firefox.type("a")
     firefox.shows("Who is reviewing?")
     firefox.type(f"Ann{ENTER}")

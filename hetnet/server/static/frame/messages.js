@@ -16,7 +16,8 @@ export function say(message) {
 
 /** Show a failure until it is closed, or until the next attempt. */
 export function complain(error) {
-  if (error instanceof Error && error.status === undefined) console.error(error);
+  // Errors of the browser's own kinds, such as TypeError, are faults of the page.
+  if (error instanceof Error && error.name !== "Error") console.error(error);
   const close = () => {
     clearComplaint();
     byId("main").focus();

@@ -36,14 +36,9 @@ function menu(options, value) {
   return element("select", {}, options.map(option));
 }
 
-function howMany(job, usual) {
-  const choice = menu([["null", usual], ["false", "One"], ["true", "Any number"]], job?.multilabel);
-  return { view: field("Classes for each record", choice), value: () => JSON.parse(choice.value) };
-}
-
 function fieldForm(job) {
   const list = element("div", { class: "fields" });
-  const many = howMany(job, "As in the files");
+  const many = menu([["null", "As in the files"], ["false", "One"], ["true", "Any number"]], job?.multilabel);
   let choices;
   const chosen = () => choices?.[list.querySelector(":checked")?.value];
 
@@ -59,10 +54,10 @@ function fieldForm(job) {
 
   function value() {
     if (!chosen()) throw new Error("Choose a field to learn.");
-    return { field: chosen().field, target: chosen().type, multilabel: many.value() };
+    return { field: chosen().field, target: chosen().type, multilabel: JSON.parse(many.value) };
   }
 
-  return { view: [element("fieldset", {}, element("legend", {}, "The field to learn"), list), many.view], value };
+  return { view: [element("fieldset", {}, element("legend", {}, "The field to learn"), list), field("Classes for each record", many)], value };
 }
 
 function fieldOption({ field: name, type, labelled, unlabelled, classes, examples }, value, checked) {
@@ -83,7 +78,6 @@ function classesForm(job) {
   const placeholder = "Databases = queries, indexes and transactions\nMachine learning\nComputer graphics";
   const typed = element("textarea", { rows: 6, placeholder, dir: "auto" }, lines.join("\n"));
   const source = menu([["false", "The names that I type"], ["true", "A vocabulary file"]], job?.vocabulary);
-  const many = howMany(job, "Let hetnet decide");
   const uploads = uploader();
   const loaded = element("p", { dir: "auto", role: "status" });
 
@@ -107,13 +101,13 @@ function classesForm(job) {
 
   function value() {
     if (isFile() && !state.project.vocabulary) throw new Error("Choose a vocabulary file.");
-    if (isFile()) return { vocabulary: true, multilabel: many.value() };
+    if (isFile()) return { vocabulary: true };
     const classes = typed.value.split("\n").filter((line) => line.trim()).map(typedClass);
     if (classes.length < 2) throw new Error("Type at least two class names, one on each line.");
-    return { classes, multilabel: many.value() };
+    return { classes };
   }
 
-  return { view: [field("Take the classes from", source), names, file, many.view], value };
+  return { view: [field("Take the classes from", source), names, file], value };
 }
 
 /** A row pasted from a spreadsheet has a tab for the sign. */
