@@ -19,9 +19,7 @@ def titles(first, count):
 
 
 def ris(path, first, count):
-    lines = (
-        "TY  - JOUR\nTI  - {0}\nAB  - A study of {0}.\nDO  - 10.5555/{1}\nER  - \n\n"
-    )
+    lines = "TY  - JOUR\nTI  - {0}\nAB  - A study of {0}.\nDO  - 10.5555/{1}\nER  - \n\n"
     records = (lines.format(title, n) for n, title in enumerate(titles(first, count), first))
     path.write_text("".join(records))
     return path
