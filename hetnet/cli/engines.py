@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from hetnet.cli.command import option
 from hetnet.cli.options import Input
 from hetnet.core.errors import InputError, unknown_name
-from hetnet.core.notices import notice
+from hetnet.core.notices import notice, stage
 
 if TYPE_CHECKING:
     from hetnet.classify import Classifier
+    from hetnet.graph import Task
     from hetnet.large.graph import LargeGraph
 
 _NAMES = ("memory", "duckdb", "spark")
@@ -70,3 +71,10 @@ class Where:
         chosen = engine_named(str(engine), self.master, self.memory)
         with budget.kept(), LargeGraph(*files, engine=chosen, **options) as graph:
             yield graph
+
+
+def fit(model: "Classifier", task: "Task", graph: "LargeGraph | None") -> "Classifier":
+    if graph:
+        return graph.fit(model, task)
+    with stage("Training"):
+        return model.fit(task.X, task.labels)

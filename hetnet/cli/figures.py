@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import hetnet
-from hetnet.core.notices import notice
+from hetnet.core.notices import notice, stage
 
 if TYPE_CHECKING:
     from hetnet.evaluate import Quality
@@ -33,6 +33,7 @@ def forecast_in_words(forecast: "Forecast", measure: str) -> str:
     return f"{measure} {forecast.micro_f1:.3f} ({forecast.low:.3f} to {forecast.high:.3f})"
 
 
+@stage("Estimating the quality")
 def quality_of_labels(
     predictions: "hetnet.Predictions",
     top: int | None = None,

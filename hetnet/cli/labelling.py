@@ -7,7 +7,7 @@ from typing import Any
 
 import hetnet
 from hetnet.cli.command import option
-from hetnet.cli.engines import Where
+from hetnet.cli.engines import Where, fit
 from hetnet.cli.figures import quality_of_labels
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import EntitiesFile, Files, Input, Limits, ModelFile, TaskOptions
@@ -37,7 +37,7 @@ def classify(
         output.check_for(task.unlabelled, graph)
         if len(task.labels.classes) == 1 and not what.classes:
             notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")
-        print_summary(graph.fit(model, task) if graph else model.fit(task.X, task.labels))
+        print_summary(fit(model, task, graph))
         if graph is None:
             predictions = model.classify(task.unlabelled, **vars(limits))
         else:

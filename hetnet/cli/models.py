@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import hetnet
 from hetnet.cli.command import option
-from hetnet.cli.engines import Where
+from hetnet.cli.engines import Where, fit
 from hetnet.cli.figures import how_estimated, quality_of_labels, quality_of_model
 from hetnet.cli.model_options import ModelOptions, print_summary
 from hetnet.cli.options import AsJson, Files, Input, ModelFile, ModelOut, TaskOptions
@@ -15,7 +15,7 @@ from hetnet.cli.output import check_model_file
 from hetnet.cli.projects import model_at
 from hetnet.cli.terminal import print_json
 from hetnet.core.errors import InputError
-from hetnet.core.notices import notice
+from hetnet.core.notices import notice, stage
 
 
 def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions, where: Where) -> None:
@@ -31,7 +31,9 @@ def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions, whe
         model.set_params(decide=hetnet.FixedCut(**vars(how.limits)))
     with where.opened(files, what.reading, model, label=what.label) as graph:
         task = what.task(files, graph=graph)
-        hetnet.save_model(graph.fit(model, task) if graph else model.fit(task.X, task.labels), out)
+        fit(model, task, graph)
+        with stage("Saving"):
+            hetnet.save_model(model, out)
         print_summary(model)
         if graph is None or graph.is_held:
             print(quality_of_model(model, task.unlabelled))

@@ -10,7 +10,7 @@ from hetnet.cli.command import option
 from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError
 from hetnet.core.files import check_suffix
-from hetnet.core.notices import notice
+from hetnet.core.notices import notice, stage
 from hetnet.core.overwriting import note_output
 
 if TYPE_CHECKING:
@@ -82,6 +82,7 @@ class Output:
         elif self.out_table is not None:
             check_keys(X)
 
+    @stage("Writing")
     def write(self, predictions: "Predictions", files: list[Path], options: dict[str, Any]) -> None:
         from hetnet.results.table import write_table
         from hetnet.results.write_back import write_back

@@ -5,6 +5,7 @@ import logging
 import re
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from functools import partial
@@ -12,6 +13,7 @@ from typing import Any, TextIO
 
 from hetnet.core.notices import logger, tracking
 
+_LONG_MINUTES = 2
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _CONTROL_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -44,6 +46,22 @@ def _with_bar(progress: Any, steps: Iterable[Any], title: str, total: int | None
             progress.stop()
 
 
+def _with_line(
+    start: float, under_way: list[str], said: set[str], steps: Iterable[Any], title: str, _: Any
+) -> Iterator[Any]:
+    """For a log: once a command has run for long, a line for each stage."""
+    under_way.append(title)
+    try:
+        for step in steps:
+            minutes = (time.monotonic() - start) / 60
+            if minutes >= _LONG_MINUTES and under_way[0] not in said:
+                said.add(under_way[0])
+                print(f"{under_way[0]}, after {minutes:.0f} min.", file=sys.stderr, flush=True)
+            yield step
+    finally:
+        under_way.remove(title)
+
+
 class _Escaping:
     """A text stream that spells out control characters as JSON and Turtle do."""
 
@@ -72,7 +90,7 @@ def controls_escaped() -> Iterator[None]:
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Send notices to standard error, with progress bars if that is a terminal."""
+    """Send notices to standard error, with progress bars if that is a terminal, and else lines."""
     with ExitStack() as stack:
         logger.addHandler(notices := _Notices())
         stack.callback(logger.removeHandler, notices)
@@ -83,6 +101,8 @@ def reporting() -> Iterator[None]:
             progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             stack.callback(progress.live.stop)
             stack.enter_context(tracking(partial(_with_bar, progress)))
+        else:
+            stack.enter_context(tracking(partial(_with_line, time.monotonic(), [], set())))
         yield
 
 

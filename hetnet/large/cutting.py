@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hetnet.core.arrow import texts_of
 from hetnet.core.blocks import Blocks, Layout
 from hetnet.core.texts import Texts
 from hetnet.graph import Entities, Graph, names
@@ -16,7 +15,7 @@ from hetnet.graph.columns import Literals, Nodes, Predicate, Statements
 from hetnet.graph.stored import StoredGraph
 from hetnet.large.budget import BlockSize
 from hetnet.large.coding import Coded, ancestors_in
-from hetnet.large.said import PIECE, Said, said_by
+from hetnet.large.said import PIECE, cells_of, vectors_said
 from hetnet.large.small_graphs import graph_of
 from hetnet.large.space import Space, among
 
@@ -193,15 +192,11 @@ def _put_earlier(space: Space, graph: Graph) -> None:
     def part(start: int) -> pa.Table:
         own = rows[start : start + 250_000]
         is_link = own.object >= 0
-        values = pa.array(~own.object, mask=is_link)
         columns = [
             canonical[own.subject],
             np.ascontiguousarray(own.predicate),
             pa.array(canonical[np.maximum(own.object, 0)], mask=~is_link),
-            literals.values.arrow.take(values),
-            texts_of(literals.forms).take(pa.array(literals.form_codes).take(values)),
-            np.ascontiguousarray(own.weight),
-            np.ascontiguousarray(own.derived),
+            *cells_of(own, literals).values(),
             start - len(rows) + np.arange(len(own)),
         ]
         return pa.table(columns, names=_COLUMNS.split(", "))
@@ -215,8 +210,7 @@ def _vectors(space: Space, known: Graph, is_sample: bool) -> str:
     query = f"SELECT n.number AS subject, {cells} FROM vectors JOIN numbers n ON node = subject"
     if is_sample or not known.features:
         return query
-    rows = said_by(replace(known, statements=known.statements[:0]), -1)
-    space.put("earlier_vectors", rows.filter(rows["says"].to_numpy() == Said.VECTOR))
+    space.put("earlier_vectors", pa.concat_tables(vectors_said(known, -1)))
     return f"""{query} UNION ALL SELECT number, predicate, width, "columns", numbers, place
         FROM earlier_vectors JOIN known ON iri = subject"""
 

@@ -1,9 +1,13 @@
 """One machine: tables are Parquet files in a temporary folder, and DuckDB runs the queries."""
 
+import errno
 import glob
+import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,11 +23,17 @@ from hetnet.core.memory import GIB, resident_memory, trim_memory
 from hetnet.core.parallel import thread_count
 from hetnet.large.space import Space
 from hetnet.rules.engines import DuckDB
+from hetnet.rules.engines.base import EngineError
 
 # DuckDB's limit counts its tables and buffers, and not all that it allocates.
 _SHARE_FOR_QUERIES = 0.5
 _LEAST_FOR_QUERIES = 0.2 * GIB
 _ROW_GROUP = 61_440
+_FILES = "files"
+_DISK_IS_FULL = (
+    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
+    "max_temp_directory_size",
+)
 
 
 class DuckSpace(Space):
@@ -31,8 +41,10 @@ class DuckSpace(Space):
 
     def __init__(self, memory: float, threads: int | None = None) -> None:
         self._memory, self._threads = memory, threads or thread_count()
-        self._folder = tempfile.TemporaryDirectory(prefix="hetnet-", ignore_cleanup_errors=True)
-        self.backend = Disk(self._folder.name, memory)
+        self._folder = Path(tempfile.mkdtemp(prefix="hetnet-"))
+        self._removal = weakref.finalize(self, _remove, self._folder)
+        (self._folder / _FILES).mkdir()
+        self.backend = Disk(self._folder / _FILES, memory)
         self._tables: dict[str, list[Path]] = {}
         self._names = count()
 
@@ -65,7 +77,8 @@ class DuckSpace(Space):
         return handle
 
     def close(self) -> None:
-        self._folder.cleanup()
+        _remove(self._folder)
+        self._removal.detach()
 
     def _copy(self, query: str, path: Path) -> None:
         options = f"FORMAT parquet, ROW_GROUP_SIZE {_ROW_GROUP}"
@@ -95,7 +108,29 @@ class DuckSpace(Space):
         self._tables[name] = [path]
 
     def _new_path(self) -> Path:
-        return Path(self._folder.name, f"{next(self._names)}.parquet")
+        return self._folder / _FILES / f"{next(self._names)}.parquet"
+
+
+@contextmanager
+def full_disk_reported() -> Iterator[None]:
+    """One message, whichever library was writing."""
+    try:
+        yield
+    except (OSError, EngineError) as error:
+        said = str(error.__cause__ or "") + str(error)
+        if not any(sign in said for sign in _DISK_IS_FULL):
+            raise
+        raise EngineError(
+            f"the disk is full: {tempfile.gettempdir()} has no room for the temporary files. "
+            "Make room, or set TMPDIR to a folder on a larger disk."
+        ) from error
+
+
+def _remove(folder: Path) -> None:
+    # After Ctrl-C, threads may still be writing blocks. They then find no folder to write to.
+    with suppress(OSError):
+        (folder / _FILES).rename(folder / "removed")
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _by_block(file: pq.ParquetFile, count: int) -> Iterator[pa.Table]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -24,7 +25,7 @@ from hetnet.large import tasks
 from hetnet.large.budget import BlockSize, Budget
 from hetnet.large.coding import Coded
 from hetnet.large.cutting import cut_coded, marked, number_nodes
-from hetnet.large.duck import DuckSpace
+from hetnet.large.duck import DuckSpace, full_disk_reported
 from hetnet.large.input import Input
 from hetnet.large.predictions import StoredPredictions
 from hetnet.large.reading import read_coded
@@ -109,7 +110,7 @@ class LargeGraph:
             if options.get(name):
                 raise self.needs_memory(f"--{name}")
         listed = options.pop("entities", None)
-        with stage("Drawing a sample"):
+        with self._working(), stage("Drawing a sample"):
             sampled = tasks.sampled_task(read, self._room, seed, target, label, options)
         self._task = _Task(sampled.task, sampled, None if listed is None else _as_list(listed))
         return sampled.task
@@ -120,11 +121,13 @@ class LargeGraph:
             raise InputError("the task is not of this graph", cure="Make it with its `task`.")
         self._budget.bound(model)
         sampled, self._cut = self._task.sampled, None
-        with self._budget.kept():
+        with self._working():
             if sampled is None:
                 self._task = _Task(task)
-                return model.fit(task.X, task.labels)
-            _search(model, task, sampled.complete)
+                with stage("Training"):
+                    return model.fit(task.X, task.labels)
+            with stage("Training on the sample"):
+                _search(model, task, sampled.complete)
             stored = self._stored(model)
             with stage("Fitting to the whole graph"):
                 refit(model, stored)
@@ -140,7 +143,7 @@ class LargeGraph:
         keep: int = 10,
     ) -> StoredPredictions:
         """Label the listed entities, or else those of the model's target type without labels."""
-        with self._budget.kept():
+        with self._working():
             stored, wanted, X = self._chosen(model, entities)
             return self._classified(
                 model, stored, wanted, X, top=top, min_score=min_score, keep=keep
@@ -148,7 +151,7 @@ class LargeGraph:
 
     def classify_some(self, model: Classifier) -> tuple[Predictions, int]:
         """After training: predictions for some of the unlabelled, and how many there are."""
-        with self._budget.kept():
+        with self._working():
             stored, wanted, X = self._chosen(model, None)
             X = X.select(some_of(X.index, _FORECAST))
             drawn = each(np.isin, stored.layout.nodes, X.index) & wanted
@@ -163,7 +166,7 @@ class LargeGraph:
 
     def explain(self, model: Classifier, entity: str, label: str | None = None) -> Explanation:
         """Why an entity has its score for a class, by default its best."""
-        with self._budget.kept():
+        with self._working():
             stored, wanted, _ = self._chosen(model, [entity])
             found = each(np.compress, wanted, stored.layout.nodes)
             return explained(model, stored, int(np.concatenate([*found.blocks()])[0]), label)
@@ -176,6 +179,11 @@ class LargeGraph:
     def needs_memory(self, what: str) -> InputError:
         problem = f"{what} needs the whole graph in memory, and it is too large"
         return InputError(problem, cure="Leave it out, or use --engine memory where there is room.")
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with self._budget.kept(), full_disk_reported():
+            yield
 
     @cached_property
     def _space(self) -> Space:
@@ -195,10 +203,13 @@ class LargeGraph:
         if self._read is None:
             source = Input(self._inputs, ReadOptions(**defaults | self._options))
             source.refuse_whole(self._budget.read_whole)
-            if source.size <= self._room and _worth(graph := source.load()) <= self._room:
+            graph = source.load() if source.size <= self._room else None
+            if graph is not None and _worth(graph) <= self._room:
                 self._read = graph
             else:
-                coded = read_coded(source, self._space, max(100, min(self._room // 2, 1_000_000)))
+                piece = max(100, min(self._room // 2, 1_000_000))
+                with self._working():
+                    coded = read_coded(source, self._space, piece, graph)
                 self._read = coded if coded.size > self._room else whole_graph(coded)
         return self._read
 

@@ -16,6 +16,7 @@ from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.notices import track
 from hetnet.formats.parquet import arrow_table
 from hetnet.graph import Entities
+from hetnet.large.duck import full_disk_reported
 from hetnet.results import Predictions
 from hetnet.results.own_values import own_labels
 from hetnet.results.table import save_table
@@ -82,7 +83,8 @@ class StoredPredictions:
             lambda read: read(None)[0].classes, self.blocks, numbers=[0]
         )
         labels = own_labels(classes, self.model.training_, self.model)
-        tables = kept(each(_as_arrow, self.blocks, labels))
+        with full_disk_reported():
+            tables = kept(each(_as_arrow, self.blocks, labels))
         schemas = [own for size, own in each(lambda t: (len(t), t.schema), tables).blocks() if size]
         schema = _common(schemas or [next(tables.blocks()).schema])
         return each(_cast, tables, schema), schema
