@@ -3,11 +3,11 @@
 import os
 import re
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
@@ -147,12 +147,10 @@ def _is_model(path: Path) -> bool:
     """Whatever its name. A file that only has the name of one is a damaged model."""
     import zipfile
 
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if {"manifest.json", "objects.json"} <= set(archive.namelist()):
-                return True
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        pass
+    unreadable = OSError, ValueError, NotImplementedError, zipfile.BadZipFile
+    with suppress(*unreadable), zipfile.ZipFile(path) as archive:
+        if {"manifest.json", "objects.json"} <= set(archive.namelist()):
+            return True
     return path.suffix == ".hetnet"
 
 
@@ -173,20 +171,14 @@ def _projects(
     paths: list[Path], reading: Input, settings: Settings
 ) -> "tuple[Keeper | Projects, str | None]":
     """One project alone; or the list, with the id of the project that the files start."""
-    from hetnet.projects.contents import Options
     from hetnet.projects.home import Home
     from hetnet.projects.project import Project
     from hetnet.server.keeping.project import ProjectKeeper
     from hetnet.server.keeping.projects import Projects
 
-    options = {key: value for key, value in reading.options().items() if value}
-    if (
-        not options.pop("merge", False)
-        or options.keys() - Options.model_fields
-        or (options and not paths)
-    ):
-        problem = "a project's files take only --column, --encoding, --language and --skip-bad"
-        raise InputError(problem, cure="For other options, use hetnet convert first.")
+    options = _project_options(reading)
+    if options and not paths:
+        raise InputError("these options are for files", cure="Name some, or leave them out.")
     if odd := [path for path in paths[1:] if is_project(path) or _is_model(path)]:
         raise InputError("a model or a project must be named first", file=odd[0])
     served: Keeper | Projects
@@ -203,6 +195,18 @@ def _projects(
         keeper = served.keeper(id := served.home.start(paths))
     if options:
         with keeper.changing() as project:
-            given = dict(project.contents.options) | options
-            project.change(options=Options.model_validate(given))
+            project.change(options=project.contents.options.model_copy(update=options))
     return served, id
+
+
+def _project_options(reading: Input) -> dict[str, Any]:
+    from pydantic import ValidationError
+
+    from hetnet.projects.contents import Options
+
+    options = {key: value for key, value in reading.options().items() if value}
+    with suppress(ValidationError):
+        if options.pop("merge", False):
+            return Options(**options).model_dump(exclude_unset=True)
+    problem = "a project's files take only --column NAME=ROLE, --encoding, --language, --skip-bad"
+    raise InputError(problem, cure="For other options, use hetnet convert first.")

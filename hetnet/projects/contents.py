@@ -59,7 +59,9 @@ class Options(Part):
     skip_bad: bool = False
     encoding: Title | None = None
     language: Title | None = None
-    papers: bool = Field(False, description="A table with titles holds papers, to be merged.")
+    papers: bool = Field(
+        default=False, description="A table with titles holds papers, to be merged."
+    )
     columns: dict[Name, Title] = {}
 
 
@@ -81,7 +83,7 @@ class ClassesJob(Part):
     """Sort records into classes that are typed, or are in the project's vocabulary."""
 
     kind: Literal["classes"] = "classes"
-    classes: list[TypedClass] = Field([], max_length=10_000)
+    classes: list[TypedClass] = Field(default=[], max_length=10_000)
     vocabulary: bool = False
     target: Name | None = None
     multilabel: bool | None = None
@@ -99,7 +101,7 @@ class ScreeningJob(Part):
     kind: Literal["screening"] = "screening"
     topic: Prose | None = None
     together: bool = False
-    recall: float = Field(0.95, ge=0.5, le=1)
+    recall: float = Field(default=0.95, ge=0.5, le=1)
     target: Name | None = None
 
 
@@ -120,7 +122,7 @@ class Contents(Part):
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     # A digest of the files that hetnet serve was given, so that the same command leads here.
     started_from: str | None = None
-    files: list[InputFile] = Field([], max_length=MOST_FILES)
+    files: list[InputFile] = Field(default=[], max_length=MOST_FILES)
     options: Options = Options()
     vocabulary: VocabularyFile | None = None
     job: Job | None = None
@@ -134,4 +136,4 @@ class Contents(Part):
         """Each job has its own log, as a decision on one field says nothing of another."""
         if isinstance(job := self.job, FieldJob):
             return f"field-{slug(job.field)}-{digest(job.field)[:6]}{LOG_SUFFIX}"
-        return job and f"{job.kind}{LOG_SUFFIX}"
+        return f"{job.kind}{LOG_SUFFIX}" if job else None

@@ -62,6 +62,8 @@ def locked(folder: Path, what: str) -> Iterator[None]:
 class Project:
     """Anyone may read it. To change it, hold it `owned`."""
 
+    contents: Contents
+
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).resolve()
         self.drafts, self.model = self.folder / ".drafts", self.folder / MODEL

@@ -147,7 +147,7 @@ def _stored(project: Project) -> Iterator[sqlite3.Connection]:
 
 def _duplicates(project: Project, files: Sequence[Path]) -> Duplicates | None:
     """None if there are no bibliographic records. `load` reports what is wrong with a file."""
-    options = read_options(project, judged=True) | {"skip_bad": True}
+    options: dict[str, Any] = read_options(project, judged=True) | {"skip_bad": True}
     try:
         with notices_collected(), stage("Looking for duplicates"):
             return dedupe(*files, **options)
@@ -188,7 +188,7 @@ def _summary(graph: Graph, stamp: str, warnings: list[str], pairs: Duplicates | 
         columns=[ColumnRead(**asdict(column)) for column in report.columns[:_MOST]],
         # The merged pairs are shown one by one.
         warnings=[text for text in warnings if not (pairs and text.startswith("Merged "))][:_MOST],
-        duplicates=pairs and {status: len(getattr(pairs, status)) for status in _STATUSES},
+        duplicates={kind: len(getattr(pairs, kind)) for kind in _STATUSES} if pairs else None,
         choices=[
             Choice(field=one.relation, examples=_commonest(graph, one.relation), **asdict(one))
             for one in sorted(label_candidates(graph), key=lambda one: not one.unlabelled)[:_MOST]

@@ -33,7 +33,7 @@ class Origin(Point):
     log: str = ""
     rounds: int = 0
     trained: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
-    warnings: list[str] = Field([])
+    warnings: list[str] = Field(default=[])
 
 
 class Labelling(NamedTuple):
@@ -72,8 +72,8 @@ def train(folder: Path, out: Path, origin: Origin) -> None:
     project = Project(folder)
     with notices_collected():
         graph = load(*(Path(file.name) for file in project.files), **load_options(project))
-    if project.is_screening:
-        Content.of(graph, project.contents.job and project.contents.job.target)
+    if isinstance(job := project.contents.job, ScreeningJob):
+        Content.of(graph, job.target)
         with stage("Saving"), atomic_output(out) as stream:
             write_graph(graph, stream, None)
         return _mark(out, origin, [])

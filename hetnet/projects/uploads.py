@@ -42,7 +42,7 @@ class Upload:
     def sha256(self) -> str:
         return self._hash.hexdigest()
 
-    def write(self, data: bytes) -> int:
+    def write(self, data: bytes | bytearray) -> int:
         check_room(self.path, len(data))
         self._hash.update(data)
         self.size += len(data)

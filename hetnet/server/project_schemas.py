@@ -33,8 +33,8 @@ class ProjectSummary(BaseModel):
     job: Literal["field", "classes", "screening"] | None = None
     files: int = 0
     records: int | None = None
-    decisions: int = Field(0, description="Records with a decision.")
-    error: str | None = Field(None, description="Why it cannot be opened.")
+    decisions: int = Field(default=0, description="Records with a decision.")
+    error: str | None = Field(default=None, description="Why it cannot be opened.")
 
 
 class ProjectState(BaseModel):
@@ -55,7 +55,7 @@ class ProjectState(BaseModel):
 class ProjectChange(Strict):
     name: Title | None = None
     automatic: bool | None = None
-    options: Options | None = Field(None, description="Those that are left out stay.")
+    options: Options | None = Field(default=None, description="Those that are left out stay.")
 
 
 class Side(BaseModel):

@@ -67,11 +67,13 @@ def retrain(model_file: ModelFile, scope: Scope, out: ModelOut) -> None:
       hetnet review retrain library.hetnet -o library.hetnet
     """
     from hetnet.models import save_model
+    from hetnet.models.carried_log import carries_log
     from hetnet.review import train_again
     from hetnet.review.log import log_beside
 
     allow_replacing(model_file)
-    with scope.review(model_file) as review:
+    # A log that the model carries must outlast it.
+    with scope.review(model_file, writing=carries_log(model_file)) as review:
         check_model_file(out)
         if not review.log.decisions():
             cure = "Review some entities first, or name their log with --log."

@@ -62,7 +62,7 @@ class Keeper:
             stage=stage.name if running else None,
             done=stage.done,
             total=stage.total,
-            trained=origin and origin.trained,
+            trained=origin.trained if origin else None,
             rounds=origin.rounds if origin else 0,
             error=failure.message if failure and has_failed else None,
             cancelled=bool(self._cancelled and self._cancelled.stamp == stamp and not running),

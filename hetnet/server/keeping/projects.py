@@ -88,7 +88,7 @@ class Projects:
             name=contents.name,
             created=contents.created,
             changed=changed,
-            job=contents.job and contents.job.kind,
+            job=contents.job.kind if contents.job else None,
             files=len(contents.files),
             records=reading.records - merged.get("merged", 0)
             if reading and contents.files

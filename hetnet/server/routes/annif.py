@@ -95,7 +95,7 @@ class Project(BaseModel):
     vocab: Vocab
     vocab_language: str
     is_trained: bool = True
-    modification_time: datetime
+    modification_time: datetime | None
 
 
 class LanguageScore(BaseModel):

@@ -46,7 +46,7 @@ def describe_project(keeper: Opened) -> ProjectState:
         folder=str(keeper.project.folder),
         ready=keeper.is_loading or keeper.service is not None,
         is_read=keeper.is_read,
-        reading_stamp=keeper.reading and keeper.reading.stamp,
+        reading_stamp=keeper.reading.stamp if keeper.reading else None,
         training=training,
         **dict(contents),
     )
