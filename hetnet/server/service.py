@@ -3,12 +3,15 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import pyoxigraph as ox
 from fastapi import Depends, HTTPException, Request
 
+from hetnet.core.errors import InputError
 from hetnet.graph import Graph
 from hetnet.results.sparql import names_in, queryable_quads
 from hetnet.review import Review, Screening, report_html
@@ -104,9 +107,10 @@ class Service:
         return [layer() for layer in self._layers]
 
     def warm(self) -> None:
-        self.job.prepare()
-        for prepare in _WARMED:
-            prepare(self)
+        for prepare in (self.job.prepare, *(partial(step, self) for step in _WARMED)):
+            # A view that this model cannot give, as a shared one has no records, says so itself.
+            with suppress(InputError):
+                prepare()
 
     def retire(self) -> None:
         """Another takes its place. Requests that are under way still get their answers."""

@@ -125,6 +125,10 @@ def broken(promised):
     """The promised lines that no longer hold."""
     # An option that may now be repeated may still be given once.
     present = {v for line in other_lines() for v in (line, line.replace(" VALUE...", " VALUE"))}
+    # A command whose only argument is now an optional list still takes a first one, and more.
+    for name in [line.removesuffix(" <1>...") for line in present if line.endswith(" <1>...")]:
+        if name in present:
+            present |= {f"{name} needs <1>", f"{name} <1>", f"{name} <2>..."}
     return [line for line in promised if not (line in present or _resolves(line))]
 
 
