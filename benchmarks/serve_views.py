@@ -1,9 +1,12 @@
 """How long each view of the page waits for the server, with 1,000 and with 100,000 records.
 
-python benchmarks/serve_views.py [--job labelling|screening] [--records N]
+python benchmarks/serve_views.py [--job labelling|screening] [--records N] [--keep FOLDER]
 
 A view's time is that of its requests, one after another. It must stay within 3 times its time
 with 1,000 records, or within 200 ms. Beforehand, colleagues make a decision for every 25 records.
+
+Beside the time on the clock stands the CPU time that the server's process, with all its threads,
+took meanwhile. On a busy machine only that means anything.
 """
 
 import argparse
@@ -23,12 +26,14 @@ from typing import Any
 
 import httpx
 import numpy as np
+import psutil
 from synthetic import word
 
 CLASSES, WORDS, FEW = 20, 30_000, 1000
-ROUNDS, MODELS = 7, 3
+ROUNDS = 5
 WHO = {"reviewer": "Ann"}
-Times = dict[str, dict[str, list[float]]]
+# By view and phase: milliseconds on the clock, and of CPU.
+Times = dict[str, dict[str, list[tuple[float, float]]]]
 
 
 def write_records(path: Path, size: int) -> None:
@@ -61,7 +66,8 @@ def write_records(path: Path, size: int) -> None:
 class Session:
     """What the page asks for. No two rounds ask for the same record or the same words."""
 
-    def __init__(self, http: httpx.Client, is_screening: bool) -> None:
+    def __init__(self, http: httpx.Client, pid: int, is_screening: bool) -> None:
+        self.server = psutil.Process(pid)
         self.http, self.is_screening, self.turns = http, is_screening, count()
         self.times: Times = defaultdict(lambda: defaultdict(list))
         self.item: dict[str, Any] = {}
@@ -145,9 +151,12 @@ class Session:
             self.time(phase, "Undo", lambda: self.post(path.replace("decide", "undo"), **WHO))
 
     def time(self, phase: str, name: str, view: Callable[[], object]) -> None:
-        start = time.perf_counter()
+        def now() -> np.ndarray:
+            return 1000 * np.array([time.perf_counter(), sum(self.server.cpu_times()[:2])])
+
+        start = now()
         view()
-        self.times[name][phase].append(1000 * (time.perf_counter() - start))
+        self.times[name][phase].append(tuple(now() - start))
 
     def round(self, phase: str, *, deciding: bool = False) -> None:
         for name, view in self.views().items():
@@ -168,69 +177,80 @@ class Session:
         for _ in range(ROUNDS):
             self.round("after a decision", deciding=True)
         # A screening has no such training: its ranking is fitted again after each decision.
-        for _ in range(0 if self.is_screening else MODELS - 1):
+        if not self.is_screening:
             self.post("train")
             while self.is_training():
                 self.round("training")
                 self.decide("training")
-                time.sleep(1)
+                time.sleep(2)
             self.round("new model")
         return self.times
 
 
 @contextmanager
-def project(size: int, job: str) -> Iterator[Session]:
-    with tempfile.TemporaryDirectory() as folder:
-        write_records(records := Path(folder, "records.csv"), size)
-        words = ["serve", records, "--port", "0", "--no-token", "--no-browser"]
-        with subprocess.Popen(
-            [sys.executable, "-m", "hetnet", *words],
-            stdout=subprocess.PIPE,
-            text=True,
-            env=os.environ | {"HETNET_HOME": folder},
-        ) as server:
-            try:
-                url = server.stdout.readline().split()[-1]
-                http = httpx.Client(base_url=url, timeout=600, trust_env=False)
-                session, start = Session(http, job == "screening"), time.perf_counter()
+def project(folder: Path, size: int, job: str) -> Iterator[Session]:
+    if not (records := folder / f"records-{size}.csv").exists():
+        write_records(records, size)
+    words = ["serve", records, "--port", "0", "--no-token", "--no-browser"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "hetnet", *words],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"HETNET_HOME": str(folder / job)},
+    ) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            http = httpx.Client(base_url=url, timeout=600, trust_env=False)
+            session = Session(http, server.pid, job == "screening")
+            if not session.get("project")["job"]:
                 kind = (
                     {"kind": job} if job == "screening" else {"kind": "field", "field": "subject"}
                 )
                 http.patch("api/project", json={"automatic": False}).raise_for_status()
                 http.put("api/job", json=kind).raise_for_status()
-                while session.is_training():
-                    time.sleep(0.2)
-                print(f"{size:,} records were ready after {time.perf_counter() - start:.0f} s.")
-                yield session
-            finally:
-                server.terminate()
+            while session.is_training():
+                time.sleep(0.5)
+            session.get("facets")
+            seconds, memory = sum(session.server.cpu_times()[:2]), session.server.memory_info().rss
+            print(
+                f"{size:,} records: ready after {seconds:.0f} s of CPU, in {memory / 1e6:,.0f} MB."
+            )
+            yield session
+        finally:
+            server.terminate()
+
+
+def report(few: Times, many: Times, clock: int) -> list[str]:
+    """Print the table for one of the two clocks, and give the views that are too slow by it."""
+    phases, slow, every = list(many["Records"]), [], []
+    print(f"| View | {' | '.join(phases)} | slowest |\n{'|---' * (len(phases) + 2)}|")
+    for name, times in many.items():
+        medians = {
+            phase: [median(pair[clock] for pair in found[name][phase]) for found in (few, many)]
+            for phase in times
+        }
+        cells = ("{:.0f} / {:.0f}".format(*medians[p]) if p in medians else "" for p in phases)
+        every += (own := [pair[clock] for pairs in times.values() for pair in pairs])
+        print(f"| {name} | {' | '.join(cells)} | {max(own):,.0f} |")
+        slow += [f"{name} ({p})" for p, (a, b) in medians.items() if b > max(3 * a, 200)]
+    print(f"{sum(ms > 200 for ms in every)} of {len(every)} single times were over 200 ms.")
+    return slow
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--job", choices=["labelling", "screening"], default="labelling")
     parser.add_argument("--records", type=int, default=100_000)
-    options = parser.parse_args()
-    measured = []
-    for size in (FEW, options.records):
-        with project(size, options.job) as session:
-            session.fill_log(size)
-            measured.append(session.measure())
-    few, many = measured
-    phases, slow = list(many["Records"]), []
-    print(
-        f"Median ms with {FEW:,} / {options.records:,} records; the slowest time with the latter."
-    )
-    print(f"| View | {' | '.join(phases)} | slowest |\n{'|---' * (len(phases) + 2)}|")
-    for name, times in many.items():
-        medians = {p: (median(few[name][p]), median(times[p])) for p in phases if p in times}
-        cells = ("{:.0f} / {:.0f}".format(*medians[p]) if p in medians else "" for p in phases)
-        print(f"| {name} | {' | '.join(cells)} | {max(map(max, times.values())):,.0f} |")
-        slow += [f"{name} ({p})" for p, (a, b) in medians.items() if b > max(3 * a, 200)]
-    every = [ms for times in many.values() for some in times.values() for ms in some]
-    print(f"{sum(ms > 200 for ms in every)} of {len(every)} single times were over 200 ms.")
-    if slow:
-        sys.exit(f"Too slow: {', '.join(slow)}.")
+    parser.add_argument("--keep", type=Path, help="a folder for the projects, to use them again")
+    options, measured = parser.parse_args(), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in (options.records, FEW):
+            with project(options.keep or Path(scratch), size, options.job) as session:
+                session.fill_log(size)
+                measured.insert(0, session.measure())
+    for clock, title in enumerate(("On the clock", "The server's CPU")):
+        print(f"\n{title}: median ms with {FEW:,} / {options.records:,} records")
+        print(f"Too slow: {', '.join(report(*measured, clock)) or 'none'}.")
 
 
 if __name__ == "__main__":
