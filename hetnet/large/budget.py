@@ -13,7 +13,9 @@ from hetnet.core.memory import GIB, size_in_bytes, usable_memory
 # Python with its libraries, and the least that a run needs.
 _BASE, _LEAST = 0.35 * GIB, 0.75 * GIB
 # Bytes for each statement's worth: of a whole run in memory, and of only reading a graph.
-_TO_CLASSIFY, _TO_READ = 400, 250
+_TO_CLASSIFY, _TO_READ = 260, 250
+# What such a run takes however small its graph.
+_TO_SEARCH = 0.25 * GIB
 # The statements of a sample for each GiB. With more than the most, a search learns little more.
 _SAMPLED, _MOST_SAMPLED = 550_000, 3_000_000
 
@@ -52,7 +54,7 @@ class Budget:
     @property
     def in_memory(self) -> float:
         """The largest graph that needs no engine."""
-        return self._free / _TO_CLASSIFY
+        return (self._free - _TO_SEARCH) / _TO_CLASSIFY
 
     @property
     def read_whole(self) -> float:
