@@ -43,6 +43,9 @@ export function create(root) {
     if (list === step.list) await turnTo(step.place + 1);
   });
 
+  // The second half of a double click would settle the next pair unseen.
+  const press = (verdict) => (event) => event.detail < 2 && judge(verdict);
+
   const undo = oneAtATime(async () => {
     const step = history.at(-1);
     if (!step) return say("There is nothing to undo.");
@@ -59,8 +62,8 @@ export function create(root) {
       button("Next", () => turnTo(place + 1)),
     ];
     const verdicts = [
-      button("Same work", () => judge("same"), { key: "S", class: "primary" }),
-      button("Different works", () => judge("different"), { key: "D", class: "primary" }),
+      button("Same work", press("same"), { key: "S", class: "primary" }),
+      button("Different works", press("different"), { key: "D", class: "primary" }),
       button("Undo", undo, { key: "U" }),
     ];
     return [

@@ -1,13 +1,15 @@
 // Choosing the job.
 
 import { element, fill, heading } from "../dom.js";
-import { go } from "../frame/address.js";
+import { go, link } from "../frame/address.js";
 import { confirm } from "../frame/dialogs.js";
 import { oneAtATime } from "../frame/messages.js";
 import { changeProject } from "../frame/project.js";
 import { state, watchPart } from "../store.js";
 import { JOBS } from "./jobs.js";
 import { workCard } from "./work.js";
+
+const isScreening = ({ project }) => project.ready && project.work === "screening";
 
 export function create(root) {
   const { job } = state.project;
@@ -21,9 +23,12 @@ export function create(root) {
   const chosen = () => forms.find(({ input }) => input.checked);
   const details = element("div", { class: "card" }, forms.map(({ panel }) => panel), submit);
 
+  const running = element("p", { class: "note" }, "This is the job now. Its settings are under ", element("a", { href: link("criteria") }, "Criteria"), ".");
+
   function showChosen() {
     for (const { input, panel } of forms) panel.hidden = !input.checked;
-    details.hidden = !chosen();
+    running.hidden = !(chosen()?.kind === "screening" && isScreening(state));
+    details.hidden = !chosen() || !running.hidden;
     submit.textContent = JOBS[chosen()?.kind]?.action;
   }
 
@@ -37,13 +42,13 @@ export function create(root) {
 
   const legend = element("legend", { class: "unseen" }, "The job");
   const tiles = element("fieldset", {}, legend, element("div", { class: "jobs" }, forms.map(({ tile }) => tile)));
-  const form = element("form", { class: "stack", novalidate: true }, tiles, details);
+  const form = element("form", { class: "stack", novalidate: true }, tiles, running, details);
   form.onsubmit = (event) => {
     event.preventDefault();
-    if (chosen()) save();
+    if (!details.hidden) save();
   };
   watchPart(({ reading }) => !reading, (unread) => (form.hidden = unread));
-  showChosen();
+  watchPart(isScreening, showChosen);
   fill(root, heading("Job", "What should hetnet do with these records?"), workCard(({ is_read: isRead }) => !isRead), form);
 }
 

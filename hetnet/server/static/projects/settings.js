@@ -6,6 +6,7 @@ import { changeProject } from "../frame/project.js";
 import { state, watchPart } from "../store.js";
 
 export function create(root) {
+  root.classList.add("narrow");
   const name = element("input", { required: true, pattern: ".*\\S.*", maxlength: 200, dir: "auto" });
   const onsubmit = attempt(async (event) => {
     event.preventDefault();

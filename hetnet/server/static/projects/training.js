@@ -10,6 +10,7 @@ import { state, watchPart } from "../store.js";
 import { workCard } from "./work.js";
 
 export function create(root) {
+  root.classList.add("narrow");
   const progress = workCard(({ ready, training }) => !ready || training.running || training.error || training.cancelled);
   const waiting = element("p", { class: "quiet" }, "You can close this page meanwhile: the work goes on.");
   const mend = element("p", {}, "You can ", element("a", { href: link("job") }, "change the job"), " or ", element("a", { href: link("files") }, "the files"), ".");
@@ -37,7 +38,7 @@ export function create(root) {
     mend.hidden = training.running || !training.error;
     again.setAttribute("aria-disabled", training.running);
     automatic.checked = training.automatic;
-    const unlearned = training.unlearned ? `${counted(training.unlearned, "decision")} came since.` : "It has learned from every decision.";
+    const unlearned = training.unlearned ? `It has ${counted(training.unlearned, "decision")} still to learn from.` : "It has learned from every decision.";
     fill(facts, training.trained && `Trained on ${moment(training.trained)}. `, unlearned);
     fill(warnings, training.warnings.map((text) => element("p", { class: "warning" }, sentence(text)))).hidden = !training.warnings.length;
     if (isNew && !root.hidden) start.focus();

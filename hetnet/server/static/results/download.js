@@ -13,9 +13,10 @@ const KINDS = {
   spreadsheet: ["A spreadsheet", "Every record's results, and where they come from."],
   data: ["For other programs", null],
 };
-const BLIND = "The screening is blind, so a file holds only your own votes, and what has been settled. To get everyone's, end the blindness in the screening's settings.";
+const BLIND = "The screening is blind, so a file holds only your own votes, and what has been settled. To get everyone's, lift the blind under Conflicts.";
 
 export function create(root) {
+  root.classList.add("narrow");
   const panel = element("div", { class: "stack" });
   const load = loader(panel);
   fill(root, heading("Download", "The results as they are now, with every decision so far."), panel);
