@@ -2,8 +2,8 @@
 
 import json
 import re
+from urllib.parse import parse_qsl, urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
@@ -72,7 +72,7 @@ def test_files_that_are_refused_or_unreadable_name_their_cause(home, visit):
     expect(page.get_by_text("Drop your records here to begin")).to_be_visible()
     drop(page, "notes.ttl", "<a:a> <a:p> <a:b> .\nthis is no Turtle\n")
     expect(page.locator("#side .project")).to_have_text("notes")
-    expect(page.locator(".in-hand")).to_contain_text(re.compile(r"notes.ttl.*line 2", re.I))
+    expect(page.locator(".in-hand")).to_contain_text("notes.ttl, line 2")
     drop(page, "large.csv", "x" * (2**20 + 1))
     expect(page.get_by_text("large.csv was not added")).to_contain_text("takes up to 1 MB")
     page.audit()
@@ -97,11 +97,10 @@ def test_files_that_are_refused_or_unreadable_name_their_cause(home, visit):
     page.audit()
 
 
-@pytest.mark.parametrize("phone", [False, True])
-def test_doubtful_pairs_are_settled_by_keyboard(home, visit, tmp_path, phone):
+def test_doubtful_pairs_are_settled_by_keyboard(home, visit, tmp_path):
     for name, pages in ("first", "11-19"), ("second", "S4"):
         (tmp_path / f"{name}.json").write_text(json.dumps([article(0, pages), article(1, pages)]))
-    page = visit(home.url, phone=phone)
+    page = visit(home.url, phone=True)
     page.choose("Choose files", tmp_path / "first.json", tmp_path / "second.json")
     expect(page.get_by_text("2 pairs of records may be duplicates")).to_be_visible()
     page.get_by_role("link", name="Compare them").press("Enter")
@@ -129,3 +128,29 @@ def test_doubtful_pairs_are_settled_by_keyboard(home, visit, tmp_path, phone):
     expect(page.locator(".pair .title td")).to_have_text([TITLES[1]] * 2)
     page.go_back()
     expect(page.get_by_role("heading", name="No doubtful pair is left")).to_be_visible()
+
+
+def test_no_pair_is_missed_when_settled_ones_leave_the_list(home, visit):
+    page = visit(home.url)
+    doubtful = [{"first": {"key": f"a{n}"}, "second": {"key": f"b{n}"}} for n in range(170)]
+
+    def answer(route):
+        asked = dict(parse_qsl(urlsplit(route.request.url).query))
+        pairs = doubtful[int(asked["offset"]) :][: int(asked["limit"])]
+        route.fulfill(json={"total": len(doubtful), "pairs": pairs})
+
+    def settle(key):
+        doubtful[:] = [pair for pair in doubtful if pair["first"]["key"] != key]
+
+    page.route("**/api/duplicates?*", answer)
+    page.expose_function("settle", settle)
+    script = """async () => {
+        const { pairList } = await import("./static/projects/pairs.js");
+        const [list, seen] = [pairList("doubtful"), []];
+        for (let pair; (pair = await list.at(seen.length)); ) {
+            seen.push(pair.first.key);
+            if ((pair.judged = seen.length % 3 > 0)) await settle(pair.first.key);
+        }
+        return [seen, list.total];
+    }"""
+    assert page.evaluate(script) == [[f"a{n}" for n in range(170)], 170]

@@ -3,8 +3,12 @@
 export const count = (number) => number.toLocaleString("en");
 export const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 export const signed = (number) => (number <= -0.005 ? "−" : "+") + Math.abs(number).toFixed(2);
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const relationName = (name) => name.replace(/^\^(.*)/, "$1 (incoming)");
+
+/** A file's name or an id at the start keeps its case. */
+export function sentence(text) {
+  return /^\S*([_\d]|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
 
 /** Rounding must not turn a high score into a promise. */
 export function percent(share, digits = 0) {

@@ -34,7 +34,7 @@ export function startActivity() {
     text.href = link(isReading(project) ? "files" : "training");
     text.hidden = !text.textContent;
     text.classList.toggle("failed", Boolean(training.error) && !training.running);
-    if (ready && before?.ready && project.revision !== before.revision) say(RENEWED[work]);
+    if (ready && before?.training.trained && project.revision !== before.revision) say(RENEWED[work]);
   }
 
   draw(state.project);
@@ -43,7 +43,9 @@ export function startActivity() {
 
 function summary(project) {
   const { training, ready } = project;
-  if (training.running) return isReading(project) ? "Reading the files…" : ready ? "Updating the model…" : "Training…";
+  if (training.running && isReading(project)) return "Reading the files…";
+  if (training.running && !ready) return "Training…";
+  if (training.running) return training.trained ? "Updating the model…" : "Opening the project…";
   if (training.error) return isReading(project) ? "Reading failed" : "Training failed";
   if (training.unlearned) return `${counted(training.unlearned, "decision")} to learn from`;
   return training.cancelled ? "Cancelled" : "";

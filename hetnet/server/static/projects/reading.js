@@ -1,8 +1,9 @@
 // What was read: counts, warnings, and the picture of types and relations.
 
 import { element, stat } from "../dom.js";
-import { count, counted, sentence } from "../format.js";
+import { count, counted } from "../format.js";
 import { link } from "../frame/address.js";
+import { advice } from "./advice.js";
 
 const WARNINGS = 3;
 const sum = (counts) => Object.values(counts).reduce((total, number) => total + number, 0);
@@ -18,7 +19,7 @@ export function summaryView({ records, entities, relations, duplicates, warnings
     `${counted(duplicates.doubtful, "pair")} of records may be duplicates. `,
     element("a", { href: link("duplicates") }, "Compare them"),
   ];
-  const notes = warnings.map((text) => element("p", { class: "warning" }, sentence(text)));
+  const notes = warnings.map((text) => element("p", { class: "warning" }, advice(text)));
   const rest = notes.splice(WARNINGS);
   const more = element("summary", { class: "quiet" }, counted(rest.length, "more warning"));
   return [

@@ -1,12 +1,13 @@
 // Training: its progress, and the model in use.
 
 import { button, element, fill, heading } from "../dom.js";
-import { counted, moment, sentence } from "../format.js";
+import { counted, moment } from "../format.js";
 import { train } from "../frame/activity.js";
 import { link } from "../frame/address.js";
 import { attempt } from "../frame/messages.js";
 import { changeProject } from "../frame/project.js";
 import { state, watchPart } from "../store.js";
+import { advice } from "./advice.js";
 import { workCard } from "./work.js";
 
 export function create(root) {
@@ -40,7 +41,7 @@ export function create(root) {
     automatic.checked = training.automatic;
     const unlearned = training.unlearned ? `It has ${counted(training.unlearned, "decision")} still to learn from.` : "It has learned from every decision.";
     fill(facts, training.trained && `Trained on ${moment(training.trained)}. `, unlearned);
-    fill(warnings, training.warnings.map((text) => element("p", { class: "warning" }, sentence(text)))).hidden = !training.warnings.length;
+    fill(warnings, training.warnings.map((text) => element("p", { class: "warning" }, advice(text)))).hidden = !training.warnings.length;
     if (isNew && !root.hidden) start.focus();
   });
 }

@@ -4,6 +4,7 @@ import { request } from "../api.js";
 import { button, element, fill } from "../dom.js";
 import { bytes } from "../format.js";
 import { state } from "../store.js";
+import { advice } from "./advice.js";
 
 let underWay = 0;
 
@@ -44,7 +45,8 @@ function enlist(list, file, address) {
       row.remove();
       return answer;
     } catch (error) {
-      const cause = element("p", { role: "alert" }, element("b", {}, file.name), ` was not added. ${error.message}`);
+      const why = advice(error.message.replace(`${file.name}: `, ""));
+      const cause = element("p", { role: "alert" }, element("b", {}, file.name), ` was not added. ${why}`);
       fill(row, cause, button("Close", () => row.remove(), { class: "link" })).className = "failure";
     } finally {
       underWay--;

@@ -4,8 +4,13 @@ import { button, element } from "../dom.js";
 import { sentence } from "../format.js";
 import { cancel, isReading, showShare, train } from "../frame/activity.js";
 import { state, watch } from "../store.js";
+import { advice } from "./advice.js";
 
-const TITLES = { labelling: "Training the model", screening: "Ranking the records" };
+const TITLES = {
+  reading: ["Reading the files", "The files could not be read"],
+  labelling: ["Training the model", "Training failed"],
+  screening: ["Ranking the records", "The records could not be ranked"],
+};
 
 /** A card that shows itself while when(project) holds. Its parts stay, so the focus does. */
 export function workCard(when) {
@@ -18,8 +23,9 @@ export function workCard(when) {
   function draw(project) {
     const { running, error, cancelled, stage } = project.training;
     const stopped = !running && (error || (cancelled && "Cancelled. Nothing was lost."));
-    const message = stopped ? sentence(stopped) : `${sentence(stage ?? "starting")}…`;
-    title.textContent = isReading(project) ? "Reading the files" : TITLES[project.work];
+    const message = stopped ? advice(stopped) : `${sentence(stage ?? "starting")}…`;
+    const [doing, failed] = TITLES[isReading(project) ? "reading" : project.work];
+    title.textContent = stopped && error ? failed : doing;
     card.hidden = !when(project);
     card.classList.toggle("failed", Boolean(stopped && error));
     if (text.textContent !== message) text.textContent = message;
