@@ -8,6 +8,7 @@ const CONTROLS = [
   [/--skip-bad/g, `“Skip records that cannot be read” ${WHERE}`],
   [/--encoding/g, `“Encoding” ${WHERE}`],
   [/--column (\S+)=(\w+)/g, `$1 read as “$2” ${WHERE}`],
+  [/a label or two, or --embeddings/, "or a label or two"],
   [/--multi-label/g, "“Any number” of classes (under Job)"],
   [/--single-label/g, "“One” class for each record (under Job)"],
 ];
