@@ -128,7 +128,9 @@ class Session:
             self.post("screening/settings", mode="open", **WHO)
         else:
             self.post("target", target=0.99)
-        for n in range(size // 25):
+        # A project that was kept has them already.
+        made = self.get("records", origin="person", limit=1)["total"] * (1 + self.is_screening)
+        for n in range(made, size // 25):
             if self.is_screening:
                 who = {"reviewer": ("Ann", "Bo")[n % 2], "entity": f"p{size - 1 - n // 2}"}
                 decision = "include" if n % 24 < 2 or n % 50 == 0 else "exclude"

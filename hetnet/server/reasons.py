@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter
@@ -179,16 +180,20 @@ class _Neighbours:
             if same.id == other.id
         )
         kind, labels = "", []
-        for graph in dict.fromkeys([own, training.graph]):
+        # A request's own graph is asked last, since that has to index all its ids.
+        named = (
+            (graph, entity)
+            for graph in dict.fromkeys([training.graph, own])
+            for entity in graph.naming.candidates(other.id)
             # Ids may repeat between types, so the name must agree too.
-            for entity in graph.naming.candidates(other.id):
-                if graph.naming.name(entity) in (other.name, ""):
-                    kind = _narrowest_type(graph, entity)
-                    if graph is own:
-                        via = next((n for n, ends in self._links.items() if entity in ends), via)
-                    if graph is training.graph:
-                        rows = np.flatnonzero(training.index == entity)
-                        labels = [c for classes in model.labels_[rows].sets() for c in classes]
+            if graph.naming.name(entity) in (other.name, "")
+        )
+        for graph, entity in islice(named, 1):
+            kind = _narrowest_type(graph, entity)
+            via = next((name for name, ends in self._links.items() if entity in ends), via)
+            if graph is training.graph:
+                rows = np.flatnonzero(training.index == entity)
+                labels = [c for classes in model.labels_[rows].sets() for c in classes]
         labels.sort(key=lambda label: str(label) != self._why.label)
         return Neighbour(
             id=other.id,
