@@ -126,7 +126,8 @@ def count_by_year(predictions: Predictions) -> ClassCounts:
     if len(years) and not years.any():
         notice("No entity has a year, so the counts are by class alone.")
     guessed[[*predictions.given, *(predictions.decisions or ())]] = False
-    return ClassCounts.of(predictions.classes, *predictions.assigned.nonzero(), years, guessed)
+    rows, columns = predictions.assigned.nonzero()
+    return ClassCounts.of(predictions.classes, rows, columns, years, guessed)
 
 
 def years_of(X: Entities) -> np.ndarray:

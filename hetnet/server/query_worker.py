@@ -123,7 +123,7 @@ def answer(store: ox.Store, job: dict[str, Any]) -> tuple[str, bytes]:
         return "application/json", json.dumps(_start_of(found, job["first"])).encode()
     is_graph = isinstance(found, ox.QueryTriples)
     kind = job["graph_type" if is_graph else "table_type"]
-    syntax = (ox.RdfFormat if is_graph else ox.QueryResultsFormat).from_media_type(kind)
+    syntax: Any = (ox.RdfFormat if is_graph else ox.QueryResultsFormat).from_media_type(kind)
     if job.get("whole"):
         parts = io.BufferedWriter(_Parts(), _PART)
         found.serialize(parts, syntax)

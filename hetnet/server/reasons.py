@@ -112,7 +112,7 @@ def _points(why: Explanation, passages: list[Passage], others: "_Neighbours") ->
     groups = defaultdict(list)
     for source in why.sources:
         groups[plain_title(source)].append(source)
-    points = []
+    points: list[Point] = []
     for title, sources in groups.items():
         part = Explanation(why.entity, "", "", "", 0, sources=merge_sources(sources))
         if title == OWN_WORDS:

@@ -18,8 +18,11 @@ router = APIRouter(prefix="/api", tags=["Results"])
 @warmed
 def _prepare(service: Service) -> None:
     records = service.records()
-    if len(rows := records.find(browsing.Filter(), records.labelling())):
-        records.whole(records.catalogue.X.row_of(records.catalogue.X[rows[-1]].iris[0]), "")
+    X = records.catalogue.X
+    for iri in X[:1].iris:
+        records.whole(X.row_of(iri), "")
+    # Looking up any id indexes them all.
+    X.graph.naming.candidates("")
 
 
 @router.get("/records")
