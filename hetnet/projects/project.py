@@ -1,6 +1,5 @@
 """A project's folder, and the changes to it. Each is made whole or not at all."""
 
-import csv
 import json
 import shutil
 import threading
@@ -16,6 +15,8 @@ from pydantic import ValidationError
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer
 from hetnet.core.partition import Partition
+from hetnet.duplicates.verdicts import read_rows
+from hetnet.formats import Source
 from hetnet.graph.class_lists import listed_classes
 from hetnet.graph.classes import Class
 from hetnet.projects import INPUTS, MANIFEST, MODEL, VERDICTS, VOCABULARIES
@@ -198,11 +199,8 @@ class Project:
     def _load(self) -> None:
         self.contents = read_contents((file := self.folder / MANIFEST).read_bytes(), file)
         file = self.folder / VERDICTS
-        try:
-            rows = csv.DictReader(file.read_text("utf-8-sig").splitlines() if file.exists() else [])
-            self._set_verdicts({(r["key_1"], r["key_2"]): r["verdict"] for r in rows})
-        except (KeyError, TypeError, ValueError, csv.Error) as error:
-            raise InputError("it is damaged", file=file, cure="Restore a copy of it.") from error
+        rows = read_rows(Source.of_bytes(file.read_bytes(), VERDICTS)) if file.exists() else []
+        self._set_verdicts({(min(r.names), max(r.names)): r.verdict for r in rows if r.verdict})
 
 
 def read_contents(data: bytes, file: object) -> Contents:

@@ -95,7 +95,7 @@ def test_nothing_stays_of_an_upload_that_is_refused_or_cut(listed, home, until, 
         (lambda: zipped({"inputs/a.csv": bytes(70 << 20)}, files=[FILE]), "500 times"),
         (lambda: zipped({}, zipfile.ZIP_BZIP2), "packed as hetnet never does"),
         (lambda: zipped({"classes.decisions.sqlite": "no log" * 100}), "not a decision log"),
-        (lambda: zipped({"verdicts.csv": "a,b\n1,2"}), "damaged"),
+        (lambda: zipped({"verdicts.csv": "a,b\n1,2"}), "needs one column verdict"),
     ],
 )
 def test_a_bad_import_is_refused_and_leaves_nothing(home, tmp_path, archive, cause):
@@ -136,6 +136,8 @@ def test_verdicts_that_contradict_are_refused(tmp_path):
         project.judge("a", "c", "different")
     project.judge("b", "a", None)
     assert Project(tmp_path).verdicts == {("b", "c"): "same"}
+    project.judge("b", "c", None)
+    assert Project(tmp_path).verdicts == {}
 
 
 def test_a_deleted_project_can_come_back(listed, home):
