@@ -134,9 +134,11 @@ def _start(screening: Screening, job: ScreeningJob) -> None:
         screening.log.set("job", job.model_dump())
 
 
-def stored_review(file: Path, log: DecisionLog) -> Review:
+def stored_review(file: Path, log: DecisionLog, X: Entities | None = None) -> Review:
+    """`X` are the stored entities in their own graph, if they came from other files."""
     model, parts = read_model(file)
-    return Review(model, log, parts["X"], predictions=Predictions(**parts, model=model))
+    predictions = Predictions(**parts, model=model)
+    return Review(model, log, predictions.X if X is None else X, predictions=predictions)
 
 
 def class_names(file: str) -> list[str]:

@@ -61,6 +61,11 @@ class Review:
         return self._queues.predictions
 
     @property
+    def X(self) -> Entities:
+        """The entities under review, in the graph of their own files."""
+        return self._queues.X
+
+    @property
     def scope(self) -> Entities:
         """All targets of the files under review, labelled or not, in the predictions' graph."""
         return self._queues.scope

@@ -4,6 +4,8 @@ import csv
 import io
 
 import hetnet
+from hetnet.server.keeping.model import ModelFile
+from hetnet.server.settings import Settings
 
 PART = """
 import hetnet
@@ -51,20 +53,24 @@ def test_a_retrained_model_outlasts_a_kill_and_a_download(start, sample, run, tm
     assert len(hetnet.DecisionLog(tmp_path / "downloaded.decisions.sqlite")) == 4
 
 
-def test_what_another_model_or_log_taught_is_not_served(task, tmp_path):
-    from hetnet.server.keeping.model import ModelFile
-    from hetnet.server.settings import Settings
-
+def test_other_files_stay_under_review_until_the_model_or_log_is_replaced(task, tmp_path):
     file, log = tmp_path / "m.hetnet", tmp_path / "m.decisions.sqlite"
     hetnet.save_model(model := hetnet.ContentClassifier().fit(task.X, task.labels), file)
+    (new := tmp_path / "new.bib").write_text(
+        "@article{one, title={Query plans}}\n@article{two, title={Neural ranking}}"
+    )
 
     def opened():
-        return ModelFile(file, hetnet.Review(model, log), Settings())
+        X = hetnet.entities_for(model, hetnet.load_for(model, new))
+        return ModelFile(file, hetnet.Review(model, log, X), Settings())
 
     keeper = opened()
-    keeper.service.review.accept(task.unlabelled.ids[0], "Ana")
+    keeper.service.review.accept("one", "Ana")
     keeper.train_again()
-    assert keeper._work_once() and opened().training.rounds == 1
+    assert keeper._work_once()
+    for served in (keeper, opened()):
+        found = [(row.entity, row.origin) for row in served.service.results()]
+        assert (served.training.rounds, found) == (1, [("one", "person"), ("two", "model")])
     log.rename(aside := tmp_path / "aside")
     assert opened().training.rounds == 0
     aside.replace(log)

@@ -99,7 +99,7 @@ class ModelFile(Keeper):
             return review
         notice(f"Serving {self._stored}, which has learned from the log. {file} is unchanged.")
         self._origin = origin
-        return Review(model, review.log, review.predictions.X)
+        return Review(model, review.log, review.X)
 
     def _train(self, child: Child) -> None:
         assert self.service
@@ -111,7 +111,7 @@ class ModelFile(Keeper):
         clear_old(self._drafts)
         try:
             with draft_in(self._drafts) as draft:
-                given = review.model, review.scope, review.predictions.X, self._log_file, origin
+                given = review.model, review.scope, review.X, self._log_file, origin
                 child.run([*self._prepare, partial(retrain, *given, out := draft / "new")], draft)
                 child.stage = Stage("Preparing the views")
 
@@ -120,7 +120,9 @@ class ModelFile(Keeper):
                     move(out, self._stored)
                     return origin_of(self._stored)
 
-                self._adopt(child, self._serve(stored_review(out, review.log)), store)
+                is_own = review.X.graph.whole is review.model.training_.graph.whole
+                new = stored_review(out, review.log, None if is_own else review.X)
+                self._adopt(child, self._serve(new), store)
                 self._trained()
         finally:
             with suppress(OSError):
