@@ -16,6 +16,7 @@ from hetnet.cli.options import EntitiesFile, Input
 from hetnet.cli.review.options import Scope
 from hetnet.core.addresses import Address
 from hetnet.core.errors import InputError, import_extra
+from hetnet.core.files import names_in_zip
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import stop_protecting
 from hetnet.projects import is_project
@@ -145,13 +146,7 @@ def serve(
 
 def _is_model(path: Path) -> bool:
     """Whatever its name. A file that only has the name of one is a damaged model."""
-    import zipfile
-
-    unreadable = OSError, ValueError, NotImplementedError, zipfile.BadZipFile
-    with suppress(*unreadable), zipfile.ZipFile(path) as archive:
-        if {"manifest.json", "objects.json"} <= set(archive.namelist()):
-            return True
-    return path.suffix == ".hetnet"
+    return path.suffix == ".hetnet" or {"manifest.json", "objects.json"} <= {*names_in_zip(path)}
 
 
 def _model(file: Path, scope: Scope, settings: Settings, stack: ExitStack) -> "Keeper":

@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,15 @@ def check_suffix(path: PathLike, suffixes: Sequence[str], what: str) -> None:
     if (suffix := Path(path).suffix.lower()) not in suffixes:
         problem = f"{what} cannot be written as {suffix or 'a file without a suffix'}"
         raise InputError(problem, file=path, cure=f"Use one of {', '.join(suffixes)}.")
+
+
+def names_in_zip(path: PathLike) -> list[str]:
+    """None at all if it is no zip archive that can be read."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.namelist()
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return []
 
 
 @contextmanager

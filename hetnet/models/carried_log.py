@@ -3,11 +3,10 @@
 import shutil
 import tempfile
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 from hetnet.classify import Classifier
-from hetnet.core.files import PathLike, atomic_path
+from hetnet.core.files import PathLike, atomic_path, names_in_zip
 from hetnet.formats.packing import damage_reported
 from hetnet.models.files import save_model
 from hetnet.review.log import DecisionLog, forget_places
@@ -24,9 +23,7 @@ def save_with_log(model: Classifier, log: DecisionLog, path: PathLike) -> None:
 
 
 def carries_log(model_file: Path) -> bool:
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(model_file) as archive:
-        return _MEMBER in archive.namelist()
-    return False
+    return _MEMBER in names_in_zip(model_file)
 
 
 def unpack_log(model_file: Path, path: Path) -> None:

@@ -3,9 +3,8 @@
 import json
 import shutil
 import threading
-import zipfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Self
 
@@ -13,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from hetnet.core.errors import InputError
-from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer
+from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, names_in_zip
 from hetnet.core.partition import Partition
 from hetnet.duplicates.verdicts import read_rows
 from hetnet.formats import Source
@@ -220,10 +219,7 @@ def read_contents(data: bytes, file: object) -> Contents:
 
 def is_export(path: Path) -> bool:
     """Whether a file is a zip archive of a project."""
-    unreadable = OSError, ValueError, NotImplementedError, zipfile.BadZipFile
-    with suppress(*unreadable), zipfile.ZipFile(path) as archive:
-        return any(PurePosixPath(name).name == MANIFEST for name in archive.namelist())
-    return False
+    return any(PurePosixPath(name).name == MANIFEST for name in names_in_zip(path))
 
 
 def _write(contents: Contents, folder: Path) -> None:

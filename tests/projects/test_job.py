@@ -4,10 +4,16 @@ import csv
 import io
 import json
 import zipfile
+from contextlib import closing
 
 import psutil
 
 import hetnet
+from hetnet.projects.contents import FieldJob
+from hetnet.projects.home import Home
+from hetnet.projects.project import Project
+from hetnet.server.keeping.project import ProjectKeeper
+from hetnet.server.settings import Settings
 
 TITLE = "Sea ice thickness in the Weddell Sea from upward looking sonar"
 
@@ -189,3 +195,14 @@ def test_a_vocabulary_gives_the_classes(listed):
     found = http.ok("POST", "job/vocabulary", params={"name": "../my.csv"}, content=table)
     assert found["vocabulary"]["examples"] == ["Eis", "Flechten für Wände"]
     assert http.ok("PUT", "job", json=job)["job"]["vocabulary"]
+
+
+def test_cancelled_work_waits_for_a_change_even_after_a_restart(home, sample):
+    folder = Home().place(Home().start([sample]))
+    with closing(ProjectKeeper(Project(folder), Settings())) as keeper:
+        assert keeper.training.running and keeper.cancel().cancelled
+    with closing(ProjectKeeper(Project(folder), Settings())) as keeper:
+        assert (keeper.training.running, keeper.training.cancelled) == (False, True)
+        with keeper.changing() as project:
+            project.set_job(FieldJob(field="subject"))
+        assert (keeper.training.running, keeper.training.cancelled) == (True, False)
