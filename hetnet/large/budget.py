@@ -11,11 +11,11 @@ from hetnet.core.errors import InputError
 from hetnet.core.memory import GIB, size_in_bytes, usable_memory
 
 # Python with its libraries, and the least that a run needs.
-_BASE, _LEAST = 0.35 * GIB, 0.75 * GIB
+_BASE, _LEAST = 0.45 * GIB, 0.75 * GIB
 # Bytes for each statement's worth: of a whole run in memory, and of only reading a graph.
 _TO_CLASSIFY, _TO_READ = 260, 250
 # What such a run takes however small its graph.
-_TO_SEARCH = 0.25 * GIB
+_TO_SEARCH = 0.15 * GIB
 # The statements of a sample for each GiB. With more than the most, a search learns little more.
 _SAMPLED, _MOST_SAMPLED = 550_000, 3_000_000
 
@@ -66,7 +66,7 @@ class Budget:
 
     @property
     def block(self) -> BlockSize:
-        share = min(1, self.memory / (4 * GIB))
+        share = min(1, self._free / (3.5 * GIB))
         return BlockSize(int(65_536 * share), int(1_500_000 * share))
 
     def bound(self, model: Any) -> None:
