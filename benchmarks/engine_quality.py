@@ -13,6 +13,7 @@ from auto_quality import tasks
 
 import hetnet
 from hetnet import AutoClassifier, Predictions, Task
+from hetnet.large.coding import worth_of
 
 SETS = ["hgb-dblp", "hgb-acm", "hgb-imdb", "dblp-four-area", "aifb", "mutag", "cora"]
 
@@ -36,11 +37,10 @@ def figures(task: Task, seed: int, shares: list[float]) -> list[float]:
     own = graph.task(**options)
     model = AutoClassifier(random_state=seed).fit(own.X, own.labels)
     found = [micro_f1([model.classify(own.unlabelled)], task)]
-    # As the engine counts it.
-    size = len(graph) + len(graph.statements) + graph.literals.values.sizes.sum() / 50
-    size += sum(given.matrix.nnz for given in graph.features.values()) / 10
     for share in shares:
-        with hetnet.LargeGraph(graph, sample=None if share == 1 else int(share * size)) as large:
+        with hetnet.LargeGraph(
+            graph, sample=None if share == 1 else int(share * worth_of(graph))
+        ) as large:
             model = large.train(AutoClassifier(random_state=seed), **options)
             found += [micro_f1([*large.classify(model)], task), len(model.training_) / len(task.X)]
     return found

@@ -209,6 +209,10 @@ class Comparison(Pairing, Protocol):
         """Write one record for each work, and return the format's name."""
 
 
+class NotInPieces(InputError):
+    """Only a reader that sees all of this input at once can get it right."""
+
+
 @dataclass(frozen=True)
 class Pieces:
     """Input that is read a little at a time. Nodes with one IRI are one node, in any piece."""
@@ -240,6 +244,8 @@ class Cutting:
     run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
     # Gives a handle for pieces to hold in place of something large, which is its `value`.
     share: Callable[[Any], Any]
+    # Whether `NotInPieces` would have the input read whole, and not refused.
+    can_hold: bool = False
 
 
 @dataclass(frozen=True)

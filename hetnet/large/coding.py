@@ -22,7 +22,7 @@ import pyarrow as pa
 from hetnet.core.dependencies import reachable
 from hetnet.core.errors import InputError
 from hetnet.graph import Graph, names
-from hetnet.graph.builder import merged_nodes
+from hetnet.graph.builder import GraphBuilder, merged_nodes
 from hetnet.graph.columns import Predicate
 from hetnet.graph.keys import one_spelling
 from hetnet.graph.ontology import Role
@@ -41,9 +41,10 @@ class Coded:
     """The graph in the tables of a space. Statements are between entities, and may repeat."""
 
     space: Space
-    # The graph of the input's start, or of all of it if it `is_held`: it says how that was read.
+    # It has no content, and says how the input was read.
     start: Graph
-    is_held: bool
+    # The IRIs that were made from content, by those that readers gave.
+    renamed: dict[str, str]
     predicates: tuple[Predicate, ...]
     # By IRI, the kind of field that each seemed to be where it first had values.
     kinds: dict[str, Any]
@@ -127,9 +128,14 @@ class Coded:
         return {predicate.iri: code for code, predicate in enumerate(self.predicates)}
 
 
-def code_said(
-    space: Space, start: Graph, is_held: bool, aliases: list[str], spelt_alike: list[str]
-) -> Coded:
+def worth_of(graph: Graph) -> float:
+    """As `Coded.size`."""
+    numbers = sum(given.matrix.nnz for given in graph.features.values()) / _NUMBERS
+    text = (graph.literals.values.sizes // _CHARACTERS).sum()
+    return len(graph) + len(graph.statements) + numbers + text
+
+
+def code_said(space: Space, start: Graph, aliases: list[str], spelt_alike: list[str]) -> Coded:
     """Make the tables `nodes`, `statements`, `vectors` and `sizes` from the table `said`."""
     found, kinds = {p.iri: p for p in start.predicates}, dict[str, Any]()
     for iri, name, declared, guessed in space.rows(f"""
@@ -140,7 +146,9 @@ def code_said(
         kinds[iri] = kinds.get(iri) or guessed
     types = space.rows(f"SELECT DISTINCT subject, value FROM said WHERE says = {Said.TYPE}")
     type_names = dict(sorted(types)) | start.nodes.type_names
-    coded = Coded(space, start, is_held, tuple(found.values()), kinds, type_names)
+    renamed = {first: start.nodes.iris[node] for first, node in start.nodes.renamed.items()}
+    empty = replace(GraphBuilder(start.given_language).build(), report=start.report)
+    coded = Coded(space, empty, renamed, tuple(found.values()), kinds, type_names)
 
     codes = np.arange(len(found), dtype=np.int32)
     space.put("predicates", pa.table({"iri": pa.array(list(found), pa.string()), "code": codes}))

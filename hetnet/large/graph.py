@@ -23,7 +23,7 @@ from hetnet.graph import Entities, Graph, LabelRow, Task, align
 from hetnet.graph.stored import StoredGraph, cut
 from hetnet.large import tasks
 from hetnet.large.budget import BlockSize, Budget
-from hetnet.large.coding import Coded
+from hetnet.large.coding import Coded, worth_of
 from hetnet.large.cutting import cut_coded, marked, number_nodes
 from hetnet.large.duck import DuckSpace, full_disk_reported
 from hetnet.large.input import Input
@@ -204,12 +204,12 @@ class LargeGraph:
             source = Input(self._inputs, ReadOptions(**defaults | self._options))
             source.refuse_whole(self._budget.read_whole)
             graph = source.load() if source.size <= self._room else None
-            if graph is not None and _worth(graph) <= self._room:
+            if graph is not None and worth_of(graph) <= self._room:
                 self._read = graph
             else:
                 piece = max(100, min(self._room // 2, 1_000_000))
                 with self._working():
-                    coded = read_coded(source, self._space, piece, graph)
+                    coded = read_coded(source, self._space, piece, self._budget.read_whole, graph)
                 self._read = coded if coded.size > self._room else whole_graph(coded)
         return self._read
 
@@ -303,10 +303,6 @@ def _all_targets(coded: Coded) -> str:
 def _as_list(listed: Listed) -> list[LabelRow]:
     given = [listed] if isinstance(listed, str) else listed
     return [row if isinstance(row, LabelRow) else LabelRow(str(row)) for row in given]
-
-
-def _worth(graph: Graph) -> float:
-    return len(graph.statements) + len(graph)
 
 
 def _bare(predictions: Any, nodes: np.ndarray) -> Any:

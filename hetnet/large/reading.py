@@ -11,7 +11,7 @@ import pyarrow as pa
 from hetnet.core.matrices import chunks
 from hetnet.core.notices import notice, stage, track
 from hetnet.formats.loading import load_parts
-from hetnet.formats.protocol import Cutting, Pieces
+from hetnet.formats.protocol import Cutting, NotInPieces, Pieces
 from hetnet.graph import Graph
 from hetnet.graph.builder import GraphBuilder
 from hetnet.large.coding import Coded, code_said
@@ -22,12 +22,28 @@ from hetnet.large.space import Space
 _WARNINGS = 20
 
 
-def read_coded(source: Input, space: Space, piece: int, whole: Graph | None = None) -> Coded:
-    """`piece` is the size of what is read at once. `whole` is the input, if it has been read."""
+def read_coded(
+    source: Input, space: Space, piece: int, most: float = 0, whole: Graph | None = None
+) -> Coded:
+    """`piece` is the size of what is read at once, and `most` of what can be if it must.
+
+    `whole` is the input, if it has been read.
+    """
+    try:
+        return _coded(source, space, piece, source.size <= most, whole)
+    except NotInPieces:
+        if source.size > most:
+            raise
+    return _coded(source, space, piece, True, source.load())
+
+
+def _coded(source: Input, space: Space, piece: int, can_hold: bool, whole: Graph | None) -> Coded:
     with ExitStack() as stack:
         with stage("Reading a sample"):
             streamed = source.streamed if whole is None else {}
-            cutting = Cutting(source.options, piece, stack, space.run, space.backend.share)
+            cutting = Cutting(
+                source.options, piece, stack, space.run, space.backend.share, can_hold
+            )
             found = [read(parts, cutting) for read, parts in streamed.items()]
         if whole is None and source.held:
             whole = load_parts(source.held, source.options)
@@ -39,7 +55,7 @@ def read_coded(source: Input, space: Space, piece: int, whole: Graph | None = No
         aliases = [prefix for own in found for prefix in own.aliases]
         alike = [prefix for own in found for prefix in own.spelt_alike]
         start = _united([*held, *(own.start for own in found)])
-        coded = code_said(space, start, not found, aliases, alike)
+        coded = code_said(space, start, aliases, alike)
         for own in found:
             coded = own.finish(coded) if own.finish else coded
     return coded

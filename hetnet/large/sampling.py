@@ -154,21 +154,24 @@ def values_of(coded: Coded, nodes: list[int]) -> Graph:
 
 
 def whole_graph(coded: Coded) -> Graph:
-    return coded.start if coded.is_held else _fetched(coded, "", "SELECT * FROM statements", "")
+    return _fetched(coded, "", "SELECT * FROM statements", "")
 
 
 def _fetched(coded: Coded, which_nodes: str, statements: str, which_vectors: str) -> Graph:
     space, start = coded.space, coded.start
     rows = space.arrow(f"SELECT * FROM nodes {which_nodes}").sort_by("node")
     numbers, iris = rows["node"].to_numpy(), Texts(rows["iri"])
-    renamed = ((iri, start.nodes.iris[node]) for iri, node in start.nodes.renamed.items())
     nodes = Nodes(
         Texts(rows["id"]),
         iris,
         numbers.searchsorted(rows["entity"].to_numpy()).astype(np.int32),
         np.zeros(len(rows), np.int32),
         coded.type_names,
-        {first: iris.positions[iri] for first, iri in renamed if iri in iris.positions},
+        {
+            first: iris.positions[iri]
+            for first, iri in coded.renamed.items()
+            if iri in iris.positions
+        },
     )
     return graph_of(
         replace(start, predicates=coded.predicates),

@@ -97,6 +97,10 @@ def sampled_task(
     task = graph.task(target, label or None, **options)
     if not rows:
         _keep_true_labels(coded, task, iris)
+    if len(task.X) < (count := space.count("ranked WHERE node IN (SELECT node FROM labelled)")):
+        notice(
+            f"The sample holds {len(task.X):,} of the {count:,} labelled entities, and those train."
+        )
     is_chosen = np.isin(task.X.index, sampler.places(chosen))
     drawn = np.intersect1d(sampler.places(drawn), task.unlabelled.index)
     return SampledTask(task, np.flatnonzero(is_chosen), task.X.select(drawn))

@@ -22,11 +22,11 @@ from hetnet.large.reading import read_coded
 from hetnet.large.sampling import whole_graph
 
 
-def in_pieces(*files, size=600, **options):
+def in_pieces(*files, size=600, most=0, **options):
     with closing(DuckSpace(2**31)) as space:
         source = Input(files, ReadOptions(**options))
         assert not source.held
-        return whole_graph(read_coded(source, space, size))
+        return whole_graph(read_coded(source, space, size, most))
 
 
 def facts(graph):
@@ -185,7 +185,7 @@ def test_bad_lines_are_placed_in_the_file(tmp_path, caplog):
         assert caplog.text.count(f"{name}, line {line}: skipped") == 1
 
 
-def test_ids_that_start_again_are_refused(tmp_path):
+def test_ids_that_start_again_are_read_whole_or_refused(tmp_path):
     words = np.random.default_rng(0).integers(10**6, size=(2, 200, 5)).astype(str)
     files = [
         write(tmp_path / f"{name}.csv", ["id", "text"], list(enumerate(map(" w".join, own))))
@@ -193,3 +193,19 @@ def test_ids_that_start_again_are_refused(tmp_path):
     ]
     with pytest.raises(InputError, match="name several rows that say different things"):
         in_pieces(*files, size=100)
+    assert facts(in_pieces(*files, size=100, most=10**6)) == facts(hetnet.load(*files))
+
+
+def test_records_of_another_vocabulary_are_mapped_if_they_can_be_held(tmp_path, caplog):
+    typed = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://schema.org/ScholarlyArticle>"
+    lines = (
+        f'<urn:x:{n}> {typed} .\n<urn:x:{n}> <http://schema.org/name> "On {n}" .\n'
+        for n in range(50)
+    )
+    (path := tmp_path / "a.nt").write_text("".join(lines))
+    mapped = hetnet.load(path)
+    assert facts(in_pieces(path, size=20, most=10**6)) == facts(mapped)
+    assert "paper" not in in_pieces(path, size=20).types
+    assert "neither mapped nor merged" in caplog.text
+    with pytest.raises(InputError, match="must be mapped as the model's were"):
+        in_pieces(path, size=20, like=mapped)

@@ -27,7 +27,7 @@ def _read(parts: Sequence[tuple[Source, Format]], cutting: Cutting) -> Pieces:
     builder.report.files += [(source.name, format.name) for source, format in parts]
     count = sum(math.ceil(source.bulk / length) for source, _ in parts)
     pieces = _pieces(parts, replace(options, like=None), length)
-    return Pieces(builder.build(), pieces, count, add_stored_types)
+    return Pieces(builder.build(), pieces, count, partial(add_stored_types, cutting))
 
 
 def _pieces(

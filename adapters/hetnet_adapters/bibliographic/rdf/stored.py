@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from hetnet.core.notices import notice
+from hetnet.formats.protocol import Cutting, NotInPieces
 from hetnet.graph import GraphBuilder, names
 from hetnet.large.coding import Coded
 from hetnet.large.sampling import first_look
@@ -13,7 +14,7 @@ from hetnet_adapters.bibliographic.rdf.records import record_signs, restore_name
 _IRI = names.SCHEMA_PREDICATES
 
 
-def add_stored_types(coded: Coded) -> Coded:
+def add_stored_types(cutting: Cutting, coded: Coded) -> Coded:
     """What `add_types` would add to the whole graph."""
     if not coded.codes(*record_signs()) and not coded.entities(record_signs()):
         return coded
@@ -23,6 +24,13 @@ def add_stored_types(coded: Coded) -> Coded:
     if builder.knows(names.SCHEMA_TYPES["paper"]):
         restore_names(builder)
     if not is_native(look, mappings):
+        like = cutting.options.like
+        if cutting.can_hold or (like is not None and like.whole.report.restatements):
+            raise NotInPieces(
+                "its records must be mapped as the model's were, and are too many for that",
+                file=coded.start.report.place,
+                cure="Raise --memory, or train on this file.",
+            )
         notice("RDF of this size is read as it stands: its records are neither mapped nor merged.")
         return coded
     add_types(builder, look, mappings)

@@ -2,9 +2,9 @@
 
 from collections import ChainMap
 
-from hetnet.core.errors import InputError
 from hetnet.formats import Reading
 from hetnet.formats.grid import Cells
+from hetnet.formats.protocol import NotInPieces
 from hetnet.formats.tables import Table
 from hetnet.graph import names
 from hetnet_adapters.tables import headings
@@ -23,7 +23,7 @@ class DecidedTables(TableSet):
         super().finish()
         self._sampled_spellings = self._spellings
         if self._edges and (scoped := [group for group in self._entities if group.scope]):
-            raise InputError(
+            raise NotInPieces(
                 "its ids are another table's too, which links of this size cannot tell apart",
                 file=scoped[0].place,
                 cure="Give each row an id of its own, or name each end's table with --key.",

@@ -1,6 +1,6 @@
 """What one piece of a table cannot know, and SQL can."""
 
-from hetnet.core.errors import InputError
+from hetnet.formats.protocol import NotInPieces
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import keys_are_stable
@@ -40,7 +40,7 @@ def _check_ids(coded: Coded, texts: str) -> None:
         values.setdefault((id, subject), []).append(value)
     pairs = [(_as_record(own[0]), _as_record(own[-1])) for own in values.values()]
     if not keys_are_stable(pairs):
-        raise InputError(
+        raise NotInPieces(
             f"ids such as {next(iter(values))[0]!r} name several rows that say different things",
             file=coded.start.report.place,
             cure="Give each row an id of its own, or train on one file and predict the other.",
