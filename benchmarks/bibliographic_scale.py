@@ -1,14 +1,16 @@
 """Time and memory to load synthetic exports of 25,000 and 100,000 records, in each format.
 
-python benchmarks/bibliographic_scale.py [FORMAT...] [--records N]
+python benchmarks/bibliographic_scale.py [FORMAT...] [--records N] [--against CHECKOUT]
 """
 
 import argparse
 import csv
 import json
+import os
 import random
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -181,35 +183,53 @@ FORMATS = {
 }
 
 
-def measure(format: str, count: int) -> tuple[float, float, float]:
-    """The file's size in MB, and the CPU seconds and peak GiB of a process that loads it."""
+def write(format: str, records: list[Work], folder: str) -> Path:
     name, start, render, end = FORMATS[format]
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / name
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            stream.write(start)
-            stream.writelines(map(render, works(count)))
-            stream.write(end)
-        command = [sys.executable, "-c", LOAD, path]
-        records, seconds, peak = subprocess.check_output(command, text=True).split()
-        if int(records) != count:
-            sys.exit(f"{format}: {records} records were read, not {count}")
-        return path.stat().st_size / 1e6, float(seconds), float(peak)
+    with (path := Path(folder, name)).open("w", encoding="utf-8", newline="") as stream:
+        stream.write(start)
+        stream.writelines(map(render, records))
+        stream.write(end)
+    return path
+
+
+def measure(path: Path, count: int, checkout: Path | None = None) -> tuple[float, float]:
+    """The CPU seconds and peak GiB of a process that loads a file."""
+    packages = (str(checkout / name) for name in ("", "adapters", "ontology")) if checkout else ()
+    env = os.environ | ({"PYTHONPATH": os.pathsep.join(packages)} if checkout else {})
+    output = subprocess.check_output([sys.executable, "-P", "-c", LOAD, path], text=True, env=env)
+    records, seconds, peak = output.split()
+    if int(records) != count:
+        sys.exit(f"{path.name}: {records} records were read, not {count}")
+    return float(seconds), float(peak)
+
+
+def decoding(path: Path) -> float:
+    """The CPU seconds that it takes just to read the bytes as text."""
+    start = time.process_time()
+    with path.open(encoding="utf-8", newline="") as stream:
+        while stream.read(1 << 20):
+            pass
+    return time.process_time() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=list(FORMATS))
     parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--against", type=Path, help="the sources of another release")
     options = parser.parse_args()
-    print("format, MB, CPU seconds, time against a quarter of the records, peak GiB")
+    few, many = list(works(options.records // 4)), list(works(options.records))
+    print("| format | MB | bytes, s | CPU s | growth | GiB | other: CPU s | ratio | GiB |")
     for format in options.formats:
-        _, quarter, _ = measure(format, options.records // 4)
-        size, seconds, peak = measure(format, options.records)
-        print(
-            f"| {format} | {size:.0f} | {seconds:.1f} | {seconds / quarter:.1f} | {peak:.2f} |",
-            flush=True,
-        )
+        with TemporaryDirectory() as folder:
+            quarter, _ = measure(write(format, few, folder), len(few))
+            seconds, peak = measure(path := write(format, many, folder), len(many))
+            cells = f"| {format} | {path.stat().st_size / 1e6:.0f} | {decoding(path):.2f} "
+            cells += f"| {seconds:.1f} | {seconds / quarter:.1f} | {peak:.2f} |"
+            if options.against:
+                other, peak = measure(path, len(many), options.against)
+                cells += f" {other:.1f} | {other / seconds:.1f} | {peak:.2f} |"
+        print(cells, flush=True)
 
 
 if __name__ == "__main__":

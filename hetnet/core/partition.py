@@ -1,7 +1,5 @@
 """Numbered items that are joined into groups."""
 
-from collections import defaultdict
-
 
 class Partition:
     """A union-find in which a group goes by its first item.
@@ -28,7 +26,10 @@ class Partition:
         return kept, lost
 
     def groups(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        for item in range(len(self._parents)):
-            found[self.root(item)].append(item)
+        found: dict[int, list[int]] = {}
+        for item, parent in enumerate(self._parents):
+            if parent == item:
+                found[item] = [item]
+            else:
+                found[self.root(item)].append(item)
         return found

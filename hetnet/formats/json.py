@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from hetnet.core.errors import InputError
@@ -12,6 +13,8 @@ from hetnet.formats.protocol import Reading
 from hetnet.formats.source import Source
 
 _SPACE = re.compile(r"[\s\ufeff]*")
+# The commonest types, which need no closer look.
+_PLAIN = frozenset({list, str, int})
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # A whole object on the first line, or the start of one on the second.
 _BY_LINES = re.compile(r'\s*+(?:\{[^\r\n]*\}[ \t]*[\r\n]|[^\[\r\n][^\r\n]*+[\r\n]+\{")')
@@ -90,8 +93,10 @@ def _invalid(reason: object, text: str, position: int, source: Source) -> InputE
 def _is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(limits.NESTING + 1):
-        containers = (v.values() if isinstance(v, dict) else v for v in level if _is_container(v))
-        if not (level := [item for items in containers for item in items]):
+        lists = [item for item in level if type(item) is list]
+        others = [item for item in level if type(item) not in _PLAIN and _is_container(item)]
+        inside = (item.values() if isinstance(item, dict) else item for item in others)
+        if not (level := [*chain.from_iterable(lists), *chain.from_iterable(inside)]):
             return False
     return True
 

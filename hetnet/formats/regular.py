@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
-from hetnet.core.arrow import coded, matches, release_memory, taken
+from hetnet.core.arrow import coded, matches, numbers_of, release_memory, taken
 from hetnet.core.parallel import ahead, thread_count
 from hetnet.formats import limits
 from hetnet.formats.cells import tidy_cells
@@ -21,8 +22,6 @@ from hetnet.formats.source import Source
 
 # Arrow refuses a longer row.
 _BLOCK = 4 << 20
-# Tidying leaves the others as they are.
-_UNTIDY = r"^[^!-&(-~]|[^!-~]$|[^\x00-\x7f]"
 
 
 class Regular(NamedTuple):
@@ -35,7 +34,9 @@ class Regular(NamedTuple):
 
 def regular_rows(source: Source, separator: str, quotes: bool = True) -> Regular | None:
     """None unless all rows are equally wide, and all quotes stand where they should."""
-    table = _parsed(_content(source), separator, quotes)
+    data = _content(source)
+    table, count = _parsed(data, separator, quotes), _line_count(data)
+    del data
     if table is None or table.num_columns < 2 or is_declared(source.head):
         return None
     if table.num_columns > limits.COLUMNS or table.num_columns * len(table) > limits.CELLS:
@@ -44,13 +45,13 @@ def regular_rows(source: Source, separator: str, quotes: bool = True) -> Regular
     # Each column is freed once it is coded.
     waiting = table.columns[::-1]
     del table
-    for texts, codes, untidy, broken in ahead(_coded, (waiting.pop() for _ in range(len(waiting)))):
+    for texts, codes, untidy in ahead(_coded, (waiting.pop() for _ in range(len(waiting)))):
         cells = Cells(texts.to_pylist(), codes)
         raw = taken(texts, untidy).to_pylist()
         # Only the quotes tell whether such spaces hide the guard of a formula.
         if any(text[0] == " " and text.lstrip(" ")[:1] == "'" for text in raw):
             return None
-        if broken.any():
+        if count > size and "\n" in "".join(cells.values):
             breaks += np.array([text.count("\n") for text in cells.values], np.int32)[codes]
         values = list(cells.values)
         for place, text in zip(untidy.tolist(), tidy_cells(raw), strict=True):
@@ -74,6 +75,11 @@ def _content(source: Source) -> bytes:
     else:
         data = source.text().encode(errors="surrogatepass")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _line_count(data: bytes) -> int:
+    parts = np.array_split(np.frombuffer(data, np.uint8)[:-1], len(data) // _BLOCK + 1)
+    return 1 + sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
 def _parsed(data: bytes, separator: str, quotes: bool) -> pa.Table | None:
@@ -110,10 +116,12 @@ def _is_well_quoted(data: bytes, last_quote: int, separator: str) -> bool:
     return bool(matches(text, rf"^{cell}(?:[{stop}]{cell})*$")[0])
 
 
-def _coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray, np.ndarray]:
-    """Its distinct texts and its codes; which of the texts to tidy, and which span lines."""
+def _coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """Its distinct texts, its codes, and the places of the texts that tidying might change."""
     texts, codes = coded(column)
-    return texts, codes, np.flatnonzero(matches(texts, _UNTIDY)), matches(texts, r"\n")
+    trimmed = pc.ascii_trim(texts, " \t\n\v\f\x1a'")
+    is_same = numbers_of(pc.equal(pc.binary_length(trimmed), pc.binary_length(texts)))
+    return texts, codes, np.flatnonzero(~(is_same & numbers_of(pc.string_is_ascii(texts))))
 
 
 def _any_filled(columns: Sequence[Cells]) -> np.ndarray:

@@ -178,10 +178,11 @@ class Source:
         """The lines of the text with their ends, one at a time."""
         with self.open_content() as stream:
             text = io.TextIOWrapper(stream, self._announced_charset, newline="")
-            number = 0
+            number, longest = 0, limits.LINE
             try:
-                for number, line in enumerate(iter(partial(text.readline, limits.LINE), ""), 1):
-                    limits.check_line(len(line), self, number)
+                for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
+                    if len(line) == longest:
+                        limits.check_line(longest, self, number)
                     yield line
             except UnicodeError as error:
                 # The decoder works a block ahead of the lines.

@@ -143,7 +143,7 @@ class GraphBuilder:
     @property
     def node_count(self) -> int:
         """The number that the next new node will get."""
-        return len(self._nodes)
+        return len(self._nodes.origins)
 
     def set_origin(self, nodes: Iterable[int] | np.ndarray, file: int) -> None:
         """Credit nodes to a place in `report.files`, for readers that add them after the last."""
@@ -211,13 +211,23 @@ class GraphBuilder:
         *,
         derived: bool = False,
     ) -> None:
-        (self._derived if derived else self._stated).extend((subject, predicate, object, context))
+        (self._derived if derived else self._stated).fromlist([subject, predicate, object, context])
 
-    def statements_in_turn(self, subjects: np.ndarray, predicate: int, objects: np.ndarray) -> None:
+    def statements_about(
+        self, subject: int, predicate: int, objects: list[int], derived: bool = False
+    ) -> None:
+        """As `statement` for each object."""
+        rows = [subject, predicate, 0, DEFAULT_GRAPH] * len(objects)
+        rows[2::4] = objects
+        (self._derived if derived else self._stated).fromlist(rows)
+
+    def statements_in_turn(
+        self, subjects: np.ndarray, predicate: int, objects: np.ndarray | int, derived: bool = False
+    ) -> None:
         """As `statement` for each."""
         rows = np.empty((len(subjects), 4), np.int32)
         rows.T[0], rows.T[1], rows.T[2], rows.T[3] = subjects, predicate, objects, DEFAULT_GRAPH
-        self._stated.frombytes(rows.tobytes())
+        (self._derived if derived else self._stated).frombytes(rows.tobytes())
 
     def statements(self, block: Statements) -> None:
         """Many statements at once."""

@@ -53,7 +53,7 @@ def with_lasting_iris(graph: Graph, given: Mapping[int, str], merge: bool = True
     placed = [node for node, iri, id in found if iri != id]
     iris = content_iris(graph, placed) | dict(given)
     graph = renamed(graph, iris)
-    if iris and len(set(graph.nodes.iris)) < len(graph):
+    if graph.nodes is not nodes and len(set(graph.nodes.iris)) < len(graph):
         # Another input, such as earlier predictions, states an IRI that was minted here.
         builder = GraphBuilder()
         builder.statements(builder.include(graph)[1])

@@ -75,8 +75,8 @@ SCHEMA_PREDICATES = {
 LABEL_WORDS = frozenset({"label", "labels", "class", "category", "categories", "subject"})
 
 _IRI_START = re.compile(r"[a-zA-Z][\w+.-]*://|(?:urn|mailto|tag|info|doi):")
-_UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]*+")
-_QUOTED_ASCII = [quote(chr(code), safe="") for code in range(128)]
+_ESCAPES = [(bytes([byte]), quote(bytes([byte]), safe="").encode()) for byte in range(256)]
+_KEPT_BYTES = b"%" + b"".join(plain for plain, quoted in _ESCAPES if plain == quoted)
 
 
 def is_iri(text: str) -> bool:
@@ -106,9 +106,21 @@ def bare_all(ids: list[str]) -> list[str]:
 
 def iris_of(ids: list[str], scope: str = "") -> list[str]:
     """Each id if it is an IRI, and else the one that is minted for it."""
-    if _UNRESERVED.fullmatch("".join(ids)):
-        return list(map(mint(ID, "", scope).__add__, ids))
+    if ":" not in "".join(ids):
+        return mint_all(ID, ids, scope)
     return [id if is_iri(id) else mint(ID, id, scope) for id in ids]
+
+
+def mint_all(namespace: str, identifiers: list[str], scope: str = "") -> list[str]:
+    """As `mint` for each.
+
+    >>> mint_all(ID, ["a b", "%00"])
+    ['urn:hetnet:id:a%20b', 'urn:hetnet:id:%2500']
+    """
+    prefix = mint(namespace, "", scope)
+    quoted = _quoted("\0".join(identifiers)).split("%00")
+    own = quoted if len(quoted) == len(identifiers) else map(_quoted, identifiers)
+    return list(map(prefix.__add__, own))
 
 
 def mint(namespace: str, identifier: str, scope: str = "") -> str:
@@ -129,7 +141,10 @@ def _quoted(text: str) -> str:
     """`quote` goes letter by letter, which would be a tenth of loading an export."""
     if text.isascii() and text.isalnum():
         return text
-    return text.translate(_QUOTED_ASCII) if text.isascii() else quote(text, safe="")
+    data = text.encode().replace(b"%", b"%25")
+    for byte in set(data.translate(None, _KEPT_BYTES)):
+        data = data.replace(*_ESCAPES[byte])
+    return data.decode()
 
 
 def local_name(iri: str) -> str:

@@ -1,11 +1,13 @@
 """Lists of references, as databases write them in one field."""
 
 import re
+from collections.abc import Iterable
 
 from hetnet_adapters.bibliographic.identifiers import DELETED_WORK
 
 _BREAK = re.compile(r";\s+")
 _NAME_ONLY = re.compile(r"[^\d,]{1,40}(?:, [^\d,]{1,15})?")
+_LONGEST_NAME = 40 + len(", ") + 15
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
 # What Scopus and Web of Science put for a work that they could not read.
 _BLANK = re.compile(
@@ -19,28 +21,35 @@ def citations_in(text: str) -> list[str]:
     >>> citations_in("Li A.; Wu B., Graphs, (2020); Kay C., Trees (oak; ash); a study, (1999)")
     ['Li A.; Wu B., Graphs, (2020)', 'Kay C., Trees (oak; ash); a study, (1999)']
     """
-    found: list[list[str]] = []
-    last = ""
-    for piece in _BREAK.split(text.strip().rstrip(";")):
-        if last and _continues(last, piece):
-            found[-1].append(piece)
-        else:
-            found.append([piece])
-        last = piece
-    return ["; ".join(pieces) for pieces in found]
+    if not text:
+        return []
+    found: list[str] = []
+    last, *pieces = _BREAK.split(text.strip().rstrip(";"))
+    parts = [last]
+    for piece in pieces:
+        if not (last and _continues(last, piece)):
+            found.append("; ".join(parts))
+            parts.clear()
+        parts.append(last := piece)
+    return [*found, "; ".join(parts)]
 
 
 def _continues(last: str, piece: str) -> bool:
-    if _NAME_ONLY.fullmatch(last):
+    if len(last) <= _LONGEST_NAME and _NAME_ONLY.fullmatch(last):
         return True
     is_open = last.rfind("(") > last.rfind(")")
     return (is_open or (piece[:1].islower() and " " in last)) and not _YEAR.search(last)
 
 
-def names_a_work(citation: str) -> bool:
-    """A stand-in would link all the papers that have it.
+def naming_works(citations: Iterable[str]) -> list[str]:
+    """Without the stand-ins, which would link all the papers that have them.
 
-    >>> [names_a_work(text) for text in ("undefined, (2019)", "[Anonymous]", "W1", "")]
-    [False, False, True, False]
+    >>> naming_works(["undefined, (2019)", "[Anonymous]", " W1", ""])
+    ['W1']
     """
-    return not _BLANK.fullmatch(citation) and not citation.endswith(DELETED_WORK)
+    return [
+        text
+        for text in map(str.strip, citations)
+        if text and not (text[0] in "u[*(,." and _BLANK.fullmatch(text))
+        if not text.endswith(DELETED_WORK)
+    ]

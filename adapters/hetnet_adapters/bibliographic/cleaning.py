@@ -14,6 +14,8 @@ _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=\d{4}$)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.'\s]\d{3})+")
 _FLOAT = re.compile(r"\d{1,15}\.0+|\d(?:\.\d+)?E\+0\d")
 _WORD = re.compile(r"[^\W_]+")
+_ONLY_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+_CONTROLS = bytes(range(ord(" ")))
 _ACCENT = re.compile("[\u0300-\u036f\ufe20-\ufe2f\u02b9-\u02bf'’]")
 # Letters that have no decomposition, as exports in ASCII spell them.
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
@@ -30,16 +32,24 @@ def plain(text: str) -> str:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     if "<" in text:
         text = _BLOCK.sub(" ", _INLINE.sub("", text))
-    if "  " in text or not text.isprintable():
-        text = " ".join(text.split())
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", single_spaced(text))
+
+
+def single_spaced(text: str) -> str:
+    """As `" ".join(text.split())`, which most texts do not need."""
+    if len(text) > 200 and text.isascii():
+        is_printable = len(text.encode().translate(None, _CONTROLS)) == len(text)
+    else:
+        is_printable = text.isprintable()
+    return text.strip() if is_printable and "  " not in text else " ".join(text.split())
 
 
 def folded(text: str) -> str:
     """Lower case, without accents or apostrophes."""
     if text.isascii():
         return text.lower().replace("'", "")
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_LETTERS)
+    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return text if text.isascii() else text.translate(_LETTERS)
 
 
 def words(text: str) -> list[str]:
@@ -47,7 +57,9 @@ def words(text: str) -> list[str]:
     >>> words("Gödel's Proof, 2nd ed.")
     ['godels', 'proof', '2nd', 'ed']
     """
-    return _WORD.findall(folded(text))
+    if (text := folded(text)).isascii():
+        return text.encode().translate(_ONLY_WORDS).decode().split()
+    return _WORD.findall(text)
 
 
 def label_key(label: str) -> str:
@@ -65,7 +77,7 @@ def year_in(text: object) -> int | None:
     >>> year_in("2021/03//"), year_in("c1998."), year_in("in press")
     (2021, 1998, None)
     """
-    found = _YEAR.search(whole_number(str(text)))
+    found = _YEAR.search(whole_number(str(text))) if text else None
     return int(found[0]) if found else None
 
 
@@ -75,6 +87,8 @@ def whole_number(text: str) -> str:
     >>> [whole_number(text) for text in ("27,106,171", "14.0", "1.2E+01", "e1003", "12.5")]
     ['27106171', '14', '12', 'e1003', '12.5']
     """
+    if not text or text.isdigit():
+        return text
     if _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
     return str(int(float(text))) if _FLOAT.fullmatch(text) and float(text).is_integer() else text
@@ -91,8 +105,10 @@ def split(text: str, separators: str = ";") -> list[str]:
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     if "(" not in text and "[" not in text and "{" not in text:
-        separator = next((found for found in separators if found in text), separators[0])
-        return [item for piece in text.split(separator) if (item := piece.strip())]
+        for separator in separators:
+            if separator in text:
+                return list(filter(None, map(str.strip, text.split(separator))))
+        return [text] if (text := text.strip()) else []
     masked = _BRACKETED.sub(lambda match: "_" * len(match[0]), text)
     separator = next((candidate for candidate in separators if candidate in masked), separators[0])
     items, start = [], 0

@@ -58,7 +58,8 @@ def sniff(source: Source) -> int:
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     def convert(item: dict[str, Any]) -> Record:
         record, label = _record(item), reading.options.label
-        record.note_label(label, keywords_in(item.get(label or "")))
+        if label:
+            record.note_label(label, keywords_in(item.get(label)))
         return record
 
     return records(items_of(source, reading), convert, "a CSL item", source, reading)
@@ -77,17 +78,21 @@ def _record(item: dict[str, Any]) -> Record:
         raise ValueError("it has no id, title or type")
 
     def field(*names: str) -> str:
-        return next(filter(None, (text(item.get(name)) for name in names)), "")
+        for name in names:
+            if name in item and (found := text(item[name])):
+                return found
+        return ""
 
     record = Record(None, field("id", "citation-key"), _KINDS.get(field("type"), "misc"))
     record.title, record.abstract = field("title"), field("abstract")
-    record.subtitle = plain(field("subtitle"))
-    record.year = next(filter(None, (year_in(item.get(name) or "") for name in _DATES)), None)
+    record.subtitle = plain(field("subtitle")) if "subtitle" in item else ""
+    record.year = next(filter(None, map(year_in, filter(None, map(item.get, _DATES)))), None)
     record.volume, record.issue, record.pages = field("volume"), field("issue"), field("page")
-    record.note_number("article number", field("article-number"))
-    record.note_number("edition", field("edition") if record.kind != "article" else "")
-    record.note_number("chapter", field("chapter-number"))
-    record.note_isbns(str(item.get("ISBN", "")))
+    if not item.keys().isdisjoint(("article-number", "edition", "chapter-number", "ISBN")):
+        record.note_number("article number", field("article-number"))
+        record.note_number("edition", field("edition") if record.kind != "article" else "")
+        record.note_number("chapter", field("chapter-number"))
+        record.note_isbns(str(item.get("ISBN", "")))
     record.identify("doi", field("DOI", "doi"))
     record.identify("pmid", field("PMID"))
     notes = filter(_IDENTIFYING.match, field("note").splitlines())
@@ -130,6 +135,8 @@ def _citation(cited: dict[str, Any]) -> str:
 
 
 def keywords_in(value: Any) -> list[str]:
+    if value is None:
+        return []
     return list(map(text, value)) if isinstance(value, list) else split(text(value), ";,")
 
 
@@ -138,6 +145,8 @@ def _author(named: Any) -> list[Author]:
         return author(named)
     if not named.get("family") or not named.get("given"):
         return body(text(named.get("literal") or named.get("family") or named.get("name")))
+    if len(named) == 2:
+        return author(f"{text(named['family'])}, {text(named['given'])}")
     parts = ("dropping-particle", "non-dropping-particle", "family")
     family = " ".join(text(named.get(part)) for part in parts)
     places = [text(p.get("name")) for p in named.get("affiliation") or () if isinstance(p, dict)]

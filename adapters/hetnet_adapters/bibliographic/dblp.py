@@ -1,6 +1,5 @@
 """dblp XML: the whole dump, an excerpt, or a person's page."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,8 +7,9 @@ from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import year_in
 from hetnet_adapters.bibliographic.identifiers import orcids_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.names import author, organisations
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.record import Author, Record
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name, text_of
 
 KINDS = (
@@ -36,26 +36,34 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
 def _record(element: Any) -> Record:
     kind = "misc" if element.tag in ("data", "www") else element.tag
     record = Record(element.sourceline, element.get("key", ""), kind)
-    fields = defaultdict(list)
-    for child in element.iterchildren("*"):
-        fields[child.tag].append(text := text_of(child))
-        if child.tag == "author":
-            # In dblp a name is an identifier: namesakes are numbered.
-            record.authors += author(text, (f"dblp:{text}", *orcids_in(child.get("orcid", ""))))
+    fields: dict[str, list[str]] = {}
+    for child in element[:]:
+        if (tag := child.tag) == "author":
+            record.authors += _author((text_of(child), child.get("orcid", "")))
+        elif isinstance(tag, str):
+            fields.setdefault(tag, []).append(text_of(child))
 
-    def first(*tags: str) -> str:
-        return next((text for tag in tags for text in fields[tag]), "")
+    def first(tag: str) -> str:
+        return fields[tag][0] if tag in fields else ""
 
     record.title, record.year = first("title"), year_in(first("year"))
     record.volume, record.pages = first("volume"), first("pages")
     record.issue = first("number")
     record.identify("dblp", record.id)
-    record.identify_by(*fields["ee"])
-    record.set_venue(first("journal", "booktitle"))
-    record.organisations = organisations(fields["school"])
+    record.identify_by(*fields.get("ee", ()))
+    record.set_venue(first("journal" if "journal" in fields else "booktitle"))
+    record.organisations = organisations(fields.get("school", ()))
     # Three dots stand for a work that dblp does not have.
-    record.cite(f"dblp:{key}" for key in fields["cite"] if key != "...")
+    if "cite" in fields:
+        record.cite(f"dblp:{key}" for key in fields["cite"] if key != "...")
     return record
+
+
+@remembered
+def _author(named: tuple[str, str]) -> list[Author]:
+    """In dblp a name is an identifier: namesakes are numbered."""
+    name, orcid = named
+    return author(name, (f"dblp:{name}", *orcids_in(orcid)))
 
 
 FORMAT = Format("dblp-xml", "dblp XML", (), sniff, reader(parse))

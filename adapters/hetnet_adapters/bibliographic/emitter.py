@@ -15,16 +15,17 @@ class Emitter:
     stated: Mapping[str, Container[int]] = field(default_factory=dict)
 
     def type(self, node: int, type: str) -> None:
-        self.builder.add_type(node, type, derived=self.derived)
+        builder = self.builder
+        code = builder.predicate("rdf:type")
+        builder.statement(node, code, builder.type(type), derived=self.derived)
 
     def link(self, node: int, relation: str, target: int) -> None:
         self.builder.statement(node, self.builder.predicate(relation), target, derived=self.derived)
 
     def links(self, node: int, relation: str, targets: Iterable[int]) -> None:
         if found := list(targets):
-            code, state = self.builder.predicate(relation), self.builder.statement
-            for target in found:
-                state(node, code, target, derived=self.derived)
+            code = self.builder.predicate(relation)
+            self.builder.statements_about(node, code, found, self.derived)
 
     def text(
         self, node: int, field: str, value: str, kind: Kind = "text", form: str = names.STRING

@@ -12,7 +12,7 @@ from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 from hetnet_adapters.bibliographic.syntax.xml import elements, root_name
 
-DIALECT = Dialect(re.compile(r"%([^\sa-z%])(?:\s|$)"), "0", None)
+DIALECT = Dialect(re.compile(r"%([^\sa-z%])(?:\s|$)"), "0", None, margin=3)
 _START = re.compile(r"(?:^|[\r\n])%0\s+[A-Za-z].*[\r\n]+%\S\s")
 # The RIS tag of each field, with its tag in text and its element in XML.
 _FIELDS = (

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import unquote
 
-_DOI = re.compile(r"(?<!\d)10\.\d{4,9}/[^\s\"]+")
+# A pattern that starts with plain text is found far sooner.
+_DOI = re.compile(r"10\.(?<!\d10\.)\d{4,9}/[^\s\"]+")
 _ISSN = re.compile(r"(?<![\d-])(\d{4})-?(\d{3}[\dxX])(?![\d-])")
 _ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _OF_WORKS = re.compile(
@@ -16,11 +17,11 @@ _OF_WORKS = re.compile(
     r"|(?:arxiv\.org/(?:abs|pdf)/|arxiv[:.] ?)(?P<arxiv>\d{4}\.\d{4,5}|[a-z-]+/\d{7})"
     r"|(?:dblp:|dblp\.(?:org|uni-trier\.de)/rec/(?:bib/)?)(?P<dblp>\w+/[\w/-]+)"
 )
-# A quick test, as most references hold none of the above.
-_HINT = re.compile(r"pm[ic]|pubmed|2-s2|wos:|isi:|openalex|\d-\d{3}-\d|arxiv|dblp")
+_OPENALEX = "https://openalex.org/w"
 # OpenAlex's stand-ins for the authors whom it could not tell or has deleted, and for deleted works.
 _NO_AUTHOR = ("A9999999999", "A5317838346")
 DELETED_WORK = "W4285719527"
+_DELETED = f"openalex:{DELETED_WORK.lower()}"
 _LENS_HINT = re.compile(r"-\d{3}-\d")
 
 
@@ -44,10 +45,25 @@ def identifiers_in(text: str) -> list[str]:
     ['pmid:123', 'arxiv:2101.00001']
     """
     text = text.lower()
-    if not _HINT.search(text):
+    if text.startswith(_OPENALEX) and (number := text[len(_OPENALEX) :]).isdecimal():
+        found = [f"openalex:w{number}"]
+    elif _has_hint(text):
+        found = [f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text)]
+    else:
         return []
-    found = (f"{m.lastgroup}:{m[m.lastgroup or 0]}" for m in _OF_WORKS.finditer(text))
-    return [identifier for identifier in found if identifier != f"openalex:{DELETED_WORK.lower()}"]
+    return [one for one in found if one != _DELETED] if _DELETED in found else found
+
+
+def _has_hint(text: str) -> bool:
+    """Most references hold no identifier, which a regular expression is slow to see."""
+    return (
+        ("pm" in text and ("pmi" in text or "pmc" in text))
+        or (":" in text and ("wos:" in text or "isi:" in text))
+        or ("x" in text and ("openalex" in text or "arxiv" in text))
+        or ("-" in text and ("2-s2" in text or bool(_LENS_HINT.search(text))))
+        or "pubmed" in text
+        or "dblp" in text
+    )
 
 
 def may_identify(text: str) -> bool:
@@ -62,6 +78,8 @@ def issns_in(text: str) -> tuple[str, ...]:
     >>> issns_in("03064530 (ISSN); 1553-734x")
     ('issn:0306-4530', 'issn:1553-734X')
     """
+    if len(text) < 8:
+        return ()
     return tuple(f"issn:{first}-{last.upper()}" for first, last in _ISSN.findall(text))
 
 
@@ -70,13 +88,15 @@ def openalex_authors_in(text: str) -> tuple[str, ...]:
     >>> openalex_authors_in("https://openalex.org/A504"), openalex_authors_in("A9999999999")
     (('openalex:A504',), ())
     """
+    if not text:
+        return ()
     code = text.strip().rpartition("/")[2].upper()
     is_author = code[:1] == "A" and code[1:].isdigit() and code not in _NO_AUTHOR
     return (f"openalex:{code}",) if is_author else ()
 
 
 def orcids_in(text: str) -> tuple[str, ...]:
-    return tuple("orcid:" + "-".join(parts) for parts in _ORCID.findall(text))
+    return tuple("orcid:" + "-".join(parts) for parts in _ORCID.findall(text)) if text else ()
 
 
 def scheme_of(identifier: str) -> str:

@@ -7,6 +7,7 @@ from hetnet.formats import Reading, Source
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.emitter import Emitter
 from hetnet_adapters.bibliographic.marks import MARK, is_marked
+from hetnet_adapters.bibliographic.memory import forget, remembered
 from hetnet_adapters.bibliographic.merging.assembly import Assembly
 from hetnet_adapters.bibliographic.mesh import unqualified
 from hetnet_adapters.bibliographic.record import INCLUDED, Record
@@ -26,6 +27,12 @@ def reader(parse: Parser) -> Callable[[Source, Reading], None]:
             raise InputError("it holds no records", file=source, cure="Export them again.")
 
     return read
+
+
+@remembered
+def _unmarked(keyword: str) -> str | None:
+    """A keyword as it is kept; None if it holds a mark of hetnet's."""
+    return None if MARK.search(text := plain(keyword)) else unqualified(text)
 
 
 class Library:
@@ -49,13 +56,14 @@ class Library:
             record.title, record.abstract = plain(record.title), plain(record.abstract)
             record.volume, record.pages = whole_number(record.volume), whole_number(record.pages)
             record.issue = whole_number(record.issue)
-            keywords = [text for keyword in record.keywords if (text := plain(keyword))]
-            subjects = [s for s in record.subjects if s.label or s.authority]
-            record.marks = tuple(filter(MARK.search, keywords))
-            record.keywords = [unqualified(k) for k in keywords if not is_marked(k)]
-            record.subjects = [subject for subject in subjects if not is_marked(subject.label)]
-            self._predictions += len(keywords) - len(record.keywords)
-            self._predictions += len(subjects) - len(record.subjects)
+            if None in (keywords := list(map(_unmarked, record.keywords))):
+                self._take_marks(record)
+            else:
+                record.keywords, record.marks = list(filter(None, keywords)), ()
+            if record.subjects:
+                subjects = [s for s in record.subjects if s.label or s.authority]
+                record.subjects = [s for s in subjects if not is_marked(s.label)]
+                self._predictions += len(subjects) - len(record.subjects)
             if record.doi:
                 record.identifiers.insert(0, f"doi:{record.doi.lower()}")
             if record.doi.startswith(_ARXIV):
@@ -64,11 +72,18 @@ class Library:
             self.records.append(record)
             self._reading.builder.report.records += 1
 
+    def _take_marks(self, record: Record) -> None:
+        keywords = list(filter(None, map(plain, record.keywords)))
+        record.marks = tuple(filter(MARK.search, keywords))
+        record.keywords = [unqualified(k) for k in keywords if not is_marked(k)]
+        self._predictions += len(keywords) - len(record.keywords)
+
     def taken(self) -> list[Record]:
         """All the records, which then stay out of the graph."""
         while self.deferred_readers:
             self.deferred_readers.pop(0)()
         records, self.records, self._predictions = self.records, [], 0
+        forget()
         return records
 
     def finish(self) -> None:
@@ -85,3 +100,4 @@ class Library:
             declared.append(INCLUDED)
         if self.records:
             self.placed = Assembly(self._reading, self.records, self.deriving).build()
+        forget()

@@ -40,4 +40,4 @@ def mark_in(keyword: str) -> Mark | None:
 
 
 def is_marked(keyword: str) -> bool:
-    return bool(MARK.match(keyword.lstrip(" {*")))
+    return ":" in keyword and bool(MARK.match(keyword.lstrip(" {*")))

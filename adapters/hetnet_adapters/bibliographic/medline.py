@@ -7,7 +7,8 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
-from hetnet_adapters.bibliographic.names import author, body
+from hetnet_adapters.bibliographic.memory import remembered
+from hetnet_adapters.bibliographic.names import author, authors, body
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.syntax.tagged import CUT_SHORT, Dialect, TaggedEntry, entries
 
@@ -58,16 +59,20 @@ def _record(entry: TaggedEntry) -> Record:
     record.issue = entry.first("IP")
     record.identify("pmid", entry.first("PMID"))
     record.identify("pmcid", entry.first("PMC"))
-    record.identify("doi", next((i for i in entry.all("AID", "LID") if i.endswith("[doi]")), ""))
+    for code in entry.all("AID", "LID"):
+        if code.endswith("[doi]"):
+            record.identify("doi", code)
+            break
     record.note_verdicts(" ".join(entry.all("GN")))
     record.authors = _authors(entry)
     venue = entry.first("JT") or (book if title else entry.first("CTI"))
     record.set_venue(venue, entry.first("TA"), issns=issns_in(" ".join(entry.all("IS"))))
     record.keywords = [keyword.lstrip("*") for keyword in entry.all("OT")]
-    record.subjects = [mesh_heading(heading) for heading in entry.all("MH")]
+    record.subjects = list(map(mesh_heading, entry.all("MH")))
     return record
 
 
+@remembered
 def mesh_heading(text: str) -> Heading:
     """A star on the descriptor, or on any of its qualifiers, marks a major topic.
 
@@ -80,6 +85,8 @@ def mesh_heading(text: str) -> Heading:
 def _authors(entry: TaggedEntry) -> list[Author]:
     """Identifiers and addresses follow their author; in old records one address comes first."""
     name_tag = "FAU" if "FAU" in entry.fields else "AU"
+    if entry.fields.keys().isdisjoint(("CN", "AUID", "AD")):
+        return authors(entry.all(name_tag))
     people: list[tuple[str, str, list[str], list[str]]] = []
     orcids: list[str] = []
     addresses: list[str] = []

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from hetnet_adapters.bibliographic.cleaning import plain, split, words
 from hetnet_adapters.bibliographic.identifiers import orcids_in
+from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.record import Author, Organisation, Person
 
 _NOBODY = re.compile(
@@ -19,7 +20,8 @@ _NO_NAME = re.compile(
     r"|national|health|research|services?|sciences?|inc|ltd|ph\.?d)\b",
     re.IGNORECASE,
 )
-_SUFFIX = re.compile(r"(?:,\s*|\s+)(?:Jr|JR|Sr|II|III|IV|2nd|3rd)\b\.?(?=,|$|\s+[A-Z]\.)")
+_SUFFIXES = re.compile("Jr|JR|Sr|II|III|IV|2nd|3rd")
+_SUFFIX = re.compile(rf"(?:,\s*|\s+)(?:{_SUFFIXES.pattern})\b\.?(?=,|$|\s+[A-Z]\.)")
 _NAMESAKE = re.compile(r"\s+(0\d{3})\b")
 _INITIALS = re.compile(r"(?:-?[^\W\d_]{1,2}\.-?)+[^\W\d_]?|[^\W\d_]{1,3}|[^\W\d_](?:-[^\W\d_])+")
 _PARTICLE = re.compile("v[ao]n|de[rnl]?|della|d[ia]|dos|l[ae]|ter")
@@ -37,7 +39,6 @@ _RUN_TOGETHER = re.compile(r"(?<=[ .-][^\W\d_]\.)(?=[^\W\d_][\w'’])")
 _EMAIL = re.compile(r"(?:Electronic address: )?(?<!\S)[^\s@]+@\S+")
 
 
-@lru_cache(maxsize=50_000)
 def person(name: str) -> Person | None:
     """A name in any of the usual orders; None for a stand-in such as "et al.".
 
@@ -47,17 +48,20 @@ def person(name: str) -> Person | None:
     'Wang 0001'
     """
     name = plain(name).strip(" ,;")
-    if not words(name) or _NOBODY.fullmatch(name):
+    if not ("A" <= name[:1] <= "Z" or words(name)) or _NOBODY.fullmatch(name):
         return None
-    number = _NAMESAKE.search(name)
-    name = _SUFFIX.sub("", _NAMESAKE.sub("", name))
+    if number := "0" in name and _NAMESAKE.search(name):
+        name = _NAMESAKE.sub("", name)
+    if _SUFFIXES.search(name):
+        name = _SUFFIX.sub("", name)
     # Scopus has also written "J., Smith, John".
     if name.count(",") == 2 and re.match(r"(?:-?\w\. ?)+,", name):
         name = name.partition(",")[2]
-    family, comma, given = (part.strip() for part in name.partition(","))
+    family, comma, given = map(str.strip, name.partition(","))
     if not comma:
         family, given = _without_comma(name.split())
-    given = " ".join(_spaced(word, family) for word in given.replace(",", " ").split())
+    if given.isupper() or not given.isalpha():
+        given = " ".join([_spaced(word, family) for word in given.replace(",", " ").split()])
     return Person(f"{family} {number[1]}" if number else family, given)
 
 
@@ -69,15 +73,16 @@ def _without_comma(parts: list[str]) -> tuple[str, str]:
     is_surname = "." not in parts[-1] and len(parts[-1]) > 2 and parts[0].isupper()
     if cut < len(parts) and not is_surname and "." not in parts[0]:
         return " ".join(parts[:cut]), " ".join(parts[cut:])
+    if len(parts) == 2:
+        return parts[1], parts[0]
     particles = (i for i, part in enumerate(parts[1:-1], 1) if _PARTICLE.fullmatch(part))
     cut = next(particles, len(parts) - 1)
     return " ".join(parts[cut:]), " ".join(parts[:cut])
 
 
 def _is_initials(word: str) -> bool:
-    return bool(_INITIALS.fullmatch(word)) and (
-        word.isupper() or (word[0].isupper() and "." in word)
-    )
+    is_capital = word.isupper() or ("." in word and word[0].isupper())
+    return is_capital and bool(_INITIALS.fullmatch(word))
 
 
 def _spaced(word: str, family: str) -> str:
@@ -93,12 +98,17 @@ def author(
     name: str, identifiers: tuple[str, ...] = (), addresses: tuple[str, ...] = ()
 ) -> list[Author]:
     """The author with this name, or none."""
-    found = person(name)
-    if found is None:
+    if (found := _author(name)) is None:
         return []
-    if identifiers:
-        found = found._replace(identifiers=identifiers)
-    return [Author(found, tuple(organisations(addresses)) if addresses else ())]
+    if not identifiers and not any(addresses):
+        return [found]
+    named = Person(*found.person[:2], identifiers) if identifiers else found.person
+    return [Author(named, tuple(organisations(addresses)) if addresses else ())]
+
+
+@remembered
+def _author(name: str) -> Author | None:
+    return Author(found) if (found := person(name)) else None
 
 
 def body(name: str) -> list[Author]:
@@ -107,7 +117,7 @@ def body(name: str) -> list[Author]:
 
 
 def authors(names: list[str]) -> list[Author]:
-    return [found for name in names for found in author(name)]
+    return list(filter(None, map(_author, names)))
 
 
 def with_orcids(found: list[Author], texts: list[str]) -> list[Author]:
@@ -116,12 +126,14 @@ def with_orcids(found: list[Author], texts: list[str]) -> list[Author]:
     >>> with_orcids(authors(["Li, Ann"]), ["Li, A/0000-0001-2345-6789"])[0].person.identifiers
     ('orcid:0000-0001-2345-6789',)
     """
+    if not any(texts):
+        return found
 
     def start(named: Person) -> tuple[str, str]:
         return "".join(words(named.family)), "".join(words(named.given))[:1]
 
     places: dict[tuple[str, str], int | None] = {}
-    for place, (named, _) in enumerate(found if texts else ()):
+    for place, (named, _) in enumerate(found):
         places[start(named)] = None if start(named) in places else place
     for name, code in (pair for text in texts for pair in _NAMED_ORCID.findall(text)):
         owner = person(name)
@@ -189,7 +201,7 @@ def _is_given(before: str, part: str) -> bool:
 
 
 def organisations(addresses: tuple[str, ...] | list[str]) -> list[Organisation]:
-    return [found for address in addresses if (found := _institution(address))]
+    return list(filter(None, map(_institution, addresses)))
 
 
 @lru_cache(maxsize=50_000)

@@ -102,6 +102,10 @@ def abstract_of(index: dict[str, Any] | None) -> str:
     """
     places = (index or {}).get("InvertedIndex")
     places = places if isinstance(places, dict) else index or {}
+    # Nearly always, each place is a number and has one word.
+    by_place = {place: word for word, found in places.items() for place in found}
+    if len(by_place) == sum(map(len, places.values())) and set(map(type, by_place)) == {int}:
+        return " ".join(map(by_place.__getitem__, sorted(by_place)))
     ordered = sorted((int(place), word) for word, found in places.items() for place in found)
     return " ".join(word for _, word in ordered)
 
@@ -114,12 +118,14 @@ def _author(authorship: dict[str, Any]) -> list[Author]:
     is_stand_in = bool(person.get("id")) and not codes
     name = (raw or shown) if is_stand_in else (shown or raw)
     codes += () if is_stand_in else orcids_in(text(person.get("orcid")))
+    found, addresses = author(name, codes), authorship.get("raw_affiliation_strings") or ()
+    if not (institutions := authorship.get("institutions") or ()) and not addresses:
+        return found
     places = [
         Organisation(plain(text(place["display_name"])))
-        for place in authorship.get("institutions") or ()
+        for place in institutions
         if place.get("display_name")
-    ] or organisations(list(map(text, authorship.get("raw_affiliation_strings") or ())))
-    found = author(name, codes)
+    ] or organisations(list(map(text, addresses)))
     return [Author(person, tuple(places)) for person, _ in found]
 
 

@@ -1,18 +1,21 @@
 """PubMed XML, from E-utilities or the baseline files."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import year_in
 from hetnet_adapters.bibliographic.identifiers import issns_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.names import author, body
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
-from hetnet_adapters.bibliographic.syntax.xml import elements, root_name, text_of
+from hetnet_adapters.bibliographic.syntax.xml import Children, elements, root_name, text_of
 
 MESH = "http://id.nlm.nih.gov/mesh/"
 RECORDS = ("PubmedArticle", "PubmedBookArticle")
+_NAME = frozenset({"LastName", "ForeName", "Initials"})
 _SCHEMES = {"doi": "doi", "pubmed": "pmid", "pmc": "pmcid"}
 
 
@@ -40,50 +43,63 @@ def parse(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _record(element: Any, citation: Any) -> Record:
     is_book = citation.tag == "BookDocument"
-    work = next(citation.iterchildren("Article"), citation)
-
-    def text(*paths: str) -> str:
-        return next(filter(None, (text_of(work.find(path)) for path in paths)), "")
-
-    record = Record(element.sourceline, text_of(citation.find("PMID")))
-    record.title = text("ArticleTitle", "Book/BookTitle", "VernacularTitle")
-    sections = work.findall("Abstract/AbstractText") or citation.findall(
+    cited = Children(citation[:])
+    work = Children(cited["Article"][0][:]) if "Article" in cited else cited
+    journal = Children(chain.from_iterable(work.all("Journal")))
+    issue = Children(chain.from_iterable(journal.all("JournalIssue")))
+    record = Record(element.sourceline, cited.text("PMID"))
+    title, book = work.text("ArticleTitle"), work.text("Book", "BookTitle")
+    record.title = title or book or work.text("VernacularTitle")
+    sections = work.all("Abstract", "AbstractText") or citation.findall(
         "OtherAbstract[1]/AbstractText"
     )
     record.abstract = " ".join(map(_section, sections))
-    date = work.find("Book/PubDate" if is_book else "Journal/JournalIssue/PubDate")
-    record.year = year_in("" if date is None else " ".join(date.itertext()))
-    record.volume = text("Journal/JournalIssue/Volume")
-    record.issue = text("Journal/JournalIssue/Issue")
-    record.pages = text("Pagination/MedlinePgn", "Pagination/StartPage")
+    dates = work.all("Book", "PubDate") if is_book else issue.all("PubDate")
+    record.year = year_in(" ".join(dates[0].itertext()) if dates else "")
+    record.volume, record.issue = issue.text("Volume"), issue.text("Issue")
+    record.pages = work.text("Pagination", "MedlinePgn") or work.text("Pagination", "StartPage")
     record.identify("pmid", record.id)
-    for code in element.iterfind("*/ArticleIdList/ArticleId"):
-        if scheme := _SCHEMES.get(code.get("IdType")):
-            record.identify(scheme, code.text)
-    record.identify("doi", text("ELocationID[@EIdType='doi']"))
-    lists = [*work.iterfind("AuthorList"), *work.iterfind("Book/AuthorList")]
+    for part in element:
+        for code in chain.from_iterable(part.iterchildren("ArticleIdList")):
+            if code.tag == "ArticleId" and (scheme := _SCHEMES.get(code.get("IdType"))):
+                record.identify(scheme, code.text)
+    for doi in [code for code in work.all("ELocationID") if code.get("EIdType") == "doi"][:1]:
+        record.identify("doi", text_of(doi))
+    lists = work.all("AuthorList") + work.all("Book", "AuthorList")
     people = next((found for found in lists if found.get("Type") != "editors"), ())
-    record.authors = [found for person in people for found in _author(person)]
+    record.authors = list(chain.from_iterable(map(_author, people)))
     if is_book:
-        record.kind = "incollection" if text("ArticleTitle") else "book"
-        record.set_venue(
-            text("Book/CollectionTitle" if record.kind == "book" else "Book/BookTitle")
-        )
+        record.kind = "incollection" if title else "book"
+        record.set_venue(book if title else work.text("Book", "CollectionTitle"))
     else:
-        issns = f"{text('Journal/ISSN')} {citation.findtext('MedlineJournalInfo/ISSNLinking')}"
-        short = citation.findtext("MedlineJournalInfo/MedlineTA") or ""
-        record.set_venue(text("Journal/Title"), short, issns=issns_in(issns))
-    record.note_verdicts(" ".join(map(text_of, citation.iterfind("GeneralNote"))))
-    record.keywords = list(map(text_of, citation.iterfind("KeywordList/Keyword")))
-    for heading in citation.iterfind("MeshHeadingList/MeshHeading"):
-        if (name := heading.find("DescriptorName")) is not None:
-            uri = MESH + name.get("UI") if name.get("UI") else ""
-            is_major = any(part.get("MajorTopicYN") == "Y" for part in heading)
-            record.subjects.append(Heading(text_of(name), uri, is_major))
+        issns = f"{journal.text('ISSN')} {cited.text('MedlineJournalInfo', 'ISSNLinking')}"
+        short = cited.text("MedlineJournalInfo", "MedlineTA")
+        record.set_venue(journal.text("Title"), short, issns=issns_in(issns))
+    record.note_verdicts(" ".join(map(text_of, cited.all("GeneralNote"))))
+    record.keywords = list(map(text_of, cited.all("KeywordList", "Keyword")))
+    record.subjects = list(filter(None, map(_heading, cited.all("MeshHeadingList", "MeshHeading"))))
     record.cite(map(_citation, element.iter("Reference")))
-    older = citation.iterfind("CommentsCorrectionsList/CommentsCorrections[@RefType='Cites']/PMID")
-    record.cite(f"pmid:{text_of(pmid)}" for pmid in older)
+    for note in cited.all("CommentsCorrectionsList", "CommentsCorrections"):
+        if note.get("RefType") == "Cites":
+            record.cite(f"pmid:{text_of(pmid)}" for pmid in note.iterchildren("PMID"))
     return record
+
+
+def _heading(element: Any) -> Heading | None:
+    name, is_major = None, False
+    for part in element[:]:
+        is_major |= part.get("MajorTopicYN") == "Y"
+        if name is None and part.tag == "DescriptorName":
+            name = part
+    if name is None:
+        return None
+    return _descriptor((text_of(name), name.get("UI"), is_major))
+
+
+@remembered
+def _descriptor(parts: tuple[str, str | None, bool]) -> Heading:
+    name, code, is_major = parts
+    return Heading(name, MESH + code if code else "", is_major)
 
 
 def _section(part: Any) -> str:
@@ -92,19 +108,19 @@ def _section(part: Any) -> str:
 
 
 def _author(element: Any) -> list[Author]:
-    parts = {child.tag: child for child in element}
+    parts = {child.tag: child for child in element[:]}
     # PubMed keeps a misspelt name beside its correction.
     if element.get("ValidYN") == "N":
         return []
     if "CollectiveName" in parts:
         return body(text_of(parts["CollectiveName"]))
     given = parts.get("ForeName", parts.get("Initials"))
+    name = f"{text_of(parts.get('LastName'))}, {text_of(given)}"
+    if _NAME.issuperset(parts):
+        return author(name)
     codes = (code for code in element.iterchildren("Identifier") if code.get("Source") == "ORCID")
-    return author(
-        f"{text_of(parts.get('LastName'))}, {text_of(given)}",
-        orcids_in(" ".join(map(text_of, codes))),
-        tuple(map(text_of, element.iter("Affiliation"))),
-    )
+    addresses = tuple(map(text_of, element.iter("Affiliation")))
+    return author(name, orcids_in(" ".join(map(text_of, codes))), addresses)
 
 
 def _citation(reference: Any) -> str:

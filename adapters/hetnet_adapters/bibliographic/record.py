@@ -1,14 +1,14 @@
 """A bibliographic record, whatever format it came in."""
 
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from hetnet.formats.votes import INCLUDE, MAYBE, Vote
 from hetnet.graph.names import SCHEMA_PREDICATES
-from hetnet_adapters.bibliographic.citations import names_a_work
+from hetnet_adapters.bibliographic.citations import naming_works
 from hetnet_adapters.bibliographic.cleaning import plain, whole_number
 from hetnet_adapters.bibliographic.identifiers import doi_in, identifiers_in
 from hetnet_adapters.bibliographic.marks import is_marked
@@ -117,7 +117,7 @@ class Record:
 
     @property
     def full_title(self) -> str:
-        return ": ".join(filter(None, (self.title, self.subtitle)))
+        return ": ".join(filter(None, (self.title, self.subtitle))) if self.subtitle else self.title
 
     @property
     def terms(self) -> list[str]:
@@ -132,7 +132,9 @@ class Record:
 
     def identify(self, scheme: str, value: object) -> None:
         """Note an identifier, if there is one."""
-        text = str(value or "").strip()
+        if not value:
+            return
+        text = str(value).strip()
         if scheme == "doi":
             self.doi = self.doi or doi_in(text)
         elif scheme == "pmid":
@@ -161,19 +163,15 @@ class Record:
 
     def note_isbns(self, text: str) -> None:
         """Only a book's own. The ten- and thirteen-digit forms share the nine that are kept."""
-        if self.kind == "book" and (found := _ISBN.findall(text.replace("-", ""))):
+        if text and self.kind == "book" and (found := _ISBN.findall(text.replace("-", ""))):
             self.numbers["ISBN"] = frozenset(map(int, found))
 
     def set_venue(self, *names: str, issns: tuple[str, ...] = ()) -> None:
         """Only a journal goes by its ISSN: a book series holds many conferences under one."""
-        spellings = tuple(dict.fromkeys(filter(None, map(plain, names))))
-        if spellings:
-            is_journal = self.kind == "article"
-            self.venue = Venue(spellings, issns) if is_journal else Venue(spellings[:1])
+        self.venue = _venue(names, issns, self.kind == "article") or self.venue
 
     def cite(self, references: Iterable[str]) -> None:
-        # Much-cited works would otherwise be held once for every citation.
-        self.references += map(sys.intern, filter(names_a_work, map(str.strip, references)))
+        self.references += naming_works(references)
 
     def identifier(self, scheme: str) -> str:
         prefix = f"{scheme}:"
@@ -185,7 +183,8 @@ class Record:
             self.categories += [(field, value) for value in values if not is_marked(value)]
 
     def note_verdicts(self, notes: str) -> None:
-        self.parted += tuple(_PARTED.findall(notes))
+        if notes:
+            self.parted += tuple(_PARTED.findall(notes))
 
     def is_parted_from(self, other: "Record") -> bool:
         return any(
@@ -208,6 +207,13 @@ class Record:
             self.is_undecided = len(decisions) > 1 or MAYBE in decisions
             if not self.is_undecided:
                 self.categories += [(INCLUDED, str(int(d == INCLUDE))) for d in decisions]
+
+
+@lru_cache(maxsize=20_000)
+def _venue(names: tuple[str, ...], issns: tuple[str, ...], is_journal: bool) -> Venue | None:
+    if not (spellings := tuple(dict.fromkeys(filter(None, map(plain, names))))):
+        return None
+    return Venue(spellings, issns) if is_journal else Venue(spellings[:1])
 
 
 def with_whole_abstract(records: Sequence[Record]) -> list[Record]:

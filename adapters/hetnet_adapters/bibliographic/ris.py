@@ -17,7 +17,7 @@ from hetnet_adapters.bibliographic.names import (
     organisations,
     with_orcids,
 )
-from hetnet_adapters.bibliographic.record import Record
+from hetnet_adapters.bibliographic.record import Author, Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 
 # Some programs put one space before the hyphen, or indent; prose such as "CO - a gas" stays prose.
@@ -44,6 +44,8 @@ _KINDS = {tag: kind for kind, tag in TYPES.items()} | {
     **dict.fromkeys(("EJOUR", "JFULL", "INPR", "ABST", "MGZN", "JOURNAL ARTICLE"), "article"),
 }
 _DAY = re.compile(r"\d{4}[/-](\d\d)[/-](\d\d)")
+_LINKS = ("UR", "AN", "C2", "C3", "M3", "L3")
+_MEDLINE = re.compile("pubmed|nlm|ovid medline")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5"}
 
 
@@ -58,13 +60,15 @@ def parse(source: Source, reading: Reading) -> list[Record]:
     unclear: list[tuple[Record, str]] = []
     has_lists = has_lines = False
     for position, entry in enumerate(entries(source, reading, DIALECT)):
-        record, lines = record_of(entry, position), entry.items("AU", "A1")
+        record = record_of(entry, position)
+        lines = [] if has_lines else entry.items("AU", "A1")
         has_lines |= len(lines) > 1
         if len(lines) == 1 and may_be_two(lines[0]):
             unclear.append((record, lines[0]))
         elif len(lines) == 1:
             has_lists |= len(record.authors) > 1 and not re.search("[;&]| and ", lines[0])
-        record.note_label(label, [v for item in entry.items(label or "") for v in split(item)])
+        if label:
+            record.note_label(label, [v for item in entry.items(label) for v in split(item)])
         records.append(record)
     # Only the rest of the file tells "Ann Alder, Bo Birch" from "García Márquez, Gabriel José".
     for record, line in unclear if has_lists and not has_lines else ():
@@ -77,7 +81,10 @@ def with_keyword_lists(records: list[Record], reading: Reading) -> list[Record]:
 
     Headings have commas too, as in "Leukemia, Myeloid, Acute", so the file must show it.
     """
-    own = {record: [k for k in record.keywords if not is_marked(k)] for record in records}
+    own = {
+        r: [k for k in r.keywords if not is_marked(k)] if ":" in "".join(r.keywords) else r.keywords
+        for r in records
+    }
     only = {record: found[0] for record, found in own.items() if len(found) == 1}
     lists = {record: plain(text) for record, text in only.items() if "," in text}
     if not lists or (reading.options.label_separator or "").lower() == "none":
@@ -95,44 +102,61 @@ def with_keyword_lists(records: list[Record], reading: Reading) -> list[Record]:
 
 
 def record_of(entry: TaggedEntry, position: int) -> Record:
-    kind = _KINDS.get(entry.first("TY").upper(), "misc")
-    record = Record(entry.line, entry.first("ID"), kind, position=position)
-    record.title = entry.first("TI", "T1", "CT", *["BT"] * (kind == "book"), "TT", "ST")
+    type, has = entry.first("TY").upper(), entry.fields.keys()
+    record = Record(entry.line, entry.first("ID"), kind := _KINDS.get(type, "misc"))
+    record.position = position
+    record.title = entry.first("TI", "T1", "CT", "BT" if kind == "book" else "", "TT", "ST")
     record.abstract = " ".join(entry.all("AB")) or " ".join(entry.all("N2"))
     record.year = year_in(" ".join(entry.all("PY", "Y1", "DA")))
     record.volume, record.pages = entry.first("VL"), "-".join(entry.items("SP", "EP")[:2])
-    record.issue = entry.first("IS")
-    record.note_number("article number", entry.first("C7") if kind == "article" else "")
+    record.issue, numbers = entry.first("IS"), " ".join(entry.all("SN"))
+    if kind == "article" and "C7" in has:
+        record.note_number("article number", entry.first("C7"))
     # For an article, EndNote keeps the date of its online publication as the edition.
-    record.note_number("edition", entry.first("ET") if kind in ("book", "incollection") else "")
-    record.note_isbns(" ".join(entry.all("SN")))
-    if entry.first("TY").upper() == "NEWS" and (
-        day := _DAY.search(" ".join(entry.all("DA", "PY", "Y1")))
-    ):
+    if kind in ("book", "incollection"):
+        record.note_number("edition", entry.first("ET"))
+        record.note_isbns(numbers)
+    if type == "NEWS" and (day := _DAY.search(" ".join(entry.all("DA", "PY", "Y1")))):
         record.note_number("date", day[1] + day[2])
     record.identify("doi", entry.first("DO", "DI"))
-    record.identify_by(*entry.items("UR", "AN", "C2", "C3", "M3", "L3"))
-    database, number = " ".join(entry.all("DB", "DP")).lower(), entry.first("AN", "ID")
-    if re.search("pubmed|nlm|ovid medline", database) and re.fullmatch(r"\d{6,9}", number):
-        record.identify("pmid", number)
-    elif (pmid := entry.first(_PMID_TAGS.get(database[:6], ""))).isdigit():
-        record.identify("pmid", pmid)
-    for name in (lines := entry.items("AU", "A1")):
-        found = names_on_line(name) if len(lines) == 1 else split(name) if ";" in name else [name]
-        # EndNote marks a body with a comma at the end.
-        record.authors += body(name[:-1]) if name.endswith(",") else authors(found)
-    record.authors = with_orcids(record.authors, entry.all("AI"))
-    record.organisations = organisations(_addresses(entry, record))
+    if not has.isdisjoint(_LINKS):
+        record.identify_by(*entry.items(*_LINKS))
+    if database := " ".join(entry.all("DB", "DP")).lower():
+        number = entry.first("AN", "ID")
+        if _MEDLINE.search(database) and re.fullmatch(r"\d{6,9}", number):
+            record.identify("pmid", number)
+        elif (pmid := entry.first(_PMID_TAGS.get(database[:6], ""))).isdigit():
+            record.identify("pmid", pmid)
+    record.authors = _authors(entry.items("AU", "A1"))
+    if "AI" in has:
+        record.authors = with_orcids(record.authors, entry.all("AI"))
+    if "AD" in has or "C1" in has:
+        record.organisations = organisations(_addresses(entry, record))
     if kind != "book":
         names = entry.first("JF", "T2", "JO", "BT", "JA", "J2"), *entry.all("JO", "JA", "J2")
-        record.set_venue(*names, issns=issns_in(" ".join(entry.all("SN"))))
-    record.keywords = [keyword for line in entry.items("KW") for keyword in split(line)]
-    for note in entry.fields.get("N1", ()):
-        if note[0].startswith("References:"):
-            record.cite(line.removeprefix("References:").rstrip(";") for line in note)
-    record.cite(entry.items("CR") + (entry.all("M1") if "psyc" in database else []))
-    record.note_screening(" ".join(entry.all("N1", "RN")))
+        record.set_venue(*names, issns=issns_in(numbers))
+    record.keywords = lines = entry.items("KW")
+    if ";" in "".join(lines):
+        record.keywords = [keyword for line in lines for keyword in split(line)]
+    if not has.isdisjoint(("N1", "RN", "CR", "M1")):
+        for note in entry.fields.get("N1", ()):
+            if note[0].startswith("References:"):
+                record.cite(line.removeprefix("References:").rstrip(";") for line in note)
+        record.cite(entry.items("CR") + (entry.all("M1") if "psyc" in database else []))
+        record.note_screening(" ".join(entry.all("N1", "RN")))
     return record
+
+
+def _authors(lines: list[str]) -> list[Author]:
+    text = "\n".join([*lines, ""])
+    if len(lines) > 1 and ";" not in text and ",\n" not in text:
+        return authors(lines)
+    people = []
+    for name in lines:
+        found = names_on_line(name) if len(lines) == 1 else split(name) if ";" in name else [name]
+        # EndNote marks a body with a comma at the end.
+        people += body(name[:-1]) if name.endswith(",") else authors(found)
+    return people
 
 
 def _addresses(entry: TaggedEntry, record: Record) -> list[str]:

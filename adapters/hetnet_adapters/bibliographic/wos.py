@@ -17,7 +17,7 @@ from hetnet_adapters.bibliographic.syntax.tabs import tab_rows
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, entries
 from hetnet_adapters.bibliographic.tables.columns import UserColumns, header_keys, present
 
-DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"))
+DIALECT = Dialect(re.compile(r"([A-Z][A-Z0-9])(?:\s|$)"), "PT", "ER", ("FN", "VR", "EF"), 3)
 _START = re.compile(r"\s*(?:FN .*[\r\n]+VR \d|PT [A-Z]\s*[\r\n]+[A-Z]{2} )")
 _TAB_HEADER = re.compile(r"\b[A-Z][A-Z0-9]\tTI\t[A-Z][A-Z0-9]\s")
 _KNOWN = ("pt", "au", "ti", "ut", "article_title")
@@ -63,17 +63,19 @@ def sniff_table(source: Source) -> int:
 
 
 def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
-    label, last_line = reading.options.label, 0
-    for entry in entries(source, reading, DIALECT):
+    label, last_line, framing = reading.options.label, 0, {"EF": 0}
+    for entry in entries(source, reading, DIALECT, framing):
         fields = {
             tag: "; ".join(entry.items(tag)) if tag in _LISTS else entry.first(tag)
             for tag in entry.fields
+            if tag != "CR" or tag == label
         }
         record = _record(defaultdict(str, fields), entry.line, entry.items("CR"))
-        record.note_label(label, split(fields.get(label or "", "")))
+        if label:
+            record.note_label(label, split(fields.get(label, "")))
         last_line = entry.last_line
         yield record
-    if last_line and not any(
+    if framing["EF"] < last_line and not any(
         line.startswith("EF") for line in islice(source.lines(), last_line, None)
     ):
         reading.warn("it has no closing EF, so later records may be missing", source, last_line)
@@ -111,7 +113,7 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
     )
     record.year = year_in(fields["PY"] or fields["EA"])
     record.volume, record.issue = fields["VL"], fields["IS"]
-    record.pages = "-".join(whole_number(fields[tag]) for tag in ("BP", "EP") if fields[tag])
+    record.pages = "-".join(map(whole_number, filter(None, (fields["BP"], fields["EP"]))))
     record.identify("doi", fields["DI"])
     record.identify("pmid", fields["PM"])
     record.identify_by(record.id.replace("MEDLINE:", "pmid:"))
@@ -122,7 +124,7 @@ def _record(fields: Mapping[str, str], line: int, references: list[str]) -> Reco
         for name in people.split("; "):
             addresses[name].append(place)
     for name in split(fields["AF"] or fields["AU"] or fields["BF"] or fields["BA"]):
-        record.authors += author(name, (), tuple(addresses.get(name, ())))
+        record.authors += author(name, (), tuple(addresses[name]) if name in addresses else ())
     record.authors += [found for name in split(fields["CA"]) for found in body(name)]
     record.authors = with_orcids(record.authors, split(fields["OI"]))
     issns = issns_in(f"{fields['SN']} {fields['EI']}")

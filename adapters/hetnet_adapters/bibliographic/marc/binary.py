@@ -11,6 +11,7 @@ from hetnet_adapters.bibliographic.marc.charsets import MARC8, UTF8, Charsets, d
 from hetnet_adapters.bibliographic.marc.fields import Field
 from hetnet_adapters.bibliographic.marc.iso2709 import Layout, chunks
 from hetnet_adapters.bibliographic.marc.records import Catalogue, fault_of
+from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.record import Record
 
 _LEADER = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{3}[ \d]{2}\d{5}[ -~]{10}\d{9}")
@@ -70,8 +71,20 @@ def records(source: Source) -> Iterator[bytes]:
 
 def decode(data: bytes, charsets: Charsets) -> Decoded:
     layout, charset = Layout.parse(data), charsets.of(data)
-    fields = [Field.parse(tag, decoded(value, charset)) for tag, value in layout.fields]
+    fields = [
+        _recurring((tag, value, charset)) if tag[0] in "167" else _field((tag, value, charset))
+        for tag, value in layout.fields
+    ]
     return Decoded(layout, charset, layout.leader.decode("latin-1"), fields)
+
+
+def _field(parts: tuple[str, bytes, str]) -> Field:
+    tag, value, charset = parts
+    return Field.parse(tag, decoded(value, charset))
+
+
+# Names and subjects.
+_recurring = remembered(_field)
 
 
 def _oddity(marc: Decoded) -> str:

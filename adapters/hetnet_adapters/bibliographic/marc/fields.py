@@ -9,7 +9,7 @@ from hetnet_adapters.bibliographic.marks import ORIGINS
 # A linking number, perhaps a sequence number, and the type "metadata provenance". Holdings use
 # the same numbers with no type, or with another.
 _PROVENANCE = re.compile(r"\s*(\d{1,20})(?:\.\d+)?\\p\s*")
-
+_OWN_STOP = re.compile(r"(?:\b[A-Z]|\.\.|\betc)\.$")
 
 # The start of the $u by which an 883 names the task of a given label or a decision.
 TASK = "urn:hetnet:task:"
@@ -34,17 +34,17 @@ class Field(NamedTuple):
     @property
     def content(self) -> str:
         """The text that `parse` takes."""
-        parts = (f"\x1f{code}{value}" if code else value for code, value in self.subfields)
+        parts = [f"\x1f{code}{value}" if code else value for code, value in self.subfields]
         return self.indicators + "".join(parts)
 
     def all(self, codes: str) -> list[str]:
         return [value for code, value in self.subfields if code in codes]
 
     def text(self, codes: str) -> str:
-        return unpunctuated(" ".join(self.all(codes)))
+        return unpunctuated(" ".join(found)) if (found := self.all(codes)) else ""
 
     def without(self, codes: str) -> "Field":
-        return self._replace(subfields=[part for part in self.subfields if part[0] not in codes])
+        return Field(self.tag, self.indicators, [s for s in self.subfields if s[0] not in codes])
 
     @property
     def provenance_links(self) -> set[int]:
@@ -58,12 +58,14 @@ def unpunctuated(text: str) -> str:
     ('Programming Perl', 'Art', 'Wall, L.')
     """
     text = plain(text.replace("\x98", "").replace("\x9c", "")).rstrip(" /:;,=")
-    return text if re.search(r"(?:\b[A-Z]|\.\.|\betc)\.$", text) else text.removesuffix(".")
+    return text[:-1] if text[-1:] == "." and not _OWN_STOP.search(text[-5:]) else text
 
 
 def added_by_hetnet(fields: list[Field]) -> dict[int, Field]:
     """The places of hetnet's 883s, and of the one field that each is for, with the 883."""
     notes = {place: field for place, field in enumerate(fields) if field.tag == "883"}
+    if not notes:
+        return {}
     ours = {place: note for place, note in notes.items() if origin_of(note)}
     shared = {
         n for place, note in notes.items() if place not in ours for n in note.provenance_links

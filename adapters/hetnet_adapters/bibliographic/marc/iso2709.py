@@ -69,7 +69,7 @@ class Layout:
         if len(head) != 24 + 12 * len(entries):
             raise ValueError("its directory is damaged")
         directory = [(tag, int(start), int(start) + int(size)) for tag, size, start in entries]
-        is_even = all(area[end - 1 : end] == FIELD_END for *_, end in directory)
+        is_even = {area[end - 1 : end] for _, _, end in directory} <= {FIELD_END}
         if is_even and data[:5] == b"%05d" % len(data):
             return cls(head[:24], directory, area)
         # Some programs count characters for bytes. The terminators still tell the fields apart.

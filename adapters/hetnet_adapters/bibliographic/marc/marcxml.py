@@ -46,9 +46,8 @@ def decoded(record: Any) -> tuple[str, list[Field]]:
 
 
 def _field(element: Any) -> Field:
-    tag = element.get("tag", "")
+    get = element.get
     if element.tag.endswith("controlfield"):
-        return Field(tag, "", [("", element.text or "")])
-    indicators = (element.get("ind1") or " ")[0] + (element.get("ind2") or " ")[0]
-    parts = element.iterchildren("*")
-    return Field(tag, indicators, [(part.get("code") or "?", part.text or "") for part in parts])
+        return Field(get("tag", ""), "", [("", element.text or "")])
+    parts = [(p.get("code") or "?", p.text or "") for p in element[:] if type(p.tag) is str]
+    return Field(get("tag", ""), (get("ind1") or " ")[0] + (get("ind2") or " ")[0], parts)

@@ -1,11 +1,11 @@
 """Which names are one author."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 from hetnet_adapters.bibliographic.cleaning import words
+from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.merging.clusters import Clusters, with_iri
 from hetnet_adapters.bibliographic.record import Person
 
@@ -14,14 +14,14 @@ NameKey = tuple[str, ...]
 _LARGEST_BLOCK = 60
 
 
-@lru_cache(maxsize=50_000)
+@remembered
 def name_key(name: str) -> NameKey:
     """The last word of the surname, then the other words: exports cut long names differently.
 
     >>> name_key("Jason A. Owen-Smith"), name_key("Wei Wang 0001")
     (('owensmith', 'jason', 'a'), ('wang0001', 'wei'))
     """
-    *others, last = re.sub(r" (?=0\d{3}$)", "", name).split() or [""]
+    *others, last = (re.sub(r" (?=0\d{3}$)", "", name) if "0" in name else name).split() or [""]
     return "".join(words(last)), *words(" ".join(others))
 
 
@@ -42,11 +42,12 @@ def cluster_people(people: Sequence[Person], merge: bool) -> Clusters:
         return clusters
     # dblp files the namesakes whom it has not told apart yet under their bare name.
     clusters.join_by_identifier(weak="dblp")
-    keys = [(name_key(person.name), item) for item, person in enumerate(people) if person.name]
+    keys = [(name_key(name), item) for item, person in enumerate(people) if (name := person.name)]
     clusters.join_namesakes(keys, "same name")
     blocks: dict[NameKey, dict[NameKey, list[int]]] = defaultdict(lambda: defaultdict(list))
+    surnames = Counter([key[0] for key, _ in keys])
     for key, item in keys:
-        if len(key) > 1:
+        if surnames[key[0]] > 1 and len(key) > 1:
             blocks[key[0], key[1][0]][key].append(item)
     for block in blocks.values():
         if 1 < len(block) <= _LARGEST_BLOCK:

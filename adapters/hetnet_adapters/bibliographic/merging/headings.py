@@ -30,7 +30,9 @@ class Headings:
         self._by_label: dict[str, str] = {}
         self._retired: set[str] = set()
         self._successors: dict[str, str] = {}
-        self._nodes: dict[tuple[Heading, bool], tuple[int, str]] = {}
+        # For stated and for derived statements: each heading's node, and what is wrong with it.
+        self._nodes: tuple[dict[Heading, int], ...] = {}, {}
+        self._faults: dict[Heading, str] = {}
         self._minted: dict[str, int] = {}
         self._trouble: dict[str, Counter[str]] = {"missing": Counter(), "retired": Counter()}
         distinct = dict.fromkeys(headings)
@@ -48,12 +50,20 @@ class Headings:
                 found.setdefault(_number(heading.authority), heading.authority)
 
     def node(self, heading: Heading, out: Emitter) -> int:
-        if (heading, out.derived) not in self._nodes:
-            self._nodes[heading, out.derived] = self._resolve(heading, out)
-        node, trouble = self._nodes[heading, out.derived]
-        if trouble:
-            self._trouble[trouble][heading.label or heading.authority] += 1
-        return node
+        return self.nodes([heading], out)[0]
+
+    def nodes(self, headings: list[Heading], out: Emitter) -> list[int]:
+        known = self._nodes[out.derived]
+        try:
+            found = list(map(known.__getitem__, headings))
+        except KeyError:
+            for heading in (heading for heading in headings if heading not in known):
+                known[heading], trouble = self._resolve(heading, out)
+                self._faults |= {heading: trouble} if trouble else {}
+            found = list(map(known.__getitem__, headings))
+        for heading in filter(self._faults.__contains__, headings) if self._faults else ():
+            self._trouble[self._faults[heading]][heading.label or heading.authority] += 1
+        return found
 
     def report(self) -> None:
         for trouble, problem in (
@@ -113,7 +123,7 @@ class Headings:
         return None if heading.authority and has_authority and not self._has_vocabulary else iri
 
     def _index(self, graph: Graph) -> None:
-        iris, canonical = graph.nodes.iris, graph.nodes.canonical.tolist()
+        iris, canonical = graph.nodes.iris[:], graph.nodes.canonical.tolist()
         members, current = (
             set(graph.members_of(names.CONCEPT).tolist()),
             set(concepts(graph).tolist()),

@@ -21,7 +21,7 @@ def give_lasting_iris(placed: Mapping[Record, str], reading: Reading) -> None:
     for record, iri in placed.items():
         if not record.iri and iri not in known:
             papers.setdefault(iri, record)
-    keys = {iri: _RANK.sub("", record.id) for iri, record in papers.items()}
+    keys = {iri: _RANK.sub("", r.id) if "~" in r.id else r.id for iri, r in papers.items()}
     holders = Counter(keys.values())
     plain = {
         iri: _minted(keys[iri], record, with_place=False)
@@ -39,9 +39,11 @@ def give_lasting_iris(placed: Mapping[Record, str], reading: Reading) -> None:
 def _is_lasting(key: str, record: Record, reading: Reading) -> bool:
     """Whether the key is an identifier, a fingerprint or a catalogue's control number."""
     lower = key.lower()
+    for known in record.identifiers:
+        if lower in (known, known.partition(":")[2]):
+            return True
     return (
-        any(lower in (known, known.partition(":")[2]) for known in record.identifiers)
-        or key.startswith("record-")
+        key.startswith("record-")
         or names.is_iri(key)
         or reading.builder.report.files[record.file][1].startswith("marc")
     )

@@ -175,7 +175,9 @@ def _candidates(described: list[Description]) -> Iterator[Pair]:
 
 def _keys(description: Description) -> list[str]:
     record, letters = description.record, description.title.letters
-    keys = with_iri(record.identifiers, record.iri) + [letters] * bool(letters)
+    keys = with_iri(record.identifiers, record.iri)
+    if letters:
+        keys.append(letters)
     author = _first_author(record)
     if author and len(letters) > _END:
         keys += f"{author}<{letters[:_END]}", f"{author}>{letters[-_END:]}"

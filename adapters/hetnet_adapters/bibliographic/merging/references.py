@@ -3,8 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 
 from hetnet.graph import names
 from hetnet_adapters.bibliographic.cleaning import words
@@ -19,14 +18,18 @@ _PLACE = re.compile(
     r", V(\d+), P(\w+)|, (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. (\w+)|;\s?(\d+)(?:\([^()]*\))?:(\w+)"
 )
 _CITED_YEAR = re.compile(r"(?:\(|[,.] )((?:1[6-9]|20)\d\d)[),; ]")
+_OPENALEX = "openalex:"
 _SHORTEST_TITLE = 15
 
 
-def reference_iri(identifier: str) -> str:
-    scheme, _, value = identifier.partition(":")
-    if scheme == "openalex":
-        return f"https://openalex.org/{value.upper()}"
-    return names.mint(names.ID, identifier, "reference")
+def reference_iris(identifiers: list[str]) -> list[str]:
+    minted = names.mint_all(names.ID, identifiers, "reference")
+    return [
+        f"https://openalex.org/{key[len(_OPENALEX) :].upper()}"
+        if key.startswith(_OPENALEX)
+        else iri
+        for key, iri in zip(identifiers, minted, strict=True)
+    ]
 
 
 class Citations:
@@ -44,33 +47,35 @@ class Citations:
                 self._by_start[start].append((record, paper))
         self._first_authors = {name for name, _ in self._by_start}
         self._titles: dict[Record, str] = {}
-        self._doi_in, self._place = cache(doi_in), cache(_place)
 
-    def learn(self, texts: Sequence[str]) -> None:
-        """A citation with a DOI lends it to those that give only the same volume and page."""
-        identified = [text for text in texts if " " in text and self._doi_in(text)]
-        others = (text for text in texts if not self._doi_in(text))
-        wanted = set(map(self._place, others)) - {""} if identified else ()
-        for text in identified if wanted else ():
-            if (place := _place(text)) in wanted:
-                self._identifier_at.setdefault(place, f"doi:{self._doi_in(text).lower()}")
+    def meanings(self, texts: Sequence[str], earlier: Sequence[str]) -> Iterator[int | str]:
+        """For each text: a paper's number, else a key that other citations of the work share."""
+        every = [*earlier, *texts]
+        dois = list(map(doi_in, every))
+        places = [_place(text) if not doi else "" for text, doi in zip(every, dois, strict=True)]
+        # A citation with a DOI lends it to those that give only the same volume and page.
+        wanted = set(places) - {""}
+        for text, doi in zip(every, dois, strict=True) if wanted else ():
+            if doi and " " in text and (place := _place(text)) in wanted:
+                self._identifier_at.setdefault(place, f"doi:{doi.lower()}")
+        return map(self._meaning, texts, dois[len(earlier) :], places[len(earlier) :])
 
-    def meaning(self, text: str) -> int | str:
-        """A paper's number, else a key that other citations of the same work share."""
-        if text in self._by_identifier:
-            return self._by_identifier[text]
-        doi = self._doi_in(text)
-        identifiers = [f"doi:{doi.lower()}"] * bool(doi) + identifiers_in(text)
-        place = "" if doi else self._place(text)
-        if place in self._identifier_at:
+    def _meaning(self, text: str, doi: str, place: str) -> int | str:
+        known = self._by_identifier
+        if text in known:
+            return known[text]
+        identifiers = identifiers_in(text)
+        if doi:
+            identifiers.insert(0, f"doi:{doi.lower()}")
+        elif place in self._identifier_at:
             identifiers.insert(0, self._identifier_at[place])
         for identifier in identifiers:
-            if identifier in self._by_identifier:
-                return self._by_identifier[identifier]
-        if (paper := self._described(text, doi)) is not None:
+            if identifier in known:
+                return known[identifier]
+        if self._by_start and (paper := self._described(text, doi)) is not None:
             return paper
         if identifiers or place or text.startswith("key:"):
-            return (*identifiers, place or text)[0]
+            return identifiers[0] if identifiers else place or text
         return (
             "text:" + hashlib.blake2b((title_key(text) or text).encode(), digest_size=8).hexdigest()
         )
@@ -78,6 +83,8 @@ class Citations:
     def _described(self, text: str, doi: str) -> int | None:
         """The paper of this first author and year whose title, or volume and page, is cited."""
         first = self._first_authors.intersection(words(text[:40].replace("-", ""))[:3])
+        if not first:
+            return None
         starts = [(name, year) for name in sorted(first) for year in _YEARS.findall(text)[:6]]
         candidates = [found for start in starts for found in self._by_start.get(start, ())[:200]]
         if not candidates:
@@ -97,7 +104,7 @@ class Citations:
 
 
 def _volume_and_page(text: str) -> tuple[str, ...]:
-    found = _PLACE.search(text)
+    found = ("," in text or ";" in text) and _PLACE.search(text)
     return tuple(map(str.lower, filter(None, found.groups()))) if found else ()
 
 

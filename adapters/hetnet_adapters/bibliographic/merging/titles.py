@@ -105,8 +105,7 @@ class Title(NamedTuple):
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))
         kept = list(filter(None, map(_SYNONYMS.get, found, found)))
-        start = int(kept[:1] == ["erratum"])
-        if kept[start : start + 1] == ["a"]:
+        if "a" in kept[:2] and kept[start := int(kept[0] == "erratum")] == "a":
             del kept[start]
         kept = kept or found
         return cls(" ".join(kept), "".join(kept), is_translated)
@@ -134,7 +133,8 @@ class Title(NamedTuple):
 def _as_erratum(title: str) -> str:
     """Errata in one wording. Other titles stay, less the citation of what they comment on."""
     uncited = _CITED.sub("", title) if ")" in title[-4:] else title
-    bare = _ERRATUM.sub("", uncited)
+    small = uncited.lower()
+    bare = _ERRATUM.sub("", uncited) if "erratum" in small or "corr" in small else uncited
     if bare == title or (bare == uncited and any(map(_NOTICE.fullmatch, words(bare)[:2]))):
         return bare
     return f"erratum {bare}"

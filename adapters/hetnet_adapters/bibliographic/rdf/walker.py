@@ -1,7 +1,7 @@
 """From the statements of an RDF graph to records, along the paths of mappings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from hetnet.graph import Graph, names
 from hetnet_adapters.bibliographic.cleaning import plain, split, year_in
@@ -20,6 +20,8 @@ from hetnet_adapters.bibliographic.record import (
     Venue,
 )
 
+Step = dict[int, list[int]]
+
 _MEMBER = names.RDFS + "member"
 # What each term of a mapping becomes.
 RESTATED = {
@@ -28,11 +30,21 @@ RESTATED = {
 } | {"collection": names.PROPERTY + "collection"}
 
 
+def _walked(node: int, steps: list[Step]) -> list[int]:
+    reached = [node]
+    for step in steps:
+        reached = [value for start in reached for value in step.get(start, ())]
+    return reached
+
+
 class Walker:
     """Follows the paths of mappings. A value below zero is a literal."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._iris, self._texts = graph, graph.nodes.iris, graph.literals.values
+        self._graph, self._iris, self._texts = graph, graph.nodes.iris[:], graph.literals.values
+        # By the identity of a list of paths: it, and those of its paths that the graph has.
+        self._walkable: dict[int, tuple[list[Path], list[tuple[Path, list[Step]]]]] = {}
+        self._known_authors: dict[tuple[int, int], list[Author]] = {}
         self._steps: dict[tuple[str, bool], dict[int, list[int]]] = {}
         self._codes = defaultdict(list)
         below = graph.links_of(names.RDFS + "subPropertyOf")
@@ -75,7 +87,10 @@ class Walker:
         record.year = year_in(self._text(values("year")))
         record.identify_by(iri, *map(self._spelling, self._values(node, mapping["identifier"])))
         record.identify("pmid", self._text(self._values(node, mapping["pmid"])))
-        record.authors = list(self._authors(values("author"), mapping))
+        for value in values("author"):
+            if (key := (value, id(mapping))) not in self._known_authors:
+                self._known_authors[key] = self._author(value, mapping)
+            record.authors += self._known_authors[key]
         for value in values("venue"):
             if (name := self._name(value, mapping)) or self._is_named(value):
                 codes = self._values(value, mapping["identifier"])
@@ -111,32 +126,32 @@ class Walker:
             if is_whole and iri not in names.SCHEMA_PREDICATES.values():
                 yield iri
 
-    def _authors(self, values: list[int], mapping: Mapping) -> Iterator[Author]:
-        for value in values:
-            if self._step(_MEMBER).get(value) or self._step(names.RDF + "first").get(value):
-                continue
-            family = plain(self._text(self._values(value, mapping["familyName"])))
-            given = plain(self._text(self._values(value, mapping["givenName"])))
-            found = person(f"{family}, {given}" if family else self._name(value, mapping))
-            if found or self._is_named(value):
-                codes = [value, *self._values(value, mapping["identifier"])]
-                links = " ".join(
-                    text for code in codes if "orcid" in (text := self._spelling(code))
-                )
-                places = self._values(value, mapping["affiliation"])
-                yield Author(
-                    Person(*(found or ("", ""))[:2], orcids_in(links)[:1], self._iri(value)),
-                    tuple(
-                        Organisation(name, self._iris[place] if self._is_named(place) else "")
-                        for place in places
-                        if (name := self._name(place, mapping))
-                    ),
-                )
+    def _author(self, value: int, mapping: Mapping) -> list[Author]:
+        if self._step(_MEMBER).get(value) or self._step(names.RDF + "first").get(value):
+            return []
+        family = self._values(value, mapping["familyName"])
+        if family and (name := plain(self._text(family))):
+            found = person(
+                f"{name}, {plain(self._text(self._values(value, mapping['givenName'])))}"
+            )
+        else:
+            found = person(self._name(value, mapping))
+        if not found and not self._is_named(value):
+            return []
+        codes = [value, *self._values(value, mapping["identifier"])]
+        links = " ".join([text for code in codes if "orcid" in (text := self._spelling(code))])
+        places = [
+            Organisation(name, self._iris[place] if self._is_named(place) else "")
+            for place in self._values(value, mapping["affiliation"])
+            if (name := self._name(place, mapping))
+        ]
+        named = Person(*(found or ("", ""))[:2], orcids_in(links)[:1], self._iri(value))
+        return [Author(named, tuple(places))]
 
     def _restated(self, node: int, paths: list[Path], term: str) -> list[int]:
         found: dict[int, None] = {}
-        for path in paths:
-            if values := self._values(node, [path]):
+        for path, steps in self._present(paths):
+            if values := _walked(node, steps):
                 found.update(dict.fromkeys(values))
                 for code in self._codes[path[0][0]]:
                     iri = self._graph.predicates[code].iri
@@ -145,15 +160,18 @@ class Walker:
                         self._restated_texts[iri].update(values)
         return list(found)
 
-    def _values(self, node: int, paths: Iterable[Path]) -> list[int]:
+    def _values(self, node: int, paths: list[Path]) -> list[int]:
         found = []
-        for path in paths:
-            reached = [node]
-            for iri, inverse in path:
-                step = self._step(iri, inverse)
-                reached = [value for start in reached for value in step.get(start, ())]
-            found += reached
+        for _, steps in self._present(paths):
+            found += _walked(node, steps)
         return found
+
+    def _present(self, paths: list[Path]) -> list[tuple[Path, list[Step]]]:
+        """A mapping has many paths, of which a graph uses few."""
+        if id(paths) not in self._walkable:
+            found = ((path, [self._step(*step) for step in path]) for path in paths)
+            self._walkable[id(paths)] = paths, [pair for pair in found if all(pair[1])]
+        return self._walkable[id(paths)][1]
 
     def _step(self, iri: str, inverse: bool = False) -> dict[int, list[int]]:
         if (iri, inverse) not in self._steps:
@@ -179,7 +197,10 @@ class Walker:
             yield head, list(cells.values())
 
     def _text(self, values: list[int]) -> str:
-        return next((self._texts[~value] for value in values if value < 0), "")
+        for value in values:
+            if value < 0:
+                return self._texts[~value]
+        return ""
 
     def _name(self, value: int, mapping: Mapping) -> str:
         return plain(self._text([value] if value < 0 else self._values(value, mapping["name"])))

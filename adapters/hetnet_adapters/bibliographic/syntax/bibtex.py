@@ -21,6 +21,8 @@ _KEY = re.compile(r"\s*+((?:[ \t]*+[^\s,={}])*)\s*+(?=,|[})])")
 _GAP = re.compile(r"(?:[\s,]+|%[^\r\n]*)*+")
 _NAME = re.compile(r'([^\s=,{}"#@][^=,{}"#\r\n]{0,60}?)\s*=\s*')
 _FLAT = re.compile(r'\{([^{}]*+)(?<!\\)\}|"([^{}"\\]*+)"')
+# Nearly every field: a plain name, and a value in braces.
+_USUAL = re.compile(r"[\s,]*+([A-Za-z][\w-]{0,60})\s*+=\s*+(\{[^}]{0,20000}+(?<!\\)\})(?!\s*+#)")
 _WORD = re.compile(r'[^\s,#{}()"=]+')
 _JOIN = re.compile(r"\s*#\s*")
 _DELIMITER = re.compile(r'\\["{}]|[{}"]|[\r\n]@[A-Za-z]+[ \t]*\{[^\s,{}]*,[ \t]*[\r\n]')
@@ -136,24 +138,34 @@ class Scanner:
     def _fields(self, entry: BibtexEntry, closing: str) -> None:
         text = self._text
         while True:
-            position = _GAP.match(text, entry.end).end()  # type: ignore[union-attr]
-            if text.startswith(closing, position):
-                self._position = position + 1
+            usual = _USUAL.match(text, entry.end)
+            if usual and "{" not in (value := usual[2][1:-1]):
+                name, (start, entry.end) = usual[1].lower(), usual.span(2)
+            elif found := self._name(entry.end, closing):
+                name, start = found[1].lower(), found.end()
+                value, entry.end = self._value(start, name)
+            else:
                 return
-            found = _NAME.match(text, position)
-            if not found:
-                excerpt = text[position : position + 30].splitlines()[:1]
-                if not excerpt or text.find(closing, position) < 0:
-                    raise _Malformed("the file ends too soon")
-                raise _Malformed(f"{excerpt[0]!r} stands where a field or {closing} should")
-            name = found[1].lower()
-            value, entry.end = self._value(found.end(), name)
             if name == "keywords":
-                entry.keywords_spans.append((found.end(), entry.end))
+                entry.keywords_spans.append((start, entry.end))
             if not (earlier := entry.fields.get(name)):
                 entry.fields[name] = value
             elif name in _LISTS and value != earlier:
                 entry.fields[name] = _LISTS[name].join((earlier, value))
+
+    def _name(self, position: int, closing: str) -> re.Match[str] | None:
+        """The name of the next field; None at the end of the entry."""
+        text = self._text
+        position = _GAP.match(text, position).end()  # type: ignore[union-attr]
+        if text.startswith(closing, position):
+            self._position = position + 1
+            return None
+        if found := _NAME.match(text, position):
+            return found
+        excerpt = text[position : position + 30].splitlines()[:1]
+        if not excerpt or text.find(closing, position) < 0:
+            raise _Malformed("the file ends too soon")
+        raise _Malformed(f"{excerpt[0]!r} stands where a field or {closing} should")
 
     def _value(self, position: int, name: str) -> tuple[str, int]:
         text, parts = self._text, []

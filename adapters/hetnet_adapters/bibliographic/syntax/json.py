@@ -31,6 +31,8 @@ def records(
 
 def text(value: Any) -> str:
     """A value as text. Crossref puts titles in lists."""
+    if type(value) is str:
+        return value
     if isinstance(value, list):
         return text(value[0]) if value else ""
     if isinstance(value, dict):

@@ -29,7 +29,7 @@ _ACCENTED = re.compile(
 # Escaped characters wait as private-use ones while braces and commands are removed.
 _SPECIALS = "%&_$#{}\\~^"
 _HIDE = {character: chr(0xF8E0 + i) for i, character in enumerate(_SPECIALS)}
-_ESCAPED = re.compile(r"\\([%&_$#{}])|\\text(backslash|asciitilde|asciicircum)\b|([%&#])")
+_ESCAPED = re.compile(r"\\([%&_$#{}])|\\text(backslash|asciitilde|asciicircum)\b|%|&|#")
 _NAMED = {"backslash": "\\", "asciitilde": "~", "asciicircum": "^"}
 _MATH = re.compile(r"\$([^\s$](?:[^$]{0,80}[^\s$])?)\$(?!\d)")
 # A price, or else a formula: a $ before a digit opens none if nothing would rightly close it.
@@ -38,6 +38,8 @@ _STYLE = re.compile(
     r"\\(?:emph|text(?:it|bf|sc|tt|rm|sf|superscript|subscript)|mkbib\w+|mbox|url|it|em|bf|sc)\b ?"
 )
 _LOGO = re.compile(r"\\((?:La|Bib)?TeX)\b")
+_MEANT = {"{": "", "}": "", "~": " ", "---": "—", "--": "–", "``": "“", "''": "”"}
+_TYPED = [(written[0], written, meant) for written, meant in _MEANT.items()]
 _ENCODE = str.maketrans(
     {c: f"\\{c}" for c in "%&_$#"}
     | {c: f"\\text{name}{{}}" for name, c in _NAMED.items()}
@@ -53,19 +55,31 @@ def decode(text: str) -> str:
     """
     has_commands = "\\" in text
     if has_commands:
-        text = text.replace("\\textbraceleft", "\\{").replace("\\textbraceright", "\\}")
-        text = _ESCAPED.sub(lambda m: _HIDE[m[1] or m[3] or _NAMED[m[2]]], text)
-        text = _PRICE.sub(lambda m: _HIDE["$"] if m[1] else m[0], text)
-        text = _LOGO.sub(r"\1", _STYLE.sub("", _ACCENTED.sub(_accented, text)))
+        text = _without_commands(text)
     if "\\" in text:
         text = _expanded(text)
     elif "$" in text:
         text = _MATH.sub(r"\1", text)
-    text = text.replace("{", "").replace("}", "").replace("~", " ")
-    text = text.replace("---", "—").replace("--", "–").replace("``", "“").replace("''", "”")
+    for sign, written, meant in _TYPED:
+        # One character is far quicker to look for than two.
+        if sign in text:
+            text = text.replace(written, meant)
     for character, hidden in _HIDE.items() if has_commands else ():
-        text = text.replace(hidden, character)
+        if hidden in text:
+            text = text.replace(hidden, character)
     return unicodedata.normalize("NFC", text)
+
+
+def _without_commands(text: str) -> str:
+    """Without the common ones."""
+    if "\\textbrace" in text:
+        text = text.replace("\\textbraceleft", "\\{").replace("\\textbraceright", "\\}")
+    text = _ESCAPED.sub(lambda m: _HIDE[m[1] or _NAMED.get(m[2], m[0])], text)
+    if "$" in text:
+        text = _PRICE.sub(lambda m: _HIDE["$"] if m[1] else m[0], text)
+    if "\\" in text:
+        text = _LOGO.sub(r"\1", _STYLE.sub("", _ACCENTED.sub(_accented, text)))
+    return text
 
 
 def encode(text: str) -> str:

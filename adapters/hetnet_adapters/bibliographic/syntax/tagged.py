@@ -25,9 +25,11 @@ class Dialect:
     last: str | None
     # Tags that belong to the file, not to a record.
     framing: tuple[str, ...] = ()
+    # The usual width of a tag with the spaces after it. That much of a line tells if it has one.
+    margin: int = 6
 
 
-@dataclass
+@dataclass(slots=True)
 class TaggedEntry:
     """A record. A tag has one list of lines for each time that it occurs."""
 
@@ -37,30 +39,57 @@ class TaggedEntry:
     # The tags in their order, each with its lines and the number of the first.
     order: list[tuple[str, list[str], int]] = field(default_factory=list)
 
+    def add(self, tag: str, text: str, number: int) -> None:
+        lines = [text]
+        if tag in self.fields:
+            self.fields[tag].append(lines)
+        else:
+            self.fields[tag] = [lines]
+        self.order.append((tag, lines, number))
+
     def all(self, *tags: str) -> list[str]:
         """Each value, with its lines joined."""
-        return [" ".join(lines) for tag in tags for lines in self.fields.get(tag, ())]
+        found: list[str] = []
+        for tag in tags:
+            if tag in self.fields:
+                found += map(" ".join, self.fields[tag])
+        return found
 
     def first(self, *tags: str) -> str:
         for tag in tags:
-            for lines in self.fields.get(tag, ()):
-                if value := " ".join(lines).strip():
-                    return value
+            if tag in self.fields:
+                for lines in self.fields[tag]:
+                    if value := " ".join(lines).strip():
+                        return value
         return ""
 
     def items(self, *tags: str) -> list[str]:
         """Each line, for fields in which a line is an item."""
-        return [
-            item for tag in tags for lines in self.fields.get(tag, ()) for item in lines if item
-        ]
+        found: list[str] = []
+        for tag in tags:
+            if tag in self.fields:
+                for lines in self.fields[tag]:
+                    found += lines
+        return list(filter(None, found)) if "" in found else found
 
 
-def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[TaggedEntry]:
-    """The records of a file. Counters and headings between them are passed over."""
+def entries(
+    source: Source, reading: Reading, dialect: Dialect, framing: dict[str, int] | None = None
+) -> Iterator[TaggedEntry]:
+    """The records of a file. Counters and headings between them are passed over.
+
+    `framing` gets the last line of each tag that belongs to the file.
+    """
     entry: TaggedEntry | None = None
     strays: list[int] = []
     number, last_text, counter = 0, "", None
+    # The starts of lines that have been seen to bring one more field.
+    tags, margin = dict[str, str](), dialect.margin
     for number, text in enumerate(source.lines(), 1):
+        if entry and (tag := tags.get(text[:margin])):
+            entry.add(tag, text[margin:].strip(), number)
+            last_text = text
+            continue
         # Files that were joined keep their byte-order marks.
         text = text.rstrip().lstrip("\ufeff")
         found = dialect.line.match(text)
@@ -96,11 +125,14 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Tagg
                 strays += [entry.line] * bool(dialect.last)
                 entry = None
         if entry is None and tag in dialect.framing:
+            if framing is not None:
+                framing[tag] = number
             continue
         entry = entry or TaggedEntry(number)
-        lines = [text[found.end() :].strip()]
-        entry.fields.setdefault(tag, []).append(lines)
-        entry.order.append((tag, lines, number))
+        entry.add(tag, text[found.end() :].strip(), number)
+        is_usual = found.end() <= margin and not text[found.end() : margin].strip()
+        if is_usual and text[margin - 1 : margin] == " " and tag != dialect.first:
+            tags[text[:margin]] = tag
     if entry and not dialect.last:
         yield entry
     elif entry and (dialect.first in entry.fields or _has_title(entry)):
@@ -108,7 +140,7 @@ def entries(source: Source, reading: Reading, dialect: Dialect) -> Iterator[Tagg
         reading.bad(problem, source, entry.line, CUT_SHORT)
     elif entry:
         strays.append(entry.line)
-    if last_text and dialect.first.startswith(last_text):
+    if last_text and dialect.first.startswith(last_text.rstrip()):
         reading.bad("the file ends at the start of a record", source, number, CUT_SHORT)
     if counter and int(counter[1]) < int(counter[2]):
         reading.warn(f"its last record is number {counter[1]} of {counter[2]}", source, number)

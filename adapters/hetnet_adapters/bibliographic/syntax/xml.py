@@ -1,12 +1,13 @@
 """XML, one record at a time. No DTD or external entity is ever loaded."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from html.entities import html5
 from typing import Any
 
 from hetnet.core.errors import InputError
 from hetnet.formats import Source
+from hetnet_adapters.bibliographic.cleaning import single_spaced
 
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z]\w{1,31});")
 _PROLOG = r"\s*+(?:<\?[^>]*+>\s*+|<!--(?s:.*?)-->\s*+|<!DOCTYPE[^>\[]*+(?:\[[^\]]*+\]\s*)?>\s*+)*+"
@@ -70,4 +71,23 @@ def text_of(element: Any) -> str:
     """The text of an element and its children; empty for None."""
     if element is None:
         return ""
-    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+    return single_spaced("".join(element.itertext()) if len(element) else element.text or "")
+
+
+class Children(dict[str, list[Any]]):
+    """An element's children by tag. lxml walks a path in Python, and from its start each time."""
+
+    def __init__(self, children: Iterable[Any]) -> None:
+        for child in children:
+            self.setdefault(child.tag, []).append(child)
+
+    def all(self, tag: str, *below: str) -> list[Any]:
+        """As `findall` with a path of these tags."""
+        found = self.get(tag, [])
+        for name in below if found else ():
+            found = [child for parent in found for child in parent[:] if child.tag == name]
+        return found
+
+    def text(self, *path: str) -> str:
+        """That of the first element at a path."""
+        return text_of(found[0]) if path[0] in self and (found := self.all(*path)) else ""

@@ -17,7 +17,7 @@ from hetnet_adapters.bibliographic.cleaning import plain, split, whole_number, y
 from hetnet_adapters.bibliographic.identifiers import issns_in, openalex_authors_in, orcids_in
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.medline import mesh_heading
-from hetnet_adapters.bibliographic.names import author, name_list, organisations
+from hetnet_adapters.bibliographic.names import author, authors, name_list, organisations
 from hetnet_adapters.bibliographic.record import Author, Heading, Record
 from hetnet_adapters.bibliographic.tables.columns import (
     UserColumns,
@@ -110,9 +110,13 @@ def records_of(table: Table, layout: Layout, reading: Reading) -> Iterator[Recor
         roles |= unnamed_roles(table, roles, reading.options)
     used = {position: role for role, found in reversed(roles.items()) for position in found}
     own = UserColumns(table, reading, used, layout.last, layout.is_homemade)
+    places = [(role, position) for role, found in roles.items() for position in found]
     has_votes = has_vote_columns(table.header)
     for number, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
-        cells = {role: [row[p] for p in found if present(row[p])] for role, found in roles.items()}
+        cells: dict[str, list[str]] = defaultdict(list)
+        for role, position in places:
+            if present(cell := row[position]):
+                cells[role].append(cell)
         record = _record(cells, layout)
         record.line = line
         record.categories += own.values(number)
@@ -159,6 +163,8 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
     first = defaultdict(str, {role: found[0] for role, found in cells.items() if found})
 
     def items(role: str) -> list[str]:
+        if role not in cells:
+            return []
         return [item for cell in cells[role] for item in _items(cell, separators)]
 
     kind = next((kind for pattern, kind in _BOOKISH if pattern.search(first["kind"])), "article")
@@ -175,8 +181,9 @@ def _record(cells: Mapping[str, list[str]], layout: Layout) -> Record:
         record.identify("doi", link.partition("id=doi:")[2].partition("&")[0])
     record.authors = _authors(first, layout)
     # An address for correspondence starts with the name of an author.
-    places = re.sub(r"^(?:\w\.-? ?)+ [^,;]+[,;]|email:.*", "", first["affiliations"])
-    record.organisations = organisations(split(places, "|;"))
+    if places := first["affiliations"]:
+        places = re.sub(r"^(?:\w\.-? ?)+ [^,;]+[,;]|email:.*", "", places)
+        record.organisations = organisations(split(places, "|;"))
     venue = first["venue"]
     if not venue and (source := _EMBASE_SOURCE.match(first["citation"])):
         venue, record.volume = source[1], record.volume or source[3] or ""
@@ -208,7 +215,7 @@ def _openalex_work(text: str) -> str:
 
 
 def _items(cell: str, separators: str) -> list[str]:
-    if quoted := re.fullmatch(r"""\[(['"].*['"])\]""", cell):
+    if cell[:1] == "[" and (quoted := re.fullmatch(r"""\[(['"].*['"])\]""", cell)):
         return re.split(r"""['"], *['"]""", quoted[1][1:-1])
     return split(cell, separators)
 
@@ -222,11 +229,14 @@ def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
     cell = first["authors"]
     names = name_list(cell) if layout.comma_between_names else split(cell, layout.separators)
 
+    if not (first["author_ids"] or first["orcids"] or first["addresses"] or ")" in cell):
+        return authors(names)
+
     def aligned(role: str) -> list[str]:
         found = [item.strip() for item in re.split(r"[;|]", first[role].rstrip(";"))]
         return found if len(found) == len(names) else [""] * len(names)
 
-    authors = []
+    people = []
     columns = map(aligned, ("author_ids", "orcids", "addresses"))
     for name, code, orcid, address in zip(names, *columns, strict=True):
         if numbered := re.fullmatch(r"(.*) \((\d+)\)", name):
@@ -240,8 +250,8 @@ def _authors(first: Mapping[str, str], layout: Layout) -> list[Author]:
         given, _, rest = address.partition(",")
         if name.endswith(f", {given}") or _INITIALS.fullmatch(given):
             address = rest
-        authors += author(name, codes, (address,))
-    return authors
+        people += author(name, codes, (address,))
+    return people
 
 
 FORMATS = tuple(

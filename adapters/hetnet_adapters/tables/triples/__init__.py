@@ -65,13 +65,16 @@ def _verdict(source: Source) -> str:
     if source.is_folder or source.suffix not in _SUFFIXES:
         return ""
     data = source.bytes(_SAMPLE_BYTES)
-    if b"\0\0" in data or not _sample(source, source.head, len(data) <= len(source.head) * 2)[1]:
+    if b"\0\0" in data:
+        return ""
+    _, rows = _sample(source, source.head, len(data) <= len(source.head) * 2)
+    if not rows or has_header(rows[0]):
         return ""
     text = data.removeprefix(source.byte_order_mark).decode(source.charset, errors="replace")
     preamble, rows = _sample(source, text, len(data) < _SAMPLE_BYTES)
     if not rows or _is_numbered(preamble, rows):
         return "triples" if rows else ""
-    return "" if has_header(rows[0]) else verdict(rows, _is_plain_text(source))
+    return verdict(rows, _is_plain_text(source))
 
 
 def _is_plain_text(source: Source) -> bool:
