@@ -74,5 +74,6 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed for its own next use, where NumPy cannot have it."""
+    """Allocators keep what was freed in small pieces, where no large array can use it."""
+    pa.system_memory_pool().release_unused()
     pa.default_memory_pool().release_unused()

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -41,18 +41,20 @@ def split_all(cells: Cells, separator: str | None) -> tuple[np.ndarray, Cells]:
     >>> rows.tolist(), items[:]
     ([0, 0, 2, 3, 3], ['a', 'b', 'b', 'a', 'b'])
     """
-    if not separator and LIST_SEPARATOR not in "".join(cells.values):
-        cells = cells.mapped(map(str.strip, cells.values))
-        return np.flatnonzero(cells.is_filled), cells.filled()
-    ends = [0]
-
-    def counted(cell: str) -> list[str]:
-        ends.append(ends[-1] + len(items := split(cell, separator)))
-        return items
-
-    items, bounds = Cells.of(chain.from_iterable(map(counted, cells.values))), np.array(ends)
-    rows, places = spans(bounds[cells.codes], bounds[cells.codes + 1])
-    return rows, Cells(items.values, items.codes[places])
+    values, text = cells.values, "".join(cells.values)
+    if LIST_SEPARATOR in text or (separator == ";" and "&" in text):
+        values = [LIST_SEPARATOR.join(split(cell, separator)) for cell in values]
+        separator = LIST_SEPARATOR
+    rows = np.arange(len(cells))
+    if separator:
+        pieces = Cells.of(chain.from_iterable(map(str.split, values, repeat(separator))))
+        ends = np.cumsum([0, *map(str.count, values, repeat(separator))]) + np.arange(
+            len(values) + 1
+        )
+        rows, places = spans(ends[cells.codes], ends[cells.codes + 1])
+        cells = Cells(pieces.values, pieces.codes[places])
+    cells = cells.mapped(map(str.strip, cells.values))
+    return rows[cells.is_filled], cells.filled()
 
 
 def separator_in_lists(cells: Collection[str]) -> str | None:

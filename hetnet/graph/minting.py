@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from hetnet.core.arrow import matches, texts_of
+from hetnet.core.matrices import distinct
 from hetnet.core.texts import Texts
 from hetnet.graph import names
 from hetnet.graph.builder import GraphBuilder
@@ -106,10 +107,10 @@ def _hashes(graph: Graph, wanted: list[int]) -> tuple[list[int], list[int]]:
     rows = rows[counts[rows.predicate]]
     # A literal's code is below zero, and so indexes from the end.
     terms = np.zeros(len(is_wanted), np.uint64)
-    used = np.unique(np.r_[rows.subject, rows.object])
+    used = distinct(rows.subject, rows.object)
     used = used[~is_wanted[used]]
-    values = graph.literals.values
-    terms[used] = [_hash(nodes.ids[t] if t >= 0 else values[~t]) for t in used.tolist()]
+    texts = graph.literals.values.take(~used[used < 0]) + nodes.ids.take(used[used >= 0])
+    terms[used] = list(map(_hash, texts))
     fields = np.array([_hash(p.iri) for p in graph.predicates], np.uint64)[rows.predicate]
 
     def summed(chosen: np.ndarray, ends: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -129,7 +130,9 @@ def _hashes(graph: Graph, wanted: list[int]) -> tuple[list[int], list[int]]:
         own = np.where(is_empty, summed(outward, rows.subject, own[rows.object]), own)
     # A node written as [ ] inside another has no other parent, and belongs to that one.
     is_inner = is_empty.copy()
-    is_inner[[node for node in wanted if nodes.ids[node].startswith("_:[")]] = True
+    is_inner[
+        [n for n, id in zip(wanted, nodes.ids.take(wanted), strict=True) if id[:3] == "_:["]
+    ] = True
     whole = around = own
     for _ in range(_NESTING):
         around = summed(inward, rows.object, whole[rows.subject])

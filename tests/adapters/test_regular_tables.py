@@ -9,6 +9,7 @@ import pytest
 from hetnet import InputError
 from hetnet.formats import Reading, ReadOptions, Source, layout, regular, tables
 from hetnet.formats.grid import Cells, Grid
+from hetnet.formats.lists import split, split_all
 
 PLAIN = ["a", "b c", "007", "1.0", "NA", "", "", "é", "e\u0301", " x ", "\xa0y", "'=1", '5" disk']
 QUOTED = ['"a,b;c\td"', '""', '"say ""hi"""', '" q "', '"NA"']
@@ -79,3 +80,14 @@ def test_a_grid_reads_like_its_rows(width):
     assert grid.where(is_kept).columns[0].values == list(dict.fromkeys(row[0] for row in kept))
     assert grid.are_first().tolist() == [rows.index(row) == n for n, row in enumerate(rows)]
     assert list(Cells.stacked(grid.columns)) == [row[i] for i in range(width) for row in rows]
+
+
+@pytest.mark.parametrize("separator", [None, "|", ";", ", "])
+@pytest.mark.parametrize("more", ["", "\x1f", "&amp;"])
+def test_a_column_is_split_as_its_cells_are(separator, more):
+    draw = random.Random(0)
+    cells = ["".join(draw.choices([*"ab |;,", more], k=draw.randrange(6))) for _ in range(200)]
+    rows, items = split_all(Cells.of(cells), separator)
+    expected = [(row, item) for row, cell in enumerate(cells) for item in split(cell, separator)]
+    assert list(zip(rows.tolist(), items, strict=True)) == expected
+    assert items.values == list(dict.fromkeys(items))

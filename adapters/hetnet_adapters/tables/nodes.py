@@ -118,7 +118,7 @@ class NodeTables:
         self.rows: list[np.ndarray] = []
         # By file, the rows whose ids other rows had first.
         self.apart: dict[Source, dict[str, int]] = {}
-        self._values: dict[tuple[str, ...], tuple[set[str], int]] = {}
+        self._values: dict[tuple[str, ...], set[str]] = {}
 
     def start_again(self, reading: Reading) -> None:
         """Forget the entities, and keep what was decided."""
@@ -136,18 +136,18 @@ class NodeTables:
 
     def values_in(self, keys: tuple[str, ...]) -> set[str]:
         """The distinct values of one column, or of several as `joined`."""
-        return self.columns[keys[0]].items if len(keys) == 1 else self._joined(keys)[0]
+        return self.columns[keys[0]].items if len(keys) == 1 else self._joined(keys)
 
     def is_unique(self, keys: tuple[str, ...]) -> bool:
         if len(keys) == 1:
             return self.columns[keys[0]].variety == 1 or not self.columns[keys[0]].cells
-        distinct, count = self._joined(keys)
-        return len(distinct) == count
+        columns = [Cells.stacked([_cells(table, key) for table in self.tables]) for key in keys]
+        is_whole = np.logical_and.reduce([column.is_filled for column in columns])
+        return not len(repeating(row_keys(columns)[is_whole]))
 
-    def _joined(self, keys: tuple[str, ...]) -> tuple[set[str], int]:
+    def _joined(self, keys: tuple[str, ...]) -> set[str]:
         if keys not in self._values:
-            cells = list(filter(None, map(composite, self.tuples(keys))))
-            self._values[keys] = set(cells), len(cells)
+            self._values[keys] = set(filter(None, map(composite, self.tuples(keys))))
         return self._values[keys]
 
     def is_text(self, key: str) -> bool:
