@@ -24,7 +24,7 @@ from hetnet.review.planner import Plan
 from hetnet.review.queues import Item, Progress, Queues
 from hetnet.review.reasons import reasons_for
 from hetnet.review.training import labels_before, train_again
-from hetnet.review.versions import repeated, standing_in
+from hetnet.review.versions import check_version, repeated, standing_in
 
 
 class Review:
@@ -194,6 +194,7 @@ class Review:
         decided since the item's `version`, this raises `Conflict`. Saying the same again adds
         nothing, and returns the first entry.
         """
+        check_version(version, len(self.log))
         entry = self.draft(entity, labels, reviewer, new_classes=new_classes, proposed=proposed)
         entry, queues = replace(entry, note=note.strip() or None), self._queues
         item = queues.item(entity)

@@ -14,6 +14,8 @@ from hetnet.core.errors import InputError
 if TYPE_CHECKING:
     from hetnet.review.log import Entry
 
+_CURE = "Look at the record again, and decide on its present version."
+
 
 class Conflict(InputError):
     """The record has changed since the reviewer saw it, and nothing was recorded."""
@@ -27,6 +29,12 @@ def standing_in(history: Sequence[Entry]) -> list[Entry]:
     """The entries that have not been undone."""
     undone = {entry.undoes for entry in history}
     return [entry for entry in history if entry.action != "undo" and entry.number not in undone]
+
+
+def check_version(version: int | None, entries: int) -> None:
+    """One from another log, as after a restore, would pass for the newest."""
+    if version is not None and version > entries:
+        raise Conflict(f"the log has no version {version}", cure=_CURE)
 
 
 def repeated(history: Sequence[Entry], entry: Entry, version: int | None) -> Entry | None:
@@ -44,10 +52,7 @@ def repeated(history: Sequence[Entry], entry: Entry, version: int | None) -> Ent
     if twins or seen != standing:
         last = history[-1]
         act = "taken back a decision on" if last.action == "undo" else "decided"
-        raise Conflict(
-            f"{last.reviewer} has {act} this record since you saw it",
-            cure="Look at it again, and decide on its present version.",
-        )
+        raise Conflict(f"{last.reviewer} has {act} this record since you saw it", cure=_CURE)
     return None
 
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from hetnet.review.screening import Agreement
+from hetnet.review.screening.screening import Mode
 from hetnet.server.schemas import HoldRequest, Name, ReviewerRequest, SkipRequest, Text
 
 Decision = Literal["include", "exclude", "maybe"]
-Mode = Literal["blind", "open", "together"]
 Words = Annotated[Text, Field(max_length=5000)]
 
 

@@ -24,6 +24,8 @@ def test_a_colleagues_decision_is_not_overwritten(review):
     theirs = review.correct(seen.iri, A, "b", version=seen.version, note="see the index")
     with pytest.raises(Conflict, match="b has decided"):
         review.correct(seen.iri, B, "a", version=seen.version)
+    with pytest.raises(Conflict, match="no version 3"):
+        review.correct(seen.iri, B, "a", version=3)
     now = review.item(seen.iri)
     assert (now.decision, now.version, now.decision.note) == (theirs, 2, "see the index")
     review.correct(seen.iri, B, "a", version=now.version)

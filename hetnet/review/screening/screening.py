@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -38,14 +38,14 @@ from hetnet.review.screening.tally import (
     is_seen,
     vote_of,
 )
-from hetnet.review.versions import repeated, standing_in, version_of
+from hetnet.review.versions import check_version, repeated, standing_in, version_of
 
 REVIEWER = "reviewer"
 # The log remembers their file under this name.
 VERDICTS = "verdicts"
 _TOPIC = "urn:hetnet:topic"
 # Each reads all, without or with the others' votes in sight; or they split the reading.
-MODES = ("blind", "open", "together")
+Mode = Literal["blind", "open", "together"]
 # The seconds that `hold` waits for a ranking that knows the last decision.
 _PATIENCE = 0.05
 
@@ -112,9 +112,9 @@ class Screening:
             )
 
     @property
-    def mode(self) -> str:
-        """One of `MODES`."""
-        kept = self.log.setting("mode") or "blind"
+    def mode(self) -> Mode:
+        """How the reviewers work: "blind", "open" or "together"."""
+        kept: Mode = self.log.setting("mode") or "blind"
         if self._together is None or self._together == (kept == "together"):
             return kept
         return "together" if self._together else "blind"
@@ -141,7 +141,7 @@ class Screening:
     def configure(self, *, mode: str | None = None, recall: float | None = None) -> None:
         """Change the `mode` or the target for all reviewers, and keep it in the log."""
         if mode is not None:
-            check_choice("mode", mode, MODES)
+            check_choice("mode", mode, get_args(Mode))
             self.log.set("mode", mode)
             self._together = None
         if recall is not None:
@@ -224,6 +224,7 @@ class Screening:
         It raises `Conflict` if the record has changed since its `version`. `offered` says whether
         the ranking offered it, for a caller who remembers that longer than this object lives.
         """
+        check_version(version, len(self.log))
         if vote.reason and vote.decision != EXCLUDE:
             raise InputError("only an exclusion has a reason", cure="Give it as a note.")
         if vote.settles and vote.decision == MAYBE:

@@ -1,7 +1,7 @@
 """Screening. While it is blind, no answer tells a reviewer how another has voted."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, HTTPException, Query, Response
@@ -16,7 +16,7 @@ from hetnet.server.service import Served
 router = APIRouter(prefix="/api/screening", tags=["Screening"])
 
 Asker = Annotated[str, Query(max_length=100, description="Who asks, which counts while blind.")]
-_PICTURE = {
+_PICTURE: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {"image/svg+xml": {}}}},
 }
@@ -198,7 +198,7 @@ def _paper(
 
 def _logged(entry: Entry, iri: str) -> shapes.LoggedVote:
     more = {"number": entry.number, "iri": iri, "name": entry.name, "offered": bool(entry.pool)}
-    return shapes.LoggedVote(**vote_of(entry)._asdict(), **more)
+    return shapes.LoggedVote.model_validate(vote_of(entry)._asdict() | more)
 
 
 def _picture(svg: str, name: str) -> Response:

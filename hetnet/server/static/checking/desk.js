@@ -88,6 +88,7 @@ export function desk(job) {
 
   /** Each press goes one step further back, however quick they come. */
   function undo() {
+    if (!state.online) return say("Undo needs the server. Try again once it answers.");
     undos++;
     undoing = undoing.then(attempt(takeBack)).finally(() => undos--);
   }
