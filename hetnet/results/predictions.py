@@ -171,12 +171,13 @@ class Predictions(Tabular):
             rows, labels, scores = self._assigned_in(part)
             X, positions = self.X[part], (part.start + rows).tolist()
             rounded = np.array(_rounded(scores), object)
+            rounded[labels < 0] = None
             columns = {
                 "entity": X[rows].ids,
                 "name": np.array(X.names, object)[rows].tolist(),
                 "label": ids[labels].tolist(),
                 "label_name": names[labels].tolist(),
-                "score": np.where(labels < 0, None, rounded).tolist(),
+                "score": rounded.tolist(),
                 "certainty": _rounded(self.certainty[part][rows]),
                 "evidence": self.evidence[part][rows].tolist(),
             }

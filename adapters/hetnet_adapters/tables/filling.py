@@ -114,7 +114,7 @@ class ColumnLoader:
 
         if unclear:
             problem = f"{unclear} in the column {self.name!r} can be read two ways"
-            line = self.table.lines[self.cells.holds(unclear).argmax()]
+            line = self.table.lines[int(self.cells.holds(unclear).argmax())]
             self.reading.warn(
                 f"{problem}, and is taken for {notation.value(unclear)}", source, line
             )
