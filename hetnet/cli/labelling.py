@@ -29,7 +29,7 @@ def classify(
     """
     from hetnet.review.given import beside_given
 
-    output.check()
+    output.check(where.engine)
     model, limits = how.make(what.seed), how.limits
     report = sys.stdout if output.out else sys.stderr
     with where.opened(files, what.reading, model, label=what.label) as graph:
@@ -43,7 +43,7 @@ def classify(
         else:
             stored = graph.classify(model, **vars(limits))
             predictions = stored.held()
-            if not graph.is_held:
+            if not graph.is_held or output.is_by_spark(where.engine):
                 quality = quality_of_labels(predictions, **vars(limits), sampled_from=len(stored))
                 print(quality, file=report)
                 return output.write_stored(stored)
@@ -94,7 +94,7 @@ def predict(
             raise InputError("standard input needs no engine", cure="Leave out --engine.")
         return _filter(model_file, output.out, reading.options() | vars(limits))
     if rank is None:
-        output.check()
+        output.check(where.engine)
     else:
         check_table(output.out)
     model = model_at(model_file)
@@ -118,7 +118,7 @@ def predict(
             X = graph.held_entities(model, listed)
             output.check_for(X, graph)
             stored = graph.classify(model, listed, **vars(limits))
-            if not graph.is_held:
+            if not graph.is_held or output.is_by_spark(where.engine):
                 return output.write_stored(stored)
             predictions = stored.held()
     if output.writes_back:

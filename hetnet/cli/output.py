@@ -41,11 +41,30 @@ class Output:
     def writes_back(self) -> bool:
         return self._record_format() is not None
 
-    def check(self) -> None:
+    def is_by_spark(self, engine: str | None) -> bool:
+        """Whether the executors write the labels, as a folder of Parquet files."""
+        if engine != "spark" or self.out is None or self.write_back or self.out_table:
+            return False
+        from hetnet.large.predictions import is_for_cluster
+
+        return is_for_cluster(self.out)
+
+    def check(self, engine: str | None = None) -> None:
         """Refuse a destination that cannot work, before any time is spent."""
         from hetnet.results.database import check_new_table, check_no_database
         from hetnet.results.predictions import check_output
 
+        if self.out and self.is_by_spark(engine):
+            from hetnet.formats.registry import spark_uri
+            from hetnet.rules.engines.spark import check_folder
+
+            if self.counts:
+                raise InputError("--counts does not go with Parquet on Spark", cure="Leave it out.")
+            check_suffix(self.out, [".parquet"], "labels at an address")
+            if not spark_uri(self.out):
+                check_destination(self.out, folder=True)
+                check_folder(self.out)
+            return None
         for path in self.counts or ():
             from hetnet.review.counts import SUFFIXES
 

@@ -4,8 +4,9 @@ import re
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
-from hetnet.core.addresses import Address
+from hetnet.core.addresses import Address, place_named
 from hetnet.core.errors import InputError, listed, unknown_name
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
@@ -60,6 +61,8 @@ def check_is_data(source: Source) -> None:
 
 def readers_for(source: Source, options: ReadOptions) -> list[tuple[Source, Format]]:
     """The format of a source. A folder that is no format of its own stands for its files."""
+    if source.format:
+        return [(source, source.format)]
     if source.address:
         served = format_at(source.address)
         file = served.download(source, options) if served.download else None
@@ -98,8 +101,24 @@ def format_at(address: Address) -> Format:
     if address.scheme not in by_scheme:
         problem = f"hetnet cannot reach an address that starts with {address.scheme}"
         cure = f"Save the data as a file, or use one of {', '.join(sorted(by_scheme))}."
+        if address.scheme in ("hdfs", "s3a", "gs", "abfs", "abfss"):
+            cure = "Add --engine spark, which reads Parquet from there."
         raise InputError(problem, file=address, cure=cure)
     return by_scheme[address.scheme]
+
+
+def spark_uri(given: Any) -> str | None:
+    """An address that is for Spark to reach, such as hdfs://host/papers.parquet; else None."""
+    address = place_named(given)
+    if not isinstance(address, Address):
+        return None
+    if any(address.scheme in format.schemes for format in formats().values()):
+        return None
+    if (url := address.parts_of_url).password or url.query:
+        problem = "Spark would show all of this address in its logs"
+        raise InputError(problem, file=address, cure="Put the password in Spark's settings.")
+    # Azure names the container where others name a user.
+    return url.origin.replace("://", f"://{url.user}@" if url.user else "://") + url.path
 
 
 def _readers_inside(folder: Source, options: ReadOptions) -> list[tuple[Source, Format]]:

@@ -51,6 +51,8 @@ class Source:
     _folder: Source | None = field(default=None, repr=False)
     # The number of bytes of the compressed file on disk that this is.
     _packed: int | None = None
+    # The `Format` of a source that brings its own.
+    format: Any = None
 
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -81,6 +81,8 @@ def parquet_in_pieces(source: Source, read: Reader, size: int) -> LargeTable:
     pieces, rows = list[TablePiece](), 0
     for part, constants in parts_of_table(source):
         about, first = _metadata(part), rows
+        # With its folder, each piece would take the names of all others along.
+        part = replace(part, _folder=None)
         for groups, start, stop in _runs(about, size):
             own = partial(_parquet_rows, read, part, constants, groups, start, stop, rows - first)
             pieces.append(TablePiece(own, rows))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from hetnet.classify import AutoClassifier, Classifier
 from hetnet.classify.adapting import refit
 from hetnet.classify.stored import classified, explained
 from hetnet.core.blocks import Blocks, each, kept, total
-from hetnet.core.errors import InputError
+from hetnet.core.errors import InputError, import_extra
 from hetnet.core.matrices import some_of
 from hetnet.core.notices import notice, stage
 from hetnet.formats import ReadOptions
@@ -34,10 +34,11 @@ from hetnet.large.space import Space
 from hetnet.large.strangers import strangers
 from hetnet.models.new_data import entities_for, note_missing_graph
 from hetnet.results import Explanation, Predictions
-from hetnet.rules.engines import DuckDB, Engine, engine_named
+from hetnet.rules.engines import DuckDB, Engine, Spark, engine_named
 
 Listed = Iterable[str | LabelRow]
 _FORECAST = 3000
+_MOST_GROWTH = 4
 # By these files' word, and not only by the model's.
 _IS_TARGET = "node IN (SELECT node FROM targets)"
 
@@ -54,11 +55,12 @@ class LargeGraph:
     def __init__(
         self,
         *inputs: Any,
-        engine: str | Engine = "duckdb",
+        engine: str | Engine | None = None,
         memory: str | None = None,
         sample: int | None = None,
         **options: Any,
     ) -> None:
+        engine = engine or _engine_of(inputs)
         self.engine = engine_named(engine, memory=memory) if isinstance(engine, str) else engine
         self._budget = Budget.of(memory or getattr(self.engine, "memory", None))
         if sample is not None and sample < 100:
@@ -189,25 +191,31 @@ class LargeGraph:
     def _space(self) -> Space:
         if isinstance(self.engine, DuckDB):
             return DuckSpace(self._budget.memory, self.engine.threads)
-        from hetnet.large.spark import SparkSpace
+        import_extra("pyspark", "spark")
+        from hetnet.large.spark.space import SparkSpace
 
         return SparkSpace(self.engine)
 
     @property
     def _block(self) -> BlockSize:
         most = self._budget.block
-        return BlockSize(min(most.nodes, self._room // 4), min(most.work, 2 * self._room))
+        size = self._read.size if isinstance(self._read, Coded) else 0
+        # A link counts in the blocks of both its ends.
+        times = min(1 + int(2 * size / most.work / self._space.many_blocks), _MOST_GROWTH)
+        nodes, work = min(most.nodes, self._room // 4), min(most.work, 2 * self._room)
+        return BlockSize(times * nodes, times * work)
 
     def _reading(self, **defaults: Any) -> Graph | Coded:
         """The input is read once, as the first task or model asks."""
         if self._read is None:
-            source = Input(self._inputs, ReadOptions(**defaults | self._options))
+            piece = max(100, min(self._room // 2, 1_000_000))
+            inputs = self._space.sources(self._inputs, piece)
+            source = Input(inputs, ReadOptions(**defaults | self._options))
             source.refuse_whole(self._budget.read_whole)
             graph = source.load() if source.size <= self._room else None
             if graph is not None and worth_of(graph) <= self._room:
                 self._read = graph
             else:
-                piece = max(100, min(self._room // 2, 1_000_000))
                 with self._working():
                     coded = read_coded(source, self._space, piece, self._budget.read_whole, graph)
                 self._read = coded if coded.size > self._room else whole_graph(coded)
@@ -218,7 +226,8 @@ class LargeGraph:
     ) -> StoredPredictions:
         with stage("Classifying"):
             found = kept(classified(model, stored, _bare, wanted, **limits))
-        return StoredPredictions(found, model, X, self.is_held)
+        cluster = self._space if isinstance(self.engine, Spark) else None
+        return StoredPredictions(found, model, X, self.is_held, cluster)
 
     def _is_own(self, model: Classifier) -> bool:
         """Whether it was trained on the last task."""
@@ -277,6 +286,12 @@ class _Task:
     task: Task
     sampled: tasks.SampledTask | None = None
     listed: list[LabelRow] | None = None
+
+
+def _engine_of(inputs: Sequence[Any]) -> str | Engine:
+    tables = (t for own in inputs for t in (own.values() if isinstance(own, Mapping) else [own]))
+    frames = (table for table in tables if hasattr(type(table), "sparkSession"))
+    return next((Spark(session=frame.sparkSession) for frame in frames), "duckdb")
 
 
 def _search(model: Classifier, task: Task, rows: np.ndarray) -> None:

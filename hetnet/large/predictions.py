@@ -12,9 +12,11 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from hetnet.core.blocks import Blocks, each, kept
+from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, atomic_output, check_suffix
 from hetnet.core.notices import track
 from hetnet.formats.parquet import arrow_table
+from hetnet.formats.registry import spark_uri
 from hetnet.graph import Entities
 from hetnet.large.duck import full_disk_reported
 from hetnet.results import Predictions
@@ -35,6 +37,8 @@ class StoredPredictions:
     # Some of the entities in a graph that has their links, drawn at random; or else all of them.
     X: Entities
     is_held: bool
+    # The `SparkSpace`, if the blocks are on a cluster.
+    cluster: Any = None
 
     def __len__(self) -> int:
         return self._totals[0]
@@ -89,8 +93,16 @@ class StoredPredictions:
         schema = _common(schemas or [next(tables.blocks()).schema])
         return each(_cast, tables, schema), schema
 
+    def to_spark(self) -> Any:
+        """A Spark DataFrame with the columns of `save`. It outlasts the graph."""
+        if self.cluster is None:
+            raise InputError("these labels are not on Spark", cure='Use engine="spark".')
+        return self.cluster.frame(*self.tables())
+
     def save(self, path: PathLike) -> None:
-        """Write a table, as the suffix says."""
+        """Write a table, as the suffix says. Spark writes Parquet as a folder, also at a URI."""
+        if self.cluster and is_for_cluster(path):
+            return self.cluster.write_parquet(*self.tables(), path)
         if self.is_held:
             return self.held().save(path)
         check_streamed(path)
@@ -101,6 +113,11 @@ class StoredPredictions:
             for table in track(tables.blocks(), "Writing", tables.layout.count):
                 writer.write_table(table)
         return None
+
+
+def is_for_cluster(path: PathLike) -> bool:
+    """Whether Spark's executors write it."""
+    return bool(spark_uri(path)) or Path(path).suffix.lower() == ".parquet"
 
 
 def check_streamed(path: PathLike) -> None:

@@ -1,7 +1,7 @@
 """What an engine supplies to one run: tables, SQL on them, and blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,12 @@ class Space(ABC):
     """
 
     backend: Backend
+    # Past so many blocks, larger ones are better than more.
+    many_blocks = float("inf")
+
+    def sources(self, inputs: Sequence[Any], size: int) -> Sequence[Any]:
+        """The inputs, with those that only this engine can read as sources in pieces of `size`."""
+        return inputs
 
     @abstractmethod
     def fill(self, name: str, pieces: Iterable[Callable[[], pa.Table]], schema: pa.Schema) -> None:

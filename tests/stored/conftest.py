@@ -1,11 +1,17 @@
+import io
+import os
+import pickle
+
+import cloudpickle
 import numpy as np
 import pytest
 
 from hetnet import GraphBuilder
 from hetnet.classify.stored import classified
-from hetnet.core.blocks import each
+from hetnet.core.blocks import Backend, Blocks, each
 from hetnet.core.blocks.disk import Disk
 from hetnet.graph.stored import cut
+from hetnet.rules import Spark
 
 
 def _library(numbers, venues=6):
@@ -43,10 +49,43 @@ def library():
     return _library
 
 
+class _Sender(cloudpickle.Pickler):
+    def reducer_override(self, value):
+        assert not isinstance(value, Blocks | Backend), "a function holds what only a driver has"
+        return super().reducer_override(value)
+
+
+def _sent(value):
+    _Sender(file := io.BytesIO()).dump(value)
+    return pickle.loads(file.getvalue())
+
+
+class AsOnACluster(Disk):
+    """It works with copies of the functions, and so of the shared values that they hold."""
+
+    def map(self, function, tables):
+        return super().map(_sent(function), tables)
+
+    def exchange(self, send, tables):
+        return super().exchange(_sent(send), tables)
+
+    def collect(self, function, tables, numbers):
+        return super().collect(_sent(function), tables, numbers)
+
+
 # Without room for a column, products are made as on a cluster.
-@pytest.fixture(params=[0, 10**6], ids=["by tiles", "by columns"])
+# Spark itself takes some minutes for these tests.
+@pytest.fixture(
+    params=["spark"] if os.environ.get("HETNET_STORED_ON_SPARK") else [0, 10**6],
+    ids=lambda kind: {0: "by tiles", 10**6: "by columns"}.get(kind, kind),
+)
 def stored(request, tmp_path):
-    backend = Disk(tmp_path)
+    if request.param == "spark":
+        from hetnet.large.spark.space import SparkSpace
+
+        request.addfinalizer((space := SparkSpace(Spark("local[1]"))).close)
+        return lambda graph, blocks=4: cut(graph, space.backend, -(-len(graph) // 2))
+    backend = Disk(tmp_path) if request.param else AsOnACluster(tmp_path)
     backend.room = request.param
     return lambda graph, blocks=4: cut(graph, backend, -(-len(graph) // blocks))
 

@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,7 @@ import numpy as np
 from sqlglot import exp
 
 from hetnet.core.errors import InputError, import_extra
-from hetnet.core.files import atomic_folder
+from hetnet.core.files import PathLike, atomic_folder
 from hetnet.rules.engines.base import Engine, EngineError, Workspace
 from hetnet.rules.engines.duck import DuckDB
 from hetnet.rules.joins import table
@@ -62,8 +64,8 @@ class Spark(Engine):
         sessions = import_extra("pyspark.sql", "spark").SparkSession
         if active := sessions.getActiveSession():
             # Spark would hand this one back whatever was asked for.
-            if self.master not in (None, running := active.conf.get("spark.master")):
-                raise InputError(f"Spark already runs at {running}", cure="Stop that session.")
+            if self.master not in (None, current := active.conf.get("spark.master")):
+                raise InputError(f"Spark already runs at {current}", cure="Stop that session.")
             return active
         if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
             raise EngineError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
@@ -75,9 +77,24 @@ class Spark(Engine):
                 raise InputError(f"{self.memory!r} is no size for Spark", cure="Write it like 4g.")
             size = self.memory.lower().removesuffix("b")
             settings |= dict.fromkeys(("spark.driver.memory", "spark.executor.memory"), size)
-        with _running():
+        with running(), without_pandas_warning():
             builder = sessions.builder.master(master).appName("hetnet")
-            return builder.config(map=settings).getOrCreate()
+            session = builder.config(map=settings).getOrCreate()
+        if master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+            # Spark would take the first Python on the PATH, which need not have hetnet.
+            session.sparkContext.pythonExec = sys.executable
+        return session
+
+    def private_session(self) -> Any:
+        """A session of one run's own, so that the caller's views and settings are untouched."""
+        shared = self.start()
+        private = shared.newSession()
+        for key, value in shared.conf.getAll.items():
+            if private.conf.isModifiable(key):
+                private.conf.set(key, value)
+        for key, value in _SETTINGS.items():
+            private.conf.set(key, value)
+        return private
 
     def _open(self) -> Workspace:
         return _SparkWorkspace(self)
@@ -91,22 +108,14 @@ class _SparkWorkspace(Workspace):
 
     @cached_property
     def spark(self) -> Any:
-        """A session of this run's own, so that the caller's views and settings are untouched."""
-        shared = self.engine.start()
-        private = shared.newSession()
-        for key, value in shared.conf.getAll.items():
-            if private.conf.isModifiable(key):
-                private.conf.set(key, value)
-        for key, value in _SETTINGS.items():
-            private.conf.set(key, value)
-        return private
+        return self.engine.private_session()
 
     def describe(self, file: File) -> Layout:
         if not file.remote:
             # Starting Spark takes seconds, and a mistake in the program should not wait for it.
             with closing(DuckDB(threads=1)._open()) as reader:
                 return reader.describe(file)
-        with _running(file):
+        with running(file):
             fields = self._scan(file, None).schema.fields
         kinds = [_KINDS.get(field.dataType.typeName(), Kind.TEXT) for field in fields]
         return Layout(file, [field.name for field in fields], kinds)
@@ -116,7 +125,7 @@ class _SparkWorkspace(Workspace):
             if isinstance(each, Tuples):
                 self._frame(each).createOrReplaceTempView(name)
                 continue
-            with _running(each.file):
+            with running(each.file):
                 scan = self._scan(each.file, each).toDF(*each.positional)
                 scan.createOrReplaceTempView(f"_raw_{name}")
                 frame = self.spark.sql(self.sql(each.select().from_(table(f"_raw_{name}"))))
@@ -126,7 +135,7 @@ class _SparkWorkspace(Workspace):
         return Symbols()
 
     def store(self, name: str, query: exp.Query, repeated: bool = False) -> None:
-        with _running():
+        with running():
             frame = self.spark.sql(self.sql(query))
             if isinstance(query, exp.Select) and query.is_star:
                 frame.createOrReplaceTempView(name)
@@ -140,14 +149,14 @@ class _SparkWorkspace(Workspace):
                 frame.localCheckpoint(eager=False).createOrReplaceTempView(name)
 
     def rows(self, query: exp.Query) -> Iterator[tuple[Any, ...]]:
-        with _running():
+        with running():
             frame = self.spark.sql(self.sql(query))
             yield from map(
                 tuple, frame.collect() if query.args.get("limit") else frame.toLocalIterator()
             )
 
     def cells(self, query: exp.Query, axes: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        with _running():
+        with running():
             *columns, weights = self.spark.sql(self.sql(query)).toArrow().columns
         found = []
         for column, axis in zip(columns, axes, strict=True):
@@ -156,27 +165,14 @@ class _SparkWorkspace(Workspace):
         return [*found, weights.to_numpy()]
 
     def write_parquet(self, query: exp.Query, path: str) -> None:
-        """Spark writes a folder of parts. One that it wrote before is replaced; nothing else is."""
-        with _running():
+        with running():
             writer = self.spark.sql(self.sql(query)).write
-            if File(path).remote:
-                writer.parquet(path)
-                return
-        target = Path(path).resolve()
-        if not target.parent.is_dir() or (target.is_dir() and not _written_by_spark(target)):
-            cure = "Name a new path in a folder that exists."
-            raise InputError("cannot be written", file=path, cure=cure)
-        with atomic_folder(target, replace=True) as draft, _running():
-            try:
-                writer.parquet(_uri(draft), mode="overwrite")
-            finally:
-                # Tasks that go on would bring back the draft after it is removed.
-                self.close()
+            write_folder(writer.parquet, path, self.close)
 
     def close(self) -> None:
         if "spark" in vars(self):
             # Each thread has one connection to Java, and a signal may have left this one's busy.
-            with suppress(EngineError, ConnectionError), _running(), ThreadPoolExecutor(1) as pool:
+            with suppress(EngineError, ConnectionError), running(), ThreadPoolExecutor(1) as pool:
                 pool.submit(self.spark.interruptAll).result()
 
     def _scan(self, file: File, layout: Layout | None) -> Any:
@@ -200,8 +196,34 @@ class _SparkWorkspace(Workspace):
             f"c{index}": arrow.array(column.values, arrow.string()).take(column.codes)
             for index, column in enumerate(tuples.columns)
         }
-        with _running():
+        with running():
             return self.spark.createDataFrame(arrow.table(data | {"w": tuples.weights * 1.0}))
+
+
+def write_folder(write: Callable[..., None], path: str, stop: Callable[[], None]) -> None:
+    """Spark writes a folder of parts. One that it wrote before is replaced; nothing else is."""
+    if File(path).remote:
+        write(path)
+        return
+    check_folder(path)
+    with atomic_folder(path, replace=True) as draft:
+        try:
+            write(_uri(draft), mode="overwrite")
+        finally:
+            # Tasks that go on would bring back the draft after it is removed.
+            stop()
+
+
+def check_folder(path: PathLike) -> None:
+    target = Path(path).resolve()
+    if not target.parent.is_dir() or (target.is_dir() and not _written_by_spark(target)):
+        cure = "Name a new path in a folder that exists."
+        raise InputError("cannot be written", file=path, cure=cure)
+
+
+def without_pandas_warning() -> AbstractContextManager[None]:
+    """PySpark doubts new releases of pandas, though only Arrow passes through it here."""
+    return warnings.catch_warnings(action="ignore", category=FutureWarning)
 
 
 def _uri(path: Path) -> str:
@@ -216,7 +238,7 @@ def _written_by_spark(folder: Path) -> bool:
 
 
 @contextmanager
-def _running(file: File | None = None) -> Iterator[None]:
+def running(file: File | None = None) -> Iterator[None]:
     failures = (
         import_extra("pyspark.errors", "spark").PySparkException,
         import_extra("py4j.protocol", "spark").Py4JError,
@@ -224,7 +246,10 @@ def _running(file: File | None = None) -> Iterator[None]:
     try:
         yield
     except failures as error:
-        lines = [line for line in str(error).splitlines() if line and line[0] != "\t"]
+        text = str(error)
+        # The last line of a traceback says what went wrong in an executor's Python.
+        raised = re.findall(r"(?m)^Traceback .*\n(?: .*\n)+(.*)", text)
+        lines = raised[:1] or [line for line in text.splitlines() if line and line[0] != "\t"]
         detail = " ".join(lines[:2])[:500]
         if file:
             raise file.error(f"Spark cannot read it: {detail}") from error
