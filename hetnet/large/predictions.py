@@ -102,7 +102,7 @@ class StoredPredictions:
     def save(self, path: PathLike) -> None:
         """Write a table, as the suffix says. Spark writes Parquet as a folder, also at a URI."""
         if self.cluster and is_for_cluster(path):
-            return self.cluster.write_parquet(*self.tables(), path)
+            return self.cluster.write_parquet(*self.tables(), len(self), path)
         if self.is_held:
             return self.held().save(path)
         check_streamed(path)

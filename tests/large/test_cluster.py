@@ -185,9 +185,16 @@ def test_ctrl_c_ends_the_tasks_and_leaves_no_draft(session, space, tmp_path):
     tables = each(endless, Layout(space.backend, [0, 1]).nodes)
     Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
-        space.write_parquet(tables, pa.schema({"a": pa.int32()}), tmp_path / "labels.parquet")
+        space.write_parquet(tables, pa.schema({"a": pa.int32()}), 1, tmp_path / "labels.parquet")
     eventually(lambda: not session.sparkContext.statusTracker().getActiveJobsIds())
     assert [path.name for path in tmp_path.iterdir()] == ["started"]
+
+
+def test_parts_that_do_not_arrive_are_no_success(space, tmp_path):
+    tables = each(lambda nodes: pa.table({"a": nodes}), Layout(space.backend, [0, 2]).nodes)
+    with pytest.raises(InputError, match="all machines share"):
+        space.write_parquet(tables, pa.schema({"a": pa.int32()}), 3, tmp_path / "labels.parquet")
+    assert not list(tmp_path.iterdir())
 
 
 def test_errors_in_executors_are_told_plainly(space):

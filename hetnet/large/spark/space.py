@@ -4,9 +4,11 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import sqlglot
 from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession
@@ -107,16 +109,20 @@ class SparkSpace(Space):
             lambda: frame_of(self._shared, rows, schema).localCheckpoint(True, LEVEL)
         )
 
-    def write_parquet(self, tables: Blocks, schema: pa.Schema, path: PathLike) -> None:
-        """The executors write a folder, with a part for each block."""
-        rows = self._rows(tables, schema)
+    def write_parquet(self, tables: Blocks, schema: pa.Schema, size: int, path: PathLike) -> None:
+        """The executors write a folder, with a part for each block and `size` rows in all."""
+        rows, uri = self._rows(tables, schema), spark_uri(path)
 
         def write(place: str, **options: str) -> None:
-            self._jobs.run(
-                lambda: frame_of(self._session, rows, schema).write.parquet(place, **options)
-            )
+            writer = self._jobs.run(lambda: frame_of(self._session, rows, schema).write)
+            self._jobs.run(lambda: writer.parquet(place, **options))
+            # Spark reports success even if each executor wrote to a disk of its own.
+            parts = Path(place.removeprefix("file://")).glob("*.parquet")
+            if not uri and sum(pq.read_metadata(part).num_rows for part in parts) != size:
+                cure = "Name a folder that all machines share, or an address such as hdfs://…"
+                raise InputError("Spark's executors cannot write here", file=path, cure=cure)
 
-        write_folder(write, spark_uri(path) or str(path), self._jobs.wait_for_tasks)
+        write_folder(write, uri or str(path), self._jobs.wait_for_tasks)
 
     def close(self) -> None:
         self.backend.close()
