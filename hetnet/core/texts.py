@@ -14,7 +14,7 @@ import pyarrow as pa
 from hetnet.core.arrow import replaced, taken, texts_of
 
 _AT_ONCE = 16_384
-# So many texts may be looked up in a dict, which takes ten times their room.
+# So many texts may be Python's strings, which take ten times the room, but need no import.
 _FEW = 20_000
 
 
@@ -71,7 +71,7 @@ class Texts(Sequence[str]):
 
     def take(self, places: Sequence[int] | np.ndarray) -> list[str]:
         """The texts in these places."""
-        if len(places) < 1000:
+        if len(places) < 1000 or len(places) + len(self) < _FEW:
             return list(map(self.__getitem__, np.asarray(places, int).tolist()))
         return self.arrow_at(places).to_pylist()
 
@@ -83,6 +83,8 @@ class Texts(Sequence[str]):
         """With other texts in some places."""
         if self.take(list(texts)) == list(texts.values()):
             return self
+        if len(self) < _FEW:
+            return Texts(map(texts.get, count(), self))
         return Texts(replaced(self.arrow, list(texts), texts_of(texts.values())))
 
     def places_in(self, other: Texts) -> np.ndarray:

@@ -58,6 +58,8 @@ def parts_of(inputs: Sequence[Any], options: ReadOptions) -> list[Part]:
 @collector_paused()
 def load_parts(parts: list[Part], options: ReadOptions) -> Graph:
     graph = _read(parts, Reading(options))
+    # The readers refer to each other, and so to the builder.
+    gc.collect(0)
     release_memory()
     return graph
 

@@ -7,6 +7,7 @@ import pytest
 
 from hetnet.core import arrow, texts as module
 from hetnet.core.texts import Texts
+from hetnet.graph import GraphBuilder
 
 
 def drawn(seed, count):
@@ -18,6 +19,7 @@ def drawn(seed, count):
 def test_a_column_reads_like_its_list(count, monkeypatch):
     monkeypatch.setattr(module, "_AT_ONCE", 7)
     monkeypatch.setattr(arrow, "_AT_ONCE", 7)
+    monkeypatch.setattr(module, "_FEW", 100)
     plain = drawn(count, count)
     sliced = pa.array(["before", *plain, "after"])[1:-1]
     for texts in (
@@ -49,7 +51,9 @@ def test_positions_are_those_of_a_dict_as_a_column_grows(few, monkeypatch):
         assert texts.positions.get(None, -1) == -1
 
 
-def test_replacing_leaves_the_first_column_as_it_was():
+@pytest.mark.parametrize("few", [0, 10])
+def test_replacing_leaves_the_first_column_as_it_was(few, monkeypatch):
+    monkeypatch.setattr(module, "_FEW", few)
     texts = Texts(["a", "b", "c"])
     assert texts.replaced({2: "z", 0: ""}) == ["", "b", "z"]
     assert texts.replaced({1: "b"}) is texts
@@ -58,3 +62,14 @@ def test_replacing_leaves_the_first_column_as_it_was():
 
 def test_half_of_a_surrogate_pair_is_no_character():
     assert Texts(["a\ud800", "b"]) == ["a?", "b"]
+
+
+def test_names_in_bulk_are_those_of_each_entity():
+    rng, builder = np.random.default_rng(0), GraphBuilder()
+    for number, text in enumerate(drawn(0, 300)):
+        entity = builder.entity(str(rng.integers(200)), "paper")
+        field = rng.choice(["title", "name", "abstract", "note"])
+        builder.text(entity, str(field), text * number, rng.choice([None, "en", "fi"]))
+    graph = builder.build()
+    entities = rng.permutation(len(graph))
+    assert graph.naming.name_each(entities) == list(map(graph.naming.name, entities.tolist()))

@@ -4,6 +4,7 @@ from hetnet_adapters.bibliographic import (
     bibtex,
     csl,
     dblp,
+    distinct,
     endnote,
     marc,
     medline,
@@ -12,7 +13,6 @@ from hetnet_adapters.bibliographic import (
     ris,
     wos,
 )
-from hetnet_adapters.bibliographic.distinct import comparison
 from hetnet_adapters.bibliographic.rdf import exports as rdf_exports
 from hetnet_adapters.bibliographic.tables import embase_fields, exports as table_exports
 from hetnet_adapters.bibliographic.write_back.formats import with_writers
@@ -31,5 +31,5 @@ FORMATS = with_writers(
     dblp.FORMAT,
     *marc.FORMATS,
     *rdf_exports.FORMATS,
-    comparison.FORMAT,
+    distinct.FORMAT,
 )

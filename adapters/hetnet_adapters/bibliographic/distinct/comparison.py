@@ -12,7 +12,7 @@ from hetnet.formats.registry import format_named
 from hetnet_adapters import tables
 from hetnet_adapters.bibliographic.distinct.fullest import fullest
 from hetnet_adapters.bibliographic.distinct.originals import Field, Original, originals
-from hetnet_adapters.bibliographic.distinct.writers import SUFFIXES, Writer, writer_for
+from hetnet_adapters.bibliographic.distinct.writers import Writer, writer_for
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.merging.assembly import fallback_id
 from hetnet_adapters.bibliographic.merging.pairing import RecordPairing, digest
@@ -113,6 +113,3 @@ def _with_ids(
         yield [Field(tag, id), *fields]
     if renamed:
         notice(f"Different works shared an id, so they are now {listed(renamed)}.")
-
-
-FORMAT = Format("distinct-records", "one record of each work", SUFFIXES, compare=RecordComparison)

@@ -443,9 +443,3 @@ def writer_for(suffix: str, files: Sequence[File]) -> Writer:
         return Bibtex(files)
     simple = {".ris": Ris, ".enw": EndNote, ".nbib": Medline, ".json": Csl}.get(suffix)
     return simple() if simple else Table(files, suffix)
-
-
-SUFFIXES = (
-    *(".ris", ".bib", ".xml", ".enw", ".nbib", ".json", ".mrc", ".marcxml"),
-    *(".csv", ".tsv", ".xlsx", ".jsonl", ".txt"),
-)
