@@ -255,7 +255,7 @@ class Spectrum(WholeGraph):
         links, known = self._links(graph), len(self.vectors_)
         old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
         marks = self.marks_ if len(graph) >= known else self.marks_[:0]
-        new = np.flatnonzero(_is_new(links, all_nodes(graph), is_placed, marks, self.hubs_))
+        new = np.flatnonzero(_is_new(links, old, all_nodes(graph), is_placed, marks, self.hubs_))
         if not len(new):
             return new, self.vectors_[:0]
         step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
@@ -266,9 +266,9 @@ class Spectrum(WholeGraph):
     def _of_all(self, graph: Any) -> Blocks:
         """As `_implied`, for a graph in which most nodes may be new."""
         links, nodes, known = kept(self._links(graph)), all_nodes(graph), len(self.vectors_)
-        is_new = kept(each(_is_new, links, nodes, self._is_placed, self.marks_, self.hubs_))
-        placed = kept(filled(nodes, np.arange(known), self.vectors_) * ~is_new[:, None])
         old = each(lambda own, at: own[at < known][:, :known], links, nodes)
+        is_new = kept(each(_is_new, links, old, nodes, self._is_placed, self.marks_, self.hubs_))
+        placed = kept(filled(nodes, np.arange(known), self.vectors_) * ~is_new[:, None])
         step = normalised_adjacency(links, _mean_degree(old) or _mean_degree(links))
         step = step[each(np.where, is_new, nodes, -1)]
         return kept(placed + self._settled(times(step, placed), step))
@@ -286,6 +286,7 @@ class Spectrum(WholeGraph):
 
 def _is_new(
     links: sparse.csr_array,
+    among_old: sparse.csr_array,
     nodes: np.ndarray,
     is_placed: np.ndarray,
     marks: np.ndarray,
@@ -295,7 +296,7 @@ def _is_new(
     is_new, old = np.diff(links.indptr) > 0, nodes[nodes < len(is_placed)]
     is_same = is_placed[old]
     if len(marks):
-        is_same &= stay[old] | (_marks(links[: len(old), : len(marks)]) == marks[old])
+        is_same &= stay[old] | (_marks(among_old) == marks[old])
     is_new[: len(old)] &= ~is_same
     return is_new
 
