@@ -1,7 +1,6 @@
 """Linear support vector machines."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from typing import Any, Self
 
@@ -15,6 +14,7 @@ from sklearn.utils import check_random_state
 
 from hetnet.core.matrices import Matrix
 from hetnet.core.notices import track
+from hetnet.core.parallel import in_threads, thread_count
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
@@ -29,6 +29,7 @@ _NEGLIGIBLE_WEIGHT = 0.005
 _MARGIN = 1.1
 # With more support vectors than this, folds are cheaper than leave-one-out.
 _MAX_SUPPORT = 1000
+_WORTH_THREADS = 100_000
 
 
 @register("svm")
@@ -59,12 +60,11 @@ class SVM(LinearLearner):
             check_count("negatives", self.negatives)
 
     def fit(self, vectors: Matrix, labels: Labels) -> Self:
-        self._train(vectors, labels, None)
+        self._train(vectors, labels, held_out=False)
         return self
 
     def fit_held_out(self, vectors: Matrix, labels: Labels) -> ScoreTable:
-        changed: list[tuple[np.ndarray, np.ndarray]] = []
-        self._train(vectors, labels, changed)
+        changed = self._train(vectors, labels, held_out=True)
         entities, margins = map(np.concatenate, zip((np.empty(0, int), []), *changed, strict=True))
         classes = np.repeat(learnable(labels), [len(rows) for rows, _ in changed])
 
@@ -79,37 +79,43 @@ class SVM(LinearLearner):
     def _inputs(self, vectors: Matrix) -> Matrix:
         return single(vectors) if self.rough else vectors
 
-    def _train(self, vectors: Matrix, labels: Labels, changed: list[Any] | None) -> None:
-        """`changed` collects, by class, the entities whose margins differ when held out."""
+    def _train(self, vectors: Matrix, labels: Labels, held_out: bool) -> list[Any]:
+        """With `held_out`, gives for each class the entities whose margins then differ."""
         self.check()
         rows, size = sparse.csr_array(vectors, dtype=float), len(labels)
-        rng = np.random.default_rng(check_random_state(self.random_state or 0).randint(2**31))
+        seeds = np.random.default_rng(check_random_state(self.random_state or 0).randint(2**31))
         by_column = rows.T.tocsr() if (self.negatives or size) < size else None
         everything = _compact(rows)
         folds = np.zeros(size, int)
-        splits = () if changed is None else inner_folds(labels, 0, None)
+        splits = inner_folds(labels, 0, None) if held_out else ()
         for fold, (_, test) in enumerate(splits):
             folds[test] = fold
 
-        def fits() -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-            truths = columns(labels.matrix[:, learnable(labels)].astype(bool))
-            for truth in track(truths, "Fitting classes", len(learnable(labels))):
-                pool = _pool(rows, by_column, truth, self.negatives or size, rng)
-                part, used = everything if len(pool) == size else _compact(rows[pool])
-                costs = np.full(size, float(self.C)) * (
-                    1 if labels.weights is None else labels.weights
-                )
-                if self.balanced:
-                    costs *= size / (2 * np.where(truth, truth.sum(), size - truth.sum()))
-                weights, bias = self._machine(part, truth[pool], costs[pool], rng)
-                if changed is not None:
-                    margins = np.where(truth[pool], 1, -1) * (part @ weights + bias)
-                    changed.append(self._left_out(rows, pool, margins, truth, costs, folds, rng))
-                kept = np.abs(weights) > _NEGLIGIBLE_WEIGHT * self.rough
-                yield used[kept], weights[kept], bias
+        def fit(job: tuple[np.ndarray, np.random.Generator]) -> tuple[Any, Any]:
+            truth, rng = job
+            pool = _pool(rows, by_column, truth, self.negatives or size, rng)
+            part, used = everything if len(pool) == size else _compact(rows[pool])
+            costs = np.full(size, float(self.C)) * (1 if labels.weights is None else labels.weights)
+            if self.balanced:
+                costs *= size / (2 * np.where(truth, truth.sum(), size - truth.sum()))
+            weights, bias = self._machine(part, truth[pool], costs[pool], rng)
+            left_out = None
+            if held_out:
+                margins = np.where(truth[pool], 1, -1) * (part @ weights + bias)
+                left_out = self._left_out(rows, pool, margins, truth, costs, folds, rng)
+            kept = np.abs(weights) > _NEGLIGIBLE_WEIGHT * self.rough
+            return (used[kept], weights[kept], bias), left_out
 
-        self._keep(fits(), rows.shape[1], labels)
+        classes = learnable(labels)
+        jobs = zip(
+            columns(labels.matrix[:, classes].astype(bool)), seeds.spawn(len(classes)), strict=True
+        )
+        # While liblinear fits one class, another thread leaves out the entities of the last.
+        threads = 2 if held_out and rows.nnz > _WORTH_THREADS and thread_count() > 1 else 1
+        fits = list(track(in_threads(fit, jobs, threads), "Fitting classes", len(classes)))
+        self._keep((machine for machine, _ in fits), rows.shape[1], labels)
         self.weights_ = packed(self.weights_) if self.rough else self.weights_
+        return [left_out for _, left_out in fits]
 
     def _left_out(
         self,
