@@ -102,12 +102,21 @@ def multiplier(matrix: sparse.csr_array, width: int) -> Callable[[np.ndarray], n
         return partial(product, matrix)
     shares = np.linspace(0, matrix.nnz, thread_count() + 1)[1:-1]
     bounds = [0, *matrix.indptr.searchsorted(shares).tolist(), matrix.shape[0]]
-    parts = [_tiled(matrix[start:end], tiles) for start, end in pairwise(bounds)]
+    parts = [_tiled(matrix, start, end, tiles) for start, end in pairwise(bounds)]
     return lambda values: stacked(list(in_threads(lambda part: part @ values, parts)))
 
 
-def _tiled(matrix: sparse.csr_array, tiles: int) -> sparse.coo_array:
-    """SciPy multiplies by the cells of this format in the order in which they are stored."""
-    cells = matrix.tocoo(copy=False)
-    order = np.argsort((cells.col // -(-matrix.shape[1] // tiles)).astype(np.uint8), kind="stable")
-    return sparse.coo_array((cells.data[order], (cells.row[order], cells.col[order])), cells.shape)
+def _tiled(matrix: sparse.csr_array, start: int, end: int, tiles: int) -> sparse.coo_array:
+    """Some rows. SciPy multiplies by this format's cells in the order in which they are stored."""
+    span = slice(matrix.indptr[start], matrix.indptr[end])
+    rows = np.arange(end - start, dtype=np.int32).repeat(np.diff(matrix.indptr[start : end + 1]))
+    given = matrix.data[span], rows, matrix.indices[span]
+    numbers = (given[2] // -(-matrix.shape[1] // tiles)).astype(np.uint8)
+    found, done = [np.empty_like(array) for array in given], 0
+    # Sorting would take more room than the matrix does.
+    for tile in range(tiles):
+        cells = np.flatnonzero(numbers == tile)
+        places = slice(done, done := done + len(cells))
+        for array, own in zip(given, found, strict=True):
+            own[places] = array[cells]
+    return sparse.coo_array((found[0], (found[1], found[2])), (end - start, matrix.shape[1]))

@@ -11,10 +11,15 @@ from scipy import sparse
 from scipy.linalg import blas, lapack
 from sklearn.utils import check_random_state
 
+from hetnet.core.matrices import chunk_cells, chunks
 from hetnet.core.parallel import multiplier
 
 # A higher degree would part the vectors' lengths further than single precision can hold.
 _ROUNDS, _DEGREE = 4, 4
+# On a large graph so many vectors are worked on at once.
+_FEW_COLUMNS = 16
+
+Times = Callable[[np.ndarray], np.ndarray]
 
 
 def top_eigenvectors(
@@ -24,26 +29,36 @@ def top_eigenvectors(
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
     vectors[np.diff(matrix.indptr) == 0] = 0
-    times = multiplier(matrix, vectors.shape[1])
+    most = max(_FEW_COLUMNS, chunk_cells() // max(1, size))
+    times = multiplier(matrix, min(vectors.shape[1], most))
     for _ in range(_ROUNDS if matrix.nnz else 0):
         vectors = _orthonormal(vectors)
-        vectors = _filtered(times, vectors)
+        vectors = _filtered(times, vectors, most)
     vectors = _orthonormal(vectors) if matrix.nnz else vectors
-    values, rotation = np.linalg.eigh(vectors.T @ times(vectors))
+    values, rotation = np.linalg.eigh(vectors.T @ _product(times, vectors, most))
     best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
     return values[best], vectors @ rotation[:, best]
 
 
-def _filtered(times: Callable[[np.ndarray], np.ndarray], basis: np.ndarray) -> np.ndarray:
+def _filtered(times: Times, basis: np.ndarray, most: int) -> np.ndarray:
     """Damps the eigenvalues from -1 up to the least that the basis holds, and raises the others."""
-    product = times(basis)
-    values, _ = np.linalg.eigh(basis.T @ product)
-    edge = max(float(values[0]), 0.0)
+    found = _product(times, basis, most)
+    edge = max(float(np.linalg.eigvalsh(basis.T @ found)[0]), 0.0)
     centre, radius = (edge - 1) / 2, (edge + 1) / 2
-    before, now = basis, _plus(product, -centre, basis)
-    for weight in [radius**2 / 2, *[radius**2 / 4] * (_DEGREE - 2)]:
-        before, now = now, _plus(_plus(times(now), -centre, now), -weight, before)
-    return now
+    for columns in chunks(basis.shape[1], most):
+        before = np.ascontiguousarray(basis[:, columns])
+        now = _plus(found[:, columns], -centre, before)
+        for weight in [radius**2 / 2, *[radius**2 / 4] * (_DEGREE - 2)]:
+            before, now = now, _plus(_plus(times(now), -centre, now), -weight, before)
+        found[:, columns] = now
+    return found
+
+
+def _product(times: Times, vectors: np.ndarray, most: int) -> np.ndarray:
+    found = np.empty_like(vectors)
+    for columns in chunks(vectors.shape[1], most):
+        found[:, columns] = times(np.ascontiguousarray(vectors[:, columns]))
+    return found
 
 
 def _plus(total: np.ndarray, weight: float, values: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.hubs import NO_HUBS, hubs_of, onward
 from hetnet.features.weighting import smooth_idf
+from hetnet.features.whole_tables import note_training, training_rows
 from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.entities import in_population
 from hetnet.graph.paths import Hops, transition
@@ -146,15 +147,19 @@ class NeighbourSummary(PathView, DerivedView):
             # What lies beyond a hub depends on each entity's date.
             means = self.path_.gather(graph, X.index, self.view_.transform_all(X))
             return each(side_by_side, means)
-        ahead = Path((tuple(rest),))
-        values = cached(
-            self, graph, lambda: pushed(ahead, graph, each(dense, self.view_.transform_all(X)))
-        )
-        links = transition(graph, first)[X.index]
-        kinds = (np.maximum, np.minimum) if self.extremes else ()
-        return each(
-            side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
-        )
+
+        def ahead() -> np.ndarray:
+            return pushed(Path((tuple(rest),)), graph, each(dense, self.view_.transform_all(X)))
+
+        def summary(X: Entities, values: np.ndarray) -> np.ndarray:
+            links = transition(graph, first)[X.index]
+            kinds = (np.maximum, np.minimum) if self.extremes else ()
+            return each(
+                side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
+            )
+
+        rows = training_rows(self, X, lambda known: summary(known, ahead()))
+        return summary(X, cached(self, graph, ahead)) if rows is None else rows
 
     def column_count(self, X: Entities) -> int:
         return self.width_ * (3 if self.extremes else 1)
@@ -166,6 +171,7 @@ class NeighbourSummary(PathView, DerivedView):
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
         self.width_ = self.view_.column_count(X)
+        note_training(self, X)
 
 
 @register("link-count")

@@ -11,13 +11,14 @@ from scipy import sparse
 
 from hetnet.core.blocks import Blocks, each, filled, kept, marked, near, times, total, transposed
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import chunks, dense, divide, one_hot, row_sums, side_by_side
+from hetnet.core.matrices import chunks, divide, one_hot, row_sums, side_by_side
 from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
+from hetnet.features.whole_tables import note_training, training_rows
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
@@ -88,7 +89,12 @@ class Diffusion(WholeGraph):
         if is_local_work(X.graph, X.index):
             # Several views take their columns from this one in turn.
             return cached(self, X, lambda: self._pulled(X), "pulled").copy()
+        if (rows := training_rows(self, X, lambda known: self._spread(X, known.index))) is not None:
+            return rows
         return cached(self, X.graph, lambda: self._of_all(X))[X.index]
+
+    def column_count(self, X: Entities) -> int:
+        return len(self.steps) * sum(view.column_count(X) for view in self.views_)
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         """Past the entities that it reaches most, what the others add is one item."""
@@ -117,9 +123,9 @@ class Diffusion(WholeGraph):
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
         self.views_ = [fitted(view, X, y) for view in self.views]
+        note_training(self, X)
 
     def _of_all(self, X: Entities) -> np.ndarray:
-        """A few columns are spread at a time, which is quicker and leaner."""
         if isinstance(X.graph, StoredGraph):
             start = kept(
                 each(side_by_side, *(view.columns_of_all(X, slice(None)) for view in self.views_))
@@ -129,20 +135,33 @@ class Diffusion(WholeGraph):
                 steps: values for steps, values in enumerate(spread, 1) if steps in self.steps
             }
             return each(side_by_side, *map(wanted.get, self.steps))
-        size, width = len(X.graph), sum(view.column_count(X) for view in self.views_)
-        most = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size)
-        step = multiplier(self._step(X.graph), min(width, most))
-        found = np.empty((size, len(self.steps), width), np.float32)
-        places = np.cumsum([view.column_count(X) for view in self.views_])[:-1]
-        for view, own in zip(self.views_, np.split(found[:, 0], places, axis=1), strict=True):
-            for columns in chunks(own.shape[1], max(_FEW_COLUMNS, 8 * _VALUES_AT_ONCE // size)):
-                own[:, columns] = dense(view.columns_of_all(X, columns))
-        for columns in chunks(width, most):
-            spread = spreading(step, found[:, 0, columns].copy(), self.restart)
-            for steps, values in enumerate(islice(spread, max(self.steps)), 1):
+        return self._spread(X)
+
+    def _spread(self, X: Entities, rows: np.ndarray | None = None) -> np.ndarray:
+        """For all entities or some `rows`. A few columns go at a time, to be quick and lean."""
+        size, widths = len(X.graph), [view.column_count(X) for view in self.views_]
+        most, done = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size), 0
+        step = multiplier(self._step(X.graph), min(sum(widths), most))
+        found = np.empty((size if rows is None else len(rows), len(self.steps), sum(widths)), "f4")
+        for start in self._starts(X, most):
+            columns = slice(done, done := done + start.shape[1])
+            spread = islice(spreading(step, start, self.restart), max(self.steps))
+            for steps, values in enumerate(spread, 1):
                 for place in np.flatnonzero(np.equal(self.steps, steps)).tolist():
-                    found[:, place, columns] = values
-        return found.reshape(size, -1)
+                    found[:, place, columns] = values if rows is None else values[rows]
+        return found.reshape(len(found), -1)
+
+    def _starts(self, X: Entities, most: int) -> Iterator[np.ndarray]:
+        """The columns of all views in turn, at most so many together."""
+        parts: list[np.ndarray] = []
+        for view in self.views_:
+            for columns in chunks(width := view.column_count(X), most):
+                if sum(part.shape[1] for part in parts) + len(range(width)[columns]) > most:
+                    parts, start = [], side_by_side(*parts)
+                    yield start
+                parts.append(view.columns_of_all(X, columns))
+        if parts:
+            yield side_by_side(*parts)
 
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
@@ -346,5 +365,7 @@ def normalised_adjacency(
 
 
 def _scaled(links: sparse.csr_array, starts: np.ndarray, ends: np.ndarray) -> sparse.csr_array:
-    values = links.data * ends[links.indices] * starts.repeat(np.diff(links.indptr))
+    values = ends[links.indices].astype(np.result_type(links.data, starts), copy=False)
+    values *= links.data
+    values *= starts.repeat(np.diff(links.indptr))
     return sparse.csr_array((values, links.indices, links.indptr), links.shape)
