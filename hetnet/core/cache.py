@@ -39,6 +39,13 @@ def once_each(compute: F) -> F:
     return cast(F, recalled)
 
 
+def forget(owner: object, compute: Any) -> None:
+    """Drop the results of a function that is computed `once_each`."""
+    cache = cache_of(owner)
+    for key in [k for k in list(cache) if isinstance(k, tuple) and k[0] is compute.__wrapped__]:
+        del cache[key]
+
+
 class derived(Generic[T]):
     """Like `cached_property`, but the value is no attribute of the object unless it is set."""
 

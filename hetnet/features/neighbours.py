@@ -26,7 +26,7 @@ from hetnet.core.settings import estimator
 from hetnet.features.base import DerivedView, View, named_neighbours
 from hetnet.features.hubs import NO_HUBS, hubs_of, onward
 from hetnet.features.weighting import smooth_idf
-from hetnet.features.whole_tables import note_training, training_rows
+from hetnet.features.whole_tables import from_part, note_training
 from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.entities import in_population
 from hetnet.graph.paths import Hops, transition
@@ -158,7 +158,7 @@ class NeighbourSummary(PathView, DerivedView):
                 side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
             )
 
-        rows = training_rows(self, X, lambda known: summary(known, ahead()))
+        rows = from_part(self, X, lambda known: summary(known, ahead()))
         return summary(X, cached(self, graph, ahead)) if rows is None else rows
 
     def column_count(self, X: Entities) -> int:

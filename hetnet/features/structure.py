@@ -18,7 +18,7 @@ from hetnet.core.settings import check_count, check_number, checked_list, estima
 from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
-from hetnet.features.whole_tables import note_training, training_rows
+from hetnet.features.whole_tables import from_part, note_training
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
@@ -89,7 +89,7 @@ class Diffusion(WholeGraph):
         if is_local_work(X.graph, X.index):
             # Several views take their columns from this one in turn.
             return cached(self, X, lambda: self._pulled(X), "pulled").copy()
-        if (rows := training_rows(self, X, lambda known: self._spread(X, known.index))) is not None:
+        if (rows := from_part(self, X, lambda known: self._spread(X, known.index))) is not None:
             return rows
         return cached(self, X.graph, lambda: self._of_all(X))[X.index]
 

@@ -11,6 +11,7 @@ from hetnet.core.cache import cache_of
 from hetnet.core.matrices import chunk_cells
 from hetnet.features.base import View
 from hetnet.graph import Entities
+from hetnet.graph.entities import population
 from hetnet.graph.stored import StoredGraph
 
 
@@ -20,16 +21,25 @@ def note_training(view: View, X: Entities) -> None:
         cache_of(view)["training"] = X.select(np.sort(X.index))
 
 
-def training_rows(
+def from_part(
     view: View, X: Entities, build: Callable[[Entities], np.ndarray]
 ) -> np.ndarray | None:
-    """If `X` are training entities of a large graph: their rows, from a table of those alone."""
+    """The rows of `X` in a large graph, from a table of the training entities or of all targets.
+
+    None if `X` has others.
+    """
     cache = cache_of(view)
-    if (known := cache.get("training")) is None or known.graph is not X.graph:
+    if (training := cache.get("training")) is None or training.graph is not X.graph:
         return None
-    places = known.index.searchsorted(X.index).clip(max=len(known) - 1)
-    if (known.index[places] != X.index).any():
-        return None
-    if "training rows" not in cache:
-        cache["training rows"] = build(known)
-    return cache["training rows"][places]
+    if "part" in cache and (places := _places(X, cache["part"][0])) is not None:
+        return cache["part"][1][places]
+    for part in (training, population(training)):
+        if (places := _places(X, part)) is not None:
+            cache["part"] = part, build(part)
+            return cache["part"][1][places]
+    return None
+
+
+def _places(X: Entities, rising: Entities) -> np.ndarray | None:
+    places = rising.index.searchsorted(X.index).clip(max=len(rising) - 1)
+    return places if (rising.index[places] == X.index).all() else None

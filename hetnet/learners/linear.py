@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from hetnet.core.matrices import Matrix, dense, row_sums, with_values
+from hetnet.core.matrices import Matrix, chunk_cells, dense, row_sums, with_values
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.core.sparse_rows import row_times
@@ -132,7 +132,9 @@ class GivenScores(LinearLearner):
 
 def packed(weights: sparse.csr_array) -> Matrix:
     """Dense if that takes little more room, since dense weights are several times faster."""
-    return weights.toarray() if weights.nnz > 0.2 * np.prod(weights.shape) else weights
+    cells = np.prod(weights.shape)
+    share = 0.2 if cells < 2 * chunk_cells() else 0.5
+    return weights.toarray() if weights.nnz > share * cells else weights
 
 
 def single(vectors: Matrix) -> Matrix:

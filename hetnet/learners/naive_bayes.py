@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit, softmax
 
-from hetnet.core.matrices import divide, row_sums, scale_rows
+from hetnet.core.matrices import Matrix, divide, row_sums, scale_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features import Representation
@@ -133,15 +133,16 @@ class ComplementNaiveBayes(LinearLearner):
 
     slope = 1.0
     takes_weights = False
+    takes_any_matrix = True
 
     alpha: float = 0.1
 
     def check(self) -> None:
         check_number("alpha", self.alpha, 1e-10)
 
-    def fit(self, vectors: sparse.csr_array, labels: Labels) -> Self:
+    def fit(self, vectors: Matrix, labels: Labels) -> Self:
         self.check()
-        check_counts(self, vectors)
+        check_counts(self, vectors := sparse.csr_array(single(vectors)))
         inside, overall = (labels.matrix.T @ vectors).T.tocsr(), vectors.sum(axis=0) + self.alpha
         drift = np.log1p(-np.minimum(inside.sum(axis=0) / overall.sum(), 0.9999))
         weights = scale_rows(inside, 1 / overall)
@@ -150,7 +151,7 @@ class ComplementNaiveBayes(LinearLearner):
         self.bias_, self.multilabel_ = np.zeros(len(drift), np.float32), False
         return self
 
-    def _inputs(self, vectors: sparse.csr_array) -> sparse.csr_array:
+    def _inputs(self, vectors: Matrix) -> Matrix:
         return single(vectors)
 
 

@@ -19,13 +19,15 @@ from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
-from hetnet.core.matrices import Matrix, chunks, row_counts, some_of
+from hetnet.core.cache import cache_of, forget
+from hetnet.core.matrices import Matrix, chunk_cells, chunks, row_counts, some_of
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
-from hetnet.features import View
+from hetnet.features import LabelledNeighbours, NeighbourMean, Topics, View
 from hetnet.graph import Entities, Labels
+from hetnet.graph.exploring import adjacency
 from hetnet.learners import Learner, Ridge
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.linear import LinearLearner, single
@@ -96,6 +98,7 @@ class Search:
         if late and errors.var(axis=0).sum() > _LITTLE_LEFT * truth.var(axis=0).sum():
             self._fit(late)
             errors = self._errors(rows) if last else errors
+        self._release()
         chances = {c: split_chance(c.view.transform(self.X[rows]), errors) for c in last}
         # With more labels a true signal is clearer, and a false one costs more time.
         level = _TREE_CHANCE * min(1, _FEW / len(rows))
@@ -143,6 +146,10 @@ class Search:
 
     def _fit_group(self, candidates: list[Candidate], needed: bool) -> None:
         jobs, threads = self._jobs(candidates, needed), self.n_jobs if len(self.X) > MIN_SVM else 1
+        if max(c.width for c in candidates) * len(self.X) > chunk_cells():
+            # Two such tables at once would set the peak of memory.
+            threads = 1
+            self._release()
         # How many threads the numerical libraries use would change their rounding.
         with one_blas_thread():
             fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
@@ -152,6 +159,17 @@ class Search:
             if isinstance(source.learner, Ridge) and MIN_SVM < len(self.X) <= MAX_DUAL:
                 merit = agreement(table[:], self.labels.matrix.toarray())
                 self.bar = max(self.bar, _CONTENDER * merit)
+
+    def _release(self) -> None:
+        """On a large graph: drop what the candidates have computed of it, unless all need that."""
+        if len(self.X.graph.statements) < chunk_cells():
+            return
+        forget(self.X.graph, adjacency)
+        for view in (candidate.view for candidate in self.candidates):
+            if isinstance(view, LabelledNeighbours):
+                cache_of(view).clear()
+            elif isinstance(view, NeighbourMean) and isinstance(view.view_, Topics):
+                cache_of(view.view_).clear()
 
     def _jobs(self, candidates: list[Candidate], needed: bool) -> Iterator[Callable[[], Any]]:
         """The budget and the seeds are drawn on here, in the candidates' order."""
