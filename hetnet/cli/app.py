@@ -20,6 +20,7 @@ from hetnet.cli.screen.command import screen
 from hetnet.cli.serve import serve
 from hetnet.cli.terminal import plain, reporting
 from hetnet.core.errors import HetnetError
+from hetnet.core.memory import share_heap
 
 
 class _CheckByDefault(TyperGroup):
@@ -89,6 +90,7 @@ def main() -> None:
     unwind_on_signals()
     # By default the collector goes through the libraries and the graph's lists again and again.
     gc.set_threshold(50_000)
+    share_heap()
     try:
         try:
             with reporting(), addresses_hidden(sys.argv[1:]) as arguments:

@@ -9,6 +9,7 @@ from pathlib import Path
 from hetnet.core.errors import InputError
 
 GIB = 2**30
+_ARENA_MAX = -8
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([mgt])(?:i?b)?")
 
 
@@ -55,6 +56,15 @@ def trim_memory() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError):  # Only glibc has it.
             ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_heap() -> None:
+    """Let threads reuse what others have freed. With glibc, each would keep a heap of its own."""
+    import ctypes
+
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_ARENA_MAX, 1)
 
 
 def _limits_of_cgroups(root: Path = Path("/")) -> list[int]:

@@ -11,17 +11,18 @@ from scipy import sparse
 
 from hetnet.core.blocks import Blocks, each, filled, kept, marked, near, times, total, transposed
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import chunks, divide, one_hot, row_sums, side_by_side
+from hetnet.core.matrices import chunks, divide, one_hot, row_counts, row_sums, side_by_side
 from hetnet.core.parallel import multiplier
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
-from hetnet.features.whole_tables import from_part, note_training
+from hetnet.features.whole_tables import from_part, make_room, note_training
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, undirected_relations
 from hetnet.graph.growth import is_local_work
+from hetnet.graph.paths import transition
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
@@ -141,7 +142,9 @@ class Diffusion(WholeGraph):
         """For all entities or some `rows`. A few columns go at a time, to be quick and lean."""
         size, widths = len(X.graph), [view.column_count(X) for view in self.views_]
         most, done = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size), 0
+        make_room(X.graph, transition)
         step = multiplier(self._step(X.graph), min(sum(widths), most))
+        make_room(X.graph, adjacency)
         found = np.empty((size if rows is None else len(rows), len(self.steps), sum(widths)), "f4")
         for start in self._starts(X, most):
             columns = slice(done, done := done + start.shape[1])
@@ -260,9 +263,13 @@ class Spectrum(WholeGraph):
     def _fit(self, X: Entities, y: Any) -> None:
         check_is_untimed(X, self)
         super()._fit(X, y)
+        make_room(X.graph, transition)
         matrix = self._matrix(X.graph)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
         self.marks_ = _marks(matrix)
+        if self._is_placed[row_counts(matrix) > 0].all():
+            cached(self, X.graph, lambda: (np.empty(0, int), self.vectors_[:0]))
+        make_room(X.graph)
 
     def _matrix(self, graph: Graph) -> sparse.csr_array:
         """Raising the degrees keeps the eigenvectors off small, loosely attached groups."""
@@ -272,11 +279,12 @@ class Spectrum(WholeGraph):
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The linked entities that training did not place as they are now, and their values."""
         links, known = self._links(graph), len(self.vectors_)
-        old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
+        is_placed = self._is_placed[: len(graph)]
         marks = self.marks_ if len(graph) >= known else self.marks_[:0]
         new = np.flatnonzero(_is_new(links, old, all_nodes(graph), is_placed, marks, self.hubs_))
         if not len(new):
             return new, self.vectors_[:0]
+        old = links[:known, :known]
         step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
         given -= among[:, new < known] @ self.vectors_[new[new < known]]

@@ -4,15 +4,26 @@ The search asks many such views about the training entities, and then drops most
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from hetnet.core.cache import cache_of
+from hetnet.core.cache import cache_of, forget
 from hetnet.core.matrices import chunk_cells
+from hetnet.core.memory import trim_memory
 from hetnet.features.base import View
-from hetnet.graph import Entities
+from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import population
 from hetnet.graph.stored import StoredGraph
+
+
+def make_room(graph: Graph, *computed: Any) -> bool:
+    """If the graph is large: forget what these functions made of it, and give the memory back."""
+    if is_large := not isinstance(graph, StoredGraph) and len(graph.statements) > chunk_cells():
+        for compute in computed:
+            forget(graph, compute)
+        trim_memory()
+    return is_large
 
 
 def note_training(view: View, X: Entities) -> None:
@@ -36,6 +47,7 @@ def from_part(
     for part in (training, population(training)):
         if (places := _places(X, part)) is not None:
             cache["part"] = part, build(part)
+            make_room(X.graph)
             return cache["part"][1][places]
     return None
 

@@ -21,6 +21,7 @@ from hetnet.core.matrices import distinct, row_counts
 from hetnet.evaluate.score_tables import is_large
 from hetnet.features import UnitLength, View
 from hetnet.features.all_links import AllLinks
+from hetnet.features.whole_tables import make_room
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import (
     MIN_COVERAGE,
@@ -60,6 +61,7 @@ class CandidateFinder:
         # The rows of a table given as X are samples. Counts and means over the other rows would
         # change with the batch that is asked about.
         self.are_samples = bool(X.graph.report.frame_columns)
+        make_room(X.graph)
         self.augmenters, self.budget, self.seed = augmenters, budget, int(rng.integers(2**31))
         self.contents = contents_of(X, labels, augmenters)
         self.telling = telling_fields(X, labels)

@@ -19,13 +19,14 @@ from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
-from hetnet.core.cache import cache_of, forget
+from hetnet.core.cache import cache_of
 from hetnet.core.matrices import Matrix, chunk_cells, chunks, row_counts, some_of
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import LabelledNeighbours, NeighbourMean, Topics, View
+from hetnet.features.whole_tables import make_room
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.learners import Learner, Ridge
@@ -91,6 +92,7 @@ class Search:
         chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
         # If the budget runs out, it should do so on the sources of the whole graph.
         self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
+        self._release()
         if rest := [c for c in near if c not in chosen] + far:
             self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
         rows = some_of(np.arange(len(self.X)), _TRIAL)
@@ -103,6 +105,7 @@ class Search:
         # With more labels a true signal is clearer, and a false one costs more time.
         level = _TREE_CHANCE * min(1, _FEW / len(rows))
         self._fit([c for c in last if chances[c] < level])
+        self._release()
         return self._values()
 
     def _errors(self, rows: np.ndarray) -> np.ndarray:
@@ -162,9 +165,8 @@ class Search:
 
     def _release(self) -> None:
         """On a large graph: drop what the candidates have computed of it, unless all need that."""
-        if len(self.X.graph.statements) < chunk_cells():
+        if not make_room(self.X.graph, adjacency):
             return
-        forget(self.X.graph, adjacency)
         for view in (candidate.view for candidate in self.candidates):
             if isinstance(view, LabelledNeighbours):
                 cache_of(view).clear()
