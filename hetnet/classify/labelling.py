@@ -12,11 +12,16 @@ from hetnet.classify.novelty import chances_known, leads
 from hetnet.core.matrices import cells_of, row_chunks, top_mask
 from hetnet.decide import Decider
 from hetnet.evaluate.score_tables import gather
+from hetnet.features.whole_tables import make_room
 from hetnet.graph import Entities
 from hetnet.graph.classes import NO_CLASS
+from hetnet.graph.paths import transition
 from hetnet.graph.revision import Revision
 from hetnet.graph.stored import part_of
 from hetnet.results import Predictions
+
+# After so much work, it costs little to compute a graph's matrices again next time.
+_MANY_PARTS = 10
 
 
 def revision_of(model: Any, X: Entities) -> Revision:
@@ -77,7 +82,10 @@ def predictions_of(
 
     found = [(sparse.csr_array((0, shape[1])), sparse.csr_array((0, shape[1]), dtype=bool))]
     found += model._each(label, parts, "Classifying")
+    if len(parts) > _MANY_PARTS:
+        make_room(X.graph, transition)
     kept, chosen = (sparse.vstack(part, format="csr") for part in zip(*found, strict=True))
+    found.clear()
     if together:
         certainty *= chances_known(model, X, lead, learned)
     return Predictions(X, classes, kept, chosen, certainty * evidence, evidence, model)

@@ -32,7 +32,7 @@ from hetnet.graph.entities import in_population
 from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
 
-_FEW_COLUMNS = 8
+_FEW_COLUMNS = 4
 
 
 class PathView(View):

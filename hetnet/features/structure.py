@@ -279,12 +279,11 @@ class Spectrum(WholeGraph):
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The linked entities that training did not place as they are now, and their values."""
         links, known = self._links(graph), len(self.vectors_)
-        is_placed = self._is_placed[: len(graph)]
+        old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
         marks = self.marks_ if len(graph) >= known else self.marks_[:0]
         new = np.flatnonzero(_is_new(links, old, all_nodes(graph), is_placed, marks, self.hubs_))
         if not len(new):
             return new, self.vectors_[:0]
-        old = links[:known, :known]
         step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
         given -= among[:, new < known] @ self.vectors_[new[new < known]]

@@ -29,6 +29,7 @@ from hetnet.features import LabelledNeighbours, NeighbourMean, Topics, View
 from hetnet.features.whole_tables import make_room
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import adjacency
+from hetnet.graph.paths import transition
 from hetnet.learners import Learner, Ridge
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.linear import LinearLearner, single
@@ -165,7 +166,7 @@ class Search:
 
     def _release(self) -> None:
         """On a large graph: drop what the candidates have computed of it, unless all need that."""
-        if not make_room(self.X.graph, adjacency):
+        if not make_room(self.X.graph, adjacency, transition):
             return
         for view in (candidate.view for candidate in self.candidates):
             if isinstance(view, LabelledNeighbours):

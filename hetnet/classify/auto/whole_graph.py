@@ -13,6 +13,7 @@ from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, Budg
 from hetnet.classify.auto.candidate import BOTH, LINEAR, Candidate
 from hetnet.classify.auto.content import Content
 from hetnet.classify.auto.wording import noun, plural
+from hetnet.core.matrices import chunk_cells
 from hetnet.features import Topics, UnitLength, View
 from hetnet.graph import Entities, Labels
 from hetnet.graph.entities import population
@@ -96,7 +97,6 @@ class WholeGraphFinder:
         work = links * len(ranks) * max(_STEPS) * MIXED_PRODUCT
         if not (topics and self.budget.spend(work, size * len(ranks) * 4 * len(_STEPS))):
             return
-        diffusion = self._fitted(views.Diffusion(topics, _STEPS, relations))
         name, broad = f"the topics of nearby {kind}", np.flatnonzero(ranks < BROAD)
         if self.self_trains and len(ranks) <= MAX_PRIMAL and self.budget.spend(2 * work):
             view = self._fitted(
@@ -105,9 +105,15 @@ class WholeGraphFinder:
             yield Candidate(
                 f"{name}, and unlabelled ones like them", view, ("self-training",), "late"
             )
-        for start in range(0, len(_STEPS) * len(ranks), len(ranks)):
+        # One table for all steps saves work, but would be held whole if only one step is chosen.
+        is_shared = size * len(ranks) <= chunk_cells()
+        for place, steps in enumerate(_STEPS):
+            if not (is_shared and place):
+                wanted = _STEPS if is_shared else (steps,)
+                diffusion = self._fitted(views.Diffusion(topics, wanted, relations))
+            start = is_shared * place * len(ranks)
             view = self._fitted(UnitLength(diffusion, start + np.arange(len(ranks))))
-            yield Candidate(name, view, LINEAR if start else BOTH)
+            yield Candidate(name, view, LINEAR if place else BOTH)
             if len(broad) < len(ranks):
                 yield Candidate(name, self._fitted(UnitLength(diffusion, start + broad)), LINEAR)
 
