@@ -26,8 +26,6 @@ _HEAD = 16_384
 _CHUNK = 1 << 20
 # How much of a file the guess of its encoding is based on.
 _SAMPLE = 32 << 20
-# Compressed N-Triples grow about so many times, and other text less.
-_GROWTH = 12
 
 
 @dataclass(eq=False)
@@ -49,10 +47,10 @@ class Source:
     # The server of a source that has no bytes.
     address: Address | None = None
     _folder: Source | None = field(default=None, repr=False)
-    # The number of bytes of the compressed file on disk that this is.
-    _packed: int | None = None
     # The `Format` of a source that brings its own.
     format: Any = None
+    # The compressed file on disk that this is.
+    _packed: Source | None = field(default=None, repr=False)
 
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:
@@ -210,14 +208,18 @@ class Source:
         with self.open() as stream:
             return self._size or sum(map(len, iter(partial(stream.read, _CHUNK), b"")))
 
-    @property
+    @cached_property
     def bulk(self) -> float:
         """About the number of bytes once unpacked, with those inside a folder; found quickly."""
         if self.is_folder:
             return sum(child.bulk for child in self.children.values())
-        if self._size or self.address or self._packed is None:
-            return self._size if self._size or self.address else self.size
-        return self._packed * _GROWTH
+        if self._size or self.address:
+            return self._size
+        if (packed := self._packed) is None:
+            return self.size
+        # The rest will grow as much as the start does.
+        with packed.open(peek=True) as raw, DECOMPRESSORS[packed.suffix].open(raw) as stream:
+            return len(stream.read(_SAMPLE)) * packed._size / max(1, raw.tell())
 
     @cached_property
     def charset(self) -> str:
@@ -312,7 +314,7 @@ def _unpacked(source: Source, unpacker: Unpacker, depth: int = 0) -> Source:
         filename = source.stem + (".tar" if source.suffix == ".tgz" else "")
         opener = unpacker.decompressed(source.open, source.suffix)
         inner = Source(source.name, filename, opener, encoding=source.encoding)
-        inner._packed = source._size or None
+        inner._packed = source if source._size else None
         return _unpacked(inner, unpacker, depth + 1)
 
     def folder(name: str, filename: str, entries: list[tuple[tuple[str, ...], Opener]]) -> Source:

@@ -46,7 +46,7 @@ def read_piece(source: Source, reading: Reading) -> Table:
 def _size(source: Source, options: ReadOptions) -> float | None:
     if source.is_folder or re.match(r"\s*\[", source.head) or is_workbook(source):
         return None
-    return source.bulk / TEXT_BYTES if source.bulk < limits.WHOLE_FILE / 2 else math.inf
+    return source.bulk / TEXT_BYTES if source.bulk < limits.WHOLE_FILE else math.inf
 
 
 def _large_tables(source: Source, cutting: Cutting) -> list[LargeTable]:
