@@ -29,6 +29,7 @@ from hetnet.graph.ontology import Role
 from hetnet.large.said import PIECE, Said
 from hetnet.large.space import Space, among
 
+COLUMNS = "subject, predicate, object, value, form, weight, derived, place"
 # So many characters of text, or given features, cost as much as one statement.
 _CHARACTERS, _NUMBERS = 50, 10
 # What the driver holds of the graph's schema, and of its merged nodes.

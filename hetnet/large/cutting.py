@@ -14,12 +14,10 @@ from hetnet.graph.appending import settled_predicates
 from hetnet.graph.columns import Literals, Nodes, Predicate, Statements
 from hetnet.graph.stored import StoredGraph
 from hetnet.large.budget import BlockSize
-from hetnet.large.coding import Coded, ancestors_in
+from hetnet.large.coding import COLUMNS, Coded, ancestors_in
 from hetnet.large.said import PIECE, cells_of, vectors_said
 from hetnet.large.small_graphs import graph_of
 from hetnet.large.space import Space, among
-
-_COLUMNS = "subject, predicate, object, value, form, weight, derived, place"
 
 
 def number_nodes(coded: Coded, training: Entities, strangers: str = "") -> None:
@@ -101,7 +99,7 @@ def cut_coded(coded: Coded, training: Entities, size: BlockSize, is_sample: bool
     links = space.backend.map(partial(_links, codes, unions), [links])
     tables = [
         in_blocks("number, iri, id", "SELECT * FROM shown", "number"),
-        in_blocks(_COLUMNS, f"SELECT * FROM visible WHERE NOT {is_link}"),
+        in_blocks(COLUMNS, f"SELECT * FROM visible WHERE NOT {is_link}"),
         in_blocks("own.*", _vectors(space, known, is_sample)),
     ]
     schema = space.backend.share(_Schema.of(coded, known, predicates, type_code))
@@ -179,7 +177,7 @@ def _put_visible(
         )
         _put_earlier(space, hiding.apply(known, targets))
         # As when files are joined to a model in memory, new values replace the model's.
-        parts.append(f"""SELECT {_COLUMNS} FROM earlier e WHERE object IS NOT NULL OR NOT EXISTS (
+        parts.append(f"""SELECT {COLUMNS} FROM earlier e WHERE object IS NOT NULL OR NOT EXISTS (
             SELECT 1 FROM statements JOIN codes USING (predicate) JOIN matched ON node = subject
             WHERE object IS NULL AND number = e.subject AND code = e.predicate)""")
     space.store("visible", " UNION ALL ".join(parts))
@@ -199,7 +197,7 @@ def _put_earlier(space: Space, graph: Graph) -> None:
             *cells_of(own, literals).values(),
             start - len(rows) + np.arange(len(own)),
         ]
-        return pa.table(columns, names=_COLUMNS.split(", "))
+        return pa.table(columns, names=COLUMNS.split(", "))
 
     parts = (part(start) for start in range(0, len(rows), 250_000))
     space.fill("earlier", (partial(pa.table, own) for own in parts), part(len(rows)).schema)

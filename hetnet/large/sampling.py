@@ -1,13 +1,14 @@
 """A sample of a coded graph that fits in memory: chosen entities, and what lies around them."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from hetnet.core.texts import Texts
 from hetnet.graph import Graph, names
 from hetnet.graph.columns import Nodes
-from hetnet.large.coding import Coded
+from hetnet.large.coding import COLUMNS, Coded
 from hetnet.large.small_graphs import graph_of
 
 # A path of the default has up to four steps, and so meets one from its other end after two.
@@ -32,14 +33,18 @@ class Sampler:
         self._nodes, self._steps = np.empty(0, np.int64), np.empty(0, np.int64)
         self._space.put_numbers("sample", node=self._nodes, step=self._steps)
 
-    def choose(self, query: str, share: float, most: float = np.inf) -> np.ndarray:
-        """Take entities with their links, by the columns `node` and `rank`, the lowest first."""
-        cost = f"own + least(outward, {_NEAR}) + least(inward, {_NEAR})"
-        return self._take(query, share * self._room, 0, cost, most)
+    def choose(self, query: str, share: float) -> np.ndarray:
+        """Take entities by the columns `node` and `rank`, the lowest first.
 
-    def add(self, query: str, share: float, most: float = np.inf) -> np.ndarray:
+        The `share` of the room is for their links and neighbours too.
+        """
+        links = f"(least(outward, {_NEAR}) + least(inward, {_NEAR}))"
+        # The neighbours are charged for when they are taken, and then only once each.
+        return self._take(query, share * self._room, 0, f"own + {links}", f"{links} * {self._end}")
+
+    def add(self, query: str, share: float) -> np.ndarray:
         """As `choose`, but for their own content. Their links are not followed."""
-        return self._take(query, share * self._room, _STEPS + 1, "own + 1", most)
+        return self._take(query, share * self._room, _STEPS + 1, "own + 1")
 
     def add_ontology(self) -> None:
         """The types, and what describes properties and vocabularies."""
@@ -75,7 +80,10 @@ class Sampler:
                 )
             )
             query = f"SELECT node, -count(*) AS rank FROM ({ends}) AS ends GROUP BY node"
-            self._take(query, left, step, "own" if step == 1 else "own + 2")
+            # Paths of two steps or more need some of the room.
+            self._take(
+                query, left * (0.85 if step == 1 else 1), step, "own" if step == 1 else "own + 2"
+            )
 
     def graph(self, labels: list[str]) -> Graph:
         """The sample. Its nodes keep all that they have of their own, and their `labels`."""
@@ -86,9 +94,9 @@ class Sampler:
         self._include(self._space.arrays(classes)[0], _STEPS + 1)
         content = "SELECT sum(own) FROM sample JOIN sizes USING (node)"
         left = max(self._room - float(self._space.rows(content)[0][0] or 0), 0.2 * self._room)
-        links = f"""SELECT t.* {about} JOIN sample o ON o.node = object WHERE NOT {own}
-            ORDER BY least(s.step, o.step), greatest(s.step, o.step),
-                hash(subject, object, {self._seed}), place LIMIT {int(left)}"""
+        near = f"""SELECT t.*, least(s.step, o.step) AS step {about}
+            JOIN sample o ON o.node = object WHERE NOT {own}"""
+        links = self._links(near, left)
         return _fetched(
             coded,
             "WHERE entity IN (SELECT node FROM sample)",
@@ -98,25 +106,47 @@ class Sampler:
             "WHERE subject IN (SELECT node FROM sample)",
         )
 
-    def places(self, nodes: np.ndarray) -> np.ndarray:
+    def places(self, *groups: np.ndarray) -> list[np.ndarray]:
         """The numbers that nodes of the sample have in its `graph`."""
-        (all,) = self._space.arrays(
+        (nodes,) = self._space.arrays(
             "SELECT node FROM nodes WHERE entity IN (SELECT node FROM sample)"
         )
-        return np.sort(all).searchsorted(nodes)
+        return list(map(np.sort(nodes).searchsorted, groups))
 
-    def _take(
-        self, query: str, room: float, step: int, cost: str, most: float = np.inf
-    ) -> np.ndarray:
-        """A node that is there already may come nearer."""
-        nodes, costs = self._space.arrays(f"""
-            SELECT node, CAST({cost} AS BIGINT) FROM ({query}) AS offered JOIN sizes USING (node)
+    @cached_property
+    def _end(self) -> float:
+        """The usual content at the end of a link. Entities with very many share theirs."""
+        ends = f"least(outward + inward, {_FAR})"
+        ((own, links),) = self._space.rows(f"""
+            SELECT CAST(sum(own * {ends}) AS DOUBLE), CAST(sum(outward + inward) AS DOUBLE)
+            FROM sizes""")
+        return round(own / max(1, links), 2)
+
+    def _take(self, query: str, room: float, step: int, cost: str, later: str = "0") -> np.ndarray:
+        """`later` is room to leave for each. A node that is there already may come nearer."""
+        nodes, costs, more = self._space.arrays(f"""
+            SELECT node, CAST({cost} AS BIGINT) AS cost, CAST({later} AS BIGINT) AS more
+            FROM ({query}) AS offered JOIN sizes USING (node)
             WHERE node NOT IN (SELECT node FROM sample WHERE step BETWEEN 0 AND {step})
-            ORDER BY rank, hash(node, {self._seed}), node LIMIT {int(min(most, room / 2 + 1))}""")
-        count = costs.cumsum().searchsorted(room, "right")
-        self._used += costs[:count].sum()
+            ORDER BY rank, hash(node, {self._seed}), node LIMIT {int(room / 2 + 1)}""")
+        count = (costs + more).cumsum().searchsorted(room, "right")
+        is_new = ~np.isin(nodes[:count], self._nodes)
+        self._used += costs[:count][is_new | (step < 1)].sum()
         self._include(nodes[:count], step)
         return nodes[:count]
+
+    def _links(self, query: str, room: float) -> str:
+        """The nearest of some links. Relations share the room, so that sparse ones stay whole."""
+        steps, predicates, counts = self._space.arrays(f"""
+            SELECT step, predicate, count(*) AS links FROM ({query}) AS links
+            GROUP BY step, predicate ORDER BY step, links, predicate""")
+        kept = []
+        for place, (step, count) in enumerate(zip(steps.tolist(), counts.tolist(), strict=True)):
+            kept.append(min(count, int(room / (steps.searchsorted(step, "right") - place))))
+            room -= kept[-1]
+        self._space.put_numbers("quota", step=steps, predicate=predicates, links=counts, kept=kept)
+        return f"""SELECT {COLUMNS} FROM ({query}) AS near JOIN quota USING (step, predicate)
+            WHERE hash(subject, object, {self._seed}) % links < kept"""
 
     def _include(self, nodes: np.ndarray, step: int) -> None:
         both, steps = np.r_[nodes, self._nodes], np.r_[np.full(len(nodes), step), self._steps]
@@ -136,7 +166,7 @@ def first_look(coded: Coded) -> Graph:
     some = f"""SELECT subject, predicate, kind FROM ({kinds}) AS own
         JOIN (SELECT predicate, kind, count(*) AS uses FROM ({kinds}) AS own
             GROUP BY predicate, kind) AS counts USING (predicate, kind)
-        WHERE hash(subject) % uses < {_OF_EACH_PREDICATE} OR uses < 20 * {_OF_EACH_PREDICATE}"""
+        WHERE hash(subject) % uses < {_OF_EACH_PREDICATE} OR uses < 5 * {_OF_EACH_PREDICATE}"""
     ranks = f"""SELECT subject AS node, row_number() OVER (
         PARTITION BY predicate, kind ORDER BY hash(subject), subject) AS rank
         FROM ({some}) AS own"""

@@ -20,7 +20,9 @@ from hetnet.large.sampling import Sampler, first_look
 
 # The shares of a sample's room: for labelled and unlabelled entities with their links, and for
 # further labelled ones.
-_LABELLED, _UNLABELLED, _FURTHER = 0.35, 0.06, 0.15
+_LABELLED, _UNLABELLED, _FURTHER = 0.45, 0.05, 0.22
+# Fitting holds an entity's vectors from the whole graph, which take the room of so many statements.
+_TO_TRAIN, _FEW_LABELS = 20, 2000
 # So many of each class come first, so that rare classes are in the sample.
 _OF_EACH_CLASS = 5
 
@@ -81,7 +83,7 @@ def sampled_task(
         f"SELECT node, 0 AS rank FROM ({members}) AS m WHERE node NOT IN (SELECT node FROM ranked)"
     )
     drawn = sampler.choose(rest, _UNLABELLED if len(chosen) else _LABELLED)
-    sampler.add("SELECT * FROM ranked", _FURTHER)
+    further = sampler.add("SELECT * FROM ranked", _FURTHER)
     sampler.spread()
     graph = sampler.graph(iris)
 
@@ -97,12 +99,16 @@ def sampled_task(
     task = graph.task(target, label or None, **options)
     if not rows:
         _keep_true_labels(coded, task, iris)
+    chosen, further, drawn = sampler.places(chosen, further, drawn)
+    is_chosen, is_further = np.isin(task.X.index, chosen), np.isin(task.X.index, further)
+    order = np.random.default_rng(seed).permutation(len(task.X))
+    order = order[np.lexsort([~is_further[order], ~is_chosen[order]])]
+    kept = np.sort(order[: max(int(room / _TO_TRAIN), _FEW_LABELS)])
+    if len(kept) < len(task.X):
+        task, is_chosen = replace(task, X=task.X[kept], labels=task.labels[kept]), is_chosen[kept]
     if len(task.X) < (count := space.count("ranked WHERE node IN (SELECT node FROM labelled)")):
-        notice(
-            f"The sample holds {len(task.X):,} of the {count:,} labelled entities, and those train."
-        )
-    is_chosen = np.isin(task.X.index, sampler.places(chosen))
-    drawn = np.intersect1d(sampler.places(drawn), task.unlabelled.index)
+        notice(f"A sample of {len(task.X):,} of the {count:,} labelled entities trains.")
+    drawn = np.intersect1d(drawn, task.unlabelled.index)
     return SampledTask(task, np.flatnonzero(is_chosen), task.X.select(drawn))
 
 
