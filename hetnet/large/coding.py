@@ -50,6 +50,8 @@ class Coded:
     # By IRI, the kind of field that each seemed to be where it first had values.
     kinds: dict[str, Any]
     type_names: dict[str, str]
+    # What `first_look` would give, if a reader has drawn that already.
+    look: Graph | None = None
     _names: Iterator[int] = field(default_factory=count)
 
     def codes(self, *iris: str | None) -> list[int]:

@@ -47,7 +47,7 @@ def sampled_task(
     options: dict[str, Any],
 ) -> SampledTask:
     """`options` are those of `graph.task`."""
-    space, look = coded.space, first_look(coded)
+    space, look = coded.space, coded.look or first_look(coded)
     rows = None if options.get("labels") is None else given_rows(options["labels"])
     classes = options.get("classes")
     if not (label or rows):
@@ -208,8 +208,10 @@ def _members(coded: Coded, look: Graph, target: str | None, iris: list[str]) -> 
             _drop_labels(coded, look.nodes.iris.take(broad), [])
         space.store("members", coded.members([type]))
     else:
-        sample = "SELECT DISTINCT iri FROM nodes WHERE node IN (SELECT node FROM labelled)"
-        found = space.rows(f"{sample} AND node IN (SELECT node FROM sample)")
+        space.put_texts("asked", iri=look.nodes.iris)
+        found = space.rows("""
+            SELECT iri FROM nodes JOIN asked USING (iri)
+            WHERE node IN (SELECT node FROM labelled)""")
         labelled = np.array([look.nodes.by_iri[iri] for (iri,) in found], np.int32)
         space.store("members", _peers(coded, look, labelled, label))
     return "SELECT node FROM members"

@@ -35,7 +35,9 @@ def add_stored_types(cutting: Cutting, coded: Coded) -> Coded:
         return coded
     add_types(builder, look, mappings)
     named = builder.build()
-    coded = replace(coded, predicates=named.predicates, type_names=named.nodes.type_names)
+    coded = replace(
+        coded, predicates=named.predicates, type_names=named.nodes.type_names, look=named
+    )
     coded.space.store(
         "papers",
         f"""(SELECT node FROM ({coded.members([names.SCHEMA_TYPES["paper"]])}) AS typed
