@@ -47,9 +47,9 @@ class LargeGraph:
     """Files, folders or databases as a graph that is never held whole. Use it in a `with` block.
 
     `inputs` and `options` are those of `load`. `engine` is "duckdb", "spark", or a `DuckDB` or
-    `Spark` with settings. `memory`, such as "4g", caps this process. A model is chosen on a
-    sample of `sample` statements, by default as many as the memory allows, and then fitted to the
-    whole graph.
+    `Spark` with settings; by default the session of Spark DataFrames among the inputs, or else
+    DuckDB. `memory`, such as "4g", caps this process. A model is chosen on a sample of `sample`
+    statements, by default as many as the memory allows, and then fitted to the whole graph.
     """
 
     def __init__(
