@@ -27,7 +27,7 @@ from hetnet.rules import Spark
 SETTINGS = {
     "spark.sql.shuffle.partitions": "4",
     # Tables with a row for each node are shuffled, as those of a large graph would be.
-    "spark.sql.autoBroadcastJoinThreshold": "200k",
+    "spark.sql.autoBroadcastJoinThreshold": "100k",
     "spark.locality.wait": "0",
 }
 
@@ -101,9 +101,9 @@ def one_product(session: Any, graph: hetnet.Graph, links: int, classes: int, cou
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with room for the generated files")
-    parser.add_argument("--papers", type=int, default=50_000, help="each has 10 links")
-    parser.add_argument("--sample", type=int, default=200_000, help="in statements")
-    parser.add_argument("--blocks", type=int, nargs="*", default=[4, 64], help="for one product")
+    parser.add_argument("--papers", type=int, default=20_000, help="each has 10 links")
+    parser.add_argument("--sample", type=int, default=100_000, help="in statements")
+    parser.add_argument("--blocks", type=int, nargs="*", default=[3, 64], help="for one product")
     arguments = parser.parse_args()
     library = Library(papers=arguments.papers)
     links = library.papers * library.links_per_paper

@@ -68,10 +68,10 @@ def kill_executors(session, most):
 
 
 def eventually(condition):
-    for _ in range(1200):
+    for _ in range(300):
         if condition():
             return
-        time.sleep(0.1)
+        time.sleep(0.3)
     pytest.fail("it never came true")
 
 
@@ -123,7 +123,11 @@ def test_from_frames_to_a_frame_while_an_executor_is_killed(
     # Only the frame is left.
     assert session.sparkContext._jsc.getPersistentRDDs().size() == 1
     assert not session.catalog.listTables()
-    eventually(lambda: session.sparkContext._jvm.System.gc() or not shuffle_files(folder))
+    java = session.sparkContext._jvm
+    shuffles = java.org.apache.spark.SparkEnv.get().mapOutputTracker().shuffleStatuses()
+    eventually(lambda: java.System.gc() or shuffles.isEmpty())
+    with pytest.raises(InputError, match="the graph is closed"):
+        predictions.to_spark()
 
 
 def test_the_command_goes_from_parquet_to_parquet(session, folder, run, tmp_path):

@@ -125,7 +125,11 @@ class SparkBlocks(Backend):
 
     def close(self) -> None:
         for release in self._releases:
+            if living := release.peek():
+                # Whoever still has the handle would keep the shuffle files of all its ancestors.
+                del living[0].rdd
             release()
+        self._releases = []
         while self._shared:
             self._jobs.chores.put(self._shared.pop().destroy)
 

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from hetnet.core.errors import InputError
 from hetnet.core.notices import track
 from hetnet.large.spark.tasks import error_in
 from hetnet.rules.engines.base import EngineError
@@ -27,12 +28,14 @@ class Jobs:
 
     def __init__(self, context: Any) -> None:
         self.context, self._name = context, f"hetnet-{secrets.token_hex(4)}"
-        self._thread, self._has_failed = ThreadPoolExecutor(1), False
+        self._thread, self._has_failed, self._is_closed = ThreadPoolExecutor(1), False, False
         # What to do before the next job. The garbage collector may add to it at any moment.
         self.chores: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self.run(lambda: context.setJobGroup(self._name, "hetnet", interruptOnCancel=True))
 
     def run(self, job: Callable[[], T]) -> T:
+        if self._is_closed:
+            raise InputError("the graph is closed", cure="Use its results inside the `with` block.")
         future = self._thread.submit(self._run, job)
         try:
             while not wait([future], 1).done:
@@ -60,6 +63,7 @@ class Jobs:
                 time.sleep(0.05)
 
     def close(self) -> None:
+        self._is_closed = True
         self._thread.shutdown()
 
     def check_executors(self) -> None:
