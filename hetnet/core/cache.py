@@ -32,9 +32,10 @@ def once_each(compute: F) -> F:
     @wraps(compute)
     def recalled(owner: object, *arguments: Any, **named: Any) -> Any:
         cache, key = cache_of(owner), (compute, *arguments, *named.items())
-        if key not in cache:
-            cache[key] = compute(owner, *arguments, **named)
-        return cache[key]
+        # Another thread may forget it at any moment.
+        if (found := cache.get(key, cache)) is cache:
+            found = cache[key] = compute(owner, *arguments, **named)
+        return found
 
     return cast(F, recalled)
 
@@ -43,7 +44,7 @@ def forget(owner: object, compute: Any) -> None:
     """Drop the results of a function that is computed `once_each`."""
     cache = cache_of(owner)
     for key in [k for k in list(cache) if isinstance(k, tuple) and k[0] is compute.__wrapped__]:
-        del cache[key]
+        cache.pop(key, None)
 
 
 class derived(Generic[T]):

@@ -42,13 +42,14 @@ def from_part(
     cache = cache_of(view)
     if (training := cache.get("training")) is None or training.graph is not X.graph:
         return None
-    if "part" in cache and (places := _places(X, cache["part"][0])) is not None:
-        return cache["part"][1][places]
+    part, table = cache.get("part", (None, None))
+    if part is not None and (places := _places(X, part)) is not None:
+        return table[places]
     for part in (training, population(training)):
         if (places := _places(X, part)) is not None:
-            cache["part"] = part, build(part)
+            cache["part"] = part, (table := build(part))
             make_room(X.graph)
-            return cache["part"][1][places]
+            return table[places]
     return None
 
 
