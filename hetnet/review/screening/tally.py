@@ -98,9 +98,10 @@ class Tally:
     def seen_by(self, reviewer: str | None) -> "Tally":
         """A copy, without what a blind reviewer may not know."""
         count, seen = self._seen.get(reviewer) or (0, Tally(self.size))
-        if new := [(row, e) for row, e, _ in self._entries[count:] if is_seen(e, reviewer)]:
-            votes, settlements, verdicts = {**seen.votes}, {**seen.settlements}, {**seen.verdicts}
-            seen = Tally(self.size, votes, settlements, verdicts, [*seen._entries])
+        if reviewer is None and count < len(self._entries):
+            seen = self._copy()
+        elif new := [(row, e) for row, e, _ in self._entries[count:] if is_seen(e, reviewer)]:
+            seen = seen._copy()
             seen.add(new)
         self._seen[reviewer] = len(self._entries), seen
         return seen
@@ -120,6 +121,10 @@ class Tally:
         if reviewer not in self._readings:
             self._readings[reviewer] = self._read(reviewer)
         return self._readings[reviewer]
+
+    def _copy(self) -> "Tally":
+        votes, settlements, verdicts = {**self.votes}, {**self.settlements}, {**self.verdicts}
+        return Tally(self.size, votes, settlements, verdicts, [*self._entries])
 
     def _read(self, reviewer: str | None) -> Reading:
         first: dict[int, bool] = {}
