@@ -36,7 +36,7 @@ def usable_memory() -> float:
 
     process = psutil.Process()
     held = process.memory_info()
-    limits = [held.rss + psutil.virtual_memory().available, *_limits_of_cgroups()]
+    limits: list[float] = [held.rss + psutil.virtual_memory().available, *_limits_of_cgroups()]
     if sys.platform == "linux":
         for kind, used in ((psutil.RLIMIT_AS, held.vms), (psutil.RLIMIT_DATA, held.data)):
             if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:

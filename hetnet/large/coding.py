@@ -226,10 +226,13 @@ def _merge_nodes(space: Space, aliases: list[str], spelt_alike: list[str]) -> No
     if not pairs.size:
         return
     nodes, ends = np.unique(pairs.ravel(), return_inverse=True)
-    last = bounded(space, f"SELECT node FROM {_starting(space, aliases)}")[0] if aliases else []
+    last: Any = (
+        bounded(space, f"SELECT node FROM {_starting(space, aliases)}")[0] if aliases else []
+    )
     # The oldest node is kept, and an alias never.
     order = np.argsort(np.isin(nodes, last), kind="stable")
-    kept = merged_nodes(*np.split(np.argsort(order)[ends], 2), len(nodes))
+    firsts, seconds = np.split(np.argsort(order)[ends], 2)
+    kept = merged_nodes(firsts, seconds, len(nodes))
     space.put_numbers("merged", node=nodes[order], kept=nodes[order][kept])
     space.store(
         "nodes",

@@ -242,7 +242,7 @@ def _links(codes: np.ndarray, unions: list[list[int]], rows: pa.Table) -> Statem
     is_first[1:] = np.any([column[1:] != column[:-1] for column in columns], axis=0)
     own = Statements.of(subjects, codes[predicates], objects, weights)
     parts = [own[np.flatnonzero(is_first)]]
-    for code, members in enumerate(unions, np.count_nonzero(codes >= 0)):
+    for code, members in enumerate(unions, int((codes >= 0).sum())):
         found = own[np.flatnonzero(is_first & np.isin(predicates, members))]
         parts.append(Statements.of(found.subject, code, found.object, found.weight))
     return Statements.stacked(parts)

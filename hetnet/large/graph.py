@@ -38,6 +38,8 @@ from hetnet.rules.engines import DuckDB, Engine, Spark, engine_named
 
 Listed = Iterable[str | LabelRow]
 _FORECAST = 3000
+# A search on fewer entities goes more astray than one on entities that lack some neighbours.
+_FEW_ROWS = 100
 _MOST_GROWTH = 4
 # By these files' word, and not only by the model's.
 _IS_TARGET = "node IN (SELECT node FROM targets)"
@@ -194,6 +196,7 @@ class LargeGraph:
         import_extra("pyspark", "spark")
         from hetnet.large.spark.space import SparkSpace
 
+        assert isinstance(self.engine, Spark)
         return SparkSpace(self.engine)
 
     @property
@@ -239,7 +242,7 @@ class LargeGraph:
         """The graph as the model sees it, the entities to label, and those that are held."""
         training, read = model.training_, self._reading(**options_like(model.training_))
         task = self._task if self._is_own(model) else None
-        listed = (task and task.listed) if listed is None else _as_list(listed)
+        listed = (task.listed if task else None) if listed is None else _as_list(listed)
         if isinstance(read, Graph):
             if task and listed is None:
                 X = training.select(task.task.unlabelled.index)
@@ -256,7 +259,7 @@ class LargeGraph:
             if not task and not space.count(f"numbers WHERE {wanted}"):
                 wanted = _all_targets(read)
         query = f"SELECT number FROM numbers WHERE {wanted}"
-        drawn = task.sampled.drawn.index if task and task.sampled and listed is None else []
+        drawn: Any = task.sampled.drawn.index if task and task.sampled and listed is None else []
         return (
             stored,
             marked(space, stored.layout, self._block, query),
@@ -300,7 +303,7 @@ def _search(model: Classifier, task: Task, rows: np.ndarray) -> None:
     given = {k: v for k, v in model.get_params().items() if k.split("__")[-1] == "without"}
     own = {k: [*([v] if isinstance(v, str) else v), "eigenvectors"] for k, v in given.items()}
     model.set_params(**own)
-    if isinstance(model, AutoClassifier) and 0 < len(rows) < len(task.X):
+    if isinstance(model, AutoClassifier) and _FEW_ROWS <= len(rows) < len(task.X):
         model.fit(task.X[rows], task.labels[rows])._extend(task.X, task.labels)
     else:
         model.fit(task.X, task.labels)

@@ -74,7 +74,7 @@ def size_of(files: Sequence[PathLike], options: ReadOptions, small: float, held:
             if format_at(place).piecewise:
                 known.append(file)
                 on_disk = math.inf
-        elif (path := Path(file)).is_file() or path.is_dir():
+        elif (path := Path(file)).is_dir() or (path.is_file() and path.suffix != ".hetnet"):
             known.append(file)
             on_disk += sum(p.stat().st_size for p in (path, *path.rglob("*")) if p.is_file())
     if on_disk / _DENSEST <= max(small, 0):

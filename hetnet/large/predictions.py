@@ -89,8 +89,7 @@ class StoredPredictions:
         labels = own_labels(classes, self.model.training_, self.model)
         with full_disk_reported():
             tables = kept(each(_as_arrow, self.blocks, labels))
-        schemas = [own for size, own in each(lambda t: (len(t), t.schema), tables).blocks() if size]
-        schema = _common(schemas or [next(tables.blocks()).schema])
+        schema = _common([*each(_types_in, tables).blocks()])
         return each(_cast, tables, schema), schema
 
     def to_spark(self) -> Any:
@@ -126,6 +125,12 @@ def check_streamed(path: PathLike) -> None:
 
 def _as_arrow(block: tuple[Predictions, np.ndarray], labels: dict[str, Any]) -> pa.Table:
     return arrow_table(block[0].to_columns(labels))
+
+
+def _types_in(table: pa.Table) -> pa.Schema:
+    """A column without any value says nothing of its type."""
+    columns = zip(table.column_names, table.columns, strict=True)
+    return pa.schema({n: pa.null() if c.null_count == len(c) else c.type for n, c in columns})
 
 
 def _common(schemas: list[pa.Schema]) -> pa.Schema:

@@ -93,8 +93,8 @@ def sampled_task(
         lacking = f"""SELECT name FROM named WHERE node IN (SELECT node FROM members)
             EXCEPT SELECT name FROM named WHERE {inside}"""
         outside = {name for (name,) in space.rows(lacking)}
-        kept = [r for r in rows if (r.label or r.unflagged) and r.entity not in outside]
-        options = options | {"labels": kept}
+        inner = [r for r in rows if (r.label or r.unflagged) and r.entity not in outside]
+        options = options | {"labels": inner}
     graph = replace(graph, report=replace(graph.report, sampled_from=coded.size))
     task = graph.task(target, label or None, **options)
     if not rows:
@@ -192,6 +192,7 @@ def _stating(graph: Graph, iris: Sequence[str], hidden: Iterable[str]) -> list[R
 def _members(coded: Coded, look: Graph, target: str | None, iris: list[str]) -> str:
     """A query for the entities that the task will probably be about."""
     space, label = coded.space, next(iter(iris), None)
+    type: str | None
     if target:
         type = look.type_catalog.iri(target)
     elif not space.count("labelled"):

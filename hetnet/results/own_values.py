@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
+from urllib.parse import unquote
 
 from hetnet.formats.typed import whole_numbers_in
 from hetnet.graph import Class, Entities
@@ -25,7 +26,7 @@ def own_keys(X: Entities) -> dict[str, list[Any]]:
     if len(keys) == 1:
         return {keys[0].name: _typed(list(X.ids), keys[0].type)}
     if keys:
-        return {column.name: _values(column, X) for column in keys}
+        return {column.name: _values(column, X, _part_of_id(column, X)) for column in keys}
     return {"row": [int(id) - 1 for id in X.ids]} if all(map(str.isdecimal, X.ids)) else {}
 
 
@@ -63,8 +64,17 @@ def key_columns(X: Entities) -> list[Column]:
     return [c for c in table_of(X) if c.role == "id" or column_key(c.name) in ids.get(c.file, ())]
 
 
-def _values(column: Column, X: Entities) -> list[Any]:
-    graph, found = X.graph.whole, dict[int, str]()
+def _part_of_id(column: Column, X: Entities) -> dict[int, str]:
+    """By entity, its cell as a composite id has it: a block of a stored graph holds no links."""
+    own = next((rows.id for rows in X.graph.whole.report.tables if rows.file == column.file), ())
+    if (key := column_key(column.name)) not in own:
+        return {}
+    parts = zip(X.index.tolist(), (id.split("/") for id in X.ids), strict=True)
+    return {e: unquote(cells[own.index(key)]) for e, cells in parts if len(cells) == len(own)}
+
+
+def _values(column: Column, X: Entities, others: dict[int, str] | None = None) -> list[Any]:
+    graph, found = X.graph.whole, others or {}
     for iri in {
         *key_relations(graph, column.name),
         *graph.predicate_catalog.candidates(column.name),

@@ -1,7 +1,7 @@
 """What every kind of database offers to the reader and the writer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -78,7 +78,7 @@ class Database(ABC):
 
     def batches(
         self, table: Definition, names: Sequence[str], rows: int
-    ) -> Iterator[list[Sequence[Any]]]:
+    ) -> Generator[list[Sequence[Any]], None, None]:
         """As `columns`, for so many rows at a time, in the order in which they are stored."""
         with self.cursor(self._select(table, names)) as cursor:
             while found := cursor.fetchmany(rows):

@@ -1,13 +1,15 @@
 """DuckDB files."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import duckdb
 
 from hetnet.core.errors import InputError
+from hetnet.core.interrupting import interruptibly
 from hetnet.formats import Source
 from hetnet_adapters.databases.base import Database, Declared, Definition, Kind, Name, Reference
 
@@ -64,12 +66,18 @@ class Duck(Database):
         return found
 
     def run(self, sql: str, values: tuple[Any, ...] = ()) -> Iterable[Sequence[Any]]:
-        return self._connection.execute(sql, values).fetchall()
+        return self._call(lambda: self._connection.execute(sql, values).fetchall())
 
     def cursor(self, sql: str) -> AbstractContextManager[Any]:
         # DuckDB would keep all that it has read, up to most of the machine's memory.
         self._connection.execute("SET memory_limit = '300MB'")
-        return nullcontext(self._connection.execute(sql))
+        result = self._call(lambda: self._connection.execute(sql))
+        return nullcontext(
+            SimpleNamespace(fetchmany=lambda n: self._call(lambda: result.fetchmany(n)))
+        )
+
+    def _call(self, work: Callable[[], Any]) -> Any:
+        return interruptibly(work, self._connection.interrupt)
 
     def schemas(self) -> Collection[str]:
         sql = f"SELECT schema_name FROM system.main.duckdb_schemas() WHERE {_OWN}"

@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from sqlglot import exp
 
 from hetnet.core.errors import InputError
 from hetnet.core.files import atomic_output
+from hetnet.core.interrupting import interruptibly
 from hetnet.rules.engines.base import EngineError, Workspace
 from hetnet.rules.joins import create_table
 
@@ -88,25 +88,12 @@ class Database(Workspace):
         connection.execute("SET enable_progress_bar = false")
         return connection
 
-    @cached_property
-    def _worker(self) -> ThreadPoolExecutor:
-        return self._cleanup.enter_context(ThreadPoolExecutor(1))
-
     def _call(self, work: Callable[[], T], cursor: duckdb.DuckDBPyConnection | None = None) -> T:
         """In the main thread, DuckDB would put off SIGTERM and turn Ctrl-C into a RuntimeError."""
-        connection = cursor or self._connection
-        future = self._worker.submit(work)
         try:
-            # Windows cannot interrupt a wait without end.
-            while not wait([future], 0.2).done:
-                pass
-            return future.result()
+            return interruptibly(work, (cursor or self._connection).interrupt)
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
             raise EngineError(
                 f"DuckDB could not finish: {str(error).splitlines()[0].rstrip('.')}. "
                 "Give it more with --memory, make room in TMPDIR, or use --engine spark."
             ) from error
-        finally:
-            while not future.done():
-                connection.interrupt()
-                wait([future], 0.05)
