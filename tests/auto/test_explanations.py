@@ -14,11 +14,13 @@ from hetnet import (
     EvidenceSource,
     HybridClassifier,
     RelationalClassifier,
+    Representation,
     Stack,
     Stacking,
     features as views,
     save_model,
 )
+from hetnet.features import Diffusion, Topics
 from hetnet.learners import (
     SVM,
     BoostedTrees,
@@ -169,3 +171,17 @@ def test_a_dense_representation_is_explained():
     explanation = model.explain(["a much longer text"], "l")
     assert explanation.terms[0].name == "length"
     check_sums(explanation.to_dict(), model.predict_proba(["a much longer text"])[0, 0])
+
+
+def test_sums_hold_when_only_the_nearest_entities_are_looked_at(task, monkeypatch):
+    view = Diffusion([Topics(Representation(), 8)], (2, 4))
+    model = Stack([EvidenceSource(view)]).fit(task.X, task.labels)
+    whole = model.explain(task.unlabelled[0])
+    monkeypatch.setattr("hetnet.features.structure._MOST_REACHED", 5)
+    cut = model.explain(task.unlabelled[0])
+    assert len(cut.neighbours) <= 10 < len(whole.neighbours)
+    assert cut.total == pytest.approx(whole.total, abs=1e-4)
+    for source in cut.sources:
+        for items in (source.terms, source.neighbours):
+            amount = source.offset + sum(item.contribution for item in items)
+            assert amount == pytest.approx(source.contribution, abs=1e-4)

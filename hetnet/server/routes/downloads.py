@@ -11,7 +11,7 @@ from hetnet.formats.spreadsheets import Layout, write_spreadsheet
 from hetnet.server.attachments import ATTACHMENT, Attachment, scratch_folder
 from hetnet.server.browsing.schemas import ListDownload, Viewer
 from hetnet.server.downloads import downloads
-from hetnet.server.service import Served
+from hetnet.server.service import Served, warmed
 
 router = APIRouter(prefix="/api", tags=["Results"])
 
@@ -31,6 +31,8 @@ class Offers(BaseModel):
     blind: bool
 
 
+# The first call imports every format.
+@warmed
 @router.get("/downloads")
 def list_downloads(service: Served) -> Offers:
     """What `download` can give. While a screening is `blind`, that is one reviewer's votes."""
