@@ -128,6 +128,7 @@ class Sampler:
             SELECT node, CAST({cost} AS BIGINT) AS cost, CAST({later} AS BIGINT) AS more
             FROM ({query}) AS offered JOIN sizes USING (node)
             WHERE node NOT IN (SELECT node FROM sample WHERE step BETWEEN 0 AND {step})
+                AND {cost} + {later} <= {int(room / 2)}
             ORDER BY rank, hash(node, {self._seed}), node LIMIT {int(room / 2 + 1)}""")
         count = (costs + more).cumsum().searchsorted(room, "right")
         is_new = ~np.isin(nodes[:count], self._nodes)

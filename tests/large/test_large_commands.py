@@ -46,7 +46,7 @@ def test_a_small_graph_gets_the_same_labels_on_the_engine(run, sample, tmp_path)
 def test_what_will_not_fit_goes_to_duckdb(run, planted, tmp_path, little_room, monkeypatch):
     monkeypatch.setattr(terminal, "_LONG_MINUTES", 0)
     model, files = tmp_path / "m.hetnet", (planted / "csv", "--memory", "1g")
-    done = run("train", *files, *QUICK, "-o", model)
+    done = run("train", *files, "--label", "subject", "--max-work", "0.5", "-o", model)
     assert "will not fit in 1 GiB of memory, so it goes through DuckDB" in done.err
     assert "Storing the graph, after 0 min." in done.err
     assert "the 425 unlabelled entities, from a sample" in done.out
