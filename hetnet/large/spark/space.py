@@ -50,7 +50,8 @@ class SparkSpace(Space):
         if not isinstance(self._shared, SparkSession):
             problem = "Spark Connect has no RDDs, which hetnet needs"
             raise InputError(problem, cure="Use a classic session, as spark-submit starts it.")
-        self._session, self._context = engine.private_session(), self._shared.sparkContext
+        self._session = engine.private_session()
+        self._context: Any = self._shared.sparkContext
         for key, value in _SETTINGS.items():
             self._session.conf.set(key, value)
         self._tables: dict[str, DataFrame] = {}
@@ -61,7 +62,7 @@ class SparkSpace(Space):
 
     def sources(self, inputs: Sequence[Any], size: int) -> list[Any]:
         """DataFrames, and Parquet at a URI, become sources whose pieces the executors hold."""
-        found = []
+        found: list[Any] = []
         for given in inputs:
             for name, table in given.items() if isinstance(given, Mapping) else [(None, given)]:
                 if uri := spark_uri(table):
