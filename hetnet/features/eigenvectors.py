@@ -15,7 +15,9 @@ from hetnet.core.matrices import chunk_cells, chunks
 from hetnet.core.parallel import multiplier
 
 # A higher degree would part the vectors' lengths further than single precision can hold.
-_ROUNDS, _DEGREE = 4, 4
+_ROUNDS, _DEGREE, _POWERS = 4, 4, 6
+# With more nodes than this, a random start lies so far off that it takes another round.
+_LARGE = 200_000
 # On a large graph so many vectors are worked on at once.
 _FEW_COLUMNS = 16
 
@@ -25,26 +27,35 @@ Times = Callable[[np.ndarray], np.ndarray]
 def top_eigenvectors(
     matrix: sparse.csr_array, rank: int, seed: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The greatest eigenvalues and their vectors. All eigenvalues must lie within ±1."""
+    """The greatest eigenvalues and their vectors. The cells must not be negative."""
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
     vectors[np.diff(matrix.indptr) == 0] = 0
     most = max(_FEW_COLUMNS, chunk_cells() // max(1, size))
     times = multiplier(matrix, min(vectors.shape[1], most))
-    for _ in range(_ROUNDS if matrix.nnz else 0):
+    bound, rounds = _bound(matrix), _ROUNDS + (size > _LARGE)
+    for _ in range(rounds if matrix.nnz else 0):
         vectors = _orthonormal(vectors)
-        vectors = _filtered(times, vectors, most)
+        vectors = _filtered(times, vectors, most, bound)
     vectors = _orthonormal(vectors) if matrix.nnz else vectors
     values, rotation = np.linalg.eigh(vectors.T @ _product(times, vectors, most))
     best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
     return values[best], vectors @ rotation[:, best]
 
 
-def _filtered(times: Times, basis: np.ndarray, most: int) -> np.ndarray:
-    """Damps the eigenvalues from -1 up to the least that the basis holds, and raises the others."""
+def _bound(matrix: sparse.csr_array) -> float:
+    """No eigenvalue lies further from 0 than this, by Collatz and Wielandt."""
+    vector = np.ones(matrix.shape[0], np.float32)
+    for _ in range(_POWERS):
+        vector = matrix @ vector + vector / 4
+    return float((matrix @ vector / vector).max(initial=0))
+
+
+def _filtered(times: Times, basis: np.ndarray, most: int, bound: float) -> np.ndarray:
+    """Damps the eigenvalues up to the least that the basis holds, and raises the others."""
     found = _product(times, basis, most)
     edge = max(float(np.linalg.eigvalsh(basis.T @ found)[0]), 0.0)
-    centre, radius = (edge - 1) / 2, (edge + 1) / 2
+    centre, radius = (edge - bound) / 2, (edge + bound) / 2
     for columns in chunks(basis.shape[1], most):
         before = np.ascontiguousarray(basis[:, columns])
         now = _plus(found[:, columns], -centre, before)
