@@ -27,7 +27,7 @@ test-lowest: $(VENV)/.dev
 	$(BIN)/uv venv --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install --python build/lowest --editable '.[dev]'
 	$(BIN)/uv pip install --python build/lowest --upgrade --resolution lowest-direct \
-		--editable '.[embeddings,pos,serve,spark]'
+		--editable '.[embeddings,pos,spark]'
 	OMP_NUM_THREADS=1 build/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 $(BIN)/python:

@@ -15,7 +15,7 @@ from hetnet.cli.command import import_parts, imported, option
 from hetnet.cli.options import EntitiesFile, Input
 from hetnet.cli.review.options import Scope
 from hetnet.core.addresses import Address
-from hetnet.core.errors import InputError, import_extra
+from hetnet.core.errors import InputError
 from hetnet.core.files import names_in_zip
 from hetnet.core.notices import notice
 from hetnet.core.overwriting import stop_protecting
@@ -91,8 +91,6 @@ def serve(
       hetnet serve pubmed.nbib scopus.ris
       hetnet serve library.hetnet --port 8000
     """
-    for module in ("fastapi", "uvicorn"):
-        import_extra(module, "serve")
     from hetnet.server import tokens
     from hetnet.server.app import application
     from hetnet.server.listening import address, listen, run

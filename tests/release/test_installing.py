@@ -8,6 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import httpx
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -60,6 +61,23 @@ def test_a_wheel_runs_the_demo(wheel):
     assert "Cross-validated" in wheel.run("hetnet", "demo").stdout
 
 
+def test_a_wheel_serves_the_page(wheel):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+    environment["HETNET_HOME"] = str(home := wheel.folder / "home")
+    command = [wheel.scripts / "hetnet", "serve", "--port=0", "--no-browser"]
+    with subprocess.Popen(
+        command, cwd=wheel.folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            token = (home / "tokens/projects").read_text("utf-8").strip()
+            with httpx.Client(auth=("any", token), timeout=60, trust_env=False) as http:
+                assert "main.js" in http.get(url).text
+                assert http.get(f"{url}api/projects").json() == []
+        finally:
+            server.kill()
+
+
 def test_a_git_url_runs_the_demo(index, tmp_path):
     if not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("this is no git checkout")
@@ -78,8 +96,7 @@ def test_the_wheel_has_every_file_of_the_packages(wheel):
 def test_the_base_install_has_no_package_of_an_extra(wheel):
     installed = {p["name"] for p in json.loads(wheel.pip("list", "--format", "json").stdout)}
     optional = {canonicalize_name(Requirement(r).name) for rs in EXTRAS.values() for r in rs}
-    # sparse-dot-topn needs psutil too.
-    assert "numpy" in installed and installed & optional <= {"psutil"}
+    assert "numpy" in installed and installed & optional == set()
 
 
 def test_the_base_install_imports_all_but_what_needs_an_extra(wheel):
@@ -90,7 +107,7 @@ from hetnet.core.registry import components
 found = components()
 for package in (hetnet, hetnet_adapters):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if not module.name.startswith(("hetnet.server", "hetnet_adapters.databases.servers")):
+        if not module.name.startswith("hetnet_adapters.databases.servers"):
             importlib.import_module(module.name)
 print(sorted(components().keys() - found.keys()))"""
     assert wheel.run("python", "-c", program).stdout == "[]\n"
@@ -98,11 +115,9 @@ print(sorted(components().keys() - found.keys()))"""
 
 def test_a_missing_extra_names_a_command_that_installs_it(wheel):
     wheel.run("hetnet", "demo", "--save-sample", "library.ttl")
-    wheel.run("hetnet", "train", "library.ttl", "--model", "knn", "-o", "m.hetnet")
     (wheel.folder / "p.pd").write_text("p(a);")
     program = "import hetnet; hetnet.to_pyg(hetnet.load('library.ttl'))"
     results = {
-        "serve": wheel.run("hetnet", "serve", "m.hetnet", "--port", 0, status=2),
         "embeddings": wheel.run("hetnet", "classify", "library.ttl", "--embeddings=a/b", status=2),
         "spark": wheel.run(
             "hetnet", "rules", "run", "p.pd", "--show=p", "--engine=spark", status=2

@@ -1,5 +1,4 @@
 import socket
-import sys
 
 import pytest
 
@@ -90,10 +89,3 @@ def test_a_port_in_use(run):
         result = run("serve", "missing.hetnet", "--port", taken.getsockname()[1])
     assert result.status == 2
     assert "another --port" in result.err
-
-
-def test_a_missing_extra(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    result = run("serve", "missing.hetnet")
-    assert result.status == 2
-    assert "[serve]" in result.err
