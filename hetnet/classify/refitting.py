@@ -10,12 +10,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 
 from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.news import News
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.core.cache import cache_of
+from hetnet.core.matrices import Matrix
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.core.registry import register
 from hetnet.features import LinkedEntities, Representation, View
@@ -25,6 +27,7 @@ from hetnet.graph.stored import part_of
 from hetnet.learners import Ridge
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.linear import single
+from hetnet.learners.ridge import MAX_DUAL, is_primal, used_columns
 
 # The shares of new or changed labels, and of new statements, that call for a fresh fit. As both are
 # shares of what the last one had, all fresh fits together cost a few times the last.
@@ -130,6 +133,8 @@ def refitted(
         gram = cache(lambda: inner_products(single(vectors), single(vectors)))
         for number in groups[group]:
             source, scale = copies[number], combiner.scale if combiner.learns else None
+            if not source.given and _has_outgrown(source.learner, vectors):
+                source.learner = None
             learner = source.new_learner(vectors, seed)
             if not source.given:
                 source.view, source.learner = view, learner
@@ -142,6 +147,14 @@ def refitted(
     later = cache(lambda number: copies[number].held_out(X, labels, combiner.scale, seed))
     found: Any = tables.__getitem__ if combiner.learns else later
     return SourceValues(copies, X, combiner.scale, found)
+
+
+def _has_outgrown(learner: Any, vectors: Matrix) -> bool:
+    """Whether ridge regression was chosen for a few columns, and they have become many."""
+    size = vectors.shape[0]
+    if type(learner) is not Ridge or not sparse.issparse(vectors) or size <= 2 * MAX_DUAL:
+        return False
+    return not is_primal(size, len(used_columns(vectors)), is_sparse=True)
 
 
 def _follows(view: View, has_grown: bool) -> bool:

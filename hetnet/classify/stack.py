@@ -163,14 +163,6 @@ class Stack(Classifier):
         self.drift_, cache_of(self)["earlier graph"] = drift, growth and growth.base
         return None
 
-    def _extend(self, X: Entities, labels: Labels) -> None:
-        """Learn more labels of the same graph, with the sources that there are if they can stay."""
-        if can_be_kept(self.sources_) and not self._starts_from_names(X, labels):
-            # As if the graph had grown, so that views get columns for the new entities' links.
-            self._learn(X, labels, partial(self._refit, self.sources_, Drift(len(X), 0)))
-        else:
-            self.fit(X, labels)
-
     def _refit(self, sources: list[Any], drift: Drift, X: Entities, labels: Labels) -> None:
         combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)
         labels = combiner.prepare(X, labels)

@@ -38,8 +38,6 @@ from hetnet.rules.engines import DuckDB, Engine, Spark, engine_named
 
 Listed = Iterable[str | LabelRow]
 _FORECAST = 3000
-# A search on fewer entities goes more astray than one on entities that lack some neighbours.
-_FEW_ROWS = 100
 _MOST_GROWTH = 4
 # By these files' word, and not only by the model's.
 _IS_TARGET = "node IN (SELECT node FROM targets)"
@@ -131,7 +129,7 @@ class LargeGraph:
                 with stage("Training"):
                     return model.fit(task.X, task.labels)
             with stage("Training on the sample"):
-                _search(model, task, sampled.complete)
+                _for_a_sample(model).fit(task.X, task.labels)
             stored = self._stored(model)
             with stage("Fitting to the whole graph"):
                 refit(model, stored)
@@ -297,16 +295,11 @@ def _engine_of(inputs: Sequence[Any]) -> str | Engine:
     return next((Spark(session=frame.sparkSession) for frame in frames), "duckdb")
 
 
-def _search(model: Classifier, task: Task, rows: np.ndarray) -> None:
-    """Sources are chosen on the `rows` that have their neighbours in the sample."""
-    # The eigenvectors of a sample say nothing of the rest of the graph.
+def _for_a_sample(model: Classifier) -> Classifier:
+    """The eigenvectors of a sample say nothing of the rest of the graph."""
     given = {k: v for k, v in model.get_params().items() if k.split("__")[-1] == "without"}
-    own = {k: [*([v] if isinstance(v, str) else v), "eigenvectors"] for k, v in given.items()}
-    model.set_params(**own)
-    if isinstance(model, AutoClassifier) and _FEW_ROWS <= len(rows) < len(task.X):
-        model.fit(task.X[rows], task.labels[rows])._extend(task.X, task.labels)
-    else:
-        model.fit(task.X, task.labels)
+    own = {k: [v] if isinstance(v, str) else list(v) for k, v in given.items()}
+    return model.set_params(**{k: [*dict.fromkeys([*v, "eigenvectors"])] for k, v in own.items()})
 
 
 def _all_targets(coded: Coded) -> str:

@@ -32,9 +32,7 @@ class SampledTask:
     """`task` is on the sample. The table `labelled` has all the entities that have a label."""
 
     task: Task
-    # The rows of `task.X` that have all their neighbours there, on which a search can be trusted.
-    complete: np.ndarray
-    # Unlabelled entities that were drawn at random, and have their neighbours too.
+    # Unlabelled entities that were drawn at random, and have their neighbours there.
     drawn: Entities
 
 
@@ -105,11 +103,11 @@ def sampled_task(
     order = order[np.lexsort([~is_further[order], ~is_chosen[order]])]
     kept = np.sort(order[: max(int(room / _TO_TRAIN), _FEW_LABELS)])
     if len(kept) < len(task.X):
-        task, is_chosen = replace(task, X=task.X[kept], labels=task.labels[kept]), is_chosen[kept]
+        task = replace(task, X=task.X[kept], labels=task.labels[kept])
     if len(task.X) < (count := space.count("ranked WHERE node IN (SELECT node FROM labelled)")):
         notice(f"A sample of {len(task.X):,} of the {count:,} labelled entities trains.")
     drawn = np.intersect1d(drawn, task.unlabelled.index)
-    return SampledTask(task, np.flatnonzero(is_chosen), task.X.select(drawn))
+    return SampledTask(task, task.X.select(drawn))
 
 
 def put_labelled(coded: Coded, training: Entities, multilabel: bool) -> None:
