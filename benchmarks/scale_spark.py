@@ -1,11 +1,10 @@
-"""What the default shuffles for each link on Spark, from Parquet to Parquet. Needs psutil.
+"""What Spark shuffles and stores for each link, on this machine. Needs psutil.
 
-The cluster is on this machine, with two executors. The same model then labels the files in memory.
-The bytes of one product with the links depend on the number of blocks, and are measured apart.
+One product with the links is measured in many blocks, as a large graph has them. The other stages
+are those of a run from Parquet to Parquet.
 """
 
 import argparse
-import resource
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import pairwise
@@ -15,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-from cluster import local_cluster
 from synthetic import Library
 
 import hetnet
@@ -28,7 +26,6 @@ SETTINGS = {
     "spark.sql.shuffle.partitions": "4",
     # Tables with a row for each node are shuffled, as those of a large graph would be.
     "spark.sql.autoBroadcastJoinThreshold": "100k",
-    "spark.locality.wait": "0",
 }
 
 
@@ -58,23 +55,18 @@ def measured(session: Any, name: str, links: int) -> Iterator[None]:
     print(f"| {name} | {cells} |", flush=True)
 
 
-def whole_run(session: Any, tables: Path, links: int, sample: int) -> None:
+def whole_run(
+    session: Any, tables: Path, links: int, sample: int, model: hetnet.Classifier
+) -> None:
     with hetnet.LargeGraph(tables, engine=Spark(session=session), sample=sample) as graph:
         with measured(session, "read and sample", links):
             task = graph.task(label="subject")
-        with measured(session, "train", links):
-            model = graph.fit(hetnet.AutoClassifier(), task)
+        with measured(session, "store and train", links):
+            graph.fit(model, task)
         with measured(session, "label and write", links):
             predictions = graph.classify(model)
             predictions.save(tables.with_name("labels.parquet"))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        scores = {
-            id: r for p in predictions for id, r in zip(p.X.ids, p.scores.toarray(), strict=True)
-        }
-        print(f"{predictions.blocks.layout.count} blocks; the driver's Python took {peak:.2f} GiB")
-    held = model.classify(hetnet.entities_for(model, hetnet.load(tables, label="subject")))
-    difference = abs(np.array([scores[id] for id in held.X.ids]) - held.scores.toarray()).max()
-    print(f"{model.summary()}\nScores differ from those in memory by {difference:.1e}", flush=True)
+        print(f"The graph had {predictions.blocks.layout.count} blocks.")
 
 
 def one_product(session: Any, graph: hetnet.Graph, links: int, classes: int, count: int) -> None:
@@ -103,20 +95,21 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with room for the generated files")
     parser.add_argument("--papers", type=int, default=20_000, help="each has 10 links")
     parser.add_argument("--sample", type=int, default=100_000, help="in statements")
-    parser.add_argument("--blocks", type=int, nargs="*", default=[3, 64], help="for one product")
+    parser.add_argument("--blocks", type=int, nargs="*", default=[64], help="for one product")
+    parser.add_argument("--model", default="svm", help="by default one that follows no link")
     arguments = parser.parse_args()
     library = Library(papers=arguments.papers)
     links = library.papers * library.links_per_paper
     print("| stage | bytes shuffled a link | bytes stored a link | tasks | CPU s |")
-    with (
-        TemporaryDirectory(dir=arguments.data) as name,
-        local_cluster(Path(name), SETTINGS) as session,
-    ):
-        library.write_tables(tables := Path(name, "tables"), "parquet")
-        whole_run(session, tables, links, arguments.sample)
+    session = Spark("local[2]").start()
+    for key, value in SETTINGS.items():
+        session.conf.set(key, value)
+    with TemporaryDirectory(dir=arguments.data) as scratch:
+        library.write_tables(tables := Path(scratch, "tables"), "parquet")
         graph = hetnet.load(tables, label="subject").task(label="subject").X.graph
         for count in arguments.blocks:
             one_product(session, graph, links, library.classes, count)
+        whole_run(session, tables, links, arguments.sample, hetnet.make_model(arguments.model))
 
 
 if __name__ == "__main__":
