@@ -45,7 +45,9 @@ class _Reconciler:
         self, new: Graph, known: Graph, label: str | None, settled: Collection[str]
     ) -> None:
         self._new, self._known, self._settled = new, known, settled
-        self._ours = Records(new, _local(new, _comparable(new, label)), label)
+        # A sample lacks some of its records' links.
+        self._links = not known.report.sampled_from
+        self._ours = Records(new, _local(new, _comparable(new, label)), label, self._links)
         self._label = label
         self._first_iris = {node: iri for iri, node in new.nodes.renamed.items()}
         nodes = new.nodes
@@ -59,7 +61,8 @@ class _Reconciler:
     def _theirs(self) -> Records:
         known, label = self._known, self._label
         return known.cached(
-            ("records", label), lambda: Records(known, _local(known, _described(known)), label)
+            ("records", label),
+            lambda: Records(known, _local(known, _described(known)), label, self._links),
         )
 
     def iris(self, adding: bool) -> dict[int, str]:
@@ -95,6 +98,9 @@ class _Reconciler:
         mentions = [Mention(self._key(e), "", self._ours.describe(e)) for e in entities]
         iris = self._new.nodes.iris
         staying = {i for i, entity in enumerate(entities) if iris[entity] in self._settled}
+        if self._known.report.sampled_from:
+            # Most records are not in a sample, and would be taken for their nearest look-alike.
+            staying = set(range(len(entities)))
         for i, there in find(mentions, self._theirs, distinct=True, staying=staying).items():
             theirs = self._theirs.describe(there)
             if adding or not theirs.texts or are_comparable(mentions[i].description, theirs):

@@ -36,8 +36,11 @@ def describes(iri: str) -> bool:
 class Records:
     """Describes any entity of a graph, and searches among its `members`."""
 
-    def __init__(self, graph: Graph, members: np.ndarray, label: str | None = None) -> None:
-        self.graph, self.members, self._label = graph, members, label
+    def __init__(
+        self, graph: Graph, members: np.ndarray, label: str | None = None, links: bool = True
+    ) -> None:
+        """Without `links`, a record is its own values alone."""
+        self.graph, self.members, self._label, self._links = graph, members, label, links
         self._by_details: dict[frozenset[str], _SortedKeys] = {}
         # Kept for each instance, so that the results go with it.
         self.describe, self.runner_up = cache(self._description), cache(self._runner_up)
@@ -83,15 +86,15 @@ class Records:
         for code, value in _pairs(rows.predicate, rows.object, entity, *self._by_subject):
             if (field := self._fields.get(code)) is None:
                 continue
-            if value >= 0:
-                details.append((field, self._name(value)))
-            else:
+            if value < 0:
                 (texts if code in self._text_codes else details).append((field, values[~value]))
+            elif self._links:
+                details.append((field, self._name(value)))
         for name, block in self.graph.features.items():
             if contains(block.entities, entity):
                 row = int(block.entities.searchsorted(np.int32(entity)))
                 details.append((column_key(name), f"{vector_hash(block.matrix, row):x}"))
-        if not texts and not details:
+        if self._links and not texts and not details:
             pairs = _pairs(rows.predicate, rows.subject, entity, *self._by_object)
             details = [
                 (f"^{self._fields[c]}", self._name(e)) for c, e in pairs if c in self._fields

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hetnet.core.notices import notice
-from hetnet.graph import Entities, Graph, names
+from hetnet.graph import Entities, names
 from hetnet.graph.descriptions import Description
 from hetnet.graph.identity import keys_are_stable
 from hetnet.graph.minting import is_place
@@ -29,7 +29,7 @@ def strangers(coded: Coded, training: Entities) -> str:
     asked = {type: [iri for iri in own if iri in shared][:_COMPARED] for type, own in asked.items()}
     new = values_of(coded, [shared[iri] for own in asked.values() for iri in own])
     # A sample may lack some of their links.
-    sides = [_records(graph, label) for graph in (new, known)]
+    sides = [Records(graph, np.empty(0, np.int32), label, links=False) for graph in (new, known)]
     restarted = [
         type
         for type, own in asked.items()
@@ -40,11 +40,6 @@ def strangers(coded: Coded, training: Entities) -> str:
     called = ", ".join(known.type_catalog.names[type] for type in restarted)
     notice(f"The ids of {called} name other records than in training, and do not join those.")
     return f"SELECT node FROM ({coded.members(restarted)}) AS restarted"
-
-
-def _records(graph: Graph, label: str | None) -> Records:
-    rows = graph.statements
-    return Records(graph.with_statements(rows[rows.object < 0]), np.empty(0, np.int32), label)
 
 
 def _said(records: Records, iri: str) -> Description:

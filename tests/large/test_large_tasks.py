@@ -107,3 +107,17 @@ def test_rows_that_only_share_ids_with_the_training_rows_are_labelled(tmp_path, 
     new = hetnet.load(tmp_path / "new.csv", like=task.graph)
     with hetnet.LargeGraph(tmp_path / "new.csv", sample=300) as large:
         same_scores(large.classify(model), model.classify(hetnet.entities_for(model, new)))
+
+
+def test_a_row_outside_the_sample_is_not_taken_for_a_look_alike_in_it(tmp_path, same_scores):
+    """Each title is also a keyword of other rows."""
+    words = [f"{a}{b}{c}ing" for a in "bcdfghjklm" for b in "aeiou" for c in "lmnprstv"]
+    rows = (
+        f"{word},{words[n * 7 % 400]}|{words[n % 20]},{n % 9},{'ab'[n % 2] * (n % 3 == 0)}\n"
+        for n, word in enumerate(words)
+    )
+    (path := tmp_path / "a.csv").write_text("title,keywords,year,label\n" + "".join(rows))
+    with hetnet.LargeGraph(path, sample=1200) as large:
+        model = large.train(hetnet.AutoClassifier(max_depth=1), label="label")
+        new = hetnet.load(path, like=model.training_.graph, label="label")
+        same_scores(large.classify(model), model.classify(hetnet.entities_for(model, new)))
