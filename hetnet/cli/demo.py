@@ -53,3 +53,5 @@ def demo(
     print("\nDo the same yourself:")
     print("  hetnet demo --save-sample library.ttl")
     print("  hetnet classify library.ttl -o predictions.csv")
+    print("Or in the browser:")
+    print("  hetnet serve library.ttl")

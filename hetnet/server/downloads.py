@@ -96,7 +96,8 @@ def _record_formats(service: Service, graph: Graph) -> Iterator[tuple[str, str, 
             if own.write_back and not writer_for(f"a{suffix}", "write_back"):
                 suffix = own.suffixes[0]
             if format := writer_for(f"a{suffix}", "write_back"):
-                found.setdefault(suffix, (own.description, format))
+                title = "Your table" if suffix in (".csv", ".tsv", ".xlsx") else own.description
+                found.setdefault(suffix, (title, format))
     for suffix, (title, format) in found.items():
         yield f"input{suffix}", title, format
     if ".ris" not in found and len(graph.members_of(SCHEMA_TYPES["paper"])):

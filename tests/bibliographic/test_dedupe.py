@@ -169,7 +169,7 @@ def test_the_report_has_each_merge_and_each_doubt_once():
     judged([])
     rows = sorted((row["status"], row["reason"]) for row in read("pairs.csv"))
     assert [status for status, _ in rows] == ["doubtful", "merged", "merged"]
-    assert rows[0][1] == "same title, year, authors, venue and volume, but another pages"
+    assert rows[0][1] == "same title, year, authors, venue and volume, but other pages"
     assert works("a.json") == ["abc", "d", "e"]
 
 

@@ -161,7 +161,10 @@ def test_files_verdicts_and_jobs_change_and_decisions_stay(listed, run, tmp_path
     keys = [pair["first"]["key"], pair["second"]["key"]]
     wrong = {"keys": [keys[0], "other"], "verdict": "same"}
     assert http.post("api/duplicates/verdict", json=wrong).status_code == 404
+    assert http.get("api/duplicates/download").text.count("ER  -") == 6
     http.ok("POST", "duplicates/verdict", json={"keys": keys, "verdict": "same"})
+    unique = http.get("api/duplicates/download").text
+    assert unique.count("ER  -") == 5 and "Also in search" in unique and "inputs" not in unique
     assert http.ok("GET", "duplicates")["pairs"][0]["verdict"] == "same"
 
     http.ok("PUT", "job", json={"kind": "screening", "topic": "sea ice", "recall": 0.9})

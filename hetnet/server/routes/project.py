@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
 from hetnet.core.errors import unknown_name
+from hetnet.core.notices import notices_collected
+from hetnet.duplicates import dedupe
 from hetnet.projects.contents import FieldJob, Job
 from hetnet.projects.exports import export
 from hetnet.projects.file_names import slug
-from hetnet.projects.reading import Reading, Status, is_pair, stored_pairs, stored_picture
+from hetnet.projects.reading import (
+    Reading,
+    Status,
+    is_pair,
+    read_options,
+    stored_pairs,
+    stored_picture,
+)
 from hetnet.projects.uploads import Upload, draft_in
 from hetnet.server.addressing import keeper_of
+from hetnet.server.attachments import ATTACHMENT, Attachment, scratch_folder
 from hetnet.server.keeping.keeper import Keeper
 from hetnet.server.keeping.project import ProjectKeeper
 from hetnet.server.project_schemas import Judgement, Pairs, ProjectChange, ProjectState
@@ -148,6 +158,16 @@ def judge_pair(asked: Judgement, keeper: Opened) -> None:
         if tuple(sorted(asked.keys)) not in project.verdicts and not is_pair(project, asked.keys):
             raise HTTPException(404, "These records are no pair, or are one no longer.")
         project.judge(asked.keys[0], asked.keys[1], asked.verdict)
+
+
+@router.get("/duplicates/download", dependencies=[Depends(reading)], **ATTACHMENT)
+def download_works(keeper: Opened, format: Literal["ris", "bib", "xlsx"] = "ris") -> Attachment:
+    """One record of each work, by the verdicts so far."""
+    project = keeper.project
+    with scratch_folder() as folder, notices_collected():
+        found = dedupe(*project.files, **read_options(project, judged=True))
+        found.save(path := folder / f"works.{format}")
+        return Attachment(path, f"{slug(project.contents.name) or 'project'}-unique")
 
 
 @router.put("/job")

@@ -95,9 +95,9 @@ def weigh(first: Description, second: Description) -> Verdict:
     is_close = any(agreeing >= signs for signs in _CLOSE)
     is_close |= evidence.has_same_pages and {"authors", "year"} <= agreeing
     if identifier or (is_close and len(against) <= 2) or ("title" in agreeing and not against):
-        problem = f"another {_in_words(against)}" if against else "too little else to go by"
+        problem = _other(against) if against else "too little else to go by"
         return Verdict("doubtful", f"{same}, but {problem}", against, identifier=identifier)
-    reason = f"another {_in_words(against)}" if against else "too little in common"
+    reason = _other(against) if against else "too little in common"
     return Verdict("different", reason, against)
 
 
@@ -291,6 +291,15 @@ def _is_enough(evidence: _Evidence, first: Description, second: Description) -> 
     is_placed = is_on_page or (evidence.is_distinctive and {"venue", "year"} <= agreeing)
     is_placed |= first.title.is_very_long and "year" in agreeing and not (a.authors and b.authors)
     return is_placed or has_key or (evidence.is_distinctive and "abstract" in agreeing)
+
+
+def _other(names: set[str] | frozenset[str]) -> str:
+    """
+    >>> _other({"pages"}), _other({"venue", "year"})
+    ('other pages', 'another year and venue')
+    """
+    words = _in_words(names)
+    return f"{'other' if words.startswith(('authors', 'pages')) else 'another'} {words}"
 
 
 def _in_words(names: set[str] | frozenset[str]) -> str:

@@ -1,6 +1,6 @@
 // Pairs of records that may be one work, to settle one at a time.
 
-import { post } from "../api.js";
+import { download, post } from "../api.js";
 import { button, element, empty, fill, heading } from "../dom.js";
 import { count, sentence } from "../format.js";
 import { go, link } from "../frame/address.js";
@@ -12,6 +12,18 @@ import { keysOf, pairList } from "./pairs.js";
 
 const LISTS = { doubtful: "Doubtful", merged: "Merged", parted: "Kept apart" };
 const VERDICTS = { same: "the same work", different: "different works" };
+const FILES = { ris: "RIS", bib: "BibTeX", xlsx: "Excel" };
+
+function savingView() {
+  const save = oneAtATime(async (format) => {
+    say("Preparing the file…");
+    await download(`api/duplicates/download?format=${format}`);
+    say("Saved.");
+  });
+  const buttons = Object.entries(FILES).map(([format, name]) => button(`Save as ${name}`, () => save(format)));
+  const help = element("p", { class: "quiet" }, "One record of each work, completed from its duplicates.");
+  return element("div", { class: "card stack" }, element("h2", {}, "Without duplicates"), help, element("div", { class: "row" }, buttons));
+}
 
 export function create(root) {
   const panel = element("div", { class: "card" });
@@ -104,7 +116,7 @@ export function create(root) {
   }
 
   const lists = element("div", { class: "chips", role: "group", "aria-label": "Pairs to show" }, chips);
-  fill(root, heading("Duplicates", "Records of one work count as one. Doubtful pairs stay apart until you settle them.", lists), panel);
+  fill(root, heading("Duplicates", "Records of one work count as one. Doubtful pairs stay apart until you settle them.", lists), panel, savingView());
   const when = () => pair !== null;
   const keys = [
     { keys: ["s"], label: "The same work", run: () => judge("same"), when },

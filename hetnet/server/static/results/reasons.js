@@ -2,11 +2,13 @@
 
 import { bar, element, field } from "../dom.js";
 import { count, percent, relationName, sentence } from "../format.js";
+import { NO_CLASS } from "./place.js";
 
 const side = (amount) => (amount < 0 ? "against" : "for");
 const strength = (weight) => (weight > 0.6 ? "strong" : weight > 0.2 ? "moderate" : "slight");
 const textOf = ({ pieces }) => pieces.map(({ text }) => text).join("");
-const quoted = (name) => `“${name}”`;
+const plain = (name) => (name === NO_CLASS ? "No class fits" : name);
+const quoted = (name) => `“${plain(name)}”`;
 export const rough = (share) => (share < 0.01 ? "under 1%" : percent(share));
 
 /** The title, the whole text, the key to its shading, and the facts. */
@@ -64,7 +66,7 @@ function classMenu(explanation, choices, onLabel) {
   if (explanation) names.set(explanation.label, explanation.label_name);
   else if (names.size) names.set("", "Choose a class");
   const shown = explanation?.label ?? "";
-  const options = [...names].map(([id, name]) => element("option", { value: id, selected: id === shown }, name));
+  const options = [...names].map(([id, name]) => element("option", { value: id, selected: id === shown }, plain(name)));
   const menu = element("select", { onchange: () => menu.value && onLabel(menu.value) }, options);
   return names.size > 1 && field("Class to explain", menu);
 }
@@ -96,7 +98,7 @@ function point({ title, weight, words, neighbours }) {
 }
 
 function example({ name, labels }) {
-  const classes = labels.slice(0, 2).join("; ") + (labels.length > 2 ? "; …" : "");
+  const classes = labels.slice(0, 2).map(plain).join("; ") + (labels.length > 2 ? "; …" : "");
   const known = labels.length && element("span", { class: "quiet" }, ` labelled ${classes}`);
   return element("li", { dir: "auto" }, element("span", { title: name }, name), known);
 }
