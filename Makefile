@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 EXTRAS ?= dev
 
-.PHONY: api demo test lint test-lowest
+.PHONY: api demo pins test lint test-lowest
 
 demo: $(VENV)/.base
 	$(BIN)/hetnet demo
@@ -15,6 +15,9 @@ test: $(VENV)/.dev
 
 api: $(VENV)/.dev
 	$(BIN)/python docs/make_api.py
+
+pins: api
+	OMP_NUM_THREADS=1 $(BIN)/python tests/release/pin_release.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
-"""Pin this version's API, model files and decision log: python tests/release/pin_release.py"""
+"""Pin this version's API, model files, decision log and projects: make pins"""
 
+import io
 import json
 import logging
 import re
@@ -9,10 +10,11 @@ import zipfile
 from contextlib import chdir
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from public_api import api_lines
 from sample_models import trained_models, write_inputs, write_log
+from sample_projects import write_projects
 from stored_results import log_results, model_results
 
 import hetnet
@@ -36,11 +38,23 @@ def pin():
         with zipfile.ZipFile(path) as archive:
             text = archive.read("objects.json").decode()
         missing -= set(re.findall(r'"(?:class|record)": "([^"]+)"', text))
-        for place in (Path.cwd(), HERE.parents[1], Path(sys.prefix), Path.home()):
-            assert json.dumps(str(place))[1:-1] not in text, f"{path} holds the path {place}"
     lines = (json.dumps({"file": name, "results": found}) for name, found in results.items())
     Path("results.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    projects = json.dumps(write_projects(Path()), indent=1)
+    Path("projects.json").write_text(projects + "\n", encoding="utf-8")
+    for path in filter(Path.is_file, Path().rglob("*")):
+        check_no_path(path.read_bytes(), path)
     return sorted(missing)
+
+
+def check_no_path(data, name):
+    """Nothing that is pinned may name a folder of this machine."""
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for member in archive.namelist():
+                check_no_path(archive.read(member), f"{name}/{member}")
+    for place in (gettempdir(), HERE.parents[1], sys.prefix, Path.home()):
+        assert f"{place}/".encode() not in data, f"{name} holds the path {place}"
 
 
 if __name__ == "__main__":

@@ -100,6 +100,8 @@ def trained_models():
         yield f"auto-{name}", h.AutoClassifier(without=without).fit(task.X, task.labels)
     task = graph.task("item", classes=COLOURS, hide=["colour", "tag"])
     yield "auto-class-names", h.AutoClassifier().fit(task.X, task.labels)
+    with h.LargeGraph("items.ttl", engine="duckdb", sample=100) as large:
+        yield "sampled", large.train(h.AutoClassifier(), label="colour", hide=["tag"])
     yield "trees", _trees().fit(single.X, single.labels)
     yield "shared", h.share_model(_knn().fit(multi.X, multi.labels))
     task = _task_with_features()
@@ -254,7 +256,7 @@ def write_log(path):
         log.append(entry("accept", "A", 24, "red", proposed=("urn:synthetic:red",)))
         log.append(entry("correct", "B", 24, "green", "blue", proposed=("urn:synthetic:red",)))
         log.append(entry("correct", "A", 25))
-        log.append(entry("skip", "A", 26))
+        log.append(entry("skip", "A", 26, note="ask B"))
         log.append(entry("accept", "B", 27, "red"))
         log.undo("synthetic B")
         log.append(entry("correct", "B", 99, "blue", text="ink and sea"))
