@@ -2,41 +2,33 @@
 
 from __future__ import annotations
 
-import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import islice
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
 
-from hetnet.core.errors import InputError, listed
+from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
 from hetnet.core.notices import notice
 from hetnet.core.settings import check_choice, check_count, check_number
 from hetnet.formats.votes import EXCLUDE, INCLUDE, MAYBE, Vote
 from hetnet.graph import Graph
-from hetnet.review.log import CLAIM_SECONDS, DecisionLog, Entry, text_entry
-from hetnet.review.matching import Placed, described_entry, prepare_matching, report_lost
-from hetnet.review.screening import charts, export
+from hetnet.review.log import CLAIM_SECONDS, DecisionLog, Entry
+from hetnet.review.matching import prepare_matching
+from hetnet.review.screening import charts, export, importing
 from hetnet.review.screening.content import Content
-from hetnet.review.screening.given import given_votes, placed_votes, row_of_paper, same_records
-from hetnet.review.screening.ranking import Ranking
-from hetnet.review.screening.refitting import Refitting
+from hetnet.review.screening.given import given_votes
+from hetnet.review.screening.ledger import Ledger
+from hetnet.review.screening.offers import PATIENCE, Offers
 from hetnet.review.screening.status import Agreement, Flow, Status, agreements
-from hetnet.review.screening.stopping import StoppingTest
 from hetnet.review.screening.tally import (
     CONFLICT,
     IMPORTED,
-    KNOWN,
-    LABELS,
-    SETTLED,
-    Reading,
     Tally,
     is_seen,
-    vote_of,
 )
 from hetnet.review.versions import check_version, repeated, standing_in, version_of
 
@@ -46,8 +38,6 @@ VERDICTS = "verdicts"
 _TOPIC = "urn:hetnet:topic"
 # Each reads all, without or with the others' votes in sight; or they split the reading.
 Mode = Literal["blind", "open", "together"]
-# The seconds that `hold` waits for a ranking that knows the last decision.
-_PATIENCE = 0.05
 
 
 class Screening:
@@ -90,26 +80,8 @@ class Screening:
         self.log = log if isinstance(log, DecisionLog) else DecisionLog(log)
         self._note_verdicts(graph.report.verdicts)
         # Records are told apart by all that they say, hidden from the model or not.
-        self._X = X = replace(self.content.X, graph=graph.whole)
-        self._rows, counts = X.rows_by_entity(X.graph), Counter(X.ids)
-        self.ids = [id if counts[id] == 1 else iri for id, iri in zip(X.ids, X.iris, strict=True)]
-        self._by_id = {id: row for ids in (X.iris, self.ids) for row, id in enumerate(ids)}
-        self._lock = threading.RLock()
-        self._offered: dict[str, set[int]] = defaultdict(set)
-        self._refits: dict[str | None, Refitting] = defaultdict(Refitting)
-        self._placed = Placed(X, self.log)
-        self._texts: dict[str, Entry] = {}
-        self._counted, self._counts = 0, Tally(len(self.ids))
-        self._tally()
-        report_lost(
-            e for e in self.log.decisions().values() if e.number not in self._placed.entities
-        )
-        pools = [entry.pool for entry in self.log.standing() if entry.pool]
-        if pools and pools[-1] != len(self.ids):
-            notice(
-                f"There were {pools[-1]:,} records, and now there are {len(self.ids):,}. "
-                "The decisions stand, but the stopping test starts anew."
-            )
+        self._ledger = Ledger(replace(self.content.X, graph=graph.whole), self.log)
+        self._offers, self.ids = Offers(self._ledger, self), self._ledger.ids
 
     @property
     def mode(self) -> Mode:
@@ -134,9 +106,9 @@ class Screening:
 
     @property
     def topic(self) -> str:
-        with self._lock:
-            self._tally()
-            return (self._texts[_TOPIC].text or "") if _TOPIC in self._texts else ""
+        with self._ledger.lock:
+            self._ledger.tally()
+            return (self._ledger.texts[_TOPIC].text or "") if _TOPIC in self._ledger.texts else ""
 
     def configure(self, *, mode: str | None = None, recall: float | None = None) -> None:
         """Change the `mode` or the target for all reviewers, and keep it in the log."""
@@ -151,9 +123,9 @@ class Screening:
 
     def prepare(self) -> None:
         """Work out now what the first reviewers would wait for."""
-        prepare_matching(self._X)
+        prepare_matching(self._ledger.X)
         for reviewer in ["", *self.reviewers()]:
-            self._waiting(reviewer, _PATIENCE)
+            self._offers.waiting(reviewer, PATIENCE)
             self.seen_by(reviewer)
             self.status(reviewer).test.exclusions_needed()
         self.record(self.ids[0])
@@ -166,14 +138,7 @@ class Screening:
         maybes, and the records that only others have read.
         """
         check_count("count", count)
-        with self._lock:
-            rows = self._waiting(reviewer).tolist()
-            if self.together and count == 1:
-                # Two who read at once would otherwise get the same record, time after time.
-                free = self.log.claim(reviewer, map(self._iri, rows), done=set)
-                rows = [self._row(free)] if free else []
-            self._offered[reviewer].update(rows[:count])
-            return [self.ids[row] for row in rows[:count]]
+        return self._offers.next(reviewer, count)
 
     def hold(
         self, reviewer: str, keep: Iterable[str], count: int, seconds: float = CLAIM_SECONDS
@@ -182,18 +147,11 @@ class Screening:
 
         Among reviewers who work `together`, all of these are held for this one.
         """
-        kept, rows = [self._row(id) for id in keep], self._waiting(reviewer, _PATIENCE)
-        rows = rows[~np.isin(rows, kept)]
-        if self.together and reviewer:
-            iris, waiting = map(self._iri, kept), map(self._iri, rows)
-            held = self.log.hold(reviewer, iris, waiting, count, seconds=seconds)
-            rows = np.array([self._row(iri) for iri in held], int)
-        self._offered[reviewer].update(offered := rows[:count].tolist())
-        return [self.ids[row] for row in offered]
+        return self._offers.hold(reviewer, keep, count, seconds)
 
     def release(self, reviewer: str, ids: Iterable[str] | None = None) -> None:
         """Let others have the records that a reviewer holds, or some of them."""
-        iris = None if ids is None else [self._iri(self._row(id)) for id in ids]
+        iris = None if ids is None else [self._ledger.iri(self._ledger.row(id)) for id in ids]
         self.log.release(reviewer, iris)
 
     def decide(
@@ -229,24 +187,28 @@ class Screening:
             raise InputError("only an exclusion has a reason", cure="Give it as a note.")
         if vote.settles and vote.decision == MAYBE:
             raise InputError("a maybe settles nothing", cure="Include or exclude the record.")
-        with self._lock:
-            row = self._row(id)
-            is_ranked = row in self._offered[vote.reviewer] if offered is None else offered
+        with self._ledger.lock:
+            row = self._ledger.row(id)
+            is_ranked = row in self._offers.offered[vote.reviewer] if offered is None else offered
             pool = len(self.ids) if is_ranked and not vote.settles else None
-            entry = self._entry(row, vote, pool=pool)
+            entry = self._ledger.entry(row, vote, pool=pool)
             # Those who each read all do not overwrite one another.
             viewer = None if vote.settles or self.together else vote.reviewer
             # A maybe that is put off once more goes to the end again.
             is_again = version is None and vote.decision == MAYBE and is_ranked
-            self._placed.update()
+            self._ledger.placed.update()
             return self.log.append(
                 entry,
-                lambda: None if is_again else repeated(self._history(row, viewer), entry, version),
+                lambda: (
+                    None
+                    if is_again
+                    else repeated(self._ledger.history(row, viewer), entry, version)
+                ),
             )
 
     def version(self, id: str, reviewer: str | None = None) -> int:
         """A record's version, for `vote`; with a `reviewer`, by what that one may know blind."""
-        return version_of(self._history(self._row(id), reviewer))
+        return version_of(self._ledger.history(self._ledger.row(id), reviewer))
 
     def undo(self, reviewer: str = REVIEWER, number: int | None = None) -> Entry | None:
         """Take back the reviewer's last entry in the log, or that of a `number`, and return it."""
@@ -256,22 +218,17 @@ class Screening:
         self, reviewer: str, count: int = 10, *, settles: bool = False
     ) -> list[tuple[str, Entry]]:
         """The reviewer's last votes here, or else settlements; the latest first, with their ids."""
-        standing, entities = self.log.standing(), self._placed.update().entities
-        occasion = SETTLED if settles else None
-        own = (
-            (self.ids[self._rows[entities[e.number]]], e)
-            for e in reversed(standing)
-            if e.reviewer == reviewer and e.occasion == occasion and e.number in entities
-        )
-        return list(islice(own, count))
+        return self._ledger.latest(reviewer, count, settles)
 
     def add_topic(self, text: str, reviewer: str = REVIEWER) -> None:
         """Describe what is sought, in a sentence or more. It replaces an earlier description."""
-        with self._lock:
-            if not self._ranking.knows(text):
+        with self._ledger.lock:
+            if not self._offers.ranking.knows(text):
                 cure = "Describe it in the words that their abstracts would use."
                 raise InputError("the topic has no word in common with the records", cure=cure)
-            self._add_texts([replace(self._text(text, reviewer), iri=_TOPIC, name="the topic")])
+            self._ledger.add_texts(
+                [replace(self._ledger.text(text, reviewer), iri=_TOPIC, name="the topic")]
+            )
 
     def add_known(self, papers: Graph | Iterable[str], reviewer: str = REVIEWER) -> None:
         """Include papers that are known to be relevant, for all reviewers.
@@ -279,22 +236,8 @@ class Screening:
         They are given by id, DOI, PMID or title, or as a graph. Those of a graph that the search
         did not find teach the model too.
         """
-        with self._lock:
-            if isinstance(papers, Graph):
-                theirs = Content.of(papers)
-                found = same_records(theirs.X, self._X)
-                rows = self._rows[list(found.values())].tolist()
-                absent = np.flatnonzero(~np.isin(theirs.X.index, list(found))).tolist()
-                texts = [f"{r['title']}\n{r['abstract']}" for r in map(theirs.describe, absent)]
-                self._add_texts([self._text(text, reviewer) for text in texts])
-                if absent:
-                    notice(f"The search lacks known papers: {listed(theirs.X[absent].names)}.")
-            else:
-                names = [papers] if isinstance(papers, str) else papers
-                rows = [row_of_paper(self._X, str(name)) for name in names]
-            votes = self._tally().votes
-            new = (r for r in dict.fromkeys(rows) if reviewer not in votes.get(r, ()))
-            self._record([(row, Vote(reviewer, INCLUDE)) for row in new], KNOWN)
+        with self._ledger.lock:
+            importing.add_known(self._ledger, papers, reviewer)
 
     def import_decisions(
         self, graph: Graph, reviewer: str = REVIEWER, *, column: str | None = None
@@ -304,25 +247,8 @@ class Screening:
         It is from ASReview, Rayyan or hetnet, or has decisions in a `column`. Those without a name
         become the `reviewer`'s. What a reviewer has decided here stays, unless it was imported too.
         """
-        with self._lock:
-            tally = self._tally()
-            votes, theirs, found = placed_votes(graph, column, self._X)
-            lost = sorted(votes.keys() - found.keys())
-            report_lost((described_entry(theirs, e, "skip", reviewer) for e in lost), "file")
-            wanted: dict[tuple[int, str | None], Vote] = {}
-            for entity, vote in ((e, vote) for e in votes if e in found for vote in votes[e]):
-                vote = vote._replace(reviewer=vote.reviewer.strip() or reviewer)
-                key = int(self._rows[found[entity]]), None if vote.settles else vote.reviewer
-                # Of duplicates that were decided differently, the included one counts.
-                if key not in wanted or vote.decision == INCLUDE:
-                    wanted[key] = vote
-            new = []
-            for (row, name), vote in wanted.items():
-                old = tally.votes.get(row, {}).get(name) if name else tally.settlements.get(row)
-                if old is None or (old.occasion == IMPORTED and vote_of(old)[:4] != vote[:4]):
-                    new.append((row, vote))
-            self._record(new, IMPORTED)
-            return len(new)
+        with self._ledger.lock:
+            return importing.add_votes(self._ledger, graph, reviewer, column)
 
     def is_importable(self) -> bool:
         """Whether the screening's own files hold decisions, and none has been imported."""
@@ -330,9 +256,9 @@ class Screening:
 
     def status(self, reviewer: str | None = None) -> Status:
         """How far everyone has come, or one reviewer, who learns nothing of the others by it."""
-        with self._lock:
-            reading = self._reading(reviewer)
-        test, decided = self._test(reading), len(reading.rows)
+        with self._ledger.lock:
+            reading = self._offers.reading(reviewer)
+        test, decided = self._offers.test(reading), len(reading.rows)
         screened = decided + len(reading.maybes)
         return Status(
             records=len(self.ids),
@@ -348,11 +274,11 @@ class Screening:
 
     def iri(self, id: str) -> str:
         """A record's IRI, which every method takes in the place of its id."""
-        return self._iri(self._row(id))
+        return self._ledger.iri(self._ledger.row(id))
 
     def record(self, id: str) -> dict[str, str]:
         """Its id, title, abstract, authors, year, journal, volume, issue, pages, doi and so on."""
-        return self.content.describe(row := self._row(id)) | {"id": self.ids[row]}
+        return self.content.describe(row := self._ledger.row(id)) | {"id": self.ids[row]}
 
     def votes(self, id: str, reviewer: str | None = None) -> list[Vote]:
         """Each reviewer's last word on a record, and then any settlement.
@@ -360,13 +286,16 @@ class Screening:
         Here and below, a `reviewer` leaves out what that one may not know blind.
         """
         tally = Tally(1)
-        tally.add((0, entry) for entry in standing_in(self._history(self._row(id), reviewer)))
+        tally.add(
+            (0, entry)
+            for entry in standing_in(self._ledger.history(self._ledger.row(id), reviewer))
+        )
         return tally.of_record(0)
 
     def seen_by(self, reviewer: str | None = None) -> Tally:
         """The votes by row, as a copy that does not change."""
-        with self._lock:
-            return self._tally().seen_by(reviewer)
+        with self._ledger.lock:
+            return self._ledger.tally().seen_by(reviewer)
 
     def decisions(self, reviewer: str | None = None) -> dict[str, str]:
         """What stands on each record that was read: include, exclude, maybe or conflict."""
@@ -386,28 +315,30 @@ class Screening:
 
     def maybes(self, reviewer: str = REVIEWER) -> list[str]:
         """The ids of the records that a reviewer has put off, the longest ago first."""
-        with self._lock:
-            return [self.ids[row] for row in self._reading(reviewer).maybes]
+        with self._ledger.lock:
+            return [self.ids[row] for row in self._offers.reading(reviewer).maybes]
 
     def reviewers(self) -> dict[str, int]:
         """How many records each has read."""
-        with self._lock:
-            return dict(Counter(name for votes in self._tally().votes.values() for name in votes))
+        with self._ledger.lock:
+            return dict(
+                Counter(name for votes in self._ledger.tally().votes.values() for name in votes)
+            )
 
     def read_by_others(self, reviewer: str) -> int:
         """How many records wait for this reviewer's second opinion."""
-        with self._lock:
-            own = self._reading(reviewer)
-            return len(self._tally().votes) - len(own.rows) - len(own.maybes)
+        with self._ledger.lock:
+            own = self._offers.reading(reviewer)
+            return len(self._ledger.tally().votes) - len(own.rows) - len(own.maybes)
 
     def agreement(self) -> list[Agreement]:
         """For each two reviewers who have records in common."""
-        with self._lock:
-            return agreements(self._tally())
+        with self._ledger.lock:
+            return agreements(self._ledger.tally())
 
     def flow(self, reviewer: str | None = None) -> Flow:
         """The PRISMA 2020 counts."""
-        return Flow.of(self._X, self.seen_by(reviewer))
+        return Flow.of(self._ledger.X, self.seen_by(reviewer))
 
     def flow_svg(self, reviewer: str | None = None) -> str:
         """The PRISMA 2020 flow diagram. The counts of the full-text stage are left to fill in."""
@@ -448,98 +379,9 @@ class Screening:
     @cached_property
     def _has_given(self) -> bool:
         try:
-            return bool(given_votes(self._X.graph, None))
+            return bool(given_votes(self._ledger.X.graph, None))
         except InputError:
             return False
-
-    @cached_property
-    def _ranking(self) -> Ranking:
-        return Ranking(self.content, self.random_state)
-
-    def _tally(self) -> Tally:
-        """Up to date with the log, whoever wrote to it."""
-        placed = self._placed.update()
-        if new := self.log.entries(self._counted)[: placed.count - self._counted]:
-            self._counted += len(new)
-            if any(entry.action == "undo" for entry in new):
-                new = standing_in(self.log.entries()[: self._counted])
-                self._counts, self._texts = Tally(len(self.ids)), {}
-            self._texts |= {entry.iri: entry for entry in new if entry.text is not None}
-            votes = [e for e in new if e.text is None and e.number in placed.entities]
-            try:
-                self._counts.add((int(self._rows[placed.entities[e.number]]), e) for e in votes)
-            except InputError as error:
-                raise error.at(self.log.path) from None
-        return self._counts
-
-    def _history(self, row: int, reviewer: str | None) -> list[Entry]:
-        history = self._placed.update().histories.get(int(self._X.index[row]), ())
-        seen = {e.number for e in history if e.text is None and is_seen(e, reviewer)}
-        return [entry for entry in history if (entry.undoes or entry.number) in seen]
-
-    def _reading(self, reviewer: str | None) -> Reading:
-        return self._tally().reading(None if self.together else reviewer)
-
-    def _waiting(self, reviewer: str, patience: float | None = None) -> np.ndarray:
-        """The rows to offer, in order. With little `patience` it may lag behind the decisions."""
-        with self._lock:
-            reading, read = self._reading(reviewer), list(self._tally().votes)
-            texts = [entry.text or "" for entry in self._texts.values()]
-            fit = partial(self._ranking.order, reading.rows, reading.included, texts)
-            refitting = self._refits[None if self.together else reviewer]
-        if patience is None:
-            order = fit()
-        else:
-            state = reading.rows.tobytes(), reading.included.tobytes(), texts
-            order = refitting.order(state, fit, patience)
-            # An earlier order lacks the records whose decisions have been undone since.
-            is_lacking = np.ones(len(self.ids), bool)
-            is_lacking[order] = False
-            order = np.r_[np.flatnonzero(is_lacking), order]
-        order = order[~np.isin(order, np.r_[reading.rows, np.array(reading.maybes, int)])]
-        by_others = np.isin(order, read)
-        if (reading.maybes or by_others.any()) and self._test(reading).passes:
-            parts = order[by_others], reading.maybes, order[~by_others]
-        else:
-            parts = order, reading.maybes, order[:0]
-        return np.concatenate(parts).astype(int)
-
-    def _test(self, reading: Reading) -> StoppingTest:
-        found, unread = int(reading.included.sum()), len(self.ids) - len(reading.rows)
-        drawn = reading.included[reading.ranked]
-        return StoppingTest(drawn, found, unread, self.recall, self.confidence)
-
-    def _row(self, id: str) -> int:
-        row = self._by_id.get(id)
-        return self._X.row_of(id) if row is None else row
-
-    def _iri(self, row: int) -> str:
-        return self._X.graph.nodes.iris[self._X.index[row]]
-
-    def _record(self, votes: list[tuple[int, Vote]], occasion: str) -> None:
-        self.log.extend(self._entry(row, vote, occasion) for row, vote in votes)
-
-    def _entry(
-        self, row: int, vote: Vote, occasion: str | None = None, pool: int | None = None
-    ) -> Entry:
-        action: Literal["skip", "correct"] = "skip" if vote.decision == MAYBE else "correct"
-        return replace(
-            described_entry(self._X, int(self._X.index[row]), action, vote.reviewer),
-            labels=LABELS[vote.decision],
-            reason=" ".join(str(vote.reason or "").split()) or None,
-            note=vote.note or None,
-            occasion=SETTLED if vote.settles else occasion,
-            pool=pool,
-        )
-
-    def _text(self, text: str, reviewer: str) -> Entry:
-        return replace(text_entry(text, LABELS[INCLUDE], reviewer), occasion=KNOWN)
-
-    def _add_texts(self, entries: list[Entry]) -> None:
-        """The same command may be given at each sitting, and adds nothing the second time."""
-        self._tally()
-        known = {(iri, entry.text) for iri, entry in self._texts.items()}
-        self.log.extend(entry for entry in entries if (entry.iri, entry.text) not in known)
 
 
 def _decision(include: Any) -> str:
