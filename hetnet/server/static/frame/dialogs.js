@@ -15,6 +15,13 @@ export function showDialog(title, ...children) {
       dialog.remove();
       resolve(dialog.returnValue);
     };
+    // The event "close" waits for the next frame, and a quick key would come before the answer.
+    form.onsubmit = (event) => {
+      if (event.target !== form || event.defaultPrevented) return;
+      event.preventDefault();
+      dialog.close(event.submitter?.value ?? "");
+      dialog.onclose();
+    };
   });
 }
 
