@@ -164,6 +164,9 @@ class Training(BaseModel):
     unlearned: int = Field(0, description="Decisions that the model has not learned from.")
     automatic: bool = False
     warnings: list[str] = []
+    log: str = Field(
+        "", description="Names the job's log. Sent as Hetnet-Log, it keeps a decision to that job."
+    )
 
 
 class Status(BaseModel):

@@ -133,7 +133,11 @@ async def _service(request: Request) -> Service:
     keeper = await keeper_of(request)
     while keeper.is_loading:
         await asyncio.sleep(0.05)
-    if (service := keeper.service) is None:
+    service = keeper.service
+    # A page that has not heard of the change would put its decision into another job's log.
+    if request.headers.get("Hetnet-Log", keeper.log_id) != keeper.log_id:
+        raise HTTPException(412, "The job has been changed meanwhile.")
+    if service is None:
         raise HTTPException(
             409, "There is no model yet. Add files, choose a job, and let it train."
         )

@@ -30,6 +30,7 @@ class Keeper:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.service: Service | None = None
+        self._log_id = ""
         self._origin: Origin | None = None
         self._failure: Failure | None = None
         self._cancelled: Point | None = None
@@ -47,6 +48,11 @@ class Keeper:
     @property
     def is_automatic(self) -> bool:
         return False
+
+    @property
+    def log_id(self) -> str:
+        """Tells this job's log from any other that is served at the same address, ever."""
+        return self._log_id
 
     @property
     def training(self) -> Training:
@@ -69,6 +75,7 @@ class Keeper:
             unlearned=len(self._news(origin.entries)) if origin else 0,
             automatic=self.is_automatic,
             warnings=origin.warnings if origin else [],
+            log=self.log_id,
         )
 
     def start(self) -> None:

@@ -16,7 +16,7 @@ from hetnet.projects.child import Child, Stage
 from hetnet.projects.contents import digest
 from hetnet.projects.training import Origin, origin_of, retrain, stored_review
 from hetnet.projects.uploads import clear_old, draft_in, move
-from hetnet.review import Review, Screening
+from hetnet.review import DecisionLog, Review, Screening
 from hetnet.server.keeping.keeper import Keeper, Work
 from hetnet.server.schemas import Training
 from hetnet.server.service import Service
@@ -29,6 +29,7 @@ class InMemory(Keeper):
     def __init__(self, job: Review | Screening, settings: Settings, trained: datetime) -> None:
         super().__init__(settings)
         self._job, self._origin = job, Origin(stamp="", trained=trained.astimezone(UTC))
+        self._log_id = _id_of(job.log)
         self.service = Service(job, self)
         self.service.warm()
 
@@ -67,6 +68,7 @@ class ModelFile(Keeper):
     ) -> None:
         super().__init__(settings)
         assert review.log.path
+        self._log_id = _id_of(review.log)
         self._prepare, self._log_file = prepare, review.log.path.absolute()
         stem = self._log_file.name.removesuffix(LOG_SUFFIX)
         self._stored = self._log_file.with_name(f"{stem}.retrained.hetnet")
@@ -127,6 +129,10 @@ class ModelFile(Keeper):
         finally:
             with suppress(OSError):
                 self._drafts.rmdir()
+
+
+def _id_of(log: DecisionLog) -> str:
+    return digest(log.path and log.path.resolve())
 
 
 def _history(review: Review, count: int) -> str:

@@ -12,7 +12,7 @@ from hetnet.core.errors import HetnetError, InputError
 from hetnet.core.notices import notice
 from hetnet.projects import INPUTS, READING
 from hetnet.projects.child import Child, Stage, Stopped
-from hetnet.projects.contents import Point
+from hetnet.projects.contents import Point, digest
 from hetnet.projects.project import NotFound, Project
 from hetnet.projects.reading import Reading, read, stored_reading
 from hetnet.projects.training import Origin, class_names, load_options, opened, origin_of, train
@@ -55,6 +55,11 @@ class ProjectKeeper(Keeper):
     @property
     def is_automatic(self) -> bool:
         return self.project.contents.automatic
+
+    @property
+    def log_id(self) -> str:
+        contents = self.project.contents
+        return digest(contents.created.timestamp(), contents.log_name)
 
     def close(self) -> None:
         super().close()

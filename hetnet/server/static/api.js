@@ -25,8 +25,8 @@ export function get(path, parameters = {}, options = {}) {
 }
 
 /** With `repeat`, a request that got no answer is sent again when the server is back. */
-export function post(path, body = {}, { repeat = false, method = "POST" } = {}) {
-  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+export function post(path, body = {}, { repeat = false, method = "POST", headers } = {}) {
+  const options = { method, headers: { "Content-Type": "application/json", ...headers }, body: JSON.stringify(body) };
   const send = () => request(`api/${path}`, options).then(json);
   return repeat ? untilAnswered(send) : send();
 }

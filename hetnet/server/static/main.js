@@ -5,6 +5,7 @@ import { views as checking } from "./checking/views.js";
 import { button, byId, element, fill, heading } from "./dom.js";
 import { startActivity } from "./frame/activity.js";
 import { startKeys } from "./frame/keys.js";
+import { showLeftComplaint } from "./frame/messages.js";
 import { startNavigation } from "./frame/navigation.js";
 import { startProject } from "./frame/project.js";
 import { recallReviewer } from "./frame/reviewer.js";
@@ -29,6 +30,7 @@ async function start() {
   startNavigation(offered);
   if (state.project) startActivity();
   await startRouter(offered, () => home(state));
+  showLeftComplaint();
 }
 
 /** The project may have been deleted, or be open in another server. */

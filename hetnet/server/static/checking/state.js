@@ -1,6 +1,7 @@
 // Checking's part of the store. What is not on the server yet outlasts a reload of the tab.
 
 import { state, update, watch } from "../store.js";
+import { copy } from "./copies.js";
 
 const LASTING = {
   outbox: [], // requests that the server has not confirmed, oldest first
@@ -11,7 +12,11 @@ let place = null;
 
 export const checking = () => state.checking;
 
+/** All that is not saved yet. */
+export const letters = ({ outbox, refused }) => [...outbox, ...refused];
+
 export function keep(changes) {
+  copy(letters(state.checking), letters({ ...state.checking, ...changes }));
   update({ checking: { ...state.checking, ...changes } });
   const lasting = Object.keys(LASTING).map((key) => [key, state.checking[key]]);
   sessionStorage.setItem(place, JSON.stringify(Object.fromEntries(lasting)));
@@ -32,8 +37,7 @@ export function edit({ iri, version, offered }, changes) {
 
 // Each job of each project has a log of its own.
 watch("project", (project) => {
-  const { kind, field } = project?.job ?? {};
-  const wanted = `hetnet-checking ${location.pathname} ${kind} ${field}`;
+  const wanted = `hetnet-checking ${location.pathname} ${project?.training.log}`;
   if (wanted === place) return;
   place = wanted;
   update({ checking: { ...LASTING, ...JSON.parse(sessionStorage.getItem(place)), place } });

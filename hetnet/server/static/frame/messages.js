@@ -5,6 +5,7 @@ import { watch } from "../store.js";
 
 const SAID_MS = 6000;
 const OFFLINE = "The server does not answer. What it confirmed is safe. Trying again…";
+const LEFT = "hetnet-complaint";
 let fading;
 
 /** Show news in the status line for a moment; a screen reader reads it out. */
@@ -24,6 +25,16 @@ export function complain(error) {
   };
   const text = element("p", {}, error.message ?? error);
   fill(byId("complaints"), element("div", { class: "complaint" }, text, button("Close", close)));
+}
+
+/** For what goes wrong just as the page is loaded anew. */
+export function complainAfterReload(message) {
+  sessionStorage.setItem(LEFT, message);
+}
+
+export function showLeftComplaint() {
+  if (sessionStorage.getItem(LEFT)) complain(sessionStorage.getItem(LEFT));
+  sessionStorage.removeItem(LEFT);
 }
 
 export const clearComplaint = () => fill(byId("complaints"));

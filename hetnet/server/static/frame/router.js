@@ -50,7 +50,7 @@ async function route() {
   if (top && location.hash === place) byId("main").scrollTop = top;
 }
 
-const jobOf = ({ job }) => JSON.stringify([job?.kind, job?.field, job?.target, job?.multilabel]);
+const jobOf = ({ job, training }) => JSON.stringify([training.log, job?.target, job?.multilabel]);
 
 function open({ name, group, create }) {
   const root = element("section", { id: `view-${name}` });
