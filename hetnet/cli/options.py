@@ -213,6 +213,10 @@ class TaskOptions:
         job = labelling_of(project)
         self.label, self.target = [job.field] if job.field else None, self.target or job.target
         self.multi_label = job.multilabel if self.multi_label is None else self.multi_label
+        own = project.contents.options
+        self.reading.missing = self.reading.missing or own.missing
+        self.reading.exact_labels |= own.exact_labels
+        self.hide = [*job.hide, *(self.hide or ())]
         self.log = self.log or (project.log if project.log and project.log.exists() else None)
         return job.classes
 

@@ -36,6 +36,7 @@ FileName = Annotated[str, AfterValidator(_checked)]
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)]
+Hidden = Annotated[list[Name], Field(max_length=1000, description="Fields that are no evidence.")]
 
 
 class Part(BaseModel):
@@ -63,6 +64,9 @@ class Options(Part):
         default=False, description="A table with titles holds papers, to be merged."
     )
     columns: dict[Name, Title] = {}
+    missing: list[Name] = Field(default=[], max_length=100)
+    label_separator: Annotated[str, StringConstraints(min_length=1, max_length=20)] | None = None
+    exact_labels: bool = False
 
 
 class FieldJob(Part):
@@ -72,6 +76,7 @@ class FieldJob(Part):
     field: Name
     target: Name | None = None
     multilabel: bool | None = None
+    hide: Hidden = []
 
 
 class TypedClass(Part):
@@ -87,6 +92,7 @@ class ClassesJob(Part):
     vocabulary: bool = False
     target: Name | None = None
     multilabel: bool | None = None
+    hide: Hidden = []
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

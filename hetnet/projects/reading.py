@@ -16,7 +16,7 @@ from hetnet.core.notices import notices_collected, stage
 from hetnet.duplicates import Duplicates, dedupe
 from hetnet.formats import load
 from hetnet.graph import Class, Graph, label_candidates
-from hetnet.graph.names import SCHEMA_TYPES
+from hetnet.graph.names import RDF_TYPE, SCHEMA_TYPES
 from hetnet.graph.picture import schema_svg
 from hetnet.projects import READING, VERDICTS
 from hetnet.projects.project import Project
@@ -26,6 +26,7 @@ Status = Literal["doubtful", "merged", "parted"]
 _STATUSES: tuple[Status, ...] = "doubtful", "merged", "parted"
 # Of each list that is shown.
 _MOST = 200
+_NO_TOPICS = "author", "venue", "cites", "affiliation"
 
 
 class FileRead(BaseModel):
@@ -68,6 +69,7 @@ class Reading(BaseModel):
     warnings: list[str]
     duplicates: dict[Status, int] | None = Field(description="Pairs, if the files hold papers.")
     choices: list[Choice]
+    fields: list[str] = Field(description="The fields and relations, which a job may hide.")
     can_screen: bool
 
 
@@ -173,6 +175,10 @@ def _joined(keys: Sequence[str]) -> str:
 def _summary(graph: Graph, stamp: str, warnings: list[str], pairs: Duplicates | None) -> Reading:
     report = graph.report
     counts = report.records_by_file
+    # The first is the one that the page proposes.
+    candidates = sorted(
+        label_candidates(graph), key=lambda one: (one.relation in _NO_TOPICS, not one.unlabelled)
+    )
     is_counted = len(counts) == len(report.files) and sum(counts) == report.records
     return Reading(
         stamp=stamp,
@@ -191,8 +197,9 @@ def _summary(graph: Graph, stamp: str, warnings: list[str], pairs: Duplicates | 
         duplicates={kind: len(getattr(pairs, kind)) for kind in _STATUSES} if pairs else None,
         choices=[
             Choice(field=one.relation, examples=_commonest(graph, one.relation), **asdict(one))
-            for one in sorted(label_candidates(graph), key=lambda one: not one.unlabelled)[:_MOST]
+            for one in candidates[:_MOST]
         ],
+        fields=[name for iri, name in graph.predicate_catalog.names.items() if iri != RDF_TYPE],
         can_screen=_can_screen(graph),
     )
 

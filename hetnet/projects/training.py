@@ -16,7 +16,7 @@ from hetnet.graph import Class, Entities, align
 from hetnet.models.files import read_graph, read_model, write_graph, write_model
 from hetnet.projects.contents import ClassesJob, FieldJob, Point, ScreeningJob
 from hetnet.projects.project import Project
-from hetnet.projects.reading import read_options
+from hetnet.projects.reading import read_options, stored_reading
 from hetnet.results import Predictions
 from hetnet.review import DecisionLog, Review, Screening, train_again
 from hetnet.review.screening.content import Content
@@ -43,6 +43,7 @@ class Labelling(NamedTuple):
     field: str | None
     classes: list[Class] | None
     multilabel: bool | None
+    hide: list[str]
 
 
 def load_options(project: Project) -> dict[str, Any]:
@@ -54,14 +55,21 @@ def load_options(project: Project) -> dict[str, Any]:
 def labelling_of(project: Project) -> Labelling:
     job, vocabulary = project.contents.job, project.contents.vocabulary
     if isinstance(job, FieldJob):
-        return Labelling(job.target, job.field, None, job.multilabel)
+        return Labelling(job.target, job.field, None, job.multilabel, _hidden(project, job))
     if not isinstance(job, ClassesJob):
         cure = "Choose one in its page, or use hetnet screen if it is a screening."
         raise InputError("the project has no labelling job", file=project.folder, cure=cure)
     classes = [Class(typed.name, description=typed.description) for typed in job.classes]
     if job.vocabulary and vocabulary:
         classes = read_classes(project.path_of(vocabulary))
-    return Labelling(job.target, None, classes, job.multilabel)
+    return Labelling(job.target, None, classes, job.multilabel, _hidden(project, job))
+
+
+def _hidden(project: Project, job: FieldJob | ClassesJob) -> list[str]:
+    """A field may have left the project with its file."""
+    found = stored_reading(project)
+    is_current = found and found.stamp == project.reading_stamp
+    return [name for name in job.hide if not (found and is_current) or name in found.fields]
 
 
 def train(folder: Path, out: Path, origin: Origin) -> None:
@@ -78,10 +86,17 @@ def train(folder: Path, out: Path, origin: Origin) -> None:
             write_graph(graph, stream, None)
         return _mark(out, origin, [])
     with notices_collected() as warnings, DecisionLog(project.log) as log:
-        target, field, classes, multilabel = labelling_of(project)
-        task = decided = graph.task(target, field, classes=classes, multilabel=multilabel)
-        if log.decisions():
-            decided = with_decisions(task, log)
+        target, field, classes, multilabel, hide = labelling_of(project)
+        task = graph.task(
+            target,
+            field,
+            classes=classes,
+            multilabel=multilabel,
+            hide=hide,
+            missing=project.contents.options.missing,
+            exact_labels=project.contents.options.exact_labels,
+        )
+        decided = with_decisions(task, log) if log.decisions() else task
         with stage("Training"):
             model = AutoClassifier().fit(decided.X, decided.labels)
         model.labels_before_log_ = task.X.index, task.labels

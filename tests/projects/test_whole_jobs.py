@@ -5,6 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+import hetnet
+
 WORDS = {
     "Fishing": ["herring", "trawl", "quota", "nets", "harbour", "fishing"],
     "Volcanoes": ["lava", "crater", "ash", "magma", "eruption", "volcanoes"],
@@ -167,3 +169,83 @@ def test_screening(start, visit, tmp_path):
     assert len(rows) == 24
     found = {row["title"]: row["included"] for row in rows if row["included"]}
     assert found == dict.fromkeys(included, "1") | {excluded: "0"}
+
+
+def shelved(path, *, unshelved=""):
+    """A Zotero export with two columns put in. The room follows the shelf."""
+    rows = [["Key", "Item Type", "Publication Year", "Shelf", "Room", "Author", "Title"]]
+    rows[0] += ["Publication Title", "Abstract Note", "Date Added", "Manual Tags"]
+    for n, title in enumerate(titles(0, 40)):
+        shelf = list(WORDS)[n % 2] if n < 30 else unshelved
+        room, tag = ("North", "South")[n % 2], ("wet", "hot")[n % 2 * (n > 6)]
+        rows.append([f"K{n}", "book", 2000 + n, shelf, room, f"Writer{n}, A.", title])
+        rows[-1] += [f"Series {n % 3}", "", "", tag]
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def test_an_own_column_is_learned_without_a_field(start, visit, run, home, tmp_path):
+    server = start("--no-token")
+    page = visit(server.url)
+    begin(page, shelved(tmp_path / "library.csv", unshelved="later"), "Learn from a field")
+    expect(page.get_by_role("radio", name="keyword of paper")).to_be_checked()
+    page.open("Files")
+    page.get_by_text("How the files are read").click()
+    expect(page.locator("main")).not_to_contain_text("--")
+    page.answer("Means no label", "later")
+    page.open("Job")
+    page.get_by_label("Or another column").select_option("Shelf")
+    page.get_by_text("Leave fields out").first.click()
+    page.get_by_role("checkbox", name="keyword").check()
+    page.audit()
+    press(page, "Start training")
+    page.get_by_role("link", name="Start checking").press("Enter")
+    counts(page, "0 of 10 checked")
+
+    [folder] = home.glob("projects/*/")
+    graph = hetnet.load_model(folder / "model.hetnet").training_.graph
+    assert "keyword" in graph.whole.relations and "keyword" not in graph.relations
+    run("train", folder, "--model", "naive-bayes", "-o", tmp_path / "own.hetnet")
+    trained = hetnet.load_model(tmp_path / "own.hetnet").training_
+    assert len(trained) == 30 and "keyword" not in trained.graph.relations
+
+
+def test_unsent_decisions_outlast_the_tab_and_stay_with_their_job(start, browser, tmp_path):
+    server = start("--no-token")
+    http = server.http.new()
+    http.add("library.csv", shelved(tmp_path / "library.csv").read_bytes())
+
+    def screen():
+        http.ok("PUT", "job", json={"kind": "screening"})
+        assert not http.settled()["error"]
+
+    def tab():
+        page = context.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(f"{http.base_url}#screen")
+        expect(page.locator(".record:visible h2")).to_be_visible()
+        return page
+
+    screen()
+    with browser.new_context() as context:
+        context.add_init_script("localStorage['hetnet-reviewer'] = 'Ann'")
+        page = tab()
+        page.route("**/decide", lambda route: route.abort())
+        page.keyboard.press("y")
+        expect(page.get_by_text("1 decision not saved yet")).to_be_visible()
+        page.close()
+        counts(page := tab(), "1 of 40 read")
+
+        # This tab hears nothing of the new job until it has sent a decision.
+        page.route("**/api/project?*", lambda route: route.fulfill(status=500))
+        http.ok("PUT", "job", json={"kind": "field", "field": "Shelf"})
+        with page.expect_response("**/decide") as refused:
+            page.keyboard.press("y")
+        assert refused.value.status == 412
+        page.unroute("**/api/project?*")
+        expect(page.locator("#complaints")).to_contain_text("changed before 1 decision of yours")
+        page.close()
+
+        screen()
+        counts(tab(), "2 of 40 read")

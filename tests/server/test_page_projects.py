@@ -154,3 +154,22 @@ def test_no_pair_is_missed_when_settled_ones_leave_the_list(home, visit):
         return [seen, list.total];
     }"""
     assert page.evaluate(script) == [[f"a{n}" for n in range(170)], 170]
+
+
+def test_advice_names_no_flag_of_the_command_line(home, visit):
+    reworded = {
+        "The relation a b gives away 9%. It stays as evidence; --hide a b takes it out.": (
+            "The relation a b gives away 9%. It stays as evidence; “Leave fields out” (under Job) "
+            "takes it out."
+        ),
+        "Rows are dated: Sale by day. --time TABLE.COLUMN or TABLE.none changes that.": (
+            "Rows are dated: Sale by day."
+        ),
+        "a.db: passed over the views v; --table picks them.": "a.db: passed over the views v.",
+        "It has no context. Add one, or read it with --from jsonl.": "It has no context. Add one.",
+        "It is large. Name the tables with --table. Then go on.": "It is large. Then go on.",
+        "Line 2 is odd. It has 'Art --history'.": "Line 2 is odd. It has 'Art --history'.",
+        "The target is paper.": "It labels the records of the type paper.",
+    }
+    script = "async texts => texts.map((await import('./static/projects/advice.js')).advice)"
+    assert visit(home.url).evaluate(script, list(reworded)) == list(reworded.values())

@@ -179,6 +179,9 @@ def choose_job(job: Job, keeper: Opened) -> ProjectState:
             known = [*(c.field for c in found.choices), *(c.name for c in found.columns)]
             if job.field not in (*known, *found.relations):
                 raise unknown_name("field", job.field, known)
+        if keeper.reading and keeper.is_read:
+            for name in sorted(set(getattr(job, "hide", ())) - set(keeper.reading.fields)):
+                raise unknown_name("field", name, keeper.reading.fields)
         project.set_job(job)
     return describe_project(keeper)
 

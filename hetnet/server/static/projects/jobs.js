@@ -5,6 +5,7 @@ import { count, counted, relationName } from "../format.js";
 import { lookAtProject } from "../frame/project.js";
 import { state, watchPart } from "../store.js";
 import { fileButton } from "./choosing.js";
+import { hidingView } from "./hiding.js";
 import { uploader } from "./uploads.js";
 
 export const JOBS = {
@@ -36,28 +37,43 @@ function menu(options, value) {
   return element("select", {}, options.map(option));
 }
 
+function untick(list) {
+  for (const input of list.querySelectorAll("input")) input.checked = false;
+}
+
 function fieldForm(job) {
   const list = element("div", { class: "fields" });
   const many = menu([["null", "As in the files"], ["false", "One"], ["true", "Any number"]], job?.multilabel);
+  const hiding = hidingView(job);
   let choices;
-  const chosen = () => choices?.[list.querySelector(":checked")?.value];
+  // An export's reader passes over a column that the user has put in, until it is asked for.
+  const column = element("select", { onchange: () => untick(list) });
+  const other = field("Or another column", column);
+  const chosen = () => (column.value ? { field: column.value } : choices?.[list.querySelector("input:checked")?.value]);
+  list.onchange = () => (column.value = "");
 
   watchPart(
-    ({ reading }) => reading?.choices ?? [],
-    (now) => {
+    ({ reading }) => [reading?.choices ?? [], reading?.columns ?? []],
+    ([now, columns]) => {
       const wanted = chosen()?.field ?? job?.field ?? now[0]?.field;
       choices = now;
       const none = element("p", { class: "warning" }, "No field of these records looks like a label. Name the classes instead.");
       fill(list, now.length ? now.map((choice, place) => fieldOption(choice, place, choice.field === wanted)) : none);
+      const free = columns.filter(({ name, reason }) => name && reason !== "part of the export" && !now.some((choice) => choice.field === name));
+      const names = ["", ...new Set(free.map(({ name }) => name))];
+      fill(column, names.map((value) => element("option", { value, selected: value === wanted }, value || "–")));
+      other.hidden = !free.length;
     },
   );
 
   function value() {
     if (!chosen()) throw new Error("Choose a field to learn.");
-    return { field: chosen().field, target: chosen().type, multilabel: JSON.parse(many.value) };
+    const { field: name, type } = chosen();
+    return { field: name, target: type, multilabel: JSON.parse(many.value), hide: hiding.value(name) };
   }
 
-  return { view: [element("fieldset", {}, element("legend", {}, "The field to learn"), list), field("Classes for each record", many)], value };
+  const fields = element("fieldset", {}, element("legend", {}, "The field to learn"), list);
+  return { view: [fields, other, field("Classes for each record", many), hiding.view], value };
 }
 
 function fieldOption({ field: name, type, labelled, unlabelled, classes, examples }, value, checked) {
@@ -79,6 +95,7 @@ function classesForm(job) {
   const typed = element("textarea", { rows: 6, placeholder, dir: "auto" }, lines.join("\n"));
   const source = menu([["false", "The names that I type"], ["true", "A vocabulary file"]], job?.vocabulary);
   const uploads = uploader();
+  const hiding = hidingView(job);
   const loaded = element("p", { dir: "auto", role: "status" });
 
   async function load(files) {
@@ -101,13 +118,13 @@ function classesForm(job) {
 
   function value() {
     if (isFile() && !state.project.vocabulary) throw new Error("Choose a vocabulary file.");
-    if (isFile()) return { vocabulary: true };
+    if (isFile()) return { vocabulary: true, hide: hiding.value() };
     const classes = typed.value.split("\n").filter((line) => line.trim()).map(typedClass);
     if (classes.length < 2) throw new Error("Type at least two class names, one on each line.");
-    return { classes };
+    return { classes, hide: hiding.value() };
   }
 
-  return { view: [field("Take the classes from", source), names, file], value };
+  return { view: [field("Take the classes from", source), names, file, hiding.view], value };
 }
 
 /** A row pasted from a spreadsheet has a tab for the sign. */

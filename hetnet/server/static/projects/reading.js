@@ -3,7 +3,7 @@
 import { element, stat } from "../dom.js";
 import { count, counted } from "../format.js";
 import { link } from "../frame/address.js";
-import { advice } from "./advice.js";
+import { noticeView } from "./advice.js";
 
 const WARNINGS = 3;
 const sum = (counts) => Object.values(counts).reduce((total, number) => total + number, 0);
@@ -19,7 +19,7 @@ export function summaryView({ records, entities, relations, duplicates, warnings
     `${counted(duplicates.doubtful, "pair")} of records may be duplicates. `,
     element("a", { href: link("duplicates") }, "Compare them"),
   ];
-  const notes = warnings.map((text) => element("p", { class: "warning" }, advice(text)));
+  const notes = warnings.map(noticeView);
   const rest = notes.splice(WARNINGS);
   const more = element("summary", { class: "quiet" }, counted(rest.length, "more warning"));
   return [

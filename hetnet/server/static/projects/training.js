@@ -7,7 +7,7 @@ import { link } from "../frame/address.js";
 import { attempt } from "../frame/messages.js";
 import { changeProject } from "../frame/project.js";
 import { state, watchPart } from "../store.js";
-import { advice } from "./advice.js";
+import { noticeView } from "./advice.js";
 import { workCard } from "./work.js";
 
 export function create(root) {
@@ -41,7 +41,7 @@ export function create(root) {
     automatic.checked = training.automatic;
     const unlearned = training.unlearned ? `It has ${counted(training.unlearned, "decision")} still to learn from.` : "It has learned from every decision.";
     fill(facts, training.trained && `Trained on ${moment(training.trained)}. `, unlearned);
-    fill(warnings, training.warnings.map((text) => element("p", { class: "warning" }, advice(text)))).hidden = !training.warnings.length;
+    fill(warnings, training.warnings.map(noticeView)).hidden = !training.warnings.length;
     if (isNew && !root.hidden) start.focus();
   });
 }
