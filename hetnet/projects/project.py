@@ -102,7 +102,7 @@ class Project:
     def reading_stamp(self) -> str:
         """It changes with all that the reading depends on."""
         files = [(file.name, file.sha256) for file in self.contents.files]
-        options = self.contents.options.model_dump_json()
+        options = self.contents.options.model_dump_json(exclude_defaults=True)
         return digest(files, options, self._verdicts_stamp, self.is_screening)
 
     @property
@@ -110,7 +110,9 @@ class Project:
         """The same for the model, but for the decisions."""
         job, vocabulary = self.contents.job, self.contents.vocabulary
         listed = vocabulary.sha256 if vocabulary and getattr(job, "vocabulary", False) else None
-        return digest(self.reading_stamp, job and job.model_dump_json(), listed)
+        # Without defaults, a setting that a later release adds outdates no model.
+        settings = job and (job.kind, job.model_dump_json(exclude_defaults=True))
+        return digest(self.reading_stamp, settings, listed)
 
     def change(self, **changes: Any) -> None:
         with self._changing:

@@ -26,6 +26,8 @@ Status = Literal["doubtful", "merged", "parted"]
 _STATUSES: tuple[Status, ...] = "doubtful", "merged", "parted"
 # Of each list that is shown.
 _MOST = 200
+# With fewer examples, a field is more likely a stray one than the labels.
+_FEW = 10
 _NO_TOPICS = "author", "venue", "cites", "affiliation"
 
 
@@ -177,7 +179,8 @@ def _summary(graph: Graph, stamp: str, warnings: list[str], pairs: Duplicates | 
     counts = report.records_by_file
     # The first is the one that the page proposes.
     candidates = sorted(
-        label_candidates(graph), key=lambda one: (one.relation in _NO_TOPICS, not one.unlabelled)
+        label_candidates(graph),
+        key=lambda one: (one.relation in _NO_TOPICS, one.labelled < _FEW, not one.unlabelled),
     )
     is_counted = len(counts) == len(report.files) and sum(counts) == report.records
     return Reading(
