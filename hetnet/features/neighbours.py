@@ -23,7 +23,7 @@ from hetnet.core.matrices import (
 )
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
-from hetnet.features.base import DerivedView, View, named_neighbours
+from hetnet.features.base import Columns, DerivedView, View, named_neighbours
 from hetnet.features.hubs import NO_HUBS, hubs_of, onward
 from hetnet.features.weighting import smooth_idf
 from hetnet.features.whole_tables import from_part, note_training
@@ -158,7 +158,13 @@ class NeighbourSummary(PathView, DerivedView):
                 side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
             )
 
-        rows = from_part(self, X, lambda known: summary(known, ahead()))
+        def of_part(known: Entities) -> np.ndarray:
+            values = ahead()
+            if isinstance(self.view_, Columns):
+                cache_of(self.view_).clear()
+            return summary(known, values)
+
+        rows = from_part(self, X, of_part)
         return summary(X, cached(self, graph, ahead)) if rows is None else rows
 
     def column_count(self, X: Entities) -> int:
@@ -252,7 +258,8 @@ def _weighted(reach: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     weights = idf.take(reach.indices, mode="clip")
     if len(idf) < reach.shape[1]:
         weights[reach.indices >= len(idf)] = idf.max()
-    rows = unit_rows(with_values(reach, reach.data * weights))
+    weights = reach.data * weights
+    rows = unit_rows(sparse.csr_array((weights, reach.indices, reach.indptr), reach.shape))
     rows.resize((reach.shape[0], len(idf)))
     return rows
 

@@ -27,7 +27,7 @@ from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
 
-_FEW_COLUMNS, _VALUES_AT_ONCE = 16, 1_000_000
+_FEW_COLUMNS, _VALUES_AT_ONCE = 12, 1_000_000
 _MOST_REACHED, _LEAST_SHARE = 3000, 1e-6
 
 
@@ -265,6 +265,7 @@ class Spectrum(WholeGraph):
         super()._fit(X, y)
         make_room(X.graph, transition)
         matrix = self._matrix(X.graph)
+        make_room(X.graph, adjacency)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
         self.marks_ = _marks(matrix)
         if self._is_placed[row_counts(matrix) > 0].all():

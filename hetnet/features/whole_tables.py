@@ -14,6 +14,7 @@ from hetnet.core.memory import trim_memory
 from hetnet.features.base import View
 from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import population
+from hetnet.graph.exploring import adjacency
 from hetnet.graph.stored import StoredGraph
 
 
@@ -48,7 +49,7 @@ def from_part(
     for part in (training, population(training)):
         if (places := _places(X, part)) is not None:
             cache["part"] = part, (table := build(part))
-            make_room(X.graph)
+            make_room(X.graph, adjacency)
             return table[places]
     return None
 

@@ -135,6 +135,8 @@ class Search:
                 rows = self._vectors(candidate.view, X, self.given.rows[self.sample])
                 if candidate.view.pairwise:
                     signals[candidate] = vote_signal(rows, self.labels, targets)
+                    if make_room(X.graph):
+                        cache_of(candidate.view).clear()
                 else:
                     signals[candidate] = centroid_signal(rows, projected)
         return sorted((c for c in signals if signals[c] > least), key=lambda c: -signals[c])
@@ -181,6 +183,8 @@ class Search:
             room = values * 24 <= self.budget.memory + 2**26
             if (room and self.budget.spend(values * SPARSE_PRODUCT)) or needed:
                 rows = self._vectors(candidate.view, self.X, self.given.rows)
+                if values > chunk_cells():
+                    cache_of(self.X).clear()
                 learners = list(self.planner.learners(rows, candidate, needed))
                 yield partial(self._learn, candidate, learners, rows, int(self.rng.integers(2**31)))
 
