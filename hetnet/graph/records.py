@@ -82,7 +82,7 @@ class Records:
     def _description(self, entity: int) -> Description:
         rows, values = self.graph.statements, self.graph.literals.values
         texts: list[tuple[str, str]] = []
-        details = []
+        details: list[tuple[str, str]] = []
         for code, value in _pairs(rows.predicate, rows.object, entity, *self._by_subject):
             if (field := self._fields.get(code)) is None:
                 continue
