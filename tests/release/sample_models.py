@@ -12,7 +12,9 @@ from hetnet import features
 from hetnet.classify.auto import PARTS
 from hetnet.decide import CalibratedCut
 from hetnet.decide.certainty_measures import DDF, UtilityRanking
+from hetnet.features.all_links import AllLinks
 from hetnet.features.base import Snapshots
+from hetnet.graph import Step
 from hetnet.models.catalog import MODELS
 from hetnet.review import AugmentHard, BestPerEntity, Entry, train_again
 from hetnet.rules import RuleKernelSVM
@@ -79,6 +81,10 @@ def trained_models():
     )
     past = [h.History("shelf/^shelf", labels=True), Snapshots(h.LinkCount("^on"))]
     yield "dated", h.Stack(past).fit(dated.X, dated.labels)
+    task = _task_of(lambda n: f":shelf :s{n % 3} ; :part [ :size {n % 3 + n / 100} ], [ :size 1 ]")
+    shelves = AllLinks([Step("urn:synthetic:shelf", "shelf")])
+    linked = [shelves, features.NeighbourTotals("part", features.Ranks())]
+    yield "links-and-totals", h.Stack(linked).fit(task.X, task.labels)
     for task, models in ((single, _single_label_models()), (multi, _multi_label_models())):
         for name, model in models.items():
             yield name, model.fit(task.X, task.labels)
