@@ -10,8 +10,8 @@ _ALIKE = "Labelled records that resemble it"
 # By the source's own name. Any other, such as a rule or a user's part, keeps that name.
 _TITLES = {
     "^labelled examples|^training entities with similar": _ALIKE,
-    "own (?:values|numbers|features|attributes)|'s values ": "Its own details",
     "own (?:text|content)|^the embedding|^(?:its|the) (?:text|content|words)$": OWN_WORDS,
+    "'s own |'s values |^its (?:dates|length|numbers?)": "Its own details",
     "class's name|words that training never saw": OWN_WORDS,
     "nearby|community in the graph|near and far|^all of .* links|linked entities": (
         "What it is linked with"
@@ -38,6 +38,8 @@ def plain_title(source: Contribution) -> str:
     Records with the same author
     What cites it
     Records further away, by way of “in venue”
+    >>> plain_title(Contribution("the paper's own types and attributes", 1, ""))
+    'Its own details'
     """
     if not source.path:
         found = (title for name, title in _TITLES.items() if re.search(name, source.source))
