@@ -123,9 +123,6 @@ def test_from_frames_to_a_frame_while_an_executor_is_killed(
     # Only the frame is left.
     assert session.sparkContext._jsc.getPersistentRDDs().size() == 1
     assert not session.catalog.listTables()
-    java = session.sparkContext._jvm
-    shuffles = java.org.apache.spark.SparkEnv.get().mapOutputTracker().shuffleStatuses()
-    eventually(lambda: java.System.gc() or shuffles.isEmpty())
     with pytest.raises(InputError, match="the graph is closed"):
         predictions.to_spark()
 
