@@ -107,7 +107,8 @@ class Service:
         return [layer() for layer in self._layers]
 
     def warm(self) -> None:
-        for prepare in (self.job.prepare, *(partial(step, self) for step in _WARMED)):
+        steps: list[Callable[[], Any]] = [self.job.prepare, *(partial(f, self) for f in _WARMED)]
+        for prepare in steps:
             # A view that this model cannot give, as a shared one has no records, says so itself.
             with suppress(InputError):
                 prepare()
