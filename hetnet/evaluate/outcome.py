@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hetnet.core.errors import InputError
 from hetnet.core.frames import Tabular
 from hetnet.core.matrices import enough_rows, row_chunks
 from hetnet.core.registry import register
@@ -34,6 +35,9 @@ class Outcome(Tabular):
         return Outcome(self.truth[rows], self.scores[rows], self.assigned[rows])
 
     def quality(self, ks: Iterable[int] = (1, 3, 5)) -> Quality:
+        if not len(self.truth):
+            cure = "Label some entities, or give a test set."
+            raise InputError("there is nothing to measure, as no entity has a label", cure=cure)
         return replace(measure(self.truth, self.assigned, self.scores, ks), extra=self.extra)
 
     def rows(self) -> list[dict[str, Any]]:

@@ -80,6 +80,8 @@ def train(folder: Path, out: Path, origin: Origin) -> None:
     project = Project(folder)
     with notices_collected():
         graph = load(*(Path(file.name) for file in project.files), **load_options(project))
+    # The folder may move or be exported, so neither model nor log may hold its path.
+    graph.report.verdicts.clear()
     if isinstance(job := project.contents.job, ScreeningJob):
         Content.of(graph, job.target)
         with stage("Saving"), atomic_output(out) as stream:
@@ -130,8 +132,6 @@ def opened(project: Project, file: Path, log: DecisionLog) -> Review | Screening
     if not isinstance(job := project.contents.job, ScreeningJob):
         return stored_review(file, log)
     graph, _ = read_graph(Source.at(file))
-    # The project's folder may move, so its log must not remember where the verdicts are.
-    graph.report.verdicts.clear()
     screening = Screening(graph, log, target=job.target)
     _start(screening, job)
     return screening
