@@ -42,8 +42,6 @@ def pin():
     Path("results.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
     projects = json.dumps(write_projects(Path()), indent=1)
     Path("projects.json").write_text(projects + "\n", encoding="utf-8")
-    for path in filter(Path.is_file, Path().rglob("*")):
-        check_no_path(path.read_bytes(), path)
     return sorted(missing)
 
 
@@ -66,6 +64,8 @@ if __name__ == "__main__":
         if target.exists():
             shutil.rmtree(target)
         shutil.copytree(folder, target)
+    for path in filter(Path.is_file, target.rglob("*")):
+        check_no_path(path.read_bytes(), path)
     print(f"Wrote {target}.")
     if missing:
         sys.exit(f"No model holds {', '.join(missing)}. Add one to sample_models.py.")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import rdflib
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.tree import DecisionTreeClassifier
@@ -73,6 +74,7 @@ def trained_models():
         yield name, h.make_model(name).fit(task.X, task.labels)
     table = h.load("table.csv").task(label="colour")
     yield "table", _knn().fit(table.X, table.labels)
+    yield "updated-tables", _updated_on_tables()
     dated = _task_of(
         lambda n: (
             f":day {n} ; :shelf :s{n % 3} . :note{n} a :note ; :on :i{n % 48} . :i{n % 48} :size 1"
@@ -135,6 +137,21 @@ _SIGNALS = {
     ),
     "likeness": (lambda n: f":size {n // 3 % 3 * 3 + n % 3 + n / 100}", ["gaussian"]),
 }
+
+
+def _updated_on_tables():
+    """An update keeps the fitted views only from 100 labels."""
+    rows = np.arange(120)
+    kinds = ["abc"[n % 3 if n % 7 else 0] for n in rows]
+    tables = {
+        "Box": pa.table({"BoxId": [1, 2, 3], "name": COLOURS}),
+        "Item": pa.table(
+            {"ItemId": rows + 10, "BoxId": rows % 3 + 1, "size": rows % 7, "kind": kinds}
+        ),
+    }
+    task = h.load(tables).task("Item", "kind")
+    model = h.Stack([features.LinkedEntities("BoxId"), features.Ranks()])
+    return model.fit(task.X[:110], task.y[:110]).update(task.X[110:], task.y[110:])
 
 
 def _trees():

@@ -24,8 +24,11 @@ def model_results(path):
         }
         for p in [*list(own)[:3], *list(new)[:3]]
     }
-    quality = estimated_quality(model) or vars(model.outcome().quality())
-    results = {"micro_f1": quality["micro_f1"], "explained": explained} | answers
+    try:
+        estimate = (estimated_quality(model) or vars(model.outcome().quality()))["micro_f1"]
+    except hetnet.InputError:
+        estimate = None
+    results = {"micro_f1": estimate, "explained": explained} | answers
     return json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 5))
 
 

@@ -84,3 +84,9 @@ def test_a_decision_log_opens_whole_and_takes_more(folder, tmp_path):
         review = hetnet.Review(hetnet.load_model(folder / "knn.hetnet"), log)
         review.accept("urn:synthetic:i28", "synthetic C")
         assert log.decisions().keys() == {*expected["decisions"], "urn:synthetic:i28"}
+
+
+def test_a_model_without_labels_has_no_quality():
+    model = hetnet.load_model(FOLDERS[1] / "auto-class-names.hetnet")
+    with pytest.raises(hetnet.InputError, match="no entity has a label"):
+        model.outcome().quality()
