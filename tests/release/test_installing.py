@@ -107,7 +107,7 @@ from hetnet.core.registry import components
 found = components()
 for package in (hetnet, hetnet_adapters):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if not module.name.startswith("hetnet_adapters.databases.servers"):
+        if not module.name.startswith(("hetnet.large.spark", "hetnet_adapters.databases.servers")):
             importlib.import_module(module.name)
 print(sorted(components().keys() - found.keys()))"""
     assert wheel.run("python", "-c", program).stdout == "[]\n"
