@@ -13,6 +13,7 @@ from hetnet.classify.stack import Stack
 from hetnet.classify.stored import check_can_be_stored, linked_parts, stored_entities
 from hetnet.classify.wrapper import Wrapper
 from hetnet.core.cache import cache_of
+from hetnet.core.errors import InputError
 from hetnet.core.notices import track
 from hetnet.features import View
 from hetnet.features.widths import widths
@@ -28,7 +29,10 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
 
     A path that the search took for narrow, as the sample hid its hubs, is dropped.
     """
-    check_can_be_stored(model, graph)
+    check_can_be_stored(model)
+    if graph.timeline is not None and model.training_.times is None:
+        problem = "the entities have several dates, and those of the sample only one"
+        raise InputError(problem, cure="Give one date for all, such as --time 2017-12-31.")
     if isinstance(model, Wrapper):
         return refit(model.model_, graph)
     if not isinstance(model, Stack):

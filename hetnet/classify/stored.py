@@ -22,9 +22,9 @@ from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Stack
 from hetnet.classify.wrapper import Wrapper
 from hetnet.core.blocks import Blocks, each
-from hetnet.core.blocks.tables import ROWS_AT_ONCE, as_a_whole, deferred
+from hetnet.core.blocks.tables import ROWS_AT_ONCE, Reader, as_a_whole, deferred
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import chunk_cells
+from hetnet.core.matrices import Matrix, chunk_cells, stacked
 from hetnet.core.notices import tracking
 from hetnet.features import View
 from hetnet.features.base import TransformerView, takes_texts
@@ -38,6 +38,8 @@ from hetnet.results import Explanation, Predictions
 
 # Walks are counted for runs of so many rows, and held up to so many times `chunk_cells`.
 _RUN, _WALKS = 256, 3
+# Each date for which the graph is cut takes a copy of it.
+_MOST_DATES = 10
 
 
 def classified(
@@ -54,7 +56,7 @@ def classified(
 
     `wanted` marks the entities to label: by default, those of the task that did not train.
     """
-    check_can_be_stored(model, graph)
+    check_can_be_stored(model)
     if model._decider(top, min_score).needs_batch:
         problem = f"{type(model.decider_).__name__} must see the scores of all entities at once"
         raise InputError(problem, cure="Give --top or --min-score, or use another threshold.")
@@ -66,8 +68,15 @@ def classified(
     share = rows * model.labels_.shape[1] / chunk_cells() if rows < ROWS_AT_ONCE else 1
     memory = get_config()["working_memory"] * min(1, share)
     X = replace(X, index=each(np.where, wanted, graph.layout.nodes, -1))
-    vectors = [deferred(view.transform(X)) for view in _linked_views(model)]
-    linked = {key: has_links(X.graph, key) for key in _relations_asked(model)}
+    seen, which = _as_seen(model, X)
+    vectors = [
+        each(_by_date, which, *(deferred(view.transform(own)) for own in seen))
+        for view in _linked_views(model)
+    ]
+    linked = {
+        key: each(_chosen, which, *(has_links(own.graph, key) for own in seen))
+        for key in _relations_asked(model)
+    }
     # What is computed on first use lies beside a model, and would not travel with it.
     ready = copy(model)
     ready.__dict__.update(decider_=model.decider_, certainty_=model.certainty_, n_jobs=1)
@@ -95,8 +104,9 @@ def explained(
     model: Classifier, graph: StoredGraph, node: int, label: str | None = None
 ) -> Explanation:
     """Why one node has its score for a class, by default its best."""
-    check_can_be_stored(model, graph)
+    check_can_be_stored(model)
     X, layout = stored_entities(model, graph).select(np.array([node])), graph.layout
+    (X,), _ = _as_seen(model, X)
     number = int(layout.bounds.searchsorted(node, "right")) - 1
     (content,) = layout.backend.collect(lambda block: block, [graph.content], [number])
     vectors = {view: view.transform(X) for view in _linked_views(model)}
@@ -114,7 +124,7 @@ def stored_entities(model: Classifier, graph: StoredGraph) -> Entities:
     return replace(model.training_, graph=graph, hiding=population_hiding(model.training_))  # type: ignore[arg-type]
 
 
-def check_can_be_stored(model: Classifier, graph: StoredGraph) -> None:
+def check_can_be_stored(model: Classifier) -> None:
     """Refuse a model with a part that could look at links in ways of its own."""
     for part in fitted_parts(model):
         if isinstance(part, Source) and (
@@ -123,8 +133,6 @@ def check_can_be_stored(model: Classifier, graph: StoredGraph) -> None:
             raise _refusal(f"the source {part.description!r} ({_name(other)})")
     if other := next(filter(_needs_memory, fitted_parts(model)), None):
         raise _refusal(_name(other))
-    if graph.timeline is not None and model.training_.times is None:
-        raise _refusal("a model that was trained as of one date, on entities of several dates,")
 
 
 def fitted_parts(part: Any, seen: set[int] | None = None) -> Iterator[Any]:
@@ -145,6 +153,47 @@ def fitted_parts(part: Any, seen: set[int] | None = None) -> Iterator[Any]:
 def linked_parts(part: Any) -> list[View]:
     """The views among `fitted_parts` that need links."""
     return [own for own in fitted_parts(part) if isinstance(own, View) and own.needs_links]
+
+
+def _as_seen(model: Classifier, X: Entities) -> tuple[list[Entities], Any]:
+    """The entities in each graph that gives some their scores, and which of these each node has.
+
+    A model that was trained as of one date knows no timeline, and sees the graph of each date.
+    """
+    graph: Any = X.graph
+    if graph.timeline is None or model.training_.times is not None:
+        return [X], 0
+    now = graph.timeline.now(X.index)
+    found = each(lambda own, nodes: np.unique(own[nodes >= 0])[: _MOST_DATES + 1], now, X.index)
+    dates = np.unique(np.concatenate([*found.blocks()]) if isinstance(found, Blocks) else found)
+    if len(dates) > _MOST_DATES:
+        raise InputError(
+            f"the model was trained as of one date, and these entities have over {_MOST_DATES}",
+            cure="Label fewer dates at a time, or train on entities of several dates.",
+        )
+    plain = replace(graph, timeline=None)
+    seen = [
+        replace(
+            X,
+            graph=plain.without_nodes(graph.timeline.dates > date),
+            index=each(np.where, now == date, X.index, -1),
+        )
+        for date in dates
+    ]
+    return seen or [replace(X, graph=plain)], each(np.searchsorted, dates[:-1], now)
+
+
+def _by_date(which: Any, *readers: Reader) -> Reader:
+    def read(rows: Any) -> Matrix:
+        groups = [np.flatnonzero(which[rows] == number) for number in range(len(readers))]
+        parts = [own(rows[group]) for own, group in zip(readers, groups, strict=True)]
+        return stacked(parts)[np.argsort(np.concatenate(groups))]
+
+    return read if readers[1:] else readers[0]
+
+
+def _chosen(which: Any, *columns: np.ndarray) -> np.ndarray:
+    return np.choose(which, columns)
 
 
 def _rows_at_once(model: Classifier, X: Entities, wanted: Blocks) -> int:

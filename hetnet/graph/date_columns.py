@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hetnet.core.errors import InputError, unknown_name
-from hetnet.graph.dating import cells_of, rows_of
+from hetnet.core.texts import Texts
+from hetnet.graph.columns import Literals
 from hetnet.graph.graph import Graph
 from hetnet.graph.keys import column_key
 from hetnet.graph.moments import DAY, Notation, moments, notation_of, span_of
 from hetnet.graph.names import RDF_TYPE
+from hetnet.graph.typed_rows import rows_of
 from hetnet.graph.views import Field
 
 NONE = "none"
@@ -40,8 +42,7 @@ class DateColumns:
         self.graph, self.names = graph, graph.type_catalog.names | {"": "untyped"}
         rows = {type: rows_of(graph, type) for type in self.names}
         self.rows = {type: own for type, own in rows.items() if len(own)}
-        iris = graph.predicate_catalog.names.keys() - {RDF_TYPE}
-        self.fields = {p.iri: cells_of(graph, p.iri) for p in graph.predicates if p.iri in iris}
+        self.fields = _fields(graph)
         self.named: dict[str, list[Found]] = defaultdict(list)
         # The types that came with their name.
         self.settled: set[str] = set()
@@ -99,9 +100,7 @@ class DateColumns:
             self.named[type].append(found)
 
     def _fields_called(self, name: str) -> list[Field]:
-        iris = self.graph.predicate_catalog.candidates(name)
-        fields, key = self.fields.values(), column_key(name)
-        return [field for field in fields if field.iri in iris or column_key(field.name) == key]
+        return _called(name, self.graph, self.fields.values())
 
     def _type(self, name: str) -> str:
         """A type goes by the name of its file too, which is often the plural."""
@@ -119,6 +118,38 @@ class DateColumns:
             return None
         filled = float(np.isin(self.rows[type], field.entities).mean())
         return Found(field, notation, span_of(values, notation), filled)
+
+
+def possible_columns(graph: Graph, time: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The IRIs of the predicates that `time` may name, and of all that may date rows."""
+    fields, spellings = _fields(graph).values(), {*time, *(n.rpartition(".")[2] for n in time)}
+    named = sorted({field.iri for name in spellings for field in _called(name, graph, fields)})
+    return named, [field.iri for field in fields if field.iri in named or _may_hold_dates(field)]
+
+
+def _fields(graph: Graph) -> dict[str, Field]:
+    iris = graph.predicate_catalog.names.keys() - {RDF_TYPE}
+    return {p.iri: _cells_of(graph, p.iri) for p in graph.predicates if p.iri in iris}
+
+
+def _cells_of(graph: Graph, iri: str) -> Field:
+    """A column's values or, where few dates were read as links, the ids of their ends."""
+    field, links = graph.values_of(iri), graph.links_of(iri)
+    if not len(links):
+        return field
+    ends, codes = np.unique(links.targets, return_inverse=True)
+    values = [*field.values, *(graph.nodes.ids[end] for end in ends.tolist())]
+    return replace(
+        field,
+        entities=np.r_[field.entities, links.sources],
+        codes=np.r_[: len(field), len(field) + codes],
+        literals=Literals(Texts(values), np.zeros(len(values), np.int32), [""]),
+    )
+
+
+def _called(name: str, graph: Graph, fields: Iterable[Field]) -> list[Field]:
+    iris, key = graph.predicate_catalog.candidates(name), column_key(name)
+    return [field for field in fields if field.iri in iris or column_key(field.name) == key]
 
 
 def _may_hold_dates(field: Field) -> bool:

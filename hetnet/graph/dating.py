@@ -1,17 +1,26 @@
 """The rules by which a task dates the rows of a graph, and of files read later."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
+from hetnet.core.blocks import Blocks, across, each, kept, total, transposed
+from hetnet.core.matrices import entry_rows, row_counts
 from hetnet.core.registry import register
-from hetnet.core.texts import Texts
 from hetnet.graph import names
-from hetnet.graph.columns import Literals, Timeline
+from hetnet.graph.columns import Timeline
 from hetnet.graph.graph import Graph
 from hetnet.graph.moments import Notation, moments
+from hetnet.graph.stored import StoredGraph, all_nodes, per_node
 from hetnet.graph.timeline import without_nodes
-from hetnet.graph.views import Field
+from hetnet.graph.typed_rows import TypedRows, rows_of
+
+# In a sample: the date that a row has in the whole graph, from rows that the sample may lack.
+SETTLED = names.HN + "date"
 
 
 @register("dating.column")
@@ -53,71 +62,132 @@ class Dating:
 
     def apply(self, graph: Graph, members: np.ndarray) -> Graph:
         """With a timeline or, if all `members` have one date, as it was at that date."""
-        nodes = [graph.nodes.by_iri[iri] for iri in self.entities if iri in graph.nodes.by_iri]
-        members = np.union1d(members, graph.nodes.canonical[nodes]).astype(np.int32)
-        dates = self.dates(graph.whole, members)
-        dates[members[np.isnan(dates[members])]] = np.inf
-        dates[np.isnan(dates)] = -np.inf
-        dates, own = dates[graph.nodes.canonical], dates[members]
-        if not len(own) or own.min() == own.max():
-            plain = graph if graph.timeline is None else replace(graph, timeline=None)
-            return without_nodes(plain, dates > own.min(initial=np.inf))
-        return replace(graph, timeline=Timeline(dates, float(own.min())), unhidden=graph.whole)
+        is_member = np.isin(all_nodes(graph), np.r_[members, self.listed_in(graph)])
+        dates = self.dates(graph.whole, is_member, settled_dates(graph.whole))
+        return dated(graph, dates, is_member)
 
-    def dates(self, graph: Graph, members: np.ndarray) -> np.ndarray:
-        """Of each entity: NaN if it needs none, and ∞ if it lacks one."""
-        dates = np.full(len(graph), np.nan)
-        for column in self.columns:
-            field = cells_of(graph, column.field)
-            own = np.isin(field.entities, rows_of(graph, column.type))
-            codes, inverse = np.unique(field.codes[own], return_inverse=True)
-            found = moments([field.literals.values[c] for c in codes.tolist()], column.notation)
-            np.fmax.at(dates, field.entities[own], found[inverse] + column.delay)
+    def listed_in(self, graph: Graph) -> np.ndarray:
+        """The `entities` that a graph has."""
+        nodes = [graph.nodes.by_iri[iri] for iri in self.entities if iri in graph.nodes.by_iri]
+        return graph.nodes.canonical[nodes]
+
+    def dates(self, graph: Graph | StoredGraph, is_member: Any, settled: Any = np.nan) -> Any:
+        """Of each node: NaN if it needs none, and ∞ if it lacks one."""
+        linked = {link.type for link in (*self.parents, *self.children)}
+        rows = TypedRows(graph, [*self.required, *linked, *(c.type for c in self.columns)])
+        dates = each(_unless_missing, self._of_columns(rows), settled)
         if self.cutoff is not None:
-            dates[members] = self.cutoff
-        self._mark_missing(dates, graph, {link.type for link in (*self.parents, *self.children)})
-        self._inherit(dates, graph)
-        for link in self.children:
-            children, rows = _ends(graph, link, inverse=True)
-            np.fmin.at(dates, rows, dates[children])
-        self._inherit(dates, graph)
-        self._mark_missing(dates, graph, set())
+            dates = each(np.where, is_member, self.cutoff, dates)
+        dates = each(_or_endless, dates, rows.of(set(self.required) - linked))
+        parents = rows.links(_keys(self.parents)) if self.parents else None
+        dates = _inherited(kept(dates), parents)
+        for key in _keys(self.children):
+            dates = _passed(np.fmin, rows.links([key], inverse=True), dates)
+        dates = _inherited(dates, parents) if self.children else dates
+        return kept(each(_or_endless, dates, rows.of(self.required)))
+
+    def _of_columns(self, rows: TypedRows) -> Any:
+        graph = rows.graph
+        dates = kept(per_node(graph, partial(_of_values, self.columns)))
+        for column in self.columns:
+            # Where a column has few dates, they may have been read as links.
+            if _has_links(graph, column.field):
+                links = rows.links([(column.type, column.field)])
+                is_end = each(row_counts, transposed(links)) > 0
+                ids = each(_of_ids, column, per_node(graph, lambda *own: own), is_end)
+                dates = kept(np.fmax(dates, _at_ends(np.fmax, links, kept(ids))))
         return dates
 
-    def _inherit(self, dates: np.ndarray, graph: Graph) -> None:
-        ends, before = [_ends(graph, link) for link in self.parents], None
-        while before is None or not np.array_equal(dates, before, equal_nan=True):
-            before = dates.copy()
-            for rows, parents in ends:
-                np.fmax.at(dates, rows, dates[parents])
 
-    def _mark_missing(self, dates: np.ndarray, graph: Graph, waiting: set[str]) -> None:
-        for rows in (rows_of(graph, type) for type in self.required if type not in waiting):
-            dates[rows[np.isnan(dates[rows])]] = np.inf
-
-
-def cells_of(graph: Graph, iri: str) -> Field:
-    """A column's values or, where few dates were read as links, the ids of their ends."""
-    field, links = graph.values_of(iri), graph.links_of(iri)
-    if not len(links):
-        return field
-    ends, codes = np.unique(links.targets, return_inverse=True)
-    values = [*field.values, *(graph.nodes.ids[end] for end in ends.tolist())]
-    return replace(
-        field,
-        entities=np.r_[field.entities, links.sources],
-        codes=np.r_[: len(field), len(field) + codes],
-        literals=Literals(Texts(values), np.zeros(len(values), np.int32), [""]),
-    )
+def dated(graph: Any, dates: Any, is_member: Any) -> Any:
+    """`Dating.apply`, from the `dates` of a graph in memory or of a stored one."""
+    dates = each(_unless_missing, dates, each(np.where, is_member, np.inf, -np.inf))
+    spans = each(_span, dates := kept(dates), is_member)
+    found = np.concatenate([*spans.blocks()]) if isinstance(spans, Blocks) else spans
+    start = float(found.min(initial=np.inf))
+    has_one_date = not (found > start).any()
+    if isinstance(graph, StoredGraph):
+        if has_one_date:
+            return graph.without_nodes(dates > start)
+        return replace(graph, timeline=Timeline(dates, start))
+    dates = dates[graph.nodes.canonical]
+    if has_one_date:
+        plain = graph if graph.timeline is None else replace(graph, timeline=None)
+        return without_nodes(plain, dates > start)
+    return replace(graph, timeline=Timeline(dates, start), unhidden=graph.whole)
 
 
-def rows_of(graph: Graph, type: str) -> np.ndarray:
-    if type:
-        return graph.members_of(type)
-    return np.setdiff1d(graph.nodes.canonical, graph.links_of(names.RDF_TYPE).sources)
+def settled_dates(graph: Graph) -> np.ndarray:
+    """Each node's `SETTLED` date, or NaN."""
+    dates, field = np.full(len(graph), np.nan), graph.values_of(SETTLED)
+    dates[field.entities] = list(map(float, field.values))
+    return dates
 
 
-def _ends(graph: Graph, link: DateLink, inverse: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    relation = graph.links_of(link.relation)
-    own = np.isin(relation.targets if inverse else relation.sources, rows_of(graph, link.type))
-    return relation.sources[own], relation.targets[own]
+def _keys(links: Iterable[DateLink]) -> list[tuple[str, str]]:
+    return [(link.type, link.relation) for link in links]
+
+
+def _of_values(columns: Sequence[DateColumn], graph: Graph, places: np.ndarray) -> np.ndarray:
+    dates = np.full(len(graph), np.nan)
+    for column in columns:
+        field = graph.values_of(column.field)
+        own = np.isin(field.entities, rows_of(graph, column.type))
+        codes, inverse = np.unique(field.codes[own], return_inverse=True)
+        found = moments(field.literals.values.take(codes), column.notation)
+        np.fmax.at(dates, field.entities[own], found[inverse] + column.delay)
+    return dates[places]
+
+
+def _of_ids(column: DateColumn, own: tuple[Graph, np.ndarray], is_end: np.ndarray) -> np.ndarray:
+    dates = np.full(len(is_end), np.nan)
+    dates[is_end] = moments(own[0].nodes.ids.take(own[1][is_end]), column.notation) + column.delay
+    return dates
+
+
+def _has_links(graph: Graph | StoredGraph, iri: str) -> bool:
+    if not isinstance(graph, StoredGraph):
+        return bool(len(graph.links_of(iri)))
+    is_own = np.isin(graph.relations, [iri])
+    return bool(total(lambda links: is_own[links.predicate].sum(), graph.statements()))
+
+
+def _inherited(dates: Any, parents: Any) -> Any:
+    """One generation after the other, until no date changes."""
+    while parents is not None:
+        before, dates = dates, _passed(np.fmax, parents, dates)
+        if not total(_changes, before, dates):
+            break
+    return dates
+
+
+def _passed(extreme: np.ufunc, links: Any, dates: Any) -> Any:
+    return kept(extreme(dates, _at_ends(extreme, links, dates)))
+
+
+def _at_ends(extreme: np.ufunc, links: Any, dates: Any) -> Any:
+    """The first or last date at the ends of each node's links; NaN if none has one."""
+
+    def kernel(own: sparse.csr_array, theirs: np.ndarray) -> np.ndarray:
+        found = np.full(own.shape[0], np.nan)
+        extreme.at(found, entry_rows(own), theirs[own.indices])
+        return found
+
+    return across(kernel, links, (), (dates,), extreme, np.nan)
+
+
+def _changes(before: np.ndarray, after: np.ndarray) -> int:
+    return int(np.count_nonzero((before != after) & ~np.isnan(after)))
+
+
+def _unless_missing(dates: np.ndarray, others: Any) -> np.ndarray:
+    return np.where(np.isnan(dates), others, dates)
+
+
+def _or_endless(dates: np.ndarray, is_required: np.ndarray) -> np.ndarray:
+    return np.where(is_required & np.isnan(dates), np.inf, dates)
+
+
+def _span(dates: np.ndarray, is_member: np.ndarray) -> np.ndarray:
+    own = dates[is_member]
+    return np.array([own.min(), own.max()]) if len(own) else own

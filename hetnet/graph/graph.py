@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_ANY_TABLE = names.PROPERTY + "*:"
+ANY_TABLE = names.PROPERTY + "*:"
 
 
 @register("graph")
@@ -124,7 +124,7 @@ class Graph:
 
     def _union_of_keys(self, name: str) -> str | None:
         """The IRI for all the keys with a column's name, unless something else has that name."""
-        union = names.mint(_ANY_TABLE, column_key(name))
+        union = names.mint(ANY_TABLE, column_key(name))
         own = {key.iri for key in self._shared_keys.get(union, ())}
         return union if own and own.issuperset(self.predicate_catalog.candidates(name)) else None
 
@@ -133,7 +133,7 @@ class Graph:
         found = defaultdict(list)
         for key in self.report.keys:
             if key.iri and key.relation != (name := "+".join(key.columns)):
-                found[names.mint(_ANY_TABLE, column_key(name))].append(key)
+                found[names.mint(ANY_TABLE, column_key(name))].append(key)
         return dict(found)
 
     def fields_of(self, kind: Kind) -> list[Field]:
@@ -154,7 +154,7 @@ class Graph:
     @once_each
     def links_of(self, iri: str) -> Relation:
         """The links of a predicate; none if the graph lacks it."""
-        if iri.startswith(_ANY_TABLE) and (keys := self._shared_keys.get(iri)):
+        if iri.startswith(ANY_TABLE) and (keys := self._shared_keys.get(iri)):
             parts = [self._merged(own, literal=False) for own in {key.iri: key for key in keys}]
             rows, name = Statements.stacked(parts), "+".join(keys[0].columns)
         else:

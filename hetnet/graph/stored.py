@@ -12,15 +12,17 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import Backend, Blocks, Layout, each, kept, marked
+from hetnet.core.blocks import Backend, Blocks, Layout, each, kept, marked, near, total
 from hetnet.core.blocks.backend import Handle
 from hetnet.core.blocks.linking import regrouped
 from hetnet.core.blocks.tables import as_a_whole
 from hetnet.core.errors import InputError
+from hetnet.core.matrices import indicator
 from hetnet.core.texts import Texts
 from hetnet.graph import columns, names
 from hetnet.graph.columns import Statements, Timeline
 from hetnet.graph.graph import Graph
+from hetnet.graph.timeline import without_nodes
 
 T = TypeVar("T")
 
@@ -110,6 +112,32 @@ class StoredGraph:
 
         return kept(each(summed, self.layout.nodes, *map(self.statements, ways)))
 
+    def without_nodes(self, is_gone: Blocks) -> StoredGraph:
+        """As `timeline.without_nodes`."""
+        if not total(np.sum, is_gone := kept(is_gone)):
+            return self
+        content = Blocks(self.layout, self.content, as_a_whole)
+        # A block has copies of the types that lie in others.
+        found = each(lambda own, gone: own.nodes.iris[len(gone) :], content, is_gone)
+        types = {iri for own in found.blocks() for iri in own}
+
+        def types_gone(own: Graph, gone: np.ndarray) -> list[str]:
+            return [iri for iri in own.nodes.iris.take(np.flatnonzero(gone)) if iri in types]
+
+        lost = {iri for own in each(types_gone, content, is_gone).blocks() for iri in own}
+
+        def rest(own: Graph, gone: np.ndarray) -> Graph:
+            copies = np.array([iri in lost for iri in own.nodes.iris[len(gone) :]], bool)
+            return replace(without_nodes(own, np.r_[gone, copies]), unhidden=None)
+
+        def between(own: Statements, nodes: np.ndarray, here: np.ndarray, there: Any) -> Statements:
+            return own[np.flatnonzero(~(here[own.subject - nodes[0]] | there[own.object]))]
+
+        links = self.statements()
+        links = each(between, links, self.layout.nodes, is_gone, at_objects(links, is_gone))
+        content = each(rest, content, is_gone)
+        return replace(self, content=kept(content).handle, links=kept(links).handle)
+
     @cached_property
     def _cache(self) -> dict[Hashable, Any]:
         return {}
@@ -121,6 +149,25 @@ def all_nodes(graph: Graph | StoredGraph) -> Any:
         if isinstance(graph, StoredGraph)
         else np.arange(len(graph), dtype=np.int32)
     )
+
+
+def per_node(graph: Graph | StoredGraph, function: Callable[[Graph, np.ndarray], Any]) -> Any:
+    """As `StoredGraph.per_node`, for any graph."""
+    if isinstance(graph, StoredGraph):
+        return graph.per_node(function)
+    return function(graph, all_nodes(graph))
+
+
+def at_objects(statements: Any, table: Any) -> Any:
+    """As `near`, for links that are `Statements`."""
+    if not isinstance(table, Blocks):
+        return table
+    size = table.layout.size
+
+    def links(own: Statements, nodes: np.ndarray) -> sparse.csr_array:
+        return indicator(own.subject - nodes[0], own.object, (len(nodes), size))
+
+    return near(kept(each(links, statements, table.layout.nodes)), table)
 
 
 @dataclass(frozen=True)

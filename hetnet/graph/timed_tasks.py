@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hetnet.core.blocks import total
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
 from hetnet.graph import names
@@ -16,6 +17,8 @@ from hetnet.graph.entities import Entities, population
 from hetnet.graph.graph import Graph
 from hetnet.graph.joining import join
 from hetnet.graph.labels import LabelRow, Labels
+from hetnet.graph.stored import StoredGraph, all_nodes
+from hetnet.graph.typed_rows import TypedRows
 
 Time = str | Sequence[str]
 
@@ -47,7 +50,17 @@ def with_time(
         X = replace(
             X, hiding=replace(X.hiding, targets=X.hiding.targets or ((own,) if own else ()))
         )
-    dating = _Choice(X, members, as_names(time)).dating()
+    whole = X.graph.whole
+    is_member, found = np.isin(all_nodes(whole), members), DateColumns(whole, as_names(time))
+    return with_dating(X, y, DatingChoice(found, X.graph, whole, is_member).dating(), members)
+
+
+def with_dating(
+    X: Entities, y: Labels, dating: Dating, members: np.ndarray
+) -> tuple[Entities, Labels]:
+    """`with_time`, once the rules are chosen."""
+    if not X.hiding.targets:
+        dating = replace(dating, entities=tuple(X.select(members).iris))
     X = replace(X, graph=dating.apply(X.graph, members), hiding=replace(X.hiding, dating=dating))
     if X.times is None:
         notice("All entities have one date: later rows are left out, and folds are random.")
@@ -60,21 +73,30 @@ def with_time(
     return X[is_dated], replace(y, times=X.times)[is_dated]
 
 
-class _Choice:
-    """Hidden columns may date rows, but hidden links may not: they may be the labels."""
+class DatingChoice:
+    """Hidden columns may date rows, but hidden links may not: they may be the labels.
 
-    def __init__(self, X: Entities, members: np.ndarray, time: Sequence[str]) -> None:
-        self.X, self.graph, self.members = X, X.graph.whole, members
-        self.found = found = DateColumns(self.graph, time)
-        self.rows, self.names = found.rows, found.names
-        self.targets = [type for type, rows in self.rows.items() if np.isin(rows, members).any()]
+    `shown` is what the task shows of the `whole` graph. If those are stored, the columns were
+    `found` in some rows of each type.
+    """
+
+    def __init__(
+        self,
+        found: DateColumns,
+        shown: Graph | StoredGraph,
+        whole: Graph | StoredGraph,
+        is_member: Any,
+    ) -> None:
+        self.found, self.shown, self.whole, self.is_member = found, shown, whole, is_member
+        self.rows, self.names = TypedRows(whole, found.rows), found.names
+        self.targets = [type for type, count in self.rows.counts(is_member).items() if count]
         ignored = self.targets if found.cutoff is not None else []
         self.named = {type: own for type, own in found.named.items() if type not in ignored}
         self.columns = self.named.copy()
         # The types that may have their dates from their parents.
         self.heirs: list[str] = []
         taken = {*self.targets, *self.named, *found.settled, names.CONCEPT}
-        for type in (type for type in self.rows if type not in taken):
+        for type in (type for type in found.rows if type not in taken):
             if own := found.own(type):
                 self.columns[type] = own
             else:
@@ -90,11 +112,10 @@ class _Choice:
         grain = max((one.span for one in origins), default=0.0)
         dating = replace(dating, columns=self._date_columns(self.columns, grain))
         dating = self._with_parents(dating, self.heirs)
-        dates = dating.dates(self.graph, self.members)
-        required = (type for type, rows in self.rows.items() if np.isnan(dates[rows]).mean() <= 0.5)
-        untyped = () if self.X.hiding.targets else self.X.select(self.members).iris
-        dating = replace(dating, required=tuple(required), entities=tuple(untyped))
-        self._report(dating, dates)
+        lacks = np.isnan(dating.dates(self.whole, self.is_member))
+        undated, dated = self.rows.counts(lacks), self.rows.counts(~lacks)
+        dating = replace(dating, required=tuple(t for t in dated if undated[t] <= dated[t]))
+        self._report(dating, lacks)
         return dating
 
     def _through_links(self, dating: Dating) -> Dating:
@@ -102,13 +123,8 @@ class _Choice:
         inherited = self._with_parents(dating, [*self.targets, *self.heirs])
         if any(link.type in self.targets for link in inherited.parents):
             return inherited
-        dates = inherited.dates(self.graph, self.members)
-        children = tuple(
-            DateLink(type, relation.iri)
-            for type in self.targets
-            for relation in self.X.graph.relations.values()
-            if np.isfinite(dates[relation.sources[self._are(relation.targets, type)]]).any()
-        )
+        keys = self.rows.leading_to(self._is_dated(inherited), self.shown, inverse=True)
+        children = tuple(DateLink(*key) for key in keys if key[0] in self.targets)
         if not children:
             problem = "the entities to label have no such column, and link to no row that has"
             cure = "Name a column of theirs, or give one date for all, such as 2017-12-31."
@@ -117,17 +133,11 @@ class _Choice:
 
     def _with_parents(self, dating: Dating, heirs: list[str]) -> Dating:
         """A row is no older than those it refers to, as an invoice's line and its invoice."""
-        keys = {
-            DateLink(type, relation.iri): relation.targets[own]
-            for type in heirs
-            for relation in self.X.graph.relations.values()
-            if (own := self._are(relation.sources, type)).any()
-            if len(np.unique(relation.sources[own])) == own.sum()
-        }
         while True:
-            is_dated = np.isfinite(dating.dates(self.graph, self.members))
+            keys = self.rows.leading_to(self._is_dated(dating), self.shown)
+            links = [DateLink(*key) for key, is_single in keys.items() if is_single]
             more = [
-                k for k, ends in keys.items() if k not in dating.parents and is_dated[ends].any()
+                k for type in heirs for k in links if k.type == type and k not in dating.parents
             ]
             if not more:
                 return dating
@@ -152,12 +162,15 @@ class _Choice:
             for one in own
         )
 
-    def _are(self, entities: np.ndarray, type: str) -> np.ndarray:
-        return np.isin(entities, self.rows[type])
+    def _is_dated(self, dating: Dating) -> Any:
+        return np.isfinite(dating.dates(self.whole, self.is_member))
 
-    def _report(self, dating: Dating, dates: np.ndarray) -> None:
+    def _report(self, dating: Dating, lacks: Any) -> None:
+        called = {p.iri: p.name or names.local_name(p.iri) for p in self.found.graph.predicates}
+        called |= self.found.graph.predicate_catalog.names
+
         def relations(links: Iterable[DateLink], type: str) -> str:
-            return listed(self.graph.links_of(k.relation).name for k in links if k.type == type)
+            return listed(called[k.relation] for k in links if k.type == type)
 
         ways = {
             type: "the last of " * (len(own) > 1) + listed(one.field.name for one in own)
@@ -169,6 +182,6 @@ class _Choice:
             notice(f"Rows are dated: {said}. --time TABLE.COLUMN or TABLE.{NONE} changes that.")
         if dating.children:
             notice("To see all entities as of one date instead, give that: --time 2017-12-31.")
-        others = [self.rows[type] for type in dating.required if type not in self.targets]
-        if others and (count := np.isnan(dates[np.unique(np.concatenate(others))]).sum()):
+        others = self.rows.of(type for type in dating.required if type not in self.targets)
+        if count := total(np.count_nonzero, lacks & others):
             notice(f"{count:,} linked rows have no date, and are no evidence.")

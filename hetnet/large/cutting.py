@@ -61,8 +61,13 @@ def number_nodes(coded: Coded, training: Entities, strangers: str = "") -> None:
     )
 
 
-def cut_coded(coded: Coded, training: Entities, size: BlockSize, is_sample: bool) -> StoredGraph:
-    """After `number_nodes`. `is_sample` says that the model's graph is part of the coded one."""
+def cut_coded(
+    coded: Coded, training: Entities, size: BlockSize, is_sample: bool, layout: Layout | None = None
+) -> StoredGraph:
+    """After `number_nodes`. `is_sample` says that the model's graph is part of the coded one.
+
+    `layout` is that of an earlier cut with the same numbers.
+    """
     space, known = coded.space, training.graph
     predicates = _predicates(coded, known)
     _put_visible(coded, training, predicates, is_sample)
@@ -75,7 +80,7 @@ def cut_coded(coded: Coded, training: Entities, size: BlockSize, is_sample: bool
         f"""SELECT * FROM known UNION ALL SELECT number, iri, id
         FROM numbers JOIN nodes USING (node) WHERE number >= {len(known)}""",
     )
-    layout = Layout(space.backend, _bounds(space, is_link, size))
+    layout = layout or Layout(space.backend, _bounds(space, is_link, size))
     steps = np.arange(-(-layout.size // size.step))
     blocks = layout.bounds.searchsorted(steps * size.step, "right") - 1
     space.put_numbers("block_of", step=steps, block=blocks)

@@ -21,10 +21,12 @@ from hetnet.formats import ReadOptions
 from hetnet.formats.loading import options_like
 from hetnet.graph import Entities, Graph, LabelRow, Task, align
 from hetnet.graph.stored import StoredGraph, cut
+from hetnet.graph.timed_tasks import as_names
 from hetnet.large import tasks
 from hetnet.large.budget import BlockSize, Budget
 from hetnet.large.coding import Coded, worth_of
 from hetnet.large.cutting import cut_coded, marked, number_nodes
+from hetnet.large.dating import before_dating, timed_task, undated_rows, with_dates
 from hetnet.large.duck import DuckSpace, full_disk_reported
 from hetnet.large.input import Input
 from hetnet.large.predictions import StoredPredictions
@@ -108,12 +110,18 @@ class LargeGraph:
         if isinstance(read, Graph):
             self._task = _Task(read.task(target, label, **options))
             return self._task.task
-        for name in ("time", "test"):
-            if options.get(name):
-                raise self.needs_memory(f"--{name}")
-        listed = options.pop("entities", None)
-        with self._working(), stage("Drawing a sample"):
-            sampled = tasks.sampled_task(read, self._room, seed, target, label, options)
+        if options.get("test"):
+            raise self.needs_memory("--test")
+        listed, time = options.pop("entities", None), as_names(options.pop("time", None))
+        if time and (labels := options.get("labels")) is not None:
+            options["labels"] = undated_rows(labels, time)
+        with self._working():
+            with stage("Drawing a sample"):
+                sampled = tasks.sampled_task(read, self._room, seed, target, label, options)
+            if time:
+                with stage("Dating the rows"):
+                    sampled, stored = timed_task(read, sampled, time, self._block)
+                self._cut = sampled.task.X, stored
         self._task = _Task(sampled.task, sampled, None if listed is None else _as_list(listed))
         return sampled.task
 
@@ -122,7 +130,7 @@ class LargeGraph:
         if self._task is None or (self._task.sampled and task is not self._task.task):
             raise InputError("the task is not of this graph", cure="Make it with its `task`.")
         self._budget.bound(model)
-        sampled, self._cut = self._task.sampled, None
+        sampled = self._task.sampled
         with self._working():
             if sampled is None:
                 self._task = _Task(task)
@@ -267,8 +275,6 @@ class LargeGraph:
     def _stored(self, model: Classifier) -> StoredGraph:
         coded, training = self._read, model.training_
         assert isinstance(coded, Coded)
-        if training.hiding.dating:
-            raise self.needs_memory("a model that was trained with --time")
         if self._cut is None or self._cut[0].graph is not training.graph:
             is_own, self._cut = self._is_own(model), None
             with stage("Storing the graph"):
@@ -276,9 +282,13 @@ class LargeGraph:
                     self._task = None
                     note_missing_graph(model, coded.size)
                     tasks.put_labelled(coded, training, model.labels_.multilabel)
-                tasks.put_targets(coded, training)
-                number_nodes(coded, training, "" if is_own else strangers(coded, training))
-                self._cut = training, cut_coded(coded, training, self._block, is_own)
+                plain = before_dating(training)
+                tasks.put_targets(coded, plain)
+                number_nodes(coded, plain, "" if is_own else strangers(coded, plain))
+                stored = cut_coded(coded, plain, self._block, is_own)
+                if training.hiding.dating:
+                    stored = with_dates(coded, training, stored, self._block, is_own)
+                self._cut = training, stored
         return self._cut[1]
 
 

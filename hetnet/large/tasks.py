@@ -34,6 +34,8 @@ class SampledTask:
     task: Task
     # Unlabelled entities that were drawn at random, and have their neighbours there.
     drawn: Entities
+    # All of the sample whose labels the task hides.
+    members: np.ndarray
 
 
 def sampled_task(
@@ -97,6 +99,7 @@ def sampled_task(
     task = graph.task(target, label or None, **options)
     if not rows:
         _keep_true_labels(coded, task, iris)
+    hidden = np.union1d(task.X.index, task.unlabelled.index)
     chosen, further, drawn = sampler.places(chosen, further, drawn)
     is_chosen, is_further = np.isin(task.X.index, chosen), np.isin(task.X.index, further)
     order = np.random.default_rng(seed).permutation(len(task.X))
@@ -107,7 +110,7 @@ def sampled_task(
     if len(task.X) < (count := space.count("ranked WHERE node IN (SELECT node FROM labelled)")):
         notice(f"A sample of {len(task.X):,} of the {count:,} labelled entities trains.")
     drawn = np.intersect1d(drawn, task.unlabelled.index)
-    return SampledTask(task, task.X.select(drawn))
+    return SampledTask(task, task.X.select(drawn), hidden)
 
 
 def put_labelled(coded: Coded, training: Entities, multilabel: bool) -> None:

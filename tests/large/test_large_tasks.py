@@ -5,6 +5,7 @@ import pytest
 
 import hetnet
 from hetnet import InputError
+from hetnet.graph import LabelRow
 from hetnet.graph.names import OWL, RDF_TYPE, RDFS
 from hetnet.graph.stored import cut
 
@@ -92,8 +93,8 @@ def test_a_table_of_labels_that_is_larger_than_the_sample(tmp_path):
     with hetnet.LargeGraph(path, sample=1200) as large:
         with pytest.raises(InputError, match="there is no entity 'urn:x:t400'"):
             large.task("Thing", labels=labels | {"urn:x:t400": "c0"})
-        with pytest.raises(InputError, match="--time needs the whole graph in memory"):
-            large.task("Thing", labels=labels, time="year")
+        with pytest.raises(InputError, match="dates in a table of labels need the whole graph"):
+            large.task("Thing", labels=[LabelRow("t1", "c1", date=("year", "2001"))], time="year")
 
 
 def test_rows_that_only_share_ids_with_the_training_rows_are_labelled(tmp_path, same_scores):
