@@ -168,7 +168,8 @@ class Stack(Classifier):
         labels = combiner.prepare(X, labels)
         values = refitted(sources, X, labels, combiner, seed, drift.has_grown(X), self.n_jobs)
         # A source without weight stays, as it may have some again after the next update.
-        self.sources_, self.combiner_ = list(values.sources), combiner.fit(values, labels)
+        with one_blas_thread():
+            self.sources_, self.combiner_ = list(values.sources), combiner.fit(values, labels)
         if not self._choice_may_flatter(X):
             cache_of(self)["estimate"] = partial(combiner.held_out, values, labels, seed)
 
@@ -180,7 +181,8 @@ class Stack(Classifier):
         combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)
         labels = combiner.prepare(X, labels)
         values, estimate = self._gather(X, labels, combiner, seed)
-        combiner.fit(values, labels)
+        with one_blas_thread():
+            combiner.fit(values, labels)
         estimate = estimate or partial(combiner.held_out, values, labels, seed)
         return combiner.keep_used(values.sources), combiner, estimate
 
@@ -220,7 +222,9 @@ class Stack(Classifier):
     def _held_out(self, X: Entities, labels: Labels) -> ScoreTable:
         """A model that was loaded lacks its sources' held-out values, and trains again for them."""
         estimate = cache_of(self).pop("estimate", None)
-        return (estimate or self._train(X, labels)[2])()
+        estimate = estimate or self._train(X, labels)[2]
+        with one_blas_thread():
+            return estimate()
 
     def _explain(self, X: Entities, column: int) -> Explanation:
         values = SourceValues(self.sources_, X, self.combiner_.scale)

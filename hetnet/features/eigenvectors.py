@@ -3,7 +3,6 @@
 SciPy's solvers take twice as long or more to get as close: see benchmarks/eigensolver.py.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,14 @@ from scipy import sparse
 from scipy.linalg import blas, lapack
 from sklearn.utils import check_random_state
 
-from hetnet.core.matrices import chunk_cells, chunks
-from hetnet.core.parallel import multiplier
+from hetnet.core.matrices import chunks
+from hetnet.core.multiplying import product, product_in_parts
 
 # A higher degree would part the vectors' lengths further than single precision can hold.
 _ROUNDS, _DEGREE, _POWERS = 4, 4, 6
 # With more nodes than this, a random start lies so far off that it takes another round.
 _LARGE = 200_000
-# On a large graph so many vectors are worked on at once.
-_FEW_COLUMNS = 16
-
-Times = Callable[[np.ndarray], np.ndarray]
+_ROWS_AT_ONCE = 16_384
 
 
 def top_eigenvectors(
@@ -31,14 +27,12 @@ def top_eigenvectors(
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
     vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
     vectors[np.diff(matrix.indptr) == 0] = 0
-    most = max(_FEW_COLUMNS, chunk_cells() // max(1, size))
-    times = multiplier(matrix, min(vectors.shape[1], most))
     bound, rounds = _bound(matrix), _ROUNDS + (size > _LARGE)
     for _ in range(rounds if matrix.nnz else 0):
         vectors = _orthonormal(vectors)
-        vectors = _filtered(times, vectors, most, bound)
+        vectors = _filtered(matrix, vectors, bound)
     vectors = _orthonormal(vectors) if matrix.nnz else vectors
-    values, rotation = np.linalg.eigh(vectors.T @ _product(times, vectors, most))
+    values, rotation = np.linalg.eigh(vectors.T @ product(matrix, vectors))
     best = np.flatnonzero(values > max(0.05 * values.max(initial=0), 1e-5))[::-1][:rank]
     return values[best], vectors @ rotation[:, best]
 
@@ -51,25 +45,28 @@ def _bound(matrix: sparse.csr_array) -> float:
     return float((matrix @ vector / vector).max(initial=0))
 
 
-def _filtered(times: Times, basis: np.ndarray, most: int, bound: float) -> np.ndarray:
+def _filtered(matrix: sparse.csr_array, basis: np.ndarray, bound: float) -> np.ndarray:
     """Damps the eigenvalues up to the least that the basis holds, and raises the others."""
-    found = _product(times, basis, most)
+    found = product(matrix, basis)
     edge = max(float(np.linalg.eigvalsh(basis.T @ found)[0]), 0.0)
     centre, radius = (edge - bound) / 2, (edge + bound) / 2
-    for columns in chunks(basis.shape[1], most):
-        before = np.ascontiguousarray(basis[:, columns])
-        now = _plus(found[:, columns], -centre, before)
-        for weight in [radius**2 / 2, *[radius**2 / 4] * (_DEGREE - 2)]:
-            before, now = now, _plus(_plus(times(now), -centre, now), -weight, before)
-        found[:, columns] = now
-    return found
+    before, now = basis, _plus(found, -centre, basis)
+    for weight in [radius**2 / 2, *[radius**2 / 4] * (_DEGREE - 2)]:
+        before, now = now, _next(matrix, centre, now, weight, before)
+    return now
 
 
-def _product(times: Times, vectors: np.ndarray, most: int) -> np.ndarray:
-    found = np.empty_like(vectors)
-    for columns in chunks(vectors.shape[1], most):
-        found[:, columns] = times(np.ascontiguousarray(vectors[:, columns]))
-    return found
+def _next(
+    matrix: sparse.csr_array, centre: float, now: np.ndarray, weight: float, before: np.ndarray
+) -> np.ndarray:
+    """Chebyshev's recurrence. The result takes the place of `before`, to hold two tables only."""
+
+    def store(rows: slice, part: np.ndarray) -> None:
+        part -= np.float32(centre) * now[rows]
+        before[rows] = part - np.float32(weight) * before[rows]
+
+    product_in_parts(matrix, now, store)
+    return before
 
 
 def _plus(total: np.ndarray, weight: float, values: np.ndarray) -> np.ndarray:
@@ -78,10 +75,12 @@ def _plus(total: np.ndarray, weight: float, values: np.ndarray) -> np.ndarray:
 
 
 def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """A basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
+    """In place: a basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
     products = (vectors.T @ vectors).astype(float)
     least = max(products.diagonal().max(initial=0) * 1e-6, 1e-20)
     factor, pivots, rank, _ = lapack.dpstrf(products, tol=least)
     axes = np.zeros((len(products), rank), np.float32)
     axes[pivots[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
-    return vectors @ axes
+    for rows in chunks(len(vectors), _ROWS_AT_ONCE):
+        vectors[rows, :rank] = vectors[rows] @ axes
+    return np.ascontiguousarray(vectors[:, :rank])

@@ -12,7 +12,7 @@ from scipy import sparse
 from hetnet.core.blocks import Blocks, each, filled, kept, marked, near, times, total, transposed
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, divide, one_hot, row_counts, row_sums, side_by_side
-from hetnet.core.parallel import multiplier
+from hetnet.core.multiplying import PANEL
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
@@ -27,7 +27,7 @@ from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
 
-_FEW_COLUMNS, _VALUES_AT_ONCE = 12, 1_000_000
+_VALUES_AT_ONCE = 1_000_000
 _MOST_REACHED, _LEAST_SHARE = 3000, 1e-6
 
 
@@ -141,9 +141,9 @@ class Diffusion(WholeGraph):
     def _spread(self, X: Entities, rows: np.ndarray | None = None) -> np.ndarray:
         """For all entities or some `rows`. A few columns go at a time, to be quick and lean."""
         size, widths = len(X.graph), [view.column_count(X) for view in self.views_]
-        most, done = max(_FEW_COLUMNS, _VALUES_AT_ONCE // size), 0
+        most, done = PANEL * max(1, _VALUES_AT_ONCE // size // PANEL), 0
         make_room(X.graph, transition)
-        step = multiplier(self._step(X.graph), min(sum(widths), most))
+        step = self._step(X.graph)
         make_room(X.graph, adjacency)
         found = np.empty((size if rows is None else len(rows), len(self.steps), sum(widths)), "f4")
         for start in self._starts(X, most):
@@ -263,7 +263,6 @@ class Spectrum(WholeGraph):
     def _fit(self, X: Entities, y: Any) -> None:
         check_is_untimed(X, self)
         super()._fit(X, y)
-        make_room(X.graph, transition)
         matrix = self._matrix(X.graph)
         make_room(X.graph, adjacency)
         self.values_, self.vectors_ = top_eigenvectors(matrix, self.rank, self.random_state)
@@ -351,8 +350,7 @@ def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarr
     `step` is a matrix, or a function that multiplies by one.
     """
     values, again = start, np.float32(restart) * start if restart else None
-    step = multiplier(step, start.shape[1]) if sparse.issparse(step) else step
-    step = partial(times, step) if isinstance(step, Blocks) else step
+    step = step if callable(step) else partial(times, step)
     while True:
         values = step(values)
         if again is not None:

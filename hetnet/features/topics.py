@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_range_finder
 from hetnet.core.blocks import each, kept
 from hetnet.core.cache import cached
 from hetnet.core.matrices import Matrix, dense, divide, row_counts, some_of
+from hetnet.core.multiplying import product
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.base import DerivedView
@@ -62,7 +63,7 @@ class Topics(DerivedView):
 
     def project(self, rows: Matrix, topics: Any = slice(None)) -> np.ndarray:
         narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
-        projected = narrow.astype(np.float32, copy=False) @ self.basis_[:, topics]
+        projected = product(narrow.astype(np.float32, copy=False), self.basis_[:, topics])
         projected -= self.mean_[topics]
         projected[row_counts(rows) == 0] = 0
         return projected

@@ -18,9 +18,14 @@ from hetnet.graph.exploring import adjacency
 from hetnet.graph.stored import StoredGraph
 
 
+def is_large_graph(graph: Graph) -> bool:
+    """Whether it is in memory, where a table of all its links takes much of the room and time."""
+    return not isinstance(graph, StoredGraph) and len(graph.statements) > chunk_cells()
+
+
 def make_room(graph: Graph, *computed: Any) -> bool:
     """If the graph is large: forget what these functions made of it, and give the memory back."""
-    if is_large := not isinstance(graph, StoredGraph) and len(graph.statements) > chunk_cells():
+    if is_large := is_large_graph(graph):
         for compute in computed:
             forget(graph, compute)
         trim_memory()

@@ -7,7 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from hetnet.core.matrices import Matrix, chunk_cells, dense, row_sums, with_values
+from hetnet.core.cache import cache_of
+from hetnet.core.matrices import Matrix, chunk_cells, dense, row_counts, row_sums, with_values
+from hetnet.core.multiplying import product
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.core.sparse_rows import row_times
@@ -18,6 +20,8 @@ from hetnet.learners.base import LIBLINEAR, Attribution, Learner, Scale, learnab
 
 # A sure decision has a margin of only about ±1, which this slope makes a score near 0 or 1.
 MARGIN_SLOPE = 4.0
+# For a batch of so many values, dense weights are quicker even with so many times the cells.
+_MANY, _DENSE_GAIN = 50_000, 30
 
 
 class LinearLearner(Learner):
@@ -52,6 +56,12 @@ class LinearLearner(Learner):
         rows, weights = self._inputs(vectors), self.weights_
         if rows.shape[0] == 1 and type(rows) is type(weights) is sparse.csr_array:
             margins = row_times(rows.indices, rows.data, weights)[None]
+        elif not sparse.issparse(weights):
+            margins = product(rows, weights)
+        elif type(rows) is sparse.csr_array and rows.nnz > _MANY and (used := self._used_weights()):
+            places, table = used
+            cells = rows.data, places[rows.indices], rows.indptr
+            margins = product(sparse.csr_array(cells, (rows.shape[0], len(table))), table)
         else:
             margins = dense(rows @ weights)
         margins += self._bias
@@ -80,6 +90,18 @@ class LinearLearner(Learner):
     @property
     def _bias(self) -> np.ndarray:
         return np.where(np.isinf(self.bias_), np.sign(self.bias_), self.bias_)
+
+    def _used_weights(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Each column's row in a dense table of sparse weights, if that is quicker and not large."""
+        cache, weights = cache_of(self), sparse.csr_array(self.weights_)
+        if cache.get("used", [None])[0] is not self.weights_:
+            is_used, found = row_counts(weights) > 0, None
+            cells = int(is_used.sum()) * weights.shape[1]
+            if cells <= min(2 * chunk_cells(), _DENSE_GAIN * weights.nnz):
+                table = np.pad(weights[is_used].toarray(), ((1, 0), (0, 0)))
+                found = is_used.cumsum(dtype=np.int32) * is_used, table
+            cache["used"] = self.weights_, found
+        return cache["used"][1]
 
     def _keep(self, fits: Iterable[tuple[Any, Any, float]], height: int, labels: Labels) -> None:
         """From the columns, weights and bias of each class that can be learned."""

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import ComplementNB
 from sklearn.svm import LinearSVC
 
 from hetnet import CalibratedCut, Labels
-from hetnet.core.parallel import multiplier
+from hetnet.core.multiplying import product
 from hetnet.learners import SVM, ComplementNaiveBayes, KernelRidge, LabelVotes, Ridge, Rocchio
 from hetnet.learners.kernels import inner_products
 from hetnet.learners.loss import SampledLoss
@@ -120,9 +120,21 @@ def test_a_rare_hard_class_gets_a_lower_threshold(rng):
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
-def test_a_product_in_tiles(threads, monkeypatch):
+@pytest.mark.parametrize("kind", [np.float32, np.float64, np.int64])
+@pytest.mark.parametrize("width", [1, 19, 40])
+def test_a_large_product(threads, kind, width, monkeypatch):
+    """With empty rows, a hub, and cells that repeat or are out of order."""
     monkeypatch.setenv("OMP_NUM_THREADS", threads)
     rng = np.random.default_rng(0)
-    matrix = sparse.random_array((300, 400_000), density=1e-4, format="csr", rng=rng)
-    values = rng.random((400_000, 16), np.float32)
-    assert np.allclose(multiplier(matrix, 16)(values), matrix @ values)
+    bounds = np.r_[0, 0, 300_000, np.sort(rng.integers(300_000, 10**6, 9000)), 10**6, 10**6]
+    cells = rng.integers(5, size=10**6).astype(kind), rng.integers(5000, size=10**6), bounds
+    matrix = sparse.csr_array(cells, (len(bounds) - 1, 5000))
+    values = rng.integers(3, size=(width, 5000)).astype(kind).T
+    assert np.array_equal(product(matrix, values), matrix @ values)
+
+
+def test_a_product_of_a_full_matrix_whose_cells_are_out_of_order():
+    rng = np.random.default_rng(0)
+    cells = rng.random(10**6), np.tile(rng.permutation(1000), 1000), np.arange(1001) * 1000
+    matrix, values = sparse.csr_array(cells), rng.random((1000, 4))
+    assert np.allclose(product(matrix, values), matrix.toarray() @ values)

@@ -20,8 +20,9 @@ Method = Literal[
 ]
 # Essential sources are always tried, near ones if they agree with the labels at all, and far ones
 # if they agree with what the others still get wrong. Late ones are tried if much is still wrong,
-# and the last ones if some split of their columns explains it.
-Tier = Literal["essential", "near", "far", "late", "last"]
+# and the last ones if some split of their columns explains it. Spread ones take a pass over a large
+# graph. On one, the search ends before them if next to nothing is wrong.
+Tier = Literal["essential", "near", "spread", "far", "late", "last"]
 
 LINEAR: tuple[Method, ...] = ("linear",)
 BOTH: tuple[Method, ...] = ("linear", "gaussian")

@@ -130,12 +130,16 @@ class AutoClassifier(Stack):
         size = len(X.graph.statements) + len(X) * np.count_nonzero(labels.sizes) / 20
         work = 30 + size / 50_000 if self.max_work is None else self.max_work
         budget, rng = Budget(work, self.max_memory * GIB), np.random.default_rng(seed)
-        finder = CandidateFinder(X, labels, self._left_out, self._vector_augmenters, budget, rng)
-        candidates = finder.candidates(self.max_depth, self.embeddings)
-        search = Search(
-            candidates, given, labels, combiner, self._left_out, budget, self.n_jobs, rng
-        )
-        return search.run()
+        # The products are small or sparse, and idle threads would spin on the cores of those.
+        with one_blas_thread():
+            finder = CandidateFinder(
+                X, labels, self._left_out, self._vector_augmenters, budget, rng
+            )
+            candidates = finder.candidates(self.max_depth, self.embeddings)
+            search = Search(
+                candidates, given, labels, combiner, self._left_out, budget, self.n_jobs, rng
+            )
+            return search.run()
 
     def _choice_may_flatter(self, X: Entities) -> bool:
         return self._searches and len(X) <= MAX_NESTED

@@ -26,7 +26,9 @@ _FEW_NEGATIVES = (2000, 1000, 500)
 _NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 # The work of an SVM and its held-out scores, for a class and for a value of its rows.
 _SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
-# The same of boosted trees, for a class and a value.
+# With more entities times classes, Bayes learns as much from links in a tenth of the time.
+_RELATIONAL_SVM = 500_000
+# The work of boosted trees, for a class and a value.
 _TREE_VALUE = 1.5e-6
 # Trees that take less work than this are grown in smaller steps, and again at random.
 _SLIGHT = 0.5
@@ -83,7 +85,8 @@ class Planner:
         elif size <= MAX_DUAL and self._spend(kernel, needed and not is_sparse):
             yield learners.Ridge()
         elif is_sparse:
-            machines = list(self._svm(rows, relational)) if size >= MIN_SVM else []
+            suits = size >= MIN_SVM and not (relational and size * self.classes > _RELATIONAL_SVM)
+            machines = list(self._svm(rows, relational)) if suits else []
             yield from machines or self._bayes(rows, needed)
             return
         if size <= MAX_DUAL and "gaussian" in wanted and self._spend(kernel, False):

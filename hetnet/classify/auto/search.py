@@ -20,13 +20,13 @@ from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
 from hetnet.core.cache import cache_of
-from hetnet.core.matrices import Matrix, chunk_cells, chunks, row_counts, some_of
+from hetnet.core.matrices import Matrix, chunk_cells, chunks, divide, row_counts, some_of
 from hetnet.core.notices import track
 from hetnet.core.parallel import in_threads, one_blas_thread
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import LabelledNeighbours, NeighbourMean, Topics, View
-from hetnet.features.whole_tables import make_room
+from hetnet.features.whole_tables import is_large_graph, make_room
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.graph.paths import transition
@@ -43,6 +43,8 @@ _NEAR_SIGNAL, _FAR_SIGNAL = 0.5, 3.0
 _TRIAL, _TREE_CHANCE, _FEW = 4000, 0.03, 500
 # With under this share of the labels' variance left, costly sources have too little to gain.
 _LITTLE_LEFT = 0.15
+# With under this share, so has any further source on a large graph.
+_NOTHING_LEFT = 0.05
 _MIN_SCREENED = 30
 _PROJECTED = 32
 # Where fits are costly, only sources this close to the best so far get their penalty tuned.
@@ -85,20 +87,24 @@ class Search:
 
     def _choose(self) -> SourceValues:
         tiers = ([c for c in self.candidates if c.tier == tier] for tier in get_args(Tier))
-        essential, near, far, late, last = tiers
+        essential, near, spread, far, late, last = tiers
         if len(self.labels) < _MIN_SCREENED:
-            self._fit(essential + near[: 2 * _NEAR] + late)
+            self._fit(essential + spread + near[: 2 * _NEAR] + late)
             return self._values()
         truth = self.labels[self.sample].matrix.toarray()
         chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
         # If the budget runs out, it should do so on the sources of the whole graph.
         self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
+        rows = some_of(np.arange(len(self.X)), _TRIAL)
+        may_end = len(rows) == _TRIAL and is_large_graph(self.X.graph)
+        if may_end and _left(self._errors(rows), truth) < _NOTHING_LEFT:
+            return self._values()
+        self._fit(spread)
         self._release()
         if rest := [c for c in near if c not in chosen] + far:
             self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
-        rows = some_of(np.arange(len(self.X)), _TRIAL)
         errors = self._errors(rows) if late or last else truth
-        if late and errors.var(axis=0).sum() > _LITTLE_LEFT * truth.var(axis=0).sum():
+        if late and _left(errors, truth) > _LITTLE_LEFT:
             self._fit(late)
             errors = self._errors(rows) if last else errors
         self._release()
@@ -155,7 +161,7 @@ class Search:
         if max(c.width for c in candidates) * len(self.X) > chunk_cells():
             # Two such tables at once would set the peak of memory.
             threads = 1
-            self._release()
+            self._release(but_links=True)
         # How many threads the numerical libraries use would change their rounding.
         with one_blas_thread():
             fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
@@ -166,9 +172,9 @@ class Search:
                 merit = agreement(table[:], self.labels.matrix.toarray())
                 self.bar = max(self.bar, _CONTENDER * merit)
 
-    def _release(self) -> None:
+    def _release(self, but_links: bool = False) -> None:
         """On a large graph: drop what the candidates have computed of it, unless all need that."""
-        if not make_room(self.X.graph, adjacency, transition):
+        if not make_room(self.X.graph, adjacency, *([] if but_links else [transition])):
             return
         for view in (candidate.view for candidate in self.candidates):
             if isinstance(view, LabelledNeighbours):
@@ -261,6 +267,11 @@ class Search:
 
         shape = len(self.X), len(self.combiner.seen_)
         return by_folds(shape, inner_folds(self.labels, self.rng.integers(2**31)), scorer)
+
+
+def _left(errors: np.ndarray, truth: np.ndarray) -> float:
+    """The share of the labels' variance that is not explained."""
+    return float(divide(errors.var(axis=0).sum(), truth.var(axis=0).sum()))
 
 
 def _is_costly(candidate: Candidate) -> bool:

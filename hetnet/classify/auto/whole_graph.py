@@ -10,11 +10,12 @@ import numpy as np
 
 from hetnet import features as views
 from hetnet.classify.auto.budget import CELL, DENSE_PRODUCT, MIXED_PRODUCT, Budget
-from hetnet.classify.auto.candidate import BOTH, LINEAR, Candidate
+from hetnet.classify.auto.candidate import BOTH, LINEAR, Candidate, Tier
 from hetnet.classify.auto.content import Content
 from hetnet.classify.auto.wording import noun, plural
 from hetnet.core.matrices import chunk_cells
 from hetnet.features import Topics, UnitLength, View
+from hetnet.features.whole_tables import is_large_graph
 from hetnet.graph import Entities, Labels
 from hetnet.graph.entities import population
 from hetnet.graph.exploring import (
@@ -107,15 +108,17 @@ class WholeGraphFinder:
             )
         # One table for all steps saves work, but would be held whole if only one step is chosen.
         is_shared = size * len(ranks) <= chunk_cells()
+        tier: Tier = "spread" if is_large_graph(self.graph) else "essential"
         for place, steps in enumerate(_STEPS):
             if not (is_shared and place):
                 wanted = _STEPS if is_shared else (steps,)
                 diffusion = self._fitted(views.Diffusion(topics, wanted, relations))
             start = is_shared * place * len(ranks)
             view = self._fitted(UnitLength(diffusion, start + np.arange(len(ranks))))
-            yield Candidate(name, view, LINEAR if place else BOTH)
+            yield Candidate(name, view, LINEAR if place else BOTH, tier)
             if len(broad) < len(ranks):
-                yield Candidate(name, self._fitted(UnitLength(diffusion, start + broad)), LINEAR)
+                view = self._fitted(UnitLength(diffusion, start + broad))
+                yield Candidate(name, view, LINEAR, tier)
 
     def spectra(self, name: str) -> Iterator[Candidate]:
         links, size = adjacency(self.graph, self.relations).nnz, len(self.graph)

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from hetnet.core.blocks.tables import Blocks, Layout, Reader, as_a_whole, each, joined, kept
 from hetnet.core.matrices import Matrix, chunks, distinct, entry_rows
-from hetnet.core.parallel import product
+from hetnet.core.multiplying import product
 
 # Up to so many nodes for each that is held, a bit for each is far quicker than a search.
 _BITS_A_NODE = 1024
@@ -43,10 +43,10 @@ class Rows:
     def after(self, links: sparse.csr_array) -> Matrix:
         """`links @ table`."""
         if not sparse.issparse(self.values) or self.values.shape[1] <= self.values.nnz // 16:
-            return self.narrowed(links) @ self.values
+            return product(self.narrowed(links), self.values)
         # SciPy's product takes time and room for each column, and there may be one for each node.
         columns, values = self._filled
-        return widened(self.narrowed(links) @ values, columns, self.values.shape[1])
+        return widened(product(self.narrowed(links), values), columns, self.values.shape[1])
 
     @cached_property
     def _filled(self) -> tuple[np.ndarray, sparse.csr_array]:
@@ -110,9 +110,9 @@ def near(links: Any, table: Any) -> Any:
 def times(links: Any, table: Any) -> Any:
     """`links @ table`. A sparse product may be far larger than both, and is made when read."""
     if not isinstance(table, Blocks):
-        return each(operator.matmul, links, table) if sparse.issparse(table) else _by(links, table)
+        return each(product, links, table)
     if isinstance(links, Blocks) and not sparse.issparse(table.empty):
-        return _spread(operator.matmul, np.add, 0, links, table)
+        return _spread(product, np.add, 0, links, table)
     return each(Rows.after, near(links, table), links)
 
 
@@ -215,11 +215,6 @@ def regrouped(columns: Blocks, *kinds: Any) -> Blocks:
         return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
     return each(received, _exchanged(columns.layout, send, columns))
-
-
-def _by(links: Any, table: np.ndarray) -> Any:
-    is_plain = table.ndim == 1 or getattr(links, "format", "csr") != "csr"
-    return each(operator.matmul if is_plain else product, links, table)
 
 
 def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks) -> Blocks:
