@@ -24,6 +24,7 @@ from hetnet.core.matrices import (
     some_of,
     with_values,
 )
+from hetnet.core.multiplying import product
 from hetnet.decide.certainty_fitting import fit_logistic
 from hetnet.features.attributes import FeatureCounts
 from hetnet.features.weighting import Weighting, document_frequency
@@ -137,7 +138,7 @@ class _Pool:
         values[self.index] = np.c_[doubt, np.ones(len(doubt))]
         degrees = 1 + row_sums(self.links)[:, None]
         for _ in range(_STEPS):
-            values = (values + self.links @ values) / degrees
+            values = (values + product(self.links, values)) / degrees
         return divide(*values[self.index].T)
 
 

@@ -1,9 +1,11 @@
 """Products of a sparse matrix with a table, which are most of the work on a large graph."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,11 +16,12 @@ from hetnet.core.parallel import thread_count
 # In multiplications: from when a call of GraphBLAS pays, and from when threads do.
 _WORTH_VECTORS, _WORTH_THREADS = 1_000_000, 30_000_000
 # The multiplications of one part, which then stays in the processor's cache.
-_PART = 8_000_000
+_PART = 16_000_000
 # So many cells of a sparse table stay there too.
 _GATHERED = 1_000_000
 # GraphBLAS works on so many columns at a time.
 PANEL = 16
+_LINE = 64
 
 
 def product(matrix: Matrix, values: Matrix) -> Matrix:
@@ -28,7 +31,7 @@ def product(matrix: Matrix, values: Matrix) -> Matrix:
         return _gathered(matrix, values) if is_worth and _is_by_rows(matrix) else matrix @ values
     if not _is_much_work(matrix, values):
         return matrix @ values
-    result = np.empty((matrix.shape[0], values.shape[1]), np.result_type(matrix.dtype, values))
+    result = new_table((matrix.shape[0], values.shape[1]), np.result_type(matrix.dtype, values))
     product_in_parts(matrix, values, result.__setitem__)
     return result
 
@@ -47,7 +50,7 @@ def product_in_parts(
         use(rows, _multiplied(_rows_of(matrix, rows, values.dtype), values))
 
     cuts = np.arange(0, matrix.nnz, _PART // width + 1, matrix.indptr.dtype)
-    every = np.r_[: height : _PART // 8 // width + 1, height]
+    every = np.r_[: height : _PART // 16 // width + 1, height]
     bounds = distinct(matrix.indptr.searchsorted(cuts), every).tolist()
     if matrix.nnz * width < _WORTH_THREADS or (threads := thread_count()) == 1:
         list(map(work, bounds[:-1], bounds[1:]))
@@ -57,8 +60,15 @@ def product_in_parts(
     return None
 
 
+def new_table(shape: tuple[int, ...], kind: Any) -> np.ndarray:
+    """As `np.empty`, but it starts at a line of the cache, so that a row spans as few as it can."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    room = np.empty(size + _LINE, np.uint8)
+    return room[-room.ctypes.data % _LINE :][:size].view(kind).reshape(shape)
+
+
 def _gathered(matrix: sparse.csr_array, values: sparse.csr_array) -> sparse.csr_array:
-    """SciPy would wait for each row of a large table twice. Here it finds them one after another."""
+    """SciPy would wait for each row of a large table twice. Here it finds them side by side."""
     sizes = values.indptr[matrix.indices + 1] - values.indptr[matrix.indices]
     batches = np.r_[0, sizes.cumsum()][matrix.indptr[:-1]] // _GATHERED
     bounds, parts = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), matrix.shape[0]], []

@@ -40,8 +40,8 @@ def in_threads(
     return pool(map(delayed(function), items))
 
 
-def ahead(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
-    """As `map`, with threads working a few items ahead: for a stream that is too long to hold."""
+def ahead(function: Callable[[Any], T], items: Iterable[Any], lead: int = 2) -> Iterator[T]:
+    """As `map`, with each thread up to `lead` items ahead: for a stream too long to hold."""
     threads, waiting, rest = thread_count(), deque[Future[T]](), iter(items)
     with ThreadPoolExecutor(threads) as pool:
         while True:
@@ -53,7 +53,7 @@ def ahead(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
                 if isinstance(error, StopIteration):
                     return
                 raise
-            if len(waiting) > 2 * threads:
+            if len(waiting) > lead * threads:
                 yield waiting.popleft().result()
 
 

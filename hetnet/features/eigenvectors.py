@@ -3,6 +3,7 @@
 SciPy's solvers take twice as long or more to get as close: see benchmarks/eigensolver.py.
 """
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from scipy.linalg import blas, lapack
 from sklearn.utils import check_random_state
 
 from hetnet.core.matrices import chunks
-from hetnet.core.multiplying import product, product_in_parts
+from hetnet.core.multiplying import PANEL, new_table, product, product_in_parts
 
 # A higher degree would part the vectors' lengths further than single precision can hold.
 _ROUNDS, _DEGREE, _POWERS = 4, 4, 6
-# With more nodes than this, a random start lies so far off that it takes another round.
+# With more nodes than this, a random start lies so far off that it takes more spare vectors
+# and another round.
 _LARGE = 200_000
 _ROWS_AT_ONCE = 16_384
 
@@ -25,7 +27,9 @@ def top_eigenvectors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The greatest eigenvalues and their vectors. The cells must not be negative."""
     size, rng = matrix.shape[0], np.random.default_rng(check_random_state(seed).randint(2**31))
-    vectors = rng.standard_normal((size, min(rank + 8, size) * bool(matrix.nnz)), np.float32)
+    width = min(rank + 8, size) if size <= _LARGE else PANEL * (ceil(rank / PANEL) + 1)
+    vectors = new_table((size, width * bool(matrix.nnz)), np.float32)
+    rng.standard_normal(dtype=np.float32, out=vectors)
     vectors[np.diff(matrix.indptr) == 0] = 0
     bound, rounds = _bound(matrix), _ROUNDS + (size > _LARGE)
     for _ in range(rounds if matrix.nnz else 0):
@@ -75,7 +79,7 @@ def _plus(total: np.ndarray, weight: float, values: np.ndarray) -> np.ndarray:
 
 
 def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """In place: a basis of the columns, by Cholesky's method. Pivoting drops those that add nothing."""
+    """In place: a basis of the columns, by Cholesky's method, less those that add nothing."""
     products = (vectors.T @ vectors).astype(float)
     least = max(products.diagonal().max(initial=0) * 1e-6, 1e-20)
     factor, pivots, rank, _ = lapack.dpstrf(products, tol=least)

@@ -92,12 +92,12 @@ class LinearLearner(Learner):
         return np.where(np.isinf(self.bias_), np.sign(self.bias_), self.bias_)
 
     def _used_weights(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each column's row in a dense table of sparse weights, if that is quicker and not large."""
+        """Each column's row in a dense table of sparse weights, if that is quick and small."""
         cache, weights = cache_of(self), sparse.csr_array(self.weights_)
         if cache.get("used", [None])[0] is not self.weights_:
             is_used, found = row_counts(weights) > 0, None
             cells = int(is_used.sum()) * weights.shape[1]
-            if cells <= min(2 * chunk_cells(), _DENSE_GAIN * weights.nnz):
+            if cells <= min(4 * chunk_cells(), _DENSE_GAIN * weights.nnz):
                 table = np.pad(weights[is_used].toarray(), ((1, 0), (0, 0)))
                 found = is_used.cumsum(dtype=np.int32) * is_used, table
             cache["used"] = self.weights_, found

@@ -297,7 +297,14 @@ class Predictions(Tabular):
 
 
 def _rounded(values: np.ndarray) -> list[float]:
-    return list(map(float, map("{:.6g}".format, values.tolist())))
+    """To six digits. A whole number over a power of ten is the float nearest to that decimal."""
+    values = np.asarray(values, float)
+    with np.errstate(all="ignore"):
+        powers = 10.0 ** (5 - np.floor(np.log10(np.abs(values))))
+        rounded = np.rint(values * powers) / powers
+    for place in np.flatnonzero(~((powers >= 1) & (powers < 1e22))).tolist():
+        rounded[place] = float(f"{values[place]:.6g}")
+    return rounded.tolist()
 
 
 def check_output(path: PathLike) -> None:

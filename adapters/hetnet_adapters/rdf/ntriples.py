@@ -28,6 +28,8 @@ _ONE_IRI = re.compile(r"<[^<>]*>")
 # Far below what the parser refuses.
 _LONGEST_LINE = 1 << 20
 _NODES_AT_ONCE = 2_000_000
+# So many blocks keep a thread busy while those nodes are numbered.
+_LEAD = 12
 
 
 class Block(NamedTuple):
@@ -58,7 +60,7 @@ def read_in_bulk(
     `scope` is that of blank nodes' labels. `parsed` reads a block that is not plain.
     """
     waiting: list[Block] = []
-    for (first, data), block in ahead(lambda item: (item, plain_block(item[1])), lines):
+    for (first, data), block in ahead(lambda item: (item, plain_block(item[1])), lines, _LEAD):
         if block is not None:
             waiting.append(block)
         if block is None or sum(len(block.nodes) for block in waiting) > _NODES_AT_ONCE:

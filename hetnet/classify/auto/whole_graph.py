@@ -51,6 +51,7 @@ class WholeGraphFinder:
         self.X, self.graph, self.labels, self.contents = X, X.graph, labels, contents
         self.without, self.budget, self.seed = without, budget, seed
         self.relations = undirected_relations(X.graph)
+        self.links = adjacency(self.graph, self.relations).nnz
         self.is_sparse = len(X) <= _FEW_LABELLED * len(population(X))
         self.self_trains = (
             self.is_sparse
@@ -71,7 +72,7 @@ class WholeGraphFinder:
             return
         view = views.LabelPropagation(relations=self.relations, random_state=self.seed)
         size, classes = len(self.graph), self.labels.shape[1]
-        links = adjacency(self.graph, self.relations).nnz + 4 * size
+        links = self.links + 4 * size
         work = 6 * view.steps * links * classes * MIXED_PRODUCT
         wanted = self.is_sparse or not has_content
         if wanted and work <= self.budget.work / 4 and self.budget.spend(work, size * classes * 4):
@@ -121,7 +122,7 @@ class WholeGraphFinder:
                 yield Candidate(name, view, LINEAR, tier)
 
     def spectra(self, name: str) -> Iterator[Candidate]:
-        links, size = adjacency(self.graph, self.relations).nnz, len(self.graph)
+        links, size = self.links, len(self.graph)
         for rank in _EIGEN[::-1] if "eigenvectors" not in self.without else ():
             each = 41 * links * MIXED_PRODUCT + size * (20 * CELL + 44 * rank * DENSE_PRODUCT)
             work, worthwhile = (
@@ -143,7 +144,7 @@ class WholeGraphFinder:
         return sorted(contents, key=lambda content: -np.count_nonzero(content.sizes))[:6]
 
     def _affordable_rank(self) -> int:
-        links = adjacency(self.graph, self.relations).nnz + len(self.graph)
+        links = self.links + len(self.graph)
         values = sum(int(content.sizes.sum()) for content in self.contents)
         contents = max(1, len(self._spreadable()))
         work = (links * max(_STEPS) * contents + values) * MIXED_PRODUCT

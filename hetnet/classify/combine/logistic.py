@@ -25,7 +25,7 @@ from hetnet.learners.loss import probabilities
 from hetnet.results.explanation import Contribution, Evidence, Explanation, merge_sources
 
 _MIN_SHARE = 0.01
-_ROWS_AT_ONCE = 4000
+_ROWS_AT_ONCE = 5000
 
 
 @register("logistic-combiner")

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from hetnet.core.blocks.tables import Blocks, Layout, Reader, as_a_whole, each, joined, kept
 from hetnet.core.matrices import Matrix, chunks, distinct, entry_rows
-from hetnet.core.multiplying import product
+from hetnet.core.multiplying import new_table, product
 
 # Up to so many nodes for each that is held, a bit for each is far quicker than a search.
 _BITS_A_NODE = 1024
@@ -226,7 +226,7 @@ def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks)
         return across(kernel, links, (), (table,), merge, start)
 
     def part(columns: Blocks, shape: tuple[int, ...]) -> Blocks:
-        values = np.empty((layout.size, *shape), kind)
+        values = new_table((layout.size, *shape), kind)
         for first, block in zip(layout.bounds, columns.blocks(), strict=False):
             values[first : first + len(block)] = block
         return kept(each(kernel, links, values))
