@@ -1,15 +1,14 @@
 """Labels passed on along all links, over long distances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY
-from itertools import islice
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import each, kept, marked, times, transposed
+from hetnet.core.blocks import each, kept, marked, repeatedly, transposed
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, divide, normalise_rows, row_sums, side_by_side
 from hetnet.core.registry import register
@@ -93,7 +92,7 @@ class LabelPropagation(WholeGraph):
     def _from_other_folds(self, graph: Graph) -> np.ndarray:
         X, found = self.training_, np.zeros(self.labels_.shape, np.float32)
         folds, is_stored = (
-            inner_folds(self.labels_, self.random_state),
+            inner_folds(self.labels_, self.random_state, None),
             isinstance(graph, StoredGraph),
         )
         # In a stored graph, each step has a price whatever its width.
@@ -126,8 +125,7 @@ class LabelPropagation(WholeGraph):
         def back(values: np.ndarray) -> np.ndarray:
             return shares * (links @ values)
 
-        spread = spreading(back, back(one_each(X)), self.restart)
-        arrived = next(islice(spread, self.steps - 1, None)).T @ self._seeds(X.graph)
+        arrived = next(self._walks(back, one_each(X))).T @ self._seeds(X.graph)
         return overruled(arrived, self.training_.rows_by_entity(X.graph)[X.index], self.hidden_)
 
     def _step(self, graph: Graph) -> sparse.csr_array:
@@ -139,8 +137,11 @@ class LabelPropagation(WholeGraph):
         return graph.cached(("walk", self.relations_), build)
 
     def _spread(self, step: sparse.csr_array, start: np.ndarray) -> np.ndarray:
+        return repeatedly(self._walks, step, start)[0]
+
+    def _walks(self, step: Callable[[Any], Any], start: np.ndarray) -> Iterator[np.ndarray]:
         """What arrives after at least one step."""
-        return next(islice(spreading(step, times(step, start), self.restart), self.steps - 1, None))
+        return spreading(step, step(start), self.restart, [self.steps])
 
 
 def placed(rows: np.ndarray, X: Entities, graph: Graph) -> np.ndarray:

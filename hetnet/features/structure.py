@@ -1,15 +1,25 @@
 """Views of the whole graph: content spread along its links, degrees, and eigenvectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
-from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import Blocks, each, filled, kept, marked, near, times, total, transposed
+from hetnet.core.blocks import (
+    Blocks,
+    each,
+    filled,
+    kept,
+    marked,
+    near,
+    repeatedly,
+    times,
+    total,
+    transposed,
+)
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, divide, one_hot, row_counts, row_sums, side_by_side
 from hetnet.core.multiplying import PANEL
@@ -104,7 +114,7 @@ class Diffusion(WholeGraph):
         for steps, weights, values in zip(self.steps, *by_steps, strict=True):
             if not weights.any():
                 continue
-            shares = next(islice(self._spread_from(X), steps - 1, None))[:, 0].astype(float)
+            shares = next(self._spread_from(X, [steps]))[:, 0].astype(float)
             # The driver of a stored graph cannot hold all that is reached.
             least = _LEAST_SHARE * isinstance(shares, Blocks)
             reached = marked(all_nodes(X.graph), abs(shares) > least)
@@ -128,14 +138,10 @@ class Diffusion(WholeGraph):
 
     def _of_all(self, X: Entities) -> np.ndarray:
         if isinstance(X.graph, StoredGraph):
-            start = kept(
-                each(side_by_side, *(view.columns_of_all(X, slice(None)) for view in self.views_))
-            )
-            spread = islice(spreading(self._step(X.graph), start, self.restart), max(self.steps))
-            wanted = {
-                steps: values for steps, values in enumerate(spread, 1) if steps in self.steps
-            }
-            return each(side_by_side, *map(wanted.get, self.steps))
+            start = each(side_by_side, *(v.columns_of_all(X, slice(None)) for v in self.views_))
+            spread = partial(spreading, restart=self.restart, counts=self._counts)
+            found = repeatedly(spread, self._step(X.graph), kept(start))
+            return each(side_by_side, *(found[self._counts.index(n)] for n in self.steps))
         return self._spread(X)
 
     def _spread(self, X: Entities, rows: np.ndarray | None = None) -> np.ndarray:
@@ -148,8 +154,8 @@ class Diffusion(WholeGraph):
         found = np.empty((size if rows is None else len(rows), len(self.steps), sum(widths)), "f4")
         for start in self._starts(X, most):
             columns = slice(done, done := done + start.shape[1])
-            spread = islice(spreading(step, start, self.restart), max(self.steps))
-            for steps, values in enumerate(spread, 1):
+            spread = spreading(partial(times, step), start, self.restart, self._counts)
+            for steps, values in zip(self._counts, spread, strict=True):
                 for place in np.flatnonzero(np.equal(self.steps, steps)).tolist():
                     found[:, place, columns] = values if rows is None else values[rows]
         return found.reshape(len(found), -1)
@@ -168,8 +174,7 @@ class Diffusion(WholeGraph):
 
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
-        spread = islice(self._spread_from(X), max(self.steps))
-        wanted = {steps: shares for steps, shares in enumerate(spread, 1) if steps in self.steps}
+        wanted = dict(zip(self._counts, self._spread_from(X, self._counts), strict=True))
         parts = (
             view.weighted_sums(X, wanted[steps]) for steps in self.steps for view in self.views_
         )
@@ -179,8 +184,12 @@ class Diffusion(WholeGraph):
         itself = each(one_hot, all_nodes(graph), len(graph))
         return normalised_adjacency(self._links(graph) + itself)
 
-    def _spread_from(self, X: Entities) -> Iterator[np.ndarray]:
-        """After each step, the share that every entity has in the value of each of `X`."""
+    @property
+    def _counts(self) -> list[int]:
+        return sorted(set(self.steps))
+
+    def _spread_from(self, X: Entities, counts: Sequence[int]) -> Iterator[np.ndarray]:
+        """After so many steps, the share that every entity has in the value of each of `X`."""
         links = self._links(X.graph)
         scale = kept((1 / np.sqrt(each(row_sums, links) + 1)).astype(np.float32)[:, None])
         back = transposed(links) if isinstance(links, Blocks) else links.T
@@ -188,7 +197,7 @@ class Diffusion(WholeGraph):
         def step(values: np.ndarray) -> np.ndarray:
             return kept(scale * (times(back, scale * values) + scale * values))
 
-        return spreading(step, one_each(X), self.restart)
+        return spreading(step, one_each(X), self.restart, counts)
 
 
 @register("degrees")
@@ -344,19 +353,23 @@ def one_each(X: Entities) -> np.ndarray:
     return each(np.equal.outer, all_nodes(X.graph), X.index).astype(np.float32)
 
 
-def spreading(step: Any, start: np.ndarray, restart: float) -> Iterator[np.ndarray]:
-    """The values after one step, two steps and so on, which each go back in part to the start.
-
-    `step` is a matrix, or a function that multiplies by one.
-    """
-    values, again = start, np.float32(restart) * start if restart else None
-    step = step if callable(step) else partial(times, step)
-    while True:
+def spreading(
+    step: Callable[[Any], Any], start: np.ndarray, restart: float, counts: Sequence[int]
+) -> Iterator[np.ndarray]:
+    """The values after each of some rising numbers of steps, which go back in part to the start."""
+    values = start = kept(start) if restart else start
+    for done in range(1, max(counts) + 1):
         values = step(values)
-        if again is not None:
-            values *= np.float32(1 - restart)
-            values += again
-        yield values
+        if restart:
+            values = each(_restarted, values, start, restart)
+        if done in counts:
+            yield kept(values)
+
+
+def _restarted(values: np.ndarray, start: np.ndarray, restart: float) -> np.ndarray:
+    values = values * np.float32(1 - restart)
+    values += np.float32(restart) * start
+    return values
 
 
 def normalised_adjacency(

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -49,9 +50,18 @@ class DuckSpace(Space):
         self._names = count()
 
     def fill(self, name: str, pieces: Iterable[Callable[[], pa.Table]], schema: pa.Schema) -> None:
-        with self._new_table(name) as path, pq.ParquetWriter(path, schema) as writer:
+        with (
+            self._new_table(name) as path,
+            pq.ParquetWriter(path, schema) as writer,
+            ThreadPoolExecutor(1) as scribe,
+        ):
+            # One piece is written while the next is made.
+            written = scribe.submit(int)
             for piece in pieces:
-                writer.write_table(piece(), _ROW_GROUP)
+                table = piece()
+                written.result()
+                written = scribe.submit(writer.write_table, table, _ROW_GROUP)
+            written.result()
 
     def put(self, name: str, table: pa.Table) -> None:
         self.fill(name, [lambda: table], table.schema)

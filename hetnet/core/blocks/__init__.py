@@ -10,6 +10,7 @@ from .linking import (
     across as across,
     extremes as extremes,
     near as near,
+    repeatedly as repeatedly,
     times as times,
     transposed as transposed,
 )

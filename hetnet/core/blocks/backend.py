@@ -15,7 +15,7 @@ class Backend:
     is pure, may run anywhere and more than once, and changes none of its arguments.
     """
 
-    # The bytes of a table that the driver may read and pass to all blocks; none on a cluster.
+    # The bytes of each of two tables that the driver may hold. None, unless functions run in it.
     room = 0
 
     def scatter(self, blocks: Iterable[Any]) -> Handle:

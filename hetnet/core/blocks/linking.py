@@ -6,7 +6,6 @@ on the driver.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any
@@ -14,9 +13,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks.holding import by_held_columns
 from hetnet.core.blocks.tables import Blocks, Layout, Reader, as_a_whole, each, joined, kept
 from hetnet.core.matrices import Matrix, chunks, distinct, entry_rows
-from hetnet.core.multiplying import new_table, product
+from hetnet.core.multiplying import product
 
 # Up to so many nodes for each that is held, a bit for each is far quicker than a search.
 _BITS_A_NODE = 1024
@@ -114,6 +114,22 @@ def times(links: Any, table: Any) -> Any:
     if isinstance(links, Blocks) and not sparse.issparse(table.empty):
         return _spread(product, np.add, 0, links, table)
     return each(Rows.after, near(links, table), links)
+
+
+def repeatedly(work: Callable[[Any, Any], Iterable[Any]], links: Any, table: Any) -> list[Any]:
+    """The tables that `work(times, table)` yields, where `times` multiplies by the links.
+
+    It treats each column alone, and passes each product on to the next, or else has it `kept`.
+    """
+    if isinstance(links, Blocks):
+        kind = np.result_type(links.empty.dtype, table.empty.dtype)
+
+        def on_some(held: Any, own: Blocks) -> Iterable[Blocks]:
+            return work(lambda values: each(product, links, held(values)), own)
+
+        if found := by_held_columns(on_some, table, kind):
+            return found
+    return list(work(partial(times, links), table))
 
 
 def extremes(extreme: np.ufunc, links: Any, table: Any) -> Any:
@@ -218,26 +234,11 @@ def regrouped(columns: Blocks, *kinds: Any) -> Blocks:
 
 
 def _spread(kernel: Any, merge: Any, start: float, links: Blocks, table: Blocks) -> Blocks:
-    """For a kernel that treats each column alone: if one fits in memory, no row need be sent."""
-    layout, empty = table.layout, table.empty
+    """For a kernel that treats each column alone."""
     # SciPy would convert all values for each block.
-    kind = np.result_type(links.empty.dtype, empty.dtype) if merge is np.add else empty.dtype
-    if not (most := layout.backend.room // (layout.size * kind.itemsize)):
-        return across(kernel, links, (), (table,), merge, start)
-
-    def part(columns: Blocks, shape: tuple[int, ...]) -> Blocks:
-        values = new_table((layout.size, *shape), kind)
-        for first, block in zip(layout.bounds, columns.blocks(), strict=False):
-            values[first : first + len(block)] = block
-        return kept(each(kernel, links, values))
-
-    if empty.ndim == 1 or empty.shape[1] <= most:
-        return part(table, empty.shape[1:])
-    groups = np.array_split(np.arange(empty.shape[1]), -(-empty.shape[1] // most))
-    # Each group is stored apart, so reading one after the other reads the table once.
-    apart = kept(each(lambda block: [block.take(own, axis=1) for own in groups], table))
-    parts = [part(each(operator.itemgetter(n), apart), own.shape) for n, own in enumerate(groups)]
-    return each(lambda *columns: np.hstack(columns), *parts)
+    kind = np.result_type(links.empty.dtype, table.empty.dtype) if merge is np.add else None
+    found = by_held_columns(lambda held, own: [each(kernel, links, held(own))], table, kind)
+    return found[0] if found else across(kernel, links, (), (table,), merge, start)
 
 
 def _extremes(
