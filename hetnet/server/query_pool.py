@@ -74,6 +74,8 @@ class Worker:
     async def stop(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             self.process.kill()
+        # A cancelled exchange must let go of the pipe first.
+        await asyncio.sleep(0)
         await self.process.communicate()
 
     def _memory(self) -> int:
@@ -100,6 +102,7 @@ class QueryPool:
         self._limits, self._aliases = limits, aliases
         self._turns = asyncio.Semaphore(limits.workers)
         self._idle: list[Worker] = []
+        self._stopping: set[asyncio.Future[None]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._is_retired = False
 
@@ -121,9 +124,9 @@ class QueryPool:
                 await worker.load(layers, self._aliases)
                 reply, body = await worker.run(job, limits, sink)
             except BaseException as error:
-                # The cancelled exchange must let go of the pipe first.
-                await asyncio.sleep(0)
-                await worker.stop()
+                self._stopping.add(stop := asyncio.ensure_future(worker.stop()))
+                stop.add_done_callback(self._stopping.discard)
+                await asyncio.shield(stop)
                 if isinstance(error, EOFError | ConnectionError | psutil.NoSuchProcess):
                     cause = "The query was stopped: it is nested too deeply, or too large."
                     raise QueryStopped(cause) from error
@@ -146,6 +149,7 @@ class QueryPool:
     async def close(self) -> None:
         while self._idle:
             await self._idle.pop().stop()
+        await asyncio.gather(*self._stopping)
 
 
 def _past(limit: str) -> QueryStopped:
