@@ -181,7 +181,8 @@ class Planner:
         rest = self._order[is_left[self._order]]
         settled = sum(size for size, _ in checked.values())
 
-        odds, features, errors = self._odds[rest], self._features[rest], self._errors[:, rest]
+        odds, features = self._odds[rest], self._features.take(rest, axis=0)
+        errors = self._errors.take(rest, axis=1)
         known, chance = settled + self._assigned[rest].sum(), expit(odds + features @ shift)
         error, labels = _error(chance, errors, known)
         # The variance by chance alone.
@@ -197,7 +198,8 @@ class Planner:
             variance += ((up - down) / 2) ** 2
         # The quantiles of a gamma distribution, after Wilson and Hilferty.
         ninth = np.minimum(divide(variance, 9 * error**2), 0.5)
-        most, least = (error * np.maximum(0, 1 - ninth + z * ninth**0.5) ** 3 for z in (_Z, -_Z))
+        roots = (np.maximum(0, 1 - ninth + z * ninth**0.5) for z in (_Z, -_Z))
+        most, least = (error * root * root**2 for root in roots)
         # However sure the model is, n examples cannot rule out one error in n / 3.
         counted = len(rest) + sum(size > 0 for size, _ in checked.values())
         unseen = divide(remaining(np.ones(len(rest))), counted) / (self._examples + len(rows) + 3)

@@ -82,6 +82,9 @@ class MissingLabels:
         foreseen = self._by_class(_next_best(held_out), expected)
         self._scale = (missed + 1) / (foreseen + 1)
         self._next_best = _next_best(predictions)
+        self._unhinted = 1 - row_sums(self._next_best)
+        self._assigned = predictions.assigned.astype(float)
+        self._counts = row_sums(self._assigned)
 
     def recalls(
         self,
@@ -96,12 +99,16 @@ class MissingLabels:
         `rows` are the unchecked entities in order, with their expected `extra` and `missing`
         labels. `confirmed` counts the members that checks have found, by class.
         """
-        classes, assigned = self._predictions.classes, self._predictions.assigned[rows]
-        found = (1 - divide(extra, row_sums(assigned))) @ assigned
+
+        def of_all(values: np.ndarray) -> np.ndarray:
+            """Far quicker than putting a sparse table in the order of the rows."""
+            return np.bincount(rows, values, len(self._counts))
+
+        classes, unhinted = self._predictions.classes, missing * self._unhinted[rows]
+        found = of_all(1 - divide(extra, self._counts[rows])) @ self._assigned
         found += [confirmed.get(label.id, 0) for label in classes]
-        next_best = self._next_best[rows]
-        unfound = self._scale * self._by_class(next_best, missing)
-        members, unhinted = found + unfound, missing * (1 - row_sums(next_best))
+        unfound = self._scale * (of_all(missing) @ self._next_best + unhinted.sum() * self._usual)
+        members = found + unfound
         counts = np.where(
             self._is_rare,
             members >= _LEAST_RARE_MEMBERS,
@@ -112,7 +119,8 @@ class MissingLabels:
         worst = sorted(np.flatnonzero(counts), key=lambda c: found[c] / members[c])
         recalls = []
         for c in worst[:_MOST_CLASSES]:
-            each = missing * next_best[:, [c]].toarray().ravel() + unhinted * self._usual[c]
+            hinted = self._next_best[:, [c]].toarray().ravel()[rows]
+            each = missing * hinted + unhinted * self._usual[c]
             doubt = np.exp(z * np.sqrt(1 / (self._missed[c] + 1) + 1 / (unfound[c] + 1)))
             curve = self._scale[c] * remaining(each)
             unlike, is_rare = 1 / (self._sizes[c] + 1), bool(self._is_rare[c])
