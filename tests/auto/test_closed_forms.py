@@ -138,3 +138,22 @@ def test_a_product_of_a_full_matrix_whose_cells_are_out_of_order():
     cells = rng.random(10**6), np.tile(rng.permutation(1000), 1000), np.arange(1001) * 1000
     matrix, values = sparse.csr_array(cells), rng.random((1000, 4))
     assert np.allclose(product(matrix, values), matrix.toarray() @ values)
+
+
+def test_a_product_with_a_large_sparse_table():
+    rng = np.random.default_rng(0)
+    table = sparse.random_array((60_000, 2000), density=0.01, format="csr", rng=rng)
+    links = sparse.random_array((3000, 60_000), density=5e-4, format="csr", rng=rng)
+    assert (product(links, table) != links @ table).nnz == 0
+    assert product(links[:0], table).shape == (0, 2000)
+
+
+def test_margins_of_a_large_batch_from_sparse_weights():
+    rng = np.random.default_rng(0)
+    rows = sparse.random_array((4000, 90_000), density=2e-4, format="csr", rng=rng)
+    learner = ComplementNaiveBayes()
+    for classes in (20, 12):
+        learner.fit(rows[:2000], Labels.of(rng.integers(classes, size=2000)))
+        assert sparse.issparse(learner.weights_)
+        in_parts = [learner.margins(rows[start : start + 1000]) for start in range(0, 4000, 1000)]
+        np.testing.assert_allclose(learner.margins(rows), np.vstack(in_parts), atol=1e-5)
