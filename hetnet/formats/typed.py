@@ -34,6 +34,7 @@ Column = tuple[str, Sequence[Any] | Repeated]
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 # Hashes and UUIDs are no longer. Longer bytes, such as a picture, go by a digest.
 _KEY_BYTES = 32
+_UNCLEAN = "| ", " |", "||"
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,37}")
 
 
@@ -136,6 +137,8 @@ def _items(value: Any, place: str) -> list[Any]:
 
 
 def _typed(values: Sequence[Any]) -> tuple[ColumnType, Cells]:
+    if _are_plain_ids(values):
+        return "text", Cells(list(values), np.arange(len(values), dtype=np.int32))
     cells = Cells.of(_cells_of(values))
     kinds = set(map(type, compress(values, cells.is_filled.tolist())))
     if list in kinds:
@@ -143,6 +146,15 @@ def _typed(values: Sequence[Any]) -> tuple[ColumnType, Cells]:
         return "vector" if _are_vectors(lists) else "list", cells
     types = set(map(_type_of, kinds))
     return types.pop() if len(types) == 1 else "text", cells
+
+
+def _are_plain_ids(values: Sequence[Any]) -> bool:
+    """Whether they are distinct, and are their own cells. This is far quicker than making those."""
+    if set(map(type, values)) != {str}:
+        return False
+    text = "|".join(["", *values, ""])
+    is_clean = text.isascii() and text.isprintable() and not any(map(text.__contains__, _UNCLEAN))
+    return is_clean and len(set(values)) == len(values)
 
 
 def _cells_of(values: Sequence[Any]) -> Iterable[str]:

@@ -155,20 +155,9 @@ def code_said(space: Space, start: Graph, aliases: list[str], spelt_alike: list[
 
     codes = np.arange(len(found), dtype=np.int32)
     space.put("predicates", pa.table({"iri": pa.array(list(found), pa.string()), "code": codes}))
-    space.store(
-        "nodes",
-        f"""SELECT min(place) AS node, subject AS iri, min_by(value, place) AS id,
-            min(place) AS entity FROM said WHERE says = {Said.NODE} GROUP BY subject""",
-    )
+    key = _code_nodes(space)
     _merge_nodes(space, aliases, spelt_alike)
-    space.store(
-        "statements",
-        f"""SELECT s.entity AS subject, p.code AS predicate, o.entity AS object,
-            value, form, weight, derived, place
-        FROM said JOIN predicates p ON p.iri = said.predicate
-        JOIN nodes s ON s.iri = said.subject LEFT JOIN nodes o ON o.iri = said.object
-        WHERE says = {Said.STATEMENT}""",
-    )
+    _code_statements(space, key)
     space.store(
         "vectors",
         f"""SELECT entity AS subject, predicate AS name, width, "columns", numbers, place
@@ -179,18 +168,57 @@ def code_said(space: Space, start: Graph, aliases: list[str], spelt_alike: list[
     return coded
 
 
+def _code_nodes(space: Space) -> str:
+    """Make the table `nodes`, and give the SQL that makes a key of an IRI.
+
+    Hashes take a fraction of the room that IRIs do. A second one tells if two IRIs share the first.
+    """
+    named, other = f"said WHERE says = {Said.NODE}", "hash('.' || subject)"
+    for key in ("hash({})", "{}"):
+        space.store(
+            "firsts",
+            f"""SELECT min(place) AS place, min({other}) < max({other}) AS is_shared
+            FROM {named} GROUP BY {key.format("subject")}""",
+        )
+        if not space.count("firsts WHERE is_shared"):
+            break
+    space.store(
+        "nodes",
+        f"""SELECT place AS node, subject AS iri, value AS id, place AS entity
+        FROM {named} AND place IN (SELECT place FROM firsts)""",
+    )
+    return key
+
+
+def _code_statements(space: Space, key: str) -> None:
+    nodes = f"(SELECT {key.format('iri')} AS own_key, entity FROM nodes)"
+    space.store(
+        "statements",
+        f"""SELECT s.entity AS subject, p.code AS predicate, o.entity AS object,
+            value, form, weight, derived, place
+        FROM (SELECT {key.format("subject")} AS subject_key, predicate,
+                CASE WHEN object IS NOT NULL THEN {key.format("object")} END AS object_key,
+                value, form, weight, derived, place
+            FROM said WHERE says = {Said.STATEMENT}) AS stated
+        JOIN predicates p ON p.iri = predicate JOIN {nodes} AS s ON s.own_key = subject_key
+        LEFT JOIN {nodes} AS o ON o.own_key = object_key""",
+    )
+
+
 def _measure(coded: Coded) -> None:
     """Make the table `sizes`, which has a row for every node."""
     is_link = f"object IS NOT NULL AND NOT {coded.uses(names.RDF_TYPE)}"
+    text = f"1 + coalesce(length(value), 0) // {_CHARACTERS}"
     coded.space.store(
         "sizes",
         f"""SELECT node, CAST(sum(own) AS BIGINT) AS own, CAST(sum(outward) AS BIGINT) AS outward,
             CAST(sum(inward) AS BIGINT) AS inward FROM (
             SELECT node, 1 AS own, 0 AS outward, 0 AS inward FROM nodes
-            UNION ALL SELECT subject,
-                CASE WHEN {is_link} THEN 0 ELSE 1 + coalesce(length(value), 0) // {_CHARACTERS} END,
-                CASE WHEN {is_link} THEN 1 ELSE 0 END, 0 FROM statements
-            UNION ALL SELECT object, 0, 0, 1 FROM statements WHERE {is_link}
+            UNION ALL SELECT subject, CAST(sum({text}) AS BIGINT), 0, 0
+            FROM statements WHERE NOT ({is_link}) GROUP BY subject
+            UNION ALL SELECT subject, 0, count(*), 0
+            FROM statements WHERE {is_link} GROUP BY subject
+            UNION ALL SELECT object, 0, 0, count(*) FROM statements WHERE {is_link} GROUP BY object
             UNION ALL SELECT subject, 1 + array_length(numbers) // {_NUMBERS}, 0, 0 FROM vectors
         ) AS parts GROUP BY node""",
     )

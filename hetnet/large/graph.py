@@ -41,6 +41,8 @@ from hetnet.rules.engines import DuckDB, Engine, Spark, engine_named
 Listed = Iterable[str | LabelRow]
 _FORECAST = 3000
 _MOST_GROWTH = 4
+# The ids of a larger piece would not stay in the processor's cache.
+_PIECE = 400_000
 # By these files' word, and not only by the model's.
 _IS_TARGET = "node IN (SELECT node FROM targets)"
 
@@ -217,7 +219,7 @@ class LargeGraph:
     def _reading(self, **defaults: Any) -> Graph | Coded:
         """The input is read once, as the first task or model asks."""
         if self._read is None:
-            piece = max(100, min(self._room // 2, 1_000_000))
+            piece = max(100, min(self._room // 2, _PIECE))
             inputs = self._space.sources(self._inputs, piece)
             source = Input(inputs, ReadOptions(**defaults | self._options))
             source.refuse_whole(self._budget.read_whole)

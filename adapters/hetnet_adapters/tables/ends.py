@@ -9,7 +9,7 @@ import numpy as np
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import firsts_of
 from hetnet.formats import Reading
-from hetnet.formats.grid import Cells, row_keys
+from hetnet.formats.grid import Cells, renumbered, row_keys
 from hetnet.formats.tables import Table, column_key
 from hetnet.graph import names
 from hetnet_adapters.tables import headings
@@ -45,11 +45,13 @@ def entities_at(
     missed = [np.flatnonzero(entities < 0) for entities in found]
     turns = [2 * both[side].firsts[missed[side]] + side for side in (0, 1)]
     order = np.argsort(np.concatenate(turns))
-    ids = [end.ids[n] for end, own in zip(both, missed, strict=True) for n in own.tolist()]
-    kinds = [kind for end, own in zip(both, missed, strict=True) for kind in end.types[own]]
-    in_turn = (list(map(texts.__getitem__, order.tolist())) for texts in (ids, kinds))
+    sides = list(zip(both, missed, strict=True))
+    ids = np.concatenate([np.array(end.ids, object)[own] for end, own in sides])[order].tolist()
+    kinds = Cells.stacked(
+        [end.types.where(side < 0) for end, side in zip(both, found, strict=True)]
+    )
     nodes = np.empty(len(order), np.int32)
-    nodes[order], unknown = _nodes(next(in_turn), next(in_turn), groups, reading)
+    nodes[order], unknown = _nodes(ids, kinds.values, kinds.codes[order], groups, reading)
     found[0][missed[0]], found[1][missed[1]] = np.split(nodes, [len(missed[0])])
     return [entities[end.pairs] for entities, end in zip(found, both, strict=True)], unknown
 
@@ -110,9 +112,12 @@ def _row(table: Table, position: int, id: str, type: str, groups: list[NodeTable
 
 
 def _nodes(
-    ids: list[str], stated: list[str], groups: list[NodeTables], reading: Reading
+    ids: list[str], types: list[str], stated: np.ndarray, groups: list[NodeTables], reading: Reading
 ) -> tuple[np.ndarray, list[str]]:
-    """The nodes of ids that no table has, and those of the ids that are new altogether."""
+    """The nodes of ids that no table has, and those of the ids that are new altogether.
+
+    `stated` has the place of each one's type among the `types`.
+    """
     builder, like = reading.builder, reading.options.like
     ids, before = known_ids(like, ids), builder.node_count
     nodes = builder.nodes(iris := names.iris_of(ids), ids)
@@ -122,8 +127,11 @@ def _nodes(
     for known in others if like is None else (*others, like.nodes.by_iri):
         is_new &= ~np.fromiter(map(known.__contains__, iris), bool, len(iris))
     default = default_type(groups, reading) or ""
-    kinds = Cells.of(t or default * new for t, new in zip(stated, is_new.tolist(), strict=True))
+    used, codes = renumbered(stated + len(types) * is_new, 2 * len(types))
+    choices = [*types, *(type or default for type in types)]
+    kinds = Cells.of(choices[n] for n in used.tolist())
+    kinds = Cells(kinds.values, kinds.codes[codes])
     if len(given := kinds.filled()):
-        code, types = builder.predicate("rdf:type"), np.array(list(map(builder.type, given.values)))
-        builder.statements_in_turn(nodes[kinds.is_filled], code, types[given.codes])
+        code, named = builder.predicate("rdf:type"), np.array(list(map(builder.type, given.values)))
+        builder.statements_in_turn(nodes[kinds.is_filled], code, named[given.codes])
     return nodes, list(compress(ids, is_new.tolist()))
