@@ -22,6 +22,8 @@ from hetnet.graph.exploring import MAX_WIDTH
 from hetnet.graph.stored import Part, StoredGraph
 
 _ONE_AT_A_TIME = Lock()
+# The walks of all nodes may list so many values together, or else so many each.
+_MOST_LISTED, _ALWAYS_NARROW = 200_000_000, 40
 
 
 def refit(model: Classifier, graph: StoredGraph) -> None:
@@ -68,4 +70,5 @@ def _vectors(view: View, whole: Entities, nodes: np.ndarray) -> Any:
 
 
 def _is_narrow(view: View, X: Entities) -> bool:
-    return (found := widths(view, X)) is None or found[X.index].mean() <= MAX_WIDTH
+    most = np.clip(_MOST_LISTED / len(X.graph), _ALWAYS_NARROW, MAX_WIDTH)
+    return (found := widths(view, X)) is None or found[X.index].mean() <= most

@@ -12,7 +12,7 @@ from hetnet.features.labels import LabelledNeighbours
 from hetnet.features.neighbours import LinkCount, LinkedEntities, NeighbourCounts, NeighbourMean
 from hetnet.features.totals import NeighbourTotals
 from hetnet.graph import Entities
-from hetnet.graph.paths import transition
+from hetnet.graph.paths import Hop, transition
 from hetnet.graph.timeline import undated
 
 _LISTING = (
@@ -41,8 +41,15 @@ def _counted(view: Any, X: Entities) -> Blocks:
         counts = (
             np.maximum(1, each(row_counts, values)) if sparse.issparse(values.empty) else counts
         )
-    for hop in reversed(max(view.path_.alternatives, key=len)):
-        counts = times(each(_ones, transition(undated(graph), hop)), counts.astype(np.float32))
+    *first, last = max(view.path_.alternatives, key=len)
+
+    def pushed(hop: Hop, values: Blocks) -> Blocks:
+        return times(each(_ones, transition(undated(graph), hop)), values.astype(np.float32))
+
+    # The ends before the last step are listed too, even if few of them lead to anything.
+    counts = np.maximum(1, pushed(last, counts)) if first[1:] else pushed(last, counts)
+    for hop in reversed(first):
+        counts = pushed(hop, counts)
     return kept(counts)
 
 

@@ -134,11 +134,12 @@ class Blocks(np.lib.mixins.NDArrayOperatorsMixin):
             return self.empty
         distinct, places = np.unique(nodes, return_inverse=True)
         numbers = np.flatnonzero(np.diff(distinct.searchsorted(self.layout.bounds))).tolist()
-        parts = self.layout.collect(
-            lambda read, own: read(np.flatnonzero(np.isin(own(None), distinct))),
-            *(self, self.layout.nodes),
-            numbers=numbers,
-        )
+
+        def wanted(read: Reader, own: Reader) -> Matrix:
+            span = own(None)
+            return read(distinct[slice(*distinct.searchsorted([span[0], span[-1] + 1]))] - span[0])
+
+        parts = self.layout.collect(wanted, self, self.layout.nodes, numbers=numbers)
         rows = joined(parts)
         return rows if np.array_equal(distinct, nodes) else rows[places]
 
