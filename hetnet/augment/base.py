@@ -22,8 +22,6 @@ class Augmenter(BaseEstimator):
     objectives: tuple[Objective, ...] = ("representation", "score")
     # Whether `fit` takes `TopScores` scores as they are; if not, they are made an array.
     fits_in_parts = False
-    # Whether an entity's values depend on more of the graph than its own content.
-    needs_graph = False
     context_: Context
     stores: ClassVar[Any] = ("context_",)
 

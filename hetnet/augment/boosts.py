@@ -10,11 +10,13 @@ import numpy as np
 from hetnet.augment.base import Augmenter, ScoreAugmenter
 from hetnet.augment.knowledge import NamedEntities, check_one_source, entries
 from hetnet.augment.learning import POWERS, check_strength, judged_rows, strength_of
+from hetnet.core.blocks import Blocks, each
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunks, divide, row_sums, scale_rows, without
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.graph import Entities, Labels, Path
+from hetnet.graph.needs import Need, supplied
 
 
 @register("document-boost")
@@ -66,8 +68,18 @@ class DocumentBoost(Augmenter):
         return scale_rows(values, _raised(self._weights(X), self.power_))
 
     @property
-    def needs_graph(self) -> bool:  # type: ignore[override]
-        return self.path is not None
+    def _needs(self) -> list[Need]:
+        return [] if self.path is None else [self]
+
+    def _from_graph(self, X: Entities) -> np.ndarray:
+        """How many other entities the path reaches."""
+
+        def reached(starts: np.ndarray) -> np.ndarray:
+            return each(_others, self.path_.walk(X.graph, starts), starts)
+
+        if isinstance(X.index, Blocks):
+            return reached(X.index)
+        return np.concatenate([[], *(reached(X.index[rows]) for rows in chunks(len(X), 128))])
 
     def _read(self, X: Entities) -> None:
         if self.path is not None:
@@ -85,11 +97,7 @@ class DocumentBoost(Augmenter):
     def _weights(self, X: Entities) -> np.ndarray:
         graph = X.graph
         if self.path is not None:
-            reached = np.zeros(len(X))
-            for rows in chunks(len(X), 128):
-                starts = X.index[rows]
-                reached[rows] = np.diff(without(self.path_.walk(graph, starts), starts).indptr)
-            return 1 + np.log1p(reached)
+            return 1 + np.log1p(supplied(self, X))
         if self.attribute is not None:
             field = graph.values_of(self.attribute_)
             has = field.numbers >= 0
@@ -146,6 +154,10 @@ class ClassBoost(ScoreAugmenter):
         columns = found.class_columns(X, y)
         factors[columns[columns >= 0]] = found.weights[columns >= 0]
         return factors
+
+
+def _others(reach: Matrix, starts: np.ndarray) -> np.ndarray:
+    return np.diff(without(reach.copy(), starts).indptr).astype(float)
 
 
 def _raised(factors: np.ndarray, power: float) -> np.ndarray:

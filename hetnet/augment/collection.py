@@ -18,6 +18,7 @@ from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.evaluate.score_tables import ScoreTable, mapped, stored
 from hetnet.graph import Entities, Graph, Labels, Path, Vocabulary
 from hetnet.graph.entities import population
+from hetnet.graph.needs import Walk, supplied
 from hetnet.graph.paths import MOST_ENDS
 
 
@@ -51,6 +52,9 @@ class Collections:
             self.values = Vocabulary(self._values(graph)[1])
             if by is None and len(np.unique(self.of(population(X)).indices)) < 2:
                 cure = "Set `by` to a relation or an attribute, or load several files."
+                if graph.report.sampled_from:
+                    cure = "Set `by` to a relation or an attribute."
+                    raise InputError("a large graph does not know its entities' files", cure=cure)
                 raise InputError("all entities come from one file", cure=cure)
 
     def of(self, X: Entities) -> sparse.csr_array:
@@ -58,13 +62,19 @@ class Collections:
         if self.named is not None:
             return self.named.matrix(X.graph)[X.index] @ self.listed
         if self.path is not None:
-            walk = self.path.bounded_walk(X.graph, X.index, self.ends)
-            walk.resize((len(X), self.width))
-            return walk
+            return supplied(self.walks[0], X)
         holders, values = self._values(X.graph)
         columns = np.array([self.values.position.get(value, -1) for value in values], int)
         known = np.flatnonzero(columns >= 0)
         return holders[X.index] @ indicator(known, columns[known], (len(values), len(self.values)))
+
+    @property
+    def walks(self) -> list[Walk]:
+        return [] if self.path is None else [Walk(self.path, self.ends, self.width)]
+
+    @property
+    def are_files(self) -> bool:
+        return self.path is None and self.named is None and self.attribute is None
 
     def _values(self, graph: Graph) -> tuple[sparse.csr_array, list[str]]:
         if self.attribute is not None:
@@ -81,7 +91,6 @@ class Collections:
 @estimator
 class _CollectionDependency(Dependency):
     stores: ClassVar[Any] = ("collections_",)
-    needs_graph = True
 
     by: str | None = None
     strength: float | str = "learned"
@@ -95,6 +104,10 @@ class _CollectionDependency(Dependency):
     def fit(self, values: Matrix, X: Entities, y: Labels) -> Self:
         self.collections_ = Collections(self.by, self.file, X)
         return super().fit(values, X, y)
+
+    @property
+    def _needs(self) -> list[Walk]:
+        return self.collections_.walks
 
 
 @register("collection-terms")

@@ -14,6 +14,8 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_number, estimator
 from hetnet.features.context import Objective, augmented, check_augmenters, fitted_copy
 from hetnet.graph import Entities, Graph, Labels, Path
+from hetnet.graph.joining import OnlyText
+from hetnet.graph.needs import Need, needs_of
 
 
 @register("unchanged")
@@ -153,9 +155,10 @@ class FieldWeights(Augmenter):
         return self
 
     @property
-    def needs_graph(self) -> bool:  # type: ignore[override]
+    def _needs(self) -> list[Need]:
         """Each field's scores come from a graph that has no other text."""
-        return self.context_.objective == "score"
+        needs = needs_of(self.context_) if self.context_.objective == "score" else []
+        return [OnlyText(field, need) for field in self.weights_ for need in needs]
 
     def transform(self, values: Matrix, X: Entities) -> Matrix:
         if not self.weights_:

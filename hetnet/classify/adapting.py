@@ -1,5 +1,6 @@
 """Fitting a model that was trained on a sample to the whole of a stored graph."""
 
+from collections.abc import Iterator
 from functools import partial
 from threading import Lock
 from typing import Any
@@ -8,10 +9,10 @@ import numpy as np
 
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine.guessed import GuessCombiner
-from hetnet.classify.refitting import Drift, can_be_kept
+from hetnet.classify.refitting import Drift
+from hetnet.classify.sources import EvidenceSource
 from hetnet.classify.stack import Stack
 from hetnet.classify.stored import check_can_be_stored, linked_parts, stored_entities
-from hetnet.classify.wrapper import Wrapper
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
 from hetnet.core.notices import track
@@ -19,6 +20,7 @@ from hetnet.features import View
 from hetnet.features.widths import widths
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import MAX_WIDTH
+from hetnet.graph.needs import inner_parts
 from hetnet.graph.stored import Part, StoredGraph
 
 _ONE_AT_A_TIME = Lock()
@@ -35,19 +37,20 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
     if graph.timeline is not None and model.training_.times is None:
         problem = "the entities have several dates, and those of the sample only one"
         raise InputError(problem, cure="Give one date for all, such as --time 2017-12-31.")
-    if isinstance(model, Wrapper):
-        return refit(model.model_, graph)
-    if not isinstance(model, Stack):
-        return None
-    # Guesses rest on unlabelled entities too, and a whole classifier has no view to keep.
-    if isinstance(model.combiner_, GuessCombiner) or not can_be_kept(model.sources_):
-        return None
+    for inner in filter(linked_parts, _inner_models(model)):
+        refit(inner, graph)
+    # Guesses rest on unlabelled entities too.
+    if not isinstance(model, Stack) or isinstance(model.combiner_, GuessCombiner):
+        return
+    if not (_with_views(model.sources_) or linked_parts(model.sources_)):
+        return
     whole, sources = stored_entities(model, graph), list[Any](model.sources_)
-    for view in linked_parts(sources):
+    for view in linked_parts(_with_views(sources)):
         cache_of(view).clear()
     sources = [s for s in sources if s.given or _is_narrow(s.view_, whole)] or sources
-    for view in track(views := linked_parts(sources), "Reading the whole graph"):
+    for view in track(linked_parts(_with_views(sources)), "Reading the whole graph"):
         view.adapt(whole)
+    views = linked_parts(sources)
 
     def fit(X: Entities, labels: Labels) -> None:
         exact = Part({view: partial(_vectors, view, whole) for view in views})
@@ -60,7 +63,15 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
         model.sources_ = model.combiner_.keep_used(model.sources_)
 
     model._learn(model.training_, model.labels_, fit)
-    return None
+
+
+def _inner_models(part: Any) -> Iterator[Classifier]:
+    for inner in inner_parts(part):
+        yield from [inner] if isinstance(inner, Classifier) else _inner_models(inner)
+
+
+def _with_views(sources: list[Any]) -> list[Any]:
+    return [source for source in sources if isinstance(source, EvidenceSource)]
 
 
 def _vectors(view: View, whole: Entities, nodes: np.ndarray) -> Any:

@@ -38,7 +38,9 @@ from hetnet.features.context import augmented, check_augmenters
 from hetnet.formats.loading import as_entities
 from hetnet.graph import Class, Entities, Labels, align
 from hetnet.graph.classes import NO_CLASS
+from hetnet.graph.exploring import HasLinks
 from hetnet.graph.labels import check_row_each, checked_weights
+from hetnet.graph.needs import Need
 from hetnet.graph.snapshots import (
     at_its_date,
     by_snapshots,
@@ -383,6 +385,15 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         tags.input_tags.string = True
         return tags
+
+    @property
+    def _needs(self) -> list[Need]:
+        return [HasLinks()]
+
+    @property
+    def _reads_graph(self) -> bool:
+        """Whether it reads more of the graph than its `_needs`, and its entities' own content."""
+        return False
 
     @property
     def _prior(self) -> np.ndarray:

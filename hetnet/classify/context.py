@@ -14,7 +14,8 @@ from hetnet.evaluate.held_out import inner_folds
 from hetnet.evaluate.score_tables import ScoreTable, gather, some_rows
 from hetnet.features.context import Context, augmented, fit_augmenters
 from hetnet.graph import Entities, Labels
-from hetnet.graph.joining import with_only_text
+from hetnet.graph.joining import text_fields, with_only_text
+from hetnet.graph.needs import Need, inner_parts, needs_of
 from hetnet.learners.loss import fitting_rows, logistic_weights, probabilities
 
 # Each of these folds may be cross-validated in turn, so they are few.
@@ -49,7 +50,7 @@ class ScoreContext(Context):
         return self._scores(X, lambda: self.held_out)
 
     def fields(self, X: Entities) -> dict[str, np.ndarray]:
-        return {field.name: self._field(X, field.name) for field in X.graph.fields_of("text")}
+        return {name: self._field(X, name) for name in text_fields(X.graph)}
 
     def apart(self, X: Entities) -> Iterator[tuple[np.ndarray, Context]]:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]
@@ -94,6 +95,10 @@ class ScoreContext(Context):
     def settle(self) -> None:
         """Drop what only the fitting of augmenters needs."""
         self._folds, self._was_read = None, False
+
+    @property
+    def _needs(self) -> list[Need]:
+        return [*self.model._needs, *needs_of(*inner_parts(self.model, without="augmenters_"))]
 
     def _scores(self, X: Entities, held_out: Callable[[], ScoreTable]) -> np.ndarray:
         rows = self.model.training_.rows_by_entity(X.graph)[X.index]

@@ -113,13 +113,17 @@ def refitted(
 ) -> SourceValues:
     """Copies of the sources whose learners have learned these labels, with held-out values."""
     groups: dict[tuple[View, bool], list[int]] = defaultdict(list)
+    copies, tables = list(map(copy, sources)), dict[int, Any]()
     for number, source in enumerate(sources):
+        if not isinstance(source, EvidenceSource):
+            # A whole classifier has been fitted by itself.
+            tables[number] = combiner.learns and source.held_out(X, labels, combiner.scale, seed)
+            continue
         # A learner that does not learn was given weights for the columns that the view has.
         follows = getattr(source.learner, "learns", True) and _follows(source.view_, has_grown)
         # In a sample of a stored graph, the views have been adapted to the whole.
         again = (follows or source.view_.uses_labels) and not part_of(X.graph)
         groups[source.view_, again].append(number)
-    copies, tables = list(map(copy, sources)), {}
 
     def fit(group: tuple[View, bool]) -> None:
         view, again = group

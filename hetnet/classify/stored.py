@@ -8,31 +8,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from sklearn import config_context, get_config
-from sklearn.base import BaseEstimator
 
 from hetnet.augment.base import Augmenter
 from hetnet.classify.base import Classifier
-from hetnet.classify.delta_knn import DeltaKNN
-from hetnet.classify.sources import EvidenceSource, Source
-from hetnet.classify.stack import Stack
-from hetnet.classify.wrapper import Wrapper
-from hetnet.core.blocks import Blocks, each
+from hetnet.classify.sources import Source
+from hetnet.core.blocks import Blocks, each, kept
 from hetnet.core.blocks.tables import ROWS_AT_ONCE, Reader, as_a_whole, deferred
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunk_cells, stacked
 from hetnet.core.notices import tracking
+from hetnet.decide import PCut
+from hetnet.decide.block_quotas import innermost, shared_out, with_quotas
 from hetnet.features import View
-from hetnet.features.base import TransformerView, takes_texts
+from hetnet.features.base import Snapshots, TransformerView, takes_texts
 from hetnet.features.widths import widths
 from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import in_population, population_hiding
-from hetnet.graph.exploring import has_links
-from hetnet.graph.joining import as_aligned
+from hetnet.graph.needs import inner_parts, needs_of
 from hetnet.graph.stored import Part, StoredGraph
 from hetnet.results import Explanation, Predictions
 
@@ -57,8 +54,9 @@ def classified(
     `wanted` marks the entities to label: by default, those of the task that did not train.
     """
     check_can_be_stored(model)
-    if model._decider(top, min_score).needs_batch:
-        problem = f"{type(model.decider_).__name__} must see the scores of all entities at once"
+    decider = model._decider(top, min_score)
+    if decider.needs_batch and type(cut := innermost(decider)) is not PCut:
+        problem = f"{type(cut).__name__} must see the scores of all entities at once"
         raise InputError(problem, cure="Give --top or --min-score, or use another threshold.")
     X = stored_entities(model, graph)
     if wanted is None:
@@ -70,34 +68,32 @@ def classified(
     X = replace(X, index=each(np.where, wanted, graph.layout.nodes, -1))
     seen, which = _as_seen(model, X)
     vectors = [
-        each(_by_date, which, *(deferred(view.transform(own)) for own in seen))
-        for view in _linked_views(model)
+        each(_by_date, which, *(deferred(need._from_graph(own)) for own in seen))
+        for need in needs_of(model)
     ]
-    linked = {
-        key: each(_chosen, which, *(has_links(own.graph, key) for own in seen))
-        for key in _relations_asked(model)
-    }
     # What is computed on first use lies beside a model, and would not travel with it.
     ready = copy(model)
     ready.__dict__.update(decider_=model.decider_, certainty_=model.certainty_, n_jobs=1)
-    shared, keys = graph.layout.backend.share(ready), list(linked)
+    shared = graph.layout.backend.share(ready)
+    options: Any = {"top": top, "min_score": min_score, "keep": keep, "together": False}
 
-    def label(content: Graph, nodes: np.ndarray, *given: Any) -> Any:
-        own, places = shared.value, np.flatnonzero(nodes >= 0)
-        views = dict(zip(_linked_views(own), given[len(keys) :], strict=True))
-        part = Part(views, dict(zip(keys, given, strict=False)))
+    def label(end: Any, quotas: Any, content: Graph, nodes: np.ndarray, *given: Reader) -> Any:
+        own, places = copy(shared.value), np.flatnonzero(nodes >= 0)
+        if quotas is not None:
+            # Certainty knows the model's own decider by its identity.
+            calibration = copy(own.certainty_.calibration)
+            own.decider_ = calibration.decider_ = with_quotas(own.decider_, quotas)
+            own.certainty_ = replace(own.certainty_, calibration=calibration)
+        part = Part(dict(zip(needs_of(own), given, strict=True)))
         with tracking(lambda steps, *_: steps), config_context(working_memory=memory):
-            found = own.classify(
-                _in_block(own, content, places, part),
-                top=top,
-                min_score=min_score,
-                keep=keep,
-                together=False,
-            )
-        return finish(found, nodes[places])
+            found = own.classify(_in_block(own, content, places, part), **options)
+        return end(found, nodes[places])
 
-    content = Blocks(graph.layout, graph.content, as_a_whole)
-    return each(label, content, X.index, *linked.values(), *vectors)
+    tables, quotas = (Blocks(graph.layout, graph.content, as_a_whole), X.index, *vectors), None
+    if decider.needs_batch:
+        # A first pass assigns nothing, and only gathers the scores.
+        quotas = shared_out(cut, kept(each(label, _seen, np.zeros(len(cut.prior_), int), *tables)))
+    return each(label, finish, quotas, *tables)
 
 
 def explained(
@@ -109,13 +105,8 @@ def explained(
     (X,), _ = _as_seen(model, X)
     number = int(layout.bounds.searchsorted(node, "right")) - 1
     (content,) = layout.backend.collect(lambda block: block, [graph.content], [number])
-    vectors = {view: view.transform(X) for view in _linked_views(model)}
-    linked = {key: has_links(X.graph, key)[X.index] for key in _relations_asked(model)}
-    part = Part(
-        {view: lambda _, own=own: own.copy() for view, own in vectors.items()},
-        {key: own.repeat(len(content)) for key, own in linked.items()},
-        X,
-    )
+    rows = {need: need._from_graph(X) for need in needs_of(model)}
+    part = Part({need: partial(_repeated, own, len(content)) for need, own in rows.items()}, X)
     return model.explain(_in_block(model, content, X.index - layout.bounds[number], part), label)
 
 
@@ -126,28 +117,24 @@ def stored_entities(model: Classifier, graph: StoredGraph) -> Entities:
 
 def check_can_be_stored(model: Classifier) -> None:
     """Refuse a model with a part that could look at links in ways of its own."""
+    needs_memory = partial(_needs_memory, is_timed=model.training_.times is not None)
     for part in fitted_parts(model):
         if isinstance(part, Source) and (
-            other := next(filter(_needs_memory, fitted_parts(part)), None)
+            other := next(filter(needs_memory, fitted_parts(part)), None)
         ):
             raise _refusal(f"the source {part.description!r} ({_name(other)})")
-    if other := next(filter(_needs_memory, fitted_parts(model)), None):
+    if other := next(filter(needs_memory, fitted_parts(model)), None):
         raise _refusal(_name(other))
 
 
 def fitted_parts(part: Any, seen: set[int] | None = None) -> Iterator[Any]:
     """A fitted estimator and all within it, each once, and after those that it is made of."""
     seen = set() if seen is None else seen
-    if isinstance(part, list | tuple):
-        if part and isinstance(part[0], BaseEstimator):
-            for item in part:
-                yield from fitted_parts(item, seen)
-    elif isinstance(part, BaseEstimator) and id(part) not in seen:
+    if id(part) not in seen:
         seen.add(id(part))
-        for name, value in sorted(vars(part).items()):
-            if name.endswith("_"):
-                yield from fitted_parts(value, seen)
-        yield part
+        for inner in part if isinstance(part, list) else inner_parts(part):
+            yield from fitted_parts(inner, seen)
+        yield from () if isinstance(part, list) else [part]
 
 
 def linked_parts(part: Any) -> list[View]:
@@ -185,6 +172,7 @@ def _as_seen(model: Classifier, X: Entities) -> tuple[list[Entities], Any]:
 
 def _by_date(which: Any, *readers: Reader) -> Reader:
     def read(rows: Any) -> Matrix:
+        rows = np.arange(len(which)) if rows is None else rows
         groups = [np.flatnonzero(which[rows] == number) for number in range(len(readers))]
         parts = [own(rows[group]) for own, group in zip(readers, groups, strict=True)]
         return stacked(parts)[np.argsort(np.concatenate(groups))]
@@ -192,8 +180,12 @@ def _by_date(which: Any, *readers: Reader) -> Reader:
     return read if readers[1:] else readers[0]
 
 
-def _chosen(which: Any, *columns: np.ndarray) -> np.ndarray:
-    return np.choose(which, columns)
+def _seen(found: Any, _: np.ndarray) -> Matrix:
+    return innermost(found.model.decider_).seen
+
+
+def _repeated(row: Matrix, size: int, places: np.ndarray | None) -> Matrix:
+    return row[np.zeros(size if places is None else len(places), int)]
 
 
 def _rows_at_once(model: Classifier, X: Entities, wanted: Blocks) -> int:
@@ -207,7 +199,7 @@ def _rows_at_once(model: Classifier, X: Entities, wanted: Blocks) -> int:
     return int(np.clip(_RUN * _WALKS * chunk_cells() / max(1, most), 1, ROWS_AT_ONCE))
 
 
-def _needs_memory(part: Any) -> bool:
+def _needs_memory(part: Any, is_timed: bool) -> bool:
     if isinstance(part, TransformerView):
         return not takes_texts(part.transformer)
     if not isinstance(part, View | Source | Classifier | Augmenter):
@@ -215,16 +207,19 @@ def _needs_memory(part: Any) -> bool:
     if not type(part).__module__.startswith("hetnet."):
         return True
     if isinstance(part, Classifier):
-        return not isinstance(part, Stack | Wrapper | DeltaKNN)
-    if isinstance(part, View):
-        return part.needs_links and bool(getattr(part, "augmenters_", None))
-    return isinstance(part, Augmenter) and part.needs_graph
+        return part._reads_graph
+    return (isinstance(part, Snapshots) and is_timed and part.needs_links) or _is_by_files(part)
+
+
+def _is_by_files(part: Any) -> bool:
+    return hasattr(part, "collections_") and part.collections_.are_files
 
 
 def _name(part: Any) -> str:
-    if isinstance(part, View) and (augmenters := getattr(part, "augmenters_", None)):
-        return f"{type(part).__name__} with {type(augmenters[0]).__name__}"
-    return type(getattr(part, "transformer", part)).__name__
+    name = type(getattr(part, "transformer", part)).__name__
+    if isinstance(part, Classifier) and part._reads_graph:
+        return f"this program of a {name}"
+    return f"{name} by files" if _is_by_files(part) else name
 
 
 def _refusal(subject: str) -> InputError:
@@ -232,22 +227,7 @@ def _refusal(subject: str) -> InputError:
     return InputError(f"{subject} needs the whole graph in memory", cure=cure)
 
 
-def _linked_views(model: Classifier) -> list[View]:
-    sources = (part for part in fitted_parts(model) if isinstance(part, EvidenceSource))
-    return list(dict.fromkeys(s.view_ for s in sources if s.needs_links and s.learner_ is not None))
-
-
-def _relations_asked(model: Classifier) -> list[tuple[str, ...] | None]:
-    """Those of each combiner, and None for all."""
-    combiners = (part.combiner_ for part in fitted_parts(model) if isinstance(part, Stack))
-    found = (getattr(part, "relations_", None) for own in combiners for part in fitted_parts(own))
-    return list(dict.fromkeys([None, *found]))
-
-
 def _in_block(model: Classifier, content: Graph, places: np.ndarray, part: Part) -> Entities:
     X = replace(model.training_, graph=replace(content), index=places.astype(np.int32))
     part.mark(X.graph)
-    for inner in fitted_parts(model):
-        if isinstance(inner, Classifier):
-            as_aligned(X, inner.training_)
     return X

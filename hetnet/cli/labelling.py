@@ -33,7 +33,7 @@ def classify(
     model, limits = how.make(what.seed), how.limits
     report = sys.stdout if output.out else sys.stderr
     with where.opened(files, what.reading, model, label=what.label) as graph:
-        task = what.task(files, graph=graph)
+        task = what.task(files, graph=graph, model=model)
         output.check_for(task.unlabelled, graph)
         if len(task.labels.classes) == 1 and not what.classes:
             notice("All the labels are one class. hetnet find ranks the rest by likeness to these.")

@@ -30,7 +30,7 @@ def train(files: Files, out: ModelOut, what: TaskOptions, how: ModelOptions, whe
     if how.limits.are_set:
         model.set_params(decide=hetnet.FixedCut(**vars(how.limits)))
     with where.opened(files, what.reading, model, label=what.label) as graph:
-        task = what.task(files, graph=graph)
+        task = what.task(files, graph=graph, model=model)
         fit(model, task, graph)
         with stage("Saving"):
             hetnet.save_model(model, out)

@@ -167,9 +167,13 @@ class TaskOptions:
         return any(v is not None for k, v in vars(self).items() if k not in ("reading", "seed"))
 
     def task(
-        self, files: list[Path], test: Path | None = None, graph: "LargeGraph | None" = None
+        self,
+        files: list[Path],
+        test: Path | None = None,
+        graph: "LargeGraph | None" = None,
+        model: "hetnet.Classifier | None" = None,
     ) -> "Task":
-        """On the files; or on a `graph` that has them on an engine."""
+        """On the files; or on a `graph` that has them on an engine, sampled for a `model`."""
         reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels, self.time or ())
         classes = hetnet.read_classes(self.classes, reading.encoding) if self.classes else None
@@ -180,7 +184,7 @@ class TaskOptions:
         if graph is None:
             make = reading.load(files, label=self.label).task
         else:
-            make = partial(graph.task, seed=self.seed)
+            make = partial(graph.task, seed=self.seed, model=model)
         task = make(
             self.target,
             self.label,

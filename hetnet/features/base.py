@@ -19,8 +19,9 @@ from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.needs import Need, needs_of, supplied
 from hetnet.graph.snapshots import at_its_date, by_snapshots, has_dated_links, heeds_time
-from hetnet.graph.stored import StoredGraph, part_of
+from hetnet.graph.stored import StoredGraph
 from hetnet.results.explanation import REST, Contribution, Evidence
 
 _ROWS_AT_ONCE = 20_000
@@ -82,9 +83,8 @@ class View(BaseEstimator):
     def rows_of(self, X: Entities) -> Matrix:
         """`transform`, also for entities of a stored graph or of one of its blocks."""
         if not isinstance(X.graph, StoredGraph):
-            given = (part := part_of(X.graph)) and part.vectors.get(self)
-            return given(X.index) if given else self.transform(X)
-        return self.transform(X) if self.needs_links else X.locally(self.transform)
+            return supplied(self, X)
+        return self.transform(X) if self.needs_links else X.locally(self.transform, self)
 
     def adapt(self, X: Entities) -> None:
         """Learn anew what depends on the graph's size, as `X` now lie in the whole of it.
@@ -101,7 +101,7 @@ class View(BaseEstimator):
                 rows = (
                     self.transform(everyone)
                     if self.needs_links
-                    else everyone.locally(self._of_any_type)
+                    else everyone.locally(self._of_any_type, self)
                 )
                 return kept(rows.astype(np.float32))
             parts = (everyone[rows] for rows in chunks(len(everyone), _ROWS_AT_ONCE))
@@ -153,6 +153,13 @@ class View(BaseEstimator):
         """For built-in views. Unlike overriding `fit`, this does not count as using labels."""
 
     def _of_any_type(self, X: Entities) -> Matrix:
+        return self.transform(X)
+
+    @property
+    def _needs(self) -> list[Need]:
+        return [self] if self.needs_links else []
+
+    def _from_graph(self, X: Entities) -> Matrix:
         return self.transform(X)
 
     @derived
@@ -254,7 +261,10 @@ class Augmented(DerivedView):
         check_augmenters(self.augment, X, y)
 
     def transform(self, X: Entities) -> sparse.csr_array:
-        return augmented(self.augmenters_, sparse.csr_array(self.view_.transform(X)), X)
+        return X.locally(self._augmented, self.view_, *self.augmenters_)
+
+    def _augmented(self, X: Entities) -> sparse.csr_array:
+        return augmented(self.augmenters_, sparse.csr_array(self.view_.rows_of(X)), X)
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
@@ -275,6 +285,8 @@ class Snapshots(DerivedView):
         return self.view.pairwise
 
     def transform(self, X: Entities) -> Matrix:
+        if X.graph.timeline is None:
+            return self.view_.rows_of(X)
         return by_snapshots(X, self.view, lambda part, _: self.view_.transform(part))
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
@@ -302,10 +314,14 @@ class ViewContext(Context):
         return [id or name for name, id in map(self.view.column_name, range(self.width))]
 
     def values(self, X: Entities) -> sparse.csr_array:
-        return sparse.csr_array(self.view.transform(X))
+        return sparse.csr_array(self.view.rows_of(X))
 
     def fields(self, X: Entities) -> dict[str, Matrix]:
         return {self.view.description: self.values(X)}
+
+    @property
+    def _needs(self) -> list[Need]:
+        return needs_of(self.view)
 
 
 @register("transformer-view")

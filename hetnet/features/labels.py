@@ -27,6 +27,7 @@ from hetnet.features.hubs import NO_HUBS, hubs_of, onward, steadied
 from hetnet.features.neighbours import PathView, walk
 from hetnet.graph import Entities, Labels, Path, known_labels, paths_to_labels
 from hetnet.graph.growth import is_local_work
+from hetnet.graph.needs import Walk, resized, supplied
 from hetnet.graph.paths import MOST_ENDS, Hops
 from hetnet.graph.timeline import undated
 from hetnet.results.explanation import Contribution
@@ -67,7 +68,7 @@ class PathLabels(View):
     def transform(self, X: Entities) -> sparse.csr_array:
         known = self.known(X)
         if self.augmenters_:
-            return self._augmented_links(X) @ known
+            return times(self._augmented_links(X), known)
         if not self.paths_:
             return each(sparse.csr_array.multiply, known[X.index], 0)
         first, *rest = (
@@ -129,10 +130,11 @@ class PathLabels(View):
         return Path(tuple(alternatives))
 
     def _augmented_links(self, X: Entities) -> sparse.csr_array:
-        links = self.augmenters_[0].context_.values(X)
-        links = without(sparse.csr_array(augmented(self.augmenters_, links, X)), X.index)
-        links.resize((len(X), len(X.graph)))
-        return self._counted(links, X)
+        augmenters, context = self.augmenters_, self.augmenters_[0].context_
+        links = X.locally(
+            lambda own: augmented(augmenters, context.values(own), own), context, *augmenters
+        )
+        return self._counted(each(without, each(resized, links, len(X.graph)), X.index), X)
 
     def _counted(self, reach: sparse.csr_array, X: Entities) -> sparse.csr_array:
         timeline = X.graph.timeline
@@ -166,11 +168,12 @@ class LinkContext(Context):
         return sum(self.fields(X).values(), sparse.csr_array((len(X), len(self.ids))))
 
     def fields(self, X: Entities) -> dict[str, sparse.csr_array]:
-        walks = {str(path): path.bounded_walk(X.graph, X.index, self.ends) for path in self.paths}
-        for reach in walks.values():
-            # The columns stay those of the training graph.
-            reach.resize((len(X), len(self.ids)))
-        return walks
+        return {str(walk.path): supplied(walk, X) for walk in self._needs}
+
+    @property
+    def _needs(self) -> list[Walk]:
+        # The columns stay those of the training graph.
+        return [Walk(path, self.ends, len(self.ids)) for path in self.paths]
 
 
 @register("labelled-neighbours")

@@ -41,6 +41,8 @@ def _counted(view: Any, X: Entities) -> Blocks:
         counts = (
             np.maximum(1, each(row_counts, values)) if sparse.issparse(values.empty) else counts
         )
+    if terms := view.path_.stored_terms(graph):
+        graph, counts = terms.graph, terms.padded(counts)
     *first, last = max(view.path_.alternatives, key=len)
 
     def pushed(hop: Hop, values: Blocks) -> Blocks:
@@ -50,7 +52,7 @@ def _counted(view: Any, X: Entities) -> Blocks:
     counts = np.maximum(1, pushed(last, counts)) if first[1:] else pushed(last, counts)
     for hop in reversed(first):
         counts = pushed(hop, counts)
-    return kept(counts)
+    return kept(terms.rows(counts) if terms else counts)
 
 
 def _ones(links: sparse.csr_array) -> sparse.csr_array:

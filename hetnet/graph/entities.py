@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.blocks import filled
+from hetnet.core.blocks.tables import deferred
 from hetnet.core.errors import InputError
 from hetnet.core.frames import is_frame, plain_values
 from hetnet.core.matrices import distinct, indicator
@@ -21,7 +22,8 @@ from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import content_graph
 from hetnet.graph.hiding import Hiding
-from hetnet.graph.stored import StoredGraph, all_nodes
+from hetnet.graph.needs import needs_of
+from hetnet.graph.stored import Part, StoredGraph, all_nodes
 
 
 @register("entities")
@@ -137,12 +139,27 @@ class Entities:
         """All nodes of the graph."""
         return replace(self, index=all_nodes(self.graph))
 
-    def locally(self, function: Callable[[Entities], Any]) -> Any:
-        """The rows that a function makes of their own content alone, also in a stored graph."""
+    def locally(self, function: Callable[[Entities], Any], *parts: Any) -> Any:
+        """The rows that a function makes of their own content, also in a stored graph.
+
+        There the function may use some fitted `parts`, which get all else that they need.
+        """
         if not isinstance(self.graph, StoredGraph):
             return function(self)
-        task = self.classes, self.hiding
-        return self.graph.per_node(lambda *own: function(Entities(*own, *task)))[self.index]
+        task, needs, nodes = (self.classes, self.hiding), needs_of(*parts), self.graph.layout.nodes
+        if not needs:
+            return self.graph.per_node(lambda *own: function(Entities(*own, *task)))[self.index]
+
+        def in_block(content: Graph, places: np.ndarray, *readers: Any) -> Any:
+            graph = content.cached(tuple(needs), lambda: replace(content))
+            Part(dict(zip(needs, readers, strict=True))).mark(graph)
+            return function(Entities(graph, places, *task))
+
+        wanted: Any = self.index
+        if isinstance(wanted, np.ndarray):
+            wanted = filled(nodes, wanted, wanted, -1)
+        rows = (deferred(need._from_graph(replace(self, index=wanted))) for need in needs)
+        return self.graph.per_node(in_block, *rows)[self.index]
 
     def for_content(self) -> Entities:
         """For reading their own content: the entities in whichever graph is quickest for that."""

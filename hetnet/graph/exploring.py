@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -141,8 +142,8 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
 @once_each
 def has_links(graph: Graph, relations: tuple[str, ...] | None = None) -> np.ndarray:
     """Whether each entity is at an end of one of these relations, by IRI, or of any."""
-    if (part := part_of(graph)) and part.has_links:
-        return part.has_links[relations]
+    if (part := part_of(graph)) and (given := part.vectors.get(HasLinks(relations))):
+        return given(None)
     if relations is None:
         known = graph.relations if isinstance(graph, StoredGraph) else graph.predicate_codes
         return has_links(graph, tuple(sorted(set(known) - {RDF_TYPE, SAME_AS})))
@@ -162,6 +163,16 @@ def has_links(graph: Graph, relations: tuple[str, ...] | None = None) -> np.ndar
     for relation in map(graph.links_of, graph.predicate_codes.keys() & relations):
         linked[relation.sources] = linked[relation.targets] = True
     return linked
+
+
+@dataclass(frozen=True)
+class HasLinks:
+    """`has_links` as a `Need`."""
+
+    relations: tuple[str, ...] | None = None
+
+    def _from_graph(self, X: Any) -> np.ndarray:
+        return has_links(X.graph, self.relations)[X.index]
 
 
 def _stored_adjacency(graph: StoredGraph, relations: tuple[str, ...]) -> sparse.csr_array:

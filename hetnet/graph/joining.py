@@ -1,6 +1,8 @@
 """Joining entities from another file to the graph that a model was trained on."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +13,9 @@ from hetnet.graph.columns import Statements
 from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import note_growth
+from hetnet.graph.needs import Need
 from hetnet.graph.reconciling import reconciled
+from hetnet.graph.stored import Part, part_of
 from hetnet.graph.timeline import uncut
 
 _ALIGNED, _APART = "is aligned", "as a graph of its own"
@@ -37,7 +41,7 @@ def align(X: Entities, training: Entities, *, joined: bool = False) -> Entities:
     known, hiding = training.graph, training.hiding
     # The graph as of a date stays so, for a model inside the one that chose the date.
     state = (given := uncut(X.graph)).cache_for(known).get(_ALIGNED)
-    if given is known or (state and not (joined and state == _APART)):
+    if given is known or part_of(X.graph) or (state and not (joined and state == _APART)):
         return replace(training, graph=X.graph, index=X.index)
     if X.graph.whole is known.whole:
         return training.select(X.index)
@@ -127,15 +131,38 @@ def as_aligned(X: Entities, training: Entities) -> Entities:
 
 def with_only_text(X: Entities, field: str, training: Entities) -> Entities:
     """Aligned entities as they would be if `field` were the graph's only text."""
+    graph = X.graph.cached(("only text", field), partial(_only_text, field, X.graph))
+    if part := part_of(X.graph):
+        own = (need for need in part.vectors if isinstance(need, OnlyText) and need.field == field)
+        Part({need.need: part.vectors[need] for need in own}).mark(graph)
+    return as_aligned(replace(X, graph=graph), training)
 
-    def build() -> Graph:
-        graph = X.graph
-        others = [graph.predicate_codes[f.iri] for f in graph.fields_of("text") if f.name != field]
-        rows = graph.statements
-        kept = rows[(rows.object >= 0) | ~np.isin(rows.predicate, others)]
-        return _with_kinds_of(graph, graph).with_statements(kept)
 
-    return as_aligned(replace(X, graph=X.graph.cached(("only text", field), build)), training)
+@dataclass(frozen=True)
+class OnlyText:
+    """A `Need`, in a stored graph that is `with_only_text`."""
+
+    field: str
+    need: Need
+
+    def _from_graph(self, X: Any) -> Any:
+        build = partial(X.graph.with_content, partial(_only_text, self.field))
+        graph = X.graph.cached(("only text", self.field), build)
+        return self.need._from_graph(replace(X, graph=graph))
+
+
+def text_fields(graph: Graph) -> list[str]:
+    """The names for `with_only_text`. A block may lack some that the whole graph has."""
+    needs = part.vectors if (part := part_of(graph)) else ()
+    given = dict.fromkeys(need.field for need in needs if isinstance(need, OnlyText))
+    return list(given) or [field.name for field in graph.fields_of("text")]
+
+
+def _only_text(field: str, graph: Graph) -> Graph:
+    others = [graph.predicate_codes[f.iri] for f in graph.fields_of("text") if f.name != field]
+    rows = graph.statements
+    kept = rows[(rows.object >= 0) | ~np.isin(rows.predicate, others)]
+    return _with_kinds_of(graph, graph).with_statements(kept)
 
 
 def _with_kinds_of(known: Graph, graph: Graph) -> Graph:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import Blocks, across, each, kept, near, times, transposed
+from hetnet.core.blocks import Blocks, Rows, across, each, kept, near, times, transposed
 from hetnet.core.cache import once_each
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import (
@@ -25,18 +25,20 @@ from hetnet.core.matrices import (
     one_hot,
     row_sums,
     scale_rows,
+    stacked,
 )
 from hetnet.core.registry import register
 from hetnet.graph import names
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import growth_of
 from hetnet.graph.stored import StoredGraph
+from hetnet.graph.stored_terms import TERM, StoredTerms
 from hetnet.graph.terms import with_terms
 from hetnet.graph.timeline import DatedLinks, undated
 
-TERM = names.mint(names.PROPERTY, "term")
 # Through a hub every entity reaches every other, so a bounded walk keeps this many ends.
 MOST_ENDS = 500
+_BOUNDED_AT_ONCE = 256
 _MOST_PARTS, _MOST_ALTERNATIVES = 200, 256
 # A hub of a stored graph keeps the running sums of at most so many columns.
 _MOST_RUNNING = 64
@@ -135,6 +137,8 @@ class Path:
 
     def walk(self, graph: Graph, starts: np.ndarray) -> sparse.csr_array:
         """P(x|d): for each start d, the weight that arrives at each entity x, as of d's date."""
+        if terms := self.stored_terms(graph):
+            return terms.walks(self.walk(terms.graph, terms.starts(starts)))
         if graph.timeline is not None:
             first, *rest = (_dated(self._graph(graph), h, starts) for h in self.alternatives)
         elif growth_of(graph) and self._graph(graph) is graph:
@@ -145,20 +149,17 @@ class Path:
 
     def bounded_walk(self, graph: Graph, starts: np.ndarray, ends: int) -> sparse.csr_array:
         """`walk`, but after each step a walk's weight is shared among its heaviest `ends`."""
-        parts = [sparse.csr_array((0, len(graph)))]
-        for rows in chunks(len(starts), 256):
-            fronts = []
-            for hops in self.alternatives:
-                if graph.timeline is not None:
-                    front = _dated(self._graph(graph), hops, starts[rows], ends)
-                else:
-                    first, *rest = (transition(self._graph(graph), hop) for hop in hops)
-                    front = _thinned(first[starts[rows]], ends)
-                    for hop in rest:
-                        front = bounded_step(front, hop, ends)
-                fronts.append(front[:, : len(graph)])
-            parts.append(sum(fronts[1:], fronts[0]))
-        return sparse.vstack(parts, format="csr")
+        if terms := self.stored_terms(graph):
+            return terms.walks(self.bounded_walk(terms.graph, terms.starts(starts), ends))
+
+        def walked(own: np.ndarray) -> sparse.csr_array:
+            first, *rest = (_bounded(self._graph(graph), h, own, ends) for h in self.alternatives)
+            return each(_tidied, sum(rest, first), len(graph))
+
+        if isinstance(graph, StoredGraph):
+            return walked(starts)
+        parts = [walked(starts[rows]) for rows in chunks(len(starts), _BOUNDED_AT_ONCE)]
+        return sparse.vstack([sparse.csr_array((0, len(graph))), *parts], format="csr")
 
     def gather(
         self, graph: Graph, starts: np.ndarray, values: Matrix, *, earlier: bool = False
@@ -167,6 +168,9 @@ class Path:
 
         With a timeline, `earlier` leaves out the values of ends that share their start's date.
         """
+        if terms := self.stored_terms(graph):
+            moved = terms.graph, terms.starts(starts), terms.padded(values)
+            return terms.rows(self.gather(*moved, earlier=earlier))
         if isinstance(graph, StoredGraph):
             return self._gathered_in_blocks(graph, starts, values, earlier)
         padded = sparse.csr_array(values, dtype=float, copy=True)
@@ -190,6 +194,8 @@ class Path:
 
     def returns(self, graph: Graph, starts: np.ndarray) -> np.ndarray:
         """P(d|d): the weight that comes back to each start."""
+        if terms := self.stored_terms(graph):
+            return self.returns(terms.graph, terms.starts(starts))
         total = np.zeros(len(starts))
         for hops in self._transitions(graph):
             back = [transposed(hop) for hop in reversed(hops)]
@@ -224,14 +230,18 @@ class Path:
             parts = [_summed(graph, hops, starts, values, earlier) for hops in self.alternatives]
         return sum(parts[1:], parts[0])
 
+    def stored_terms(self, graph: Any) -> Any:
+        """The `StoredTerms` of a stored graph, if the path needs them."""
+        if isinstance(graph, StoredGraph) and self._uses_terms and TERM not in graph.relations:
+            return graph.cached("with terms", lambda: StoredTerms(graph))
+        return None
+
     def _graph(self, graph: Graph) -> Graph:
-        uses_terms = any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
-        if uses_terms and isinstance(graph, StoredGraph):
-            if TERM in graph.relations:
-                return graph
-            problem = f"the path {self} leads through terms, which are no nodes of a stored graph"
-            raise InputError(problem, cure="Use the engine memory, or another path.")
-        return with_terms(graph) if uses_terms else graph
+        return with_terms(graph) if self._uses_terms and isinstance(graph, Graph) else graph
+
+    @property
+    def _uses_terms(self) -> bool:
+        return any(s.relation == TERM for r in self.alternatives for hop in r for s in hop)
 
     def _transitions(self, graph: Graph) -> Iterator[list[sparse.csr_array]]:
         return ([transition(self._graph(graph), hop) for hop in hops] for hops in self.alternatives)
@@ -306,13 +316,28 @@ def distinct_steps(graph: Graph) -> list[Step]:
     return list(opposites(graph))
 
 
-def bounded_step(front: sparse.csr_array, hop: sparse.csr_array, ends: int) -> sparse.csr_array:
+def bounded_step(front: sparse.csr_array, hop: Any, ends: int) -> sparse.csr_array:
     """`front @ hop`, with each row's weight shared among its heaviest `ends`."""
     reached = distinct(front.indices)
-    return _thinned(front[:, reached] @ _thinned(hop[reached], ends), ends)
+    onward = Rows(reached, _thinned(hop[reached], ends))
+    runs = chunks(max(1, front.shape[0]), _BOUNDED_AT_ONCE)
+    return stacked([_thinned(onward.after(front[rows]), ends) for rows in runs])
+
+
+def _bounded(graph: Graph, hops: Hops, starts: np.ndarray, ends: int) -> sparse.csr_array:
+    if graph.timeline is not None:
+        return _dated(graph, hops, starts, ends)
+    first, *rest = (transition(graph, hop) for hop in hops)
+    front = each(_thinned, first[starts], ends)
+    for hop in rest:
+        # A hub's links are thinned before they travel.
+        links = near(front, each(_thinned, hop, ends)) if isinstance(hop, Blocks) else hop
+        front = each(bounded_step, front, links, ends)
+    return front
 
 
 def _thinned(walks: sparse.csr_array, ends: int) -> sparse.csr_array:
+    walks = walks.copy()
     for row in np.flatnonzero(np.diff(walks.indptr) > ends).tolist():
         cells = slice(*walks.indptr[row : row + 2])
         weights, total = walks.data[cells], walks.data[cells].sum()
@@ -345,7 +370,7 @@ def _dated(graph: Graph, hops: Hops, starts: np.ndarray, ends: int = 0) -> spars
     for hop in hops:
         links = dated_links(graph, hop)
         front = across(lambda own, at, hubs: hubs.step(own, at), front, (now,), (links,))
-        front = _thinned(front, ends) if ends else front
+        front = each(_thinned, front, ends) if ends else front
     return front
 
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from hetnet.core.blocks import Backend, Blocks, Layout, each, kept, marked, near, total
 from hetnet.core.blocks.backend import Handle
 from hetnet.core.blocks.linking import regrouped
-from hetnet.core.blocks.tables import as_a_whole
+from hetnet.core.blocks.tables import Reader, as_a_whole
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import indicator
 from hetnet.core.texts import Texts
@@ -61,9 +61,16 @@ class StoredGraph:
     def cache_for(self, other: object) -> dict[Hashable, Any]:
         return self._cache
 
-    def per_node(self, function: Callable[[Graph, np.ndarray], Any]) -> Blocks:
-        """The rows that a function makes of a block's content, and of some places in it."""
-        return each(function, Blocks(self.layout, self.content, as_a_whole), self.layout.places)
+    def per_node(self, function: Callable[..., Any], *more: Any) -> Blocks:
+        """The rows that a function makes of a block's content, some places in it, and `more`."""
+        content = Blocks(self.layout, self.content, as_a_whole)
+        return each(function, content, self.layout.places, *more)
+
+    def with_content(self, function: Callable[[Graph], Graph]) -> StoredGraph:
+        """With what a function makes of each block's content."""
+        content = Blocks(self.layout, self.content, as_a_whole)
+        changed = each(lambda own: replace(function(own), unhidden=None), content)
+        return replace(self, content=kept(changed).handle)
 
     def find(self, identifier: str) -> int:
         """The one entity with an id or IRI."""
@@ -174,10 +181,8 @@ def at_objects(statements: Any, table: Any) -> Any:
 class Part:
     """What a stored graph knows of the nodes of a part of it in memory: a block, or a sample."""
 
-    # The vectors of the views that need links, by the nodes' numbers in the part.
-    vectors: Mapping[Any, Callable[[np.ndarray], Any]]
-    # Whether they have any link of some relations, or of any.
-    has_links: Mapping[tuple[str, ...] | None, np.ndarray] | None = None
+    # The rows of each `Need`, such as a view along links, by the nodes' numbers in the part.
+    vectors: Mapping[Any, Reader]
     # On the driver: the same entities in the stored graph.
     whole: Any = None
 

@@ -97,7 +97,7 @@ class LargeGraph:
         """Fit a model, by default `AutoClassifier()`. The rest is as for `Graph.task`."""
         model = AutoClassifier() if model is None else model
         seed = model.random_state if isinstance(model.random_state, int) else 0
-        return self.fit(model, self.task(target, label, seed=seed, **options))
+        return self.fit(model, self.task(target, label, seed=seed, model=model, **options))
 
     def task(
         self,
@@ -105,9 +105,13 @@ class LargeGraph:
         label: str | Sequence[str] | None = None,
         *,
         seed: int = 0,
+        model: Classifier | None = None,
         **options: Any,
     ) -> Task:
-        """As `Graph.task`, on a sample unless all of the graph fits in one."""
+        """As `Graph.task`, on a sample unless all of the graph fits in one.
+
+        The sample gets the whole hierarchy, or the primary labels, that a `model` names.
+        """
         read, self._cut = self._reading(label=label), None
         if isinstance(read, Graph):
             self._task = _Task(read.task(target, label, **options))
@@ -115,11 +119,14 @@ class LargeGraph:
         if options.get("test"):
             raise self.needs_memory("--test")
         listed, time = options.pop("entities", None), as_names(options.pop("time", None))
+        settings = {} if model is None else model.get_params()
         if time and (labels := options.get("labels")) is not None:
             options["labels"] = undated_rows(labels, time)
         with self._working():
             with stage("Drawing a sample"):
-                sampled = tasks.sampled_task(read, self._room, seed, target, label, options)
+                sampled = tasks.sampled_task(
+                    read, self._room, seed, target, label, options, settings
+                )
             if time:
                 with stage("Dating the rows"):
                     sampled, stored = timed_task(read, sampled, time, self._block)

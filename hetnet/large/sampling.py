@@ -46,10 +46,11 @@ class Sampler:
         """As `choose`, but for their own content. Their links are not followed."""
         return self._take(query, share * self._room, _STEPS + 1, "own + 1")
 
-    def add_ontology(self) -> None:
-        """The types, and what describes properties and vocabularies."""
+    def add_ontology(self, *more: str) -> None:
+        """The types, and what describes properties and vocabularies, as `more` predicates do."""
         coded = self._coded
         iris = {p.iri for p in coded.predicates if p.iri.startswith(_SCHEMA)} - _NO_SCHEMA
+        iris |= set(more)
         uses, generic = coded.uses(*iris), coded.uses(*(i for i in iris if names.SKOS in i))
         types = sorted({node for above in coded.ancestors.values() for node in above})
         self._include(np.array(types, np.int64), _STEPS + 1)

@@ -1,6 +1,6 @@
 """A task on a coded graph. `graph.task` decides all on a sample, and SQL applies it to the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,8 +45,9 @@ def sampled_task(
     target: str | None,
     label: str | Sequence[str] | None,
     options: dict[str, Any],
+    settings: Mapping[str, Any],
 ) -> SampledTask:
-    """`options` are those of `graph.task`."""
+    """`options` are those of `graph.task`, and `settings` those of the model."""
     space, look = coded.space, coded.look or first_look(coded)
     rows = None if options.get("labels") is None else given_rows(options["labels"])
     classes = options.get("classes")
@@ -71,7 +72,7 @@ def sampled_task(
 
     members = _members(coded, look, target, iris)
     sampler = Sampler(coded, room, seed)
-    sampler.add_ontology()
+    sampler.add_ontology(*_named_by(settings, "hierarchy", look))
     ranked = f"""
         SELECT node, min(least(rank, {_OF_EACH_CLASS + 1})) AS rank FROM (
             SELECT node, row_number() OVER (
@@ -85,7 +86,7 @@ def sampled_task(
     drawn = sampler.choose(rest, _UNLABELLED if len(chosen) else _LABELLED)
     further = sampler.add("SELECT * FROM ranked", _FURTHER)
     sampler.spread()
-    graph = sampler.graph(iris)
+    graph = sampler.graph([*iris, *_named_by(settings, "primary", look)])
 
     if rows:
         # A row that names nothing stays, for the task to say so.
@@ -179,6 +180,12 @@ def _put_named(coded: Coded, ids: list[str], values: list[str]) -> None:
         """SELECT entity AS node, name, value FROM nodes JOIN spelt ON text = id
         UNION SELECT entity, name, value FROM nodes JOIN spelt ON text = iri""",
     )
+
+
+def _named_by(settings: Mapping[str, Any], setting: str, look: Graph) -> list[str]:
+    """The relation that a model reads from its sample alone, where it must lack no link."""
+    given = (v for k, v in settings.items() if k.split("__")[-1] == setting and isinstance(v, str))
+    return [iri for name in given for iri in look.predicate_catalog.candidates(name)]
 
 
 def _stating(graph: Graph, iris: Sequence[str], hidden: Iterable[str]) -> list[Role]:

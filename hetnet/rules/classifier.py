@@ -21,7 +21,7 @@ from hetnet.rules.program import Program
 from hetnet.rules.relations import Relations
 from hetnet.rules.run import MAX_ROUNDS, Run
 from hetnet.rules.syntax import Atom, Constant, Place
-from hetnet.rules.task_view import TaskView
+from hetnet.rules.task_view import TaskView, reads_graph
 from hetnet.rules.why import Derivation
 from hetnet.text import Analyzer
 
@@ -136,6 +136,12 @@ class RuleClassifier(Classifier):
             return Explanation("", "", "", "", score, baseline=score)
         sources = tuple(Contribution(rule, score * part / total) for rule, part in shares.items())
         return Explanation("", "", "", "", score, sources=sources)
+
+    @property
+    def _reads_graph(self) -> bool:
+        # With a time, each date has its own training entities; and Spark runs no job in a task.
+        is_plain = self.training_.times is None and self.engine == "duckdb"
+        return not is_plain or reads_graph(self._program(), "score", self.models_)
 
     def _view(self, X: Entities) -> TaskView:
         return TaskView(self.training_, self.labels_, X, self.analyzer)

@@ -13,7 +13,7 @@ from hetnet.graph import Entities, Labels
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.learners.linear import MARGIN_SLOPE, LinearLearner
 from hetnet.rules.program import Program
-from hetnet.rules.task_view import TaskView
+from hetnet.rules.task_view import TaskView, reads_graph
 
 _MAX_ROWS = 5_000
 
@@ -64,6 +64,10 @@ class RuleKernelSVM(Classifier):
     def _scores(self, X: Entities) -> np.ndarray:
         parts = [self._kernel(X[rows]) @ self.coefficients_ for rows in chunks(len(X), _MAX_ROWS)]
         return expit(self.slope * (np.vstack(parts) + self.intercepts_))
+
+    @property
+    def _reads_graph(self) -> bool:
+        return reads_graph(Program(self.program, None, self.imports_), "kernel")
 
     def _kernel(self, X: Entities) -> np.ndarray:
         view = TaskView(self.training_, self.labels_, X)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from hetnet.core.cache import cached
+from hetnet.core.dependencies import reachable
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import row_chunks
 from hetnet.features import Representation
@@ -17,8 +18,24 @@ from hetnet.graph import Entities, Labels, Task, join, known_labels
 from hetnet.graph.entities import same_entities
 from hetnet.graph.snapshots import has_dated_links
 from hetnet.rules.graph_view import GraphView
+from hetnet.rules.link import SUPER
+from hetnet.rules.program import Program
 from hetnet.rules.relations import Column, Loader, Relations, Tuples
 from hetnet.text import Analyzer
+
+# The relations that say nothing of other nodes than those that train and those to classify.
+_OF_CONTENT = {"term", "test_term", "term_field", "train_doc", "test_doc", "part_of", "stem"}
+
+
+def reads_graph(program: Program, goal: str, models: Iterable[str] = ()) -> bool:
+    """Whether a predicate rests on more than the content and the labels of a task's entities."""
+    linked = program.linked
+    read = {
+        name.removeprefix(SUPER)
+        for name in reachable([goal], linked.needs)
+        if name not in linked.rules
+    }
+    return not read <= {*_OF_CONTENT, *models}
 
 
 def task_relations(task: Task, *, analyzer: Analyzer | None = None) -> Relations:

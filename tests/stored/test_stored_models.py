@@ -13,16 +13,6 @@ from hetnet.classify.stored import classified, explained
 from hetnet.graph import align
 
 PINNED = Path(__file__).parents[1] / "release" / "pinned" / "0.1.0"
-REFUSED = {
-    "augment-hard": "CollectionScores",
-    "augmented-links": "DocumentDependency",
-    "augmented-scores": "DocumentDependency",
-    "augmented-vectors": "CollectionTerms",
-    "field-scores": "FieldWeights",
-    "pcut": "PCut",
-    "rule-kernel-svm": "RuleKernelSVM",
-    "rules": "RuleClassifier",
-}
 
 
 @pytest.fixture(scope="module")
@@ -136,9 +126,5 @@ def test_walks_through_a_hub(library, stored, scores_in_blocks, monkeypatch):
 def test_models_of_every_kind(path, stored, scores_in_blocks):
     model = hetnet.load_model(path)
     X = align(hetnet.load(PINNED / "new.ttl").entities("item"), model.training_, joined=True)
-    if path.stem in REFUSED:
-        with pytest.raises(hetnet.InputError, match=REFUSED[path.stem]):
-            scores_in_blocks(model, stored(X.graph), X.index)
-        return
     scores = scores_in_blocks(model, stored(X.graph), X.index)[0]
     np.testing.assert_allclose(scores, model.classify(X).scores.toarray(), atol=1e-4)

@@ -20,7 +20,7 @@ from hetnet.decide import CalibratedCut, Decider
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.graph import Entities, Labels
-from hetnet.graph.exploring import has_links, undirected_relations
+from hetnet.graph.exploring import HasLinks, has_links, undirected_relations
 from hetnet.learners.loss import probabilities
 from hetnet.results.explanation import Contribution, Evidence, Explanation, merge_sources
 
@@ -54,6 +54,10 @@ class LogisticCombiner(Combiner):
         return replace(
             labels, matrix=labels.matrix[:, self.seen_], classes=labels.classes[self.seen_]
         )
+
+    @property
+    def _needs(self) -> list[HasLinks]:
+        return [HasLinks(self.relations_)]
 
     def fit(self, values: SourceValues, labels: Labels, for_unlinked: bool = True) -> Self:
         self.linked_ = self.weights(values, labels)
