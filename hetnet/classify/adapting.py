@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hetnet.classify.auto.search import is_much_left
 from hetnet.classify.base import Classifier
 from hetnet.classify.combine.guessed import GuessCombiner
 from hetnet.classify.refitting import Drift
@@ -16,7 +17,7 @@ from hetnet.classify.stored import check_can_be_stored, linked_parts, stored_ent
 from hetnet.core.cache import cache_of
 from hetnet.core.errors import InputError
 from hetnet.core.notices import track
-from hetnet.features import View
+from hetnet.features import LabelPropagation, View
 from hetnet.features.widths import widths
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import MAX_WIDTH
@@ -48,21 +49,34 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
     for view in linked_parts(_with_views(sources)):
         cache_of(view).clear()
     sources = [s for s in sources if s.given or _is_narrow(s.view_, whole)] or sources
-    for view in track(linked_parts(_with_views(sources)), "Reading the whole graph"):
-        view.adapt(whole)
-    views = linked_parts(sources)
+    early = [source for source in sources if not _is_late(source)] or sources
+    late, views = [source for source in sources if source not in early], linked_parts(sources)
+    _adapt(early, whole)
 
     def fit(X: Entities, labels: Labels) -> None:
         exact = Part({view: partial(_vectors, view, whole) for view in views})
         # The sample's nodes have the same numbers in the whole graph.
         exact.mark(X.graph)
         try:
-            model._refit(sources, Drift.none(X), X, labels)
+            values = model._refit(early, Drift.none(X), X, labels)
+            if late and is_much_left(model.combiner_, values, labels):
+                _adapt(late, whole)
+                model._refit([*values.sources, *late], Drift.none(X), X, labels, values)
         finally:
             exact.unmark(X.graph)
         model.sources_ = model.combiner_.keep_used(model.sources_)
 
     model._learn(model.training_, model.labels_, fit)
+
+
+def _is_late(source: Any) -> bool:
+    """The search tries it only if much is still wrong, as is more likely in a sample."""
+    return not source.given and isinstance(source.view_, LabelPropagation)
+
+
+def _adapt(sources: list[Any], whole: Entities) -> None:
+    for view in track(linked_parts(_with_views(sources)), "Reading the whole graph"):
+        view.adapt(whole)
 
 
 def _inner_models(part: Any) -> Iterator[Classifier]:

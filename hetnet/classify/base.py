@@ -180,7 +180,7 @@ class Classifier(_Settings, DefaultParts, ClassifierMixin, BaseEstimator):
     def _update(self, news: News) -> None:
         self.fit(news.X, news.labels)
 
-    def _learn(self, X: Entities, labels: Labels, fit: Callable[[Entities, Labels], None]) -> Self:
+    def _learn(self, X: Entities, labels: Labels, fit: Callable[[Entities, Labels], Any]) -> Self:
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         cache_of(self).clear()

@@ -110,11 +110,18 @@ def refitted(
     seed: int,
     has_grown: bool,
     n_jobs: int | None,
+    done: SourceValues | None = None,
 ) -> SourceValues:
-    """Copies of the sources whose learners have learned these labels, with held-out values."""
+    """Copies of the sources whose learners have learned these labels, with held-out values.
+
+    The first sources may be those that are `done`, by a call with the same labels.
+    """
     groups: dict[tuple[View, bool], list[int]] = defaultdict(list)
     copies, tables = list(map(copy, sources)), dict[int, Any]()
     for number, source in enumerate(sources):
+        if done and done.tables and number < len(done.sources):
+            tables[number] = done.tables(number)
+            continue
         if not isinstance(source, EvidenceSource):
             # A whole classifier has been fitted by itself.
             tables[number] = combiner.learns and source.held_out(X, labels, combiner.scale, seed)

@@ -163,15 +163,23 @@ class Stack(Classifier):
         self.drift_, cache_of(self)["earlier graph"] = drift, growth and growth.base
         return None
 
-    def _refit(self, sources: list[Any], drift: Drift, X: Entities, labels: Labels) -> None:
+    def _refit(
+        self,
+        sources: list[Any],
+        drift: Drift,
+        X: Entities,
+        labels: Labels,
+        done: SourceValues | None = None,
+    ) -> SourceValues:
         combiner, seed = self._combiner(), check_random_state(self.random_state).randint(2**31)
         labels = combiner.prepare(X, labels)
-        values = refitted(sources, X, labels, combiner, seed, drift.has_grown(X), self.n_jobs)
+        values = refitted(sources, X, labels, combiner, seed, drift.has_grown(X), self.n_jobs, done)
         # A source without weight stays, as it may have some again after the next update.
         with one_blas_thread():
             self.sources_, self.combiner_ = list(values.sources), combiner.fit(values, labels)
         if not self._choice_may_flatter(X):
             cache_of(self)["estimate"] = partial(combiner.held_out, values, labels, seed)
+        return values
 
     def _choice_may_flatter(self, X: Entities) -> bool:
         """Whether an honest estimate must choose the sources again."""

@@ -49,7 +49,7 @@ def product_in_parts(
         rows = slice(start, end)
         use(rows, _multiplied(_rows_of(matrix, rows, values.dtype), values))
 
-    cuts = np.arange(0, matrix.nnz, _PART // width + 1, matrix.indptr.dtype)
+    cuts = np.arange(0, matrix.nnz, _PART // width + 1, dtype=matrix.indptr.dtype)
     every = np.r_[: height : _PART // 16 // width + 1, height]
     bounds = distinct(matrix.indptr.searchsorted(cuts), every).tolist()
     if matrix.nnz * width < _WORTH_THREADS or (threads := thread_count()) == 1:

@@ -45,7 +45,7 @@ def _counted(view: Any, X: Entities) -> Blocks:
         graph, counts = terms.graph, terms.padded(counts)
     *first, last = max(view.path_.alternatives, key=len)
 
-    def pushed(hop: Hop, values: Blocks) -> Blocks:
+    def pushed(hop: Hop, values: Blocks) -> Any:
         return times(each(_ones, transition(undated(graph), hop)), values.astype(np.float32))
 
     # The ends before the last step are listed too, even if few of them lead to anything.

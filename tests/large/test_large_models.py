@@ -2,11 +2,13 @@
 
 import csv
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import hetnet
 from hetnet import InputError
+from hetnet.graph.names import RDF_TYPE
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +65,20 @@ def test_a_model_from_memory_labels_more_files_on_the_engine(planted, tmp_path, 
     held = model.classify(hetnet.entities_for(model, hetnet.load(tmp_path / "new.nt")))
     with hetnet.LargeGraph(tmp_path / "new.nt", sample=2000) as graph:
         same_scores(graph.classify(model), held)
+
+
+def test_labels_are_propagated_in_the_whole_graph_where_little_else_helps(tmp_path, same_scores):
+    rng, size = np.random.default_rng(0), 1500
+    ends = (np.arange(size)[:, None] + rng.integers(1, 12, (size, 2))) % size
+    lines = [f"<x:n{n}> <x:near> <x:n{end}> ." for n, own in enumerate(ends) for end in own]
+    lines += [f"<x:n{n}> <{RDF_TYPE}> <x:Node> ." for n in range(size)]
+    lines += [f"<x:n{n}> <x:side> <x:c{n // 250 % 3}> ." for n in range(0, size, 15)]
+    (path := tmp_path / "ring.nt").write_text("\n".join(lines))
+    with hetnet.LargeGraph(path, sample=5000) as graph:
+        model = graph.train(hetnet.AutoClassifier(max_depth=1), label="side")
+        parts = list(graph.classify(model))
+        assert not graph.is_held
+    assert model.summary()[0].source == "the labels of entities near and far"
+    same_scores(parts, model.classify(hetnet.entities_for(model, hetnet.load(path))))
+    rows = [row for part in parts for row in part.rows()]
+    assert np.mean([int(r["entity"][3:]) // 250 % 3 == int(r["label"][-1]) for r in rows]) > 0.9

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -209,3 +210,16 @@ def test_records_of_another_vocabulary_are_mapped_if_they_can_be_held(tmp_path, 
     assert "neither mapped nor merged" in caplog.text
     with pytest.raises(InputError, match="must be mapped as the model's were"):
         in_pieces(path, size=20, like=mapped)
+
+
+def test_iris_whose_hashes_are_equal_stay_apart(planted, monkeypatch):
+    store, clashing = DuckSpace.store, []
+
+    def with_few_hashes(space, name, query):
+        weak = re.sub(r"hash\((subject|object|iri)\)", r"(hash(\1) % 50)", query)
+        clashing.append(weak != query)
+        store(space, name, weak)
+
+    monkeypatch.setattr(DuckSpace, "store", with_few_hashes)
+    check_same(planted / "all.nt", size=3000)
+    assert any(clashing)

@@ -15,7 +15,7 @@ from hetnet.classify.auto.budget import SPARSE_PRODUCT, Budget
 from hetnet.classify.auto.candidate import Candidate, Tier
 from hetnet.classify.auto.planning import MIN_SVM, Planner
 from hetnet.classify.auto.screening import centroid_signal, split_chance, vote_signal
-from hetnet.classify.combine.base import SourceValues
+from hetnet.classify.combine.base import Combiner, SourceValues
 from hetnet.classify.combine.logistic import LogisticCombiner, screening_rows
 from hetnet.classify.sources import EvidenceSource, Source
 from hetnet.classify.stack import Estimate
@@ -267,6 +267,13 @@ class Search:
 
         shape = len(self.X), len(self.combiner.seen_)
         return by_folds(shape, inner_folds(self.labels, self.rng.integers(2**31)), scorer)
+
+
+def is_much_left(combiner: Combiner, values: SourceValues, labels: Labels) -> bool:
+    """Whether a fitted combiner gets so much wrong that late sources are worth a try."""
+    rows = some_of(np.arange(len(labels)), _TRIAL)
+    truth = labels[rows].matrix.toarray()
+    return _left(truth - combiner.combine(values[rows]), truth) > _LITTLE_LEFT
 
 
 def _left(errors: np.ndarray, truth: np.ndarray) -> float:
