@@ -5,8 +5,8 @@ are those of a run from Parquet to Parquet.
 """
 
 import argparse
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,7 @@ from synthetic import Library
 
 import hetnet
 from hetnet.core.blocks import Blocks, Layout, times
+from hetnet.core.notices import tracking
 from hetnet.graph.exploring import adjacency
 from hetnet.large.spark.space import SparkSpace
 from hetnet.rules import Spark
@@ -27,10 +28,18 @@ SETTINGS = {
     # Tables with a row for each node are shuffled, as those of a large graph would be.
     "spark.sql.autoBroadcastJoinThreshold": "100k",
 }
+# Reading itself shuffles nothing.
+STAGES = (
+    "Numbering entities",
+    "Drawing a sample",
+    "Storing the graph",
+    "Fitting to the whole graph",
+    "Classifying",
+)
 
 
 def totals(session: Any) -> np.ndarray:
-    """The bytes shuffled and the tasks run so far, and the CPU seconds of all processes."""
+    """The bytes shuffled and the jobs run so far, and the CPU seconds of all processes."""
     context = session.sparkContext._jsc.sc()
     context.listenerBus().waitUntilEmpty()
     found = context.statusStore().executorList(False)
@@ -39,7 +48,7 @@ def totals(session: Any) -> np.ndarray:
     return np.array(
         [
             sum(executor.totalShuffleWrite() for executor in executors),
-            sum(executor.totalTasks() for executor in executors),
+            context.dagScheduler().numTotalJobs(),
             sum(sum(process.cpu_times()[:4]) for process in processes),
         ]
     )
@@ -49,24 +58,24 @@ def totals(session: Any) -> np.ndarray:
 def measured(session: Any, name: str, links: int) -> Iterator[None]:
     before = totals(session)
     yield
-    shuffled, tasks, seconds = totals(session) - before
+    shuffled, jobs, seconds = totals(session) - before
     held = sum(rdd.diskSize() for rdd in session.sparkContext._jsc.sc().getRDDStorageInfo())
-    cells = f"{shuffled / links:.0f} | {held / links:.0f} | {tasks:.0f} | {seconds:.0f}"
+    cells = f"{shuffled / links:.0f} | {held / links:.0f} | {jobs:.0f} | {seconds:.0f}"
     print(f"| {name} | {cells} |", flush=True)
 
 
 def whole_run(
     session: Any, tables: Path, links: int, sample: int, model: hetnet.Classifier
 ) -> None:
-    with hetnet.LargeGraph(tables, engine=Spark(session=session), sample=sample) as graph:
-        with measured(session, "read and sample", links):
-            task = graph.task(label="subject")
-        with measured(session, "store and train", links):
-            graph.fit(model, task)
-        with measured(session, "label and write", links):
-            predictions = graph.classify(model)
-            predictions.save(tables.with_name("labels.parquet"))
-        print(f"The graph had {predictions.blocks.layout.count} blocks.")
+    def by_stage(steps: Iterable[Any], name: str, total: int | None) -> Iterator[Any]:
+        with measured(session, name, links) if name in STAGES else nullcontext():
+            yield from steps
+
+    graph = hetnet.LargeGraph(tables, engine=Spark(session=session), sample=sample)
+    with measured(session, "All", links), graph, tracking(by_stage):
+        predictions = graph.classify(graph.train(model, label="subject"))
+        predictions.save(tables.with_name("labels.parquet"))
+    print(f"The graph had {predictions.blocks.layout.count} blocks.")
 
 
 def one_product(session: Any, graph: hetnet.Graph, links: int, classes: int, count: int) -> None:
@@ -94,20 +103,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with room for the generated files")
     parser.add_argument("--papers", type=int, default=20_000, help="each has 10 links")
+    parser.add_argument("--hub", type=int, default=0, help="so many papers link to one venue more")
     parser.add_argument("--sample", type=int, default=100_000, help="in statements")
     parser.add_argument("--blocks", type=int, nargs="*", default=[64], help="for one product")
     parser.add_argument("--model", default="svm", help="by default one that follows no link")
     arguments = parser.parse_args()
-    library = Library(papers=arguments.papers)
-    links = library.papers * library.links_per_paper
-    print("| stage | bytes shuffled a link | bytes stored a link | tasks | CPU s |")
+    library = Library(papers=arguments.papers, hub=arguments.hub)
+    links = library.papers * library.links_per_paper + library.hub
+    print("| stage | bytes shuffled a link | bytes stored a link | jobs | CPU s |")
     session = Spark("local[2]").start()
     for key, value in SETTINGS.items():
         session.conf.set(key, value)
     with TemporaryDirectory(dir=arguments.data) as scratch:
         library.write_tables(tables := Path(scratch, "tables"), "parquet")
-        graph = hetnet.load(tables, label="subject").task(label="subject").X.graph
         for count in arguments.blocks:
+            graph = hetnet.load(tables, label="subject").task(label="subject").X.graph
             one_product(session, graph, links, library.classes, count)
         whole_run(session, tables, links, arguments.sample, hetnet.make_model(arguments.model))
 
