@@ -129,6 +129,8 @@ def repeatedly(work: Callable[[Any, Any], Iterable[Any]], links: Any, table: Any
 
         if found := by_held_columns(on_some, table, kind):
             return found
+        # `times` would take a cluster one more job in each step, to learn that the table is dense.
+        return list(work(lambda values: across(product, links, (), (values,)), table))
     return list(work(partial(times, links), table))
 
 
