@@ -37,6 +37,8 @@ def local_cluster(folder: Path, settings: dict[str, str]) -> Iterator[SparkSessi
         "PYSPARK_PYTHON": sys.executable,
     }
     quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    # An executor that is killed leaves the libraries that it has unpacked.
+    quiet["spark.executor.extraJavaOptions"] = f"-Djava.io.tmpdir={scratch}"
     builder = SparkSession.builder.master("local-cluster[2,1,1024]")
     _end_java()
     with patch.dict(os.environ, environment):

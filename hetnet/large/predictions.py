@@ -14,7 +14,7 @@ from scipy import sparse
 from hetnet.core.blocks import Blocks, each, kept
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, atomic_output, check_suffix
-from hetnet.core.notices import track
+from hetnet.core.notices import stage, track
 from hetnet.formats.parquet import arrow_table
 from hetnet.formats.registry import spark_uri
 from hetnet.graph import Entities
@@ -101,7 +101,8 @@ class StoredPredictions:
     def save(self, path: PathLike) -> None:
         """Write a table, as the suffix says. Spark writes Parquet as a folder, also at a URI."""
         if self.cluster and is_for_cluster(path):
-            return self.cluster.write_parquet(*self.tables(), len(self), path)
+            with stage("Writing"):
+                return self.cluster.write_parquet(*self.tables(), len(self), path)
         if self.is_held:
             return self.held().save(path)
         check_streamed(path)

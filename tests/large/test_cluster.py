@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -18,6 +19,8 @@ from scipy import sparse
 import hetnet
 from hetnet import InputError, features as f
 from hetnet.core.blocks import Blocks, Layout, each, kept, times
+from hetnet.core.blocks.linking import repeatedly
+from hetnet.core.notices import tracking
 from hetnet.rules import Spark
 from hetnet.rules.engines.base import EngineError
 
@@ -172,6 +175,53 @@ def test_a_long_chain_frees_its_steps_and_survives_the_loss_of_all(session, spac
     eventually(lambda: shuffle_files(folder) <= earlier)
     kill_executors(session, 2)
     assert np.array_equal(np.vstack([*values.blocks()]), found)
+
+
+def test_a_step_of_a_walk_is_one_job(session, space):
+    layout, links = Layout(space.backend, [0, 2]), sparse.csr_array([[0, 1.0], [1, 0]])
+    step, start = (Blocks(layout, space.backend.scatter([own])) for own in (links, np.eye(2)))
+    jobs, counts = session.sparkContext._jsc.sc().dagScheduler().numTotalJobs, []
+
+    def walk(multiply, values):
+        for _ in range(3):
+            values = multiply(0.5 * values)
+            counts.append(jobs())
+        yield values
+
+    (last,) = repeatedly(walk, step, start)
+    assert np.diff(counts).tolist() == [1, 1]
+    np.testing.assert_allclose(*last.blocks(), links.toarray() / 8)
+
+
+def test_progress_says_reading_while_the_executors_read(space, tmp_path):
+    def tracker(steps, title, total):
+        (tmp_path / title).touch()
+        yield from steps
+        (tmp_path / title).unlink()
+
+    def piece():
+        return pa.table({"shown": [(tmp_path / "Reading").exists()]})
+
+    with tracking(tracker):
+        space.fill("seen", [piece], pa.schema({"shown": pa.bool_()}))
+    assert space.rows("SELECT * FROM seen") == [(True,)]
+
+
+def test_on_one_machine_spark_gives_no_warnings_and_keeps_to_tmpdir(tmp_path):
+    script = """if True:
+        import os, sys
+        from hetnet.large.spark.space import Spark, SparkSpace
+        Spark("local[1]").start().sparkContext.setLogLevel("WARN")
+        print("started", file=sys.stderr, flush=True)
+        SparkSpace(Spark()).store("one", "SELECT 1 AS one")
+        print(os.listdir(os.environ["TMPDIR"]))"""
+    (scratch := tmp_path / "Ann's files").mkdir()
+    own = {"TMPDIR": str(scratch), "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | own, capture_output=True, text=True
+    )
+    assert "blockmgr" in done.stdout and "WARN" not in done.stderr.partition("started")[2]
+    eventually(lambda: not list(scratch.iterdir()))
 
 
 def test_ctrl_c_ends_the_tasks_and_leaves_no_draft(session, space, tmp_path):

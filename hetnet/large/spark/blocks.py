@@ -16,7 +16,7 @@ from itertools import count
 from operator import index
 from typing import TYPE_CHECKING, Any
 
-from pyspark import RDD, StorageLevel, cloudpickle
+from pyspark import RDD, cloudpickle
 
 from hetnet.core.blocks import Backend
 from hetnet.large.spark.tasks import as_task
@@ -26,9 +26,6 @@ if TYPE_CHECKING:
 
 Record = tuple[int, tuple[int, int, bytes]]
 
-# With a second copy, the loss of an executor costs next to nothing. Without one, Spark would
-# compute a block again from the input, through all the steps that have been freed since.
-LEVEL = StorageLevel.DISK_ONLY_2
 # A task carries the functions of all steps since the last shuffle.
 _MOST_STEPS = 12
 # The results that the driver gets from one job: so many at first, and then about so many bytes.
@@ -76,7 +73,7 @@ class SparkBlocks(Backend):
             return [(number, (name, number, _dumps(function(*own))))]
 
         def stored() -> Partitions:
-            rdd = self._applied(work, tables).persist(LEVEL)
+            rdd = self._applied(work, tables).persist(self._jobs.level)
             table = Partitions(self._plain(rdd), name, tables[0].count, steps)
             self._release(table, rdd.unpersist)
             # Python's own count would read every block back.

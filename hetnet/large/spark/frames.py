@@ -20,7 +20,6 @@ from hetnet.formats.pieces import piece_of
 from hetnet.formats.registry import format_named
 from hetnet.formats.table_pieces import PARQUET_BYTES, LargeTable, TablePiece
 from hetnet.formats.tables import Table, read_table
-from hetnet.large.spark.blocks import LEVEL
 from hetnet.large.spark.pieces import Item
 from hetnet.large.spark.tasks import as_task
 
@@ -33,7 +32,7 @@ def as_source(frame: DataFrame, name: str, size: int, jobs: Jobs) -> tuple[Sourc
 
     def stored() -> tuple[Any, list[Any]]:
         cut = frame.mapInArrow(partial(_cut, size), "data BINARY, rows LONG, worth DOUBLE")
-        rdd = cut.rdd.map(lambda row: (bytes(row[0]), *row[1:])).persist(LEVEL)
+        rdd = cut.rdd.map(lambda row: (bytes(row[0]), *row[1:])).persist(jobs.level)
         return rdd, rdd.mapPartitionsWithIndex(_described).collect()
 
     rdd, found = jobs.run(stored)

@@ -9,6 +9,8 @@ from importlib.metadata import version
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from pyspark import StorageLevel
+
 from hetnet.core.errors import InputError
 from hetnet.core.notices import track
 from hetnet.large.spark.tasks import error_in
@@ -31,6 +33,11 @@ class Jobs:
         self._thread, self._has_failed, self._is_closed = ThreadPoolExecutor(1), False, False
         # What to do before the next job. The garbage collector may add to it at any moment.
         self.chores: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        # With a second copy, the loss of an executor costs next to nothing. Without one, Spark
+        # would compute a block again from the input, through all the steps that have been freed.
+        # In one process there is no place for it, and Spark would warn of that for every block.
+        is_local = self.run(context._jsc.isLocal)
+        self.level = StorageLevel.DISK_ONLY if is_local else StorageLevel.DISK_ONLY_2
         self.run(lambda: context.setJobGroup(self._name, "hetnet", interruptOnCancel=True))
 
     def run(self, job: Callable[[], T]) -> T:
@@ -96,7 +103,7 @@ class Jobs:
         with suppress(EngineError, ConnectionError), running():
             tracker = self.context.statusTracker()
             for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()[:1])):
-                list(track(tasks(stage.stageId), f"Spark's stage {stage.stageId}", stage.numTasks))
+                list(track(tasks(stage.stageId), "Waiting for Spark", stage.numTasks))
 
     def _run(self, job: Callable[[], T]) -> T:
         try:

@@ -19,10 +19,11 @@ from hetnet.core.blocks import Blocks
 from hetnet.core.blocks.backend import Handle
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike
+from hetnet.core.notices import stage
 from hetnet.formats.registry import spark_uri
 from hetnet.large.space import Space
 from hetnet.large.spark.arrow import boxed, by_block, frame_of, joined
-from hetnet.large.spark.blocks import LEVEL, SparkBlocks
+from hetnet.large.spark.blocks import SparkBlocks
 from hetnet.large.spark.frames import as_source
 from hetnet.large.spark.jobs import Jobs
 from hetnet.large.spark.pieces import outcomes
@@ -69,7 +70,8 @@ class SparkSpace(Space):
                     name = name or uri.rstrip("/").rpartition("/")[2].removesuffix(".parquet")
                     table = self._jobs.run(partial(self._read_parquet, uri))
                 if isinstance(table, DataFrame):
-                    source, rdd = as_source(table, str(name or "rows"), size, self._jobs)
+                    with stage(f"Reading {name or 'rows'}"):
+                        source, rdd = as_source(table, str(name or "rows"), size, self._jobs)
                     self._inputs.append(rdd)
                     found.append(source)
                 else:
@@ -82,7 +84,9 @@ class SparkSpace(Space):
 
     def fill(self, name: str, pieces: Iterable[Callable[[], pa.Table]], schema: pa.Schema) -> None:
         rows = outcomes(pieces, lambda _, own: boxed(own, schema), self._jobs, self.backend)
-        self._keep(name, lambda: frame_of(self._session, rows, schema))
+        # So far the pieces are only handed out.
+        with stage("Reading"):
+            self._keep(name, lambda: frame_of(self._session, rows, schema))
 
     def put(self, name: str, table: pa.Table) -> None:
         self._keep(name, lambda: self._session.createDataFrame(table), table.nbytes < _SMALL_TABLE)
@@ -107,7 +111,7 @@ class SparkSpace(Space):
         rows = self._rows(tables, schema)
         # It is cut off from the blocks, which `close` frees, and goes when the DataFrame does.
         return self._jobs.run(
-            lambda: frame_of(self._shared, rows, schema).localCheckpoint(True, LEVEL)
+            lambda: frame_of(self._shared, rows, schema).localCheckpoint(True, self._jobs.level)
         )
 
     def write_parquet(self, tables: Blocks, schema: pa.Schema, size: int, path: PathLike) -> None:
@@ -150,7 +154,7 @@ class SparkSpace(Space):
 
     def _keep(self, name: str, make: Callable[[], DataFrame], is_small: bool = False) -> None:
         def keep() -> None:
-            frame = make() if is_small else _without_plan(make()).persist(LEVEL)
+            frame = make() if is_small else _without_plan(make()).persist(self._jobs.level)
             if name in self._tables:
                 self._jobs.chores.put(self._tables[name].unpersist)
             self._tables[name] = frame

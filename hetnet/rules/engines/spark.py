@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +74,10 @@ class Spark(Engine):
         master = self.master or "local[*]"
         settings = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
         settings |= _LOCAL if master.startswith("local") else {}
+        if os.environ.get("TMPDIR"):
+            # Java would take /tmp, which may be small or in memory.
+            option = shlex.quote(f"-Djava.io.tmpdir={tempfile.gettempdir()}")
+            settings["spark.driver.defaultJavaOptions"] = option
         if self.memory:
             if not re.fullmatch(r"\d+[mgt]b?", self.memory.lower()):
                 raise InputError(f"{self.memory!r} is no size for Spark", cure="Write it like 4g.")
@@ -89,11 +95,10 @@ class Spark(Engine):
         """A session of one run's own, so that the caller's views and settings are untouched."""
         shared = self.start()
         private = shared.newSession()
-        for key, value in shared.conf.getAll.items():
-            if private.conf.isModifiable(key):
+        for key, value in (shared.conf.getAll | _SETTINGS).items():
+            # Spark warns of a deprecated setting with every query, even if it has its default.
+            if private.conf.isModifiable(key) and private.conf.get(key) != value:
                 private.conf.set(key, value)
-        for key, value in _SETTINGS.items():
-            private.conf.set(key, value)
         return private
 
     def _open(self) -> Workspace:
