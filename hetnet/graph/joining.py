@@ -14,6 +14,7 @@ from hetnet.graph.entities import Entities, same_entities
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import note_growth
 from hetnet.graph.needs import Need
+from hetnet.graph.ontology import entailed
 from hetnet.graph.reconciling import reconciled
 from hetnet.graph.stored import Part, part_of
 from hetnet.graph.timeline import uncut
@@ -56,6 +57,9 @@ def align(X: Entities, training: Entities, *, joined: bool = False) -> Entities:
     def build(may_stay_apart: bool) -> tuple[Graph, np.ndarray]:
         new = reconciled(X.graph.whole, known.whole, hiding.label)
         members = np.union1d(hiding.members(new), X.index)
+        for label in () if hiding.targets else hiding.labels:
+            # Without a type to tell, all that have a label are targets, as they were in training.
+            members = np.union1d(members, entailed(new, label)[0])
         if may_stay_apart:
             visible = hiding.apply(new, members)
             if visible.relations or (same_entities(new, known)[members] >= 0).any():

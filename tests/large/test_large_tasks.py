@@ -122,3 +122,13 @@ def test_a_row_outside_the_sample_is_not_taken_for_a_look_alike_in_it(tmp_path, 
         model = large.train(hetnet.AutoClassifier(max_depth=1), label="label")
         new = hetnet.load(path, like=model.training_.graph, label="label")
         same_scores(large.classify(model), model.classify(hetnet.entities_for(model, new)))
+
+
+def test_without_types_new_labels_are_hidden_as_in_memory(tmp_path, same_scores):
+    statements = list(things(lambda thing, label: [(thing, "label", label)], typed=False))
+    task = hetnet.load(write(tmp_path / "old.nt", statements[:400])).task(label="label")
+    model = hetnet.RelationalClassifier("near|^near").fit(task.X, task.labels)
+    path = write(tmp_path / "new.nt", statements[400:])
+    held = model.classify(hetnet.entities_for(model, hetnet.load(path)))
+    with hetnet.LargeGraph(path, sample=300) as large:
+        same_scores(large.classify(model), held)
