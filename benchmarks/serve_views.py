@@ -230,6 +230,7 @@ def report(few: Times, many: Times, clock: int) -> list[str]:
         medians = {
             phase: [median(pair[clock] for pair in found[name][phase]) for found in (few, many)]
             for phase in times
+            if few[name][phase]
         }
         cells = ("{:.0f} / {:.0f}".format(*medians[p]) if p in medians else "" for p in phases)
         every += (own := [pair[clock] for pairs in times.values() for pair in pairs])
