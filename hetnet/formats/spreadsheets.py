@@ -49,21 +49,30 @@ def write_delimited(rows: Rows, text: TextIO, separator: str) -> None:
     writer, rest = csv_writer(text, separator), map(tuple, rows)
     while batch := list(islice(rest, _ROWS_AT_ONCE)):
         for width, alike in groupby(batch, len):
-            columns = map(_guarded, zip(*(own := list(alike)), strict=True))
-            writer.writerows(zip(*columns, strict=True) if width else own)
+            columns = list(map(_as_cells, zip(*(own := list(alike)), strict=True)))
+            lines = "\n".join([*map(separator.join, zip(*columns, strict=True)), ""])
+            # Most rows need no quotes, and the writer would look at each letter.
+            marks = sum(map(lines.count, (separator, "\n", "\r", '"')))
+            if width > 1 and marks == width * len(own):
+                text.write(lines)
+            else:
+                writer.writerows(zip(*columns, strict=True) if width else own)
 
 
-def _guarded(column: Sequence[Any]) -> Iterable[Any]:
-    """Most columns need no change, which is quick to see."""
+def _as_cells(column: Sequence[Any]) -> Sequence[str]:
+    """Most columns are of one kind, and need no guard, which is quick to see."""
     kinds = set(map(type, column))
-    is_plain = kinds == {str} and ("a" + "".join({cell[:1] for cell in column})).isalnum()
-    return column if is_plain or kinds <= {int, float, type(None)} else map(_as_delimited, column)
+    if kinds == {str} and ("a" + "".join({cell[:1] for cell in column})).isalnum():
+        return column
+    if kinds == {bool}:
+        return list(map(("false", "true").__getitem__, column))
+    return list(map(str if kinds <= {int, float} else _as_cell, column))
 
 
-def _as_delimited(value: Any) -> Any:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return guard_cell(value) if isinstance(value, str) else value
+def _as_cell(value: Any) -> str:
+    if isinstance(value, str):
+        return guard_cell(value)
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _write_workbook(header: Sequence[str], rows: Rows, stream: BinaryIO, layout: Layout) -> None:
