@@ -221,6 +221,9 @@ class Degrees(WholeGraph):
 
         return cached(self, X.graph, build)[X.index]
 
+    def column_count(self, X: Entities) -> int:
+        return len(self.get_feature_names_out())
+
     def get_feature_names_out(self) -> list[str]:
         return ["number of links", "share of neighbours' links", "neighbours' number of links"]
 

@@ -143,7 +143,9 @@ class ComplementNaiveBayes(LinearLearner):
     def fit(self, vectors: Matrix, labels: Labels) -> Self:
         self.check()
         check_counts(self, vectors := sparse.csr_array(single(vectors)))
-        inside, overall = (labels.matrix.T @ vectors).T.tocsr(), vectors.sum(axis=0) + self.alpha
+        # By columns, the labels would have SciPy turn all the vectors round.
+        inside = (labels.matrix.T.tocsr() @ vectors).T.tocsr()
+        overall = vectors.sum(axis=0) + self.alpha
         drift = np.log1p(-np.minimum(inside.sum(axis=0) / overall.sum(), 0.9999))
         weights = scale_rows(inside, 1 / overall)
         weights.data = -np.log1p(-np.minimum(weights.data, 0.9999))

@@ -93,13 +93,15 @@ class Search:
             return self._values()
         truth = self.labels[self.sample].matrix.toarray()
         chosen = self._screen(near, truth - truth.mean(axis=0), _NEAR_SIGNAL)[:_NEAR]
-        # If the budget runs out, it should do so on the sources of the whole graph.
-        self._fit(sorted(essential + chosen, key=lambda c: (c.view.needs_links, c not in chosen)))
         rows = some_of(np.arange(len(self.X)), _TRIAL)
         may_end = len(rows) == _TRIAL and is_large_graph(self.X.graph)
+        wide = [c for c in chosen if may_end and self._is_wide(c)]
+        first = essential + [c for c in chosen if c not in wide]
+        # If the budget runs out, it should do so on the sources of the whole graph.
+        self._fit(sorted(first, key=lambda c: (c.view.needs_links, c not in chosen)))
         if may_end and _left(self._errors(rows), truth) < _NOTHING_LEFT:
             return self._values()
-        self._fit(spread)
+        self._fit(wide + spread)
         self._release()
         if rest := [c for c in near if c not in chosen] + far:
             self._fit(self._screen(rest, self._errors(self.sample), _FAR_SIGNAL)[:_FAR])
@@ -158,10 +160,10 @@ class Search:
 
     def _fit_group(self, candidates: list[Candidate], needed: bool) -> None:
         jobs, threads = self._jobs(candidates, needed), self.n_jobs if len(self.X) > MIN_SVM else 1
-        if max(c.width for c in candidates) * len(self.X) > chunk_cells():
+        if any(map(self._is_wide, candidates)):
             # Two such tables at once would set the peak of memory.
             threads = 1
-            self._release(but_links=True)
+            self._release()
         # How many threads the numerical libraries use would change their rounding.
         with one_blas_thread():
             fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
@@ -172,9 +174,12 @@ class Search:
                 merit = agreement(table[:], self.labels.matrix.toarray())
                 self.bar = max(self.bar, _CONTENDER * merit)
 
-    def _release(self, but_links: bool = False) -> None:
+    def _is_wide(self, candidate: Candidate) -> bool:
+        return candidate.width * len(self.X) > chunk_cells()
+
+    def _release(self) -> None:
         """On a large graph: drop what the candidates have computed of it, unless all need that."""
-        if not make_room(self.X.graph, adjacency, *([] if but_links else [transition])):
+        if not make_room(self.X.graph, adjacency, transition):
             return
         for view in (candidate.view for candidate in self.candidates):
             if isinstance(view, LabelledNeighbours):
