@@ -9,6 +9,7 @@ import numpy as np
 
 from hetnet.classify.auto.search import is_much_left
 from hetnet.classify.base import Classifier
+from hetnet.classify.combine.base import SourceValues
 from hetnet.classify.combine.guessed import GuessCombiner
 from hetnet.classify.refitting import Drift
 from hetnet.classify.sources import EvidenceSource
@@ -21,7 +22,7 @@ from hetnet.features import LabelPropagation, View
 from hetnet.features.widths import widths
 from hetnet.graph import Entities, Labels
 from hetnet.graph.exploring import MAX_WIDTH
-from hetnet.graph.needs import inner_parts
+from hetnet.graph.needs import inner_parts, needs_of
 from hetnet.graph.stored import Part, StoredGraph
 
 _ONE_AT_A_TIME = Lock()
@@ -49,8 +50,10 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
     for view in linked_parts(_with_views(sources)):
         cache_of(view).clear()
     sources = [s for s in sources if s.given or _is_narrow(s.view_, whole)] or sources
+    done, views = _unchanged(model), linked_parts(sources)
+    sources.sort(key=lambda source: source not in (done.sources if done else ()))
     early = [source for source in sources if not _is_late(source)] or sources
-    late, views = [source for source in sources if source not in early], linked_parts(sources)
+    late = [source for source in sources if source not in early]
     _adapt(early, whole)
 
     def fit(X: Entities, labels: Labels) -> None:
@@ -58,7 +61,7 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
         # The sample's nodes have the same numbers in the whole graph.
         exact.mark(X.graph)
         try:
-            values = model._refit(early, Drift.none(X), X, labels)
+            values = model._refit(early, Drift.none(X), X, labels, done)
             if late and is_much_left(model.combiner_, values, labels):
                 _adapt(late, whole)
                 model._refit([*values.sources, *late], Drift.none(X), X, labels, values)
@@ -67,6 +70,15 @@ def refit(model: Classifier, graph: StoredGraph) -> None:
         model.sources_ = model.combiner_.keep_used(model.sources_)
 
     model._learn(model.training_, model.labels_, fit)
+
+
+def _unchanged(model: Stack) -> SourceValues | None:
+    """The search's sources of own content, to which the rest of the graph adds nothing."""
+    if (values := cache_of(model).get("held-out values", lambda: None)()) is None:
+        return None
+    own = [s for s in _with_views(model.sources_) if not (s.given or needs_of(s))]
+    tables = [values.tables(values.sources.index(source)) for source in own]
+    return SourceValues(own, values.X, values.scale, tables.__getitem__)
 
 
 def _is_late(source: Any) -> bool:

@@ -1,5 +1,6 @@
 """Sources of evidence side by side, under a combiner."""
 
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -191,6 +192,8 @@ class Stack(Classifier):
         values, estimate = self._gather(X, labels, combiner, seed)
         with one_blas_thread():
             combiner.fit(values, labels)
+        # They last as long as the estimate needs them.
+        cache_of(self)["held-out values"] = weakref.ref(values)
         estimate = estimate or partial(combiner.held_out, values, labels, seed)
         return combiner.keep_used(values.sources), combiner, estimate
 

@@ -26,8 +26,8 @@ _FEW_NEGATIVES = (2000, 1000, 500)
 _NEGATIVES = (np.inf, 8000, 4000, *_FEW_NEGATIVES)
 # The work of an SVM and its held-out scores, for a class and for a value of its rows.
 _SVM_CLASS, _SVM_VALUE = 0.015, 50e-9
-# With more entities times classes, only essential sources get one. Bayes takes a tenth of the time.
-_MOST_FOR_ANY_SVM = 500_000
+# With more entities times classes, Bayes learns about as much from links in a tenth of the time.
+_RELATIONAL_SVM = 500_000
 # The work of boosted trees, for a class and a value.
 _TREE_VALUE = 1.5e-6
 # Trees that take less work than this are grown in smaller steps, and again at random.
@@ -60,14 +60,13 @@ class Planner:
         elif "bayes" in wanted and self.size >= 4 * _FOLDS:
             yield from self._bayes(rows, needed)
         elif "linear" in wanted:
-            yield from self._regressions(rows, wanted, needed, candidate)
+            yield from self._regressions(rows, wanted, needed, candidate.view.needs_links)
         if "centroids" in wanted and self.many and self._spend(self._counting(rows), False):
             yield learners.Rocchio(1, 0)
 
     def _regressions(
-        self, rows: Matrix, wanted: list[Method], needed: bool, candidate: Candidate
+        self, rows: Matrix, wanted: list[Method], needed: bool, relational: bool
     ) -> Iterator[Learner]:
-        relational = candidate.view.needs_links
         size, is_sparse, width = self.size, sparse.issparse(rows), len(used_columns(rows))
         if not width:
             return
@@ -86,8 +85,7 @@ class Planner:
         elif size <= MAX_DUAL and self._spend(kernel, needed and not is_sparse):
             yield learners.Ridge()
         elif is_sparse:
-            is_dear = candidate.tier != "essential" and size * self.classes > _MOST_FOR_ANY_SVM
-            suits = size >= MIN_SVM and not is_dear
+            suits = size >= MIN_SVM and not (relational and size * self.classes > _RELATIONAL_SVM)
             machines = list(self._svm(rows, relational)) if suits else []
             yield from machines or self._bayes(rows, needed)
             return
