@@ -49,6 +49,7 @@ def visit(browser):
         page.answer, page.open, page.audit = (partial(f, page) for f in (answer, open_view, audit))
         page.choose = partial(choose, page)
         page.set_default_timeout(60_000)
+        intercept(page)
         page.goto(url)
         return page
 
@@ -56,6 +57,11 @@ def visit(browser):
     for page in pages:
         page.close()
     assert not faults, faults
+
+
+def intercept(page):
+    """An open page may send a request past its first route, so give it one before it loads."""
+    page.route("**/never-asked-for", lambda route: route.abort())
 
 
 def answer(page, label, text):

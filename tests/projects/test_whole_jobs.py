@@ -3,6 +3,7 @@
 import csv
 import re
 
+from in_browser import intercept
 from playwright.sync_api import expect
 
 import hetnet
@@ -223,6 +224,7 @@ def test_unsent_decisions_outlast_the_tab_and_stay_with_their_job(start, browser
     def tab():
         page = context.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
+        intercept(page)
         page.goto(f"{http.base_url}#screen")
         expect(page.locator(".record:visible h2")).to_be_visible()
         return page
