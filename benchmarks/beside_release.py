@@ -30,7 +30,7 @@ if __name__ == "__main__":
     parser.add_argument("python", help="a Python in which the other release is installed")
     parser.add_argument("sets", nargs="*", default=SETS)
     parser.add_argument("--turns", type=int, default=3)
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     print("| set | seconds | the other's | times as fast |")
     for name in given.sets:
         turns = [
