@@ -15,7 +15,7 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import named_neighbours
-from hetnet.features.structure import WholeGraph, one_each, spreading
+from hetnet.features.structure import WholeGraph, one_each, pulled_once, spreading
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency
 from hetnet.graph.growth import is_local_work
@@ -56,8 +56,10 @@ class LabelPropagation(WholeGraph):
         check_count("steps", self.steps)
 
     def transform(self, X: Entities) -> np.ndarray:
-        is_local = is_local_work(X.graph, X.index)
-        arrived = self._pulled(X) if is_local else self._arrived(X.graph)[X.index]
+        if is_local_work(X.graph, X.index):
+            arrived = pulled_once(self, X, self._pulled)
+        else:
+            arrived = self._arrived(X.graph)[X.index]
         return each(_contrasts, arrived, self.least / len(self.training_.graph), self.floor)
 
     def adapt(self, X: Entities) -> None:

@@ -98,8 +98,7 @@ class Diffusion(WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         if is_local_work(X.graph, X.index):
-            # Several views take their columns from this one in turn.
-            return cached(self, X, lambda: self._pulled(X), "pulled").copy()
+            return pulled_once(self, X, self._pulled)
         if (rows := from_part(self, X, lambda known: self._spread(X, known.index))) is not None:
             return rows
         return cached(self, X.graph, lambda: self._of_all(X))[X.index]
@@ -349,6 +348,15 @@ def _marks(links: sparse.csr_array) -> np.ndarray:
 def _mean_degree(links: sparse.csr_array) -> Any:
     sums = total(lambda own: np.r_[own.data.sum(), np.count_nonzero(np.diff(own.indptr))], links)
     return divide(*sums)
+
+
+def pulled_once(view: View, X: Entities, pull: Callable[[Entities], np.ndarray]) -> np.ndarray:
+    """The latest rows are kept, as other views and an explanation ask for the same."""
+    latest = cached(view, X.graph, dict, "pulled")
+    if (rows := latest.get(key := X.index.tobytes())) is None:
+        latest.clear()
+        rows = latest[key] = pull(X)
+    return rows.copy()
 
 
 def one_each(X: Entities) -> np.ndarray:
