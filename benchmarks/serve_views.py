@@ -83,6 +83,7 @@ class Session:
         common, label = word(turn % CLASSES), f"Subject {word(turn % CLASSES)}"
         narrow = {"label": "(none)" if self.is_screening else label, "year_from": 2000}
         record = {"text": " ".join(word(7 * turn + n) for n in range(100))}
+        links = {"authors": f"{common.title()}, A.", "journal": f"Journal of {common.title()}"}
         entity = f"p{FEW - 1 - turn % 500}"
         shared = {
             "Records": lambda: (get("facets", **WHO), get("records", **WHO)),
@@ -108,11 +109,13 @@ class Session:
             "Check": lambda: (get("explain", entity=self.take()["iri"]), get("plan")),
             "Check, finding a class": lambda: get("vocabulary", text=common),
             "Quality": lambda: (get("plan"), self.http.get("report").raise_for_status()),
-            "Try a text": lambda: (
-                post("classify", records=[record]),
-                post("explain", record=record),
-            ),
+            "Try a text": lambda: self.trial(record),
+            "Try a text, with links": lambda: self.trial(record | {"links": links}),
         }
+
+    def trial(self, record: dict[str, Any]) -> None:
+        self.post("classify", records=[record])
+        self.post("explain", record=record)
 
     def take(self) -> dict[str, Any]:
         path = "screening/hold" if self.is_screening else "queue/hold"
