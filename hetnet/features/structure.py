@@ -352,7 +352,7 @@ def _mean_degree(links: sparse.csr_array) -> Any:
 
 def pulled_once(view: View, X: Entities, pull: Callable[[Entities], np.ndarray]) -> np.ndarray:
     """The latest rows are kept, as other views and an explanation ask for the same."""
-    latest = cached(view, X.graph, dict, "pulled")
+    latest = cached(view, X.graph, dict[bytes, np.ndarray], "pulled")
     if (rows := latest.get(key := X.index.tobytes())) is None:
         latest.clear()
         rows = latest[key] = pull(X)
