@@ -18,7 +18,7 @@ from hetnet.augment.base import Augmenter
 from hetnet.classify.base import Classifier
 from hetnet.classify.sources import Source
 from hetnet.core.blocks import Blocks, each, kept
-from hetnet.core.blocks.tables import ROWS_AT_ONCE, Reader, as_a_whole, deferred
+from hetnet.core.blocks.tables import ROWS_AT_ONCE, Reader, deferred
 from hetnet.core.errors import InputError
 from hetnet.core.matrices import Matrix, chunk_cells, stacked
 from hetnet.core.notices import tracking
@@ -89,7 +89,7 @@ def classified(
             found = own.classify(_in_block(own, content, places, part), **options)
         return end(found, nodes[places])
 
-    tables, quotas = (Blocks(graph.layout, graph.content, as_a_whole), X.index, *vectors), None
+    tables, quotas = (graph.graphs(), X.index, *vectors), None
     if decider.needs_batch:
         # A first pass assigns nothing, and only gathers the scores.
         quotas = shared_out(cut, kept(each(label, _seen, np.zeros(len(cut.prior_), int), *tables)))

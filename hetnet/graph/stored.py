@@ -61,15 +61,17 @@ class StoredGraph:
     def cache_for(self, other: object) -> dict[Hashable, Any]:
         return self._cache
 
+    def graphs(self) -> Blocks:
+        """Each block's content."""
+        return Blocks(self.layout, self.content, as_a_whole)
+
     def per_node(self, function: Callable[..., Any], *more: Any) -> Blocks:
         """The rows that a function makes of a block's content, some places in it, and `more`."""
-        content = Blocks(self.layout, self.content, as_a_whole)
-        return each(function, content, self.layout.places, *more)
+        return each(function, self.graphs(), self.layout.places, *more)
 
     def with_content(self, function: Callable[[Graph], Graph]) -> StoredGraph:
         """With what a function makes of each block's content."""
-        content = Blocks(self.layout, self.content, as_a_whole)
-        changed = each(lambda own: replace(function(own), unhidden=None), content)
+        changed = each(lambda own: replace(function(own), unhidden=None), self.graphs())
         return replace(self, content=kept(changed).handle)
 
     def find(self, identifier: str) -> int:
@@ -123,7 +125,7 @@ class StoredGraph:
         """As `timeline.without_nodes`."""
         if not total(np.sum, is_gone := kept(is_gone)):
             return self
-        content = Blocks(self.layout, self.content, as_a_whole)
+        content = self.graphs()
         # A block has copies of the types that lie in others.
         found = each(lambda own, gone: own.nodes.iris[len(gone) :], content, is_gone)
         types = {iri for own in found.blocks() for iri in own}

@@ -31,9 +31,8 @@ class StoredTerms:
     def __init__(self, plain: StoredGraph) -> None:
         self._layout = layout = plain.layout
         bounds, code = layout.bounds, len(plain.relations)
-        content = Blocks(layout, plain.content, as_a_whole)
         kinds = np.int32, np.uint64, np.int32, np.float32
-        uses = kept(regrouped(each(_uses, content, layout.nodes, bounds), *kinds))
+        uses = kept(regrouped(each(_uses, plain.graphs(), layout.nodes, bounds), *kinds))
         counts = list(each(lambda own: len(np.unique(own[1])), uses).blocks())
         wide = Layout(layout.backend, bounds + np.r_[0, np.cumsum(counts)])
         self._bounds = both = bounds, wide.bounds
