@@ -131,6 +131,7 @@ class AutoClassifier(Stack):
         work = 30 + size / 50_000 if self.max_work is None else self.max_work
         budget, rng = Budget(work, self.max_memory * GIB), np.random.default_rng(seed)
         # The products are small or sparse, and idle threads would spin on the cores of those.
+        # How many there are would also change the rounding.
         with one_blas_thread():
             finder = CandidateFinder(
                 X, labels, self._left_out, self._vector_augmenters, budget, rng

@@ -22,7 +22,7 @@ from hetnet.classify.stack import Estimate
 from hetnet.core.cache import cache_of
 from hetnet.core.matrices import Matrix, chunk_cells, chunks, divide, row_counts, some_of
 from hetnet.core.notices import track
-from hetnet.core.parallel import in_threads, one_blas_thread
+from hetnet.core.parallel import in_threads
 from hetnet.evaluate.held_out import by_folds, inner_folds
 from hetnet.evaluate.score_tables import ScoreTable
 from hetnet.features import LabelledNeighbours, NeighbourMean, Topics, View
@@ -164,9 +164,7 @@ class Search:
             # Two such tables at once would set the peak of memory.
             threads = 1
             self._release()
-        # How many threads the numerical libraries use would change their rounding.
-        with one_blas_thread():
-            fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
+        fits = [fit for job in in_threads(lambda job: job(), jobs, threads) for fit in job]
         for source, table in fits:
             self.sources.append(source)
             self.tables.append(table)
@@ -194,7 +192,7 @@ class Search:
             room = values * 24 <= self.budget.memory + 2**26
             if (room and self.budget.spend(values * SPARSE_PRODUCT)) or needed:
                 rows = self._vectors(candidate.view, self.X, self.given.rows)
-                if values > chunk_cells():
+                if self._is_wide(candidate):
                     cache_of(self.X).clear()
                 learners = list(self.planner.learners(rows, candidate, needed))
                 yield partial(self._learn, candidate, learners, rows, int(self.rng.integers(2**31)))
