@@ -107,7 +107,7 @@ class MissingLabels:
         classes, unhinted = self._predictions.classes, missing * self._unhinted[rows]
         found = of_all(1 - divide(extra, self._counts[rows])) @ self._assigned
         found += [confirmed.get(label.id, 0) for label in classes]
-        unfound = self._scale * (of_all(missing) @ self._next_best + unhinted.sum() * self._usual)
+        unfound = self._scale * self._by_class(self._next_best, of_all(missing))
         members = found + unfound
         counts = np.where(
             self._is_rare,
@@ -128,7 +128,8 @@ class MissingLabels:
         return tuple(recalls)
 
     def _by_class(self, next_best: sparse.csr_array, missing: np.ndarray) -> np.ndarray:
-        return missing @ next_best + missing @ (1 - row_sums(next_best)) * self._usual
+        hinted = missing @ next_best
+        return hinted + (missing.sum() - hinted.sum()) * self._usual
 
 
 def remaining(values: np.ndarray) -> np.ndarray:
