@@ -93,8 +93,9 @@ class LinearLearner(Learner):
 
     def _used_weights(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Each column's row in a dense table of sparse weights, if that is quick and small."""
-        cache, weights = cache_of(self), sparse.csr_array(self.weights_)
+        cache = cache_of(self)
         if cache.get("used", [None])[0] is not self.weights_:
+            weights = sparse.csr_array(self.weights_)
             is_used, found = row_counts(weights) > 0, None
             cells = int(is_used.sum()) * weights.shape[1]
             if cells <= min(4 * chunk_cells(), _DENSE_GAIN * weights.nnz):
