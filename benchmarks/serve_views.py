@@ -109,13 +109,9 @@ class Session:
             "Check": lambda: (get("explain", entity=self.take()["iri"]), get("plan")),
             "Check, finding a class": lambda: get("vocabulary", text=common),
             "Quality": lambda: (get("plan"), self.http.get("report").raise_for_status()),
-            "Try a text": lambda: self.trial(record),
-            "Try a text, with links": lambda: self.trial(record | {"links": links}),
+            "Try a text": lambda: post("explain", record=record),
+            "Try a text, with links": lambda: post("explain", record=record | {"links": links}),
         }
-
-    def trial(self, record: dict[str, Any]) -> None:
-        self.post("classify", records=[record])
-        self.post("explain", record=record)
 
     def take(self) -> dict[str, Any]:
         path = "screening/hold" if self.is_screening else "queue/hold"

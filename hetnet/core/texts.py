@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,8 @@ from hetnet.core.arrow import replaced, taken, texts_of
 _AT_ONCE = 16_384
 # So many texts may be Python's strings, which take ten times the room, but need no import.
 _FEW = 20_000
+# Fewer are quicker to read one by one.
+_SINGLY = 1000
 
 
 class Texts(Sequence[str]):
@@ -27,12 +29,15 @@ class Texts(Sequence[str]):
     """
 
     def __init__(self, texts: Iterable[str] | pa.Array | pa.ChunkedArray = ()) -> None:
-        self.arrow = arrow = texts_of(texts)
+        self._hold(texts_of(texts))
+        # The hashes of the first texts, which a longer column takes over.
+        self._hashes = _NO_HASHES
+
+    def _hold(self, arrow: pa.Array) -> None:
+        self.arrow = arrow
         _, offsets, data = arrow.buffers()
         bounds = memoryview(offsets).cast("q")[arrow.offset : arrow.offset + len(arrow) + 1]
         self._starts, self._ends, self._data = bounds[:-1], bounds[1:], memoryview(data or b"")
-        # The hashes of the first texts, which a longer column takes over.
-        self._hashes = _NO_HASHES
 
     def __len__(self) -> int:
         return len(self._ends)
@@ -54,13 +59,19 @@ class Texts(Sequence[str]):
     def __add__(self, more: Iterable[str] | pa.Array) -> Texts:
         if not len(more := texts_of(more)):
             return self
-        both = Texts(pa.concat_arrays([self.arrow, more]) if len(self) else more)
+        both = self._followed_by(more)
         both._hashes = self._hashes
         return both
 
+    def _followed_by(self, more: pa.Array) -> Texts:
+        if len(self) > _FEW > len(more):
+            return _Longer(self, Texts(more))
+        return Texts(pa.concat_arrays([self.arrow, more]) if len(self) else more)
+
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Texts):
-            return self is other or bool(self.arrow.equals(other.arrow))
+            is_alike = len(self) == len(other) and (not len(self) or self[0] == other[0])
+            return self is other or (is_alike and bool(self.arrow.equals(other.arrow)))
         return isinstance(other, list) and self[:] == other
 
     def __repr__(self) -> str:
@@ -71,7 +82,7 @@ class Texts(Sequence[str]):
 
     def take(self, places: Sequence[int] | np.ndarray) -> list[str]:
         """The texts in these places."""
-        if len(places) < 1000 or len(places) + len(self) < _FEW:
+        if len(places) < _SINGLY or len(places) + len(self) < _FEW:
             return list(map(self.__getitem__, np.asarray(places, int).tolist()))
         return self.arrow_at(places).to_pylist()
 
@@ -118,6 +129,42 @@ class Texts(Sequence[str]):
         rest = dict(zip(self[hashed:], count(hashed)))
         # A column of its own, as a cycle would keep the bytes until the collector runs.
         return _Positions(Texts(self.arrow), *self._hashes, rest) if hashed else rest
+
+
+class _Longer(Texts):
+    """A long column and a few more texts. Nothing is copied until they are read as a whole."""
+
+    def __init__(self, first: Texts, rest: Texts) -> None:
+        self._parts: tuple[Texts, ...] = first, rest
+        self._length = len(first) + len(rest)
+
+    def __len__(self) -> int:
+        return self._length
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name not in ("arrow", "_starts", "_ends", "_data"):
+                raise AttributeError(name)
+            if parts := self._parts:
+                self._hold(pa.concat_arrays([part.arrow for part in parts]))
+                self._parts = ()
+            return vars(self)[name]
+
+        def __getitem__(self, place):
+            if not (parts := self._parts) or type(place) is slice:
+                return super().__getitem__(place)
+            place, size = range(self._length)[place], len(parts[0])
+            return parts[0][place] if place < size else parts[1][place - size]
+
+    def _followed_by(self, more: pa.Array) -> Texts:
+        if parts := self._parts:
+            return parts[0]._followed_by((parts[1] + more).arrow)
+        return super()._followed_by(more)
+
+    def arrow_at(self, places: Sequence[int] | np.ndarray) -> pa.Array:
+        is_few = self._parts and len(places) < _SINGLY
+        return texts_of(self.take(places)) if is_few else super().arrow_at(places)
 
 
 _NO_HASHES = memoryview(b""), memoryview(b"")

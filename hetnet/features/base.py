@@ -117,9 +117,17 @@ class View(BaseEstimator):
         """The width of a fitted view, for which it may try one of the entities `X`."""
         return self.rows_of(X[:1]).shape[1]
 
+    def rows_of_any(self, X: Entities) -> Matrix:
+        """`transform_all(X)[X.index]`, which a view may make without the other rows."""
+        return self.transform_all(X)[X.index]
+
+    def weighed_tables(self, X: Entities, weights: np.ndarray) -> list[tuple[np.ndarray, Matrix]]:
+        """Weights and rows whose products add up to `weights.T @ transform_all(X)`."""
+        return [(weights, self.transform_all(X))]
+
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
         """`weights.T @ transform_all(X)`, which a view may have a quicker way to."""
-        return weights.T @ self.transform_all(X)
+        return np.sum([own.T @ rows for own, rows in self.weighed_tables(X, weights)], axis=0)
 
     def column_name(self, column: int) -> tuple[str, str]:
         """A column's name for people, and its identifier if it has one."""
@@ -131,11 +139,11 @@ class View(BaseEstimator):
 
     def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
         """`shares @ rows @ weights` for the rows of entities of any type, term by term."""
-        return self.named((shares @ self.transform_all(X)[X.index]) * weights)
+        return self.named((shares @ self.rows_of_any(X)) * weights)
 
     def row_products(self, X: Entities, weights: np.ndarray) -> np.ndarray:
         """`rows @ weights` for the rows of entities of any type."""
-        return self.transform_all(X)[X.index] @ weights
+        return self.rows_of_any(X) @ weights
 
     def named(self, amounts: np.ndarray) -> list[Evidence]:
         """The columns that matter most by name, and the others as one item."""

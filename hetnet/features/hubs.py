@@ -9,7 +9,7 @@ from scipy import sparse
 
 from hetnet.core.blocks import Blocks, each
 from hetnet.core.cache import once_each
-from hetnet.core.matrices import entry_rows, normalise_rows, with_values
+from hetnet.core.matrices import normalise_rows, with_values
 from hetnet.graph import Entities, Graph
 from hetnet.graph.entities import population
 from hetnet.graph.paths import Hop, transition
@@ -40,11 +40,14 @@ def steadied(
     if isinstance(links, Blocks):
         return each(steadied, links, hubs, links.layout.nodes)
     is_new = np.flatnonzero(links.indices >= len(hubs))
-    starts = entry_rows(links)[is_new]
+    starts = links.indptr.searchsorted(is_new, "right") - 1
     nodes = starts if rows is None else rows[starts]
     of_hub = (nodes < len(hubs)) & hubs.take(nodes, mode="clip")
-    weights, starts = links.data.copy(), starts[of_hub]
-    weights[is_new[of_hub]] /= np.bincount(starts)[starts]
+    _, places, counts = np.unique(starts[of_hub], return_inverse=True, return_counts=True)
+    if counts.max(initial=1) == 1:
+        return links
+    weights = links.data.copy()
+    weights[is_new[of_hub]] /= counts[places]
     return with_values(links, weights)
 
 

@@ -29,6 +29,7 @@ from hetnet.features.weighting import smooth_idf
 from hetnet.features.whole_tables import from_part, note_training
 from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.entities import in_population
+from hetnet.graph.growth import is_local_work
 from hetnet.graph.paths import Hops, transition
 from hetnet.results.explanation import Contribution
 
@@ -68,20 +69,20 @@ class NeighbourMean(PathView, DerivedView):
     normalise: bool = True
 
     def transform(self, X: Entities) -> Matrix:
-        values = self.view_.transform_all(X)
         if isinstance(X.index, Blocks) and X.graph.timeline is None:
             # The walks of all entities are far more than the links.
-            mean = self.path_.gather(X.graph, X.index, values)
+            mean = self.path_.gather(X.graph, X.index, self.view_.transform_all(X))
         else:
-            mean = times(walk(self.path_, X), values)
+            mean = times(*_with_rows_at_ends(walk(self.path_, X), self.view_, X))
         return each(unit_rows, mean) if self.normalise else mean
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         reach, weights = walk(self.path_, X), divide(amounts, vector)
-        rows, shares = self.view_.transform_all(X)[reach.indices], reach.data.astype(float)
+        ends = X.select(reach.indices)
+        rows, shares = self.view_.rows_of_any(ends), reach.data.astype(float)
         if self.normalise:
             shares = divide(shares, np.linalg.norm(shares @ rows))
-        terms = self.view_.explain_mean(X.select(reach.indices), shares, weights)
+        terms = self.view_.explain_mean(ends, shares, weights)
         others = named_neighbours(X.graph, reach.indices, shares * (rows @ weights))
         return [Contribution.of("", self.path_text, terms, others)]
 
@@ -107,8 +108,8 @@ class NeighbourCounts(PathView, DerivedView):
         if is_far and 0 < known < len(X.graph):
             members = near(reached, in_population(X, X))
             reached = each(_without_others, reached, X.index, members, known)
-        present = each(_present, self.view_.transform_all(X))
-        return each(sparse.csr_array.log1p, times(reached, present))
+        reached, rows = _with_rows_at_ends(reached, self.view_, X)
+        return each(sparse.csr_array.log1p, times(reached, each(_present, rows)))
 
     def adapt(self, X: Entities) -> None:
         self.hubs_ = NO_HUBS
@@ -233,6 +234,15 @@ def walk(path: Path, X: Entities) -> sparse.csr_array:
             walks.clear()
         reach = walks[path] = each(_in_order, reach, is_stored)
     return reach
+
+
+def _with_rows_at_ends(reach: sparse.csr_array, view: View, X: Entities) -> tuple[Matrix, Matrix]:
+    """Walks from `X` and a view's table; for a few new entities, only of the ends they reach."""
+    if not is_local_work(X.graph, X.index):
+        return reach, view.transform_all(X)
+    ends, columns = np.unique(reach.indices, return_inverse=True)
+    reach = sparse.csr_array((reach.data, columns, reach.indptr), (len(X), len(ends)))
+    return reach, view.rows_of_any(X.select(ends))
 
 
 def _in_order(reach: sparse.csr_array, copy: bool) -> sparse.csr_array:

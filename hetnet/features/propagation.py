@@ -10,14 +10,14 @@ from scipy import sparse
 
 from hetnet.core.blocks import each, kept, marked, repeatedly, transposed
 from hetnet.core.cache import cached, derived
-from hetnet.core.matrices import chunks, divide, normalise_rows, row_sums, side_by_side
+from hetnet.core.matrices import chunks, divide, normalise_rows, side_by_side
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import named_neighbours
-from hetnet.features.structure import WholeGraph, one_each, pulled_once, spreading
+from hetnet.features.structure import WholeGraph, latest, one_each, spreading
 from hetnet.graph import Entities, Graph, Labels
-from hetnet.graph.exploring import adjacency
+from hetnet.graph.exploring import adjacency, degrees
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
@@ -57,7 +57,7 @@ class LabelPropagation(WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         if is_local_work(X.graph, X.index):
-            arrived = pulled_once(self, X, self._pulled)
+            arrived = latest(self, X, self._pulled)
         else:
             arrived = self._arrived(X.graph)[X.index]
         return each(_contrasts, arrived, self.least / len(self.training_.graph), self.floor)
@@ -71,10 +71,9 @@ class LabelPropagation(WholeGraph):
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
         """A class's amount is shared among the entities that sent most of what decides it."""
-        seeds = self._seeds(X.graph)
-        known = marked(all_nodes(X.graph), self.training_.rows_by_entity(X.graph) >= 0)
-        known = known[known != X.index]
-        sent = self._spread(transposed(self._step(X.graph)), one_each(X))[known] * seeds[known]
+        known, seeds = self._senders(X.graph)
+        known, seeds = known[known != X.index], seeds[known != X.index]
+        sent = latest(self, X, self._reach)[known] * seeds
         arrived, worth = sent.sum(axis=0), np.zeros(len(known))
         for column in np.flatnonzero(amounts):
             is_for = (np.arange(len(arrived)) == column) == (vector[column] > 0)
@@ -106,9 +105,13 @@ class LabelPropagation(WholeGraph):
         return found
 
     def _seeds(self, graph: Graph, rows: Any = slice(None)) -> np.ndarray:
-        labels = self.labels_[rows]
-        by_class = labels.matrix.toarray().T * (1 if labels.weights is None else labels.weights)
-        return placed(normalise_rows(by_class).T, self.training_[rows], graph)
+        return placed(_shares(self.labels_[rows]), self.training_[rows], graph)
+
+    def _senders(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+        """The training entities as a graph numbers them, and their rows of the seeds."""
+        rows = self.training_.rows_by_entity(graph)
+        known = marked(all_nodes(graph), rows >= 0)
+        return known, _shares(self.labels_).astype(np.float32)[rows[known]]
 
     def _arrived(self, graph: Graph) -> np.ndarray:
         def build() -> np.ndarray:
@@ -120,15 +123,18 @@ class LabelPropagation(WholeGraph):
         return cached(self, graph, build)
 
     def _pulled(self, X: Entities) -> np.ndarray:
-        """What arrives at a few entities, by walking back from each of them."""
-        links = adjacency(X.graph, self.relations_)
-        shares = divide(1, row_sums(links)).astype(np.float32)[:, None]
-
-        def back(values: np.ndarray) -> np.ndarray:
-            return shares * (links @ values)
-
-        arrived = next(self._walks(back, one_each(X))).T @ self._seeds(X.graph)
+        """What arrives at a few entities."""
+        known, seeds = self._senders(X.graph)
+        arrived = latest(self, X, self._reach)[known].T @ seeds
         return overruled(arrived, self.training_.rows_by_entity(X.graph)[X.index], self.hidden_)
+
+    def _reach(self, X: Entities) -> np.ndarray:
+        """The share of every entity's seeds that arrives at each of a few, by walking back."""
+        if isinstance(X.graph, StoredGraph):
+            return self._spread(transposed(self._step(X.graph)), one_each(X))
+        links = adjacency(X.graph, self.relations_)
+        shares = divide(1, degrees(X.graph, self.relations_)).astype(np.float32)[:, None]
+        return next(self._walks(lambda values: shares * (links @ values), one_each(X)))
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         def build() -> sparse.csr_array:
@@ -144,6 +150,12 @@ class LabelPropagation(WholeGraph):
     def _walks(self, step: Callable[[Any], Any], start: np.ndarray) -> Iterator[np.ndarray]:
         """What arrives after at least one step."""
         return spreading(step, step(start), self.restart, [self.steps])
+
+
+def _shares(labels: Labels) -> np.ndarray:
+    """Each entity's share of each class."""
+    by_class = labels.matrix.toarray().T * (1 if labels.weights is None else labels.weights)
+    return normalise_rows(by_class).T
 
 
 def placed(rows: np.ndarray, X: Entities, graph: Graph) -> np.ndarray:

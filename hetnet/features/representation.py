@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetnet.core.cache import cache_of, cached
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import chunks, stacked, unit_rows, with_rows
+from hetnet.core.matrices import Matrix, chunks, stacked, unit_rows, with_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, check_number, checked_list, estimator
 from hetnet.features.attributes import Attributes, FeatureCounts
@@ -162,22 +162,40 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         if len(X) and not self.augment and (growth := growth_of(X.graph)):
             is_new = np.isin(X.index, growth.described)
             parts = [self.transform(X[r].for_content()) for r in (~is_new, is_new) if r.any()]
-            return narrow(stacked(parts)[np.argsort(np.argsort(is_new, kind="stable"))])
+            return narrow(_interleaved(parts, is_new))
         weights = augmented(self.augmenters_, self.space_.values(X), X)
         return self._boosted(self._normalised(weights, X), X)
 
     def transform_all(self, X: Entities) -> sparse.csr_array:
         rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
         whole = rows is not None and self.statistics == "graph" and not self.augment
-        if whole or self.augment or (growth := growth_of(X.graph)) is None:
+        if whole or not (parts := self._old_and_new(X)):
             return vectors if whole else super().transform_all(X)
+        shape = len(X.graph), parts[0].shape[1]
+        return cached(self, X.graph, lambda: with_rows(*parts, shape), "all")
 
-        def grown() -> sparse.csr_array:
-            old = self.transform_all(replace(X, graph=growth.base))
-            new = self.transform(X.select(growth.described))
-            return with_rows(old, growth.described, new, (len(X.graph), old.shape[1]))
+    def rows_of_any(self, X: Entities) -> sparse.csr_array:
+        if not (parts := self._old_and_new(X)):
+            return super().rows_of_any(X)
+        old, changed, new = parts
+        is_new = np.isin(X.index, changed)
+        rows = [old[X.index[~is_new]], new[changed.searchsorted(X.index[is_new])]]
+        return _interleaved(rows, is_new)
 
-        return cached(self, X.graph, grown, "all")
+    def weighed_tables(self, X: Entities, weights: np.ndarray) -> list[tuple[np.ndarray, Matrix]]:
+        if not (parts := self._old_and_new(X)):
+            return super().weighed_tables(X, weights)
+        (old, changed, new), others = parts, weights.copy()
+        others[changed] = 0
+        return [(others[: old.shape[0]], old), (weights[changed], new)]
+
+    def _old_and_new(self, X: Entities) -> tuple[Matrix, np.ndarray, Matrix] | None:
+        """In a grown graph: all rows of its base, the entities that differ, and their rows."""
+        if self.augment or (growth := growth_of(X.graph)) is None:
+            return None
+        changed = X.select(growth.described)
+        new = cached(self, X.graph, lambda: self.transform(changed).astype(np.float32), "new")
+        return self.transform_all(replace(X, graph=growth.base)), growth.described, new
 
     def column_name(self, column: int) -> tuple[str, str]:
         if column >= (width := len(self._columns)):
@@ -296,7 +314,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         is_own = np.isin(X.index, members := X.hiding.members(X.graph)) | (not len(members))
         parts = [self._normalised(self.space_.values(X[~is_own]), X[~is_own])]
         parts += [self.transform(X[is_own])] if is_own.any() else []
-        return stacked(parts)[np.argsort(np.argsort(is_own, kind="stable"))]
+        return _interleaved(parts, is_own)
 
     @property
     def _columns(self) -> Sequence[int] | np.ndarray:
@@ -305,6 +323,11 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     def _column_names(self) -> Iterator[tuple[str, str]]:
         style = len(self.style_.names) if self.style_ else 0
         return map(self.column_name, range(len(self._columns) + style))
+
+
+def _interleaved(parts: list[Matrix], is_last: np.ndarray) -> Matrix:
+    """The rows of the unmarked entities and those of the marked ones, in the entities' order."""
+    return stacked(parts)[np.argsort(np.argsort(is_last, kind="stable"))]
 
 
 def plain_space(X: Entities) -> TermSpace:

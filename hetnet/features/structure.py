@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -30,12 +30,14 @@ from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
 from hetnet.features.whole_tables import from_part, make_room, note_training
 from hetnet.graph import Entities, Graph, Labels
-from hetnet.graph.exploring import adjacency, undirected_relations
+from hetnet.graph.exploring import adjacency, degrees, growth_in_links, undirected_relations
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.paths import transition
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
+
+T = TypeVar("T")
 
 _VALUES_AT_ONCE = 1_000_000
 _MOST_REACHED, _LEAST_SHARE = 3000, 1e-6
@@ -65,6 +67,12 @@ class WholeGraph(View):
 
     def _links(self, graph: Graph) -> sparse.csr_array:
         return steadied(adjacency(graph, self.relations_), self.hubs_)
+
+    def _degrees(self, graph: Graph, links: sparse.csr_array) -> np.ndarray:
+        """Of the graph's `_links`."""
+        if links is adjacency(graph, self.relations_):
+            return degrees(graph, self.relations_)
+        return kept(each(row_sums, links))
 
 
 @register("diffusion")
@@ -98,7 +106,7 @@ class Diffusion(WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         if is_local_work(X.graph, X.index):
-            return pulled_once(self, X, self._pulled)
+            return latest(self, X, self._pulled).copy()
         if (rows := from_part(self, X, lambda known: self._spread(X, known.index))) is not None:
             return rows
         return cached(self, X.graph, lambda: self._of_all(X))[X.index]
@@ -113,7 +121,7 @@ class Diffusion(WholeGraph):
         for steps, weights, values in zip(self.steps, *by_steps, strict=True):
             if not weights.any():
                 continue
-            shares = next(self._spread_from(X, [steps]))[:, 0].astype(float)
+            shares = self._reach(X)[steps][:, 0].astype(float)
             # The driver of a stored graph cannot hold all that is reached.
             least = _LEAST_SHARE * isinstance(shares, Blocks)
             reached = marked(all_nodes(X.graph), abs(shares) > least)
@@ -173,7 +181,7 @@ class Diffusion(WholeGraph):
 
     def _pulled(self, X: Entities) -> np.ndarray:
         """The same values for a few entities: each spreads alone, and weighs those it reaches."""
-        wanted = dict(zip(self._counts, self._spread_from(X, self._counts), strict=True))
+        wanted = self._reach(X)
         parts = (
             view.weighted_sums(X, wanted[steps]) for steps in self.steps for view in self.views_
         )
@@ -187,16 +195,20 @@ class Diffusion(WholeGraph):
     def _counts(self) -> list[int]:
         return sorted(set(self.steps))
 
-    def _spread_from(self, X: Entities, counts: Sequence[int]) -> Iterator[np.ndarray]:
-        """After so many steps, the share that every entity has in the value of each of `X`."""
+    def _reach(self, X: Entities) -> dict[int, np.ndarray]:
+        """By the number of steps, the share that every entity has in the value of each of `X`."""
+        return latest(self, X, self._walked_back)
+
+    def _walked_back(self, X: Entities) -> dict[int, np.ndarray]:
         links = self._links(X.graph)
-        scale = kept((1 / np.sqrt(each(row_sums, links) + 1)).astype(np.float32)[:, None])
+        scale = kept((1 / np.sqrt(self._degrees(X.graph, links) + 1)).astype(np.float32)[:, None])
         back = transposed(links) if isinstance(links, Blocks) else links.T
 
         def step(values: np.ndarray) -> np.ndarray:
             return kept(scale * (times(back, scale * values) + scale * values))
 
-        return spreading(step, one_each(X), self.restart, counts)
+        found = spreading(step, one_each(X), self.restart, self._counts)
+        return dict(zip(self._counts, found, strict=True))
 
 
 @register("degrees")
@@ -211,11 +223,11 @@ class Degrees(WholeGraph):
     def transform(self, X: Entities) -> np.ndarray:
         def build() -> np.ndarray:
             links = self._links(X.graph)
-            degrees = kept(each(row_sums, links))
-            sums = times(links, each(lambda own: np.c_[np.log1p(own), divide(1, own)], degrees))
-            around = each(divide, sums[:, 0], degrees)
+            counts = self._degrees(X.graph, links)
+            sums = times(links, each(lambda own: np.c_[np.log1p(own), divide(1, own)], counts))
+            around = each(divide, sums[:, 0], counts)
             return each(
-                lambda *own: np.stack(own, 1), np.log1p(degrees), np.log1p(sums[:, 1]), around
+                lambda *own: np.stack(own, 1), np.log1p(counts), np.log1p(sums[:, 1]), around
             )
 
         return cached(self, X.graph, build)[X.index]
@@ -285,28 +297,42 @@ class Spectrum(WholeGraph):
     def _matrix(self, graph: Graph) -> sparse.csr_array:
         """Raising the degrees keeps the eigenvectors off small, loosely attached groups."""
         links = adjacency(graph, self.relations_)
-        return normalised_adjacency(links, _mean_degree(links))
+        return normalised_adjacency(links, row_sums(links) + _mean_degree(links))
 
     def _implied(self, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The linked entities that training did not place as they are now, and their values."""
         links, known = self._links(graph), len(self.vectors_)
-        old, is_placed = links[:known, :known], self._is_placed[: len(graph)]
-        marks = self.marks_ if len(graph) >= known else self.marks_[:0]
-        new = np.flatnonzero(_is_new(links, old, all_nodes(graph), is_placed, marks, self.hubs_))
+        growth = growth_in_links(graph, self.relations_)
+        # A growth adds no link between old entities.
+        base = growth.base if growth and len(growth.base) >= known else graph
+        is_same, mean = cached(self, base, lambda: self._among_old(base), "among old")
+        new = np.flatnonzero(_is_new(links, is_same))
         if not len(new):
             return new, self.vectors_[:0]
-        step = normalised_adjacency(links, _mean_degree(old if old.nnz else links), new)
+        sums = self._degrees(graph, links) + (mean or _mean_degree(links))
+        step = normalised_adjacency(links, sums, new)
         given, among = step[:, :known] @ self.vectors_, step[:, new]
         given -= among[:, new < known] @ self.vectors_[new[new < known]]
         return new, self._settled(given, among)
+
+    def _among_old(self, graph: Graph) -> tuple[np.ndarray, float]:
+        """Whether training placed each of its nodes as it is now, and their mean degree."""
+        known = len(self.vectors_)
+        old = adjacency(graph, self.relations_)[:known, :known]
+        marks = self.marks_ if len(graph) >= known else self.marks_[:0]
+        is_same = _is_same(old, all_nodes(graph), self._is_placed, marks, self.hubs_)
+        return is_same, _mean_degree(old)
 
     def _of_all(self, graph: Any) -> Blocks:
         """As `_implied`, for a graph in which most nodes may be new."""
         links, nodes, known = kept(self._links(graph)), all_nodes(graph), len(self.vectors_)
         old = each(lambda own, at: own[at < known][:, :known], links, nodes)
-        is_new = kept(each(_is_new, links, old, nodes, self._is_placed, self.marks_, self.hubs_))
+        is_same = each(_is_same, old, nodes, self._is_placed, self.marks_, self.hubs_)
+        is_new = kept(each(_is_new, links, is_same))
         placed = kept(filled(nodes, np.arange(known), self.vectors_) * ~is_new[:, None])
-        step = normalised_adjacency(links, _mean_degree(old) or _mean_degree(links))
+        step = normalised_adjacency(
+            links, each(row_sums, links) + (_mean_degree(old) or _mean_degree(links))
+        )
         step = step[each(np.where, is_new, nodes, -1)]
         return kept(placed + self._settled(times(step, placed), step))
 
@@ -321,20 +347,24 @@ class Spectrum(WholeGraph):
         return np.asarray(self.vectors_.any(axis=1))
 
 
-def _is_new(
-    links: sparse.csr_array,
+def _is_same(
     among_old: sparse.csr_array,
     nodes: np.ndarray,
     is_placed: np.ndarray,
     marks: np.ndarray,
     stay: np.ndarray,
 ) -> np.ndarray:
-    """Whether each of some rising nodes has links, and training did not place it as it is now."""
-    is_new, old = np.diff(links.indptr) > 0, nodes[nodes < len(is_placed)]
+    """Whether training placed each of some rising nodes as it is now. Later ones are left out."""
+    old = nodes[nodes < len(is_placed)]
     is_same = is_placed[old]
     if len(marks):
         is_same &= stay[old] | (_marks(among_old) == marks[old])
-    is_new[: len(old)] &= ~is_same
+    return is_same
+
+
+def _is_new(links: sparse.csr_array, is_same: np.ndarray) -> np.ndarray:
+    is_new = np.diff(links.indptr) > 0
+    is_new[: len(is_same)] &= ~is_same
     return is_new
 
 
@@ -350,13 +380,13 @@ def _mean_degree(links: sparse.csr_array) -> Any:
     return divide(*sums)
 
 
-def pulled_once(view: View, X: Entities, pull: Callable[[Entities], np.ndarray]) -> np.ndarray:
-    """The latest rows are kept, as other views and an explanation ask for the same."""
-    latest = cached(view, X.graph, dict[bytes, np.ndarray], "pulled")
-    if (rows := latest.get(key := X.index.tobytes())) is None:
-        latest.clear()
-        rows = latest[key] = pull(X)
-    return rows.copy()
+def latest(view: View, X: Entities, compute: Callable[[Entities], T]) -> T:
+    """A method's latest result is kept, as other views and an explanation ask for the same."""
+    store = cached(view, X.graph, dict[bytes, T], compute.__name__)
+    if (found := store.get(key := X.index.tobytes())) is None:
+        store.clear()
+        found = store[key] = compute(X)
+    return found
 
 
 def one_each(X: Entities) -> np.ndarray:
@@ -384,12 +414,14 @@ def _restarted(values: np.ndarray, start: np.ndarray, restart: float) -> np.ndar
 
 
 def normalised_adjacency(
-    links: sparse.csr_array, extra_degree: Any = 0.0, rows: np.ndarray | None = None
+    links: sparse.csr_array, sums: np.ndarray | None = None, rows: np.ndarray | None = None
 ) -> sparse.csr_array:
-    """Each link, of all rows or of some, divided by the square roots of its two ends' degrees."""
-    scale = kept(
-        each(divide, 1.0, np.sqrt(each(row_sums, links) + extra_degree)).astype(np.float32)
-    )
+    """Each link, of all rows or of some, divided by the square roots of its two ends' degrees.
+
+    `sums` stand in for the degrees.
+    """
+    sums = each(row_sums, links) if sums is None else sums
+    scale = kept(each(divide, 1.0, np.sqrt(sums)).astype(np.float32))
     links, own = (links, scale) if rows is None else (links[rows], scale[rows])
     return kept(each(_scaled, links, own, near(links, scale)))
 

@@ -57,9 +57,10 @@ class Topics(DerivedView):
         return each(self.project, self.view_.transform_all(X), columns)
 
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
-        rows = self.view_.transform_all(X)
-        total = weights[row_counts(rows) > 0].sum(axis=0, dtype=float)
-        return (weights.T @ rows)[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
+        tables = [_in_use(*pair) for pair in self.view_.weighed_tables(X, weights)]
+        total = sum((row_counts(rows) > 0) @ own.astype(float) for own, rows in tables)
+        sums = np.sum([own.T @ rows for own, rows in tables], axis=0)
+        return sums[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
 
     def project(self, rows: Matrix, topics: Any = slice(None)) -> np.ndarray:
         narrow = rows if len(self.columns_) == rows.shape[1] else rows[:, self.columns_]
@@ -81,19 +82,23 @@ class Topics(DerivedView):
         return [Contribution.of("", terms=terms)]
 
     def explain_mean(self, X: Entities, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
-        return self._terms(self.view_.transform_all(X)[X.index], shares, weights)
+        return self._terms(self.view_.rows_of_any(X), shares, weights)
 
     def row_products(self, X: Entities, weights: np.ndarray) -> np.ndarray:
-        rows = self.view_.transform_all(X)[X.index]
+        rows = self.view_.rows_of_any(X)
         by_column = np.zeros(rows.shape[1])
-        by_column[self.columns_] = self.basis_ @ weights
+        by_column[self.columns_] = self._by_term(weights)
         return rows @ by_column - (row_counts(rows) > 0) * (self.mean_ @ weights)
 
     def _terms(self, rows: Matrix, shares: np.ndarray, weights: np.ndarray) -> list[Evidence]:
         amounts = np.zeros(rows.shape[1])
-        amounts[self.columns_] = (shares @ rows)[self.columns_] * (self.basis_ @ weights)
+        amounts[self.columns_] = (shares @ rows)[self.columns_] * self._by_term(weights)
         typical = shares @ (row_counts(rows) > 0) * (self.mean_ @ weights)
         return [*self.view_.named(amounts), Evidence(REST, -typical)]
+
+    def _by_term(self, weights: np.ndarray) -> np.ndarray:
+        """In the basis's precision, or all of it would be copied."""
+        return self.basis_ @ weights.astype(self.basis_.dtype)
 
     def _fit(self, X: Entities, y: Any) -> None:
         super()._fit(X, y)
@@ -108,6 +113,12 @@ class Topics(DerivedView):
             self.columns_ = commonest(frequency, _MAX_COLUMNS, min(2, frequency.max()))
             sample = sample[:, self.columns_]
         self.basis_, self.mean_ = _principal_axes(sample, self.rank, self.random_state)
+
+
+def _in_use(weights: np.ndarray, rows: Matrix) -> tuple[np.ndarray, Matrix]:
+    """Without the rows that have no weight, if they are most."""
+    used = np.flatnonzero(weights.any(axis=1))
+    return (weights[used], rows[used]) if len(used) < len(weights) / 8 else (weights, rows)
 
 
 def _principal_axes(rows: Matrix, rank: int, seed: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ from hetnet.core.registry import register
 from hetnet.graph.builder import GraphBuilder
 from hetnet.graph.classes import Classes
 from hetnet.graph.graph import Graph
-from hetnet.graph.growth import content_graph
+from hetnet.graph.growth import content_graph, growth_of
 from hetnet.graph.hiding import Hiding
 from hetnet.graph.needs import needs_of
 from hetnet.graph.stored import Part, StoredGraph, all_nodes
@@ -235,7 +235,10 @@ def same_entities(graph: Graph, other: Graph) -> np.ndarray:
 
     def match() -> np.ndarray:
         iris, known = graph.nodes.iris, other.nodes
-        if len(iris) < len(other) / 10:
+        if (growth := growth_of(graph)) and growth.base.nodes is known:
+            nodes = np.arange(len(graph))
+            nodes[len(other) :] = -1
+        elif len(iris) < len(other) / 10:
             nodes = np.array([known.by_iri.get(iri, -1) for iri in iris], np.int32)
         else:
             nodes = iris.places_in(known.iris)

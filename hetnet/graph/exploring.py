@@ -12,7 +12,15 @@ from scipy import sparse
 from hetnet.core import blocks
 from hetnet.core.blocks import each, kept
 from hetnet.core.cache import once_each
-from hetnet.core.matrices import divide, indicator, row_counts, scale_rows, some_of, with_rows
+from hetnet.core.matrices import (
+    divide,
+    indicator,
+    row_counts,
+    row_sums,
+    scale_rows,
+    some_of,
+    with_rows,
+)
 from hetnet.graph.columns import Statements
 from hetnet.graph.graph import Graph
 from hetnet.graph.growth import Growth, growth_of
@@ -120,7 +128,7 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     """
     if isinstance(graph, StoredGraph):
         return _stored_adjacency(graph, relations)
-    if (growth := growth_of(graph)) and _keeps_mean_weights(growth, relations):
+    if growth := growth_in_links(graph, relations):
         old, new = (adjacency(part, relations) for part in (growth.base, growth.links))
         rows = np.flatnonzero(np.diff(new.indptr))
         before = scale_rows(old[rows.clip(max=old.shape[0] - 1)], rows < old.shape[0])
@@ -137,6 +145,27 @@ def adjacency(graph: Graph, relations: tuple[str, ...]) -> sparse.csr_array:
     del weights, cells
     total = sparse.csr_array(total.maximum(total.T), dtype=np.float32)
     return total if graph.timeline is None else graph.timeline.backwards(total)
+
+
+@once_each
+def degrees(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
+    """The sums of the rows of the `adjacency`."""
+    if growth := growth_in_links(graph, relations):
+        old, new = (degrees(part, relations) for part in (growth.base, growth.links))
+        return np.pad(old, (0, len(new) - len(old))) + new
+    return kept(each(row_sums, adjacency(graph, relations)))
+
+
+def growth_in_links(graph: Graph, relations: tuple[str, ...]) -> Growth | None:
+    """The graph's growth, if its `adjacency` is that of its base with the new links added."""
+    if isinstance(graph, StoredGraph) or (growth := growth_of(graph)) is None:
+        return None
+
+    def keeps_mean_weights() -> bool:
+        pairs = ((growth.base.links_of(iri), growth.links.links_of(iri)) for iri in relations)
+        return all(a.weights.mean() == b.weights.mean() for a, b in pairs if len(a) * len(b))
+
+    return growth if graph.cached(("keeps weights", relations), keeps_mean_weights) else None
 
 
 @once_each
@@ -189,13 +218,6 @@ def _stored_adjacency(graph: StoredGraph, relations: tuple[str, ...]) -> sparse.
     ways = (graph.matrix({(iri, way): f for iri, f in used}) for way in (False, True))
     links = each(sparse.csr_array.maximum, *ways)
     return kept(links if timeline is None else timeline.backwards(links))
-
-
-def _keeps_mean_weights(growth: Growth, relations: tuple[str, ...]) -> bool:
-    pairs = ((growth.base.links_of(iri), growth.links.links_of(iri)) for iri in relations)
-    return all(
-        old.weights.mean() == new.weights.mean() for old, new in pairs if len(new) * len(old)
-    )
 
 
 @once_each

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, expit, logit, ndtri
 from sklearn.linear_model import Ridge
 
+from hetnet.core.cache import once_each
 from hetnet.core.errors import listed
 from hetnet.core.matrices import divide, row_sums
 from hetnet.core.settings import check_count, check_number
@@ -83,14 +84,19 @@ class Plan:
 
     def checks_for(self, target: float) -> ChecksNeeded:
         """The checks that reach a micro F1, and find enough of each class in `recalls`."""
-        needs = [self.checks_for_f1(target), *(r.checks_for(target) for r in self.recalls)]
+        needs = [self.checks_for_f1(target), *self._needs(target).values()]
         return ChecksNeeded(*map(max, zip(*needs, strict=True)))
 
     def hardest(self, target: float) -> ClassRecall | None:
         """The class that takes more checks than the micro F1 does, if there is one."""
-        hardest = max(self.recalls, key=lambda recall: recall.checks_for(target), default=None)
-        is_harder = hardest and hardest.checks_for(target)[0] > self.checks_for_f1(target).expected
+        needs = self._needs(target)
+        hardest = max(needs, key=needs.__getitem__, default=None)
+        is_harder = hardest and needs[hardest][0] > self.checks_for_f1(target).expected
         return hardest if is_harder else None
+
+    @once_each
+    def _needs(self, target: float) -> dict[ClassRecall, tuple[int, int, int]]:
+        return {recall: recall.checks_for(target) for recall in self.recalls}
 
     def checks_for_f1(self, target: float) -> ChecksNeeded:
         """The checks that reach a micro F1, whatever becomes of rare classes."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.matrices import divide, row_sums, scale_rows
+from hetnet.core.matrices import Matrix, divide, row_sums, scale_rows
 from hetnet.graph import Class
 from hetnet.graph.classes import NO_CLASS
 from hetnet.results import Predictions
@@ -81,7 +81,8 @@ class MissingLabels:
         self._usual = divide(missed + 0.5 * (sizes > 0), missed.sum() + 0.5 * (sizes > 0).sum())
         foreseen = self._by_class(_next_best(held_out), expected)
         self._scale = (missed + 1) / (foreseen + 1)
-        self._next_best = _next_best(predictions)
+        # By columns, as each plan reads some.
+        self._next_best = _next_best(predictions).tocsc()
         self._unhinted = 1 - row_sums(self._next_best)
         self._assigned = predictions.assigned.astype(float)
         self._counts = row_sums(self._assigned)
@@ -127,7 +128,7 @@ class MissingLabels:
             recalls.append(ClassRecall(classes[c], members[c], curve, doubt, unlike, is_rare))
         return tuple(recalls)
 
-    def _by_class(self, next_best: sparse.csr_array, missing: np.ndarray) -> np.ndarray:
+    def _by_class(self, next_best: Matrix, missing: np.ndarray) -> np.ndarray:
         hinted = missing @ next_best
         return hinted + (missing.sum() - hinted.sum()) * self._usual
 

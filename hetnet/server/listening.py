@@ -13,6 +13,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from hetnet.core.errors import InputError
+from hetnet.core.parallel import one_blas_thread
 from hetnet.server.settings import Settings
 
 
@@ -55,7 +56,8 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     gc.freeze()
     # A request gives up the interpreter many times, and must get it back from a long task soon.
     sys.setswitchinterval(0.0005)
-    with contextlib.suppress(KeyboardInterrupt):
+    # Its products are small, and would wait for threads whose cores a training has taken.
+    with contextlib.suppress(KeyboardInterrupt), one_blas_thread():
         uvicorn.Server(config).run([listener])
 
 

@@ -35,6 +35,12 @@ def usual_relations(training: Entities) -> dict[str, Relation]:
     }
 
 
+def some_links(training: Entities) -> dict[str, str | list[str]]:
+    """One of each kind, to an entity that the graph has."""
+    iris = training.graph.nodes.iris
+    return {name: iris[_ends(training, name)[0][0]] for name in usual_relations(training)}
+
+
 def entities_of(records: list[Record], training: Entities) -> tuple[Entities, list[str]]:
     """New entities, and warnings of links that lead to nothing known.
 

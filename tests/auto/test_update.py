@@ -244,6 +244,7 @@ WORDS = features.Representation(content=["words", "types"], statistics="graph")
         features.LabelPropagation(),
         features.Spectrum(8),
         features.NeighbourMean("cites|^cites", WORDS),
+        features.NeighbourCounts("cites|^cites", WORDS),
         features.LabelledNeighbours("author/^author"),
         features.LinkedEntities("^cites/author|author"),
     ],
@@ -262,6 +263,14 @@ def test_a_grown_graph_gives_the_vectors_of_a_whole_one(everyone, view, weight):
     for rows in (slice(None), slice(1, 3)):
         found, expected = (dense(view.transform(own[rows])) for own in (X, whole))
         assert expected.any() and found == pytest.approx(expected, abs=1e-5)
+
+    def reasons(own):
+        vector = dense(view.transform(own))[0].astype(float)
+        parts = view.explain(own, vector, vector * np.cos(np.arange(len(vector))))
+        items = (item for part in parts for item in (*part.terms, *part.neighbours))
+        return sum(item.contribution * (1 + len(item.name)) for item in items)
+
+    assert reasons(X[1]) == pytest.approx(reasons(whole[1]), rel=1e-3, abs=1e-4)
 
 
 def test_joining_gives_what_reading_both_would():

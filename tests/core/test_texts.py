@@ -51,6 +51,20 @@ def test_positions_are_those_of_a_dict_as_a_column_grows(few, monkeypatch):
         assert texts.positions.get(None, -1) == -1
 
 
+def test_a_few_more_texts_do_not_copy_a_long_column(monkeypatch):
+    monkeypatch.setattr(module, "_FEW", 10)
+    plain = drawn(0, 46)
+    texts = Texts(plain[:40]) + plain[40:43] + plain[43:]
+    assert [texts[n] for n in range(-46, 46)] == plain * 2
+    assert texts.arrow_at([45, 0]).to_pylist() == [plain[45], plain[0]]
+    with pytest.raises(IndexError):
+        texts[46]
+    assert "arrow" not in vars(texts)
+    assert list(texts + plain) == plain * 2
+    assert texts.sizes.tolist() == [len(text.encode()) for text in plain]
+    assert pickle.loads(pickle.dumps(texts + plain[:1])) == plain + plain[:1]
+
+
 @pytest.mark.parametrize("few", [0, 10])
 def test_replacing_leaves_the_first_column_as_it_was(few, monkeypatch):
     monkeypatch.setattr(module, "_FEW", few)

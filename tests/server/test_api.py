@@ -41,6 +41,7 @@ def test_a_record_with_links_scores_as_it_would_in_a_file(server, model, tmp_pat
 
     reasons = server.http.post("/api/explain", json={"record": record}).json()
     assert reasons["explanation"]["score"] == pytest.approx(max(expected.values()), abs=1e-5)
+    assert (reasons["result"], reasons["warnings"]) == (answer["results"][0], [])
     assert reasons["facts"][0]["values"] == ["Synthetic Author 28", "Synthetic Author 48"]
 
 

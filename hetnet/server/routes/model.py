@@ -12,11 +12,18 @@ from hetnet.review.choices import class_ids
 from hetnet.server import answers, schemas
 from hetnet.server.examples import examples
 from hetnet.server.reasons import Reasons, reasons
-from hetnet.server.records import entities_of, usual_fields, usual_relations
+from hetnet.server.records import entities_of, some_links, usual_fields, usual_relations
 from hetnet.server.service import Served, Service, warmed
 
 router = APIRouter(prefix="/api", tags=["Model"])
 _HEALTH = schemas.Health(version=version("hetnet"))
+
+
+class Trial(Reasons):
+    """A new record's reasons, with what `/api/classify` says of it."""
+
+    result: schemas.Prediction
+    warnings: list[str]
 
 
 @warmed
@@ -28,7 +35,9 @@ def _prepare(service: Service) -> None:
     describe_model(service)
     for X in review.scope[:1]:
         reasons(review.model, X)
-    reasons(review.model, entities_of([schemas.Record(text="a text")], review.model.training_)[0])
+    for links in ({}, some_links(review.model.training_)):
+        record = schemas.Record(text="a text", links=links)
+        explain_record(schemas.ExplainRequest(record=record), service)
     # Too few labels give no report.
     with suppress(InputError):
         service.report()
@@ -78,11 +87,13 @@ def explain(
 
 
 @router.post("/explain")
-def explain_record(asked: schemas.ExplainRequest, service: Served) -> Reasons:
-    """The same for a new record."""
+def explain_record(asked: schemas.ExplainRequest, service: Served) -> Trial:
+    """The same for a new record, with its labels."""
     review = service.review
-    X, _ = entities_of([asked.record], review.model.training_)
-    return reasons(review.model, X, _class_id(review, asked.label))
+    model, label = review.model, _class_id(review, asked.label)
+    X, warnings = entities_of([asked.record], model.training_)
+    result = answers.classified(model.classify(X)[0])
+    return Trial(**vars(reasons(model, X, label)), result=result, warnings=warnings)
 
 
 def _class_id(review: Review, label: str | None) -> str | None:

@@ -33,10 +33,9 @@ export function create(root) {
     suggest(tried);
   }
 
-  /** Labels and reasons are drawn together, so that they are always of one text. */
   async function suggest(record, label) {
-    const ask = () => Promise.all([post("classify", { records: [record] }), post("explain", { record, label })]);
-    const drawn = await load(ask, ([{ results: [result], warnings }, reasons]) => {
+    const ask = () => post("explain", { record, label });
+    const drawn = await load(ask, ({ result, warnings, ...reasons }) => {
       const options = { choices: result.suggestions, evidence: result.evidence, onLabel: (id) => suggest(record, id) };
       if (!label) say(`Suggested: ${result.labels.map(({ name }) => name).join(", ") || "no class"}`);
       return [labelsView(result, warnings), element("div", { class: "card" }, textView(reasons), reasonsView(reasons, options))];
