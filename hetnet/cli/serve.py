@@ -164,6 +164,7 @@ def _projects(
     paths: list[Path], reading: Input, settings: Settings
 ) -> "tuple[Keeper | Projects, str | None]":
     """One project alone; or the list, with the id of the project that the files start."""
+    from hetnet.projects.earlier_logs import go_on_from_logs
     from hetnet.projects.home import Home
     from hetnet.projects.project import Project
     from hetnet.server.keeping.project import ProjectKeeper
@@ -186,6 +187,8 @@ def _projects(
         if not paths:
             return served, None
         keeper = served.keeper(id := served.home.start(paths))
+        with keeper.changing() as project:
+            go_on_from_logs(project, paths)
     if options:
         with keeper.changing() as project:
             project.change(options=project.contents.options.model_copy(update=options))

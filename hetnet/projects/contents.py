@@ -139,7 +139,11 @@ class Contents(Part):
 
     @property
     def log_name(self) -> str | None:
-        """Each job has its own log, as a decision on one field says nothing of another."""
-        if isinstance(job := self.job, FieldJob):
-            return f"field-{slug(job.field)}-{digest(job.field)[:6]}{LOG_SUFFIX}"
-        return f"{job.kind}{LOG_SUFFIX}" if job else None
+        return log_name_of(self.job) if self.job else None
+
+
+def log_name_of(job: Job) -> str:
+    """Each job has its own log, as a decision on one field says nothing of another."""
+    if isinstance(job, FieldJob):
+        return f"field-{slug(job.field)}-{digest(job.field)[:6]}{LOG_SUFFIX}"
+    return f"{job.kind}{LOG_SUFFIX}"

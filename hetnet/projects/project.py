@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from hetnet.core.errors import InputError
 from hetnet.core.files import PathLike, as_text, atomic_output, csv_writer, names_in_zip
 from hetnet.core.partition import Partition
-from hetnet.duplicates.verdicts import read_rows
+from hetnet.duplicates.verdicts import Row, read_rows
 from hetnet.formats import Source
 from hetnet.graph.class_lists import listed_classes
 from hetnet.graph.classes import Class
@@ -186,7 +186,11 @@ class Project:
         pair = min(first, second), max(first, second)
         with self._changing:
             verdicts = {other: said for other, said in self.verdicts.items() if other != pair}
-            verdicts |= {pair: verdict} if verdict else {}
+            self.keep_verdicts(verdicts | ({pair: verdict} if verdict else {}))
+
+    def keep_verdicts(self, verdicts: dict[tuple[str, str], Any]) -> None:
+        """In place of all the earlier ones."""
+        with self._changing:
             _check_agreement(verdicts)
             with atomic_output(self.folder / VERDICTS) as stream, as_text(stream) as text:
                 rows = [(said, *keys) for keys, said in sorted(verdicts.items())]
@@ -200,8 +204,14 @@ class Project:
     def _load(self) -> None:
         self.contents = read_contents((file := self.folder / MANIFEST).read_bytes(), file)
         file = self.folder / VERDICTS
-        rows = read_rows(Source.of_bytes(file.read_bytes(), VERDICTS)) if file.exists() else []
-        self._set_verdicts({(min(r.names), max(r.names)): r.verdict for r in rows if r.verdict})
+        rows = verdict_rows(file) if file.exists() else {}
+        self._set_verdicts({pair: row.verdict for pair, row in rows.items()})
+
+
+def verdict_rows(file: Path) -> dict[tuple[str, str], Row]:
+    """Those with a verdict, by their pair of records."""
+    rows = read_rows(Source.of_bytes(file.read_bytes(), file.name))
+    return {(min(row.names), max(row.names)): row for row in rows if row.verdict}
 
 
 def read_contents(data: bytes, file: object) -> Contents:

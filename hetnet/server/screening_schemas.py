@@ -88,6 +88,7 @@ class Stopping(BaseModel):
     passes: bool
     may_stop: bool = Field(description="It passes, and no maybe or conflict is left.")
     since_last: int = Field(description="The offered records excluded in a row.")
+    restarted: bool = Field(description="That run began when the number of records changed.")
     needed: int = Field(description="How many more such make the test pass.")
     read_by_others: int = Field(description="The records that wait for a second opinion.")
 

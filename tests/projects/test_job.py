@@ -3,15 +3,20 @@
 import csv
 import io
 import json
+import shlex
 import zipfile
 from contextlib import closing
 
 import psutil
+import pytest
 
 import hetnet
+from hetnet.core.notices import notices_collected
 from hetnet.projects.contents import FieldJob
+from hetnet.projects.earlier_logs import go_on_from_logs
 from hetnet.projects.home import Home
 from hetnet.projects.project import Project
+from hetnet.review import DecisionLog, Entry
 from hetnet.server.keeping.project import ProjectKeeper
 from hetnet.server.settings import Settings
 
@@ -209,3 +214,82 @@ def test_cancelled_work_waits_for_a_change_even_after_a_restart(home, sample):
         with keeper.changing() as project:
             project.set_job(FieldJob(field="subject"))
         assert (keeper.training.running, keeper.training.cancelled) == (True, False)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (first := tmp_path / "first search.ris").write_bytes(FIRST)
+    (second := tmp_path / "second.ris").write_bytes(SECOND)
+    return [first, second]
+
+
+@pytest.fixture
+def screen(files, run, monkeypatch):
+    def screen(answers, *words):
+        monkeypatch.setattr("sys.stdin", io.StringIO(answers))
+        assert run("screen", *files, "--reviewer", "Ana", *words).status == 0
+
+    return screen
+
+
+def started(files):
+    project = Project((home := Home()).place(home.start(files)))
+    with notices_collected() as said:
+        go_on_from_logs(project, files)
+    return project, "\n".join(said)
+
+
+def test_a_screening_from_the_terminal_goes_on_in_the_page(files, screen, start, run, tmp_path):
+    run("dedupe", *files, "-o", "unique.ris", "--report", report := tmp_path / "pairs.csv")
+    [pair] = [row for row in rows(report.read_text("utf-8")) if row["status"] == "doubtful"]
+    report.write_text(f"verdict,key_1,key_2\nsame,{pair['key_1']},{pair['key_2']}\n")
+    screen("y\nn off topic\nq\n", "--verdicts", report, "--topic", "sea ice")
+    before = (log := tmp_path / "first search.decisions.sqlite").read_bytes()
+
+    http = start(*reversed(files)).http
+    http.settled()
+    status = http.ok("GET", "screening/status", params={"reviewer": "Ana"})
+    assert (status["records"], status["reviewers"], status["topic"]) == (5, {"Ana": 2}, "sea ice")
+    assert status["reasons"] == ["off topic"]
+    assert (status["stopping"]["since_last"], status["stopping"]["restarted"]) == (1, False)
+    assert log.read_bytes() == before
+
+    # Taking the verdict back gives a sixth record, of which the exclusion says nothing.
+    undone = {"keys": [pair["key_1"], pair["key_2"]], "verdict": None}
+    http.ok("POST", "duplicates/verdict", json=undone)
+    http.ok("POST", "train")
+    http.settled()
+    stopping = http.ok("GET", "screening/status", params={"reviewer": "Ana"})["stopping"]
+    assert (stopping["since_last"], stopping["restarted"]) == (0, True)
+
+
+def test_later_votes_replace_nothing_and_can_be_brought_in(files, screen, run, home):
+    screen("y\nq\n")
+    project, said = started(files)
+    assert project.is_screening and "with decisions by Ana" in said
+    assert started(files)[1] == ""
+
+    run("screen", project.folder, "--topic", "lichens", "--status")
+    screen("n\nn\nq\n")
+    before = project.log.read_bytes()
+    problem, *commands = started(files)[1].splitlines()
+    assert "lacks 2 of the decisions" in problem and project.log.read_bytes() == before
+    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0, 0]
+    assert started(files)[1] == ""
+    with DecisionLog(project.log) as log:
+        assert [e.text or e.labels for e in log.entries()] == [("1",), "lichens", ("0",), ("0",)]
+
+
+def test_other_jobs_and_other_logs_are_left_as_they_are(files, screen, home, tmp_path):
+    with DecisionLog(log := tmp_path / "second.decisions.sqlite") as of_model:
+        of_model.append(Entry("accept", "Ana", "a", "urn:a", labels=("1",), proposed=("1",)))
+    project, said = started(files)
+    assert "hetnet serve MODEL" in said and project.contents.job is None
+
+    log.write_text("no log")
+    project.set_job(job := FieldJob(field="venue"))
+    screen("y\nq\n", "--log", "first search.decisions.sqlite")
+    project, said = started(files)
+    assert "Choose that job" in said and "this is not a decision log" in said
+    assert project.contents.job == job and (project.folder / "screening.decisions.sqlite").exists()

@@ -43,6 +43,7 @@ def screening_status(service: Served, reviewer: Asker = "") -> shapes.ScreeningS
             passes=test.passes,
             may_stop=status.may_stop,
             since_last=int(np.r_[test.drawn[::-1], True].argmax()),
+            restarted=not test.drawn.any() and _has_other_pool(screening, own),
             needed=test.exclusions_needed(),
             read_by_others=screening.read_by_others(reviewer),
         ),
@@ -168,6 +169,12 @@ def recall_curve(service: Served, reviewer: Asker = "") -> Response:
 
 def _viewer(screening: Screening, reviewer: str) -> str | None:
     return reviewer.strip() if screening.blind else None
+
+
+def _has_other_pool(screening: Screening, reviewer: str | None) -> bool:
+    """Whether records were offered among more or fewer than there are now."""
+    pools = {e.pool for e in screening.log.standing() if reviewer in (None, e.reviewer)}
+    return bool(pools - {None, len(screening.ids)})
 
 
 def _check_open(screening: Screening) -> None:

@@ -4,13 +4,17 @@ import { get, latestOnly, post } from "../api.js";
 import { count, counted } from "../format.js";
 import { confirm } from "../frame/dialogs.js";
 import { needReviewer } from "../frame/reviewer.js";
-import { state, watch } from "../store.js";
+import { state, update, watch } from "../store.js";
 import { curve } from "./curve.js";
 import { checking, keep } from "./state.js";
 
 const latest = latestOnly();
-const use = (status) => keep({ status });
 export const share = (number) => `${Number((100 * number).toFixed(2))}%`;
+
+function use(status) {
+  keep({ status });
+  update({ reviewers: Object.keys(status.reviewers) });
+}
 
 export const lookAtStatus = () => latest(get("screening/status", { reviewer: state.reviewer }), use);
 
@@ -31,7 +35,7 @@ export async function setMode(mode) {
 
 /** A heading, and a sentence or two. */
 export function stoppingInWords({ own, everyone, stopping, mode, reviewers, topic }) {
-  const { passes, needed, since_last: run, read_by_others: waiting } = stopping;
+  const { passes, needed, since_last: run, restarted, read_by_others: waiting } = stopping;
   const goal = `${share(stopping.recall)} of the relevant records`;
   const whose = mode === "together" || Object.keys(reviewers).length < 2 ? "the" : "your";
   const { conflicts } = everyone ?? own;
@@ -53,9 +57,10 @@ export function stoppingInWords({ own, everyone, stopping, mode, reviewers, topi
         : "The order is random until you include a record, or give a topic under Criteria.",
     ];
   const few = needed > 0.9 * own.remaining ? " With so few included, nearly all must be read." : "";
+  const since = restarted ? "the number of records changed, which started this count anew" : "the last included one";
   return [
     "Keep reading",
-    `${count(run)} excluded since the last included one. After ${count(needed)} more in a row, ${goal} count as found.${few}`,
+    `${count(run)} excluded since ${since}. After ${count(needed)} more in a row, ${goal} count as found.${few}`,
   ];
 }
 

@@ -9,6 +9,7 @@ import { oneAtATime, say } from "../frame/messages.js";
 import { state, watchPart } from "../store.js";
 import { comparison } from "./differences.js";
 import { keysOf, pairList } from "./pairs.js";
+import { restartWarning } from "./work.js";
 
 const LISTS = { doubtful: "Doubtful", merged: "Merged", parted: "Kept apart" };
 const VERDICTS = { same: "the same work", different: "different works" };
@@ -116,7 +117,7 @@ export function create(root) {
   }
 
   const lists = element("div", { class: "chips", role: "group", "aria-label": "Pairs to show" }, chips);
-  fill(root, heading("Duplicates", "Records of one work count as one. Doubtful pairs stay apart until you settle them.", lists), panel, savingView());
+  fill(root, heading("Duplicates", "Records of one work count as one. Doubtful pairs stay apart until you settle them.", lists), restartWarning(), panel, savingView());
   const when = () => pair !== null;
   const keys = [
     { keys: ["s"], label: "The same work", run: () => judge("same"), when },

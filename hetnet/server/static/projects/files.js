@@ -11,7 +11,7 @@ import { FORMATS, fileButton, takeDrops } from "./choosing.js";
 import { optionsView } from "./options.js";
 import { contentsView, summaryView } from "./reading.js";
 import { uploader } from "./uploads.js";
-import { workCard } from "./work.js";
+import { restartWarning, workCard } from "./work.js";
 
 const address = (name) => `files?${new URLSearchParams({ name })}`;
 /** What was read from other files than those listed would mislead. */
@@ -47,7 +47,7 @@ export function create(root) {
     next.hidden = Boolean(job) || !reading(state);
   }
 
-  const card = element("div", { class: "card" }, listed, uploads.list, drop);
+  const card = element("div", { class: "card" }, listed, uploads.list, drop, restartWarning());
   fill(root, heading("Files", null, next), work, summary, card, contents, options);
   takeDrops(root, add);
   drawStage();

@@ -3,7 +3,7 @@
 import { button, element } from "../dom.js";
 import { sentence } from "../format.js";
 import { cancel, isReading, showShare, train } from "../frame/activity.js";
-import { state, watch } from "../store.js";
+import { state, watch, watchPart } from "../store.js";
 import { advice } from "./advice.js";
 
 const TITLES = {
@@ -11,6 +11,14 @@ const TITLES = {
   labelling: ["Training the model", "Training failed"],
   screening: ["Ranking the records", "The records could not be ranked"],
 };
+
+/** For the views in which the number of records can be changed. */
+export function restartWarning() {
+  const text = "If the number of records changes, the decisions stand, but the count of exclusions that lets you stop starts anew.";
+  const note = element("p", { class: "note" }, text);
+  watchPart(({ project }) => project.ready && project.work === "screening", (screens) => (note.hidden = !screens));
+  return note;
+}
 
 /** A card that shows itself while when(project) holds. Its parts stay, so the focus does. */
 export function workCard(when) {
