@@ -66,6 +66,12 @@ def test_a_project_is_made_renamed_exported_deleted_and_brought_back(home, visit
     page.choose("Import", tmp_path / "copy.zip")
     expect(page.locator("#side .project")).to_have_text(MARKUP)
 
+    page.get_by_role("link", name="All projects").click()
+    expect(page.get_by_role("heading", name="start another project")).to_be_visible()
+    (tmp_path / "third.csv").write_text("id,title\na,Cod\n")
+    page.choose("Choose files", tmp_path / "third.csv")
+    expect(page.locator("#side .project")).to_have_text("third")
+
 
 def test_files_that_are_refused_or_unreadable_name_their_cause(home, visit):
     page = visit(home.url, phone=True, dark=True)
@@ -169,6 +175,9 @@ def test_advice_names_no_flag_of_the_command_line(home, visit):
         "It has no context. Add one, or read it with --from jsonl.": "It has no context. Add one.",
         "It is large. Name the tables with --table. Then go on.": "It is large. Then go on.",
         "Line 2 is odd. It has 'Art --history'.": "Line 2 is odd. It has 'Art --history'.",
+        "Merged 2 duplicate records. hetnet inspect says which; --no-merge keeps them apart.": (
+            "Merged 2 duplicate records."
+        ),
         "The target is paper.": "It labels the records of the type paper.",
     }
     script = "async texts => texts.map((await import('./static/projects/advice.js')).advice)"

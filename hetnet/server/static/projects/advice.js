@@ -23,6 +23,11 @@ const REWORDED = [
   [/--single-label/g, "“One” class for each record (under Job)"],
   [/^The target is ([^,]+)\.$/, "It labels the records of the type $1."],
   [/^Using the relation (.+) as the labels\.$/, "It learns from the field $1 too."],
+  [/ hetnet inspect says which;.*/s, ""],
+  [/the queue 'random'/g, "the queue “Random sample”"],
+  [/^The entities to label/, "The records to label"],
+  [/no entity has a label/, "no record has a label"],
+  [/^Different records share an id, so they are now /, "Different records share an id. None is lost: the later ones are called "],
   // What is left can be done only in a terminal.
   [/(?:;|, or) (?:[^.;,'"]* )?--[a-z][^;]*?(?=\.(?: |$))/g, ""],
   [/(?<=\.) (?:(?!\. )[^'"])*?(?<=\s)--[a-z].*?\.(?= |$)/g, ""],

@@ -24,8 +24,6 @@ export function create(root) {
     if (name) location.assign(folder(await post("projects", { name })));
   });
 
-  const fresh = button("New project", begin);
-
   async function beginWith(files) {
     const name = files[0].name.replace(/(?<=\S)\.\w+(\.gz)?$/, "").slice(0, 200);
     const project = await post("projects", { name });
@@ -43,9 +41,7 @@ export function create(root) {
 
   function draw([projects, trash]) {
     const rows = projects.map((project) => row(project, changed));
-    fresh.classList.toggle("primary", rows.length > 0);
-    const more = element("p", { class: "drop quiet" }, "Drop files here to start another project.");
-    const shown = rows.length ? [element("ul", { class: "card projects" }, rows), more] : welcome(beginWith);
+    const shown = rows.length ? [another(beginWith), element("ul", { class: "card projects" }, rows)] : welcome(beginWith);
     return [shown, trash.length && trashView(trash, changed)];
   }
 
@@ -55,11 +51,21 @@ export function create(root) {
     root.querySelector("h1").focus();
   }
 
-  const actions = [fileButton("Import", bringIn, { accept: ".zip" }), fresh];
+  const actions = [fileButton("Import", bringIn, { accept: ".zip" }), button("New project", begin)];
   fill(root, heading("Projects", null, ...actions), uploads.list, panel);
   takeDrops(root, beginWith);
   addEventListener("pageshow", ({ persisted }) => persisted && show());
   return { show, refresh: show, keys: [{ keys: ["n"], label: "New project", run: begin }] };
+}
+
+function another(beginWith) {
+  return element(
+    "div",
+    { class: "drop more" },
+    element("h2", {}, "Drop files here to start another project"),
+    element("p", { class: "quiet" }, FORMATS),
+    fileButton("Choose files", beginWith, { multiple: true, class: "primary" }),
+  );
 }
 
 function welcome(beginWith) {

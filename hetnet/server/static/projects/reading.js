@@ -12,6 +12,7 @@ export function summaryView({ records, entities, relations, duplicates, warnings
   const figures = [
     records && stat(count(records), "records read"),
     duplicates && stat(count(duplicates.merged), duplicates.merged === 1 ? "duplicate merged" : "duplicates merged"),
+    duplicates?.merged && stat(count(records - duplicates.merged), "records remain"),
     stat(count(entities), "entities"),
     stat(count(sum(relations)), "links"),
   ];
