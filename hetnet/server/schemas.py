@@ -163,6 +163,9 @@ class Training(BaseModel):
     cancelled: bool = False
     unlearned: int = Field(0, description="Decisions that the model has not learned from.")
     automatic: bool = False
+    untested: bool = Field(
+        False, description="Too few labels have tested the certainty, which only ranks the guesses."
+    )
     warnings: list[str] = []
     log: str = Field(
         "", description="Names the job's log. Sent as Hetnet-Log, it keeps a decision to that job."

@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 import pyoxigraph as ox
 from fastapi import Depends, HTTPException, Request
 
+from hetnet.classify import Classifier
 from hetnet.core.errors import InputError
+from hetnet.evaluate.sufficiency import why_no_figure
 from hetnet.graph import Graph
+from hetnet.models.sharing import SharedModel
 from hetnet.results.sparql import names_in, queryable_quads
 from hetnet.review import Review, Screening, report_html
 from hetnet.server.addressing import keeper_of
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
     from hetnet.server.keeping.keeper import Keeper
 
 T = TypeVar("T")
+# With fewer labels, as from class names alone, a certainty may be far off.
+_LEAST_TESTED = 30
 _WARMED: list[Callable[["Service"], Any]] = []
 
 
@@ -62,6 +67,7 @@ class Service:
         self.job, self._keeper, self.settings = job, keeper, keeper.settings
         self.files, self.read_options = list(files), read_options or {}
         self.is_screening = isinstance(job, Screening)
+        self.is_untested = isinstance(job, Review) and _is_untested(job.model)
 
         def version() -> object:
             return self.review.predictions, len(job.log)
@@ -116,6 +122,13 @@ class Service:
     def retire(self) -> None:
         """Another takes its place. Requests that are under way still get their answers."""
         self.queries.retire()
+
+
+def _is_untested(model: Classifier) -> bool:
+    """A shared model was tested on labels that it no longer holds."""
+    if isinstance(model, SharedModel):
+        return model.quality_ is None
+    return len(model.labels_) < _LEAST_TESTED or bool(why_no_figure(model.labels_))
 
 
 def _n_quads(graph: Graph) -> bytes:

@@ -147,6 +147,8 @@ def test_naming_the_classes_on_a_phone(start, visit, tmp_path):
     page.open("Records")
     checked = page.get_by_role("listitem").filter(has_text="Checked by Ann")
     expect(checked).to_have_count(3)
+    expect(page.get_by_text("Model, untested guess")).to_have_count(27)
+    expect(page.get_by_text("% certain")).to_have_count(0)
     assert set(checked.get_by_role("link").all_inner_texts()) == decided
     for record in downloaded(page, r"\.ris").split("ER  -")[:-1]:
         assert list(WORDS)[int(re.search(r"survey (\d+)", record)[1]) % 2] in record

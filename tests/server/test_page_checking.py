@@ -174,6 +174,24 @@ def test_the_bar_hides_no_ticked_label(serve, visit, phone):
     page.audit()
 
 
+def test_a_screener_goes_on_in_another_browser(screened, visit):
+    screening = screened.review
+    for _ in range(3):
+        screening.decide(screening.next(1, "Ann")[0], False, "Ann")
+    page = visit(screened.url)
+    expect(page.get_by_text("There are decisions by Ann.")).to_be_visible()
+    read = title(page)
+    page.keyboard.press("y")
+    page.answer("Your name", "ann")
+    checked(page, "3 of 60 read")
+    expect(page.locator(".record:visible h2")).not_to_have_text(read)
+    expect(page.get_by_text("There are decisions by Ann.")).to_be_hidden()
+    assert title(page) == screening.record(screening.next(1, "Ann")[0])["title"]
+    press(page, "y")
+    checked(page, "4 of 60 read")
+    assert screening.reviewers() == {"Ann": 4} and len(screening.log) == 4
+
+
 def test_blind_double_screening_to_the_prisma_diagram(screened, visit):
     ann = visit(f"{screened.url}/#criteria", "Ann")
     ann.get_by_label("Topic").fill("herring")
@@ -219,3 +237,6 @@ def test_blind_double_screening_to_the_prisma_diagram(screened, visit):
         with ann.expect_download() as saved:
             ann.get_by_role("button", name=f"Download the {name}").click()
         assert words in saved.value.path().read_text("utf-8")
+    ann.open("Records")
+    ann.get_by_role("link", name=disputed, exact=True).click()
+    expect(ann.locator(".remark").last).to_contain_text("Ann settled it")

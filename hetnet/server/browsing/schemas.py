@@ -69,6 +69,7 @@ class Remark(BaseModel):
     reason: str = ""
     note: str = ""
     time: str = ""
+    settles: bool = False
 
 
 class WholeRecord(Row):

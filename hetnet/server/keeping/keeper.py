@@ -61,7 +61,8 @@ class Keeper:
         is_working = child is not None and not child.is_stopped
         running = is_working or self._due() is not None
         stage = child.stage if child and is_working else Stage("Waiting")
-        origin, failure, stamp = self._origin if self.service else None, self._failure, self._stamp
+        service = self.service
+        origin, failure, stamp = self._origin if service else None, self._failure, self._stamp
         has_failed = failure and failure.point.stamp == stamp and not running
         return Training(
             running=running,
@@ -74,6 +75,7 @@ class Keeper:
             cancelled=bool(self._cancelled and self._cancelled.stamp == stamp and not running),
             unlearned=len(self._news(origin.entries)) if origin else 0,
             automatic=self.is_automatic,
+            untested=bool(service and service.is_untested),
             warnings=origin.warnings if origin else [],
             log=self.log_id,
         )

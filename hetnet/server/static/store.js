@@ -5,6 +5,7 @@ export const state = {
   project: null, // as the server last described it; null in the list of projects
   reading: null, // what the project's files held when they were last read
   reviewer: null,
+  reviewers: [], // the names under which this job has decisions
   online: true,
   view: null, // the name of the view on screen
   places: {}, // the last address of each view

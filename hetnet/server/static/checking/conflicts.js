@@ -29,7 +29,7 @@ export function create(root) {
     const { total, first } = await get("screening/conflicts", { limit: 10 });
     const row = ({ iri, name }) =>
       element("li", {}, element("a", { href: link("conflicts", { entity: iri }), dir: "auto" }, name));
-    fill(tally, `${counted(total, "record")} to settle. Your answer stands in the place of the votes.`);
+    fill(tally, total && `${counted(total, "record")} to settle. Your answer stands in the place of the votes.`);
     if (!list.contains(document.activeElement))
       fill(list, total > 1 && [element("h2", { class: "eyebrow" }, "To settle"), element("ul", {}, first.map(row))]);
   }

@@ -69,7 +69,8 @@ export function desk(job) {
     const { iri } = current();
     const reviewer = await needReviewer();
     const item = current();
-    if (!reviewer || item?.iri !== iri) return;
+    if (!reviewer) return;
+    if (item?.iri !== iri) return say(`Nothing was decided. This is where you left off, ${reviewer}.`);
     const letter = write(item);
     const body = { reviewer, entity: iri, note: note.value, version: (draftOf(item) ?? item).version, ...letter.body };
     send({

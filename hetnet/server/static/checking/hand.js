@@ -89,6 +89,8 @@ export function hand(job) {
   document.addEventListener("visibilitychange", () => isInUse() && !document.hidden && fill());
   watchChecking("place", () => turn++);
   // Whoever gives a first name has just read the record; a successor must not see the other's.
-  watch("reviewer", (_, before) => isInUse() && (before ? open() : fill()));
+  // One who comes back in another browser has been offered records that they have voted on already.
+  const isBack = (name) => current()?.offered && state.reviewers.includes(name) && checking().status?.mode !== "together";
+  watch("reviewer", (name, before) => isInUse() && (before || isBack(name) ? open() : fill()));
   return { now, current, fill, open, advance, isInUse };
 }

@@ -3,6 +3,8 @@
 import { get, latestOnly, post } from "../api.js";
 import { button, element, field, fill, stat, table } from "../dom.js";
 import { count, percent } from "../format.js";
+import { reworded } from "../projects/advice.js";
+import { update } from "../store.js";
 import { curve } from "./curve.js";
 import { checking, keep, watchChecking } from "./state.js";
 
@@ -10,12 +12,16 @@ const latest = latestOnly();
 const measure = ({ multilabel }) => (multilabel ? "micro F1" : "accuracy");
 const aim = ({ target }) => `${Number((100 * target).toFixed(2))}%`;
 
-export const lookAtPlan = () => latest(get("plan"), (plan) => keep({ plan }));
+function use(plan) {
+  keep({ plan });
+  update({ reviewers: Object.keys(plan.progress.reviewers) });
+}
+
+export const lookAtPlan = () => latest(get("plan"), use);
 
 export function expectedInWords(plan) {
-  return plan.curve.length && plan.progress.total
-    ? `Expected ${measure(plan)} ${percent(plan.progress.expected.micro_f1, 1)}`
-    : "";
+  if (!plan.progress.total) return "";
+  return `Expected ${measure(plan)} ${plan.curve.length ? percent(plan.progress.expected.micro_f1, 1) : "not known yet"}`;
 }
 
 export function neededInWords(plan) {
@@ -37,7 +43,7 @@ export function planView() {
   async function set() {
     if (!input.reportValidity()) return;
     const target = input.value ? input.value / 100 : null;
-    await tried(latest(post("target", { target }), (plan) => keep({ plan })));
+    await tried(latest(post("target", { target }), use));
   }
 
   const tried = (pending) =>
@@ -53,7 +59,7 @@ export function planView() {
     fill(
       figures,
       plan.curve.length ? forecast(plan) : unknown,
-      plan.progress.warnings.map((text) => element("p", { class: "warning" }, text)),
+      plan.progress.warnings.map((text) => element("p", { class: "warning" }, reworded(text))),
       team(plan.progress),
     );
   }

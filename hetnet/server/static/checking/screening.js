@@ -6,6 +6,7 @@ import { count } from "../format.js";
 import { link } from "../frame/address.js";
 import { ask } from "../frame/dialogs.js";
 import { attempt } from "../frame/messages.js";
+import { askReviewer } from "../frame/reviewer.js";
 import { state } from "../store.js";
 import { desk } from "./desk.js";
 import { paperView, voteInWords, votesView } from "./paper.js";
@@ -30,6 +31,9 @@ export function create(root) {
   const progress = element("progress", { max: 1, value: 0, "aria-label": "Read" });
   const stop = element("section", { class: "stop stack", "aria-label": "When to stop" });
   const news = element("p", { class: "note", role: "status" });
+  const readers = element("span", { dir: "auto" });
+  const naming = button("give that name", attempt(async () => (await askReviewer(), work.focus())), { class: "link" });
+  const returning = element("p", { class: "note", hidden: true }, readers, " If any are yours, ", naming, " to go on where you left off.");
   const toProgress = () => element("a", { class: "button primary", href: link("progress") }, "See the progress");
 
   function finished() {
@@ -50,6 +54,9 @@ export function create(root) {
   }
 
   function draw(status) {
+    const names = Object.keys(status?.reviewers ?? {});
+    returning.hidden = !names.length || names.includes(state.reviewer) || status.mode === "together";
+    fill(readers, `There are decisions by ${names.join(", ")}.`);
     if (!status) return [tally, outlook, stop, news].forEach((part) => fill(part));
     const { own, records, reviewers, stopping, mode } = status;
     const others = Object.entries(reviewers)
@@ -87,7 +94,7 @@ export function create(root) {
   const work = votingDesk(
     root,
     { name: "screen", queue: () => queue.value, update: lookAtStatus, finished },
-    { head: [head, news], side: stop },
+    { head: [head, returning, news], side: stop },
   );
   queue.onchange = () => work.open();
   watchChecking("status", draw);

@@ -28,11 +28,12 @@ export function showDialog(title, ...children) {
 /** Ask for one value. The answer is null if the dialog is dismissed, which `optional` allows. */
 export async function ask(question) {
   const { title, help, label, type = "text", value = "", length = 100 } = question;
-  const { action = "Continue", optional = true } = question;
+  const { action = "Continue", optional = true, offers = [] } = question;
   const rules = { required: true, pattern: ".*\\S.*", maxlength: length };
-  const input = element("input", { type, value, autofocus: true, dir: "auto", ...rules });
+  const list = element("datalist", { id: newId() }, offers.map((offer) => element("option", { value: offer })));
+  const input = element("input", { type, value, autofocus: true, dir: "auto", list: offers.length > 0 && list.id, ...rules });
   const buttons = [optional && cancel(), element("button", { class: "primary", value: "given" }, action)];
-  const given = await showDialog(title, field(label, input, help), element("div", { class: "row end" }, buttons));
+  const given = await showDialog(title, field(label, input, help), list, element("div", { class: "row end" }, buttons));
   if (given) return input.value.trim();
   return optional ? null : ask(question);
 }

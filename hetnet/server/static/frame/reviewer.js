@@ -17,9 +17,15 @@ export async function needReviewer() {
 }
 
 export async function askReviewer() {
-  const help = "It is stored with your decisions. Use one that no colleague uses.";
-  const reviewer = await ask({ title: "Who is reviewing?", label: "Your name", help, value: state.reviewer ?? "" });
-  if (reviewer) {
+  const offers = state.reviewers;
+  const help = offers.length
+    ? `There are decisions by ${offers.join(", ")}. Give your name as it is there, or one that no colleague uses.`
+    : "It is stored with your decisions. Use one that no colleague uses.";
+  const typed = await ask({ title: "Who is reviewing?", label: "Your name", help, offers, value: state.reviewer ?? "" });
+  if (typed) {
+    // With another spelling, a blind reviewer would start again from nothing.
+    const isAlike = (name) => name.toLowerCase() === typed.toLowerCase();
+    const reviewer = offers.includes(typed) ? typed : (offers.find(isAlike) ?? typed);
     for (const storage of [sessionStorage, localStorage]) storage.setItem(KEY, reviewer);
     update({ reviewer });
   }

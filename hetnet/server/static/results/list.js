@@ -3,7 +3,7 @@
 import { element, empty } from "../dom.js";
 import { count, counted } from "../format.js";
 import { isScreening, linkTo, place } from "./place.js";
-import { rough } from "./reasons.js";
+import { certaintyInWords } from "./reasons.js";
 
 export const PAGE = 50;
 const TAGGED = 3;
@@ -48,7 +48,7 @@ export function tagsView(labels, most = Infinity) {
 }
 
 export function originOf({ origin, certainty, reviewer }) {
-  if (origin === "model") return `Model, ${rough(certainty)} certain`;
+  if (origin === "model") return `Model, ${certaintyInWords(certainty)}`;
   if (origin === "given") return "Came with the file";
   return reviewer && `${isScreening() ? "Read" : "Checked"} by ${reviewer}`;
 }

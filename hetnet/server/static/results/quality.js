@@ -6,6 +6,7 @@ import { button, element, fill, heading } from "../dom.js";
 import { loader } from "../frame/loader.js";
 import { attempt } from "../frame/messages.js";
 import { state } from "../store.js";
+import { isUntested } from "./reasons.js";
 
 export function create(root) {
   const panel = element("div");
@@ -19,13 +20,25 @@ export function create(root) {
   async function showReport() {
     const { revision } = state.project;
     if (drawn && drawn.revision === revision) return;
-    save.hidden = !(await load(() => request("report"), frameView));
+    save.hidden = !(await load(askForReport, (found) => (found ? frameView() : noReport()))) || !panel.querySelector("iframe");
     drawn = !save.hidden && { revision };
   }
 
   const show = () => Promise.all([lookAtPlan(), showReport()]);
   return { show, refresh: show };
 }
+
+/** That a model of class names has no report yet is no failure. */
+async function askForReport() {
+  try {
+    return await request("report");
+  } catch (error) {
+    if (error.status !== 400 || !isUntested()) throw error;
+  }
+}
+
+const noReport = () =>
+  element("p", { class: "quiet" }, "A report follows once the model has learned from checked records of two classes or more.");
 
 /** It is as tall as the report, so that only the page scrolls. */
 function frameView() {

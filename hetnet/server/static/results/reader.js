@@ -86,8 +86,8 @@ export function readerView() {
   return { root, show, hide, keys };
 }
 
-function remarkView({ reviewer, decision, reason, note, time }) {
+function remarkView({ reviewer, decision, reason, note, time, settles }) {
   const day = time && ` on ${new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" })}`;
   const said = [sentence(decision), reason].filter(Boolean).join(": ");
-  return element("p", { class: "remark", dir: "auto" }, element("b", {}, reviewer), day, `. ${said}.`, note && element("q", {}, note));
+  return element("p", { class: "remark", dir: "auto" }, element("b", {}, reviewer), settles && " settled it", day, `. ${said}.`, note && element("q", {}, note));
 }

@@ -2,6 +2,7 @@
 
 import { bar, element, field } from "../dom.js";
 import { count, percent, relationName, sentence } from "../format.js";
+import { state } from "../store.js";
 import { NO_CLASS } from "./place.js";
 
 const side = (amount) => (amount < 0 ? "against" : "for");
@@ -10,6 +11,9 @@ const textOf = ({ pieces }) => pieces.map(({ text }) => text).join("");
 const plain = (name) => (name === NO_CLASS ? "No class fits" : name);
 const quoted = (name) => `“${plain(name)}”`;
 export const rough = (share) => (share < 0.01 ? "under 1%" : percent(share));
+export const isUntested = () => state.project.training.untested;
+/** A figure that no labels have tested would pass for a promise. */
+export const certaintyInWords = (share) => (isUntested() ? "untested guess" : `${rough(share)} certain`);
 
 /** The title, the whole text, the key to its shading, and the facts. */
 export function recordView(answer, name, { heading = "h2" } = {}) {
@@ -77,7 +81,8 @@ function summary({ explanation: { score }, base_rate: { members, total }, in_tra
     ? `Among the labelled records, ${count(members)} of ${count(total)} (${rough(members / total)}) have it.`
     : "No labelled record has it yet.";
   const seen = known && " The model learned from this record, so it knew the answer.";
-  return ["The model gives this class ", chance, `. ${base}`, seen];
+  const caution = isUntested() && " The score is untested: it compares the classes, and can be high though none fits.";
+  return ["The model gives this class ", chance, `. ${base}`, seen, caution];
 }
 
 function points(title, found) {

@@ -11,10 +11,13 @@ import { filtersView, options } from "./filters.js";
 import { PAGE, listView, totalOf } from "./list.js";
 import { FILTERS, filterOf, isScreening, linkTo, place } from "./place.js";
 import { readerView } from "./reader.js";
+import { isUntested } from "./reasons.js";
 
 const YEAR_ORDERS = { "": "As in the files", newest: "Newest first", oldest: "Oldest first" };
 const ORDERS = { ...YEAR_ORDERS, uncertain: "Least certain first", certain: "Most certain first" };
 const CHARTED = { few: 12, many: 200 };
+const UNTESTED =
+  "Until the model has learned from 30 labelled records, of two classes or more, its certainty only ranks its guesses. A record on another subject can rank high too.";
 
 export function create(root) {
   const filters = filtersView(narrow);
@@ -30,8 +33,9 @@ export function create(root) {
     element("div", { class: "row" }, element("nav", { class: "tabs", "aria-label": "Show as" }, tabs.list, tabs.chart), total, clear),
     element("div", { class: "row" }, ordering, save),
   );
+  const caution = element("p", { class: "note" }, UNTESTED);
   const panel = element("div", { class: "card found" });
-  const browsing = element("div", { class: "stack" }, filters.form, tools, panel);
+  const browsing = element("div", { class: "stack" }, filters.form, tools, caution, panel);
   const reader = readerView();
   const load = loader(panel);
   let before = {};
@@ -80,6 +84,7 @@ export function create(root) {
   function showTools(at) {
     filters.showPlace(at);
     fill(order, options(isScreening() ? YEAR_ORDERS : ORDERS)).value = at.order ?? "";
+    caution.hidden = !isUntested();
     ordering.hidden = Boolean(at.chart);
     clear.hidden = !FILTERS.some((name) => at[name]);
     clear.href = link("records", { chart: at.chart, order: at.order });
