@@ -36,6 +36,14 @@ def product(matrix: Matrix, values: Matrix) -> Matrix:
     return result
 
 
+def weighted_rows(matrix: Matrix, weights: np.ndarray) -> np.ndarray:
+    """`matrix.T @ weights`. If few rows have a weight, only those are read."""
+    used = np.flatnonzero(weights.any(axis=1))
+    if len(used) < len(weights) / 8:
+        matrix, weights = matrix[used], weights[used]
+    return matrix.T @ weights
+
+
 def product_in_parts(
     matrix: Matrix, values: np.ndarray, use: Callable[[slice, np.ndarray], None]
 ) -> None:

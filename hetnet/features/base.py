@@ -14,11 +14,12 @@ from sklearn.utils import get_tags
 from hetnet.core.blocks import each, kept
 from hetnet.core.cache import cache_of, cached, derived
 from hetnet.core.errors import InputError
-from hetnet.core.matrices import Matrix, chunks, dense, stacked, unit_rows
+from hetnet.core.matrices import Matrix, best_columns, chunks, dense, stacked, unit_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.context import Context, augmented, check_augmenters, fit_augmenters
 from hetnet.graph import Entities, Graph, Labels
+from hetnet.graph.growth import growth_of
 from hetnet.graph.needs import Need, needs_of, supplied
 from hetnet.graph.snapshots import at_its_date, by_snapshots, has_dated_links, heeds_time
 from hetnet.graph.stored import StoredGraph
@@ -119,6 +120,8 @@ class View(BaseEstimator):
 
     def rows_of_any(self, X: Entities) -> Matrix:
         """`transform_all(X)[X.index]`, which a view may make without the other rows."""
+        if growth_of(X.graph) and not self._is_augmented:
+            return self._of_any_type(X).astype(np.float32)
         return self.transform_all(X)[X.index]
 
     def weighed_tables(self, X: Entities, weights: np.ndarray) -> list[tuple[np.ndarray, Matrix]]:
@@ -164,6 +167,11 @@ class View(BaseEstimator):
         return self.transform(X)
 
     @property
+    def _is_augmented(self) -> bool:
+        """Augmenters see only the task's entities, which `transform` does not tell from others."""
+        return False
+
+    @property
     def _needs(self) -> list[Need]:
         return [self] if self.needs_links else []
 
@@ -196,6 +204,10 @@ class DerivedView(View):
     @property
     def _may_use_labels(self) -> bool:
         return as_view(self.view).uses_labels
+
+    @property
+    def _is_augmented(self) -> bool:
+        return self.view_._is_augmented
 
     def check(self, X: Entities, y: Labels) -> None:
         as_view(self.view).check(X, y)
@@ -416,6 +428,6 @@ def named_neighbours(graph: Graph, entities: np.ndarray, amounts: np.ndarray) ->
 
 
 def _strongest(amounts: np.ndarray, count: int) -> tuple[list[int], Evidence]:
-    order = np.flatnonzero(amounts)
-    order = order[np.argsort(-np.abs(amounts[order]), kind="stable")]
-    return order[:count].tolist(), Evidence(REST, float(amounts[order[count:]].sum()))
+    used = np.flatnonzero(amounts)
+    best = best_columns(np.abs(amounts[used])[None], count)[0]
+    return used[best].tolist(), Evidence(REST, float(np.delete(amounts[used], best).sum()))

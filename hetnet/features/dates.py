@@ -9,6 +9,7 @@ import numpy as np
 from hetnet.core.cache import cached
 from hetnet.core.registry import register
 from hetnet.features.base import View
+from hetnet.features.newcomers import by_content
 from hetnet.graph import Entities, Graph
 from hetnet.graph.views import Field
 
@@ -26,7 +27,10 @@ class Dates(View):
     stores = ("iris_", "names_", "spans_")
 
     def transform(self, X: Entities) -> np.ndarray:
-        return cached(self, X.graph, lambda: self._of_all(X.graph))[X.index]
+        def rows(own: Entities) -> np.ndarray:
+            return cached(self, own.graph, lambda: self._of_all(own.graph))[own.index]
+
+        return by_content(rows, X)
 
     def get_feature_names_out(self) -> list[str]:
         return [part + name for name in self.names_ for part in _PARTS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,15 @@ from hetnet.core.registry import register
 from hetnet.core.settings import check_count, checked_list, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import View, fitted
-from hetnet.features.hubs import NO_HUBS, hubs_of
+from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
 from hetnet.features.labels import shown_classes
 from hetnet.features.neighbours import pushed
+from hetnet.features.newcomers import narrowed
 from hetnet.features.propagation import overruled, placed
 from hetnet.graph import Entities, Labels, Path
 from hetnet.graph.entities import in_population
-from hetnet.graph.paths import transition
+from hetnet.graph.growth import is_local_work
+from hetnet.graph.paths import nearby, transition
 from hetnet.graph.snapshots import check_is_untimed
 
 # Another round is kept if it takes this share off the cross-entropy.
@@ -79,6 +82,10 @@ class IterativeLabels(View):
             rows = self.training_.rows_by_entity(X.graph)
             return kept(each(overruled, columns, rows, self.hidden_))
 
+        # With guesses, a new entity changes its neighbours' guesses, and those change its own.
+        if not self.models_ and is_local_work(X.graph, X.index):
+            rows = self.training_.rows_by_entity(X.graph)[X.index]
+            return overruled(self._known_around(X), rows, self.hidden_)
         return cached(self, X.graph, replay)[X.index]
 
     def adapt(self, X: Entities) -> None:
@@ -185,6 +192,21 @@ class IterativeLabels(View):
                 parts.append(times(first, each(_crossed, middle, times(second, beliefs))))
         parts += [] if odds is None else [odds[:, shown_classes(self.labels_)]]
         return each(side_by_side, *parts)
+
+    def _known_around(self, X: Entities) -> np.ndarray:
+        """The `_columns` of a few entities alone, before any guess."""
+        graph, beliefs, parts = X.graph, self._beliefs(X, None, slice(None)), []
+        steady = partial(steadied, hubs=self._hubs if self.steadies else NO_HUBS)
+        for path in self.paths_:
+            parts.append(
+                sum(nearby(graph, hops, X.index, steady) @ beliefs for hops in path.alternatives)
+            )
+            if self._crosses(path):
+                near, far = path.alternatives[0]
+                first, passed = narrowed(nearby(graph, (near,), X.index), X)
+                beyond = nearby(graph, (far,), passed.index) @ beliefs
+                parts.append(first @ _crossed(self.between_.rows_of_any(passed), beyond))
+        return side_by_side(*parts)
 
     def _crosses(self, path: Path) -> bool:
         return bool(self.between_) and list(map(len, path.alternatives)) == [2]

@@ -10,7 +10,9 @@ from hetnet.core.matrices import side_by_side
 from hetnet.core.registry import register
 from hetnet.core.settings import checked_list, estimator
 from hetnet.features.base import View, as_view, fitted
+from hetnet.features.newcomers import latest
 from hetnet.graph import Entities, Labels
+from hetnet.graph.growth import is_local_work
 
 
 @register("joined")
@@ -39,7 +41,9 @@ class Joined(View):
             view.check(X, y)
 
     def transform(self, X: Entities) -> np.ndarray:
-        return each(side_by_side, *(view.rows_of(X) for view in self.views_))
+        return (
+            latest(self, X, self._rows).copy() if is_local_work(X.graph, X.index) else self._rows(X)
+        )
 
     def adapt(self, X: Entities) -> None:
         self._measure(X)
@@ -51,6 +55,9 @@ class Joined(View):
         part = int(self.starts_.searchsorted(column, "right")) - 1
         name, id = self.views_[part].column_name(column - int(self.starts_[part]))
         return f"{name} {self._parts[part][0]}".strip(), id
+
+    def _rows(self, X: Entities) -> np.ndarray:
+        return each(side_by_side, *(view.rows_of(X) for view in self.views_))
 
     def _fit(self, X: Entities, y: Any) -> None:
         self.views_ = [fitted(view, X, y) for _, view in self._parts]

@@ -25,12 +25,13 @@ from hetnet.core.registry import register
 from hetnet.core.settings import estimator
 from hetnet.features.base import Columns, DerivedView, View, named_neighbours
 from hetnet.features.hubs import NO_HUBS, hubs_of, onward
+from hetnet.features.newcomers import narrowed
 from hetnet.features.weighting import smooth_idf
 from hetnet.features.whole_tables import from_part, note_training
 from hetnet.graph import Entities, Graph, Labels, Path
 from hetnet.graph.entities import in_population
 from hetnet.graph.growth import is_local_work
-from hetnet.graph.paths import Hops, transition
+from hetnet.graph.paths import Hops, nearby, transition
 from hetnet.results.explanation import Contribution
 
 _FEW_COLUMNS = 4
@@ -152,8 +153,7 @@ class NeighbourSummary(PathView, DerivedView):
         def ahead() -> np.ndarray:
             return pushed(Path((tuple(rest),)), graph, each(dense, self.view_.transform_all(X)))
 
-        def summary(X: Entities, values: np.ndarray) -> np.ndarray:
-            links = transition(graph, first)[X.index]
+        def summary(links: sparse.csr_array, values: np.ndarray) -> np.ndarray:
             kinds = (np.maximum, np.minimum) if self.extremes else ()
             return each(
                 side_by_side, times(links, values), *(extremes(k, links, values) for k in kinds)
@@ -163,10 +163,15 @@ class NeighbourSummary(PathView, DerivedView):
             values = ahead()
             if isinstance(self.view_, Columns):
                 cache_of(self.view_).clear()
-            return summary(known, values)
+            return summary(transition(graph, first)[known.index], values)
 
-        rows = from_part(self, X, of_part)
-        return summary(X, cached(self, graph, ahead)) if rows is None else rows
+        if is_local_work(graph, X.index):
+            links, passed = narrowed(nearby(graph, (first,), X.index), X)
+            reach, ends = narrowed(nearby(graph, tuple(rest), passed.index), X)
+            return summary(links, (reach @ dense(self.view_.rows_of_any(ends))).astype(np.float32))
+        if (rows := from_part(self, X, of_part)) is not None:
+            return rows
+        return summary(transition(graph, first)[X.index], cached(self, graph, ahead))
 
     def column_count(self, X: Entities) -> int:
         return self.width_ * (3 if self.extremes else 1)
@@ -240,9 +245,8 @@ def _with_rows_at_ends(reach: sparse.csr_array, view: View, X: Entities) -> tupl
     """Walks from `X` and a view's table; for a few new entities, only of the ends they reach."""
     if not is_local_work(X.graph, X.index):
         return reach, view.transform_all(X)
-    ends, columns = np.unique(reach.indices, return_inverse=True)
-    reach = sparse.csr_array((reach.data, columns, reach.indptr), (len(X), len(ends)))
-    return reach, view.rows_of_any(X.select(ends))
+    reach, ends = narrowed(reach, X)
+    return reach, view.rows_of_any(ends)
 
 
 def _in_order(reach: sparse.csr_array, copy: bool) -> sparse.csr_array:

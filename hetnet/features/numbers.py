@@ -13,6 +13,7 @@ from hetnet.core.matrices import Matrix, entry_rows, row_counts, some_of, unit_r
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, estimator
 from hetnet.features.base import DerivedView, View
+from hetnet.features.newcomers import by_content
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.stored import StoredGraph
 
@@ -58,7 +59,7 @@ class _Numbers(View):
     def numbers(self, X: Entities) -> np.ndarray:
         """Entities by columns; NaN where a value is missing."""
         if self.features is None:
-            cells = self._attributes(X.graph)[X.index]
+            cells = self._cells(X)
             values = np.full(cells.shape, np.nan)
             values[entry_rows(cells), cells.indices] = cells.data
             return values
@@ -66,6 +67,9 @@ class _Numbers(View):
         given = X.graph.features.get(self.features)
         values[~np.isin(X.index, given.entities if given else ())] = np.nan
         return values
+
+    def _cells(self, X: Entities) -> sparse.csr_array:
+        return by_content(lambda own: self._attributes(own.graph)[own.index], X)
 
     def _attributes(self, graph: Graph) -> sparse.csr_array:
         """Entities by columns, with a cell for each number, zero or not; of several, the last."""
@@ -105,7 +109,7 @@ class Ranks(_Numbers):
 
     def transform(self, X: Entities) -> np.ndarray:
         if self.features is None:
-            cells = self._attributes(X.graph)[X.index]
+            cells = self._cells(X)
             return self._filled(self._ranked(cells), row_counts(cells) > 0)
         values = self.numbers(X)
         ranks = np.zeros(values.shape, np.float32)

@@ -2,28 +2,34 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hetnet.core.blocks import each, kept, marked, repeatedly, transposed
+from hetnet.core.blocks import each, kept, marked, repeatedly, times, transposed
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, divide, normalise_rows, side_by_side
+from hetnet.core.multiplying import weighted_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, estimator
 from hetnet.evaluate.held_out import inner_folds
 from hetnet.features.base import named_neighbours
-from hetnet.features.structure import WholeGraph, latest, one_each, spreading
+from hetnet.features.newcomers import changes_little, is_slow_to_walk, latest
+from hetnet.features.structure import WholeGraph, one_each, spreading
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, degrees
 from hetnet.graph.growth import is_local_work
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
-from hetnet.results.explanation import Contribution
+from hetnet.results.explanation import REST, Contribution, Evidence
 
 _STORED_COLUMNS = 64
+# In a large graph, only so many steps are walked back from an entity. They are even in number, as a
+# walk may be among its kind only at every other step.
+_NEAR = 6
 
 
 @register("label-propagation")
@@ -34,7 +40,8 @@ class LabelPropagation(WholeGraph):
     Walks start from the labelled entities, the same weight from each class, and stop with the
     chance `restart` at each of up to `steps` steps (personalised PageRank). A value is the
     logarithm of the class's share of what arrives, less the mean over classes. What arrives at a
-    training entity comes from the other folds alone.
+    training entity comes from the other folds alone. In a large graph, an explanation names only
+    senders that are near, and a few new entities are taken not to change the walks far from them.
     """
 
     description = "the labels of entities near and far"
@@ -73,13 +80,14 @@ class LabelPropagation(WholeGraph):
         """A class's amount is shared among the entities that sent most of what decides it."""
         known, seeds = self._senders(X.graph)
         known, seeds = known[known != X.index], seeds[known != X.index]
-        sent = latest(self, X, self._reach)[known] * seeds
-        arrived, worth = sent.sum(axis=0), np.zeros(len(known))
+        sent = self._senders_shares(X)[known] * seeds
+        worth, unfound = np.zeros(len(known)), 0.0
         for column in np.flatnonzero(amounts):
-            is_for = (np.arange(len(arrived)) == column) == (vector[column] > 0)
+            is_for = (np.arange(len(amounts)) == column) == (vector[column] > 0)
             senders = sent @ is_for
             worth += amounts[column] * divide(senders, senders.sum())
-        others = named_neighbours(X.graph, known, worth)
+            unfound += amounts[column] * (not senders.any())
+        others = [*named_neighbours(X.graph, known, worth), Evidence(REST, unfound)]
         return [Contribution.of("", neighbours=others)]
 
     def _fit(self, X: Entities, y: Labels) -> None:
@@ -123,18 +131,56 @@ class LabelPropagation(WholeGraph):
         return cached(self, graph, build)
 
     def _pulled(self, X: Entities) -> np.ndarray:
-        """What arrives at a few entities."""
-        known, seeds = self._senders(X.graph)
-        arrived = latest(self, X, self._reach)[known].T @ seeds
+        """What arrives at a few new entities."""
+        (known, seeds), (stopped, going, left) = self._senders(X.graph), self._near(X)
+        if left and changes_little(X, self.training_):
+            arrived = self._with_far_ones(X, stopped[known].T @ seeds, going)
+        else:
+            stopped, going, _ = self._walked_back(X, self.steps) if left else (stopped, going, 0)
+            arrived = (stopped + going)[known].T @ seeds
         return overruled(arrived, self.training_.rows_by_entity(X.graph)[X.index], self.hidden_)
 
-    def _reach(self, X: Entities) -> np.ndarray:
-        """The share of every entity's seeds that arrives at each of a few, by walking back."""
+    def _with_far_ones(self, X: Entities, arrived: np.ndarray, going: np.ndarray) -> np.ndarray:
+        """Add what the earlier steps bring, as they go in the training graph.
+
+        New links hardly change how much passes along each link. A walk that is still among the new
+        nodes brings as much as one that has just started.
+        """
+        counts = degrees(X.graph, self.relations_)[:, None]
+        had_links = degrees(self.training_.graph, self.relations_)[:, None] > 0
+        outside = (walks := going * counts)[: len(had_links)] * had_links
+        inside = divide((walks.sum(axis=0) - outside.sum(axis=0))[:, None], counts[X.index])
+        return divide(arrived + outside.T @ self._by_link, 1 - inside).astype(np.float32)
+
+    def _senders_shares(self, X: Entities) -> np.ndarray:
+        """The share of every entity's seeds that arrives at one; in a large graph, from near by."""
         if isinstance(X.graph, StoredGraph):
             return self._spread(transposed(self._step(X.graph)), one_each(X))
+        stopped, going, _ = self._near(X)
+        return stopped + going
+
+    def _near(self, X: Entities) -> tuple[np.ndarray, np.ndarray, int]:
+        return latest(self, X, self._walked_back)
+
+    def _walked_back(self, X: Entities, steps: int = 0) -> tuple[np.ndarray, np.ndarray, int]:
+        """Where the walks back from `X` have stopped, where the rest are, and steps left."""
+        steps = steps or (min(self.steps, _NEAR) if is_slow_to_walk(X.graph) else self.steps)
         links = adjacency(X.graph, self.relations_)
         shares = divide(1, degrees(X.graph, self.relations_)).astype(np.float32)[:, None]
-        return next(self._walks(lambda values: shares * (links @ values), one_each(X)))
+        going = shares * weighted_rows(links, one_each(X))
+        stopped, shares = np.zeros_like(going), shares * np.float32(1 - self.restart)
+        for _ in range(steps):
+            stopped += going
+            going = shares * weighted_rows(links, going)
+        return stopped * np.float32(self.restart), going, self.steps - steps
+
+    @derived
+    def _by_link(self) -> np.ndarray:
+        """What each node of the training graph has before the last steps, for each of its links."""
+        graph, steps = self.training_.graph, self.steps - _NEAR
+        step = partial(times, self._step(graph))
+        values = next(spreading(step, self._seeds(graph), self.restart, [steps]))
+        return values * divide(1, degrees(graph, self.relations_)).astype(np.float32)[:, None]
 
     def _step(self, graph: Graph) -> sparse.csr_array:
         def build() -> sparse.csr_array:

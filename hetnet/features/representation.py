@@ -19,6 +19,7 @@ from hetnet.core.settings import check_choice, check_count, check_number, checke
 from hetnet.features.attributes import Attributes, FeatureCounts
 from hetnet.features.base import View
 from hetnet.features.context import augmented, check_augmenters, fit_augmenters
+from hetnet.features.newcomers import by_content, interleaved
 from hetnet.features.products import narrow
 from hetnet.features.selection import COMBINATIONS, SCORES, best_terms, term_scores
 from hetnet.features.space import Counter, TermSpace, counts_of
@@ -91,6 +92,10 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     def _may_use_labels(self) -> bool:
         return bool(self.supervised or self.augment or (self.terms and self.select != "df"))
 
+    @property
+    def _is_augmented(self) -> bool:
+        return bool(self.augment)
+
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._to_learn(X, y)
         labels = self._checked_labels(X, y)
@@ -159,10 +164,14 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         rows, vectors = cache_of(self).get("fitted", {}).get(X.graph, (None, None))
         if rows is not None and (rows := rows[X.index]).min(initial=0) >= 0:
             return vectors[rows]
-        if len(X) and not self.augment and (growth := growth_of(X.graph)):
-            is_new = np.isin(X.index, growth.described)
-            parts = [self.transform(X[r].for_content()) for r in (~is_new, is_new) if r.any()]
-            return narrow(_interleaved(parts, is_new))
+        if (
+            self.statistics == "graph"
+            and X.graph in cache_of(self).get("all", ())
+            and not self.augment
+        ):
+            return narrow(self.transform_all(X)[X.index])
+        if len(X) and not self.augment and growth_of(X.graph):
+            return narrow(by_content(self.transform, X))
         weights = augmented(self.augmenters_, self.space_.values(X), X)
         return self._boosted(self._normalised(weights, X), X)
 
@@ -180,7 +189,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         old, changed, new = parts
         is_new = np.isin(X.index, changed)
         rows = [old[X.index[~is_new]], new[changed.searchsorted(X.index[is_new])]]
-        return _interleaved(rows, is_new)
+        return interleaved(rows, is_new)
 
     def weighed_tables(self, X: Entities, weights: np.ndarray) -> list[tuple[np.ndarray, Matrix]]:
         if not (parts := self._old_and_new(X)):
@@ -314,7 +323,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
         is_own = np.isin(X.index, members := X.hiding.members(X.graph)) | (not len(members))
         parts = [self._normalised(self.space_.values(X[~is_own]), X[~is_own])]
         parts += [self.transform(X[is_own])] if is_own.any() else []
-        return _interleaved(parts, is_own)
+        return interleaved(parts, is_own)
 
     @property
     def _columns(self) -> Sequence[int] | np.ndarray:
@@ -323,11 +332,6 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
     def _column_names(self) -> Iterator[tuple[str, str]]:
         style = len(self.style_.names) if self.style_ else 0
         return map(self.column_name, range(len(self._columns) + style))
-
-
-def _interleaved(parts: list[Matrix], is_last: np.ndarray) -> Matrix:
-    """The rows of the unmarked entities and those of the marked ones, in the entities' order."""
-    return stacked(parts)[np.argsort(np.argsort(is_last, kind="stable"))]
 
 
 def plain_space(X: Entities) -> TermSpace:

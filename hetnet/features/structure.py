@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -22,22 +22,21 @@ from hetnet.core.blocks import (
 )
 from hetnet.core.cache import cached, derived
 from hetnet.core.matrices import chunks, divide, one_hot, row_counts, row_sums, side_by_side
-from hetnet.core.multiplying import PANEL
+from hetnet.core.multiplying import PANEL, weighted_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_count, check_number, checked_list, estimator
 from hetnet.features.base import View, as_view, fitted, named_neighbours
 from hetnet.features.eigenvectors import top_eigenvectors
 from hetnet.features.hubs import NO_HUBS, hubs_of, steadied
+from hetnet.features.newcomers import latest, narrowed
 from hetnet.features.whole_tables import from_part, make_room, note_training
 from hetnet.graph import Entities, Graph, Labels
 from hetnet.graph.exploring import adjacency, degrees, growth_in_links, undirected_relations
-from hetnet.graph.growth import is_local_work
+from hetnet.graph.growth import growth_of, is_local_work
 from hetnet.graph.paths import transition
 from hetnet.graph.snapshots import check_is_untimed
 from hetnet.graph.stored import StoredGraph, all_nodes
 from hetnet.results.explanation import REST, Contribution, Evidence
-
-T = TypeVar("T")
 
 _VALUES_AT_ONCE = 1_000_000
 _MOST_REACHED, _LEAST_SHARE = 3000, 1e-6
@@ -202,10 +201,11 @@ class Diffusion(WholeGraph):
     def _walked_back(self, X: Entities) -> dict[int, np.ndarray]:
         links = self._links(X.graph)
         scale = kept((1 / np.sqrt(self._degrees(X.graph, links) + 1)).astype(np.float32)[:, None])
-        back = transposed(links) if isinstance(links, Blocks) else links.T
+        is_stored = isinstance(links, Blocks)
+        back = partial(times, transposed(links)) if is_stored else partial(weighted_rows, links)
 
         def step(values: np.ndarray) -> np.ndarray:
-            return kept(scale * (times(back, scale * values) + scale * values))
+            return kept(scale * (back(scale * values) + scale * values))
 
         found = spreading(step, one_each(X), self.restart, self._counts)
         return dict(zip(self._counts, found, strict=True))
@@ -222,15 +222,14 @@ class Degrees(WholeGraph):
 
     def transform(self, X: Entities) -> np.ndarray:
         def build() -> np.ndarray:
-            links = self._links(X.graph)
-            counts = self._degrees(X.graph, links)
-            sums = times(links, each(lambda own: np.c_[np.log1p(own), divide(1, own)], counts))
-            around = each(divide, sums[:, 0], counts)
-            return each(
-                lambda *own: np.stack(own, 1), np.log1p(counts), np.log1p(sums[:, 1]), around
-            )
+            counts = self._degrees(X.graph, links := self._links(X.graph))
+            return _degree_columns(counts, links, counts)
 
-        return cached(self, X.graph, build)[X.index]
+        if not growth_of(X.graph) or len(X) > len(X.graph) / 10:
+            return cached(self, X.graph, build)[X.index]
+        counts = self._degrees(X.graph, links := self._links(X.graph))
+        links, ends = narrowed(links[X.index], X)
+        return _degree_columns(counts[X.index], links, counts[ends.index])
 
     def column_count(self, X: Entities) -> int:
         return len(self.get_feature_names_out())
@@ -347,6 +346,12 @@ class Spectrum(WholeGraph):
         return np.asarray(self.vectors_.any(axis=1))
 
 
+def _degree_columns(own: np.ndarray, links: sparse.csr_array, ends: np.ndarray) -> np.ndarray:
+    sums = times(links, each(lambda counts: np.c_[np.log1p(counts), divide(1, counts)], ends))
+    around = each(divide, sums[:, 0], own)
+    return each(lambda *columns: np.stack(columns, 1), np.log1p(own), np.log1p(sums[:, 1]), around)
+
+
 def _is_same(
     among_old: sparse.csr_array,
     nodes: np.ndarray,
@@ -378,15 +383,6 @@ def _marks(links: sparse.csr_array) -> np.ndarray:
 def _mean_degree(links: sparse.csr_array) -> Any:
     sums = total(lambda own: np.r_[own.data.sum(), np.count_nonzero(np.diff(own.indptr))], links)
     return divide(*sums)
-
-
-def latest(view: View, X: Entities, compute: Callable[[Entities], T]) -> T:
-    """A method's latest result is kept, as other views and an explanation ask for the same."""
-    store = cached(view, X.graph, dict[bytes, T], compute.__name__)
-    if (found := store.get(key := X.index.tobytes())) is None:
-        store.clear()
-        found = store[key] = compute(X)
-    return found
 
 
 def one_each(X: Entities) -> np.ndarray:

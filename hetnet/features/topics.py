@@ -9,9 +9,9 @@ from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_range_finder
 
 from hetnet.core.blocks import each, kept
-from hetnet.core.cache import cached
-from hetnet.core.matrices import Matrix, dense, divide, row_counts, some_of
-from hetnet.core.multiplying import product
+from hetnet.core.cache import cached, derived
+from hetnet.core.matrices import Matrix, best_columns, dense, divide, row_counts, some_of
+from hetnet.core.multiplying import product, weighted_rows
 from hetnet.core.registry import register
 from hetnet.core.settings import check_choice, check_count, estimator
 from hetnet.features.base import DerivedView
@@ -57,9 +57,9 @@ class Topics(DerivedView):
         return each(self.project, self.view_.transform_all(X), columns)
 
     def weighted_sums(self, X: Entities, weights: np.ndarray) -> np.ndarray:
-        tables = [_in_use(*pair) for pair in self.view_.weighed_tables(X, weights)]
+        tables = self.view_.weighed_tables(X, weights)
         total = sum((row_counts(rows) > 0) @ own.astype(float) for own, rows in tables)
-        sums = np.sum([own.T @ rows for own, rows in tables], axis=0)
+        sums = np.sum([weighted_rows(rows, own).T for own, rows in tables], axis=0)
         return sums[:, self.columns_] @ self.basis_ - np.outer(total, self.mean_)
 
     def project(self, rows: Matrix, topics: Any = slice(None)) -> np.ndarray:
@@ -74,7 +74,7 @@ class Topics(DerivedView):
 
     def column_name(self, column: int) -> tuple[str, str]:
         """Named by the terms that raise it most."""
-        top = self.columns_[np.argsort(-self.basis_[:, column], kind="stable")[:3]]
+        top = self.columns_[self._top_terms[column]]
         return f"topic “{', '.join(self.view_.column_name(term)[0] for term in top)}”", ""
 
     def explain(self, X: Entities, vector: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
@@ -96,6 +96,10 @@ class Topics(DerivedView):
         typical = shares @ (row_counts(rows) > 0) * (self.mean_ @ weights)
         return [*self.view_.named(amounts), Evidence(REST, -typical)]
 
+    @derived
+    def _top_terms(self) -> np.ndarray:
+        return best_columns(self.basis_.T, 3)
+
     def _by_term(self, weights: np.ndarray) -> np.ndarray:
         """In the basis's precision, or all of it would be copied."""
         return self.basis_ @ weights.astype(self.basis_.dtype)
@@ -113,12 +117,6 @@ class Topics(DerivedView):
             self.columns_ = commonest(frequency, _MAX_COLUMNS, min(2, frequency.max()))
             sample = sample[:, self.columns_]
         self.basis_, self.mean_ = _principal_axes(sample, self.rank, self.random_state)
-
-
-def _in_use(weights: np.ndarray, rows: Matrix) -> tuple[np.ndarray, Matrix]:
-    """Without the rows that have no weight, if they are most."""
-    used = np.flatnonzero(weights.any(axis=1))
-    return (weights[used], rows[used]) if len(used) < len(weights) / 8 else (weights, rows)
 
 
 def _principal_axes(rows: Matrix, rank: int, seed: Any) -> tuple[np.ndarray, np.ndarray]:

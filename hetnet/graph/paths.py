@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -20,7 +20,6 @@ from hetnet.core.matrices import (
     chunks,
     distinct,
     divide,
-    indicator,
     normalise_rows,
     one_hot,
     row_sums,
@@ -142,7 +141,7 @@ class Path:
         if graph.timeline is not None:
             first, *rest = (_dated(self._graph(graph), h, starts) for h in self.alternatives)
         elif growth_of(graph) and self._graph(graph) is graph:
-            first, *rest = (_nearby(graph, hops, starts) for hops in self.alternatives)
+            first, *rest = (nearby(graph, hops, starts) for hops in self.alternatives)
         else:
             first, *rest = (_forward(hops, starts) for hops in self._transitions(graph))
         return each(_tidied, sum(rest, first), len(graph))
@@ -398,14 +397,20 @@ def _summed(graph: Any, hops: Hops, starts: Any, values: Blocks, earlier: bool) 
     )
 
 
-def _nearby(graph: Graph, hops: Hops, starts: np.ndarray) -> sparse.csr_array:
-    """As `_forward`, from the links of those entities alone that the walk passes."""
-    front = indicator(np.arange(len(starts)), starts, (len(starts), len(graph))).astype(float)
+def nearby(
+    graph: Graph, hops: Hops, starts: np.ndarray, adjust: Callable[..., Matrix] | None = None
+) -> sparse.csr_array:
+    """A walk in a grown graph, from the links of those entities alone that it passes.
+
+    `adjust(links, rows=passed)` may change the links of each hop.
+    """
+    front = one_hot(starts, len(graph)).astype(float)
     for hop in hops:
         passed, columns = np.unique(front.indices, return_inverse=True)
         first, *rest = (step.rows(graph, passed).astype(float) for step in hop)
+        links = adjust(sum(rest, first), rows=passed) if adjust else sum(rest, first)
         front = sparse.csr_array((front.data, columns, front.indptr), (len(starts), len(passed)))
-        front = front @ normalise_rows(sum(rest, first))
+        front = front @ normalise_rows(links)
     return front
 
 

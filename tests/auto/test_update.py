@@ -11,6 +11,7 @@ import hetnet
 from hetnet import AutoClassifier, ContentClassifier, GraphBuilder, InputError, Stack, features
 from hetnet.classify.auto.search import Search
 from hetnet.core.matrices import dense
+from hetnet.features import newcomers
 from hetnet.graph import join
 from hetnet.graph.growth import growth_of, is_local_work
 from hetnet.graph.joining import align, as_aligned
@@ -245,6 +246,11 @@ WORDS = features.Representation(content=["words", "types"], statistics="graph")
         features.Spectrum(8),
         features.NeighbourMean("cites|^cites", WORDS),
         features.NeighbourCounts("cites|^cites", WORDS),
+        features.NeighbourSummary("author/^author", features.Topics(WORDS, 8)),
+        features.NeighbourSummary("cites|^cites", features.Degrees(), extremes=True),
+        features.Joined([features.Length(WORDS), features.Degrees()]),
+        features.IterativeLabels(["author/^author", "cites"], between=features.Degrees(), rounds=0),
+        features.IterativeLabels(["author/^author", "cites|^cites"]),
         features.LabelledNeighbours("author/^author"),
         features.LinkedEntities("^cites/author|author"),
     ],
@@ -271,6 +277,51 @@ def test_a_grown_graph_gives_the_vectors_of_a_whole_one(everyone, view, weight):
         return sum(item.contribution * (1 + len(item.name)) for item in items)
 
     assert reasons(X[1]) == pytest.approx(reasons(whole[1]), rel=1e-3, abs=1e-4)
+
+
+def test_a_grown_graph_gives_the_numbers_and_dates_of_a_whole_one():
+    def events(numbers):
+        builder = GraphBuilder()
+        for n in numbers:
+            event = builder.entity(f"{EX}p{n}", "event")
+            builder.attribute(event, "day", f"{1990 + n % 30}-0{1 + n % 9}-01", "number")
+            builder.link(event, "after", builder.entity(f"{EX}p{n % 7}"))
+        return chosen(builder.build(), numbers)
+
+    known = events(range(200))
+    view = features.Joined([features.Ranks(), features.Dates()]).fit(known)
+    X = align(events([204, 211]), known)
+    X = X.select([X.index[0], known.index[5], X.index[1]])
+    assert growth_of(X.graph).base is known.graph
+    assert view.transform(X)[:, :3] == pytest.approx(view.transform(known[[24, 5, 31]])[:, :3])
+
+
+@pytest.mark.parametrize("steps", [4, 29, 30])
+@pytest.mark.parametrize("strangers", [0, 5])
+def test_a_large_graph_is_walked_only_near_a_new_entity(everyone, monkeypatch, steps, strangers):
+    view = features.LabelPropagation(steps=steps).fit(
+        everyone[:300], hetnet.Labels.of(truth(range(300)))
+    )
+
+    def found():
+        builder = GraphBuilder("en")
+        for number in range(strangers):
+            builder.link(builder.entity(f"{EX}p900"), "author", builder.entity(f"{EX}new{number}"))
+        X = align(chosen(hetnet.load(papers([900]), builder.build()), [900]), everyone)
+        vector = view.transform(X)[0].astype(float)
+        [part] = view.explain(X, vector, vector * [1, 2, 3])
+        assert part.contribution == pytest.approx(vector @ [1, 2, 3])
+        return vector, max(
+            part.neighbours, key=lambda item: (bool(item.id), abs(item.contribution))
+        ).id
+
+    exact, sender = found()
+    monkeypatch.setattr(newcomers, "_MANY", 0)
+    assert found() == (
+        pytest.approx(exact, abs=(0.1 if strangers else 0.02) * abs(exact).max()),
+        sender,
+    )
+    assert (found()[0] == exact).all() == (steps == 4)
 
 
 def test_joining_gives_what_reading_both_would():
