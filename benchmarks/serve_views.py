@@ -1,6 +1,7 @@
 """How long each view of the page waits for the server, with 1,000 and with 100,000 records.
 
 python benchmarks/serve_views.py [--job labelling|screening] [--records N] [--keep FOLDER]
+    [--classes N] [--citations N]
 
 A view's time is that of its requests, one after another. It must stay within 3 times its time
 with 1,000 records, or within 200 ms. Beforehand, colleagues make a decision for every 25 records.
@@ -29,45 +30,51 @@ import numpy as np
 import psutil
 from synthetic import word
 
-CLASSES, WORDS, FEW = 20, 30_000, 1000
+WORDS, FEW = 30_000, 1000
 ROUNDS = 5
 WHO = {"reviewer": "Ann"}
 # By view and phase: milliseconds on the clock, and of CPU.
 Times = dict[str, dict[str, list[tuple[float, float]]]]
 
 
-def write_records(path: Path, size: int) -> None:
+def write_records(path: Path, size: int, classes: int, citations: int) -> None:
     """Papers with 90 words of abstract, 3 authors, a journal and a year. Some have a subject."""
     rng = np.random.default_rng(0)
-    subjects = rng.integers(CLASSES, size=size)
+    subjects = rng.integers(classes, size=size)
 
     def pick(each: int, pool: int, loyalty: float) -> list[list[int]]:
         """Low numbers far more often, and some of the paper's own class."""
-        rank = (rng.random((size, each)) ** 4 * (pool // CLASSES)).astype(int)
+        rank = (rng.random((size, each)) ** 4 * (pool // classes)).astype(int)
         is_own = rng.random((size, each)) < loyalty
-        group = np.where(is_own, subjects[:, None], rng.integers(CLASSES, size=(size, each)))
-        return (rank * CLASSES + group).tolist()
+        group = np.where(is_own, subjects[:, None], rng.integers(classes, size=(size, each)))
+        return (rank * classes + group).tolist()
 
     words = [word(number) for number in range(max(WORDS, size))]
     texts, people = pick(100, WORDS, 0.15), pick(3, size, 0.5)
     journals, years = pick(1, 200, 0.4), rng.integers(1990, 2026, size)
-    labelled = max(200, size // 20)
+    labelled, cited = max(200, size // 20), rng.integers(size, size=(size, citations))
+    for subject in range(classes * bool(citations)):
+        # Two citations in five stay within the class.
+        is_own = (subjects == subject)[:, None] & (rng.random(cited.shape) < 0.4)
+        cited[is_own] = rng.choice(np.flatnonzero(subjects == subject), is_own.sum())
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow(["id", "title", "abstract", "authors", "journal", "year", "subject"])
+        columns = ["id", "title", "abstract", "authors", "journal", "year", "subject", "cites"]
+        writer.writerow(columns := columns[: 7 + bool(citations)])
         for row, text in enumerate(texts):
             title, abstract = (" ".join(words[n] for n in part) for part in (text[:10], text[10:]))
             authors = "; ".join(f"{words[n].title()}, A." for n in people[row])
             journal = f"Journal of {words[journals[row][0]].title()}"
             subject = f"Subject {words[subjects[row]]}" if row < labelled else ""
-            writer.writerow([f"p{row}", title, abstract, authors, journal, years[row], subject])
+            cells = [f"p{row}", title, abstract, authors, journal, years[row], subject]
+            writer.writerow([*cells, "; ".join(f"p{n}" for n in cited[row])][: len(columns)])
 
 
 class Session:
     """What the page asks for. No two rounds ask for the same record or the same words."""
 
-    def __init__(self, http: httpx.Client, pid: int, is_screening: bool) -> None:
-        self.server = psutil.Process(pid)
+    def __init__(self, http: httpx.Client, pid: int, is_screening: bool, classes: int) -> None:
+        self.server, self.classes = psutil.Process(pid), classes
         self.http, self.is_screening, self.turns = http, is_screening, count()
         self.times: Times = defaultdict(lambda: defaultdict(list))
         self.item: dict[str, Any] = {}
@@ -80,7 +87,7 @@ class Session:
 
     def views(self) -> dict[str, Callable[[], object]]:
         get, post, turn = self.get, self.post, next(self.turns)
-        common, label = word(turn % CLASSES), f"Subject {word(turn % CLASSES)}"
+        common, label = word(turn % self.classes), f"Subject {word(turn % self.classes)}"
         narrow = {"label": "(none)" if self.is_screening else label, "year_from": 2000}
         record = {"text": " ".join(word(7 * turn + n) for n in range(100))}
         links = {"authors": f"{common.title()}, A.", "journal": f"Journal of {common.title()}"}
@@ -135,7 +142,7 @@ class Session:
                 decision = "include" if n % 24 < 2 or n % 50 == 0 else "exclude"
                 self.post("screening/decide", decision=decision, offered=True, **who)
             else:
-                labels = [f"Subject {word(n % CLASSES)}"]
+                labels = [f"Subject {word(n % self.classes)}"]
                 self.post("decide", reviewer="Bo", entity=f"p{size - 1 - n}", labels=labels)
 
     def decide(self, phase: str) -> None:
@@ -189,9 +196,9 @@ class Session:
 
 
 @contextmanager
-def project(folder: Path, size: int, job: str) -> Iterator[Session]:
-    if not (records := folder / f"records-{size}.csv").exists():
-        write_records(records, size)
+def project(folder: Path, size: int, job: str, *shape: int) -> Iterator[Session]:
+    if not (records := folder / f"records-{size}-{shape[0]}-{shape[1]}.csv").exists():
+        write_records(records, size, *shape)
     words = ["serve", records, "--port", "0", "--no-token", "--no-browser"]
     with subprocess.Popen(
         [sys.executable, "-m", "hetnet", *words],
@@ -202,7 +209,7 @@ def project(folder: Path, size: int, job: str) -> Iterator[Session]:
         try:
             url = server.stdout.readline().split()[-1]
             http = httpx.Client(base_url=url, timeout=600, trust_env=False)
-            session = Session(http, server.pid, job == "screening")
+            session = Session(http, server.pid, job == "screening", shape[0])
             if not session.get("project")["job"]:
                 kind = (
                     {"kind": job} if job == "screening" else {"kind": "field", "field": "subject"}
@@ -243,11 +250,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--job", choices=["labelling", "screening"], default="labelling")
     parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--classes", type=int, default=20)
+    parser.add_argument("--citations", type=int, default=0, help="of each paper")
     parser.add_argument("--keep", type=Path, help="a folder for the projects, to use them again")
     options, measured = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as scratch:
         for size in (options.records, FEW):
-            with project(options.keep or Path(scratch), size, options.job) as session:
+            shape = options.classes, options.citations
+            with project(options.keep or Path(scratch), size, options.job, *shape) as session:
                 session.fill_log(size)
                 measured.insert(0, session.measure())
     for clock, title in enumerate(("On the clock", "The server's CPU")):
