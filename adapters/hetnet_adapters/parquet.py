@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
-from hetnet.formats import MAYBE, NO, SURE, Format, Reading, ReadOptions, Source
-from hetnet.formats.parquet import is_parquet, read_values
+from hetnet.formats import MAYBE, NO, SURE, Format, Reading, ReadOptions, Source, Table, WriteBack
+from hetnet.formats.parquet import arrow_table, is_parquet, read_values
 from hetnet.formats.protocol import Cutting, Piecewise
 from hetnet.formats.table_pieces import LargeTable, parquet_in_pieces, parquet_size
 from hetnet.formats.tables import read_table
 from hetnet.graph import Graph, GraphBuilder
+from hetnet_adapters.bibliographic.write_back.tables import added_columns
 from hetnet_adapters.tables.assembly import TableSet
 from hetnet_adapters.tables.pieces import read_in_pieces
 
@@ -58,6 +60,35 @@ def _read(source: Source, reading: Reading) -> None:
         builder.statements(builder.include(graph)[1])
     else:
         _add_relations(source, builder)
+
+
+def _write_back(job: WriteBack, stream: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    names, table, cells = added_columns(job, "parquet", _one_table)
+    if (source := table.source).is_folder:
+        coded = read_values(source)[0].items()
+        whole = arrow_table({name: [own.values[c] for c in own.codes] for name, own in coded})
+    else:
+        whole = pq.read_table(pa.BufferReader(source.bytes()))
+    for name in names:
+        place = whole.schema.get_field_index(name)
+        old = whole[name].to_pylist() if place >= 0 else [None] * len(cells)
+        values = [
+            was if row is None else row[name] or None for was, row in zip(old, cells, strict=True)
+        ]
+        add = partial(whole.set_column, place) if place >= 0 else whole.append_column
+        whole = add(name, pa.array(values, pa.string()))
+    pq.write_table(whole, stream)
+
+
+def _one_table(source: Source, reading: Reading) -> Table:
+    if _RELATIONS.keys() <= source.children.keys():
+        raise InputError(
+            "a folder of relations has no place for labels", file=source, cure="Write RDF."
+        )
+    return read_table(source, reading)
 
 
 def _size(source: Source, options: ReadOptions) -> float | None:
@@ -113,6 +144,8 @@ FORMATS = (
         sniff=_sniff,
         read=_read,
         write_folder=write_folder,
+        write_back=_write_back,
+        holds_only="the rows of {file}",
         piecewise=Piecewise(_size, read_in_pieces, _large_tables),
     ),
 )

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from hetnet.large.predictions import StoredPredictions
     from hetnet.results import Predictions
 
+# Their suffixes stand for CSL-JSON and MARCXML.
+_CONVERTED = ("openalex", "schema-org", "dblp-xml", "graphml")
+
 
 @dataclass
 class Output:
@@ -31,7 +34,7 @@ class Output:
     )
     out_table: str | None = option("NAME", "A new table for them, in the database that -o names.")
     write_back: bool = option(
-        "--write-back", "Write the input table again, with a column of labels.", False
+        "--write-back", "Write the input again in its own format, with the labels.", False
     )
     counts: list[Path] | None = option(
         "FILE", "Counts by class and year, as a table or chart; repeat."
@@ -115,7 +118,7 @@ class Output:
             where = f"the table {self.out_table} of {self.out}"
             notice(f"Wrote the labels of {len(predictions):,} entities to {where}.")
         elif format := self._record_format():
-            write_back(predictions, files, self.out, format, options)
+            write_back(predictions, files, self.out, self._own(format, files, options), options)
             notice(f"Wrote the records with their labels to {self.out}.")
         else:
             predictions.save(self.out)
@@ -148,7 +151,19 @@ class Output:
             choices = ", ".join(suffixes("write_back"))
             raise InputError("--write-back needs -o", cure=f"Name a file that ends in {choices}.")
         is_table = Path(self.out or "").suffix.lower() in TABLE_SUFFIXES
-        return None if is_table and not self.write_back else format
+        is_for_results = is_table or writer_for(self.out or "", "write")
+        return None if is_for_results and not self.write_back else format
+
+    def _own(self, usual: "Format", files: list[Path], options: dict[str, Any]) -> "Format":
+        """With --write-back, an input's format comes before the one that the suffix stands for."""
+        from hetnet.formats import ReadOptions
+        from hetnet.results.write_back import own_writer, sources_of
+
+        sources = sources_of(files, ReadOptions(**options))
+        own = own_writer(self.out or "", [(s.filename, found.name) for s, found in sources])
+        if own and own.name in _CONVERTED and not self.write_back:
+            notice(f"The records are converted. Add --write-back to keep the format {own.name}.")
+        return own if own and self.write_back else usual
 
 
 def _note_blind(count: int, labels: int) -> None:

@@ -152,6 +152,8 @@ class WriteBack:
     relation: str | None = None
     # For an entity, the votes to put among its notes, in place of those that hetnet put there.
     votes: Mapping[int, Sequence[Vote]] = field(default_factory=dict)
+    # Gives the labels or votes in the `hn:` vocabulary, for RDF.
+    statements: Callable[[], Graph] = lambda: GraphBuilder().build()
 
 
 @dataclass(frozen=True)
@@ -298,6 +300,16 @@ class Format:
     # For a database: the way to add a table to it.
     add_table: Callable[[Path, NewTable], None] | None = None
     piecewise: Piecewise | None = None
+    # Suffixes that do not tell its files from others, but that `write_back` may keep.
+    also_saved_as: tuple[str, ...] = ()
+    # What `write_back` gives, if it cannot take all records. {files} stands for those in this
+    # format, and {file} for the first of them.
+    holds_only: str = ""
+
+    @property
+    def needs_files(self) -> bool:
+        """Whether `write_back` reads the files again. RDF is written from the graph."""
+        return not self.write or bool(self.holds_only)
 
     def fit(self, source: Source) -> tuple[int, bool]:
         if source.address:

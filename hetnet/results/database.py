@@ -1,5 +1,7 @@
 """Results as a new table of a database."""
 
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,21 @@ def add_table(place: PathLike, name: str, columns: dict[str, list[Any]], X: Enti
     if keys and list(own_keys(X)) == keys:
         return _add(place, NewTable(name, columns, table_of(X)[0].file, keys))
     _add(place, NewTable(name, columns))
+
+
+def copy_with_table(source: Source, path: Path, columns: dict[str, list[Any]], X: Entities) -> None:
+    """A copy of a database's file, with these as a table. One from an earlier copy stays."""
+    with source.on_disk() as original:
+        shutil.copyfile(original, path)
+    names = ["hetnet_labels", *(f"hetnet_labels_{number}" for number in range(2, 100))]
+    add_table(path, next((name for name in names if _is_free(path, name)), names[0]), columns, X)
+
+
+def _is_free(place: Path, name: str) -> bool:
+    with suppress(InputError):
+        check_new_table(place, name)
+        return True
+    return False
 
 
 def _is_from_database(X: Entities, table: str) -> bool:

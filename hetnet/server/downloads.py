@@ -5,22 +5,21 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from hetnet.formats import Format, load, save
-from hetnet.formats.registry import formats, writer_for
+import numpy as np
+
+from hetnet.core.errors import listed
+from hetnet.formats import Format, ReadOptions, formats
 from hetnet.formats.spreadsheets import Layout
-from hetnet.graph import Graph
+from hetnet.graph import Entities
 from hetnet.graph.names import SCHEMA_TYPES
 from hetnet.models.carried_log import save_with_log
+from hetnet.results.database import copy_with_table
 from hetnet.results.table import save_for_spreadsheet
-from hetnet.results.write_back import write_back
+from hetnet.results.write_back import WayBack, sources_of, ways_back, write_back
+from hetnet.review.screening import export
 from hetnet.server.service import Service
 
 RECORDS, SPREADSHEET, DATA = "records", "spreadsheet", "data"
-_RDF = ("turtle", "n-triples", "n-quads", "trig", "rdf-xml", "json-ld")
-# Under their own suffix, these would come back in another format.
-_READ_ONLY = ("dblp-xml", "openalex", "schema-org", "wos")
-# MEDLINE text cannot take in a record that has no PMID.
-_PUBMED = {"medline", "pubmed-xml"}
 _LAYOUT = Layout("results", {"entity": 18, "name": 70, "label": 24, "label_name": 30})
 
 
@@ -50,18 +49,20 @@ def _of_review(service: Service) -> Iterator[Download]:
     def records(format: Format, path: Path) -> None:
         write_back(service.results(), service.files, path, format, service.read_options)
 
-    def with_graph(path: Path) -> None:
-        save(load(review.targets.graph.whole, service.results().to_graph()), path)
+    def database(format: Format, path: Path) -> None:
+        sources = sources_of(service.files, ReadOptions(**service.read_options))
+        source, results = next(s for s, found in sources if found is format), service.results()
+        copy_with_table(source, path, results.to_columns(), results.X)
 
     def table(path: Path) -> None:
         save_for_spreadsheet(service.results().rows(), path, layout=_LAYOUT)
 
-    for name, title, format in _record_formats(service, review.targets.graph):
+    for name, title, format in _record_formats(service, review.targets):
         yield Download(name, RECORDS, title, partial(records, format))
-    for name in dict.fromkeys(name for _, name in review.targets.graph.whole.report.files):
-        if name in _RDF:
-            rdf = formats()[name]
-            yield Download(f"input{rdf.suffixes[0]}", RECORDS, rdf.description, with_graph)
+    used = {name for _, name in review.targets.graph.whole.report.files if service.files}
+    for own in (f for f in formats().values() if f.name in used and f.add_table and f.suffixes):
+        title = "Your database, with a table of the labels"
+        yield Download(f"input{own.suffixes[0]}", RECORDS, title, partial(database, own))
     yield Download("xlsx", SPREADSHEET, "Excel workbook", table)
     yield Download("csv", SPREADSHEET, "CSV", table)
     yield Download("tsv", SPREADSHEET, "Tab-separated text", table)
@@ -74,31 +75,49 @@ def _of_screening(service: Service, reviewer: str) -> Iterator[Download]:
     screening = service.screening
     viewer = reviewer if screening.blind else None
     table = partial(screening.save, reviewer=viewer)
-    records = partial(table, files=service.files, write_back=True, **service.read_options)
-    for name, title, _ in _record_formats(service, screening.content.X.graph):
-        yield Download(name, RECORDS, title, records)
+
+    def records(format: Format, path: Path) -> None:
+        seen = screening.content, screening.seen_by(viewer)
+        export.save_records(*seen, service.files, service.read_options, format, path)
+
+    def votes(path: Path) -> None:
+        export.save_votes(screening.content, screening.seen_by(viewer), path)
+
+    for name, title, format in _record_formats(service, screening.content.X):
+        yield Download(name, RECORDS, title, partial(records, format))
     yield Download("xlsx", SPREADSHEET, "Excel workbook", table)
     yield Download("csv", SPREADSHEET, "CSV", table)
     yield Download("tsv", SPREADSHEET, "Tab-separated text", table)
+    yield Download("ttl", DATA, "The votes as RDF", votes)
 
 
-def _record_formats(service: Service, graph: Graph) -> Iterator[tuple[str, str, Format]]:
-    """One for each suffix of the inputs. It holds all records, those of other formats converted."""
-    if not service.files:
-        return
-    found: dict[str, tuple[str, Format]] = {}
-    files = graph.whole.report.files
-    is_mixed = not {name for _, name in files} <= _PUBMED
-    for file, name in files:
-        suffix = Path(file.removesuffix(".gz")).suffix.lower()
-        own = formats().get(name)
-        if own and name not in _READ_ONLY and not (name == "medline" and is_mixed):
-            if own.write_back and not writer_for(f"a{suffix}", "write_back"):
-                suffix = own.suffixes[0]
-            if format := writer_for(f"a{suffix}", "write_back"):
-                title = "Your table" if suffix in (".csv", ".tsv", ".xlsx") else own.description
-                found.setdefault(suffix, (title, format))
-    for suffix, (title, format) in found.items():
-        yield f"input{suffix}", title, format
-    if ".ris" not in found and len(graph.members_of(SCHEMA_TYPES["paper"])):
+def _record_formats(service: Service, X: Entities) -> Iterator[tuple[str, str, Format]]:
+    """One for each format of the inputs. RDF comes last, as it may be only a vocabulary."""
+    graph, by_writer = X.graph.whole, dict[str, list[WayBack]]()
+    for way in sorted(ways_back(graph.report.files), key=lambda way: not way.writer.needs_files):
+        if service.files or not way.writer.needs_files:
+            by_writer.setdefault(way.writer.name, []).append(way)
+    taken = set[str]()
+    for name, ways in by_writer.items():
+        _, suffix, writer, _ = ways[0]
+        # Several formats have .xml, .json or .txt.
+        yield f"input{f'.{name}' * (suffix in taken)}{suffix}", _title(ways, X), writer
+        taken.add(suffix)
+    if service.files and ".ris" not in taken and len(graph.members_of(SCHEMA_TYPES["paper"])):
         yield "ris", "RIS, for a reference manager", formats()["ris"]
+
+
+def _title(ways: list[WayBack], X: Entities) -> str:
+    """It says so if the file will lack some of the records."""
+    graph, writer = X.graph.whole, ways[0].writer
+    if ways[0].is_table:
+        return "Your table"
+    title = "Your table" if writer.write_folder else writer.description
+    origins = graph.nodes.origin[X.index]
+    own = [way.file for way in ways]
+    if "{file}" in writer.holds_only:
+        own = [next((file for file in own if file in origins), own[0])]
+    if not writer.holds_only or np.isin(origins, own).all():
+        return title
+    names = [Path(graph.report.files[file][0]).name for file in own]
+    return f"{title}: only {writer.holds_only.format(files=listed(names), file=names[0])}"

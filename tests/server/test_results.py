@@ -194,8 +194,8 @@ def test_several_files_come_back_in_each_of_their_formats(serve, shared, tmp_pat
     server = serve(hetnet.make_model("naive-bayes").fit(task.X, task.labels), files=files)
     server.review.correct(papers.iris[-1], ["Unheard of"], "Ann", new_classes=True)
     offered = [o["format"] for o in get(server, "downloads")["formats"] if o["kind"] == "records"]
-    assert offered == ["input.ris", "input.bib"]
-    for name in offered:
+    assert offered == ["input.ris", "input.bib", "input.txt"]
+    for name in offered[:2]:
         (path := tmp_path / name).write_bytes(
             server.http.get(f"/api/download?format={name}").content
         )
@@ -236,7 +236,7 @@ def test_a_blind_screening_shows_nobody_the_votes_of_another(serve, tmp_path):
         0,
     ]
     paths = ["records?", f"record?entity={first}&", "records/download?format=csv&"]
-    paths += ["download?format=csv&", "download?format=input&"]
+    paths += ["download?format=csv&", "download?format=input&", "download?format=ttl&"]
     for part in paths:
         text = server.http.get(f"/api/{part}reviewer=Ann").text
         assert "Ann" in text and "Bo" not in text and "secret" not in text

@@ -8,6 +8,7 @@ from hetnet.formats import ReadOptions, Source, WriteBack
 from hetnet.formats.loading import resolve
 from hetnet.formats.registry import writer_for
 from hetnet.graph import Class
+from hetnet.results.write_back import own_writer
 
 
 def _write(name, data, labels=("Cod",), origin="model", suffix=None, more=(), task=None, **options):
@@ -22,9 +23,9 @@ def _write(name, data, labels=("Cod",), origin="model", suffix=None, more=(), ta
         entities = dict.fromkeys(next(iter(graph.types.values())).tolist(), chosen)
     found = [pair for source in sources for pair in resolve(source, reading)]
     job = WriteBack(graph, found, reading, entities, dict.fromkeys(entities, origin), task)
-    writer_for(f"out{suffix}" if suffix else name, "write_back").write_back(
-        job, out := io.BytesIO()
-    )
+    path = f"out{suffix}" if suffix else name
+    own = None if suffix else own_writer(path, graph.report.files[:1])
+    (own or writer_for(path, "write_back")).write_back(job, out := io.BytesIO())
     return out.getvalue()
 
 

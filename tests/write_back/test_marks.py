@@ -5,33 +5,9 @@ import json
 
 import pytest
 from lxml import etree
+from one_record import ENDNOTE, FILES, MEDLINE, PUBMED, RIS
 
 from hetnet.core.errors import InputError
-
-RIS = "TY  - JOUR\nTI  - Cod\n{}ER  - \n"
-MEDLINE = b"PMID- 1\nTI  - Cod\nOT  - nets\nEDAT- 2020\nSO  - J\n"
-PUBMED = (
-    b"<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><ArticleTitle>Cod"
-    b"</ArticleTitle></Article><CoiStatement/></MedlineCitation></PubmedArticle></PubmedArticleSet>"
-)
-ENDNOTE = (
-    b"<xml><records><record><ref-type>17</ref-type><titles><title>Cod</title></titles>%b"
-    b"<dates><year>2020</year></dates></record></records></xml>"
-)
-FILES = {
-    "a.enw": b"%0 Journal Article\n%T Cod\n",
-    "endnote.xml": ENDNOTE % b"",
-    "a.ris": RIS.format("").encode(),
-    "a.bib": b"@article{k, title = {Cod}}\n",
-    "a.json": b'[{"id": "k", "type": "article-journal", "title": "Cod"}]',
-    "a.nbib": MEDLINE,
-    "a.txt": MEDLINE,
-    "pubmed.xml": PUBMED,
-    "a.mrc": b"00060nam a2200049   4500001000200000245000800002\x1e7\x1e00\x1faCod\x1e\x1d",
-    "marc.xml": b'<record><leader/><controlfield tag="001">7</controlfield></record>',
-    "a.csv": b"id,text\na,cod nets\nb,rock lava\n",
-    "a.jsonl": b'{"id": "a", "text": "cod nets"}\n{"id": "b", "text": "rock lava"}\n',
-}
 
 
 @pytest.mark.parametrize(
@@ -81,16 +57,13 @@ def test_pubmed_gets_other_terms_where_it_has_its_own(write):
     assert citation.findtext("KeywordList/Keyword") == "hetnet: A & B"
 
 
-def test_pubmed_files_are_joined_and_take_no_record_that_they_cannot_hold(write):
+def test_pubmed_files_are_joined(write):
     second = PUBMED.replace(b">1<", b">2<").replace(b"Cod", "Lavå".encode())
     root = etree.fromstring(write("a.xml", PUBMED, more={"b.xml": second}))
     assert root.xpath("//ArticleTitle/text()") == ["Cod", "Lavå"]
     assert root.xpath("//Keyword/text()") == ["hetnet: Cod"] * 2
     text = write("a.nbib", MEDLINE, more={"b.xml": second}).decode()
     assert "SO  - J\n\nPMID- 2\nTI  - Lavå\nOT  - hetnet: Cod\n" in text
-    for name in ("a.nbib", "pubmed.xml"):
-        with pytest.raises(InputError, match="Write RIS"):
-            write(name, FILES[name], more={"b.bib": b"@book{b, title = {Lava}}"})
 
 
 @pytest.mark.parametrize(
@@ -202,9 +175,11 @@ def test_write_back_of_two_tables_holds_the_rows_of_both(run, tmp_path):
     assert found == [*given, ("model", "fish"), ("model", "rock")]
 
 
-@pytest.mark.parametrize("keyword", ["null", '""', '"  "', "[]"])
-def test_an_empty_keyword_of_csl_comes_back(write, keyword):
-    data = FILES["a.json"].replace(b"}", b', "keyword": %b}' % keyword.encode())
+@pytest.mark.parametrize("keyword", ["null", '""', '"  "', "[]", "[ ]"])
+@pytest.mark.parametrize("name", ["a.json", "openalex.json", "schema.json"])
+def test_empty_keywords_of_json_come_back(write, name, keyword):
+    key = b"keyword" if name == "a.json" else b"keywords"
+    data = FILES[name].replace(b"}", b', "%b": %b}' % (key, keyword.encode()))
     once = write("a.json", data)
     assert b"hetnet: Cod" in once and write("a.json", once) == once
     assert write("a.json", once, []) == data

@@ -119,6 +119,88 @@ def marcxml(draw):
     return as_xml(draw, text)
 
 
+@st.composite
+def wos(draw):
+    ends = (
+        "",
+        "DE a\n",
+        "DE a; b\n   c; d;\nID E\n",
+        "DE \n",
+        "DE a (b; c) \n\n",
+        "AB b\n   c\nUT 7\n",
+    )
+    records = (
+        f"PT J\nAU Li, A\nTI {TITLE}\n   {i}\n{end.replace('7', f'WOS:{i}')}ER\n\n"
+        for i, end in enumerate(some(draw, *ends))
+    )
+    return f"FN Clarivate\nVR 1.0\n{''.join(records)}EF" + draw(st.sampled_from(["", "\n"]))
+
+
+@st.composite
+def dblp(draw):
+    ends = ("", "|||<note>Mine</note>", "|||<ee type='oa'>urn:x</ee>", "<!-- <note> -->")
+    records = "".join(
+        f"||<www key='homepages/{i}'><author>Li</author></www>||<article key='j/{i}'>|||<author>"
+        f"G&#246;del</author>|||<title>{TITLE} <i>{i}</i></title>{end}||</article>"
+        for i, end in enumerate(some(draw, *ends))
+    )
+    return as_xml(draw, f'<!DOCTYPE dblp SYSTEM "dblp.dtd">|<dblp>{records}|</dblp>')
+
+
+@st.composite
+def openalex(draw):
+    values = ([], ["a"], [{"id": "k", "display_name": "a", "score": "@"}], [{"keyword": "b"}])
+    works = [
+        {"authorships": [], "id": f"https://openalex.org/W{i}", **extra, "title": f"{TITLE} {i}"}
+        for i, extra in enumerate(some(draw, {}, *({"keywords": value} for value in values)))
+    ]
+    if draw(st.booleans()):
+        return "".join(json.dumps(work) + "\n" for work in works)
+    page = {"meta": {"count": len(works)}, "results": works, "group_by": []}
+    return as_json(draw, draw(st.sampled_from([works, page, works[0]])))
+
+
+@st.composite
+def schema_org(draw):
+    values = ("", "a, b", "a; b, c", [], ["a"], {"@type": "DefinedTerm", "name": "a"})
+    extras = [{}, {"schema:keywords": "a"}, *({"keywords": value} for value in values)]
+    works = [
+        {"@type": "Article", "name": f"{TITLE} {i}", **extra, "author": {"name": "Li"}}
+        | draw(st.sampled_from([{}, {"@id": f"#a {i}"}, {"id": f"_:b{i}"}]))
+        for i, extra in enumerate(some(draw, *extras))
+    ]
+    context = {"@context": ["https://schema.org", {"name": "schema:name"}]}
+    layouts = [context | {"@graph": works}, context | works[0] | {"citation": works[1:]}]
+    return as_json(draw, draw(st.sampled_from([*layouts, [context | work for work in works]])))
+
+
+ZOTERO = (
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
+    'xmlns:z="http://www.zotero.org/namespaces/export#" '
+    'xmlns:dc="http://purl.org/dc/elements/1.1/">{}|</rdf:RDF>'
+)
+
+
+@st.composite
+def zotero(draw):
+    automatic = "<z:AutomaticTag><rdf:value>b</rdf:value></z:AutomaticTag>"
+    tags = ("", "|||<dc:subject>a</dc:subject>", f"|||<dc:subject>{automatic}</dc:subject>")
+    names = st.sampled_from(["", ' rdf:about="#item_7"', ' rdf:about="http://a.org/x y7"'])
+    items = "".join(
+        f"||<rdf:Description{draw(names).replace('7', str(i))}>|||<z:itemType>book</z:itemType>"
+        f"{tag}|||<dc:title>{TITLE} {i}</dc:title>||</rdf:Description>"
+        for i, tag in enumerate(some(draw, *tags))
+    )
+    return as_xml(draw, ZOTERO.format(items))
+
+
+@st.composite
+def embase(draw):
+    ends = ("", '"AUTHOR KEYWORDS","a, b","c"\n', '"ABSTRACT","a\n\nb"\n" "\n', "\n")
+    records = enumerate(some(draw, *ends))
+    return "".join(f'"TITLE","{TITLE} {i}"\n"AUTHOR NAMES","Li A."\n{end}' for i, end in records)
+
+
 def marked_in_bytes(text, mark, encoding, newline):
     if text.startswith("<") and encoding == "cp1252":
         text = f'<?xml version="1.0" encoding="windows-1252"?>\n{text}'
@@ -137,6 +219,12 @@ RECORDS = {
     "a.json": csl(),
     "pubmed.xml": pubmed(),
     "marc.xml": marcxml(),
+    "wos.txt": wos(),
+    "dblp.xml": dblp(),
+    "openalex.json": openalex(),
+    "schema.json": schema_org(),
+    "zotero.rdf": zotero(),
+    "embase.csv": embase(),
 }
 
 
@@ -154,7 +242,7 @@ def check(write, facts, name, data, first, second, origin):
 @seeded
 @given(st.data(), labels, labels, origins, newlines)
 def test_records(write, facts, name, data, first, second, origin, newline):
-    encodings = UNICODE + [(b"", "cp1252")] * (name != "a.json")
+    encodings = UNICODE + [(b"", "cp1252")] * (not name.endswith(".json"))
     saved = marked_in_bytes(
         data.draw(RECORDS[name]), *data.draw(st.sampled_from(encodings)), newline
     )
@@ -237,6 +325,18 @@ def test_json_tables(write, facts, data, first, second, origin, newline, saved_a
         "scopus-csv/old-layout-ragged.csv",
         "other-csv/zotero.csv",
         "wos/tab-utf16.txt",
+        "wos/plain-networks.txt",
+        "dblp-xml/acta-entities.xml",
+        "dblp-xml/theses-and-reports.xml",
+        "openalex/api-page-25.json",
+        "openalex/single-work.json",
+        "openalex/snapshot-2023.jsonl",
+        "schema-org/bioschemas-article.json",
+        "schema-org/datacite-blogposting.json",
+        "schema-org/ro-crate-project.json",
+        "zotero-rdf/zotero-articles.rdf",
+        "zotero-rdf/zotero-rdf-resource-element.rdf",
+        "graphml/gephi-quakers.graphml",
     ],
 )
 def test_real_exports(write, facts, shared, file):
@@ -244,5 +344,5 @@ def test_real_exports(write, facts, shared, file):
     once = write(file, data, [label])
     assert write(file, once, [label]) == once != data
     assert facts(file, once) == facts(file, data)
-    is_table = "csv" in file or "wos" in file
+    is_table = "csv" in file or "wos/tab" in file or "graphml" in file
     assert write(file, once, []) == (write(file, data, []) if is_table else data)

@@ -7,6 +7,7 @@ from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet_adapters.bibliographic.cleaning import year_in
 from hetnet_adapters.bibliographic.identifiers import orcids_in
 from hetnet_adapters.bibliographic.library import reader
+from hetnet_adapters.bibliographic.marks import is_marked
 from hetnet_adapters.bibliographic.memory import remembered
 from hetnet_adapters.bibliographic.names import author, organisations
 from hetnet_adapters.bibliographic.record import Author, Record
@@ -24,18 +25,18 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     people = 0
-    for element in elements(source, KINDS):
+    for position, element in enumerate(elements(source, KINDS)):
         if element.get("key", "").startswith("homepages/"):
             people += 1
         else:
-            yield _record(element)
+            yield _record(element, position)
     if people:
         reading.warn(f"passed over {people:,} home pages, which are people and not works", source)
 
 
-def _record(element: Any) -> Record:
+def _record(element: Any, position: int) -> Record:
     kind = "misc" if element.tag in ("data", "www") else element.tag
-    record = Record(element.sourceline, element.get("key", ""), kind)
+    record = Record(element.sourceline, element.get("key", ""), kind, position=position)
     fields: dict[str, list[str]] = {}
     for child in element[:]:
         if (tag := child.tag) == "author":
@@ -53,6 +54,8 @@ def _record(element: Any) -> Record:
     record.identify_by(*fields.get("ee", ()))
     record.set_venue(first("journal" if "journal" in fields else "booktitle"))
     record.organisations = organisations(fields.get("school", ()))
+    if "note" in fields:
+        record.keywords = list(filter(is_marked, fields["note"]))
     # Three dots stand for a work that dblp does not have.
     if "cite" in fields:
         record.cite(f"dblp:{key}" for key in fields["cite"] if key != "...")

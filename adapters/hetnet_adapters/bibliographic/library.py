@@ -46,10 +46,13 @@ class Library:
         self.placed: dict[Record, str] = {}
         # For write-back to a corpus, which has no records: the IRI of the row on each line.
         self.rows: dict[Source, dict[int, str]] = {}
+        # For write-back to RDF, whose records have no one position: the record at each place.
+        self.described: dict[Source, dict[int, Record]] = {}
         # Adds the statements that are derived from RDF records.
         self.deriving = Emitter(reading.builder, derived=True)
         self._reading = reading
-        self._predictions = 0
+        # The marks that were passed over.
+        self.predictions = 0
 
     def add(self, records: Iterable[Record], file: int) -> None:
         for record in records:
@@ -63,7 +66,7 @@ class Library:
             if record.subjects:
                 subjects = [s for s in record.subjects if s.label or s.authority]
                 record.subjects = [s for s in subjects if not is_marked(s.label)]
-                self._predictions += len(subjects) - len(record.subjects)
+                self.predictions += len(subjects) - len(record.subjects)
             if record.doi:
                 record.identifiers.insert(0, f"doi:{record.doi.lower()}")
             if record.doi.startswith(_ARXIV):
@@ -76,21 +79,21 @@ class Library:
         keywords = list(filter(None, map(plain, record.keywords)))
         record.marks = tuple(filter(MARK.search, keywords))
         record.keywords = [unqualified(k) for k in keywords if not is_marked(k)]
-        self._predictions += len(keywords) - len(record.keywords)
+        self.predictions += len(keywords) - len(record.keywords)
 
     def taken(self) -> list[Record]:
         """All the records, which then stay out of the graph."""
         while self.deferred_readers:
             self.deferred_readers.pop(0)()
-        records, self.records, self._predictions = self.records, [], 0
+        records, self.records, self.predictions = self.records, [], 0
         forget()
         return records
 
     def finish(self) -> None:
         for add in self.deferred_readers:
             add()
-        if self._predictions:
-            problem = f"{self._predictions:,} labels are marked as added by hetnet"
+        if self.predictions:
+            problem = f"{self.predictions:,} labels are marked as added by hetnet"
             self._reading.warn(f"{problem}, and are not taken for facts")
         if undecided := sum(record.is_undecided for record in self.records):
             problem = f"on {undecided:,} records the screeners disagree or say maybe"

@@ -64,7 +64,7 @@ def sniff_table(source: Source) -> int:
 
 def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
     label, last_line, framing = reading.options.label, 0, {"EF": 0}
-    for entry in entries(source, reading, DIALECT, framing):
+    for position, entry in enumerate(entries(source, reading, DIALECT, framing)):
         fields = {
             tag: "; ".join(entry.items(tag)) if tag in _LISTS else entry.first(tag)
             for tag in entry.fields
@@ -73,7 +73,7 @@ def parse_plain(source: Source, reading: Reading) -> Iterator[Record]:
         record = _record(defaultdict(str, fields), entry.line, entry.items("CR"))
         if label:
             record.note_label(label, split(fields.get(label, "")))
-        last_line = entry.last_line
+        record.position, last_line = position, entry.last_line
         yield record
     if framing["EF"] < last_line and not any(
         line.startswith("EF") for line in islice(source.lines(), last_line, None)

@@ -6,6 +6,7 @@ from hetnet.formats import LIKELY, NO, SURE, Format, Source
 from hetnet_adapters.networks.graphml import read_graphml, write_graphml
 from hetnet_adapters.networks.nx import from_networkx, to_networkx
 from hetnet_adapters.networks.pyg import from_pyg, to_pyg
+from hetnet_adapters.networks.write_back import write_back
 
 
 def _sniff_graphml(source: Source) -> int:
@@ -22,6 +23,9 @@ FORMATS = (
         sniff=_sniff_graphml,
         read=read_graphml,
         write=write_graphml,
+        write_back=write_back,
+        also_saved_as=(".xml",),
+        holds_only="the nodes of {file}",
     ),
     Format(
         "networkx",

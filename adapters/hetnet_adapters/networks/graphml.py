@@ -21,6 +21,12 @@ _NEO4J_KEYS = ("labels", "label", "TYPE")
 
 
 def read_graphml(source: Source, reading: Reading) -> None:
+    found = elements_of(source, reading)
+    add_network(found["node"], found["edge"], source, reading)
+
+
+def elements_of(source: Source, reading: Reading) -> dict[str, list[Record]]:
+    """Those of each kind, node or edge."""
     # networkx's reader ignores defaults, and fails on values with spaces around them.
     root = xml_tree(checked_xml(source), source)
     if root.tag.rpartition("}")[2] != "graphml":
@@ -52,7 +58,7 @@ def read_graphml(source: Source, reading: Reading) -> None:
                 found[kind].append((element.sourceline, ids, defaults | cells | typed))
     for element in root.iter("{*}hyperedge"):
         reading.bad("hyperedges are not read", source, element.sourceline, "Make it a node")
-    add_network(found["node"], found["edge"], source, reading)
+    return found
 
 
 def _neo4j_type(element: Any, kind: str) -> str:

@@ -13,7 +13,11 @@ def add_network(nodes: list[Record], edges: list[Record], source: Source, readin
     reading.builder.report.records += len(nodes)
     if nodes or edges:
         links = replace(_table(edges, ["source", "target"], source), sheet="edges")
-        reading.collector(TableSet).add_network(_table(nodes, ["entity"], source), links)
+        reading.collector(TableSet).add_network(node_table(nodes, source), links)
+
+
+def node_table(nodes: list[Record], source: Source) -> Table:
+    return _table(nodes, ["entity"], source)
 
 
 def _table(records: list[Record], first: list[str], source: Source) -> Table:

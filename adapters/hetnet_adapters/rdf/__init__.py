@@ -10,6 +10,7 @@ from hetnet_adapters.rdf.bridge import from_rdflib, to_rdflib
 from hetnet_adapters.rdf.endpoints import SPARQL
 from hetnet_adapters.rdf.pieces import PIECEWISE, SYNTAXES
 from hetnet_adapters.rdf.reading import read_rdf
+from hetnet_adapters.rdf.write_back import write_back
 from hetnet_adapters.rdf.writing import write_rdf
 
 __all__ = ["FORMATS"]
@@ -63,6 +64,7 @@ FORMATS = (
             sniff=partial(_sniff, suffixes, start),
             read=partial(read_rdf, syntax),
             write=partial(write_rdf, syntax),
+            write_back=partial(write_back, syntax),
             piecewise=PIECEWISE if name in SYNTAXES else None,
         )
         for name, description, suffixes, syntax, start in _TABLE

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import starmap
 from typing import IO, Any
@@ -40,17 +40,22 @@ def apply_vocabularies(reading: Reading) -> None:
 
 
 def parse_rdf(
-    syntax: ox.RdfFormat, source: Source, reading: Reading, data: bytes | None = None
+    syntax: ox.RdfFormat,
+    source: Source,
+    reading: Reading,
+    data: bytes | None = None,
+    sifted: Callable[[Iterator[Any]], Iterator[Any]] = iter,
 ) -> Statements:
     """Add a file's statements to the reading, and return them.
 
     `data` is UTF-8 to parse in place of the file's own bytes, for a reader that has mended them.
+    Its quads are `sifted` before they are added.
     """
 
     def add(carefully: bool) -> Statements:
         if data is None and syntax in _LINE_BASED:
             return add_statements(_line_statements(syntax, source, reading), reading)
-        quads = _document_quads(syntax, source, reading, data, carefully)
+        quads = sifted(_document_quads(syntax, source, reading, data, carefully))
         return add_quads(quads, reading, lambda: source.digest, False, syntax.supports_datasets)
 
     try:

@@ -59,25 +59,29 @@ class Reports:
 
     status: bool = option("--status", "Print the counts and the agreement.", False)
     as_json: AsJson = False
-    out: list[Path] | None = option("-o --out OUT", "Who decided what, as .csv, .tsv or .ris.")
+    out: list[Path] | None = option(
+        "-o --out OUT", "Who decided what: .csv, .ris, .ttl, or as the input."
+    )
+    write_back: bool = option("--write-back", "Write the input table again, with them.", False)
     prisma: Path | None = option("OUT.svg", "The PRISMA 2020 flow diagram.")
     curve: Path | None = option("OUT.svg", "The recall curve.")
 
     def check(self) -> None:
         from hetnet.core.files import check_suffix
-        from hetnet.review.screening.export import SUFFIXES
+        from hetnet.review.screening.export import check_output
 
-        charts = [(path, [".svg"], "a chart") for path in (self.prisma, self.curve) if path]
-        outputs = [(path, SUFFIXES, "a screening") for path in self.out or ()] + charts
-        for path, suffixes, what in outputs:
+        for path in self.out or ():
             check_destination(path)
-            check_suffix(path, suffixes, what)
+            check_output(path)
+        for path in filter(None, (self.prisma, self.curve)):
+            check_destination(path)
+            check_suffix(path, [".svg"], "a chart")
         if self.prisma and self.prisma == self.curve:
             raise InputError("both charts would go here", file=self.curve, cure="Name two files.")
 
     def write(self, screening: "Screening", files: list[Path], options: dict[str, Any]) -> None:
         for out in self.out or ():
-            screening.save(out, files, **options)
+            screening.save(out, files, write_back=self.write_back, **options)
         for path, draw in ((self.prisma, screening.flow_svg), (self.curve, screening.recall_svg)):
             if path:
                 with atomic_output(path) as stream:

@@ -362,10 +362,10 @@ class Screening:
         write_back: bool = False,
         **options: Any,
     ) -> None:
-        """Write all records with who decided what, as .csv, .tsv, .xlsx or .ris.
+        """Write all records with who decided what, as a spreadsheet, RDF, RIS or an input's format.
 
-        RIS is made from the graph's `files`, read again with the `options` of `load`. With
-        `write_back` so is any format that they can be written in, a table too.
+        Records are made from the graph's `files`, read again with the `options` of `load`. With
+        `write_back` so is a table, and RDF holds the records whatever they came as.
         """
         export.save(self.content, self.seen_by(reviewer), path, files, options, write_back)
 

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 from urllib.parse import quote
+from xml.sax.saxutils import escape
 
 from pyoxigraph import RdfFormat
 
@@ -12,13 +13,18 @@ from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.json import parse_json
 from hetnet.formats.xml import checked_xml
 from hetnet.graph import names
-from hetnet_adapters.bibliographic.rdf.records import RdfRecords
+from hetnet_adapters.bibliographic.marks import MARK
+from hetnet_adapters.bibliographic.rdf.marked import parse_marked
 from hetnet_adapters.bibliographic.syntax.json import is_json
 from hetnet_adapters.bibliographic.syntax.xml import root_name
-from hetnet_adapters.rdf.reading import parse_rdf
 
 _ZOTERO = "http://www.zotero.org/namespaces/export#"
 _REFERENCE = re.compile(r'(\srdf:(?:about|resource)=")([^"]*)')
+_NUMBERED = re.compile(r"&#(?:x([0-9A-Fa-f]+)|(\d+));")
+# Zotero may make automatic tags of those that it imports.
+_AUTOMATIC_MARK = re.compile(
+    rf"<z:AutomaticTag>\s*<rdf:value>({MARK.pattern}[^<]*)</rdf:value>\s*</z:AutomaticTag>"
+)
 _KNOWN_CONTEXT = re.compile(
     r"https?://(?:www\.)?(?:schema\.org|bioschemas\.org|w3id\.org/(?:ro/crate|codemeta))\b"
 )
@@ -45,11 +51,16 @@ def read_zotero(source: Source, reading: Reading) -> None:
     def mended(match: re.Match[str]) -> str:
         # Ids such as #item_5 are counted afresh in each export.
         is_local = match[2].startswith("#")
-        return match[1] + source.digest * is_local + _escaped(match[2])
+        return match[1] + source.digest * is_local + _escaped(_NUMBERED.sub(_character, match[2]))
 
     text = re.sub(r"(</?)rdf:resource\b", r"\1z:path", checked_xml(source).decode())
-    parse_rdf(RdfFormat.RDF_XML, source, reading, _REFERENCE.sub(mended, text).encode())
-    reading.collector(RdfRecords)
+    text = _AUTOMATIC_MARK.sub(r"\1", text)
+    parse_marked(RdfFormat.RDF_XML, source, reading, _REFERENCE.sub(mended, text))
+
+
+def _character(match: re.Match[str]) -> str:
+    """The # of a character's number starts no fragment."""
+    return escape(chr(int(match[1], 16) if match[1] else int(match[2])))
 
 
 def _escaped(iri: str) -> str:
@@ -86,8 +97,7 @@ def read_schema_org(source: Source, reading: Reading) -> None:
         return node
 
     document = parse_json(source.text(), source, object_hook=mended)
-    parse_rdf(RdfFormat.JSON_LD, source, reading, json.dumps(document).encode())
-    reading.collector(RdfRecords)
+    parse_marked(RdfFormat.JSON_LD, source, reading, json.dumps(document))
 
 
 FORMATS = (

@@ -62,6 +62,11 @@ def _chunks(source: Source) -> Iterator[bytes]:
             pending = more
 
 
+def in_ascii(markup: str) -> str:
+    """As it can stand in any document, whatever that has for an encoding and a DTD."""
+    return _ENTITY.sub(_numbered, markup.encode("ascii", "xmlcharrefreplace")).decode()
+
+
 def _numbered(entity: re.Match[bytes]) -> bytes:
     characters = html5.get(entity[1].decode() + ";")
     return b"".join(b"&#%d;" % ord(c) for c in characters) if characters else entity[0]

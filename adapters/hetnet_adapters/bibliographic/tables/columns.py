@@ -123,7 +123,7 @@ class UserColumns:
         def is_own(position: int, key: str) -> bool:
             if (
                 not key
-                or key in (PREDICTED, "hetnet_origin")
+                or key in (PREDICTED, "hetnet_origin", "hetnet_labels")
                 or (position in used and key not in wanted)
             ):
                 return False

@@ -6,12 +6,18 @@ from collections.abc import Iterator
 from hetnet.formats import NO, SURE, Format, Reading, Source
 from hetnet.formats.delimited import delimited_rows
 from hetnet.formats.tables import Table
+from hetnet_adapters.bibliographic.cleaning import split
 from hetnet_adapters.bibliographic.library import reader
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.tables.exports import records_of
 from hetnet_adapters.bibliographic.tables.layouts import LAYOUTS
 
-_START = re.compile(r'^"?TITLE"?([,;\t]).*\n(?:.*\n){0,3}"?(?:AUTHOR NAMES|SOURCE)"?\1', re.M)
+_LINE = r"[^\r\n]*+(?:\r\n?+|\n)"
+_START = re.compile(
+    rf'(?<![^\r\n])"?TITLE"?([,;\t])(?:{_LINE}){{1,5}}"?(?:AUTHOR NAMES|SOURCE)"?\1'
+)
+# The field that write-back adds.
+LABELS = "HETNET LABELS"
 
 
 def sniff(source: Source) -> int:
@@ -20,15 +26,24 @@ def sniff(source: Source) -> int:
 
 def parse(source: Source, reading: Reading) -> Iterator[Record]:
     layout = next(layout for layout in LAYOUTS if layout.name == "embase")
-    return records_of(table_of(source, reading), layout, reading)
+    table = table_of(source, reading)
+    place = table.position("hetnet_labels")
+    marks = {} if place is None else dict(zip(table.lines, table.column(place), strict=True))
+    for record in records_of(table, layout, reading):
+        record.position = record.line or 0
+        record.keywords += split(marks.get(record.position, ""))
+        yield record
+
+
+def separator_of(source: Source) -> str:
+    return start[1] if (start := _START.search(source.head)) else ","
 
 
 def table_of(source: Source, reading: Reading) -> Table:
-    start = _START.search(source.head)
     found: dict[int, dict[str, str]] = {}
     # What comes before the first title describes the search.
     fields: dict[str, str] = {}
-    for line, row in delimited_rows(source, start[1] if start else ",", reading):
+    for line, row in delimited_rows(source, separator_of(source), reading):
         name, *values = [cell.strip() for cell in row] or [""]
         if name == "TITLE":
             fields = found[line] = {}

@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 from hetnet.formats import Reading, Source, WriteBack
 from hetnet_adapters.bibliographic.bibtex import raw_items
+from hetnet_adapters.bibliographic.keyword_lists import LATEX
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.bibtex import BibtexEntry, Scanner
 from hetnet_adapters.bibliographic.syntax.latex import encode
-from hetnet_adapters.bibliographic.write_back.keywords import LATEX
 from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
 from hetnet_adapters.bibliographic.write_back.splicing import (
     Edit,

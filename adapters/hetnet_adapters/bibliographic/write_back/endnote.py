@@ -51,4 +51,4 @@ def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:
 
 
 as_text = TaggedWriter("endnote", lambda _: DIALECT, "K", (), fields_of, "\n", "%{} {}")
-as_xml = XmlWriter("endnote-xml", "EndNote XML", "records", ("record",), _edits)
+as_xml = XmlWriter("endnote-xml", "records", ("record",), _edits)

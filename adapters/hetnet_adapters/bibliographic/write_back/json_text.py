@@ -9,10 +9,34 @@ _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,]*")
 _COLON = re.compile(r"\s*:\s*")
 _STRING_OR_OBJECT = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|\{')
+_KEY_OR_BRACE = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?|[{}]')
 
 
 def escaped(text: str) -> str:
     return "".join(c if c.isascii() else json.dumps(c)[1:-1] for c in text)
+
+
+def quoted(text: str) -> str:
+    """As it stands between the quotes of a string."""
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def keyed_objects(text: str, passing_over: Collection[str]) -> Iterator[tuple[slice, list[str]]]:
+    """Every object with its keys as written, in the order of their ends; none under some keys.
+
+    >>> list(keyed_objects('{"a": [{"b": "}"}], "c": {"d": {}}}', ["c"]))
+    [(slice(7, 17, None), ['b']), (slice(0, 35, None), ['a', 'c'])]
+    """
+    unclosed: list[tuple[int, list[str]]] = []
+    for found in _KEY_OR_BRACE.finditer(text):
+        if found[2]:
+            unclosed[-1][1].append(found[1])
+        elif found[0] == "{":
+            unclosed.append((found.start(), []))
+        elif found[0] == "}":
+            start, keys = unclosed.pop()
+            if not any(outer[-1] in passing_over for _, outer in unclosed):
+                yield slice(start, found.end()), keys
 
 
 def objects(text: str, wanted: Iterable[Any]) -> Iterator[slice]:

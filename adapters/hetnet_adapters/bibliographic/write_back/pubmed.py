@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from hetnet.core.errors import InputError
 from hetnet_adapters.bibliographic.medline import dialect_of
 from hetnet_adapters.bibliographic.pubmed_xml import RECORDS
 from hetnet_adapters.bibliographic.record import Record
@@ -21,13 +20,10 @@ _LATER = {
 
 
 def fields_of(record: Record, marks: Marks) -> Fields:
-    if not (pmid := record.identifier("pmid")):
-        problem = f"the record {record.id} has no PMID, which MEDLINE text needs"
-        raise InputError(problem, cure="Write RIS, with the suffix .ris.")
     people = [author.person for author in record.authors]
     venue = record.venue.name if record.venue else ""
     return [
-        ("PMID", pmid),
+        ("PMID", record.identifier("pmid")),
         ("VI", record.volume),
         ("IP", record.issue),
         ("DP", str(record.year or "")),
@@ -43,7 +39,7 @@ def fields_of(record: Record, marks: Marks) -> Fields:
     ]
 
 
-as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), fields_of, "")
+as_text = TaggedWriter("medline", dialect_of, "OT", ("EDAT", "SO"), fields_of, "", needs="pmid")
 
 
 def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:
@@ -66,4 +62,4 @@ def _edits(text: str, record: Element, marks: Marks) -> Iterator[Edit]:
         yield xml_text.insertion(text, kept[-1], [markup])
 
 
-as_xml = XmlWriter("pubmed-xml", "PubMed XML", "PubmedArticleSet", RECORDS, _edits)
+as_xml = XmlWriter("pubmed-xml", "PubmedArticleSet", RECORDS, _edits)

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from hetnet.core.errors import InputError, listed
 from hetnet.core.notices import notice
@@ -15,8 +16,9 @@ from hetnet.graph.keys import label_key
 from hetnet_adapters.bibliographic.library import Library
 from hetnet_adapters.bibliographic.marks import MARKS, NO_LABEL, ORIGIN, PREDICTED, mark_in, marked
 from hetnet_adapters.bibliographic.record import Heading, Record, with_whole_abstract
-from hetnet_adapters.bibliographic.write_back.rows import Row, entity_of, tables_of
+from hetnet_adapters.bibliographic.write_back.rows import Row, TableReader, entity_of, tables_of
 
+FOR_ALL = "Write RIS or a spreadsheet to get all, with the suffix .ris or .xlsx."
 _RANKS = {origin: rank for rank, origin in enumerate(MARKS)}
 _RELATIONS = {iri: name for name, iri in names.SCHEMA_PREDICATES.items()}
 
@@ -55,7 +57,7 @@ class QuietReading(Reading):
 class LabelledRecords:
     """The records behind a graph. Those in one of the `formats` are patched, the rest converted."""
 
-    def __init__(self, job: WriteBack, *formats: str) -> None:
+    def __init__(self, job: WriteBack, *formats: str, as_table: TableReader | None = None) -> None:
         self.job, self.reading = job, QuietReading(job.options)
         self.formats = {source: format.name for source, format in job.sources}
         library = self.reading.collector(Library)
@@ -68,7 +70,15 @@ class LabelledRecords:
         for record, iri in library.placed.items():
             if (entity := entity_of(job.graph, iri)) is not None:
                 self.records[job.sources[record.file][0]].append((record, entity))
-        self.tables = tables_of(job, self.reading, self.records, library.rows)
+        for source, described in library.described.items():
+            self.records[source] = [
+                (replace(record, position=place), entity)
+                for place, record in described.items()
+                if (entity := entity_of(job.graph, library.placed.get(record, record.iri)))
+                is not None
+            ]
+        further = dict.fromkeys(formats, as_table) if as_table else {}
+        self.tables = tables_of(job, self.reading, self.records, library.rows, further)
         self._patched = [source for source, name in self.formats.items() if name in formats]
         self._held: dict[Record | Row, Marks] = {}
         self._highest: dict[int, Marks] = {}
@@ -77,6 +87,17 @@ class LabelledRecords:
         name = _RELATIONS.get(relation) or (relation and names.local_name(relation))
         self._task = re.sub(r"[^\w.-]+", "-", name).lower()
         self._note_earlier_marks()
+
+    @classmethod
+    def only(cls, job: WriteBack, format: str) -> Self:
+        """For a format into which no record can be converted."""
+        check_is_input(job, format)
+        labelled = cls(job, format)
+        files = listed(map(str, labelled._patched))
+        if job.labels and job.labels.keys() <= labelled.foreign.keys():
+            raise InputError(f"none of the labelled entities is a record of {files}", cure=FOR_ALL)
+        note_left_out(len(labelled.foreign), f"are not from {files}")
+        return labelled
 
     def _stated_in(self, files: Graph) -> set[int]:
         """The entities whose given labels stand in the files themselves."""
@@ -223,6 +244,17 @@ class LabelledRecords:
     @property
     def others(self) -> list[tuple[Record, Marks]]:
         return [(r, self._marks_beside(r, e, is_converted=True)) for e, r in self.foreign.items()]
+
+
+def check_is_input(job: WriteBack, format: str) -> None:
+    if all(found.name != format for _, found in job.sources):
+        problem = f"only files in the format {format} can be written back as such"
+        raise InputError(problem, cure=FOR_ALL)
+
+
+def note_left_out(count: int, why: str) -> None:
+    if count:
+        notice(f"Left out the records that {why}: {count:,}. {FOR_ALL}")
 
 
 def _spellings(label: Class) -> set[str]:

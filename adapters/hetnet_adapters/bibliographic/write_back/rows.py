@@ -1,7 +1,7 @@
 """The tables among the user's files, with the entity of each row."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from hetnet.formats import Reading, Source, WriteBack
@@ -19,6 +19,7 @@ from hetnet_adapters.tables.headings import KNOWN
 EXPORTS = (*(layout.name for layout in LAYOUTS), "wos-table")
 # For each row of a table, the values of hetnet's columns; None leaves the row's own.
 AddedValues = list[Mapping[str, str] | None]
+TableReader = Callable[[Source, Reading], Table]
 
 
 @dataclass(eq=False, slots=True)
@@ -40,7 +41,9 @@ def tables_of(
     reading: Reading,
     records: Mapping[Source, list[tuple[Record, int]]],
     documents: Mapping[Source, Mapping[int, str]],
+    further: Mapping[str, TableReader],
 ) -> list[tuple[Table, list[Row]]]:
+    """`further` formats are read as tables too, each by its function."""
     found = []
     for source, format in job.sources:
         if format.name in EXPORTS:
@@ -51,8 +54,9 @@ def tables_of(
             table = read_table(source, reading, known={"text", "subject_uris"})
             iris = (documents[source].get(line, "") for line in table.lines)
             found.append((table, _rows(table, (entity_of(job.graph, iri) for iri in iris))))
-        elif format in tables.FORMATS:
-            for table in read_tables(source, reading, known=KNOWN):
+        elif (read := further.get(format.name)) or format in tables.FORMATS:
+            own = [read(source, reading)] if read else read_tables(source, reading, known=KNOWN)
+            for table in own:
                 entities = [entity_of(job.graph, i) for i in row_iris(table, reading, job.graph)]
                 found.append((table, _rows(table, entities)))
     return found

@@ -18,8 +18,12 @@ from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.write_back import workbooks
 from hetnet_adapters.bibliographic.write_back.delimited import Delimited
 from hetnet_adapters.bibliographic.write_back.json_text import Container, escaped, objects
-from hetnet_adapters.bibliographic.write_back.records import LabelledRecords
-from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, AddedValues, Row
+from hetnet_adapters.bibliographic.write_back.records import (
+    LabelledRecords,
+    check_is_input,
+    note_left_out,
+)
+from hetnet_adapters.bibliographic.write_back.rows import EXPORTS, AddedValues, Row, TableReader
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -74,6 +78,20 @@ def write_back(suffix: str, job: WriteBack, stream: BinaryIO) -> None:
     if not (is_one_file and _patched(stream, suffix, columns, tables)):
         rows = [row for table, cells in tables for row in _named_cells(table, cells)]
         write_new(stream, suffix, columns.names, rows + others)
+
+
+def added_columns(
+    job: WriteBack, format: str, read: TableReader
+) -> tuple[list[str], Table, AddedValues]:
+    """hetnet's columns for a format whose files cannot be joined: the first with labelled rows."""
+    check_is_input(job, format)
+    labelled = LabelledRecords(job, format, as_table=read)
+    own = [pair for pair in labelled.tables if labelled.formats[pair[0].source] == format]
+    table, rows = next((p for p in own if any(row.entity in job.labels for row in p[1])), own[0])
+    left = job.labels.keys() - {row.entity for row in rows}
+    note_left_out(len(left), f"are not from {table.source}")
+    columns = _Columns(labelled, is_one_file=True)
+    return columns.names, table, columns.of_rows(rows)
 
 
 def _patched(

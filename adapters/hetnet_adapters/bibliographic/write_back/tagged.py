@@ -5,14 +5,20 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import BinaryIO
 
+from hetnet.core.errors import InputError
 from hetnet.formats import Source, WriteBack
 from hetnet.formats.votes import NOTE
+from hetnet_adapters.bibliographic.keyword_lists import PLAIN
 from hetnet_adapters.bibliographic.marks import MARK
 from hetnet_adapters.bibliographic.record import Record
 from hetnet_adapters.bibliographic.syntax.tagged import Dialect, TaggedEntry, entries
 from hetnet_adapters.bibliographic.votes import own_votes
-from hetnet_adapters.bibliographic.write_back.keywords import PLAIN
-from hetnet_adapters.bibliographic.write_back.records import LabelledRecords, Marks
+from hetnet_adapters.bibliographic.write_back.records import (
+    FOR_ALL,
+    LabelledRecords,
+    Marks,
+    note_left_out,
+)
 from hetnet_adapters.bibliographic.write_back.splicing import Edit, TextOutput
 
 Fields = list[tuple[str, str]]
@@ -33,12 +39,21 @@ class TaggedWriter:
     line: str = "{:4}- {}"
     # The tag of a note, for a format whose reader finds votes there.
     note_tag: str = ""
+    # The identifier without which a record cannot be converted.
+    needs: str = ""
 
     def __call__(self, job: WriteBack, stream: BinaryIO) -> None:
         labelled = LabelledRecords(job, self.format)
         out = TextOutput(labelled.own)
         edits = {source: list(self._edits(source, labelled, out)) for source in labelled.own}
-        out.join(stream, edits, (self._rendered(*pair, out) for pair in labelled.others))
+        others = [p for p in labelled.others if not self.needs or p[0].identifier(self.needs)]
+        lacking, why = len(labelled.foreign) - len(others), f"have no {self.needs.upper()}"
+        if lacking and not labelled.own:
+            raise InputError(
+                f"{lacking:,} of the records {why}, which this format needs", cure=FOR_ALL
+            )
+        note_left_out(lacking, why)
+        out.join(stream, edits, (self._rendered(*pair, out) for pair in others))
 
     def _rendered(self, record: Record, marks: Marks, out: TextOutput) -> str:
         fields = self.fields(record, marks) + self._notes(marks)

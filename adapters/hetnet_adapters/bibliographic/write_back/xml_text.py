@@ -77,6 +77,18 @@ def insertion(text: str, after: Element, markup: Iterable[str]) -> Edit:
     return Edit(after.end, after.end, "".join(indent + element for element in markup))
 
 
+def renewed(text: str, parent: Element, old: list[Element], new: list[str]) -> Iterator[Edit]:
+    """Some children go, and new ones follow the last of the others."""
+    yield from (removal(text, child) for child in old)
+    last = next((child for child in reversed(parent.children) if child not in old), None)
+    if new and last:
+        yield insertion(text, last, new)
+    elif new and parent.inner_start == parent.end:
+        yield Edit(parent.end - len("/>"), parent.end, f">{''.join(new)}</{parent.tag}>")
+    elif new:
+        yield Edit(parent.inner_start, parent.inner_start, "".join(new))
+
+
 def wrapped(text: str, like: Element | None, opening: str, children: list[str], tag: str) -> str:
     """An element whose children are indented as those of `like` are."""
     indent = space_before(text, like.children[0].start) if like and like.children else ""
