@@ -30,7 +30,7 @@ def latest(view: object, X: Entities, compute: Callable[[Entities], T]) -> T:
 def by_content(rows: Callable[[Entities], Matrix], X: Entities) -> Matrix:
     """`rows(X)` for what reads only their own content, from the graphs that are quickest."""
     if (growth := growth_of(X.graph)) is None or not len(X):
-        return rows(X)
+        return rows(X.for_content() if growth else X)
     is_new = np.isin(X.index, growth.described)
     return interleaved([rows(X[r].for_content()) for r in (~is_new, is_new) if r.any()], is_new)
 

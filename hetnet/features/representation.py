@@ -170,7 +170,7 @@ class Representation(View, TransformerMixin, auto_wrap_output_keys=None):  # typ
             and not self.augment
         ):
             return narrow(self.transform_all(X)[X.index])
-        if len(X) and not self.augment and growth_of(X.graph):
+        if not self.augment and growth_of(X.graph):
             return narrow(by_content(self.transform, X))
         weights = augmented(self.augmenters_, self.space_.values(X), X)
         return self._boosted(self._normalised(weights, X), X)

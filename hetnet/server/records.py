@@ -36,9 +36,9 @@ def usual_relations(training: Entities) -> dict[str, Relation]:
 
 
 def some_links(training: Entities) -> dict[str, str | list[str]]:
-    """One of each kind, to an entity that the graph has."""
-    iris = training.graph.nodes.iris
-    return {name: iris[_ends(training, name)[0][0]] for name in usual_relations(training)}
+    """Of each kind, one to an entity that the graph has, and one by a name to search for."""
+    iris, names = training.graph.nodes.iris, usual_relations(training)
+    return {name: [iris[_ends(training, name)[0][0]], secrets.token_hex(8)] for name in names}
 
 
 def entities_of(records: list[Record], training: Entities) -> tuple[Entities, list[str]]:

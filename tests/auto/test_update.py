@@ -279,6 +279,13 @@ def test_a_grown_graph_gives_the_vectors_of_a_whole_one(everyone, view, weight):
     assert reasons(X[1]) == pytest.approx(reasons(whole[1]), rel=1e-3, abs=1e-4)
 
 
+def test_a_new_entity_without_some_links_has_no_other_text_read_again(everyone):
+    view = features.NeighbourMean("^cites", features.Topics(WORDS, 8)).fit(everyone[:300])
+    X = align(chosen(papers([900]), [900]), everyone)
+    assert not view.transform(X).any()
+    assert not [key for key in X.graph.cache_for(X.graph) if "terms" in str(key)]
+
+
 def test_a_grown_graph_gives_the_numbers_and_dates_of_a_whole_one():
     def events(numbers):
         builder = GraphBuilder()
