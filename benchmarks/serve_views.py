@@ -1,6 +1,6 @@
 """How long each view of the page waits for the server, with 1,000 and with 100,000 records.
 
-python benchmarks/serve_views.py [--job labelling|screening] [--records N] [--keep FOLDER]
+python benchmarks/serve_views.py [--job labelling|names|screening] [--records N] [--keep FOLDER]
     [--classes N] [--citations N]
 
 A view's time is that of its requests, one after another. It must stay within 3 times its time
@@ -211,9 +211,12 @@ def project(folder: Path, size: int, job: str, *shape: int) -> Iterator[Session]
             http = httpx.Client(base_url=url, timeout=600, trust_env=False)
             session = Session(http, server.pid, job == "screening", shape[0])
             if not session.get("project")["job"]:
-                kind = (
-                    {"kind": job} if job == "screening" else {"kind": "field", "field": "subject"}
-                )
+                names = [{"name": f"Subject {word(n)}"} for n in range(shape[0])]
+                kind = {
+                    "labelling": {"kind": "field", "field": "subject"},
+                    "names": {"kind": "classes", "classes": names, "hide": ["subject"]},
+                    "screening": {"kind": "screening"},
+                }[job]
                 http.patch("api/project", json={"automatic": False}).raise_for_status()
                 http.put("api/job", json=kind).raise_for_status()
             while session.is_training():
@@ -248,7 +251,7 @@ def report(few: Times, many: Times, clock: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--job", choices=["labelling", "screening"], default="labelling")
+    parser.add_argument("--job", choices=["labelling", "names", "screening"], default="labelling")
     parser.add_argument("--records", type=int, default=100_000)
     parser.add_argument("--classes", type=int, default=20)
     parser.add_argument("--citations", type=int, default=0, help="of each paper")
