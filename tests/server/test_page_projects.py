@@ -63,7 +63,12 @@ def test_a_project_is_made_renamed_exported_deleted_and_brought_back(home, visit
     (tmp_path / "other.zip").write_text("no archive")
     page.choose("Import", tmp_path / "other.zip")
     expect(page.get_by_text("other.zip was not added")).to_be_visible()
-    page.choose("Import", tmp_path / "copy.zip")
+    with page.expect_response("**/api/trash/*") as emptied:
+        page.choose("Choose files", tmp_path / "copy.zip")
+    expect(page.get_by_text("copy.zip was not added")).to_contain_text("Import it instead")
+    assert emptied.value.ok and home.http.get("/api/projects").json() == []
+    exported = (tmp_path / "copy.zip").rename(tmp_path / download.value.suggested_filename)
+    page.choose("Choose files", exported)
     expect(page.locator("#side .project")).to_have_text(MARKUP)
 
     page.get_by_role("link", name="All projects").click()

@@ -29,7 +29,7 @@ export function choiceView(onChange) {
     const wanted = [...(keepOrder ? options : []), ...known];
     if (!keepOrder) wanted.push(...others.slice(0, Math.max(2, SHOWN - item.labels.length)));
     options = wanted.filter((label, place) => !has(wanted.slice(0, place), label));
-    const certainty = item.evidence ? certaintyInWords(item.certainty) : "no evidence";
+    const certainty = item.evidence ? certaintyInWords(item.certainty, item.labels) : "no evidence";
     const isProposed = !item.decision && !item.in_training;
     const kind = item.decision
       ? `Decided by ${item.decision.reviewer}`

@@ -96,8 +96,10 @@ function forecast(plan) {
   ];
   const rare = needed?.for_class && `So many are needed to find enough of the class ${needed.for_class}. `;
   const how = `Counted over the ${count(remaining)} unchecked records, the least certain first. The ranges hold nine times in ten; checking a random sample makes them surer.`;
+  const meaning = "Micro F1 counts both wrong labels and missing ones; 100% means none of either.";
   return [
     element("div", { class: "stats" }, figures),
+    plan.multilabel && element("p", { class: "quiet" }, meaning),
     remaining && [chart(plan), element("p", { class: "quiet" }, rare, how)],
   ];
 }

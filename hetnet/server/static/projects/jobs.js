@@ -110,7 +110,8 @@ function classesForm(job) {
       fill(loaded, described ?? "SKOS, MeSH, or a table of ids and names.").className = file ? "note" : "quiet";
     },
   );
-  const names = field("Class names", typed, "One on each line. After = you may describe a class in a few words, which helps.");
+  const help = "One on each line. After = you may describe a class in a few words, which helps.";
+  const names = field("Class names", typed, `${help} A class that has decisions stays, even if you rename or remove it here.`);
   const file = element("div", { class: "stack" }, loaded, uploads.list, element("div", {}, fileButton("Choose a vocabulary", load)));
   const isFile = () => source.value === "true";
   source.onchange = () => ([names.hidden, file.hidden] = [isFile(), !isFile()]);

@@ -12,6 +12,15 @@ import { trashView } from "./trash.js";
 import { uploader } from "./uploads.js";
 
 const folder = ({ id }) => `p/${encodeURIComponent(id)}/`;
+// A browser numbers the second download of a name.
+const EXPORT = /\.hetnet-project[ \d()-]*\.zip$/;
+
+/** A project that was made for files of which none arrived. */
+async function discard({ id, name }) {
+  const remove = (path) => post(path, undefined, { method: "DELETE" });
+  await remove(`projects/${encodeURIComponent(id)}`);
+  await remove(`trash/${encodeURIComponent(id)}?${new URLSearchParams({ name })}`);
+}
 
 export function create(root) {
   const panel = element("div", { class: "stack" });
@@ -25,13 +34,15 @@ export function create(root) {
   });
 
   async function beginWith(files) {
+    if (files.every(({ name }) => EXPORT.test(name))) return bringIn(files);
     const name = files[0].name.replace(/(?<=\S)\.\w+(\.gz)?$/, "").slice(0, 200);
     const project = await post("projects", { name });
     const address = (file) => `${folder(project)}api/files?${new URLSearchParams({ name: file.name })}`;
     const arrived = await uploads.send(files, address);
     // The causes of refusals would not be seen on the next page.
-    if (arrived.length === files.length) location.assign(folder(project));
-    else await show();
+    if (arrived.length === files.length) return location.assign(folder(project));
+    if (!arrived.length) await discard(project);
+    await show();
   }
 
   async function bringIn(files) {

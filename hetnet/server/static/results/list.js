@@ -47,8 +47,8 @@ export function tagsView(labels, most = Infinity) {
   return element("p", { class: "tags" }, tags, rest, !labels.length && tag(isScreening() ? "Unread" : "No class", "tag plain"));
 }
 
-export function originOf({ origin, certainty, reviewer }) {
-  if (origin === "model") return `Model, ${certaintyInWords(certainty)}`;
+export function originOf({ origin, labels, certainty, reviewer }) {
+  if (origin === "model") return `Model, ${certaintyInWords(certainty, labels)}`;
   if (origin === "given") return "Came with the file";
   return reviewer && `${isScreening() ? "Read" : "Checked"} by ${reviewer}`;
 }

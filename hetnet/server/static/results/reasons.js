@@ -13,7 +13,8 @@ const quoted = (name) => `“${plain(name)}”`;
 export const rough = (share) => (share < 0.01 ? "under 1%" : percent(share));
 export const isUntested = () => state.project.training.untested;
 /** A figure that no labels have tested would pass for a promise. */
-export const certaintyInWords = (share) => (isUntested() ? "untested guess" : `${rough(share)} certain`);
+export const certaintyInWords = (share, labels) =>
+  isUntested() ? "untested guess" : `${rough(share)} certain${labels.length > 1 ? ` of all ${labels.length}` : ""}`;
 
 /** The title, the whole text, the key to its shading, and the facts. */
 export function recordView(answer, name, { heading = "h2" } = {}) {
