@@ -35,7 +35,10 @@ class _CheckByDefault(TyperGroup):
 def _group(commands: Iterable[Callable[..., None]], **settings: Any) -> typer.Typer:
     group = typer.Typer(no_args_is_help=True, **settings)
     for command in commands:
-        group.command(command.__name__.rstrip("_"), cls=Command)(grouped(command))
+        # Left to itself, Typer cuts a summary off at the edge of the terminal.
+        summary = (command.__doc__ or "").partition("\n")[0]
+        name = command.__name__.rstrip("_")
+        group.command(name, cls=Command, short_help=summary)(grouped(command))
     return group
 
 

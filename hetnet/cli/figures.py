@@ -16,6 +16,14 @@ _OFFER = """ Checking a random sample gives an estimate. With a model from hetne
   hetnet review import MODEL.hetnet sample.xlsx"""
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row"), counted(0, "entity", "entities")
+    ('1 row', '1,200 rows', '0 entities')
+    """
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
+
+
 def how_estimated(labels: "hetnet.Labels") -> str:
     return "Tested forward in time" if labels.is_timed else "Cross-validated"
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import hetnet
 from hetnet.cli.command import option
+from hetnet.cli.figures import counted
 from hetnet.core.charts import check_chart
 from hetnet.core.errors import InputError
 from hetnet.core.files import check_suffix
@@ -116,13 +117,13 @@ class Output:
         if self.out_table is not None:
             predictions.to_database(self.out, self.out_table)
             where = f"the table {self.out_table} of {self.out}"
-            notice(f"Wrote the labels of {len(predictions):,} entities to {where}.")
+            _note_written(len(predictions), where)
         elif format := self._record_format():
             write_back(predictions, files, self.out, self._own(format, files, options), options)
             notice(f"Wrote the records with their labels to {self.out}.")
         else:
             predictions.save(self.out)
-            notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+            _note_written(len(predictions), self.out)
 
     def write_stored(self, predictions: "StoredPredictions") -> None:
         from hetnet.results.table import write_table
@@ -131,7 +132,7 @@ class Output:
         if self.out is None:
             return write_table(predictions.rows(), sys.stdout, ".csv")
         predictions.save(self.out)
-        return notice(f"Wrote the labels of {len(predictions):,} entities to {self.out}.")
+        return _note_written(len(predictions), self.out)
 
     def write_counts(self, predictions: "Predictions") -> None:
         if self.counts:
@@ -166,10 +167,14 @@ class Output:
         return own if own and self.write_back else usual
 
 
+def _note_written(count: int, where: object) -> None:
+    notice(f"Wrote the labels of {counted(count, 'entity', 'entities')} to {where}.")
+
+
 def _note_blind(count: int, labels: int) -> None:
     if count:
         got = "the commonest labels" if labels else "no label"
-        who = "1 entity has" if count == 1 else f"{count:,} entities have"
+        who = counted(count, "entity has", "entities have")
         notice(f"{who} no evidence, and got {got}.")
 
 
@@ -210,4 +215,4 @@ def write_ranking(found: "list[Ranked]", out: Path | None) -> None:
     if out is None:
         return write_table(rows, sys.stdout, ".csv", columns)
     save_table(rows, out, columns)
-    notice(f"Wrote {len(found):,} entities to {out}.")
+    notice(f"Wrote {counted(len(found), 'entity', 'entities')} to {out}.")

@@ -149,6 +149,11 @@ def test_help_shows_an_example(run):
         assert name.replace("review check", "review") in example, name
 
 
+def test_help_lists_each_command_with_its_whole_summary(run):
+    listing = " ".join(run("--help").out.split())
+    assert "until a test says that few are left. serve" in listing
+
+
 def test_help_shows_plain_arguments_and_groups_the_options(run):
     text = run("predict", "-h").out
     assert text.startswith("Usage: hetnet predict [OPTIONS] MODEL.hetnet FILE...\n")

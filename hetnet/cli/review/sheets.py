@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from hetnet.cli.command import option
-from hetnet.cli.figures import forecast_in_words
+from hetnet.cli.figures import counted, forecast_in_words
 from hetnet.cli.options import Files, Input, ModelFile, Seed
 from hetnet.cli.output import check_destination
 from hetnet.cli.review.options import NewClasses, Queue, Reviewer, Scope, measure_of, reviewer_name
@@ -44,8 +44,8 @@ def export(
         items = review.batch(count, strategy) if strategy else review.pending(count, queue)
         export_sheet(review, items, out)
     notice(
-        f"Wrote {len(items):,} rows to {out}. Put x under accept, or the right labels under "
-        "label; hetnet review import reads them."
+        f"Wrote {counted(len(items), 'row')} to {out}. Put x under accept, or the right labels "
+        "under label; hetnet review import reads them."
     )
 
 
@@ -74,7 +74,7 @@ def import_(
             notice(warning)
         corrected = sum(entry.action == "correct" for entry in entries)
         print(
-            f"Recorded {len(entries):,} new decisions in {review.log.path}: "
+            f"Recorded {counted(len(entries), 'new decision')} in {review.log.path}: "
             f"{len(entries) - corrected:,} accepted, {corrected:,} corrected.\n"
             f"Expected {forecast_in_words(plan.after(0), measure_of(review))}."
         )
@@ -106,4 +106,5 @@ def start(
     pool = graph.entities(target or next(iter(graph.types), None))
     batch = pool[cold_start(pool, count, seed)]
     export_first_sheet(batch, out)
-    notice(f"Wrote {len(batch):,} rows to {out}. Fill in label, then train with --labels {out}.")
+    rows = counted(len(batch), "row")
+    notice(f"Wrote {rows} to {out}. Fill in label, then train with --labels {out}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hetnet.cli.command import option
+from hetnet.cli.figures import counted
 from hetnet.cli.options import AsJson, Files, Hide, Input, Seed
 from hetnet.cli.output import check_destination
 from hetnet.cli.projects import log_of, project_among
@@ -44,7 +45,7 @@ class Start:
         exports = [load([file], label=self.decisions_in) for file in self.decisions or ()]
         for export in exports or [graph] * bool(self.decisions_in):
             count = screening.import_decisions(export, name, column=self.decisions_in)
-            notice(f"Imported {count:,} new decisions from {export.report.place}.")
+            notice(f"Imported {counted(count, 'new decision')} from {export.report.place}.")
         files = [Path(paper) for paper in self.known or () if os.path.isfile(paper)]
         screening.add_known([p for p in self.known or () if not os.path.isfile(p)], name)
         if files:
