@@ -185,7 +185,8 @@ def test_refusals():
 def test_equal_rows_each_train_and_get_a_prediction(tmp_path):
     frame = pd.DataFrame({"deck": ["a", "b"] * 12, "kind": ["x", "y"] * 9 + [None] * 6})
     frame.to_parquet(tmp_path / "rows.parquet")
-    for source in (frame, tmp_path / "rows.parquet"):
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    for source in (frame, tmp_path / "rows.parquet", tmp_path / "rows.csv"):
         task = hetnet.load(source).task(label="kind")
         found = hetnet.AutoClassifier().fit(task.X, task.y).classify(task.unlabelled).to_pandas()
         assert len(task.X) == 18

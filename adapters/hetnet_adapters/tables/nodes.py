@@ -323,7 +323,7 @@ class NodeTables:
         is_unnamed = not self.naming or self.naming[0] in self.indexes
         shared = self._shared_identifier(table) if merge and is_unnamed else None
         works = [] if shared is None else works_of(table.column(shared), self._describer(table))
-        by_cells = merge and not self.naming and not table.types
+        by_cells = merge and not self.naming and not table.types and self._is_individual(table)
         keys = row_keys(table.grid.columns) if by_cells else nodes
         rows = np.arange(len(nodes)) if works else repeating(keys)
         entities, repeats, seen = nodes.copy(), [], dict[object, int]()
@@ -338,6 +338,12 @@ class NodeTables:
             if isinstance(key, str) and names.is_iri(key):
                 builder.merge(entity, builder.entity(key))
         return entities, repeats
+
+    def _is_individual(self, table: Table) -> bool:
+        """Whether rows have texts or names. Equal answers or measurements come by chance."""
+        columns = map(Values, table.grid.columns)
+        has_names = (values.variety > 0.9 and not values.are_numbers for values in columns)
+        return any(map(self.is_text, table.keys)) or any(has_names)
 
     def entities_of(self, ids: list[str]) -> np.ndarray:
         """The first row with each id, however it is spelt; -1 where there is none."""
