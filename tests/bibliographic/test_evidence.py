@@ -148,6 +148,8 @@ def test_one_work_is_merged(shelf, both, other):
         ({}, {"TI": TITLE.replace("polar", "narrow")}),
         ({}, {"TI": f"Erratum: {TITLE}"}),
         ({"TI": f"{TITLE}. Part I"}, {"TI": f"{TITLE}. Part II"}),
+        (NO_PLACE | {"TI": f"{TITLE} in C"}, {"TI": f"{TITLE} in C++"}),
+        ({"TI": "Threads and locks in C#"}, {"TI": "Threads and locks in C plus plus"}),
         ({"TI": f"{TITLE} [Part 1]"}, {"TI": f"{TITLE} [Part 2]"}),
         ({"SP": "S4", "TI": f"{TITLE} in hypertension"}, {"TI": f"{TITLE} in hypotension"}),
         ({"SP": None}, {"TI": f"{TITLE}: a study protocol"}),

@@ -33,6 +33,8 @@ _CITED = re.compile(
 # Scopus adds the original in brackets. A database's own notes are short, or have numbers.
 _OTHER_TITLE = re.compile(r"\[(?:[^\s\d\]]+ ){4}[^\d\]]+\]")
 _LOST_LETTER = re.compile(r"(?<=\w)[?\ufffd](?=\w)")
+# C, C++ and C# are different subjects. Web of Science spells the signs out.
+_LANGUAGE = re.compile(r"(?<=\bc)(?: ?\+\+| plus plus\b)|(?<=\b[cf])#", re.IGNORECASE)
 # What a text about another work adds to that work's title.
 _CORRECTION = re.compile(r"errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum|vol|pg")
 _NOTICE = re.compile(
@@ -103,6 +105,8 @@ class Title(NamedTuple):
             core = core[: note.start()]
         core = _as_erratum(core)
         core = _LOST_LETTER.sub("", core) if "?" in core or not core.isascii() else core
+        if "++" in core or "#" in core or "lus " in core:
+            core = _LANGUAGE.sub(lambda sign: "sharp" if sign[0] == "#" else "pp", core)
         found = words(core if core.isascii() else core.casefold().translate(_SPELT))
         kept = list(filter(None, map(_SYNONYMS.get, found, found)))
         if "a" in kept[:2] and kept[start := int(kept[0] == "erratum")] == "a":
