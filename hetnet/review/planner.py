@@ -221,7 +221,10 @@ class Planner:
     def _correction(self, rows: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A small one, unless the checks speak clearly for a large one."""
         features, offset, fits = self._features[rows], self._odds[rows], []
-        for spread, prior in ((self._spread, 1), (np.maximum(self._spread, _FAR_OFF), 0.2)):
+        # A few answers that were accepted against the odds must not end a review.
+        may_be_far = len(rows) >= _LEAST_CHECKED or wrong.sum() > expit(offset).sum()
+        choices = [(self._spread, 1.0), (np.maximum(self._spread, _FAR_OFF), 0.2)]
+        for spread, prior in choices[: 1 + may_be_far]:
             shift, covariance = fit_logistic(features, wrong, offset, spread)
             odds = offset + features @ shift
             fit = odds @ wrong - np.logaddexp(0, odds).sum() - ((shift / spread) ** 2).sum() / 2

@@ -165,3 +165,14 @@ def test_random_checks_correct_what_the_scores_hide():
     corrected = planner.plan({row: (1, wrong[row]) for row in range(150)})
     assert corrected.micro_f1[0] == pytest.approx(true, abs=0.05)
     assert "were wrong" in corrected.warnings[0]
+
+
+def test_a_few_lucky_checks_do_not_end_a_review():
+    planner, certainty = planned(
+        synthetic(3000, 1, sharpness=1),
+    )
+    rows = np.argsort(certainty).tolist()
+    before, few, many = (
+        planner.plan(dict.fromkeys(rows[:count], (1, False))).micro_f1[0] for count in (0, 6, 60)
+    )
+    assert before < few < before + 0.2 < many - 0.2
