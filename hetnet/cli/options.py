@@ -176,15 +176,18 @@ class TaskOptions:
         """On the files; or on a `graph` that has them on an engine, sampled for a `model`."""
         reading = self.reading
         labels = None if self.labels is None else reading.labels(self.labels, self.time or ())
-        classes = hetnet.read_classes(self.classes, reading.encoding) if self.classes else None
+        classes, language = None, reading.language
         tested = None if test is None else reading.labels(test, self.time or ())
         entities = reading.entities(self.entities)
-        if (project := project_among(files)) and not (self.label or labels or classes):
+        if (project := project_among(files)) and not (self.label or labels or self.classes):
             classes = self._follow(project)
         if graph is None:
-            make = reading.load(files, label=self.label).task
+            loaded = reading.load(files, label=self.label)
+            make, language = loaded.task, loaded.language
         else:
             make = partial(graph.task, seed=self.seed, model=model)
+        if self.classes:
+            classes = hetnet.read_classes(self.classes, reading.encoding, language)
         task = make(
             self.target,
             self.label,

@@ -27,18 +27,21 @@ _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".xml", ".jsonld",
 _VOCABULARY = re.compile(r"(?i)\W*(?:(?:https?|urn):[^\s,;]+ *[\t,;]|uri\b.*\blabel_)")
 
 
-def read_classes(path: PathLike, encoding: str | None = None) -> list[Class]:
+def read_classes(
+    path: PathLike, encoding: str | None = None, language: str | None = None
+) -> list[Class]:
     """The classes in a SKOS file, an Annif vocabulary or a table, for `graph.task(classes=...)`.
 
     A table has the column `class`, and optionally `name`, `description` and `synonyms`, which are
-    joined by |, ; or commas. A list of names, one to a line, needs no header.
+    joined by |, ; or commas. A list of names, one to a line, needs no header. A concept goes by its
+    name in `language`, if it has one.
     """
     source = Source.at(path, encoding)
     check_is_data(source)
     try:
         head = "" if is_workbook(source) else source.head[:400]
         if source.suffix in _RDF or "/skos/core#" in head or _VOCABULARY.match(head):
-            if not len(concepts(graph := load(path))):
+            if not len(concepts(graph := load(path, language=language))):
                 raise InputError("it has no SKOS concept", cure="Give SKOS, or a table of classes.")
             return list(listed_classes(graph))
         table = read_table(source, Reading(ReadOptions()), known=_HEADINGS)

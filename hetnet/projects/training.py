@@ -52,7 +52,7 @@ def load_options(project: Project) -> dict[str, Any]:
     return read_options(project) | {"label": job.field if isinstance(job, FieldJob) else None}
 
 
-def labelling_of(project: Project) -> Labelling:
+def labelling_of(project: Project, language: str | None = None) -> Labelling:
     job, vocabulary = project.contents.job, project.contents.vocabulary
     if isinstance(job, FieldJob):
         return Labelling(job.target, job.field, None, job.multilabel, _hidden(project, job))
@@ -61,7 +61,7 @@ def labelling_of(project: Project) -> Labelling:
         raise InputError("the project has no labelling job", file=project.folder, cure=cure)
     classes = [Class(typed.name, description=typed.description) for typed in job.classes]
     if job.vocabulary and vocabulary:
-        classes = read_classes(project.path_of(vocabulary))
+        classes = read_classes(project.path_of(vocabulary), language=language)
     return Labelling(job.target, None, classes, job.multilabel, _hidden(project, job))
 
 
@@ -88,7 +88,7 @@ def train(folder: Path, out: Path, origin: Origin) -> None:
             write_graph(graph, stream, None)
         return _mark(out, origin, [])
     with notices_collected() as warnings, DecisionLog(project.log) as log:
-        target, field, classes, multilabel, hide = labelling_of(project)
+        target, field, classes, multilabel, hide = labelling_of(project, graph.language)
         task = graph.task(
             target,
             field,

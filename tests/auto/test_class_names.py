@@ -280,6 +280,14 @@ def test_an_annif_vocabulary_lists_classes(text, tmp_path):
     assert [(c.iri, c.name) for c in found] == [("urn:x:r", "Radio"), ("urn:x:s", "Name")]
 
 
+def test_a_concept_goes_by_its_name_in_the_language(tmp_path):
+    skos = "http://www.w3.org/2004/02/skos/core#"
+    text = f'<urn:x:c> a <{skos}Concept>; <{skos}prefLabel> "castles"@en, "linnat"@fi.'
+    (path := tmp_path / "v.ttl").write_text(text)
+    assert hetnet.read_classes(path, language="fi")[0].names == ("linnat", "castles")
+    assert hetnet.read_classes(path, language="en")[0].name == "castles"
+
+
 @pytest.mark.parametrize("head", ["", "Class\n", "My list\n\nclass\n"])
 def test_a_plain_list_keeps_its_first_name_and_its_commas(head, tmp_path):
     (tmp_path / "c.txt").write_text(f"{head}Radio design\nSafety, health\nBaking\n")
