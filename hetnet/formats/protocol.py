@@ -181,6 +181,8 @@ class Citation(NamedTuple):
     issue: str
     pages: str
     doi: str
+    # Those of PubMed and other databases.
+    other_ids: str
     abstract: str
     file: str
     id: str

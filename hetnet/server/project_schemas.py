@@ -67,6 +67,7 @@ class Side(BaseModel):
     issue: str
     pages: str
     doi: str
+    other_ids: str
     abstract: str
     file: str
     id: str

@@ -165,6 +165,14 @@ def works(*files, verdicts="pairs.csv"):
     return sorted("".join(sorted(record.id[0] for record in work)) for work in found.works)
 
 
+def test_a_doubtful_pair_shows_the_ids_that_differ(tmp_path):
+    record = f"TY  - JOUR\nTI  - {TITLE}\nAU  - Moss, I.\nPY  - 2020\nAN  - PMID:{{}}\nER  - \n"
+    (tmp_path / "two.ris").write_text(record.format(11) + record.format(12))
+    [pair] = hetnet.dedupe(tmp_path / "two.ris").doubtful
+    assert "another pmid" in pair.reason
+    assert {pair.first.other_ids, pair.second.other_ids} == {"pmid:11", "pmid:12"}
+
+
 def test_the_report_has_each_merge_and_each_doubt_once():
     judged([])
     rows = sorted((row["status"], row["reason"]) for row in read("pairs.csv"))

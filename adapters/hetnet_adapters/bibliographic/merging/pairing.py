@@ -79,4 +79,7 @@ def digest(parts: tuple[object, ...], size: int) -> str:
 def _citation(r: Record, file: str, key: str) -> Citation:
     authors = "; ".join(f"{a.person.family}, {a.person.given}".rstrip(", ") for a in r.authors)
     place = str(r.year or ""), r.venue.name if r.venue else "", r.volume, r.issue, r.pages
-    return Citation(r.full_title, authors, *place, r.doi, r.abstract, file, r.id or r.iri, key)
+    others = " ".join(sorted({id for id in r.identifiers if not id.startswith("doi:")}))
+    return Citation(
+        r.full_title, authors, *place, r.doi, others, r.abstract, file, r.id or r.iri, key
+    )

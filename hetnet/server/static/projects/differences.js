@@ -11,6 +11,7 @@ const FIELDS = {
   issue: "Issue",
   pages: "Pages",
   doi: "DOI",
+  other_ids: "Other ids",
   file: "File",
   abstract: "Abstract",
 };

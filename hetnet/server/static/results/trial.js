@@ -5,7 +5,7 @@ import { bar, element, field, fill, heading } from "../dom.js";
 import { percent, relationName, sentence } from "../format.js";
 import { loader } from "../frame/loader.js";
 import { say } from "../frame/messages.js";
-import { reasonsView, rough, textView } from "./reasons.js";
+import { certaintyInWords, reasonsView, textView } from "./reasons.js";
 
 const LISTED = 6;
 
@@ -65,7 +65,7 @@ function labelsView({ labels, suggestions, certainty, evidence }, warnings) {
       bar(score),
     ),
   );
-  const tag = element("span", { class: "tag" }, evidence ? `${rough(certainty)} certain` : "no evidence");
+  const tag = element("span", { class: "tag" }, evidence ? certaintyInWords(certainty, labels) : "no evidence");
   return element(
     "div",
     { class: "card suggested" },
