@@ -10,6 +10,7 @@ from hetnet.graph.graph import Graph
 from hetnet.graph.identity import Mention, find
 from hetnet.graph.keys import column_key
 from hetnet.graph.minting import content_iris, renamed
+from hetnet.graph.naming import contains
 from hetnet.graph.records import Records, describes
 
 FROM_LIST = names.ID + "text-"
@@ -102,9 +103,25 @@ class _Reconciler:
             # Most records are not in a sample, and would be taken for their nearest look-alike.
             staying = set(range(len(entities)))
         for i, there in find(mentions, self._theirs, distinct=True, staying=staying).items():
+            if self._is_other_kind(entities[i], there):
+                continue
             theirs = self._theirs.describe(there)
             if adding or not theirs.texts or are_comparable(mentions[i].description, theirs):
                 yield entities[i], there
+
+    def _is_other_kind(self, entity: int, there: int) -> bool:
+        """Whether known types tell two records apart, as a track from the album of its name."""
+        new, known = self._new, self._known
+        if self._key(entity) == known.nodes.iris[there]:
+            return False
+        ours, theirs = new.covering_type(np.array([entity])), known.covering_type(np.array([there]))
+        return (
+            ours is not None
+            and theirs is not None
+            and len(known.members_of(ours)) > 0
+            and not contains(known.members_of(ours), there)
+            and not contains(new.members_of(theirs), entity)
+        )
 
     def _key(self, node: int) -> str:
         """Its IRI, or the one that its reader gave, if only that is known."""

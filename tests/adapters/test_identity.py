@@ -145,6 +145,17 @@ def test_a_renumbered_or_corrected_row_joins_the_model_s(write):
         assert model.training_.rows_by_entity(X.graph)[X.index].tolist() == expected
 
 
+def test_a_new_track_is_not_the_album_of_its_name(write):
+    albums = "id,title\n1,Songs of the cod fleets\n2,Songs of the lava flows\n"
+    head = "id,name,album_id,label\n"
+    rows = [f"{10 + i},{text},1,fish\n" for i, text in enumerate(FISH)]
+    rows += [f"{20 + i},{text},2,rock\n" for i, text in enumerate(ROCK)]
+    model = trained(write("albums.csv", albums), write("tracks.csv", head + "".join(rows)))
+    new = write("new/tracks.csv", head + "30,Songs of the cod fleets,1,\n")
+    graph = hetnet.load_for(model, new)
+    assert hetnet.entities_for(model, graph).iris == ["urn:hetnet:id:track:30"]
+
+
 def test_new_links_of_a_known_node_add_to_it(write):
     nodes, edges = write("nodes.csv", TRAIN), write("edges.csv", "source,target\n0,1\n3,4\n")
     model = trained(nodes, edges)
