@@ -217,6 +217,12 @@ class Graph:
         best = np.flatnonzero(held == held.max(initial=1))
         return iris[best[sizes[best].argmin()]] if len(best) else None
 
+    def narrowest_type(self, entity: int) -> str | None:
+        """The `covering_type` of one entity, found far sooner."""
+        iris, has, sizes = self._types_by_entity
+        own = has.indices[has.indptr[entity] : has.indptr[entity + 1]]
+        return iris[own[sizes[own].argmin()]] if len(own) else None
+
     @cached_property
     def _types_by_entity(self) -> tuple[list[str], sparse.csr_array, np.ndarray]:
         """The types other than OWL's, entities by those, and their sizes."""

@@ -114,9 +114,10 @@ class _Reconciler:
         new, known = self._new, self._known
         if self._key(entity) == known.nodes.iris[there]:
             return False
-        ours, theirs = new.covering_type(np.array([entity])), known.covering_type(np.array([there]))
+        ours, theirs = new.narrowest_type(entity), known.narrowest_type(there)
         return (
-            ours is not None
+            ours != theirs
+            and ours is not None
             and theirs is not None
             and len(known.members_of(ours)) > 0
             and not contains(known.members_of(ours), there)

@@ -96,8 +96,10 @@ class Library:
             problem = f"{self.predictions:,} labels are marked as added by hetnet"
             self._reading.warn(f"{problem}, and are not taken for facts")
         if undecided := sum(record.is_undecided for record in self.records):
-            problem = f"on {undecided:,} records the screeners disagree or say maybe"
-            self._reading.warn(f"{problem}, so these are unlabelled")
+            records = f"{undecided:,} record{'s' * (undecided > 1)}"
+            self._reading.warn(
+                f"on {records} the screeners disagree or say maybe, which is no label"
+            )
         declared = self._reading.builder.report.label_relations
         if not declared and any(n == INCLUDED for r in self.records for n, _ in r.categories):
             declared.append(INCLUDED)
