@@ -1,5 +1,6 @@
 import os
 import shlex
+import signal
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,6 +22,12 @@ def _away_from_home(tmp_path_factory):
         patch.setenv("BROWSER", f"{shlex.quote(Path(sys.executable).as_posix())} -c pass %s")
         patch.delenv("HETNET_TOKEN", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _heeding_ctrl_c():
+    """A shell has its background jobs ignore it, and some tests would then never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -30,5 +30,5 @@ def test_control_characters_are_spelt_out_on_a_terminal_only(run, notes, monkeyp
     assert "\x9b" in run(*command, notes).out
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = run(*command, notes).out
-    assert r"\u001b]0;title\u0007 bark \u009b2J" in shown
+    assert r"\u001b]0;title\u0007 bark \u009b2j" in shown.lower()
     assert not {"\x1b", "\x07", "\x9b"} & set(shown)

@@ -75,7 +75,11 @@ def route_lines(application):
         if (reference := schema.get("$ref")) and reference not in seen:
             named = description["components"]["schemas"][reference.rpartition("/")[2]]
             yield from fields(named, prefix, (*seen, reference))
-        for choice in (*schema.get("anyOf", ()), *filter(None, [schema.get("items")])):
+        for choice in (
+            *schema.get("anyOf", ()),
+            *schema.get("allOf", ()),
+            *filter(None, [schema.get("items")]),
+        ):
             yield from fields(choice, prefix, seen)
         for name, inner in schema.get("properties", {}).items():
             yield from list(fields(inner, f"{prefix}{name}.", seen)) or [prefix + name]

@@ -94,6 +94,8 @@ def reading(source: Source) -> Iterator[Database]:
 def writing(path: Path) -> Iterator[Database]:
     with _opened(path.resolve(), path, read_only=False) as connection:
         yield Duck(connection)
+        # Closing does this too, but fails in silence, and the file may be moved without its log.
+        connection.execute("CHECKPOINT")
 
 
 @contextmanager

@@ -253,7 +253,7 @@ def running(file: File | None = None) -> Iterator[None]:
     except failures as error:
         text = str(error)
         # The last line of a traceback says what went wrong in an executor's Python.
-        raised = re.findall(r"(?m)^Traceback .*\n(?: .*\n)+(.*)", text)
+        raised = re.findall(r"Traceback .*\n(?: .*\n)+(.*)", text)
         lines = raised[:1] or [line for line in text.splitlines() if line and line[0] != "\t"]
         detail = " ".join(lines[:2])[:500]
         if file:

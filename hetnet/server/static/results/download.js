@@ -9,7 +9,7 @@ import { needReviewer } from "../frame/reviewer.js";
 import { state } from "../store.js";
 
 const KINDS = {
-  records: ["Your records", "Your own records with the results added. Each file holds all of them."],
+  records: ["Your records", "Your own records with the results added."],
   spreadsheet: ["A spreadsheet", "Every record's results, and where they come from."],
   data: ["For other programs", null],
 };
