@@ -54,29 +54,32 @@ def align(X: Entities, training: Entities, *, joined: bool = False) -> Entities:
     if (places := parts.get(X.graph.whole)) is not None and not (hiding.label and len(outsiders)):
         return training.select(known.nodes.canonical[places[X.index]])
 
-    def build(may_stay_apart: bool) -> tuple[Graph, np.ndarray]:
+    def reconcile() -> tuple[Graph, np.ndarray]:
         new = reconciled(X.graph.whole, known.whole, hiding.label)
         members = np.union1d(hiding.members(new), X.index)
         for label in () if hiding.targets else hiding.labels:
             # Without a type to tell, all that have a label are targets, as they were in training.
             members = np.union1d(members, entailed(new, label)[0])
-        if may_stay_apart:
-            visible = hiding.apply(new, members)
-            if visible.relations or (same_entities(new, known)[members] >= 0).any():
-                return cached(False)
-            graph = _with_kinds_of(known, visible)
-            graph.cache_for(known)[_ALIGNED] = _APART
-            return graph, new.nodes.canonical
-        graph, moved = _joined(training, new, members)
+        return new, members
+
+    def apart() -> tuple[Graph, np.ndarray] | None:
+        new, members = reconcile()
+        visible = hiding.apply(new, members)
+        if visible.relations or (same_entities(new, known)[members] >= 0).any():
+            return None
+        graph = _with_kinds_of(known, visible)
+        graph.cache_for(known)[_ALIGNED] = _APART
+        return graph, new.nodes.canonical
+
+    def together() -> tuple[Graph, np.ndarray]:
+        graph, moved = _joined(training, *reconcile())
         graph.cache_for(known)[_ALIGNED] = True
         _parts(graph.whole).update({**parts, X.graph.whole: moved, known.whole: None})
         return graph, moved
 
-    def cached(may_stay_apart: bool) -> tuple[Graph, np.ndarray]:
-        key = hiding, outsiders.tobytes(), may_stay_apart
-        return X.graph.cached(key, lambda: build(may_stay_apart), known)
-
-    graph, moved = cached(not joined)
+    key = hiding, outsiders.tobytes()
+    found = None if joined else X.graph.cached((*key, _APART), apart, known)
+    graph, moved = found or X.graph.cached(key, together, known)
     return replace(training, graph=graph, index=moved[X.index])
 
 

@@ -33,12 +33,14 @@ def reconciled(
     if new.nodes is known.nodes or new.cache_for(known.nodes).get("is reconciled"):
         return new
 
-    def build() -> Graph:
+    cache = new.cache_for(known.nodes)
+    if (graph := cache.get("reconciled")) is None:
         graph = renamed(new, _Reconciler(new, known, label, settled).iris(adding))
         graph.cache_for(known.nodes)["is reconciled"] = True
-        return graph
-
-    return new.cached("reconciled", build, known.nodes)
+        # In its own cache, a graph would stay in memory until cycles are collected.
+        if graph is not new:
+            cache["reconciled"] = graph
+    return graph
 
 
 class _Reconciler:

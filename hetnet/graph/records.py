@@ -6,12 +6,13 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.cache import once_each
 from hetnet.graph import names
 from hetnet.graph.descriptions import Description, identifier, plain, similarity
 from hetnet.graph.graph import Graph
@@ -42,9 +43,6 @@ class Records:
         """Without `links`, a record is its own values alone."""
         self.graph, self.members, self._label, self._links = graph, members, label, links
         self._by_details: dict[frozenset[str], _SortedKeys] = {}
-        # Kept for each instance, so that the results go with it.
-        self.describe, self.runner_up = cache(self._description), cache(self._runner_up)
-        self._name = cache(self._target_name)
 
     @cached_property
     def member_set(self) -> frozenset[int]:
@@ -73,13 +71,15 @@ class Records:
         """Build the indexes now, and not in the first search."""
         _ = self.member_set, self._by_identifier, self._by_text
 
-    def _runner_up(self, entity: int) -> float:
+    @once_each
+    def runner_up(self, entity: int) -> float:
         """The similarity of an entity's nearest neighbour among the members."""
         own = self.describe(entity)
         others = (similarity(own, self.describe(e)) or 0.0 for e in self.near(own) - {entity})
         return max(others, default=0.0)
 
-    def _description(self, entity: int) -> Description:
+    @once_each
+    def describe(self, entity: int) -> Description:
         rows, values = self.graph.statements, self.graph.literals.values
         texts: list[tuple[str, str]] = []
         details: list[tuple[str, str]] = []
@@ -101,7 +101,8 @@ class Records:
             ]
         return Description.of(texts, details)
 
-    def _target_name(self, node: int) -> str:
+    @once_each
+    def _name(self, node: int) -> str:
         """What a link leads to: by its IRI if that lasts, else by name, as ids are counted anew."""
         nodes = self.graph.nodes
         entity = int(nodes.canonical[node])
@@ -179,7 +180,8 @@ class NamedRecords(Records):
         same = (entity for _, text in wanted.texts for entity in self.called(text)[:_MOST_SHARING])
         return super().near(wanted, width) | set(same)
 
-    def _description(self, entity: int) -> Description:
+    @once_each
+    def describe(self, entity: int) -> Description:
         return Description.of([("name", self.graph.naming.name(entity))])
 
     @cached_property

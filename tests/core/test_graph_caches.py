@@ -8,6 +8,9 @@ import pytest
 import hetnet
 from hetnet.graph import align
 from hetnet.graph.entities import same_entities
+from hetnet.server.reasons import reasons
+from hetnet.server.records import entities_of
+from hetnet.server.schemas import Record
 
 
 @pytest.mark.parametrize("dropped", ["training", "new"])
@@ -28,3 +31,17 @@ def test_either_of_two_aligned_graphs_can_be_freed(tmp_path, dropped, venue):
     del graph, aligned
     gc.collect()
     assert [reference() for reference in references] == [None, None]
+
+
+def test_a_request_s_graphs_go_without_a_collection_of_cycles(task):
+    model = hetnet.AutoClassifier().fit(task.X, task.labels)
+    record = Record(text="Fast models", links={"author": "lib:author28"})
+    gc.disable()
+    try:
+        X, _ = entities_of([record], model.training_)
+        assert model.classify(X)[0].evidence and reasons(model, X).explanation
+        references = [weakref.ref(own.graph) for own in (X, align(X, model.training_))]
+        del X
+        assert [reference() for reference in references] == [None, None]
+    finally:
+        gc.enable()
