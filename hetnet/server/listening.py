@@ -8,12 +8,16 @@ import logging
 import os
 import socket
 import sys
+import threading
+import time
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from hetnet.core.errors import InputError
+from hetnet.core.memory import trim_memory
 from hetnet.core.parallel import one_blas_thread
+from hetnet.server.service import RETIRED
 from hetnet.server.settings import Settings
 
 
@@ -52,13 +56,24 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         timeout_graceful_shutdown=3,
     )
     logging.getLogger("uvicorn.error").addFilter(_is_news)
-    # The model lives as long as the server, so no request should wait for a search through it.
+    # What there is now stays, so no request should wait for a search through it.
     gc.freeze()
+    threading.Thread(target=_free_old_models, daemon=True).start()
     # A request gives up the interpreter many times, and must get it back from a long task soon.
     sys.setswitchinterval(0.0005)
     # Its products are small, and would wait for threads whose cores a training has taken.
     with contextlib.suppress(KeyboardInterrupt), one_blas_thread():
         uvicorn.Server(config).run([listener])
+
+
+def _free_old_models() -> None:
+    """Their parts refer to each other, and the collector would leave them for many trainings."""
+    while RETIRED.wait():
+        # Requests that are under way still hold the old one.
+        time.sleep(2)
+        RETIRED.clear()
+        gc.collect()
+        trim_memory()
 
 
 def _is_news(record: logging.LogRecord) -> bool:

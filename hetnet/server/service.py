@@ -30,6 +30,8 @@ T = TypeVar("T")
 # With fewer labels, as from class names alone, a certainty may be far off.
 _LEAST_TESTED = 30
 _WARMED: list[Callable[["Service"], Any]] = []
+# Set whenever a service is no longer in use.
+RETIRED = threading.Event()
 
 
 def warmed(prepare: Callable[["Service"], T]) -> Callable[["Service"], T]:
@@ -122,6 +124,7 @@ class Service:
     def retire(self) -> None:
         """Another takes its place. Requests that are under way still get their answers."""
         self.queries.retire()
+        RETIRED.set()
 
 
 def _is_untested(model: Classifier) -> bool:

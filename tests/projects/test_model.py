@@ -76,3 +76,25 @@ def test_other_files_stay_under_review_until_the_model_or_log_is_replaced(task, 
     aside.replace(log)
     hetnet.save_model(hetnet.ContentClassifier().fit(task.X[1:], task.labels[1:]), file)
     assert opened().training.rounds == 0
+
+
+WATCHING = """
+import os, pathlib, weakref
+from hetnet.server.service import warmed
+
+@warmed
+def watch(service):
+    weakref.finalize(service.review.model.training_.graph, pathlib.Path(os.environ["FREED"]).touch)
+"""
+
+
+def test_a_replaced_model_leaves_the_memory(start, sample, run, until, tmp_path):
+    (part := tmp_path / "watching.py").write_text(WATCHING)
+    file, freed = tmp_path / "library.hetnet", tmp_path / "freed"
+    assert run("train", sample, "--label=subject", "--model=ridge", "-o", file).status == 0
+    server = start(file, "--import", part, FREED=str(freed))
+    for _ in range(2):
+        server.http.decide(1)
+        server.http.ok("POST", "train")
+        server.http.settled()
+    until(freed.exists, 60)
