@@ -13,12 +13,15 @@ import time
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.server import ServerState
 
 from hetnet.core.errors import InputError
 from hetnet.core.memory import trim_memory
 from hetnet.core.parallel import one_blas_thread
 from hetnet.server.service import RETIRED
 from hetnet.server.settings import Settings
+
+_LULL, _MOST_WAITS = 0.5, 60
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -58,19 +61,24 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     logging.getLogger("uvicorn.error").addFilter(_is_news)
     # What there is now stays, so no request should wait for a search through it.
     gc.freeze()
-    threading.Thread(target=_free_old_models, daemon=True).start()
+    server = uvicorn.Server(config)
+    threading.Thread(target=_free_old_models, args=[server.server_state], daemon=True).start()
     # A request gives up the interpreter many times, and must get it back from a long task soon.
     sys.setswitchinterval(0.0005)
     # Its products are small, and would wait for threads whose cores a training has taken.
     with contextlib.suppress(KeyboardInterrupt), one_blas_thread():
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
-def _free_old_models() -> None:
+def _free_old_models(state: ServerState) -> None:
     """Their parts refer to each other, and the collector would leave them for many trainings."""
     while RETIRED.wait():
-        # Requests that are under way still hold the old one.
-        time.sleep(2)
+        # Requests may still hold the old one, and would have to wait for this. A lull is best.
+        for _ in range(_MOST_WAITS):
+            answered = state.total_requests
+            time.sleep(_LULL)
+            if not state.tasks and state.total_requests == answered:
+                break
         RETIRED.clear()
         gc.collect()
         trim_memory()
