@@ -146,11 +146,12 @@ class LabelPropagation(WholeGraph):
         New links hardly change how much passes along each link. A walk that is still among the new
         nodes brings as much as one that has just started.
         """
-        counts = degrees(X.graph, self.relations_)[:, None]
-        had_links = degrees(self.training_.graph, self.relations_)[:, None] > 0
+        graph, counts = self.training_.graph, degrees(X.graph, self.relations_)[:, None]
+        by_link = cached(self, graph, partial(self._by_link, graph), "by link")
+        had_links = degrees(graph, self.relations_)[:, None] > 0
         outside = (walks := going * counts)[: len(had_links)] * had_links
         inside = divide((walks.sum(axis=0) - outside.sum(axis=0))[:, None], counts[X.index])
-        return divide(arrived + outside.T @ self._by_link, 1 - inside).astype(np.float32)
+        return divide(arrived + outside.T @ by_link, 1 - inside).astype(np.float32)
 
     def _senders_shares(self, X: Entities) -> np.ndarray:
         """The share of every entity's seeds that arrives at one; in a large graph, from near by."""
@@ -174,11 +175,9 @@ class LabelPropagation(WholeGraph):
             going = shares * weighted_rows(links, going)
         return stopped * np.float32(self.restart), going, self.steps - steps
 
-    @derived
-    def _by_link(self) -> np.ndarray:
-        """What each node of the training graph has before the last steps, for each of its links."""
-        graph, steps = self.training_.graph, self.steps - _NEAR
-        step = partial(times, self._step(graph))
+    def _by_link(self, graph: Graph) -> np.ndarray:
+        """What each node has before the last steps, for each of its links."""
+        step, steps = partial(times, self._step(graph)), self.steps - _NEAR
         values = next(spreading(step, self._seeds(graph), self.restart, [steps]))
         return values * divide(1, degrees(graph, self.relations_)).astype(np.float32)[:, None]
 

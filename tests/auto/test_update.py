@@ -331,6 +331,20 @@ def test_a_large_graph_is_walked_only_near_a_new_entity(everyone, monkeypatch, s
     assert (found()[0] == exact).all() == (steps == 4)
 
 
+def test_walks_near_a_new_entity_follow_an_updated_graph(everyone, monkeypatch):
+    monkeypatch.setattr(newcomers, "_MANY", 0)
+    model = hetnet.Stack([features.LabelPropagation()]).fit(everyone[:300], truth(range(300)))
+    before = model.predict_proba(chosen(papers([900]), [900]))
+    builder = GraphBuilder("en")
+    builder.link(builder.entity(f"{EX}p400"), "cites", builder.entity(f"{EX}p500"))
+    model.update(chosen(hetnet.load(papers([901]), builder.build()), [901]))
+    assert growth_of(model.training_.graph) is None
+    after = model.predict_proba(chosen(papers([900]), [900]))
+    assert (after != before).any()
+    monkeypatch.undo()
+    assert after == pytest.approx(model.predict_proba(chosen(papers([900]), [900])), abs=0.01)
+
+
 def test_joining_gives_what_reading_both_would():
     def said(graph):
         rows, iris, values = graph.statements, graph.nodes.iris, graph.literals.values
