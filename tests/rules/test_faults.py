@@ -47,7 +47,11 @@ def test_a_signal_stops_a_long_query(run, folder, monkeypatch, name, status):
         store(self, table, query)
 
     monkeypatch.setattr(Database, "store", store_and_be_stopped)
-    result = run("rules", "run", "p.pd", "--show", "p", "-o", "out.csv")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = run("rules", "run", "p.pd", "--show", "p", "-o", "out.csv")
+    finally:
+        signal.signal(signal.SIGINT, before)
     assert result.status == status
     assert_untouched(folder)
 
