@@ -6,8 +6,9 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
+from hetnet.core.blocks import Rows
 from hetnet.core.cache import cached
-from hetnet.core.matrices import Matrix, stacked
+from hetnet.core.matrices import Matrix, distinct, stacked
 from hetnet.graph import Entities, Graph
 from hetnet.graph.growth import growth_of, is_local_work
 from hetnet.graph.stored import StoredGraph
@@ -42,9 +43,8 @@ def interleaved(parts: list[Matrix], is_last: np.ndarray) -> Matrix:
 
 def narrowed(reach: sparse.csr_array, X: Entities) -> tuple[sparse.csr_array, Entities]:
     """Walks with a column only for each end that they reach, and those ends."""
-    ends, columns = np.unique(reach.indices, return_inverse=True)
-    cells = reach.data, columns, reach.indptr
-    return sparse.csr_array(cells, (reach.shape[0], len(ends))), X.select(ends)
+    ends = distinct(reach.indices)
+    return Rows(ends, None).narrowed(reach), X.select(ends)
 
 
 def is_slow_to_walk(graph: Graph) -> bool:

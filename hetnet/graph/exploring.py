@@ -158,7 +158,7 @@ def degrees(graph: Graph, relations: tuple[str, ...]) -> np.ndarray:
 
 def growth_in_links(graph: Graph, relations: tuple[str, ...]) -> Growth | None:
     """The graph's growth, if its `adjacency` is that of its base with the new links added."""
-    if isinstance(graph, StoredGraph) or (growth := growth_of(graph)) is None:
+    if (growth := growth_of(graph)) is None:
         return None
 
     def keeps_mean_weights() -> bool:

@@ -406,11 +406,10 @@ def nearby(
     """
     front = one_hot(starts, len(graph)).astype(float)
     for hop in hops:
-        passed, columns = np.unique(front.indices, return_inverse=True)
+        passed = distinct(front.indices)
         first, *rest = (step.rows(graph, passed).astype(float) for step in hop)
         links = adjust(sum(rest, first), rows=passed) if adjust else sum(rest, first)
-        front = sparse.csr_array((front.data, columns, front.indptr), (len(starts), len(passed)))
-        front = front @ normalise_rows(links)
+        front = Rows(passed, None).narrowed(front) @ normalise_rows(links)
     return front
 
 
