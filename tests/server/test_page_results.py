@@ -137,6 +137,8 @@ def test_try_and_sparql_keep_edits_and_never_show_a_stale_answer(server, visit):
 
 def test_a_long_answer_is_saved_whole_and_a_failure_covers_nothing(server, visit):
     page = visit(f"{server.url}/#sparql")
+    # The first example arrives later, and could come between the two steps of `fill`.
+    expect(page.get_by_label("Query")).not_to_be_empty()
     page.get_by_label("Query").fill("SELECT * { ?a hn:given [] . ?b hn:given [] }")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".answer")).to_contain_text("The first 1,000 rows")
